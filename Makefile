@@ -1,0 +1,99 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+#   make [KVER=release]	the tool, and the module for one kernel
+#   make tool		the tool alone
+#   make module		the module alone; KDIR=dir names the kernel's headers
+#   make modules		the module for each of KERNELS
+#   make clean
+#
+# selftests/tests.mk has test, unit, shell, demo and bench, and scripts/lint.mk
+# has lint and format. Everything that is made goes under BUILD. V=1 shows the
+# commands, and SONDE_WERROR=1 makes warnings errors.
+
+BUILD ?= build
+KERNELS ?= 6.1 6.12
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sonde
+
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+ifeq ($(V),1)
+Q :=
+say = @mkdir -p $(@D)
+else
+Q := @
+say = @mkdir -p $(@D); printf '  %-7s %s\n' $(1) $@
+endif
+
+.PHONY: all tool module modules clean
+all: tool
+
+# The tool
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra $(if $(filter 1,$(SONDE_WERROR)),-Werror)
+BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS)
+TOOL_FLAGS := $(BASE_FLAGS) -Itools
+TOOL_LIBS := -lkmod -lbpf -ldw -lelf -lz -liberty
+TOOL_DIRS := base system ir stap session output cli
+TOOL_SRCS := $(wildcard $(TOOL_DIRS:%=tools/%/*.c))
+TOOL_OBJS := $(TOOL_SRCS:%.c=$(BUILD)/obj/%.o)
+
+tool: $(BUILD)/sonde $(BUILD)/library
+
+$(BUILD)/obj/%.o: %.c
+	$(call say,CC)
+	$(Q)$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/sonde: $(TOOL_OBJS)
+	$(call say,LD)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
+
+$(BUILD)/library:
+	$(Q)mkdir -p $(@D) && ln -sfnr tools/library $@
+
+-include $(TOOL_OBJS:.o=.d)
+
+# The module
+
+kernel := $(or $(KVER),$(shell uname -r))
+KDIR ?= $(firstword $(wildcard /lib/modules/$(kernel)/build \
+			       $(CACHE)/kernels/$(kernel)/build))
+RELEASE := $(if $(KDIR),$(shell cut -s -d'"' -f2 \
+	$(KDIR)/include/generated/utsrelease.h))
+MODULE_DIR := $(abspath $(BUILD))/$(RELEASE)
+
+ifneq ($(KVER)$(KDIR),)
+all: module
+else
+all:
+	@echo "Only the tool was built: Linux $(kernel) has no headers here."
+	@echo "Install linux-headers-$(kernel), or pass KVER=release or KDIR=dir."
+endif
+
+# Before 6.13 kbuild writes beside the sources, so it gets a tree of links.
+# The module needs no BTF of its own, which would take pahole and vmlinux.
+module:
+ifeq ($(RELEASE),)
+	$(error no headers for Linux $(kernel)$(if $(KDIR), in $(KDIR)); \
+		install linux-headers-$(kernel), or pass KDIR=dir)
+endif
+	$(Q)mkdir -p $(MODULE_DIR)
+	$(Q)find $(MODULE_DIR) -xtype l -delete
+	$(Q)cp -Rsf $(addprefix $(CURDIR)/,Kbuild module uapi) $(MODULE_DIR)
+	$(Q)$(MAKE) -C $(KDIR) M=$(MODULE_DIR) CONFIG_DEBUG_INFO_BTF_MODULES= \
+		modules
+
+modules: $(KERNELS:%=module-%)
+
+module-%: FORCE
+	$(Q)release=$$(scripts/fetch-kernel $*) && $(MAKE) module KVER=$$release
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: FORCE
+
+# A DKMS tree holds the module alone.
+-include selftests/tests.mk scripts/lint.mk

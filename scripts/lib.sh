@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# What the developer scripts share. Source it.
+
+top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/sonde
+PATH=$PATH:/usr/sbin:/sbin
+
+note() {
+	echo "${0##*/}: $*" >&2
+}
+
+die() {
+	note "$@"
+	exit 1
+}
+
+as_root() {
+	if ((EUID == 0)); then
+		"$@"
+	else
+		sudo "$@"
+	fi
+}
+
+# Holds the named lock until the script ends, so that parallel runs share work.
+lock_cache() {
+	mkdir -p "$cache"
+	exec {lock}>"$cache/$1.lock"
+	flock "$lock"
+}
+
+# Downloads packages into the current folder. Debian's archive drops old
+# kernels, so a failure usually means that the package lists are stale.
+download() {
+	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@" >&2
+}
+
+update_package_lists() {
+	as_root apt-get -qq update >&2
+}

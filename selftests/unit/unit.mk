@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+# Host unit tests, under ASan and UBSan. tool_*.c are linked with the tool's
+# code, and module_*.c with the part of the module that compiles behind shim/.
+
+UNIT := $(BUILD)/unit
+UNIT_SRCS := $(wildcard selftests/unit/tool_*.c selftests/unit/module_*.c)
+UNIT_PROGS := $(UNIT_SRCS:selftests/unit/%.c=$(UNIT)/%)
+UNIT_TOOL_SRCS := $(filter-out tools/cli/main.c,$(TOOL_SRCS))
+UNIT_MODULE_SRCS := $(filter-out module/program/native.c, \
+	$(wildcard module/store/*.c module/program/*.c selftests/unit/shim/*.c))
+
+SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+HARNESS_FLAGS := -isystem $(KSELFTEST)
+# Kernel code is written to kbuild's rules, which are not those of -Wextra.
+SHIM_FLAGS := $(BASE_FLAGS) -Imodule -Iselftests/unit/shim -pthread \
+	-fno-strict-aliasing -Wno-unused-parameter -Wno-sign-compare
+
+$(UNIT)/tool/%.o: %.c | $(KSELFTEST)
+	$(call say,CC)
+	$(Q)$(CC) $(TOOL_FLAGS) $(HARNESS_FLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(UNIT)/module/%.o: %.c | $(KSELFTEST)
+	$(call say,CC)
+	$(Q)$(CC) $(SHIM_FLAGS) $(HARNESS_FLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(UNIT)/tool.a: $(UNIT_TOOL_SRCS:%.c=$(UNIT)/tool/%.o)
+$(UNIT)/module.a: $(UNIT_MODULE_SRCS:%.c=$(UNIT)/module/%.o)
+$(UNIT)/tool.a $(UNIT)/module.a:
+	$(call say,AR)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+$(UNIT)/tool_%: $(UNIT)/tool/selftests/unit/tool_%.o $(UNIT)/tool.a
+	$(call say,LD)
+	$(Q)$(CC) $(SANITIZE) -o $@ $^ $(TOOL_LIBS)
+
+$(UNIT)/module_%: $(UNIT)/module/selftests/unit/module_%.o $(UNIT)/module.a
+	$(call say,LD)
+	$(Q)$(CC) $(SANITIZE) -pthread -o $@ $^
+
+-include $(shell find $(UNIT) -name '*.d' 2>/dev/null)
