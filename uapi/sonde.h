@@ -1,0 +1,301 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * /dev/sonde
+ *
+ * Opening it takes CAP_SYS_ADMIN and gives a session, or EBUSY when there are
+ * max_sessions already. When the file is closed and its rings are unmapped,
+ * all that the session set up is taken down. Its life is:
+ *
+ *   LOAD    verify and translate a program, and take all the memory it needs
+ *   START   attach the probes, run the begin handlers, let the others fire
+ *           (read the rings and STATUS whenever poll() returns or times out)
+ *   STOP    detach, and wait for running handlers; then empty the rings
+ *   FINISH  run the end or error handlers; then empty the rings again
+ *
+ * A session also stops by itself: on EXIT, or past MAXERRORS or MAXSKIPPED.
+ * poll() gives EPOLLIN when a ring is a quarter full or the report ring holds
+ * anything, and EPOLLHUP once the session has stopped. Lighter output wakes
+ * nobody, so poll with a time-out.
+ *
+ * Structures grow at their ends. The size in an ioctl's number, or in struct
+ * sonde_table, may be the caller's own: what the module knows and the caller
+ * does not counts as 0, and the reverse must be 0, or the call fails with E2BIG.
+ * Fields named "zero" must be 0. An ioctl out of turn fails with EBADFD.
+ */
+#ifndef _UAPI_SONDE_H
+#define _UAPI_SONDE_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#include "program.h"
+#include "record.h"
+
+#define SONDE_VERSION "0.1.0"
+
+/* What the module has, and the defaults that its parameters set. */
+struct sonde_info {
+	char version[16];
+	__u32 opcodes; /* its SONDE_OP_END */
+	__u32 probe_kinds; /* its SONDE_PROBE_KINDS */
+	__u32 maxmapentries;
+	__u32 maxstringlen;
+	__u32 maxaction;
+	__u32 maxbacktrace;
+	__u32 buffer_kb;
+	__u32 hz; /* the kernel's ticks in a second */
+};
+
+/**
+ * struct sonde_limits - a session's settings
+ * @maxaction: statements in one hit, as counted by CHARGE
+ * @maxnesting: calls in progress in one hit
+ * @maxstringlen: size of the string that STR_TOKEN remembers
+ * @maxskipped: one more skipped hit ends the session, missed returns aside
+ * @maxerrors: one more fault that nothing rescued ends the session
+ * @ring_bytes: size of each CPU's ring; a power of two
+ * @report_bytes: size of the report ring; a power of two
+ * @mappings: for user frames: executable mappings that can be known at once,
+ *	or 0 to leave ample room above those that the host has now
+ * @files: likewise, the files behind them
+ * @zero: padding
+ */
+struct sonde_limits {
+	__u32 maxaction;
+	__u32 maxnesting;
+	__u32 maxstringlen;
+	__u32 maxskipped;
+	__u32 maxerrors;
+	__u32 ring_bytes;
+	__u32 report_bytes;
+	__u32 mappings;
+	__u32 files;
+	__u32 zero[7];
+};
+
+/* In bytes. It comes to shared + per_cpu * sonde_bill.cpus. */
+struct sonde_cost {
+	__u64 shared;
+	__u64 per_cpu;
+};
+
+enum sonde_bill_item {
+	SONDE_BILL_ARRAYS,
+	SONDE_BILL_RINGS,
+	SONDE_BILL_CODE, /* with its constants, globals and frames */
+	SONDE_BILL_PROBES,
+	SONDE_BILL_MAPPINGS,
+	SONDE_BILL_ITEMS = 8
+};
+
+struct sonde_bill {
+	struct sonde_cost items[SONDE_BILL_ITEMS];
+	__u64 total;
+	__u64 allowed; /* what max_memory_mb leaves, after other sessions */
+	__u64 available; /* what the host can spare */
+	__u32 cpus;
+	__u32 zero;
+};
+
+/* Why LOAD or START failed, in words. */
+struct sonde_reason {
+	__u32 table; /* enum sonde_table_id; ~0 if no entry is at fault */
+	__u32 index;
+	char text[248];
+};
+
+struct sonde_table {
+	__u64 address;
+	__u32 count;
+	__u32 entry_size;
+};
+
+/**
+ * struct sonde_load - SONDE_IOC_LOAD
+ * @tables: in: by enum sonde_table_id
+ * @limits: in
+ * @array_costs: in: 0, or where to put a struct sonde_cost for each array
+ * @flags: in: none yet
+ * @jited: out: all of the code is native, none interpreted by the kernel
+ * @bill: out: also on EDQUOT (above max_memory_mb) and ENOMEM
+ * @reason: out: on failure. EINVAL is a bad program and E2BIG too large a one.
+ *
+ * After a failure the session is as new.
+ */
+struct sonde_load {
+	struct sonde_table tables[16];
+	struct sonde_limits limits;
+	__u64 array_costs;
+	__u32 flags;
+	__u32 jited;
+	struct sonde_bill bill;
+	struct sonde_reason reason;
+};
+
+enum sonde_state {
+	SONDE_STATE_NEW,
+	SONDE_STATE_LOADED,
+	SONDE_STATE_RUNNING,
+	SONDE_STATE_STOPPED,
+	SONDE_STATE_FINISHED,
+};
+
+enum sonde_stop_cause {
+	SONDE_STOP_NONE,
+	SONDE_STOP_ASKED,
+	SONDE_STOP_EXIT,
+	SONDE_STOP_ERRORS, /* from here on, the session failed */
+	SONDE_STOP_SKIPPED,
+};
+
+/* Why a hit's handler did not run, or not to its end. */
+enum sonde_skip {
+	SONDE_SKIP_REENTRY, /* it fired inside a handler */
+	SONDE_SKIP_LOCK, /* a lock stayed taken for too long */
+	SONDE_SKIP_IDLE, /* on an idle CPU that RCU was not watching */
+	SONDE_SKIP_NO_MEMORY, /* on a late CPU that got no memory */
+	SONDE_SKIP_RETURN, /* too many returns were pending */
+	SONDE_SKIP_KPROBE, /* by the kernel: a kprobe inside a kprobe */
+	SONDE_SKIP_CAUSES = 12
+};
+
+/* What running handlers counted. */
+enum sonde_count {
+	SONDE_COUNT_PRINTED, /* records */
+	SONDE_COUNT_RING_FULL, /* records dropped by a CPU's ring */
+	SONDE_COUNT_REPORT_FULL, /* ... by the report ring */
+	SONDE_COUNT_RING_BUSY, /* ... in an NMI that interrupted a printer */
+	SONDE_COUNT_ARRAY_FULL, /* updates dropped by SONDE_ARRAY_DROP */
+	SONDE_COUNT_TIMER_LATE, /* periods that passed while a timer waited */
+	SONDE_COUNT_STACK_BROKEN, /* stacks with SONDE_STACK_BROKEN */
+	SONDE_COUNT_MAPPING_LOST, /* mappings that found no room */
+	SONDE_COUNTS = 16
+};
+
+/**
+ * struct sonde_status - SONDE_IOC_STATUS
+ * @state: enum sonde_state
+ * @stop_cause: enum sonde_stop_cause
+ * @exit_value: the first EXIT's operand
+ * @horizon: every record with an earlier time is in its ring by now
+ * @rings: how many there are, the report ring included
+ * @probes_gone: probes whose kernel module was unloaded
+ * @handled: hits. Those that fired are these and the skipped ones.
+ * @errors: faults that nothing rescued
+ * @memory: bytes taken, with the shares of late CPUs
+ * @skipped: by enum sonde_skip
+ * @counts: by enum sonde_count
+ */
+struct sonde_status {
+	__u32 state;
+	__u32 stop_cause;
+	__s64 exit_value;
+	__u64 horizon;
+	__u32 rings;
+	__u32 probes_gone;
+	__u64 handled;
+	__u64 errors;
+	__u64 memory;
+	__u64 skipped[SONDE_SKIP_CAUSES];
+	__u64 counts[SONDE_COUNTS];
+};
+
+enum sonde_fault {
+	SONDE_FAULT_NONE,
+	SONDE_FAULT_SCRIPT, /* FAIL */
+	SONDE_FAULT_DIVISION, /* by zero */
+	SONDE_FAULT_KERNEL_READ, /* value: the address */
+	SONDE_FAULT_USER_READ, /* value: the address */
+	SONDE_FAULT_ARRAY_FULL, /* value: the array's index */
+	SONDE_FAULT_EMPTY, /* value: the array's index */
+	SONDE_FAULT_RANGE, /* value: the bucket, base or other bad operand */
+	SONDE_FAULT_NO_REGISTERS, /* this probe has none */
+	SONDE_FAULT_NESTING, /* MAXNESTING */
+	/* From here on, nothing can rescue them. */
+	SONDE_FAULT_ACTIONS = 64, /* MAXACTION */
+	SONDE_FAULT_WORK, /* more work than any hit may do */
+	SONDE_FAULT_LOCKING, /* the program broke the rules of LOCK */
+};
+
+/*
+ * SONDE_IOC_ERROR: take the oldest fault that nothing rescued, or fail with
+ * ENOENT. These bypass the rings, so a full one cannot hide them. The first
+ * SONDE_KEPT_ERRORS are kept, and the rest only counted.
+ */
+#define SONDE_KEPT_ERRORS 32
+
+struct sonde_error {
+	__u32 fault; /* enum sonde_fault */
+	__u32 origin; /* of the instruction */
+	__u32 probe;
+	__u32 zero;
+	__u64 value;
+	char text[256]; /* FAIL's string */
+};
+
+enum sonde_probe_state {
+	SONDE_PROBE_DETACHED,
+	SONDE_PROBE_ATTACHED, /* now, or until the session stopped */
+	SONDE_PROBE_LEFT_OUT,
+	SONDE_PROBE_GONE, /* with its kernel module */
+};
+
+struct sonde_probe_status {
+	__u64 handled;
+	__u64 skipped;
+	__u32 state; /* enum sonde_probe_state */
+	__u32 error; /* the errno that left it out; ENOENT: no ftrace site */
+};
+
+/* SONDE_IOC_PROBES: fill @count struct sonde_probe_status, from probe @first. */
+struct sonde_probe_query {
+	__u64 address;
+	__u32 first;
+	__u32 count;
+	__u32 entry_size;
+	__u32 zero;
+};
+
+/**
+ * struct sonde_array_query - SONDE_IOC_ARRAY: read rows, and change nothing
+ * @address: in: where to put them
+ * @size: in: room there; out: bytes used, 0 at the end
+ * @array: in: index
+ * @cursor: 0 at first, then as it came back
+ * @zero: padding
+ *
+ * A row is its keys and then its value, written as in a record; a statistic is
+ * its count, then what SONDE_STAT_* selects. EMSGSIZE: no room for one row.
+ */
+struct sonde_array_query {
+	__u64 address;
+	__u32 size;
+	__u32 array;
+	__u32 cursor;
+	__u32 zero;
+};
+
+/*
+ * SONDE_IOC_FILE: open the file of a user frame, read-only and close-on-exec.
+ * It is the very file that was mapped, though it be deleted, replaced or in
+ * another mount namespace. The session holds on to a file for this call's sake
+ * and lets go afterwards, so ask once. ESTALE: it has since been written to.
+ */
+struct sonde_file_query {
+	__u32 file;
+	__s32 fd; /* out */
+};
+
+#define SONDE_IOC_TYPE 0xb9
+#define SONDE_IOC_INFO _IOR(SONDE_IOC_TYPE, 1, struct sonde_info)
+#define SONDE_IOC_LOAD _IOWR(SONDE_IOC_TYPE, 2, struct sonde_load)
+#define SONDE_IOC_START _IOR(SONDE_IOC_TYPE, 3, struct sonde_reason)
+#define SONDE_IOC_STOP _IO(SONDE_IOC_TYPE, 4)
+#define SONDE_IOC_FINISH _IO(SONDE_IOC_TYPE, 5)
+#define SONDE_IOC_STATUS _IOR(SONDE_IOC_TYPE, 6, struct sonde_status)
+#define SONDE_IOC_ERROR _IOR(SONDE_IOC_TYPE, 7, struct sonde_error)
+#define SONDE_IOC_PROBES _IOW(SONDE_IOC_TYPE, 8, struct sonde_probe_query)
+#define SONDE_IOC_ARRAY _IOWR(SONDE_IOC_TYPE, 9, struct sonde_array_query)
+#define SONDE_IOC_FILE _IOWR(SONDE_IOC_TYPE, 10, struct sonde_file_query)
+
+#endif
