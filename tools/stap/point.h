@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Probe points, and the variables that can be seen at them.
+ *
+ * This is all that the compiler knows of the running kernel. It works on names
+ * and not on the syntax tree, so a failure says which component or step is at
+ * fault and the compiler adds the position. Symbols and types are read when
+ * first needed. Whatever is returned lives as long as the struct points.
+ */
+#ifndef SONDE_STAP_POINT_H
+#define SONDE_STAP_POINT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "uapi/program.h"
+
+struct points;
+
+struct point_error {
+	/* The component or access at fault; -1 for the whole, or the $name. */
+	int index;
+	/* Well formed but not there: what '?', '!' and @defined ask about. */
+	bool absent;
+	char text[256];
+	char hint[256]; /* or "" */
+};
+
+enum point_argument {
+	POINT_PLAIN,
+	POINT_STRING,
+	POINT_NUMBER,
+};
+
+/* One component: name, name("string") or name(number). A name may be a glob. */
+struct point_part {
+	const char *name;
+	enum point_argument argument;
+	const char *string;
+	int64_t number;
+};
+
+/* One place where a handler will run. */
+struct site {
+	/*
+	 * The compiler adds handler, cookie and args, and for a tracepoint the
+	 * index of @tracepoint as its value.
+	 */
+	struct sonde_probe_desc desc;
+	const char *tracepoint;
+	const char *pp; /* canonical, as pp() and -l give it */
+	const char *function; /* for ppfunc(), or "" */
+	const char *module; /* "kernel", a module's name, or "" */
+	int64_t sequence; /* begin(N), end(N), error(N): the lowest runs first */
+	bool oneshot; /* a begin probe that calls exit() when it is done */
+	bool never; /* check its handler, but attach nothing */
+
+	/* For point*.c and target*.c alone. */
+	const char *symbol;
+	const char *syscall;
+	bool ambiguous;
+};
+
+struct site_list {
+	struct site *sites;
+	size_t count;
+};
+
+/* Gives at least one site and 0, or -1 and the reason. */
+int point_resolve(struct points *points, const struct point_part *parts,
+		  size_t count, struct site_list *list,
+		  struct point_error *error);
+
+/* Each step works on one integer. A plan begins with ARG or CONTEXT. */
+enum target_op {
+	TARGET_ARG, /* x = ARG n; n may be SONDE_ARG_RESULT */
+	TARGET_CONTEXT, /* x = CONTEXT n */
+	TARGET_ADD, /* x += n */
+	TARGET_INDEX, /* x += n * the value of accesses[m]'s index */
+	TARGET_READ, /* x = the n bytes of kernel memory at x */
+	TARGET_BITS, /* x = the m bits of x from bit n up, zero-extended */
+	TARGET_SIGNED_BITS, /* likewise, sign-extended */
+};
+
+struct target_step {
+	int64_t n;
+	uint32_t m;
+	uint32_t op; /* enum target_op */
+};
+
+#define TARGET_MAX_STEPS 40
+
+/* Unused steps are zero, so memcmp() tells whether two plans are equal. */
+struct target_plan {
+	uint32_t count;
+	uint32_t args; /* the least sonde_probe_desc.args that it needs */
+	struct target_step steps[TARGET_MAX_STEPS];
+};
+
+/* ->member, or with a NULL member [index], whose value the compiler has. */
+struct target_access {
+	const char *member;
+};
+
+struct target_path {
+	const struct target_access *accesses;
+	size_t count;
+	bool address; /* &$x->y */
+};
+
+/* $name, $return or $argN; @name comes without its '$'. */
+int target_variable(struct points *points, const struct site *site,
+		    const char *name, const struct target_path *path,
+		    struct target_plan *plan, struct point_error *error);
+
+/*
+ * @cast(x, "type"[, "module"]); @module may be NULL. This plan alone has no
+ * ARG: it starts from the pointer that the script gave.
+ */
+int target_cast(struct points *points, const char *type, const char *module,
+		const struct target_path *path, struct target_plan *plan,
+		struct point_error *error);
+
+enum preset_kind {
+	PRESET_NONE, /* an ordinary local variable */
+	PRESET_TEXT, /* the string @text, which may differ from site to site */
+	PRESET_NUMBER, /* what @plan gives */
+	PRESET_USER_STRING, /* user_string_quoted() of what @plan gives */
+	PRESET_SYSCALL_NAME, /* syscall_name() of what @plan gives */
+};
+
+struct preset {
+	enum preset_kind kind;
+	const char *text;
+	struct target_plan plan;
+};
+
+/*
+ * Whether the site gives the script variable @name a first value, as system
+ * calls do with name, retval and their arguments. Finding the arguments reads
+ * a file for each call, so ask only about locals that may be read unassigned.
+ */
+enum preset_kind target_preset(struct points *points, const struct site *site,
+			       const char *name, struct preset *preset);
+
+struct target_name {
+	const char *name; /* "$count", or "name" for a preset */
+	const char *type; /* "size_t"; "long" or "string" for a preset */
+};
+
+/* The variables of a site, for -L and $$parms. Returns how many. */
+size_t target_list(struct points *points, const struct site *site,
+		   const struct target_name **names);
+
+struct kernel;
+
+/* @kretactive is -D KRETACTIVE, or 0. */
+struct points *points_new(struct kernel *kernel, uint32_t kretactive);
+void points_free(struct points *points);
+
+#endif
