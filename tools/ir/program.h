@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A compiled script: what the module loads, and what explains its replies. */
+#ifndef SONDE_IR_PROGRAM_H
+#define SONDE_IR_PROGRAM_H
+
+#include "base/source.h"
+#include "ir/format.h"
+#include "uapi/sonde.h"
+
+/* The limits that shape the code. None may be 0. */
+struct program_limits {
+	uint32_t maxmapentries;
+	uint32_t maxstringlen;
+	uint32_t maxaction;
+	uint32_t maxbacktrace;
+	uint32_t maxnesting;
+};
+
+struct program_array {
+	const char *name;
+	struct position at; /* its declaration */
+	bool sized; /* by that, not by MAXMAPENTRIES */
+};
+
+struct program_probe {
+	const char *name; /* as pp() gives it */
+	struct position at; /* the probe point in the script */
+	const void *site; /* what the front end made it from, or NULL */
+};
+
+/**
+ * struct program - all of it lives in the arena that it was compiled in
+ * @tables: ready for struct sonde_load
+ * @arrays: one for each entry of SONDE_TABLE_ARRAYS
+ * @probes: one for each entry of SONDE_TABLE_PROBES
+ * @formats: by sonde_record.format
+ * @format_count: how many
+ * @origins: by sonde_insn.origin. Origin 0 is nowhere.
+ * @origin_count: how many
+ * @report_bytes: the most that one handler can put in the report ring. It is
+ *	not rounded up, and may be more than a ring can hold.
+ * @record_bytes: the largest record
+ * @nesting: for sonde_limits.maxnesting: the deepest chain of calls, or
+ *	MAXNESTING where there is recursion. At least 1.
+ * @user_frames: it takes user stacks or frames
+ */
+struct program {
+	struct sonde_table tables[SONDE_TABLE_END];
+	const struct program_array *arrays;
+	const struct program_probe *probes;
+	const struct format *formats;
+	size_t format_count;
+	const struct position *origins;
+	size_t origin_count;
+	uint64_t report_bytes;
+	uint32_t record_bytes;
+	uint32_t nesting;
+	bool user_frames;
+};
+
+static inline const void *program_table(const struct program *program,
+					enum sonde_table_id table)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	return (const void *)(uintptr_t)program->tables[table].address;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The SystemTap front end. */
+#ifndef SONDE_STAP_STAP_H
+#define SONDE_STAP_STAP_H
+
+#include "base/diag.h"
+#include "ir/program.h"
+#include "stap/point.h"
+
+/**
+ * struct stap_options - all that a script's meaning depends on
+ * @script: the user's script
+ * @library: the folder of the library's *.stp files
+ * @points: finds probe points and their variables
+ * @args: for $1, @1 and so on
+ * @arg_count: how many
+ * @globals: "name=value", from -G
+ * @global_count: how many
+ * @limits: the module's defaults, as changed by -D
+ * @target: what target() gives
+ * @hz: the kernel's ticks in a second
+ * @cpus: how many are online
+ */
+struct stap_options {
+	const struct source *script;
+	const char *library;
+	struct points *points;
+	const char *const *args;
+	size_t arg_count;
+	const char *const *globals;
+	size_t global_count;
+	struct program_limits limits;
+	int64_t target;
+	uint32_t hz;
+	uint32_t cpus;
+};
+
+/*
+ * Each of these reports the first mistake to @diag and returns NULL or -1.
+ * What they give lives in @arena.
+ */
+
+/* A program_probe's site is a struct site. */
+struct program *stap_compile(struct arena *arena, struct diag *diag,
+			     const struct stap_options *options);
+
+/* Checks the syntax alone. */
+int stap_parse(struct arena *arena, struct diag *diag,
+	       const struct stap_options *options);
+
+/* For -l and -L: the script is probe points alone, with aliases allowed. */
+int stap_list(struct arena *arena, struct diag *diag,
+	      const struct stap_options *options, struct site_list *list);
+
+#endif
