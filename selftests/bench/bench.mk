@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+
+BENCH := $(BUILD)/bench
+BENCH_BPF_SRCS := $(wildcard selftests/bench/*/libbpf.bpf.c)
+BPF_FLAGS = -target bpf -O2 -g $(WARNINGS) -Wno-unused-parameter \
+	-I/usr/include/$(shell $(CC) -print-multiarch)
+
+.PHONY: bench bench-programs
+
+$(BENCH)/%.bpf.o: selftests/bench/%/libbpf.bpf.c selftests/bench/count.bpf.h
+	$(call say,CLANG)
+	$(Q)clang $(BPF_FLAGS) -c -o $@ $<
+
+$(BENCH)/bpf_run: LDLIBS := -lbpf
+$(BENCH)/%: selftests/bench/%.c selftests/workloads/workload.h
+	$(call say,CC)
+	$(Q)$(CC) $(BASE_FLAGS) -O2 -o $@ $< $(LDLIBS)
+
+bench-programs: $(BENCH)/loop $(BENCH)/bpf_run \
+	$(BENCH_BPF_SRCS:selftests/bench/%/libbpf.bpf.c=$(BENCH)/%.bpf.o)
+
+bench: product
+	$(Q)scripts/install-packages bench
+	+$(Q)$(SUBMAKE) bench-programs
+	$(Q)$(GUEST) --icount --load --timeout 1200 selftests/bench/run $(T)
