@@ -53,6 +53,7 @@ $(BUILD)/sonde: $(TOOL_OBJS)
 $(BUILD)/library:
 	$(Q)mkdir -p $(@D) && ln -sfnr tools/library $@
 
+-include tools/system/syscalls.mk
 -include $(TOOL_OBJS:.o=.d)
 
 # The module
@@ -95,5 +96,4 @@ clean:
 
 .PHONY: FORCE
 
-# A DKMS tree holds the module alone.
--include selftests/tests.mk scripts/lint.mk
+include selftests/tests.mk scripts/lint.mk

@@ -1,19 +1,63 @@
 # SPDX-License-Identifier: GPL-2.0
+#
+#   make test [KERNELS=6.1] [T=name [CASE=glob]]
+#   make unit [T=name]	host unit tests alone, with their full output
+#   make shell [KERNEL=6.12]
+#   make demo [KERNEL=6.12]
+#   make bench [KERNEL=6.12] [T=workload]
+#
+# docs/testing.md says more.
 
 KSELFTEST := $(CACHE)/kselftest
 KERNEL ?= $(firstword $(KERNELS))
-GUEST := BUILD=$(abspath $(BUILD)) selftests/qemu/run
+SUITE := $(abspath $(BUILD))/kselftest
+COLLECTIONS := $(patsubst selftests/%/settings,%,$(wildcard selftests/*/settings))
+WITH_BUILD := BUILD=$(abspath $(BUILD))
+GUEST := $(WITH_BUILD) selftests/qemu/run --kernel $(KERNEL)
+# These goals install packages first, so they build in a make of their own.
+SUBMAKE = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-include selftests/unit/unit.mk
+include selftests/unit/unit.mk selftests/bench/bench.mk
+
+.PHONY: test unit suite shell demo product
 
 $(KSELFTEST):
 	$(Q)scripts/fetch-kselftest
 
-.PHONY: unit shell
-unit: $(if $(T),$(T:%=$(UNIT)/%),$(UNIT_PROGS))
+# Lays the guest's tests out as the kernel's `make kselftest-install` would.
+collection = $(MAKE) -C selftests/$* -f ../collection.mk \
+	KSELFTEST=$(KSELFTEST) WARNINGS='$(WARNINGS)' \
+	OUTPUT=$(abspath $(BUILD))/selftests/$* INSTALL_PATH=$(SUITE)/$*
+
+collection-%: FORCE | $(KSELFTEST)
+	$(Q)rm -rf $(SUITE)/$* && mkdir -p $(BUILD)/selftests/$*
+	+$(Q)$(collection) -s install
+	+$(Q)$(collection) -s emit_tests >$(BUILD)/selftests/$*.list
+
+suite: $(COLLECTIONS:%=collection-%) collection-workloads
+	$(Q)cp -R $(KSELFTEST)/kselftest $(KSELFTEST)/run_kselftest.sh \
+		selftests/lib.sh tools/examples $(SUITE)
+	$(Q)cat $(COLLECTIONS:%=$(BUILD)/selftests/%.list) \
+		>$(SUITE)/kselftest-list.txt
+
+chosen_units := $(if $(T),$(filter $(T:%=$(UNIT)/%) \
+	$(if $(filter unit,$(T)),%),$(UNIT_PROGS)),$(UNIT_PROGS))
+
+test:
+	$(Q)scripts/install-packages build guest
+	+$(Q)$(SUBMAKE) tool modules suite $(chosen_units)
+	$(Q)$(WITH_BUILD) KERNELS='$(KERNELS)' CASE='$(CASE)' selftests/run $(T)
+
+unit: $(chosen_units)
+	$(if $^,,$(error no unit test is named '$(T)'))
 	$(Q)set -e; for test in $^; do $$test; done
 
-shell:
+product:
 	$(Q)scripts/install-packages build guest
-	$(Q)$(MAKE) tool module-$(KERNEL)
-	$(Q)$(GUEST) --kernel $(KERNEL) --load --interactive
+	+$(Q)$(SUBMAKE) tool module-$(KERNEL)
+
+shell: product
+	$(Q)$(GUEST) --load --interactive
+
+demo: product
+	$(Q)$(GUEST) scripts/demo

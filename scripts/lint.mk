@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+#   make lint	all the checks; each is also a goal, such as lint-tidy
+#   make format	rewrites the C files in the project's style
+
+SOURCE_DIRS := .ci uapi module tools scripts selftests
+C_FILES = $(shell find $(SOURCE_DIRS) -name '*.[ch]')
+SHELL_FILES = $(shell grep -rlE '^(.!/bin/.*sh$$|. shellcheck shell=)' $(SOURCE_DIRS))
+LINTS := $(addprefix lint-,format shell layers spdx tidy warnings sparse)
+LINT := $(BUILD)/lint
+
+.PHONY: lint format $(LINTS)
+
+lint:
+	$(Q)scripts/install-packages build guest lint
+	+$(Q)$(SUBMAKE) --keep-going --output-sync $(LINTS)
+
+format:
+	$(Q)clang-format -i $(C_FILES)
+
+lint-format:
+	$(Q)clang-format --dry-run --Werror $(C_FILES)
+
+lint-shell:
+	$(Q)shellcheck $(SHELL_FILES)
+
+lint-layers:
+	$(Q)scripts/check-layers
+
+lint-spdx:
+	$(Q)! grep -L SPDX-License-Identifier: $(C_FILES) $(SHELL_FILES) | \
+		sed 's/$$/: error: no SPDX line/' | grep .
+
+# A build folder of its own, where nothing was ever made without -Werror.
+lint-warnings: | $(KSELFTEST)
+	+$(Q)$(MAKE) -s BUILD=$(LINT) SONDE_WERROR=1 tool suite bench-programs \
+		$(UNIT_SRCS:selftests/unit/%.c=$(LINT)/unit/%)
+
+lint-sparse:
+	+$(Q)$(MAKE) -s BUILD=$(LINT) SONDE_WERROR=1 C=2 \
+		CHECK=$(CURDIR)/scripts/run-sparse modules
+
+# clang-tidy takes what compiles on the host. A stamp stands for a clean file.
+TIDY_MODULE := $(UNIT_MODULE_SRCS) $(filter selftests/unit/module_%,$(UNIT_SRCS))
+TIDY_OTHER := $(TOOL_SRCS) $(filter-out $(TIDY_MODULE),$(wildcard selftests/*/*.c))
+stamps = $(1:%=$(LINT)/tidy/%.ok)
+
+$(call stamps,$(TIDY_MODULE)): TIDY_FLAGS = $(SHIM_FLAGS) $(HARNESS_FLAGS)
+$(call stamps,$(TIDY_OTHER)): TIDY_FLAGS = $(TOOL_FLAGS) $(HARNESS_FLAGS)
+$(call stamps,$(BENCH_BPF_SRCS)): TIDY_FLAGS = $(BPF_FLAGS)
+
+$(LINT)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(KSELFTEST) $(SYSCALL_TABLES)
+	$(Q)mkdir -p $(@D)
+	$(Q)clang-tidy --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics
+	$(Q)touch $@
+
+lint-tidy: $(call stamps,$(TIDY_MODULE) $(TIDY_OTHER) $(BENCH_BPF_SRCS))

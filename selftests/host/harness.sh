@@ -1,0 +1,70 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The test machinery itself must be able to fail.
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+top=$PWD
+
+guest() {
+	try "$top/selftests/qemu/run" --kernel "${KERNELS%% *}" "$@"
+}
+
+# expect_tally 'PASSED FAILED' LINE...
+expect_tally() {
+	# shellcheck source=selftests/tally.sh
+	. "$top/selftests/tally.sh"
+	CASE='' tally test < <(printf '%s\n' "${@:2}") >out
+	expect "passed and failed" "$passed $failed" "$1"
+}
+
+test_guest_returns_output_files_and_status() {
+	guest --share share "echo \"it's\"; echo kept >/run/share/a; echo lost >b; exit 7"
+	expect_status 7
+	expect_out "it's"
+	expect "the shared file" "$(<share/a)" kept
+	[[ ! -e b ]] || fail "the guest wrote to the host"
+}
+
+test_kernel_warning_fails_a_command_that_succeeded() {
+	guest 'echo "<4>WARNING: planted" >/dev/kmsg'
+	expect_status 125
+	expect_in err 'WARNING: planted'
+}
+
+test_time_limit_ends_the_guest() {
+	guest --timeout 1 sleep 1000
+	expect_status 124
+}
+
+test_cases_are_counted_one_by_one() {
+	expect_tally '2 1' '# ok 1 a' '# not ok 2 b' '# ok 3 c' \
+		'not ok 1 selftests: x: y # exit=1'
+}
+
+test_skip_is_a_failure() {
+	expect_tally '1 1' '# ok 1 a' '# ok 2 b # SKIP' 'ok 1 selftests: x: y'
+	expect_tally '0 1' 'ok 1 selftests: x: y # SKIP'
+}
+
+test_program_that_dies_or_runs_nothing_is_a_failure() {
+	expect_tally '1 1' '# ok 1 a' 'not ok 1 selftests: x: y # TIMEOUT 5 seconds'
+	expect_tally '1 1' '# ok 1 a' 'not ok 1 selftests: x: y # exit=139'
+	expect_tally '0 1' 'ok 1 selftests: x: y'
+}
+
+test_failed_command_ends_a_case() {
+	cat >planted.sh <<-EOF
+		. "$top/selftests/lib.sh"
+		test_planted() {
+		false
+		true
+		}
+		run_cases
+	EOF
+	CASE='' try bash planted.sh
+	expect_status 1
+	expect_in out '^not ok 1 planted'
+}
+
+run_cases

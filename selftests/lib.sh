@@ -1,0 +1,198 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# What the shell tests share. A test sources this, defines functions named
+# test_*, and calls run_cases. Each runs under `set -e` in an empty folder.
+
+suite=$(realpath "${BASH_SOURCE[0]%/*}")
+PATH=$suite/workloads:$PATH
+# shellcheck source=/dev/null
+. "$BUILD/kselftest/kselftest/ktap_helpers.sh"
+
+# True in the threads of `calls` that do the work, and so blind to its start-up.
+worker='function worker() { return pid() == target() && tid() != pid() }'
+
+# Longer than anything takes in a slow guest. Only a failure waits this long.
+patience=90
+
+fail() {
+	local file
+
+	echo "$*"
+	for file in out err; do
+		[[ ! -s $file ]] || sed -n "1,25s/^/$file: /p" $file
+	done
+	exit 1
+}
+
+# try COMMAND...: leaves its output in the files out and err, and sets $status.
+try() {
+	status=0
+	timeout -s KILL $patience "$@" >out 2>err || status=$?
+}
+
+# trace ARG...: a session that must succeed, with no loss or other warning.
+trace() {
+	try sonde stap "$@"
+	expect_clean
+}
+
+# start NAME ARG...: starts a session whose begin probe prints "ready", and
+# waits for that line. ${pid[NAME]} is the tool.
+declare -A pid reader
+start() {
+	local name=$1 fd line
+
+	shift
+	mkfifo "$name.pipe"
+	env --default-signal sonde stap "$@" >"$name.pipe" 2>"$name.err" &
+	pid[$name]=$!
+	exec {fd}<"$name.pipe"
+	reader[$name]=$fd
+	read -r -t $patience -u "$fd" line || true
+	[[ $line == ready ]] || fail "session $name did not start: $line $(<"$name.err")"
+}
+
+# finish NAME [SIGNAL]: waits for the end of a session, and then acts like try.
+finish() {
+	[[ -z ${2-} ]] || kill -"$2" "${pid[$1]}"
+	timeout $patience cat <&"${reader[$1]}" >out || fail "session $1 did not end"
+	status=0
+	wait "${pid[$1]}" || status=$?
+	mv "$1.err" err
+	rm "$1.pipe"
+}
+
+# await COMMAND...: waits for a state that has no event to wait on.
+await() {
+	local deadline=$((SECONDS + patience))
+
+	until "$@"; do
+		((SECONDS < deadline)) || fail "never came true: $*"
+		sleep 0.05
+	done
+}
+
+# reload [PARAMETER=VALUE]...: the next case gets the defaults again.
+reload() {
+	unload
+	insmod "$BUILD/$(uname -r)/sonde.ko" "$@"
+}
+
+unload() {
+	: >"$scratch/reloaded"
+	[[ ! -d /sys/module/sonde ]] || rmmod sonde
+}
+
+# expect WHAT ACTUAL EXPECTED
+expect() {
+	[[ $2 == "$3" ]] || fail "$1: got '$2', expected '$3'"
+}
+
+# expect_that 'ARITHMETIC CONDITION' WHAT
+expect_that() {
+	(($1)) || fail "$2: not true: $1"
+}
+
+expect_status() {
+	expect "exit status" "$status" "$1"
+}
+
+expect_clean() {
+	expect_status 0
+	[[ ! -s err ]] || fail "stderr is not empty"
+}
+
+# expect_out LINE...: the whole of stdout.
+expect_out() {
+	local IFS=$'\n'
+
+	[[ $(<out) == "$*" ]] || fail "stdout should be:"$'\n'"$*"
+}
+
+# expect_in FILE REGEX...
+expect_in() {
+	local file=$1 pattern
+
+	for pattern in "${@:2}"; do
+		grep -qE -- "$pattern" "$file" || fail "$file lacks /$pattern/"
+	done
+}
+
+expect_not_in() {
+	! grep -E -m 3 -- "$2" "$1" || fail "$1 has /$2/"
+}
+
+# lost {skipped|dropped}: the sum of the losses of that kind that err reports.
+lost() {
+	awk -v kind="$1" '$1 == "WARNING:" && $2 ~ /^[0-9]+$/ && index($0, kind) {
+		n += $2 } END { print n + 0 }' err
+}
+
+# The total of the bill in err, in bytes.
+billed() {
+	sed -n 's/^ *total.* \([0-9][0-9]*\) bytes.*/\1/p' err | grep . ||
+		fail "no bill on stderr" >&2
+}
+
+# frames [FILE]: the function names in printed stacks, one a line.
+frames() {
+	awk '$2 == ":" { sub(/[+.].*/, "", $3); print $3 }' "$@"
+}
+
+end_jobs() {
+	local job
+
+	for job in $(jobs -p); do
+		kill -KILL "$job" 2>/dev/null || true
+	done
+	wait 2>/dev/null
+}
+
+# run_case NAME COMMAND...
+run_case() {
+	mkdir "$scratch/$1"
+	(
+		set -eE
+		trap 'fail "line $LINENO failed: $BASH_COMMAND"' ERR
+		trap end_jobs EXIT
+		cd "$scratch/$1"
+		"${@:2}"
+	) >"$scratch/log" 2>&1
+	# In a condition, the subshell's `set -e` would have no effect.
+	# shellcheck disable=SC2181
+	if (($? == 0)); then
+		ktap_test_pass "$1"
+	else
+		cat "$scratch/log"
+		ktap_test_fail "$1"
+	fi
+	if [[ -e $scratch/reloaded ]]; then
+		reload
+		rm "$scratch/reloaded"
+	fi
+}
+
+# run_each PREFIX NAME...: runs "PREFIXNAME" for the names that match $CASE.
+run_each() {
+	local name names=()
+
+	for name in "${@:2}"; do
+		# shellcheck disable=SC2053
+		[[ $name != ${CASE:-*} ]] || names+=("$name")
+	done
+	scratch=$(mktemp -d)
+	trap 'rm -rf "$scratch"' EXIT
+	ktap_print_header
+	ktap_set_plan ${#names[@]}
+	for name in "${names[@]}"; do
+		run_case "$name" eval "$1$name"
+	done
+	ktap_finished
+}
+
+run_cases() {
+	local names
+
+	mapfile -t names < <(sed -n 's/^test_\(.*\)() {$/\1/p' "$0")
+	run_each test_ "${names[@]}"
+}
