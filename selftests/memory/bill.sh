@@ -1,0 +1,114 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What a session takes, by the guest's own figures, on 2 of 128 possible CPUs.
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+mib=$((1024 * 1024))
+profile=(--ldd -d "$suite/workloads/chains" --all-modules -D MAXMAPENTRIES=10240
+	-D MAXACTION=20000 -D MAXTRACE=40 -D MAXSTRINGLEN=4096 -D MAXBACKTRACE=40
+	"$suite/examples/profile.stp")
+
+# measure ARG...: sets $taken to the kernel memory that a live session holds.
+measure() {
+	local before
+
+	expect "CPUs" "$(cat /sys/devices/system/cpu/{possible,online} | xargs)" '0-127 0-1'
+	# Fill the kernel's file caches first, without taking a session's memory.
+	trace -c kernel_memory -e 'probe syscall.getsid { println(1) }'
+	before=$(kernel_memory)
+	try sonde stap -v -o /dev/null -c kernel_memory "$@"
+	expect_status 0
+	taken=$(($(<out) - before))
+	echo "taken $taken, billed $(billed)"
+	# The tool's own page tables and kernel stack are in the figure too.
+	expect_that "$taken < $(billed) + $mib && $taken > $(billed) - $mib" \
+		"the bill is within 1 MiB of the truth"
+}
+
+test_profile_takes_16_mib_and_half_a_mib_a_cpu() {
+	measure "${profile[@]}"
+	expect_that "$taken <= 17 * $mib && $(billed) <= 17 * $mib" "bytes taken"
+}
+
+test_absent_cpus_cost_nothing() {
+	local script='global calls
+	probe syscall.* { calls[execname(), name] <<< 1 }
+	probe end { println(@count(calls["calls", "getsid"])) }'
+
+	measure -e "$script"
+	expect_that "$taken < 4 * $mib" "bytes taken"
+	trace -c 'calls 2 1000 getsid' -e "$script"
+	expect_out 2000
+}
+
+test_return_probes_are_in_the_bill() {
+	measure -e 'global n probe kernel.function("vfs_get*").return { n++ }'
+}
+
+memory_is_below() {
+	(($(kernel_memory) < $1))
+}
+
+test_memory_comes_back() {
+	local before
+
+	before=$(kernel_memory)
+	for _ in 1 2 3; do
+		trace -c true "${profile[@]}"
+	done
+	await memory_is_below $((before + 2 * mib))
+}
+
+test_default_ceiling_is_a_twentieth_of_ram() {
+	local ram_mb ceiling
+
+	ram_mb=$(awk '/^MemTotal/ { print int($2 / 1024) }' /proc/meminfo)
+	ceiling=$(</sys/module/sonde/parameters/max_memory_mb)
+	expect_that "$ceiling >= $ram_mb / 20 - 1 && $ceiling <= $ram_mb / 20 + 1" max_memory_mb
+}
+
+test_session_over_the_ceiling_is_refused_with_its_bill() {
+	try sonde stap "${profile[@]}" -D MAXMAPENTRIES=200000 -c 'touch started'
+	expect_status 1
+	expect_in err stacks max_memory_mb
+	expect_that "$(billed) > 200000 * 2 * 40 * 8" "the total"
+	[[ ! -e started ]] || fail "the command was started"
+}
+
+test_session_larger_than_ram_does_not_wake_the_oom_killer() {
+	reload max_memory_mb=100000
+	try sonde stap "${profile[@]}" -D MAXMAPENTRIES=1000000 -c true
+	expect_status 1
+	expect_in err stacks
+	expect_that "$(billed) > 512 * $mib" "the total"
+	expect_in /proc/vmstat '^oom_kill 0$'
+}
+
+meminfo_mib() {
+	awk -v field="$1:" '$1 == field { print int($2 / 1024) }' /proc/meminfo
+}
+
+# Free memory in blocks of 256 KiB and more.
+large_blocks_mib() {
+	awk '{ for (order = 6; order <= 10; order++) n += $(order + 5) * 2 ^ order }
+		END { print int(n / 256) }' /proc/buddyinfo
+}
+
+test_profile_starts_in_fragmented_memory_full_of_page_cache() {
+	modprobe null_blk
+	echo 3 >/proc/sys/vm/drop_caches
+	mkfifo ready
+	fragment >ready &
+	read -r -t $patience <ready
+	# A block device keeps its page cache only while it is open.
+	exec 3</dev/nullb0
+	dd bs=1M count=300 of=/dev/null status=none <&3
+	expect_that "$(meminfo_mib Buffers) > 100" "MiB of page cache"
+	expect_that "$(large_blocks_mib) < 6" "MiB in large free blocks"
+
+	trace "${profile[@]}" -G seconds=1 -c 'chains spin 2'
+	expect_in out ' : leaf'
+}
+
+run_cases
