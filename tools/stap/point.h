@@ -59,7 +59,7 @@ struct site {
 	/* For point*.c and target*.c alone. */
 	const char *symbol;
 	const char *syscall;
-	bool ambiguous;
+	bool ambiguous; /* its module has other functions of that symbol */
 };
 
 struct site_list {
@@ -76,6 +76,7 @@ int point_resolve(struct points *points, const struct point_part *parts,
 enum target_op {
 	TARGET_ARG, /* x = ARG n; n may be SONDE_ARG_RESULT */
 	TARGET_CONTEXT, /* x = CONTEXT n */
+	TARGET_ARG_HIGH, /* x |= ARG n << 32 */
 	TARGET_ADD, /* x += n */
 	TARGET_INDEX, /* x += n * the value of accesses[m]'s index */
 	TARGET_READ, /* x = the n bytes of kernel memory at x */
@@ -158,5 +159,8 @@ struct kernel;
 /* @kretactive is -D KRETACTIVE, or 0. */
 struct points *points_new(struct kernel *kernel, uint32_t kretactive);
 void points_free(struct points *points);
+
+/* A script asked for a system call's argument, and tracefs was not there. */
+bool points_missed_tracefs(const struct points *points);
 
 #endif

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the families of probe points share. For point*.c and target*.c. */
+#ifndef SONDE_STAP_POINT_QUERY_H
+#define SONDE_STAP_POINT_QUERY_H
+
+#include "base/diag.h"
+#include "base/vec.h"
+#include "stap/point.h"
+#include "system/kernel.h"
+
+struct points {
+	struct arena arena;
+	struct kernel *kernel;
+	uint32_t kretactive;
+	bool missed_tracefs;
+};
+
+struct offer {
+	const char *name;
+	enum point_argument argument;
+};
+
+/*
+ * A probe point being parsed. Whatever was tried in vain at the next component
+ * is remembered, so the grammar also gives the hint for a mistake.
+ */
+struct query {
+	struct points *points;
+	struct arena *arena;
+	const struct point_part *parts;
+	size_t count;
+	size_t next;
+	VEC(struct offer) offers;
+	VEC(struct site) sites;
+	struct point_error *error;
+};
+
+/* Takes the next component if it is this one. */
+const struct point_part *query_accept(struct query *q, const char *name,
+				      enum point_argument argument);
+/* Fails at the next component, or for the lack of one. */
+int query_unexpected(struct query *q);
+/* Fails unless all components were taken. */
+int query_end(struct query *q);
+/* Adds a site whose pp() is the point as written. Valid until the next. */
+struct site *query_add(struct query *q, enum sonde_probe_kind kind);
+
+static inline int query_index(const struct query *q,
+			      const struct point_part *part)
+{
+	return (int)(part - q->parts);
+}
+
+/* These return -1. */
+int point_fail(struct point_error *error, int index, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+int point_absent(struct point_error *error, int index, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+int point_hint(struct point_error *error, const char *format, ...)
+	PRINTF_LIKE(2, 3);
+
+bool point_is_glob(const char *pattern);
+bool point_matches(const char *pattern, const char *name);
+
+/* The modules that a point looks in. */
+struct module_scope {
+	bool kernel;
+	const char *modules; /* a glob, or NULL for none */
+	bool kprobe; /* it was written with kprobe.function */
+};
+
+/* @module is "kernel" for the kernel's own code. */
+bool scope_includes(const struct module_scope *scope, const char *module);
+
+int point_timer(struct query *q);
+int point_function(struct query *q, const struct module_scope *scope,
+		   const struct point_part *function);
+int point_trace(struct query *q, const struct module_scope *scope,
+		const struct point_part *trace);
+int point_syscall(struct query *q);
+int point_syscall_any(struct query *q);
+
+#endif

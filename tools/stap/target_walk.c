@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "stap/target_walk.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#define COMPOSITES (TYPES_KIND(STRUCT) | TYPES_KIND(UNION))
+
+bool plan_add(struct target_plan *plan, enum target_op op, int64_t n,
+	      uint32_t m)
+{
+	if (plan->count == TARGET_MAX_STEPS)
+		return false;
+	plan->steps[plan->count++] = (struct target_step){ n, m, op };
+	if ((op == TARGET_ARG || op == TARGET_ARG_HIGH) &&
+	    n != SONDE_ARG_RESULT)
+		plan->args = MAX(plan->args, n + 1);
+	return true;
+}
+
+static void step(struct target_walk *w, enum target_op op, uint64_t n,
+		 uint32_t m)
+{
+	if (!plan_add(w->plan, op, (int64_t)n, m))
+		w->too_long = true;
+}
+
+static const struct btf_type *current(const struct target_walk *w)
+{
+	return types_resolve(w->types, w->id);
+}
+
+static const char *type_name(const struct target_walk *w)
+{
+	return types_name(&w->points->arena, w->types, w->id);
+}
+
+static void narrow(struct target_walk *w, uint32_t shift, uint32_t bits,
+		   uint32_t loaded)
+{
+	bool is_signed = types_signed(w->types, w->id);
+
+	if (is_signed ? bits < 64 : bits < loaded)
+		step(w, is_signed ? TARGET_SIGNED_BITS : TARGET_BITS, shift,
+		     bits);
+}
+
+static int load_register(struct target_walk *w, uint32_t bits)
+{
+	uint64_t word = w->offset / 64;
+	bool result = w->place == WALK_RESULT;
+
+	if (word >= (result ? 1 : SONDE_MAX_ARGS) || w->offset % 64 + bits > 64)
+		return point_fail(
+			w->error, w->index,
+			"this value is passed where a probe cannot see it");
+	step(w, TARGET_ARG, result ? SONDE_ARG_RESULT : word, 0);
+	narrow(w, w->offset % 64, bits, 64);
+	return 0;
+}
+
+static int load_memory(struct target_walk *w, uint32_t bits)
+{
+	uint32_t size = types_size(w->types, w->id);
+	uint64_t start = w->offset / (size * 8ull) * size;
+
+	/* In a packed struct, a value may straddle the units of its type. */
+	if (w->offset - start * 8 + bits > size * 8ull) {
+		start = w->offset / 8;
+		while (w->offset % 8 + bits > size * 8ull)
+			size *= 2;
+	}
+	if (size > 8)
+		return point_fail(w->error, w->index,
+				  "this bit-field spans more than 8 bytes");
+	if (start)
+		step(w, TARGET_ADD, start, 0);
+	step(w, TARGET_READ, size, 0);
+	narrow(w, w->offset - start * 8, bits, size * 8);
+	return 0;
+}
+
+/* Makes the plan give the object's value. */
+static int load(struct target_walk *w)
+{
+	const struct btf_type *type = current(w);
+	uint32_t size = types_size(w->types, w->id);
+
+	if (btf_is_composite(type)) {
+		point_fail(w->error, w->index,
+			   "%s is not a number or a pointer", type_name(w));
+		return point_hint(w->error, "choose a member with '->'%s",
+				  w->place == WALK_MEMORY ?
+					  ", or take its address with '&'" :
+					  "");
+	}
+	if (!size || size > 8 ||
+	    !(btf_is_ptr(type) || btf_is_int(type) || btf_is_any_enum(type)))
+		return point_fail(w->error, w->index,
+				  "a value of type %s cannot be read",
+				  type_name(w));
+	if (w->place == WALK_MEMORY)
+		return load_memory(w, w->bits ?: size * 8);
+	return load_register(w, w->bits ?: size * 8);
+}
+
+static bool find_in(struct target_walk *w, struct types *types,
+		    const char *name, uint32_t kinds)
+{
+	for (struct types *own = types; own; own = own->base) {
+		uint32_t id = types_find(own, name, kinds);
+
+		if (id) {
+			w->types = types;
+			w->id = id;
+			return true;
+		}
+	}
+	return false;
+}
+
+static int dereference(struct target_walk *w)
+{
+	uint32_t target = current(w)->type;
+
+	if (load(w))
+		return -1;
+	w->id = target;
+	w->place = WALK_MEMORY;
+	w->offset = 0;
+	if (btf_is_fwd(current(w)))
+		find_in(w, w->types, types_text(w->types, current(w)->name_off),
+			COMPOSITES);
+	return 0;
+}
+
+static int select_member(struct target_walk *w, const char *name)
+{
+	struct suggestion near = { .wanted = name };
+	const struct btf_type *type = current(w);
+	struct types_member member;
+
+	/* An array stands for its first element, as in C. */
+	if (btf_is_array(type))
+		w->id = btf_array(type)->type;
+	type = current(w);
+	if (!btf_is_composite(type)) {
+		point_absent(w->error, w->index, "%s has no members",
+			     type_name(w));
+		return point_hint(
+			w->error,
+			"say what it points to with @cast(VALUE, \"TYPE\")->%s",
+			name);
+	}
+	if (!types_member(w->types, type, name, &member, &near)) {
+		point_absent(w->error, w->index, "%s has no member '%s'",
+			     type_name(w), name);
+		if (near.best)
+			point_hint(w->error, "did you mean '%s'?", near.best);
+		return -1;
+	}
+	w->id = member.id;
+	w->offset += member.bit_offset;
+	w->bits = member.bits;
+	return 0;
+}
+
+static int select_element(struct target_walk *w, bool pointed_at)
+{
+	const struct btf_type *type = current(w);
+
+	if (!pointed_at && !btf_is_array(type))
+		return point_absent(w->error, w->index,
+				    "%s is not an array or a pointer",
+				    type_name(w));
+	if (!pointed_at)
+		w->id = btf_array(type)->type;
+	if (w->place != WALK_MEMORY)
+		return point_fail(
+			w->error, w->index,
+			"an array that is passed by value cannot be indexed");
+	if (!types_size(w->types, w->id))
+		return point_fail(w->error, w->index,
+				  "the size of %s is not known", type_name(w));
+	step(w, TARGET_INDEX, types_size(w->types, w->id), w->index);
+	return 0;
+}
+
+static int take_address(struct target_walk *w)
+{
+	if (w->place != WALK_MEMORY || w->bits)
+		return point_fail(w->error, w->index, "%s has no address",
+				  w->bits ? "a bit-field" :
+					    "a value in a register");
+	if (w->offset)
+		step(w, TARGET_ADD, w->offset / 8, 0);
+	return 0;
+}
+
+/* With @pointed_at, the first access applies to a pointer to the object. */
+static int follow(struct target_walk *w, const struct target_path *path,
+		  bool pointed_at)
+{
+	int error;
+
+	for (size_t i = 0; i < path->count; i++, pointed_at = false) {
+		const char *member = path->accesses[i].member;
+
+		w->index = (int)i;
+		if (btf_is_ptr(current(w)) && (member || !pointed_at)) {
+			/* @cast(p, "ptr_typedef") is that pointer already. */
+			if (pointed_at)
+				w->id = current(w)->type;
+			else if (dereference(w))
+				return -1;
+			pointed_at = true;
+		}
+		if (member ? select_member(w, member) :
+			     select_element(w, pointed_at))
+			return -1;
+	}
+	if (pointed_at || path->address || btf_is_array(current(w)))
+		error = take_address(w);
+	else
+		error = load(w);
+	if (!error && w->too_long)
+		return point_fail(w->error, -1, "this chain is too long");
+	return error;
+}
+
+int target_walk(struct target_walk *w, const struct target_path *path)
+{
+	w->index = -1;
+	return follow(w, path, false);
+}
+
+/* Takes "struct " and the like off @name. */
+static uint32_t wanted_kinds(const char **name)
+{
+	static const struct {
+		const char *keyword;
+		uint32_t kinds;
+	} tags[] = {
+		{ "struct ", TYPES_KIND(STRUCT) },
+		{ "union ", TYPES_KIND(UNION) },
+		{ "enum ", TYPES_KIND(ENUM) },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(tags); i++) {
+		size_t length = strlen(tags[i].keyword);
+
+		if (!strncmp(*name, tags[i].keyword, length)) {
+			*name += length + strspn(*name + length, " ");
+			return tags[i].kinds;
+		}
+	}
+	return COMPOSITES | TYPES_KIND(TYPEDEF) | TYPES_KIND(INT);
+}
+
+/* @modules is as "nfs:kernel<linux/fs.h>". BTF needs no headers. */
+static bool find_cast(struct target_walk *w, const char *name, uint32_t kinds,
+		      const char *modules)
+{
+	struct kernel *kernel = w->points->kernel;
+	char *rest = arena_strdup(&w->points->arena, modules ?: "kernel");
+
+	while (rest) {
+		char *module = strsep(&rest, ":");
+
+		*strchrnul(module, '<') = '\0';
+		if (find_in(w, kernel_types(kernel, module), name, kinds))
+			return true;
+	}
+	for (const char *const *module = kernel_typed_modules(kernel); *module;
+	     module++)
+		if (find_in(w, kernel_types(kernel, *module), name, kinds))
+			return true;
+	return false;
+}
+
+static int no_such_type(const struct types *types, const char *name,
+			uint32_t kinds, struct point_error *error)
+{
+	struct suggestion near = { .wanted = name };
+
+	for (uint32_t id = types->first; id < types->end; id++) {
+		const struct btf_type *type = btf__type_by_id(types->btf, id);
+
+		if (kinds >> btf_kind(type) & 1)
+			suggest(&near, types_text(types, type->name_off));
+	}
+	point_absent(error, -1, "the kernel and its modules have no type '%s'",
+		     name);
+	if (near.best)
+		point_hint(error, "did you mean '%s'?", near.best);
+	return -1;
+}
+
+int target_cast(struct points *points, const char *type, const char *module,
+		const struct target_path *path, struct target_plan *plan,
+		struct point_error *error)
+{
+	struct types *types = kernel_types(points->kernel, "kernel");
+	struct target_walk w = { .points = points,
+				 .place = WALK_MEMORY,
+				 .index = -1,
+				 .plan = plan,
+				 .error = error };
+	uint32_t kinds = wanted_kinds(&type);
+
+	memset(plan, 0, sizeof(*plan));
+	if (!types) {
+		point_fail(error, -1,
+			   "this kernel does not describe its types");
+		return point_hint(error, KERNEL_BTF_HINT);
+	}
+	if (!find_cast(&w, type, kinds, module))
+		return no_such_type(types, type, kinds, error);
+	return follow(&w, path, true);
+}

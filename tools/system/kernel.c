@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "system/kernel.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "base/vec.h"
+#include "system/file.h"
+#include "system/types.h"
+
+struct module_types {
+	struct types *types;
+};
+
+struct kernel {
+	struct arena arena;
+	const char *root;
+	struct kallsyms *symbols;
+	struct map types; /* of struct module_types */
+	VEC(struct module_types) opened;
+	VEC(const char *) typed_modules;
+	const char *tracefs; /* "" if there is none */
+	struct map systems;
+	bool systems_read;
+	struct map syscalls[2];
+};
+
+struct kernel *kernel_new(const char *root)
+{
+	struct arena arena = {};
+	struct kernel *k = arena_new(&arena, struct kernel);
+
+	k->root = arena_strdup(&arena, root ?: "");
+	k->symbols =
+		kallsyms_new(arena_printf(&arena, "%s/proc/kallsyms", k->root));
+	k->arena = arena;
+	return k;
+}
+
+void kernel_free(struct kernel *k)
+{
+	struct arena arena = k->arena;
+
+	for (size_t i = k->opened.count; i-- > 0;)
+		types_close(k->opened.items[i].types);
+	kallsyms_free(k->symbols);
+	arena_free(&arena);
+}
+
+struct kallsyms *kernel_symbols(struct kernel *k)
+{
+	return k->symbols;
+}
+
+static struct types *open_types(struct kernel *k, const char *module,
+				struct types *base)
+{
+	struct module_types *known = map_get(&k->types, module);
+	const char *path;
+
+	if (known)
+		return known->types;
+	known = arena_new(&k->arena, struct module_types);
+	map_put(&k->arena, &k->types, module, known);
+	path = arena_printf(&k->arena, "%s/sys/kernel/btf/%s", k->root,
+			    base ? module : "vmlinux");
+	known->types = types_open(path, arena_strdup(&k->arena, module), base);
+	vec_push(&k->arena, &k->opened, *known);
+	return known->types;
+}
+
+struct types *kernel_types(struct kernel *k, const char *module)
+{
+	struct types *base = open_types(k, "kernel", NULL);
+
+	if (!base || strchr(module, '/'))
+		return NULL;
+	return open_types(k, module, base);
+}
+
+const char *const *kernel_typed_modules(struct kernel *k)
+{
+	struct dirent *entry;
+	DIR *dir;
+
+	if (k->typed_modules.count)
+		return k->typed_modules.items;
+	vec_push(&k->arena, &k->typed_modules, "kernel");
+	dir = opendir(arena_printf(&k->arena, "%s/sys/kernel/btf", k->root));
+	while (dir && (entry = readdir(dir)))
+		if (entry->d_name[0] != '.' &&
+		    strcmp(entry->d_name, "vmlinux") != 0)
+			vec_push(&k->arena, &k->typed_modules,
+				 arena_strdup(&k->arena, entry->d_name));
+	if (dir)
+		closedir(dir);
+	vec_push(&k->arena, &k->typed_modules, NULL);
+	return k->typed_modules.items;
+}
+
+bool kernel_has_tracefs(struct kernel *k)
+{
+	static const char *const places[] = { "/sys/kernel/tracing",
+					      "/sys/kernel/debug/tracing" };
+
+	for (size_t i = 0; !k->tracefs && i < ARRAY_SIZE(places); i++) {
+		char *path =
+			arena_printf(&k->arena, "%s%s", k->root, places[i]);
+
+		if (!access(arena_printf(&k->arena, "%s/events", path), X_OK))
+			k->tracefs = path;
+	}
+	if (!k->tracefs)
+		k->tracefs = "";
+	return *k->tracefs;
+}
+
+static char *read_tracefs(struct kernel *k, const char *name)
+{
+	if (!kernel_has_tracefs(k))
+		return NULL;
+	return file_read(&k->arena,
+			 arena_printf(&k->arena, "%s/%s", k->tracefs, name));
+}
+
+const char *kernel_event_system(struct kernel *k, const char *event)
+{
+	char *text = k->systems_read ? NULL :
+				       read_tracefs(k, "available_events");
+
+	k->systems_read = true;
+	while (text) {
+		char *name = strsep(&text, "\n"), *system = strsep(&name, ":");
+
+		if (name)
+			map_put(&k->arena, &k->systems, name, system);
+	}
+	return map_get(&k->systems, event);
+}
+
+const struct syscall_args *kernel_syscall_args(struct kernel *k,
+					       const char *name, bool compat)
+{
+	struct syscall_args *args = map_get(&k->syscalls[compat], name);
+	const char *event;
+	char *format;
+
+	if (args)
+		return args;
+	args = arena_new(&k->arena, struct syscall_args);
+	map_put(&k->arena, &k->syscalls[compat], name, args);
+	event = syscall_event(&k->arena, name);
+	if (!event)
+		return args;
+	format = read_tracefs(
+		k, arena_printf(&k->arena,
+				"events/syscalls/sys_enter_%s/format", event));
+	if (format)
+		syscall_parse_args(format, name, compat, args);
+	return args;
+}
+
+/* The coarse clock moves once a tick. */
+uint64_t kernel_tick_ns(void)
+{
+	struct timespec step = { .tv_nsec = 4000000 };
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &step);
+	return step.tv_nsec;
+}

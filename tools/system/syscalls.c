@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "system/syscalls.h"
+
+#include <string.h>
+
+#include "uapi/limits.h"
+
+static const char *const names_64[SONDE_MAX_SYSCALLS] = {
+#include "syscalls_64.h"
+};
+
+static const char *const names_32[SONDE_MAX_SYSCALLS] = {
+#include "syscalls_32.h"
+};
+
+/* The kernel may be newer than the headers. These are alike in both tables. */
+#define FIRST_RECENT 451
+static const char *const recent[] = {
+	"cachestat",	     "fchmodat2",	 "map_shadow_stack",
+	"futex_wake",	     "futex_wait",	 "futex_requeue",
+	"statmount",	     "listmount",	 "lsm_get_self_attr",
+	"lsm_set_self_attr", "lsm_list_modules", "mseal",
+};
+
+/*
+ * These 32-bit calls take one pointer to all their arguments, so they go by the
+ * kernel's names for them and do not pass for mmap and select.
+ */
+#define OLD_SELECT 82
+#define OLD_MMAP 90
+
+const char *syscall_name(unsigned int number, bool compat)
+{
+	if (number >= SONDE_MAX_SYSCALLS)
+		return NULL;
+	if (compat && (number == OLD_SELECT || number == OLD_MMAP))
+		return number == OLD_MMAP ? "old_mmap" : "old_select";
+	if (number - FIRST_RECENT < ARRAY_SIZE(recent))
+		return recent[number - FIRST_RECENT];
+	return compat ? names_32[number] : names_64[number];
+}
+
+int syscall_number(const char *name, bool compat)
+{
+	for (int number = 0; number < SONDE_MAX_SYSCALLS; number++) {
+		const char *known = syscall_name(number, compat);
+
+		if (known && !strcmp(known, name))
+			return number;
+	}
+	return -1;
+}
+
+static const char *pair_of(const char *const (*pairs)[2], size_t count,
+			   const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(pairs[i][0], name))
+			return pairs[i][1];
+	return NULL;
+}
+
+/* 32-bit calls have no events, but most are a 64-bit call with a suffix. */
+const char *syscall_event(struct arena *arena, const char *name)
+{
+	static const char *const renamed[][2] = {
+		{ "stat", "newstat" },
+		{ "fstat", "newfstat" },
+		{ "lstat", "newlstat" },
+		{ "uname", "newuname" },
+		{ "sendfile", "sendfile64" },
+		{ "umount2", "umount" },
+		{ "mmap2", "mmap" },
+		{ "_newselect", "select" },
+		{ "fstatat64", "newfstatat" },
+		{ "ugetrlimit", "getrlimit" },
+		{ "fadvise64_64", "fadvise64" },
+	};
+	static const char *const suffixes[] = { "_time64", "64", "32" };
+	const char *event = pair_of(renamed, ARRAY_SIZE(renamed), name);
+	size_t length = strlen(name);
+
+	if (event)
+		return event;
+	if (syscall_number(name, false) >= 0)
+		return name;
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+		size_t stem = length - strlen(suffixes[i]);
+
+		if (stem >= length || strcmp(name + stem, suffixes[i]) != 0)
+			continue;
+		name = arena_strndup(arena, name, stem);
+		return pair_of(renamed, ARRAY_SIZE(renamed), name) ?: name;
+	}
+	return NULL;
+}
+
+/* @words has a '|' before, between and after them. */
+static bool is_among(const char *word, const char *words)
+{
+	size_t length = strlen(word);
+
+	for (const char *at = words; (at = strchr(at, '|')); at++)
+		if (!strncmp(at + 1, word, length) && at[length + 1] == '|')
+			return true;
+	return false;
+}
+
+/* The format file calls every argument an unsigned word, so go by its type. */
+static void classify(struct syscall_arg *arg, bool compat)
+{
+	const char *type = arg->type;
+
+	if (!strncmp(type, "const ", strlen("const ")))
+		type += strlen("const ");
+	arg->pointer = strchr(type, '*');
+	if (!strcmp(arg->type, "const char *"))
+		arg->string = !is_among(arg->name, "|buf|u_msg_ptr|");
+	else if (!strcmp(arg->type, "char *"))
+		arg->string = is_among(arg->name,
+				       "|filename|dev_name|dir_name|type|");
+
+	arg->bits = 32;
+	arg->is_signed = true;
+	if (is_among(type, "|int|__s32|pid_t|clockid_t|timer_t|mqd_t|key_t|"
+			   "key_serial_t|rwf_t|"))
+		return;
+	arg->is_signed = is_among(type, "|long|off_t|loff_t|");
+	if (is_among(type, "|umode_t|unsigned short|"))
+		arg->bits = 16;
+	else if (!strcmp(type, "unsigned char"))
+		arg->bits = 8;
+	else if (!compat &&
+		 !is_among(type, "|unsigned|unsigned int|u32|__u32|uid_t|"
+				 "gid_t|qid_t|enum landlock_rule_type|"))
+		arg->bits = 64;
+}
+
+/*
+ * Where a 32-bit call differs: for each argument a digit, which is its
+ * register, and a '+' if it takes the next one too.
+ */
+static void place_compat(struct syscall_args *args, const char *name)
+{
+	static const char *const layouts[][2] = {
+		{ "clone", "01243" },	       { "fadvise64", "01+34" },
+		{ "fadvise64_64", "01+3+5" },  { "fallocate", "012+4+" },
+		{ "fanotify_mark", "012+45" }, { "fstatfs64", "02" },
+		{ "ftruncate64", "01+" },      { "pread64", "0123+" },
+		{ "pwrite64", "0123+" },       { "readahead", "01+3" },
+		{ "statfs64", "02" },	       { "sync_file_range", "01+3+5" },
+		{ "truncate64", "01+" },
+	};
+	const char *layout = pair_of(layouts, ARRAY_SIZE(layouts), name);
+
+	for (unsigned int i = 0; layout && *layout && i < args->count; i++) {
+		args->args[i].position = *layout++ - '0';
+		args->args[i].split = *layout == '+';
+		layout += args->args[i].split;
+	}
+}
+
+/* An argument is "field:const char * filename;", after __syscall_nr. */
+void syscall_parse_args(char *format, const char *name, bool compat,
+			struct syscall_args *args)
+{
+	char *at = strstr(format, "__syscall_nr;");
+
+	*args = (struct syscall_args){};
+	while (at && args->count < SYSCALL_MAX_ARGS) {
+		char *field = strstr(at, "field:"), *space;
+
+		at = field ? strchr(field, ';') : NULL;
+		if (!at)
+			break;
+		*at++ = '\0';
+		space = strrchr(field, ' ');
+		if (!space)
+			break;
+		*space = '\0';
+		args->args[args->count] = (struct syscall_arg){
+			.name = space + 1,
+			.type = field + strlen("field:"),
+			.position = args->count,
+		};
+		classify(&args->args[args->count++], compat);
+	}
+	if (compat)
+		place_compat(args, name);
+}

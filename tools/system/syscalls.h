@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* System calls: their numbers, names and arguments. */
+#ifndef SONDE_SYSTEM_SYSCALLS_H
+#define SONDE_SYSTEM_SYSCALLS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+
+#define SYSCALL_MAX_ARGS 6
+
+/* @compat selects the 32-bit table. These give NULL and -1 for no such call. */
+const char *syscall_name(unsigned int number, bool compat);
+int syscall_number(const char *name, bool compat);
+
+struct syscall_arg {
+	const char *name;
+	const char *type;
+	uint8_t position; /* among the call's registers */
+	uint8_t bits;
+	bool is_signed;
+	bool split; /* the next register has the upper half */
+	bool pointer;
+	bool string; /* it points to text that ends with a NUL */
+};
+
+struct syscall_args {
+	unsigned int count;
+	struct syscall_arg args[SYSCALL_MAX_ARGS];
+};
+
+/* The X of the event sys_enter_X that describes a call's arguments. */
+const char *syscall_event(struct arena *arena, const char *name);
+
+/* Parses that event's format file, and keeps pointers into it. */
+void syscall_parse_args(char *format, const char *name, bool compat,
+			struct syscall_args *args);
+
+#endif

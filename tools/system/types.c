@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "system/types.h"
+
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/diag.h"
+
+#define INDEXED_KINDS                                                \
+	(TYPES_KIND(FUNC) | TYPES_KIND(STRUCT) | TYPES_KIND(UNION) | \
+	 TYPES_KIND(TYPEDEF) | TYPES_KIND(INT) | TYPES_KIND(ENUM))
+#define ARGUMENT_REGISTERS 6
+
+struct types *types_open(const char *path, const char *module,
+			 struct types *base)
+{
+	struct types *types;
+	struct btf *btf;
+
+	libbpf_set_print(NULL);
+	btf = btf__parse_raw_split(path, base ? base->btf : NULL);
+	if (!btf)
+		return NULL;
+	types = malloc(sizeof(*types));
+	if (!types) {
+		btf__free(btf);
+		errno = ENOMEM;
+		return NULL;
+	}
+	*types = (struct types){ .btf = btf,
+				 .module = module,
+				 .base = base,
+				 .first = base ? base->end : 1,
+				 .end = btf__type_cnt(btf) };
+	return types;
+}
+
+void types_close(struct types *types)
+{
+	if (!types)
+		return;
+	btf__free(types->btf);
+	free(types->index);
+	free(types);
+}
+
+const char *types_text(const struct types *types, uint32_t offset)
+{
+	return btf__name_by_offset(types->btf, offset) ?: "";
+}
+
+static uint32_t hash(const char *name)
+{
+	uint32_t sum = 2166136261u;
+
+	while (*name)
+		sum = (sum ^ (unsigned char)*name++) * 16777619u;
+	return sum;
+}
+
+/* libbpf searches from the start each time, which a wildcard cannot afford. */
+static void build_index(struct types *types)
+{
+	uint32_t size = 16;
+
+	while (size <= types->end - types->first)
+		size *= 2;
+	types->index = calloc(size, sizeof(*types->index));
+	if (!types->index)
+		abort();
+	types->mask = size - 1;
+	for (uint32_t id = types->first; id < types->end; id++) {
+		const struct btf_type *type = btf__type_by_id(types->btf, id);
+		uint32_t at;
+
+		if (!type->name_off || !(INDEXED_KINDS >> btf_kind(type) & 1))
+			continue;
+		at = hash(types_text(types, type->name_off));
+		while (types->index[at & types->mask])
+			at++;
+		types->index[at & types->mask] = id;
+	}
+}
+
+uint32_t types_find(struct types *types, const char *name, uint32_t kinds)
+{
+	uint32_t id;
+
+	if (!types->index)
+		build_index(types);
+	for (uint32_t at = hash(name); (id = types->index[at & types->mask]);
+	     at++) {
+		const struct btf_type *type = btf__type_by_id(types->btf, id);
+
+		if ((kinds >> btf_kind(type) & 1) &&
+		    !strcmp(types_text(types, type->name_off), name))
+			return id;
+	}
+	return 0;
+}
+
+const struct btf_type *types_resolve(const struct types *types, uint32_t id)
+{
+	const struct btf_type *type = btf__type_by_id(types->btf, id);
+
+	while (type && (btf_is_mod(type) || btf_is_typedef(type)))
+		type = btf__type_by_id(types->btf, type->type);
+	return type ?: btf__type_by_id(types->btf, 0);
+}
+
+uint32_t types_size(const struct types *types, uint32_t id)
+{
+	int64_t size = btf__resolve_size(types->btf, id);
+
+	return size < 0 ? 0 : size;
+}
+
+/* Older BTF does not mark an enum as signed, but its values tell. */
+static bool enum_signed(const struct btf_type *type)
+{
+	if (btf_kflag(type))
+		return true;
+	for (int i = 0; btf_is_enum(type) && i < btf_vlen(type); i++)
+		if (btf_enum(type)[i].val < 0 && btf_enum(type)[i].val > -4096)
+			return true;
+	return false;
+}
+
+bool types_signed(const struct types *types, uint32_t id)
+{
+	const struct btf_type *type = types_resolve(types, id);
+
+	if (btf_is_any_enum(type))
+		return enum_signed(type);
+	return btf_is_int(type) && (btf_int_encoding(type) & BTF_INT_SIGNED);
+}
+
+static const char *keyword(const struct btf_type *type)
+{
+	if (btf_is_any_enum(type))
+		return "enum ";
+	if (btf_is_union(type) || (btf_is_fwd(type) && btf_kflag(type)))
+		return "union ";
+	return btf_is_struct(type) || btf_is_fwd(type) ? "struct " : "";
+}
+
+const char *types_name(struct arena *arena, const struct types *types,
+		       uint32_t id)
+{
+	const struct btf_type *type = btf__type_by_id(types->btf, id);
+	const char *suffix;
+
+	switch (type ? btf_kind(type) : BTF_KIND_UNKN) {
+	case BTF_KIND_UNKN:
+		return "void";
+	case BTF_KIND_ARRAY:
+		return arena_printf(arena, "%s[%u]",
+				    types_name(arena, types,
+					       btf_array(type)->type),
+				    btf_array(type)->nelems);
+	case BTF_KIND_PTR:
+		suffix = "*";
+		break;
+	case BTF_KIND_CONST:
+		suffix = " const";
+		break;
+	case BTF_KIND_FUNC_PROTO:
+		suffix = "()";
+		break;
+	case BTF_KIND_VOLATILE:
+	case BTF_KIND_RESTRICT:
+	case BTF_KIND_TYPE_TAG:
+		suffix = "";
+		break;
+	default:
+		return arena_printf(arena, "%s%s", keyword(type),
+				    type->name_off ?
+					    types_text(types, type->name_off) :
+					    "{...}");
+	}
+	return arena_printf(arena, "%s%s", types_name(arena, types, type->type),
+			    suffix);
+}
+
+bool types_member(const struct types *types, const struct btf_type *parent,
+		  const char *name, struct types_member *member,
+		  struct suggestion *near)
+{
+	for (int i = 0; i < btf_vlen(parent); i++) {
+		const struct btf_member *field = btf_members(parent) + i;
+		const struct btf_type *type = types_resolve(types, field->type);
+		const char *known = types_text(types, field->name_off);
+
+		if (!strcmp(known, name)) {
+			member->id = field->type;
+			member->bit_offset = btf_member_bit_offset(parent, i);
+			member->bits = btf_member_bitfield_size(parent, i);
+			return true;
+		}
+		if (*known) {
+			suggest(near, known);
+		} else if (btf_is_composite(type) &&
+			   types_member(types, type, name, member, near)) {
+			member->bit_offset += btf_member_bit_offset(parent, i);
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * A value of up to two words goes in registers if all of it fits, and anything
+ * else on the stack. A larger result takes the first register for its address.
+ */
+unsigned int types_param_word(const struct types *types,
+			      const struct btf_type *proto, unsigned int n)
+{
+	unsigned int registers = types_size(types, proto->type) > 16;
+	unsigned int stack = ARGUMENT_REGISTERS;
+
+	for (unsigned int i = 0;; i++) {
+		uint32_t size = types_size(types, btf_params(proto)[i].type);
+		unsigned int words = (size + 7) / 8, *next = &registers;
+
+		if (words > 2 || registers + words > ARGUMENT_REGISTERS)
+			next = &stack;
+		if (i == n)
+			return *next;
+		*next += words;
+	}
+}

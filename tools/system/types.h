@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The C types of the kernel, or of one module, from BTF. */
+#ifndef SONDE_SYSTEM_TYPES_H
+#define SONDE_SYSTEM_TYPES_H
+
+#include <bpf/btf.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+
+struct types {
+	struct btf *btf;
+	const char *module; /* "kernel" for its own */
+	struct types *base; /* a module's ids continue the kernel's */
+	uint32_t first, end; /* its own ids */
+	uint32_t *index; /* ids by the hash of their names, once needed */
+	uint32_t mask;
+};
+
+/* Returns NULL and sets errno on failure. */
+struct types *types_open(const char *path, const char *module,
+			 struct types *base);
+void types_close(struct types *types);
+
+#define TYPES_KIND(kind) (1u << BTF_KIND_##kind)
+
+/* The id of a type of one of @kinds, or 0. The base is not searched. */
+uint32_t types_find(struct types *types, const char *name, uint32_t kinds);
+
+/* Without typedefs and qualifiers. */
+const struct btf_type *types_resolve(const struct types *types, uint32_t id);
+const char *types_text(const struct types *types, uint32_t offset);
+/* In bytes; 0 if it has none. */
+uint32_t types_size(const struct types *types, uint32_t id);
+bool types_signed(const struct types *types, uint32_t id);
+/* As C writes it: "struct file*". */
+const char *types_name(struct arena *arena, const struct types *types,
+		       uint32_t id);
+
+struct types_member {
+	uint32_t id;
+	uint32_t bit_offset;
+	uint32_t bits; /* of a bit-field, or 0 */
+};
+
+struct suggestion;
+
+/* Looks into anonymous members too, and offers @near all that it passes. */
+bool types_member(const struct types *types, const struct btf_type *parent,
+		  const char *name, struct types_member *member,
+		  struct suggestion *near);
+
+/*
+ * Where the x86-64 calling convention puts parameter @n of @proto: 0 to 5 for a
+ * register, and from 6 on for a word of the stack.
+ */
+unsigned int types_param_word(const struct types *types,
+			      const struct btf_type *proto, unsigned int n);
+
+#endif
