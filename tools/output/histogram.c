@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ *	value |-------------------------------------------------- count
+ *	    0 |                                                    0
+ *	    1 |@@@@@@@@@                                           9
+ *	    2 |@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@     46
+ *	    4 |                                                    0
+ *	    8 |                                                    0
+ *	      ~
+ */
+#include "output/histogram.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "uapi/program.h"
+
+#define BAR_WIDTH 50
+/* Empty buckets are shown this far from one that is not. */
+#define MARGIN 2
+#define LOG_ZERO (SONDE_LOG_BUCKETS / 2)
+#define LABEL_SIZE 24
+
+struct chart {
+	const struct piece *piece;
+	const __u64 *counts;
+	unsigned int first, last;
+	uint64_t scale; /* samples to an '@' */
+	unsigned int label_width, count_width;
+};
+
+static unsigned int label(const struct piece *piece, unsigned int bucket,
+			  char room[LABEL_SIZE])
+{
+	const char *mark = "";
+	uint64_t value = 0;
+
+	if (piece->kind == PIECE_LOG_HISTOGRAM) {
+		if (bucket > LOG_ZERO)
+			value = 1ull << (bucket - LOG_ZERO - 1);
+		else if (bucket < LOG_ZERO)
+			value = -(1ull << (LOG_ZERO - bucket - 1));
+	} else {
+		if (!bucket || bucket == piece->buckets - 1)
+			mark = bucket ? ">" : "<";
+		bucket = MAX(MIN(bucket, piece->buckets - 2), 1);
+		value = piece->low + (uint64_t)piece->step * (bucket - 1);
+	}
+	return snprintf(room, LABEL_SIZE, "%s%" PRId64, mark, (int64_t)value);
+}
+
+/* The margins take in no negative values, and no empty out-of-range bucket. */
+static void choose_range(struct chart *chart)
+{
+	unsigned int lowest = 0, highest = chart->piece->buckets - 1;
+
+	chart->last = highest;
+	while (!chart->counts[chart->first])
+		chart->first++;
+	while (!chart->counts[chart->last])
+		chart->last--;
+	if (chart->piece->kind == PIECE_LINEAR_HISTOGRAM) {
+		lowest = chart->first != 0;
+		highest -= chart->last != highest;
+	} else if (chart->first >= LOG_ZERO) {
+		lowest = LOG_ZERO;
+	}
+	chart->first = MAX(chart->first, lowest + MARGIN) - MARGIN;
+	chart->last = MIN(chart->last + MARGIN, highest);
+}
+
+static bool is_shown(const struct chart *chart, unsigned int bucket)
+{
+	unsigned int last = MIN(bucket + MARGIN, chart->last);
+
+	for (unsigned int i = MAX(bucket, MARGIN) - MARGIN; i <= last; i++)
+		if (chart->counts[i])
+			return true;
+	return false;
+}
+
+static void print_label(struct text *text, const struct chart *chart,
+			const char *name)
+{
+	size_t start = text->length;
+
+	text_puts(text, name);
+	text_fit(text, start,
+		 &(struct conversion){ .width = chart->label_width });
+	text_puts(text, " |");
+}
+
+static void print_row(struct text *text, const struct chart *chart,
+		      unsigned int bucket)
+{
+	struct conversion count = { .letter = 'u',
+				    .width = chart->count_width };
+	size_t bar = chart->counts[bucket] / chart->scale;
+	char name[LABEL_SIZE];
+
+	label(chart->piece, bucket, name);
+	print_label(text, chart, name);
+	text_fill(text, '@', bar);
+	text_fill(text, ' ', BAR_WIDTH - bar + 1);
+	text_integer(text, &count, chart->counts[bucket]);
+	text_puts(text, "\n");
+}
+
+static void measure(struct chart *chart, uint64_t most)
+{
+	char room[LABEL_SIZE];
+	unsigned int first, last;
+
+	choose_range(chart);
+	first = label(chart->piece, chart->first, room);
+	last = label(chart->piece, chart->last, room);
+	chart->label_width = MAX(chart->label_width, MAX(first, last));
+	chart->count_width = snprintf(room, sizeof(room), "%" PRIu64, most);
+	chart->scale = (most - 1) / BAR_WIDTH + 1;
+}
+
+void histogram_print(struct text *text, const struct piece *piece,
+		     const __u64 *counts)
+{
+	struct chart chart = { .piece = piece,
+			       .counts = counts,
+			       .label_width = strlen("value") };
+	bool eliding = false;
+	uint64_t most = 0;
+
+	for (unsigned int i = 0; i < piece->buckets; i++)
+		most = MAX(most, counts[i]);
+	if (most)
+		measure(&chart, most);
+	print_label(text, &chart, "value");
+	text_fill(text, '-', BAR_WIDTH);
+	text_puts(text, " count\n");
+	for (unsigned int i = chart.first; most && i <= chart.last; i++) {
+		bool shown = is_shown(&chart, i);
+
+		if (shown) {
+			print_row(text, &chart, i);
+		} else if (!eliding) {
+			text_fill(text, ' ', chart.label_width + 1);
+			text_puts(text, "~\n");
+		}
+		eliding = !shown;
+	}
+	text_puts(text, "\n");
+}

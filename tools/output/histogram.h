@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SONDE_OUTPUT_HISTOGRAM_H
+#define SONDE_OUTPUT_HISTOGRAM_H
+
+#include <linux/types.h>
+
+#include "ir/format.h"
+#include "output/text.h"
+
+/* Draws the buckets of a histogram piece as SystemTap does. */
+void histogram_print(struct text *text, const struct piece *piece,
+		     const __u64 *counts);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Records in, a script's output out. */
+#ifndef SONDE_OUTPUT_PRINTER_H
+#define SONDE_OUTPUT_PRINTER_H
+
+#include "base/diag.h"
+#include "ir/format.h"
+#include "output/names.h"
+#include "output/text.h"
+#include "uapi/record.h"
+
+/* Set the first five and zero the rest. */
+struct printer {
+	const struct format *formats;
+	size_t format_count;
+	int fd;
+	struct diag *diag; /* for the script's warnings */
+	struct names names;
+
+	struct text pending;
+	int error; /* the errno of the first write that failed; none follows */
+};
+
+/* A record_fn. Fails with -EBADMSG if the record does not fit its format. */
+int printer_record(void *printer, const struct sonde_record *record);
+void printer_flush(struct printer *printer);
+void printer_free(struct printer *printer);
+
+/* Reads now what would hold up the first stack while the rings fill. */
+void printer_prepare(struct printer *printer);
+
+#endif

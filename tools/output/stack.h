@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Stacks and symbols, as SystemTap writes them. */
+#ifndef SONDE_OUTPUT_STACK_H
+#define SONDE_OUTPUT_STACK_H
+
+#include "ir/format.h"
+#include "output/names.h"
+#include "output/text.h"
+#include "uapi/record.h"
+
+void stack_print(struct text *text, struct names *names,
+		 const struct sonde_stack *stack, enum stack_style style);
+void symbol_print(struct text *text, const struct frame *frame,
+		  enum symbol_style style);
+
+#endif

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "session/session.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "session/device.h"
+
+static int call(struct session *session, unsigned long request, void *argument)
+{
+	return ioctl(session->fd, request, argument) < 0 ? -errno : 0;
+}
+
+/* For what must happen even though a signal came. */
+static int insist(struct session *session, unsigned long request,
+		  void *argument)
+{
+	int error;
+
+	do
+		error = call(session, request, argument);
+	while (error == -EINTR);
+	return error;
+}
+
+int session_open(struct session *session, struct diag *diag, const char *home)
+{
+	struct sonde_info *info = &session->info;
+	int fd = device_open(diag, home), error;
+
+	if (fd < 0)
+		return -ENODEV;
+	*session = (struct session){ .fd = fd };
+	error = insist(session, SONDE_IOC_INFO, info);
+	if (!error && info->opcodes >= SONDE_OP_END &&
+	    info->probe_kinds >= SONDE_PROBE_KINDS)
+		return 0;
+	diag_error(diag, (struct position){},
+		   "the loaded module (%.16s) does not suit this tool (%s)",
+		   error ? strerror(-error) : info->version, SONDE_VERSION);
+	diag_hint(diag, "run 'rmmod sonde', and the right one will be loaded");
+	return error ?: -EPROTO;
+}
+
+void session_close(struct session *session)
+{
+	for (size_t i = 0; i < session->rings.all.count; i++) {
+		const struct ring *ring = &session->rings.all.items[i];
+
+		munmap(ring->header, getpagesize() + ring->size);
+	}
+	if (session->fd > 0)
+		close(session->fd);
+	arena_free(&session->arena);
+	*session = (struct session){};
+}
+
+int session_load(struct session *session, const struct program *program,
+		 const struct sonde_limits *limits)
+{
+	session->program = program;
+	session->array_costs =
+		arena_array(&session->arena, struct sonde_cost,
+			    program->tables[SONDE_TABLE_ARRAYS].count + 1);
+	session->load = (struct sonde_load){
+		.limits = *limits,
+		.array_costs = (uintptr_t)session->array_costs,
+		.reason.table = ~0u,
+	};
+	memcpy(session->load.tables, program->tables, sizeof(program->tables));
+	return call(session, SONDE_IOC_LOAD, &session->load);
+}
+
+int session_start(struct session *session)
+{
+	session->load.reason = (struct sonde_reason){ .table = ~0u };
+	return call(session, SONDE_IOC_START, &session->load.reason);
+}
+
+int session_stop(struct session *session)
+{
+	int error = insist(session, SONDE_IOC_STOP, NULL);
+
+	session->stopped = !error;
+	return error;
+}
+
+int session_finish(struct session *session)
+{
+	return insist(session, SONDE_IOC_FINISH, NULL);
+}
+
+/* A CPU that comes online brings a new one. */
+static int map_rings(struct session *session)
+{
+	const struct sonde_limits *limits = &session->load.limits;
+	size_t page = getpagesize();
+
+	for (size_t n = session->rings.all.count; n < session->status.rings;
+	     n++) {
+		size_t size = n ? limits->ring_bytes : limits->report_bytes;
+		char *base = mmap(NULL, page + size, PROT_READ | PROT_WRITE,
+				  MAP_SHARED, session->fd,
+				  (off_t)SONDE_RING_OFFSET(n));
+
+		if (base == MAP_FAILED)
+			return -errno;
+		rings_add(&session->arena, &session->rings, (void *)base,
+			  base + page, size);
+	}
+	return 0;
+}
+
+int session_read(struct session *session, record_fn *take, void *context)
+{
+	int error = insist(session, SONDE_IOC_STATUS, &session->status);
+
+	error = error ?: map_rings(session);
+	if (error)
+		return error;
+	return rings_read(&session->rings,
+			  session->stopped ? UINT64_MAX :
+					     session->status.horizon,
+			  take, context);
+}
+
+bool session_fault(struct session *session, struct sonde_error *fault)
+{
+	return !insist(session, SONDE_IOC_ERROR, fault);
+}
+
+const struct sonde_probe_status *session_probes(struct session *session)
+{
+	uint32_t count = session->program->tables[SONDE_TABLE_PROBES].count;
+	struct sonde_probe_status *probes = arena_array(
+		&session->arena, struct sonde_probe_status, count + 1);
+	struct sonde_probe_query query = { .address = (uintptr_t)probes,
+					   .count = count,
+					   .entry_size = sizeof(*probes) };
+
+	return insist(session, SONDE_IOC_PROBES, &query) ? NULL : probes;
+}
+
+int session_file(struct session *session, uint32_t file)
+{
+	struct sonde_file_query query = { .file = file };
+
+	return insist(session, SONDE_IOC_FILE, &query) ?: query.fd;
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A session's limits: the module's defaults, and what -D makes of them. */
+#ifndef SONDE_SESSION_SETTINGS_H
+#define SONDE_SESSION_SETTINGS_H
+
+#include "base/diag.h"
+#include "ir/program.h"
+
+enum setting {
+	SETTING_MAXMAPENTRIES,
+	SETTING_MAXSTRINGLEN,
+	SETTING_MAXACTION,
+	SETTING_MAXNESTING,
+	SETTING_MAXBACKTRACE,
+	SETTING_MAXTRACE,
+	SETTING_MAXSKIPPED,
+	SETTING_MAXERRORS,
+	SETTING_KRETACTIVE, /* this and the rest: 0 leaves the choice open */
+	SETTING_BUFFER_KB,
+	SETTING_REPORT_KB,
+	SETTING_MAXMAPPINGS,
+	SETTING_MAXFILES,
+	SETTINGS
+};
+
+struct settings {
+	uint32_t values[SETTINGS];
+	bool given[SETTINGS];
+};
+
+void settings_init(struct settings *settings);
+/* Takes "NAME=VALUE". Reports a mistake and returns -1. */
+int settings_define(struct settings *settings, struct diag *diag,
+		    const char *definition);
+
+/* A loaded module's parameters, without opening a session. */
+void settings_read_defaults(struct settings *settings);
+/* Returns whether that changed what a script is compiled with. */
+bool settings_take_defaults(struct settings *settings,
+			    const struct sonde_info *info);
+
+struct program_limits settings_for_compiler(const struct settings *settings);
+struct sonde_limits settings_for_module(const struct settings *settings,
+					const struct program *program);
+
+#endif
