@@ -53,7 +53,7 @@ $(BUILD)/sonde: $(TOOL_OBJS)
 $(BUILD)/library:
 	$(Q)mkdir -p $(@D) && ln -sfnr tools/library $@
 
--include tools/system/syscalls.mk
+include tools/system/syscalls.mk
 -include $(TOOL_OBJS:.o=.d)
 
 # The module

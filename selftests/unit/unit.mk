@@ -16,7 +16,7 @@ HARNESS_FLAGS := -isystem $(KSELFTEST)
 SHIM_FLAGS := $(BASE_FLAGS) -Imodule -Iselftests/unit/shim -pthread \
 	-fno-strict-aliasing -Wno-unused-parameter -Wno-sign-compare
 
-$(UNIT)/tool/%.o: %.c | $(KSELFTEST) $(SYSCALL_TABLES)
+$(UNIT)/tool/%.o: %.c | $(KSELFTEST)
 	$(call say,CC)
 	$(Q)$(CC) $(TOOL_FLAGS) $(HARNESS_FLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
