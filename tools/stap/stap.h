@@ -50,6 +50,6 @@ int stap_parse(struct arena *arena, struct diag *diag,
 
 /* For -l and -L: the script is probe points alone, with aliases allowed. */
 int stap_list(struct arena *arena, struct diag *diag,
-	      const struct stap_options *options, struct site_list *list);
+	      const struct stap_options *options, struct site_list *all);
 
 #endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Giving up at a script's first mistake. A compiler holds nothing but arena
+ * memory, so it can jump straight back to its entry point.
+ */
+#ifndef SONDE_BASE_FAIL_H
+#define SONDE_BASE_FAIL_H
+
+#include <setjmp.h>
+
+#include "base/diag.h"
+
+struct failure {
+	struct diag *diag;
+	jmp_buf escape;
+};
+
+/* @hint may be NULL or "". */
+_Noreturn void fail(struct failure *failure, struct position at,
+		    const char *hint, const char *format, ...)
+	PRINTF_LIKE(4, 5);
+
+/* For a mistake that has been reported already. */
+_Noreturn void give_up(struct failure *failure);
+
+#endif

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How much a handler can run, nest and print. */
+#include <sys/param.h>
+
+#include "ir/passes.h"
+
+/* More than any ring holds, and small enough to add up safely. */
+#define ENDLESS (1ULL << 40)
+
+/* Of one function, with those that it calls. */
+struct cost {
+	enum { UNSEEN, OPEN, DONE } state;
+	uint64_t bytes;
+	uint64_t largest; /* record */
+	uint64_t actions;
+	uint64_t calls; /* in progress at once */
+};
+
+struct measure {
+	struct ir_unit *unit;
+	struct cost *costs; /* by function */
+};
+
+static uint64_t times(uint64_t a, uint64_t b)
+{
+	return a && b > ENDLESS / a ? ENDLESS : a * b;
+}
+
+static uint64_t trips(const struct ir_loop *loop)
+{
+	uint64_t total = 1;
+
+	for (; loop; loop = loop->outer)
+		total = times(total, loop->walked ? MIN(loop->trips,
+							loop->walked->rows) :
+						    loop->trips);
+	return total;
+}
+
+static uint64_t value_bytes(const struct ir_unit *unit, struct ir_value value)
+{
+	struct sonde_type type =
+		ir_storage_type(unit, value.type.kind, ir_shape_of(value));
+
+	if (type.kind == SONDE_STRING)
+		return roundup((uint64_t)type.size, SONDE_STRING_UNIT);
+	if (type.kind == SONDE_STACK)
+		return sizeof(struct sonde_stack) + type.size * sizeof(__u64);
+	return sizeof(__u64);
+}
+
+static uint64_t record_bytes(const struct ir_unit *unit,
+			     const struct ir_insn *insn)
+{
+	uint64_t bytes = sizeof(struct sonde_record);
+
+	if (insn->op == SONDE_OP_STAT_EMIT)
+		return bytes + insn->global->histogram.buckets * sizeof(__u64);
+	vec_for_each(arg, &insn->args)
+		bytes += value_bytes(unit, *arg);
+	return bytes;
+}
+
+static struct cost function_cost(struct measure *m,
+				 const struct ir_function *function);
+
+static struct cost insn_cost(struct measure *m, const struct ir_insn *insn)
+{
+	struct cost cost = { 0 };
+
+	if (insn->op == SONDE_OP_CALL) {
+		cost = function_cost(m, insn->callee);
+		cost.calls++;
+	} else if (insn->op == SONDE_OP_CHARGE) {
+		cost.actions = insn->n;
+	} else if (ir_prints(insn)) {
+		cost.bytes = record_bytes(m->unit, insn);
+		cost.largest = cost.bytes;
+	}
+	return cost;
+}
+
+static struct cost function_cost(struct measure *m,
+				 const struct ir_function *function)
+{
+	struct cost *total = &m->costs[function->id];
+
+	if (total->state == OPEN)
+		return (struct cost){ .actions = ENDLESS, .calls = ENDLESS };
+	if (total->state == DONE)
+		return *total;
+	total->state = OPEN;
+	ir_for_each_insn(insn, function) {
+		struct cost cost = insn_cost(m, insn);
+
+		total->bytes += times(cost.bytes, trips(insn->loop));
+		total->actions += times(cost.actions, trips(insn->loop));
+		total->largest = MAX(total->largest, cost.largest);
+		total->calls = MAX(total->calls, cost.calls);
+	}
+	total->state = DONE;
+	return *total;
+}
+
+static struct measure new_measure(struct ir_unit *unit)
+{
+	return (struct measure){ unit, arena_array(unit->arena, struct cost,
+						   unit->functions.count) };
+}
+
+static uint64_t actions_allowed(const struct ir_unit *unit,
+				const struct ir_function *handler)
+{
+	return (uint64_t)unit->limits.maxaction *
+	       (handler->role == IR_CONTROL ? SONDE_CONTROL_ACTIONS : 1);
+}
+
+static void measure_handler(struct measure *m, struct program *program,
+			    const struct ir_function *handler, bool prints)
+{
+	struct cost cost = function_cost(m, handler);
+
+	program->nesting = MAX(program->nesting,
+			       MIN(cost.calls, m->unit->limits.maxnesting));
+	if (!handler->reports || !prints)
+		return;
+	/* Within a ring of calls, the sums miss what is still open. */
+	if (cost.calls >= ENDLESS) {
+		cost.bytes = ENDLESS;
+		cost.largest = program->record_bytes;
+	}
+	/* Each record takes a statement, if statements are counted at all. */
+	if (cost.actions)
+		cost.bytes = MIN(cost.bytes,
+				 times(cost.largest,
+				       actions_allowed(m->unit, handler)));
+	program->report_bytes = MAX(program->report_bytes, cost.bytes);
+}
+
+void ir_measure(struct ir_unit *unit, struct program *program)
+{
+	struct ir_property prints = ir_find_property(unit, ir_prints);
+	struct measure m = new_measure(unit);
+
+	program->nesting = 1;
+	vec_for_each(function, &unit->functions)
+		program->record_bytes = MAX(program->record_bytes,
+					    function_cost(&m, *function).largest);
+	vec_for_each(function, &unit->functions)
+		if ((*function)->role != IR_CALLED)
+			measure_handler(&m, program, *function,
+					prints.functions[(*function)->id]);
+}
+
+/* Leaves one CHARGE in each basic block, or none at all. */
+static void merge_charges(struct ir_function *function, bool needed)
+{
+	struct ir_insn *first = NULL;
+
+	vec_for_each(place, &function->insns) {
+		struct ir_insn *insn = *place;
+
+		if (insn->label)
+			first = NULL;
+		if (insn->op != SONDE_OP_CHARGE)
+			continue;
+		if (first)
+			first->n += insn->n;
+		if (first || !needed)
+			*place = NULL;
+		else
+			first = insn;
+	}
+	ir_compact(function);
+}
+
+static void need_charges(const struct ir_function *function, bool *needed)
+{
+	if (needed[function->id])
+		return;
+	needed[function->id] = true;
+	ir_for_each_insn(insn, function)
+		if (insn->op == SONDE_OP_CALL)
+			need_charges(insn->callee, needed);
+}
+
+void ir_merge_charges(struct ir_unit *unit)
+{
+	bool *needed = arena_array(unit->arena, bool, unit->functions.count);
+	struct measure m = new_measure(unit);
+
+	vec_for_each(function, &unit->functions)
+		if ((*function)->role != IR_CALLED &&
+		    function_cost(&m, *function).actions >
+			    actions_allowed(unit, *function))
+			need_charges(*function, needed);
+	vec_for_each(function, &unit->functions)
+		merge_charges(*function, needed[(*function)->id]);
+}

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Building the IR. Constants are folded on the way in. */
+#include "ir/passes.h"
+
+/* Far more than the module takes, and few enough to keep the passes quick. */
+#define MAX_INSNS 30000
+
+enum ir_role ir_role_of(enum sonde_probe_kind kind)
+{
+	switch (kind) {
+	case SONDE_PROBE_BEGIN:
+	case SONDE_PROBE_END:
+	case SONDE_PROBE_ERROR:
+		return IR_CONTROL;
+	case SONDE_PROBE_TIMER:
+		return IR_TIMER;
+	default:
+		return IR_HOT;
+	}
+}
+
+struct ir_function *ir_new_function(struct ir_unit *unit, enum ir_role role,
+				    struct position at)
+{
+	struct ir_function *function =
+		arena_new(unit->arena, struct ir_function);
+
+	function->role = role;
+	function->at = at;
+	vec_push(unit->arena, &unit->functions, function);
+	return function;
+}
+
+struct ir_global *ir_new_global(struct ir_unit *unit)
+{
+	struct ir_global *global = arena_new(unit->arena, struct ir_global);
+
+	global->id = unit->globals.count;
+	vec_push(unit->arena, &unit->globals, global);
+	return global;
+}
+
+struct ir_value ir_new_var(struct ir_builder *b, struct ir_type type)
+{
+	struct ir_var *var = arena_new(b->unit->arena, struct ir_var);
+
+	var->kind = type.kind;
+	var->id = b->function->vars.count;
+	vec_push(b->unit->arena, &b->function->vars, var);
+	return (struct ir_value){ .type = type, .var = var };
+}
+
+struct ir_label *ir_new_label(struct ir_builder *b)
+{
+	return arena_new(b->unit->arena, struct ir_label);
+}
+
+struct ir_insn *ir_add(struct ir_builder *b, unsigned int op,
+		       struct ir_values args)
+{
+	struct arena *arena = b->unit->arena;
+	struct ir_insn *insn = arena_new(arena, struct ir_insn);
+
+	if (b->function->insns.count >= MAX_INSNS)
+		fail(b->unit->failure, b->function->at,
+		     "move parts of it into functions",
+		     "this is too long to compile");
+	insn->op = op;
+	insn->args.items =
+		arena_copy(arena, args.items, args.count * sizeof(*args.items));
+	insn->args.count = args.count;
+	insn->rescue = b->rescue;
+	insn->loop = b->loop;
+	insn->at = b->at;
+	vec_push(arena, &b->function->insns, insn);
+	return insn;
+}
+
+struct ir_value ir_result(struct ir_builder *b, struct ir_insn *insn,
+			  struct ir_type type)
+{
+	struct ir_value result = { .type = type };
+
+	if (type.kind != IR_VOID)
+		result = ir_new_var(b, type);
+	insn->dst = result.var;
+	return result;
+}
+
+struct ir_value ir_compute(struct ir_builder *b, struct ir_type type,
+			   unsigned int op, int64_t n, struct ir_values args)
+{
+	struct ir_value result;
+	struct ir_insn *insn;
+
+	if (ir_fold(op, args, &result)) {
+		result.type = type;
+		/* The variable may change before the result is used. */
+		return ir_copy(b, result);
+	}
+	insn = ir_add(b, op, args);
+	insn->n = n;
+	return ir_result(b, insn, type);
+}
+
+struct ir_insn *ir_access(struct ir_builder *b, unsigned int op,
+			  struct ir_global *global, struct ir_values args)
+{
+	struct ir_insn *insn = ir_add(b, op, args);
+
+	insn->global = global;
+	return insn;
+}
+
+void ir_move(struct ir_builder *b, struct ir_value to, struct ir_value from)
+{
+	ir_add(b, SONDE_OP_MOVE, IR_VALUES(from))->dst = to.var;
+}
+
+struct ir_value ir_copy(struct ir_builder *b, struct ir_value from)
+{
+	if (!from.var)
+		return from;
+	return ir_result(b, ir_add(b, SONDE_OP_MOVE, IR_VALUES(from)),
+			 from.type);
+}
+
+static struct ir_value extend(struct ir_builder *b, struct ir_value x,
+			      struct ir_type type)
+{
+	struct ir_value spare = ir_number(64 - type.bits);
+
+	x.type = type;
+	if (type.bits == 64)
+		return x;
+	if (!type.is_signed)
+		return ir_compute(b, type, SONDE_OP_AND, 0,
+				  IR_VALUES(x, ir_number((int64_t)(~0ULL >>
+							 spare.number))));
+	x = ir_compute(b, type, SONDE_OP_SHL, 0, IR_VALUES(x, spare));
+	return ir_compute(b, type, SONDE_OP_SAR, 0, IR_VALUES(x, spare));
+}
+
+struct ir_value ir_convert(struct ir_builder *b, struct ir_value x,
+			   struct ir_type type)
+{
+	bool fits = x.type.is_signed == type.is_signed ?
+			    x.type.bits <= type.bits :
+			    x.type.bits < type.bits && type.is_signed;
+
+	x.type = type;
+	return fits ? x : extend(b, x, type);
+}
+
+struct ir_value ir_binary(struct ir_builder *b, enum ir_operator op,
+			  struct ir_value x, struct ir_value y)
+{
+	/* Unsigned, then signed. */
+	static const uint8_t opcodes[][2] = {
+		[IR_ADD] = { SONDE_OP_ADD, SONDE_OP_ADD },
+		[IR_SUB] = { SONDE_OP_SUB, SONDE_OP_SUB },
+		[IR_MUL] = { SONDE_OP_MUL, SONDE_OP_MUL },
+		[IR_DIV] = { SONDE_OP_DIVU, SONDE_OP_DIV },
+		[IR_MOD] = { SONDE_OP_MODU, SONDE_OP_MOD },
+		[IR_AND] = { SONDE_OP_AND, SONDE_OP_AND },
+		[IR_OR] = { SONDE_OP_OR, SONDE_OP_OR },
+		[IR_XOR] = { SONDE_OP_XOR, SONDE_OP_XOR },
+		[IR_SHL] = { SONDE_OP_SHL, SONDE_OP_SHL },
+		[IR_SHR] = { SONDE_OP_SHR, SONDE_OP_SAR },
+	};
+
+	return extend(b,
+		      ir_compute(b, x.type, opcodes[op][x.type.is_signed], 0,
+				 IR_VALUES(x, y)),
+		      x.type);
+}
+
+void ir_branch(struct ir_builder *b, enum ir_relation relation,
+	       struct ir_value x, struct ir_value y, struct ir_label *target)
+{
+	static const uint8_t opcodes[][2] = {
+		[IR_EQ] = { SONDE_OP_JEQ, SONDE_OP_JEQ },
+		[IR_NE] = { SONDE_OP_JNE, SONDE_OP_JNE },
+		[IR_LT] = { SONDE_OP_JLTU, SONDE_OP_JLT },
+		[IR_GE] = { SONDE_OP_JLEU, SONDE_OP_JLE },
+		[IR_GT] = { SONDE_OP_JLTU, SONDE_OP_JLT },
+		[IR_LE] = { SONDE_OP_JLEU, SONDE_OP_JLE },
+	};
+	bool swap = relation == IR_GE || relation == IR_GT;
+
+	if (x.type.kind == IR_STRING) {
+		x = ir_compute(b, IR_LONG,
+			       relation <= IR_NE ? IR_DIFFER :
+						   SONDE_OP_STR_COMPARE,
+			       0, IR_VALUES(x, y));
+		y = ir_number(0);
+	}
+	ir_add(b, opcodes[relation][x.type.is_signed],
+	       swap ? IR_VALUES(y, x) : IR_VALUES(x, y))
+		->label = target;
+}
+
+void ir_jump(struct ir_builder *b, struct ir_label *target)
+{
+	ir_add(b, SONDE_OP_JUMP, IR_NO_VALUES)->label = target;
+}
+
+void ir_place(struct ir_builder *b, struct ir_label *label)
+{
+	ir_add(b, IR_LABEL, IR_NO_VALUES)->label = label;
+}
+
+struct ir_value ir_lookup(struct ir_builder *b, struct ir_table *table,
+			  struct ir_value index)
+{
+	struct ir_type type = table->items[0].type;
+	struct ir_insn *insn;
+
+	if (!index.var)
+		return (uint64_t)index.number < table->count ?
+			       table->items[index.number] :
+			       ir_zero(type);
+	insn = ir_add(b,
+		      type.kind == IR_INT ? SONDE_OP_NUMBER_AT :
+					    SONDE_OP_TEXT_AT,
+		      IR_VALUES(index));
+	insn->table = table;
+	return ir_result(b, insn, type);
+}
+
+struct ir_loop *ir_enter_loop(struct ir_builder *b, struct ir_global *walked,
+			      uint64_t trips)
+{
+	struct ir_loop *loop = arena_new(b->unit->arena, struct ir_loop);
+
+	*loop = (struct ir_loop){ b->loop, walked, trips, 0 };
+	b->loop = loop;
+	return loop;
+}
+
+void ir_leave_loop(struct ir_builder *b)
+{
+	b->loop = b->loop->outer;
+}

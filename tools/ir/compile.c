@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The order of the passes, and the smallest of them. */
+#include <sys/param.h>
+
+#include "ir/passes.h"
+
+static void reach(struct ir_function *function)
+{
+	if (function->reached)
+		return;
+	function->reached = true;
+	ir_for_each_insn(insn, function) {
+		if (insn->op == SONDE_OP_CALL)
+			reach(insn->callee);
+		if (ir_writes_global(insn))
+			insn->global->written = true;
+	}
+}
+
+/* Keeps the functions that a probe can get to, and numbers them. */
+static void prune(struct ir_unit *unit)
+{
+	size_t kept = 0;
+
+	vec_for_each(function, &unit->functions)
+		(*function)->reached = false;
+	vec_for_each(probe, &unit->probes)
+		reach(probe->handler);
+	vec_for_each(function, &unit->functions) {
+		if ((*function)->reached) {
+			(*function)->id = kept;
+			unit->functions.items[kept++] = *function;
+		}
+	}
+	unit->functions.count = kept;
+}
+
+static void optimize(struct ir_unit *unit)
+{
+	vec_for_each(function, &unit->functions)
+		ir_optimize(unit, *function);
+	prune(unit);
+}
+
+static void count_arguments(struct ir_unit *unit)
+{
+	unsigned int *counts =
+		arena_array(unit->arena, unsigned int, unit->functions.count);
+	bool again = true;
+
+	while (again) {
+		again = false;
+		for (size_t i = unit->functions.count; i--;) {
+			ir_for_each_insn(insn, unit->functions.items[i]) {
+				unsigned int count = 0;
+
+				if (insn->op == SONDE_OP_CALL)
+					count = counts[insn->callee->id];
+				if (insn->op == SONDE_OP_ARG &&
+				    insn->n != SONDE_ARG_RESULT)
+					count = insn->n + 1;
+				again |= count > counts[i];
+				counts[i] = MAX(counts[i], count);
+			}
+		}
+	}
+	vec_for_each(probe, &unit->probes)
+		probe->desc.args = counts[probe->handler->id];
+}
+
+static void select_global_op(struct ir_builder *b, struct ir_insn *insn)
+{
+	if (insn->op == SONDE_OP_ARRAY_GET) {
+		insn->op = SONDE_OP_GLOBAL_GET;
+	} else if (insn->op == SONDE_OP_ARRAY_SET) {
+		insn->op = SONDE_OP_GLOBAL_SET;
+	} else {
+		insn->op = SONDE_OP_GLOBAL_ADD;
+		ir_result(b, insn, IR_LONG);
+	}
+}
+
+/* Picks the opcodes that depend on how things ended up being stored. */
+static void select_ops(struct ir_unit *unit, struct ir_function *function)
+{
+	struct ir_builder b = { .unit = unit, .function = function };
+	static const uint8_t moves[] = {
+		[SONDE_INT] = SONDE_OP_MOVE,
+		[SONDE_STRING] = SONDE_OP_STR_COPY,
+		[SONDE_STACK] = SONDE_OP_STACK_COPY,
+	};
+
+	ir_for_each_insn(insn, function) {
+		if (insn->op == SONDE_OP_MOVE)
+			insn->op = moves[ir_storage_type(unit, insn->dst->kind,
+							 insn->dst->shape)
+						 .kind];
+		else if (insn->global && ir_is_plain_global(insn->global))
+			select_global_op(&b, insn);
+	}
+}
+
+static bool takes_user_frames(const struct ir_insn *insn)
+{
+	return insn->op == SONDE_OP_USER_STACK ||
+	       insn->op == SONDE_OP_USER_FRAME ||
+	       (insn->op == SONDE_OP_STACK_PARSE && insn->n);
+}
+
+struct program *ir_compile(struct ir_unit *unit)
+{
+	struct program *program = arena_new(unit->arena, struct program);
+
+	prune(unit);
+	optimize(unit);
+	ir_infer_shapes(unit);
+	vec_for_each(function, &unit->functions)
+		ir_expand_strings(unit, *function);
+	optimize(unit);
+
+	ir_choose_storage(unit);
+	ir_number_walks(unit);
+	ir_place_locks(unit);
+	ir_measure(unit, program);
+	ir_merge_charges(unit);
+	count_arguments(unit);
+
+	vec_for_each(function, &unit->functions) {
+		ir_for_each_insn(insn, *function)
+			program->user_frames |= takes_user_frames(insn);
+		select_ops(unit, *function);
+		ir_assign_slots(unit, *function);
+	}
+	ir_emit(unit, program);
+	return program;
+}

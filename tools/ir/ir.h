@@ -1,0 +1,297 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The typed form that front ends build.
+ *
+ * It is the bytecode with its hard choices left open. Variables are unlimited,
+ * strings have no sizes, a stack is a string like any other, every global is
+ * an array, and nothing is locked. ir_compile() settles all that, so a front
+ * end only has to say what a script means.
+ */
+#ifndef SONDE_IR_IR_H
+#define SONDE_IR_IR_H
+
+#include "base/fail.h"
+#include "base/vec.h"
+#include "ir/program.h"
+
+enum ir_kind { IR_VOID, IR_INT, IR_STRING, IR_STAT };
+
+/* An integer is always held in 64 bits, extended as its type says. */
+struct ir_type {
+	enum ir_kind kind;
+	uint8_t bits;
+	bool is_signed;
+};
+
+#define IR_INTEGER(bits, is_signed) \
+	((struct ir_type){ IR_INT, bits, is_signed })
+#define IR_LONG IR_INTEGER(64, true)
+#define IR_ULONG IR_INTEGER(64, false)
+#define IR_TEXT ((struct ir_type){ .kind = IR_STRING })
+
+/* How a string is held. */
+enum ir_form {
+	FORM_EMPTY, /* only ever "", which suits text and stacks alike */
+	FORM_TEXT,
+	FORM_STACK, /* frames; the style is an enum stack_style */
+	FORM_SYMBOL, /* one user frame; the style is an enum symbol_style */
+};
+
+struct ir_shape {
+	enum ir_form form;
+	bool user;
+	unsigned int style;
+	uint32_t length; /* the most that its text can have, without the NUL */
+};
+
+struct ir_var {
+	enum ir_kind kind;
+	unsigned int id; /* within its function */
+	struct ir_shape shape;
+
+	/* As of the last ir_count_uses(). A parameter's call is a write. */
+	unsigned int writes;
+	unsigned int reads;
+	struct ir_insn *writer;
+	bool read_unset; /* some path reads it before any write */
+
+	uint32_t slot;
+};
+
+/* A variable, or else the constant @number or @text. */
+struct ir_value {
+	struct ir_type type;
+	struct ir_var *var;
+	int64_t number;
+	const char *text;
+};
+
+struct ir_values {
+	struct ir_value *items;
+	size_t count;
+};
+
+#define IR_NO_VALUES ((struct ir_values){ 0 })
+#define IR_VALUES(...)                                           \
+	((struct ir_values){ (struct ir_value[]){ __VA_ARGS__ }, \
+			     ARRAY_SIZE(((struct ir_value[]){ __VA_ARGS__ })) })
+
+struct ir_column {
+	enum ir_kind kind;
+	struct ir_shape shape;
+};
+
+struct ir_histogram {
+	uint32_t buckets; /* 0 if there is none */
+	int64_t low;
+	int64_t step; /* 0 if it is logarithmic */
+};
+
+/* An array, or with no columns a scalar. */
+struct ir_global {
+	struct program_array about;
+	uint32_t rows;
+	uint32_t flags; /* SONDE_ARRAY_*; the passes add PERCPU */
+	int64_t initial; /* of an integer scalar */
+	struct ir_histogram histogram;
+	struct ir_column value;
+	struct ir_column keys[SONDE_MAX_KEYS];
+	unsigned int columns;
+
+	/* The passes fill in the rest. */
+	unsigned int id;
+	bool used;
+	bool written;
+	uint32_t stats;
+	uint32_t walks;
+	uint32_t lock;
+	uint32_t index; /* in the table of arrays, or of globals */
+};
+
+struct ir_label {
+	size_t index; /* of its instruction, after ir_index_labels() */
+	unsigned int uses;
+	uint64_t *live;
+};
+
+struct ir_loop {
+	struct ir_loop *outer;
+	struct ir_global *walked; /* or NULL */
+	uint64_t trips; /* at most; UINT64_MAX if that is not known */
+	unsigned int number; /* of the walk; the passes choose it */
+};
+
+/* Constants that TEXT_AT or NUMBER_AT picks from. */
+struct ir_table {
+	struct ir_value *items;
+	size_t count;
+	bool placed;
+	uint32_t first;
+};
+
+/*
+ * Besides these, any enum sonde_opcode but LOCK, GLOBAL_*, STACK_COPY, STR_COPY
+ * and those that append to a string. MOVE serves for every type.
+ */
+enum ir_op {
+	IR_LABEL = SONDE_OP_END,
+	IR_FORMAT, /* dst = @format, applied to the arguments */
+	IR_DIFFER, /* dst = 0 if and only if two strings are equal */
+	IR_KERNEL_SYMBOL, /* dst = KERNEL_SYMBOL's text */
+	IR_USER_SYMBOL, /* dst = an address's symbol; @n is its style */
+	IR_KERNEL_LINES, /* dst = a stack's text, in the stack_style @n */
+	IR_USER_LINES,
+	IR_INVALID, /* the mistake @mistake, unless it proves to be dead code */
+};
+
+struct ir_mistake {
+	struct position at;
+	const char *text;
+	const char *hint;
+};
+
+/*
+ * @dst is the operand that is written, @args are the values that are read, and
+ * @n is the plain number, size, column or argument index.
+ */
+struct ir_insn {
+	unsigned int op;
+	struct ir_var *dst;
+	struct ir_values args;
+	int64_t n;
+	struct ir_global *global;
+	struct ir_label *label;
+	union {
+		struct ir_function *callee;
+		struct ir_loop *walk;
+		struct ir_table *table;
+		const struct format *format;
+		const struct ir_mistake *mistake;
+	};
+	struct ir_label *rescue;
+	struct ir_loop *loop; /* the innermost one around it */
+	struct position at;
+};
+
+enum ir_role {
+	IR_CALLED,
+	IR_CONTROL, /* a begin, end or error handler */
+	IR_TIMER,
+	IR_HOT, /* any other handler */
+};
+
+struct ir_function {
+	enum ir_role role;
+	struct position at;
+	struct ir_var *result; /* or NULL */
+	VEC(struct ir_var *) params;
+	VEC(struct ir_var *) vars;
+	VEC(struct ir_insn *) insns;
+
+	/* The passes fill in the rest. */
+	unsigned int id;
+	bool reached;
+	bool reports; /* it prints into the report ring */
+	VEC(struct sonde_type) slots;
+};
+
+struct ir_probe {
+	struct program_probe about;
+	struct sonde_probe_desc desc; /* but for its handler and args */
+	const char *tracepoint;
+	struct ir_function *handler;
+};
+
+struct ir_unit {
+	struct arena *arena;
+	struct failure *failure;
+	struct program_limits limits;
+	VEC(struct ir_global *) globals;
+	VEC(struct ir_function *) functions;
+	VEC(struct ir_probe) probes;
+};
+
+/* Instructions go to the end of @function, and take on the other fields. */
+struct ir_builder {
+	struct ir_unit *unit;
+	struct ir_function *function;
+	struct position at;
+	struct ir_label *rescue;
+	struct ir_loop *loop;
+};
+
+enum ir_operator {
+	IR_ADD,
+	IR_SUB,
+	IR_MUL,
+	IR_DIV,
+	IR_MOD,
+	IR_AND,
+	IR_OR,
+	IR_XOR,
+	IR_SHL,
+	IR_SHR,
+};
+
+/* Flipping the lowest bit gives the opposite. */
+enum ir_relation { IR_EQ, IR_NE, IR_LT, IR_GE, IR_GT, IR_LE };
+
+static inline struct ir_value ir_number(int64_t number)
+{
+	return (struct ir_value){ .type = IR_LONG, .number = number };
+}
+
+static inline struct ir_value ir_text(const char *text)
+{
+	return (struct ir_value){ .type = IR_TEXT, .text = text };
+}
+
+static inline struct ir_value ir_zero(struct ir_type type)
+{
+	return (struct ir_value){ .type = type,
+				  .text = type.kind == IR_STRING ? "" : NULL };
+}
+
+enum ir_role ir_role_of(enum sonde_probe_kind kind);
+struct ir_function *ir_new_function(struct ir_unit *unit, enum ir_role role,
+				    struct position at);
+struct ir_global *ir_new_global(struct ir_unit *unit);
+/* It starts as 0 or "". */
+struct ir_value ir_new_var(struct ir_builder *b, struct ir_type type);
+struct ir_label *ir_new_label(struct ir_builder *b);
+
+/* Adds an instruction, for the caller to complete. */
+struct ir_insn *ir_add(struct ir_builder *b, unsigned int op,
+		       struct ir_values args);
+/* Gives @insn a new variable to write, and returns that. */
+struct ir_value ir_result(struct ir_builder *b, struct ir_insn *insn,
+			  struct ir_type type);
+/* Both of those in one. */
+struct ir_value ir_compute(struct ir_builder *b, struct ir_type type,
+			   unsigned int op, int64_t n, struct ir_values args);
+struct ir_insn *ir_access(struct ir_builder *b, unsigned int op,
+			  struct ir_global *global, struct ir_values args);
+
+void ir_move(struct ir_builder *b, struct ir_value to, struct ir_value from);
+struct ir_value ir_copy(struct ir_builder *b, struct ir_value from);
+struct ir_value ir_convert(struct ir_builder *b, struct ir_value x,
+			   struct ir_type type);
+/* These two work in the type of @x. */
+struct ir_value ir_binary(struct ir_builder *b, enum ir_operator op,
+			  struct ir_value x, struct ir_value y);
+void ir_branch(struct ir_builder *b, enum ir_relation relation,
+	       struct ir_value x, struct ir_value y, struct ir_label *target);
+void ir_jump(struct ir_builder *b, struct ir_label *target);
+void ir_place(struct ir_builder *b, struct ir_label *label);
+/* @table's entry @index; zero or "" outside it. */
+struct ir_value ir_lookup(struct ir_builder *b, struct ir_table *table,
+			  struct ir_value index);
+
+struct ir_loop *ir_enter_loop(struct ir_builder *b, struct ir_global *walked,
+			      uint64_t trips);
+void ir_leave_loop(struct ir_builder *b);
+
+/* Every function must end in RETURN. Mistakes go to the unit's failure. */
+struct program *ir_compile(struct ir_unit *unit);
+
+#endif

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the passes share. compile.c has their order. */
+#ifndef SONDE_IR_PASSES_H
+#define SONDE_IR_PASSES_H
+
+#include "ir/ir.h"
+
+/* Declares @insn, and points it at each instruction in turn. */
+#define ir_for_each_insn(insn, function)                             \
+	for (struct ir_insn **at_ = (function)->insns.items, *insn;  \
+	     at_ < (function)->insns.items + (function)->insns.count && \
+	     (insn = *at_);                                          \
+	     at_++)
+
+/* ops.c: what is true of an instruction */
+const char *ir_operands(unsigned int op);
+bool ir_is_jump(const struct ir_insn *insn);
+bool ir_falls_through(const struct ir_insn *insn);
+bool ir_appends(const struct ir_insn *insn);
+bool ir_may_fault(const struct ir_insn *insn);
+/* It can go if nothing reads its result. */
+bool ir_is_removable(const struct ir_insn *insn);
+bool ir_writes_global(const struct ir_insn *insn);
+bool ir_prints(const struct ir_insn *insn);
+bool ir_has_argument(const struct ir_insn *insn, const struct ir_var *var);
+/* Whether @op on @args comes to a constant, or to one of @args. */
+bool ir_fold(unsigned int op, struct ir_values args, struct ir_value *result);
+
+/* flow.c */
+void ir_index_labels(struct ir_function *function);
+/* Closes the gaps where instructions were set to NULL. */
+bool ir_compact(struct ir_function *function);
+bool ir_tidy_flow(struct ir_function *function);
+
+enum ir_reach { IR_ALWAYS_BEFORE, IR_ALWAYS_AFTER, IR_SOMETIMES_AFTER };
+
+/*
+ * For each instruction, whether a marked one runs before or after it. "After"
+ * includes the instruction itself.
+ */
+bool *ir_spread(struct ir_unit *unit, struct ir_function *function,
+		const bool *marked, enum ir_reach reach);
+
+/* A property of instructions, which a call has if anything in its callee has. */
+struct ir_property {
+	bool (*test)(const struct ir_insn *insn);
+	bool *functions; /* by id */
+};
+
+struct ir_property ir_find_property(struct ir_unit *unit,
+				    bool (*test)(const struct ir_insn *insn));
+bool *ir_mark(struct ir_unit *unit, struct ir_function *function,
+	      struct ir_property property);
+
+/* optimize.c */
+void ir_count_uses(struct ir_function *function);
+void ir_optimize(struct ir_unit *unit, struct ir_function *function);
+
+/* shape.c */
+void ir_infer_shapes(struct ir_unit *unit);
+struct ir_shape ir_shape_of(struct ir_value value);
+bool ir_same_form(struct ir_shape a, struct ir_shape b);
+struct sonde_type ir_storage_type(const struct ir_unit *unit, enum ir_kind kind,
+				  struct ir_shape shape);
+
+/* strings.c */
+void ir_expand_strings(struct ir_unit *unit, struct ir_function *function);
+
+/* storage.c */
+bool ir_starts_walk(const struct ir_insn *insn);
+bool ir_is_plain_global(const struct ir_global *global);
+void ir_choose_storage(struct ir_unit *unit);
+void ir_number_walks(struct ir_unit *unit);
+
+/* locks.c */
+void ir_place_locks(struct ir_unit *unit);
+
+/* budget.c */
+void ir_measure(struct ir_unit *unit, struct program *program);
+void ir_merge_charges(struct ir_unit *unit);
+
+/* slots.c */
+void ir_assign_slots(struct ir_unit *unit, struct ir_function *function);
+
+/* emit.c */
+void ir_emit(struct ir_unit *unit, struct program *program);
+
+#endif

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Slots for variables. Those that live within one basic block take turns in
+ * the same slots, which the module then need not clear on each hit.
+ */
+#include <string.h>
+
+#include "ir/passes.h"
+
+struct range {
+	size_t block; /* from 1; 0 until the variable is seen */
+	size_t last; /* instruction */
+	bool wide; /* it outlives its block */
+	bool placed;
+};
+
+struct allocator {
+	struct ir_unit *unit;
+	struct ir_function *function;
+	struct range *ranges; /* by variable */
+	VEC(uint32_t) spare;
+};
+
+static void touch(struct allocator *a, const struct ir_var *var, size_t block,
+		  size_t i)
+{
+	struct range *range = &a->ranges[var->id];
+
+	range->wide |= var->read_unset || (range->block && range->block != block);
+	range->block = block;
+	range->last = i;
+}
+
+static void find_ranges(struct allocator *a)
+{
+	size_t block = 1;
+
+	for (size_t i = 0; i < a->function->insns.count; i++) {
+		const struct ir_insn *insn = a->function->insns.items[i];
+
+		vec_for_each(arg, &insn->args) {
+			if (!arg->var)
+				continue;
+			/* Read first: it comes round a loop, or is unset. */
+			a->ranges[arg->var->id].wide |=
+				!a->ranges[arg->var->id].block;
+			touch(a, arg->var, block, i);
+		}
+		if (insn->dst)
+			touch(a, insn->dst, block, i);
+		block += insn->label != NULL;
+	}
+}
+
+static bool reuse(struct allocator *a, struct ir_var *var,
+		  struct sonde_type type)
+{
+	for (size_t i = a->spare.count; i--;) {
+		uint32_t slot = a->spare.items[i];
+
+		if (!memcmp(&a->function->slots.items[slot], &type,
+			    sizeof(type))) {
+			a->spare.items[i] = a->spare.items[--a->spare.count];
+			var->slot = slot;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void place(struct allocator *a, struct ir_var *var)
+{
+	struct sonde_type type = ir_storage_type(a->unit, var->kind, var->shape);
+	struct range *range = &a->ranges[var->id];
+
+	if (range->placed)
+		return;
+	range->placed = true;
+	if (!range->wide && reuse(a, var, type))
+		return;
+	var->slot = a->function->slots.count;
+	vec_push(a->unit->arena, &a->function->slots, type);
+}
+
+static void place_fixed(struct allocator *a, struct ir_var *var)
+{
+	a->ranges[var->id].wide = true;
+	place(a, var);
+}
+
+static void release(struct allocator *a, const struct ir_var *var, size_t i)
+{
+	struct range *range = &a->ranges[var->id];
+
+	if (range->wide || range->last != i)
+		return;
+	range->last = SIZE_MAX;
+	vec_push(a->unit->arena, &a->spare, var->slot);
+}
+
+/* Arguments let go last, since a string may not be written over its source. */
+static void assign(struct allocator *a, size_t i)
+{
+	const struct ir_insn *insn = a->function->insns.items[i];
+
+	vec_for_each(arg, &insn->args)
+		if (arg->var)
+			place(a, arg->var);
+	if (insn->dst) {
+		place(a, insn->dst);
+		release(a, insn->dst, i);
+	}
+	vec_for_each(arg, &insn->args)
+		if (arg->var)
+			release(a, arg->var, i);
+}
+
+void ir_assign_slots(struct ir_unit *unit, struct ir_function *function)
+{
+	struct allocator a = {
+		.unit = unit,
+		.function = function,
+		.ranges = arena_array(unit->arena, struct range,
+				      function->vars.count),
+	};
+
+	find_ranges(&a);
+	if (function->result)
+		place_fixed(&a, function->result);
+	vec_for_each(param, &function->params)
+		place_fixed(&a, *param);
+	for (size_t i = 0; i < function->insns.count; i++)
+		assign(&a, i);
+	if (function->slots.count > SONDE_MAX_FUNCTION_SLOTS)
+		fail(unit->failure, function->at,
+		     "move parts of it into functions",
+		     "this needs %zu variables, and at most %d fit",
+		     function->slots.count, SONDE_MAX_FUNCTION_SLOTS);
+}

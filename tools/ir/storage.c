@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What each global must keep, and whether each CPU gets its own values. */
+#include <sys/param.h>
+
+#include "ir/passes.h"
+
+bool ir_starts_walk(const struct ir_insn *insn)
+{
+	return insn->op == SONDE_OP_WALK_START;
+}
+
+bool ir_is_plain_global(const struct ir_global *global)
+{
+	return !global->columns && global->value.kind == IR_INT &&
+	       !(global->flags & SONDE_ARRAY_PERCPU);
+}
+
+static uint32_t stats_needed(const struct ir_insn *insn)
+{
+	static const uint32_t needs[] = {
+		[SONDE_FIELD_SUM] = SONDE_STAT_SUM,
+		[SONDE_FIELD_MIN] = SONDE_STAT_MIN,
+		[SONDE_FIELD_MAX] = SONDE_STAT_MAX,
+		[SONDE_FIELD_AVG] = SONDE_STAT_SUM,
+		[SONDE_FIELD_VARIANCE] = SONDE_STAT_SUM | SONDE_STAT_SQUARES,
+	};
+
+	switch (insn->op) {
+	case SONDE_OP_STAT_GET:
+		return needs[insn->n];
+	case SONDE_OP_WALK_START:
+		return insn->n & SONDE_SORT_VALUE(0) ? needs[insn->n & 0xff] : 0;
+	case SONDE_OP_STAT_BUCKET:
+	case SONDE_OP_STAT_EMIT:
+		return insn->global->histogram.step ? SONDE_STAT_LINEAR :
+						      SONDE_STAT_LOG;
+	default:
+		return 0;
+	}
+}
+
+/*
+ * Hot code is what may run on every hit of a probe other than a timer. A branch
+ * that walks an array is a report, and so is rare wherever it stands.
+ */
+struct heat {
+	struct ir_unit *unit;
+	struct ir_property walks;
+	bool *visited; /* by function */
+	bool *added_to; /* by global */
+	bool *otherwise_used;
+};
+
+static void visit_hot_code(struct heat *heat, struct ir_function *function)
+{
+	bool *walks, *before, *after;
+
+	if (heat->visited[function->id])
+		return;
+	heat->visited[function->id] = true;
+	walks = ir_mark(heat->unit, function, heat->walks);
+	before = ir_spread(heat->unit, function, walks, IR_ALWAYS_BEFORE);
+	after = ir_spread(heat->unit, function, walks, IR_ALWAYS_AFTER);
+	for (size_t i = 0; i < function->insns.count; i++) {
+		const struct ir_insn *insn = function->insns.items[i];
+
+		if (insn->op == SONDE_OP_CALL && !before[i])
+			visit_hot_code(heat, insn->callee);
+		else if (insn->op == SONDE_OP_ARRAY_ADD)
+			heat->added_to[insn->global->id] = true;
+		else if (insn->global && !before[i] && !after[i])
+			heat->otherwise_used[insn->global->id] = true;
+	}
+}
+
+static bool accumulates(const struct heat *heat, const struct ir_global *global)
+{
+	if (global->flags & SONDE_ARRAY_WRAP)
+		return false;
+	if (global->value.kind == IR_STAT)
+		return true;
+	return heat->added_to[global->id] &&
+	       !heat->otherwise_used[global->id] && !global->initial;
+}
+
+void ir_choose_storage(struct ir_unit *unit)
+{
+	struct arena *arena = unit->arena;
+	struct heat heat = {
+		.unit = unit,
+		.walks = ir_find_property(unit, ir_starts_walk),
+		.visited = arena_array(arena, bool, unit->functions.count),
+		.added_to = arena_array(arena, bool, unit->globals.count),
+		.otherwise_used = arena_array(arena, bool, unit->globals.count),
+	};
+
+	vec_for_each(function, &unit->functions) {
+		if ((*function)->role == IR_HOT)
+			visit_hot_code(&heat, *function);
+		ir_for_each_insn(insn, *function) {
+			if (!insn->global)
+				continue;
+			insn->global->used = true;
+			insn->global->stats |= stats_needed(insn);
+		}
+	}
+	vec_for_each(global, &unit->globals)
+		if (accumulates(&heat, *global))
+			(*global)->flags |= SONDE_ARRAY_PERCPU;
+}
+
+static unsigned int walks_around(const struct ir_loop *loop,
+				 const struct ir_global *global)
+{
+	unsigned int count = 0;
+
+	for (; loop; loop = loop->outer)
+		count += loop->walked == global;
+	return count;
+}
+
+/* Finds how many walks of @global can be under way as each function starts. */
+static void count_outer_walks(struct ir_unit *unit,
+			      const struct ir_global *global,
+			      unsigned int *outer)
+{
+	bool again = false;
+
+	vec_for_each(function, &unit->functions) {
+		ir_for_each_insn(insn, *function) {
+			unsigned int count;
+
+			if (insn->op != SONDE_OP_CALL)
+				continue;
+			count = MIN(outer[(*function)->id] +
+					    walks_around(insn->loop, global),
+				    SONDE_MAX_WALKS);
+			if (count > outer[insn->callee->id]) {
+				outer[insn->callee->id] = count;
+				again = true;
+			}
+		}
+	}
+	if (again)
+		count_outer_walks(unit, global, outer);
+}
+
+static void number_walk(struct ir_unit *unit, const struct ir_insn *start,
+			unsigned int outer)
+{
+	struct ir_global *global = start->global;
+
+	start->walk->number = outer + walks_around(start->walk->outer, global);
+	if (start->walk->number >= SONDE_MAX_WALKS)
+		fail(unit->failure, start->at,
+		     "a function cannot call itself from inside such a loop",
+		     "more than %d loops over '%s' could be under way at once",
+		     SONDE_MAX_WALKS, global->about.name);
+	global->walks = MAX(global->walks, start->walk->number + 1);
+}
+
+void ir_number_walks(struct ir_unit *unit)
+{
+	unsigned int **outer =
+		arena_array(unit->arena, unsigned int *, unit->globals.count);
+
+	vec_for_each(function, &unit->functions) {
+		ir_for_each_insn(insn, *function) {
+			unsigned int **counts;
+
+			if (!ir_starts_walk(insn))
+				continue;
+			counts = &outer[insn->global->id];
+			if (!*counts) {
+				*counts = arena_array(unit->arena, unsigned int,
+						      unit->functions.count);
+				count_outer_walks(unit, insn->global, *counts);
+			}
+			number_walk(unit, insn, (*counts)[(*function)->id]);
+		}
+	}
+}

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A parsed script. Nothing changes it afterwards, so handlers can share it. */
+#ifndef SONDE_STAP_AST_H
+#define SONDE_STAP_AST_H
+
+#include "ir/ir.h"
+#include "stap/stap.h"
+
+/* Each comment names the fields of struct node that the kind uses. */
+enum node_kind {
+	NODE_NUMBER, /* number */
+	NODE_STRING, /* text */
+	NODE_VARIABLE, /* text[list]; a scalar or a whole array has no list */
+	NODE_TARGET, /* $text, then the accesses in list */
+	NODE_CAST, /* @cast(left, text, module), then the accesses in list */
+	NODE_MEMBER, /* ->text; any other access is an index */
+	NODE_DEFINED, /* @defined(left) */
+	NODE_NOT, /* !left */
+	NODE_BINARY, /* left op right, with an enum ir_operator */
+	NODE_COMPARE, /* left op right, with an enum ir_relation */
+	NODE_CONCAT, /* left . right */
+	NODE_AND, /* left && right */
+	NODE_OR, /* left || right */
+	NODE_CHOICE, /* cond ? left : right */
+	NODE_ASSIGN, /* left = right */
+	NODE_UPDATE, /* left op= right; with postfix, it gives the old value */
+	NODE_APPEND, /* left .= right */
+	NODE_SAMPLE, /* left <<< right */
+	NODE_IN, /* whether the element left exists */
+	NODE_CALL, /* text(list) */
+	NODE_STAT, /* @count(left) and so on; op is an enum sonde_stat_field */
+	NODE_HISTOGRAM, /* @hist_log(left), or linear with the numbers in list */
+	NODE_BUCKET, /* left[right], of a histogram */
+
+	NODE_BLOCK, /* { list } */
+	NODE_EVALUATE, /* left */
+	NODE_IF, /* if (cond) body else other */
+	NODE_LOOP, /* for (left; cond; right) body */
+	NODE_FOREACH, /* foreach (right = [list] in left limit cond) body */
+	NODE_TRY, /* try body catch (left) other */
+	NODE_DELETE, /* delete left */
+	NODE_RETURN, /* return left */
+	NODE_NEXT,
+	NODE_BREAK,
+	NODE_CONTINUE,
+};
+
+struct node {
+	enum node_kind kind;
+	struct position at;
+	unsigned int op; /* also a foreach's SONDE_SORT_* */
+	int64_t number;
+	const char *text;
+	const char *module;
+	bool postfix;
+	bool address; /* &$x->y */
+	bool assigns; /* it or a part of it does */
+	unsigned int height;
+
+	struct node *cond;
+	struct node *left;
+	struct node *right;
+	struct node *body;
+	struct node *other;
+	VEC(struct node *) list;
+};
+
+struct probe_point {
+	struct position at;
+	VEC(struct point_part) parts;
+	VEC(struct position) places; /* of the parts */
+	bool optional; /* '?' or '!' */
+	bool sufficient; /* '!' */
+	struct node *condition;
+};
+
+struct point_list {
+	struct probe_point *items;
+	size_t count;
+	size_t room;
+};
+
+/* A probe has no names, and its handler is the prologue. */
+struct probe {
+	struct position at;
+	struct point_list names;
+	struct point_list points;
+	struct node *prologue;
+	struct node *epilogue;
+};
+
+struct parameter {
+	const char *name;
+	struct position at;
+	enum ir_kind kind; /* IR_VOID if it is not stated */
+};
+
+struct function_decl {
+	struct parameter result; /* with the function's own name */
+	VEC(struct parameter) params;
+	struct node *body;
+	bool gives_value;
+};
+
+struct global_decl {
+	const char *name;
+	struct position at;
+	uint32_t rows; /* or 0 */
+	bool wraps;
+	struct node *initial;
+};
+
+struct script {
+	VEC(struct global_decl) globals;
+	VEC(struct function_decl) functions;
+	VEC(struct probe) probes;
+	VEC(struct probe) aliases;
+};
+
+/* Adds what @source declares to @script. */
+void parse_script(struct arena *arena, struct failure *failure,
+		  const struct stap_options *options,
+		  const struct source *source, struct script *script);
+struct point_list parse_point_text(struct arena *arena, struct failure *failure,
+				   const struct stap_options *options);
+
+/* Calls @visit on @node, which may be NULL, and if that is true on its parts. */
+void node_walk(const struct node *node,
+	       bool (*visit)(const struct node *node, void *context),
+	       void *context);
+
+static inline bool in_library(struct position at)
+{
+	return at.source && at.source->library;
+}
+
+static inline bool is_assignment(const struct node *node)
+{
+	return node->kind >= NODE_ASSIGN && node->kind <= NODE_SAMPLE;
+}
+
+#endif

@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The functions that cannot be written in the script language. */
+#include <signal.h>
+#include <string.h>
+
+#include "stap/lower.h"
+#include "system/syscalls.h"
+
+#define ERRNO_COUNT 134
+#define SIGNAL_COUNT 32
+
+enum ir_kind signature_kind(char letter)
+{
+	if (letter == 'v')
+		return IR_VOID;
+	return letter == 'i' ? IR_INT : IR_STRING;
+}
+
+enum setting { TARGET, HZ, CPUS, STRING_LENGTH };
+
+static struct ir_value setting(struct lowering *l, const struct builtin *self,
+			       struct ir_values args __attribute__((unused)))
+{
+	const struct stap_options *options = l->c->options;
+	const int64_t values[] = {
+		[TARGET] = options->target,
+		[HZ] = options->hz,
+		[CPUS] = options->cpus,
+		[STRING_LENGTH] = options->limits.maxstringlen,
+	};
+
+	return ir_number(values[self->n]);
+}
+
+static struct ir_value site(struct lowering *l, const struct builtin *self,
+			    struct ir_values args __attribute__((unused)))
+{
+	return lower_site_fact(l, self->n, "");
+}
+
+static struct ir_value warning(struct lowering *l, const struct builtin *self,
+			       struct ir_values args)
+{
+	static const struct piece piece = { .kind = PIECE_STRING };
+	static const struct format format = { FORMAT_WARNING, &piece, 1 };
+
+	ir_add(&l->b, self->op, args)->format = &format;
+	return (struct ir_value){ 0 };
+}
+
+static struct ir_value refuse(struct lowering *l, const char *text,
+			      const char *hint)
+{
+	return invalid(l, &(struct ir_mistake){ l->b.at, text, hint });
+}
+
+/* In a function that is called, the probe is not known. */
+static bool may_be(const struct lowering *l, unsigned int kinds)
+{
+	return !l->handler || kinds & 1U << l->handler->site->desc.kind;
+}
+
+static struct ir_value returned(struct lowering *l, const struct builtin *self,
+				struct ir_values args)
+{
+	if (!may_be(l, 1U << SONDE_PROBE_RETURN |
+			       1U << SONDE_PROBE_SYSCALL_RETURN))
+		return refuse(l, "nothing is being returned in this probe",
+			      "add .return to the probe point");
+	return ir_compute(&l->b, IR_LONG, self->op, self->n, args);
+}
+
+/* The operand of ARG is fixed, so a computed index needs a test for each. */
+static struct ir_value any_argument(struct ir_builder *b, struct ir_value index)
+{
+	struct ir_value result = ir_new_var(b, IR_LONG);
+	struct ir_label *end = ir_new_label(b);
+
+	for (int i = 0; i < SYSCALL_MAX_ARGS; i++) {
+		ir_move(b, result,
+			ir_compute(b, IR_LONG, SONDE_OP_ARG, i, IR_NO_VALUES));
+		ir_branch(b, IR_EQ, index, ir_number(i + 1), end);
+	}
+	ir_add(b, SONDE_OP_FAIL,
+	       IR_VALUES(ir_text("a computed argument number must be 1 to 6")));
+	ir_place(b, end);
+	return result;
+}
+
+static struct ir_value argument(struct lowering *l, const struct builtin *self,
+				struct ir_values args)
+{
+	struct ir_value index = args.items[0];
+
+	if (!may_be(l, ~0U << SONDE_PROBE_FUNCTION))
+		return refuse(l, "this probe has no arguments",
+			      "probes on functions, tracepoints and system calls do");
+	if (index.var)
+		return any_argument(&l->b, index);
+	if (index.number < 1 || index.number > SONDE_MAX_ARGS)
+		return refuse(l, "there is no such argument",
+			      "arguments count from 1 to 12");
+	return ir_compute(&l->b, IR_LONG, self->op, index.number - 1,
+			  IR_NO_VALUES);
+}
+
+/* In the order of x86-64's struct pt_regs, without their 'r' or 'e'. */
+static const char *const registers[] = {
+	"15", "14", "13", "12", "bp",	   "bx", "11", "10",	"9",  "8",  "ax",
+	"cx", "dx", "si", "di", "orig_ax", "ip", "cs", "flags", "sp", "ss",
+};
+
+static int find_register(const char *name, uint8_t *bits)
+{
+	*bits = *name == 'e' && strcmp(name, "eflags") != 0 ? 32 : 64;
+	if (!strcmp(name, "orig_rax"))
+		name = "orig_ax";
+	else if (*name == 'r' || *name == 'e' || *name == 'x')
+		name++;
+	for (int i = 0; i < (int)ARRAY_SIZE(registers); i++)
+		if (!strcmp(name, registers[i]))
+			return i;
+	return -1;
+}
+
+/* @self->n is whether a 32-bit register is signed. */
+static struct ir_value named_register(struct lowering *l,
+				      const struct builtin *self,
+				      struct ir_values args)
+{
+	const char *name = args.items[0].text;
+	struct ir_value value;
+	uint8_t bits;
+	int word;
+
+	if (!name)
+		return refuse(l, "a register's name must be in quotes", NULL);
+	word = find_register(name, &bits);
+	if (word < 0)
+		return refuse(l, "unknown register",
+			      "there are rax to rdx, rsi, rdi, rbp, rsp, rip, r8 to r15, and eax and its like");
+	value = ir_compute(&l->b, IR_LONG, self->op, word, IR_NO_VALUES);
+	value = ir_convert(&l->b, value, IR_INTEGER(bits, self->n));
+	return ir_convert(&l->b, value, IR_LONG);
+}
+
+static const char *error_name(unsigned int number)
+{
+	return number ? strerrorname_np((int)number) : NULL;
+}
+
+static const char *signal_name(unsigned int number)
+{
+	return number == SIGIO ? "IO" : sigabbrev_np((int)number);
+}
+
+/* The 32-bit calls follow the 64-bit ones. */
+static const char *call_name(unsigned int number)
+{
+	return syscall_name(number % SONDE_MAX_SYSCALLS,
+			    number >= SONDE_MAX_SYSCALLS);
+}
+
+enum names { ERROR_NAMES, SIGNAL_NAMES, CALL_NAMES };
+
+static struct ir_value name_of(struct lowering *l, const struct builtin *self,
+			       struct ir_values args)
+{
+	static const struct {
+		const char *(*name)(unsigned int number);
+		unsigned int count;
+	} lists[] = {
+		[ERROR_NAMES] = { error_name, ERRNO_COUNT },
+		[SIGNAL_NAMES] = { signal_name, SIGNAL_COUNT },
+		[CALL_NAMES] = { call_name, 2 * SONDE_MAX_SYSCALLS },
+	};
+	struct compiler *c = l->c;
+	struct ir_table *table = map_get(&c->tables, self->name);
+
+	if (!table) {
+		table = arena_new(c->arena, struct ir_table);
+		table->count = lists[self->n].count;
+		table->items =
+			arena_array(c->arena, struct ir_value, table->count);
+		for (unsigned int i = 0; i < table->count; i++)
+			table->items[i] =
+				script_text(c, lists[self->n].name(i) ?: "");
+		map_put(c->arena, &c->tables, self->name, table);
+	}
+	return ir_lookup(&l->b, table, args.items[0]);
+}
+
+/* clang-format off */
+#define OP(name, signature, op, n) { name, signature, SONDE_OP_##op, n, NULL }
+#define CONTEXT(name, item) OP(name, "i:", CONTEXT, SONDE_CONTEXT_##item)
+#define CLOCK(name, clock) OP(name, "i:", CLOCK, SONDE_CLOCK_##clock)
+
+const struct builtin builtins[] = {
+	OP("__halt", "v:", HALT, 0),
+	OP("__exit", "v:i", EXIT, 0),
+	OP("error", "v:s", FAIL, 0),
+	OP("__fault", "i:", FAULT_INFO, SONDE_FAULT_INFO_CODE),
+	OP("__fault_value", "i:", FAULT_INFO, SONDE_FAULT_INFO_VALUE),
+	OP("__fault_text", "s:", FAULT_TEXT, 0),
+	{ "warn", "v:s", SONDE_OP_EMIT, 0, warning },
+
+	OP("pid", "i:", PID, 0),
+	OP("tid", "i:", TID, 0),
+	OP("execname", "s:", EXECNAME, 0),
+	OP("task_current", "i:", TASK, 0),
+	CONTEXT("cpu", CPU),
+	CONTEXT("ppid", PPID),
+	CONTEXT("uid", UID),
+	CONTEXT("euid", EUID),
+	CONTEXT("gid", GID),
+	CONTEXT("egid", EGID),
+	CONTEXT("user_mode", USER_MODE),
+	CONTEXT("addr", ADDRESS),
+	CONTEXT("uaddr", USER_ADDRESS),
+	CONTEXT("__parent", PARENT),
+	CONTEXT("__compat", COMPAT),
+	{ "target", "i:", 0, TARGET, setting },
+	{ "HZ", "i:", 0, HZ, setting },
+	{ "num_online_cpus", "i:", 0, CPUS, setting },
+	{ "__maxstringlen", "i:", 0, STRING_LENGTH, setting },
+
+	{ "pp", "s:", 0, SITE_PP, site },
+	{ "pn", "s:", 0, SITE_PN, site },
+	{ "ppfunc", "s:", 0, SITE_FUNCTION, site },
+	{ "probemod", "s:", 0, SITE_MODULE, site },
+	{ "is_return", "i:", 0, SITE_RETURNS, site },
+	{ "__in_named_function", "i:", 0, SITE_NAMED, site },
+	{ "__arg", "i:i", SONDE_OP_ARG, 0, argument },
+	{ "returnval", "i:", SONDE_OP_ARG, SONDE_ARG_RESULT, returned },
+	{ "register", "i:s", SONDE_OP_REGISTER, true, named_register },
+	{ "u_register", "i:s", SONDE_OP_REGISTER, false, named_register },
+
+	CLOCK("gettimeofday_ns", REAL),
+	CLOCK("ktime_get_ns", MONOTONIC),
+	CLOCK("get_cycles", CYCLES),
+	CLOCK("jiffies", JIFFIES),
+	OP("__random", "i:", RANDOM, 0),
+
+	OP("strlen", "i:s", STR_LENGTH, 0),
+	OP("substr", "s:sii", STR_SLICE, 0),
+	OP("strpos", "i:ss", STR_FIND, 0),
+	OP("strtol", "i:si", STR_TO_INT, 0),
+	OP("tokenize", "s:ss", STR_TOKEN, 0),
+	OP("__byte", "i:si", STR_AT, 0),
+	{ "__error_name", "s:i", 0, ERROR_NAMES, name_of },
+	{ "__signal_name", "s:i", 0, SIGNAL_NAMES, name_of },
+	{ "__call_name", "s:i", 0, CALL_NAMES, name_of },
+
+	OP("__kernel8", "i:i", READ_KERNEL, 1),
+	OP("__kernel16", "i:i", READ_KERNEL, 2),
+	OP("__kernel32", "i:i", READ_KERNEL, 4),
+	OP("kernel_long", "i:i", READ_KERNEL, 8),
+	OP("kernel_string_n", "s:ii", READ_KERNEL_STR, 0),
+	OP("user_uint8_error", "i:i", READ_USER, 1),
+	OP("user_uint16_error", "i:i", READ_USER, 2),
+	OP("user_uint32_error", "i:i", READ_USER, 4),
+	OP("user_uint64_error", "i:i", READ_USER, 8),
+	OP("user_string_n", "s:ii", READ_USER_STR, 0),
+
+	OP("backtrace", "s:", KERNEL_STACK, 0),
+	OP("ubacktrace", "s:", USER_STACK, 0),
+	OP("__frame", "i:si", STACK_FRAME, 0),
+	{ "__kernel_lines", "s:s", IR_KERNEL_LINES, STACK_FULL, NULL },
+	{ "sprint_syms", "s:s", IR_KERNEL_LINES, STACK_SYMBOLS, NULL },
+	{ "__user_lines", "s:s", IR_USER_LINES, STACK_FULL, NULL },
+	{ "__brief_user_lines", "s:s", IR_USER_LINES, STACK_BRIEF, NULL },
+	{ "sprint_usyms", "s:s", IR_USER_LINES, STACK_SYMBOLS, NULL },
+	{ "symname", "s:i", IR_KERNEL_SYMBOL, SONDE_SYMBOL_NAME, NULL },
+	{ "symdata", "s:i", IR_KERNEL_SYMBOL, SONDE_SYMBOL_FULL, NULL },
+	{ "__module_at", "s:i", IR_KERNEL_SYMBOL, SONDE_SYMBOL_MODULE, NULL },
+	{ "usymname", "s:i", IR_USER_SYMBOL, SYMBOL_NAME, NULL },
+	{ "usymdata", "s:i", IR_USER_SYMBOL, SYMBOL_FULL, NULL },
+	{ "umodname", "s:i", IR_USER_SYMBOL, SYMBOL_MODULE, NULL },
+	{ 0 }
+};
+/* clang-format on */

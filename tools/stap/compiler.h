@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the stages of the front end share. stap.c has their order. */
+#ifndef SONDE_STAP_COMPILER_H
+#define SONDE_STAP_COMPILER_H
+
+#include "base/map.h"
+#include "stap/ast.h"
+
+/* Types that must be equal are joined, and the last in a chain speaks for all. */
+struct type {
+	enum ir_kind kind; /* IR_VOID while it is unknown */
+	struct position at; /* where it became known */
+	struct type *same;
+};
+
+struct variable {
+	const char *name;
+	struct position at;
+	struct type type;
+	bool read;
+	bool written;
+
+	/* Of a local. */
+	unsigned int index;
+	bool parameter;
+	bool pending; /* its site has a first value for it, not yet fetched */
+
+	/* Of a global. The positions are of the first use in each way. */
+	const struct global_decl *decl;
+	struct position indexed_at;
+	struct position sampled_at;
+	struct position plain_at;
+	struct position histogram_at;
+	unsigned int columns;
+	struct type *keys;
+	struct ir_histogram histogram;
+	struct ir_value initial;
+	struct ir_global *storage;
+};
+
+/* The locals of a function or a handler. */
+struct scope {
+	struct map names;
+	VEC(struct variable *) variables;
+};
+
+struct function {
+	const struct function_decl *decl;
+	struct scope scope; /* parameters first */
+	struct type result;
+	bool checked; /* or waiting for that */
+	unsigned int calls;
+
+	enum { SUMMARY_NONE, SUMMARY_OPEN, SUMMARY_DONE } summary;
+	bool recursive; /* every ring of calls has one such */
+	bool has_effects;
+	size_t weight; /* nodes, with those of small callees */
+
+	struct ir_function *code; /* once there is a call that is not inlined */
+};
+
+/* The script and the library each have their own. */
+struct namespace {
+	struct script script;
+	struct map globals;
+	struct map functions; /* by "name/arity" */
+};
+
+/* One step from a probe towards its sites: a point of the probe or an alias. */
+struct link {
+	const struct probe *probe;
+	const struct probe_point *point;
+	const struct link *outer; /* nearer the probe */
+	unsigned int depth;
+	const char *name; /* of the alias that the probe asked for, or NULL */
+};
+
+/* The sites that one point of a probe comes to, through one chain of aliases. */
+struct match {
+	const struct link *link; /* the innermost */
+	struct position at; /* of the probe's own point */
+	struct site_list list;
+	uint32_t first; /* cookie */
+	struct map needed; /* the locals whose values matter */
+	VEC(const char *) unset; /* those that may be read before a write */
+	VEC(const struct node *) targets;
+};
+
+/* The sites of a match that can run the same code. */
+struct handler {
+	const struct match *match;
+	const struct site *site; /* any one of them */
+	VEC(uint32_t) cookies;
+	struct scope scope;
+	bool own; /* the compiler wrote it, so MAXACTION does not apply */
+};
+
+struct compiler {
+	struct arena *arena;
+	struct failure failure;
+	const struct stap_options *options;
+	struct namespace user;
+	struct namespace library;
+	VEC(struct variable *) globals;
+	VEC(struct function *) functions; /* those that the script uses */
+	VEC(struct function *) called; /* those that have code of their own */
+	VEC(struct match *) matches;
+	VEC(struct handler *) handlers;
+	uint32_t sites;
+	struct map warned; /* by position */
+	struct map tables; /* by name */
+	struct ir_unit unit;
+	struct program *program;
+};
+
+struct lowering;
+
+/*
+ * A function that the compiler knows. Its signature is a letter for the result,
+ * a colon, and one for each parameter: i(nteger), s(tring), or v(oid). Names
+ * that start with "__" are the library's alone.
+ */
+struct builtin {
+	const char *name;
+	const char *signature;
+	unsigned int op;
+	int64_t n;
+	/* NULL if @op and @n say it all. */
+	struct ir_value (*lower)(struct lowering *l, const struct builtin *self,
+				 struct ir_values args);
+};
+
+/* print(), sprintf() and the rest. */
+struct printer {
+	const char *name;
+	bool to_string;
+	bool formatted;
+	bool delimited;
+	bool newline;
+};
+
+/* One of these is set. */
+struct callee {
+	struct function *function;
+	const struct builtin *builtin;
+	const struct printer *printer;
+};
+
+/* names.c */
+void declare(struct compiler *c, struct namespace *space);
+/* NULL if @node, a NODE_VARIABLE, is not a global. @scope may be NULL. */
+struct variable *find_global(struct compiler *c, const struct scope *scope,
+			     const struct node *node);
+struct variable *find_local(struct compiler *c, struct scope *scope,
+			    const char *name, struct position at);
+struct variable *find_variable(struct compiler *c, struct scope *scope,
+			       const struct node *node);
+struct callee find_callee(struct compiler *c, const struct node *call);
+struct function *library_function(struct compiler *c, const char *name,
+				  size_t arity);
+const char *did_you_mean(struct compiler *c, const struct suggestion *near);
+
+/* effects.c */
+void summarize(struct compiler *c, struct function *function);
+bool has_effects(struct compiler *c, const struct node *node);
+bool is_small(const struct function *function);
+
+/* match.c */
+void match_probe(struct compiler *c, const struct probe *probe);
+
+/* handlers.c */
+void group_sites(struct compiler *c, struct match *match);
+/* The library function that a preset's plan goes through, or NULL. */
+struct function *preset_function(struct compiler *c, enum preset_kind kind);
+/* Whether @statement sets a local that is not needed, and can be left out. */
+bool is_needless(struct compiler *c, const struct match *match,
+		 const struct node *statement, bool in_alias);
+/* For a NODE_TARGET or NODE_CAST. Returns NULL, or why there is no plan. */
+const struct ir_mistake *plan_access(struct compiler *c,
+				     const struct site *site,
+				     const struct node *node,
+				     struct target_plan *plan, bool *absent);
+
+/* types.c */
+enum ir_kind kind_of(struct type *type);
+void settle_type(struct type *type, enum ir_kind kind);
+/* What nothing says anything about is a number. */
+struct ir_type ir_type_of(struct type *type);
+void check_handler(struct compiler *c, struct handler *handler);
+void use_function(struct compiler *c, struct function *function);
+void check_functions(struct compiler *c);
+
+/* globals.c */
+/* @site is NULL for a function's scope. */
+void check_unset(struct compiler *c, const struct scope *scope,
+		 const struct site *site);
+void apply_settings(struct compiler *c);
+void add_displays(struct compiler *c);
+void store_globals(struct compiler *c);
+
+/* printer.c */
+struct printout {
+	struct format *format;
+	struct node *const *args; /* those that the format takes */
+	size_t count;
+	enum ir_kind *kinds; /* of the arguments; IR_VOID where any will do */
+};
+
+const struct printer *find_printer(const char *name);
+void suggest_printers(struct suggestion *near);
+/* Where any kind will do, the piece is a PIECE_STRING. */
+struct printout plan_printout(struct compiler *c, const struct printer *printer,
+			      const struct node *call);
+
+/* builtins.c */
+extern const struct builtin builtins[]; /* ends with a NULL name */
+enum ir_kind signature_kind(char letter);
+
+/* lower.c */
+/* @text, cut to MAXSTRINGLEN. */
+struct ir_value script_text(struct compiler *c, const char *text);
+struct ir_function *lower_handler(struct compiler *c, struct handler *handler);
+void lower_functions(struct compiler *c);
+
+#endif

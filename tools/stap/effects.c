@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How large a function is, and whether it does more than give a value. */
+#include "stap/compiler.h"
+
+/* A call costs about as much as running this many nodes. */
+#define SMALL_WEIGHT 64
+
+struct survey {
+	struct compiler *c;
+	const struct scope *scope; /* of a function, whose locals do not count */
+	bool has_effects;
+	size_t weight;
+	VEC(struct function *) callees;
+};
+
+static void note_write(struct survey *s, const struct node *variable)
+{
+	if (variable && (!s->scope || find_global(s->c, s->scope, variable)))
+		s->has_effects = true;
+}
+
+static void note_call(struct survey *s, const struct node *call)
+{
+	struct callee callee = find_callee(s->c, call);
+	const struct builtin *builtin = callee.builtin;
+
+	if (callee.function)
+		vec_push(s->c->arena, &s->callees, callee.function);
+	else if (callee.printer)
+		s->has_effects |= !callee.printer->to_string;
+	else if (builtin->op == SONDE_OP_FAIL)
+		/* The library fails only for want of a value to give. */
+		s->has_effects |= !in_library(call->at);
+	else
+		s->has_effects |= *builtin->signature == 'v' ||
+				  builtin->op == SONDE_OP_STR_TOKEN;
+}
+
+static bool survey_node(const struct node *node, void *context)
+{
+	struct survey *s = context;
+
+	s->weight++;
+	if (node->kind == NODE_CALL)
+		note_call(s, node);
+	if (is_assignment(node) || node->kind == NODE_DELETE ||
+	    node->kind == NODE_TRY)
+		note_write(s, node->left);
+	if (node->kind == NODE_FOREACH) {
+		note_write(s, node->right);
+		vec_for_each(key, &node->list)
+			note_write(s, *key);
+	}
+	return true;
+}
+
+bool is_small(const struct function *function)
+{
+	return !function->recursive && function->weight <= SMALL_WEIGHT;
+}
+
+static void survey(struct survey *s, const struct node *node)
+{
+	node_walk(node, survey_node, s);
+	vec_for_each(callee, &s->callees) {
+		summarize(s->c, *callee);
+		s->has_effects |= (*callee)->has_effects ||
+				  (*callee)->recursive;
+		if (is_small(*callee))
+			s->weight += (*callee)->weight;
+	}
+}
+
+void summarize(struct compiler *c, struct function *function)
+{
+	struct survey s = { .c = c, .scope = &function->scope };
+
+	if (function->summary == SUMMARY_OPEN)
+		function->recursive = true;
+	if (function->summary != SUMMARY_NONE)
+		return;
+	function->summary = SUMMARY_OPEN;
+	survey(&s, function->decl->body);
+	function->has_effects = s.has_effects;
+	function->weight = s.weight;
+	function->summary = SUMMARY_DONE;
+}
+
+bool has_effects(struct compiler *c, const struct node *node)
+{
+	struct survey s = { .c = c };
+
+	survey(&s, node);
+	return s.has_effects;
+}

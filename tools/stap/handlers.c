@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a probe needs from its sites, and so which of them can share a handler:
+ * those that give the same things in the same way.
+ */
+#include <string.h>
+
+#include "stap/compiler.h"
+
+static const struct ir_mistake *mistake_of(struct compiler *c,
+					   const struct node *node,
+					   const struct point_error *error)
+{
+	struct ir_mistake *mistake = arena_new(c->arena, struct ir_mistake);
+
+	mistake->at = node->at;
+	if (error->index >= 0 && (size_t)error->index < node->list.count)
+		mistake->at = node->list.items[error->index]->at;
+	else if (node->kind == NODE_TARGET)
+		mistake->at.length = strlen(node->text) + 1;
+	mistake->text = arena_strdup(c->arena, error->text);
+	mistake->hint = arena_strdup(c->arena, error->hint);
+	return mistake;
+}
+
+const struct ir_mistake *plan_access(struct compiler *c,
+				     const struct site *site,
+				     const struct node *node,
+				     struct target_plan *plan, bool *absent)
+{
+	struct target_access *accesses =
+		arena_array(c->arena, struct target_access, node->list.count);
+	struct target_path path = { accesses, node->list.count, node->address };
+	struct points *points = c->options->points;
+	struct point_error error = { 0 };
+	int status;
+
+	for (size_t i = 0; i < node->list.count; i++)
+		if (node->list.items[i]->kind == NODE_MEMBER)
+			accesses[i].member = node->list.items[i]->text;
+	if (node->kind == NODE_CAST)
+		status = target_cast(points, node->text, node->module, &path,
+				     plan, &error);
+	else
+		status = target_variable(points, site, node->text, &path, plan,
+					 &error);
+	*absent = status && error.absent;
+	return status ? mistake_of(c, node, &error) : NULL;
+}
+
+struct function *preset_function(struct compiler *c, enum preset_kind kind)
+{
+	if (kind == PRESET_USER_STRING)
+		return library_function(c, "user_string_quoted", 1);
+	if (kind == PRESET_SYSCALL_NAME)
+		return library_function(c, "syscall_name", 1);
+	return NULL;
+}
+
+/* The local that @statement does nothing but set, or NULL. */
+static const char *local_set_by(struct compiler *c,
+				const struct node *statement)
+{
+	const struct node *assignment = statement->left;
+
+	if (statement->kind != NODE_EVALUATE ||
+	    assignment->kind != NODE_ASSIGN || assignment->left->list.count ||
+	    find_global(c, NULL, assignment->left))
+		return NULL;
+	return assignment->left->text;
+}
+
+bool is_needless(struct compiler *c, const struct match *match,
+		 const struct node *statement, bool in_alias)
+{
+	const char *name = in_alias ? local_set_by(c, statement) : NULL;
+
+	return name && !map_get(&match->needed, name) &&
+	       !has_effects(c, statement->left->right);
+}
+
+struct needs {
+	struct compiler *c;
+	struct match *match;
+	bool in_alias;
+	struct map known; /* locals that are surely set by now, or listed */
+};
+
+static void note_read(struct needs *n, const struct node *node)
+{
+	if (find_global(n->c, NULL, node))
+		return;
+	map_put(n->c->arena, &n->match->needed, node->text, n->match);
+	if (map_get(&n->known, node->text))
+		return;
+	map_put(n->c->arena, &n->known, node->text, n->match);
+	vec_push(n->c->arena, &n->match->unset, node->text);
+}
+
+static bool note_needs(const struct node *node, void *context)
+{
+	struct needs *n = context;
+
+	if (is_needless(n->c, n->match, node, n->in_alias))
+		return false;
+	if (node->kind == NODE_VARIABLE)
+		note_read(n, node);
+	if (node->kind == NODE_TARGET)
+		vec_push(n->c->arena, &n->match->targets, node);
+	if (node->kind == NODE_ASSIGN && !node->left->list.count) {
+		node_walk(node->right, note_needs, n);
+		return false;
+	}
+	if (node->kind == NODE_FOREACH) {
+		node_walk(node->cond, note_needs, n);
+		node_walk(node->left, note_needs, n);
+		node_walk(node->body, note_needs, n);
+		return false;
+	}
+	return true;
+}
+
+static void note_block(struct needs *n, const struct node *block)
+{
+	if (!block)
+		return;
+	vec_for_each(statement, &block->list) {
+		const char *name = local_set_by(n->c, *statement);
+
+		node_walk(*statement, note_needs, n);
+		if (name)
+			map_put(n->c->arena, &n->known, name, n->match);
+	}
+}
+
+static void note_links(struct needs *n, const struct link *link)
+{
+	if (!link)
+		return;
+	n->in_alias = link->outer;
+	node_walk(link->point->condition, note_needs, n);
+	note_block(n, link->probe->prologue);
+	note_links(n, link->outer);
+	n->in_alias = link->outer;
+	note_block(n, link->probe->epilogue);
+}
+
+/* Needing a local revives the statements that set it, which may need more. */
+static void find_needs(struct compiler *c, struct match *match)
+{
+	size_t before;
+
+	do {
+		struct needs needs = { .c = c, .match = match };
+
+		before = match->needed.count;
+		match->unset.count = 0;
+		match->targets.count = 0;
+		note_links(&needs, match->link);
+	} while (match->needed.count != before);
+}
+
+static void describe_plan(struct arena *arena, struct buffer *key, int outcome,
+			  const struct target_plan *plan)
+{
+	buffer_putc(arena, key, (char)outcome);
+	buffer_putc(arena, key, (char)plan->count);
+	buffer_add(arena, key, plan->steps, plan->count * sizeof(*plan->steps));
+}
+
+/* Writes down all about @site that its handler's code depends on. */
+static void describe(struct compiler *c, const struct match *match,
+		     const struct site *site, struct buffer *key)
+{
+	key->length = 0;
+	buffer_putc(c->arena, key, (char)site->desc.kind);
+	buffer_putc(c->arena, key, (char)(site->oneshot | site->never << 1));
+	vec_for_each(target, &match->targets) {
+		struct target_plan plan = { 0 };
+		bool absent;
+
+		if (plan_access(c, site, *target, &plan, &absent))
+			plan.count = 0;
+		describe_plan(c->arena, key, absent, &plan);
+	}
+	vec_for_each(name, &match->unset) {
+		struct preset preset = { 0 };
+		enum preset_kind kind =
+			target_preset(c->options->points, site, *name, &preset);
+
+		if (kind <= PRESET_TEXT)
+			preset.plan.count = 0;
+		describe_plan(c->arena, key, kind, &preset.plan);
+	}
+}
+
+void group_sites(struct compiler *c, struct match *match)
+{
+	struct buffer key = { 0 };
+	struct map groups = { 0 };
+
+	find_needs(c, match);
+	for (size_t i = 0; i < match->list.count; i++) {
+		const struct site *site = &match->list.sites[i];
+		struct handler *handler;
+		void **group;
+
+		describe(c, match, site, &key);
+		group = map_slot(c->arena, &groups, key.data, key.length);
+		handler = *group;
+		if (!handler) {
+			handler = *group = arena_new(c->arena, struct handler);
+			handler->match = match;
+			handler->site = site;
+			vec_push(c->arena, &c->handlers, handler);
+		}
+		vec_push(c->arena, &handler->cookies, match->first + i);
+	}
+}

@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "stap/lexer.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/vec.h"
+
+struct lexer {
+	struct arena *arena;
+	struct failure *failure;
+	const struct stap_options *options;
+	const struct source *source;
+	VEC(struct token) tokens;
+
+	const char *start; /* of the token */
+	const char *next;
+	const char *end;
+	bool glued;
+	struct position argument; /* the $1 whose text is being read, if any */
+};
+
+/* Longer ones come first. */
+static const char *const operators[] = {
+	"<<<", "<<=", ">>=", "->", "++", "--", "<<", ">>", "<=", ">=", "==",
+	"!=",  "=~",  "!~",  "&&", "||", "+=", "-=", "*=", "/=", "%=", "&=",
+	"|=",  "^=",  ".=",  "+",  "-",	 "*",  "/",  "%",  "&",	 "|",  "^",
+	"~",   "!",   "<",   ">",  "=",	 ".",  ",",  ";",  ":",	 "?",  "(",
+	")",   "[",   "]",   "{",  "}",
+};
+
+static const char *const keywords[] = {
+	"break",  "catch",   "continue", "delete", "else",  "for",    "foreach",
+	"function", "global", "if",	 "in",	   "limit", "long",   "next",
+	"private", "probe",  "return",	 "string", "try",   "while",
+};
+
+/* What word processors and web pages put in place of ASCII. */
+static const struct {
+	const char *bytes;
+	const char *name;
+	const char *cure;
+} lookalikes[] = {
+	{ "\u201c", "a curly quote (U+201C)", "a straight one, \"" },
+	{ "\u201d", "a curly quote (U+201D)", "a straight one, \"" },
+	{ "\u2018", "a curly quote (U+2018)", "a straight double one, \"" },
+	{ "\u2019", "a curly quote (U+2019)", "a straight double one, \"" },
+	{ "\u00a0", "a no-break space (U+00A0)", "a plain space" },
+	{ "\u202f", "a no-break space (U+202F)", "a plain space" },
+	{ "\u200b", "a zero-width space (U+200B)", "nothing" },
+	{ "\ufeff", "a byte-order mark (U+FEFF)", "nothing" },
+	{ "\u2013", "an en dash (U+2013)", "a minus sign, -" },
+	{ "\u2014", "an em dash (U+2014)", "a minus sign, -" },
+	{ "\u2212", "a typeset minus (U+2212)", "a plain one, -" },
+};
+
+static struct position here(const struct lexer *l)
+{
+	if (l->argument.source)
+		return l->argument;
+	return (struct position){ l->source, l->start - l->source->text,
+				  l->next - l->start };
+}
+
+static bool take(struct lexer *l, const char *text)
+{
+	if (*l->next != *text || strncmp(l->next, text, strlen(text)) != 0)
+		return false;
+	l->next += strlen(text);
+	return true;
+}
+
+static struct token *add(struct lexer *l, enum token_kind kind,
+			 const char *text)
+{
+	struct token *token = vec_add(l->arena, &l->tokens);
+
+	*token = (struct token){ kind, here(l), text, 0, l->glued };
+	l->glued = true;
+	return token;
+}
+
+static bool skip_space(struct lexer *l)
+{
+	if (isspace((unsigned char)*l->next)) {
+		l->next++;
+	} else if (take(l, "#") || take(l, "//")) {
+		l->next += strcspn(l->next, "\n");
+	} else if (take(l, "/*")) {
+		const char *close = strstr(l->next, "*/");
+
+		if (!close)
+			fail(l->failure, here(l), "close it with */",
+			     "this comment never ends");
+		l->next = close + 2;
+	} else {
+		return false;
+	}
+	l->glued = false;
+	return true;
+}
+
+static bool in_name(char c)
+{
+	return isalnum((unsigned char)c) || c == '_' || c == '$';
+}
+
+static const char *take_word(struct lexer *l)
+{
+	for (l->next++; in_name(*l->next);)
+		l->next++;
+	return arena_strndup(l->arena, l->start, l->next - l->start);
+}
+
+static void read_number(struct lexer *l)
+{
+	const char *text = take_word(l);
+	unsigned long long value;
+	char *rest;
+
+	errno = 0;
+	value = strtoull(text, &rest, 0);
+	if (*rest)
+		fail(l->failure, here(l),
+		     isdigit((unsigned char)*rest) ?
+			     "a number that starts with 0 is octal" :
+			     NULL,
+		     "'%s' is not a number", text);
+	if (errno)
+		fail(l->failure, here(l), NULL, "%s does not fit in 64 bits",
+		     text);
+	add(l, TOKEN_NUMBER, text)->number = (int64_t)value;
+}
+
+static char read_digits(struct lexer *l, int base, size_t most)
+{
+	char digits[4] = "", *rest;
+	long value;
+
+	memcpy(digits, l->next, strnlen(l->next, most));
+	value = strtol(digits, &rest, base);
+	l->next += rest - digits;
+	return (char)value;
+}
+
+static char read_escape(struct lexer *l)
+{
+	static const char letters[] = "abfnrtv", codes[] = "\a\b\f\n\r\t\v";
+	const char *letter = strchr(letters, *l->next);
+
+	if (*l->next >= '0' && *l->next <= '7')
+		return read_digits(l, 8, 3);
+	if (*l->next == 'x' && isxdigit((unsigned char)l->next[1])) {
+		l->next++;
+		return read_digits(l, 16, 2);
+	}
+	l->next++;
+	if (letter)
+		return codes[letter - letters];
+	return l->next[-1];
+}
+
+static _Noreturn void unclosed_string(struct lexer *l)
+{
+	bool curly = memmem(l->start, l->next - l->start, "\u201d", 3);
+
+	fail(l->failure, here(l),
+	     curly ? "a curly quote (U+201D) does not close it; use a straight one, \"" :
+		     "close it with \" on the same line; \\n is a line break",
+	     "this string never ends");
+}
+
+static void read_string(struct lexer *l)
+{
+	struct buffer text = { 0 };
+
+	while (!take(l, "\"")) {
+		if (!*l->next || *l->next == '\n')
+			unclosed_string(l);
+		if (take(l, "\\\n"))
+			continue;
+		if (l->next[1] && take(l, "\\"))
+			buffer_putc(l->arena, &text, read_escape(l));
+		else
+			buffer_putc(l->arena, &text, *l->next++);
+	}
+	add(l, TOKEN_STRING, buffer_text(&text));
+}
+
+static void read_all(struct lexer *l);
+
+/* @1 is the text as a string, and $1 whatever tokens it has. */
+static void insert(struct lexer *l, const char *text)
+{
+	const char *next = l->next, *end = l->end;
+
+	if (l->argument.source)
+		fail(l->failure, here(l), NULL,
+		     "an argument cannot refer to another one");
+	if (*l->start == '@') {
+		add(l, TOKEN_STRING, text);
+		return;
+	}
+	l->argument = here(l);
+	l->next = text;
+	l->end = text + strlen(text);
+	read_all(l);
+	l->argument.source = NULL;
+	l->next = next;
+	l->end = end;
+}
+
+static void read_argument(struct lexer *l, const char *name)
+{
+	size_t number = strtoul(name + 1, NULL, 10);
+	size_t count = l->options->arg_count;
+
+	if (!number || number > count)
+		fail(l->failure, here(l),
+		     "arguments follow the script, and count from 1",
+		     "there is no argument %s: the script was given %zu", name,
+		     count);
+	insert(l, l->options->args[number - 1]);
+}
+
+static void read_name(struct lexer *l)
+{
+	const char *name = take_word(l);
+	enum token_kind kind = TOKEN_NAME;
+
+	if (strchr("$@", *name) && name[1] &&
+	    !name[1 + strspn(name + 1, "0123456789")]) {
+		read_argument(l, name);
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
+		if (!strcmp(name, keywords[i]))
+			kind = TOKEN_KEYWORD;
+	add(l, kind, name);
+}
+
+static _Noreturn void stray(struct lexer *l)
+{
+	unsigned char c = *l->next;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lookalikes); i++)
+		if (take(l, lookalikes[i].bytes))
+			fail(l->failure, here(l),
+			     arena_printf(l->arena, "replace it with %s",
+					  lookalikes[i].cure),
+			     "this is %s", lookalikes[i].name);
+	l->next++;
+	if (c == '\'')
+		fail(l->failure, here(l), "strings take double quotes",
+		     "stray single quote");
+	if (isgraph(c))
+		fail(l->failure, here(l), NULL, "stray '%c'", c);
+	fail(l->failure, here(l),
+	     "outside strings and comments, a script is ASCII text",
+	     "stray byte 0x%02x", c);
+}
+
+static void read_operator(struct lexer *l)
+{
+	if (take(l, "%{"))
+		fail(l->failure, here(l),
+		     "@cast() and the kernel_*() functions read kernel data safely",
+		     "embedded C is not supported");
+	if (take(l, "%("))
+		fail(l->failure, here(l),
+		     "@defined() tests for a variable, and '?' for a probe point",
+		     "preprocessor conditionals are not supported");
+	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
+		if (take(l, operators[i])) {
+			add(l, TOKEN_OPERATOR, operators[i]);
+			return;
+		}
+	}
+	stray(l);
+}
+
+static void read_token(struct lexer *l)
+{
+	if (isdigit((unsigned char)*l->next))
+		read_number(l);
+	else if (take(l, "$#") || take(l, "@#"))
+		insert(l, arena_printf(l->arena, "%zu", l->options->arg_count));
+	else if (take(l, "@define ") || take(l, "@define\t"))
+		fail(l->failure, here(l), "use a function or a global",
+		     "macros are not supported");
+	else if (in_name(*l->next) || *l->next == '@')
+		read_name(l);
+	else if (take(l, "\""))
+		read_string(l);
+	else
+		read_operator(l);
+}
+
+static void read_all(struct lexer *l)
+{
+	while (l->next < l->end) {
+		l->start = l->next;
+		if (!skip_space(l))
+			read_token(l);
+	}
+}
+
+const struct token *tokenize(struct arena *arena, struct failure *failure,
+			     const struct stap_options *options,
+			     const struct source *source)
+{
+	struct lexer l = {
+		.arena = arena,
+		.failure = failure,
+		.options = options,
+		.source = source,
+		.next = source->text,
+		.end = source->text + source->size,
+	};
+
+	read_all(&l);
+	/* The end is shown after the last word, not on an empty line. */
+	while (l.next > source->text && isspace((unsigned char)l.next[-1]))
+		l.next--;
+	l.start = l.next;
+	add(&l, TOKEN_END, "");
+	return l.tokens.items;
+}

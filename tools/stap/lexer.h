@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SONDE_STAP_LEXER_H
+#define SONDE_STAP_LEXER_H
+
+#include "base/fail.h"
+#include "stap/stap.h"
+
+enum token_kind {
+	TOKEN_END,
+	TOKEN_NAME, /* also $name and @name */
+	TOKEN_KEYWORD,
+	TOKEN_NUMBER,
+	TOKEN_STRING,
+	TOKEN_OPERATOR,
+};
+
+struct token {
+	enum token_kind kind;
+	struct position at;
+	const char *text; /* of a string, what it stands for */
+	int64_t number;
+	bool glued; /* no space comes before it */
+};
+
+/* All the tokens up to TOKEN_END, with the script's arguments put in. */
+const struct token *tokenize(struct arena *arena, struct failure *failure,
+			     const struct stap_options *options,
+			     const struct source *source);
+
+#endif

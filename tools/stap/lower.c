@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Handlers and functions, and the choice between calling and inlining. */
+#include "stap/lower.h"
+
+#include <string.h>
+
+/* A function with one caller is inlined up to this weight. */
+#define LONE_WEIGHT 600
+/* The module takes about 3,000 instructions in one function. */
+#define CROWDED_INSNS 1200
+#define TINY_WEIGHT 16
+#define MAX_INLINE_DEPTH 16
+
+struct ir_value script_text(struct compiler *c, const char *text)
+{
+	size_t longest = c->options->limits.maxstringlen - 1;
+
+	if (strlen(text) > longest)
+		text = arena_strndup(c->arena, text, longest);
+	return ir_text(text);
+}
+
+struct position locate(struct lowering *l, struct position at)
+{
+	struct position before = l->b.at;
+
+	/* A fault inside the library is shown at the script's call. */
+	if (!in_library(at) || !before.source || in_library(before))
+		l->b.at = at;
+	return before;
+}
+
+struct ir_value invalid(struct lowering *l, const struct ir_mistake *mistake)
+{
+	struct ir_insn *insn = ir_add(&l->b, IR_INVALID, IR_NO_VALUES);
+
+	insn->mistake = arena_copy(l->c->arena, mistake, sizeof(*mistake));
+	return ir_result(&l->b, insn, IR_LONG);
+}
+
+static struct ir_type result_type(struct function *function)
+{
+	if (!function->decl->gives_value)
+		return (struct ir_type){ .kind = IR_VOID };
+	return ir_type_of(&function->result);
+}
+
+static struct frame new_frame(struct lowering *l, struct scope *scope,
+			      struct function *function)
+{
+	struct frame frame = {
+		.scope = scope,
+		.locals = arena_array(l->c->arena, struct ir_value,
+				      scope->variables.count),
+		.done = ir_new_label(&l->b),
+		.function = function,
+		.depth = l->frame ? l->frame->depth + 1 : 0,
+	};
+
+	vec_for_each(local, &scope->variables)
+		frame.locals[(*local)->index] =
+			ir_new_var(&l->b, ir_type_of(&(*local)->type));
+	if (function && function->decl->gives_value)
+		frame.result = ir_new_var(&l->b, result_type(function));
+	return frame;
+}
+
+static void lower_body(struct lowering *l, struct frame *frame)
+{
+	struct frame *caller = l->frame;
+
+	l->frame = frame;
+	lower_statement(l, frame->function->decl->body);
+	ir_place(&l->b, frame->done);
+	l->frame = caller;
+}
+
+static struct ir_value inline_call(struct lowering *l, struct function *function,
+				   struct ir_values args)
+{
+	struct frame frame = new_frame(l, &function->scope, function);
+
+	/* In a loop, the last call's values are still there. */
+	vec_for_each(local, &function->scope.variables) {
+		struct ir_value *value = &frame.locals[(*local)->index];
+
+		if ((*local)->index >= args.count)
+			ir_move(&l->b, *value, ir_zero(value->type));
+		else if ((*local)->written)
+			ir_move(&l->b, *value, args.items[(*local)->index]);
+		else
+			*value = args.items[(*local)->index];
+	}
+	if (frame.result.var)
+		ir_move(&l->b, frame.result, ir_zero(frame.result.type));
+	lower_body(l, &frame);
+	return frame.result;
+}
+
+static bool should_inline(const struct lowering *l,
+			  const struct function *function)
+{
+	if (function->recursive || l->frame->depth >= MAX_INLINE_DEPTH)
+		return false;
+	if (l->b.function->insns.count > CROWDED_INSNS)
+		return function->weight <= TINY_WEIGHT;
+	return is_small(function) ||
+	       (function->calls == 1 && function->weight <= LONE_WEIGHT);
+}
+
+struct ir_value call_function(struct lowering *l, struct function *function,
+			      struct ir_values args)
+{
+	struct ir_insn *call;
+
+	summarize(l->c, function);
+	if (should_inline(l, function))
+		return inline_call(l, function, args);
+	if (!function->code) {
+		function->code = ir_new_function(l->b.unit, IR_CALLED,
+						 function->decl->result.at);
+		vec_push(l->c->arena, &l->c->called, function);
+	}
+	call = ir_add(&l->b, SONDE_OP_CALL, args);
+	call->callee = function->code;
+	return ir_result(&l->b, call, result_type(function));
+}
+
+static void lower_function(struct compiler *c, struct function *function)
+{
+	struct ir_function *code = function->code;
+	struct lowering l = { .c = c, .b = { &c->unit, code, code->at, NULL, NULL } };
+	struct frame frame = new_frame(&l, &function->scope, function);
+
+	code->result = frame.result.var;
+	for (size_t i = 0; i < function->decl->params.count; i++)
+		vec_push(c->arena, &code->params, frame.locals[i].var);
+	lower_body(&l, &frame);
+	ir_add(&l.b, SONDE_OP_RETURN, IR_NO_VALUES);
+}
+
+/* Lowering one can add more to the list. */
+void lower_functions(struct compiler *c)
+{
+	for (size_t i = 0; i < c->called.count; i++)
+		lower_function(c, c->called.items[i]);
+}
+
+/* Presets wait until they are needed, since most hits leave by an early 'next'. */
+static void lower_block(struct lowering *l, const struct link *link,
+			const struct node *block)
+{
+	if (!block)
+		return;
+	l->frame->in_alias = link->outer;
+	vec_for_each(statement, &block->list) {
+		lower_presets(l, *statement);
+		lower_statement(l, *statement);
+	}
+}
+
+static void lower_links(struct lowering *l, const struct link *link)
+{
+	if (!link)
+		return;
+	lower_block(l, link, link->probe->prologue);
+	lower_links(l, link->outer);
+	lower_block(l, link, link->probe->epilogue);
+}
+
+struct ir_function *lower_handler(struct compiler *c, struct handler *handler)
+{
+	const struct match *match = handler->match;
+	struct ir_function *code = ir_new_function(
+		&c->unit, ir_role_of(handler->site->desc.kind), match->at);
+	struct lowering l = {
+		.c = c,
+		.b = { &c->unit, code, match->at, NULL, NULL },
+		.handler = handler,
+	};
+	struct frame frame = new_frame(&l, &handler->scope, NULL);
+
+	l.frame = &frame;
+	for (const struct link *link = match->link; link; link = link->outer) {
+		const struct node *condition = link->point->condition;
+
+		lower_presets(&l, condition);
+		if (condition)
+			lower_branch(&l, condition, false, frame.done);
+	}
+	lower_links(&l, match->link);
+	ir_place(&l.b, frame.done);
+	if (handler->site->oneshot)
+		ir_add(&l.b, SONDE_OP_EXIT, IR_VALUES(ir_number(0)));
+	ir_add(&l.b, SONDE_OP_RETURN, IR_NO_VALUES);
+	return code;
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From the checked tree to the IR. */
+#ifndef SONDE_STAP_LOWER_H
+#define SONDE_STAP_LOWER_H
+
+#include "stap/compiler.h"
+
+/* One run of a handler's or a function's body. An inlined call has its own. */
+struct frame {
+	struct scope *scope;
+	struct ir_value *locals; /* by index */
+	struct ir_value result;
+	struct ir_label *done;
+	struct ir_label *on_break;
+	struct ir_label *on_continue;
+	const struct function *function; /* or NULL */
+	bool in_alias;
+	unsigned int depth;
+};
+
+struct lowering {
+	struct compiler *c;
+	struct ir_builder b;
+	struct frame *frame;
+	const struct handler *handler; /* NULL in a function that is called */
+};
+
+/* lower.c */
+/* Run-time errors from here on point at @at. Returns where they did before. */
+struct position locate(struct lowering *l, struct position at);
+struct ir_value call_function(struct lowering *l, struct function *function,
+			      struct ir_values args);
+/* Reports @mistake if this code stays in the program. */
+struct ir_value invalid(struct lowering *l, const struct ir_mistake *mistake);
+
+/* lower_stmt.c. @node may be NULL. */
+void lower_statement(struct lowering *l, const struct node *node);
+
+/* lower_expr.c */
+struct place {
+	struct variable *variable;
+	struct ir_values keys;
+};
+
+struct ir_value lower_value(struct lowering *l, const struct node *node);
+void lower_effect(struct lowering *l, const struct node *node);
+/* Jumps to @target if the truth of @node is @when. */
+void lower_branch(struct lowering *l, const struct node *node, bool when,
+		  struct ir_label *target);
+struct ir_values lower_list(struct lowering *l, struct node *const *nodes,
+			    size_t count, const struct node *then);
+/* @then, which may be NULL, is evaluated before the place is used. */
+struct place lower_place(struct lowering *l, const struct node *node,
+			 const struct node *then);
+/* An instruction on the global @place. @extra, if any, follows the keys. */
+struct ir_insn *access_place(struct lowering *l, unsigned int op,
+			     struct place place, const struct ir_value *extra);
+struct ir_value load(struct lowering *l, struct place place);
+void store(struct lowering *l, struct place place, struct ir_value value);
+
+/* lower_call.c */
+struct ir_value lower_call(struct lowering *l, const struct node *call);
+struct ir_value concatenate(struct lowering *l, struct ir_values parts);
+
+/* lower_site.c */
+enum site_fact { SITE_PP, SITE_PN, SITE_FUNCTION, SITE_MODULE, SITE_RETURNS,
+		 SITE_NAMED, SITE_PRESET };
+
+/* @name is that of the variable, for SITE_PRESET. */
+struct ir_value lower_site_fact(struct lowering *l, enum site_fact fact,
+				const char *name);
+struct ir_value lower_access(struct lowering *l, const struct node *node);
+struct ir_value lower_defined(struct lowering *l, const struct node *node);
+/* Fetches the presets that @node is the first to mention. */
+void lower_presets(struct lowering *l, const struct node *node);
+
+#endif

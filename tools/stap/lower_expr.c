@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Expressions. A local is used where it stands, without a copy, unless what is
+ * evaluated between then and its use could assign to it.
+ */
+#include "stap/lower.h"
+
+static struct ir_value lower_before(struct lowering *l, const struct node *node,
+				    bool assignment_follows)
+{
+	struct ir_value value = lower_value(l, node);
+
+	return assignment_follows ? ir_copy(&l->b, value) : value;
+}
+
+struct ir_values lower_list(struct lowering *l, struct node *const *nodes,
+			    size_t count, const struct node *then)
+{
+	struct ir_value *values =
+		arena_array(l->c->arena, struct ir_value, count);
+	bool assigns = then && then->assigns;
+
+	for (size_t i = 1; i < count; i++)
+		assigns |= nodes[i]->assigns;
+	for (size_t i = 0; i < count; i++)
+		values[i] = lower_before(l, nodes[i], assigns);
+	return (struct ir_values){ values, count };
+}
+
+static struct ir_value *lower_pair(struct lowering *l, const struct node *node)
+{
+	return lower_list(l, (struct node *[]){ node->left, node->right }, 2,
+			  NULL)
+		.items;
+}
+
+struct place lower_place(struct lowering *l, const struct node *node,
+			 const struct node *then)
+{
+	return (struct place){
+		find_variable(l->c, l->frame->scope, node),
+		lower_list(l, node->list.items, node->list.count, then),
+	};
+}
+
+struct ir_insn *access_place(struct lowering *l, unsigned int op,
+			     struct place place, const struct ir_value *extra)
+{
+	struct ir_value args[SONDE_MAX_KEYS + 1];
+	size_t count = 0;
+
+	vec_for_each(key, &place.keys)
+		args[count++] = *key;
+	if (extra)
+		args[count++] = *extra;
+	return ir_access(&l->b, op, place.variable->storage,
+			 (struct ir_values){ args, count });
+}
+
+struct ir_value load(struct lowering *l, struct place place)
+{
+	if (!place.variable->decl)
+		return l->frame->locals[place.variable->index];
+	return ir_result(&l->b,
+			 access_place(l, SONDE_OP_ARRAY_GET, place, NULL),
+			 ir_type_of(&place.variable->type));
+}
+
+void store(struct lowering *l, struct place place, struct ir_value value)
+{
+	if (place.variable->decl)
+		access_place(l, SONDE_OP_ARRAY_SET, place, &value);
+	else
+		ir_move(&l->b, l->frame->locals[place.variable->index], value);
+}
+
+/* Whether the module can do it in one step, without giving the value. */
+static bool only_adds(const struct node *node, struct place place)
+{
+	return place.variable->decl && node->kind == NODE_UPDATE &&
+	       (node->op == IR_ADD || node->op == IR_SUB);
+}
+
+static struct ir_value lower_assignment(struct lowering *l,
+					const struct node *node, bool used)
+{
+	struct place place = lower_place(l, node->left, node->right);
+	struct ir_value value = lower_value(l, node->right), old;
+
+	if (node->kind == NODE_SAMPLE || (!used && only_adds(node, place))) {
+		if (node->op == IR_SUB)
+			value = ir_binary(&l->b, IR_SUB, ir_number(0), value);
+		access_place(l, SONDE_OP_ARRAY_ADD, place, &value);
+		return value;
+	}
+	if (node->kind == NODE_ASSIGN) {
+		store(l, place, value);
+		return value;
+	}
+	old = load(l, place);
+	if (node->postfix && used)
+		old = ir_copy(&l->b, old);
+	if (node->kind == NODE_APPEND)
+		value = concatenate(l, IR_VALUES(old, value));
+	else
+		value = ir_binary(&l->b, node->op, old, value);
+	store(l, place, value);
+	return node->postfix ? old : value;
+}
+
+static struct ir_value lower_concat(struct lowering *l, const struct node *node)
+{
+	size_t count = 1;
+	struct node **parts;
+
+	for (const struct node *n = node; n->kind == NODE_CONCAT; n = n->left)
+		count++;
+	parts = arena_array(l->c->arena, struct node *, count);
+	for (size_t i = count - 1; i; i--, node = node->left) {
+		parts[i] = node->right;
+		parts[0] = node->left;
+	}
+	return concatenate(l, lower_list(l, parts, count, NULL));
+}
+
+static void lower_logic(struct lowering *l, const struct node *node, bool when,
+			struct ir_label *target)
+{
+	bool decisive = node->kind == NODE_OR;
+	struct ir_label *skip = ir_new_label(&l->b);
+
+	lower_branch(l, node->left, decisive, when == decisive ? target : skip);
+	lower_branch(l, node->right, when, target);
+	ir_place(&l->b, skip);
+}
+
+void lower_branch(struct lowering *l, const struct node *node, bool when,
+		  struct ir_label *target)
+{
+	struct position before = locate(l, node->at);
+	const struct ir_value *pair;
+
+	switch (node->kind) {
+	case NODE_NOT:
+		lower_branch(l, node->left, !when, target);
+		break;
+	case NODE_AND:
+	case NODE_OR:
+		lower_logic(l, node, when, target);
+		break;
+	case NODE_COMPARE:
+		pair = lower_pair(l, node);
+		ir_branch(&l->b, node->op ^ !when, pair[0], pair[1], target);
+		break;
+	default:
+		ir_branch(&l->b, when ? IR_NE : IR_EQ, lower_value(l, node),
+			  ir_number(0), target);
+	}
+	l->b.at = before;
+}
+
+static struct ir_value lower_truth(struct lowering *l, const struct node *node)
+{
+	struct ir_value truth = ir_new_var(&l->b, IR_LONG);
+	struct ir_label *end = ir_new_label(&l->b);
+
+	ir_move(&l->b, truth, ir_number(0));
+	lower_branch(l, node, false, end);
+	ir_move(&l->b, truth, ir_number(1));
+	ir_place(&l->b, end);
+	return truth;
+}
+
+static struct ir_value lower_choice(struct lowering *l, const struct node *node,
+				    bool used)
+{
+	struct ir_label *other = ir_new_label(&l->b), *end = ir_new_label(&l->b);
+	const struct node *arms[] = { node->left, node->right };
+	struct ir_value result = { 0 };
+
+	lower_branch(l, node->cond, false, other);
+	for (size_t i = 0; i < ARRAY_SIZE(arms); i++) {
+		if (used) {
+			struct ir_value value = lower_value(l, arms[i]);
+
+			if (!result.var)
+				result = ir_new_var(&l->b, value.type);
+			ir_move(&l->b, result, value);
+		} else {
+			lower_effect(l, arms[i]);
+		}
+		ir_jump(&l->b, end);
+		ir_place(&l->b, i ? end : other);
+	}
+	return result;
+}
+
+static struct ir_value lower_query(struct lowering *l, const struct node *node)
+{
+	struct ir_insn *insn;
+
+	if (node->kind == NODE_BUCKET) {
+		struct place stat = lower_place(l, node->left->left, node->right);
+		struct ir_value bucket = lower_value(l, node->right);
+
+		insn = access_place(l, SONDE_OP_STAT_BUCKET, stat, &bucket);
+	} else {
+		insn = access_place(l,
+				    node->kind == NODE_IN ? SONDE_OP_ARRAY_HAS :
+							    SONDE_OP_STAT_GET,
+				    lower_place(l, node->left, NULL), NULL);
+		insn->n = node->op;
+	}
+	return ir_result(&l->b, insn, IR_LONG);
+}
+
+static struct ir_value lower_expression(struct lowering *l,
+					const struct node *node, bool used)
+{
+	const struct ir_value *pair;
+
+	switch (node->kind) {
+	case NODE_NUMBER:
+		return ir_number(node->number);
+	case NODE_STRING:
+		return script_text(l->c, node->text);
+	case NODE_VARIABLE:
+		return load(l, lower_place(l, node, NULL));
+	case NODE_TARGET:
+	case NODE_CAST:
+		return lower_access(l, node);
+	case NODE_DEFINED:
+		return lower_defined(l, node->left);
+	case NODE_BINARY:
+		pair = lower_pair(l, node);
+		return ir_binary(&l->b, node->op, pair[0], pair[1]);
+	case NODE_CONCAT:
+		return lower_concat(l, node);
+	case NODE_CHOICE:
+		return lower_choice(l, node, used);
+	case NODE_ASSIGN ... NODE_SAMPLE:
+		return lower_assignment(l, node, used);
+	case NODE_CALL:
+		return lower_call(l, node);
+	case NODE_IN:
+	case NODE_STAT:
+	case NODE_BUCKET:
+		return lower_query(l, node);
+	default:
+		return lower_truth(l, node);
+	}
+}
+
+struct ir_value lower_value(struct lowering *l, const struct node *node)
+{
+	struct position before = locate(l, node->at);
+	struct ir_value value = lower_expression(l, node, true);
+
+	l->b.at = before;
+	return value;
+}
+
+void lower_effect(struct lowering *l, const struct node *node)
+{
+	struct position before;
+
+	if (!node)
+		return;
+	before = locate(l, node->at);
+	lower_expression(l, node, false);
+	l->b.at = before;
+}

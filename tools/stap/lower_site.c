@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a handler learns from its site: names, $variables and presets. */
+#include <string.h>
+
+#include "stap/lower.h"
+
+static struct ir_value fact_of(struct compiler *c, const struct match *match,
+			       const struct site *site, enum site_fact fact,
+			       const char *name)
+{
+	struct preset preset;
+
+	switch (fact) {
+	case SITE_PP:
+		return script_text(c, site->pp);
+	case SITE_PN:
+		return script_text(c, match->link->name ?: site->pp);
+	case SITE_FUNCTION:
+		return script_text(c, site->function ?: "");
+	case SITE_MODULE:
+		return script_text(c, site->module ?: "");
+	case SITE_RETURNS:
+		return ir_number(site->desc.kind == SONDE_PROBE_RETURN ||
+				 site->desc.kind == SONDE_PROBE_SYSCALL_RETURN);
+	case SITE_NAMED:
+		return ir_number(site->function && *site->function);
+	default:
+		if (target_preset(c->options->points, site, name, &preset) !=
+		    PRESET_TEXT)
+			return ir_text("");
+		return script_text(c, preset.text);
+	}
+}
+
+/* A fact for each site of @only, or if that is NULL of the whole script. */
+static struct ir_table *fact_table(struct compiler *c, const struct match *only,
+				   enum site_fact fact, const char *name)
+{
+	const char *key = arena_printf(c->arena, "%p %d %s", (const void *)only,
+				       fact, name);
+	struct ir_table *table = map_get(&c->tables, key);
+
+	if (table)
+		return table;
+	table = arena_new(c->arena, struct ir_table);
+	table->items = arena_array(c->arena, struct ir_value,
+				   only ? only->list.count : c->sites);
+	vec_for_each(match, &c->matches) {
+		const struct site_list *list = &(*match)->list;
+
+		for (size_t i = 0; (!only || only == *match) && i < list->count;
+		     i++)
+			table->items[table->count++] =
+				fact_of(c, *match, &list->sites[i], fact, name);
+	}
+	map_put(c->arena, &c->tables, key, table);
+	return table;
+}
+
+/* Whether all the sites of @handler have the same entry in @table. */
+static bool is_uniform(const struct handler *handler,
+		       const struct ir_table *table)
+{
+	uint32_t first = handler->match->first;
+	struct ir_value one = table->items[handler->cookies.items[0] - first];
+
+	vec_for_each(cookie, &handler->cookies) {
+		struct ir_value other = table->items[*cookie - first];
+
+		if (one.text ? strcmp(one.text, other.text) != 0 :
+			       one.number != other.number)
+			return false;
+	}
+	return true;
+}
+
+struct ir_value lower_site_fact(struct lowering *l, enum site_fact fact,
+				const char *name)
+{
+	const struct handler *handler = l->handler;
+	const struct match *match = handler ? handler->match : NULL;
+	struct ir_table *table = fact_table(l->c, match, fact, name);
+	struct ir_value cookie;
+
+	if (handler && is_uniform(handler, table))
+		cookie = ir_number(handler->cookies.items[0]);
+	else
+		cookie = ir_compute(&l->b, IR_LONG, SONDE_OP_COOKIE, 0,
+				    IR_NO_VALUES);
+	return ir_lookup(&l->b, table,
+			 ir_binary(&l->b, IR_SUB, cookie,
+				   ir_number(match ? match->first : 0)));
+}
+
+static struct ir_value extract_bits(struct ir_builder *b, struct ir_value x,
+				    const struct target_step *step)
+{
+	x.type = IR_ULONG;
+	x = ir_binary(b, IR_SHR, x, ir_number(step->n));
+	x = ir_convert(b, x, IR_INTEGER(step->m, step->op == TARGET_SIGNED_BITS));
+	return ir_convert(b, x, IR_LONG);
+}
+
+static struct ir_value lower_step(struct ir_builder *b, struct ir_value x,
+				  const struct target_step *step,
+				  const struct ir_value *indexes)
+{
+	struct ir_value n = ir_number(step->n);
+
+	switch (step->op) {
+	case TARGET_ARG:
+		return ir_compute(b, IR_LONG, SONDE_OP_ARG, step->n,
+				  IR_NO_VALUES);
+	case TARGET_ARG_HIGH:
+		n = ir_compute(b, IR_LONG, SONDE_OP_ARG, step->n, IR_NO_VALUES);
+		return ir_binary(b, IR_OR, x,
+				 ir_binary(b, IR_SHL, n, ir_number(32)));
+	case TARGET_CONTEXT:
+		return ir_compute(b, IR_LONG, SONDE_OP_CONTEXT, step->n,
+				  IR_NO_VALUES);
+	case TARGET_ADD:
+		return ir_binary(b, IR_ADD, x, n);
+	case TARGET_INDEX:
+		return ir_binary(b, IR_ADD, x,
+				 ir_binary(b, IR_MUL, indexes[step->m], n));
+	case TARGET_READ:
+		return ir_compute(b, IR_LONG, SONDE_OP_READ_KERNEL, step->n,
+				  IR_VALUES(x));
+	default:
+		return extract_bits(b, x, step);
+	}
+}
+
+static struct ir_value lower_plan(struct lowering *l, struct ir_value x,
+				  const struct target_plan *plan, size_t accesses,
+				  struct node *const *nodes)
+{
+	struct ir_value *indexes =
+		arena_array(l->c->arena, struct ir_value, accesses);
+
+	for (size_t i = 0; i < accesses; i++)
+		if (nodes[i]->kind != NODE_MEMBER)
+			indexes[i] = ir_copy(&l->b, lower_value(l, nodes[i]));
+	for (uint32_t i = 0; i < plan->count; i++)
+		x = lower_step(&l->b, x, &plan->steps[i], indexes);
+	return x;
+}
+
+static const struct site *site_of(const struct lowering *l)
+{
+	return l->handler ? l->handler->site : NULL;
+}
+
+struct ir_value lower_access(struct lowering *l, const struct node *node)
+{
+	struct ir_value pointer = ir_number(0);
+	const struct ir_mistake *mistake;
+	struct target_plan plan;
+	bool absent;
+
+	mistake = plan_access(l->c, site_of(l), node, &plan, &absent);
+	if (mistake)
+		return invalid(l, mistake);
+	if (node->kind == NODE_CAST)
+		pointer = ir_copy(&l->b, lower_value(l, node->left));
+	return lower_plan(l, pointer, &plan, node->list.count,
+			  node->list.items);
+}
+
+static bool is_set(struct lowering *l, const struct node *node)
+{
+	const struct variable *local =
+		map_get(&l->frame->scope->names, node->text);
+
+	return find_global(l->c, l->frame->scope, node) ||
+	       (local && (local->written || local->parameter));
+}
+
+struct ir_value lower_defined(struct lowering *l, const struct node *node)
+{
+	const struct ir_mistake *mistake;
+	struct target_plan plan;
+	bool absent;
+
+	if (node->kind == NODE_VARIABLE)
+		return ir_number(is_set(l, node));
+	mistake = plan_access(l->c, site_of(l), node, &plan, &absent);
+	if (mistake && !absent)
+		return invalid(l, mistake);
+	if (!mistake && node->kind == NODE_CAST &&
+	    (node->left->kind == NODE_CAST || node->left->kind == NODE_TARGET))
+		return lower_defined(l, node->left);
+	return ir_number(!mistake);
+}
+
+static void lower_preset(struct lowering *l, const struct variable *local)
+{
+	struct preset preset;
+	enum preset_kind kind = target_preset(l->c->options->points, site_of(l),
+					      local->name, &preset);
+	struct ir_value value;
+
+	if (kind == PRESET_NONE)
+		return;
+	if (kind == PRESET_TEXT)
+		value = lower_site_fact(l, SITE_PRESET, local->name);
+	else
+		value = lower_plan(l, ir_number(0), &preset.plan, 0, NULL);
+	if (preset_function(l->c, kind))
+		value = call_function(l, preset_function(l->c, kind),
+				      IR_VALUES(value));
+	ir_move(&l->b, l->frame->locals[local->index], value);
+}
+
+static bool set_if_pending(const struct node *node, void *context)
+{
+	struct lowering *l = context;
+	struct variable *local;
+
+	if (node->kind != NODE_VARIABLE)
+		return !is_needless(l->c, l->handler->match, node,
+				    l->frame->in_alias);
+	local = map_get(&l->frame->scope->names, node->text);
+	if (local && local->pending) {
+		local->pending = false;
+		lower_preset(l, local);
+	}
+	return true;
+}
+
+void lower_presets(struct lowering *l, const struct node *node)
+{
+	node_walk(node, set_if_pending, l);
+}

@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Statements. */
+#include <string.h>
+
+#include "stap/lower.h"
+
+/* The library stands in for what is C in SystemTap, so it is not counted. */
+static void charge(struct lowering *l, const struct node *node)
+{
+	if (!in_library(node->at) && !(l->handler && l->handler->own))
+		ir_add(&l->b, SONDE_OP_CHARGE, IR_NO_VALUES)->n = 1;
+}
+
+static void lower_if(struct lowering *l, const struct node *node)
+{
+	struct ir_label *other = ir_new_label(&l->b), *end = ir_new_label(&l->b);
+
+	lower_branch(l, node->cond, false, other);
+	lower_statement(l, node->body);
+	ir_jump(&l->b, end);
+	ir_place(&l->b, other);
+	lower_statement(l, node->other);
+	ir_place(&l->b, end);
+}
+
+/* The body of the loop @node, up to where 'continue' leads. */
+static void lower_turn(struct lowering *l, const struct node *node,
+		       struct ir_label *end)
+{
+	struct frame *frame = l->frame, outer = *frame;
+
+	frame->on_break = end;
+	frame->on_continue = ir_new_label(&l->b);
+	charge(l, node);
+	lower_statement(l, node->body);
+	ir_place(&l->b, frame->on_continue);
+	*frame = outer;
+}
+
+static void close_loop(struct lowering *l, struct ir_label *top,
+		       struct ir_label *end)
+{
+	ir_jump(&l->b, top);
+	ir_leave_loop(&l->b);
+	ir_place(&l->b, end);
+}
+
+struct counter {
+	const char *name;
+	bool changes;
+};
+
+static bool is_counter(const struct node *node, const struct counter *counter)
+{
+	return node && node->kind == NODE_VARIABLE &&
+	       !strcmp(node->text, counter->name);
+}
+
+static bool watch_counter(const struct node *node, void *context)
+{
+	struct counter *counter = context;
+
+	if (is_assignment(node) || node->kind == NODE_DELETE ||
+	    node->kind == NODE_TRY)
+		counter->changes |= is_counter(node->left, counter);
+	if (node->kind == NODE_FOREACH) {
+		counter->changes |= is_counter(node->right, counter);
+		vec_for_each(key, &node->list)
+			counter->changes |= is_counter(*key, counter);
+	}
+	return true;
+}
+
+/* Whether @node is "counter OP number", and of the given kind. */
+static bool sets_against(const struct node *node, enum node_kind kind,
+			 const struct counter *counter)
+{
+	return node && node->kind == kind && is_counter(node->left, counter) &&
+	       node->right->kind == NODE_NUMBER;
+}
+
+/* The turns of "for (i = 1; i < 9; i++)", which size the report ring. */
+static uint64_t count_turns(struct lowering *l, const struct node *node)
+{
+	const struct node *init = node->left, *step = node->right;
+	struct counter counter = { 0 };
+	int64_t span;
+
+	if (!init || init->kind != NODE_ASSIGN ||
+	    find_global(l->c, l->frame->scope, init->left))
+		return UINT64_MAX;
+	counter.name = init->left->text;
+	node_walk(node->body, watch_counter, &counter);
+	if (counter.changes || !sets_against(init, NODE_ASSIGN, &counter) ||
+	    !sets_against(node->cond, NODE_COMPARE, &counter) ||
+	    !sets_against(step, NODE_UPDATE, &counter) || step->op != IR_ADD ||
+	    step->right->number != 1 ||
+	    (node->cond->op != IR_LT && node->cond->op != IR_LE) ||
+	    node->cond->right->number == INT64_MAX ||
+	    __builtin_sub_overflow(node->cond->right->number,
+				   init->right->number, &span))
+		return UINT64_MAX;
+	return span < 0 ? 0 : (uint64_t)span + (node->cond->op == IR_LE);
+}
+
+static void lower_loop(struct lowering *l, const struct node *node)
+{
+	struct ir_label *top = ir_new_label(&l->b), *end = ir_new_label(&l->b);
+
+	lower_effect(l, node->left);
+	ir_enter_loop(&l->b, NULL, count_turns(l, node));
+	ir_place(&l->b, top);
+	if (node->cond)
+		lower_branch(l, node->cond, false, end);
+	lower_turn(l, node, end);
+	lower_effect(l, node->right);
+	close_loop(l, top, end);
+}
+
+static struct ir_value lower_limit(struct lowering *l, const struct node *node)
+{
+	if (!node->cond)
+		return ir_number(INT64_MAX);
+	return ir_copy(&l->b, lower_value(l, node->cond));
+}
+
+static void bind(struct lowering *l, const struct node *variable,
+		 struct ir_value value)
+{
+	store(l, lower_place(l, variable, NULL), value);
+}
+
+static void lower_bucket_loop(struct lowering *l, const struct node *node)
+{
+	struct ir_label *top = ir_new_label(&l->b), *end = ir_new_label(&l->b);
+	struct ir_value limit = lower_limit(l, node);
+	struct place stat = lower_place(l, node->left->left, node->body);
+	uint32_t buckets = stat.variable->histogram.buckets;
+	struct ir_value i = ir_new_var(&l->b, IR_LONG);
+
+	ir_move(&l->b, i, ir_number(0));
+	ir_enter_loop(&l->b, NULL, buckets);
+	ir_place(&l->b, top);
+	ir_branch(&l->b, IR_GE, i, ir_number(buckets), end);
+	if (node->cond)
+		ir_branch(&l->b, IR_GE, i, limit, end);
+	bind(l, node->list.items[0], i);
+	if (node->right)
+		bind(l, node->right,
+		     ir_result(&l->b,
+			       access_place(l, SONDE_OP_STAT_BUCKET, stat, &i),
+			       IR_LONG));
+	lower_turn(l, node, end);
+	ir_move(&l->b, i, ir_binary(&l->b, IR_ADD, i, ir_number(1)));
+	close_loop(l, top, end);
+}
+
+static struct ir_insn *walk_insn(struct lowering *l, unsigned int op, int64_t n,
+				 struct ir_values args)
+{
+	struct ir_insn *insn = ir_access(&l->b, op, l->b.loop->walked, args);
+
+	insn->walk = l->b.loop;
+	insn->n = n;
+	return insn;
+}
+
+static void bind_row(struct lowering *l, const struct node *node,
+		     struct variable *array)
+{
+	struct ir_value *keys =
+		arena_array(l->c->arena, struct ir_value, array->columns);
+
+	for (unsigned int i = 0; i < array->columns; i++) {
+		keys[i] = ir_result(&l->b,
+				    walk_insn(l, SONDE_OP_WALK_KEY, i,
+					      IR_NO_VALUES),
+				    ir_type_of(&array->keys[i]));
+		bind(l, node->list.items[i], keys[i]);
+	}
+	if (node->right)
+		bind(l, node->right,
+		     load(l, (struct place){ array, { keys, array->columns } }));
+}
+
+static void lower_array_loop(struct lowering *l, const struct node *node)
+{
+	struct ir_label *top = ir_new_label(&l->b), *end = ir_new_label(&l->b);
+	struct variable *array = find_global(l->c, l->frame->scope, node->left);
+	struct ir_value limit = lower_limit(l, node), more;
+
+	ir_enter_loop(&l->b, array->storage,
+		      limit.var ? UINT64_MAX : (uint64_t)limit.number);
+	walk_insn(l, SONDE_OP_WALK_START, node->op, IR_VALUES(limit));
+	ir_place(&l->b, top);
+	more = ir_result(&l->b, walk_insn(l, SONDE_OP_WALK_NEXT, 0, IR_NO_VALUES),
+			 IR_LONG);
+	ir_branch(&l->b, IR_EQ, more, ir_number(0), end);
+	bind_row(l, node, array);
+	lower_turn(l, node, end);
+	close_loop(l, top, end);
+}
+
+static void lower_try(struct lowering *l, const struct node *node)
+{
+	struct ir_label *outer = l->b.rescue, *end = ir_new_label(&l->b);
+	struct ir_label *rescue = ir_new_label(&l->b);
+
+	l->b.rescue = rescue;
+	lower_statement(l, node->body);
+	l->b.rescue = outer;
+	ir_jump(&l->b, end);
+	ir_place(&l->b, rescue);
+	if (node->left)
+		bind(l, node->left,
+		     call_function(l, library_function(l->c, "__caught", 0),
+				   IR_NO_VALUES));
+	lower_statement(l, node->other);
+	ir_place(&l->b, end);
+}
+
+static void lower_delete(struct lowering *l, const struct node *node)
+{
+	struct place place = lower_place(l, node, NULL);
+	struct variable *variable = place.variable;
+
+	if (variable->columns && !place.keys.count)
+		access_place(l, SONDE_OP_ARRAY_CLEAR, place, NULL);
+	else if (variable->columns || variable->sampled_at.source)
+		access_place(l, SONDE_OP_ARRAY_DELETE, place, NULL);
+	else
+		store(l, place, ir_zero(ir_type_of(&variable->type)));
+}
+
+static void lower_leave(struct lowering *l, const struct node *node)
+{
+	struct frame *frame = l->frame;
+
+	/* In a function, 'next' asks for an overload, and there is none. */
+	if (node->kind == NODE_NEXT && frame->function)
+		ir_add(&l->b, SONDE_OP_FAIL,
+		       IR_VALUES(ir_text("all functions exhausted")));
+	if (node->left)
+		ir_move(&l->b, frame->result, lower_value(l, node->left));
+	ir_jump(&l->b, frame->done);
+}
+
+static void lower_simple(struct lowering *l, const struct node *node)
+{
+	switch (node->kind) {
+	case NODE_IF:
+		lower_if(l, node);
+		break;
+	case NODE_LOOP:
+		lower_loop(l, node);
+		break;
+	case NODE_FOREACH:
+		if (node->left->kind == NODE_HISTOGRAM)
+			lower_bucket_loop(l, node);
+		else
+			lower_array_loop(l, node);
+		break;
+	case NODE_TRY:
+		lower_try(l, node);
+		break;
+	case NODE_DELETE:
+		lower_delete(l, node->left);
+		break;
+	case NODE_RETURN:
+	case NODE_NEXT:
+		lower_leave(l, node);
+		break;
+	case NODE_BREAK:
+		ir_jump(&l->b, l->frame->on_break);
+		break;
+	case NODE_CONTINUE:
+		ir_jump(&l->b, l->frame->on_continue);
+		break;
+	default:
+		lower_effect(l, node->left);
+	}
+}
+
+void lower_statement(struct lowering *l, const struct node *node)
+{
+	struct position before;
+
+	if (!node)
+		return;
+	if (node->kind == NODE_BLOCK) {
+		vec_for_each(statement, &node->list)
+			lower_statement(l, *statement);
+		return;
+	}
+	if (l->handler &&
+	    is_needless(l->c, l->handler->match, node, l->frame->in_alias))
+		return;
+	before = locate(l, node->at);
+	charge(l, node);
+	lower_simple(l, node);
+	l->b.at = before;
+}

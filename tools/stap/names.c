@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What each name stands for. The script sees its own functions and then the
+ * library's, but the library sees nothing of the script.
+ */
+#include <string.h>
+
+#include "stap/compiler.h"
+
+const char *did_you_mean(struct compiler *c, const struct suggestion *near)
+{
+	return near->best ? arena_printf(c->arena, "did you mean '%s'?",
+					 near->best) :
+			    NULL;
+}
+
+static const char *function_key(struct compiler *c, const char *name,
+				size_t arity)
+{
+	return arena_printf(c->arena, "%s/%zu", name, arity);
+}
+
+static _Noreturn void declared_twice(struct compiler *c, const char *name,
+				     struct position first,
+				     struct position second)
+{
+	diag_error(c->failure.diag, second, "'%s' is declared twice", name);
+	diag_note(c->failure.diag, first, "this is the first");
+	give_up(&c->failure);
+}
+
+static void declare_global(struct compiler *c, struct namespace *space,
+			   const struct global_decl *decl)
+{
+	struct variable *global = map_get(&space->globals, decl->name);
+
+	if (global)
+		declared_twice(c, decl->name, global->at, decl->at);
+	global = arena_new(c->arena, struct variable);
+	global->name = decl->name;
+	global->at = decl->at;
+	global->decl = decl;
+	if (decl->initial) {
+		global->type.kind = decl->initial->text ? IR_STRING : IR_INT;
+		global->initial = decl->initial->text ?
+					  ir_text(decl->initial->text) :
+					  ir_number(decl->initial->number);
+		global->type.at = decl->initial->at;
+		global->indexed_at = decl->at;
+		global->plain_at = decl->at;
+	}
+	map_put(c->arena, &space->globals, decl->name, global);
+	vec_push(c->arena, &c->globals, global);
+}
+
+static void declare_parameter(struct compiler *c, struct scope *scope,
+			      const struct parameter *decl)
+{
+	struct variable *param = find_local(c, scope, decl->name, decl->at);
+
+	if (param->parameter)
+		declared_twice(c, decl->name, param->at, decl->at);
+	param->parameter = true;
+	param->type = (struct type){ decl->kind, decl->at, NULL };
+}
+
+static void declare_function(struct compiler *c, struct namespace *space,
+			     const struct function_decl *decl)
+{
+	const struct parameter *result = &decl->result;
+	const char *key = function_key(c, result->name, decl->params.count);
+	struct function *function = map_get(&space->functions, key);
+
+	if (function)
+		declared_twice(c, result->name, function->decl->result.at,
+			       result->at);
+	if (find_printer(result->name))
+		fail(&c->failure, result->at, "give it another name",
+		     "'%s' is part of the language", result->name);
+	function = arena_new(c->arena, struct function);
+	function->decl = decl;
+	function->result = (struct type){ result->kind, result->at, NULL };
+	vec_for_each(param, &decl->params)
+		declare_parameter(c, &function->scope, param);
+	map_put(c->arena, &space->functions, key, function);
+}
+
+void declare(struct compiler *c, struct namespace *space)
+{
+	vec_for_each(global, &space->script.globals)
+		declare_global(c, space, global);
+	vec_for_each(function, &space->script.functions)
+		declare_function(c, space, function);
+}
+
+struct variable *find_global(struct compiler *c, const struct scope *scope,
+			     const struct node *node)
+{
+	const struct variable *local =
+		scope ? map_get(&scope->names, node->text) : NULL;
+
+	if (local && local->parameter)
+		return NULL;
+	return map_get(in_library(node->at) ? &c->library.globals :
+					      &c->user.globals,
+		       node->text);
+}
+
+struct variable *find_local(struct compiler *c, struct scope *scope,
+			    const char *name, struct position at)
+{
+	struct variable *local = map_get(&scope->names, name);
+
+	if (local)
+		return local;
+	local = arena_new(c->arena, struct variable);
+	local->name = name;
+	local->at = at;
+	local->index = scope->variables.count;
+	map_put(c->arena, &scope->names, name, local);
+	vec_push(c->arena, &scope->variables, local);
+	return local;
+}
+
+struct variable *find_variable(struct compiler *c, struct scope *scope,
+			       const struct node *node)
+{
+	return find_global(c, scope, node) ?:
+		       find_local(c, scope, node->text, node->at);
+}
+
+struct function *library_function(struct compiler *c, const char *name,
+				  size_t arity)
+{
+	struct function *function =
+		map_get(&c->library.functions, function_key(c, name, arity));
+
+	if (!function)
+		fail(&c->failure, (struct position){ 0 }, "install sonde again",
+		     "the library in %s lacks %s()", c->options->library, name);
+	return function;
+}
+
+static bool is_visible(const char *name, const struct node *call)
+{
+	return in_library(call->at) || strncmp(name, "__", 2) != 0;
+}
+
+static size_t arity_of(const struct builtin *builtin)
+{
+	return strlen(builtin->signature) - strlen("v:");
+}
+
+struct search {
+	struct suggestion near;
+	struct buffer arities; /* of the functions that have the right name */
+};
+
+static void consider(struct compiler *c, struct search *search,
+		     const char *name, size_t arity)
+{
+	if (strcmp(name, search->near.wanted) != 0)
+		suggest(&search->near, name);
+	else
+		buffer_printf(c->arena, &search->arities, "%s%zu",
+			      search->arities.length ? " or " : "", arity);
+}
+
+static _Noreturn void no_such_function(struct compiler *c,
+				       const struct node *call)
+{
+	struct search search = { .near.wanted = call->text };
+	struct position at = call->at;
+
+	vec_for_each(decl, &c->user.script.functions)
+		consider(c, &search, decl->result.name, decl->params.count);
+	suggest_printers(&search.near);
+	for (const struct builtin *builtin = builtins; builtin->name; builtin++)
+		if (is_visible(builtin->name, call))
+			consider(c, &search, builtin->name, arity_of(builtin));
+	vec_for_each(decl, &c->library.script.functions)
+		if (is_visible(decl->result.name, call))
+			consider(c, &search, decl->result.name,
+				 decl->params.count);
+	if (search.arities.length)
+		fail(&c->failure, at, NULL, "%s() takes %s argument%s, not %zu",
+		     call->text, search.arities.data,
+		     strcmp(search.arities.data, "1") ? "s" : "",
+		     call->list.count);
+	at.length = strlen(call->text);
+	fail(&c->failure, at, did_you_mean(c, &search.near),
+	     "unknown function '%s'", call->text);
+}
+
+struct callee find_callee(struct compiler *c, const struct node *call)
+{
+	const char *key = function_key(c, call->text, call->list.count);
+	struct callee callee = { .printer = find_printer(call->text) };
+
+	if (!in_library(call->at))
+		callee.function = map_get(&c->user.functions, key);
+	if (callee.printer || callee.function)
+		return callee;
+	if (!is_visible(call->text, call))
+		no_such_function(c, call);
+	callee.function = map_get(&c->library.functions, key);
+	if (callee.function)
+		return callee;
+	for (const struct builtin *builtin = builtins; builtin->name; builtin++)
+		if (!strcmp(builtin->name, call->text) &&
+		    arity_of(builtin) == call->list.count)
+			return (struct callee){ .builtin = builtin };
+	no_such_function(c, call);
+}

@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Declarations and probe points. */
+#include "stap/parser.h"
+
+#define MAX_PARTS 32
+#define MAX_POINTS 4096 /* from the braces of one point */
+
+static bool peek_word(const struct parser *p)
+{
+	return p->token->kind == TOKEN_NAME ||
+	       p->token->kind == TOKEN_KEYWORD || peek(p, "*");
+}
+
+/* part: (NAME | "*")... ["(" literal ")"] */
+static void parse_part(struct parser *p, struct probe_point *point)
+{
+	struct point_part part = { 0 };
+	struct position at = p->token->at;
+	struct buffer name = { 0 };
+
+	if (!peek_word(p))
+		unexpected(p, "a probe point");
+	do
+		buffer_puts(p->arena, &name, p->token++->text);
+	while (p->token->glued &&
+	       (peek_word(p) || p->token->kind == TOKEN_NUMBER));
+	part.name = buffer_text(&name);
+	if (consume(p, "(")) {
+		const struct node *literal = parse_literal(p);
+
+		part.argument = literal->text ? POINT_STRING : POINT_NUMBER;
+		part.string = literal->text;
+		part.number = literal->number;
+		expect(p, ")");
+	}
+	vec_push(p->arena, &point->parts, part);
+	vec_push(p->arena, &point->places, position_span(at, p->token[-1].at));
+}
+
+static void append_parts(struct parser *p, struct probe_point *to,
+			 const struct probe_point *from)
+{
+	vec_for_each(part, &from->parts)
+		vec_push(p->arena, &to->parts, *part);
+	vec_for_each(place, &from->places)
+		vec_push(p->arena, &to->places, *place);
+	if (to->parts.count > MAX_PARTS)
+		fail(p->failure, p->token[-1].at, NULL,
+		     "this probe point has too many parts");
+}
+
+/* Each of @heads, followed by each of @tails. */
+static struct point_list combine(struct parser *p, struct point_list heads,
+				 struct point_list tails)
+{
+	struct point_list all = { 0 };
+
+	if (heads.count * tails.count > MAX_POINTS)
+		fail(p->failure, p->token[-1].at, "use a wildcard",
+		     "these braces make more than %d probe points", MAX_POINTS);
+	vec_for_each(head, &heads) {
+		vec_for_each(tail, &tails) {
+			struct probe_point *point = vec_add(p->arena, &all);
+
+			append_parts(p, point, head);
+			append_parts(p, point, tail);
+			point->optional = head->optional || tail->optional;
+		}
+	}
+	return all;
+}
+
+static struct point_list parse_path(struct parser *p);
+
+/* step: part | "{" path ["?"] {"," path ["?"]} "}" */
+static struct point_list parse_step(struct parser *p)
+{
+	struct point_list choices = { 0 };
+
+	if (!consume(p, "{")) {
+		parse_part(p, vec_add(p->arena, &choices));
+		return choices;
+	}
+	descend(p);
+	do {
+		struct point_list paths = parse_path(p);
+		bool optional = consume(p, "?");
+
+		vec_for_each(path, &paths) {
+			path->optional |= optional;
+			vec_push(p->arena, &choices, *path);
+		}
+	} while (consume(p, ","));
+	p->depth--;
+	expect(p, "}");
+	return choices;
+}
+
+/* path: step {"." step} */
+static struct point_list parse_path(struct parser *p)
+{
+	struct point_list paths = parse_step(p);
+
+	while (consume(p, "."))
+		paths = combine(p, paths, parse_step(p));
+	return paths;
+}
+
+/* point: path ["?" | "!"] ["if" "(" expression ")"] */
+static void parse_point(struct parser *p, struct point_list *points)
+{
+	struct position at = p->token->at;
+	struct point_list paths = parse_path(p);
+	struct node *condition = NULL;
+	bool sufficient, optional;
+
+	at = position_span(at, p->token[-1].at);
+	sufficient = consume(p, "!");
+	optional = sufficient || consume(p, "?");
+	if (consume(p, "if")) {
+		expect(p, "(");
+		condition = parse_expression(p);
+		expect(p, ")");
+	}
+	vec_for_each(path, &paths) {
+		path->at = at;
+		path->optional |= optional;
+		path->sufficient = sufficient;
+		path->condition = condition;
+		vec_push(p->arena, points, *path);
+	}
+}
+
+/* points: point {"," point} */
+static struct point_list parse_points(struct parser *p)
+{
+	struct point_list points = { 0 };
+
+	do
+		parse_point(p, &points);
+	while (consume(p, ","));
+	return points;
+}
+
+/* probe: "probe" [points ("=" | "+=")] points block ["," block] */
+static void parse_probe(struct parser *p, struct script *script)
+{
+	struct probe probe = { .at = p->token[-1].at };
+	bool epilogue;
+
+	probe.points = parse_points(p);
+	epilogue = consume(p, "+=");
+	if (!epilogue && !consume(p, "=")) {
+		probe.prologue = parse_block(p);
+		vec_push(p->arena, &script->probes, probe);
+		return;
+	}
+	probe.names = probe.points;
+	probe.points = parse_points(p);
+	if (!epilogue)
+		probe.prologue = parse_block(p);
+	if (epilogue || consume(p, ","))
+		probe.epilogue = parse_block(p);
+	vec_push(p->arena, &script->aliases, probe);
+}
+
+/* typed: NAME [":" ("long" | "string")] */
+static struct parameter parse_typed(struct parser *p, const char *what)
+{
+	const struct token *name = expect_name(p, what);
+	struct parameter typed = { name->text, name->at, IR_VOID };
+
+	if (!consume(p, ":"))
+		return typed;
+	if (consume(p, "long"))
+		typed.kind = IR_INT;
+	else if (consume(p, "string"))
+		typed.kind = IR_STRING;
+	else
+		unexpected(p, "'long' or 'string'");
+	return typed;
+}
+
+/* function: "function" typed "(" [typed {"," typed}] ")" block */
+static void parse_function(struct parser *p, struct script *script)
+{
+	struct function_decl *function = vec_add(p->arena, &script->functions);
+
+	function->result = parse_typed(p, "the function's name");
+	function->gives_value = function->result.kind != IR_VOID;
+	expect(p, "(");
+	if (!peek(p, ")")) {
+		do
+			vec_push(p->arena, &function->params,
+				 parse_typed(p, "a parameter"));
+		while (consume(p, ","));
+	}
+	expect(p, ")");
+	if (function->params.count > SONDE_MAX_VALUES)
+		fail(p->failure, function->result.at, NULL,
+		     "a function can have %d parameters at most",
+		     SONDE_MAX_VALUES);
+	if (peek(p, ":"))
+		fail(p->failure, p->token->at,
+		     "the result's type follows the name, as in f:long()",
+		     "priorities of overloaded functions are not supported");
+	p->function = function;
+	function->body = parse_block(p);
+	p->function = NULL;
+}
+
+static uint32_t parse_rows(struct parser *p)
+{
+	const struct node *size = parse_literal(p);
+
+	if (size->number < 1 || size->number > SONDE_MAX_ROWS)
+		fail(p->failure, size->at, NULL,
+		     "an array's size must be a number from 1 to %d",
+		     SONDE_MAX_ROWS);
+	expect(p, "]");
+	return size->number;
+}
+
+/* global: NAME (["%"] ["[" NUMBER "]"] | "=" literal) */
+static void parse_global(struct parser *p, struct script *script)
+{
+	const struct token *name = expect_name(p, "the global's name");
+	struct global_decl *global = vec_add(p->arena, &script->globals);
+
+	global->name = name->text;
+	global->at = name->at;
+	if (consume(p, "=")) {
+		global->initial = parse_literal(p);
+		return;
+	}
+	global->wraps = consume(p, "%");
+	if (consume(p, "["))
+		global->rows = parse_rows(p);
+}
+
+/* declaration: probe | ["private"] (function | "global" global {"," global}) */
+static void parse_declaration(struct parser *p, struct script *script)
+{
+	/* A script shares no names with the library in any case. */
+	bool private = consume(p, "private");
+
+	if (consume(p, "function")) {
+		parse_function(p, script);
+	} else if (consume(p, "global") || private) {
+		do
+			parse_global(p, script);
+		while (consume(p, ","));
+	} else if (consume(p, "probe")) {
+		parse_probe(p, script);
+	} else if (!consume(p, ";")) {
+		unexpected(p, "'probe', 'global' or 'function'");
+	}
+}
+
+void parse_script(struct arena *arena, struct failure *failure,
+		  const struct stap_options *options,
+		  const struct source *source, struct script *script)
+{
+	struct parser p = {
+		.arena = arena,
+		.failure = failure,
+		.token = tokenize(arena, failure, options, source),
+	};
+
+	while (p.token->kind != TOKEN_END)
+		parse_declaration(&p, script);
+}
+
+struct point_list parse_point_text(struct arena *arena, struct failure *failure,
+				   const struct stap_options *options)
+{
+	struct parser p = {
+		.arena = arena,
+		.failure = failure,
+		.token = tokenize(arena, failure, options, options->script),
+	};
+	struct point_list points = parse_points(&p);
+
+	if (p.token->kind != TOKEN_END)
+		unexpected(&p, "the end of the probe point");
+	return points;
+}

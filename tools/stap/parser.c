@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tokens in, nodes out. */
+#include "stap/parser.h"
+
+#include <string.h>
+
+/* Every pass recurses over the tree, so this bounds their stacks too. */
+#define MAX_DEPTH 500
+
+bool peek(const struct parser *p, const char *text)
+{
+	return p->token->kind != TOKEN_STRING && *p->token->text == *text &&
+	       !strcmp(p->token->text, text);
+}
+
+bool consume(struct parser *p, const char *text)
+{
+	if (!peek(p, text))
+		return false;
+	p->token++;
+	return true;
+}
+
+void unexpected(struct parser *p, const char *wanted)
+{
+	const struct token *token = p->token;
+
+	if (token->kind == TOKEN_END)
+		fail(p->failure, token->at, NULL,
+		     "expected %s, but the script ends here", wanted);
+	if (token->kind == TOKEN_STRING)
+		fail(p->failure, token->at, NULL, "expected %s, not a string",
+		     wanted);
+	fail(p->failure, token->at, NULL, "expected %s, not %s'%s'", wanted,
+	     token->kind == TOKEN_KEYWORD ? "the keyword " : "", token->text);
+}
+
+void expect(struct parser *p, const char *text)
+{
+	if (!consume(p, text))
+		unexpected(p, arena_printf(p->arena, "'%s'", text));
+}
+
+const struct token *expect_name(struct parser *p, const char *what)
+{
+	if (p->token->kind != TOKEN_NAME || strchr("$@", *p->token->text))
+		unexpected(p, what);
+	return p->token++;
+}
+
+static _Noreturn void too_deep(struct parser *p)
+{
+	fail(p->failure, p->token->at, "split it into several statements",
+	     "this is nested more than %d deep", MAX_DEPTH);
+}
+
+void descend(struct parser *p)
+{
+	if (++p->depth > MAX_DEPTH)
+		too_deep(p);
+}
+
+struct node *start_node(struct parser *p, enum node_kind kind)
+{
+	struct node *node = arena_new(p->arena, struct node);
+
+	node->kind = kind;
+	node->at = p->token->at;
+	return node;
+}
+
+struct node *extend_node(struct parser *p, enum node_kind kind,
+			 struct node *left)
+{
+	struct node *node = start_node(p, kind);
+
+	node->at = left->at;
+	node->left = left;
+	return node;
+}
+
+static void walk_parts(const struct node *node,
+		       bool (*visit)(const struct node *node, void *context),
+		       void *context)
+{
+	node_walk(node->cond, visit, context);
+	node_walk(node->left, visit, context);
+	node_walk(node->right, visit, context);
+	vec_for_each(item, &node->list)
+		node_walk(*item, visit, context);
+	node_walk(node->body, visit, context);
+	node_walk(node->other, visit, context);
+}
+
+void node_walk(const struct node *node,
+	       bool (*visit)(const struct node *node, void *context),
+	       void *context)
+{
+	if (node && visit(node, context))
+		walk_parts(node, visit, context);
+}
+
+static bool inherit(const struct node *part, void *context)
+{
+	struct node *node = context;
+
+	node->assigns |= part->assigns;
+	if (node->height <= part->height)
+		node->height = part->height + 1;
+	return false;
+}
+
+struct node *finish_node(struct parser *p, struct node *node)
+{
+	node->at = position_span(node->at, p->token[-1].at);
+	node->assigns = is_assignment(node);
+	walk_parts(node, inherit, node);
+	if (node->height > MAX_DEPTH)
+		too_deep(p);
+	return node;
+}

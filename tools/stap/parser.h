@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of the parser share. */
+#ifndef SONDE_STAP_PARSER_H
+#define SONDE_STAP_PARSER_H
+
+#include "stap/ast.h"
+#include "stap/lexer.h"
+
+struct parser {
+	struct arena *arena;
+	struct failure *failure;
+	const struct token *token; /* the next one */
+	unsigned int depth;
+	unsigned int loops; /* around this statement */
+	struct function_decl *function; /* or NULL, in a probe */
+};
+
+/* parser.c. @text is an operator, a keyword or a name. */
+bool peek(const struct parser *p, const char *text);
+bool consume(struct parser *p, const char *text);
+void expect(struct parser *p, const char *text);
+const struct token *expect_name(struct parser *p, const char *what);
+_Noreturn void unexpected(struct parser *p, const char *wanted);
+/* Bounds the recursion; undo it with p->depth--. */
+void descend(struct parser *p);
+/* A node that starts at the next token, or with @left. */
+struct node *start_node(struct parser *p, enum node_kind kind);
+struct node *extend_node(struct parser *p, enum node_kind kind,
+			 struct node *left);
+/* Ends @node at the last token, once it has all its parts. */
+struct node *finish_node(struct parser *p, struct node *node);
+
+/* parse_expr.c */
+struct node *parse_expression(struct parser *p);
+struct node *parse_literal(struct parser *p);
+struct node *parse_name(struct parser *p, const char *what);
+struct node *parse_variable(struct parser *p);
+struct node *parse_histogram(struct parser *p);
+/* Takes @count or its like and gives its enum sonde_stat_field, or gives -1. */
+int parse_extractor(struct parser *p);
+
+/* parse_stmt.c */
+struct node *parse_block(struct parser *p);
+
+#endif

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The print family: each call comes to one format, and the values for it. */
+#include <ctype.h>
+#include <string.h>
+
+#include "stap/compiler.h"
+
+#define MAX_WIDTH 0xffff
+
+static const struct printer printers[] = {
+	{ .name = "print" },
+	{ .name = "println", .newline = true },
+	{ .name = "printd", .delimited = true },
+	{ .name = "printdln", .delimited = true, .newline = true },
+	{ .name = "printf", .formatted = true },
+	{ .name = "sprint", .to_string = true },
+	{ .name = "sprintln", .to_string = true, .newline = true },
+	{ .name = "sprintd", .to_string = true, .delimited = true },
+	{ .name = "sprintdln",
+	  .to_string = true,
+	  .delimited = true,
+	  .newline = true },
+	{ .name = "sprintf", .to_string = true, .formatted = true },
+};
+
+const struct printer *find_printer(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(printers); i++)
+		if (!strcmp(name, printers[i].name))
+			return &printers[i];
+	return NULL;
+}
+
+void suggest_printers(struct suggestion *near)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(printers); i++)
+		suggest(near, printers[i].name);
+}
+
+struct planner {
+	struct compiler *c;
+	const struct printer *printer;
+	const struct node *literal; /* the format or the delimiter */
+	const char *next;
+	VEC(struct piece) pieces;
+	VEC(enum ir_kind) kinds;
+};
+
+static void add_text(struct planner *p, const char *text, size_t length)
+{
+	if (length)
+		vec_push(p->c->arena, &p->pieces,
+			 (struct piece){
+				 .kind = PIECE_TEXT,
+				 .text = arena_strndup(p->c->arena, text, length),
+				 .length = length });
+}
+
+static uint32_t read_flags(struct planner *p)
+{
+	static const char letters[] = "-0+ #";
+	static const uint32_t meanings[] = {
+		SONDE_FORMAT_LEFT,  SONDE_FORMAT_ZERO, SONDE_FORMAT_PLUS,
+		SONDE_FORMAT_SPACE, SONDE_FORMAT_ALT,
+	};
+	uint32_t flags = 0;
+
+	for (; *p->next && strchr(letters, *p->next); p->next++)
+		flags |= meanings[strchr(letters, *p->next) - letters];
+	return flags;
+}
+
+static int read_size(struct planner *p)
+{
+	int size = 0;
+
+	if (*p->next == '*') {
+		p->next++;
+		vec_push(p->c->arena, &p->kinds, IR_INT);
+		return PIECE_STAR;
+	}
+	while (isdigit((unsigned char)*p->next)) {
+		size = size * 10 + (*p->next++ - '0');
+		if (size > MAX_WIDTH)
+			fail(&p->c->failure, p->literal->at, NULL,
+			     "a width or precision can be %d at most",
+			     MAX_WIDTH);
+	}
+	return size;
+}
+
+static void read_letter(struct planner *p, struct piece *piece)
+{
+	struct failure *failure = &p->c->failure;
+	char letter = *p->next++;
+
+	if (!letter)
+		fail(failure, p->literal->at, "a percent sign is written %%",
+		     "the format ends in the middle of a conversion");
+	if (letter == 'm' || letter == 'M')
+		fail(failure, p->literal->at,
+		     "read the bytes with kernel_string_n(), user_string_n() or kernel_char()",
+		     "%%%c is not supported", letter);
+	if (letter == 'b' && p->printer->to_string)
+		fail(failure, p->literal->at, "printf() can write it",
+		     "a string cannot hold the binary data of %%b");
+	if (!strchr("bcdiopsuxX", letter))
+		fail(failure, p->literal->at,
+		     "there are %d %i %u %o %x %X %p %c %s %b, and %% for a percent sign",
+		     "unknown conversion '%%%c'",
+		     isprint((unsigned char)letter) ? letter : '?');
+	piece->kind = letter == 's' ? PIECE_STRING : PIECE_INT;
+	piece->conversion = letter;
+	if (letter == 'i')
+		piece->conversion = 'd';
+	if (letter == 'p') {
+		piece->conversion = 'x';
+		piece->flags |= SONDE_FORMAT_ALT;
+	}
+}
+
+/* conversion: "%" {FLAG} [size] ["." size] {"l"} LETTER */
+static void read_conversion(struct planner *p)
+{
+	struct piece piece = { .flags = read_flags(p) };
+
+	piece.width = read_size(p);
+	if (*p->next == '.') {
+		p->next++;
+		piece.flags |= SONDE_FORMAT_PRECISION;
+		piece.precision = read_size(p);
+	}
+	p->next += strspn(p->next, "l");
+	read_letter(p, &piece);
+	vec_push(p->c->arena, &p->pieces, piece);
+	vec_push(p->c->arena, &p->kinds,
+		 piece.kind == PIECE_INT ? IR_INT : IR_STRING);
+}
+
+static void read_format(struct planner *p)
+{
+	for (p->next = p->literal->text; *p->next;) {
+		size_t length = strcspn(p->next, "%");
+
+		add_text(p, p->next, length);
+		p->next += length;
+		if (!*p->next)
+			break;
+		if (*++p->next == '%')
+			add_text(p, p->next++, 1);
+		else
+			read_conversion(p);
+	}
+}
+
+static void list_values(struct planner *p, size_t count, const char *between)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (i)
+			add_text(p, between, strlen(between));
+		vec_push(p->c->arena, &p->pieces,
+			 (struct piece){ .kind = PIECE_STRING });
+		vec_push(p->c->arena, &p->kinds, IR_VOID);
+	}
+	add_text(p, "\n", p->printer->newline);
+}
+
+static const struct node *take_literal(struct planner *p,
+				       const struct node *call,
+				       struct printout *out)
+{
+	bool formatted = p->printer->formatted;
+
+	if (!out->count || out->args[0]->kind != NODE_STRING)
+		fail(&p->c->failure, out->count ? out->args[0]->at : call->at,
+		     formatted ? "to print a value as it is, use print()" : NULL,
+		     "%s() needs a %s in quotes first", call->text,
+		     formatted ? "format" : "delimiter");
+	out->count--;
+	return *out->args++;
+}
+
+static void check_count(struct planner *p, const struct node *call,
+			const struct printout *out)
+{
+	struct failure *failure = &p->c->failure;
+	size_t wanted = p->kinds.count;
+
+	if (wanted != out->count)
+		fail(failure,
+		     wanted < out->count ? out->args[wanted]->at :
+					   p->literal->at,
+		     NULL, "the format takes %zu value%s, but is given %zu",
+		     wanted, wanted == 1 ? "" : "s", out->count);
+	if (!p->pieces.count && !p->printer->formatted)
+		fail(failure, call->at, NULL, "%s() has nothing to print",
+		     call->text);
+	if (wanted > SONDE_MAX_VALUES)
+		fail(failure, call->at, "split it in two",
+		     "%s() can take %d values at most", call->text,
+		     SONDE_MAX_VALUES);
+}
+
+struct printout plan_printout(struct compiler *c, const struct printer *printer,
+			      const struct node *call)
+{
+	struct printout out = { arena_new(c->arena, struct format),
+				call->list.items, call->list.count, NULL };
+	struct planner p = { .c = c, .printer = printer, .literal = call };
+
+	if (printer->formatted) {
+		p.literal = take_literal(&p, call, &out);
+		read_format(&p);
+	} else if (printer->delimited) {
+		p.literal = take_literal(&p, call, &out);
+		list_values(&p, out.count, p.literal->text);
+	} else {
+		list_values(&p, out.count, "");
+	}
+	check_count(&p, call, &out);
+	out.format->pieces = p.pieces.items;
+	out.format->count = p.pieces.count;
+	out.kinds = p.kinds.items;
+	return out;
+}

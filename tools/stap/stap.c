@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The way of a script through the front end. */
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stap/compiler.h"
+
+static int is_library_file(const struct dirent *entry)
+{
+	return !fnmatch("*.stp", entry->d_name, FNM_PERIOD);
+}
+
+static _Noreturn void no_library(struct compiler *c, const char *path)
+{
+	fail(&c->failure, (struct position){ 0 }, "install sonde again",
+	     "cannot read the library %s: %s", path, strerror(errno));
+}
+
+static void read_library(struct compiler *c)
+{
+	const char *folder = c->options->library;
+	struct dirent **entries;
+	int count = scandir(folder, &entries, is_library_file, alphasort);
+	const char **paths;
+
+	if (count < 0)
+		no_library(c, folder);
+	paths = arena_array(c->arena, const char *, count);
+	for (int i = 0; i < count; i++) {
+		paths[i] = arena_printf(c->arena, "%s/%s", folder,
+					entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	for (int i = 0; i < count; i++) {
+		struct source *source = source_read(c->arena, paths[i]);
+
+		if (!source)
+			no_library(c, paths[i]);
+		source->library = true;
+		parse_script(c->arena, &c->failure, c->options, source,
+			     &c->library.script);
+	}
+}
+
+static void parse(struct compiler *c)
+{
+	parse_script(c->arena, &c->failure, c->options, c->options->script,
+		     &c->user.script);
+}
+
+static void match(struct compiler *c)
+{
+	const struct script *script = &c->user.script;
+
+	if (!script->probes.count)
+		fail(&c->failure, (struct position){ 0 },
+		     "the least is: probe begin { exit() }", "%s has no probes",
+		     c->options->script->name);
+	vec_for_each(probe, &script->probes)
+		match_probe(c, probe);
+	if (!c->matches.count)
+		fail(&c->failure, script->probes.items->points.items->at,
+		     "without its '?' or '!', a point says why it is missing",
+		     "none of the script's probe points exists");
+	vec_for_each(match, &c->matches)
+		group_sites(c, *match);
+}
+
+static void check(struct compiler *c)
+{
+	vec_for_each(handler, &c->handlers)
+		check_handler(c, *handler);
+	check_functions(c);
+	apply_settings(c);
+	vec_for_each(handler, &c->handlers)
+		check_unset(c, &(*handler)->scope, (*handler)->site);
+	vec_for_each(function, &c->functions)
+		check_unset(c, &(*function)->scope, NULL);
+	add_displays(c);
+}
+
+static void add_probes(struct compiler *c, struct handler *handler)
+{
+	const struct match *match = handler->match;
+	struct ir_function *code = lower_handler(c, handler);
+
+	vec_for_each(cookie, &handler->cookies) {
+		const struct site *site =
+			&match->list.sites[*cookie - match->first];
+		struct ir_probe probe = {
+			.about = { site->pp, match->at, site },
+			.desc = site->desc,
+			.tracepoint = site->tracepoint,
+			.handler = code,
+		};
+
+		probe.desc.cookie = *cookie;
+		vec_push(c->arena, &c->unit.probes, probe);
+	}
+}
+
+/* By sequence number, and then as in the script. */
+static int compare_probes(const void *first, const void *second)
+{
+	const struct ir_probe *a = first, *b = second;
+	const struct site *x = a->about.site, *y = b->about.site;
+
+	if (x->sequence != y->sequence)
+		return x->sequence < y->sequence ? -1 : 1;
+	return a->desc.cookie < b->desc.cookie ? -1 : 1;
+}
+
+static void lower(struct compiler *c)
+{
+	size_t first;
+
+	store_globals(c);
+	first = c->unit.probes.count;
+	vec_for_each(handler, &c->handlers)
+		if (!(*handler)->site->never)
+			add_probes(c, *handler);
+	lower_functions(c);
+	if (c->unit.probes.count > first)
+		qsort(c->unit.probes.items + first,
+		      c->unit.probes.count - first, sizeof(struct ir_probe),
+		      compare_probes);
+}
+
+static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
+				     const struct stap_options *options)
+{
+	struct compiler *c = arena_new(arena, struct compiler);
+
+	c->arena = arena;
+	c->failure.diag = diag;
+	c->options = options;
+	c->unit.arena = arena;
+	c->unit.failure = &c->failure;
+	c->unit.limits = options->limits;
+	return c;
+}
+
+static void compile(struct compiler *c)
+{
+	parse(c);
+	read_library(c);
+	declare(c, &c->user);
+	declare(c, &c->library);
+	match(c);
+	check(c);
+	lower(c);
+	c->program = ir_compile(&c->unit);
+}
+
+static void list(struct compiler *c)
+{
+	struct probe *probe = arena_new(c->arena, struct probe);
+
+	probe->points = parse_point_text(c->arena, &c->failure, c->options);
+	read_library(c);
+	match_probe(c, probe);
+}
+
+static int attempt(struct compiler *c, void (*work)(struct compiler *c))
+{
+	if (setjmp(c->failure.escape))
+		return -1;
+	work(c);
+	return 0;
+}
+
+struct program *stap_compile(struct arena *arena, struct diag *diag,
+			     const struct stap_options *options)
+{
+	struct compiler *c = new_compiler(arena, diag, options);
+
+	return attempt(c, compile) ? NULL : c->program;
+}
+
+int stap_parse(struct arena *arena, struct diag *diag,
+	       const struct stap_options *options)
+{
+	return attempt(new_compiler(arena, diag, options), parse);
+}
+
+int stap_list(struct arena *arena, struct diag *diag,
+	      const struct stap_options *options, struct site_list *all)
+{
+	struct compiler *c = new_compiler(arena, diag, options);
+
+	if (attempt(c, list))
+		return -1;
+	all->sites = arena_array(arena, struct site, c->sites);
+	all->count = c->sites;
+	vec_for_each(match, &c->matches)
+		memcpy(all->sites + (*match)->first, (*match)->list.sites,
+		       (*match)->list.count * sizeof(struct site));
+	return 0;
+}
