@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The command line, the limits that it sets, and the command of -c. */
+#include <errno.h>
+
+#include "cli/flags.h"
+#include "system/child.h"
+
+#include "kselftest_harness.h"
+
+FIXTURE(cli)
+{
+	struct arena arena;
+	struct flags flags;
+	char said[1024];
+};
+
+FIXTURE_SETUP(cli)
+{
+}
+
+FIXTURE_TEARDOWN(cli)
+{
+	arena_free(&self->arena);
+}
+
+static int parse(FIXTURE_DATA(cli) * self, const char *line)
+{
+	char **argv = child_split(&self->arena,
+				  arena_printf(&self->arena, "stap %s", line));
+	struct diag diag = { .out = fmemopen(self->said, sizeof(self->said),
+					     "w") };
+	int argc = 0, error;
+
+	while (argv[argc])
+		argc++;
+	error = flags_parse(&self->flags, &self->arena, &diag, argc, argv);
+	fclose(diag.out);
+	return error;
+}
+
+TEST_F(cli, flags_stand_on_both_sides_of_the_script)
+{
+	ASSERT_EQ(
+		0,
+		parse(self,
+		      "-T3 --ldd a.stp one -G n=1 -DMAXTRACE=40 two --vp 00001 -- -3"));
+	EXPECT_STREQ("a.stp", self->flags.file);
+	ASSERT_EQ(3u, self->flags.args.count);
+	EXPECT_STREQ("two", self->flags.args.items[1]);
+	EXPECT_STREQ("-3", self->flags.args.items[2]);
+	EXPECT_STREQ("n=1", self->flags.globals.items[0]);
+	EXPECT_EQ(3000u, self->flags.timeout_ms);
+	EXPECT_EQ(40u,
+		  settings_for_compiler(&self->flags.settings).maxbacktrace);
+	EXPECT_TRUE(self->flags.progress && !self->flags.verbose);
+}
+
+TEST_F(cli, with_e_every_word_is_an_argument)
+{
+	ASSERT_EQ(0, parse(self, "one -ve 'probe begin {}'"));
+	EXPECT_STREQ("probe begin {}", self->flags.text);
+	EXPECT_STREQ("one", self->flags.args.items[0]);
+	EXPECT_TRUE(self->flags.verbose);
+}
+
+TEST_F(cli, mistakes_are_named)
+{
+	static const char *const cases[][2] = {
+		{ "", "no script" },
+		{ "a.stp -vg", "flag -g is not supported" },
+		{ "a.stp --remote=x", "--remote is not supported" },
+		{ "a.stp -vz", "unknown flag -z" },
+		{ "a.stp --all-module5", "did you mean --all-modules?" },
+		{ "a.stp -3", "'--' before" },
+		{ "a.stp -c", "-c needs a value" },
+		{ "a.stp -T 0", "-T takes seconds" },
+		{ "a.stp -s 2048", "not '2048'" },
+		{ "a.stp -x 2147483647", "no such process" },
+		{ "a.stp -x 1 -c true", "both set target()" },
+		{ "a.stp -d /no/such", "-d /no/such" },
+		{ "a.stp -G n", "NAME=VALUE" },
+		{ "a.stp -D MAXACTIONS=1", "did you mean 'MAXACTION'?" },
+		{ "a.stp -D MAXACTION", "takes a number" },
+		{ "a.stp -D MAXSKIPPED=-1", "takes a number" },
+		{ "a.stp -D MAXBACKTRACE=1025", "from 1 to 1024" },
+		{ "-e a -e b", "only one" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		EXPECT_EQ(-1, parse(self, cases[i][0]));
+		EXPECT_TRUE(strstr(self->said, cases[i][1]))
+		TH_LOG("%s: %s", cases[i][0], self->said);
+	}
+}
+
+TEST_F(cli, module_defaults_yield_to_flags)
+{
+	struct sonde_info info = { .maxmapentries = 10, .maxaction = 20 };
+	struct settings *settings = &self->flags.settings;
+
+	ASSERT_EQ(0, parse(self, "a.stp -D MAXACTION=7"));
+	EXPECT_TRUE(settings_take_defaults(settings, &info));
+	EXPECT_FALSE(settings_take_defaults(settings, &info));
+	EXPECT_EQ(10u, settings_for_compiler(settings).maxmapentries);
+	EXPECT_EQ(7u, settings_for_compiler(settings).maxaction);
+}
+
+TEST_F(cli, rings_are_powers_of_two_within_bounds)
+{
+	static const uint64_t sizes[][2] = { { 0, 64 << 10 },
+					     { 700000, 1 << 20 },
+					     { UINT64_MAX, 16 << 20 } };
+	struct program program = { .record_bytes = 100 };
+	struct sonde_limits limits;
+
+	ASSERT_EQ(0, parse(self, "a.stp -s 3"));
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		program.report_bytes = sizes[i][0];
+		limits = settings_for_module(&self->flags.settings, &program);
+		EXPECT_EQ(sizes[i][1], limits.report_bytes);
+		EXPECT_EQ(4u << 20, limits.ring_bytes);
+	}
+}
+
+TEST_F(cli, command_gets_a_shell_only_if_it_needs_one)
+{
+	static const char *const shell[] = { "a | b", "a $X", "a \"$X\"",
+					     "X=1 a", "a *",  "a 'open",
+					     "exit 3" };
+	char **argv =
+		child_split(&self->arena, " dd  if=a 'b | c' \"\" d\"'\"e");
+
+	EXPECT_STREQ("dd", argv[0]);
+	EXPECT_STREQ("b | c", argv[2]);
+	EXPECT_STREQ("", argv[3]);
+	EXPECT_STREQ("d'e", argv[4]);
+	EXPECT_FALSE(argv[5]);
+	EXPECT_FALSE(child_split(&self->arena, " "));
+	for (size_t i = 0; i < ARRAY_SIZE(shell); i++) {
+		argv = child_split(&self->arena, shell[i]);
+		ASSERT_STREQ("/bin/sh", argv[0]);
+		EXPECT_STREQ(shell[i], argv[2]);
+	}
+}
+
+TEST_F(cli, command_waits_to_be_released)
+{
+	struct child child = {};
+
+	EXPECT_EQ(-ENOENT,
+		  child_fork(&child, &self->arena,
+			     child_split(&self->arena, "no-such-program")));
+	ASSERT_EQ(0, child_fork(&child, &self->arena,
+				child_split(&self->arena, "exit 3")));
+	/* As from a shell's "fg". */
+	kill(child.pid, SIGCONT);
+	usleep(50000);
+	EXPECT_FALSE(child_ended(&child));
+	child_release(&child);
+	while (!child_ended(&child))
+		usleep(1000);
+	EXPECT_EQ(3, WEXITSTATUS(child.status));
+	EXPECT_TRUE(child_close(&child));
+}
+
+TEST_HARNESS_MAIN

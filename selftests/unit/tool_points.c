@@ -1,0 +1,388 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Probe points and their variables, in a small kernel that is made up here. */
+#include <errno.h>
+#include <ftw.h>
+#include <sys/stat.h>
+
+#include "base/vec.h"
+#include "stap/point.h"
+#include "system/kernel.h"
+#include "system/types.h"
+
+#include "kselftest_harness.h"
+
+static const char symbols[] = "0000000000000000 A fixed_percpu_data\n"
+			      "ffffffff81000000 T _stext\n"
+			      "ffffffff81000000 T start\n"
+			      "ffffffff810000f0 T __pfx_work\n"
+			      "ffffffff81000100 T work\n"
+			      "ffffffff81000100 T work_alias\n"
+			      "ffffffff81000200 t work.part.0\n"
+			      "ffffffff81000300 t work.cold\n"
+			      "ffffffff81000400 t worker.isra.0\n"
+			      "ffffffff81000500 t worry.part.0\n"
+			      "ffffffff81000600 t show\n"
+			      "ffffffff81000700 t show\n"
+			      "ffffffff81000800 T _etext\n"
+			      "ffffffff83000000 T work_init\n"
+			      "ffffffffc0001080 t disk_write\t[my_disk]\n"
+			      "ffffffffc0003000 d disk_table\t[my_disk]\n"
+			      "ffffffffc0001000 t disk_read\t[my_disk]\n"
+			      "ffffffffc0100000 t disk_spy\t[sonde]\n";
+
+static const char pread_format[] =
+	"\tfield:int __syscall_nr;\toffset:8;\n\n"
+	"\tfield:unsigned int fd;\toffset:16;\n\tfield:char * buf;\toffset:24;\n"
+	"\tfield:size_t count;\toffset:32;\n\tfield:loff_t pos;\toffset:40;\n";
+
+FIXTURE(kernel)
+{
+	struct arena arena;
+	char root[32];
+	struct kernel *kernel;
+	struct points *points;
+	struct site_list list;
+	struct point_error error;
+};
+
+typedef FIXTURE_DATA(kernel) fixture;
+
+static void put_file(fixture *self, const char *name, const void *data,
+		     size_t size)
+{
+	char *path = arena_printf(&self->arena, "%s/%s", self->root, name);
+	FILE *file;
+
+	for (char *slash = path + strlen(self->root);
+	     (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(path, 0700);
+	}
+	file = fopen(path, "w");
+	if (!file || fwrite(data, 1, size, file) != size || fclose(file))
+		abort();
+}
+
+/*
+ * struct pair { long a; int b; };
+ * struct job { long id; struct { int state: 3; }; struct job *next; int v[4]; };
+ * int work(struct job *job, struct pair pair, struct job copy, int last);
+ * int __traceiter_tick(void *data, struct job *job);
+ */
+static void put_types(fixture *self)
+{
+	enum {
+		INT = 1,
+		LONG,
+		PAIR,
+		BITS,
+		ARRAY,
+		JOB,
+		POINTER
+	};
+	struct btf *btf = btf__new_empty();
+	const void *data;
+	uint32_t size;
+	int proto;
+
+	btf__add_int(btf, "int", 4, BTF_INT_SIGNED);
+	btf__add_int(btf, "long", 8, BTF_INT_SIGNED);
+	btf__add_struct(btf, "pair", 16);
+	btf__add_field(btf, "a", LONG, 0, 0);
+	btf__add_field(btf, "b", INT, 64, 0);
+	btf__add_struct(btf, NULL, 4);
+	btf__add_field(btf, "state", INT, 9, 3);
+	btf__add_array(btf, INT, INT, 4);
+	btf__add_struct(btf, "job", 40);
+	btf__add_field(btf, "id", LONG, 0, 0);
+	btf__add_field(btf, NULL, BITS, 64, 0);
+	btf__add_field(btf, "next", POINTER, 128, 0);
+	btf__add_field(btf, "v", ARRAY, 192, 0);
+	btf__add_ptr(btf, JOB);
+	proto = btf__add_func_proto(btf, INT);
+	btf__add_func_param(btf, "job", POINTER);
+	btf__add_func_param(btf, "pair", PAIR);
+	btf__add_func_param(btf, "copy", JOB);
+	btf__add_func_param(btf, "last", INT);
+	btf__add_func(btf, "work", BTF_FUNC_STATIC, proto);
+	btf__add_func(btf, "worker", BTF_FUNC_STATIC, proto);
+	btf__add_func(btf, "show", BTF_FUNC_STATIC, proto);
+	proto = btf__add_func_proto(btf, INT);
+	btf__add_func_param(btf, "data", POINTER);
+	btf__add_func_param(btf, "job", POINTER);
+	btf__add_func(btf, "__traceiter_tick", BTF_FUNC_STATIC, proto);
+	data = btf__raw_data(btf, &size);
+	put_file(self, "sys/kernel/btf/vmlinux", data, size);
+	btf__free(btf);
+}
+
+FIXTURE_SETUP(kernel)
+{
+	strcpy(self->root, "/tmp/sonde-points-XXXXXX");
+	ASSERT_TRUE(mkdtemp(self->root));
+	put_file(self, "proc/kallsyms", symbols, strlen(symbols));
+	put_file(self, "sys/kernel/tracing/available_events", "time:tick\n",
+		 10);
+	put_file(self,
+		 "sys/kernel/tracing/events/syscalls/sys_enter_pread64/format",
+		 pread_format, strlen(pread_format));
+	put_types(self);
+	self->kernel = kernel_new(self->root);
+	self->points = points_new(self->kernel, 0);
+}
+
+static int remove_one(const char *path, const struct stat *about, int kind,
+		      struct FTW *walk)
+{
+	(void)about, (void)kind, (void)walk;
+	return remove(path);
+}
+
+FIXTURE_TEARDOWN(kernel)
+{
+	points_free(self->points);
+	kernel_free(self->kernel);
+	arena_free(&self->arena);
+	nftw(self->root, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static const char *failure(fixture *self)
+{
+	return arena_printf(&self->arena, "%d: %s; %s", self->error.index,
+			    self->error.text, self->error.hint);
+}
+
+/* Takes "name name=string name#number", and gives each site's pp and value. */
+static const char *resolve(fixture *self, const char *point)
+{
+	char *rest = arena_strdup(&self->arena, point);
+	struct point_part parts[8] = {};
+	struct buffer found = {};
+	size_t count;
+
+	for (count = 0; rest; count++) {
+		char *word = strsep(&rest, " "), *mark = strpbrk(word, "=#");
+
+		parts[count].name = word;
+		if (!mark)
+			continue;
+		parts[count].argument = *mark == '=' ? POINT_STRING :
+						       POINT_NUMBER;
+		parts[count].string = mark + 1;
+		parts[count].number = strtoll(mark + 1, NULL, 10);
+		*mark = '\0';
+	}
+	if (point_resolve(self->points, parts, count, &self->list,
+			  &self->error))
+		return failure(self);
+	for (size_t i = 0; i < self->list.count; i++)
+		buffer_printf(&self->arena, &found, "%s%s@%x", i ? " " : "",
+			      self->list.sites[i].pp,
+			      (uint32_t)self->list.sites[i].desc.value);
+	return found.data;
+}
+
+/* Takes "name member [] member", and gives the plan's steps. */
+static const char *plan_at(fixture *self, size_t site, const char *chain)
+{
+	static const char *const ops[] = {
+		[TARGET_ARG] = "arg",	    [TARGET_ARG_HIGH] = "high",
+		[TARGET_ADD] = "add",	    [TARGET_INDEX] = "index",
+		[TARGET_READ] = "read",	    [TARGET_BITS] = "u",
+		[TARGET_SIGNED_BITS] = "s",
+	};
+	char *rest = arena_strdup(&self->arena, chain),
+	     *name = strsep(&rest, " ");
+	struct target_access accesses[8];
+	struct target_path path = { .accesses = accesses };
+	struct buffer steps = {};
+	struct target_plan plan;
+
+	while (rest) {
+		char *word = strsep(&rest, " ");
+
+		accesses[path.count++].member = *word == '[' ? NULL : word;
+	}
+	if (*name == '@' ?
+		    target_cast(self->points, name + 1, NULL, &path, &plan,
+				&self->error) :
+		    target_variable(self->points, &self->list.sites[site], name,
+				    &path, &plan, &self->error))
+		return failure(self);
+	for (const struct target_step *at = plan.steps;
+	     at < plan.steps + plan.count; at++) {
+		buffer_printf(&self->arena, &steps, "%s%s%ld",
+			      steps.length ? " " : "", ops[at->op], at->n);
+		if (at->m)
+			buffer_printf(&self->arena, &steps, ":%u", at->m);
+	}
+	return buffer_text(&steps);
+}
+
+#define EXPECT_HAS(part, whole)                        \
+	do {                                           \
+		const char *text = (whole);            \
+		EXPECT_TRUE(strstr(text, part))        \
+		TH_LOG("'%s' lacks '%s'", text, part); \
+	} while (0)
+
+TEST_F(kernel, addresses_find_their_functions)
+{
+	struct kallsyms *table = kernel_symbols(self->kernel);
+
+	EXPECT_STREQ("start", kallsyms_find(table, 0xffffffff81000000)->name);
+	EXPECT_STREQ("work", kallsyms_find(table, 0xffffffff810001ff)->name);
+	EXPECT_EQ(0x100u, kallsyms_find(table, 0xffffffff81000100)->size);
+	EXPECT_STREQ("disk_read",
+		     kallsyms_find(table, 0xffffffffc000107f)->name);
+	EXPECT_STREQ("my_disk",
+		     kallsyms_find(table, 0xffffffffc0001080)->module);
+	EXPECT_FALSE(kallsyms_find(table, 0x1000));
+	EXPECT_FALSE(kallsyms_find(table, 0xffffffff81000800));
+	EXPECT_FALSE(kallsyms_find(table, 0xffffffffc0050000));
+}
+
+TEST_F(kernel, long_symbol_table_is_read_whole)
+{
+	const struct ksym_table *table;
+	struct buffer text = {};
+
+	for (int i = 0; i <= 40000; i++)
+		buffer_printf(&self->arena, &text, "ffffffff81%06x T %s\n",
+			      i * 16,
+			      i < 40000 ? arena_printf(&self->arena, "f%d", i) :
+					  "_etext");
+	put_file(self, "proc/kallsyms", text.data, text.length);
+	table = kallsyms_table(kernel_symbols(self->kernel), KALLSYMS_CORE);
+	ASSERT_EQ(40000u, table->count);
+	for (int i = 0; i < 40000; i++) {
+		ASSERT_EQ(i, strtol(table->items[i].name + 1, NULL, 10));
+		ASSERT_EQ(16u, table->items[i].size);
+	}
+}
+
+TEST_F(kernel, hidden_addresses_are_explained)
+{
+	const char *hidden =
+		"0000000000000000 T work\n0000000000000000 T _etext\n";
+
+	put_file(self, "proc/kallsyms", hidden, strlen(hidden));
+	EXPECT_HAS("kptr_restrict", resolve(self, "kernel function=work"));
+	EXPECT_FALSE(self->error.absent);
+}
+
+TEST_F(kernel, each_call_is_one_hit)
+{
+	EXPECT_STREQ("kernel.function(\"work\")@81000100 "
+		     "kernel.function(\"worker\")@81000400 "
+		     "kernel.function(\"worry\")@81000500",
+		     resolve(self, "kernel function=*wor*"));
+	EXPECT_EQ(SONDE_PROBE_OPTIONAL, self->list.sites[0].desc.flags);
+	EXPECT_STREQ("kernel.function(\"work_alias\").return@81000100",
+		     resolve(self,
+			     "kernel function=work_alias return maxactive#7"));
+	EXPECT_EQ(0, self->list.sites[0].desc.flags);
+	EXPECT_EQ(7u, self->list.sites[0].desc.extra);
+	EXPECT_STREQ("kernel.function(\"work+0x10\")@81000110",
+		     resolve(self, "kernel function=work+16"));
+	EXPECT_STREQ("module(\"my_disk\").function(\"disk_read\")@c0001000 "
+		     "module(\"my_disk\").function(\"disk_write\")@c0001080",
+		     resolve(self, "module=* function=disk_*"));
+}
+
+TEST_F(kernel, timers_and_calls_resolve)
+{
+	EXPECT_STREQ("timer.us(256).randomize(6)@3e800",
+		     resolve(self, "timer us#256 randomize#6"));
+	EXPECT_EQ(6000u, self->list.sites[0].desc.extra);
+	EXPECT_STREQ("timer.profile@0", resolve(self, "timer profile"));
+	EXPECT_STREQ("syscall.getppid.return@6e syscall.getppid.return@40",
+		     resolve(self, "syscall getpp* return"));
+	EXPECT_EQ(SONDE_PROBE_COMPAT, self->list.sites[1].desc.flags);
+}
+
+TEST_F(kernel, mistakes_get_hints)
+{
+	static const char *const cases[][2] = {
+		{ "begn", "did you mean 'begin'?" },
+		{ "timer", "incomplete" },
+		{ "timer ms", "write it as ms(N)" },
+		{ "timer us#99", "1: a timer's period" },
+		{ "timer s#9223372036854775807", "1: a timer's period" },
+		{ "timer ms#5 randomize#5", "2: randomize" },
+		{ "syscall raed", "did you mean 'read'?" },
+		{ "kernel function=work retrun", "did you mean 'return'?" },
+		{ "kernel function=wrok", "did you mean 'work'?" },
+		{ "kernel function=work_init", "no function matches" },
+		{ "kernel function=work.cold", "no function matches" },
+		{ "kernel function=work+256", "only 0x100 bytes" },
+		{ "kernel function=disk_read", "module(\"my_disk\")" },
+		{ "module=nfs function=*", "0: no loaded module" },
+		{ "kernel trace=sched:tick", "did you mean 'time:tick'?" },
+		{ "process=ls begin", "not supported" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		EXPECT_HAS(cases[i][1], resolve(self, cases[i][0]));
+}
+
+TEST_F(kernel, parameters_follow_the_calling_convention)
+{
+	static const char *const cases[][2] = {
+		{ "job", "arg0" },
+		{ "pair b", "arg2 s0:32" },
+		{ "copy next id", "arg8 read8" },
+		{ "last", "arg3 s0:32" },
+		{ "arg4", "arg3 s0:32" },
+		{ "return", "arg12 s0:32" },
+		{ "job next state", "arg0 add16 read8 add8 read4 s9:3" },
+		{ "job v", "arg0 add24" },
+		{ "job v []", "arg0 index4:1 add24 read4 s0:32" },
+		{ "job [] id", "arg0 index40 read8" },
+		{ "@job next", "add16 read8" },
+		{ "@job", "" },
+	};
+
+	resolve(self, "kernel function=work return");
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		EXPECT_STREQ(cases[i][1], plan_at(self, 0, cases[i][0]));
+	EXPECT_HAS("1: struct job has no member 'stat'; did you mean 'state'?",
+		   plan_at(self, 0, "job next stat"));
+	EXPECT_HAS("did you mean '$last'?", plan_at(self, 0, "lats"));
+	EXPECT_HAS("choose a member", plan_at(self, 0, "pair"));
+	EXPECT_STREQ("kernel.trace(\"time:tick\")@0",
+		     resolve(self, "kernel trace=t*"));
+	EXPECT_STREQ("arg0 read8", plan_at(self, 0, "job id"));
+}
+
+TEST_F(kernel, doubtful_parameters_are_refused)
+{
+	resolve(self, "kernel function=worker return");
+	EXPECT_HAS("worker.isra.0", plan_at(self, 0, "job"));
+	EXPECT_HAS("worker.isra.0", plan_at(self, 0, "return"));
+	EXPECT_STREQ("arg1", plan_at(self, 0, "arg2"));
+	resolve(self, "kernel function=show");
+	EXPECT_HAS("several functions", plan_at(self, 0, "job"));
+	resolve(self, "kernel function=work+4");
+	EXPECT_HAS("only at a function's entry", plan_at(self, 0, "job"));
+}
+
+TEST_F(kernel, system_call_arguments_fit_each_abi)
+{
+	struct preset preset;
+
+	resolve(self, "syscall pread64");
+	EXPECT_STREQ("arg0 u0:32", plan_at(self, 0, "fd"));
+	EXPECT_STREQ("arg3", plan_at(self, 0, "pos"));
+	EXPECT_STREQ("arg3 u0:32 high4", plan_at(self, 1, "pos"));
+	EXPECT_EQ(PRESET_TEXT, target_preset(self->points, self->list.sites,
+					     "name", &preset));
+	EXPECT_STREQ("pread64", preset.text);
+	EXPECT_EQ(PRESET_NUMBER, target_preset(self->points, self->list.sites,
+					       "buf_uaddr", &preset));
+	EXPECT_EQ(2u, preset.plan.args);
+	EXPECT_EQ(PRESET_NONE, target_preset(self->points, self->list.sites,
+					     "retval", &preset));
+}
+
+TEST_HARNESS_MAIN

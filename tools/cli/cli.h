@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The subcommands. Each returns the process's exit status. */
+#ifndef SONDE_CLI_CLI_H
+#define SONDE_CLI_CLI_H
+
+#include "cli/flags.h"
+
+#define NOWHERE ((struct position){})
+
+struct cli {
+	struct arena arena;
+	struct diag diag;
+	const char *home; /* the folder of this program */
+};
+
+int command_stap(struct cli *cli, int argc, char **argv);
+int command_run(struct cli *cli, int argc, char **argv);
+int command_list(struct cli *cli, int argc, char **argv);
+
+struct kernel;
+struct stap_options;
+
+/* Reports a failure and returns NULL. */
+const struct source *read_script(struct cli *cli, const struct flags *flags);
+struct stap_options script_options(struct cli *cli, const struct flags *flags,
+				   struct kernel *kernel);
+/* Compiles and runs it. */
+int run_script(struct cli *cli, struct flags *flags,
+	       const struct source *script);
+/* For -l and -L. */
+int list_points(struct cli *cli, const struct flags *flags);
+
+/* What --version prints. */
+void print_version(void);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The flags of stap. */
+#ifndef SONDE_CLI_FLAGS_H
+#define SONDE_CLI_FLAGS_H
+
+#include <sys/types.h>
+
+#include "base/vec.h"
+#include "session/settings.h"
+
+#define LAST_PASS 5
+
+enum flags_action {
+	ACTION_RUN,
+	ACTION_LIST,
+	ACTION_HELP,
+	ACTION_VERSION,
+};
+
+struct flags {
+	enum flags_action action;
+	const char *text; /* of -e, -l or -L */
+	const char *file; /* of the script, if there is no text */
+	VEC(const char *) args;
+	VEC(const char *) globals;
+	const char *command;
+	pid_t target;
+	uint64_t timeout_ms;
+	const char *output;
+	struct settings settings;
+	unsigned int last_pass;
+	bool variables; /* -L */
+	bool verbose;
+	bool progress; /* say when the run starts and ends */
+	bool strict; /* -W */
+};
+
+/* Reports a mistake and returns -1. -w and --color go to @diag. */
+int flags_parse(struct flags *flags, struct arena *arena, struct diag *diag,
+		int argc, char **argv);
+
+#endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the user is told of a session, on stderr. */
+#ifndef SONDE_CLI_REPORT_H
+#define SONDE_CLI_REPORT_H
+
+#include "output/names.h"
+#include "session/session.h"
+#include "session/settings.h"
+
+/* The bill, and whether the code is native. */
+void report_loaded(struct diag *diag, const struct session *session);
+/* Why loading or starting failed with the errno @error, and the cure. */
+void report_refusal(struct diag *diag, const struct session *session,
+		    int error);
+
+void report_fault(struct diag *diag, const struct session *session,
+		  const struct settings *settings,
+		  const struct sonde_error *fault);
+
+/* Matches of wildcards that could not be attached. */
+void report_left_out(struct diag *diag, struct session *session, bool verbose);
+/* Frames that went without a name, and why. */
+void report_names(struct diag *diag, const struct names *names);
+/* Each loss by its cause, with the setting that cures it. */
+void report_end(struct diag *diag, struct session *session, bool verbose);
+
+#endif

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The memory bill, and the reasons for refusing a session. */
+#include <errno.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "cli/report.h"
+
+#define MIB (1024 * 1024)
+
+static unsigned long long bytes_of(const struct session *session,
+				   const struct sonde_cost *cost)
+{
+	return cost->shared + cost->per_cpu * session->load.bill.cpus;
+}
+
+static void print_item(FILE *out, const struct session *session,
+		       const char *name, const struct sonde_cost *cost)
+{
+	fprintf(out, "  %-40s %12llu bytes", name, bytes_of(session, cost));
+	if (cost->per_cpu)
+		fprintf(out, " (%llu a CPU)", cost->per_cpu);
+	fputc('\n', out);
+}
+
+static void print_bill(FILE *out, const struct session *session)
+{
+	static const char *const items[SONDE_BILL_ITEMS] = {
+		[SONDE_BILL_RINGS] = "output buffers",
+		[SONDE_BILL_CODE] = "code and variables",
+		[SONDE_BILL_PROBES] = "probes",
+		[SONDE_BILL_MAPPINGS] = "mappings, for user stacks",
+	};
+	const struct program *program = session->program;
+	const struct sonde_array_desc *arrays =
+		program_table(program, SONDE_TABLE_ARRAYS);
+	const struct sonde_bill *bill = &session->load.bill;
+	struct arena arena = {};
+
+	fprintf(out, "Kernel memory, with %u CPU%s:\n", bill->cpus,
+		bill->cpus == 1 ? "" : "s");
+	for (size_t i = 0; i < program->tables[SONDE_TABLE_ARRAYS].count; i++) {
+		const char *name = program->arrays[i].name;
+
+		print_item(out, session,
+			   arrays[i].columns ?
+				   arena_printf(&arena, "array %s[%u]", name,
+						arrays[i].rows) :
+				   arena_printf(&arena, "global %s", name),
+			   &session->array_costs[i]);
+	}
+	for (int i = 0; i < SONDE_BILL_ITEMS; i++)
+		if (i != SONDE_BILL_ARRAYS &&
+		    bytes_of(session, &bill->items[i]))
+			print_item(out, session, items[i] ?: "other",
+				   &bill->items[i]);
+	fprintf(out, "%-42s %12llu bytes\n",
+		arena_printf(&arena, "total (%.1f MiB)",
+			     (double)bill->total / MIB),
+		bill->total);
+	arena_free(&arena);
+}
+
+void report_loaded(struct diag *diag, const struct session *session)
+{
+	uint32_t probes = session->program->tables[SONDE_TABLE_PROBES].count;
+
+	fprintf(diag->out, "%u probe%s, %s.\n", probes, probes == 1 ? "" : "s",
+		session->load.jited ?
+			"compiled to native code" :
+			"interpreted: the kernel's JIT is off (net.core.bpf_jit_enable)");
+	print_bill(diag->out, session);
+}
+
+static const char *cure_for_largest(const struct session *session)
+{
+	static const char *const cures[SONDE_BILL_ITEMS] = {
+		[SONDE_BILL_ARRAYS] =
+			"lower MAXMAPENTRIES or the arrays' own sizes, or shorten their keys with MAXSTRINGLEN and MAXBACKTRACE",
+		[SONDE_BILL_RINGS] = "lower -s, BUFFER_KB or REPORT_KB",
+		[SONDE_BILL_CODE] = "lower MAXSTRINGLEN or MAXNESTING",
+		[SONDE_BILL_PROBES] =
+			"probe fewer functions, or lower KRETACTIVE or .maxactive()",
+		[SONDE_BILL_MAPPINGS] = "lower MAXMAPPINGS and MAXFILES",
+	};
+	const struct sonde_cost *items = session->load.bill.items;
+	int largest = 0;
+
+	for (int i = 1; i < SONDE_BILL_ITEMS; i++)
+		if (cures[i] && bytes_of(session, &items[i]) >
+					bytes_of(session, &items[largest]))
+			largest = i;
+	return cures[largest];
+}
+
+static void report_too_large(struct diag *diag, const struct session *session,
+			     int error)
+{
+	const struct sonde_bill *bill = &session->load.bill;
+	double total = (double)bill->total / MIB;
+
+	if (error == EDQUOT)
+		diag_error(
+			diag, NOWHERE,
+			"this session needs %.1f MiB, and max_memory_mb leaves it %.1f",
+			total, (double)bill->allowed / MIB);
+	else if (bill->total > bill->available)
+		diag_error(
+			diag, NOWHERE,
+			"this session needs %.1f MiB, and the host can spare %.1f",
+			total, (double)bill->available / MIB);
+	else
+		diag_error(
+			diag, NOWHERE,
+			"this session needs %.1f MiB, and the kernel could not find them",
+			total);
+	print_bill(diag->out, session);
+	diag_hint(diag, "%s", cure_for_largest(session));
+	if (error == EDQUOT)
+		diag_hint(diag,
+			  "or raise the module's parameter max_memory_mb");
+}
+
+static struct position place_of(const struct program *program,
+				const struct sonde_reason *reason)
+{
+	const struct sonde_insn *insns =
+		program_table(program, SONDE_TABLE_INSNS);
+
+	if (reason->table >= SONDE_TABLE_END ||
+	    reason->index >= program->tables[reason->table].count)
+		return NOWHERE;
+	if (reason->table == SONDE_TABLE_PROBES)
+		return program->probes[reason->index].at;
+	if (reason->table == SONDE_TABLE_ARRAYS)
+		return program->arrays[reason->index].at;
+	if (reason->table == SONDE_TABLE_INSNS &&
+	    insns[reason->index].origin < program->origin_count)
+		return program->origins[insns[reason->index].origin];
+	return NOWHERE;
+}
+
+void report_refusal(struct diag *diag, const struct session *session, int error)
+{
+	const struct sonde_reason *reason = &session->load.reason;
+	const char *text = *reason->text ? reason->text : strerror(error);
+	struct position at = place_of(session->program, reason);
+
+	if ((error == EDQUOT || error == ENOMEM) && session->load.bill.total) {
+		report_too_large(diag, session, error);
+	} else if (reason->table == SONDE_TABLE_PROBES && at.source) {
+		diag_error(diag, at, "%s: %.*s",
+			   session->program->probes[reason->index].name,
+			   (int)sizeof(reason->text), text);
+	} else {
+		diag_error(diag, at, "the module refused the script: %.*s",
+			   (int)sizeof(reason->text), text);
+		if (error == E2BIG)
+			diag_hint(
+				diag,
+				"split large handlers into functions, or lower the limits given with -D");
+	}
+}

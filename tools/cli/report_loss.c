@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/* All that a session missed. -w does not hide it: the results depend on it. */
+#include <errno.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "cli/report.h"
+#include "system/kernel.h"
+
+#define DROPPED "records of output were dropped: "
+
+static const char *const skip_causes[SONDE_SKIP_CAUSES] = {
+	[SONDE_SKIP_REENTRY] =
+		"they fired inside a handler; leave out the functions that handlers use (-v names the probes)",
+	[SONDE_SKIP_LOCK] =
+		"a global stayed locked for too long; count with <<< or ++, which never wait, or shorten the handler that holds it",
+	[SONDE_SKIP_IDLE] =
+		"they fired on an idle CPU, where no handler may run; leave out the idle loop's functions (-v names the probes)",
+	[SONDE_SKIP_NO_MEMORY] =
+		"a CPU came online and there was no memory for its share; raise max_memory_mb",
+	[SONDE_SKIP_RETURN] =
+		"too many calls were waiting to return; raise .maxactive(N) or -D KRETACTIVE=N",
+	[SONDE_SKIP_KPROBE] =
+		"a kprobe fired inside another; probe fewer functions (-v names the probes)",
+};
+
+static const struct {
+	const char *text;
+	bool minor;
+} losses[SONDE_COUNTS] = {
+	[SONDE_COUNT_RING_FULL] = { DROPPED
+				    "a CPU's buffer was full; raise it with -s MEGABYTES or -D BUFFER_KB=N",
+				    false },
+	[SONDE_COUNT_REPORT_FULL] = { DROPPED
+				      "the report buffer was full; raise it with -D REPORT_KB=N",
+				      false },
+	[SONDE_COUNT_RING_BUSY] = { DROPPED
+				    "a sample interrupted a handler that was printing; count in an array instead",
+				    false },
+	[SONDE_COUNT_ARRAY_FULL] = { "updates were lost: an array was full; raise -D MAXMAPENTRIES=N",
+				     false },
+	[SONDE_COUNT_TIMER_LATE] = { "timer periods passed without a hit: the timer was late; use a longer period",
+				     true },
+	[SONDE_COUNT_STACK_BROKEN] = { "stacks could not be walked to their end; build with -fno-omit-frame-pointer",
+				       true },
+	[SONDE_COUNT_MAPPING_LOST] = { "mappings found no room, so their frames have no names; raise -D MAXMAPPINGS=N and -D MAXFILES=N",
+				       false },
+};
+
+static uint32_t probe_count(const struct session *session)
+{
+	return session->program->tables[SONDE_TABLE_PROBES].count;
+}
+
+void report_left_out(struct diag *diag, struct session *session, bool verbose)
+{
+	const struct sonde_probe_status *probes = session_probes(session);
+	unsigned int count = 0;
+
+	for (uint32_t i = 0; probes && i < probe_count(session); i++) {
+		if (probes[i].state != SONDE_PROBE_LEFT_OUT)
+			continue;
+		count++;
+		if (verbose)
+			fprintf(diag->out, "left out %s: %s\n",
+				session->program->probes[i].name,
+				probes[i].error == ENOENT ?
+					"it has no ftrace site" :
+					strerror((int)probes[i].error));
+	}
+	if (count)
+		fprintf(diag->out,
+			"WARNING: %u of %u probes were left out: they match a wildcard and cannot be attached%s\n",
+			count, probe_count(session),
+			verbose ? "" : " (-v lists them)");
+}
+
+void report_names(struct diag *diag, const struct names *names)
+{
+	if (names->kernel_hidden)
+		fputs("WARNING: kernel frames have no names, since /proc/kallsyms gives none; " KERNEL_KPTR_HINT
+		      "\n",
+		      diag->out);
+	if (names->changed_files)
+		fprintf(diag->out,
+			"WARNING: frames marked [changed] have no names: %u files were written to after they ran\n",
+			names->changed_files);
+	if (names->unreadable_files)
+		fprintf(diag->out,
+			"WARNING: frames marked [unknown] have no names: %u files could not be opened\n",
+			names->unreadable_files);
+}
+
+static unsigned long long report_skips(FILE *out,
+				       const struct sonde_status *status)
+{
+	unsigned long long total = 0;
+
+	for (int i = 0; i < SONDE_SKIP_CAUSES; i++) {
+		total += status->skipped[i];
+		if (status->skipped[i])
+			fprintf(out, "WARNING: %llu hits were skipped: %s\n",
+				status->skipped[i],
+				skip_causes[i] ?:
+					"for a cause that this tool does not know");
+	}
+	return total;
+}
+
+static void report_probes(FILE *out, struct session *session)
+{
+	const struct sonde_probe_status *probes = session_probes(session);
+
+	for (uint32_t i = 0; probes && i < probe_count(session); i++) {
+		const char *name = session->program->probes[i].name;
+
+		if (probes[i].skipped)
+			fprintf(out, "  %s: %llu handled, %llu skipped\n", name,
+				probes[i].handled, probes[i].skipped);
+		if (probes[i].state == SONDE_PROBE_GONE)
+			fprintf(out, "  %s: gone with its module\n", name);
+	}
+}
+
+void report_end(struct diag *diag, struct session *session, bool verbose)
+{
+	const struct sonde_status *status = &session->status;
+	const __u64 *counts = status->counts;
+	unsigned long long skipped = report_skips(diag->out, status);
+
+	for (int i = 0; i < SONDE_COUNTS; i++)
+		if (counts[i] && losses[i].text &&
+		    (verbose || !losses[i].minor))
+			fprintf(diag->out, "WARNING: %llu %s\n", counts[i],
+				losses[i].text);
+	if (status->probes_gone)
+		fprintf(diag->out,
+			"WARNING: %u probes are gone: their kernel module was unloaded\n",
+			status->probes_gone);
+	if (status->errors > SONDE_KEPT_ERRORS)
+		fprintf(diag->out, "WARNING: %llu more errors are not shown\n",
+			status->errors - SONDE_KEPT_ERRORS);
+	if (status->stop_cause == SONDE_STOP_SKIPPED) {
+		diag_error(
+			diag, NOWHERE,
+			"the session ended early, on passing MAXSKIPPED (%u)",
+			session->load.limits.maxskipped);
+		diag_hint(diag, "-D MAXSKIPPED=N lets it go on");
+	}
+	if (!verbose)
+		return;
+	report_probes(diag->out, session);
+	fprintf(diag->out,
+		"Hits: %llu handled, %llu skipped. Records: %llu printed, %llu dropped.\n",
+		status->handled, skipped, counts[SONDE_COUNT_PRINTED],
+		counts[SONDE_COUNT_RING_FULL] +
+			counts[SONDE_COUNT_REPORT_FULL] +
+			counts[SONDE_COUNT_RING_BUSY]);
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a script to a session that is ready to start. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/live.h"
+#include "cli/report.h"
+#include "stap/stap.h"
+#include "system/kernel.h"
+
+const struct source *read_script(struct cli *cli, const struct flags *flags)
+{
+	const struct source *script;
+
+	if (flags->text)
+		return source_from_text(&cli->arena, "<input>", flags->text,
+					strlen(flags->text));
+	script = source_read(&cli->arena, flags->file);
+	if (script)
+		return script;
+	diag_error(&cli->diag, NOWHERE, "cannot read %s: %s", flags->file,
+		   strerror(errno));
+	if (strchr(flags->file, '{'))
+		diag_hint(&cli->diag, "a script on the command line needs -e");
+	return NULL;
+}
+
+struct stap_options script_options(struct cli *cli, const struct flags *flags,
+				   struct kernel *kernel)
+{
+	uint64_t tick = kernel_tick_ns();
+
+	return (struct stap_options){
+		.library = arena_printf(&cli->arena, "%s/library", cli->home),
+		.points = points_new(
+			kernel, flags->settings.values[SETTING_KRETACTIVE]),
+		.args = flags->args.items,
+		.arg_count = flags->args.count,
+		.globals = flags->globals.items,
+		.global_count = flags->globals.count,
+		.limits = settings_for_compiler(&flags->settings),
+		.target = flags->target,
+		.hz = (1000000000 + tick / 2) / tick,
+		.cpus = sysconf(_SC_NPROCESSORS_ONLN),
+	};
+}
+
+static int fork_command(struct cli *cli, struct child *child, const char *line)
+{
+	char **argv = child_split(&cli->arena, line);
+	int error;
+
+	if (!argv) {
+		diag_error(&cli->diag, NOWHERE, "-c takes a command");
+		return -1;
+	}
+	error = child_fork(child, &cli->arena, argv);
+	if (error)
+		diag_error(&cli->diag, NOWHERE, "cannot run '%s': %s", argv[0],
+			   strerror(-error));
+	return error;
+}
+
+static const struct program *compile(struct cli *cli, const struct flags *flags,
+				     const struct stap_options *options)
+{
+	const struct program *program =
+		stap_compile(&cli->arena, &cli->diag, options);
+
+	if (points_missed_tracefs(options->points) && cli->diag.warnings) {
+		diag_note(
+			&cli->diag, NOWHERE,
+			"without tracefs, the arguments of system calls have no names");
+		diag_hint(&cli->diag, KERNEL_TRACEFS_HINT);
+	}
+	if (!program || !flags->strict || !cli->diag.warnings)
+		return program;
+	diag_error(&cli->diag, NOWHERE, "-W makes warnings errors");
+	return NULL;
+}
+
+/* The module is touched only once the script is known to be good. */
+static int compile_and_run(struct cli *cli, struct flags *flags,
+			   struct stap_options *options, struct live *live)
+{
+	const struct program *program = compile(cli, flags, options);
+	struct session *session = &live->session;
+	struct sonde_limits limits;
+	struct diag quiet;
+	int error;
+
+	if (!program || flags->last_pass < LAST_PASS)
+		return program ? EXIT_SUCCESS : EXIT_FAILURE;
+	if (session_open(session, &cli->diag, cli->home))
+		return EXIT_FAILURE;
+	if (settings_take_defaults(&flags->settings, &session->info)) {
+		options->limits = settings_for_compiler(&flags->settings);
+		quiet = cli->diag;
+		quiet.no_warnings = true;
+		program = stap_compile(&cli->arena, &quiet, options);
+		if (!program)
+			return EXIT_FAILURE;
+	}
+	limits = settings_for_module(&flags->settings, program);
+	error = session_load(session, program, &limits);
+	if (error) {
+		report_refusal(&cli->diag, session, -error);
+		return EXIT_FAILURE;
+	}
+	if (flags->verbose)
+		report_loaded(&cli->diag, session);
+	return live_run(live);
+}
+
+int run_script(struct cli *cli, struct flags *flags,
+	       const struct source *script)
+{
+	struct live live = { .diag = &cli->diag,
+			     .flags = flags,
+			     .kernel = kernel_new(NULL) };
+	struct stap_options options;
+	int status = EXIT_FAILURE;
+
+	settings_read_defaults(&flags->settings);
+	options = script_options(cli, flags, live.kernel);
+	options.script = script;
+	if (flags->last_pass == 1) {
+		if (!stap_parse(&cli->arena, &cli->diag, &options))
+			status = EXIT_SUCCESS;
+	} else if (!flags->command ||
+		   !fork_command(cli, &live.child, flags->command)) {
+		options.target = live.child.pid ?: flags->target;
+		status = compile_and_run(cli, flags, &options, &live);
+	}
+	session_close(&live.session);
+	if (!child_close(&live.child))
+		fprintf(stderr,
+			"WARNING: the command (pid %d) was sent SIGTERM, and is still running\n",
+			live.child.pid);
+	points_free(options.points);
+	kernel_free(live.kernel);
+	return status;
+}

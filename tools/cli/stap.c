@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+/* sonde stap */
+#include <stdlib.h>
+
+#include "cli/cli.h"
+
+static const char help[] =
+	"Usage: sonde stap [FLAGS] FILE [ARGS]       '-' reads the script from stdin\n"
+	"       sonde stap [FLAGS] -e SCRIPT [ARGS]\n"
+	"       sonde stap -l POINT | -L POINT\n"
+	"Run a SystemTap script. Flags may also follow it. Ctrl-C runs the end probes.\n"
+	"\n"
+	"  -c COMMAND     run COMMAND as target() once probes are live, and end with it\n"
+	"  -x PID         set target() to PID\n"
+	"  -T SECONDS     end after this long\n"
+	"  -o FILE        write the output to FILE\n"
+	"  -G NAME=VALUE  set a global variable\n"
+	"  -D NAME=VALUE  set a limit: MAXMAPENTRIES, MAXSTRINGLEN, MAXACTION,\n"
+	"                 MAXNESTING, MAXBACKTRACE (MAXTRACE), MAXSKIPPED, MAXERRORS,\n"
+	"                 KRETACTIVE, BUFFER_KB, REPORT_KB, MAXMAPPINGS, MAXFILES\n"
+	"  -s MEGABYTES   size of each CPU's output buffer\n"
+	"  -v             show the memory bill, and the counts of hits and records\n"
+	"  --vp DIGITS    verbosity by pass; 00001 says when probes are live\n"
+	"  -w, -W         hide the script's warnings; make them errors\n"
+	"  -p 1, -p 4     only check the syntax; only compile\n"
+	"  -l POINT       list the probe points that match\n"
+	"  -L POINT       list them with their variables\n"
+	"  --color=WHEN   never, always or auto\n"
+	"  -d FILE, --ldd, --all-modules\n"
+	"                 accepted; stacks have symbols without them\n"
+	"\n"
+	"Examples:\n"
+	"  sonde stap -T 5 -e 'global n; probe syscall.* { n[execname(), name]++ }'\n"
+	"  sonde stap -c 'ls /' -e 'probe syscall.openat {\n"
+	"      if (pid() == target()) println(filename) }'\n"
+	"  sonde stap -e 'probe kernel.function(\"vfs_read\") { print_backtrace(); exit() }'\n"
+	"  sonde stap -L 'kernel.trace(\"sched:*\")'\n";
+
+void print_version(void)
+{
+	puts("sonde " SONDE_VERSION);
+}
+
+int command_stap(struct cli *cli, int argc, char **argv)
+{
+	const struct source *script;
+	struct flags flags;
+
+	if (flags_parse(&flags, &cli->arena, &cli->diag, argc, argv))
+		return EXIT_FAILURE;
+	switch (flags.action) {
+	case ACTION_HELP:
+		fputs(help, stdout);
+		return EXIT_SUCCESS;
+	case ACTION_VERSION:
+		print_version();
+		return EXIT_SUCCESS;
+	case ACTION_LIST:
+		return list_points(cli, &flags);
+	case ACTION_RUN:
+		break;
+	}
+	script = read_script(cli, &flags);
+	return script ? run_script(cli, &flags, script) : EXIT_FAILURE;
+}
