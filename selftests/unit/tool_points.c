@@ -65,7 +65,7 @@ static void put_file(fixture *self, const char *name, const void *data,
 
 /*
  * struct pair { long a; int b; };
- * struct job { long id; struct { int state: 3; }; struct job *next; int v[4]; };
+ * struct job { long id; struct { BIT-FIELDS; }; struct job *next; int v[4]; };
  * int work(struct job *job, struct pair pair, struct job copy, int last);
  * int __traceiter_tick(void *data, struct job *job);
  */
@@ -91,6 +91,8 @@ static void put_types(fixture *self)
 	btf__add_field(btf, "a", LONG, 0, 0);
 	btf__add_field(btf, "b", INT, 64, 0);
 	btf__add_struct(btf, NULL, 4);
+	btf__add_field(btf, "modes", INT, 1, 1);
+	btf__add_field(btf, "__mode", INT, 2, 1);
 	btf__add_field(btf, "state", INT, 9, 3);
 	btf__add_array(btf, INT, INT, 4);
 	btf__add_struct(btf, "job", 40);
@@ -348,6 +350,7 @@ TEST_F(kernel, parameters_follow_the_calling_convention)
 		EXPECT_STREQ(cases[i][1], plan_at(self, 0, cases[i][0]));
 	EXPECT_HAS("1: struct job has no member 'stat'; did you mean 'state'?",
 		   plan_at(self, 0, "job next stat"));
+	EXPECT_HAS("did you mean '__mode'?", plan_at(self, 0, "job mode"));
 	EXPECT_HAS("did you mean '$last'?", plan_at(self, 0, "lats"));
 	EXPECT_HAS("choose a member", plan_at(self, 0, "pair"));
 	EXPECT_STREQ("kernel.trace(\"time:tick\")@0",

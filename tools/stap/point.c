@@ -29,36 +29,24 @@ bool points_missed_tracefs(const struct points *points)
 	return points->missed_tracefs;
 }
 
-int point_fail(struct point_error *error, int index, const char *format, ...)
+void point_set_error(struct point_error *error, int index, bool absent,
+		     const char *format, ...)
 {
 	va_list args;
 
-	*error = (struct point_error){ .index = index };
+	*error = (struct point_error){ .index = index, .absent = absent };
 	va_start(args, format);
 	vsnprintf(error->text, sizeof(error->text), format, args);
 	va_end(args);
-	return -1;
 }
 
-int point_absent(struct point_error *error, int index, const char *format, ...)
-{
-	va_list args;
-
-	*error = (struct point_error){ .index = index, .absent = true };
-	va_start(args, format);
-	vsnprintf(error->text, sizeof(error->text), format, args);
-	va_end(args);
-	return -1;
-}
-
-int point_hint(struct point_error *error, const char *format, ...)
+void point_set_hint(struct point_error *error, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(error->hint, sizeof(error->hint), format, args);
 	va_end(args);
-	return -1;
 }
 
 bool point_is_glob(const char *pattern)

@@ -59,6 +59,7 @@ struct site {
 	/* For point*.c and target*.c alone. */
 	const char *symbol;
 	const char *syscall;
+	bool past_entry; /* so the registers no longer hold the parameters */
 	bool ambiguous; /* its module has other functions of that symbol */
 };
 

@@ -154,8 +154,8 @@ static int add_site(struct function_search *s, const struct match *match)
 	site->pp = function_pp(s, match);
 	site->function = match->name;
 	site->module = module_of(symbol);
-	/* Past the entry, the registers no longer hold the parameters. */
-	site->symbol = s->offset ? NULL : symbol->name;
+	site->symbol = symbol->name;
+	site->past_entry = s->offset;
 	site->ambiguous = match->namesakes->plain > 1;
 	return 0;
 }
@@ -184,7 +184,7 @@ static int add_sites(struct function_search *s)
 		return point_hint(
 			q->error,
 			"use its name in /proc/kallsyms, such as '%s'",
-			s->matches.items[0].symbol->name);
+			q->sites.items[0].symbol);
 	}
 	active = ACTIVE_BUDGET / MAX(q->sites.count, 1);
 	active = MIN(MAX(active, LEAST_ACTIVE), MOST_ACTIVE);

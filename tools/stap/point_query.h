@@ -51,13 +51,22 @@ static inline int query_index(const struct query *q,
 	return (int)(part - q->parts);
 }
 
-/* These return -1. */
-int point_fail(struct point_error *error, int index, const char *format, ...)
-	PRINTF_LIKE(3, 4);
-int point_absent(struct point_error *error, int index, const char *format, ...)
-	PRINTF_LIKE(3, 4);
-int point_hint(struct point_error *error, const char *format, ...)
+void point_set_error(struct point_error *error, int index, bool absent,
+		     const char *format, ...) PRINTF_LIKE(4, 5);
+void point_set_hint(struct point_error *error, const char *format, ...)
 	PRINTF_LIKE(2, 3);
+
+/* An analyser cannot see into variadic functions, so the -1 is given here. */
+#define FAILING(call) \
+	({            \
+		call; \
+		-1;   \
+	})
+#define point_fail(error, index, ...) \
+	FAILING(point_set_error(error, index, false, __VA_ARGS__))
+#define point_absent(error, index, ...) \
+	FAILING(point_set_error(error, index, true, __VA_ARGS__))
+#define point_hint(error, ...) FAILING(point_set_hint(error, __VA_ARGS__))
 
 bool point_is_glob(const char *pattern);
 bool point_matches(const char *pattern, const char *name);

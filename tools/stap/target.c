@@ -193,9 +193,9 @@ int target_variable(struct points *points, const struct site *site,
 	if (site_is_syscall(site))
 		return target_syscall_variable(points, site, name, path, plan,
 					       error);
-	if (!site->symbol) {
+	if (!site->symbol || site->past_entry) {
 		target_unknown(points, site, name, error);
-		if (site->desc.kind == SONDE_PROBE_KPROBE)
+		if (site->past_entry)
 			point_hint(
 				error,
 				"parameters are known only at a function's entry; here, use register(\"NAME\")");
@@ -228,7 +228,8 @@ size_t target_list(struct points *points, const struct site *site,
 	*names = NULL;
 	if (site_is_syscall(site))
 		return target_syscall_list(points, site, names);
-	if (!site->symbol || find_signature(points, site, &sig, &ignored))
+	if (!site->symbol || site->past_entry ||
+	    find_signature(points, site, &sig, &ignored))
 		return 0;
 	if (site->desc.kind == SONDE_PROBE_RETURN && sig.proto->type &&
 	    keeps_result(sig.form))

@@ -103,11 +103,12 @@ uint32_t types_find(struct types *types, const char *name, uint32_t kinds)
 
 const struct btf_type *types_resolve(const struct types *types, uint32_t id)
 {
+	static const struct btf_type nothing;
 	const struct btf_type *type = btf__type_by_id(types->btf, id);
 
 	while (type && (btf_is_mod(type) || btf_is_typedef(type)))
 		type = btf__type_by_id(types->btf, type->type);
-	return type ?: btf__type_by_id(types->btf, 0);
+	return type ?: &nothing;
 }
 
 uint32_t types_size(const struct types *types, uint32_t id)
@@ -152,9 +153,9 @@ const char *types_name(struct arena *arena, const struct types *types,
 	const struct btf_type *type = btf__type_by_id(types->btf, id);
 	const char *suffix;
 
-	switch (type ? btf_kind(type) : BTF_KIND_UNKN) {
-	case BTF_KIND_UNKN:
+	if (!id || !type)
 		return "void";
+	switch (btf_kind(type)) {
 	case BTF_KIND_ARRAY:
 		return arena_printf(arena, "%s[%u]",
 				    types_name(arena, types,
@@ -184,6 +185,18 @@ const char *types_name(struct arena *arena, const struct types *types,
 			    suffix);
 }
 
+/* The kernel renames a member to __name when it should no longer be used. */
+static void offer(struct suggestion *near, const char *name)
+{
+	if (strcmp(name + strspn(name, "_"),
+		   near->wanted + strspn(near->wanted, "_")) != 0) {
+		suggest(near, name);
+		return;
+	}
+	near->best = name;
+	near->distance = 0;
+}
+
 bool types_member(const struct types *types, const struct btf_type *parent,
 		  const char *name, struct types_member *member,
 		  struct suggestion *near)
@@ -200,7 +213,7 @@ bool types_member(const struct types *types, const struct btf_type *parent,
 			return true;
 		}
 		if (*known) {
-			suggest(near, known);
+			offer(near, known);
 		} else if (btf_is_composite(type) &&
 			   types_member(types, type, name, member, near)) {
 			member->bit_offset += btf_member_bit_offset(parent, i);
