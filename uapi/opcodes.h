@@ -173,7 +173,7 @@ enum sonde_stat_field {
  * FORMAT_INT takes 'd', 'u', 'o', 'x', 'X' and 'c', with the meaning that C
  * gives them and their flags. FORMAT_STR looks only at LEFT and PRECISION.
  */
-#define SONDE_FORMAT(conversion, flags, width, precision)          \
+#define SONDE_FORMAT(conversion, flags, width, precision)       \
 	((__u64)(conversion) | (flags) | (__u64)(width) << 16 | \
 	 (__u64)(precision) << 32)
 #define SONDE_FORMAT_LEFT 0x100

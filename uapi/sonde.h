@@ -51,7 +51,7 @@ struct sonde_info {
  * @maxaction: statements in one hit, as counted by CHARGE
  * @maxnesting: calls in progress in one hit
  * @maxstringlen: size of the string that STR_TOKEN remembers
- * @maxskipped: one more skipped hit ends the session, missed returns aside
+ * @maxskipped: one more skipped hit ends the session (not SKIP_IDLE or RETURN)
  * @maxerrors: one more fault that nothing rescued ends the session
  * @ring_bytes: size of each CPU's ring; a power of two
  * @report_bytes: size of the report ring; a power of two

@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0
+
+obj-m := sonde.o
+
+sonde-y := $(addprefix module/, \
+	$(addprefix arch/x86/, text.o unwind.o) \
+	$(addprefix store/, array.o index.o lock.o ring.o stat.o view.o walk.o) \
+	$(addprefix runtime/, call.o cpu.o files.o format.o mappings.o \
+		memory.o output.o read.o run.o stack.o strings.o task.o) \
+	$(addprefix program/, decode.o emit.o layout.o native.o ops.o \
+		translate.o verify.o) \
+	$(addprefix probe/, function.o hit.o kprobe.o mmwatch.o probe.o \
+		return.o syscall.o timer.o tracepoint.o) \
+	load.o query.o session.o device.o main.o)
+
+ccflags-y := -I$(src) -I$(src)/module -I$(obj)
+ccflags-y += $(if $(filter 1,$(SONDE_WERROR)),-Werror)
+
+# Nothing here may be traced: every handler would run into itself.
+ccflags-remove-y := $(CC_FLAGS_FTRACE)
+
+quiet_cmd_features = PROBE   $@
+      cmd_features = $(CONFIG_SHELL) $(src)/module/compat/detect $< $@ \
+	$(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) \
+	$(KBUILD_CFLAGS) $(KBUILD_CFLAGS_MODULE)
+
+$(obj)/sonde_features.h: $(src)/module/compat/features.c FORCE
+	$(call if_changed,features)
+
+$(addprefix $(obj)/,$(sonde-y)): $(obj)/sonde_features.h
+
+targets += sonde_features.h

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Registers, calling conventions and unwinding on x86-64. Any context. */
+#ifndef SONDE_ARCH_H
+#define SONDE_ARCH_H
+
+#include <linux/compat.h>
+#include <linux/ftrace.h>
+#include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
+#include <asm/unwind.h>
+
+#include "arch/x86/anchor.h"
+
+#ifndef CONFIG_X86_64
+#error "sonde runs on x86-64 only"
+#endif
+
+#define SONDE_REGISTER_ARGS 6
+
+/* Without FTRACE_OPS_FL_SAVE_REGS, only arguments, ip, sp and bp are filled. */
+static inline struct pt_regs *sonde_ftrace_regs(struct ftrace_regs *fregs)
+{
+	return (struct pt_regs *)fregs;
+}
+
+/* At a kernel function's first instruction. */
+static __always_inline void sonde_function_args(u64 *args, unsigned int count,
+						struct pt_regs *regs)
+{
+	unsigned int i;
+
+	args[0] = regs->di;
+	args[1] = regs->si;
+	args[2] = regs->dx;
+	args[3] = regs->cx;
+	args[4] = regs->r8;
+	args[5] = regs->r9;
+	for (i = SONDE_REGISTER_ARGS; i < count; i++)
+		args[i] = regs_get_kernel_argument(regs, i);
+}
+
+static __always_inline void sonde_syscall_args(u64 *args,
+					       const struct pt_regs *regs)
+{
+	if (unlikely(in_ia32_syscall())) {
+		args[0] = (u32)regs->bx;
+		args[1] = (u32)regs->cx;
+		args[2] = (u32)regs->dx;
+		args[3] = (u32)regs->si;
+		args[4] = (u32)regs->di;
+		args[5] = (u32)regs->bp;
+		return;
+	}
+	args[0] = regs->di;
+	args[1] = regs->si;
+	args[2] = regs->dx;
+	args[3] = regs->r10;
+	args[4] = regs->r8;
+	args[5] = regs->r9;
+}
+
+/* A 64-bit task can make a 32-bit call, with int $0x80. */
+static inline bool sonde_compat_syscall(void)
+{
+	return in_ia32_syscall();
+}
+
+static inline bool sonde_compat_regs(struct pt_regs *user)
+{
+	return !user_64bit_mode(user);
+}
+
+/* The offset of @address in the current task's 64-bit vDSO, or -1. */
+long sonde_vdso_offset(unsigned long address);
+
+/* Where a function's ftrace site would be, or 0 if it plainly has none. */
+unsigned long sonde_ftrace_site(unsigned long function);
+
+/* False for what is not mapped, and for what may be a device's registers. */
+bool sonde_is_ordinary_memory(unsigned long address);
+
+struct sonde_kernel_walk {
+	struct unwind_state state;
+	struct pt_regs regs;
+};
+
+/*
+ * Start at @ip, with the other registers from @regs. Unless @full, only sp and
+ * bp are. The first step gives the caller of the code at @ip; a step gives 0 at
+ * the end.
+ */
+void sonde_kernel_walk_start(struct sonde_kernel_walk *walk, unsigned long ip,
+			     const struct pt_regs *regs, bool full);
+void sonde_kernel_walk_from(struct sonde_kernel_walk *walk,
+			    const struct sonde_anchor *anchor);
+unsigned long sonde_kernel_walk_step(struct sonde_kernel_walk *walk);
+
+static inline bool sonde_kernel_walk_failed(struct sonde_kernel_walk *walk)
+{
+	return unwind_error(&walk->state);
+}
+
+struct sonde_user_walk {
+	unsigned long ip, sp, bp;
+	bool compat;
+};
+
+enum sonde_step {
+	SONDE_STEP_MORE,
+	SONDE_STEP_END,
+	SONDE_STEP_BROKEN,
+};
+
+void sonde_user_walk_start(struct sonde_user_walk *walk, struct pt_regs *regs);
+enum sonde_step sonde_user_walk_step(struct sonde_user_walk *walk);
+
+#endif

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What lies at an address. */
+#include <linux/mm.h>
+#include <linux/uaccess.h>
+#include <asm/nops.h>
+#include <asm/text-patching.h>
+#include <asm/vdso.h>
+
+#include "arch/x86/arch.h"
+
+#define ENDBR64 0xfa1e0ff3
+/* What the kernel leaves of one that no indirect call needs. */
+#define ENDBR_SEALED 0x001f0f66
+#define ENDBR_SEALED_UD 0xd6401f0f
+
+unsigned long sonde_ftrace_site(unsigned long function)
+{
+	static const u8 nop[] = { BYTES_NOP5 };
+	u8 code[sizeof(nop)];
+	u32 first;
+
+	if (!sonde_is_ordinary_memory(function) ||
+	    copy_from_kernel_nofault(&first, (void *)function, sizeof(first)))
+		return 0;
+	if (first == ENDBR64 || first == ENDBR_SEALED ||
+	    first == ENDBR_SEALED_UD)
+		function += sizeof(first);
+	if (copy_from_kernel_nofault(code, (void *)function, sizeof(code)))
+		return 0;
+	/* A site is an int3 for the moment that someone else patches it. */
+	if (code[0] == CALL_INSN_OPCODE || code[0] == INT3_INSN_OPCODE)
+		return function;
+	return memcmp(code, nop, sizeof(nop)) ? 0 : function;
+}
+
+bool sonde_is_ordinary_memory(unsigned long address)
+{
+	unsigned int level;
+	pte_t *entry, pte;
+
+	/* lookup_address() would drop the upper bits of a non-canonical one. */
+	if (address < -(1ul << __VIRTUAL_MASK_SHIFT))
+		return false;
+	entry = lookup_address(address, &level);
+	if (!entry)
+		return false;
+	pte = READ_ONCE(*entry);
+	/* Write-back is entry 0 of the kernel's PAT, at every page size. */
+	return (pte_flags(pte) & (_PAGE_PRESENT | _PAGE_PCD | _PAGE_PWT)) ==
+	       _PAGE_PRESENT;
+}
+
+long sonde_vdso_offset(unsigned long address)
+{
+	const mm_context_t *context = &current->mm->context;
+	const struct vdso_image *image = READ_ONCE(context->vdso_image);
+	unsigned long offset = address - (unsigned long)context->vdso;
+
+	if (!image || offset >= image->size ||
+	    sonde_compat_regs(task_pt_regs(current)))
+		return -1;
+	return offset;
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Gives every kernel the interfaces of the newest. */
+#ifndef SONDE_COMPAT_H
+#define SONDE_COMPAT_H
+
+#include <linux/fs.h>
+#include <linux/hrtimer.h>
+#include <linux/kprobes.h>
+#include <linux/mm.h>
+
+#include "sonde_features.h"
+
+#ifndef HAVE_FILE_USER_PATH
+static inline const struct path *file_user_path(const struct file *file)
+{
+	return &file->f_path;
+}
+#endif
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void
+hrtimer_setup(struct hrtimer *timer,
+	      enum hrtimer_restart (*function)(struct hrtimer *),
+	      clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef HAVE_INODE_GET_MTIME
+static inline struct timespec64 inode_get_mtime(const struct inode *inode)
+{
+	return inode->i_mtime;
+}
+#endif
+
+#ifndef HAVE_VM_FLAGS_SET
+static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
+{
+	vma->vm_flags |= flags;
+}
+#endif
+
+/* What register_kretprobe() allocates. */
+static inline size_t sonde_kretprobe_bytes(size_t instances, size_t data)
+{
+	size_t each = sizeof(struct kretprobe_instance) + data;
+
+#ifdef HAVE_KRETPROBE_OBJPOOL
+	/* Every possible CPU gets a ring with room for all, and its share. */
+	size_t cpus = num_possible_cpus();
+	size_t ring = sizeof(struct objpool_slot) +
+		      roundup_pow_of_two(instances) * sizeof(void *);
+
+	return cpus * PAGE_ALIGN(ring + DIV_ROUND_UP(instances, cpus) * each);
+#else
+	return instances * roundup_pow_of_two(each);
+#endif
+}
+
+#endif

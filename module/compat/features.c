@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Compile probes, for detect. Backports defeat any test of the version. */
+#include <linux/fs.h>
+#include <linux/hrtimer.h>
+#include <linux/kprobes.h>
+#include <linux/mm.h>
+
+void probe(void *p);
+
+void probe(void *p)
+{
+#ifdef PROBE_FILE_USER_PATH
+	file_user_path(p);
+#endif
+#ifdef PROBE_HRTIMER_SETUP
+	hrtimer_setup(p, NULL, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+#endif
+#ifdef PROBE_INODE_GET_MTIME
+	inode_get_mtime(p);
+#endif
+#ifdef PROBE_KRETPROBE_OBJPOOL
+	objpool_pop(p);
+#endif
+#ifdef PROBE_VM_FLAGS_SET
+	vm_flags_set(p, 0);
+#endif
+}

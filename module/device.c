@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /dev/sonde. uapi/sonde.h says what it promises. */
+#include <linux/capability.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/nospec.h>
+#include <linux/poll.h>
+#include <linux/slab.h>
+
+#include "compat/compat.h"
+#include "runtime/cpu.h"
+#include "session.h"
+
+#define STATE(name) BIT(SONDE_STATE_##name)
+#define ANY_STATE (~0u)
+#define ONCE_LOADED (ANY_STATE & ~STATE(NEW))
+#define UNDER_WAY (STATE(RUNNING) | STATE(STOPPED))
+
+static int query_info(struct sonde_session *session, void *info)
+{
+	sonde_get_info(info);
+	return 0;
+}
+
+static const struct command {
+	unsigned int number;
+	u32 states;
+	int (*run)(struct sonde_session *session, void *argument);
+	bool explains; /* it has something to give back when it fails */
+} commands[] = {
+#define COMMAND(name, ...) \
+	[_IOC_NR(SONDE_IOC_##name)] = { SONDE_IOC_##name, __VA_ARGS__ }
+	COMMAND(INFO, ANY_STATE, query_info),
+	COMMAND(LOAD, STATE(NEW), sonde_session_load, true),
+	COMMAND(START, STATE(LOADED), sonde_session_start, true),
+	COMMAND(STOP, UNDER_WAY | STATE(FINISHED), sonde_session_stop),
+	COMMAND(FINISH, UNDER_WAY, sonde_session_finish),
+	COMMAND(STATUS, ANY_STATE, sonde_query_status),
+	COMMAND(ERROR, ONCE_LOADED, sonde_query_error),
+	COMMAND(PROBES, ONCE_LOADED, sonde_query_probes),
+	COMMAND(ARRAY, ONCE_LOADED, sonde_query_array),
+	COMMAND(FILE, ONCE_LOADED, sonde_query_file),
+#undef COMMAND
+};
+
+/* Any size will do: structures grow. */
+static const struct command *find_command(unsigned int number)
+{
+	const struct command *command;
+
+	if (_IOC_NR(number) >= ARRAY_SIZE(commands))
+		return NULL;
+	command = &commands[array_index_nospec(_IOC_NR(number),
+					       ARRAY_SIZE(commands))];
+	if (!command->run || ((number ^ command->number) & ~IOCSIZE_MASK))
+		return NULL;
+	return command;
+}
+
+static int run_command(struct sonde_session *session,
+		       const struct command *command, void *argument)
+{
+	int err = -EBADFD;
+
+	if (mutex_lock_killable(&session->lock))
+		return -EINTR;
+	if (command->states & BIT(session->state))
+		err = command->run(session, argument);
+	mutex_unlock(&session->lock);
+	return err;
+}
+
+static long sonde_ioctl(struct file *file, unsigned int number,
+			unsigned long address)
+{
+	const struct command *command = find_command(number);
+	size_t theirs = _IOC_SIZE(number), ours;
+	void __user *user = (void __user *)address;
+	void *argument;
+	int err = 0;
+
+	if (!command)
+		return -ENOTTY;
+	ours = _IOC_SIZE(command->number);
+	argument = kzalloc(max(ours, theirs), GFP_KERNEL);
+	if (!argument)
+		return -ENOMEM;
+	if (number & IOC_IN)
+		err = copy_struct_from_user(argument, ours, user, theirs);
+	if (err)
+		goto out;
+	err = run_command(file->private_data, command, argument);
+	if ((number & IOC_OUT) && (!err || command->explains) &&
+	    copy_to_user(user, argument, theirs))
+		err = -EFAULT;
+out:
+	kfree(argument);
+	return err;
+}
+
+static __poll_t sonde_poll(struct file *file, poll_table *table)
+{
+	struct sonde_session *session = file->private_data;
+	struct sonde_ring *ring;
+	struct sonde_run *run;
+	__poll_t events = 0;
+	u32 i;
+
+	poll_wait(file, &session->readers, table);
+	run = sonde_session_run(session);
+	if (!run)
+		return 0;
+	if (READ_ONCE(run->store.stop_cause))
+		events |= EPOLLHUP;
+	for (i = 0; (ring = sonde_ring_at(run, i)); i++)
+		if (sonde_ring_used(ring) >= sonde_wake_level(run, ring))
+			return events | EPOLLIN | EPOLLRDNORM;
+	return events;
+}
+
+static int sonde_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct sonde_run *run = sonde_session_run(file->private_data);
+	unsigned long per_ring = SONDE_RING_OFFSET(1) >> PAGE_SHIFT;
+	unsigned long size = vma->vm_end - vma->vm_start, at;
+	struct sonde_ring *ring;
+	int err = 0;
+
+	if (!run)
+		return -EBADFD;
+	ring = sonde_ring_at(run, vma->vm_pgoff / per_ring);
+	if (!ring || vma->vm_pgoff % per_ring ||
+	    size != PAGE_SIZE + ring->size || !(vma->vm_flags & VM_SHARED))
+		return -EINVAL;
+	/* A child that inherited the mapping would keep the session alive. */
+	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
+	for (at = 0; !err && at < size; at += PAGE_SIZE) {
+		err = vm_insert_page(
+			vma, vma->vm_start + at,
+			vmalloc_to_page((void *)ring->header + at));
+		cond_resched();
+	}
+	return err;
+}
+
+static int sonde_open(struct inode *inode, struct file *file)
+{
+	struct sonde_session *session;
+
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	session = sonde_session_create();
+	if (IS_ERR(session))
+		return PTR_ERR(session);
+	file->private_data = session;
+	return nonseekable_open(inode, file);
+}
+
+static int sonde_release(struct inode *inode, struct file *file)
+{
+	sonde_session_destroy(file->private_data);
+	return 0;
+}
+
+static const struct file_operations sonde_fops = {
+	.owner = THIS_MODULE,
+	.open = sonde_open,
+	.release = sonde_release,
+	.unlocked_ioctl = sonde_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.poll = sonde_poll,
+	.mmap = sonde_mmap,
+};
+
+static struct miscdevice sonde_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "sonde",
+	.mode = 0600,
+	.fops = &sonde_fops,
+};
+
+int __init sonde_device_init(void)
+{
+	return misc_register(&sonde_device);
+}
+
+void sonde_device_exit(void)
+{
+	misc_deregister(&sonde_device);
+}

@@ -1,0 +1,345 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading a program: copy it, verify it, draw up its bill, then build it. */
+#include <linux/cred.h>
+#include <linux/pid_namespace.h>
+#include <linux/uaccess.h>
+#include <linux/user_namespace.h>
+
+#include "runtime/cpu.h"
+#include "runtime/mappings.h"
+#include "runtime/memory.h"
+#include "session.h"
+#include "store/value.h"
+
+/* Room above the mappings that a host has when a session starts. */
+#define SPARE_MAPPINGS 16384
+#define MAPPINGS_PER_FILE 4
+
+static const struct {
+	const char *name;
+	u32 entry_size;
+	u32 most;
+} tables[SONDE_TABLE_END] = {
+#define TABLE(id, name, type, most) \
+	[SONDE_TABLE_##id] = { name, sizeof(type), most }
+	TABLE(INSNS, "instructions", struct sonde_insn, SONDE_MAX_INSNS),
+	TABLE(OPERANDS, "operands", u32, SONDE_MAX_OPERANDS),
+	TABLE(FUNCTIONS, "functions and handlers", struct sonde_function_desc,
+	      SONDE_MAX_FUNCTIONS),
+	TABLE(SLOTS, "local variables", struct sonde_type, SONDE_MAX_SLOTS),
+	TABLE(NUMBERS, "numbers", s64, SONDE_MAX_CONSTANTS),
+	TABLE(TEXTS, "strings", u32, SONDE_MAX_CONSTANTS),
+	TABLE(CHARS, "characters in strings", char, SONDE_MAX_CHARS),
+	TABLE(GLOBALS, "globals", s64, SONDE_MAX_GLOBALS),
+	TABLE(ARRAYS, "arrays", struct sonde_array_desc, SONDE_MAX_ARRAYS),
+	TABLE(PROBES, "probes", struct sonde_probe_desc, SONDE_MAX_PROBES),
+#undef TABLE
+};
+
+struct loader {
+	struct sonde_load *request;
+	struct sonde_program program;
+	struct sonde_loaded *loaded;
+	size_t *array_bytes;
+	size_t all_array_bytes;
+};
+
+static int copy_entries(void *to, u32 size, const struct sonde_table *from)
+{
+	const void __user *entry = u64_to_user_ptr(from->address);
+	int err = 0;
+	u32 i;
+
+	if (from->entry_size == size)
+		return copy_from_user(to, entry, (size_t)size * from->count) ?
+			       -EFAULT :
+			       0;
+	for (i = 0; !err && i < from->count; i++) {
+		err = copy_struct_from_user(to, size, entry, from->entry_size);
+		to += size;
+		entry += from->entry_size;
+		cond_resched();
+	}
+	return err;
+}
+
+static int copy_table(struct sonde_program *program, u32 id,
+		      const struct sonde_table *from)
+{
+	u32 size = tables[id].entry_size;
+	int err;
+
+	if (from->count > tables[id].most)
+		return sonde_refuse(program->reason, -E2BIG, SONDE_NO_TABLE, 0,
+				    "it has %u %s, and the limit is %u",
+				    from->count, tables[id].name,
+				    tables[id].most);
+	if (from->count && (!from->entry_size || from->entry_size > 4 * size))
+		return sonde_refuse(program->reason, -EINVAL, SONDE_NO_TABLE, 0,
+				    "its %s have an entry size of %u",
+				    tables[id].name, from->entry_size);
+	program->tables[id] = sonde_alloc((size_t)size * from->count);
+	if (!program->tables[id])
+		return -ENOMEM;
+	program->counts[id] = from->count;
+	err = copy_entries(program->tables[id], size, from);
+	if (err == -E2BIG)
+		sonde_refuse(program->reason, err, SONDE_NO_TABLE, 0,
+			     "its %s use a newer feature; upgrade the module",
+			     tables[id].name);
+	return err;
+}
+
+static int copy_program(struct loader *loader)
+{
+	struct sonde_load *request = loader->request;
+	struct sonde_program *program = &loader->program;
+	int err = 0;
+	u32 id;
+
+	program->reason = &request->reason;
+	program->limits = request->limits;
+	program->inline_pids = task_active_pid_ns(current) == &init_pid_ns;
+	if (request->flags)
+		return sonde_refuse(program->reason, -EINVAL, SONDE_NO_TABLE, 0,
+				    "unknown flag");
+	for (id = 0; !err && id < ARRAY_SIZE(request->tables); id++) {
+		if (id < SONDE_TABLE_END)
+			err = copy_table(program, id, &request->tables[id]);
+		else if (request->tables[id].count)
+			err = sonde_refuse(
+				program->reason, -E2BIG, SONDE_NO_TABLE, 0,
+				"it has a table of a newer kind; upgrade the module");
+	}
+	return err;
+}
+
+static int verify(struct loader *loader)
+{
+	struct sonde_program *program = &loader->program;
+	struct sonde_run *run = &loader->loaded->run;
+	int err = sonde_verify(program);
+
+	if (err)
+		return err;
+	run->uses = program->uses;
+	run->limits = program->limits;
+	run->array_count = sonde_entries(program, ARRAYS);
+	run->probe_count = sonde_entries(program, PROBES);
+	if (run->uses & SONDE_USES_TOKENS)
+		run->layout.token_bytes =
+			round_up(run->limits.maxstringlen, SONDE_STRING_UNIT);
+	return sonde_lay_out_frames(program, &run->layout.frame_bytes);
+}
+
+static struct sonde_cost *item(struct loader *loader,
+			       enum sonde_bill_item which)
+{
+	return &loader->request->bill.items[which];
+}
+
+static int plan_arrays(struct loader *loader)
+{
+	struct sonde_cost __user *costs =
+		u64_to_user_ptr(loader->request->array_costs);
+	struct sonde_run *run = &loader->loaded->run;
+	size_t *share = &run->layout.share_bytes;
+	u32 i;
+
+	run->arrays = sonde_alloc(run->array_count * sizeof(*run->arrays));
+	loader->array_bytes = sonde_alloc(run->array_count * sizeof(size_t));
+	if (!run->arrays || !loader->array_bytes)
+		return -ENOMEM;
+	*share = sizeof(struct sonde_share);
+	for (i = 0; i < run->array_count; i++) {
+		size_t before = *share;
+		struct sonde_cost cost;
+
+		cost.shared = sonde_array_plan(
+			&run->arrays[i], i, &loader->program.arrays[i], share);
+		cost.per_cpu = *share - before;
+		if (costs && copy_to_user(&costs[i], &cost, sizeof(cost)))
+			return -EFAULT;
+		loader->array_bytes[i] = cost.shared;
+		loader->all_array_bytes += cost.shared;
+		item(loader, SONDE_BILL_ARRAYS)->per_cpu += cost.per_cpu;
+	}
+	item(loader, SONDE_BILL_ARRAYS)->shared =
+		sonde_alloc_bytes(loader->all_array_bytes) +
+		sonde_alloc_bytes(run->array_count * sizeof(*run->arrays));
+	return 0;
+}
+
+static int plan_code(struct loader *loader)
+{
+	struct sonde_cost *rings = item(loader, SONDE_BILL_RINGS);
+	struct sonde_cost *code = item(loader, SONDE_BILL_CODE);
+	struct sonde_program *program = &loader->program;
+	struct sonde_run *run = &loader->loaded->run;
+	int err = sonde_native_cost(program, run->arrays, &code->shared);
+
+	sonde_shares_plan(run);
+	rings->shared = sonde_ring_cost(run->limits.report_bytes);
+	rings->per_cpu = sonde_ring_cost(run->limits.ring_bytes);
+	code->shared += sonde_alloc_bytes(sizeof(*loader->loaded)) +
+			sonde_alloc_bytes(sonde_constants_bytes(program)) +
+			sonde_alloc_bytes(sonde_entries(program, FUNCTIONS) *
+					  sizeof(*run->code)) +
+			sonde_alloc_bytes(run->layout.ctx_bytes) +
+			2 * sonde_alloc_bytes(nr_cpu_ids * sizeof(void *));
+	code->per_cpu = sonde_share_cost(run) - rings->per_cpu -
+			item(loader, SONDE_BILL_ARRAYS)->per_cpu;
+	return err;
+}
+
+static int plan_probes(struct loader *loader)
+{
+	return sonde_probes_plan(&loader->program,
+				 item(loader, SONDE_BILL_PROBES));
+}
+
+static int plan_mappings(struct loader *loader)
+{
+	struct sonde_limits *limits = &loader->loaded->run.limits;
+	u64 present;
+
+	if (!(loader->program.uses & SONDE_USES_USER_FRAMES))
+		return 0;
+	if (!limits->mappings) {
+		int err = sonde_count_mappings(&present);
+
+		if (err)
+			return err;
+		limits->mappings = min_t(u64, 2 * present + SPARE_MAPPINGS,
+					 SONDE_MAX_MAPPINGS);
+	}
+	if (!limits->files)
+		limits->files =
+			DIV_ROUND_UP(limits->mappings, MAPPINGS_PER_FILE);
+	item(loader, SONDE_BILL_MAPPINGS)->shared =
+		sonde_alloc_bytes(sonde_mappings_bytes(limits));
+	return 0;
+}
+
+static int pay(struct loader *loader)
+{
+	struct sonde_bill *bill = &loader->request->bill;
+	u32 i;
+
+	bill->cpus = num_online_cpus();
+	for (i = 0; i < SONDE_BILL_ITEMS; i++) {
+		const struct sonde_cost *cost = &bill->items[i];
+
+		bill->total = size_add(size_add(bill->total, cost->shared),
+				       size_mul(cost->per_cpu, bill->cpus));
+	}
+	bill->allowed = sonde_memory_allowed();
+	bill->available = sonde_memory_available();
+	if (!sonde_memory_charge(bill->total))
+		return sonde_refuse(
+			loader->program.reason, -EDQUOT, SONDE_NO_TABLE, 0,
+			"it needs %llu bytes, and the module's max_memory_mb leaves %llu",
+			bill->total, bill->allowed);
+	loader->loaded->charged = bill->total;
+	if (bill->total > bill->available)
+		return sonde_refuse(
+			loader->program.reason, -ENOMEM, SONDE_NO_TABLE, 0,
+			"it needs %llu bytes, and the host can spare %llu",
+			bill->total, bill->available);
+	return 0;
+}
+
+static int build_store(struct loader *loader)
+{
+	struct sonde_loaded *loaded = loader->loaded;
+	struct sonde_run *run = &loaded->run;
+	void *memory = sonde_alloc(loader->all_array_bytes);
+	u32 i;
+
+	if (!memory)
+		return -ENOMEM;
+	loaded->array_memory = memory;
+	for (i = 0; i < run->array_count; memory += loader->array_bytes[i++])
+		sonde_array_init(&run->arrays[i], memory);
+	if (run->uses & SONDE_USES_USER_FRAMES) {
+		run->mappings = sonde_mappings_create(&run->limits);
+		if (!run->mappings)
+			return -ENOMEM;
+	}
+	return sonde_shares_create(run, loader->request->bill.cpus);
+}
+
+static int build_code(struct loader *loader)
+{
+	struct sonde_program *program = &loader->program;
+	struct sonde_loaded *loaded = loader->loaded;
+	struct sonde_run *run = &loaded->run;
+	struct sonde_targets targets = { .arrays = run->arrays };
+	u32 functions = sonde_entries(program, FUNCTIONS);
+	bool jited;
+	int err;
+
+	loaded->constants = sonde_alloc(sonde_constants_bytes(program));
+	run->code = sonde_alloc(functions * sizeof(*run->code));
+	if (!loaded->constants || !run->code)
+		return -ENOMEM;
+	loaded->function_count = functions;
+	sonde_constants_init(program, loaded->constants, &targets);
+	err = sonde_native_create(program, &targets, run->code, &jited);
+	if (err)
+		return err;
+	loader->request->jited = jited;
+	return sonde_probes_create(&loaded->probes, run, program,
+				   targets.texts);
+}
+
+struct sonde_loaded *sonde_load(struct sonde_load *request)
+{
+	static int (*const steps[])(struct loader *) = {
+		copy_program,  verify, plan_arrays, plan_code,	plan_probes,
+		plan_mappings, pay,    build_store, build_code,
+	};
+	struct loader loader = { .request = request };
+	int err = 0;
+	u32 i;
+
+	request->jited = false;
+	request->bill = (struct sonde_bill){};
+	request->reason = (struct sonde_reason){ .table = SONDE_NO_TABLE };
+	loader.loaded = sonde_alloc(sizeof(*loader.loaded));
+	if (!loader.loaded)
+		return ERR_PTR(-ENOMEM);
+	loader.loaded->run.pid_ns = get_pid_ns(task_active_pid_ns(current));
+	loader.loaded->run.user_ns = get_user_ns(current_user_ns());
+
+	for (i = 0; !err && i < ARRAY_SIZE(steps); i++)
+		err = steps[i](&loader);
+
+	sonde_free(loader.array_bytes);
+	sonde_program_release(&loader.program);
+	for (i = 0; i < SONDE_TABLE_END; i++)
+		sonde_free(loader.program.tables[i]);
+	if (!err)
+		return loader.loaded;
+	sonde_unload(loader.loaded);
+	return ERR_PTR(err);
+}
+
+/* Also undoes a load that failed at any step. */
+void sonde_unload(struct sonde_loaded *loaded)
+{
+	struct sonde_run *run = &loaded->run;
+
+	sonde_probes_destroy(&loaded->probes);
+	sonde_native_destroy(run->code, loaded->function_count);
+	sonde_free(run->code);
+	sonde_free(loaded->constants);
+	sonde_shares_destroy(run);
+	sonde_mappings_destroy(run->mappings);
+	sonde_free(loaded->array_memory);
+	sonde_free(run->arrays);
+	put_user_ns(run->user_ns);
+	put_pid_ns(run->pid_ns);
+	sonde_memory_refund(loaded->charged);
+	sonde_free(loaded);
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The module's parameters, and its start and end. */
+#define pr_fmt(format) KBUILD_MODNAME ": " format
+
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/sizes.h>
+
+#include "runtime/cpu.h"
+#include "runtime/memory.h"
+#include "session.h"
+
+#define PARAMETER(name, value, text)    \
+	static uint name = (value);     \
+	module_param(name, uint, 0444); \
+	MODULE_PARM_DESC(name, text)
+
+PARAMETER(maxmapentries, SONDE_DEFAULT_MAXMAPENTRIES,
+	  "Default for the entries in an array");
+PARAMETER(maxstringlen, SONDE_DEFAULT_MAXSTRINGLEN,
+	  "Default for the bytes in a string");
+PARAMETER(maxaction, SONDE_DEFAULT_MAXACTION,
+	  "Default for the statements in one hit");
+PARAMETER(maxbacktrace, SONDE_DEFAULT_MAXBACKTRACE,
+	  "Default for the frames in a stack");
+PARAMETER(buffer_kb, SONDE_DEFAULT_BUFFER_KB,
+	  "Default for each CPU's output ring, in KiB; a power of two");
+PARAMETER(max_sessions, 16, "Most sessions at once");
+PARAMETER(max_memory_mb, 0,
+	  "Most memory for all sessions together, in MiB (default: RAM / 20)");
+
+static int __init check_parameters(void)
+{
+#define RANGE(name, least, most)         \
+	{                                \
+#name, name, least, most \
+	}
+	const struct {
+		const char *name;
+		uint value, least, most;
+	} ranges[] = {
+		RANGE(maxmapentries, 1, SONDE_MAX_ROWS),
+		RANGE(maxstringlen, SONDE_STRING_UNIT, SONDE_MAX_STRING),
+		RANGE(maxaction, 1, SONDE_MAX_ACTION),
+		RANGE(maxbacktrace, 1, SONDE_MAX_FRAMES),
+		RANGE(buffer_kb, SONDE_MIN_RING / SZ_1K,
+		      SONDE_MAX_RING / SZ_1K),
+		RANGE(max_sessions, 1, 4096),
+	};
+#undef RANGE
+	uint i;
+
+	for (i = 0; i < ARRAY_SIZE(ranges); i++) {
+		if (ranges[i].value >= ranges[i].least &&
+		    ranges[i].value <= ranges[i].most)
+			continue;
+		pr_err("%s is %u, and must be from %u to %u\n", ranges[i].name,
+		       ranges[i].value, ranges[i].least, ranges[i].most);
+		return -EINVAL;
+	}
+	if (!is_power_of_2(buffer_kb)) {
+		pr_err("buffer_kb is %u, and must be a power of two\n",
+		       buffer_kb);
+		return -EINVAL;
+	}
+	return 0;
+}
+
+void sonde_get_info(struct sonde_info *info)
+{
+	*info = (struct sonde_info){
+		.version = SONDE_VERSION,
+		.opcodes = SONDE_OP_END,
+		.probe_kinds = SONDE_PROBE_KINDS,
+		.maxmapentries = maxmapentries,
+		.maxstringlen = maxstringlen,
+		.maxaction = maxaction,
+		.maxbacktrace = maxbacktrace,
+		.buffer_kb = buffer_kb,
+		.hz = HZ,
+	};
+}
+
+u32 sonde_max_sessions(void)
+{
+	return max_sessions;
+}
+
+static int __init sonde_init(void)
+{
+	int err = check_parameters();
+
+	if (err)
+		return err;
+	if (!max_memory_mb)
+		max_memory_mb =
+			DIV_ROUND_UP(totalram_pages() * PAGE_SIZE / 20, SZ_1M);
+	sonde_memory_set_ceiling((u64)max_memory_mb * SZ_1M);
+
+	err = sonde_cpus_init();
+	if (err)
+		return err;
+	err = sonde_probes_init();
+	if (err)
+		goto undo_cpus;
+	err = sonde_device_init();
+	if (err)
+		goto undo_probes;
+	return 0;
+
+undo_probes:
+	sonde_probes_exit();
+undo_cpus:
+	sonde_cpus_exit();
+	return err;
+}
+
+static void __exit sonde_exit(void)
+{
+	sonde_device_exit();
+	sonde_probes_exit();
+	sonde_cpus_exit();
+}
+
+module_init(sonde_init);
+module_exit(sonde_exit);
+
+MODULE_DESCRIPTION("A tracer for production hosts");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(SONDE_VERSION);

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Function entries: one ftrace_ops for all of a session's. */
+#include <linux/ftrace.h>
+#include <linux/hash.h>
+#include <linux/sched/signal.h>
+
+#include "arch/x86/arch.h"
+#include "probe/hit.h"
+#include "probe/probe.h"
+#include "runtime/memory.h"
+
+/* Ftrace's own entry for each address in a filter, with a copy of it. */
+#define FILTER_BYTES 128
+#define FORGOTTEN 1ul
+
+struct slot {
+	unsigned long site;
+	struct sonde_probe *probe;
+};
+
+/* An open hash table from ftrace's sites to their probes, at most half full. */
+struct hook {
+	struct ftrace_ops ops;
+	bool filtered;
+	bool registered;
+	u32 shift;
+	u32 mask;
+	struct slot slots[];
+};
+
+struct function_place {
+	struct sonde_place place;
+	unsigned long site;
+};
+
+static __always_inline struct slot *find(struct hook *hook, unsigned long site)
+{
+	u32 at = (u32)site * GOLDEN_RATIO_32 >> hook->shift;
+	unsigned long here;
+
+	while (unlikely((here = READ_ONCE(hook->slots[at].site)) != site) &&
+	       here)
+		at = (at + 1) & hook->mask;
+	return &hook->slots[at];
+}
+
+static void entered(unsigned long site, unsigned long caller,
+		    struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	struct hook *hook = container_of(ops, struct hook, ops);
+	struct sonde_probe *probe = find(hook, site)->probe;
+	struct pt_regs *regs = sonde_ftrace_regs(fregs);
+	struct sonde_hit hit;
+
+	if (unlikely(!probe) || !sonde_enter(&hit, probe))
+		return;
+	if (probe->args)
+		sonde_function_args(hit.ctx->args, probe->args, regs);
+	sonde_fire(&hit, probe, regs);
+}
+
+static u32 table_bits(u32 places)
+{
+	return order_base_2(places) + 1;
+}
+
+static size_t hook_bytes(u32 places)
+{
+	return sizeof(struct hook) +
+	       (sizeof(struct slot) << table_bits(places));
+}
+
+static const char *problem(const struct sonde_program *program,
+			   const struct sonde_probe_desc *desc)
+{
+	return desc->extra ? "it takes only an address" :
+			     sonde_address_problem(program, desc);
+}
+
+static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
+{
+	cost->shared += FILTER_BYTES;
+}
+
+/*
+ * Add places to the filter. One bad address fails a whole batch and each call
+ * copies the filter, so go by halves: that finds the few bad ones quickly.
+ */
+static int filter(struct sonde_group *group, struct function_place **places,
+		  unsigned long *sites, u32 count)
+{
+	struct hook *hook = group->hook;
+	u32 batch = count, i;
+	int err = 0;
+
+	while (!err && count) {
+		int refusal;
+
+		if (signal_pending(current))
+			return -EINTR;
+		batch = min(batch, count);
+		refusal = ftrace_set_filter_ips(&hook->ops, sites, batch, 0, 0);
+		if (refusal == -EINVAL && batch > 1) {
+			batch /= 2;
+			continue;
+		}
+		hook->filtered |= !refusal;
+		for (i = 0; !err && i < batch; i++)
+			err = sonde_settle(group, &places[i]->place, refusal);
+		places += batch;
+		sites += batch;
+		count -= batch;
+		batch = refusal ? count : batch;
+	}
+	return err;
+}
+
+static int fill_table(struct sonde_group *group, struct function_place **places,
+		      unsigned long *sites, u32 *count)
+{
+	struct hook *hook = group->hook;
+	struct function_place *function;
+
+	hook->shift = 32 - table_bits(group->count);
+	hook->mask = ~0u >> hook->shift;
+	sonde_for_each_place(function, group) {
+		struct sonde_probe *probe = function->place.probe;
+		unsigned long site = sonde_ftrace_site(probe->address);
+		struct slot *slot = find(hook, site);
+
+		if (!site || slot->site) {
+			int err = sonde_settle(group, &function->place,
+					       site ? -EEXIST : -ENOENT);
+
+			if (err)
+				return err;
+			continue;
+		}
+		*slot = (struct slot){ site, probe };
+		function->site = site;
+		places[*count] = function;
+		sites[(*count)++] = site;
+		cond_resched();
+	}
+	return 0;
+}
+
+static int attach(struct sonde_group *group)
+{
+	struct hook *hook = group->hook;
+	unsigned long *sites = sonde_alloc(2 * group->count * sizeof(*sites));
+	struct function_place **places;
+	u32 count = 0;
+	int err;
+
+	if (!sites)
+		return -ENOMEM;
+	places = (void *)(sites + group->count);
+	hook->ops.func = entered;
+	if (group->set->run->uses & SONDE_USES_REGISTERS)
+		hook->ops.flags = FTRACE_OPS_FL_SAVE_REGS;
+	/* Or kernel.ftrace_enabled=0 would silence it without a word. */
+	hook->ops.flags |= FTRACE_OPS_FL_PERMANENT;
+	err = fill_table(group, places, sites, &count) ?:
+		      filter(group, places, sites, count);
+	sonde_free(sites);
+	/* An empty filter would match every function. */
+	if (err || !hook->filtered)
+		return err;
+	err = register_ftrace_function(&hook->ops);
+	if (err)
+		return sonde_refuse(
+			group->set->reason, err, SONDE_NO_TABLE, 0,
+			"ftrace refused the function probes (error %d); is the sysctl kernel.ftrace_enabled 1?",
+			-err);
+	hook->registered = true;
+	return 0;
+}
+
+static void detach(struct sonde_group *group)
+{
+	struct hook *hook = group->hook;
+
+	if (hook->registered)
+		unregister_ftrace_function(&hook->ops);
+	ftrace_free_filter(&hook->ops);
+}
+
+/* The address stays in the filter, and another module may be loaded there. */
+static void forget(struct sonde_group *group, struct sonde_place *place)
+{
+	struct function_place *function = (struct function_place *)place;
+	struct slot *slot = find(group->hook, function->site);
+
+	if (slot->site)
+		WRITE_ONCE(slot->site, FORGOTTEN);
+}
+
+const struct sonde_probe_kind_ops sonde_function_ops = {
+	.place_bytes = sizeof(struct function_place),
+	.frame = SONDE_FRAME_ENTRY,
+	.max_args = SONDE_MAX_ARGS,
+	.problem = problem,
+	.cost = cost,
+	.hook_bytes = hook_bytes,
+	.attach = attach,
+	.detach = detach,
+	.forget = forget,
+};

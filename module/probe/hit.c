@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/rcupdate.h>
+
+#include "probe/hit.h"
+
+DEFINE_PER_CPU(u32, sonde_busy);
+
+void sonde_skip_place(struct sonde_probe *probe, enum sonde_skip cause,
+		      u64 hits)
+{
+	for (; probe; probe = probe->next)
+		sonde_skip(probe, cause, hits);
+}
+
+/* A breakpoint counts as an NMI, but can be the handler's own doing. */
+static bool interrupts_handler(const struct sonde_probe *probe, u32 busy)
+{
+	return probe->frame != SONDE_FRAME_INSN &&
+	       (preempt_count() & NMI_MASK) > (busy & NMI_MASK);
+}
+
+struct sonde_ctx *sonde_admit(struct sonde_probe *probe)
+{
+	struct sonde_ctx *ctx = raw_cpu_read(*probe->run->contexts);
+	u32 busy = raw_cpu_read(sonde_busy);
+	enum sonde_skip cause;
+
+	if (!READ_ONCE(probe->run->running))
+		return NULL;
+	if (!ctx) {
+		cause = SONDE_SKIP_NO_MEMORY;
+	} else if (busy && !interrupts_handler(probe, busy)) {
+		cause = SONDE_SKIP_REENTRY;
+	} else if (busy) {
+		ctx = ((struct sonde_share *)ctx->caller.share)->nested;
+		raw_cpu_write(sonde_busy, SONDE_BUSY_TWICE);
+		barrier();
+		ctx->outer = busy;
+		return ctx;
+	} else {
+		raw_cpu_write(sonde_busy, preempt_count() | SONDE_BUSY);
+		if (rcu_is_watching())
+			return ctx;
+		raw_cpu_write(sonde_busy, 0);
+		cause = SONDE_SKIP_IDLE;
+	}
+	sonde_skip_place(probe, cause, 1);
+	return NULL;
+}
+
+void sonde_handle_rest(struct sonde_ctx *ctx, struct sonde_probe *probe)
+{
+	for (; probe && READ_ONCE(probe->run->running); probe = probe->next)
+		sonde_handle(ctx, probe);
+}
+
+bool sonde_visit(struct sonde_hit *hit, struct sonde_run *run)
+{
+	raw_local_irq_save(hit->flags);
+	hit->ctx = raw_cpu_read(*run->contexts);
+	if (!hit->ctx) {
+		raw_local_irq_restore(hit->flags);
+		return false;
+	}
+	raw_cpu_write(sonde_busy, SONDE_BUSY);
+	barrier();
+	sonde_tell_irqs_off(hit->flags);
+	hit->ctx->caller.work = SONDE_WORK;
+	return true;
+}

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The way from a hook into handlers. Any context, NMIs included:
+ *
+ *	if (!sonde_enter(&hit, probe))
+ *		return;
+ *	(fill in hit.ctx's arguments)
+ *	sonde_fire(&hit, probe, regs);
+ */
+#ifndef SONDE_HIT_H
+#define SONDE_HIT_H
+
+#include <linux/irqflags.h>
+#include <linux/percpu.h>
+#include <linux/preempt.h>
+#include <linux/sched.h>
+
+#include "runtime/context.h"
+
+/*
+ * Not 0 while this CPU runs a handler, of any session. It holds the preempt
+ * count at the time, so that a true NMI can be told from a probed helper.
+ */
+DECLARE_PER_CPU(u32, sonde_busy);
+#define SONDE_BUSY 1
+#define SONDE_BUSY_TWICE NMI_MASK
+
+struct sonde_hit {
+	struct sonde_ctx *ctx;
+	unsigned long flags;
+};
+
+/* For all that is unusual. Counts the hit as skipped if it gives NULL. */
+struct sonde_ctx *sonde_admit(struct sonde_probe *probe);
+void sonde_handle_rest(struct sonde_ctx *ctx, struct sonde_probe *probe);
+
+/* Lockdep's own hooks can be probed, so it is told only inside the guard. */
+static __always_inline void sonde_tell_irqs_off(unsigned long flags)
+{
+	if (!raw_irqs_disabled_flags(flags))
+		trace_hardirqs_off();
+}
+
+static __always_inline void sonde_leave(struct sonde_hit *hit)
+{
+	if (!raw_irqs_disabled_flags(hit->flags))
+		trace_hardirqs_on();
+	barrier();
+	raw_cpu_write(sonde_busy, hit->ctx->outer);
+	raw_local_irq_restore(hit->flags);
+}
+
+/* @probe is the first of those on its place. */
+static __always_inline bool sonde_enter(struct sonde_hit *hit,
+					struct sonde_probe *probe)
+{
+	struct sonde_run *run = probe->run;
+	struct task_struct *task = current;
+
+	raw_local_irq_save(hit->flags);
+	hit->ctx = raw_cpu_read(*run->contexts);
+	if (likely(hit->ctx && READ_ONCE(run->running) &&
+		   !raw_cpu_read(sonde_busy) && !is_idle_task(task))) {
+		raw_cpu_write(sonde_busy, preempt_count() | SONDE_BUSY);
+	} else {
+		hit->ctx = sonde_admit(probe);
+		if (!hit->ctx) {
+			raw_local_irq_restore(hit->flags);
+			return false;
+		}
+	}
+	barrier();
+	sonde_tell_irqs_off(hit->flags);
+	hit->ctx->task = task;
+	return true;
+}
+
+/* Run the handlers of the place's probes, and leave. */
+static __always_inline void sonde_fire(struct sonde_hit *hit,
+				       struct sonde_probe *probe,
+				       struct pt_regs *regs)
+{
+	hit->ctx->regs = regs;
+	sonde_handle(hit->ctx, probe);
+	if (unlikely(probe->next))
+		sonde_handle_rest(hit->ctx, probe->next);
+	sonde_leave(hit);
+}
+
+/* Count @hits as skipped for all the probes on a place. */
+void sonde_skip_place(struct sonde_probe *probe, enum sonde_skip cause,
+		      u64 hits);
+
+/*
+ * Process context: be a handler of @run on this CPU until sonde_leave(), in
+ * order to use its arrays. False if the CPU has no context.
+ */
+bool sonde_visit(struct sonde_hit *hit, struct sonde_run *run);
+
+#endif

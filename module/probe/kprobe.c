@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Any instruction of the kernel's. */
+#include "arch/x86/arch.h"
+#include "probe/hit.h"
+#include "probe/kprobe.h"
+
+struct kprobe_place {
+	struct sonde_place place;
+	struct kprobe kprobe;
+	unsigned long missed;
+};
+
+static int reached(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct sonde_probe *probe =
+		container_of(kprobe, struct kprobe_place, kprobe)->place.probe;
+	struct sonde_hit hit;
+
+	if (!sonde_enter(&hit, probe))
+		return 0;
+	if (probe->args)
+		sonde_function_args(hit.ctx->args, probe->args, regs);
+	sonde_fire(&hit, probe, regs);
+	return 0;
+}
+
+size_t sonde_kprobe_hook_bytes(u32 places)
+{
+	return places * sizeof(void *);
+}
+
+void sonde_kprobe_collect(struct sonde_place *place, struct kprobe *kprobe,
+			  unsigned long *seen, bool count)
+{
+	unsigned long missed = data_race(kprobe->nmissed);
+
+	/* Two CPUs that miss at once can make the kernel's count go back. */
+	if (missed <= *seen)
+		return;
+	if (count)
+		sonde_skip_place(place->probe, SONDE_SKIP_KPROBE,
+				 missed - *seen);
+	*seen = missed;
+}
+
+static const char *problem(const struct sonde_program *program,
+			   const struct sonde_probe_desc *desc)
+{
+	return desc->extra ? "it takes only an address" :
+			     sonde_address_problem(program, desc);
+}
+
+static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
+{
+	cost->shared += SONDE_KPROBE_BYTES;
+}
+
+static int arm(struct sonde_group *group, void *data)
+{
+	struct kprobe_place *at = data;
+
+	at->kprobe.addr = (void *)at->place.probe->address;
+	at->kprobe.pre_handler = reached;
+	return register_kprobe(&at->kprobe);
+}
+
+static int attach(struct sonde_group *group)
+{
+	return sonde_attach_each(group, arm);
+}
+
+static void detach(struct sonde_group *group)
+{
+	struct kprobe **batch = group->hook;
+	struct kprobe_place *at;
+	int count = 0;
+
+	sonde_for_each_place(at, group)
+		if (at->place.attached)
+			batch[count++] = &at->kprobe;
+	unregister_kprobes(batch, count);
+}
+
+static void collect(struct sonde_place *place, bool count)
+{
+	struct kprobe_place *at = (struct kprobe_place *)place;
+
+	sonde_kprobe_collect(place, &at->kprobe, &at->missed, count);
+}
+
+const struct sonde_probe_kind_ops sonde_kprobe_ops = {
+	.place_bytes = sizeof(struct kprobe_place),
+	.frame = SONDE_FRAME_INSN,
+	.max_args = SONDE_MAX_ARGS,
+	.problem = problem,
+	.cost = cost,
+	.hook_bytes = sonde_kprobe_hook_bytes,
+	.attach = attach,
+	.detach = detach,
+	.collect = collect,
+};

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Keeps a session's list of mappings: hooks for changes, a scan for the rest. */
+#include <linux/kprobes.h>
+#include <linux/mm.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "probe/probe.h"
+#include "runtime/mappings.h"
+
+struct hook {
+	struct kprobe kprobe;
+	struct sonde_mappings *mappings;
+};
+
+static struct sonde_mappings *mappings_of(struct kprobe *kprobe)
+{
+	return container_of(kprobe, struct hook, kprobe)->mappings;
+}
+
+static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
+
+	if (vma->vm_flags & VM_EXEC)
+		sonde_mappings_add(mappings_of(kprobe), vma);
+	return 0;
+}
+
+static int forked(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct task_struct *child = (void *)regs_get_kernel_argument(regs, 0);
+
+	if (child->mm && current->mm && child->mm != current->mm)
+		sonde_mappings_fork(mappings_of(kprobe), current->mm,
+				    child->mm);
+	return 0;
+}
+
+static int ended(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	sonde_mappings_exit(mappings_of(kprobe),
+			    (void *)regs_get_kernel_argument(regs, 0));
+	return 0;
+}
+
+/*
+ * No tracepoint gives a mapping. These are called from other files, so they are
+ * never inlined. Ends come first, so that nothing is added and never removed.
+ */
+static const struct {
+	const char *function;
+	kprobe_pre_handler_t handler;
+} points[] = {
+	{ "exit_mmap", ended },
+	{ "wake_up_new_task", forked },
+	{ "perf_event_mmap", mapped },
+};
+
+struct sonde_mm_watch {
+	struct hook hooks[ARRAY_SIZE(points)];
+	struct kprobe *armed[ARRAY_SIZE(points)];
+	int count;
+};
+
+/* The address space of the first process from @nr on, which is updated. */
+static struct mm_struct *next_mm(int *nr)
+{
+	struct task_struct *leader, *thread;
+	struct mm_struct *mm = NULL;
+	struct pid *pid;
+
+	rcu_read_lock();
+	pid = find_ge_pid(*nr, &init_pid_ns);
+	*nr = pid ? pid_nr(pid) + 1 : 0;
+	leader = pid_task(pid, PIDTYPE_TGID);
+	if (leader) {
+		/* The leader may have exited before the others. */
+		for_each_thread(leader, thread) {
+			mm = get_task_mm(thread);
+			if (mm)
+				break;
+		}
+	}
+	rcu_read_unlock();
+	return mm;
+}
+
+static int scan_mm(struct mm_struct *mm, struct sonde_mappings *mappings,
+		   u64 *count)
+{
+	struct vm_area_struct *vma;
+	VMA_ITERATOR(iterator, mm, 0);
+
+	if (mmap_read_lock_killable(mm))
+		return -EINTR;
+	for_each_vma(iterator, vma) {
+		if (!(vma->vm_flags & VM_EXEC) || !vma->vm_file)
+			continue;
+		++*count;
+		if (mappings)
+			sonde_mappings_add(mappings, vma);
+	}
+	mmap_read_unlock(mm);
+	return 0;
+}
+
+static int scan(struct sonde_mappings *mappings, u64 *count)
+{
+	int nr = 1, err = 0;
+
+	*count = 0;
+	while (nr && !err) {
+		struct mm_struct *mm = next_mm(&nr);
+
+		if (mm) {
+			err = scan_mm(mm, mappings, count);
+			mmput(mm);
+		}
+		cond_resched();
+	}
+	return err;
+}
+
+int sonde_count_mappings(u64 *count)
+{
+	return scan(NULL, count);
+}
+
+int sonde_mm_watch_start(struct sonde_probes *set)
+{
+	struct sonde_mm_watch *watch = kzalloc(sizeof(*watch), GFP_KERNEL);
+	u64 count;
+
+	if (!watch)
+		return -ENOMEM;
+	set->watch = watch;
+	for (; watch->count < ARRAY_SIZE(points); watch->count++) {
+		struct hook *hook = &watch->hooks[watch->count];
+		int err;
+
+		hook->mappings = set->run->mappings;
+		hook->kprobe.symbol_name = points[watch->count].function;
+		hook->kprobe.pre_handler = points[watch->count].handler;
+		err = register_kprobe(&hook->kprobe);
+		if (err)
+			return sonde_refuse(
+				set->reason, err, SONDE_NO_TABLE, 0,
+				"user stacks need a kprobe on %s(), which failed (error %d)",
+				points[watch->count].function, -err);
+		watch->armed[watch->count] = &hook->kprobe;
+	}
+	return scan(set->run->mappings, &count);
+}
+
+void sonde_mm_watch_stop(struct sonde_probes *set)
+{
+	if (!set->watch)
+		return;
+	unregister_kprobes(set->watch->armed, set->watch->count);
+	kfree(set->watch);
+	set->watch = NULL;
+}

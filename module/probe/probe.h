@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Attaching and detaching a session's probes. Process context. */
+#ifndef SONDE_PROBE_H
+#define SONDE_PROBE_H
+
+#include "program/program.h"
+
+struct module;
+
+/*
+ * Somewhere that one hook serves, with the probes on it in their order. A kind
+ * keeps its own data for it in a structure that starts with this one.
+ */
+struct sonde_place {
+	struct sonde_probe *probe;
+	bool attached;
+};
+
+/**
+ * struct sonde_group - a session's places of one kind
+ * @kind: what they are
+ * @places: @count of them, each of @kind->place_bytes
+ * @count: of places
+ * @hook: @kind->hook_bytes() of zeroed memory, for what they share
+ * @set: that it is part of
+ * @attached: @kind->attach() was called, and @kind->detach() not yet
+ */
+struct sonde_group {
+	const struct sonde_probe_kind_ops *kind;
+	void *places;
+	u32 count;
+	void *hook;
+	struct sonde_probes *set;
+	bool attached;
+};
+
+/**
+ * struct sonde_probe_kind_ops - a kind of probe
+ * @place_bytes: size of its structure for a place; 0 if it attaches nothing
+ * @frame: what it leaves for stacks and registers
+ * @max_args: that its probes can have
+ * @flags: that its probes can have
+ * @clocked: it makes its own events, so it starts after the begin handlers
+ * @problem: what is wrong with a probe's value or extra, or NULL
+ * @cost: add what the kernel will allocate for a place
+ * @hook_bytes: size of what a number of places share
+ * @attach: attach every place, by sonde_attach_each() or sonde_settle()
+ * @detach: undo that, even half done, and wait for running handlers
+ * @collect: count as skipped what the kernel has passed over since last time
+ * @forget: stop using a place whose kernel module is being unloaded
+ */
+struct sonde_probe_kind_ops {
+	size_t place_bytes;
+	enum sonde_frame frame;
+	u16 max_args;
+	u16 flags;
+	bool clocked;
+	const char *(*problem)(const struct sonde_program *program,
+			       const struct sonde_probe_desc *desc);
+	void (*cost)(const struct sonde_probe_desc *desc,
+		     struct sonde_cost *cost);
+	size_t (*hook_bytes)(u32 places);
+	int (*attach)(struct sonde_group *group);
+	void (*detach)(struct sonde_group *group);
+	void (*collect)(struct sonde_place *place, bool count);
+	void (*forget)(struct sonde_group *group, struct sonde_place *place);
+};
+
+extern const struct sonde_probe_kind_ops sonde_timer_ops, sonde_profile_ops,
+	sonde_function_ops, sonde_kprobe_ops, sonde_return_ops,
+	sonde_tracepoint_ops, sonde_syscall_ops, sonde_syscall_return_ops;
+
+/**
+ * struct sonde_probes - all of a session's probes
+ * @run: the session
+ * @texts: the program's, for names
+ * @reason: where a failure to attach is explained
+ * @groups: by enum sonde_probe_kind
+ * @watch: the hooks that keep run->mappings
+ * @link: in the list of sets that have anything attached
+ * @gone: probes whose module was unloaded
+ */
+struct sonde_probes {
+	struct sonde_run *run;
+	const u64 **texts;
+	struct sonde_reason *reason;
+	struct sonde_group groups[SONDE_PROBE_KINDS];
+	struct sonde_mm_watch *watch;
+	struct list_head link;
+	atomic_t gone;
+};
+
+static inline void *sonde_place_at(const struct sonde_group *group, u32 index)
+{
+	return group->places + index * group->kind->place_bytes;
+}
+
+#define sonde_for_each_place(place, group)                          \
+	for (place = (group)->places;                               \
+	     (void *)place < sonde_place_at(group, (group)->count); \
+	     place = (void *)place + (group)->kind->place_bytes)
+
+/*
+ * For kinds: note how attaching a place went. Returns 0 if the rest may go on,
+ * which they may after a failure if all of the place's probes are optional.
+ */
+int sonde_settle(struct sonde_group *group, struct sonde_place *place, int err);
+/* Call @attach for each place, and settle it. A signal ends this early. */
+int sonde_attach_each(struct sonde_group *group,
+		      int (*attach)(struct sonde_group *group, void *place));
+void sonde_mark_gone(struct sonde_probes *set, struct sonde_place *place);
+/* A @problem for a kind whose value is the address of kernel code. */
+const char *sonde_address_problem(const struct sonde_program *program,
+				  const struct sonde_probe_desc *desc);
+
+int sonde_probes_init(void);
+void sonde_probes_exit(void);
+
+/* Check the table of a verified program, and say what its probes will cost. */
+int sonde_probes_plan(const struct sonde_program *program,
+		      struct sonde_cost *cost);
+/* Make run->probes from it. Destroy may follow a failure, or nothing. */
+int sonde_probes_create(struct sonde_probes *set, struct sonde_run *run,
+			const struct sonde_program *program, const u64 **texts);
+void sonde_probes_destroy(struct sonde_probes *set);
+
+/* Attach the kinds that are @clocked, or the others. Detach is for all. */
+int sonde_probes_attach(struct sonde_probes *set, bool clocked,
+			struct sonde_reason *reason);
+void sonde_probes_detach(struct sonde_probes *set);
+/* Take in the kernel's own counts of missed hits; or, unless @count, drop them. */
+void sonde_probes_collect(struct sonde_probes *set, bool count);
+/* Run the begin, end or error handlers, up to the first that stops the session. */
+void sonde_probes_run(struct sonde_probes *set, enum sonde_probe_kind kind);
+
+/* timer.c, tracepoint.c */
+int sonde_timers_init(void);
+void sonde_timers_exit(void);
+int sonde_tracepoints_init(void);
+void sonde_tracepoints_exit(void);
+/* One of the kernel's own, not a module's; or NULL. */
+struct tracepoint *sonde_kernel_tracepoint(const char *name);
+/* Tell a place's probes what to leave out of their stacks. */
+void sonde_note_glue(struct sonde_probe *probe, const struct tracepoint *point);
+
+/* mmwatch.c */
+int sonde_count_mappings(u64 *count);
+int sonde_mm_watch_start(struct sonde_probes *set);
+void sonde_mm_watch_stop(struct sonde_probes *set);
+
+#endif

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Function returns, by kretprobe.
+ *
+ * When too many are pending the kernel passes a call over, and counts that
+ * without a lock, so it loses count on a busy host. Here the kretprobe's own
+ * pre-handler is wrapped: if it comes back and the entry handler has not run,
+ * the call was missed.
+ */
+#include "arch/x86/arch.h"
+#include "compat/compat.h"
+#include "probe/hit.h"
+#include "probe/kprobe.h"
+
+struct return_place {
+	struct sonde_place place;
+	struct kretprobe kretprobe;
+	kprobe_pre_handler_t hook_return;
+	unsigned long missed;
+};
+
+/* Kprobes' handlers do not nest, so one flag for each CPU will do. */
+static DEFINE_PER_CPU(bool, hooked);
+
+static int called(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct return_place *at =
+		container_of(kprobe, struct return_place, kretprobe.kp);
+
+	if (!READ_ONCE(at->place.probe->run->running))
+		return 0;
+	raw_cpu_write(hooked, false);
+	at->hook_return(kprobe, regs);
+	if (unlikely(!raw_cpu_read(hooked)))
+		sonde_skip_place(at->place.probe, SONDE_SKIP_RETURN, 1);
+	return 0;
+}
+
+/* NULL once the kretprobe is being removed. */
+static struct sonde_probe *probe_of(struct kretprobe_instance *call)
+{
+	struct kretprobe *kretprobe = get_kretprobe(call);
+
+	if (unlikely(!kretprobe))
+		return NULL;
+	return container_of(kretprobe, struct return_place, kretprobe)
+		->place.probe;
+}
+
+static int keep_arguments(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct sonde_probe *probe = probe_of(call);
+
+	raw_cpu_write(hooked, true);
+	if (probe && probe->args)
+		sonde_function_args((u64 *)call->data, probe->args, regs);
+	return 0;
+}
+
+static int returned(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct sonde_probe *probe = probe_of(call);
+	struct sonde_hit hit;
+	u32 i;
+
+	if (!probe || !sonde_enter(&hit, probe))
+		return 0;
+	for (i = 0; i < probe->args; i++)
+		hit.ctx->args[i] = ((u64 *)call->data)[i];
+	hit.ctx->args[SONDE_ARG_RESULT] = regs_return_value(regs);
+	sonde_fire(&hit, probe, regs);
+	return 0;
+}
+
+static size_t data_bytes(u32 args)
+{
+	return args ? max_t(u32, args, SONDE_REGISTER_ARGS) * sizeof(u64) : 0;
+}
+
+static const char *problem(const struct sonde_program *program,
+			   const struct sonde_probe_desc *desc)
+{
+	if (!desc->extra || desc->extra > SONDE_MAX_ACTIVE)
+		return "maxactive must be from 1 to 65536";
+	return sonde_address_problem(program, desc);
+}
+
+static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
+{
+	cost->shared +=
+		SONDE_KPROBE_BYTES +
+		sonde_kretprobe_bytes(desc->extra, data_bytes(desc->args));
+}
+
+static int arm(struct sonde_group *group, void *data)
+{
+	struct return_place *at = data;
+	struct kretprobe *kretprobe = &at->kretprobe;
+	struct sonde_probe *probe = at->place.probe;
+	int err;
+
+	if ((probe->desc.flags & SONDE_PROBE_OPTIONAL) &&
+	    !sonde_ftrace_site(probe->address))
+		return -ENOENT;
+	kretprobe->kp.addr = (void *)probe->address;
+	kretprobe->entry_handler = keep_arguments;
+	kretprobe->handler = returned;
+	kretprobe->maxactive = probe->desc.extra;
+	kretprobe->data_size = data_bytes(probe->args);
+	err = register_kretprobe(kretprobe);
+	if (err)
+		return err;
+	at->hook_return = kretprobe->kp.pre_handler;
+	smp_store_release(&kretprobe->kp.pre_handler, called);
+	return 0;
+}
+
+static int attach(struct sonde_group *group)
+{
+	return sonde_attach_each(group, arm);
+}
+
+static void detach(struct sonde_group *group)
+{
+	struct kretprobe **batch = group->hook;
+	struct return_place *at;
+	int count = 0;
+
+	sonde_for_each_place(at, group)
+		if (at->place.attached)
+			batch[count++] = &at->kretprobe;
+	unregister_kretprobes(batch, count);
+}
+
+static void collect(struct sonde_place *place, bool count)
+{
+	struct return_place *at = (struct return_place *)place;
+
+	sonde_kprobe_collect(place, &at->kretprobe.kp, &at->missed, count);
+}
+
+const struct sonde_probe_kind_ops sonde_return_ops = {
+	.place_bytes = sizeof(struct return_place),
+	.frame = SONDE_FRAME_RETURN,
+	.max_args = SONDE_MAX_ARGS,
+	.problem = problem,
+	.cost = cost,
+	.hook_bytes = sonde_kprobe_hook_bytes,
+	.attach = attach,
+	.detach = detach,
+	.collect = collect,
+};

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Timers, and the sampling timer of every CPU. Both fire in a hard interrupt.
+ * Perf's cpu-clock is the same hrtimer underneath, but throttles without saying
+ * how much it left out.
+ */
+#include <linux/cpuhotplug.h>
+#include <asm/irq_regs.h>
+
+#include "compat/compat.h"
+#include "probe/hit.h"
+#include "probe/probe.h"
+#include "runtime/helpers.h"
+
+struct clock {
+	struct hrtimer timer;
+	struct sonde_probe *probe;
+};
+
+struct timer_place {
+	struct sonde_place place;
+	struct clock clock;
+};
+
+struct profile_place {
+	struct sonde_place place;
+	struct clock __percpu *clocks;
+	struct hlist_node hotplug;
+};
+
+static enum cpuhp_state online_state;
+
+static u64 period_of(const struct sonde_probe *probe)
+{
+	return probe->desc.value ?: TICK_NSEC;
+}
+
+static enum hrtimer_restart tick(struct hrtimer *timer)
+{
+	struct sonde_probe *probe =
+		container_of(timer, struct clock, timer)->probe;
+	u64 period = period_of(probe), jitter = probe->desc.extra, random;
+	struct sonde_hit hit;
+
+	if (!sonde_enter(&hit, probe)) {
+		hrtimer_forward_now(timer, period);
+		return READ_ONCE(probe->run->running) ? HRTIMER_RESTART :
+							HRTIMER_NORESTART;
+	}
+	hit.ctx->regs = get_irq_regs();
+	sonde_handle_rest(hit.ctx, probe);
+	if (jitter) {
+		sonde_random(hit.ctx, &random);
+		period += random % (2 * jitter + 1) - jitter;
+	}
+	/* After the handlers, so that a slow one is not due again at once. */
+	period = max_t(u64, period, SONDE_MIN_PERIOD_NS);
+	sonde_count(hit.ctx, SONDE_COUNT_TIMER_LATE,
+		    max_t(u64, hrtimer_forward_now(timer, period), 1) - 1);
+	sonde_leave(&hit);
+	return HRTIMER_RESTART;
+}
+
+static void start_clock(struct clock *clock, struct sonde_probe *probe,
+			enum hrtimer_mode mode)
+{
+	clock->probe = probe;
+	hrtimer_setup(&clock->timer, tick, CLOCK_MONOTONIC, mode);
+	hrtimer_start(&clock->timer, period_of(probe), mode);
+}
+
+static const char *timer_problem(const struct sonde_program *program,
+				 const struct sonde_probe_desc *desc)
+{
+	if (desc->value < SONDE_MIN_PERIOD_NS || desc->value > KTIME_MAX / 4)
+		return "a timer's period must be from 100 microseconds to 70 years";
+	if (desc->extra > desc->value)
+		return "a timer's jitter cannot be more than its period";
+	return NULL;
+}
+
+static int start_timer(struct sonde_group *group, void *data)
+{
+	struct timer_place *timer = data;
+
+	start_clock(&timer->clock, timer->place.probe, HRTIMER_MODE_REL_HARD);
+	return 0;
+}
+
+static int attach_timers(struct sonde_group *group)
+{
+	return sonde_attach_each(group, start_timer);
+}
+
+static void detach_timers(struct sonde_group *group)
+{
+	struct timer_place *timer;
+
+	sonde_for_each_place(timer, group)
+		if (timer->place.attached)
+			hrtimer_cancel(&timer->clock.timer);
+}
+
+const struct sonde_probe_kind_ops sonde_timer_ops = {
+	.place_bytes = sizeof(struct timer_place),
+	.frame = SONDE_FRAME_INTERRUPT,
+	.clocked = true,
+	.problem = timer_problem,
+	.attach = attach_timers,
+	.detach = detach_timers,
+};
+
+/* These two run on the CPU in question. */
+static int start_sampling(unsigned int cpu, struct hlist_node *node)
+{
+	struct profile_place *profile =
+		container_of(node, struct profile_place, hotplug);
+
+	start_clock(per_cpu_ptr(profile->clocks, cpu), profile->place.probe,
+		    HRTIMER_MODE_REL_PINNED_HARD);
+	return 0;
+}
+
+static int stop_sampling(unsigned int cpu, struct hlist_node *node)
+{
+	struct profile_place *profile =
+		container_of(node, struct profile_place, hotplug);
+
+	hrtimer_cancel(&per_cpu_ptr(profile->clocks, cpu)->timer);
+	return 0;
+}
+
+static const char *profile_problem(const struct sonde_program *program,
+				   const struct sonde_probe_desc *desc)
+{
+	return desc->value || desc->extra ? timer_problem(program, desc) : NULL;
+}
+
+static void profile_cost(const struct sonde_probe_desc *desc,
+			 struct sonde_cost *cost)
+{
+	cost->shared += num_possible_cpus() * sizeof(struct clock);
+}
+
+static int start_profile(struct sonde_group *group, void *data)
+{
+	struct profile_place *profile = data;
+	int err;
+
+	profile->clocks =
+		alloc_percpu_gfp(struct clock, GFP_KERNEL | __GFP_NOWARN);
+	if (!profile->clocks)
+		return -ENOMEM;
+	err = cpuhp_state_add_instance(online_state, &profile->hotplug);
+	if (err)
+		free_percpu(profile->clocks);
+	return err;
+}
+
+static int attach_profiles(struct sonde_group *group)
+{
+	return sonde_attach_each(group, start_profile);
+}
+
+static void detach_profiles(struct sonde_group *group)
+{
+	struct profile_place *profile;
+
+	sonde_for_each_place(profile, group) {
+		if (!profile->place.attached)
+			continue;
+		cpuhp_state_remove_instance(online_state, &profile->hotplug);
+		free_percpu(profile->clocks);
+	}
+}
+
+const struct sonde_probe_kind_ops sonde_profile_ops = {
+	.place_bytes = sizeof(struct profile_place),
+	.frame = SONDE_FRAME_INTERRUPT,
+	.clocked = true,
+	.problem = profile_problem,
+	.cost = profile_cost,
+	.attach = attach_profiles,
+	.detach = detach_profiles,
+};
+
+int __init sonde_timers_init(void)
+{
+	int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "sonde:online",
+					    start_sampling, stop_sampling);
+
+	online_state = state;
+	return min(state, 0);
+}
+
+void sonde_timers_exit(void)
+{
+	cpuhp_remove_multi_state(online_state);
+}

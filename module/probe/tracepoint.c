@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tracepoints, the kernel's and its modules'. */
+#include <linux/kallsyms.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <linux/tracepoint.h>
+
+#include "probe/hit.h"
+#include "probe/probe.h"
+
+struct tracepoint_place {
+	struct sonde_place place;
+	struct sonde_probes *set;
+	struct tracepoint *point;
+	struct module *module;
+	struct list_head link; /* in @places, if it is a module's */
+};
+
+struct known_module {
+	struct list_head link;
+	struct module *module;
+};
+
+/* Held across registering, so that a tracepoint's module cannot go meanwhile. */
+static DEFINE_MUTEX(modules_lock);
+static LIST_HEAD(modules);
+static LIST_HEAD(places);
+
+static __always_inline void fire(struct sonde_probe *probe, const u64 *args,
+				 u32 count)
+{
+	struct sonde_hit hit;
+	u32 i;
+
+	if (!sonde_enter(&hit, probe))
+		return;
+	for (i = 0; i < count; i++)
+		hit.ctx->args[i] = args[i];
+	if (probe->glue)
+		sonde_drop_anchor(&hit.ctx->anchor);
+	sonde_fire(&hit, probe, NULL);
+}
+
+/*
+ * A tracepoint's arguments each take one register or stack word, so a function
+ * that takes more of them than there are reads harmless leftovers.
+ */
+static void fire_0(void *probe)
+{
+	fire(probe, NULL, 0);
+}
+
+static void fire_5(void *probe, u64 a, u64 b, u64 c, u64 d, u64 e)
+{
+	const u64 args[] = { a, b, c, d, e };
+
+	fire(probe, args, ARRAY_SIZE(args));
+}
+
+static void fire_12(void *probe, u64 a, u64 b, u64 c, u64 d, u64 e, u64 f,
+		    u64 g, u64 h, u64 i, u64 j, u64 k, u64 l)
+{
+	const u64 args[SONDE_MAX_ARGS] = { a, b, c, d, e, f, g, h, i, j, k, l };
+
+	fire(probe, args, ARRAY_SIZE(args));
+}
+
+static void *callback(const struct sonde_probe *probe)
+{
+	if (!probe->args)
+		return fire_0;
+	return probe->args <= 5 ? (void *)fire_5 : (void *)fire_12;
+}
+
+struct search {
+	const char *name;
+	struct tracepoint *found;
+};
+
+static void match(struct tracepoint *point, void *data)
+{
+	struct search *search = data;
+
+	if (!strcmp(point->name, search->name))
+		search->found = point;
+}
+
+struct tracepoint *sonde_kernel_tracepoint(const char *name)
+{
+	struct search search = { name };
+
+	for_each_kernel_tracepoint(match, &search);
+	return search.found;
+}
+
+static void find_in_modules(struct tracepoint_place *at, const char *name)
+{
+	struct search search = { name };
+	struct known_module *known;
+	u32 i;
+
+	lockdep_assert_held(&modules_lock);
+	list_for_each_entry(known, &modules, link) {
+		struct module *module = known->module;
+
+		for (i = 0; i < module->num_tracepoints; i++)
+			match(tracepoint_ptr_deref(
+				      &module->tracepoints_ptrs[i]),
+			      &search);
+		if (search.found) {
+			at->point = search.found;
+			at->module = module;
+			return;
+		}
+	}
+}
+
+/* With two or more callbacks, a tracepoint calls them through its iterator. */
+void sonde_note_glue(struct sonde_probe *probe, const struct tracepoint *point)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+	const char *size;
+
+	if (!(probe->run->uses & SONDE_USES_KERNEL_STACK))
+		return;
+	sprint_symbol(symbol, (unsigned long)point->iterator);
+	size = strchr(symbol, '/');
+	for (; probe; probe = probe->next) {
+		probe->glue = (unsigned long)point->iterator;
+		probe->glue_bytes = size ? simple_strtoul(size + 1, NULL, 16) :
+					   0;
+	}
+}
+
+static const char *problem(const struct sonde_program *program,
+			   const struct sonde_probe_desc *desc)
+{
+	if (desc->value >= sonde_entries(program, TEXTS) || desc->extra)
+		return "it takes only the index of a name";
+	return NULL;
+}
+
+static int hook(struct sonde_group *group, void *data)
+{
+	struct tracepoint_place *at = data;
+	struct sonde_probe *probe = at->place.probe;
+	const char *name = (const char *)group->set->texts[probe->desc.value];
+	int err = -ENOENT;
+
+	at->set = group->set;
+	INIT_LIST_HEAD(&at->link);
+	mutex_lock(&modules_lock);
+	at->point = sonde_kernel_tracepoint(name);
+	if (!at->point)
+		find_in_modules(at, name);
+	if (at->point) {
+		sonde_note_glue(probe, at->point);
+		err = tracepoint_probe_register(at->point, callback(probe),
+						probe);
+	}
+	if (err)
+		at->point = NULL;
+	else if (at->module)
+		list_add(&at->link, &places);
+	mutex_unlock(&modules_lock);
+	return err;
+}
+
+static void unhook(struct tracepoint_place *at)
+{
+	struct sonde_probe *probe = at->place.probe;
+
+	lockdep_assert_held(&modules_lock);
+	tracepoint_probe_unregister(at->point, callback(probe), probe);
+	list_del_init(&at->link);
+	at->point = NULL;
+}
+
+static int attach(struct sonde_group *group)
+{
+	return sonde_attach_each(group, hook);
+}
+
+static void detach(struct sonde_group *group)
+{
+	struct tracepoint_place *at;
+
+	mutex_lock(&modules_lock);
+	sonde_for_each_place(at, group)
+		if (at->point)
+			unhook(at);
+	mutex_unlock(&modules_lock);
+	tracepoint_synchronize_unregister();
+}
+
+const struct sonde_probe_kind_ops sonde_tracepoint_ops = {
+	.place_bytes = sizeof(struct tracepoint_place),
+	.frame = SONDE_FRAME_ANCHOR,
+	.max_args = SONDE_MAX_ARGS,
+	.problem = problem,
+	.attach = attach,
+	.detach = detach,
+};
+
+static void module_came(struct module *module)
+{
+	struct known_module *known = kmalloc(sizeof(*known), GFP_KERNEL);
+
+	/* Without memory, its tracepoints are just not found. */
+	if (known) {
+		known->module = module;
+		list_add(&known->link, &modules);
+	}
+}
+
+static void module_went(struct module *module)
+{
+	struct tracepoint_place *at, *next_place;
+	struct known_module *known, *next;
+
+	list_for_each_entry_safe(at, next_place, &places, link) {
+		if (at->module != module)
+			continue;
+		unhook(at);
+		sonde_mark_gone(at->set, &at->place);
+	}
+	list_for_each_entry_safe(known, next, &modules, link) {
+		if (known->module != module)
+			continue;
+		list_del(&known->link);
+		kfree(known);
+	}
+}
+
+/* It also hears of every loaded module when it is added, and when removed. */
+static int module_changed(struct notifier_block *block, unsigned long state,
+			  void *data)
+{
+	struct tp_module *changed = data;
+
+	mutex_lock(&modules_lock);
+	if (state == MODULE_STATE_COMING)
+		module_came(changed->mod);
+	else if (state == MODULE_STATE_GOING)
+		module_went(changed->mod);
+	mutex_unlock(&modules_lock);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = {
+	.notifier_call = module_changed,
+};
+
+int __init sonde_tracepoints_init(void)
+{
+	return register_tracepoint_module_notifier(&module_notifier);
+}
+
+void sonde_tracepoints_exit(void)
+{
+	unregister_tracepoint_module_notifier(&module_notifier);
+}

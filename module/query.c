@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ioctls that read a session. */
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
+#include <linux/uaccess.h>
+
+#include "probe/hit.h"
+#include "runtime/cpu.h"
+#include "runtime/mappings.h"
+#include "runtime/memory.h"
+#include "session.h"
+
+/* Rows are copied with interrupts off, so this many bytes at a time. */
+#define DUMP_BYTES SZ_64K
+
+static u64 handled(const struct sonde_run *run, u32 probe)
+{
+	u32 shares = sonde_share_count(run), i;
+	u64 hits = 0;
+
+	for (i = 0; i < shares; i++) {
+		const struct sonde_share *share = run->store.shares[i];
+
+		hits += local_read(&share->handled[probe]);
+	}
+	return hits;
+}
+
+static void add_counts(struct sonde_status *status, const struct sonde_ctx *ctx)
+{
+	u32 i;
+
+	for (i = 0; i < SONDE_COUNTS; i++)
+		status->counts[i] += READ_ONCE(ctx->counts[i]);
+	status->counts[SONDE_COUNT_ARRAY_FULL] +=
+		READ_ONCE(ctx->caller.dropped);
+}
+
+static void add_share(struct sonde_status *status, const struct sonde_run *run,
+		      const struct sonde_share *share)
+{
+	u32 i;
+
+	status->horizon = sonde_ring_horizon(&share->ring, status->horizon);
+	add_counts(status, share->ctx);
+	add_counts(status, share->nested);
+	for (i = 0; i < run->probe_count; i++)
+		status->handled += local_read(&share->handled[i]);
+	cond_resched();
+}
+
+int sonde_query_status(struct sonde_session *session, void *data)
+{
+	struct sonde_loaded *loaded = session->loaded;
+	struct sonde_status *status = data;
+	struct sonde_run *run;
+	u32 shares, i;
+
+	status->state = session->state;
+	status->horizon = ktime_get_mono_fast_ns();
+	if (!loaded)
+		return 0;
+	run = &loaded->run;
+	sonde_probes_collect(&loaded->probes, true);
+	status->stop_cause = READ_ONCE(run->store.stop_cause);
+	if (status->stop_cause && session->state == SONDE_STATE_RUNNING)
+		status->state = SONDE_STATE_STOPPED;
+	status->exit_value = READ_ONCE(run->exit_value);
+	status->probes_gone = atomic_read(&loaded->probes.gone);
+	status->errors = atomic64_read(&run->errors);
+	for (i = 0; i < SONDE_SKIP_CAUSES; i++)
+		status->skipped[i] = atomic64_read(&run->skipped[i]);
+
+	/* The report ring last, since a handler can move on to it. */
+	shares = sonde_share_count(run);
+	for (i = 0; i < shares; i++)
+		add_share(status, run, run->store.shares[i]);
+	status->horizon = sonde_ring_horizon(&run->report, status->horizon);
+	add_counts(status, run->control);
+	status->counts[SONDE_COUNT_MAPPING_LOST] =
+		sonde_mappings_lost(run->mappings);
+	status->rings = 1 + shares;
+	status->memory = loaded->charged + (max(shares, run->shares_billed) -
+					    run->shares_billed) *
+						   sonde_share_cost(run);
+	return 0;
+}
+
+int sonde_query_error(struct sonde_session *session, void *data)
+{
+	struct sonde_error_slot *slot =
+		&session->loaded->run.kept[0] + session->errors_taken;
+
+	/* Pairs with the release in sonde_keep_error(). */
+	if (session->errors_taken == SONDE_KEPT_ERRORS ||
+	    !smp_load_acquire(&slot->ready))
+		return -ENOENT;
+	*(struct sonde_error *)data = slot->error;
+	session->errors_taken++;
+	return 0;
+}
+
+int sonde_query_probes(struct sonde_session *session, void *data)
+{
+	const struct sonde_probe_query *query = data;
+	struct sonde_run *run = &session->loaded->run;
+	void __user *to = u64_to_user_ptr(query->address);
+	size_t size = min_t(size_t, query->entry_size,
+			    sizeof(struct sonde_probe_status));
+	u32 i;
+
+	if (query->zero || !size || query->entry_size > PAGE_SIZE ||
+	    (u64)query->first + query->count > run->probe_count)
+		return -EINVAL;
+	sonde_probes_collect(&session->loaded->probes, true);
+	for (i = 0; i < query->count; i++, to += query->entry_size) {
+		const struct sonde_probe *probe =
+			&run->probes[query->first + i];
+		struct sonde_probe_status status = {
+			.handled = handled(run, probe->index),
+			.skipped = atomic64_read(&probe->skipped),
+			.state = READ_ONCE(probe->state),
+			.error = probe->error,
+		};
+
+		if (copy_to_user(to, &status, size) ||
+		    clear_user(to + size, query->entry_size - size))
+			return -EFAULT;
+		cond_resched();
+	}
+	return 0;
+}
+
+/* Read some rows as a handler would, since handlers may be using the array. */
+static int dump_some(struct sonde_run *run, struct sonde_array *array,
+		     u32 *cursor, u64 *rows, size_t *words)
+{
+	struct sonde_caller *caller;
+	struct sonde_hit hit;
+	int err;
+
+	if (!sonde_visit(&hit, run))
+		return -ENOMEM;
+	caller = &hit.ctx->caller;
+	/* The end of the session is no reason to give up. */
+	caller->exiting = true;
+	err = sonde_lock(caller, 0, BIT_ULL(array->lock));
+	if (err)
+		*words = 0;
+	else
+		sonde_array_dump(caller, array, cursor, rows, words);
+	sonde_caller_tidy(caller);
+	sonde_leave(&hit);
+	return 0;
+}
+
+int sonde_query_array(struct sonde_session *session, void *data)
+{
+	struct sonde_run *run = &session->loaded->run;
+	struct sonde_array_query *query = data;
+	size_t longest, room, words = 0;
+	struct sonde_array *array;
+	int err = 0;
+	u64 *rows;
+
+	if (query->zero || query->array >= run->array_count)
+		return -EINVAL;
+	array = &run->arrays[query->array];
+	longest = (array->key_words + array->value_words) * sizeof(u64);
+	if (query->size < longest)
+		return -EMSGSIZE;
+	room = min_t(size_t, query->size, max_t(size_t, longest, DUMP_BYTES));
+	rows = sonde_alloc(room);
+	if (!rows)
+		return -ENOMEM;
+	/* A turn that runs out of budget or patience keeps what it has done. */
+	while (!err && !words && query->cursor <= array->capacity) {
+		words = room / sizeof(u64);
+		err = dump_some(run, array, &query->cursor, rows, &words);
+		if (fatal_signal_pending(current))
+			err = -EINTR;
+		cond_resched();
+	}
+	query->size = words * sizeof(u64);
+	if (!err &&
+	    copy_to_user(u64_to_user_ptr(query->address), rows, query->size))
+		err = -EFAULT;
+	sonde_free(rows);
+	return err;
+}
+
+int sonde_query_file(struct sonde_session *session, void *data)
+{
+	struct sonde_file_query *query = data;
+
+	query->fd =
+		sonde_mappings_open(session->loaded->run.mappings, query->file);
+	return min(query->fd, 0);
+}

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Calls between a program's functions, and the end of a handler.
+ *
+ * A function calls another by returning here, and is entered again afterwards.
+ * So recursion takes frames from the context and nothing from the kernel stack.
+ */
+#include <linux/nospec.h>
+#include <linux/random.h>
+#include <linux/sched.h>
+
+#include "runtime/helpers.h"
+
+static size_t call_bytes(const struct sonde_limits *limits)
+{
+	return limits->maxnesting * sizeof(struct sonde_call);
+}
+
+void sonde_ctx_plan(struct sonde_layout *layout,
+		    const struct sonde_limits *limits)
+{
+	layout->ctx_bytes =
+		L1_CACHE_ALIGN(sizeof(struct sonde_ctx) + layout->frame_bytes +
+			       layout->token_bytes + call_bytes(limits));
+}
+
+void sonde_ctx_init(struct sonde_ctx *ctx, struct sonde_run *run,
+		    struct sonde_share *share)
+{
+	ctx->caller.store = &run->store;
+	ctx->caller.share = share;
+	ctx->run = run;
+	ctx->handled = share->handled;
+	ctx->cpu_ring = &share->ring;
+	ctx->max_actions = run->limits.maxaction;
+	ctx->random = get_random_u64();
+	ctx->tokens = (void *)ctx->frames + run->layout.frame_bytes;
+	ctx->calls = (void *)ctx->tokens + run->layout.token_bytes;
+}
+
+static unsigned int run_calls(struct sonde_ctx *ctx, unsigned int end)
+{
+	const struct sonde_code *code = ctx->run->code;
+	u32 function = ctx->probe->desc.handler;
+	u32 depth = 0;
+
+	ctx->frame = ctx->frames;
+	for (;;) {
+		if (end != SONDE_END_CALL) {
+			if (!depth || end >= SONDE_FAULT_ACTIONS)
+				return end;
+			function = ctx->calls[--depth].function;
+			ctx->resume = ctx->calls[depth].resume;
+			ctx->result = end;
+			ctx->frame -= code[function].frame_bytes;
+		} else if (depth == ctx->run->limits.maxnesting) {
+			ctx->result = SONDE_FAULT_NESTING;
+		} else {
+			ctx->calls[depth].function = function;
+			ctx->calls[depth++].resume = ctx->resume;
+			ctx->frame += code[function].frame_bytes;
+			ctx->resume = 0;
+			function = ctx->callee;
+		}
+		end = code[function].enter(ctx, code[function].insns);
+	}
+}
+
+void sonde_finish(struct sonde_ctx *ctx, unsigned int end)
+{
+	struct sonde_probe *probe = ctx->probe;
+
+	if (end == SONDE_END_CALL)
+		end = run_calls(ctx, end);
+	/* While the locks are held: those who wait must see a fatal fault. */
+	if (end == SONDE_END_BUSY || end == SONDE_END_CANCELLED)
+		local_dec(&ctx->handled[probe->index]);
+	if (end == SONDE_END_BUSY)
+		sonde_skip(probe, SONDE_SKIP_LOCK, 1);
+	if (end && end < SONDE_END_BUSY)
+		sonde_keep_error(ctx, end);
+
+	sonde_output_close(ctx);
+	ctx->time = 0;
+	ctx->token_at = ctx->token_end = 0;
+	sonde_caller_tidy(&ctx->caller);
+}
+
+void sonde_run_alone(struct sonde_probe *probe)
+{
+	struct sonde_ctx *ctx = probe->run->control;
+
+	ctx->task = current;
+	ctx->max_actions =
+		(long)probe->run->limits.maxaction * SONDE_CONTROL_ACTIONS;
+	ctx->caller.refills = SONDE_REFILLS;
+	sonde_lock_all(&ctx->caller);
+	sonde_handle(ctx, probe);
+}
+
+int sonde_fail(struct sonde_ctx *ctx, const u64 *text)
+{
+	sonde_str_copy(ctx->fault_text, sizeof(ctx->fault_text), text);
+	return sonde_fault(&ctx->caller, SONDE_FAULT_SCRIPT, 0);
+}
+
+int sonde_exit(struct sonde_ctx *ctx, s64 value)
+{
+	if (sonde_stop(ctx->run, SONDE_STOP_EXIT))
+		WRITE_ONCE(ctx->run->exit_value, value);
+	ctx->caller.exiting = true;
+	ctx->caller.untidy = true;
+	return 0;
+}
+
+int sonde_fault_info(struct sonde_ctx *ctx, u64 *result, u64 which)
+{
+	if (which == SONDE_FAULT_INFO_CODE)
+		*result = ctx->fault;
+	else if (which == SONDE_FAULT_INFO_VALUE)
+		*result = ctx->caller.fault_value;
+	else
+		*result = ctx->origin;
+	return 0;
+}
+
+int sonde_fault_text(struct sonde_ctx *ctx, u64 *dst)
+{
+	if (ctx->fault == SONDE_FAULT_SCRIPT)
+		return sonde_string_copy(ctx, dst, ctx->fault_text);
+	sonde_value_clear(dst, SONDE_STRING);
+	return 0;
+}
+
+/* The CPU traps on the most negative number over -1; here it wraps. */
+int sonde_div(struct sonde_ctx *ctx, s64 *result, s64 a, s64 b)
+{
+	if (!b)
+		return sonde_fault(&ctx->caller, SONDE_FAULT_DIVISION, 0);
+	*result = b == -1 ? (s64)(0 - (u64)a) : a / b;
+	return 0;
+}
+
+int sonde_mod(struct sonde_ctx *ctx, s64 *result, s64 a, s64 b)
+{
+	if (!b)
+		return sonde_fault(&ctx->caller, SONDE_FAULT_DIVISION, 0);
+	*result = b == -1 ? 0 : a % b;
+	return 0;
+}
+
+int sonde_divu(struct sonde_ctx *ctx, u64 *result, u64 a, u64 b)
+{
+	if (!b)
+		return sonde_fault(&ctx->caller, SONDE_FAULT_DIVISION, 0);
+	*result = a / b;
+	return 0;
+}
+
+int sonde_modu(struct sonde_ctx *ctx, u64 *result, u64 a, u64 b)
+{
+	if (!b)
+		return sonde_fault(&ctx->caller, SONDE_FAULT_DIVISION, 0);
+	*result = a % b;
+	return 0;
+}
+
+int sonde_number_at(struct sonde_ctx *ctx, s64 *result, const s64 *numbers,
+		    u64 count, u64 index)
+{
+	*result = index < count ? numbers[array_index_nospec(index, count)] : 0;
+	return 0;
+}

@@ -1,0 +1,287 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a running handler can see: its context, its probe and its session.
+ *
+ * A handler runs with interrupts off, so an event in an interrupt waits for it
+ * and is then handled in full. That leaves two ways to arrive on top of one: an
+ * NMI, which gets the CPU's second context, and a probe on something that the
+ * handler itself calls, which is counted as skipped. A context for each level
+ * of interrupt would double the memory for frames, and would let a handler find
+ * a lock held by the very task that it interrupted.
+ *
+ * Begin, end and error handlers have a third kind of context. They run in the
+ * ioctl's caller, preemptible, while none of the session's probes can fire.
+ */
+#ifndef SONDE_CONTEXT_H
+#define SONDE_CONTEXT_H
+
+#include <linux/irq_work.h>
+#include <linux/list.h>
+#include <asm/local.h>
+
+#include "arch/x86/anchor.h"
+#include "store/array.h"
+#include "store/ring.h"
+
+struct bpf_insn;
+struct bpf_prog;
+struct pid_namespace;
+struct pt_regs;
+struct sonde_mappings;
+struct task_struct;
+struct user_namespace;
+
+/* One translated function. It takes the context and returns as helpers do. */
+struct sonde_code {
+	unsigned int (*enter)(const void *ctx, const struct bpf_insn *insns);
+	const struct bpf_insn *insns;
+	struct bpf_prog *prog;
+	u32 frame_bytes;
+};
+
+/* What a kind of probe leaves in sonde_ctx.regs, and so where a stack starts. */
+enum sonde_frame {
+	SONDE_FRAME_NONE,
+	SONDE_FRAME_INTERRUPT, /* the interrupted code's registers */
+	SONDE_FRAME_ENTRY, /* ftrace's, at the probe's address */
+	SONDE_FRAME_INSN, /* all, at the probe's address */
+	SONDE_FRAME_RETURN, /* all, back in the caller of the probe's address */
+	SONDE_FRAME_ANCHOR, /* NULL, or a system call's; start at the anchor */
+};
+
+/**
+ * struct sonde_probe - one place and its handler
+ * @run: its session
+ * @code: its handler
+ * @next: the next probe on the same place
+ * @index: in the program's table
+ * @args: the most arguments that this probe or a next one reads
+ * @frame: enum sonde_frame
+ * @state: enum sonde_probe_state
+ * @error: why it was left out
+ * @desc: as the program gave it
+ * @address: of the probed code, if it is known
+ * @glue: with @glue_bytes, a tracepoint's own code, to leave out of stacks; 0 if
+ *	the program takes none
+ * @skipped: hits
+ */
+struct sonde_probe {
+	struct sonde_run *run;
+	struct sonde_code code;
+	struct sonde_probe *next;
+	u32 index;
+	u16 args;
+	u8 frame;
+	u8 state;
+	int error;
+	u32 glue_bytes;
+	struct sonde_probe_desc desc;
+	unsigned long address;
+	unsigned long glue;
+	atomic64_t skipped;
+};
+
+struct sonde_call {
+	u32 function;
+	u32 resume;
+};
+
+/**
+ * struct sonde_ctx - a handler's state, and the first argument of each helper
+ * @caller: first, so that generated code can pass the context to the store
+ * @probe: that fired
+ * @task: current
+ * @regs: see enum sonde_frame
+ * @handled: this CPU's count for each probe
+ * @actions: statements left
+ * @max_actions: statements at the start
+ * @outer: what sonde_busy is once this context is left
+ * @args: the probe's arguments, then its result
+ * @anchor: see enum sonde_frame
+ * @run: the session
+ * @cpu_ring: where output goes, unless the report lock is owned
+ * @ring: the one that is open
+ * @time: of this hit's records, once it has one
+ * @values: of the next record: integers, and pointers to the rest
+ * @origin: of the instruction that faulted
+ * @fault: the last that was rescued
+ * @callee: with SONDE_END_CALL, the function to run
+ * @resume: where a function goes on after a call; 0 to start it
+ * @result: of that call
+ * @frame: of the running function, unless it is the handler
+ * @calls: the functions that wait for others
+ * @tokens: the string that STR_TOKEN is cutting up
+ * @token_at: how far it has got
+ * @token_end: and its length
+ * @random: the state of RANDOM
+ * @counts: by enum sonde_count
+ * @fault_text: FAIL's string
+ * @frames: the handler's, then those of the functions that it calls
+ */
+struct sonde_ctx {
+	struct sonde_caller caller;
+	struct sonde_probe *probe;
+	struct task_struct *task;
+	struct pt_regs *regs;
+	local_t *handled;
+	long actions;
+	long max_actions;
+	u32 outer;
+	u64 args[SONDE_MAX_ARGS + 1];
+	struct sonde_anchor anchor;
+
+	struct sonde_run *run;
+	struct sonde_ring *cpu_ring;
+	struct sonde_ring *ring;
+	u64 time;
+	u64 values[SONDE_MAX_VALUES];
+
+	u32 origin;
+	u32 fault;
+	u32 callee;
+	u32 resume;
+	u32 result;
+	void *frame;
+	struct sonde_call *calls;
+
+	u64 *tokens;
+	u32 token_at;
+	u32 token_end;
+	u64 random;
+	u64 counts[SONDE_COUNTS];
+	u64 fault_text[sizeof_field(struct sonde_error, text) / sizeof(u64)];
+	u64 frames[];
+};
+
+/* The start of a CPU's share. Its contexts, counts and shards follow. */
+struct sonde_share {
+	struct sonde_ring ring;
+	struct sonde_ctx *ctx;
+	struct sonde_ctx *nested;
+	local_t *handled;
+};
+
+/* Sizes, and offsets in a share, that follow from the program. */
+struct sonde_layout {
+	size_t frame_bytes;
+	size_t token_bytes;
+	size_t ctx_bytes;
+	size_t contexts;
+	size_t handled;
+	size_t share_bytes;
+};
+
+/* What a program does that needs preparing or permitting. */
+#define SONDE_USES_TOKENS BIT(0)
+#define SONDE_USES_REGISTERS BIT(1)
+#define SONDE_USES_KERNEL_STACK BIT(2)
+#define SONDE_USES_USER_FRAMES BIT(3)
+
+/* A cache line each, so that a busy counter does not slow a flag's readers. */
+struct sonde_global {
+	atomic64_t value;
+} ____cacheline_aligned;
+
+struct sonde_error_slot {
+	bool ready;
+	struct sonde_error error;
+};
+
+/**
+ * struct sonde_run - a loaded program, and all that it works on
+ * @running: probes may fire
+ * @contexts: each CPU's first, or NULL if it has no share
+ * @uses: SONDE_USES_*
+ * @limits: as checked at the load
+ * @layout: of shares and contexts
+ * @code: for each function
+ * @arrays: with @array_count
+ * @probes: with @probe_count
+ * @mappings: with SONDE_USES_USER_FRAMES
+ * @pid_ns: the opener's
+ * @user_ns: likewise
+ * @control: the context of begin, end and error handlers
+ * @hotplug: in the list that gives CPUs their shares
+ * @shares_billed: shares that were paid for at the load
+ * @share_error: why a CPU got none
+ * @news: queued when a reader should look, or the session has stopped
+ * @report: the ring of the report lock's owner
+ * @exit_value: of the EXIT that stopped the session
+ * @skipped: hits, by cause
+ * @skipped_limited: those that count against MAXSKIPPED
+ * @errors: faults that nothing rescued
+ * @kept: the first of them
+ * @store: session locks and shares
+ */
+struct sonde_run {
+	bool running;
+	struct sonde_ctx *__percpu *contexts;
+	u32 uses;
+	struct sonde_limits limits;
+	struct sonde_layout layout;
+	struct sonde_code *code;
+	struct sonde_array *arrays;
+	struct sonde_probe *probes;
+	u32 array_count;
+	u32 probe_count;
+	struct sonde_mappings *mappings;
+	struct pid_namespace *pid_ns;
+	struct user_namespace *user_ns;
+	struct sonde_ctx *control;
+	struct hlist_node hotplug;
+	u32 shares_billed;
+	int share_error;
+
+	struct irq_work news ____cacheline_aligned;
+	struct sonde_ring report;
+	s64 exit_value;
+	atomic64_t skipped[SONDE_SKIP_CAUSES];
+	atomic64_t skipped_limited;
+	atomic64_t errors;
+	struct sonde_error_slot kept[SONDE_KEPT_ERRORS];
+	struct sonde_store store;
+};
+
+static inline void sonde_count(struct sonde_ctx *ctx, enum sonde_count what,
+			       u64 count)
+{
+	WRITE_ONCE(ctx->counts[what], ctx->counts[what] + count);
+}
+
+/* How many bytes in a ring are worth waking the reader for. */
+static inline u32 sonde_wake_level(const struct sonde_run *run,
+				   const struct sonde_ring *ring)
+{
+	return ring == &run->report ? 1 : ring->size / 4;
+}
+
+/* run.c. Any context. Stop is true for the one call that stopped the session. */
+bool sonde_stop(struct sonde_run *run, enum sonde_stop_cause cause);
+void sonde_skip(struct sonde_probe *probe, enum sonde_skip cause, u64 hits);
+void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault);
+
+/* call.c. Process context. Init takes layout.ctx_bytes of zeroed memory. */
+void sonde_ctx_plan(struct sonde_layout *layout,
+		    const struct sonde_limits *limits);
+void sonde_ctx_init(struct sonde_ctx *ctx, struct sonde_run *run,
+		    struct sonde_share *share);
+/* Run a begin, end or error handler. The caller has the session to itself. */
+void sonde_run_alone(struct sonde_probe *probe);
+
+/* Carry on after a handler's code returned @end, and tidy up. */
+void sonde_finish(struct sonde_ctx *ctx, unsigned int end);
+
+/* Run a probe's handler, in a context that is filled in for the hit. */
+static __always_inline void sonde_handle(struct sonde_ctx *ctx,
+					 struct sonde_probe *probe)
+{
+	unsigned int end;
+
+	ctx->probe = probe;
+	local_inc(&ctx->handled[probe->index]);
+	end = probe->code.enter(ctx, probe->code.insns);
+	if (unlikely(end | ctx->caller.untidy))
+		sonde_finish(ctx, end);
+}
+
+#endif

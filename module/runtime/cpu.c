@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpuhotplug.h>
+#include <linux/mm.h>
+#include <linux/percpu.h>
+
+#include "runtime/cpu.h"
+#include "runtime/memory.h"
+
+#define CONTEXTS 2
+
+static enum cpuhp_state prepare_state;
+
+void sonde_shares_plan(struct sonde_run *run)
+{
+	struct sonde_layout *layout = &run->layout;
+
+	sonde_ctx_plan(layout, &run->limits);
+	layout->contexts = L1_CACHE_ALIGN(layout->share_bytes);
+	layout->handled = layout->contexts + CONTEXTS * layout->ctx_bytes;
+	layout->share_bytes =
+		layout->handled + run->probe_count * sizeof(local_t);
+}
+
+u64 sonde_ring_cost(u32 size)
+{
+	return sonde_alloc_bytes(PAGE_SIZE + size);
+}
+
+u64 sonde_share_cost(const struct sonde_run *run)
+{
+	return sonde_alloc_bytes(run->layout.share_bytes) +
+	       sonde_ring_cost(run->limits.ring_bytes);
+}
+
+static int ring_create(struct sonde_ring *ring, u32 size, int node)
+{
+	ring->header = sonde_alloc_node(PAGE_SIZE + size, node);
+	if (!ring->header)
+		return -ENOMEM;
+	ring->data = (void *)ring->header + PAGE_SIZE;
+	ring->size = size;
+	return 0;
+}
+
+static struct sonde_share *share_create(struct sonde_run *run, int node)
+{
+	const struct sonde_layout *layout = &run->layout;
+	struct sonde_share *share = sonde_alloc_node(layout->share_bytes, node);
+
+	if (!share)
+		return NULL;
+	if (ring_create(&share->ring, run->limits.ring_bytes, node)) {
+		sonde_free(share);
+		return NULL;
+	}
+	share->handled = (void *)share + layout->handled;
+	share->ctx = (void *)share + layout->contexts;
+	share->nested = (void *)share->ctx + layout->ctx_bytes;
+	sonde_ctx_init(share->ctx, run, share);
+	sonde_ctx_init(share->nested, run, share);
+	share->nested->caller.nested = true;
+	return share;
+}
+
+static int add_share(struct sonde_run *run, unsigned int cpu)
+{
+	u32 count = run->store.share_count, i;
+	u64 cost = count < run->shares_billed ? 0 : sonde_share_cost(run);
+	struct sonde_share *share;
+
+	if (!sonde_memory_charge(cost))
+		return -EDQUOT;
+	share = share_create(run, cpu_to_node(cpu));
+	if (!share) {
+		sonde_memory_refund(cost);
+		return -ENOMEM;
+	}
+	run->store.shares[count] = share;
+	smp_store_release(&run->store.share_count, count + 1);
+	for (i = 0; i < run->array_count; i++)
+		sonde_array_admit_share(&run->arrays[i]);
+	WRITE_ONCE(*per_cpu_ptr(run->contexts, cpu), share->ctx);
+	return 0;
+}
+
+/* A tracer must not keep a CPU offline, so this never fails. */
+static int prepare_cpu(unsigned int cpu, struct hlist_node *node)
+{
+	struct sonde_run *run = container_of(node, struct sonde_run, hotplug);
+	int err;
+
+	if (*per_cpu_ptr(run->contexts, cpu))
+		return 0;
+	err = add_share(run, cpu);
+	if (err)
+		WRITE_ONCE(run->share_error, err);
+	return 0;
+}
+
+int sonde_shares_create(struct sonde_run *run, u32 billed)
+{
+	int err;
+
+	run->shares_billed = billed;
+	run->contexts =
+		alloc_percpu_gfp(struct sonde_ctx *, GFP_KERNEL | __GFP_NOWARN);
+	run->store.shares = sonde_alloc(nr_cpu_ids * sizeof(void *));
+	run->control = sonde_alloc(run->layout.ctx_bytes);
+	if (!run->contexts || !run->store.shares || !run->control ||
+	    ring_create(&run->report, run->limits.report_bytes, NUMA_NO_NODE))
+		return -ENOMEM;
+	err = cpuhp_state_add_instance(prepare_state, &run->hotplug) ?:
+		      READ_ONCE(run->share_error);
+	if (err)
+		return err;
+	/* Running alone, it can borrow any CPU's shards and counts. */
+	sonde_ctx_init(run->control, run, run->store.shares[0]);
+	return 0;
+}
+
+void sonde_shares_destroy(struct sonde_run *run)
+{
+	u32 i;
+
+	if (!hlist_unhashed(&run->hotplug))
+		cpuhp_state_remove_instance_nocalls(prepare_state,
+						    &run->hotplug);
+	for (i = 0; i < run->store.share_count; i++) {
+		struct sonde_share *share = run->store.shares[i];
+
+		sonde_free(share->ring.header);
+		sonde_free(share);
+		if (i >= run->shares_billed)
+			sonde_memory_refund(sonde_share_cost(run));
+	}
+	sonde_free(run->report.header);
+	sonde_free(run->control);
+	sonde_free(run->store.shares);
+	free_percpu(run->contexts);
+}
+
+int __init sonde_cpus_init(void)
+{
+	int state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN,
+					    "sonde:prepare", prepare_cpu, NULL);
+
+	prepare_state = state;
+	return min(state, 0);
+}
+
+void sonde_cpus_exit(void)
+{
+	cpuhp_remove_multi_state(prepare_state);
+}

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cred.h>
+#include <linux/file.h>
+#include <linux/hash.h>
+
+#include "compat/compat.h"
+#include "runtime/files.h"
+#include "uapi/sonde.h"
+
+#define FIRST_FILE (SONDE_FILE_VDSO + 1)
+
+size_t sonde_files_bytes(u32 capacity)
+{
+	return (FIRST_FILE + capacity) * sizeof(struct sonde_file) +
+	       (sizeof(u32) << order_base_2(capacity + 1));
+}
+
+void sonde_files_init(struct sonde_files *files, u32 capacity, void *memory)
+{
+	files->files = memory;
+	files->buckets = (u32 *)(files->files + FIRST_FILE + capacity);
+	files->bucket_bits = order_base_2(capacity + 1);
+	files->capacity = min_t(u32, FIRST_FILE + capacity, SONDE_MAX_FILES);
+	files->highest = FIRST_FILE - 1;
+}
+
+void sonde_files_destroy(struct sonde_files *files)
+{
+	u32 i;
+
+	for (i = FIRST_FILE; i <= files->highest; i++)
+		if (files->files[i].file)
+			fput(files->files[i].file);
+}
+
+static struct sonde_file_key key_of(const struct inode *inode)
+{
+	struct timespec64 modified = inode_get_mtime(inode);
+
+	return (struct sonde_file_key){
+		.inode = inode->i_ino,
+		.size = i_size_read(inode),
+		.modified = timespec64_to_ns(&modified),
+		.device = inode->i_sb->s_dev,
+		.generation = inode->i_generation,
+	};
+}
+
+static u32 *bucket_of(struct sonde_files *files,
+		      const struct sonde_file_key *key)
+{
+	return &files->buckets[hash_64(key->inode, files->bucket_bits)];
+}
+
+static u32 add(struct sonde_files *files, const struct sonde_file_key *key)
+{
+	u32 *bucket = bucket_of(files, key);
+	u32 number = files->free;
+
+	if (number)
+		files->free = files->files[number].chain;
+	else if (files->highest + 1 < files->capacity)
+		number = ++files->highest;
+	else
+		return 0;
+	files->files[number] =
+		(struct sonde_file){ .key = *key, .chain = *bucket };
+	*bucket = number;
+	return number;
+}
+
+u32 sonde_files_get(struct sonde_files *files, struct file *file)
+{
+	struct sonde_file_key key = key_of(file_inode(file));
+	u32 number = *bucket_of(files, &key);
+	struct sonde_file *entry;
+
+	while (number && memcmp(&files->files[number].key, &key, sizeof(key)))
+		number = files->files[number].chain;
+	number = number ?: add(files, &key);
+	if (!number)
+		return 0;
+	entry = &files->files[number];
+	if (!entry->file && !entry->opened)
+		entry->file = get_file(file);
+	entry->mappings++;
+	return number;
+}
+
+static void let_go(struct sonde_file *entry)
+{
+	if (entry->file)
+		fput(entry->file);
+	entry->file = NULL;
+}
+
+void sonde_files_put(struct sonde_files *files, u32 number)
+{
+	struct sonde_file *entry = &files->files[number];
+	u32 *at;
+
+	if (--entry->mappings)
+		return;
+	/* A handler either marks it first or finds its mapping gone. */
+	smp_mb();
+	if (READ_ONCE(entry->seen))
+		return;
+	let_go(entry);
+	for (at = bucket_of(files, &entry->key); *at != number;)
+		at = &files->files[*at].chain;
+	*at = entry->chain;
+	entry->chain = files->free;
+	files->free = number;
+}
+
+struct file *sonde_files_take(struct sonde_files *files, u32 number,
+			      struct sonde_file_key *key)
+{
+	struct sonde_file *entry;
+
+	if (number < FIRST_FILE || number > files->highest)
+		return NULL;
+	entry = &files->files[number];
+	if (!entry->file)
+		return NULL;
+	WRITE_ONCE(entry->seen, true);
+	*key = entry->key;
+	return get_file(entry->file);
+}
+
+void sonde_files_opened(struct sonde_files *files, u32 number)
+{
+	files->files[number].opened = true;
+	let_go(&files->files[number]);
+}
+
+/* Sharing the process's own open file would share its offset and its locks. */
+struct file *sonde_file_reopen(struct file *file,
+			       const struct sonde_file_key *key)
+{
+	const struct path *path = file_user_path(file);
+	struct sonde_file_key now = key_of(d_real_inode(path->dentry));
+
+	if (!S_ISREG(file_inode(file)->i_mode))
+		return ERR_PTR(-ENOEXEC);
+	if (memcmp(&now, key, sizeof(now)))
+		return ERR_PTR(-ESTALE);
+	return dentry_open(path, O_RDONLY | O_LARGEFILE, current_cred());
+}

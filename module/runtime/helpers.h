@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What generated code calls, besides the store. For handlers only.
+ *
+ * A helper takes the context and then its instruction's operands: integers by
+ * value, and what it writes, strings and stacks by address. The size of a string
+ * or stack that it writes is in caller.room. It returns 0 or a fault, and spends
+ * the part of its work that depends on its operands.
+ */
+#ifndef SONDE_HELPERS_H
+#define SONDE_HELPERS_H
+
+#include "runtime/context.h"
+#include "store/value.h"
+
+/* Work for each byte that is handled singly, and for each word otherwise. */
+#define SONDE_BYTE_WORK 6L
+#define SONDE_WORD_WORK 5L
+
+/* A string that is being appended to. What does not fit is cut. */
+struct sonde_text {
+	char *bytes;
+	u32 len;
+	u32 limit;
+};
+
+static inline struct sonde_text sonde_text_new(struct sonde_ctx *ctx, u64 *str)
+{
+	return (struct sonde_text){ (char *)str, 0, ctx->caller.room - 1 };
+}
+
+static inline struct sonde_text sonde_text_open(struct sonde_ctx *ctx, u64 *str)
+{
+	struct sonde_text text = sonde_text_new(ctx, str);
+
+	text.len = sonde_str_len(str);
+	return text;
+}
+
+static inline void sonde_text_add(struct sonde_text *text, const void *bytes,
+				  u32 len)
+{
+	len = min(len, text->limit - text->len);
+	memcpy(text->bytes + text->len, bytes, len);
+	text->len += len;
+}
+
+static inline int sonde_text_close(struct sonde_ctx *ctx,
+				   struct sonde_text *text)
+{
+	sonde_str_seal((u64 *)text->bytes, text->len);
+	return sonde_spend(&ctx->caller, text->len);
+}
+
+/* call.c */
+int sonde_fail(struct sonde_ctx *ctx, const u64 *text);
+int sonde_exit(struct sonde_ctx *ctx, s64 value);
+int sonde_fault_info(struct sonde_ctx *ctx, u64 *result, u64 which);
+int sonde_fault_text(struct sonde_ctx *ctx, u64 *dst);
+int sonde_div(struct sonde_ctx *ctx, s64 *result, s64 a, s64 b);
+int sonde_mod(struct sonde_ctx *ctx, s64 *result, s64 a, s64 b);
+int sonde_divu(struct sonde_ctx *ctx, u64 *result, u64 a, u64 b);
+int sonde_modu(struct sonde_ctx *ctx, u64 *result, u64 a, u64 b);
+int sonde_number_at(struct sonde_ctx *ctx, s64 *result, const s64 *numbers,
+		    u64 count, u64 index);
+
+/* output.c. Bit n of @strings or @stacks gives the type of ctx->values[n]. */
+int sonde_emit(struct sonde_ctx *ctx, u64 format, u64 count, u64 strings,
+	       u64 stacks);
+int sonde_emit_histogram(struct sonde_ctx *ctx, struct sonde_array *array,
+			 u64 format);
+void sonde_output_close(struct sonde_ctx *ctx);
+
+/* strings.c */
+int sonde_string_copy(struct sonde_ctx *ctx, u64 *dst, const u64 *src);
+int sonde_string_append(struct sonde_ctx *ctx, u64 *dst, const u64 *src);
+int sonde_string_length(struct sonde_ctx *ctx, u64 *result, const u64 *str);
+int sonde_string_compare(struct sonde_ctx *ctx, s64 *result, const u64 *a,
+			 const u64 *b);
+int sonde_string_slice(struct sonde_ctx *ctx, u64 *dst, const u64 *src,
+		       s64 start, s64 len);
+int sonde_string_find(struct sonde_ctx *ctx, s64 *result, const u64 *str,
+		      const u64 *part);
+int sonde_string_at(struct sonde_ctx *ctx, u64 *result, const u64 *str,
+		    u64 index);
+int sonde_string_to_int(struct sonde_ctx *ctx, u64 *result, const u64 *str,
+			u64 base);
+int sonde_string_token(struct sonde_ctx *ctx, u64 *dst, const u64 *str,
+		       const u64 *delimiters);
+int sonde_text_at(struct sonde_ctx *ctx, u64 *dst, const u64 *const *texts,
+		  u64 count, u64 index);
+/* As strtol(), for base 0 or 2 to 36. Moves @at past the number, if any. */
+u64 sonde_parse_int(const char **at, u32 base);
+
+/* format.c */
+int sonde_format_int(struct sonde_ctx *ctx, u64 *dst, u64 value, u64 spec);
+int sonde_format_str(struct sonde_ctx *ctx, u64 *dst, const u64 *src, u64 spec);
+void sonde_text_add_int(struct sonde_text *text, u64 value, u64 spec);
+
+/* task.c */
+int sonde_pid(struct sonde_ctx *ctx, u64 *result);
+int sonde_tid(struct sonde_ctx *ctx, u64 *result);
+int sonde_execname(struct sonde_ctx *ctx, u64 *dst);
+int sonde_context_item(struct sonde_ctx *ctx, u64 *result, u64 item);
+int sonde_register(struct sonde_ctx *ctx, u64 *result, u64 word);
+int sonde_user_register(struct sonde_ctx *ctx, u64 *result, u64 word);
+int sonde_clock(struct sonde_ctx *ctx, u64 *result, u64 clock);
+int sonde_random(struct sonde_ctx *ctx, u64 *result);
+/* Where the current task left user space; NULL if it has none. */
+struct pt_regs *sonde_user_regs(void);
+
+/* read.c */
+int sonde_read_kernel(struct sonde_ctx *ctx, u64 *result, u64 address,
+		      u64 size);
+int sonde_read_user(struct sonde_ctx *ctx, u64 *result, u64 address, u64 size);
+int sonde_read_kernel_str(struct sonde_ctx *ctx, u64 *dst, u64 address,
+			  u64 most);
+int sonde_read_user_str(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 most);
+
+/* stack.c */
+int sonde_kernel_stack(struct sonde_ctx *ctx, struct sonde_stack *stack);
+int sonde_user_stack(struct sonde_ctx *ctx, struct sonde_stack *stack);
+int sonde_stack_assign(struct sonde_ctx *ctx, u64 *dst, const u64 *src);
+int sonde_stack_equal(struct sonde_ctx *ctx, u64 *result, const u64 *a,
+		      const u64 *b);
+int sonde_stack_frame(struct sonde_ctx *ctx, u64 *result,
+		      const struct sonde_stack *stack, u64 index);
+int sonde_stack_text(struct sonde_ctx *ctx, u64 *dst,
+		     const struct sonde_stack *stack);
+int sonde_stack_parse(struct sonde_ctx *ctx, struct sonde_stack *stack,
+		      const u64 *str, u64 user);
+int sonde_user_frame(struct sonde_ctx *ctx, u64 *result, u64 address);
+int sonde_kernel_symbol(struct sonde_ctx *ctx, u64 *dst, u64 address,
+			u64 style);
+
+#endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Which file each process has at which address.
+ *
+ * A handler cannot ask the kernel: mmap_lock may be held by the very code that
+ * was interrupted, and not every kernel can look a mapping up without it. So a
+ * session that takes user frames keeps its own list of executable mappings.
+ *
+ * They are chained by address space, newest first, and the first match counts.
+ * An unmapped range is therefore not removed until another covers it or the
+ * process ends, which is harmless: no code runs there. Entries never leave the
+ * pool, so a handler reads without a lock and checks its chain's sequence count.
+ */
+#ifndef SONDE_MAPPINGS_H
+#define SONDE_MAPPINGS_H
+
+#include <linux/mm_types.h>
+
+#include "runtime/context.h"
+
+/* One mapping, as a handler remembers it from frame to frame. */
+struct sonde_region {
+	unsigned long start, end;
+	u64 frame; /* for @start; 0 if it has no file */
+};
+
+/* For handlers. Each gives its argument back where it knows no better. */
+u64 sonde_frame_of(struct sonde_ctx *ctx, struct sonde_region *last,
+		   u64 address);
+u64 sonde_address_of(struct sonde_ctx *ctx, u64 frame);
+
+/* For the hooks that keep the list. Not from an NMI. */
+void sonde_mappings_add(struct sonde_mappings *mappings,
+			struct vm_area_struct *vma);
+void sonde_mappings_fork(struct sonde_mappings *mappings,
+			 const struct mm_struct *parent,
+			 const struct mm_struct *child);
+void sonde_mappings_exit(struct sonde_mappings *mappings,
+			 const struct mm_struct *mm);
+
+/* Process context. */
+size_t sonde_mappings_bytes(const struct sonde_limits *limits);
+struct sonde_mappings *sonde_mappings_create(const struct sonde_limits *limits);
+void sonde_mappings_destroy(struct sonde_mappings *mappings);
+u64 sonde_mappings_lost(const struct sonde_mappings *mappings);
+/* Returns a new file descriptor, or an error. */
+int sonde_mappings_open(struct sonde_mappings *mappings, u32 file);
+
+#endif

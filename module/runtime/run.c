@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How a session learns of losses and faults, and stops. */
+#include "runtime/context.h"
+
+bool sonde_stop(struct sonde_run *run, enum sonde_stop_cause cause)
+{
+	bool first = !cmpxchg(&run->store.stop_cause, SONDE_STOP_NONE, cause);
+
+	/* Before the next line, which may itself be probed. */
+	WRITE_ONCE(run->running, false);
+	if (first)
+		irq_work_queue(&run->news);
+	return first;
+}
+
+void sonde_skip(struct sonde_probe *probe, enum sonde_skip cause, u64 hits)
+{
+	struct sonde_run *run = probe->run;
+
+	atomic64_add(hits, &probe->skipped);
+	atomic64_add(hits, &run->skipped[cause]);
+	/* These two say nothing about how the script is coping. */
+	if (cause == SONDE_SKIP_RETURN || cause == SONDE_SKIP_IDLE)
+		return;
+	if (atomic64_add_return(hits, &run->skipped_limited) >
+	    run->limits.maxskipped)
+		sonde_stop(run, SONDE_STOP_SKIPPED);
+}
+
+void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault)
+{
+	struct sonde_run *run = ctx->run;
+	u64 count = atomic64_inc_return(&run->errors);
+
+	if (count <= SONDE_KEPT_ERRORS) {
+		struct sonde_error_slot *slot = &run->kept[count - 1];
+
+		slot->error.fault = fault;
+		slot->error.origin = ctx->origin;
+		slot->error.probe = ctx->probe->index;
+		slot->error.value = ctx->caller.fault_value;
+		if (fault == SONDE_FAULT_SCRIPT)
+			memcpy(slot->error.text, ctx->fault_text,
+			       strlen((char *)ctx->fault_text));
+		smp_store_release(&slot->ready, true);
+	}
+	if (count <= run->limits.maxerrors)
+		return;
+	sonde_stop(run, SONDE_STOP_ERRORS);
+	/* A session fails even if it was already on its way out. */
+	WRITE_ONCE(run->store.stop_cause, SONDE_STOP_ERRORS);
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Who and where a hit came from, and when. */
+#include <linux/cred.h>
+#include <linux/jiffies.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched.h>
+#include <linux/timex.h>
+#include <asm/syscall.h>
+
+#include "arch/x86/arch.h"
+#include "runtime/helpers.h"
+
+int sonde_pid(struct sonde_ctx *ctx, u64 *result)
+{
+	*result = task_tgid_nr_ns(current, ctx->run->pid_ns);
+	return 0;
+}
+
+int sonde_tid(struct sonde_ctx *ctx, u64 *result)
+{
+	*result = task_pid_nr_ns(current, ctx->run->pid_ns);
+	return 0;
+}
+
+int sonde_execname(struct sonde_ctx *ctx, u64 *dst)
+{
+	struct sonde_text text = sonde_text_new(ctx, dst);
+
+	sonde_text_add(&text, current->comm,
+		       strnlen(current->comm, TASK_COMM_LEN - 1));
+	return sonde_text_close(ctx, &text);
+}
+
+struct pt_regs *sonde_user_regs(void)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	/* The kernel's workers in a process have an mm, and an ip of 0. */
+	if (!current->mm || (current->flags & PF_KTHREAD) || !user_mode(regs) ||
+	    !instruction_pointer(regs))
+		return NULL;
+	return regs;
+}
+
+static unsigned long hit_address(const struct sonde_ctx *ctx)
+{
+	if (ctx->probe->frame == SONDE_FRAME_INTERRUPT && ctx->regs)
+		return instruction_pointer(ctx->regs);
+	return ctx->probe->address;
+}
+
+static bool hit_user_mode(const struct sonde_ctx *ctx)
+{
+	return ctx->probe->frame == SONDE_FRAME_INTERRUPT && ctx->regs &&
+	       user_mode(ctx->regs);
+}
+
+static u64 parent_item(const struct sonde_ctx *ctx, bool pid)
+{
+	struct task_struct *parent = NULL;
+	u64 result = 0;
+
+	rcu_read_lock();
+	/* A task that has been reaped no longer keeps its parent. */
+	if (pid_alive(current) || is_idle_task(current))
+		parent = rcu_dereference(current->real_parent);
+	if (parent && pid)
+		result = task_tgid_nr_ns(parent, ctx->run->pid_ns);
+	else
+		result = (unsigned long)parent;
+	rcu_read_unlock();
+	return result;
+}
+
+static u64 syscall_item(struct pt_regs *user, bool compat)
+{
+	long nr = user ? syscall_get_nr(current, user) : -1;
+
+	if (!compat)
+		return max(nr, -1L);
+	return nr >= 0 ? sonde_compat_syscall() :
+			 user && sonde_compat_regs(user);
+}
+
+int sonde_context_item(struct sonde_ctx *ctx, u64 *result, u64 item)
+{
+	struct user_namespace *ns = ctx->run->user_ns;
+	struct pt_regs *user;
+
+	switch (item) {
+	case SONDE_CONTEXT_CPU:
+		*result = raw_smp_processor_id();
+		break;
+	case SONDE_CONTEXT_PPID:
+	case SONDE_CONTEXT_PARENT:
+		*result = parent_item(ctx, item == SONDE_CONTEXT_PPID);
+		break;
+	case SONDE_CONTEXT_UID:
+		*result = from_kuid_munged(ns, current_uid());
+		break;
+	case SONDE_CONTEXT_EUID:
+		*result = from_kuid_munged(ns, current_euid());
+		break;
+	case SONDE_CONTEXT_GID:
+		*result = from_kgid_munged(ns, current_gid());
+		break;
+	case SONDE_CONTEXT_EGID:
+		*result = from_kgid_munged(ns, current_egid());
+		break;
+	case SONDE_CONTEXT_USER_MODE:
+		*result = hit_user_mode(ctx);
+		break;
+	case SONDE_CONTEXT_ADDRESS:
+		*result = hit_address(ctx);
+		break;
+	case SONDE_CONTEXT_USER_ADDRESS:
+		user = sonde_user_regs();
+		*result = user ? instruction_pointer(user) : 0;
+		break;
+	default:
+		*result = syscall_item(sonde_user_regs(),
+				       item == SONDE_CONTEXT_COMPAT);
+	}
+	return 0;
+}
+
+static int read_register(struct sonde_ctx *ctx, u64 *result,
+			 const struct pt_regs *regs, u64 word)
+{
+	if (!regs)
+		return sonde_fault(&ctx->caller, SONDE_FAULT_NO_REGISTERS, 0);
+	*result = ((const unsigned long *)regs)[word];
+	return 0;
+}
+
+int sonde_register(struct sonde_ctx *ctx, u64 *result, u64 word)
+{
+	return read_register(ctx, result, ctx->regs, word);
+}
+
+int sonde_user_register(struct sonde_ctx *ctx, u64 *result, u64 word)
+{
+	return read_register(ctx, result, sonde_user_regs(), word);
+}
+
+/* The "fast" clocks are the ones that work while the timekeeper is updated. */
+int sonde_clock(struct sonde_ctx *ctx, u64 *result, u64 clock)
+{
+	switch (clock) {
+	case SONDE_CLOCK_MONOTONIC:
+		*result = ktime_get_mono_fast_ns();
+		break;
+	case SONDE_CLOCK_REAL:
+		*result = ktime_get_real_fast_ns();
+		break;
+	case SONDE_CLOCK_CYCLES:
+		*result = get_cycles();
+		break;
+	default:
+		*result = get_jiffies_64();
+	}
+	return 0;
+}
+
+/* SplitMix64. The kernel's generators take locks. */
+int sonde_random(struct sonde_ctx *ctx, u64 *result)
+{
+	u64 x = ctx->random += 0x9e3779b97f4a7c15;
+
+	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+	x = (x ^ x >> 27) * 0x94d049bb133111eb;
+	*result = x ^ x >> 31;
+	return 0;
+}

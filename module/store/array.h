@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Arrays. For handlers, unless a function says otherwise.
+ *
+ * One index maps a key to a row's number, so a key is stored once however many
+ * CPUs there are. A row's value is in the array's view.
+ *
+ * A shared array is just that, under the index's lock.
+ *
+ * A per-CPU array also has a shard on each CPU: what that CPU has added to each
+ * row, and a dirty bit. A hit takes its own shard's lock, reads the index, and
+ * writes nothing that another CPU reads often. It needs no index lock, since a
+ * row is linked with one store, and unlinked only under all the shards' locks.
+ * The view belongs to the owner of the array's session lock, who moves the
+ * dirty values into it once and then works without stalling anybody. Deleting
+ * clears the view's value and frees the row only if it is clean, so what came
+ * after the move is kept for the next owner.
+ *
+ * A whole table on each CPU would need no index lock at all, but would store
+ * every key on every CPU: some hundred times the memory, for keys like stacks.
+ */
+#ifndef SONDE_ARRAY_H
+#define SONDE_ARRAY_H
+
+#include "store/lock.h"
+#include "store/stat.h"
+
+/*
+ * In a key, integers and strings of one unit come first and by value. Longer
+ * columns follow: in a row by value, and in sonde_caller.key as pointers.
+ */
+struct sonde_column {
+	struct sonde_type type;
+	u32 word; /* in a row's key */
+	u16 argument; /* in sonde_caller.key */
+	bool by_value;
+};
+
+struct sonde_walk;
+
+/* Rows are numbered from 1, so that zeroed memory is an empty array. */
+struct sonde_array {
+	u64 seed[2];
+	u32 *buckets;
+	void *rows;
+	size_t row_bytes;
+	size_t shard; /* offsets in a CPU's share */
+	size_t shard_values;
+	u32 bucket_shift;
+	u32 fixed_words; /* of the columns that go by value */
+	struct sonde_stat stat;
+
+	u32 number;
+	u32 capacity;
+	u32 flags;
+	u32 lock;
+	struct sonde_type value;
+	u32 value_words;
+	u32 key_words;
+	u32 walk_count;
+	u32 column_count;
+	struct sonde_column columns[SONDE_MAX_KEYS];
+	struct sonde_link *links;
+	u64 *view;
+	void *walks;
+
+	struct sonde_spin index_lock ____cacheline_aligned;
+	u32 count; /* rows in the index */
+	u32 highest; /* row ever used */
+	u32 free; /* first of a chain of freed rows */
+	u64 view_turn; /* of the session lock, when the view was last made */
+};
+
+/*
+ * Process context. Plan gives the bytes that the array needs, and lays its
+ * shard out at the end of @share_bytes. Init takes that much zeroed memory.
+ */
+size_t sonde_array_plan(struct sonde_array *array, u32 number,
+			const struct sonde_array_desc *desc,
+			size_t *share_bytes);
+void sonde_array_init(struct sonde_array *array, void *memory);
+/* Process context: call after adding a share, and before anybody uses it. */
+void sonde_array_admit_share(struct sonde_array *array);
+
+typedef int sonde_adder(struct sonde_caller *caller, struct sonde_array *array,
+			s64 value);
+sonde_adder sonde_array_add;
+/* The cheapest function that does to this array what sonde_array_add() does. */
+sonde_adder *sonde_array_adder(const struct sonde_array *array);
+
+int sonde_array_get(struct sonde_caller *caller, struct sonde_array *array,
+		    u64 *value);
+/* @value is an integer, or points to a string or a stack. */
+int sonde_array_set(struct sonde_caller *caller, struct sonde_array *array,
+		    u64 value);
+int sonde_array_has(struct sonde_caller *caller, struct sonde_array *array,
+		    u64 *result);
+int sonde_array_delete(struct sonde_caller *caller, struct sonde_array *array);
+int sonde_array_clear(struct sonde_caller *caller, struct sonde_array *array);
+int sonde_array_field(struct sonde_caller *caller, struct sonde_array *array,
+		      u64 *result, u64 field);
+int sonde_array_bucket(struct sonde_caller *caller, struct sonde_array *array,
+		       u64 *result, u64 bucket);
+
+/*
+ * The key's value, or NULL, for the caller to read until sonde_array_release().
+ * Nothing is held after an error.
+ */
+int sonde_array_hold(struct sonde_caller *caller, struct sonde_array *array,
+		     const u64 **value);
+void sonde_array_release(struct sonde_array *array);
+
+int sonde_walk_start(struct sonde_caller *caller, struct sonde_array *array,
+		     u64 number, u64 sort, s64 limit);
+int sonde_walk_next(struct sonde_caller *caller, struct sonde_array *array,
+		    u64 number, u64 *more);
+int sonde_walk_key(struct sonde_caller *caller, struct sonde_array *array,
+		   u64 number, u64 column, u64 *key);
+
+/*
+ * Write whole rows to @out, as SONDE_IOC_ARRAY gives them, from @cursor on and
+ * for as long as the longest possible one fits in @words. Both are updated:
+ * @words to those written, and @cursor to above the capacity at the end.
+ */
+int sonde_array_dump(struct sonde_caller *caller, struct sonde_array *array,
+		     u32 *cursor, u64 *out, size_t *words);
+
+#endif

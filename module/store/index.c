@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An array's layout, and its hash table from keys to rows. */
+#include <linux/bitops.h>
+#include <linux/log2.h>
+#include <linux/random.h>
+#include <linux/sched.h>
+
+#include "store/index.h"
+
+#define LOOKUP_WORK 100
+#define CHAIN_WORK 12
+#define WORD_WORK 6
+
+static bool goes_by_value(struct sonde_type type)
+{
+	return type.kind == SONDE_INT ||
+	       (type.kind == SONDE_STRING && type.size <= SONDE_STRING_UNIT);
+}
+
+static void plan_columns(struct sonde_array *array,
+			 const struct sonde_array_desc *desc, bool by_value)
+{
+	u32 argument = array->key_words;
+	u32 i;
+
+	for (i = 0; i < desc->columns; i++) {
+		struct sonde_column *column = &array->columns[i];
+		u32 words = sonde_type_words(desc->keys[i]);
+
+		if (goes_by_value(desc->keys[i]) != by_value)
+			continue;
+		column->type = desc->keys[i];
+		column->by_value = by_value;
+		column->word = array->key_words;
+		column->argument = argument;
+		array->key_words += words;
+		argument += by_value ? words : 1;
+	}
+}
+
+/* The next @bytes of a block, on a cache line of their own. */
+static size_t carve(size_t *end, size_t bytes)
+{
+	size_t start = L1_CACHE_ALIGN(*end);
+
+	*end = start + bytes;
+	return start;
+}
+
+/* Returns the size of the array's memory, and points into it if it is given. */
+static size_t lay_out(struct sonde_array *array, void *memory)
+{
+	size_t rows = array->capacity + 1, size = 0;
+	size_t buckets =
+		carve(&size, sizeof(u32) << (32 - array->bucket_shift));
+	size_t keys = carve(&size, rows * array->row_bytes);
+	size_t links = carve(&size, rows * sizeof(*array->links));
+	size_t view = carve(&size, rows * array->value_words * sizeof(u64));
+	size_t walks =
+		carve(&size, array->walk_count * sonde_walk_bytes(array));
+
+	if (memory) {
+		array->buckets = memory + buckets;
+		array->rows = memory + keys;
+		array->links = memory + links;
+		array->view = memory + view;
+		array->walks = memory + walks;
+	}
+	return L1_CACHE_ALIGN(size);
+}
+
+size_t sonde_array_plan(struct sonde_array *array, u32 number,
+			const struct sonde_array_desc *desc,
+			size_t *share_bytes)
+{
+	size_t rows = desc->rows + 1;
+
+	array->number = number;
+	array->capacity = desc->rows;
+	array->flags = desc->flags;
+	array->lock = desc->lock;
+	array->walk_count = desc->walks;
+	array->bucket_shift = 32 - order_base_2(2 * desc->rows);
+
+	array->column_count = desc->columns;
+	plan_columns(array, desc, true);
+	array->fixed_words = array->key_words;
+	plan_columns(array, desc, false);
+	array->row_bytes =
+		sizeof(struct sonde_row) + array->key_words * sizeof(u64);
+
+	sonde_stat_init(&array->stat, desc);
+	array->value = desc->value;
+	array->value_words = desc->value.kind == SONDE_STAT ?
+				     array->stat.words :
+				     sonde_type_words(desc->value);
+
+	if (sonde_is_percpu(array)) {
+		size_t dirty = BITS_TO_LONGS(rows) * sizeof(long);
+
+		array->shard =
+			carve(share_bytes, sizeof(struct sonde_shard) + dirty);
+		array->shard_values = carve(
+			share_bytes, rows * array->value_words * sizeof(u64));
+	}
+	return lay_out(array, NULL);
+}
+
+void sonde_array_init(struct sonde_array *array, void *memory)
+{
+	lay_out(array, memory);
+	array->seed[0] = get_random_u64();
+	array->seed[1] = get_random_u64() | 1;
+}
+
+/* Whoever is freeing rows without the new shard's lock finishes first. */
+void sonde_array_admit_share(struct sonde_array *array)
+{
+	smp_mb(); /* a later holder of the lock sees the new share */
+	while (atomic_read_acquire(&array->index_lock.taken))
+		cond_resched();
+}
+
+static const u64 *long_key(const struct sonde_lookup *lookup,
+			   const struct sonde_column *column, u32 *words)
+{
+	const u64 *key = (const u64 *)lookup->caller->key[column->argument];
+
+	*words = column->type.kind == SONDE_STRING ? sonde_str_words(key) :
+						     sonde_stack_words(key);
+	return key;
+}
+
+#define for_each_long_column(column, array)                               \
+	for (column = (array)->columns;                                   \
+	     column < (array)->columns + (array)->column_count; column++) \
+		if (!column->by_value)
+
+void sonde_lookup_init(struct sonde_lookup *lookup, struct sonde_caller *caller,
+		       struct sonde_array *array)
+{
+	u64 hash = sonde_hash_words(array, array->seed[0], caller->key,
+				    array->fixed_words);
+	const struct sonde_column *column;
+	u32 words;
+
+	lookup->caller = caller;
+	lookup->array = array;
+	lookup->words = array->fixed_words;
+	for_each_long_column(column, array) {
+		const u64 *key = long_key(lookup, column, &words);
+
+		hash = sonde_hash_words(array, hash, key, words);
+		lookup->words += words;
+	}
+	lookup->hash = hash >> 32;
+	/* Hashing, and the copy that an insert makes. */
+	caller->work -= LOOKUP_WORK + 2L * WORD_WORK * lookup->words;
+}
+
+/* A string's or a stack's words tell its length, so a prefix never matches. */
+static bool matches(const struct sonde_lookup *lookup,
+		    const struct sonde_row *row)
+{
+	const struct sonde_array *array = lookup->array;
+	const struct sonde_column *column;
+	u32 words;
+
+	if (!sonde_words_equal(lookup->caller->key, row->key,
+			       array->fixed_words))
+		return false;
+	for_each_long_column(column, array) {
+		const u64 *key = long_key(lookup, column, &words);
+
+		if (!sonde_words_equal(key, row->key + column->word, words))
+			return false;
+	}
+	return true;
+}
+
+int sonde_index_find(struct sonde_lookup *lookup)
+{
+	struct sonde_array *array = lookup->array;
+	struct sonde_caller *caller = lookup->caller;
+
+	/* Pairs with the release in sonde_index_insert(). */
+	lookup->row = smp_load_acquire(sonde_bucket(array, lookup->hash));
+	while (lookup->row) {
+		const struct sonde_row *row = sonde_row(array, lookup->row);
+		int err = sonde_spend(caller, CHAIN_WORK);
+
+		if (err)
+			return err;
+		if (row->hash == lookup->hash) {
+			caller->work -= (long)WORD_WORK * lookup->words;
+			if (matches(lookup, row))
+				break;
+		}
+		lookup->row = row->chain;
+	}
+	return sonde_spend(caller, 0);
+}
+
+static u32 take_row(struct sonde_array *array)
+{
+	u32 row = array->free;
+
+	if (row) {
+		array->free = sonde_row(array, row)->chain;
+		return row;
+	}
+	if (array->highest == array->capacity)
+		return 0;
+	WRITE_ONCE(array->highest, array->highest + 1);
+	return array->highest;
+}
+
+bool sonde_index_insert(struct sonde_lookup *lookup)
+{
+	struct sonde_array *array = lookup->array;
+	u32 *bucket = sonde_bucket(array, lookup->hash);
+	struct sonde_link *links = array->links;
+	const struct sonde_column *column;
+	u32 number = take_row(array), i;
+	struct sonde_row *row = sonde_row(array, number);
+
+	if (!number)
+		return false;
+	for (i = 0; i < array->fixed_words; i++)
+		row->key[i] = lookup->caller->key[i];
+	for_each_long_column(column, array)
+		sonde_value_copy(row->key + column->word, column->type.kind,
+				 column->type.size,
+				 (u64 *)lookup->caller->key[column->argument]);
+	row->hash = lookup->hash;
+	row->chain = *bucket;
+
+	links[number].older = links[0].older;
+	WRITE_ONCE(links[number].newer, 0);
+	/* Lookups and the view's owner follow these two without the lock. */
+	smp_store_release(&links[links[0].older].newer, number);
+	smp_store_release(bucket, number);
+	links[0].older = number;
+	WRITE_ONCE(array->count, array->count + 1);
+	lookup->row = number;
+	return true;
+}
+
+int sonde_index_remove(struct sonde_caller *caller, struct sonde_array *array,
+		       u32 number)
+{
+	struct sonde_row *row = sonde_row(array, number);
+	struct sonde_link *link = &array->links[number];
+	u32 *at = sonde_bucket(array, row->hash);
+
+	while (*at != number) {
+		int err = sonde_spend(caller, CHAIN_WORK);
+
+		if (err)
+			return err;
+		at = &sonde_row(array, *at)->chain;
+	}
+	*at = row->chain;
+	WRITE_ONCE(array->links[link->older].newer, link->newer);
+	array->links[link->newer].older = link->older;
+	row->chain = array->free;
+	array->free = number;
+	WRITE_ONCE(array->count, array->count - 1);
+	return 0;
+}

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of an array, for the files of this folder. See array.h. */
+#ifndef SONDE_INDEX_H
+#define SONDE_INDEX_H
+
+#include "store/array.h"
+#include "store/value.h"
+
+/* What a hit reads. It does not change while the row is in the index. */
+struct sonde_row {
+	u32 chain;
+	u32 hash;
+	u64 key[];
+};
+
+/* The rows in the index form a ring by age, through row 0. */
+struct sonde_link {
+	u32 older, newer;
+	bool live; /* the view has it */
+};
+
+struct sonde_shard {
+	struct sonde_spin lock;
+	unsigned long dirty[];
+};
+
+struct sonde_walk_entry {
+	s64 rank;
+	u32 row;
+	u32 age;
+};
+
+struct sonde_walk {
+	u32 count;
+	u32 next;
+	u32 row;
+	struct sonde_walk_entry entries[];
+};
+
+static inline size_t sonde_walk_bytes(const struct sonde_array *array)
+{
+	return sizeof(struct sonde_walk) +
+	       array->capacity * sizeof(struct sonde_walk_entry);
+}
+
+static inline bool sonde_is_percpu(const struct sonde_array *array)
+{
+	return array->flags & SONDE_ARRAY_PERCPU;
+}
+
+static inline struct sonde_row *sonde_row(const struct sonde_array *array,
+					  u32 row)
+{
+	return array->rows + row * array->row_bytes;
+}
+
+static inline u64 *sonde_view_value(const struct sonde_array *array, u32 row)
+{
+	return array->view + (size_t)row * array->value_words;
+}
+
+static inline struct sonde_shard *sonde_shard(const struct sonde_array *array,
+					      void *share)
+{
+	return share + array->shard;
+}
+
+static __always_inline u64 *sonde_shard_value(const struct sonde_array *array,
+					      void *share, u32 row, u32 words)
+{
+	return (u64 *)(share + array->shard_values) + (size_t)row * words;
+}
+
+/* The seeds are secret, so a traced process cannot choose keys that collide. */
+static __always_inline u64 sonde_hash_words(const struct sonde_array *array,
+					    u64 hash, const u64 *words,
+					    u32 count)
+{
+	u32 i;
+
+	for (i = 0; i < count; i += 2) {
+		u64 second = i + 1 < count ? words[i + 1] : 0;
+		unsigned __int128 product = hash ^ words[i];
+
+		product *= second ^ array->seed[1];
+		hash = (u64)product ^ (u64)(product >> 64);
+	}
+	return hash;
+}
+
+static inline u32 *sonde_bucket(const struct sonde_array *array, u32 hash)
+{
+	return array->buckets + (hash >> array->bucket_shift);
+}
+
+/* The caller's key, and what is known of it. */
+struct sonde_lookup {
+	struct sonde_caller *caller;
+	struct sonde_array *array;
+	u32 hash;
+	u32 words; /* that a comparison may read */
+	u32 row; /* 0 if absent */
+};
+
+void sonde_lookup_init(struct sonde_lookup *lookup, struct sonde_caller *caller,
+		       struct sonde_array *array);
+/* Needs the index lock; or, if per-CPU, a shard's lock or the view. */
+int sonde_index_find(struct sonde_lookup *lookup);
+/* These need the index lock. Insert is for an absent key, and false if full. */
+bool sonde_index_insert(struct sonde_lookup *lookup);
+int sonde_index_remove(struct sonde_caller *caller, struct sonde_array *array,
+		       u32 row);
+
+/* Whether the caller has made the view of a per-CPU array. */
+static inline bool sonde_has_view(const struct sonde_caller *caller,
+				  const struct sonde_array *array)
+{
+	return (caller->owned & BIT_ULL(array->lock)) &&
+	       array->view_turn == caller->store->locks[array->lock].turn;
+}
+
+/* Check that the caller owns the array, and make its view if it has shards. */
+int sonde_view_open(struct sonde_caller *caller, struct sonde_array *array);
+void sonde_view_erase(struct sonde_array *array, u32 row);
+/* Free a row of a per-CPU array that was erased, unless it is dirty. */
+int sonde_view_reclaim(struct sonde_caller *caller, struct sonde_array *array,
+		       u32 row);
+
+#endif

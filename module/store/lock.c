@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/bitops.h>
+#include <linux/sched/signal.h>
+
+#include "store/lock.h"
+
+/* The rest of a session lock's state counts those that share it. */
+#define OWNED (1 << 30)
+#define WANTED (1 << 29) /* keeps new sharers out, lest they starve an owner */
+
+#define LOCK_WORK 40
+
+int sonde_refill(struct sonde_caller *caller)
+{
+	if (!caller->refills || fatal_signal_pending(current))
+		return SONDE_FAULT_WORK;
+	caller->refills--;
+	caller->work = SONDE_WORK;
+	cond_resched();
+	return 0;
+}
+
+int sonde_wait(struct sonde_caller *caller)
+{
+	if (caller->nested || caller->waited >= SONDE_PATIENCE)
+		return SONDE_END_BUSY;
+	caller->untidy = true;
+	caller->waited++;
+	cpu_relax();
+	return 0;
+}
+
+int sonde_spin_contend(struct sonde_caller *caller, struct sonde_spin *lock)
+{
+	int err;
+
+	do {
+		err = sonde_wait(caller);
+	} while (!err && (atomic_read(&lock->taken) || !sonde_spin_try(lock)));
+	return err;
+}
+
+static bool cancelled(const struct sonde_caller *caller)
+{
+	return READ_ONCE(caller->store->stop_cause) && !caller->exiting;
+}
+
+static bool try_lock(struct sonde_session_lock *lock, bool own)
+{
+	int state = atomic_read(&lock->state);
+
+	if (!own)
+		return !(state & (OWNED | WANTED)) &&
+		       atomic_try_cmpxchg_acquire(&lock->state, &state,
+						  state + 1);
+	if (!(state & ~WANTED))
+		return atomic_try_cmpxchg_acquire(&lock->state, &state, OWNED);
+	if (!(state & WANTED))
+		atomic_or(WANTED, &lock->state);
+	return false;
+}
+
+static int take(struct sonde_caller *caller, u32 number, bool own)
+{
+	struct sonde_session_lock *lock = &caller->store->locks[number];
+
+	while (!try_lock(lock, own)) {
+		int err = cancelled(caller) ? SONDE_END_CANCELLED :
+					      sonde_wait(caller);
+
+		if (err) {
+			/* Whoever else wants it says so again. */
+			if (own)
+				atomic_andnot(WANTED, &lock->state);
+			return err;
+		}
+	}
+	if (own) {
+		WRITE_ONCE(lock->turn, lock->turn + 1);
+		caller->owned |= BIT_ULL(number);
+	} else {
+		caller->shared |= BIT_ULL(number);
+	}
+	return 0;
+}
+
+int sonde_lock(struct sonde_caller *caller, u64 share, u64 own)
+{
+	u64 held = caller->owned | caller->shared;
+	u64 wanted = share | own;
+
+	if (held) {
+		if ((own & ~caller->owned) || (share & ~held))
+			return SONDE_FAULT_LOCKING;
+		return 0;
+	}
+	caller->untidy = true;
+	for (; wanted; wanted &= wanted - 1) {
+		u32 number = __ffs64(wanted);
+		int err = take(caller, number, own & BIT_ULL(number));
+
+		if (err)
+			return err;
+		caller->work -= LOCK_WORK;
+	}
+	/* The last owner may have printed the final report and called exit. */
+	return cancelled(caller) ? SONDE_END_CANCELLED : 0;
+}
+
+void sonde_lock_all(struct sonde_caller *caller)
+{
+	u32 i;
+
+	for (i = 0; i < SONDE_LOCKS; i++)
+		caller->store->locks[i].turn++;
+	caller->owned = ~0ull;
+	caller->untidy = true;
+}
+
+void sonde_outwait(struct sonde_caller *caller, u32 number)
+{
+	struct sonde_session_lock *lock = &caller->store->locks[number];
+	u64 turn = READ_ONCE(lock->turn);
+
+	if (caller->owned & BIT_ULL(number))
+		return;
+	while ((atomic_read_acquire(&lock->state) & OWNED) &&
+	       READ_ONCE(lock->turn) == turn && !sonde_wait(caller))
+		;
+}
+
+void sonde_caller_tidy(struct sonde_caller *caller)
+{
+	struct sonde_session_lock *locks = caller->store->locks;
+
+	for (; caller->owned; caller->owned &= caller->owned - 1)
+		atomic_fetch_andnot_release(
+			OWNED, &locks[__ffs64(caller->owned)].state);
+	for (; caller->shared; caller->shared &= caller->shared - 1)
+		atomic_fetch_sub_release(1,
+					 &locks[__ffs64(caller->shared)].state);
+	caller->waited = 0;
+	caller->exiting = false;
+	caller->untidy = false;
+}

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Budgets and locks: what keeps a handler's time bounded.
+ *
+ * A handler runs with interrupts off, or alone in its session. It cannot use
+ * the kernel's spin locks: they may be probed, and they wait for ever. These
+ * are inline, and give up when the caller's patience is spent.
+ *
+ * Lock order:
+ *	session locks, by number
+ *	  one array's shard locks, by share
+ *	    that array's index lock
+ */
+#ifndef SONDE_LOCK_H
+#define SONDE_LOCK_H
+
+#include <linux/atomic.h>
+#include <linux/cache.h>
+#include <linux/kernel.h>
+
+#include "uapi/sonde.h"
+
+/*
+ * Work is counted in units of about one machine instruction, never by a clock,
+ * so that a script that passes on a quiet host also passes on a busy one.
+ */
+#define SONDE_WORK 50000000L
+/* A handler that runs alone can be preempted, and gets this many budgets. */
+#define SONDE_REFILLS 400
+/* Turns of a spin loop, for all the waits of one hit. */
+#define SONDE_PATIENCE (1 << 21)
+
+/* Functions that running code calls return 0, an enum sonde_fault, or: */
+enum {
+	SONDE_END_BUSY = 128, /* gave up on a lock: the hit is skipped */
+	SONDE_END_CANCELLED, /* the session stopped while it waited */
+	SONDE_END_HALT,
+	SONDE_END_CALL, /* not an end: the code wants another function run */
+};
+
+struct sonde_session_lock {
+	atomic_t state;
+	u64 turn; /* counts owners */
+} ____cacheline_aligned;
+
+/* What all users of a session's arrays have in common. */
+struct sonde_store {
+	struct sonde_session_lock locks[SONDE_LOCKS];
+	/* A block of memory for each CPU that was ever online. It only grows. */
+	void **shares;
+	u32 share_count;
+	u32 stop_cause; /* enum sonde_stop_cause */
+};
+
+/**
+ * struct sonde_caller - one running handler, as the store sees it
+ * @work: what is left of its budget
+ * @owned: session locks that it owns
+ * @share: its CPU's block of memory
+ * @untidy: it changed something that must be reset when it ends
+ * @room: size of the string or stack that the next call writes
+ * @key: the key for the next call, as index.h lays it out
+ * @shared: session locks that it shares
+ * @store: its session's
+ * @fault_value: says more about the last fault
+ * @waited: turns that it has spun
+ * @refills: budgets that it may still ask for
+ * @nested: it interrupted a handler, which may hold any lock, so it cannot wait
+ * @exiting: it is the one that stopped the session
+ * @dropped: updates lost to full arrays, ever
+ */
+struct sonde_caller {
+	long work;
+	u64 owned;
+	void *share;
+	u32 untidy;
+	u32 room;
+	u64 key[SONDE_MAX_KEYS * 2];
+	u64 shared;
+	struct sonde_store *store;
+	u64 fault_value;
+	u32 waited;
+	u32 refills;
+	bool nested;
+	bool exiting;
+	u64 dropped;
+};
+
+int sonde_refill(struct sonde_caller *caller);
+
+static inline int sonde_spend(struct sonde_caller *caller, long work)
+{
+	caller->work -= work;
+	return likely(caller->work >= 0) ? 0 : sonde_refill(caller);
+}
+
+static inline int sonde_fault(struct sonde_caller *caller,
+			      enum sonde_fault fault, u64 value)
+{
+	caller->fault_value = value;
+	return fault;
+}
+
+/* One turn of a spin loop. */
+int sonde_wait(struct sonde_caller *caller);
+
+struct sonde_spin {
+	atomic_t taken;
+};
+
+static __always_inline bool sonde_spin_try(struct sonde_spin *lock)
+{
+	return !atomic_xchg_acquire(&lock->taken, 1);
+}
+
+static __always_inline void sonde_spin_unlock(struct sonde_spin *lock)
+{
+	atomic_set_release(&lock->taken, 0);
+}
+
+int sonde_spin_contend(struct sonde_caller *caller, struct sonde_spin *lock);
+
+static inline int sonde_spin_lock(struct sonde_caller *caller,
+				  struct sonde_spin *lock)
+{
+	return sonde_spin_try(lock) ? 0 : sonde_spin_contend(caller, lock);
+}
+
+int sonde_lock(struct sonde_caller *caller, u64 share, u64 own);
+/* For a caller that has the session to itself. */
+void sonde_lock_all(struct sonde_caller *caller);
+/* Wait, within patience, until the present owner of a lock is done. */
+void sonde_outwait(struct sonde_caller *caller, u32 number);
+/* Release the session locks, and make the caller fit for its next hit. */
+void sonde_caller_tidy(struct sonde_caller *caller);
+
+#endif
