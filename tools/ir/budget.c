@@ -9,7 +9,11 @@
 
 /* Of one function, with those that it calls. */
 struct cost {
-	enum { UNSEEN, OPEN, DONE } state;
+	enum {
+		UNSEEN,
+		OPEN,
+		DONE
+	} state;
 	uint64_t bytes;
 	uint64_t largest; /* record */
 	uint64_t actions;
@@ -144,8 +148,9 @@ void ir_measure(struct ir_unit *unit, struct program *program)
 
 	program->nesting = 1;
 	vec_for_each(function, &unit->functions)
-		program->record_bytes = MAX(program->record_bytes,
-					    function_cost(&m, *function).largest);
+		program->record_bytes =
+			MAX(program->record_bytes,
+			    function_cost(&m, *function).largest);
 	vec_for_each(function, &unit->functions)
 		if ((*function)->role != IR_CALLED)
 			measure_handler(&m, program, *function,

@@ -134,9 +134,10 @@ static struct ir_value extend(struct ir_builder *b, struct ir_value x,
 	if (type.bits == 64)
 		return x;
 	if (!type.is_signed)
-		return ir_compute(b, type, SONDE_OP_AND, 0,
-				  IR_VALUES(x, ir_number((int64_t)(~0ULL >>
-							 spare.number))));
+		return ir_compute(
+			b, type, SONDE_OP_AND, 0,
+			IR_VALUES(x,
+				  ir_number((int64_t)(~0ULL >> spare.number))));
 	x = ir_compute(b, type, SONDE_OP_SHL, 0, IR_VALUES(x, spare));
 	return ir_compute(b, type, SONDE_OP_SAR, 0, IR_VALUES(x, spare));
 }
@@ -220,10 +221,9 @@ struct ir_value ir_lookup(struct ir_builder *b, struct ir_table *table,
 		return (uint64_t)index.number < table->count ?
 			       table->items[index.number] :
 			       ir_zero(type);
-	insn = ir_add(b,
-		      type.kind == IR_INT ? SONDE_OP_NUMBER_AT :
-					    SONDE_OP_TEXT_AT,
-		      IR_VALUES(index));
+	insn = ir_add(
+		b, type.kind == IR_INT ? SONDE_OP_NUMBER_AT : SONDE_OP_TEXT_AT,
+		IR_VALUES(index));
 	insn->table = table;
 	return ir_result(b, insn, type);
 }

@@ -196,7 +196,7 @@ static void emit_function(struct emitter *e, struct ir_function *function)
 
 	ir_for_each_insn(insn, function) {
 		if (insn->op == IR_LABEL)
-			insn->label->index = desc->insns;
+			insn->label->index = e->insns.count + desc->insns;
 		else
 			desc->insns++;
 	}
@@ -260,8 +260,9 @@ static void emit_probe(struct emitter *e, const struct ir_probe *probe)
 	vec_push(e->arena, &e->probe_names, probe->about);
 }
 
-#define TABLE(vec) \
-	((struct sonde_table){ (uintptr_t)(vec).items, (vec).count, sizeof(*(vec).items) })
+#define TABLE(vec)                                                  \
+	((struct sonde_table){ (uintptr_t)(vec).items, (vec).count, \
+			       sizeof(*(vec).items) })
 
 static void publish(const struct emitter *e, struct program *program)
 {
@@ -273,9 +274,9 @@ static void publish(const struct emitter *e, struct program *program)
 	tables[SONDE_TABLE_SLOTS] = TABLE(e->slots);
 	tables[SONDE_TABLE_NUMBERS] = TABLE(e->numbers);
 	tables[SONDE_TABLE_TEXTS] = TABLE(e->texts);
-	tables[SONDE_TABLE_CHARS] = (struct sonde_table){
-		(uintptr_t)e->chars.data, e->chars.length, 1
-	};
+	tables[SONDE_TABLE_CHARS] =
+		(struct sonde_table){ (uintptr_t)e->chars.data, e->chars.length,
+				      1 };
 	tables[SONDE_TABLE_GLOBALS] = TABLE(e->globals);
 	tables[SONDE_TABLE_ARRAYS] = TABLE(e->arrays);
 	tables[SONDE_TABLE_PROBES] = TABLE(e->probes);

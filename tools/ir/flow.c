@@ -152,8 +152,9 @@ static size_t skip_labels(const struct ir_function *function, size_t i)
 static void thread_jump(struct ir_function *function, struct ir_insn *jump)
 {
 	for (int hops = 0; hops < MAX_HOPS; hops++) {
-		const struct ir_insn *target = function->insns.items[skip_labels(
-			function, jump->label->index)];
+		const struct ir_insn *target =
+			function->insns.items[skip_labels(function,
+							  jump->label->index)];
 
 		if (target->op == SONDE_OP_RETURN &&
 		    jump->op == SONDE_OP_JUMP) {
@@ -169,9 +170,12 @@ static void thread_jump(struct ir_function *function, struct ir_insn *jump)
 static void invert(struct ir_insn *branch)
 {
 	static const uint8_t opposite[] = {
-		[SONDE_OP_JEQ] = SONDE_OP_JNE,	 [SONDE_OP_JNE] = SONDE_OP_JEQ,
-		[SONDE_OP_JLT] = SONDE_OP_JLE,	 [SONDE_OP_JLE] = SONDE_OP_JLT,
-		[SONDE_OP_JLTU] = SONDE_OP_JLEU, [SONDE_OP_JLEU] = SONDE_OP_JLTU,
+		[SONDE_OP_JEQ] = SONDE_OP_JNE,
+		[SONDE_OP_JNE] = SONDE_OP_JEQ,
+		[SONDE_OP_JLT] = SONDE_OP_JLE,
+		[SONDE_OP_JLE] = SONDE_OP_JLT,
+		[SONDE_OP_JLTU] = SONDE_OP_JLEU,
+		[SONDE_OP_JLEU] = SONDE_OP_JLTU,
 	};
 	struct ir_value first = branch->args.items[0];
 

@@ -14,7 +14,12 @@
 #include "base/vec.h"
 #include "ir/program.h"
 
-enum ir_kind { IR_VOID, IR_INT, IR_STRING, IR_STAT };
+enum ir_kind {
+	IR_VOID,
+	IR_INT,
+	IR_STRING,
+	IR_STAT
+};
 
 /* An integer is always held in 64 bits, extended as its type says. */
 struct ir_type {
@@ -72,9 +77,10 @@ struct ir_values {
 };
 
 #define IR_NO_VALUES ((struct ir_values){ 0 })
-#define IR_VALUES(...)                                           \
-	((struct ir_values){ (struct ir_value[]){ __VA_ARGS__ }, \
-			     ARRAY_SIZE(((struct ir_value[]){ __VA_ARGS__ })) })
+#define IR_VALUES(...)                              \
+	((struct ir_values){                        \
+		(struct ir_value[]){ __VA_ARGS__ }, \
+		ARRAY_SIZE(((struct ir_value[]){ __VA_ARGS__ })) })
 
 struct ir_column {
 	enum ir_kind kind;
@@ -234,7 +240,14 @@ enum ir_operator {
 };
 
 /* Flipping the lowest bit gives the opposite. */
-enum ir_relation { IR_EQ, IR_NE, IR_LT, IR_GE, IR_GT, IR_LE };
+enum ir_relation {
+	IR_EQ,
+	IR_NE,
+	IR_LT,
+	IR_GE,
+	IR_GT,
+	IR_LE
+};
 
 static inline struct ir_value ir_number(int64_t number)
 {

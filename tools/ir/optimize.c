@@ -71,7 +71,8 @@ static bool sweep(struct liveness *l, bool drop)
 		struct ir_insn **insn = &l->function->insns.items[i];
 
 		if ((*insn)->op == IR_LABEL)
-			learnt |= merge((*insn)->label->live, l->live, l->words);
+			learnt |=
+				merge((*insn)->label->live, l->live, l->words);
 		else if (!is_dead(l, *insn))
 			step_back(l, *insn);
 		else if (drop)

@@ -6,10 +6,10 @@
 #include "ir/ir.h"
 
 /* Declares @insn, and points it at each instruction in turn. */
-#define ir_for_each_insn(insn, function)                             \
-	for (struct ir_insn **at_ = (function)->insns.items, *insn;  \
+#define ir_for_each_insn(insn, function)                                \
+	for (struct ir_insn **at_ = (function)->insns.items, *insn;     \
 	     at_ < (function)->insns.items + (function)->insns.count && \
-	     (insn = *at_);                                          \
+	     (insn = *at_);                                             \
 	     at_++)
 
 /* ops.c: what is true of an instruction */
@@ -32,7 +32,11 @@ void ir_index_labels(struct ir_function *function);
 bool ir_compact(struct ir_function *function);
 bool ir_tidy_flow(struct ir_function *function);
 
-enum ir_reach { IR_ALWAYS_BEFORE, IR_ALWAYS_AFTER, IR_SOMETIMES_AFTER };
+enum ir_reach {
+	IR_ALWAYS_BEFORE,
+	IR_ALWAYS_AFTER,
+	IR_SOMETIMES_AFTER
+};
 
 /*
  * For each instruction, whether a marked one runs before or after it. "After"

@@ -57,7 +57,8 @@ static void flow(struct inference *in, struct ir_shape *to,
 	if (joined.length > to->length && to->length &&
 	    in->round > PATIENT_ROUNDS)
 		joined.length = longest;
-	in->changed |= !ir_same_form(*to, joined) || to->length != joined.length;
+	in->changed |= !ir_same_form(*to, joined) ||
+		       to->length != joined.length;
 	*to = joined;
 }
 

@@ -26,7 +26,8 @@ static void touch(struct allocator *a, const struct ir_var *var, size_t block,
 {
 	struct range *range = &a->ranges[var->id];
 
-	range->wide |= var->read_unset || (range->block && range->block != block);
+	range->wide |= var->read_unset ||
+		       (range->block && range->block != block);
 	range->block = block;
 	range->last = i;
 }
@@ -70,7 +71,8 @@ static bool reuse(struct allocator *a, struct ir_var *var,
 
 static void place(struct allocator *a, struct ir_var *var)
 {
-	struct sonde_type type = ir_storage_type(a->unit, var->kind, var->shape);
+	struct sonde_type type =
+		ir_storage_type(a->unit, var->kind, var->shape);
 	struct range *range = &a->ranges[var->id];
 
 	if (range->placed)

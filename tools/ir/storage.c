@@ -29,7 +29,8 @@ static uint32_t stats_needed(const struct ir_insn *insn)
 	case SONDE_OP_STAT_GET:
 		return needs[insn->n];
 	case SONDE_OP_WALK_START:
-		return insn->n & SONDE_SORT_VALUE(0) ? needs[insn->n & 0xff] : 0;
+		return insn->n & SONDE_SORT_VALUE(0) ? needs[insn->n & 0xff] :
+						       0;
 	case SONDE_OP_STAT_BUCKET:
 	case SONDE_OP_STAT_EMIT:
 		return insn->global->histogram.step ? SONDE_STAT_LINEAR :

@@ -282,7 +282,8 @@ static bool adapt_piece(struct ir_builder *b, struct piece *piece,
 static void adapt_record(struct ir_builder *b, struct ir_insn *insn)
 {
 	struct arena *arena = b->unit->arena;
-	struct format *format = arena_copy(arena, insn->format, sizeof(*format));
+	struct format *format =
+		arena_copy(arena, insn->format, sizeof(*format));
 	struct piece *pieces = arena_copy(arena, format->pieces,
 					  format->count * sizeof(*pieces));
 	struct ir_value *from = insn->args.items, *to = from;
@@ -317,7 +318,8 @@ static void expand_differ(struct ir_builder *b, const struct ir_insn *insn)
 		put(b, to, SONDE_OP_STACK_FRAME, 0, IR_VALUES(x, ir_number(0)));
 	} else {
 		x = as_text(b, x);
-		put(b, to, SONDE_OP_STR_COMPARE, 0, IR_VALUES(x, as_text(b, y)));
+		put(b, to, SONDE_OP_STR_COMPARE, 0,
+		    IR_VALUES(x, as_text(b, y)));
 	}
 }
 

@@ -16,7 +16,12 @@ enum ir_kind signature_kind(char letter)
 	return letter == 'i' ? IR_INT : IR_STRING;
 }
 
-enum setting { TARGET, HZ, CPUS, STRING_LENGTH };
+enum setting {
+	TARGET,
+	HZ,
+	CPUS,
+	STRING_LENGTH
+};
 
 static struct ir_value setting(struct lowering *l, const struct builtin *self,
 			       struct ir_values args __attribute__((unused)))
@@ -93,8 +98,9 @@ static struct ir_value argument(struct lowering *l, const struct builtin *self,
 	struct ir_value index = args.items[0];
 
 	if (!may_be(l, ~0U << SONDE_PROBE_FUNCTION))
-		return refuse(l, "this probe has no arguments",
-			      "probes on functions, tracepoints and system calls do");
+		return refuse(
+			l, "this probe has no arguments",
+			"probes on functions, tracepoints and system calls do");
 	if (index.var)
 		return any_argument(&l->b, index);
 	if (index.number < 1 || index.number > SONDE_MAX_ARGS)
@@ -106,8 +112,9 @@ static struct ir_value argument(struct lowering *l, const struct builtin *self,
 
 /* In the order of x86-64's struct pt_regs, without their 'r' or 'e'. */
 static const char *const registers[] = {
-	"15", "14", "13", "12", "bp",	   "bx", "11", "10",	"9",  "8",  "ax",
-	"cx", "dx", "si", "di", "orig_ax", "ip", "cs", "flags", "sp", "ss",
+	"15", "14",	 "13", "12", "bp",    "bx", "11",
+	"10", "9",	 "8",  "ax", "cx",    "dx", "si",
+	"di", "orig_ax", "ip", "cs", "flags", "sp", "ss",
 };
 
 static int find_register(const char *name, uint8_t *bits)
@@ -137,8 +144,9 @@ static struct ir_value named_register(struct lowering *l,
 		return refuse(l, "a register's name must be in quotes", NULL);
 	word = find_register(name, &bits);
 	if (word < 0)
-		return refuse(l, "unknown register",
-			      "there are rax to rdx, rsi, rdi, rbp, rsp, rip, r8 to r15, and eax and its like");
+		return refuse(
+			l, "unknown register",
+			"there are rax to rdx, rsi, rdi, rbp, rsp, rip, r8 to r15, and eax and its like");
 	value = ir_compute(&l->b, IR_LONG, self->op, word, IR_NO_VALUES);
 	value = ir_convert(&l->b, value, IR_INTEGER(bits, self->n));
 	return ir_convert(&l->b, value, IR_LONG);
@@ -161,7 +169,11 @@ static const char *call_name(unsigned int number)
 			    number >= SONDE_MAX_SYSCALLS);
 }
 
-enum names { ERROR_NAMES, SIGNAL_NAMES, CALL_NAMES };
+enum names {
+	ERROR_NAMES,
+	SIGNAL_NAMES,
+	CALL_NAMES
+};
 
 static struct ir_value name_of(struct lowering *l, const struct builtin *self,
 			       struct ir_values args)

@@ -51,7 +51,11 @@ struct function {
 	bool checked; /* or waiting for that */
 	unsigned int calls;
 
-	enum { SUMMARY_NONE, SUMMARY_OPEN, SUMMARY_DONE } summary;
+	enum {
+		SUMMARY_NONE,
+		SUMMARY_OPEN,
+		SUMMARY_DONE
+	} summary;
 	bool recursive; /* every ring of calls has one such */
 	bool has_effects;
 	size_t weight; /* nodes, with those of small callees */
@@ -60,7 +64,8 @@ struct function {
 };
 
 /* The script and the library each have their own. */
-struct namespace {
+struct namespace
+{
 	struct script script;
 	struct map globals;
 	struct map functions; /* by "name/arity" */

@@ -91,16 +91,18 @@ static void write_display(struct arena *arena, struct buffer *out,
 		element = arena_printf(arena, "%s[%s]", name, list);
 		buffer_printf(arena, out, "foreach ([%s] in %s-) ", list, name);
 	} else if (global->sampled_at.source) {
-		buffer_printf(arena, out,
-			      "if (!@count(%s)) print(\"%s @count=0x0\\n\") else ",
-			      name, name);
+		buffer_printf(
+			arena, out,
+			"if (!@count(%s)) print(\"%s @count=0x0\\n\") else ",
+			name, name);
 	}
 	if (global->sampled_at.source)
-		buffer_printf(arena, out,
-			      "printf(\"%s @count=%%d @min=%%d @max=%%d @sum=%%d @avg=%%d\\n\"%s, "
-			      "@count(%s), @min(%s), @max(%s), @sum(%s), @avg(%s))",
-			      label.data, buffer_text(&keys), element, element,
-			      element, element, element);
+		buffer_printf(
+			arena, out,
+			"printf(\"%s @count=%%d @min=%%d @max=%%d @sum=%%d @avg=%%d\\n\"%s, "
+			"@count(%s), @min(%s), @max(%s), @sum(%s), @avg(%s))",
+			label.data, buffer_text(&keys), element, element,
+			element, element, element);
 	else
 		buffer_printf(arena, out, "printf(\"%s=%s\\n\"%s, %s)",
 			      label.data, conversion(&global->type),
@@ -197,8 +199,8 @@ static void store_global(struct compiler *c, struct variable *global)
 	struct ir_global *storage = ir_new_global(&c->unit);
 	const struct global_decl *decl = global->decl;
 
-	storage->about = (struct program_array){ decl->name, decl->at,
-						 decl->rows != 0 };
+	storage->about =
+		(struct program_array){ decl->name, decl->at, decl->rows != 0 };
 	storage->rows = decl->rows ?: c->options->limits.maxmapentries;
 	if (decl->wraps && global->columns)
 		storage->flags = SONDE_ARRAY_WRAP;

@@ -24,17 +24,17 @@ struct lexer {
 
 /* Longer ones come first. */
 static const char *const operators[] = {
-	"<<<", "<<=", ">>=", "->", "++", "--", "<<", ">>", "<=", ">=", "==",
-	"!=",  "=~",  "!~",  "&&", "||", "+=", "-=", "*=", "/=", "%=", "&=",
-	"|=",  "^=",  ".=",  "+",  "-",	 "*",  "/",  "%",  "&",	 "|",  "^",
-	"~",   "!",   "<",   ">",  "=",	 ".",  ",",  ";",  ":",	 "?",  "(",
-	")",   "[",   "]",   "{",  "}",
+	"<<<", "<<=", ">>=", "->", "++", "--", "<<", ">>", "<=", ">=",
+	"==",  "!=",  "=~",  "!~", "&&", "||", "+=", "-=", "*=", "/=",
+	"%=",  "&=",  "|=",  "^=", ".=", "+",  "-",  "*",  "/",	 "%",
+	"&",   "|",   "^",   "~",  "!",	 "<",  ">",  "=",  ".",	 ",",
+	";",   ":",   "?",   "(",  ")",	 "[",  "]",  "{",  "}",
 };
 
 static const char *const keywords[] = {
-	"break",  "catch",   "continue", "delete", "else",  "for",    "foreach",
-	"function", "global", "if",	 "in",	   "limit", "long",   "next",
-	"private", "probe",  "return",	 "string", "try",   "while",
+	"break",    "catch",  "continue", "delete", "else",  "for",   "foreach",
+	"function", "global", "if",	  "in",	    "limit", "long",  "next",
+	"private",  "probe",  "return",	  "string", "try",   "while",
 };
 
 /* What word processors and web pages put in place of ASCII. */

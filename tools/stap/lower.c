@@ -75,7 +75,8 @@ static void lower_body(struct lowering *l, struct frame *frame)
 	l->frame = caller;
 }
 
-static struct ir_value inline_call(struct lowering *l, struct function *function,
+static struct ir_value inline_call(struct lowering *l,
+				   struct function *function,
 				   struct ir_values args)
 {
 	struct frame frame = new_frame(l, &function->scope, function);
@@ -129,7 +130,8 @@ struct ir_value call_function(struct lowering *l, struct function *function,
 static void lower_function(struct compiler *c, struct function *function)
 {
 	struct ir_function *code = function->code;
-	struct lowering l = { .c = c, .b = { &c->unit, code, code->at, NULL, NULL } };
+	struct lowering l = { .c = c,
+			      .b = { &c->unit, code, code->at, NULL, NULL } };
 	struct frame frame = new_frame(&l, &function->scope, function);
 
 	code->result = frame.result.var;

@@ -63,8 +63,15 @@ struct ir_value lower_call(struct lowering *l, const struct node *call);
 struct ir_value concatenate(struct lowering *l, struct ir_values parts);
 
 /* lower_site.c */
-enum site_fact { SITE_PP, SITE_PN, SITE_FUNCTION, SITE_MODULE, SITE_RETURNS,
-		 SITE_NAMED, SITE_PRESET };
+enum site_fact {
+	SITE_PP,
+	SITE_PN,
+	SITE_FUNCTION,
+	SITE_MODULE,
+	SITE_RETURNS,
+	SITE_NAMED,
+	SITE_PRESET
+};
 
 /* @name is that of the variable, for SITE_PRESET. */
 struct ir_value lower_site_fact(struct lowering *l, enum site_fact fact,

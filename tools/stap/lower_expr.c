@@ -174,7 +174,8 @@ static struct ir_value lower_truth(struct lowering *l, const struct node *node)
 static struct ir_value lower_choice(struct lowering *l, const struct node *node,
 				    bool used)
 {
-	struct ir_label *other = ir_new_label(&l->b), *end = ir_new_label(&l->b);
+	struct ir_label *other = ir_new_label(&l->b),
+			*end = ir_new_label(&l->b);
 	const struct node *arms[] = { node->left, node->right };
 	struct ir_value result = { 0 };
 
@@ -200,7 +201,8 @@ static struct ir_value lower_query(struct lowering *l, const struct node *node)
 	struct ir_insn *insn;
 
 	if (node->kind == NODE_BUCKET) {
-		struct place stat = lower_place(l, node->left->left, node->right);
+		struct place stat =
+			lower_place(l, node->left->left, node->right);
 		struct ir_value bucket = lower_value(l, node->right);
 
 		insn = access_place(l, SONDE_OP_STAT_BUCKET, stat, &bucket);

@@ -97,7 +97,8 @@ static struct ir_value extract_bits(struct ir_builder *b, struct ir_value x,
 {
 	x.type = IR_ULONG;
 	x = ir_binary(b, IR_SHR, x, ir_number(step->n));
-	x = ir_convert(b, x, IR_INTEGER(step->m, step->op == TARGET_SIGNED_BITS));
+	x = ir_convert(b, x,
+		       IR_INTEGER(step->m, step->op == TARGET_SIGNED_BITS));
 	return ir_convert(b, x, IR_LONG);
 }
 
@@ -132,8 +133,8 @@ static struct ir_value lower_step(struct ir_builder *b, struct ir_value x,
 }
 
 static struct ir_value lower_plan(struct lowering *l, struct ir_value x,
-				  const struct target_plan *plan, size_t accesses,
-				  struct node *const *nodes)
+				  const struct target_plan *plan,
+				  size_t accesses, struct node *const *nodes)
 {
 	struct ir_value *indexes =
 		arena_array(l->c->arena, struct ir_value, accesses);

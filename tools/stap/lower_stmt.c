@@ -13,7 +13,8 @@ static void charge(struct lowering *l, const struct node *node)
 
 static void lower_if(struct lowering *l, const struct node *node)
 {
-	struct ir_label *other = ir_new_label(&l->b), *end = ir_new_label(&l->b);
+	struct ir_label *other = ir_new_label(&l->b),
+			*end = ir_new_label(&l->b);
 
 	lower_branch(l, node->cond, false, other);
 	lower_statement(l, node->body);
@@ -172,15 +173,15 @@ static void bind_row(struct lowering *l, const struct node *node,
 		arena_array(l->c->arena, struct ir_value, array->columns);
 
 	for (unsigned int i = 0; i < array->columns; i++) {
-		keys[i] = ir_result(&l->b,
-				    walk_insn(l, SONDE_OP_WALK_KEY, i,
-					      IR_NO_VALUES),
-				    ir_type_of(&array->keys[i]));
+		keys[i] = ir_result(
+			&l->b, walk_insn(l, SONDE_OP_WALK_KEY, i, IR_NO_VALUES),
+			ir_type_of(&array->keys[i]));
 		bind(l, node->list.items[i], keys[i]);
 	}
 	if (node->right)
 		bind(l, node->right,
-		     load(l, (struct place){ array, { keys, array->columns } }));
+		     load(l,
+			  (struct place){ array, { keys, array->columns } }));
 }
 
 static void lower_array_loop(struct lowering *l, const struct node *node)
@@ -193,7 +194,8 @@ static void lower_array_loop(struct lowering *l, const struct node *node)
 		      limit.var ? UINT64_MAX : (uint64_t)limit.number);
 	walk_insn(l, SONDE_OP_WALK_START, node->op, IR_VALUES(limit));
 	ir_place(&l->b, top);
-	more = ir_result(&l->b, walk_insn(l, SONDE_OP_WALK_NEXT, 0, IR_NO_VALUES),
+	more = ir_result(&l->b,
+			 walk_insn(l, SONDE_OP_WALK_NEXT, 0, IR_NO_VALUES),
 			 IR_LONG);
 	ir_branch(&l->b, IR_EQ, more, ir_number(0), end);
 	bind_row(l, node, array);
@@ -296,7 +298,10 @@ void lower_statement(struct lowering *l, const struct node *node)
 	    is_needless(l->c, l->handler->match, node, l->frame->in_alias))
 		return;
 	before = locate(l, node->at);
-	charge(l, node);
+	/* A bare jump is free, so that it can merge with the test before it. */
+	if (node->kind != NODE_NEXT && node->kind != NODE_BREAK &&
+	    node->kind != NODE_CONTINUE)
+		charge(l, node);
 	lower_simple(l, node);
 	l->b.at = before;
 }

@@ -111,7 +111,8 @@ static void search_script(struct compiler *c, struct search *s,
 {
 	vec_for_each(alias, &script->aliases) {
 		vec_for_each(name, &alias->names) {
-			bool shorter = name->parts.count < s->point->parts.count;
+			bool shorter = name->parts.count <
+				       s->point->parts.count;
 
 			if (shorter == s->with_suffix &&
 			    starts_with(s->point, name) &&

@@ -327,9 +327,9 @@ static struct node *parse_at_operator(struct parser *p)
 	for (size_t i = 0; i < ARRAY_SIZE(extractors); i++)
 		suggest(&near, extractors[i]);
 	fail(p->failure, p->token->at,
-	     near.best ? arena_printf(p->arena, "did you mean '%s'?",
-				      near.best) :
-			 NULL,
+	     near.best ?
+		     arena_printf(p->arena, "did you mean '%s'?", near.best) :
+		     NULL,
 	     "unknown operator '%s'", near.wanted);
 }
 

@@ -50,10 +50,10 @@ static void add_text(struct planner *p, const char *text, size_t length)
 {
 	if (length)
 		vec_push(p->c->arena, &p->pieces,
-			 (struct piece){
-				 .kind = PIECE_TEXT,
-				 .text = arena_strndup(p->c->arena, text, length),
-				 .length = length });
+			 (struct piece){ .kind = PIECE_TEXT,
+					 .text = arena_strndup(p->c->arena,
+							       text, length),
+					 .length = length });
 }
 
 static uint32_t read_flags(struct planner *p)
@@ -165,15 +165,15 @@ static void list_values(struct planner *p, size_t count, const char *between)
 	add_text(p, "\n", p->printer->newline);
 }
 
-static const struct node *take_literal(struct planner *p,
-				       const struct node *call,
-				       struct printout *out)
+static const struct node *
+take_literal(struct planner *p, const struct node *call, struct printout *out)
 {
 	bool formatted = p->printer->formatted;
 
 	if (!out->count || out->args[0]->kind != NODE_STRING)
 		fail(&p->c->failure, out->count ? out->args[0]->at : call->at,
-		     formatted ? "to print a value as it is, use print()" : NULL,
+		     formatted ? "to print a value as it is, use print()" :
+				 NULL,
 		     "%s() needs a %s in quotes first", call->text,
 		     formatted ? "format" : "delimiter");
 	out->count--;

@@ -16,7 +16,12 @@ struct checker {
 	const struct walk *walk;
 };
 
-enum use { READ = 1, WRITE = 2, PLAIN = 4, SAMPLED = 8 };
+enum use {
+	READ = 1,
+	WRITE = 2,
+	PLAIN = 4,
+	SAMPLED = 8
+};
 
 static struct type *infer(struct checker *k, const struct node *node);
 
@@ -171,9 +176,9 @@ static struct variable *need_global(struct checker *k, const struct node *node,
 		suggest(&near, decl->name);
 	fail(&k->c->failure, node->at,
 	     did_you_mean(k->c, &near) ?:
-		     arena_printf(k->c->arena,
-				  "declare it outside any probe: global %s",
-				  node->text),
+					 arena_printf(k->c->arena,
+						      "declare it outside any probe: global %s",
+						      node->text),
 	     "'%s' is used as %s, but is not a global", node->text, what);
 }
 
@@ -187,12 +192,14 @@ static void note_use(struct checker *k, struct variable *variable,
 	if (use & SAMPLED && !variable->sampled_at.source)
 		variable->sampled_at = at;
 	if (variable->plain_at.source && variable->sampled_at.source)
-		conflict(k, at,
-			 use & PLAIN ? variable->sampled_at : variable->plain_at,
-			 "feed a statistic with <<<, and read it with @count(), @sum() and their like",
-			 arena_printf(k->c->arena,
-				      "'%s' is used both as a statistic and as a plain value",
-				      variable->name));
+		conflict(
+			k, at,
+			use & PLAIN ? variable->sampled_at : variable->plain_at,
+			"feed a statistic with <<<, and read it with @count(), @sum() and their like",
+			arena_printf(
+				k->c->arena,
+				"'%s' is used both as a statistic and as a plain value",
+				variable->name));
 	for (const struct walk *walk = k->walk; walk; walk = walk->outer)
 		if (use & WRITE && walk->array == variable)
 			fail(&k->c->failure, at,
@@ -201,9 +208,8 @@ static void note_use(struct checker *k, struct variable *variable,
 			     variable->name);
 }
 
-static struct variable *check_variable(struct checker *k,
-				       const struct node *node,
-				       unsigned int use)
+static struct variable *
+check_variable(struct checker *k, const struct node *node, unsigned int use)
 {
 	struct variable *variable;
 
@@ -256,11 +262,12 @@ static void check_histogram(struct checker *k, const struct node *node)
 	}
 	if (has->buckets != wanted.buckets || has->low != wanted.low ||
 	    has->step != wanted.step)
-		conflict(k, node->at, global->histogram_at,
-			 "feed a second statistic with the same values",
-			 arena_printf(k->c->arena,
-				      "'%s' can keep only one kind of histogram",
-				      global->name));
+		conflict(
+			k, node->at, global->histogram_at,
+			"feed a second statistic with the same values",
+			arena_printf(k->c->arena,
+				     "'%s' can keep only one kind of histogram",
+				     global->name));
 }
 
 static void check_print(struct checker *k, const struct printer *printer,
@@ -523,7 +530,8 @@ static void check_statement(struct checker *k, const struct node *node)
 	case NODE_TRY:
 		check_statement(k, node->body);
 		if (node->left) {
-			use_function(k->c, library_function(k->c, "__caught", 0));
+			use_function(k->c,
+				     library_function(k->c, "__caught", 0));
 			check_bound(k, node->left,
 				    known(k, IR_STRING, node->left->at));
 		}

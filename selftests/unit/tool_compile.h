@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Compiling a script on the host, and looking at what comes out. */
+#ifndef SONDE_UNIT_TOOL_COMPILE_H
+#define SONDE_UNIT_TOOL_COMPILE_H
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/vec.h"
+#include "stap/stap.h"
+#include "system/kernel.h"
+
+#include "kselftest_harness.h"
+
+struct bench {
+	struct arena arena;
+	struct kernel *kernel;
+	struct stap_options options;
+	const struct program *program;
+	const char *messages;
+};
+
+static inline void bench_open(struct bench *bench)
+{
+	/* No kernel is found here, so the host's makes no difference. */
+	*bench = (struct bench){ .kernel = kernel_new("selftests/unit") };
+	bench->options = (struct stap_options){
+		.library = "tools/library",
+		.points = points_new(bench->kernel, 0),
+		.limits = { .maxmapentries = SONDE_DEFAULT_MAXMAPENTRIES,
+			    .maxstringlen = SONDE_DEFAULT_MAXSTRINGLEN,
+			    .maxaction = SONDE_DEFAULT_MAXACTION,
+			    .maxbacktrace = SONDE_DEFAULT_MAXBACKTRACE,
+			    .maxnesting = SONDE_DEFAULT_MAXNESTING },
+		.target = 1234,
+		.hz = 250,
+		.cpus = 2,
+	};
+}
+
+static inline void bench_close(struct bench *bench)
+{
+	points_free(bench->options.points);
+	kernel_free(bench->kernel);
+	arena_free(&bench->arena);
+}
+
+/* Returns the messages, and leaves the program, or NULL, in @bench. */
+static inline const char *compile(struct bench *bench, const char *script)
+{
+	char *text = NULL;
+	size_t size = 0;
+	struct diag diag = { .out = open_memstream(&text, &size) };
+
+	bench->options.script = source_from_text(&bench->arena, "t.stp", script,
+						 strlen(script));
+	bench->program = stap_compile(&bench->arena, &diag, &bench->options);
+	fclose(diag.out);
+	bench->messages = arena_strdup(&bench->arena, text);
+	free(text);
+	return bench->messages;
+}
+
+static inline const char *opcode_name(unsigned int op)
+{
+	static const char *const names[SONDE_OP_END] = {
+#define NAME(number, name, operands) [number] = #name,
+		SONDE_OPCODES(NAME)
+#undef NAME
+	};
+
+	return names[op];
+}
+
+/* The opcodes of a probe's handler, or else why there is no program. */
+static inline const char *handler_of(struct bench *bench, unsigned int probe)
+{
+	const struct program *program = bench->program;
+	const struct sonde_function_desc *functions;
+	const struct sonde_probe_desc *probes;
+	const struct sonde_insn *insns;
+	struct buffer text = { 0 };
+
+	if (!program)
+		return bench->messages;
+	functions = program_table(program, SONDE_TABLE_FUNCTIONS);
+	probes = program_table(program, SONDE_TABLE_PROBES);
+	insns = program_table(program, SONDE_TABLE_INSNS);
+	for (uint32_t i = 0; i < probes[probe].handler; i++)
+		insns += functions++->insns;
+	for (uint32_t i = 0; i < functions->insns; i++)
+		buffer_printf(&bench->arena, &text, "%s%s", i ? " " : "",
+			      opcode_name(insns[i].op));
+	return buffer_text(&text);
+}
+
+#endif

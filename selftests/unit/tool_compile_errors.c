@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the compiler says about mistakes. */
+#include "tool_compile.h"
+
+FIXTURE(errors)
+{
+	struct bench bench;
+};
+
+FIXTURE_SETUP(errors)
+{
+	bench_open(&self->bench);
+}
+
+FIXTURE_TEARDOWN(errors)
+{
+	bench_close(&self->bench);
+}
+
+#define EXPECT_SAYS(script, text) \
+	EXPECT_STREQ(text, compile(&self->bench, script))
+
+TEST_F(errors, a_misspelt_function_gets_a_caret_and_a_hint)
+{
+	EXPECT_SAYS("probe begin {\n\tprintln(exename())\n}",
+		    "t.stp:2:10: error: unknown function 'exename'\n"
+		    "\tprintln(exename())\n"
+		    "\t        ^~~~~~~\n"
+		    "hint: did you mean 'execname'?\n");
+	EXPECT_EQ(NULL, self->bench.program);
+}
+
+TEST_F(errors, a_type_mismatch_shows_where_the_type_came_from)
+{
+	EXPECT_SAYS(
+		"probe begin { x = \"a\"\n  print(x + 1) }",
+		"t.stp:2:9: error: expected a number, but this is a string\n"
+		"  print(x + 1) }\n"
+		"        ^\n"
+		"t.stp:1:19: note: it is a string because of this\n"
+		"probe begin { x = \"a\"\n"
+		"                  ^~~\n"
+		"hint: strtol(s, 10) makes a number of a string\n");
+}
+
+TEST_F(errors, columns_count_characters)
+{
+	EXPECT_SAYS("probe begin { print(\"\u00e9\", \u201cx\u201d) }",
+		    "t.stp:1:26: error: this is a curly quote (U+201C)\n"
+		    "probe begin { print(\"\u00e9\", \u201cx\u201d) }\n"
+		    "                         ^\n"
+		    "hint: replace it with a straight one, \"\n");
+}
+
+TEST_F(errors, a_local_that_is_never_set_is_a_warning)
+{
+	EXPECT_SAYS("probe begin { total = 1; print(totl + 1) }",
+		    "t.stp:1:32: warning: 'totl' is never given a value\n"
+		    "probe begin { total = 1; print(totl + 1) }\n"
+		    "                               ^~~~\n"
+		    "hint: did you mean 'total'?\n");
+	EXPECT_NE(NULL, self->bench.program);
+}
+
+TEST_F(errors, files_are_taken_as_people_save_them)
+{
+	EXPECT_SAYS("\ufeffprobe begin {\r\n print(1) // one\r\n} # end", "");
+	EXPECT_STREQ("EMIT RETURN", handler_of(&self->bench, 0));
+	EXPECT_SAYS(
+		"\ufeffprobe begin {\r\n f(\r\n",
+		"t.stp:2:4: error: expected an expression, but the script ends here\n"
+		" f(\n"
+		"   ^\n");
+}
+
+TEST_F(errors, settings_are_checked)
+{
+	const char *settings[] = { "cuont=1" };
+
+	self->bench.options.globals = settings;
+	self->bench.options.global_count = 1;
+	EXPECT_SAYS(
+		"global count probe begin { print(count + 1) }",
+		"sonde: error: -G cuont=1: the script has no global 'cuont'\n"
+		"hint: did you mean 'count'?\n");
+	settings[0] = "count=many";
+	EXPECT_SAYS(
+		"global count probe begin { print(count + 1) }",
+		"sonde: error: -G count=many: this global is a number, and 'many' is not one\n");
+}
+
+#define BEGIN(body) "probe begin { " body " }"
+#define WITH_A(body) "global a " BEGIN(body)
+
+static const struct {
+	const char *script;
+	const char *message; /* its first line, after "t.stp:1:" */
+} mistakes[] = {
+	{ BEGIN("x =\u00a01"), "18: error: this is a no-break space (U+00A0)" },
+	{ BEGIN("x = 'a'"), "19: error: stray single quote" },
+	{ BEGIN("x = \"a"), "19: error: this string never ends" },
+	{ BEGIN("/* x"), "15: error: this comment never ends" },
+	{ BEGIN("x = 09"), "19: error: '09' is not a number" },
+	{ BEGIN("x = 0x10000000000000000"),
+	  "19: error: 0x10000000000000000 does not fit in 64 bits" },
+	{ BEGIN("x = $1"),
+	  "19: error: there is no argument $1: the script was given 0" },
+	{ "probe begin { if (1) {", "22: error: this block is never closed" },
+	{ "probe begin { probe end { }",
+	  "15: error: 'probe' cannot be inside a block" },
+	{ "prob begin { }",
+	  "1: error: expected 'probe', 'global' or 'function', not 'prob'" },
+	{ BEGIN("x = limit"),
+	  "19: error: expected an expression, not the keyword 'limit'" },
+	{ BEGIN("break"), "15: error: 'break' is not inside a loop" },
+	{ BEGIN("return 1"), "15: error: 'return' is only for functions" },
+	{ BEGIN("1 = 2"),
+	  "15: error: only a variable or an array element can be assigned to" },
+	{ WITH_A("foreach (k+ in a-) ;"),
+	  "40: error: a loop can be sorted in one way only" },
+	{ "global a[0] " BEGIN(""),
+	  "10: error: an array's size must be a number from 1 to 67108864" },
+	{ "global a, a " BEGIN(""), "11: error: 'a' is declared twice" },
+	{ BEGIN("print(@cont(a))"), "21: error: unknown operator '@cont'" },
+
+	{ BEGIN("%{ x %}"), "15: error: embedded C is not supported" },
+	{ "%( 1 == 1 %? %)",
+	  "1: error: preprocessor conditionals are not supported" },
+	{ "@define x %( 1 %)", "1: error: macros are not supported" },
+	{ BEGIN("x = \"a\" =~ \"b\""),
+	  "23: error: regular expressions are not supported" },
+	{ WITH_A("delete a[*, 1]"),
+	  "33: error: array slices are not supported" },
+	{ BEGIN("x = @entry(1)"), "19: error: @entry is not supported" },
+	{ BEGIN("x = $$parms"), "19: error: '$$parms' is not supported" },
+	{ BEGIN("$x = 1"),
+	  "15: error: writing to the kernel's variables is not supported" },
+	{ BEGIN("x = y->z"),
+	  "20: error: '->' can only follow a $variable or a @cast()" },
+	{ BEGIN("printf(\"%m\", 1)"), "22: error: %m is not supported" },
+	{ "probe syscall.read { print(argstr) }",
+	  "28: error: 'argstr' is not supported" },
+
+	{ BEGIN("a[1] = 1"),
+	  "15: error: 'a' is used as an array, but is not a global" },
+	{ BEGIN("a <<< 1"),
+	  "15: error: 'a' is used as a statistic, but is not a global" },
+	{ WITH_A("a[1] = 1; a[1, 2] = 1"),
+	  "34: error: 'a' has 2 keys here, but 1 key elsewhere" },
+	{ WITH_A("a[1] = 1; a[\"x\"] = 1"),
+	  "36: error: expected a number, but this is a string" },
+	{ WITH_A("a <<< 1; print(a)"),
+	  "39: error: 'a' is used both as a statistic and as a plain value" },
+	{ WITH_A("foreach (k in a) delete a[k]"),
+	  "48: error: 'a' is changed inside a loop over it" },
+	{ WITH_A("print(@hist_log(a)); print(@hist_linear(a, 0, 9, 1))"),
+	  "51: error: 'a' can keep only one kind of histogram" },
+	{ WITH_A("x = @hist_log(a)"), "28: error: a histogram is not a value" },
+	{ BEGIN("print(x)"), "21: error: 'x' is never given a value" },
+	{ BEGIN("x = exit()"), "19: error: exit() gives no value" },
+	{ BEGIN("x = tokenize()"),
+	  "19: error: tokenize() takes 2 or 1 arguments, not 0" },
+	{ BEGIN("printf(\"%d %d\", 1)"),
+	  "22: error: the format takes 2 values, but is given 1" },
+	{ BEGIN("printf(\"%s\", 1)"),
+	  "28: error: expected a string, but this is a number" },
+	{ BEGIN("printf(\"%f\", 1)"), "22: error: unknown conversion '%f'" },
+	{ BEGIN("printf(execname())"),
+	  "22: error: printf() needs a format in quotes first" },
+	{ BEGIN("print(int_arg(1))"),
+	  "21: error: this probe has no arguments" },
+	{ BEGIN("print(register(\"pc\"))"), "21: error: unknown register" },
+	{ BEGIN("print(strlen(usymname(1)))"),
+	  "21: error: the name of a user symbol can be printed, but not used as text" },
+	{ "global a function f() { foreach (k in a) f() } " BEGIN("f()"),
+	  "25: error: more than 16 loops over 'a' could be under way at once" },
+};
+
+TEST_F(errors, each_is_named_at_its_place)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(mistakes); i++) {
+		const char *said = compile(&self->bench, mistakes[i].script);
+		struct arena *arena = &self->bench.arena;
+
+		EXPECT_STREQ(arena_printf(arena, "t.stp:1:%s",
+					  mistakes[i].message),
+			     arena_strndup(arena, said, strcspn(said, "\n")));
+		EXPECT_EQ(NULL, self->bench.program);
+	}
+}
+
+TEST_F(errors, depth_is_bounded)
+{
+	static const char *const steps[] = { "(",    "{",    "!",
+					     "1 + ", "x = ", "if (1) " };
+
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		struct buffer script = { 0 };
+
+		buffer_puts(&self->bench.arena, &script, "probe begin { ");
+		for (int n = 0; n < 50000; n++)
+			buffer_puts(&self->bench.arena, &script, steps[i]);
+		EXPECT_NE(NULL, strstr(compile(&self->bench, script.data),
+				       "nested more than 500 deep"));
+	}
+}
+
+TEST_HARNESS_MAIN
