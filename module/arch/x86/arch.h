@@ -23,20 +23,20 @@ static inline struct pt_regs *sonde_ftrace_regs(struct ftrace_regs *fregs)
 	return (struct pt_regs *)fregs;
 }
 
+void sonde_stack_args(u64 *args, unsigned int count, struct pt_regs *regs);
+
 /* At a kernel function's first instruction. */
 static __always_inline void sonde_function_args(u64 *args, unsigned int count,
 						struct pt_regs *regs)
 {
-	unsigned int i;
-
 	args[0] = regs->di;
 	args[1] = regs->si;
 	args[2] = regs->dx;
 	args[3] = regs->cx;
 	args[4] = regs->r8;
 	args[5] = regs->r9;
-	for (i = SONDE_REGISTER_ARGS; i < count; i++)
-		args[i] = regs_get_kernel_argument(regs, i);
+	if (unlikely(count > SONDE_REGISTER_ARGS))
+		sonde_stack_args(args, count, regs);
 }
 
 static __always_inline void sonde_syscall_args(u64 *args,

@@ -1,10 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Steps up the current task's kernel and user stacks. */
+/* Reads the current task's kernel and user stacks. */
 #include <linux/uaccess.h>
 
 #include "arch/x86/arch.h"
 
 static_assert(sizeof(struct pt_regs) == SONDE_REGISTERS * sizeof(long));
+
+void sonde_stack_args(u64 *args, unsigned int count, struct pt_regs *regs)
+{
+	unsigned int i;
+
+	for (i = SONDE_REGISTER_ARGS; i < count; i++)
+		args[i] = regs_get_kernel_argument(regs, i);
+}
 
 static void start(struct sonde_kernel_walk *walk, unsigned long ip,
 		  unsigned long sp, unsigned long bp)
