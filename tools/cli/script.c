@@ -70,7 +70,8 @@ static const struct program *compile(struct cli *cli, const struct flags *flags,
 	const struct program *program =
 		stap_compile(&cli->arena, &cli->diag, options);
 
-	if (points_missed_tracefs(options->points) && cli->diag.warnings) {
+	if (points_missed_tracefs(options->points) &&
+	    (!program || cli->diag.warnings)) {
 		diag_note(
 			&cli->diag, NOWHERE,
 			"without tracefs, the arguments of system calls have no names");
