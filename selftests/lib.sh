@@ -3,6 +3,9 @@
 # What the shell tests share. A test sources this, defines functions named
 # test_*, and calls run_cases. Each runs under `set -e` in an empty folder.
 
+# A slip outside the cases must not pass unseen.
+trap 'exit 1' ERR
+
 suite=$(realpath "${BASH_SOURCE[0]%/*}")
 PATH=$suite/workloads:$PATH
 # shellcheck source=/dev/null

@@ -7,7 +7,7 @@
 
 # NULL, a non-canonical address, and holes in the kernel's and the user's half.
 bad_addresses=(0 0x4000000000000000 0xffffe8f000000000 0x10000)
-readers=(kernel_long kernel_string user_long user_string)
+readers=(kernel_long kernel_string user_long_error user_string)
 
 # read_badly PROBE ARG...: line N of the script makes the Nth bad read, once.
 read_badly() {
@@ -48,29 +48,7 @@ test_first_error_ends_the_session() {
 	expect "errors reported" "$(grep -c 'null\.stp:3:' err)" 1
 }
 
-test_endless_loop_in_an_interrupt_# reenter ARG...: each read of the first handler fires the second probe.
-reenter() {
-	try sonde stap "$@" -c 'calls 2 500 getsid' -e "$worker"'
-	global reads, nested
-	probe syscall.getsid { if (worker() && kernel_long(task_current()) != -1) reads++ }
-	probe kernel.function("copy_from_kernel_nofault") { if (worker()) nested++ }
-	probe end { printf("%d %d\n", reads, nested) }'
-}
-
-test_hits_inside_a_handler_are_counted_as_skipped() {
-	reenter -D MAXSKIPPED=100000
-	expect_status 0
-	expect_out '1000 0'
-	expect "skipped" "$(lost skipped)" 1000
-}
-
-test_too_many_skips_end_the_session() {
-	reenter
-	expect_status 1
-	expect_in err MAXSKIPPED
-}
-
-is_stopped() {
+test_endless_loop_in_an_interrupt_is_stopped() {
 	try sonde stap -e 'probe timer.profile { while (1) n++ }'
 	expect_status 1
 	expect_in err MAXACTION

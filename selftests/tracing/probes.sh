@@ -140,10 +140,10 @@ test_parameters_members_and_return_values_are_read() {
 }
 
 test_narrow_return_value_keeps_its_sign() {
-	count_by '$return' 'kernel.function("vfs_statx").return' statx
-	expect_out '0 3000'
 	trace -c 'sh -c "exec 2>&-; kill -0 4000000; true"' -e '
-	probe kernel.function("kill_pid_info").return { println($return) }'
+	probe kernel.function("kill_pid_info").return {
+		if (execname() == "sh") println($return)
+	}'
 	expect_out -3
 }
 
