@@ -272,6 +272,7 @@ TEST_F(code, temporaries_share_slots)
 TEST_F(code, every_library_function_compiles)
 {
 	struct arena *arena = &self->bench.arena;
+	struct buffer complaints = { 0 };
 	size_t count = 0;
 	glob_t files;
 
@@ -301,11 +302,12 @@ TEST_F(code, every_library_function_compiles)
 			messages = compile(&self->bench, call.data);
 			/* Those that look into the kernel need its types. */
 			if (!strstr(messages, "BTF"))
-				EXPECT_STREQ("", messages);
+				buffer_puts(arena, &complaints, messages);
 			count++;
 		}
 	}
 	globfree(&files);
+	EXPECT_STREQ("", buffer_text(&complaints));
 	EXPECT_LT(100, count);
 }
 

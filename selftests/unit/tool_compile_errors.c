@@ -182,10 +182,11 @@ TEST_F(errors, each_is_named_at_its_place)
 		const char *said = compile(&self->bench, mistakes[i].script);
 		struct arena *arena = &self->bench.arena;
 
+		if (self->bench.program)
+			said = "a program came out";
 		EXPECT_STREQ(arena_printf(arena, "t.stp:1:%s",
 					  mistakes[i].message),
 			     arena_strndup(arena, said, strcspn(said, "\n")));
-		EXPECT_EQ(NULL, self->bench.program);
 	}
 }
 
@@ -200,8 +201,8 @@ TEST_F(errors, depth_is_bounded)
 		buffer_puts(&self->bench.arena, &script, "probe begin { ");
 		for (int n = 0; n < 50000; n++)
 			buffer_puts(&self->bench.arena, &script, steps[i]);
-		EXPECT_NE(NULL, strstr(compile(&self->bench, script.data),
-				       "nested more than 500 deep"));
+		compile(&self->bench, script.data);
+		EXPECT_NE(NULL, strstr(self->bench.messages, "than 500 deep"));
 	}
 }
 

@@ -35,7 +35,7 @@ void *vec_grow(struct arena *arena, void *items, size_t count, size_t *room,
 /* Declares @item, and points it at each item in turn. */
 #define vec_for_each(item, vec)               \
 	for (__auto_type item = (vec)->items; \
-	     item && item < (vec)->items + (vec)->count; item++)
+	     (size_t)(item - (vec)->items) < (vec)->count; item++)
 
 struct buffer {
 	char *data;

@@ -220,21 +220,21 @@ static void drop_unreachable(struct ir_function *function)
 
 static void drop_unused_labels(struct ir_function *function)
 {
-	ir_for_each_insn(insn, function) {
+	ir_for_each_insn(insn, function)
 		if (insn->op == IR_LABEL)
 			insn->label->uses = 0;
-		if (!ir_may_fault(insn) && insn->op < SONDE_OP_END)
-			insn->rescue = NULL;
-	}
 	ir_for_each_insn(insn, function) {
 		if (ir_is_jump(insn))
 			insn->label->uses++;
 		if (insn->rescue && ir_may_fault(insn))
 			insn->rescue->uses++;
 	}
-	vec_for_each(insn, &function->insns)
-		if ((*insn)->op == IR_LABEL && !(*insn)->label->uses)
-			*insn = NULL;
+	for (size_t i = 0; i < function->insns.count; i++) {
+		const struct ir_insn *insn = function->insns.items[i];
+
+		if (insn && insn->op == IR_LABEL && !insn->label->uses)
+			function->insns.items[i] = NULL;
+	}
 }
 
 bool ir_tidy_flow(struct ir_function *function)

@@ -215,6 +215,7 @@ struct ir_unit {
 	VEC(struct ir_global *) globals;
 	VEC(struct ir_function *) functions;
 	VEC(struct ir_probe) probes;
+	struct ir_table escapes; /* of each byte, once a pass needs them */
 };
 
 /* Instructions go to the end of @function, and take on the other fields. */

@@ -15,11 +15,6 @@ const char *ir_operands(unsigned int op)
 	return op < SONDE_OP_END ? letters[op] : "";
 }
 
-bool ir_is_jump(const struct ir_insn *insn)
-{
-	return insn->label && insn->op != IR_LABEL;
-}
-
 bool ir_falls_through(const struct ir_insn *insn)
 {
 	return insn->op != SONDE_OP_JUMP && insn->op != SONDE_OP_RETURN &&

@@ -12,9 +12,13 @@
 	     (insn = *at_);                                             \
 	     at_++)
 
+static inline bool ir_is_jump(const struct ir_insn *insn)
+{
+	return insn->op != IR_LABEL && insn->label;
+}
+
 /* ops.c: what is true of an instruction */
 const char *ir_operands(unsigned int op);
-bool ir_is_jump(const struct ir_insn *insn);
 bool ir_falls_through(const struct ir_insn *insn);
 bool ir_appends(const struct ir_insn *insn);
 bool ir_may_fault(const struct ir_insn *insn);

@@ -129,8 +129,6 @@ static struct ir_shape result_shape(const struct inference *in,
 	const struct ir_value *args = insn->args.items;
 
 	switch (insn->op) {
-	case SONDE_OP_MOVE:
-		return ir_shape_of(args[0]);
 	case SONDE_OP_CALL:
 		return insn->callee->result->shape;
 	case SONDE_OP_ARRAY_GET:

@@ -216,6 +216,36 @@ static bool is_plain_string(const struct piece *piece)
 	       !(piece->flags & SONDE_FORMAT_PRECISION);
 }
 
+static const char *escape_of(struct arena *arena, int c)
+{
+	if (c >= ' ' && c <= '~')
+		return arena_printf(arena, "%c", c);
+	if (c >= '\a' && c <= '\r')
+		return arena_printf(arena, "\\%c", "abtnvfr"[c - '\a']);
+	return arena_printf(arena, "\\%03o", c);
+}
+
+/* The module knows only C's "%c", so "%#c" looks its text up. */
+static struct ir_value escaped(struct ir_builder *b, struct ir_value code)
+{
+	struct ir_unit *unit = b->unit;
+	struct ir_table *table = &unit->escapes;
+	struct ir_value text;
+
+	if (!table->items) {
+		table->items = arena_array(unit->arena, struct ir_value,
+					   UINT8_MAX + 1);
+		for (int c = 0; c <= UINT8_MAX; c++)
+			table->items[table->count++] =
+				ir_text(escape_of(unit->arena, c));
+	}
+	text = ir_lookup(b, table,
+			 ir_binary(b, IR_AND, code, ir_number(UINT8_MAX)));
+	if (text.var)
+		text.var->shape = ir_shape_of(table->items[0]);
+	return text;
+}
+
 static void expand_piece(struct ir_builder *b, struct ir_value to,
 			 const struct piece *piece, bool first,
 			 const struct ir_value **arg)
@@ -233,9 +263,11 @@ static void expand_piece(struct ir_builder *b, struct ir_value to,
 		ir_move(b, to, ir_text(""));
 	spec = conversion(b, piece, arg);
 	value = as_text(b, *(*arg)++);
+	if (piece->conversion == 'c' && piece->flags & SONDE_FORMAT_ALT)
+		value = escaped(b, value);
 	put(b, to,
-	    piece->kind == PIECE_INT ? SONDE_OP_FORMAT_INT :
-				       SONDE_OP_FORMAT_STR,
+	    value.type.kind == IR_INT ? SONDE_OP_FORMAT_INT :
+					SONDE_OP_FORMAT_STR,
 	    0, IR_VALUES(value, spec));
 }
 
