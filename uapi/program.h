@@ -162,7 +162,8 @@ enum sonde_probe_kind {
 /*
  * OPTIONAL suits the matches of a wildcard. Such a probe is left out if it
  * cannot be attached, and so is a function that has no ftrace site. Otherwise
- * that function gets a kprobe, and a failure fails SONDE_IOC_START.
+ * that function gets a kprobe, and a failure fails SONDE_IOC_START. A return
+ * probe always needs an ftrace site.
  */
 #define SONDE_PROBE_OPTIONAL 1
 #define SONDE_PROBE_COMPAT 2 /* a system call's number is the 32-bit one */

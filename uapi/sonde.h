@@ -12,6 +12,9 @@
  *   STOP    detach, and wait for running handlers; then empty the rings
  *   FINISH  run the end or error handlers; then empty the rings again
  *
+ * SIGINT, SIGTERM, SIGHUP or a fatal signal ends a START that is still
+ * attaching, with EINTR, even if it is blocked.
+ *
  * A session also stops by itself: on EXIT, or past MAXERRORS or MAXSKIPPED.
  * poll() gives EPOLLIN when a ring is a quarter full or the report ring holds
  * anything, and EPOLLHUP once the session has stopped. Lighter output wakes
@@ -51,7 +54,7 @@ struct sonde_info {
  * @maxaction: statements in one hit, as counted by CHARGE
  * @maxnesting: calls in progress in one hit
  * @maxstringlen: size of the string that STR_TOKEN remembers
- * @maxskipped: one more skipped hit ends the session (not SKIP_IDLE or RETURN)
+ * @maxskipped: one more hit skipped for REENTRY, LOCK or NO_MEMORY ends it
  * @maxerrors: one more fault that nothing rescued ends the session
  * @ring_bytes: size of each CPU's ring; a power of two
  * @report_bytes: size of the report ring; a power of two
@@ -152,7 +155,7 @@ enum sonde_stop_cause {
 enum sonde_skip {
 	SONDE_SKIP_REENTRY, /* it fired inside a handler */
 	SONDE_SKIP_LOCK, /* a lock stayed taken for too long */
-	SONDE_SKIP_IDLE, /* on an idle CPU that RCU was not watching */
+	SONDE_SKIP_IDLE, /* on a CPU that was deep in idle, or offline */
 	SONDE_SKIP_NO_MEMORY, /* on a late CPU that got no memory */
 	SONDE_SKIP_RETURN, /* too many returns were pending */
 	SONDE_SKIP_KPROBE, /* by the kernel: a kprobe inside a kprobe */

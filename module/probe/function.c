@@ -2,7 +2,6 @@
 /* Function entries: one ftrace_ops for all of a session's. */
 #include <linux/ftrace.h>
 #include <linux/hash.h>
-#include <linux/sched/signal.h>
 
 #include "arch/x86/arch.h"
 #include "probe/hit.h"
@@ -96,7 +95,7 @@ static int filter(struct sonde_group *group, struct function_place **places,
 	while (!err && count) {
 		int refusal;
 
-		if (signal_pending(current))
+		if (sonde_interrupted())
 			return -EINTR;
 		batch = min(batch, count);
 		refusal = ftrace_set_filter_ips(&hook->ops, sites, batch, 0, 0);

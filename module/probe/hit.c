@@ -27,7 +27,10 @@ struct sonde_ctx *sonde_admit(struct sonde_probe *probe)
 
 	if (!READ_ONCE(probe->run->running))
 		return NULL;
-	if (!ctx) {
+	/* No grace period waits for such a CPU, and it runs no more irq_work. */
+	if (!cpu_online(raw_smp_processor_id())) {
+		cause = SONDE_SKIP_IDLE;
+	} else if (!ctx) {
 		cause = SONDE_SKIP_NO_MEMORY;
 	} else if (busy && !interrupts_handler(probe, busy)) {
 		cause = SONDE_SKIP_REENTRY;

@@ -25,6 +25,9 @@ DECLARE_PER_CPU(u32, sonde_busy);
 #define SONDE_BUSY 1
 #define SONDE_BUSY_TWICE NMI_MASK
 
+/* Only such tasks run where RCU is not watching, or on a CPU that is offline. */
+#define SONDE_ODD_TASK (PF_IDLE | PF_NO_SETAFFINITY)
+
 struct sonde_hit {
 	struct sonde_ctx *ctx;
 	unsigned long flags;
@@ -60,7 +63,8 @@ static __always_inline bool sonde_enter(struct sonde_hit *hit,
 	raw_local_irq_save(hit->flags);
 	hit->ctx = raw_cpu_read(*run->contexts);
 	if (likely(hit->ctx && READ_ONCE(run->running) &&
-		   !raw_cpu_read(sonde_busy) && !is_idle_task(task))) {
+		   !raw_cpu_read(sonde_busy) &&
+		   !(task->flags & SONDE_ODD_TASK))) {
 		raw_cpu_write(sonde_busy, preempt_count() | SONDE_BUSY);
 	} else {
 		hit->ctx = sonde_admit(probe);

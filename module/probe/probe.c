@@ -182,6 +182,7 @@ int sonde_probes_create(struct sonde_probes *set, struct sonde_run *run,
 	set->run = run;
 	set->texts = texts;
 	INIT_LIST_HEAD(&set->link);
+	mutex_init(&set->attaching);
 	run->probes = sonde_alloc(run->probe_count * sizeof(*run->probes));
 	if (!run->probes)
 		return -ENOMEM;
@@ -228,7 +229,7 @@ static const char *explain(int err)
 {
 	switch (err) {
 	case -ENOENT:
-		return "the kernel has no such place";
+		return "it is gone, or is not a function that ftrace can hook";
 	case -EINVAL:
 		return "the kernel does not allow a probe there";
 	case -EILSEQ:
@@ -262,6 +263,17 @@ int sonde_settle(struct sonde_group *group, struct sonde_place *place, int err)
 	return 0;
 }
 
+bool sonde_interrupted(void)
+{
+	sigset_t pending;
+
+	sigorsets(&pending, &current->pending.signal,
+		  &current->signal->shared_pending.signal);
+	return sigtestsetmask(&pending, sigmask(SIGKILL) | sigmask(SIGINT) |
+						sigmask(SIGTERM) |
+						sigmask(SIGHUP));
+}
+
 int sonde_attach_each(struct sonde_group *group,
 		      int (*attach)(struct sonde_group *group, void *place))
 {
@@ -269,7 +281,7 @@ int sonde_attach_each(struct sonde_group *group,
 	int err;
 
 	sonde_for_each_place(place, group) {
-		if (signal_pending(current))
+		if (sonde_interrupted())
 			return -EINTR;
 		err = sonde_settle(group, place, attach(group, place));
 		if (err)
@@ -285,6 +297,11 @@ int sonde_probes_attach(struct sonde_probes *set, bool clocked,
 	struct sonde_group *group;
 	int err = 0;
 
+	mutex_lock(&live_lock);
+	list_move(&set->link, &live_sets);
+	mutex_unlock(&live_lock);
+
+	mutex_lock(&set->attaching);
 	set->reason = reason;
 	if (!clocked && set->run->mappings)
 		err = sonde_mm_watch_start(set);
@@ -294,12 +311,8 @@ int sonde_probes_attach(struct sonde_probes *set, bool clocked,
 		group->attached = true;
 		err = group->kind->attach(group);
 	}
-	if (!err && !clocked) {
-		mutex_lock(&live_lock);
-		list_add(&set->link, &live_sets);
-		mutex_unlock(&live_lock);
-	}
 	set->reason = NULL;
+	mutex_unlock(&set->attaching);
 	return err;
 }
 
@@ -379,9 +392,12 @@ static int module_changed(struct notifier_block *block, unsigned long state,
 	if (state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
 	mutex_lock(&live_lock);
-	list_for_each_entry(set, &live_sets, link)
+	list_for_each_entry(set, &live_sets, link) {
+		mutex_lock(&set->attaching);
 		for_each_group(group, set)
 			forget_module(group, module);
+		mutex_unlock(&set->attaching);
+	}
 	mutex_unlock(&live_lock);
 	return NOTIFY_OK;
 }

@@ -3,6 +3,8 @@
 #ifndef SONDE_PROBE_H
 #define SONDE_PROBE_H
 
+#include <linux/mutex.h>
+
 #include "program/program.h"
 
 struct module;
@@ -78,6 +80,7 @@ extern const struct sonde_probe_kind_ops sonde_timer_ops, sonde_profile_ops,
  * @groups: by enum sonde_probe_kind
  * @watch: the hooks that keep run->mappings
  * @link: in the list of sets that have anything attached
+ * @attaching: makes the unloading of a module wait until they are
  * @gone: probes whose module was unloaded
  */
 struct sonde_probes {
@@ -87,6 +90,7 @@ struct sonde_probes {
 	struct sonde_group groups[SONDE_PROBE_KINDS];
 	struct sonde_mm_watch *watch;
 	struct list_head link;
+	struct mutex attaching;
 	atomic_t gone;
 };
 
@@ -105,7 +109,9 @@ static inline void *sonde_place_at(const struct sonde_group *group, u32 index)
  * which they may after a failure if all of the place's probes are optional.
  */
 int sonde_settle(struct sonde_group *group, struct sonde_place *place, int err);
-/* Call @attach for each place, and settle it. A signal ends this early. */
+/* Whether the user asks to end. Ctrl-Z, say, must not fail a start. */
+bool sonde_interrupted(void);
+/* Call @attach for each place, and settle it, unless interrupted. */
 int sonde_attach_each(struct sonde_group *group,
 		      int (*attach)(struct sonde_group *group, void *place));
 void sonde_mark_gone(struct sonde_probes *set, struct sonde_place *place);

@@ -99,9 +99,9 @@ static int arm(struct sonde_group *group, void *data)
 	struct sonde_probe *probe = at->place.probe;
 	int err;
 
-	if ((probe->desc.flags & SONDE_PROBE_OPTIONAL) &&
-	    !sonde_ftrace_site(probe->address))
+	if (!sonde_ftrace_site(probe->address))
 		return -ENOENT;
+	kretprobe->kp.flags = KPROBE_FLAG_DISABLED;
 	kretprobe->kp.addr = (void *)probe->address;
 	kretprobe->entry_handler = keep_arguments;
 	kretprobe->handler = returned;
@@ -111,8 +111,17 @@ static int arm(struct sonde_group *group, void *data)
 	if (err)
 		return err;
 	at->hook_return = kretprobe->kp.pre_handler;
-	smp_store_release(&kretprobe->kp.pre_handler, called);
-	return 0;
+	kretprobe->kp.pre_handler = called;
+	/*
+	 * The kernel takes the start of any symbol, and overwrites the top of
+	 * the stack there. Only an ftrace site proves that to be a return
+	 * address: cold parts and assembly labels are reached by jumps.
+	 */
+	err = kprobe_ftrace(&kretprobe->kp) ? enable_kretprobe(kretprobe) :
+					      -ENOENT;
+	if (err)
+		unregister_kretprobe(kretprobe);
+	return err;
 }
 
 static int attach(struct sonde_group *group)

@@ -436,7 +436,6 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 					.check = check_parse),
 	[SONDE_OP_USER_FRAME] = HELPER(sonde_user_frame, 80,
 				       .uses = SONDE_USES_USER_FRAMES),
-	/* A module's symbols are searched one by one. */
 	[SONDE_OP_KERNEL_SYMBOL] = HELPER(sonde_kernel_symbol, 10000,
 					  .choices = SONDE_SYMBOL_MODULE + 1),
 };

@@ -15,8 +15,58 @@ size_t sonde_files_bytes(u32 capacity)
 	       (sizeof(u32) << order_base_2(capacity + 1));
 }
 
+/* A reference to an entry's file, or NULL. */
+static struct file *hold(struct sonde_files *files, u32 number)
+{
+	struct file *file = NULL;
+
+	raw_spin_lock_irq(&files->lock);
+	if (number >= FIRST_FILE && number <= files->highest)
+		file = files->files[number].file;
+	if (file)
+		get_file(file);
+	raw_spin_unlock_irq(&files->lock);
+	return file;
+}
+
+static void swap_for_path(struct sonde_files *files, u32 number,
+			  struct file *theirs)
+{
+	struct file *ours =
+		dentry_open(file_user_path(theirs), O_PATH, current_cred());
+
+	if (IS_ERR(ours))
+		return;
+	raw_spin_lock_irq(&files->lock);
+	if (files->files[number].file == theirs)
+		swap(files->files[number].file, ours);
+	raw_spin_unlock_irq(&files->lock);
+	fput(ours);
+}
+
+static void swap_work(struct work_struct *work)
+{
+	struct sonde_files *files =
+		container_of(work, struct sonde_files, swap);
+	u32 number;
+
+	for (number = FIRST_FILE; number <= data_race(files->highest);
+	     number++) {
+		struct file *file = hold(files, number);
+
+		if (!file)
+			continue;
+		if (!(file->f_mode & FMODE_PATH))
+			swap_for_path(files, number, file);
+		fput(file);
+		cond_resched();
+	}
+}
+
 void sonde_files_init(struct sonde_files *files, u32 capacity, void *memory)
 {
+	raw_spin_lock_init(&files->lock);
+	INIT_WORK(&files->swap, swap_work);
 	files->files = memory;
 	files->buckets = (u32 *)(files->files + FIRST_FILE + capacity);
 	files->bucket_bits = order_base_2(capacity + 1);
@@ -28,6 +78,7 @@ void sonde_files_destroy(struct sonde_files *files)
 {
 	u32 i;
 
+	cancel_work_sync(&files->swap);
 	for (i = FIRST_FILE; i <= files->highest; i++)
 		if (files->files[i].file)
 			fput(files->files[i].file);
@@ -75,14 +126,17 @@ u32 sonde_files_get(struct sonde_files *files, struct file *file)
 	u32 number = *bucket_of(files, &key);
 	struct sonde_file *entry;
 
+	lockdep_assert_held(&files->lock);
 	while (number && memcmp(&files->files[number].key, &key, sizeof(key)))
 		number = files->files[number].chain;
 	number = number ?: add(files, &key);
 	if (!number)
 		return 0;
 	entry = &files->files[number];
-	if (!entry->file && !entry->opened)
+	if (!entry->file && !entry->opened) {
 		entry->file = get_file(file);
+		schedule_work(&files->swap);
+	}
 	entry->mappings++;
 	return number;
 }
@@ -99,6 +153,7 @@ void sonde_files_put(struct sonde_files *files, u32 number)
 	struct sonde_file *entry = &files->files[number];
 	u32 *at;
 
+	lockdep_assert_held(&files->lock);
 	if (--entry->mappings)
 		return;
 	/* A handler either marks it first or finds its mapping gone. */
@@ -113,37 +168,51 @@ void sonde_files_put(struct sonde_files *files, u32 number)
 	files->free = number;
 }
 
-struct file *sonde_files_take(struct sonde_files *files, u32 number,
-			      struct sonde_file_key *key)
-{
-	struct sonde_file *entry;
-
-	if (number < FIRST_FILE || number > files->highest)
-		return NULL;
-	entry = &files->files[number];
-	if (!entry->file)
-		return NULL;
-	WRITE_ONCE(entry->seen, true);
-	*key = entry->key;
-	return get_file(entry->file);
-}
-
-void sonde_files_opened(struct sonde_files *files, u32 number)
-{
-	files->files[number].opened = true;
-	let_go(&files->files[number]);
-}
-
-/* Sharing the process's own open file would share its offset and its locks. */
-struct file *sonde_file_reopen(struct file *file,
-			       const struct sonde_file_key *key)
+static struct file *reopen(struct file *file, const struct sonde_file_key *key)
 {
 	const struct path *path = file_user_path(file);
 	struct sonde_file_key now = key_of(d_real_inode(path->dentry));
 
-	if (!S_ISREG(file_inode(file)->i_mode))
-		return ERR_PTR(-ENOEXEC);
 	if (memcmp(&now, key, sizeof(now)))
 		return ERR_PTR(-ESTALE);
 	return dentry_open(path, O_RDONLY | O_LARGEFILE, current_cred());
+}
+
+/* Make a number stand for its file for good. False if it has none. */
+static bool fix_number(struct sonde_files *files, u32 number)
+{
+	bool known;
+
+	raw_spin_lock_irq(&files->lock);
+	known = number >= FIRST_FILE && number <= files->highest &&
+		files->files[number].file;
+	if (known)
+		WRITE_ONCE(files->files[number].seen, true);
+	raw_spin_unlock_irq(&files->lock);
+	return known;
+}
+
+int sonde_files_open(struct sonde_files *files, u32 number)
+{
+	struct file *held, *file;
+	int fd;
+
+	held = fix_number(files, number) ? hold(files, number) : NULL;
+	if (!held)
+		return -ENOENT;
+	file = reopen(held, &files->files[number].key);
+	fput(held);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	fd = get_unused_fd_flags(O_CLOEXEC);
+	if (fd < 0) {
+		fput(file);
+		return fd;
+	}
+	fd_install(fd, file);
+	raw_spin_lock_irq(&files->lock);
+	files->files[number].opened = true;
+	let_go(&files->files[number]);
+	raw_spin_unlock_irq(&files->lock);
+	return fd;
 }

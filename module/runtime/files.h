@@ -6,12 +6,15 @@
  * keeps its number for good, and is held until the tool has opened it. So a
  * process can exit, and its program be deleted, before the report is made.
  *
- * The caller holds the lock of struct sonde_mappings.
+ * A process's own open file carries its locks and its right to write, which
+ * must end when the process lets go. But that is all that a hook can take hold
+ * of, so a worker soon swaps it for one that only names the path.
  */
 #ifndef SONDE_FILES_H
 #define SONDE_FILES_H
 
 #include <linux/fs.h>
+#include <linux/workqueue.h>
 
 /* What tells a file from its replacement, and from itself once rewritten. */
 struct sonde_file_key {
@@ -36,25 +39,21 @@ struct sonde_files {
 	u32 *buckets;
 	u32 bucket_bits;
 	u32 capacity;
+
+	raw_spinlock_t lock ____cacheline_aligned; /* for the mappings too */
 	u32 highest;
 	u32 free;
+	struct work_struct swap;
 };
 
+/* Process context. Open returns a new file descriptor, or an error. */
 size_t sonde_files_bytes(u32 capacity);
 void sonde_files_init(struct sonde_files *files, u32 capacity, void *memory);
 void sonde_files_destroy(struct sonde_files *files);
+int sonde_files_open(struct sonde_files *files, u32 number);
 
-/* The file's number, with one more mapping counted; 0 if there is no room. */
+/* Under the lock. Get counts one more mapping, and gives 0 if there is no room. */
 u32 sonde_files_get(struct sonde_files *files, struct file *file);
 void sonde_files_put(struct sonde_files *files, u32 number);
-/* A reference to the file, for the tool; NULL if it is not held. */
-struct file *sonde_files_take(struct sonde_files *files, u32 number,
-			      struct sonde_file_key *key);
-/* The tool has it open. */
-void sonde_files_opened(struct sonde_files *files, u32 number);
-
-/* Process context, and no lock: open @file anew, if it is still @key. */
-struct file *sonde_file_reopen(struct file *file,
-			       const struct sonde_file_key *key);
 
 #endif

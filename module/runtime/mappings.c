@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/file.h>
 #include <linux/hash.h>
 #include <linux/mm.h>
 
@@ -27,8 +26,7 @@ struct sonde_mappings {
 	struct sonde_files files;
 	u32 capacity;
 
-	raw_spinlock_t lock ____cacheline_aligned;
-	int writer; /* the CPU that holds it */
+	int writer ____cacheline_aligned; /* the CPU that holds files.lock */
 	u32 highest;
 	u32 free;
 	u64 lost;
@@ -44,6 +42,12 @@ static struct chain *chain_of(struct sonde_mappings *all,
 }
 
 /* With @by_frame, @what is a frame and not an address. */
+static bool holds(const struct sonde_region *region, u64 what, bool by_frame)
+{
+	return what - (by_frame ? region->frame : region->start) <
+	       region->end - region->start;
+}
+
 static bool search(struct sonde_ctx *ctx, const struct chain *chain, u64 what,
 		   bool by_frame, struct sonde_region *found)
 {
@@ -58,8 +62,7 @@ static bool search(struct sonde_ctx *ctx, const struct chain *chain, u64 what,
 		found->start = READ_ONCE(all->pool[at].region.start);
 		found->end = READ_ONCE(all->pool[at].region.end);
 		found->frame = READ_ONCE(all->pool[at].region.frame);
-		if (what - (by_frame ? found->frame : found->start) <
-		    found->end - found->start)
+		if (holds(found, what, by_frame))
 			return true;
 	}
 	return false;
@@ -83,6 +86,11 @@ static bool find(struct sonde_ctx *ctx, u64 what, bool by_frame,
 
 	if (!all || !current->mm)
 		return false;
+	found->end = sonde_vdso(&found->start);
+	found->end += found->start;
+	found->frame = SONDE_FRAME(SONDE_FILE_VDSO, 0);
+	if (holds(found, what, by_frame))
+		return true;
 	chain = chain_of(all, current->mm);
 	do {
 		u32 sequence = smp_load_acquire(&chain->sequence);
@@ -105,15 +113,8 @@ static bool find(struct sonde_ctx *ctx, u64 what, bool by_frame,
 u64 sonde_frame_of(struct sonde_ctx *ctx, struct sonde_region *last,
 		   u64 address)
 {
-	long offset;
-
-	if (address - last->start >= last->end - last->start) {
-		offset = current->mm ? sonde_vdso_offset(address) : -1;
-		if (offset >= 0)
-			return SONDE_FRAME(SONDE_FILE_VDSO, offset);
-		if (!find(ctx, address, false, last))
-			*last = (struct sonde_region){};
-	}
+	if (!holds(last, address, false) && !find(ctx, address, false, last))
+		*last = (struct sonde_region){};
 	return last->frame ? last->frame + (address - last->start) : address;
 }
 
@@ -132,7 +133,7 @@ static struct chain *begin_change(struct sonde_mappings *all,
 {
 	struct chain *chain = chain_of(all, mm);
 
-	raw_spin_lock_irqsave(&all->lock, *flags);
+	raw_spin_lock_irqsave(&all->files.lock, *flags);
 	WRITE_ONCE(all->writer, smp_processor_id());
 	WRITE_ONCE(chain->sequence, chain->sequence + 1);
 	smp_wmb(); /* pairs with find() */
@@ -144,7 +145,7 @@ static void end_change(struct sonde_mappings *all, struct chain *chain,
 {
 	smp_store_release(&chain->sequence, chain->sequence + 1);
 	WRITE_ONCE(all->writer, NO_WRITER);
-	raw_spin_unlock_irqrestore(&all->lock, flags);
+	raw_spin_unlock_irqrestore(&all->files.lock, flags);
 }
 
 /* Takes over a count of the region's file, even if there is no room. */
@@ -154,7 +155,7 @@ static bool insert(struct sonde_mappings *all, u32 *at,
 {
 	u32 number = all->free;
 
-	lockdep_assert_held(&all->lock);
+	lockdep_assert_held(&all->files.lock);
 	if (number)
 		all->free = all->pool[number].next;
 	else if (all->highest < all->capacity)
@@ -182,7 +183,7 @@ static bool uncover(struct sonde_mappings *all, const struct mm_struct *mm,
 	u32 *at = &chain_of(all, mm)->first, number;
 	bool overlaps = false;
 
-	lockdep_assert_held(&all->lock);
+	lockdep_assert_held(&all->files.lock);
 	while ((number = *at)) {
 		struct mapping *entry = &all->pool[number];
 		const struct sonde_region *region = &entry->region;
@@ -210,7 +211,9 @@ static u64 first_frame(struct sonde_mappings *all, struct vm_area_struct *vma)
 	u64 end = offset + (vma->vm_end - vma->vm_start);
 	u32 file;
 
-	if (!vma->vm_file || end < offset || end != SONDE_FRAME_OFFSET(end))
+	/* A device has no symbols, and may be the one that holds this session. */
+	if (!vma->vm_file || !S_ISREG(file_inode(vma->vm_file)->i_mode) ||
+	    end < offset || end != SONDE_FRAME_OFFSET(end))
 		return 0;
 	file = sonde_files_get(&all->files, vma->vm_file);
 	all->lost += !file;
@@ -281,7 +284,6 @@ struct sonde_mappings *sonde_mappings_create(const struct sonde_limits *limits)
 
 	if (!all)
 		return NULL;
-	raw_spin_lock_init(&all->lock);
 	all->writer = NO_WRITER;
 	all->capacity = limits->mappings;
 	sonde_files_init(&all->files, limits->files,
@@ -303,29 +305,5 @@ u64 sonde_mappings_lost(const struct sonde_mappings *all)
 
 int sonde_mappings_open(struct sonde_mappings *all, u32 number)
 {
-	struct sonde_file_key key;
-	struct file *held, *file;
-	int fd;
-
-	if (!all)
-		return -ENOENT;
-	raw_spin_lock_irq(&all->lock);
-	held = sonde_files_take(&all->files, number, &key);
-	raw_spin_unlock_irq(&all->lock);
-	if (!held)
-		return -ENOENT;
-	file = sonde_file_reopen(held, &key);
-	fput(held);
-	if (IS_ERR(file))
-		return PTR_ERR(file);
-	fd = get_unused_fd_flags(O_CLOEXEC);
-	if (fd < 0) {
-		fput(file);
-		return fd;
-	}
-	fd_install(fd, file);
-	raw_spin_lock_irq(&all->lock);
-	sonde_files_opened(&all->files, number);
-	raw_spin_unlock_irq(&all->lock);
-	return fd;
+	return all ? sonde_files_open(&all->files, number) : -ENOENT;
 }

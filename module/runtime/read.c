@@ -26,11 +26,11 @@ static int fetch(struct sonde_ctx *ctx, void *to, u64 address, size_t size,
 		   !copy_from_kernel_nofault(to, (void *)address, size)) {
 		return 0;
 	}
-	ctx->caller.work -= FAULT_WORK;
-	return sonde_fault(&ctx->caller,
-			   user ? SONDE_FAULT_USER_READ :
-				  SONDE_FAULT_KERNEL_READ,
-			   address);
+	return sonde_spend(&ctx->caller, FAULT_WORK) ?:
+						       sonde_fault(&ctx->caller,
+				   user ? SONDE_FAULT_USER_READ :
+									  SONDE_FAULT_KERNEL_READ,
+								   address);
 }
 
 static int read_int(struct sonde_ctx *ctx, u64 *result, u64 address, u64 size,

@@ -11,6 +11,8 @@
 #define KERNEL_FRAME_WORK 400
 #define USER_FRAME_WORK 200
 #define TEXT_FRAME_WORK 300
+/* A module's symbols are searched one by one, and some have 50,000. */
+#define MODULE_SYMBOL_WORK 400000
 
 #define HEX SONDE_FORMAT('x', SONDE_FORMAT_ALT, 0, 0)
 
@@ -219,6 +221,8 @@ int sonde_kernel_symbol(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 style)
 	u32 len = sprint_symbol(name, address);
 	const char *offset = strchr(name, '+'), *module = strchr(name, '[');
 
+	if (address >= MODULES_VADDR && address < MODULES_END)
+		ctx->caller.work -= MODULE_SYMBOL_WORK;
 	if (!offset) {
 		if (style != SONDE_SYMBOL_MODULE)
 			sonde_text_add_int(&text, address, HEX);

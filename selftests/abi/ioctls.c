@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The contract of /dev/sonde, and what running code may and may not do. */
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -234,6 +235,62 @@ TEST_F(session, a_user_frame_names_the_file_that_was_mapped)
 	EXPECT_EQ(program.st_ino, opened.st_ino);
 	ASSERT_EQ(8, pread(query.fd, code, 8, SONDE_FRAME_OFFSET(frame)));
 	EXPECT_EQ(0, memcmp(code, count_getppid, 8));
+}
+
+static void emit_frame_of(struct build *b, const void *address)
+{
+	probe(b, SONDE_PROBE_END, 0);
+	OP(b, USER_FRAME, slot(b, INT_TYPE), number(b, (intptr_t)address));
+	OP(b, EMIT, 0, 0);
+	OP(b, RETURN);
+}
+
+TEST_F(session, a_mapped_files_lock_ends_with_its_owner)
+{
+	int file = memfd_create("locked", 0), other;
+	char *where = (char *)0x10000000, path[32];
+
+	emit_frame_of(&self->b, where);
+	ASSERT_EQ(0, start(self->fd, &self->b));
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", file);
+	other = open(path, O_RDONLY);
+	ASSERT_EQ(0, ftruncate(file, PAGE) || flock(file, LOCK_EX));
+	ASSERT_EQ(where, mmap(where, PAGE, PROT_EXEC, MAP_SHARED, file, 0));
+	ASSERT_EQ(0, call(self->fd, SONDE_IOC_FINISH, NULL));
+	ASSERT_TRUE(SONDE_FRAME_HAS_FILE(first_record(self->fd)->words[0]));
+	ASSERT_EQ(0, munmap(where, PAGE) || close(file));
+	EXPECT_EQ(0, flock(other, LOCK_EX));
+}
+
+TEST_F(session, a_session_does_not_hold_its_own_device)
+{
+	char *where = (char *)0x10000000;
+
+	emit_frame_of(&self->b, where);
+	ASSERT_EQ(0, start(self->fd, &self->b));
+	ASSERT_EQ(where, mmap(where, PAGE + SONDE_MIN_RING, PROT_EXEC,
+			      MAP_SHARED, self->fd, 0));
+	ASSERT_EQ(0, call(self->fd, SONDE_IOC_FINISH, NULL));
+	EXPECT_EQ((uintptr_t)where, first_record(self->fd)->words[0]);
+}
+
+static __u64 first_symbol_with(const char *part)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "r");
+	char line[512];
+
+	while (fgets(line, sizeof(line), symbols) && !strstr(line, part))
+		;
+	fclose(symbols);
+	return strtoull(line, NULL, 16);
+}
+
+TEST_F(session, a_cold_part_gets_no_return_probe)
+{
+	probe(&self->b, SONDE_PROBE_RETURN, first_symbol_with(".cold"))->extra =
+		1;
+	OP(&self->b, RETURN);
+	EXPECT_EQ(ENOENT, start(self->fd, &self->b));
 }
 
 TEST_F(session, a_probe_that_cannot_attach_is_named)

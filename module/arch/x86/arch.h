@@ -70,8 +70,8 @@ static inline bool sonde_compat_regs(struct pt_regs *user)
 	return !user_64bit_mode(user);
 }
 
-/* The offset of @address in the current task's 64-bit vDSO, or -1. */
-long sonde_vdso_offset(unsigned long address);
+/* The size of the current task's 64-bit vDSO, or 0, and where it starts. */
+unsigned long sonde_vdso(unsigned long *start);
 
 /* Where a function's ftrace site would be, or 0 if it plainly has none. */
 unsigned long sonde_ftrace_site(unsigned long function);
@@ -97,7 +97,7 @@ unsigned long sonde_kernel_walk_step(struct sonde_kernel_walk *walk);
 
 static inline bool sonde_kernel_walk_failed(struct sonde_kernel_walk *walk)
 {
-	return unwind_error(&walk->state);
+	return unwind_error(&walk->state) || !unwind_done(&walk->state);
 }
 
 struct sonde_user_walk {

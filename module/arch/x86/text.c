@@ -50,14 +50,13 @@ bool sonde_is_ordinary_memory(unsigned long address)
 	       _PAGE_PRESENT;
 }
 
-long sonde_vdso_offset(unsigned long address)
+unsigned long sonde_vdso(unsigned long *start)
 {
 	const mm_context_t *context = &current->mm->context;
 	const struct vdso_image *image = READ_ONCE(context->vdso_image);
-	unsigned long offset = address - (unsigned long)context->vdso;
 
-	if (!image || offset >= image->size ||
-	    sonde_compat_regs(task_pt_regs(current)))
-		return -1;
-	return offset;
+	*start = (unsigned long)READ_ONCE(context->vdso);
+	if (!image || sonde_compat_regs(task_pt_regs(current)))
+		return 0;
+	return image->size;
 }
