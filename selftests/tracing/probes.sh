@@ -140,11 +140,11 @@ test_parameters_members_and_return_values_are_read() {
 }
 
 test_narrow_return_value_keeps_its_sign() {
-	trace -c 'sh -c "exec 2>&-; kill -0 4000000; true"' -e '
-	probe kernel.function("kill_pid_info").return {
+	trace -c 'sh -c "test -e /no/such/file; true"' -e '
+	probe kernel.function("vfs_statx").return {
 		if (execname() == "sh") println($return)
 	}'
-	expect_out -3
+	expect "the last result" "$(tail -n 1 out)" -2
 }
 
 test_tracepoints_are_counted_with_their_arguments() {
