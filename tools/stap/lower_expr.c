@@ -262,6 +262,16 @@ struct ir_value lower_value(struct lowering *l, const struct node *node)
 	return value;
 }
 
+/* As in "done && exit()", whose right side need not have a value. */
+static void lower_guarded(struct lowering *l, const struct node *node)
+{
+	struct ir_label *skip = ir_new_label(&l->b);
+
+	lower_branch(l, node->left, node->kind == NODE_OR, skip);
+	lower_effect(l, node->right);
+	ir_place(&l->b, skip);
+}
+
 void lower_effect(struct lowering *l, const struct node *node)
 {
 	struct position before;
@@ -269,6 +279,9 @@ void lower_effect(struct lowering *l, const struct node *node)
 	if (!node)
 		return;
 	before = locate(l, node->at);
-	lower_expression(l, node, false);
+	if (node->kind == NODE_AND || node->kind == NODE_OR)
+		lower_guarded(l, node);
+	else
+		lower_expression(l, node, false);
 	l->b.at = before;
 }

@@ -65,6 +65,8 @@ static struct point_list combine(struct parser *p, struct point_list heads,
 			append_parts(p, point, head);
 			append_parts(p, point, tail);
 			point->optional = head->optional || tail->optional;
+			point->sufficient = head->sufficient ||
+					    tail->sufficient;
 		}
 	}
 	return all;
@@ -72,7 +74,25 @@ static struct point_list combine(struct parser *p, struct point_list heads,
 
 static struct point_list parse_path(struct parser *p);
 
-/* step: part | "{" path ["?"] {"," path ["?"]} "}" */
+/* marked: path ["?" | "!"] */
+static struct point_list parse_marked(struct parser *p)
+{
+	struct position at = p->token->at;
+	struct point_list paths = parse_path(p);
+	bool sufficient, optional;
+
+	at = position_span(at, p->token[-1].at);
+	sufficient = consume(p, "!");
+	optional = sufficient || consume(p, "?");
+	vec_for_each(path, &paths) {
+		path->at = at;
+		path->optional |= optional;
+		path->sufficient |= sufficient;
+	}
+	return paths;
+}
+
+/* step: part | "{" marked {"," marked} "}" */
 static struct point_list parse_step(struct parser *p)
 {
 	struct point_list choices = { 0 };
@@ -83,13 +103,10 @@ static struct point_list parse_step(struct parser *p)
 	}
 	descend(p);
 	do {
-		struct point_list paths = parse_path(p);
-		bool optional = consume(p, "?");
+		struct point_list paths = parse_marked(p);
 
-		vec_for_each(path, &paths) {
-			path->optional |= optional;
+		vec_for_each(path, &paths)
 			vec_push(p->arena, &choices, *path);
-		}
 	} while (consume(p, ","));
 	p->depth--;
 	expect(p, "}");
@@ -106,26 +123,18 @@ static struct point_list parse_path(struct parser *p)
 	return paths;
 }
 
-/* point: path ["?" | "!"] ["if" "(" expression ")"] */
+/* point: marked ["if" "(" expression ")"] */
 static void parse_point(struct parser *p, struct point_list *points)
 {
-	struct position at = p->token->at;
-	struct point_list paths = parse_path(p);
+	struct point_list paths = parse_marked(p);
 	struct node *condition = NULL;
-	bool sufficient, optional;
 
-	at = position_span(at, p->token[-1].at);
-	sufficient = consume(p, "!");
-	optional = sufficient || consume(p, "?");
 	if (consume(p, "if")) {
 		expect(p, "(");
 		condition = parse_expression(p);
 		expect(p, ")");
 	}
 	vec_for_each(path, &paths) {
-		path->at = at;
-		path->optional |= optional;
-		path->sufficient = sufficient;
 		path->condition = condition;
 		vec_push(p->arena, points, *path);
 	}

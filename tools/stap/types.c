@@ -443,6 +443,9 @@ static void check_effect(struct checker *k, const struct node *node)
 		check_kind(k, node->cond, IR_INT);
 		check_effect(k, node->left);
 		check_effect(k, node->right);
+	} else if (node->kind == NODE_AND || node->kind == NODE_OR) {
+		check_kind(k, node->left, IR_INT);
+		check_effect(k, node->right);
 	} else {
 		infer(k, node);
 	}
