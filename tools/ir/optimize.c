@@ -70,6 +70,8 @@ static bool sweep(struct liveness *l, bool drop)
 	for (size_t i = l->function->insns.count; i--;) {
 		struct ir_insn **insn = &l->function->insns.items[i];
 
+		if (!*insn)
+			continue;
 		if ((*insn)->op == IR_LABEL)
 			learnt |=
 				merge((*insn)->label->live, l->live, l->words);
@@ -228,7 +230,7 @@ void ir_optimize(struct ir_unit *unit, struct ir_function *function)
 		changed |= drop_dead_code(function);
 		ir_count_uses(function);
 		vec_for_each(insn, &function->insns)
-			changed |= simplify(unit, insn);
+			changed |= *insn && simplify(unit, insn);
 		ir_compact(function);
 		changed |= coalesce(function);
 	}

@@ -177,8 +177,6 @@ static void flow_into_global(struct inference *in, const struct ir_insn *insn)
 {
 	struct ir_global *global = insn->global;
 
-	if (!strchr(ir_operands(insn->op), 'x'))
-		return;
 	for (unsigned int i = 0; i < global->columns; i++) {
 		struct ir_shape *key = &global->keys[i].shape;
 
@@ -194,7 +192,7 @@ static void flow_into_global(struct inference *in, const struct ir_insn *insn)
 
 static void infer(struct inference *in, const struct ir_insn *insn)
 {
-	if (insn->global)
+	if (strchr(ir_operands(insn->op), 'x'))
 		flow_into_global(in, insn);
 	if (insn->op == SONDE_OP_CALL)
 		for (size_t i = 0; i < insn->args.count; i++)
