@@ -8,7 +8,7 @@
  *   S s  string: a slot, or for 's' also a text constant
  *   A    string slot that is appended to
  *   K k  stack slot
- *   L    index of an instruction of the same function
+ *   L    index in INSNS of an instruction of the same function
  *   g    index of a global
  *   a    index of an array
  *   x    that array's keys, an operand for each column

@@ -50,7 +50,7 @@ struct sonde_type {
  * struct sonde_insn - one instruction
  * @op: enum sonde_opcode
  * @count: its operands, which follow those of the instruction before it
- * @rescue: a later instruction of this function that takes over after a fault,
+ * @rescue: as an L operand, a later instruction that takes over after a fault,
  *	also a callee's. With 0 the fault goes to the caller, and from a handler
  *	to the session. Both try/catch and "drop the clause" are built on this.
  * @origin: anything; it comes back in struct sonde_error
