@@ -161,6 +161,8 @@ static int take_of_array(struct sonde_decoded *d, char letter)
 {
 	const struct sonde_array_desc *array = d->array;
 
+	if (!array)
+		return sonde_bad_insn(d, "its signature lacks an array");
 	switch (letter) {
 	case 'x':
 		return take_keys(d);

@@ -130,6 +130,7 @@ u64 sonde_address_of(struct sonde_ctx *ctx, u64 frame)
 static struct chain *begin_change(struct sonde_mappings *all,
 				  const struct mm_struct *mm,
 				  unsigned long *flags)
+	__acquires(&all->files.lock)
 {
 	struct chain *chain = chain_of(all, mm);
 
@@ -141,7 +142,7 @@ static struct chain *begin_change(struct sonde_mappings *all,
 }
 
 static void end_change(struct sonde_mappings *all, struct chain *chain,
-		       unsigned long flags)
+		       unsigned long flags) __releases(&all->files.lock)
 {
 	smp_store_release(&chain->sequence, chain->sequence + 1);
 	WRITE_ONCE(all->writer, NO_WRITER);

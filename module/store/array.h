@@ -89,7 +89,7 @@ sonde_adder sonde_array_add;
 sonde_adder *sonde_array_adder(const struct sonde_array *array);
 
 int sonde_array_get(struct sonde_caller *caller, struct sonde_array *array,
-		    u64 *value);
+		    u64 *result);
 /* @value is an integer, or points to a string or a stack. */
 int sonde_array_set(struct sonde_caller *caller, struct sonde_array *array,
 		    u64 value);
@@ -111,11 +111,11 @@ int sonde_array_hold(struct sonde_caller *caller, struct sonde_array *array,
 void sonde_array_release(struct sonde_array *array);
 
 int sonde_walk_start(struct sonde_caller *caller, struct sonde_array *array,
-		     u64 number, u64 sort, s64 limit);
+		     u64 number, u64 how, s64 limit);
 int sonde_walk_next(struct sonde_caller *caller, struct sonde_array *array,
 		    u64 number, u64 *more);
 int sonde_walk_key(struct sonde_caller *caller, struct sonde_array *array,
-		   u64 number, u64 column, u64 *key);
+		   u64 number, u64 which, u64 *key);
 
 /*
  * Write whole rows to @out, as SONDE_IOC_ARRAY gives them, from @cursor on and

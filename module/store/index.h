@@ -109,7 +109,7 @@ int sonde_index_find(struct sonde_lookup *lookup);
 /* These need the index lock. Insert is for an absent key, and false if full. */
 bool sonde_index_insert(struct sonde_lookup *lookup);
 int sonde_index_remove(struct sonde_caller *caller, struct sonde_array *array,
-		       u32 row);
+		       u32 number);
 
 /* Whether the caller has made the view of a per-CPU array. */
 static inline bool sonde_has_view(const struct sonde_caller *caller,

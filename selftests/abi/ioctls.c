@@ -234,7 +234,7 @@ TEST_F(session, a_user_frame_names_the_file_that_was_mapped)
 		  fstat(query.fd, &opened) || stat("/proc/self/exe", &program));
 	EXPECT_EQ(program.st_ino, opened.st_ino);
 	ASSERT_EQ(8, pread(query.fd, code, 8, SONDE_FRAME_OFFSET(frame)));
-	EXPECT_EQ(0, memcmp(code, count_getppid, 8));
+	EXPECT_EQ(0, memcmp(code, (char *)count_getppid, 8));
 }
 
 static void emit_frame_of(struct build *b, const void *address)

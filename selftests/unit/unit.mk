@@ -14,7 +14,8 @@ SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 HARNESS_FLAGS := -isystem $(KSELFTEST)
 # Kernel code is written to kbuild's rules, which are not those of -Wextra.
 SHIM_FLAGS := $(BASE_FLAGS) -Imodule -Iselftests/unit/shim -pthread \
-	-fno-strict-aliasing -Wno-unused-parameter -Wno-sign-compare
+	-fno-strict-aliasing -Wno-unused-parameter -Wno-sign-compare \
+	-Wno-missing-field-initializers
 
 $(UNIT)/tool/%.o: %.c | $(KSELFTEST)
 	$(call say,CC)

@@ -17,6 +17,7 @@
 #define PAGE 4096
 #define PIPE_PAGES 256
 #define MAX_PIPES 4096
+#define OVERHEAD 72 /* a pipe's own bytes for each page */
 /* Above the watermarks of a small guest, so that the OOM killer sleeps on. */
 #define SPARE (12UL << 20)
 
@@ -43,9 +44,12 @@ int main(void)
 	const struct rlimit files = { 5UL * MAX_PIPES, 5UL * MAX_PIPES };
 	static const char page[PAGE];
 	int freed[MAX_PIPES], n;
+	/* Counted once: chasing what reclaim frees would evict the guest's programs. */
+	long pairs =
+		(free_bytes() - SPARE) / (2L * PIPE_PAGES * (PAGE + OVERHEAD));
 
 	must(setrlimit(RLIMIT_NOFILE, &files), "setrlimit");
-	for (n = 0; n < MAX_PIPES && free_bytes() > SPARE; n++) {
+	for (n = 0; n < MAX_PIPES && n < pairs; n++) {
 		int kept = open_pipe();
 
 		freed[n] = open_pipe();
