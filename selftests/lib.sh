@@ -14,6 +14,11 @@ PATH=$suite/workloads:$PATH
 # True in the threads of `calls` that do the work, and so blind to its start-up.
 worker='function worker() { return pid() == target() && tid() != pid() }'
 
+# A large profile, with the flags that it would need under SystemTap.
+profile=(--ldd -d "$suite/workloads/chains" --all-modules -D MAXMAPENTRIES=10240
+	-D MAXACTION=20000 -D MAXTRACE=40 -D MAXSTRINGLEN=4096 -D MAXBACKTRACE=40
+	"$suite/examples/profile.stp")
+
 # Longer than anything takes in a slow guest. Only a failure waits this long.
 patience=90
 

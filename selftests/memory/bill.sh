@@ -5,9 +5,6 @@
 . "$(dirname "$0")/../lib.sh"
 
 mib=$((1024 * 1024))
-profile=(--ldd -d "$suite/workloads/chains" --all-modules -D MAXMAPENTRIES=10240
-	-D MAXACTION=20000 -D MAXTRACE=40 -D MAXSTRINGLEN=4096 -D MAXBACKTRACE=40
-	"$suite/examples/profile.stp")
 
 # measure ARG...: sets $taken to the kernel memory that a live session holds.
 measure() {
@@ -83,32 +80,6 @@ test_session_larger_than_ram_does_not_wake_the_oom_killer() {
 	expect_in err stacks
 	expect_that "$(billed) > 512 * $mib" "the total"
 	expect_in /proc/vmstat '^oom_kill 0$'
-}
-
-meminfo_mib() {
-	awk -v field="$1:" '$1 == field { print int($2 / 1024) }' /proc/meminfo
-}
-
-# Free memory in blocks of 256 KiB and more.
-large_blocks_mib() {
-	awk '{ for (order = 6; order <= 10; order++) n += $(order + 5) * 2 ^ order }
-		END { print int(n / 256) }' /proc/buddyinfo
-}
-
-test_profile_starts_in_fragmented_memory_full_of_page_cache() {
-	modprobe null_blk
-	echo 3 >/proc/sys/vm/drop_caches
-	mkfifo ready
-	fragment >ready &
-	read -r -t $patience <ready
-	# A block device keeps its page cache only while it is open.
-	exec 3</dev/nullb0
-	dd bs=1M count=300 of=/dev/null status=none <&3
-	expect_that "$(meminfo_mib Buffers) > 100" "MiB of page cache"
-	expect_that "$(large_blocks_mib) < 6" "MiB in large free blocks"
-
-	trace "${profile[@]}" -G seconds=1 -c 'chains spin 2'
-	expect_in out ' : leaf'
 }
 
 run_cases

@@ -17,7 +17,6 @@
 #define PAGE 4096
 #define PIPE_PAGES 256
 #define MAX_PIPES 4096
-#define OVERHEAD 72 /* a pipe's own bytes for each page */
 /* Above the watermarks of a small guest, so that the OOM killer sleeps on. */
 #define SPARE (12UL << 20)
 
@@ -43,18 +42,19 @@ int main(void)
 {
 	const struct rlimit files = { 5UL * MAX_PIPES, 5UL * MAX_PIPES };
 	static const char page[PAGE];
-	int freed[MAX_PIPES], n;
-	/* Counted once: chasing what reclaim frees would evict the guest's programs. */
-	long pairs =
-		(free_bytes() - SPARE) / (2L * PIPE_PAGES * (PAGE + OVERHEAD));
+	int kept[MAX_PIPES], freed[MAX_PIPES], count, n;
 
 	must(setrlimit(RLIMIT_NOFILE, &files), "setrlimit");
-	for (n = 0; n < MAX_PIPES && n < pairs; n++) {
-		int kept = open_pipe();
-
-		freed[n] = open_pipe();
+	/* A pipe's table is several pages in a row, so all are made first. */
+	for (count = 0; count < MAX_PIPES &&
+			2UL * count * PIPE_PAGES * PAGE < free_bytes();
+	     count++) {
+		kept[count] = open_pipe();
+		freed[count] = open_pipe();
+	}
+	for (n = 0; n < count && free_bytes() > SPARE; n++) {
 		for (int i = 0; i < PIPE_PAGES; i++) {
-			must(write(kept, page, PAGE), "write");
+			must(write(kept[n], page, PAGE), "write");
 			must(write(freed[n], page, PAGE), "write");
 		}
 	}
