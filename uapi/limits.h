@@ -46,5 +46,7 @@
 #define SONDE_MIN_PERIOD_NS 100000 /* of a timer */
 #define SONDE_MAX_MAPPINGS (1 << 22)
 #define SONDE_MAX_FILES (1 << 20)
+#define SONDE_MAX_UNWIND_BYTES (1 << 30)
+#define SONDE_MAX_PROBED_FILES 4096
 
 #endif

@@ -117,6 +117,8 @@
 	X(108, USER_REGISTER, "In")						\
 	X(109, CLOCK, "In")	/* enum sonde_clock */				\
 	X(110, RANDOM, "I")							\
+	X(111, IN_FAMILY, "Ii")	/* the process is this pid, or below it */	\
+	X(112, IN_CGROUP, "Ii")	/* likewise, for a version 2 cgroup's id */	\
 										\
 	/* Memory. Integers are zero-extended. */				\
 	X(120, READ_KERNEL, "Iiz")						\

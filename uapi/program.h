@@ -154,6 +154,26 @@ enum sonde_probe_kind {
 	SONDE_PROBE_TRACEPOINT, /* @value: its name's index in TEXTS */
 	SONDE_PROBE_SYSCALL, /* @value: number, or SONDE_SYSCALL_ANY */
 	SONDE_PROBE_SYSCALL_RETURN,
+	/*
+	 * An instruction in @file, in @process. @value: its offset in the file;
+	 * @extra: that of its USDT semaphore, or 0. REGISTER gives the process's
+	 * registers, and ARG its arguments if this is a function's start.
+	 */
+	SONDE_PROBE_USER,
+	/*
+	 * The return of the function at @value, likewise. It must be one that is
+	 * called, and returns once, on the same stack. @extra: most calls of the
+	 * session's that can wait with their arguments.
+	 */
+	SONDE_PROBE_USER_RETURN,
+	/* In @process, after a fork or an exec, if its program is @file. */
+	SONDE_PROBE_PROCESS_BEGIN,
+	SONDE_PROBE_PROCESS_END, /* likewise, before its exit or an exec */
+	/*
+	 * On every CPU. @event and @value: perf_event_attr's type and config;
+	 * @extra: events for each hit.
+	 */
+	SONDE_PROBE_PERF,
 	SONDE_PROBE_KINDS
 };
 
@@ -167,11 +187,13 @@ enum sonde_probe_kind {
  */
 #define SONDE_PROBE_OPTIONAL 1
 #define SONDE_PROBE_COMPAT 2 /* a system call's number is the 32-bit one */
+#define SONDE_PROBE_DESCENDANTS 4 /* of @process too, present and future */
+#define SONDE_PROBE_FREQUENCY 8 /* a perf event's @extra is hits a second */
 
 /**
  * struct sonde_probe_desc - one place where a handler runs
  * @kind: enum sonde_probe_kind
- * @flags: SONDE_PROBE_OPTIONAL, SONDE_PROBE_COMPAT
+ * @flags: SONDE_PROBE_OPTIONAL and the like
  * @handler: index of a function
  * @cookie: what COOKIE gives. With TEXT_AT and NUMBER_AT it lets many probes
  *	share a handler and still know their names.
@@ -180,6 +202,11 @@ enum sonde_probe_kind {
  * @zero: padding
  * @value: see the kind
  * @extra: see the kind
+ * @file: one more than a descriptor of the caller's, which it may close after
+ *	SONDE_IOC_LOAD; 0 for any program, where the kind allows that
+ * @process: a pid, or 0 for all
+ * @event: see the kind
+ * @unused: 0
  */
 struct sonde_probe_desc {
 	__u16 kind;
@@ -190,6 +217,10 @@ struct sonde_probe_desc {
 	__u16 zero;
 	__u64 value;
 	__u64 extra;
+	__u32 file;
+	__u32 process;
+	__u32 event;
+	__u32 unused;
 };
 
 #endif

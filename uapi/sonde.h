@@ -17,7 +17,8 @@
  *
  * A session also stops by itself: on EXIT, or past MAXERRORS or MAXSKIPPED.
  * poll() gives EPOLLIN when a ring is a quarter full or the report ring holds
- * anything, and EPOLLHUP once the session has stopped. Lighter output wakes
+ * anything, EPOLLPRI when SONDE_IOC_NEWS has some, and EPOLLHUP once the
+ * session has stopped. Lighter output wakes
  * nobody, so poll with a time-out.
  *
  * Structures grow at their ends. The size in an ioctl's number, or in struct
@@ -33,6 +34,7 @@
 
 #include "program.h"
 #include "record.h"
+#include "unwind.h"
 
 #define SONDE_VERSION "0.1.0"
 
@@ -61,6 +63,8 @@ struct sonde_info {
  * @mappings: for user frames: executable mappings that can be known at once,
  *	or 0 to leave ample room above those that the host has now
  * @files: likewise, the files behind them
+ * @unwind_bytes: for user stacks: size of the pool for unwind tables. With 0,
+ *	frame pointers are followed and no file is ever news.
  * @zero: padding
  */
 struct sonde_limits {
@@ -73,7 +77,8 @@ struct sonde_limits {
 	__u32 report_bytes;
 	__u32 mappings;
 	__u32 files;
-	__u32 zero[7];
+	__u32 unwind_bytes;
+	__u32 zero[6];
 };
 
 /* In bytes. It comes to shared + per_cpu * sonde_bill.cpus. */
@@ -88,6 +93,7 @@ enum sonde_bill_item {
 	SONDE_BILL_CODE, /* with its constants, globals and frames */
 	SONDE_BILL_PROBES,
 	SONDE_BILL_MAPPINGS,
+	SONDE_BILL_UNWIND,
 	SONDE_BILL_ITEMS = 8
 };
 
@@ -172,6 +178,9 @@ enum sonde_count {
 	SONDE_COUNT_TIMER_LATE, /* periods that passed while a timer waited */
 	SONDE_COUNT_STACK_BROKEN, /* stacks with SONDE_STACK_BROKEN */
 	SONDE_COUNT_MAPPING_LOST, /* mappings that found no room */
+	SONDE_COUNT_NO_TABLE, /* of the broken stacks, those that lacked one */
+	SONDE_COUNT_STACK_CUT, /* user stacks with SONDE_STACK_CUT */
+	SONDE_COUNT_THROTTLED, /* times that the kernel paused a perf event */
 	SONDE_COUNTS = 16
 };
 
@@ -281,12 +290,36 @@ struct sonde_array_query {
 /*
  * SONDE_IOC_FILE: open the file of a user frame, read-only and close-on-exec.
  * It is the very file that was mapped, though it be deleted, replaced or in
- * another mount namespace. The session holds on to a file for this call's sake
- * and lets go afterwards, so ask once. ESTALE: it has since been written to.
+ * another mount namespace. ESTALE: it has since been written to.
+ *
+ * The session holds a file while it is mapped. If it has been in a frame, the
+ * session holds it beyond that, until this call opens it without SONDE_FILE_KEEP.
+ * From then on the call fails with ENOENT.
+ *
+ * SONDE_IOC_NUMBER is the reverse: the number that frames in @fd will have, so
+ * that its table can be given before any process maps it. ENOSPC: no room.
+ *
+ * After either call, the number stands for that file for good.
  */
+#define SONDE_FILE_KEEP 1
+
 struct sonde_file_query {
 	__u32 file;
-	__s32 fd; /* out */
+	__s32 fd;
+	__u32 flags;
+	__u32 zero;
+};
+
+/*
+ * SONDE_IOC_NEWS: take a file that has no unwind table, or fail with ENOENT.
+ * Each comes once when it is first mapped, and once more, ahead of those, when a
+ * stack first needs its table.
+ */
+struct sonde_news {
+	__u32 file;
+	__u32 needed;
+	__u32 pid; /* that mapped it; 0 if that was before SONDE_IOC_START */
+	__u32 zero;
 };
 
 #define SONDE_IOC_TYPE 0xb9
@@ -300,5 +333,8 @@ struct sonde_file_query {
 #define SONDE_IOC_PROBES _IOW(SONDE_IOC_TYPE, 8, struct sonde_probe_query)
 #define SONDE_IOC_ARRAY _IOWR(SONDE_IOC_TYPE, 9, struct sonde_array_query)
 #define SONDE_IOC_FILE _IOWR(SONDE_IOC_TYPE, 10, struct sonde_file_query)
+#define SONDE_IOC_NUMBER _IOWR(SONDE_IOC_TYPE, 11, struct sonde_file_query)
+#define SONDE_IOC_NEWS _IOR(SONDE_IOC_TYPE, 12, struct sonde_news)
+#define SONDE_IOC_UNWIND _IOW(SONDE_IOC_TYPE, 13, struct sonde_unwind_table)
 
 #endif
