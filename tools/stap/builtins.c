@@ -220,6 +220,8 @@ const struct builtin builtins[] = {
 	OP("tid", "i:", TID, 0),
 	OP("execname", "s:", EXECNAME, 0),
 	OP("task_current", "i:", TASK, 0),
+	OP("in_family", "i:i", IN_FAMILY, 0),
+	OP("in_cgroup", "i:i", IN_CGROUP, 0),
 	CONTEXT("cpu", CPU),
 	CONTEXT("ppid", PPID),
 	CONTEXT("uid", UID),
