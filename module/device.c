@@ -9,6 +9,7 @@
 
 #include "compat/compat.h"
 #include "runtime/cpu.h"
+#include "runtime/mappings.h"
 #include "session.h"
 
 #define STATE(name) BIT(SONDE_STATE_##name)
@@ -40,6 +41,9 @@ static const struct command {
 	COMMAND(PROBES, ONCE_LOADED, sonde_query_probes),
 	COMMAND(ARRAY, ONCE_LOADED, sonde_query_array),
 	COMMAND(FILE, ONCE_LOADED, sonde_query_file),
+	COMMAND(NUMBER, ONCE_LOADED, sonde_query_number),
+	COMMAND(NEWS, ONCE_LOADED, sonde_query_news),
+	COMMAND(UNWIND, ONCE_LOADED, sonde_give_table),
 #undef COMMAND
 };
 
@@ -112,6 +116,8 @@ static __poll_t sonde_poll(struct file *file, poll_table *table)
 		return 0;
 	if (READ_ONCE(run->store.stop_cause))
 		events |= EPOLLHUP;
+	if (run->mappings && READ_ONCE(sonde_files_of(run->mappings)->has_news))
+		events |= EPOLLPRI;
 	for (i = 0; (ring = sonde_ring_at(run, i)); i++)
 		if (sonde_ring_used(ring) >= sonde_wake_level(run, ring))
 			return events | EPOLLIN | EPOLLRDNORM;

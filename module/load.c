@@ -218,6 +218,9 @@ static int plan_mappings(struct loader *loader)
 			DIV_ROUND_UP(limits->mappings, MAPPINGS_PER_FILE);
 	item(loader, SONDE_BILL_MAPPINGS)->shared =
 		sonde_alloc_bytes(sonde_mappings_bytes(limits));
+	if (limits->unwind_bytes)
+		item(loader, SONDE_BILL_UNWIND)->shared =
+			sonde_alloc_bytes(limits->unwind_bytes);
 	return 0;
 }
 
@@ -262,7 +265,7 @@ static int build_store(struct loader *loader)
 	for (i = 0; i < run->array_count; memory += loader->array_bytes[i++])
 		sonde_array_init(&run->arrays[i], memory);
 	if (run->uses & SONDE_USES_USER_FRAMES) {
-		run->mappings = sonde_mappings_create(&run->limits);
+		run->mappings = sonde_mappings_create(run);
 		if (!run->mappings)
 			return -ENOMEM;
 	}

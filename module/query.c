@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ioctls that read a session. */
+/* The ioctls that read a session, or deal in its files. */
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
@@ -189,11 +189,36 @@ int sonde_query_array(struct sonde_session *session, void *data)
 	return err;
 }
 
-int sonde_query_file(struct sonde_session *session, void *data)
+/* A program that takes no user frames has no files. */
+static struct sonde_files *files_of(struct sonde_session *session)
 {
-	struct sonde_file_query *query = data;
+	return sonde_files_of(session->loaded->run.mappings);
+}
 
-	query->fd =
-		sonde_mappings_open(session->loaded->run.mappings, query->file);
-	return min(query->fd, 0);
+int sonde_query_file(struct sonde_session *session, void *query)
+{
+	struct sonde_files *files = files_of(session);
+
+	return files ? sonde_files_open(files, query) : -ENOENT;
+}
+
+int sonde_query_number(struct sonde_session *session, void *query)
+{
+	struct sonde_files *files = files_of(session);
+
+	return files ? sonde_files_number(files, query) : -ENOSPC;
+}
+
+int sonde_query_news(struct sonde_session *session, void *news)
+{
+	struct sonde_files *files = files_of(session);
+
+	return files ? sonde_files_news(files, news) : -ENOENT;
+}
+
+int sonde_give_table(struct sonde_session *session, void *table)
+{
+	struct sonde_files *files = files_of(session);
+
+	return files ? sonde_files_add_table(files, table) : -ENOENT;
 }

@@ -63,6 +63,9 @@ int sonde_query_error(struct sonde_session *session, void *error);
 int sonde_query_probes(struct sonde_session *session, void *query);
 int sonde_query_array(struct sonde_session *session, void *query);
 int sonde_query_file(struct sonde_session *session, void *query);
+int sonde_query_number(struct sonde_session *session, void *query);
+int sonde_query_news(struct sonde_session *session, void *news);
+int sonde_give_table(struct sonde_session *session, void *table);
 
 /* load.c */
 struct sonde_loaded *sonde_load(struct sonde_load *load);

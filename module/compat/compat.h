@@ -7,6 +7,7 @@
 #include <linux/hrtimer.h>
 #include <linux/kprobes.h>
 #include <linux/mm.h>
+#include <linux/uprobes.h>
 
 #include "sonde_features.h"
 
@@ -41,6 +42,43 @@ static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
 	vma->vm_flags |= flags;
 }
 #endif
+
+/* Uprobes became handles, and lost their filter's context, in one release. */
+#ifdef HAVE_UPROBE_UNREGISTER_SYNC
+#define SONDE_UPROBE_FILTER_ARGS struct mm_struct *mm
+#else
+#define SONDE_UPROBE_FILTER_ARGS \
+	enum uprobe_filter_ctx ctx, struct mm_struct *mm
+
+static inline void uprobe_unregister_sync(void)
+{
+}
+#endif
+
+static inline int sonde_uprobe_register(struct inode *inode, loff_t offset,
+					loff_t semaphore,
+					struct uprobe_consumer *consumer,
+					struct uprobe **handle)
+{
+#ifdef HAVE_UPROBE_UNREGISTER_SYNC
+	*handle = uprobe_register(inode, offset, semaphore, consumer);
+	return PTR_ERR_OR_ZERO(*handle);
+#else
+	return uprobe_register_refctr(inode, offset, semaphore, consumer);
+#endif
+}
+
+/* Handlers may go on running until uprobe_unregister_sync(). */
+static inline void sonde_uprobe_unregister(struct inode *inode, loff_t offset,
+					   struct uprobe_consumer *consumer,
+					   struct uprobe *handle)
+{
+#ifdef HAVE_UPROBE_UNREGISTER_SYNC
+	uprobe_unregister_nosync(handle, consumer);
+#else
+	uprobe_unregister(inode, offset, consumer);
+#endif
+}
 
 /* What register_kretprobe() allocates. */
 static inline size_t sonde_kretprobe_bytes(size_t instances, size_t data)

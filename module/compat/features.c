@@ -4,6 +4,7 @@
 #include <linux/hrtimer.h>
 #include <linux/kprobes.h>
 #include <linux/mm.h>
+#include <linux/uprobes.h>
 
 void probe(void *p);
 
@@ -20,6 +21,9 @@ void probe(void *p)
 #endif
 #ifdef PROBE_KRETPROBE_OBJPOOL
 	objpool_pop(p);
+#endif
+#ifdef PROBE_UPROBE_UNREGISTER_SYNC
+	uprobe_unregister_sync();
 #endif
 #ifdef PROBE_VM_FLAGS_SET
 	vm_flags_set(p, 0);

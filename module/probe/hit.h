@@ -13,7 +13,7 @@
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
 #include <linux/preempt.h>
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
 
 #include "runtime/context.h"
 
@@ -89,6 +89,17 @@ static __always_inline void sonde_fire(struct sonde_hit *hit,
 	if (unlikely(probe->next))
 		sonde_handle_rest(hit->ctx, probe->next);
 	sonde_leave(hit);
+}
+
+/* Whether a task is of the process, or the family, that a probe is for. */
+static inline bool sonde_is_chosen(const struct sonde_probe *probe,
+				   struct task_struct *task)
+{
+	long steps = 0;
+
+	return !probe->process || task_tgid(task) == probe->process ||
+	       ((probe->desc.flags & SONDE_PROBE_DESCENDANTS) &&
+		sonde_descends(task, probe->process, &steps));
 }
 
 /* Count @hits as skipped for all the probes on a place. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the two kinds that are built on kprobes share. Process context. */
+/* What all that is built on kprobes shares. Process context. */
 #ifndef SONDE_KPROBE_H
 #define SONDE_KPROBE_H
 
@@ -15,5 +15,33 @@ size_t sonde_kprobe_hook_bytes(u32 places);
 /* Take in @kprobe's misses, of which @seen have been taken in before. */
 void sonde_kprobe_collect(struct sonde_place *place, struct kprobe *kprobe,
 			  unsigned long *seen, bool count);
+
+#define SONDE_WATCH_POINTS 3
+
+/* The function must be called from another file, so that it is never inlined. */
+struct sonde_watch_point {
+	const char *function;
+	kprobe_pre_handler_t handler;
+};
+
+struct sonde_watch {
+	struct sonde_watch_hook {
+		struct kprobe kprobe;
+		void *data;
+	} hooks[SONDE_WATCH_POINTS];
+	struct kprobe *armed[SONDE_WATCH_POINTS];
+	int count;
+};
+
+/* @points ends with an empty one. Stop must follow, even after a failure. */
+int sonde_watch_start(struct sonde_watch *watch,
+		      const struct sonde_watch_point *points, void *data,
+		      struct sonde_reason *reason);
+void sonde_watch_stop(struct sonde_watch *watch);
+
+static inline void *sonde_watch_data(struct kprobe *kprobe)
+{
+	return container_of(kprobe, struct sonde_watch_hook, kprobe)->data;
+}
 
 #endif

@@ -1,31 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keeps a session's list of mappings: hooks for changes, a scan for the rest. */
-#include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
-#include "probe/probe.h"
+#include "probe/kprobe.h"
 #include "runtime/mappings.h"
-
-struct hook {
-	struct kprobe kprobe;
-	struct sonde_mappings *mappings;
-};
-
-static struct sonde_mappings *mappings_of(struct kprobe *kprobe)
-{
-	return container_of(kprobe, struct hook, kprobe)->mappings;
-}
 
 static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
 
 	if (vma->vm_flags & VM_EXEC)
-		sonde_mappings_add(mappings_of(kprobe), vma);
+		sonde_mappings_add(sonde_watch_data(kprobe), vma, true);
 	return 0;
 }
 
@@ -34,35 +23,24 @@ static int forked(struct kprobe *kprobe, struct pt_regs *regs)
 	struct task_struct *child = (void *)regs_get_kernel_argument(regs, 0);
 
 	if (child->mm && current->mm && child->mm != current->mm)
-		sonde_mappings_fork(mappings_of(kprobe), current->mm,
+		sonde_mappings_fork(sonde_watch_data(kprobe), current->mm,
 				    child->mm);
 	return 0;
 }
 
 static int ended(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	sonde_mappings_exit(mappings_of(kprobe),
+	sonde_mappings_exit(sonde_watch_data(kprobe),
 			    (void *)regs_get_kernel_argument(regs, 0));
 	return 0;
 }
 
-/*
- * No tracepoint gives a mapping. These are called from other files, so they are
- * never inlined. Ends come first, so that nothing is added and never removed.
- */
-static const struct {
-	const char *function;
-	kprobe_pre_handler_t handler;
-} points[] = {
+/* Ends come first, so that nothing is added and never removed. */
+static const struct sonde_watch_point points[] = {
 	{ "exit_mmap", ended },
 	{ "wake_up_new_task", forked },
 	{ "perf_event_mmap", mapped },
-};
-
-struct sonde_mm_watch {
-	struct hook hooks[ARRAY_SIZE(points)];
-	struct kprobe *armed[ARRAY_SIZE(points)];
-	int count;
+	{},
 };
 
 /* The address space of the first process from @nr on, which is updated. */
@@ -101,7 +79,7 @@ static int scan_mm(struct mm_struct *mm, struct sonde_mappings *mappings,
 			continue;
 		++*count;
 		if (mappings)
-			sonde_mappings_add(mappings, vma);
+			sonde_mappings_add(mappings, vma, false);
 	}
 	mmap_read_unlock(mm);
 	return 0;
@@ -131,35 +109,20 @@ int sonde_count_mappings(u64 *count)
 
 int sonde_mm_watch_start(struct sonde_probes *set)
 {
-	struct sonde_mm_watch *watch = kzalloc(sizeof(*watch), GFP_KERNEL);
+	struct sonde_mappings *mappings = set->run->mappings;
 	u64 count;
 
-	if (!watch)
+	set->watch = kzalloc(sizeof(*set->watch), GFP_KERNEL);
+	if (!set->watch)
 		return -ENOMEM;
-	set->watch = watch;
-	for (; watch->count < ARRAY_SIZE(points); watch->count++) {
-		struct hook *hook = &watch->hooks[watch->count];
-		int err;
-
-		hook->mappings = set->run->mappings;
-		hook->kprobe.symbol_name = points[watch->count].function;
-		hook->kprobe.pre_handler = points[watch->count].handler;
-		err = register_kprobe(&hook->kprobe);
-		if (err)
-			return sonde_refuse(
-				set->reason, err, SONDE_NO_TABLE, 0,
-				"user stacks need a kprobe on %s(), which failed (error %d)",
-				points[watch->count].function, -err);
-		watch->armed[watch->count] = &hook->kprobe;
-	}
-	return scan(set->run->mappings, &count);
+	return sonde_watch_start(set->watch, points, mappings, set->reason) ?:
+		       scan(mappings, &count);
 }
 
 void sonde_mm_watch_stop(struct sonde_probes *set)
 {
-	if (!set->watch)
-		return;
-	unregister_kprobes(set->watch->armed, set->watch->count);
+	if (set->watch)
+		sonde_watch_stop(set->watch);
 	kfree(set->watch);
 	set->watch = NULL;
 }

@@ -36,15 +36,20 @@ struct sonde_group {
 	bool attached;
 };
 
+#define SONDE_TAKES_PROCESS 1 /* and a file */
+#define SONDE_TAKES_EVENT 2
+
 /**
  * struct sonde_probe_kind_ops - a kind of probe
  * @place_bytes: size of its structure for a place; 0 if it attaches nothing
  * @frame: what it leaves for stacks and registers
  * @max_args: that its probes can have
  * @flags: that its probes can have
+ * @takes: SONDE_TAKES_*; the other fields that its probes can have
  * @clocked: it makes its own events, so it starts after the begin handlers
  * @problem: what is wrong with a probe's value or extra, or NULL
  * @cost: add what the kernel will allocate for a place
+ * @pool_bytes: what a probe needs of a pool that all of the kind share
  * @hook_bytes: size of what a number of places share
  * @attach: attach every place, by sonde_attach_each() or sonde_settle()
  * @detach: undo that, even half done, and wait for running handlers
@@ -56,11 +61,13 @@ struct sonde_probe_kind_ops {
 	enum sonde_frame frame;
 	u16 max_args;
 	u16 flags;
+	u8 takes;
 	bool clocked;
 	const char *(*problem)(const struct sonde_program *program,
 			       const struct sonde_probe_desc *desc);
 	void (*cost)(const struct sonde_probe_desc *desc,
 		     struct sonde_cost *cost);
+	size_t (*pool_bytes)(const struct sonde_probe_desc *desc);
 	size_t (*hook_bytes)(u32 places);
 	int (*attach)(struct sonde_group *group);
 	void (*detach)(struct sonde_group *group);
@@ -70,7 +77,9 @@ struct sonde_probe_kind_ops {
 
 extern const struct sonde_probe_kind_ops sonde_timer_ops, sonde_profile_ops,
 	sonde_function_ops, sonde_kprobe_ops, sonde_return_ops,
-	sonde_tracepoint_ops, sonde_syscall_ops, sonde_syscall_return_ops;
+	sonde_tracepoint_ops, sonde_syscall_ops, sonde_syscall_return_ops,
+	sonde_user_ops, sonde_user_return_ops, sonde_process_begin_ops,
+	sonde_process_end_ops, sonde_perf_ops;
 
 /**
  * struct sonde_probes - all of a session's probes
@@ -88,7 +97,7 @@ struct sonde_probes {
 	const u64 **texts;
 	struct sonde_reason *reason;
 	struct sonde_group groups[SONDE_PROBE_KINDS];
-	struct sonde_mm_watch *watch;
+	struct sonde_watch *watch;
 	struct list_head link;
 	struct mutex attaching;
 	atomic_t gone;
@@ -119,6 +128,15 @@ void sonde_mark_gone(struct sonde_probes *set, struct sonde_place *place);
 const char *sonde_address_problem(const struct sonde_program *program,
 				  const struct sonde_probe_desc *desc);
 
+const char *sonde_no_value_problem(const struct sonde_program *program,
+				   const struct sonde_probe_desc *desc);
+const char *sonde_maxactive_problem(const struct sonde_probe_desc *desc);
+
+#define sonde_for_each_group(group, set)                                       \
+	for (group = (set)->groups; group < (set)->groups + SONDE_PROBE_KINDS; \
+	     group++)                                                          \
+		if (group->count)
+
 int sonde_probes_init(void);
 void sonde_probes_exit(void);
 
@@ -139,9 +157,19 @@ void sonde_probes_collect(struct sonde_probes *set, bool count);
 /* Run the begin, end or error handlers, up to the first that stops the session. */
 void sonde_probes_run(struct sonde_probes *set, enum sonde_probe_kind kind);
 
-/* timer.c, tracepoint.c */
-int sonde_timers_init(void);
-void sonde_timers_exit(void);
+/* online.c. These run on the CPU in question, also at the start and the stop. */
+struct sonde_cpu_watch {
+	struct hlist_node node;
+	void (*came)(struct sonde_cpu_watch *watch, unsigned int cpu);
+	void (*goes)(struct sonde_cpu_watch *watch, unsigned int cpu);
+};
+
+int sonde_cpu_watch_start(struct sonde_cpu_watch *watch);
+void sonde_cpu_watch_stop(struct sonde_cpu_watch *watch);
+int sonde_online_init(void);
+void sonde_online_exit(void);
+
+/* tracepoint.c */
 int sonde_tracepoints_init(void);
 void sonde_tracepoints_exit(void);
 /* One of the kernel's own, not a module's; or NULL. */

@@ -80,9 +80,8 @@ static size_t data_bytes(u32 args)
 static const char *problem(const struct sonde_program *program,
 			   const struct sonde_probe_desc *desc)
 {
-	if (!desc->extra || desc->extra > SONDE_MAX_ACTIVE)
-		return "maxactive must be from 1 to 65536";
-	return sonde_address_problem(program, desc);
+	return sonde_maxactive_problem(desc) ?:
+		       sonde_address_problem(program, desc);
 }
 
 static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)

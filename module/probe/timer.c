@@ -4,7 +4,6 @@
  * Perf's cpu-clock is the same hrtimer underneath, but throttles without saying
  * how much it left out.
  */
-#include <linux/cpuhotplug.h>
 #include <asm/irq_regs.h>
 
 #include "compat/compat.h"
@@ -25,10 +24,8 @@ struct timer_place {
 struct profile_place {
 	struct sonde_place place;
 	struct clock __percpu *clocks;
-	struct hlist_node hotplug;
+	struct sonde_cpu_watch watch;
 };
-
-static enum cpuhp_state online_state;
 
 static u64 period_of(const struct sonde_probe *probe)
 {
@@ -110,24 +107,21 @@ const struct sonde_probe_kind_ops sonde_timer_ops = {
 	.detach = detach_timers,
 };
 
-/* These two run on the CPU in question. */
-static int start_sampling(unsigned int cpu, struct hlist_node *node)
+static void start_sampling(struct sonde_cpu_watch *watch, unsigned int cpu)
 {
 	struct profile_place *profile =
-		container_of(node, struct profile_place, hotplug);
+		container_of(watch, struct profile_place, watch);
 
 	start_clock(per_cpu_ptr(profile->clocks, cpu), profile->place.probe,
 		    HRTIMER_MODE_REL_PINNED_HARD);
-	return 0;
 }
 
-static int stop_sampling(unsigned int cpu, struct hlist_node *node)
+static void stop_sampling(struct sonde_cpu_watch *watch, unsigned int cpu)
 {
 	struct profile_place *profile =
-		container_of(node, struct profile_place, hotplug);
+		container_of(watch, struct profile_place, watch);
 
 	hrtimer_cancel(&per_cpu_ptr(profile->clocks, cpu)->timer);
-	return 0;
 }
 
 static const char *profile_problem(const struct sonde_program *program,
@@ -151,7 +145,9 @@ static int start_profile(struct sonde_group *group, void *data)
 		alloc_percpu_gfp(struct clock, GFP_KERNEL | __GFP_NOWARN);
 	if (!profile->clocks)
 		return -ENOMEM;
-	err = cpuhp_state_add_instance(online_state, &profile->hotplug);
+	profile->watch.came = start_sampling;
+	profile->watch.goes = stop_sampling;
+	err = sonde_cpu_watch_start(&profile->watch);
 	if (err)
 		free_percpu(profile->clocks);
 	return err;
@@ -169,7 +165,7 @@ static void detach_profiles(struct sonde_group *group)
 	sonde_for_each_place(profile, group) {
 		if (!profile->place.attached)
 			continue;
-		cpuhp_state_remove_instance(online_state, &profile->hotplug);
+		sonde_cpu_watch_stop(&profile->watch);
 		free_percpu(profile->clocks);
 	}
 }
@@ -183,17 +179,3 @@ const struct sonde_probe_kind_ops sonde_profile_ops = {
 	.attach = attach_profiles,
 	.detach = detach_profiles,
 };
-
-int __init sonde_timers_init(void)
-{
-	int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "sonde:online",
-					    start_sampling, stop_sampling);
-
-	online_state = state;
-	return min(state, 0);
-}
-
-void sonde_timers_exit(void)
-{
-	cpuhp_remove_multi_state(online_state);
-}

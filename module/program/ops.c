@@ -418,6 +418,8 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 	[SONDE_OP_CLOCK] = HELPER(sonde_clock, 100,
 				  .choices = SONDE_CLOCK_JIFFIES + 1),
 	[SONDE_OP_RANDOM] = HELPER(sonde_random, 30),
+	[SONDE_OP_IN_FAMILY] = HELPER(sonde_in_family, 100),
+	[SONDE_OP_IN_CGROUP] = HELPER(sonde_in_cgroup, 40),
 
 	[SONDE_OP_READ_KERNEL] = HELPER(sonde_read_kernel, 250),
 	[SONDE_OP_READ_USER] = HELPER(sonde_read_user, 200),

@@ -56,6 +56,8 @@ static int check_limits(struct sonde_program *program)
 		  SONDE_MAX_RING },
 		{ "MAXMAPPINGS", limits->mappings, 0, SONDE_MAX_MAPPINGS },
 		{ "MAXFILES", limits->files, 0, SONDE_MAX_FILES },
+		{ "the pool of unwind tables", limits->unwind_bytes, 0,
+		  SONDE_MAX_UNWIND_BYTES },
 	};
 	u32 i;
 

@@ -25,6 +25,9 @@
 
 struct bpf_insn;
 struct bpf_prog;
+struct file;
+struct inode;
+struct pid;
 struct pid_namespace;
 struct pt_regs;
 struct sonde_mappings;
@@ -47,6 +50,8 @@ enum sonde_frame {
 	SONDE_FRAME_INSN, /* all, at the probe's address */
 	SONDE_FRAME_RETURN, /* all, back in the caller of the probe's address */
 	SONDE_FRAME_ANCHOR, /* NULL, or a system call's; start at the anchor */
+	SONDE_FRAME_USER, /* the process's */
+	SONDE_FRAME_USER_RETURN, /* likewise, back from the function at anchor.ip */
 };
 
 /**
@@ -63,6 +68,9 @@ enum sonde_frame {
  * @address: of the probed code, if it is known
  * @glue: with @glue_bytes, a tracepoint's own code, to leave out of stacks; 0 if
  *	the program takes none
+ * @file: that @desc names, if any
+ * @inode: the real one, under any overlay
+ * @process: that @desc names, if any
  * @skipped: hits
  */
 struct sonde_probe {
@@ -78,6 +86,9 @@ struct sonde_probe {
 	struct sonde_probe_desc desc;
 	unsigned long address;
 	unsigned long glue;
+	struct file *file;
+	struct inode *inode;
+	struct pid *process;
 	atomic64_t skipped;
 };
 
@@ -259,6 +270,10 @@ static inline u32 sonde_wake_level(const struct sonde_run *run,
 bool sonde_stop(struct sonde_run *run, enum sonde_stop_cause cause);
 void sonde_skip(struct sonde_probe *probe, enum sonde_skip cause, u64 hits);
 void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault);
+
+/* task.c. Any context. The generations that it looked at are added to @steps. */
+bool sonde_descends(struct task_struct *task, const struct pid *from,
+		    long *steps);
 
 /* call.c. Process context. Init takes layout.ctx_bytes of zeroed memory. */
 void sonde_ctx_plan(struct sonde_layout *layout,

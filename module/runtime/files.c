@@ -5,7 +5,6 @@
 
 #include "compat/compat.h"
 #include "runtime/files.h"
-#include "uapi/sonde.h"
 
 #define FIRST_FILE (SONDE_FILE_VDSO + 1)
 
@@ -71,7 +70,8 @@ void sonde_files_init(struct sonde_files *files, u32 capacity, void *memory)
 	files->buckets = (u32 *)(files->files + FIRST_FILE + capacity);
 	files->bucket_bits = order_base_2(capacity + 1);
 	files->capacity = min_t(u32, FIRST_FILE + capacity, SONDE_MAX_FILES);
-	files->highest = FIRST_FILE - 1;
+	files->highest = SONDE_FILE_VDSO;
+	files->files[SONDE_FILE_VDSO].numbered = true;
 }
 
 void sonde_files_destroy(struct sonde_files *files)
@@ -120,22 +120,30 @@ static u32 add(struct sonde_files *files, const struct sonde_file_key *key)
 	return number;
 }
 
-u32 sonde_files_get(struct sonde_files *files, struct file *file)
+static u32 find_or_add(struct sonde_files *files, const struct inode *inode)
 {
-	struct sonde_file_key key = key_of(file_inode(file));
+	struct sonde_file_key key = key_of(inode);
 	u32 number = *bucket_of(files, &key);
-	struct sonde_file *entry;
 
 	lockdep_assert_held(&files->lock);
 	while (number && memcmp(&files->files[number].key, &key, sizeof(key)))
 		number = files->files[number].chain;
-	number = number ?: add(files, &key);
+	return number ?: add(files, &key);
+}
+
+u32 sonde_files_get(struct sonde_files *files, struct file *file, u32 pid)
+{
+	u32 number = find_or_add(files, file_inode(file));
+	struct sonde_file *entry = &files->files[number];
+
 	if (!number)
 		return 0;
-	entry = &files->files[number];
 	if (!entry->file && !entry->opened) {
 		entry->file = get_file(file);
+		entry->pid = pid;
 		schedule_work(&files->swap);
+		if (!entry->cfi && !entry->told)
+			sonde_files_announce(files);
 	}
 	entry->mappings++;
 	return number;
@@ -161,6 +169,8 @@ void sonde_files_put(struct sonde_files *files, u32 number)
 	if (READ_ONCE(entry->seen))
 		return;
 	let_go(entry);
+	if (entry->numbered)
+		return;
 	for (at = bucket_of(files, &entry->key); *at != number;)
 		at = &files->files[*at].chain;
 	*at = entry->chain;
@@ -187,16 +197,18 @@ static bool fix_number(struct sonde_files *files, u32 number)
 	known = number >= FIRST_FILE && number <= files->highest &&
 		files->files[number].file;
 	if (known)
-		WRITE_ONCE(files->files[number].seen, true);
+		files->files[number].numbered = true;
 	raw_spin_unlock_irq(&files->lock);
 	return known;
 }
 
-int sonde_files_open(struct sonde_files *files, u32 number)
+int sonde_files_open(struct sonde_files *files, struct sonde_file_query *query)
 {
+	u32 number = query->file;
 	struct file *held, *file;
-	int fd;
 
+	if ((query->flags & ~SONDE_FILE_KEEP) || query->zero)
+		return -EINVAL;
 	held = fix_number(files, number) ? hold(files, number) : NULL;
 	if (!held)
 		return -ENOENT;
@@ -204,15 +216,42 @@ int sonde_files_open(struct sonde_files *files, u32 number)
 	fput(held);
 	if (IS_ERR(file))
 		return PTR_ERR(file);
-	fd = get_unused_fd_flags(O_CLOEXEC);
-	if (fd < 0) {
+	query->fd = get_unused_fd_flags(O_CLOEXEC);
+	if (query->fd < 0) {
 		fput(file);
-		return fd;
+		return query->fd;
 	}
-	fd_install(fd, file);
+	fd_install(query->fd, file);
+	if (query->flags & SONDE_FILE_KEEP)
+		return 0;
 	raw_spin_lock_irq(&files->lock);
 	files->files[number].opened = true;
 	let_go(&files->files[number]);
 	raw_spin_unlock_irq(&files->lock);
-	return fd;
+	return 0;
+}
+
+int sonde_files_number(struct sonde_files *files,
+		       struct sonde_file_query *query)
+{
+	struct inode *inode;
+	struct file *file;
+
+	if (query->flags || query->zero)
+		return -EINVAL;
+	file = fget(query->fd);
+	if (!file)
+		return -EBADF;
+	if (!S_ISREG(file_inode(file)->i_mode)) {
+		fput(file);
+		return -EINVAL;
+	}
+	inode = d_real_inode(file->f_path.dentry);
+	raw_spin_lock_irq(&files->lock);
+	query->file = find_or_add(files, inode);
+	if (query->file)
+		files->files[query->file].numbered = true;
+	raw_spin_unlock_irq(&files->lock);
+	fput(file);
+	return query->file ? 0 : -ENOSPC;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The files that user frames name by number.
+ * The files that user frames name by number, and their unwind tables.
  *
  * A file is held while a known mapping uses it. One that has been in a frame
  * keeps its number for good, and is held until the tool has opened it. So a
@@ -14,7 +14,10 @@
 #define SONDE_FILES_H
 
 #include <linux/fs.h>
+#include <linux/irq_work.h>
 #include <linux/workqueue.h>
+
+#include "uapi/sonde.h"
 
 /* What tells a file from its replacement, and from itself once rewritten. */
 struct sonde_file_key {
@@ -25,13 +28,38 @@ struct sonde_file_key {
 	u32 generation;
 };
 
+enum sonde_told {
+	SONDE_TOLD_NOTHING,
+	SONDE_TOLD_MAPPED,
+	SONDE_TOLD_NEEDED
+};
+
+/**
+ * struct sonde_file - one file
+ * @cfi: its unwind table, once the tool has given one
+ * @seen: it has been in a frame. Handlers set this and @needed without the lock.
+ * @needed: a stack has needed @cfi
+ * @numbered: the tool knows it by its number
+ * @opened: the tool has what it needs of it, so @file is no longer kept
+ * @told: enum sonde_told; the news of it that the tool has had
+ * @pid: of the process that mapped it first
+ * @key: who it is
+ * @file: a reference, or NULL
+ * @chain: the next in its bucket, or the next free one
+ * @mappings: that use it
+ */
 struct sonde_file {
+	const struct sonde_cfi *cfi;
+	bool seen;
+	bool needed;
+	bool numbered;
+	bool opened;
+	u8 told;
+	u32 pid;
 	struct sonde_file_key key;
 	struct file *file;
 	u32 chain;
 	u32 mappings;
-	bool seen; /* set by handlers, without the lock */
-	bool opened;
 };
 
 struct sonde_files {
@@ -39,21 +67,38 @@ struct sonde_files {
 	u32 *buckets;
 	u32 bucket_bits;
 	u32 capacity;
+	struct irq_work *wake;
+	void *pool; /* for unwind tables, which only ioctls add to */
+	size_t pool_bytes;
+	size_t pool_used;
 
 	raw_spinlock_t lock ____cacheline_aligned; /* for the mappings too */
 	u32 highest;
 	u32 free;
+	int has_news;
 	struct work_struct swap;
 };
 
-/* Process context. Open returns a new file descriptor, or an error. */
+/* Process context. The caller gives the memory, and sets @wake and the pool. */
 size_t sonde_files_bytes(u32 capacity);
 void sonde_files_init(struct sonde_files *files, u32 capacity, void *memory);
 void sonde_files_destroy(struct sonde_files *files);
-int sonde_files_open(struct sonde_files *files, u32 number);
+
+/* The ioctls of those names, one at a time. */
+int sonde_files_open(struct sonde_files *files, struct sonde_file_query *query);
+int sonde_files_number(struct sonde_files *files,
+		       struct sonde_file_query *query);
+int sonde_files_news(struct sonde_files *files, struct sonde_news *news);
+int sonde_files_add_table(struct sonde_files *files,
+			  const struct sonde_unwind_table *table);
 
 /* Under the lock. Get counts one more mapping, and gives 0 if there is no room. */
-u32 sonde_files_get(struct sonde_files *files, struct file *file);
+u32 sonde_files_get(struct sonde_files *files, struct file *file, u32 pid);
 void sonde_files_put(struct sonde_files *files, u32 number);
+
+/* Any context. If a file that is seen has no table, the tool is asked for it. */
+const struct sonde_cfi *sonde_files_table(struct sonde_files *files,
+					  u32 number);
+void sonde_files_announce(struct sonde_files *files);
 
 #endif

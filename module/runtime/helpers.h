@@ -52,6 +52,25 @@ static inline int sonde_text_close(struct sonde_ctx *ctx,
 	return sonde_spend(&ctx->caller, text->len);
 }
 
+/* Add a frame to a stack that is being written. False once there is no room. */
+static inline bool sonde_stack_push(struct sonde_ctx *ctx,
+				    struct sonde_stack *stack, u64 frame)
+{
+	if (stack->depth == ctx->caller.room) {
+		stack->flags |= SONDE_STACK_CUT;
+		return false;
+	}
+	stack->frames[stack->depth++] = frame;
+	return true;
+}
+
+static inline void sonde_stack_break(struct sonde_ctx *ctx,
+				     struct sonde_stack *stack)
+{
+	stack->flags |= SONDE_STACK_BROKEN;
+	sonde_count(ctx, SONDE_COUNT_STACK_BROKEN, 1);
+}
+
 /* call.c */
 int sonde_fail(struct sonde_ctx *ctx, const u64 *text);
 int sonde_exit(struct sonde_ctx *ctx, s64 value);
@@ -106,6 +125,8 @@ int sonde_register(struct sonde_ctx *ctx, u64 *result, u64 word);
 int sonde_user_register(struct sonde_ctx *ctx, u64 *result, u64 word);
 int sonde_clock(struct sonde_ctx *ctx, u64 *result, u64 clock);
 int sonde_random(struct sonde_ctx *ctx, u64 *result);
+int sonde_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid);
+int sonde_in_cgroup(struct sonde_ctx *ctx, u64 *result, u64 id);
 /* Where the current task left user space; NULL if it has none. */
 struct pt_regs *sonde_user_regs(void);
 
@@ -117,9 +138,13 @@ int sonde_read_kernel_str(struct sonde_ctx *ctx, u64 *dst, u64 address,
 			  u64 most);
 int sonde_read_user_str(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 most);
 
+/* ustack.c */
+int sonde_user_stack(struct sonde_ctx *ctx, struct sonde_stack *stack);
+bool sonde_stack_push_user(struct sonde_ctx *ctx, struct sonde_stack *stack,
+			   u64 frame);
+
 /* stack.c */
 int sonde_kernel_stack(struct sonde_ctx *ctx, struct sonde_stack *stack);
-int sonde_user_stack(struct sonde_ctx *ctx, struct sonde_stack *stack);
 int sonde_stack_assign(struct sonde_ctx *ctx, u64 *dst, const u64 *src);
 int sonde_stack_equal(struct sonde_ctx *ctx, u64 *result, const u64 *a,
 		      const u64 *b);

@@ -3,7 +3,6 @@
 #include <linux/mm.h>
 
 #include "arch/x86/arch.h"
-#include "runtime/files.h"
 #include "runtime/mappings.h"
 #include "runtime/memory.h"
 
@@ -25,6 +24,7 @@ struct chain {
 struct sonde_mappings {
 	struct sonde_files files;
 	u32 capacity;
+	struct pid_namespace *pid_ns;
 
 	int writer ____cacheline_aligned; /* the CPU that holds files.lock */
 	u32 highest;
@@ -206,7 +206,8 @@ static bool uncover(struct sonde_mappings *all, const struct mm_struct *mm,
 	return overlaps;
 }
 
-static u64 first_frame(struct sonde_mappings *all, struct vm_area_struct *vma)
+static u64 first_frame(struct sonde_mappings *all, struct vm_area_struct *vma,
+		       u32 pid)
 {
 	u64 offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
 	u64 end = offset + (vma->vm_end - vma->vm_start);
@@ -216,18 +217,20 @@ static u64 first_frame(struct sonde_mappings *all, struct vm_area_struct *vma)
 	if (!vma->vm_file || !S_ISREG(file_inode(vma->vm_file)->i_mode) ||
 	    end < offset || end != SONDE_FRAME_OFFSET(end))
 		return 0;
-	file = sonde_files_get(&all->files, vma->vm_file);
+	file = sonde_files_get(&all->files, vma->vm_file, pid);
 	all->lost += !file;
 	return file ? SONDE_FRAME(file, offset) : 0;
 }
 
-void sonde_mappings_add(struct sonde_mappings *all, struct vm_area_struct *vma)
+void sonde_mappings_add(struct sonde_mappings *all, struct vm_area_struct *vma,
+			bool by_current)
 {
+	u32 pid = by_current ? task_tgid_nr_ns(current, all->pid_ns) : 0;
 	struct sonde_region region = { vma->vm_start, vma->vm_end };
 	unsigned long flags;
 	struct chain *chain = begin_change(all, vma->vm_mm, &flags);
 
-	region.frame = first_frame(all, vma);
+	region.frame = first_frame(all, vma, pid);
 	/* Memory without a file needs an entry only to hide an older one. */
 	if (uncover(all, vma->vm_mm, region.start, region.end) || region.frame)
 		insert(all, &chain->first, vma->vm_mm, &region);
@@ -279,8 +282,9 @@ size_t sonde_mappings_bytes(const struct sonde_limits *limits)
 	return pool_end(limits) + sonde_files_bytes(limits->files);
 }
 
-struct sonde_mappings *sonde_mappings_create(const struct sonde_limits *limits)
+struct sonde_mappings *sonde_mappings_create(struct sonde_run *run)
 {
+	const struct sonde_limits *limits = &run->limits;
 	struct sonde_mappings *all = sonde_alloc(sonde_mappings_bytes(limits));
 
 	if (!all)
@@ -289,13 +293,22 @@ struct sonde_mappings *sonde_mappings_create(const struct sonde_limits *limits)
 	all->capacity = limits->mappings;
 	sonde_files_init(&all->files, limits->files,
 			 (void *)all + pool_end(limits));
-	return all;
+	all->pid_ns = run->pid_ns;
+	all->files.wake = &run->news;
+	all->files.pool_bytes = limits->unwind_bytes;
+	all->files.pool = sonde_alloc(limits->unwind_bytes);
+	if (all->files.pool)
+		return all;
+	sonde_free(all);
+	return NULL;
 }
 
 void sonde_mappings_destroy(struct sonde_mappings *all)
 {
-	if (all)
-		sonde_files_destroy(&all->files);
+	if (!all)
+		return;
+	sonde_files_destroy(&all->files);
+	sonde_free(all->files.pool);
 	sonde_free(all);
 }
 
@@ -304,7 +317,7 @@ u64 sonde_mappings_lost(const struct sonde_mappings *all)
 	return all ? data_race(all->lost) : 0;
 }
 
-int sonde_mappings_open(struct sonde_mappings *all, u32 number)
+struct sonde_files *sonde_files_of(struct sonde_mappings *all)
 {
-	return all ? sonde_files_open(&all->files, number) : -ENOENT;
+	return all ? &all->files : NULL;
 }

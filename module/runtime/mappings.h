@@ -17,6 +17,7 @@
 #include <linux/mm_types.h>
 
 #include "runtime/context.h"
+#include "runtime/files.h"
 
 /* One mapping, as a handler remembers it from frame to frame. */
 struct sonde_region {
@@ -31,7 +32,7 @@ u64 sonde_address_of(struct sonde_ctx *ctx, u64 frame);
 
 /* For the hooks that keep the list. Not from an NMI. */
 void sonde_mappings_add(struct sonde_mappings *mappings,
-			struct vm_area_struct *vma);
+			struct vm_area_struct *vma, bool by_current);
 void sonde_mappings_fork(struct sonde_mappings *mappings,
 			 const struct mm_struct *parent,
 			 const struct mm_struct *child);
@@ -40,10 +41,11 @@ void sonde_mappings_exit(struct sonde_mappings *mappings,
 
 /* Process context. */
 size_t sonde_mappings_bytes(const struct sonde_limits *limits);
-struct sonde_mappings *sonde_mappings_create(const struct sonde_limits *limits);
+struct sonde_mappings *sonde_mappings_create(struct sonde_run *run);
 void sonde_mappings_destroy(struct sonde_mappings *mappings);
 u64 sonde_mappings_lost(const struct sonde_mappings *mappings);
-/* Returns a new file descriptor, or an error. */
-int sonde_mappings_open(struct sonde_mappings *mappings, u32 file);
+
+/* Any context. */
+struct sonde_files *sonde_files_of(struct sonde_mappings *mappings);
 
 #endif

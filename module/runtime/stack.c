@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stacks: taking them, and turning them into text and back. */
+/* Taking a kernel stack, and turning any stack into text and back. */
 #include <linux/kallsyms.h>
 #include <linux/module.h>
 #include <linux/nospec.h>
@@ -9,29 +9,11 @@
 #include "runtime/mappings.h"
 
 #define KERNEL_FRAME_WORK 400
-#define USER_FRAME_WORK 200
 #define TEXT_FRAME_WORK 300
 /* A module's symbols are searched one by one, and some have 50,000. */
 #define MODULE_SYMBOL_WORK 400000
 
 #define HEX SONDE_FORMAT('x', SONDE_FORMAT_ALT, 0, 0)
-
-/* False once there is no room. */
-static bool push(struct sonde_ctx *ctx, struct sonde_stack *stack, u64 frame)
-{
-	if (stack->depth == ctx->caller.room) {
-		stack->flags |= SONDE_STACK_CUT;
-		return false;
-	}
-	stack->frames[stack->depth++] = frame;
-	return true;
-}
-
-static void mark_broken(struct sonde_ctx *ctx, struct sonde_stack *stack)
-{
-	stack->flags |= SONDE_STACK_BROKEN;
-	sonde_count(ctx, SONDE_COUNT_STACK_BROKEN, 1);
-}
 
 /* Whatever is there only because of the probe is left out. */
 static bool push_kernel(struct sonde_ctx *ctx, struct sonde_stack *stack,
@@ -40,7 +22,7 @@ static bool push_kernel(struct sonde_ctx *ctx, struct sonde_stack *stack,
 	if (within_module(ip, THIS_MODULE) ||
 	    ip - ctx->probe->glue < ctx->probe->glue_bytes)
 		return true;
-	return push(ctx, stack, ip);
+	return sonde_stack_push(ctx, stack, ip);
 }
 
 /* Push the frames that the walk will not give. False if there is no walk. */
@@ -64,6 +46,8 @@ static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
 		ip = instruction_pointer(ctx->regs);
 		break;
 	case SONDE_FRAME_NONE:
+	case SONDE_FRAME_USER:
+	case SONDE_FRAME_USER_RETURN:
 		return false;
 	}
 	sonde_kernel_walk_start(walk, ip, ctx->regs,
@@ -85,41 +69,8 @@ int sonde_kernel_stack(struct sonde_ctx *ctx, struct sonde_stack *stack)
 			break;
 	}
 	if (!ip && sonde_kernel_walk_failed(&walk))
-		mark_broken(ctx, stack);
+		sonde_stack_break(ctx, stack);
 	return sonde_spend(&ctx->caller, KERNEL_FRAME_WORK);
-}
-
-/* Only a bare address needs its process to be told from another's. */
-static bool push_user(struct sonde_ctx *ctx, struct sonde_stack *stack,
-		      u64 frame)
-{
-	if (!push(ctx, stack, frame))
-		return false;
-	if (!SONDE_FRAME_HAS_FILE(frame) && !stack->pid)
-		stack->pid = task_tgid_nr_ns(current, ctx->run->pid_ns);
-	return true;
-}
-
-int sonde_user_stack(struct sonde_ctx *ctx, struct sonde_stack *stack)
-{
-	struct pt_regs *regs = sonde_user_regs();
-	struct sonde_region region = {};
-	enum sonde_step step = SONDE_STEP_MORE;
-	struct sonde_user_walk walk;
-	int err = 0;
-
-	*stack = (struct sonde_stack){ .flags = SONDE_STACK_USER };
-	if (!regs)
-		return 0;
-	sonde_user_walk_start(&walk, regs);
-	while (!err && step == SONDE_STEP_MORE &&
-	       push_user(ctx, stack, sonde_frame_of(ctx, &region, walk.ip))) {
-		step = sonde_user_walk_step(&walk);
-		err = sonde_spend(&ctx->caller, USER_FRAME_WORK);
-	}
-	if (step == SONDE_STEP_BROKEN)
-		mark_broken(ctx, stack);
-	return err;
 }
 
 int sonde_stack_assign(struct sonde_ctx *ctx, u64 *dst, const u64 *src)
@@ -196,9 +147,10 @@ int sonde_stack_parse(struct sonde_ctx *ctx, struct sonde_stack *stack,
 		frame = sonde_parse_int(&at, 16);
 		if (at == before)
 			break;
-		if (user ? !push_user(ctx, stack,
-				      sonde_frame_of(ctx, &region, frame)) :
-			   !push(ctx, stack, frame))
+		if (user ? !sonde_stack_push_user(ctx, stack,
+						  sonde_frame_of(ctx, &region,
+								 frame)) :
+			   !sonde_stack_push(ctx, stack, frame))
 			break;
 		err = sonde_spend(&ctx->caller, 0);
 	}

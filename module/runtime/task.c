@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who and where a hit came from, and when. */
+#include <linux/cgroup.h>
 #include <linux/cred.h>
 #include <linux/jiffies.h>
 #include <linux/pid_namespace.h>
@@ -9,6 +10,9 @@
 
 #include "arch/x86/arch.h"
 #include "runtime/helpers.h"
+
+#define MAX_GENERATIONS 4096
+#define STEP_WORK 15
 
 int sonde_pid(struct sonde_ctx *ctx, u64 *result)
 {
@@ -31,6 +35,56 @@ int sonde_execname(struct sonde_ctx *ctx, u64 *dst)
 	return sonde_text_close(ctx, &text);
 }
 
+bool sonde_descends(struct task_struct *task, const struct pid *from,
+		    long *steps)
+{
+	bool found = false;
+	u32 i;
+
+	rcu_read_lock();
+	/* A task that has been reaped no longer keeps its parent. */
+	for (i = 0;
+	     i < MAX_GENERATIONS && !found && task->pid && pid_alive(task);
+	     i++) {
+		found = task_tgid(task) == from;
+		task = rcu_dereference(task->real_parent);
+	}
+	rcu_read_unlock();
+	*steps += i;
+	return found;
+}
+
+int sonde_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid)
+{
+	const struct pid *from = NULL;
+	long steps = 0;
+
+	rcu_read_lock();
+	if (pid <= INT_MAX)
+		from = find_pid_ns(pid, ctx->run->pid_ns);
+	*result = from && sonde_descends(current, from, &steps);
+	rcu_read_unlock();
+	return sonde_spend(&ctx->caller, STEP_WORK * steps);
+}
+
+int sonde_in_cgroup(struct sonde_ctx *ctx, u64 *result, u64 id)
+{
+	long steps = 0;
+#ifdef CONFIG_CGROUPS
+	struct cgroup *group;
+
+	rcu_read_lock();
+	group = task_dfl_cgroup(current);
+	for (; group && cgroup_id(group) != id; steps++)
+		group = cgroup_parent(group);
+	*result = !!group;
+	rcu_read_unlock();
+#else
+	*result = false;
+#endif
+	return sonde_spend(&ctx->caller, STEP_WORK * steps);
+}
+
 struct pt_regs *sonde_user_regs(void)
 {
 	struct pt_regs *regs = task_pt_regs(current);
@@ -44,15 +98,27 @@ struct pt_regs *sonde_user_regs(void)
 
 static unsigned long hit_address(const struct sonde_ctx *ctx)
 {
-	if (ctx->probe->frame == SONDE_FRAME_INTERRUPT && ctx->regs)
-		return instruction_pointer(ctx->regs);
-	return ctx->probe->address;
+	switch (ctx->probe->frame) {
+	case SONDE_FRAME_INTERRUPT:
+	case SONDE_FRAME_USER:
+		return ctx->regs ? instruction_pointer(ctx->regs) : 0;
+	case SONDE_FRAME_USER_RETURN:
+		return ctx->anchor.ip;
+	default:
+		return ctx->probe->address;
+	}
 }
 
 static bool hit_user_mode(const struct sonde_ctx *ctx)
 {
-	return ctx->probe->frame == SONDE_FRAME_INTERRUPT && ctx->regs &&
-	       user_mode(ctx->regs);
+	switch (ctx->probe->frame) {
+	case SONDE_FRAME_INTERRUPT:
+	case SONDE_FRAME_USER:
+	case SONDE_FRAME_USER_RETURN:
+		return ctx->regs && user_mode(ctx->regs);
+	default:
+		return false;
+	}
 }
 
 static u64 parent_item(const struct sonde_ctx *ctx, bool pid)

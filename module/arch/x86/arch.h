@@ -10,6 +10,7 @@
 #include <asm/unwind.h>
 
 #include "arch/x86/anchor.h"
+#include "uapi/unwind.h"
 
 #ifndef CONFIG_X86_64
 #error "sonde runs on x86-64 only"
@@ -100,9 +101,23 @@ static inline bool sonde_kernel_walk_failed(struct sonde_kernel_walk *walk)
 	return unwind_error(&walk->state) || !unwind_done(&walk->state);
 }
 
+/* At a user function's first instruction. @args has room for six at least. */
+void sonde_user_args(u64 *args, unsigned int count, struct pt_regs *regs);
+/* Likewise: the stack pointer that there will be once it has returned. */
+unsigned long sonde_caller_sp(struct pt_regs *regs);
+
+/* A register's value, unless it is still to be read from an address. */
+struct sonde_saved {
+	unsigned long value, address;
+};
+
+/* Other registers are in @regs, or in the signal context at @signal, or lost. */
 struct sonde_user_walk {
-	unsigned long ip, sp, bp;
-	bool compat;
+	unsigned long ip, sp;
+	struct sonde_saved bp, bx;
+	struct pt_regs *regs;
+	unsigned long signal;
+	size_t word;
 };
 
 enum sonde_step {
@@ -112,6 +127,21 @@ enum sonde_step {
 };
 
 void sonde_user_walk_start(struct sonde_user_walk *walk, struct pt_regs *regs);
-enum sonde_step sonde_user_walk_step(struct sonde_user_walk *walk);
+/* Go to the caller, by the rule for ip, or with NULL by frame pointer. */
+enum sonde_step sonde_user_walk_step(struct sonde_user_walk *walk,
+				     const struct sonde_unwind_rule *rule);
+/* If a return probe has replaced this return address, put the real one in ip. */
+bool sonde_user_walk_unhook(struct sonde_user_walk *walk);
+
+/* Whether ip is an interrupted instruction's, and not a return address. */
+static inline bool sonde_user_walk_is_exact(const struct sonde_user_walk *walk)
+{
+	return walk->regs || walk->signal;
+}
+
+static inline bool sonde_user_walk_has_rules(const struct sonde_user_walk *walk)
+{
+	return walk->word == sizeof(u64);
+}
 
 #endif

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads the current task's kernel and user stacks. */
-#include <linux/uaccess.h>
-
+/* Reads the current task's kernel stack. */
 #include "arch/x86/arch.h"
 
 static_assert(sizeof(struct pt_regs) == SONDE_REGISTERS * sizeof(long));
@@ -46,34 +44,4 @@ unsigned long sonde_kernel_walk_step(struct sonde_kernel_walk *walk)
 	if (ip)
 		unwind_next_frame(&walk->state);
 	return ip;
-}
-
-void sonde_user_walk_start(struct sonde_user_walk *walk, struct pt_regs *regs)
-{
-	walk->ip = regs->ip;
-	walk->sp = regs->sp;
-	walk->bp = regs->bp;
-	walk->compat = sonde_compat_regs(regs);
-}
-
-enum sonde_step sonde_user_walk_step(struct sonde_user_walk *walk)
-{
-	size_t word = walk->compat ? sizeof(u32) : sizeof(u64);
-	union {
-		u64 wide[2];
-		u32 narrow[2];
-	} frame;
-
-	if (!walk->bp)
-		return SONDE_STEP_END;
-	/* Code without frame pointers keeps anything in bp. */
-	if (walk->bp < walk->sp || !IS_ALIGNED(walk->bp, word) ||
-	    copy_from_user_nofault(&frame, (void __user *)walk->bp, 2 * word))
-		return SONDE_STEP_BROKEN;
-	walk->sp = walk->bp + 2 * word;
-	walk->bp = walk->compat ? frame.narrow[0] : frame.wide[0];
-	walk->ip = walk->compat ? frame.narrow[1] : frame.wide[1];
-	if (!walk->ip)
-		return SONDE_STEP_END;
-	return walk->ip < TASK_SIZE_MAX ? SONDE_STEP_MORE : SONDE_STEP_BROKEN;
 }

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Hardware and software perf events, with a counter on each CPU.
+ *
+ * A CPU that goes offline loses its counter. Making one takes the hotplug lock,
+ * so a worker makes the next, a moment after the CPU has come back.
+ */
+#include <linux/perf_event.h>
+
+#include "probe/hit.h"
+#include "probe/probe.h"
+
+#define MAX_FREQUENCY (NSEC_PER_SEC / SONDE_MIN_PERIOD_NS)
+#define THROTTLED (~0ull) /* in hw.interrupts */
+
+struct counter {
+	struct perf_event *event;
+	int wanted;
+};
+
+struct perf_place {
+	struct sonde_place place;
+	struct counter __percpu *counters;
+	struct sonde_cpu_watch watch;
+	struct work_struct renew;
+	int error;
+};
+
+static void overflowed(struct perf_event *event, struct perf_sample_data *data,
+		       struct pt_regs *regs)
+{
+	struct sonde_probe *probe = event->overflow_handler_context;
+	struct sonde_hit hit;
+
+	if (!sonde_enter(&hit, probe))
+		return;
+	if (unlikely(event->hw.interrupts == THROTTLED))
+		sonde_count(hit.ctx, SONDE_COUNT_THROTTLED, 1);
+	sonde_fire(&hit, probe, regs);
+}
+
+static int renew_counter(struct sonde_probe *probe, struct counter *counter,
+			 unsigned int cpu)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = probe->desc.event,
+		.config = probe->desc.value,
+		.sample_period = probe->desc.extra,
+		.freq = !!(probe->desc.flags & SONDE_PROBE_FREQUENCY),
+		/* Taking turns on the hardware would lose events uncounted. */
+		.pinned = true,
+	};
+	struct perf_event *event;
+
+	if (counter->event)
+		perf_event_release_kernel(counter->event);
+	counter->event = NULL;
+	event = perf_event_create_kernel_counter(&attr, cpu, NULL, overflowed,
+						 probe);
+	if (IS_ERR(event))
+		return cpu_online(cpu) ? PTR_ERR(event) : 0;
+	counter->event = event;
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR ? -EUSERS : 0;
+}
+
+static void renew(struct work_struct *work)
+{
+	struct perf_place *perf = container_of(work, struct perf_place, renew);
+	struct sonde_probe *probe = perf->place.probe;
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct counter *counter = per_cpu_ptr(perf->counters, cpu);
+		int err;
+
+		if (!xchg(&counter->wanted, false))
+			continue;
+		err = renew_counter(probe, counter, cpu);
+		if (!err)
+			continue;
+		WRITE_ONCE(perf->error, err);
+		/* Nobody can count what it would have seen, but it must show. */
+		if (READ_ONCE(probe->run->running))
+			sonde_skip_place(probe, SONDE_SKIP_NO_MEMORY, 1);
+	}
+}
+
+static void came(struct sonde_cpu_watch *watch, unsigned int cpu)
+{
+	struct perf_place *perf = container_of(watch, struct perf_place, watch);
+
+	WRITE_ONCE(per_cpu_ptr(perf->counters, cpu)->wanted, true);
+	queue_work(system_unbound_wq, &perf->renew);
+}
+
+static const char *problem(const struct sonde_program *program,
+			   const struct sonde_probe_desc *desc)
+{
+	bool clock = desc->event == PERF_TYPE_SOFTWARE &&
+		     desc->value <= PERF_COUNT_SW_TASK_CLOCK;
+
+	/* The other types take pointers, or have probe kinds of their own. */
+	if (desc->event != PERF_TYPE_HARDWARE && desc->event != PERF_TYPE_RAW &&
+	    desc->event != PERF_TYPE_SOFTWARE &&
+	    desc->event != PERF_TYPE_HW_CACHE)
+		return "its type must be hardware, software, cache or raw";
+	if (!desc->extra || desc->extra > S64_MAX)
+		return "it needs a period";
+	if (desc->flags & SONDE_PROBE_FREQUENCY ?
+		    desc->extra > MAX_FREQUENCY :
+		    clock && desc->extra < SONDE_MIN_PERIOD_NS)
+		return "it would fire more than 10,000 times a second";
+	return NULL;
+}
+
+static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
+{
+	cost->shared += num_possible_cpus() * sizeof(struct counter);
+	cost->per_cpu += 2 * sizeof(struct perf_event);
+}
+
+static void stop(struct perf_place *perf)
+{
+	unsigned int cpu;
+
+	sonde_cpu_watch_stop(&perf->watch);
+	cancel_work_sync(&perf->renew);
+	for_each_possible_cpu(cpu)
+		if (per_cpu_ptr(perf->counters, cpu)->event)
+			perf_event_release_kernel(
+				per_cpu_ptr(perf->counters, cpu)->event);
+	free_percpu(perf->counters);
+}
+
+static int start(struct sonde_group *group, void *data)
+{
+	struct perf_place *perf = data;
+	int err;
+
+	perf->counters =
+		alloc_percpu_gfp(struct counter, GFP_KERNEL | __GFP_NOWARN);
+	if (!perf->counters)
+		return -ENOMEM;
+	INIT_WORK(&perf->renew, renew);
+	perf->watch.came = came;
+	err = sonde_cpu_watch_start(&perf->watch);
+	if (err) {
+		free_percpu(perf->counters);
+		return err;
+	}
+	flush_work(&perf->renew);
+	err = READ_ONCE(perf->error);
+	if (err)
+		stop(perf);
+	return err == -ENOENT || err == -EOPNOTSUPP ? -ENODEV : err;
+}
+
+static int attach(struct sonde_group *group)
+{
+	return sonde_attach_each(group, start);
+}
+
+static void detach(struct sonde_group *group)
+{
+	struct perf_place *perf;
+
+	sonde_for_each_place(perf, group)
+		if (perf->place.attached)
+			stop(perf);
+	/* A CPU that went offline was not asked to leave the handler. */
+	synchronize_rcu();
+}
+
+const struct sonde_probe_kind_ops sonde_perf_ops = {
+	.place_bytes = sizeof(struct perf_place),
+	.frame = SONDE_FRAME_INTERRUPT,
+	.flags = SONDE_PROBE_FREQUENCY,
+	.takes = SONDE_TAKES_EVENT,
+	.problem = problem,
+	.cost = cost,
+	.attach = attach,
+	.detach = detach,
+};

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a program's table of probes to places, in groups by kind. */
+#include <linux/file.h>
+#include <linux/module.h>
+#include <linux/sort.h>
+
+#include "arch/x86/arch.h"
+#include "probe/probe.h"
+#include "runtime/memory.h"
+
+const char *sonde_no_value_problem(const struct sonde_program *program,
+				   const struct sonde_probe_desc *desc)
+{
+	return desc->value || desc->extra ? "it takes no value" : NULL;
+}
+
+static const struct sonde_probe_kind_ops control_ops = {
+	.problem = sonde_no_value_problem,
+};
+
+static const struct sonde_probe_kind_ops *const kinds[SONDE_PROBE_KINDS] = {
+	[SONDE_PROBE_BEGIN] = &control_ops,
+	[SONDE_PROBE_END] = &control_ops,
+	[SONDE_PROBE_ERROR] = &control_ops,
+	[SONDE_PROBE_TIMER] = &sonde_timer_ops,
+	[SONDE_PROBE_PROFILE] = &sonde_profile_ops,
+	[SONDE_PROBE_FUNCTION] = &sonde_function_ops,
+	[SONDE_PROBE_KPROBE] = &sonde_kprobe_ops,
+	[SONDE_PROBE_RETURN] = &sonde_return_ops,
+	[SONDE_PROBE_TRACEPOINT] = &sonde_tracepoint_ops,
+	[SONDE_PROBE_SYSCALL] = &sonde_syscall_ops,
+	[SONDE_PROBE_SYSCALL_RETURN] = &sonde_syscall_return_ops,
+	[SONDE_PROBE_USER] = &sonde_user_ops,
+	[SONDE_PROBE_USER_RETURN] = &sonde_user_return_ops,
+	[SONDE_PROBE_PROCESS_BEGIN] = &sonde_process_begin_ops,
+	[SONDE_PROBE_PROCESS_END] = &sonde_process_end_ops,
+	[SONDE_PROBE_PERF] = &sonde_perf_ops,
+};
+
+const char *sonde_address_problem(const struct sonde_program *program,
+				  const struct sonde_probe_desc *desc)
+{
+	if (desc->value < TASK_SIZE_MAX)
+		return "its address is not in the kernel";
+	if (within_module(desc->value, THIS_MODULE))
+		return "sonde cannot probe its own code";
+	return NULL;
+}
+
+const char *sonde_maxactive_problem(const struct sonde_probe_desc *desc)
+{
+	if (!desc->extra || desc->extra > SONDE_MAX_ACTIVE)
+		return "maxactive must be from 1 to 65536";
+	return NULL;
+}
+
+/* A function that was asked for by name gets a kprobe if it must. */
+static u32 kind_of(const struct sonde_probe_desc *desc)
+{
+	if (desc->kind == SONDE_PROBE_FUNCTION &&
+	    !(desc->flags & SONDE_PROBE_OPTIONAL) &&
+	    !sonde_ftrace_site(desc->value))
+		return SONDE_PROBE_KPROBE;
+	return desc->kind;
+}
+
+static const char *probe_problem(const struct sonde_program *program,
+				 const struct sonde_probe_desc *desc)
+{
+	const struct sonde_probe_kind_ops *kind =
+		desc->kind < SONDE_PROBE_KINDS ? kinds[desc->kind] : NULL;
+
+	if (!kind)
+		return "unknown kind; upgrade the module if it is older than the tool";
+	if ((desc->flags & ~(kind->flags | SONDE_PROBE_OPTIONAL)) || desc->zero)
+		return "unknown flag";
+	if (((desc->file || desc->process) &&
+	     !(kind->takes & SONDE_TAKES_PROCESS)) ||
+	    (desc->event && !(kind->takes & SONDE_TAKES_EVENT)) || desc->unused)
+		return "it has a field that its kind does not take";
+	if (desc->args > kind->max_args)
+		return "it has fewer arguments than that";
+	return kind->problem(program, desc);
+}
+
+static size_t group_bytes(const struct sonde_probe_kind_ops *kind, u32 places)
+{
+	return L1_CACHE_ALIGN(places * kind->place_bytes) +
+	       (kind->hook_bytes ? kind->hook_bytes(places) : 0);
+}
+
+/* As if no two probes shared a place. */
+int sonde_probes_plan(const struct sonde_program *program,
+		      struct sonde_cost *cost)
+{
+	size_t pools[SONDE_PROBE_KINDS] = {};
+	u32 counts[SONDE_PROBE_KINDS] = {}, i;
+
+	for (i = 0; i < sonde_entries(program, PROBES); i++) {
+		const struct sonde_probe_desc *desc = &program->probes[i];
+		const char *problem = probe_problem(program, desc);
+		u32 kind;
+
+		if (problem)
+			return sonde_refuse(program->reason, -EINVAL,
+					    SONDE_TABLE_PROBES, i, "%s",
+					    problem);
+		kind = kind_of(desc);
+		counts[kind]++;
+		if (kinds[kind]->cost)
+			kinds[kind]->cost(desc, cost);
+		if (kinds[kind]->pool_bytes)
+			pools[kind] =
+				max(pools[kind], kinds[kind]->pool_bytes(desc));
+		cond_resched();
+	}
+	cost->shared += sonde_alloc_bytes(i * sizeof(struct sonde_probe));
+	for (i = 0; i < SONDE_PROBE_KINDS; i++)
+		if (counts[i])
+			cost->shared +=
+				pools[i] + sonde_alloc_bytes(group_bytes(
+						   kinds[i], counts[i]));
+	return 0;
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_places(const struct sonde_probe *a,
+			  const struct sonde_probe *b)
+{
+	const struct sonde_probe_desc *x = &a->desc, *y = &b->desc;
+
+	return COMPARE(x->kind, y->kind)	       ?:
+		       COMPARE(a->inode, b->inode)     ?:
+		       COMPARE(x->value, y->value)     ?:
+		       COMPARE(x->extra, y->extra)     ?:
+		       COMPARE(x->process, y->process) ?:
+		       COMPARE(x->event, y->event)     ?:
+		       COMPARE(x->flags & ~SONDE_PROBE_OPTIONAL,
+			       y->flags & ~SONDE_PROBE_OPTIONAL);
+}
+
+static int compare_probes(const void *a, const void *b)
+{
+	const struct sonde_probe *x = *(void *const *)a, *y = *(void *const *)b;
+
+	return compare_places(x, y) ?: COMPARE(x->index, y->index);
+}
+
+/* Chain the probes on each place, and keep only the first ones in @sorted. */
+static u32 chain_places(struct sonde_probe **sorted, u32 count)
+{
+	u32 places = 0, i;
+
+	for (i = count; i-- > 1;) {
+		if (compare_places(sorted[i - 1], sorted[i]))
+			continue;
+		sorted[i - 1]->next = sorted[i];
+		sorted[i - 1]->args = max(sorted[i - 1]->args, sorted[i]->args);
+		sorted[i] = NULL;
+	}
+	for (i = 0; i < count; i++)
+		if (sorted[i])
+			sorted[places++] = sorted[i];
+	return places;
+}
+
+static int make_groups(struct sonde_probes *set, struct sonde_probe **firsts,
+		       u32 count)
+{
+	struct sonde_group *group;
+	struct sonde_place *place;
+	u32 i;
+
+	for (i = 0; i < count; i++)
+		set->groups[firsts[i]->desc.kind].count++;
+	sonde_for_each_group(group, set) {
+		group->set = set;
+		group->kind = kinds[group - set->groups];
+		group->places =
+			sonde_alloc(group_bytes(group->kind, group->count));
+		if (!group->places)
+			return -ENOMEM;
+		group->hook = PTR_ALIGN(sonde_place_at(group, group->count),
+					L1_CACHE_BYTES);
+		sonde_for_each_place(place, group)
+			place->probe = *firsts++;
+	}
+	return 0;
+}
+
+static int find_process(struct sonde_probe *probe, struct sonde_reason *reason)
+{
+	if (probe->desc.file) {
+		probe->file = fget(probe->desc.file - 1);
+		if (!probe->file || !S_ISREG(file_inode(probe->file)->i_mode))
+			return sonde_refuse(
+				reason, -EBADF, SONDE_TABLE_PROBES,
+				probe->index,
+				"its file is not an open, regular one");
+		probe->inode = d_real_inode(probe->file->f_path.dentry);
+	}
+	if (probe->desc.process) {
+		probe->process = find_get_pid(probe->desc.process);
+		if (!probe->process ||
+		    !pid_has_task(probe->process, PIDTYPE_TGID))
+			return sonde_refuse(reason, -ESRCH, SONDE_TABLE_PROBES,
+					    probe->index,
+					    "there is no process %u",
+					    probe->desc.process);
+	}
+	return 0;
+}
+
+static int make_probe(struct sonde_run *run,
+		      const struct sonde_program *program, u32 index)
+{
+	struct sonde_probe *probe = &run->probes[index];
+
+	probe->run = run;
+	probe->index = index;
+	probe->desc = program->probes[index];
+	probe->desc.kind = kind_of(&probe->desc);
+	probe->code = run->code[probe->desc.handler];
+	probe->args = probe->desc.args;
+	probe->frame = kinds[probe->desc.kind]->frame;
+	if (probe->frame == SONDE_FRAME_ENTRY ||
+	    probe->frame == SONDE_FRAME_INSN ||
+	    probe->frame == SONDE_FRAME_RETURN)
+		probe->address = probe->desc.value;
+	return find_process(probe, program->reason);
+}
+
+int sonde_probes_create(struct sonde_probes *set, struct sonde_run *run,
+			const struct sonde_program *program, const u64 **texts)
+{
+	struct sonde_probe **sorted;
+	u32 count = 0, i;
+	int err = 0;
+
+	run->probes = sonde_alloc(run->probe_count * sizeof(*run->probes));
+	if (!run->probes)
+		return -ENOMEM;
+	set->run = run;
+	set->texts = texts;
+	INIT_LIST_HEAD(&set->link);
+	mutex_init(&set->attaching);
+	sorted = sonde_alloc(run->probe_count * sizeof(*sorted));
+	if (!sorted)
+		return -ENOMEM;
+	for (i = 0; !err && i < run->probe_count; i++) {
+		struct sonde_probe *probe = &run->probes[i];
+
+		err = make_probe(run, program, i);
+		if (kinds[probe->desc.kind]->place_bytes)
+			sorted[count++] = probe;
+		else
+			probe->state = SONDE_PROBE_ATTACHED;
+		cond_resched();
+	}
+	if (!err) {
+		sort(sorted, count, sizeof(*sorted), compare_probes, NULL);
+		err = make_groups(set, sorted, chain_places(sorted, count));
+	}
+	sonde_free(sorted);
+	return err;
+}
+
+void sonde_probes_destroy(struct sonde_probes *set)
+{
+	struct sonde_group *group;
+	u32 i;
+
+	if (!set->run)
+		return;
+	sonde_for_each_group(group, set)
+		sonde_free(group->places);
+	for (i = 0; i < set->run->probe_count; i++) {
+		struct sonde_probe *probe = &set->run->probes[i];
+
+		if (probe->file)
+			fput(probe->file);
+		put_pid(probe->process);
+	}
+	sonde_free(set->run->probes);
+}

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Instructions and function returns in user programs, by uprobe. */
+#include <linux/sched/signal.h>
+
+#include "arch/x86/arch.h"
+#include "compat/compat.h"
+#include "probe/hit.h"
+#include "probe/probe.h"
+#include "runtime/memory.h"
+#include "store/value.h"
+
+/* The kernel's own record of a uprobe. Copied pages are the processes'. */
+#define UPROBE_BYTES 256
+
+struct user_place {
+	struct sonde_place place;
+	struct uprobe_consumer consumer;
+	struct uprobe *uprobe;
+	struct calls *calls;
+};
+
+/*
+ * The arguments of calls that await their return, by place, thread and stack
+ * pointer. It wraps, since a call that is left by longjmp() never returns.
+ */
+struct calls {
+	struct sonde_array array;
+	void *memory;
+};
+
+/* They are kept in a stack's shape, which is a count and so many words. */
+struct arguments {
+	u64 header;
+	u64 words[SONDE_MAX_ARGS];
+};
+
+static struct user_place *place_of(struct uprobe_consumer *consumer)
+{
+	return container_of(consumer, struct user_place, consumer);
+}
+
+static bool has_mm(struct task_struct *leader, const struct mm_struct *mm)
+{
+	struct task_struct *thread;
+
+	for_each_thread(leader, thread)
+		if (READ_ONCE(thread->mm))
+			return READ_ONCE(thread->mm) == mm;
+	return false;
+}
+
+/* Keeps breakpoints out of bystanders. A fork can still copy them there. */
+static bool wants(struct uprobe_consumer *consumer, SONDE_UPROBE_FILTER_ARGS)
+{
+	const struct sonde_probe *probe = place_of(consumer)->place.probe;
+	struct task_struct *task;
+	bool wanted = false;
+
+	if (mm == current->mm)
+		return sonde_is_chosen(probe, current);
+	rcu_read_lock();
+	for_each_process(task) {
+		wanted = has_mm(task, mm) && sonde_is_chosen(probe, task);
+		if (wanted)
+			break;
+	}
+	rcu_read_unlock();
+	return wanted;
+}
+
+static int reached(struct uprobe_consumer *consumer, struct pt_regs *regs)
+{
+	struct sonde_probe *probe = place_of(consumer)->place.probe;
+	struct sonde_hit hit;
+
+	if (!sonde_is_chosen(probe, current) || !sonde_enter(&hit, probe))
+		return 0;
+	if (probe->args)
+		sonde_user_args(hit.ctx->args, probe->args, regs);
+	sonde_fire(&hit, probe, regs);
+	return 0;
+}
+
+static struct sonde_caller *
+name_call(struct sonde_ctx *ctx, const struct user_place *at, unsigned long sp)
+{
+	ctx->caller.work = SONDE_WORK;
+	ctx->caller.room = SONDE_MAX_ARGS;
+	ctx->caller.key[0] = at->place.probe->index;
+	ctx->caller.key[1] = current->pid;
+	ctx->caller.key[2] = sp;
+	return &ctx->caller;
+}
+
+/* If this fails, the return finds no arguments and is counted as missed. */
+static void keep_arguments(struct user_place *at, struct pt_regs *regs)
+{
+	struct sonde_probe *probe = at->place.probe;
+	struct arguments kept = { .header = probe->args };
+	struct sonde_hit hit;
+
+	if (!sonde_visit(&hit, probe->run))
+		return;
+	sonde_user_args(kept.words, probe->args, regs);
+	sonde_array_set(name_call(hit.ctx, at, sonde_caller_sp(regs)),
+			&at->calls->array, (unsigned long)&kept);
+	sonde_caller_tidy(&hit.ctx->caller);
+	sonde_leave(&hit);
+}
+
+static bool take_arguments(struct user_place *at, struct sonde_ctx *ctx,
+			   struct pt_regs *regs)
+{
+	struct sonde_caller *caller =
+		name_call(ctx, at, user_stack_pointer(regs));
+	struct arguments kept = {};
+
+	if (!sonde_array_get(caller, &at->calls->array, &kept.header))
+		sonde_array_delete(caller, &at->calls->array);
+	sonde_caller_tidy(caller);
+	memcpy(ctx->args, kept.words, sizeof(kept.words));
+	return kept.header;
+}
+
+static int called(struct uprobe_consumer *consumer, struct pt_regs *regs)
+{
+	struct user_place *at = place_of(consumer);
+	struct sonde_probe *probe = at->place.probe;
+
+	if (!sonde_is_chosen(probe, current))
+		return 0;
+	/* The kernel then leaves the return alone, and counts nothing. */
+	if (current->utask->depth >= MAX_URETPROBE_DEPTH) {
+		if (READ_ONCE(probe->run->running))
+			sonde_skip_place(probe, SONDE_SKIP_RETURN, 1);
+	} else if (probe->args) {
+		keep_arguments(at, regs);
+	}
+	return 0;
+}
+
+static int returned(struct uprobe_consumer *consumer, unsigned long function,
+		    struct pt_regs *regs)
+{
+	struct user_place *at = place_of(consumer);
+	struct sonde_probe *probe = at->place.probe;
+	struct sonde_hit hit;
+
+	if (!sonde_is_chosen(probe, current) || !sonde_enter(&hit, probe))
+		return 0;
+	if (probe->args && !take_arguments(at, hit.ctx, regs)) {
+		sonde_skip_place(probe, SONDE_SKIP_RETURN, 1);
+		sonde_leave(&hit);
+		return 0;
+	}
+	hit.ctx->args[SONDE_ARG_RESULT] = regs_return_value(regs);
+	hit.ctx->anchor.ip = function;
+	sonde_fire(&hit, probe, regs);
+	return 0;
+}
+
+static const char *entry_problem(const struct sonde_program *program,
+				 const struct sonde_probe_desc *desc)
+{
+	if (!desc->file)
+		return "it needs a file";
+	if (desc->value > MAX_LFS_FILESIZE || desc->extra > MAX_LFS_FILESIZE)
+		return "its offset is too large";
+	return NULL;
+}
+
+static const char *return_problem(const struct sonde_program *program,
+				  const struct sonde_probe_desc *desc)
+{
+	return sonde_maxactive_problem(desc) ?: entry_problem(program, desc);
+}
+
+static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
+{
+	cost->shared += UPROBE_BYTES;
+}
+
+static size_t plan_calls(struct sonde_array *array, u32 most)
+{
+	const struct sonde_array_desc desc = {
+		.rows = most,
+		.flags = SONDE_ARRAY_WRAP,
+		.value = { SONDE_STACK, SONDE_MAX_ARGS },
+		.columns = 3,
+		.keys = { { SONDE_INT }, { SONDE_INT }, { SONDE_INT } },
+	};
+
+	return sonde_array_plan(array, 0, &desc, NULL);
+}
+
+static size_t pool_bytes(const struct sonde_probe_desc *desc)
+{
+	struct sonde_array array = {};
+
+	return desc->args ? sonde_alloc_bytes(plan_calls(&array, desc->extra)) :
+			    0;
+}
+
+static size_t hook_bytes(u32 places)
+{
+	return sizeof(struct calls);
+}
+
+static int arm(struct sonde_group *group, void *data)
+{
+	bool entry = group->kind == &sonde_user_ops;
+	struct user_place *at = data;
+	struct sonde_probe *probe = at->place.probe;
+
+	at->calls = group->hook;
+	at->consumer.handler = entry ? reached : called;
+	at->consumer.ret_handler = entry ? NULL : returned;
+	at->consumer.filter = probe->process ? wants : NULL;
+	return sonde_uprobe_register(probe->inode, probe->desc.value,
+				     entry ? probe->desc.extra : 0,
+				     &at->consumer, &at->uprobe);
+}
+
+static int attach_entries(struct sonde_group *group)
+{
+	return sonde_attach_each(group, arm);
+}
+
+static int attach_returns(struct sonde_group *group)
+{
+	struct calls *calls = group->hook;
+	struct sonde_place *place;
+	u32 most = 0;
+
+	sonde_for_each_place(place, group)
+		if (place->probe->args)
+			most = max_t(u32, most, place->probe->desc.extra);
+	if (most) {
+		calls->memory = sonde_alloc(plan_calls(&calls->array, most));
+		if (!calls->memory)
+			return -ENOMEM;
+		sonde_array_init(&calls->array, calls->memory);
+	}
+	return sonde_attach_each(group, arm);
+}
+
+static void detach(struct sonde_group *group)
+{
+	struct user_place *at;
+
+	sonde_for_each_place(at, group) {
+		const struct sonde_probe *probe = at->place.probe;
+
+		if (at->place.attached)
+			sonde_uprobe_unregister(probe->inode, probe->desc.value,
+						&at->consumer, at->uprobe);
+		cond_resched();
+	}
+	uprobe_unregister_sync();
+}
+
+static void detach_returns(struct sonde_group *group)
+{
+	struct calls *calls = group->hook;
+
+	detach(group);
+	sonde_free(calls->memory);
+}
+
+const struct sonde_probe_kind_ops sonde_user_ops = {
+	.place_bytes = sizeof(struct user_place),
+	.frame = SONDE_FRAME_USER,
+	.max_args = SONDE_MAX_ARGS,
+	.flags = SONDE_PROBE_DESCENDANTS,
+	.takes = SONDE_TAKES_PROCESS,
+	.problem = entry_problem,
+	.cost = cost,
+	.attach = attach_entries,
+	.detach = detach,
+};
+
+const struct sonde_probe_kind_ops sonde_user_return_ops = {
+	.place_bytes = sizeof(struct user_place),
+	.frame = SONDE_FRAME_USER_RETURN,
+	.max_args = SONDE_MAX_ARGS,
+	.flags = SONDE_PROBE_DESCENDANTS,
+	.takes = SONDE_TAKES_PROCESS,
+	.problem = return_problem,
+	.cost = cost,
+	.pool_bytes = pool_bytes,
+	.hook_bytes = hook_bytes,
+	.attach = attach_returns,
+	.detach = detach_returns,
+};
