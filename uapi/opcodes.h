@@ -182,7 +182,7 @@ enum sonde_stat_field {
 #define SONDE_FORMAT_ZERO 0x200
 #define SONDE_FORMAT_PLUS 0x400
 #define SONDE_FORMAT_SPACE 0x800
-#define SONDE_FORMAT_ALT 0x1000 /* but zero gets its "0x" too */
+#define SONDE_FORMAT_ALT 0x1000 /* but zero gets its prefix too */
 #define SONDE_FORMAT_PRECISION 0x2000 /* one was given */
 
 enum sonde_context_item {

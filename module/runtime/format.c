@@ -34,6 +34,8 @@ static const char *prefix_for(u64 value, u64 spec)
 		if (spec & SONDE_FORMAT_PLUS)
 			return "+";
 		return spec & SONDE_FORMAT_SPACE ? " " : "";
+	case 'o':
+		return spec & SONDE_FORMAT_ALT ? "0" : "";
 	case 'x':
 		return spec & SONDE_FORMAT_ALT ? "0x" : "";
 	case 'X':
@@ -62,7 +64,7 @@ void sonde_text_add_int(struct sonde_text *text, u64 value, u64 spec)
 						     'A' - 10);
 	}
 	zeros = spec & SONDE_FORMAT_PRECISION ? PRECISION(spec) : 1;
-	zeros = max_t(s32, zeros - len, base == 8 && (spec & SONDE_FORMAT_ALT));
+	zeros = max(zeros - len, 0);
 	padding = WIDTH(spec) - prefix_len - zeros - len;
 
 	if ((spec & (SONDE_FORMAT_ZERO | SONDE_FORMAT_LEFT |
