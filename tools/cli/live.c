@@ -13,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/cli.h"
 #include "cli/report.h"
 #include "cli/signals.h"
@@ -20,14 +21,6 @@
 /* Light output wakes nobody, so it waits this long at most. */
 #define POLL_MS 100
 #define KILLED_BY(signal) (128 + (signal))
-
-static uint64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000ull + now.tv_nsec / 1000000;
-}
 
 /* The name is a strftime() format, as in stap. */
 static int open_output(struct live *live)
@@ -49,18 +42,26 @@ static int open_output(struct live *live)
 	return fd;
 }
 
-static int open_frame_file(void *session, uint32_t file)
+static int open_frame_file(void *context, uint32_t file)
 {
-	return session_file(session, file);
+	struct live *live = context;
+	int fd = session_file(&live->session, file, false);
+
+	if (fd >= 0)
+		feeder_offer(&live->feeder, file, fd);
+	return fd;
 }
 
 static int drain(struct live *live)
 {
 	struct session *session = &live->session;
-	int error = session_read(session, printer_record, &live->printer);
+	int error = live->take ? session_read(session, live->take, live) :
+				 session_read(session, printer_record,
+					      &live->printer);
 	struct sonde_error fault;
 
 	printer_flush(&live->printer);
+	names_age(&live->printer.names);
 	while (live->faults < MIN(session->status.errors, SONDE_KEPT_ERRORS) &&
 	       session_fault(session, &fault)) {
 		report_fault(live->diag, session, &live->flags->settings,
@@ -72,7 +73,7 @@ static int drain(struct live *live)
 
 static bool is_over(struct live *live)
 {
-	if (signals_caught() || live->printer.error ||
+	if (signals_caught() || live->done || live->printer.error ||
 	    live->session.status.state != SONDE_STATE_RUNNING ||
 	    live->session.status.stop_cause != SONDE_STOP_NONE)
 		return true;
@@ -90,19 +91,23 @@ static bool is_pipe(int fd)
 static int follow(struct live *live)
 {
 	uint64_t timeout = live->flags->timeout_ms;
-	uint64_t deadline = timeout ? now_ms() + timeout : UINT64_MAX;
+	uint64_t deadline = timeout ? clock_ms() + timeout : UINT64_MAX;
 	/* A pipe's reader may leave while the script has nothing to say. */
 	struct pollfd fds[] = {
-		{ .fd = live->session.fd, .events = POLLIN },
+		{ .fd = live->session.fd, .events = POLLIN | POLLPRI },
 		{ .fd = is_pipe(live->printer.fd) ? live->printer.fd : -1 },
 	};
 	/* What the begin probes printed comes before the command's output. */
 	int error = drain(live);
 
+	if (live->tick)
+		live->tick(live);
+	/* The files that were mapped already are out of the command's way. */
+	feeder_serve(&live->feeder);
 	if (!error && !is_over(live))
 		child_release(&live->child);
 	while (!error && !is_over(live)) {
-		uint64_t now = now_ms();
+		uint64_t now = clock_ms();
 
 		if (now >= deadline)
 			break;
@@ -112,7 +117,11 @@ static int follow(struct live *live)
 			return -errno;
 		if (fds[1].revents)
 			live->printer.error = EPIPE;
+		if (fds[0].revents & POLLPRI)
+			feeder_serve(&live->feeder);
 		error = drain(live);
+		if (live->tick)
+			live->tick(live);
 	}
 	return error;
 }
@@ -122,6 +131,7 @@ static int wind_up(struct live *live)
 {
 	int error = session_stop(&live->session);
 
+	feeder_wind_up(&live->feeder);
 	error = error ?: drain(live);
 	error = error ?: session_finish(&live->session);
 	return error ?: drain(live);
@@ -158,7 +168,10 @@ static int conclude(struct live *live, int error)
 	if (error)
 		diag_error(live->diag, NOWHERE, "cannot read the session: %s",
 			   strerror(-error));
+	else if (live->collect && live->collect(live))
+		failed = true;
 	report_names(live->diag, &live->printer.names);
+	report_stacks(live->diag, status, &live->feeder, live->flags->verbose);
 	report_end(live->diag, &live->session, live->flags->verbose);
 	if (live->flags->progress)
 		fputs("Pass 5: run completed.\n", live->diag->out);
@@ -172,6 +185,7 @@ static int trace(struct live *live)
 	int error;
 
 	printer_prepare(&live->printer);
+	feeder_start(&live->feeder, &live->session);
 	signals_catch();
 	error = session_start(&live->session);
 	if (error == -EINTR && signals_caught())
@@ -185,6 +199,38 @@ static int trace(struct live *live)
 		fputs("Pass 5: starting run.\n", live->diag->out);
 	error = follow(live);
 	return conclude(live, wind_up(live) ?: error);
+}
+
+int live_load(struct live *live, const struct program *program)
+{
+	const struct flags *flags = live->flags;
+	struct sonde_limits limits =
+		settings_for_module(&flags->settings, program);
+	struct session *session = &live->session;
+	int error;
+
+	feeder_plan(&live->feeder, program, &flags->settings, &live->child,
+		    flags->target);
+	do {
+		limits.unwind_bytes = live->feeder.pool;
+		error = session_load(session, program, &limits);
+	} while ((error == -EDQUOT || error == -ENOMEM) &&
+		 feeder_shrink(&live->feeder, &session->load.bill));
+	if (error)
+		report_refusal(live->diag, session, -error);
+	else if (flags->verbose)
+		report_loaded(live->diag, session);
+	return error ? -1 : 0;
+}
+
+void live_close(struct live *live)
+{
+	feeder_free(&live->feeder);
+	session_close(&live->session);
+	if (!child_close(&live->child))
+		fprintf(live->diag->out,
+			"WARNING: the command (pid %d) was sent SIGTERM, and is still running\n",
+			live->child.pid);
 }
 
 int live_run(struct live *live)
@@ -202,7 +248,8 @@ int live_run(struct live *live)
 		.diag = live->diag,
 		.names = { .kallsyms = kernel_symbols(live->kernel),
 			   .open_file = open_frame_file,
-			   .context = &live->session },
+			   .context = live,
+			   .feeder = &live->feeder },
 	};
 	status = trace(live);
 	if (live->flags->output && close(fd) && !printer->error)

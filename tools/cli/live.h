@@ -5,6 +5,7 @@
 
 #include "cli/flags.h"
 #include "output/printer.h"
+#include "session/feeder.h"
 #include "session/session.h"
 #include "system/child.h"
 #include "system/kernel.h"
@@ -15,13 +16,25 @@ struct live {
 	struct kernel *kernel;
 	struct session session;
 	struct child child;
+	/* These may be NULL. The first is called ten times a second or more. */
+	void (*tick)(struct live *live);
+	/* After the end probes, while frames can be named. Returns 0 or -1. */
+	int (*collect)(struct live *live);
+	record_fn *take; /* in place of the printer; its context is this */
+	void *context;
+	bool done; /* tick() may set it */
 
+	struct feeder feeder;
 	struct printer printer;
 	uint64_t faults; /* reported so far */
 	bool command_ended; /* by itself, and so ended the session */
 };
 
+/* Into the open session. Reports a failure and returns -1. */
+int live_load(struct live *live, const struct program *program);
 /* Returns the exit status. */
 int live_run(struct live *live);
+/* Ends the session and the command, however far they came. */
+void live_close(struct live *live);
 
 #endif

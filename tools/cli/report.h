@@ -21,6 +21,9 @@ void report_fault(struct diag *diag, const struct session *session,
 void report_left_out(struct diag *diag, struct session *session, bool verbose);
 /* Frames that went without a name, and why. */
 void report_names(struct diag *diag, const struct names *names);
+/* User stacks that are not whole. Only those with a cure are told unasked. */
+void report_stacks(struct diag *diag, const struct sonde_status *status,
+		   const struct feeder *feeder, bool verbose);
 /* Each loss by its cause, with the setting that cures it. */
 void report_end(struct diag *diag, struct session *session, bool verbose);
 

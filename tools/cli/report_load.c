@@ -30,6 +30,7 @@ static void print_bill(FILE *out, const struct session *session)
 		[SONDE_BILL_CODE] = "code and variables",
 		[SONDE_BILL_PROBES] = "probes",
 		[SONDE_BILL_MAPPINGS] = "mappings, for user stacks",
+		[SONDE_BILL_UNWIND] = "unwind tables",
 	};
 	const struct program *program = session->program;
 	const struct sonde_array_desc *arrays =
@@ -82,6 +83,7 @@ static const char *cure_for_largest(const struct session *session)
 		[SONDE_BILL_PROBES] =
 			"probe fewer functions, or lower KRETACTIVE or .maxactive()",
 		[SONDE_BILL_MAPPINGS] = "lower MAXMAPPINGS and MAXFILES",
+		[SONDE_BILL_UNWIND] = "lower UNWIND_KB",
 	};
 	const struct sonde_cost *items = session->load.bill.items;
 	int largest = 0;

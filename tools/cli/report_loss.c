@@ -41,8 +41,8 @@ static const struct {
 				     false },
 	[SONDE_COUNT_TIMER_LATE] = { "timer periods passed without a hit: the timer was late; use a longer period",
 				     true },
-	[SONDE_COUNT_STACK_BROKEN] = { "stacks could not be walked to their end; build with -fno-omit-frame-pointer",
-				       true },
+	[SONDE_COUNT_THROTTLED] = { "times the kernel paused a perf event that fired too often; use a longer period, or raise kernel.perf_event_max_sample_rate",
+				    false },
 	[SONDE_COUNT_MAPPING_LOST] = { "mappings found no room, so their frames have no names; raise -D MAXMAPPINGS=N and -D MAXFILES=N",
 				       false },
 };
@@ -89,6 +89,41 @@ void report_names(struct diag *diag, const struct names *names)
 		fprintf(diag->out,
 			"WARNING: frames marked [unknown] have no names: %u files could not be opened\n",
 			names->unreadable_files);
+}
+
+static void report_count(FILE *out, unsigned long long count, const char *text)
+{
+	if (count)
+		fprintf(out, "WARNING: %llu %s\n", count, text);
+}
+
+void report_stacks(struct diag *diag, const struct sonde_status *status,
+		   const struct feeder *feeder, bool verbose)
+{
+	const __u64 *counts = status->counts;
+	unsigned long long waiting = counts[SONDE_COUNT_NO_TABLE];
+	bool full = waiting && feeder->refused;
+
+	if (full)
+		fprintf(diag->out,
+			"WARNING: %llu stacks lacked an unwind table: the pool had no room for %u file%s; raise it with -D UNWIND_KB=%lu\n",
+			waiting, feeder->refused,
+			feeder->refused == 1 ? "" : "s",
+			(feeder->pool + 2 * feeder->refused_bytes) / 1024);
+	if (!verbose)
+		return;
+	report_count(
+		diag->out, full ? 0 : waiting,
+		"stacks lacked an unwind table: they came just after their file was first mapped; a command's own files are read beforehand");
+	report_count(
+		diag->out, counts[SONDE_COUNT_STACK_BROKEN] - waiting,
+		"stacks are broken: they lead through code that has neither CFI nor frame pointers, or through memory that is paged out");
+	report_count(diag->out, counts[SONDE_COUNT_STACK_CUT],
+		     "stacks were cut short; raise -D MAXBACKTRACE=N");
+	if (feeder->pool)
+		fprintf(diag->out, "Unwind tables: %u, in %lu of %lu KiB.\n",
+			feeder->tables, (feeder->used + 1023) / 1024,
+			feeder->pool / 1024);
 }
 
 static unsigned long long report_skips(FILE *out,

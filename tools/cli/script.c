@@ -31,6 +31,7 @@ const struct source *read_script(struct cli *cli, const struct flags *flags)
 struct stap_options script_options(struct cli *cli, const struct flags *flags,
 				   struct kernel *kernel)
 {
+	char **argv = flags->command ? child_split(&cli->arena, flags->command) : NULL;
 	uint64_t tick = kernel_tick_ns();
 
 	return (struct stap_options){
@@ -43,6 +44,7 @@ struct stap_options script_options(struct cli *cli, const struct flags *flags,
 		.global_count = flags->globals.count,
 		.limits = settings_for_compiler(&flags->settings),
 		.target = flags->target,
+		.command = argv ? argv[0] : NULL,
 		.hz = (1000000000 + tick / 2) / tick,
 		.cpus = sysconf(_SC_NPROCESSORS_ONLN),
 	};
@@ -89,9 +91,7 @@ static int compile_and_run(struct cli *cli, struct flags *flags,
 {
 	const struct program *program = compile(cli, flags, options);
 	struct session *session = &live->session;
-	struct sonde_limits limits;
 	struct diag quiet;
-	int error;
 
 	if (!program || flags->last_pass < LAST_PASS)
 		return program ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -105,15 +105,7 @@ static int compile_and_run(struct cli *cli, struct flags *flags,
 		if (!program)
 			return EXIT_FAILURE;
 	}
-	limits = settings_for_module(&flags->settings, program);
-	error = session_load(session, program, &limits);
-	if (error) {
-		report_refusal(&cli->diag, session, -error);
-		return EXIT_FAILURE;
-	}
-	if (flags->verbose)
-		report_loaded(&cli->diag, session);
-	return live_run(live);
+	return live_load(live, program) ? EXIT_FAILURE : live_run(live);
 }
 
 int run_script(struct cli *cli, struct flags *flags,
@@ -136,11 +128,7 @@ int run_script(struct cli *cli, struct flags *flags,
 		options.target = live.child.pid ?: flags->target;
 		status = compile_and_run(cli, flags, &options, &live);
 	}
-	session_close(&live.session);
-	if (!child_close(&live.child))
-		fprintf(stderr,
-			"WARNING: the command (pid %d) was sent SIGTERM, and is still running\n",
-			live.child.pid);
+	live_close(&live);
 	points_free(options.points);
 	kernel_free(live.kernel);
 	return status;

@@ -6,30 +6,49 @@
 #include <stdint.h>
 
 #include "base/map.h"
+#include "session/feeder.h"
 #include "system/kallsyms.h"
+#include "system/kmodules.h"
 
 struct frame {
 	uint64_t address; /* in a user file, the one that nm would give */
 	const char *module; /* or a file's path; NULL if not known */
-	const char *function; /* NULL if not known */
+	const char *function; /* demangled; NULL if not known */
+	const char *brief; /* the same, without C++'s parameters */
 	uint64_t offset; /* in the function */
 	uint64_t size; /* of the function */
 };
 
-/* Set the first three and zero the rest. */
+/* Set the first four and zero the rest. */
 struct names {
 	struct kallsyms *kallsyms;
 	/* Gives a descriptor, which is closed after use, or a negative errno. */
 	int (*open_file)(void *context, uint32_t file);
 	void *context;
+	struct feeder *feeder; /* may be NULL */
 
 	struct arena arena;
-	struct map files;
+	struct map files; /* by number */
+	struct map processes; /* their perf maps, by pid */
+	struct map spellings; /* by the address of a symbol's name */
+	unsigned int age;
+	struct kmodules modules;
+	unsigned int modules_checked; /* the age then, plus one */
+	VEC(struct kallsyms *)
+	rereads; /* as modules came; the last is current */
 	unsigned int changed_files; /* written to since they were mapped */
 	unsigned int unreadable_files;
 	bool kernel_hidden; /* a kernel frame came, and kallsyms was no use */
 };
 
+/* Notes where kernel modules are, before any frame can be in one. */
+void names_prepare(struct names *names);
+/* Time has passed, so kernel modules and perf maps may have changed. */
+void names_age(struct names *names);
+
+/* Strings in frames last until names_free(), and have no control characters. */
+struct frame names_frame(struct names *names, const struct sonde_stack *stack,
+			 unsigned int index);
 /*
  * With @returns the frame is a return address, which belongs to the call before
  * it: that may be the last instruction of its function.

@@ -185,6 +185,7 @@ void printer_flush(struct printer *p)
 
 void printer_prepare(struct printer *p)
 {
+	names_prepare(&p->names);
 	for (size_t i = 0; i < p->format_count; i++) {
 		for (size_t j = 0; j < p->formats[i].count; j++) {
 			const struct piece *piece = &p->formats[i].pieces[j];

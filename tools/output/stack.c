@@ -55,6 +55,30 @@ static void print_frame(struct text *text, const struct frame *frame,
 	symbol_print(text, frame, SYMBOL_FULL);
 }
 
+const char *stack_mark(const struct sonde_stack *stack)
+{
+	if (stack->flags & SONDE_STACK_NO_TABLE)
+		return "no unwind table";
+	if (stack->flags & SONDE_STACK_BROKEN)
+		return "broken";
+	return stack->flags & SONDE_STACK_CUT ? "cut" : NULL;
+}
+
+/* A line of its own, which nothing that parses frames will take for one. */
+static void print_mark(struct text *text, const struct sonde_stack *stack,
+		       enum stack_style style)
+{
+	const char *mark = stack_mark(stack);
+
+	if (!mark || !(stack->flags & SONDE_STACK_USER))
+		return;
+	text_fill(text, '\n', style == STACK_SYMBOLS && stack->depth);
+	text_fill(text, ' ', style == STACK_FULL);
+	text_puts(text, "(");
+	text_puts(text, mark);
+	text_puts(text, style == STACK_SYMBOLS ? ")" : ")\n");
+}
+
 void stack_print(struct text *text, struct names *names,
 		 const struct sonde_stack *stack, enum stack_style style)
 {
@@ -66,12 +90,11 @@ void stack_print(struct text *text, struct names *names,
 			text_hex(text, stack->frames[i]);
 			continue;
 		}
-		if (stack->flags & SONDE_STACK_USER)
-			frame = names_user(names, stack->frames[i], i > 0);
-		else
-			frame = names_kernel(names, stack->frames[i], i > 0);
+		frame = names_frame(names, stack, i);
 		print_frame(text, &frame, style);
 		if (style != STACK_SYMBOLS || i + 1 < stack->depth)
 			text_puts(text, "\n");
 	}
+	if (style != STACK_HEX)
+		print_mark(text, stack, style);
 }

@@ -8,6 +8,9 @@
 #include "output/text.h"
 #include "uapi/record.h"
 
+/* Why it is not whole, in a word or three; NULL if it is. */
+const char *stack_mark(const struct sonde_stack *stack);
+
 void stack_print(struct text *text, struct names *names,
 		 const struct sonde_stack *stack, enum stack_style style);
 void symbol_print(struct text *text, const struct frame *frame,

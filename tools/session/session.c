@@ -144,9 +144,37 @@ const struct sonde_probe_status *session_probes(struct session *session)
 	return insist(session, SONDE_IOC_PROBES, &query) ? NULL : probes;
 }
 
-int session_file(struct session *session, uint32_t file)
+int session_file(struct session *session, uint32_t file, bool keep)
 {
-	struct sonde_file_query query = { .file = file };
+	struct sonde_file_query query = { .file = file,
+					  .flags = keep ? SONDE_FILE_KEEP : 0 };
 
 	return insist(session, SONDE_IOC_FILE, &query) ?: query.fd;
+}
+
+int session_number(struct session *session, int fd)
+{
+	struct sonde_file_query query = { .fd = fd };
+
+	return insist(session, SONDE_IOC_NUMBER, &query) ?: (int)query.file;
+}
+
+bool session_news(struct session *session, struct sonde_news *news)
+{
+	return !insist(session, SONDE_IOC_NEWS, news);
+}
+
+int session_unwind(struct session *session, uint32_t file,
+		   const struct cfi_table *table)
+{
+	struct sonde_unwind_table given = {
+		.starts = (uintptr_t)table->starts,
+		.choices = (uintptr_t)table->choices,
+		.rules = (uintptr_t)table->rules,
+		.file = file,
+		.row_count = table->row_count,
+		.rule_count = table->rule_count,
+	};
+
+	return insist(session, SONDE_IOC_UNWIND, &given);
 }

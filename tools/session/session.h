@@ -9,6 +9,7 @@
 #include "base/diag.h"
 #include "ir/program.h"
 #include "session/rings.h"
+#include "system/cfi.h"
 
 struct session {
 	struct arena arena;
@@ -39,7 +40,13 @@ int session_read(struct session *session, record_fn *take, void *context);
 bool session_fault(struct session *session, struct sonde_error *fault);
 /* One for each probe of the program, or NULL. */
 const struct sonde_probe_status *session_probes(struct session *session);
-/* A descriptor for the file of user frames. Ask once for each. */
-int session_file(struct session *session, uint32_t file);
+/* A descriptor for the file of user frames. Without @keep, it is the last. */
+int session_file(struct session *session, uint32_t file, bool keep);
+/* The reverse: the number that frames in @fd will have. */
+int session_number(struct session *session, int fd);
+/* The next file that lacks an unwind table, if there is one. */
+bool session_news(struct session *session, struct sonde_news *news);
+int session_unwind(struct session *session, uint32_t file,
+		   const struct cfi_table *table);
 
 #endif

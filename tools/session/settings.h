@@ -20,6 +20,7 @@ enum setting {
 	SETTING_REPORT_KB,
 	SETTING_MAXMAPPINGS,
 	SETTING_MAXFILES,
+	SETTING_UNWIND_KB, /* given as 0: follow frame pointers */
 	SETTINGS
 };
 

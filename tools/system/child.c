@@ -88,8 +88,7 @@ static int check_program(const char *path)
 	return S_ISDIR(about.st_mode) ? -EISDIR : 0;
 }
 
-static int find_program(struct arena *arena, const char *name,
-			const char **path)
+int child_find_program(struct arena *arena, const char *name, const char **path)
 {
 	char *folders = arena_strdup(arena, getenv("PATH") ?: "/usr/bin:/bin");
 
@@ -140,7 +139,7 @@ int child_fork(struct child *child, struct arena *arena, char *const *argv)
 	pid_t parent = getpid(), pid;
 	struct child_gate *gate;
 	const char *path;
-	int error = find_program(arena, argv[0], &path);
+	int error = child_find_program(arena, argv[0], &path);
 
 	if (error)
 		return error;
@@ -158,7 +157,9 @@ int child_fork(struct child *child, struct arena *arena, char *const *argv)
 	}
 	if (!pid)
 		wait_and_exec(gate, parent, path, argv);
-	*child = (struct child){ .pid = pid, .gate = gate };
+	*child = (struct child){
+		.pid = pid, .path = path, .argv = argv, .gate = gate
+	};
 	reap(child, WUNTRACED);
 	return 0;
 }

@@ -15,6 +15,8 @@
 
 struct child {
 	pid_t pid; /* 0 if there is none */
+	const char *path; /* of its program */
+	char *const *argv;
 	bool released;
 	bool ended;
 	int status; /* as from waitpid(), once it has ended */
@@ -24,6 +26,10 @@ struct child {
 
 /* The words of @line, or "/bin/sh -c LINE" if it needs a shell. NULL if blank. */
 char **child_split(struct arena *arena, const char *line);
+
+/* Where PATH has the program @name. Returns 0 or a negative errno. */
+int child_find_program(struct arena *arena, const char *name,
+		       const char **path);
 
 /* Looks for argv[0] in PATH. Returns 0 or a negative errno. */
 int child_fork(struct child *child, struct arena *arena, char *const *argv);

@@ -36,6 +36,11 @@ struct kallsyms *kallsyms_new(const char *path)
 	return k;
 }
 
+struct kallsyms *kallsyms_again(const struct kallsyms *k)
+{
+	return kallsyms_new(k->path);
+}
+
 void kallsyms_free(struct kallsyms *k)
 {
 	struct arena arena = k->arena;

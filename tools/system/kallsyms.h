@@ -35,6 +35,8 @@ enum kallsyms_part {
 struct kallsyms;
 
 struct kallsyms *kallsyms_new(const char *path);
+/* Another reader of the same file, for when modules have changed. */
+struct kallsyms *kallsyms_again(const struct kallsyms *kallsyms);
 void kallsyms_free(struct kallsyms *kallsyms);
 
 /* Empty if the file cannot be read. */

@@ -1,20 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "system/symtab.h"
 
-#include <elf.h>
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/param.h>
+#include <unistd.h>
+
+#include "system/debugfile.h"
+#include "system/elffile.h"
+
+#define MOST_SYMBOLS (1 << 23)
+
+/* What makes an alias less fit to be shown, from the worst down. */
+#define RANK_LABEL (1 << 18)
+#define RANK_SIZELESS (1 << 17)
+#define RANK_LOCAL (1 << 16)
 
 char *symtab_clean_name(struct arena *arena, const char *name)
 {
 	char *copy = arena_strdup(arena, name);
 
-	for (char *c = copy; *c; c++)
-		if ((unsigned char)*c < ' ' || *c == 0x7f)
+	for (unsigned char *c = (unsigned char *)copy; *c; c++) {
+		/* The second range of control characters, in UTF-8. */
+		if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0)
+			c[0] = c[1] = '?';
+		if (*c < ' ' || *c == 0x7f)
 			*c = '?';
+	}
 	return copy;
 }
 
@@ -33,9 +45,14 @@ static void read_segments(struct arena *arena, struct symtab *symtab, Elf *elf)
 /* "read" says more than "__libc_read", and either more than a local alias. */
 static unsigned int rank_of(const GElf_Sym *symbol, const char *name)
 {
-	return (symbol->st_size ? 0 : 1 << 17) |
-	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL ? 1 << 16 : 0) |
-	       MIN(strspn(name, "_"), 255) << 8 | MIN(strlen(name), 255);
+	unsigned int underscores = 0;
+
+	while (name[underscores] == '_' && underscores < 255)
+		underscores++;
+	return (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE ? RANK_LABEL : 0) |
+	       (symbol->st_size ? 0 : RANK_SIZELESS) |
+	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL ? RANK_LOCAL : 0) |
+	       underscores << 8 | strnlen(name, 255);
 }
 
 /* Hand-written code may have no size; then its section bounds it. */
@@ -45,32 +62,64 @@ static uint64_t size_of(Elf *elf, const GElf_Sym *symbol)
 
 	if (symbol->st_size ||
 	    !gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) ||
+	    !(section.sh_flags & SHF_EXECINSTR) ||
 	    symbol->st_value - section.sh_addr > section.sh_size)
 		return symbol->st_size;
 	return section.sh_addr + section.sh_size - symbol->st_value;
 }
 
-static void read_symbols(struct arena *arena, struct symtab *symtab, Elf *elf,
-			 Elf_Data *data, size_t strings)
+/* It may have no type either. Only a full table tells where such code ends. */
+static bool may_be_code(const GElf_Sym *symbol, unsigned int table)
 {
+	int type = GELF_ST_TYPE(symbol->st_info);
+
+	return symbol->st_shndx != SHN_UNDEF &&
+	       (type == STT_FUNC || type == STT_GNU_IFUNC ||
+		(type == STT_NOTYPE && table == SHT_SYMTAB));
+}
+
+/* A copy in which each name ends before its version, as in "read@@GLIBC_2". */
+static const char *copy_names(struct arena *arena, const Elf_Data *data)
+{
+	char *names = arena_strndup(arena, data->d_buf, data->d_size);
+	const char *end = names + data->d_size;
+
+	for (char *at = names; (at = memchr(at, '@', end - at));)
+		*at = '\0';
+	return names;
+}
+
+/* Reads the first table of a type, and returns whether there is one. */
+static bool read_table(struct arena *arena, struct symtab *symtab, Elf *elf,
+		       unsigned int type)
+{
+	Elf_Data *data, *strings = NULL;
+	Elf_Scn *section = NULL;
+	const char *names;
+	GElf_Shdr header;
 	GElf_Sym symbol;
 
-	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-		int type = GELF_ST_TYPE(symbol.st_info);
-		const char *name;
+	while (!strings && (section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &header) && header.sh_type == type)
+			strings = elffile_data(elf_getscn(elf, header.sh_link));
+	data = elffile_data(section);
+	if (!data || !strings)
+		return false;
+	names = copy_names(arena, strings);
+	for (int i = 0; i < MOST_SYMBOLS && gelf_getsym(data, i, &symbol);
+	     i++) {
+		struct symtab_symbol found = { .address = symbol.st_value };
 
-		if ((type != STT_FUNC && type != STT_GNU_IFUNC) ||
-		    symbol.st_shndx == SHN_UNDEF)
+		if (!may_be_code(&symbol, type) ||
+		    symbol.st_name >= strings->d_size || !names[symbol.st_name])
 			continue;
-		name = elf_strptr(elf, strings, symbol.st_name);
-		if (!name || !*name)
-			continue;
-		vec_push(arena, &symtab->symbols,
-			 (struct symtab_symbol){ symbol.st_value,
-						 size_of(elf, &symbol),
-						 symtab_clean_name(arena, name),
-						 rank_of(&symbol, name) });
+		found.size = size_of(elf, &symbol);
+		found.name = names + symbol.st_name;
+		found.rank = rank_of(&symbol, found.name);
+		if (found.size)
+			vec_push(arena, &symtab->symbols, found);
 	}
+	return true;
 }
 
 static int by_address(const void *left, const void *right)
@@ -79,63 +128,61 @@ static int by_address(const void *left, const void *right)
 
 	if (a->address != b->address)
 		return a->address < b->address ? -1 : 1;
-	return (int)a->rank - (int)b->rank ?: strcmp(a->name, b->name);
+	return (int)a->rank - (int)b->rank ?: strncmp(a->name, b->name, 255);
 }
 
-static void sort_symbols(struct symtab *symtab)
+static bool is_label_in(const struct symtab_symbol *symbol,
+			const struct symtab_symbol *function)
 {
-	struct symtab_symbol *items = symtab->symbols.items, *last = items;
+	return (symbol->rank & RANK_LABEL) &&
+	       !(function->rank & RANK_SIZELESS) &&
+	       symbol->address - function->address < function->size;
+}
 
-	if (!items)
-		return;
-	qsort(items, symtab->symbols.count, sizeof(*items), by_address);
-	for (size_t i = 1; i < symtab->symbols.count; i++) {
-		if (items[i].address == last->address)
+/* Drops aliases, and returns how many symbols are left. */
+static size_t sort_symbols(struct symtab_symbol *items, size_t count)
+{
+	struct symtab_symbol *last = items;
+
+	if (!count)
+		return 0;
+	qsort(items, count, sizeof(*items), by_address);
+	for (size_t i = 1; i < count; i++) {
+		if (items[i].address == last->address ||
+		    is_label_in(&items[i], last))
 			continue;
 		last->size = MIN(last->size, items[i].address - last->address);
 		*++last = items[i];
 	}
-	symtab->symbols.count = last - items + 1;
+	return last - items + 1;
 }
 
-static void read_elf(struct arena *arena, struct symtab *symtab, Elf *elf)
+static void read_debug_file(struct arena *arena, struct symtab *symtab, int fd)
 {
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
+	Elf *elf;
 
+	if (fd < 0)
+		return;
+	elf = elffile_open(fd);
+	read_table(arena, symtab, elf, SHT_SYMTAB);
+	elf_end(elf);
+	close(fd);
+}
+
+void symtab_read(struct arena *arena, struct symtab *symtab, Elf *elf,
+		 const char *path, pid_t pid)
+{
 	if (!elf)
 		return;
 	read_segments(arena, symtab, elf);
-	while ((section = elf_nextscn(elf, section)))
-		if (gelf_getshdr(section, &header) &&
-		    (header.sh_type == SHT_SYMTAB ||
-		     header.sh_type == SHT_DYNSYM))
-			read_symbols(arena, symtab, elf,
-				     elf_getdata(section, NULL),
-				     header.sh_link);
-	sort_symbols(symtab);
-	elf_end(elf);
-}
-
-/* Not mapped: its owner could truncate the file, and we would get SIGBUS. */
-void symtab_read(struct arena *arena, struct symtab *symtab, int fd)
-{
-	elf_version(EV_CURRENT);
-	read_elf(arena, symtab, elf_begin(fd, ELF_C_READ, NULL));
-}
-
-void symtab_read_vdso(struct arena *arena, struct symtab *symtab)
-{
-	const Elf64_Ehdr *image = (void *)getauxval(AT_SYSINFO_EHDR);
-	size_t size;
-
-	if (!image)
-		return;
-	/* Its section headers come last. */
-	size = image->e_shoff + (size_t)image->e_shnum * image->e_shentsize;
-	elf_version(EV_CURRENT);
-	read_elf(arena, symtab,
-		 elf_memory(arena_copy(arena, image, size), size));
+	if (!read_table(arena, symtab, elf, SHT_SYMTAB))
+		read_debug_file(arena, symtab, debugfile_open(elf, path, pid));
+	read_table(arena, symtab, elf, SHT_DYNSYM);
+	symtab->symbols.count =
+		sort_symbols(symtab->symbols.items, symtab->symbols.count);
+	symtab_read_stubs(arena, symtab, elf);
+	symtab->stubs.count =
+		sort_symbols(symtab->stubs.items, symtab->stubs.count);
 }
 
 uint64_t symtab_address(const struct symtab *symtab, uint64_t offset)
@@ -156,11 +203,10 @@ uint64_t symtab_address(const struct symtab *symtab, uint64_t offset)
 	return offset;
 }
 
-const struct symtab_symbol *symtab_find(const struct symtab *symtab,
-					uint64_t address)
+size_t symtab_count_below(const struct symtab_symbol *items, size_t count,
+			  uint64_t address)
 {
-	const struct symtab_symbol *items = symtab->symbols.items;
-	size_t low = 0, high = symtab->symbols.count;
+	size_t low = 0, high = count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
@@ -170,7 +216,24 @@ const struct symtab_symbol *symtab_find(const struct symtab *symtab,
 		else
 			high = middle;
 	}
-	if (!low || address - items[low - 1].address >= items[low - 1].size)
+	return low;
+}
+
+static const struct symtab_symbol *find_in(const struct symtab_symbol *items,
+					   size_t count, uint64_t address)
+{
+	size_t below = symtab_count_below(items, count, address);
+
+	if (!below ||
+	    address - items[below - 1].address >= items[below - 1].size)
 		return NULL;
-	return &items[low - 1];
+	return &items[below - 1];
+}
+
+const struct symtab_symbol *symtab_find(const struct symtab *symtab,
+					uint64_t address)
+{
+	return find_in(symtab->symbols.items, symtab->symbols.count, address) ?:
+		       find_in(symtab->stubs.items, symtab->stubs.count,
+			       address);
 }

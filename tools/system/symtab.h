@@ -3,14 +3,17 @@
 #ifndef SONDE_SYSTEM_SYMTAB_H
 #define SONDE_SYSTEM_SYMTAB_H
 
+#include <libelf.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/vec.h"
 
 struct symtab_symbol {
 	uint64_t address;
 	uint64_t size;
-	const char *name;
+	const char *name; /* as in the file: mangled, and any bytes */
 	unsigned int rank; /* among aliases, the lowest is shown */
 };
 
@@ -23,18 +26,28 @@ struct symtab_segment {
 /* Addresses are the file's own, as nm and addr2line have them. */
 struct symtab {
 	VEC(struct symtab_symbol) symbols;
+	VEC(struct symtab_symbol) stubs;
 	VEC(struct symtab_segment) segments;
 };
 
-/* These leave @symtab empty if there is no ELF file to read. */
-void symtab_read(struct arena *arena, struct symtab *symtab, int fd);
-void symtab_read_vdso(struct arena *arena, struct symtab *symtab);
+/*
+ * Leaves @symtab empty if @elf is NULL. debugfile_open() explains @path and
+ * @pid, which serve if the file was stripped.
+ */
+void symtab_read(struct arena *arena, struct symtab *symtab, Elf *elf,
+		 const char *path, pid_t pid);
+/* A part of that. */
+void symtab_read_stubs(struct arena *arena, struct symtab *symtab, Elf *elf);
 
 /* The address of what lies at @offset in the file. */
 uint64_t symtab_address(const struct symtab *symtab, uint64_t offset);
 /* The function that holds @address, or NULL. */
 const struct symtab_symbol *symtab_find(const struct symtab *symtab,
 					uint64_t address);
+
+/* How many of these symbols, in order of address, begin at or below @address. */
+size_t symtab_count_below(const struct symtab_symbol *items, size_t count,
+			  uint64_t address);
 
 /* A copy that is safe on a terminal: anyone can name a file or a function. */
 char *symtab_clean_name(struct arena *arena, const char *name);

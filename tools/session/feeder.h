@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Keeps a session supplied with unwind tables.
+ *
+ * The pool's size is fixed when the program is loaded, so the tables of the
+ * files that are known by then are made first, and the pool is cut to fit them
+ * with room to spare. The module asks for the rest as they turn up. A table is
+ * never taken back, so files that no stack has needed yet get only a share.
+ */
+#ifndef SONDE_SESSION_FEEDER_H
+#define SONDE_SESSION_FEEDER_H
+
+#include "base/map.h"
+#include "session/session.h"
+#include "session/settings.h"
+#include "system/child.h"
+
+struct planned_table {
+	int fd; /* -1 for the vDSO */
+	pid_t pid;
+	struct cfi_table table;
+};
+
+/* Starts zeroed, and then does nothing. */
+struct feeder {
+	struct arena arena;
+	struct session *session;
+	pid_t target; /* 0 for the whole host */
+	struct arena plan_arena;
+	VEC(struct planned_table) plan;
+	struct map files;
+	bool given; /* the pool's size is the user's choice */
+	uint64_t planned, pool, used; /* in bytes */
+	uint64_t eager; /* how full files that are not needed may make it */
+	unsigned int tables; /* in the pool */
+	unsigned int refused; /* files that were needed and found no room */
+	uint64_t refused_bytes;
+};
+
+/*
+ * Before the load. The target is @child if it has been forked, or else @pid, or
+ * with 0 the whole host. Sets @feeder->pool.
+ */
+void feeder_plan(struct feeder *feeder, const struct program *program,
+		 const struct settings *settings, const struct child *child,
+		 pid_t pid);
+/* After a load that was too large: whether a smaller pool is worth a try. */
+bool feeder_shrink(struct feeder *feeder, const struct sonde_bill *bill);
+/* Between the load and the start. */
+void feeder_start(struct feeder *feeder, struct session *session);
+/* Answers the module's news, but returns soon even if there are more. */
+void feeder_serve(struct feeder *feeder);
+/* Once the session has stopped: counts the last files that found no room. */
+void feeder_wind_up(struct feeder *feeder);
+void feeder_free(struct feeder *feeder);
+
+/* Gives the table of @file now, if it has none, before @fd is gone for good. */
+void feeder_offer(struct feeder *feeder, uint32_t file, int fd);
+/* A process that has mapped @file, or 0. */
+pid_t feeder_mapper(struct feeder *feeder, uint32_t file);
+/* Whether @frame is where a signal handler returns to. */
+bool feeder_is_signal_return(struct feeder *feeder, uint64_t frame);
+
+#endif

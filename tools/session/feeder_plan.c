@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The tables that are made before the load, and the size of the pool. */
+#include <dirent.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "session/feeder.h"
+#include "system/elffile.h"
+#include "system/ldd.h"
+#include "system/procfs.h"
+
+#define KB 1024ull
+#define MB (KB * KB)
+/* For what a target goes on to load or run. */
+#define HEADROOM (3 * MB)
+/* For programs that a command only mentions. */
+#define GUESSES (3 * MB)
+#define HOST_RAM_SHARE 64
+#define HOST_LEAST (4 * MB)
+#define HOST_MOST (64 * MB)
+#define HOST_PLAN_MS 1000
+#define LEAST_POOL (256 * KB)
+#define MOST_PLANNED 400 /* each holds a descriptor */
+#define RUNNING_WEIGHT 1000
+
+struct candidate {
+	struct procfs_mapping mapping;
+	pid_t pid;
+	uint64_t weight;
+};
+
+struct candidates {
+	struct arena arena;
+	struct map by_file;
+	VEC(struct candidate *) all;
+};
+
+static void plan_table(struct feeder *f, Elf *elf, int fd, pid_t pid)
+{
+	struct cfi_table table = cfi_read(&f->plan_arena, elf);
+
+	elf_end(elf);
+	f->planned += cfi_bytes(&table);
+	vec_push(&f->plan_arena, &f->plan,
+		 (struct planned_table){ fd, pid, table });
+}
+
+static void plan_file(struct feeder *f, int fd, pid_t pid)
+{
+	if (fd >= 0 && f->plan.count < MOST_PLANNED)
+		plan_table(f, elffile_open(fd), fd, pid);
+	else if (fd >= 0)
+		close(fd);
+}
+
+static void plan_command(struct feeder *f, const struct child *child)
+{
+	struct ldd_files files =
+		ldd_command(&f->plan_arena, child->path, child->argv);
+	uint64_t certain = 0;
+
+	vec_for_each(file, &files.all) {
+		if (!file->certain && f->planned - certain > GUESSES)
+			break;
+		plan_file(f, procfs_open(0, file->path, 0), child->pid);
+		if (file->certain)
+			certain = f->planned;
+	}
+}
+
+static void add_process(struct candidates *c, pid_t pid)
+{
+	struct procfs_mappings mappings = procfs_mappings(&c->arena, pid);
+	struct procfs_process process = {};
+
+	if (mappings.all.count)
+		procfs_process(pid, &process);
+	vec_for_each(mapping, &mappings.all) {
+		void **slot = map_slot(&c->arena, &c->by_file, mapping->file,
+				       sizeof(mapping->file));
+		struct candidate *candidate = *slot;
+
+		if (!candidate) {
+			*slot = candidate =
+				arena_new(&c->arena, struct candidate);
+			candidate->mapping = *mapping;
+			candidate->pid = pid;
+			vec_push(&c->arena, &c->all, candidate);
+		}
+		candidate->weight += process.running ? RUNNING_WEIGHT : 1;
+	}
+}
+
+static void add_host(struct candidates *c, uint64_t deadline)
+{
+	DIR *proc = opendir("/proc");
+	const struct dirent *entry;
+
+	if (!proc)
+		return;
+	while ((entry = readdir(proc)) && clock_ms() < deadline) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0)
+			add_process(c, pid);
+	}
+	closedir(proc);
+}
+
+static int by_weight(const void *left, const void *right)
+{
+	const struct candidate *const *a = left, *const *b = right;
+
+	return ((*a)->weight < (*b)->weight) - ((*a)->weight > (*b)->weight);
+}
+
+/* First come the files of running processes, then those that many share. */
+static void plan_mapped(struct feeder *f, uint64_t most_bytes)
+{
+	uint64_t now = clock_ms(), deadline = UINT64_MAX;
+	struct candidates c = {};
+
+	if (f->target) {
+		add_process(&c, f->target);
+	} else {
+		add_host(&c, now + HOST_PLAN_MS / 2);
+		deadline = now + HOST_PLAN_MS;
+	}
+	if (c.all.count)
+		qsort(c.all.items, c.all.count, sizeof(void *), by_weight);
+	vec_for_each(next, &c.all) {
+		if (f->planned >= most_bytes || clock_ms() > deadline)
+			break;
+		plan_file(f,
+			  procfs_open_mapped((*next)->pid, &(*next)->mapping),
+			  (*next)->pid);
+	}
+	arena_free(&c.arena);
+}
+
+static uint64_t host_pool(void)
+{
+	uint64_t ram = (uint64_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
+
+	return MIN(MAX(ram / HOST_RAM_SHARE, HOST_LEAST), HOST_MOST);
+}
+
+/* USER_FRAME alone needs mappings, but no tables. */
+static bool walks_user_stacks(const struct program *program)
+{
+	const struct sonde_insn *insns =
+		program_table(program, SONDE_TABLE_INSNS);
+
+	for (uint32_t i = 0; i < program->tables[SONDE_TABLE_INSNS].count; i++)
+		if (insns[i].op == SONDE_OP_USER_STACK)
+			return true;
+	return false;
+}
+
+void feeder_plan(struct feeder *f, const struct program *program,
+		 const struct settings *settings, const struct child *child,
+		 pid_t pid)
+{
+	f->target = child->pid ?: pid;
+	f->given = settings->given[SETTING_UNWIND_KB];
+	if (!walks_user_stacks(program))
+		return;
+	f->pool = f->given ? settings->values[SETTING_UNWIND_KB] * KB :
+			     host_pool();
+	if (!f->pool)
+		return;
+	plan_table(f, elffile_open_vdso(&f->plan_arena), -1, 0);
+	if (child->pid)
+		plan_command(f, child);
+	else
+		plan_mapped(f,
+			    f->target ? SONDE_MAX_UNWIND_BYTES : f->pool / 2);
+	if (f->target && !f->given)
+		f->pool = MIN(f->planned + HEADROOM, SONDE_MAX_UNWIND_BYTES);
+	f->pool = roundup(f->pool, KB);
+}
+
+bool feeder_shrink(struct feeder *f, const struct sonde_bill *bill)
+{
+	uint64_t room = MIN(bill->allowed, bill->available);
+	/* With some to spare, since what is available keeps changing. */
+	uint64_t excess = bill->total - room + LEAST_POOL / 4;
+
+	if (f->given || bill->total <= room || f->pool < excess + LEAST_POOL)
+		return false;
+	f->pool = (f->pool - excess) / KB * KB;
+	return true;
+}

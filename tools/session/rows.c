@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "session/rows.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define BATCH_BYTES (64 << 10)
+
+static const void *take_bytes(struct row *row, size_t size)
+{
+	static const uint64_t nothing;
+	const void *taken = row->next;
+
+	if (size > row->left) {
+		*row = (struct row){ .next = row->next, .overrun = true };
+		return &nothing;
+	}
+	row->next += size;
+	row->left -= size;
+	return taken;
+}
+
+uint64_t row_number(struct row *row)
+{
+	return *(const uint64_t *)take_bytes(row, sizeof(uint64_t));
+}
+
+const char *row_string(struct row *row)
+{
+	return take_bytes(row, roundup(strnlen(row->next, row->left) + 1,
+				       SONDE_STRING_UNIT));
+}
+
+const struct sonde_stack *row_stack(struct row *row)
+{
+	const struct sonde_stack *stack = (const void *)row->next;
+	size_t depth = row->left < sizeof(*stack) ? 0 : stack->depth;
+
+	return take_bytes(row, sizeof(*stack) + depth * sizeof(*stack->frames));
+}
+
+static int read_batches(int fd, struct sonde_array_query *query, char *batch,
+			row_fn *take, void *context)
+{
+	struct row row;
+
+	do {
+		query->address = (uintptr_t)batch;
+		query->size = BATCH_BYTES;
+		if (TEMP_FAILURE_RETRY(ioctl(fd, SONDE_IOC_ARRAY, query)) < 0)
+			return -errno;
+		row = (struct row){ .next = batch, .left = query->size };
+		while (row.left)
+			take(context, &row);
+	} while (query->size && !row.overrun);
+	return row.overrun ? -EBADMSG : 0;
+}
+
+int session_rows(struct session *session, const char *name, row_fn *take,
+		 void *context)
+{
+	const struct program *program = session->program;
+	struct sonde_array_query query = {};
+	struct arena arena = {};
+	int error = -ENOENT;
+
+	for (; query.array < program->tables[SONDE_TABLE_ARRAYS].count;
+	     query.array++)
+		if (!strcmp(program->arrays[query.array].name, name))
+			error = read_batches(session->fd, &query,
+					     arena_alloc(&arena, BATCH_BYTES),
+					     take, context);
+	arena_free(&arena);
+	return error;
+}

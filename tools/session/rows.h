@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading a session's arrays, and the values in a row or a record. */
+#ifndef SONDE_SESSION_ROWS_H
+#define SONDE_SESSION_ROWS_H
+
+#include "session/session.h"
+
+/* What is left to read. Past the end come 0, "" and empty stacks. */
+struct row {
+	const char *next;
+	size_t left;
+	bool overrun;
+};
+
+uint64_t row_number(struct row *row);
+const char *row_string(struct row *row);
+const struct sonde_stack *row_stack(struct row *row);
+
+/* Takes all of one row's values, which last until it returns. */
+typedef void row_fn(void *context, struct row *row);
+
+/* The rows of the script's global @name. Returns 0 or a negative errno. */
+int session_rows(struct session *session, const char *name, row_fn *take,
+		 void *context);
+
+#endif

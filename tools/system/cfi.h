@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a file's call frame information to a table of uapi/unwind.h. */
+#ifndef SONDE_SYSTEM_CFI_H
+#define SONDE_SYSTEM_CFI_H
+
+#include <libelf.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "uapi/unwind.h"
+
+struct cfi_table {
+	uint32_t *starts;
+	uint16_t *choices;
+	struct sonde_unwind_rule *rules;
+	uint32_t row_count;
+	uint32_t rule_count;
+};
+
+/*
+ * Takes any bytes, and leaves out what it cannot make sense of. The table is
+ * empty if @elf is NULL or not for x86-64.
+ */
+struct cfi_table cfi_read(struct arena *arena, Elf *elf);
+
+static inline uint64_t cfi_bytes(const struct cfi_table *table)
+{
+	return SONDE_UNWIND_BYTES(table->row_count, table->rule_count);
+}
+
+#endif

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "system/debugfile.h"
+
+#include <elfutils/libdwelf.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/vec.h"
+#include "system/elffile.h"
+#include "system/procfs.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+#define LONGEST_ID 64
+#define MOST_CHECKED (4ll << 30)
+
+static bool has_id(int fd, const void *id, ssize_t size)
+{
+	Elf *elf = elffile_open(fd);
+	const void *own;
+	bool same = elf && dwelf_elf_gnu_build_id(elf, &own) == size &&
+		    !memcmp(own, id, size);
+
+	elf_end(elf);
+	return same;
+}
+
+static int by_build_id(struct arena *arena, Elf *elf, pid_t pid)
+{
+	const void *id;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
+	struct buffer path = {};
+	int fd;
+
+	if (size < 2 || size > LONGEST_ID)
+		return -1;
+	buffer_puts(arena, &path, DEBUG_ROOT "/.build-id/");
+	for (ssize_t i = 0; i < size; i++)
+		buffer_printf(arena, &path, "%02x%s", ((const uint8_t *)id)[i],
+			      i ? "" : "/");
+	buffer_puts(arena, &path, ".debug");
+	fd = procfs_open(pid, path.data, 0);
+	if (fd < 0 || has_id(fd, id, size))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static bool has_checksum(int fd, uint32_t wanted)
+{
+	unsigned char block[1 << 16];
+	unsigned long sum = 0;
+	struct stat about;
+	ssize_t got;
+
+	if (fstat(fd, &about) || about.st_size > MOST_CHECKED)
+		return false;
+	for (off_t at = 0; at < about.st_size; at += got) {
+		got = pread(fd, block, sizeof(block), at);
+		if (got <= 0)
+			return false;
+		sum = crc32(sum, block, got);
+	}
+	return sum == wanted;
+}
+
+/* The section holds a file's name, padding to four bytes, and its CRC. */
+static const char *read_link(Elf *elf, uint32_t *sum)
+{
+	GElf_Shdr header;
+	Elf_Data *data =
+		elffile_data(elffile_section(elf, ".gnu_debuglink", &header));
+	size_t at;
+
+	if (!data)
+		return NULL;
+	at = roundup(strnlen(data->d_buf, data->d_size) + 1, sizeof(*sum));
+	if (at + sizeof(*sum) > data->d_size || strchr(data->d_buf, '/'))
+		return NULL;
+	memcpy(sum, (char *)data->d_buf + at, sizeof(*sum));
+	return data->d_buf;
+}
+
+static int by_link(struct arena *arena, Elf *elf, const char *path, pid_t pid)
+{
+	static const struct {
+		const char *before, *after;
+	} places[] = { { "", "" }, { "", "/.debug" }, { DEBUG_ROOT, "" } };
+	const char *slash = path ? strrchr(path, '/') : NULL;
+	uint32_t sum;
+	const char *name = slash ? read_link(elf, &sum) : NULL;
+
+	for (size_t i = 0; name && i < ARRAY_SIZE(places); i++) {
+		int fd = procfs_open(pid,
+				     arena_printf(arena, "%s%.*s%s/%s",
+						  places[i].before,
+						  (int)(slash - path), path,
+						  places[i].after, name),
+				     0);
+
+		if (fd < 0)
+			continue;
+		if (has_checksum(fd, sum))
+			return fd;
+		close(fd);
+	}
+	return -1;
+}
+
+int debugfile_open(Elf *elf, const char *path, pid_t pid)
+{
+	struct arena arena = {};
+	int fd = by_build_id(&arena, elf, 0);
+
+	if (fd < 0 && pid)
+		fd = by_build_id(&arena, elf, pid);
+	if (fd < 0)
+		fd = by_link(&arena, elf, path, 0);
+	if (fd < 0 && pid)
+		fd = by_link(&arena, elf, path, pid);
+	arena_free(&arena);
+	return fd;
+}

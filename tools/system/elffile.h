@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reading ELF files that anyone may have written.
+ *
+ * They are never mapped: an owner could truncate one, and we would get SIGBUS.
+ * Close them with elf_end(). Every call here takes a NULL file or section.
+ */
+#ifndef SONDE_SYSTEM_ELFFILE_H
+#define SONDE_SYSTEM_ELFFILE_H
+
+#include <gelf.h>
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+/* A sparse or compressed file can claim any size at no cost. */
+#define ELFFILE_MOST_BYTES (512u << 20)
+
+/* NULL if it is no ELF file. */
+Elf *elffile_open(int fd);
+Elf *elffile_open_vdso(struct arena *arena);
+bool elffile_is_x86_64(Elf *elf);
+
+/* The section that has this name and some contents, or NULL. */
+Elf_Scn *elffile_section(Elf *elf, const char *name, GElf_Shdr *header);
+/* Its contents, decompressed, or NULL. */
+Elf_Data *elffile_data(Elf_Scn *section);
+/* The first segment of a type. */
+bool elffile_segment(Elf *elf, unsigned int type, GElf_Phdr *header);
+/* What is loaded from @address on, up to @size bytes, or NULL. */
+Elf_Data *elffile_loaded(Elf *elf, uint64_t address, size_t size);
+
+#endif

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "system/kmodules.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "system/file.h"
+
+/* "overlay 163840 1 - Live 0xffffffffc02d3000 (E)" */
+static bool parse_line(char *line, struct kmodule *module)
+{
+	const char *name = strsep(&line, " ");
+	const char *address = line ? strstr(line, " 0x") : NULL;
+
+	if (!address)
+		return false;
+	snprintf(module->name, sizeof(module->name), "%s", name);
+	module->size = strtoull(line, NULL, 10);
+	module->address = strtoull(address, NULL, 16);
+	module->loaded = true;
+	return true;
+}
+
+static struct kmodule *find(const struct kmodules *modules,
+			    const struct kmodule *like)
+{
+	vec_for_each(module, &modules->all)
+		if (module->address == like->address &&
+		    module->size == like->size &&
+		    !strcmp(module->name, like->name))
+			return module;
+	return NULL;
+}
+
+bool kmodules_update(struct arena *arena, struct kmodules *modules,
+		     const char *path)
+{
+	size_t before = modules->all.count;
+	struct arena scratch = {};
+	char *text = file_read(&scratch, path);
+	struct kmodule now, *known;
+
+	vec_for_each(module, &modules->all)
+		module->loaded = false;
+	while (text) {
+		if (!parse_line(strsep(&text, "\n"), &now))
+			continue;
+		known = find(modules, &now);
+		if (known)
+			known->loaded = true;
+		else
+			vec_push(arena, &modules->all, now);
+	}
+	arena_free(&scratch);
+	return modules->all.count > before;
+}
+
+bool kmodules_disputed(const struct kmodules *modules, uint64_t address,
+		       const char *name)
+{
+	vec_for_each(module, &modules->all)
+		if (!module->loaded &&
+		    address - module->address < module->size &&
+		    strcmp(module->name, name) != 0)
+			return true;
+	return false;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* /tmp/perf-PID.map, where a JIT names its code: "START SIZE NAME" in hex. */
+#ifndef SONDE_SYSTEM_PERFMAP_H
+#define SONDE_SYSTEM_PERFMAP_H
+
+#include <sys/types.h>
+
+#include "system/symtab.h"
+
+/* Set @pid and zero the rest. */
+struct perfmap {
+	pid_t pid;
+	const char *path; /* as the process sees it, once it has been read */
+	bool contained; /* so our own /tmp has nothing about it */
+	ino_t inode;
+	off_t taken;
+	VEC(struct symtab_symbol) symbols;
+};
+
+/* Reads the lines that are new since the last call. */
+void perfmap_update(struct arena *arena, struct perfmap *map);
+/* The latest entry that holds @address, or NULL. It holds to the next update. */
+const struct symtab_symbol *perfmap_find(const struct perfmap *map,
+					 uint64_t address);
+
+#endif
