@@ -28,6 +28,7 @@ static const struct command {
 	u32 states;
 	int (*run)(struct sonde_session *session, void *argument);
 	bool explains; /* it has something to give back when it fails */
+	bool unlocked; /* it may wait on a file system, and must hold up no stop */
 } commands[] = {
 #define COMMAND(name, ...) \
 	[_IOC_NR(SONDE_IOC_##name)] = { SONDE_IOC_##name, __VA_ARGS__ }
@@ -40,7 +41,7 @@ static const struct command {
 	COMMAND(ERROR, ONCE_LOADED, sonde_query_error),
 	COMMAND(PROBES, ONCE_LOADED, sonde_query_probes),
 	COMMAND(ARRAY, ONCE_LOADED, sonde_query_array),
-	COMMAND(FILE, ONCE_LOADED, sonde_query_file),
+	COMMAND(FILE, ONCE_LOADED, sonde_query_file, .unlocked = true),
 	COMMAND(NUMBER, ONCE_LOADED, sonde_query_number),
 	COMMAND(NEWS, ONCE_LOADED, sonde_query_news),
 	COMMAND(UNWIND, ONCE_LOADED, sonde_give_table),
@@ -66,6 +67,10 @@ static int run_command(struct sonde_session *session,
 {
 	int err = -EBADFD;
 
+	if (command->unlocked)
+		return sonde_session_run(session) ?
+			       command->run(session, argument) :
+			       err;
 	if (mutex_lock_killable(&session->lock))
 		return -EINTR;
 	if (command->states & BIT(session->state))

@@ -5,6 +5,7 @@
 #include <linux/uaccess.h>
 #include <linux/user_namespace.h>
 
+#include "probe/kprobe.h"
 #include "runtime/cpu.h"
 #include "runtime/mappings.h"
 #include "runtime/memory.h"
@@ -13,7 +14,7 @@
 
 /* Room above the mappings that a host has when a session starts. */
 #define SPARE_MAPPINGS 16384
-#define MAPPINGS_PER_FILE 4
+#define MAPPINGS_PER_FILE 8
 
 static const struct {
 	const char *name;
@@ -217,7 +218,8 @@ static int plan_mappings(struct loader *loader)
 		limits->files =
 			DIV_ROUND_UP(limits->mappings, MAPPINGS_PER_FILE);
 	item(loader, SONDE_BILL_MAPPINGS)->shared =
-		sonde_alloc_bytes(sonde_mappings_bytes(limits));
+		sonde_alloc_bytes(sonde_mappings_bytes(limits)) +
+		limits->files * sizeof(struct file) + SONDE_WATCH_BYTES;
 	if (limits->unwind_bytes)
 		item(loader, SONDE_BILL_UNWIND)->shared =
 			sonde_alloc_bytes(limits->unwind_bytes);

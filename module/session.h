@@ -51,7 +51,7 @@ static inline struct sonde_run *sonde_session_run(struct sonde_session *session)
 struct sonde_session *sonde_session_create(void);
 void sonde_session_destroy(struct sonde_session *session);
 
-/* The ioctls. Each is called under the lock, and in a state that allows it. */
+/* The ioctls. Each is called in a state that allows it; all but FILE, locked. */
 int sonde_session_load(struct sonde_session *session, void *load);
 int sonde_session_start(struct sonde_session *session, void *reason);
 int sonde_session_stop(struct sonde_session *session, void *unused);

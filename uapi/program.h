@@ -187,7 +187,7 @@ enum sonde_probe_kind {
  */
 #define SONDE_PROBE_OPTIONAL 1
 #define SONDE_PROBE_COMPAT 2 /* a system call's number is the 32-bit one */
-#define SONDE_PROBE_DESCENDANTS 4 /* of @process too, present and future */
+#define SONDE_PROBE_DESCENDANTS 4 /* whose parents lead up to @process, too */
 #define SONDE_PROBE_FREQUENCY 8 /* a perf event's @extra is hits a second */
 
 /**

@@ -33,6 +33,9 @@ struct sonde_watch {
 	int count;
 };
 
+#define SONDE_WATCH_BYTES \
+	(sizeof(struct sonde_watch) + SONDE_WATCH_POINTS * SONDE_KPROBE_BYTES)
+
 /* @points ends with an empty one. Stop must follow, even after a failure. */
 int sonde_watch_start(struct sonde_watch *watch,
 		      const struct sonde_watch_point *points, void *data,

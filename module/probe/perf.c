@@ -36,6 +36,7 @@ static void overflowed(struct perf_event *event, struct perf_sample_data *data,
 		return;
 	if (unlikely(event->hw.interrupts == THROTTLED))
 		sonde_count(hit.ctx, SONDE_COUNT_THROTTLED, 1);
+	sonde_drop_anchor(&hit.ctx->anchor);
 	sonde_fire(&hit, probe, regs);
 }
 

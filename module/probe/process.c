@@ -66,7 +66,7 @@ static const struct sonde_watch_point ends[] = {
 
 static size_t hook_bytes(u32 places)
 {
-	return sizeof(struct sonde_watch);
+	return SONDE_WATCH_BYTES;
 }
 
 static int list(struct sonde_group *group, void *place)

@@ -193,11 +193,12 @@ static int find_process(struct sonde_probe *probe, struct sonde_reason *reason)
 {
 	if (probe->desc.file) {
 		probe->file = fget(probe->desc.file - 1);
-		if (!probe->file || !S_ISREG(file_inode(probe->file)->i_mode))
+		if (!probe->file || !(probe->file->f_mode & FMODE_READ) ||
+		    !S_ISREG(file_inode(probe->file)->i_mode))
 			return sonde_refuse(
 				reason, -EBADF, SONDE_TABLE_PROBES,
 				probe->index,
-				"its file is not an open, regular one");
+				"its file is not a regular one that is open for reading");
 		probe->inode = d_real_inode(probe->file->f_path.dentry);
 	}
 	if (probe->desc.process) {

@@ -39,33 +39,48 @@ static struct user_place *place_of(struct uprobe_consumer *consumer)
 	return container_of(consumer, struct user_place, consumer);
 }
 
-static bool has_mm(struct task_struct *leader, const struct mm_struct *mm)
+#ifdef CONFIG_MEMCG
+static struct task_struct *owner_of(struct mm_struct *mm)
 {
-	struct task_struct *thread;
-
-	for_each_thread(leader, thread)
-		if (READ_ONCE(thread->mm))
-			return READ_ONCE(thread->mm) == mm;
-	return false;
+	return rcu_dereference(mm->owner);
 }
-
-/* Keeps breakpoints out of bystanders. A fork can still copy them there. */
-static bool wants(struct uprobe_consumer *consumer, SONDE_UPROBE_FILTER_ARGS)
+#else
+static struct task_struct *owner_of(struct mm_struct *mm)
 {
-	const struct sonde_probe *probe = place_of(consumer)->place.probe;
-	struct task_struct *task;
-	bool wanted = false;
+	struct task_struct *process, *thread;
 
-	if (mm == current->mm)
-		return sonde_is_chosen(probe, current);
+	for_each_process_thread(process, thread)
+		if (READ_ONCE(thread->mm) == mm)
+			return thread;
+	return NULL;
+}
+#endif
+
+/* The child of a vfork() runs in its parent's memory, and either may be chosen. */
+static bool is_wanted(const struct sonde_probe *probe, struct mm_struct *mm)
+{
+	struct task_struct *owner;
+	bool wanted;
+
+	if (mm == current->mm && sonde_is_chosen(probe, current))
+		return true;
 	rcu_read_lock();
-	for_each_process(task) {
-		wanted = has_mm(task, mm) && sonde_is_chosen(probe, task);
-		if (wanted)
-			break;
-	}
+	owner = owner_of(mm);
+	wanted = owner && sonde_is_chosen(probe, owner);
 	rcu_read_unlock();
 	return wanted;
+}
+
+/* Keeps breakpoints out of bystanders. */
+static bool wants(struct uprobe_consumer *consumer, SONDE_UPROBE_FILTER_ARGS)
+{
+	return is_wanted(place_of(consumer)->place.probe, mm);
+}
+
+/* What to tell the kernel of a bystander that a fork gave a breakpoint. */
+static int dismiss(const struct sonde_probe *probe)
+{
+	return is_wanted(probe, current->mm) ? 0 : UPROBE_HANDLER_REMOVE;
 }
 
 static int reached(struct uprobe_consumer *consumer, struct pt_regs *regs)
@@ -73,7 +88,9 @@ static int reached(struct uprobe_consumer *consumer, struct pt_regs *regs)
 	struct sonde_probe *probe = place_of(consumer)->place.probe;
 	struct sonde_hit hit;
 
-	if (!sonde_is_chosen(probe, current) || !sonde_enter(&hit, probe))
+	if (!sonde_is_chosen(probe, current))
+		return dismiss(probe);
+	if (!sonde_enter(&hit, probe))
 		return 0;
 	if (probe->args)
 		sonde_user_args(hit.ctx->args, probe->args, regs);
@@ -128,7 +145,7 @@ static int called(struct uprobe_consumer *consumer, struct pt_regs *regs)
 	struct sonde_probe *probe = at->place.probe;
 
 	if (!sonde_is_chosen(probe, current))
-		return 0;
+		return dismiss(probe);
 	/* The kernel then leaves the return alone, and counts nothing. */
 	if (current->utask->depth >= MAX_URETPROBE_DEPTH) {
 		if (READ_ONCE(probe->run->running))
@@ -206,6 +223,21 @@ static size_t hook_bytes(u32 places)
 	return sizeof(struct calls);
 }
 
+/*
+ * The kernel looks at the instruction only once a process maps it, and if it
+ * then refuses, tells nobody.
+ */
+static int check_instruction(const struct sonde_probe *probe)
+{
+	loff_t offset = probe->desc.value;
+	u8 code[8];
+	ssize_t size = kernel_read(probe->file, code, sizeof(code), &offset);
+
+	if (size <= 0)
+		return size ?: -EINVAL;
+	return sonde_uprobe_refuses(code, size) ? -ENOTSUPP : 0;
+}
+
 static int arm(struct sonde_group *group, void *data)
 {
 	bool entry = group->kind == &sonde_user_ops;
@@ -216,9 +248,10 @@ static int arm(struct sonde_group *group, void *data)
 	at->consumer.handler = entry ? reached : called;
 	at->consumer.ret_handler = entry ? NULL : returned;
 	at->consumer.filter = probe->process ? wants : NULL;
-	return sonde_uprobe_register(probe->inode, probe->desc.value,
-				     entry ? probe->desc.extra : 0,
-				     &at->consumer, &at->uprobe);
+	return check_instruction(probe) ?:
+		       sonde_uprobe_register(probe->inode, probe->desc.value,
+					     entry ? probe->desc.extra : 0,
+					     &at->consumer, &at->uprobe);
 }
 
 static int attach_entries(struct sonde_group *group)

@@ -45,7 +45,7 @@ struct sonde_code {
 /* What a kind of probe leaves in sonde_ctx.regs, and so where a stack starts. */
 enum sonde_frame {
 	SONDE_FRAME_NONE,
-	SONDE_FRAME_INTERRUPT, /* the interrupted code's registers */
+	SONDE_FRAME_INTERRUPT, /* the interrupted code's, or else the anchor */
 	SONDE_FRAME_ENTRY, /* ftrace's, at the probe's address */
 	SONDE_FRAME_INSN, /* all, at the probe's address */
 	SONDE_FRAME_RETURN, /* all, back in the caller of the probe's address */

@@ -182,10 +182,16 @@ static struct file *reopen(struct file *file, const struct sonde_file_key *key)
 {
 	const struct path *path = file_user_path(file);
 	struct sonde_file_key now = key_of(d_real_inode(path->dentry));
+	int err;
 
 	if (memcmp(&now, key, sizeof(now)))
 		return ERR_PTR(-ESTALE);
-	return dentry_open(path, O_RDONLY | O_LARGEFILE, current_cred());
+	/* Or any user could stall the tool, with a FUSE mount or a lease. */
+	err = path_permission(path, MAY_READ);
+	if (err)
+		return ERR_PTR(err);
+	return dentry_open(path, O_RDONLY | O_LARGEFILE | O_NONBLOCK,
+			   current_cred());
 }
 
 /* Make a number stand for its file for good. False if it has none. */

@@ -84,7 +84,7 @@ size_t sonde_files_bytes(u32 capacity);
 void sonde_files_init(struct sonde_files *files, u32 capacity, void *memory);
 void sonde_files_destroy(struct sonde_files *files);
 
-/* The ioctls of those names, one at a time. */
+/* The ioctls. All but the first run one at a time. */
 int sonde_files_open(struct sonde_files *files, struct sonde_file_query *query);
 int sonde_files_number(struct sonde_files *files,
 		       struct sonde_file_query *query);

@@ -25,6 +25,17 @@ static bool push_kernel(struct sonde_ctx *ctx, struct sonde_stack *stack,
 	return sonde_stack_push(ctx, stack, ip);
 }
 
+/* From the anchor, past the frames of whatever delivered the event. */
+static void walk_up_to(struct sonde_ctx *ctx, struct sonde_kernel_walk *walk,
+		       unsigned long ip)
+{
+	unsigned long at;
+
+	sonde_kernel_walk_from(walk, &ctx->anchor);
+	while ((at = sonde_kernel_walk_step(walk)) && at != ip)
+		ctx->caller.work -= KERNEL_FRAME_WORK;
+}
+
 /* Push the frames that the walk will not give. False if there is no walk. */
 static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
 			      struct sonde_kernel_walk *walk)
@@ -40,7 +51,10 @@ static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
 		if (!ctx->regs || user_mode(ctx->regs))
 			return false;
 		ip = instruction_pointer(ctx->regs);
-		break;
+		if (sonde_regs_are_real(ctx->regs))
+			break;
+		walk_up_to(ctx, walk, ip);
+		return push_kernel(ctx, stack, ip);
 	case SONDE_FRAME_RETURN:
 		push_kernel(ctx, stack, ip);
 		ip = instruction_pointer(ctx->regs);

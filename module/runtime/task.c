@@ -181,7 +181,9 @@ int sonde_context_item(struct sonde_ctx *ctx, u64 *result, u64 item)
 		break;
 	case SONDE_CONTEXT_USER_ADDRESS:
 		user = sonde_user_regs();
-		*result = user ? instruction_pointer(user) : 0;
+		*result = user && !current->in_execve ?
+				  instruction_pointer(user) :
+				  0;
 		break;
 	default:
 		*result = syscall_item(sonde_user_regs(),

@@ -19,17 +19,24 @@ bool sonde_stack_push_user(struct sonde_ctx *ctx, struct sonde_stack *stack,
 	return true;
 }
 
+/* 0 for an ip outside user space, which could pass for a file's frame. */
+static u64 user_frame(struct sonde_ctx *ctx, struct sonde_region *region,
+		      unsigned long ip)
+{
+	return ip < TASK_SIZE_MAX ? sonde_frame_of(ctx, region, ip) : 0;
+}
+
 static u64 frame_at(struct sonde_ctx *ctx, struct sonde_user_walk *walk,
 		    struct sonde_region *region)
 {
-	u64 frame = sonde_frame_of(ctx, region, walk->ip);
+	u64 frame = user_frame(ctx, region, walk->ip);
 
 	if (likely(SONDE_FRAME_HAS_FILE(frame) || !current->utask) ||
 	    sonde_user_walk_is_exact(walk))
 		return frame;
 	ctx->caller.work -= UNHOOK_WORK;
 	return sonde_user_walk_unhook(walk) ?
-		       sonde_frame_of(ctx, region, walk->ip) :
+		       user_frame(ctx, region, walk->ip) :
 		       frame;
 }
 
@@ -37,16 +44,11 @@ static enum sonde_step step(struct sonde_ctx *ctx, struct sonde_stack *stack,
 			    struct sonde_user_walk *walk, u64 frame)
 {
 	const struct sonde_cfi *cfi;
-	enum sonde_step result;
 	u64 offset;
 
-	if (!ctx->run->limits.unwind_bytes || !sonde_user_walk_has_rules(walk))
+	if (!ctx->run->limits.unwind_bytes ||
+	    !sonde_user_walk_has_rules(walk) || !SONDE_FRAME_HAS_FILE(frame))
 		return sonde_user_walk_step(walk, NULL);
-	if (!SONDE_FRAME_HAS_FILE(frame)) {
-		/* No thread starts in generated code. */
-		result = sonde_user_walk_step(walk, NULL);
-		return result == SONDE_STEP_END ? SONDE_STEP_BROKEN : result;
-	}
 	cfi = sonde_files_table(sonde_files_of(ctx->run->mappings),
 				SONDE_FRAME_FILE(frame));
 	/* Guessing by frame pointers would leave callers out, unnoticed. */
@@ -69,7 +71,8 @@ int sonde_user_stack(struct sonde_ctx *ctx, struct sonde_stack *stack)
 	int err = 0;
 
 	*stack = (struct sonde_stack){ .flags = SONDE_STACK_USER };
-	if (!regs)
+	/* In an exec, the registers may be of one program and the memory the next's. */
+	if (!regs || current->in_execve)
 		return 0;
 	if (ctx->probe->frame == SONDE_FRAME_USER_RETURN)
 		sonde_stack_push_user(ctx, stack,
@@ -79,6 +82,10 @@ int sonde_user_stack(struct sonde_ctx *ctx, struct sonde_stack *stack)
 	while (!err && result == SONDE_STEP_MORE) {
 		u64 frame = frame_at(ctx, &walk, &region);
 
+		if (!frame) {
+			result = SONDE_STEP_BROKEN;
+			break;
+		}
 		if (!sonde_stack_push_user(ctx, stack, frame)) {
 			sonde_count(ctx, SONDE_COUNT_STACK_CUT, 1);
 			break;

@@ -3,7 +3,8 @@
 #include <link.h>
 #include <linux/perf_event.h>
 #include <poll.h>
-#include <sys/syscall.h>
+#include <signal.h>
+#include <sys/wait.h>
 
 #include "device.h"
 
@@ -163,6 +164,71 @@ TEST_F(session, deep_returns_are_handled_or_counted_with_their_arguments)
 	EXPECT_EQ(0, status.errors);
 	EXPECT_EQ(64, status.handled);
 	EXPECT_EQ(36, status.skipped[SONDE_SKIP_RETURN]);
+}
+
+static void forge_ip(int signal, siginfo_t *info __attribute__((unused)),
+		     void *data)
+{
+	static greg_t saved;
+	greg_t *ip = &((ucontext_t *)data)->uc_mcontext.gregs[REG_RIP];
+
+	if (signal == SIGUSR1)
+		saved = *ip;
+	*ip = signal == SIGUSR1 ? (greg_t)SONDE_FRAME(0xfffff, 0) : saved;
+}
+
+TEST_F(session, a_forged_instruction_pointer_is_no_frame)
+{
+	struct sigaction action = { .sa_sigaction = forge_ip,
+				    .sa_flags = SA_SIGINFO };
+	struct build *b = &self->b;
+	__u32 ip;
+
+	b->load.limits.unwind_bytes = POOL;
+	probe(b, SONDE_PROBE_SYSCALL_RETURN, SONDE_SYSCALL_ANY);
+	ip = slot(b, INT_TYPE);
+	OP(b, CONTEXT, ip, SONDE_CONTEXT_USER_ADDRESS);
+	OP(b, JNE, ip, number(b, SONDE_FRAME(0xfffff, 0)), 5);
+	OP(b, LOCK, number(b, 0), number(b, INT64_MIN));
+	OP(b, USER_STACK, slot(b, STACK_TYPE(8)));
+	OP(b, EMIT, 0, 1);
+	OP(b, RETURN);
+	ASSERT_EQ(0, start(self->fd, b));
+	sigaction(SIGUSR1, &action, NULL);
+	sigaction(SIGSEGV, &action, NULL);
+	raise(SIGUSR1);
+	EXPECT_EQ((SONDE_STACK_USER | SONDE_STACK_BROKEN) << 16,
+		  first_record(self->fd)->words[0]);
+}
+
+TEST_F(session, a_child_that_is_not_chosen_loses_the_breakpoint)
+{
+	const volatile unsigned char *code = (void *)descend;
+	unsigned char original = *code;
+	int status;
+
+	probe_descend(&self->b, SONDE_PROBE_USER);
+	OP(&self->b, RETURN);
+	ASSERT_EQ(0, start(self->fd, &self->b));
+	if (!fork())
+		_exit(descend(0) != 1 || *code != original);
+	wait(&status);
+	EXPECT_EQ(0, status);
+	descend(0);
+	EXPECT_EQ(1, status_of(self->fd).handled);
+}
+
+TEST_F(session, an_instruction_that_cannot_be_probed_is_refused_at_once)
+{
+	static const char locked_increment[] = "\xf0\xff\x07\xc3";
+	struct sonde_probe_desc *desc = probe(&self->b, SONDE_PROBE_USER, 0);
+	int file = memfd_create("unmapped", 0);
+
+	ASSERT_EQ(4, write(file, locked_increment, 4));
+	desc->file = 1 + file;
+	OP(&self->b, RETURN);
+	EXPECT_NE(0, start(self->fd, &self->b));
+	EXPECT_EQ(SONDE_STATE_FINISHED, status_of(self->fd).state);
 }
 
 TEST_F(session, a_user_probe_that_is_wrong_in_one_way_is_refused)

@@ -77,8 +77,17 @@ unsigned long sonde_vdso(unsigned long *start);
 /* Where a function's ftrace site would be, or 0 if it plainly has none. */
 unsigned long sonde_ftrace_site(unsigned long function);
 
+/* Whether uprobes would refuse the instruction that starts with these bytes. */
+bool sonde_uprobe_refuses(const u8 *code, size_t size);
+
 /* False for what is not mapped, and for what may be a device's registers. */
 bool sonde_is_ordinary_memory(unsigned long address);
+
+/* Some perf events make up registers, of which only ip is right. */
+static inline bool sonde_regs_are_real(const struct pt_regs *regs)
+{
+	return regs->flags & X86_EFLAGS_FIXED;
+}
 
 struct sonde_kernel_walk {
 	struct unwind_state state;
@@ -118,6 +127,7 @@ struct sonde_user_walk {
 	struct pt_regs *regs;
 	unsigned long signal;
 	size_t word;
+	bool chained; /* the last step was by frame pointer */
 };
 
 enum sonde_step {

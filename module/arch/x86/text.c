@@ -33,6 +33,20 @@ unsigned long sonde_ftrace_site(unsigned long function)
 	return memcmp(code, nop, sizeof(nop)) ? 0 : function;
 }
 
+bool sonde_uprobe_refuses(const u8 *code, size_t size)
+{
+	static const char prefixes[] = "\x64\x65\x66\x67\xf2\xf3";
+	/* LOCK and the old segments; port I/O; traps, HLT, CLI and STI. */
+	static const char refused[] =
+		"\xf0\x26\x2e\x36\x3e"
+		"\x6c\x6d\x6e\x6f\xe4\xe5\xe6\xe7\xec\xed\xee\xef"
+		"\xcc\xcd\xce\xcf\xf1\xf4\xfa\xfb";
+
+	for (; size && memchr(prefixes, *code, sizeof(prefixes) - 1); size--)
+		code++;
+	return size && memchr(refused, *code, sizeof(refused) - 1);
+}
+
 bool sonde_is_ordinary_memory(unsigned long address)
 {
 	unsigned int level;

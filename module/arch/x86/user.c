@@ -119,26 +119,28 @@ static enum sonde_step arrive(struct sonde_user_walk *walk, unsigned long ip,
 	walk->sp = sp;
 	walk->regs = NULL;
 	walk->signal = signal;
-	if (!ip)
-		return SONDE_STEP_END;
-	return ip < TASK_SIZE_MAX ? SONDE_STEP_MORE : SONDE_STEP_BROKEN;
+	walk->chained = false;
+	return ip && ip < TASK_SIZE_MAX ? SONDE_STEP_MORE : SONDE_STEP_BROKEN;
 }
 
 static enum sonde_step by_frame_pointer(struct sonde_user_walk *walk)
 {
 	unsigned long bp, next, ip;
+	enum sonde_step result;
 
 	if (!fetch(&walk->bp, &bp))
 		return SONDE_STEP_BROKEN;
-	if (!bp)
+	/* Code without frame pointers keeps anything in bp, 0 too. */
+	if (!bp && walk->chained)
 		return SONDE_STEP_END;
-	/* Code without frame pointers keeps anything in bp. */
 	if (bp < walk->sp || !IS_ALIGNED(bp, walk->word) ||
 	    !peek(bp, walk->word, &next) ||
 	    !peek(bp + walk->word, walk->word, &ip))
 		return SONDE_STEP_BROKEN;
 	walk->bp.value = next;
-	return arrive(walk, ip, bp + 2 * walk->word, 0);
+	result = arrive(walk, ip, bp + 2 * walk->word, 0);
+	walk->chained = true;
+	return result;
 }
 
 static enum sonde_step through_signal(struct sonde_user_walk *walk)
@@ -191,7 +193,8 @@ static enum sonde_step by_rule(struct sonde_user_walk *walk,
 		walk->bx.address = bp + rule->bx;
 	else if (rule->bx)
 		walk->bx.address = cfa + rule->bx;
-	return arrive(walk, ip, cfa, 0);
+	/* Some coroutines start with a return address of 0. */
+	return ip ? arrive(walk, ip, cfa, 0) : SONDE_STEP_END;
 }
 
 enum sonde_step sonde_user_walk_step(struct sonde_user_walk *walk,
