@@ -206,8 +206,8 @@ static const char *plan_at(fixture *self, size_t site, const char *chain)
 		accesses[path.count++].member = *word == '[' ? NULL : word;
 	}
 	if (*name == '@' ?
-		    target_cast(self->points, name + 1, NULL, &path, &plan,
-				&self->error) :
+		    target_cast(self->points, NULL, name + 1, NULL, &path,
+				&plan, &self->error) :
 		    target_variable(self->points, &self->list.sites[site], name,
 				    &path, &plan, &self->error))
 		return failure(self);
@@ -321,7 +321,7 @@ TEST_F(kernel, mistakes_get_hints)
 		{ "kernel function=disk_read", "module(\"my_disk\")" },
 		{ "module=nfs function=*", "0: no loaded module" },
 		{ "kernel trace=sched:tick", "did you mean 'time:tick'?" },
-		{ "process=ls begin", "not supported" },
+		{ "procfs=ls read", "not supported" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)

@@ -14,9 +14,13 @@ struct source *source_from_text(struct arena *arena, const char *name,
 	char *clean = arena_alloc(arena, size + 1);
 	size_t i = size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
 
-	for (; i < size; i++)
-		if (text[i] != '\r' || i + 1 == size || text[i + 1] != '\n')
+	/* A line may end in CR LF, or in CR alone. */
+	for (; i < size; i++) {
+		if (text[i] != '\r')
 			clean[source->size++] = text[i];
+		else if (i + 1 == size || text[i + 1] != '\n')
+			clean[source->size++] = '\n';
+	}
 	source->name = arena_strdup(arena, name);
 	source->text = clean;
 	return source;

@@ -20,10 +20,16 @@ static const char help[] =
 	"  kernel.trace(\"[SYSTEM:]NAME\")\n"
 	"  kernel.function(\"NAME\")[.return]  kernel.function(\"NAME+OFFSET\")\n"
 	"  module(\"MODULE\").function(\"NAME\")[.return]\n"
+	"  process(\"PATH\")[.library(\"NAME\")].function(\"NAME\")[.return]\n"
+	"  process(\"PATH\")[.library(\"NAME\")][.provider(\"NAME\")].mark(\"NAME\")\n"
+	"  process(\"PATH\").begin  process(\"PATH\").end  and all with process(PID)\n"
+	"  perf.hw.NAME  perf.sw.NAME  perf.hw_cache.CACHE.OPERATION.RESULT\n"
+	"  perf.type(N).config(N)  and all with .sample(N) or .hz(N)\n"
 	"\n"
 	"Examples:\n"
 	"  sonde list '*fsync*'\n"
 	"  sonde list -v 'kernel.trace(\"block:*\")'\n"
+	"  sonde list -v 'process(\"bash\").function(\"read*\")'\n"
 	"  sonde list -v syscall.openat\n";
 
 /* Of sites with one name, the first found is shown. */

@@ -19,7 +19,7 @@ static const char *const skip_causes[SONDE_SKIP_CAUSES] = {
 	[SONDE_SKIP_NO_MEMORY] =
 		"a CPU came online and there was no memory for its share; raise max_memory_mb",
 	[SONDE_SKIP_RETURN] =
-		"too many calls were waiting to return; raise .maxactive(N) or -D KRETACTIVE=N",
+		"too many calls were waiting to return; raise .maxactive(N) or -D KRETACTIVE=N (but a thread can await only 64 returns of user functions)",
 	[SONDE_SKIP_KPROBE] =
 		"a kprobe fired inside another; probe fewer functions (-v names the probes)",
 };

@@ -31,7 +31,9 @@ const struct source *read_script(struct cli *cli, const struct flags *flags)
 struct stap_options script_options(struct cli *cli, const struct flags *flags,
 				   struct kernel *kernel)
 {
-	char **argv = flags->command ? child_split(&cli->arena, flags->command) : NULL;
+	char **argv = flags->command ?
+			      child_split(&cli->arena, flags->command) :
+			      NULL;
 	uint64_t tick = kernel_tick_ns();
 
 	return (struct stap_options){

@@ -69,6 +69,7 @@ static struct ir_value returned(struct lowering *l, const struct builtin *self,
 				struct ir_values args)
 {
 	if (!may_be(l, 1U << SONDE_PROBE_RETURN |
+			       1U << SONDE_PROBE_USER_RETURN |
 			       1U << SONDE_PROBE_SYSCALL_RETURN))
 		return refuse(l, "nothing is being returned in this probe",
 			      "add .return to the probe point");
@@ -97,10 +98,16 @@ static struct ir_value argument(struct lowering *l, const struct builtin *self,
 {
 	struct ir_value index = args.items[0];
 
-	if (!may_be(l, ~0U << SONDE_PROBE_FUNCTION))
+	if (!may_be(l, (1U << SONDE_PROBE_PROCESS_BEGIN) -
+			       (1U << SONDE_PROBE_FUNCTION)))
 		return refuse(
 			l, "this probe has no arguments",
 			"probes on functions, tracepoints and system calls do");
+	if (l->handler && l->handler->site->foreign)
+		return refuse(
+			l,
+			"32-bit and Go functions have calling conventions of their own",
+			"use register(\"NAME\"), and user_int() for the stack");
 	if (index.var)
 		return any_argument(&l->b, index);
 	if (index.number < 1 || index.number > SONDE_MAX_ARGS)

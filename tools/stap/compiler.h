@@ -89,6 +89,7 @@ struct match {
 	struct map needed; /* the locals whose values matter */
 	VEC(const char *) unset; /* those that may be read before a write */
 	VEC(const struct node *) targets;
+	bool casts; /* without naming a module */
 };
 
 /* The sites of a match that can run the same code. */

@@ -39,8 +39,8 @@ const struct ir_mistake *plan_access(struct compiler *c,
 		if (node->list.items[i]->kind == NODE_MEMBER)
 			accesses[i].member = node->list.items[i]->text;
 	if (node->kind == NODE_CAST)
-		status = target_cast(points, node->text, node->module, &path,
-				     plan, &error);
+		status = target_cast(points, site, node->text, node->module,
+				     &path, plan, &error);
 	else
 		status = target_variable(points, site, node->text, &path, plan,
 					 &error);
@@ -107,6 +107,8 @@ static bool note_needs(const struct node *node, void *context)
 		note_read(n, node);
 	if (node->kind == NODE_TARGET)
 		vec_push(n->c->arena, &n->match->targets, node);
+	if (node->kind == NODE_CAST && !node->module)
+		n->match->casts = true;
 	if (node->kind == NODE_ASSIGN && !node->left->list.count) {
 		node_walk(node->right, note_needs, n);
 		return false;
@@ -174,7 +176,16 @@ static void describe(struct compiler *c, const struct match *match,
 {
 	key->length = 0;
 	buffer_putc(c->arena, key, (char)site->desc.kind);
-	buffer_putc(c->arena, key, (char)(site->oneshot | site->never << 1));
+	buffer_putc(c->arena, key,
+		    (char)(site->oneshot | site->never << 1 |
+			   site->foreign << 2));
+	if (site->program)
+		buffer_add(c->arena, key, site->program,
+			   sizeof(*site->program));
+	/* A @cast() may mean this file's types. */
+	if (match->casts)
+		buffer_add(c->arena, key, &site->desc.file,
+			   sizeof(site->desc.file));
 	vec_for_each(target, &match->targets) {
 		struct target_plan plan = { 0 };
 		bool absent;

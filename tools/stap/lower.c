@@ -183,6 +183,7 @@ struct ir_function *lower_handler(struct compiler *c, struct handler *handler)
 	struct frame frame = new_frame(&l, &handler->scope, NULL);
 
 	l.frame = &frame;
+	lower_program_test(&l, frame.done);
 	for (const struct link *link = match->link; link; link = link->outer) {
 		const struct node *condition = link->point->condition;
 

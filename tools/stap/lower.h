@@ -70,6 +70,8 @@ enum site_fact {
 	SITE_MODULE,
 	SITE_RETURNS,
 	SITE_NAMED,
+	SITE_MARK,
+	SITE_PROVIDER,
 	SITE_PRESET
 };
 
@@ -78,6 +80,8 @@ struct ir_value lower_site_fact(struct lowering *l, enum site_fact fact,
 				const char *name);
 struct ir_value lower_access(struct lowering *l, const struct node *node);
 struct ir_value lower_defined(struct lowering *l, const struct node *node);
+/* Jumps to @skip unless the process runs the program that the site asks for. */
+void lower_program_test(struct lowering *l, struct ir_label *skip);
 /* Fetches the presets that @node is the first to mention. */
 void lower_presets(struct lowering *l, const struct node *node);
 

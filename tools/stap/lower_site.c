@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "stap/lower.h"
+#include "system/usdt.h"
 
 static struct ir_value fact_of(struct compiler *c, const struct match *match,
 			       const struct site *site, enum site_fact fact,
@@ -21,9 +22,14 @@ static struct ir_value fact_of(struct compiler *c, const struct match *match,
 		return script_text(c, site->module ?: "");
 	case SITE_RETURNS:
 		return ir_number(site->desc.kind == SONDE_PROBE_RETURN ||
+				 site->desc.kind == SONDE_PROBE_USER_RETURN ||
 				 site->desc.kind == SONDE_PROBE_SYSCALL_RETURN);
 	case SITE_NAMED:
 		return ir_number(site->function && *site->function);
+	case SITE_MARK:
+		return script_text(c, site->mark ? site->mark->name : "");
+	case SITE_PROVIDER:
+		return script_text(c, site->mark ? site->mark->provider : "");
 	default:
 		if (target_preset(c->options->points, site, name, &preset) !=
 		    PRESET_TEXT)
@@ -127,6 +133,15 @@ static struct ir_value lower_step(struct ir_builder *b, struct ir_value x,
 	case TARGET_READ:
 		return ir_compute(b, IR_LONG, SONDE_OP_READ_KERNEL, step->n,
 				  IR_VALUES(x));
+	case TARGET_READ_USER:
+		return ir_compute(b, IR_LONG, SONDE_OP_READ_USER, step->n,
+				  IR_VALUES(x));
+	case TARGET_REGISTER:
+		n = ir_compute(b, IR_LONG, SONDE_OP_REGISTER, step->n,
+			       IR_NO_VALUES);
+		return ir_binary(b, IR_ADD,
+				 ir_binary(b, IR_MUL, n, ir_number(step->m)),
+				 x);
 	default:
 		return extract_bits(b, x, step);
 	}
@@ -160,12 +175,57 @@ struct ir_value lower_access(struct lowering *l, const struct node *node)
 	bool absent;
 
 	mistake = plan_access(l->c, site_of(l), node, &plan, &absent);
+	if (node->kind == NODE_TARGET && *node->text == '$') {
+		if (mistake)
+			invalid(l, mistake);
+		return lower_site_fact(
+			l,
+			strcmp(node->text, "$name") ? SITE_PROVIDER : SITE_MARK,
+			"");
+	}
 	if (mistake)
 		return invalid(l, mistake);
 	if (node->kind == NODE_CAST)
 		pointer = ir_copy(&l->b, lower_value(l, node->left));
 	return lower_plan(l, pointer, &plan, node->list.count,
 			  node->list.items);
+}
+
+/* 0 if @member of the inode of the current process's program is @wanted. */
+static struct ir_value mismatch(struct lowering *l, const char *member,
+				int64_t wanted)
+{
+	const struct target_access accesses[] = {
+		{ "mm" }, { "exe_file" }, { "f_inode" }, { member }
+	};
+	struct target_path path = { accesses, ARRAY_SIZE(accesses), false };
+	struct point_error error;
+	struct target_plan plan;
+	struct ir_value x;
+
+	if (target_cast(l->c->options->points, NULL, "task_struct", NULL, &path,
+			&plan, &error))
+		fail(&l->c->failure, l->handler->match->at, error.hint,
+		     "cannot tell which program a process runs: %s",
+		     error.text);
+	x = ir_compute(&l->b, IR_LONG, SONDE_OP_TASK, 0, IR_NO_VALUES);
+	return ir_binary(&l->b, IR_XOR, lower_plan(l, x, &plan, 0, NULL),
+			 ir_number(wanted));
+}
+
+/* Not by device: on btrfs and overlayfs, stat() gives another than the inode's. */
+void lower_program_test(struct lowering *l, struct ir_label *skip)
+{
+	const struct site_program *program = site_of(l)->program;
+	struct ir_value differs;
+
+	if (!program)
+		return;
+	differs = mismatch(l, "i_ino", program->inode);
+	differs = ir_binary(&l->b, IR_OR, differs,
+			    mismatch(l, "i_size", program->size));
+	ir_branch(&l->b, program->unwanted ? IR_EQ : IR_NE, differs,
+		  ir_number(0), skip);
 }
 
 static bool is_set(struct lowering *l, const struct node *node)

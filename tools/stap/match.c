@@ -138,6 +138,9 @@ static void add_match(struct compiler *c, const struct link *link,
 		link = link->outer;
 	match->at = link->point->at;
 	match->list = list;
+	for (size_t i = 0; i < list.warning_count; i++)
+		diag_warning(c->failure.diag, match->at, "%s",
+			     list.warnings[i]);
 	match->first = c->sites;
 	c->sites += list.count;
 	if (c->sites > SONDE_MAX_PROBES)

@@ -192,7 +192,8 @@ static struct node *parse_target(struct parser *p)
 	struct node *node = start_node(p, NODE_TARGET);
 
 	node->text = p->token->text + 1;
-	if (*node->text == '$')
+	if (*node->text == '$' && strcmp(node->text, "$name") != 0 &&
+	    strcmp(node->text, "$provider") != 0)
 		fail(p->failure, node->at,
 		     "print the variables one by one; -L lists them",
 		     "'$%s' is not supported", node->text);

@@ -14,6 +14,7 @@ struct points *points_new(struct kernel *kernel, uint32_t kretactive)
 	*points = (struct points){ .arena = arena,
 				   .kernel = kernel,
 				   .kretactive = kretactive };
+	points->binaries.arena = &points->arena;
 	return points;
 }
 
@@ -21,7 +22,14 @@ void points_free(struct points *points)
 {
 	struct arena arena = points->arena;
 
+	binaries_close(&points->binaries);
 	arena_free(&arena);
+}
+
+void points_aim(struct points *points, uint32_t target, const char *command)
+{
+	points->target = target;
+	points->command = command;
 }
 
 bool points_missed_tracefs(const struct points *points)
@@ -118,9 +126,12 @@ static const char *list_offers(struct query *q, const char *name)
 static const char *unsupported_hint(const char *name)
 {
 	static const char *const hints[][2] = {
-		{ "process",
-		  "probe the program's system calls, or sample it with timer.profile" },
-		{ "perf", "timer.profile samples every CPU" },
+		{ "counter", "count the event's hits in a probe of its own" },
+		{ "thread",
+		  "the tracepoints sched_process_fork and sched_process_exit see threads" },
+		{ "plt",
+		  "probe the function itself, with .library(\"GLOB\").function(\"NAME\")" },
+		{ "insn", "sample the program with timer.profile" },
 		{ "procfs",
 		  "print from a timer probe, and set globals with -G" },
 		{ "netfilter",
@@ -154,9 +165,11 @@ int query_unexpected(struct query *q)
 	}
 	name = q->parts[index].name;
 	hint = unsupported_hint(name);
+	if (index && (!strcmp(name, "process") || !strcmp(name, "syscall")))
+		hint = "use the point for all processes, and test pid() or in_family(target())";
 	if (hint) {
-		point_fail(q->error, index, "'%s' probes are not supported",
-			   name);
+		point_fail(q->error, index, "'%s%s' probes are not supported",
+			   index ? "." : "", name);
 		return point_hint(q->error, "%s", hint);
 	}
 	hint = list_offers(q, name);
@@ -184,6 +197,32 @@ int query_unexpected(struct query *q)
 int query_end(struct query *q)
 {
 	return q->next == q->count ? 0 : query_unexpected(q);
+}
+
+/* [ .call | .return [ .maxactive(N) ] ] */
+int query_call_suffix(struct query *q, bool *returns, uint32_t *maxactive)
+{
+	const struct point_part *most;
+
+	if (query_accept(q, "call", POINT_PLAIN))
+		return query_end(q);
+	*returns = query_accept(q, "return", POINT_PLAIN);
+	most = *returns ? query_accept(q, "maxactive", POINT_NUMBER) : NULL;
+	if (most && (most->number < 1 || most->number > SONDE_MAX_ACTIVE))
+		return point_fail(q->error, query_index(q, most),
+				  "maxactive is from 1 to %d",
+				  SONDE_MAX_ACTIVE);
+	*maxactive = most ? most->number : 0;
+	return query_end(q);
+}
+
+int query_refuse_source(struct query *q, int index, const char *pattern)
+{
+	if (!strchr(pattern, '@'))
+		return 0;
+	point_fail(q->error, index,
+		   "choosing functions by source file is not supported");
+	return point_hint(q->error, "leave out the part from '@' on");
 }
 
 static const char *point_text(struct query *q)
@@ -280,7 +319,7 @@ static int point_kprobe(struct query *q)
 
 static int point_family(struct query *q)
 {
-	const struct point_part *module;
+	const struct point_part *module, *process;
 
 	if (accept_control(q, "begin", SONDE_PROBE_BEGIN) ||
 	    accept_control(q, "end", SONDE_PROBE_END) ||
@@ -309,6 +348,13 @@ static int point_family(struct query *q)
 		return point_syscall(q);
 	if (query_accept(q, "syscall_any", POINT_PLAIN))
 		return point_syscall_any(q);
+	if (query_accept(q, "perf", POINT_PLAIN))
+		return point_perf(q);
+	process = query_accept(q, "process", POINT_PLAIN)	   ?:
+			  query_accept(q, "process", POINT_STRING) ?:
+			  query_accept(q, "process", POINT_NUMBER);
+	if (process)
+		return point_process(q, process);
 	return query_unexpected(q);
 }
 
@@ -325,6 +371,7 @@ int point_resolve(struct points *points, const struct point_part *parts,
 	*list = (struct site_list){};
 	if (point_family(&q))
 		return -1;
-	*list = (struct site_list){ q.sites.items, q.sites.count };
+	*list = (struct site_list){ q.sites.items, q.sites.count,
+				    q.warnings.items, q.warnings.count };
 	return 0;
 }

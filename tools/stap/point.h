@@ -16,7 +16,9 @@
 
 #include "uapi/program.h"
 
+struct binary;
 struct points;
+struct usdt_mark;
 
 struct point_error {
 	/* The component or access at fault; -1 for the whole, or the $name. */
@@ -41,6 +43,13 @@ struct point_part {
 	int64_t number;
 };
 
+/* A program, as a handler can tell it from others. */
+struct site_program {
+	int64_t inode;
+	int64_t size;
+	bool unwanted; /* all others count instead */
+};
+
 /* One place where a handler will run. */
 struct site {
 	/*
@@ -51,9 +60,12 @@ struct site {
 	const char *tracepoint;
 	const char *pp; /* canonical, as pp() and -l give it */
 	const char *function; /* for ppfunc(), or "" */
-	const char *module; /* "kernel", a module's name, or "" */
+	const char *module; /* "kernel", a module's name, a path, or "" */
+	const struct site_program *program; /* the only one whose hits count */
+	const struct usdt_mark *mark;
 	int64_t sequence; /* begin(N), end(N), error(N): the lowest runs first */
 	bool oneshot; /* a begin probe that calls exit() when it is done */
+	bool foreign; /* ARG does not know its calling convention */
 	bool never; /* check its handler, but attach nothing */
 
 	/* For point*.c and target*.c alone. */
@@ -61,11 +73,16 @@ struct site {
 	const char *syscall;
 	bool past_entry; /* so the registers no longer hold the parameters */
 	bool ambiguous; /* its module has other functions of that symbol */
+	struct binary *binary;
+	uint64_t address; /* in that file */
+	bool clone; /* of a user function, with a signature of its own */
 };
 
 struct site_list {
 	struct site *sites;
 	size_t count;
+	const char *const *warnings;
+	size_t warning_count;
 };
 
 /* Gives at least one site and 0, or -1 and the reason. */
@@ -73,7 +90,7 @@ int point_resolve(struct points *points, const struct point_part *parts,
 		  size_t count, struct site_list *list,
 		  struct point_error *error);
 
-/* Each step works on one integer. A plan begins with ARG or CONTEXT. */
+/* Each step works on one integer. A variable's plan starts from 0. */
 enum target_op {
 	TARGET_ARG, /* x = ARG n; n may be SONDE_ARG_RESULT */
 	TARGET_CONTEXT, /* x = CONTEXT n */
@@ -83,6 +100,8 @@ enum target_op {
 	TARGET_READ, /* x = the n bytes of kernel memory at x */
 	TARGET_BITS, /* x = the m bits of x from bit n up, zero-extended */
 	TARGET_SIGNED_BITS, /* likewise, sign-extended */
+	TARGET_REGISTER, /* x += m * REGISTER n */
+	TARGET_READ_USER, /* x = the n bytes of user memory at x */
 };
 
 struct target_step {
@@ -117,10 +136,11 @@ int target_variable(struct points *points, const struct site *site,
 		    struct target_plan *plan, struct point_error *error);
 
 /*
- * @cast(x, "type"[, "module"]); @module may be NULL. This plan alone has no
- * ARG: it starts from the pointer that the script gave.
+ * @cast(x, "type"[, "module"]); @site and @module may be NULL. This plan starts
+ * from the pointer that the script gave.
  */
-int target_cast(struct points *points, const char *type, const char *module,
+int target_cast(struct points *points, const struct site *site,
+		const char *type, const char *module,
 		const struct target_path *path, struct target_plan *plan,
 		struct point_error *error);
 
@@ -159,7 +179,11 @@ struct kernel;
 
 /* @kretactive is -D KRETACTIVE, or 0. */
 struct points *points_new(struct kernel *kernel, uint32_t kretactive);
+/* Closes the files of process probes too, so it must follow SONDE_IOC_LOAD. */
 void points_free(struct points *points);
+
+/* Keeps process probes to @target's family. @command is its program, or NULL. */
+void points_aim(struct points *points, uint32_t target, const char *command);
 
 /* A script asked for a system call's argument, and tracefs was not there. */
 bool points_missed_tracefs(const struct points *points);

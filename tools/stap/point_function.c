@@ -281,12 +281,8 @@ static int parse_pattern(struct function_search *s, const char *text)
 	struct point_error *error = s->q->error;
 	char *end;
 
-	if (strchr(text, '@')) {
-		point_fail(
-			error, s->index,
-			"choosing functions by source file is not supported");
-		return point_hint(error, "leave out the part from '@' on");
-	}
+	if (query_refuse_source(s->q, s->index, text))
+		return -1;
 	s->pattern = arena_strndup(s->q->arena, text, plus - text);
 	s->literal = strchr(s->pattern, '.');
 	s->has_offset = *plus;
@@ -300,24 +296,6 @@ static int parse_pattern(struct function_search *s, const char *text)
 		return point_fail(error, s->index,
 				  "a return probe cannot have an offset");
 	return 0;
-}
-
-/* [ .call | .return [ .maxactive(N) ] ] */
-static int parse_suffix(struct function_search *s)
-{
-	const struct point_part *most;
-	struct query *q = s->q;
-
-	if (query_accept(q, "call", POINT_PLAIN))
-		return query_end(q);
-	s->returns = query_accept(q, "return", POINT_PLAIN);
-	most = s->returns ? query_accept(q, "maxactive", POINT_NUMBER) : NULL;
-	if (most && (most->number < 1 || most->number > SONDE_MAX_ACTIVE))
-		return point_fail(q->error, query_index(q, most),
-				  "maxactive is from 1 to %d",
-				  SONDE_MAX_ACTIVE);
-	s->maxactive = most ? most->number : 0;
-	return query_end(q);
 }
 
 static int check_symbols(struct query *q)
@@ -341,8 +319,8 @@ int point_function(struct query *q, const struct module_scope *scope,
 				     .scope = scope,
 				     .index = query_index(q, function) };
 
-	if (parse_suffix(&s) || parse_pattern(&s, function->string) ||
-	    check_symbols(q))
+	if (query_call_suffix(q, &s.returns, &s.maxactive) ||
+	    parse_pattern(&s, function->string) || check_symbols(q))
 		return -1;
 	if (scope->kernel)
 		search(&s, KALLSYMS_CORE);

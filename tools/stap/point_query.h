@@ -6,6 +6,7 @@
 #include "base/diag.h"
 #include "base/vec.h"
 #include "stap/point.h"
+#include "system/binary_find.h"
 #include "system/kernel.h"
 
 struct points {
@@ -13,6 +14,10 @@ struct points {
 	struct kernel *kernel;
 	uint32_t kretactive;
 	bool missed_tracefs;
+	uint32_t target;
+	const char *command;
+	struct binaries binaries;
+	struct map probed_files;
 };
 
 struct offer {
@@ -32,6 +37,7 @@ struct query {
 	size_t next;
 	VEC(struct offer) offers;
 	VEC(struct site) sites;
+	VEC(const char *) warnings;
 	struct point_error *error;
 };
 
@@ -42,6 +48,10 @@ const struct point_part *query_accept(struct query *q, const char *name,
 int query_unexpected(struct query *q);
 /* Fails unless all components were taken. */
 int query_end(struct query *q);
+/* Takes the rest of a function's point. @maxactive is 0 if it gives none. */
+int query_call_suffix(struct query *q, bool *returns, uint32_t *maxactive);
+/* Fails if @pattern is as "NAME@FILE". */
+int query_refuse_source(struct query *q, int index, const char *pattern);
 /* Adds a site whose pp() is the point as written. Valid until the next. */
 struct site *query_add(struct query *q, enum sonde_probe_kind kind);
 
@@ -82,6 +92,8 @@ struct module_scope {
 bool scope_includes(const struct module_scope *scope, const char *module);
 
 int point_timer(struct query *q);
+int point_perf(struct query *q);
+int point_process(struct query *q, const struct point_part *process);
 int point_function(struct query *q, const struct module_scope *scope,
 		   const struct point_part *function);
 int point_trace(struct query *q, const struct module_scope *scope,

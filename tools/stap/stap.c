@@ -141,6 +141,7 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	c->unit.arena = arena;
 	c->unit.failure = &c->failure;
 	c->unit.limits = options->limits;
+	points_aim(options->points, options->target, options->command);
 	return c;
 }
 

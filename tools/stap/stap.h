@@ -18,6 +18,7 @@
  * @global_count: how many
  * @limits: the module's defaults, as changed by -D
  * @target: what target() gives
+ * @command: the program that -c runs, or NULL
  * @hz: the kernel's ticks in a second
  * @cpus: how many are online
  */
@@ -31,6 +32,7 @@ struct stap_options {
 	size_t global_count;
 	struct program_limits limits;
 	int64_t target;
+	const char *command;
 	uint32_t hz;
 	uint32_t cpus;
 };

@@ -190,6 +190,10 @@ int target_variable(struct points *points, const struct site *site,
 	struct signature sig;
 
 	memset(plan, 0, sizeof(*plan));
+	if (*name == '$' && !site->mark)
+		return point_absent(error, -1, "only a mark has $%s", name);
+	if (site_is_user_code(site))
+		return target_user_variable(&w, site, name, path);
 	if (site_is_syscall(site))
 		return target_syscall_variable(points, site, name, path, plan,
 					       error);
@@ -226,6 +230,8 @@ size_t target_list(struct points *points, const struct site *site,
 	struct signature sig;
 
 	*names = NULL;
+	if (site_is_user_code(site))
+		return target_user_list(points, site, names);
 	if (site_is_syscall(site))
 		return target_syscall_list(points, site, names);
 	if (!site->symbol || site->past_entry ||

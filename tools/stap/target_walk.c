@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "system/dwarf_info.h"
+
 #define COMPOSITES (TYPES_KIND(STRUCT) | TYPES_KIND(UNION))
 
 bool plan_add(struct target_plan *plan, enum target_op op, int64_t n,
@@ -50,11 +52,14 @@ static int load_register(struct target_walk *w, uint32_t bits)
 	uint64_t word = w->offset / 64;
 	bool result = w->place == WALK_RESULT;
 
+	if (w->words)
+		word = word < 2 ? w->words[word] : VALUE_HIDDEN;
 	if (word >= (result ? 1 : SONDE_MAX_ARGS) || w->offset % 64 + bits > 64)
 		return point_fail(
 			w->error, w->index,
 			"this value is passed where a probe cannot see it");
-	step(w, TARGET_ARG, result ? SONDE_ARG_RESULT : word, 0);
+	if (w->place != WALK_VALUE)
+		step(w, TARGET_ARG, result ? SONDE_ARG_RESULT : word, 0);
 	narrow(w, w->offset % 64, bits, 64);
 	return 0;
 }
@@ -75,7 +80,7 @@ static int load_memory(struct target_walk *w, uint32_t bits)
 				  "this bit-field spans more than 8 bytes");
 	if (start)
 		step(w, TARGET_ADD, start, 0);
-	step(w, TARGET_READ, size, 0);
+	step(w, w->debuginfo ? TARGET_READ_USER : TARGET_READ, size, 0);
 	narrow(w, w->offset - start * 8, bits, size * 8);
 	return 0;
 }
@@ -119,6 +124,20 @@ static bool find_in(struct target_walk *w, struct types *types,
 	return false;
 }
 
+/* Where the type was only declared, looks for its definition. */
+static void complete(struct target_walk *w)
+{
+	const char *name = types_text(w->types, current(w)->name_off);
+
+	if (!btf_is_fwd(current(w)))
+		return;
+	if (w->debuginfo)
+		w->id = debuginfo_find_type(w->debuginfo, name, COMPOSITES) ?:
+				w->id;
+	else
+		find_in(w, w->types, name, COMPOSITES);
+}
+
 static int dereference(struct target_walk *w)
 {
 	uint32_t target = current(w)->type;
@@ -128,9 +147,7 @@ static int dereference(struct target_walk *w)
 	w->id = target;
 	w->place = WALK_MEMORY;
 	w->offset = 0;
-	if (btf_is_fwd(current(w)))
-		find_in(w, w->types, types_text(w->types, current(w)->name_off),
-			COMPOSITES);
+	complete(w);
 	return 0;
 }
 
@@ -143,6 +160,7 @@ static int select_member(struct target_walk *w, const char *name)
 	/* An array stands for its first element, as in C. */
 	if (btf_is_array(type))
 		w->id = btf_array(type)->type;
+	complete(w);
 	type = current(w);
 	if (!btf_is_composite(type)) {
 		point_absent(w->error, w->index, "%s has no members",
@@ -296,7 +314,25 @@ static int no_such_type(const struct types *types, const char *name,
 	return -1;
 }
 
-int target_cast(struct points *points, const char *type, const char *module,
+/* In a probe on user code, that file's types come before the kernel's. */
+static bool find_at_site(struct target_walk *w, const struct site *site,
+			 const char *type, uint32_t kinds, const char *module)
+{
+	struct debuginfo *info;
+
+	if (module || !site || !site_is_user_code(site))
+		return false;
+	info = binary_debuginfo(site->binary);
+	w->id = info ? debuginfo_find_type(info, type, kinds) : 0;
+	if (w->id) {
+		w->debuginfo = info;
+		w->types = &info->types;
+	}
+	return w->id;
+}
+
+int target_cast(struct points *points, const struct site *site,
+		const char *type, const char *module,
 		const struct target_path *path, struct target_plan *plan,
 		struct point_error *error)
 {
@@ -309,6 +345,11 @@ int target_cast(struct points *points, const char *type, const char *module,
 	uint32_t kinds = wanted_kinds(&type);
 
 	memset(plan, 0, sizeof(*plan));
+	if (module && memchr(module, '/', strcspn(module, "<")))
+		return target_user_type(&w, module, type, kinds) ?:
+			       follow(&w, path, true);
+	if (find_at_site(&w, site, type, kinds, module))
+		return follow(&w, path, true);
 	if (!types) {
 		point_fail(error, -1,
 			   "this kernel does not describe its types");

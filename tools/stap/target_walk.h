@@ -9,6 +9,7 @@
 enum walk_place {
 	WALK_ARGS, /* at @offset in the probe's arguments, end to end */
 	WALK_RESULT, /* at @offset in the value being returned */
+	WALK_VALUE, /* at @offset in the plan's value so far */
 	WALK_MEMORY, /* at @offset from the plan's value so far */
 };
 
@@ -16,6 +17,8 @@ enum walk_place {
 struct target_walk {
 	struct points *points;
 	struct types *types;
+	struct debuginfo *debuginfo; /* whose types these are, for user data */
+	const int *words; /* as in struct debug_value, or NULL if end to end */
 	uint32_t id;
 	enum walk_place place;
 	uint64_t offset; /* in bits */
@@ -41,11 +44,26 @@ int target_syscall_variable(struct points *points, const struct site *site,
 size_t target_syscall_list(struct points *points, const struct site *site,
 			   const struct target_name **names);
 
+/* Likewise for user functions and marks. */
+int target_user_variable(struct target_walk *w, const struct site *site,
+			 const char *name, const struct target_path *path);
+size_t target_user_list(struct points *points, const struct site *site,
+			const struct target_name **names);
+/* Makes the object one of the type @name, from the file at @path. */
+int target_user_type(struct target_walk *w, const char *path, const char *name,
+		     uint32_t kinds);
+
 /* N for "argN", or else 0. */
 unsigned int target_arg_number(const char *name);
 /* Fails with the nearest of the site's variables as the hint. */
 int target_unknown(struct points *points, const struct site *site,
 		   const char *name, struct point_error *error);
+
+static inline bool site_is_user_code(const struct site *site)
+{
+	return site->desc.kind == SONDE_PROBE_USER ||
+	       site->desc.kind == SONDE_PROBE_USER_RETURN;
+}
 
 static inline bool site_is_syscall(const struct site *site)
 {

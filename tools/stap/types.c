@@ -426,6 +426,9 @@ static struct type *infer(struct checker *k, const struct node *node)
 		     "a histogram is not a value");
 	default:
 		check_number(k, node);
+		/* $$name and $$provider */
+		if (node->kind == NODE_TARGET && *node->text == '$')
+			return known(k, IR_STRING, node->at);
 		return known(k, IR_INT, node->at);
 	}
 }

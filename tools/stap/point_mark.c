@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* process(...).mark(...): USDT probes. */
+#include <string.h>
+
+#include "stap/point_process.h"
+#include "system/demangle.h"
+#include "system/usdt.h"
+
+#define NOP 0x90
+
+/* A provider's "gc-start" is "gc__start" in C, and scripts use either. */
+static bool names_mark(struct arena *arena, const char *pattern,
+		       const char *name)
+{
+	struct buffer dashed = {};
+
+	if (point_matches(pattern, name))
+		return true;
+	while (*name) {
+		bool pair = name[0] == '_' && name[1] == '_';
+
+		buffer_add(arena, &dashed, pair ? "-" : name, 1);
+		name += 1 + pair;
+	}
+	return point_matches(pattern, buffer_text(&dashed));
+}
+
+static int add_mark(struct process_scope *scope,
+		    const struct process_file *file,
+		    const struct usdt_mark *mark, bool with_provider, bool wild)
+{
+	uint64_t offset = binary_offset(file->binary, mark->address, PF_X);
+	uint64_t semaphore = binary_offset(file->binary, mark->semaphore, PF_W);
+	struct arena *arena = scope->q->arena;
+	const struct binary_symbol *function;
+	struct site *site;
+
+	/* The linker leaves the notes of the code that it has discarded. */
+	if (!offset || binary_byte(file->binary, offset) != NOP)
+		return 0;
+	if (mark->semaphore && (!semaphore || semaphore % 2))
+		return process_refuse(
+			scope, wild, mark->name,
+			"its semaphore is not in the file's data",
+			"define the semaphore in the section \".probes\"");
+	site = process_add(scope, file, SONDE_PROBE_USER);
+	if (!site)
+		return -1;
+	function = binary_function_at(file->binary, mark->address);
+	site->desc.value = offset;
+	site->desc.extra = mark->semaphore ? semaphore : 0;
+	site->pp = arena_printf(arena, "%s%s.mark(\"%s\")", file->pp,
+				with_provider ?
+					arena_printf(arena, ".provider(\"%s\")",
+						     mark->provider) :
+					"",
+				mark->name);
+	if (function)
+		site->function = demangle(arena, function->name, false);
+	site->address = mark->address;
+	site->mark = mark;
+	return 0;
+}
+
+int point_mark(struct process_scope *scope, const char *provider,
+	       const char *pattern)
+{
+	struct suggestion near = { .wanted = pattern };
+	struct query *q = scope->q;
+	size_t known = 0;
+
+	vec_for_each(file, &scope->files) {
+		struct usdt_marks list = {};
+
+		usdt_read(file->binary, &list);
+		known += list.marks.count;
+		vec_for_each(mark, &list.marks) {
+			if (!point_matches(provider ?: "*", mark->provider))
+				continue;
+			suggest(&near, mark->name);
+			if (names_mark(q->arena, pattern, mark->name) &&
+			    add_mark(scope, file, mark, provider,
+				     point_is_glob(pattern)))
+				return -1;
+		}
+	}
+	if (q->sites.count || scope->left_out_count)
+		return 0;
+	point_absent(q->error, scope->index, "no mark in %s matches '%s%s%s'",
+		     process_files_text(scope), provider ?: "",
+		     provider ? ":" : "", pattern);
+	if (near.best)
+		return point_hint(q->error, "did you mean '%s'?", near.best);
+	return point_hint(
+		q->error, "%s",
+		known ? "'sonde list' with .provider(\"*\").mark(\"*\") shows them all" :
+			"it has none; .library(\"*\").mark(\"*\") looks in its libraries");
+}

@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a function's name to the places where a program or library enters it. */
+#include <string.h>
+
+#include "stap/point_process.h"
+#include "system/demangle.h"
+
+/* Calls that can wait with their arguments. A session's probes share them. */
+#define DEFAULT_ACTIVE 2048
+
+struct user_search {
+	struct process_scope *scope;
+	struct arena *arena;
+	const char *pattern;
+	bool wild;
+	bool returns;
+	uint32_t maxactive;
+	const struct process_file *file;
+	struct map entered; /* names that have more than a .part */
+	struct map indirect; /* names of IFUNCs */
+};
+
+/* What a symbol is to a script. */
+struct user_name {
+	const char *name; /* for ppfunc() */
+	const char *full; /* with C++'s parameters */
+	bool cold;
+	bool part;
+	bool clone;
+};
+
+/* Where the compiler's own ending of @symbol starts. Go's names have dots too. */
+static size_t stem_length(const char *symbol)
+{
+	static const char *const endings[] = { ".cold",	      ".part.",
+					       ".isra.",      ".constprop.",
+					       ".lto_priv.",  ".llvm.",
+					       ".localalias", ".__uniq.",
+					       ".argprom",    ".specialized." };
+	const char *dot = symbol;
+
+	for (; *(dot = strchrnul(dot, '.')); dot++)
+		for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+			if (!strncmp(dot, endings[i], strlen(endings[i])))
+				return dot - symbol;
+	return dot - symbol;
+}
+
+static bool is_mangled(const char *name)
+{
+	return !strncmp(name, "_Z", 2) || !strncmp(name, "_R", 2);
+}
+
+static struct user_name name_of(const struct user_search *s, const char *symbol)
+{
+	size_t length = s->file->binary->is_go ? strlen(symbol) :
+						 stem_length(symbol);
+	const char *ending = symbol + length;
+	struct user_name name = {
+		.name = *ending ? arena_strndup(s->arena, symbol, length) :
+				  symbol,
+		.cold = strstr(ending, ".cold"),
+		.part = strstr(ending, ".part."),
+	};
+
+	name.clone = name.part || strstr(ending, ".isra.") ||
+		     strstr(ending, ".constprop.") ||
+		     strstr(ending, ".argprom") ||
+		     strstr(ending, ".specialized.");
+	name.full = name.name;
+	if (is_mangled(symbol) && !is_mangled(s->pattern)) {
+		name.full = demangle(s->arena, name.name, true);
+		name.name = demangle(s->arena, name.name, false);
+	}
+	return name;
+}
+
+/* A pattern with an ending of the compiler's is about the symbols themselves. */
+static bool matches(const struct user_search *s,
+		    const struct binary_symbol *symbol, struct user_name *name)
+{
+	const char *text;
+
+	if (symbol->type == STT_OBJECT)
+		return false;
+	*name = name_of(s, symbol->name);
+	if (s->pattern[stem_length(s->pattern)])
+		name->name = name->full = symbol->name;
+	text = strchr(s->pattern, '(') ? name->full : name->name;
+	return !name->cold &&
+	       (!strcmp(s->pattern, text) || point_matches(s->pattern, text));
+}
+
+static int refuse_indirect(struct user_search *s, const char *name)
+{
+	return process_refuse(
+		s->scope, s->wild, name,
+		"it is an IFUNC, which only picks the code for this CPU",
+		arena_printf(
+			s->arena,
+			"probe the variants, such as \"__%s_*\"; their names may take the library's debug symbols",
+			name));
+}
+
+static int add_site(struct user_search *s, const struct binary_symbol *symbol,
+		    const struct user_name *name, uint64_t offset)
+{
+	struct site *site = process_add(s->scope, s->file,
+					s->returns ? SONDE_PROBE_USER_RETURN :
+						     SONDE_PROBE_USER);
+
+	if (!site)
+		return -1;
+	site->desc.value = offset;
+	site->desc.extra = s->returns ? s->maxactive : 0;
+	site->desc.flags |= s->wild ? SONDE_PROBE_OPTIONAL : 0;
+	site->pp = arena_printf(s->arena, "%s.function(\"%s\")%s", s->file->pp,
+				name->full, s->returns ? ".return" : "");
+	site->function = name->name;
+	site->symbol = symbol->name;
+	site->address = symbol->address;
+	site->clone = name->clone;
+	site->foreign = site->binary->is_go || !site->binary->is_64bit;
+	return 0;
+}
+
+/* One hit for a call: not for each alias, nor again in the function's part. */
+static int add_function(struct user_search *s,
+			const struct binary_symbol *first, size_t aliases)
+{
+	struct binary *binary = s->file->binary;
+	uint64_t offset = binary_offset(binary, first->address, PF_X);
+	struct user_name name;
+	const char *hazard;
+
+	for (size_t i = 0; offset && i < aliases; i++) {
+		if (!matches(s, first + i, &name))
+			continue;
+		if (first[i].type == STT_GNU_IFUNC)
+			return refuse_indirect(s, name.name);
+		/* An old version of an IFUNC is not what programs call. */
+		if (map_get(&s->indirect, name.full) ||
+		    (name.part && map_get(&s->entered, name.full)))
+			continue;
+		hazard = user_entry_hazard(binary, offset);
+		if (hazard)
+			return process_refuse(s->scope, s->wild, name.name,
+					      hazard, "probe its callers");
+		hazard = s->returns ?
+				 user_return_hazard(binary, first, aliases) :
+				 NULL;
+		if (hazard)
+			return process_refuse(
+				s->scope, s->wild, name.name, hazard,
+				"a return probe would harm the process; its entry can be probed");
+		return add_site(s, first + i, &name, offset);
+	}
+	return 0;
+}
+
+static void note_namesakes(struct user_search *s)
+{
+	struct user_name name;
+
+	s->entered = s->indirect = (struct map){};
+	vec_for_each(symbol, &s->file->binary->symbols) {
+		if (!matches(s, symbol, &name) || name.part)
+			continue;
+		map_put(s->arena,
+			symbol->type == STT_GNU_IFUNC ? &s->indirect :
+							&s->entered,
+			name.full, s);
+	}
+}
+
+static int search_file(struct user_search *s)
+{
+	struct binary *binary = s->file->binary;
+	const struct binary_symbol *symbols;
+	size_t next;
+
+	if (s->returns && binary->is_go)
+		return process_refuse(
+			s->scope, s->scope->files.count > 1,
+			"the returns of a Go program",
+			"Go moves its stacks, and would crash on a changed return address",
+			"probe the function's entry instead");
+	binary_read_symbols(binary);
+	note_namesakes(s);
+	symbols = binary->symbols.items;
+	for (size_t i = 0; i < binary->symbols.count; i = next) {
+		next = i + 1;
+		while (next < binary->symbols.count &&
+		       symbols[next].address == symbols[i].address)
+			next++;
+		if (add_function(s, symbols + i, next - i))
+			return -1;
+	}
+	return 0;
+}
+
+static int no_such_function(struct user_search *s)
+{
+	struct suggestion near = { .wanted = s->pattern };
+	struct point_error *error = s->scope->q->error;
+	struct binary *binary;
+
+	s->file = s->scope->files.items;
+	binary = s->file->binary;
+	point_absent(error, s->scope->index, "no function in %s matches '%s'",
+		     process_files_text(s->scope), s->pattern);
+	if (binary_imports(binary, s->pattern))
+		return point_hint(
+			error,
+			"it is in a library: write .library(\"*\").function(\"%s\")",
+			s->pattern);
+	vec_for_each(symbol, &binary->symbols)
+		if (symbol->type != STT_OBJECT &&
+		    (*symbol->name == *s->pattern || is_mangled(symbol->name)))
+			suggest(&near, name_of(s, symbol->name).name);
+	if (near.best)
+		return point_hint(error, "did you mean '%s'?", near.best);
+	if (!binary->debug_elf && !binary_has_section(binary->elf, ".symtab"))
+		return point_hint(
+			error,
+			"the file is stripped, so only what it exports has a name; install its debug symbols");
+	return point_hint(error, "it may have been inlined; probe its callers");
+}
+
+static void warn_of_risk(struct user_search *s)
+{
+	const char *risk = user_return_risk(s->file->binary);
+
+	if (risk)
+		vec_push(
+			s->arena, &s->scope->q->warnings,
+			arena_printf(
+				s->arena,
+				"%s dies if it %s a function that has a return probe",
+				s->file->pp, risk));
+}
+
+int point_user_function(struct process_scope *scope, const char *pattern,
+			bool returns, uint32_t maxactive)
+{
+	struct query *q = scope->q;
+	struct user_search s = {
+		.scope = scope,
+		.arena = q->arena,
+		.pattern = pattern,
+		.wild = point_is_glob(pattern),
+		.returns = returns,
+		.maxactive = maxactive			   ?:
+				     q->points->kretactive ?:
+							     DEFAULT_ACTIVE,
+	};
+
+	if (query_refuse_source(q, scope->index, pattern))
+		return -1;
+	vec_for_each(file, &scope->files) {
+		size_t before = q->sites.count;
+
+		s.file = file;
+		if (search_file(&s))
+			return -1;
+		if (returns && q->sites.count > before)
+			warn_of_risk(&s);
+	}
+	if (q->sites.count || scope->left_out_count)
+		return 0;
+	return no_such_function(&s);
+}

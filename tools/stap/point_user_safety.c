@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Where a probe would harm the process. A return probe replaces the word on top
+ * of the stack, and expects it to be returned to once, on that stack.
+ */
+#include <string.h>
+
+#include "stap/point_process.h"
+
+#define NOT_CALLED "it is not called, so it has no return address"
+#define TWICE "it returns twice"
+#define SWITCHES "it switches stacks"
+#define UNWINDS "it unwinds the stack"
+#define LOOKS "it looks at its return address"
+
+static const struct {
+	const char *pattern; /* without leading underscores */
+	const char *why;
+} hazards[] = {
+	{ "restore_rt", NOT_CALLED },
+	{ "start_context", NOT_CALLED },
+	{ "dl_start_user", NOT_CALLED },
+	{ "dl_runtime_*", NOT_CALLED },
+	{ "x86_*_thunk*", NOT_CALLED },
+	{ "setjmp", TWICE },
+	{ "sigsetjmp", TWICE },
+	{ "getcontext", TWICE },
+	{ "vfork", TWICE },
+	{ "clone", TWICE },
+	{ "clone3", TWICE },
+	{ "setcontext", SWITCHES },
+	{ "swapcontext", SWITCHES },
+	{ "morestack*", SWITCHES },
+	{ "*_fcontext", SWITCHES },
+	{ "Unwind_*", UNWINDS },
+	{ "uw_init_context*", UNWINDS },
+	{ "unw_*", UNWINDS },
+	{ "cxa_*throw*", UNWINDS },
+	{ "pthread_exit", UNWINDS },
+	{ "pthread_unwind*", UNWINDS },
+	{ "backtrace", UNWINDS },
+	{ "dlopen", LOOKS },
+	{ "dlmopen", LOOKS },
+	{ "dlsym", LOOKS },
+	{ "dlvsym", LOOKS },
+	{ "dl_iterate_phdr", LOOKS },
+	{ "mcount", LOOKS },
+	{ "fentry__", LOOKS },
+	{ "x86.get_pc_thunk.*", LOOKS },
+};
+
+/* The kernel takes some VEX and EVEX instructions for jumps, and runs those. */
+const char *user_entry_hazard(const struct binary *binary, uint64_t offset)
+{
+	int first = binary_byte(binary, offset);
+
+	if (first == 0xc4 || first == 0xc5 || first == 0x62)
+		return "it starts with an AVX instruction, which the kernel may get wrong";
+	return NULL;
+}
+
+const char *user_return_hazard(struct binary *binary,
+			       const struct binary_symbol *symbol,
+			       size_t aliases)
+{
+	if (symbol->address == binary->entry)
+		return "it is the entry point, so it has no return address";
+	for (size_t i = 0; i < aliases; i++) {
+		const char *name = symbol[i].name;
+
+		name += strspn(name, "_");
+		for (size_t j = 0; j < ARRAY_SIZE(hazards); j++)
+			if (point_matches(hazards[j].pattern, name))
+				return hazards[j].why;
+	}
+	return binary_is_called(binary, symbol->address) ? NULL : NOT_CALLED;
+}
+
+const char *user_return_risk(struct binary *binary)
+{
+	static const char *const throwers[] = { "__cxa_throw",
+						"__gxx_personality_v0",
+						"rust_eh_personality" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(throwers); i++)
+		if (binary_imports(binary, throwers[i]) ||
+		    binary_find(binary, throwers[i]))
+			return "throws an exception through";
+	if (binary_imports(binary, "_Unwind_RaiseException"))
+		return "throws an exception through";
+	if (binary_imports(binary, "swapcontext") ||
+	    binary_imports(binary, "setcontext"))
+		return "switches stacks inside";
+	return NULL;
+}

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "system/binary.h"
+
+#include <dwarf.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "system/debugfile.h"
+#include "system/dwarf_info.h"
+#include "system/elffile.h"
+
+#define DWARF_RSP 7
+
+bool binary_has_section(Elf *elf, const char *name)
+{
+	GElf_Shdr header;
+
+	return elffile_section(elf, name, &header);
+}
+
+struct binary *binary_open(struct arena *arena, int fd, const char *path,
+			   pid_t pid)
+{
+	Elf *elf = elffile_open(fd);
+	struct binary *binary;
+	GElf_Ehdr header;
+
+	if (!gelf_getehdr(elf, &header) ||
+	    (header.e_type != ET_EXEC && header.e_type != ET_DYN) ||
+	    (header.e_machine != EM_X86_64 && header.e_machine != EM_386)) {
+		elf_end(elf);
+		return NULL;
+	}
+	binary = arena_new(arena, struct binary);
+	*binary = (struct binary){
+		.arena = arena,
+		.path = arena_strdup(arena, path),
+		.fd = fd,
+		.elf = elf,
+		.is_64bit = gelf_getclass(elf) == ELFCLASS64,
+		.is_go = binary_has_section(elf, ".go.buildinfo") ||
+			 binary_has_section(elf, ".note.go.buildid") ||
+			 binary_has_section(elf, ".gopclntab"),
+		.entry = header.e_entry,
+		.pid = pid,
+		.debug_fd = -1,
+	};
+	return binary;
+}
+
+void binary_close(struct binary *binary)
+{
+	debuginfo_close(binary->debuginfo);
+	if (binary->cfi)
+		dwarf_cfi_end(binary->cfi);
+	elf_end(binary->debug_elf);
+	if (binary->debug_fd >= 0)
+		close(binary->debug_fd);
+	elf_end(binary->elf);
+	close(binary->fd);
+}
+
+bool binary_name_is_clean(const char *name)
+{
+	for (; *name; name++)
+		if ((unsigned char)*name < ' ' || *name == 0x7f)
+			return false;
+	return true;
+}
+
+static void add_symbol(struct binary *binary, const GElf_Sym *symbol,
+		       const char *name)
+{
+	unsigned char type = GELF_ST_TYPE(symbol->st_info);
+	const char *version = strchr(name, '@');
+
+	if (!*name || !binary_name_is_clean(name))
+		return;
+	if (version)
+		name = arena_strndup(binary->arena, name, version - name);
+	if (symbol->st_shndx == SHN_UNDEF)
+		vec_push(binary->arena, &binary->imports, name);
+	else if (type == STT_FUNC || type == STT_GNU_IFUNC ||
+		 type == STT_OBJECT)
+		vec_push(binary->arena, &binary->symbols,
+			 (struct binary_symbol){
+				 symbol->st_value, symbol->st_size, name, type,
+				 GELF_ST_BIND(symbol->st_info) == STB_LOCAL });
+}
+
+static void read_tables(struct binary *binary, Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	GElf_Sym symbol;
+
+	while (elf && (section = elf_nextscn(elf, section))) {
+		Elf_Data *data;
+
+		if (!gelf_getshdr(section, &header) ||
+		    (header.sh_type != SHT_SYMTAB &&
+		     header.sh_type != SHT_DYNSYM))
+			continue;
+		data = elffile_data(section);
+		for (int i = 1; gelf_getsym(data, i, &symbol); i++)
+			add_symbol(
+				binary, &symbol,
+				elf_strptr(elf, header.sh_link, symbol.st_name) ?:
+					"");
+	}
+}
+
+static size_t obscurity(const struct binary_symbol *symbol)
+{
+	return (size_t)symbol->local << 24 | strspn(symbol->name, "_") << 16 |
+	       strlen(symbol->name);
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct binary_symbol *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	if (obscurity(a) != obscurity(b))
+		return obscurity(a) < obscurity(b) ? -1 : 1;
+	return strcmp(a->name, b->name);
+}
+
+void binary_read_symbols(struct binary *binary)
+{
+	if (binary->symbols_read)
+		return;
+	binary->symbols_read = true;
+	if (!binary_has_section(binary->elf, ".debug_info"))
+		binary->debug_fd =
+			debugfile_open(binary->elf, binary->path, binary->pid);
+	if (binary->debug_fd >= 0)
+		binary->debug_elf = elffile_open(binary->debug_fd);
+	read_tables(binary, binary->elf);
+	read_tables(binary, binary->debug_elf);
+	if (binary->symbols.count)
+		qsort(binary->symbols.items, binary->symbols.count,
+		      sizeof(struct binary_symbol), by_address);
+}
+
+const struct binary_symbol *binary_find(struct binary *binary, const char *name)
+{
+	const struct binary_symbol *found = NULL;
+
+	binary_read_symbols(binary);
+	vec_for_each(symbol, &binary->symbols) {
+		if (strcmp(symbol->name, name) != 0)
+			continue;
+		if (found && found->address != symbol->address)
+			return NULL;
+		found = symbol;
+	}
+	return found;
+}
+
+const struct binary_symbol *binary_function_at(struct binary *binary,
+					       uint64_t address)
+{
+	binary_read_symbols(binary);
+	vec_for_each(symbol, &binary->symbols)
+		if (symbol->type == STT_FUNC &&
+		    address - symbol->address < symbol->size)
+			return symbol;
+	return NULL;
+}
+
+bool binary_imports(struct binary *binary, const char *name)
+{
+	binary_read_symbols(binary);
+	vec_for_each(import, &binary->imports)
+		if (!strcmp(*import, name))
+			return true;
+	return false;
+}
+
+uint64_t binary_offset(const struct binary *binary, uint64_t address,
+		       uint32_t flags)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD &&
+		    (segment.p_flags & flags) == flags &&
+		    address - segment.p_vaddr < segment.p_filesz)
+			return address - segment.p_vaddr + segment.p_offset;
+	return 0;
+}
+
+int binary_byte(const struct binary *binary, uint64_t offset)
+{
+	unsigned char byte;
+
+	return pread(binary->fd, &byte, 1, (off_t)offset) == 1 ? byte : -1;
+}
+
+static bool is_entry_frame(Dwarf_Frame *frame)
+{
+	Dwarf_Op room[3], *ops;
+	bool is_signal;
+	size_t count;
+	int column = dwarf_frame_info(frame, NULL, NULL, &is_signal);
+
+	if (column < 0 || is_signal ||
+	    dwarf_frame_register(frame, column, room, &ops, &count) || !count)
+		return false;
+	return !dwarf_frame_cfa(frame, &ops, &count) && count == 1 &&
+	       ops->atom == DW_OP_bregx && ops->number == DWARF_RSP &&
+	       ops->number2 == sizeof(uint64_t);
+}
+
+bool binary_is_called(struct binary *binary, uint64_t address)
+{
+	Dwarf_Frame *frame;
+	bool called;
+
+	if (!binary->cfi && binary->is_64bit)
+		binary->cfi = dwarf_getcfi_elf(binary->elf);
+	if (!binary->cfi || dwarf_cfi_addrframe(binary->cfi, address, &frame))
+		return true;
+	called = is_entry_frame(frame);
+	free(frame);
+	return called;
+}

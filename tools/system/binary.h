@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A user program or library, as probes need to know it. */
+#ifndef SONDE_SYSTEM_BINARY_H
+#define SONDE_SYSTEM_BINARY_H
+
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/vec.h"
+
+struct binary_symbol {
+	uint64_t address;
+	uint64_t size;
+	const char *name; /* without its version */
+	unsigned char type; /* STT_FUNC, STT_GNU_IFUNC or STT_OBJECT */
+	bool local;
+};
+
+/* Addresses are the file's own, as nm has them. */
+struct binary {
+	struct arena *arena;
+	const char *path;
+	int fd;
+	Elf *elf;
+	bool is_64bit;
+	bool is_go;
+	uint64_t entry;
+
+	/* For binary.c and dwarf*.c. */
+	pid_t pid;
+	bool symbols_read;
+	int debug_fd;
+	Elf *debug_elf;
+	Dwarf_CFI *cfi;
+	VEC(struct binary_symbol) symbols;
+	VEC(const char *) imports;
+	struct debuginfo *debuginfo;
+	bool debuginfo_read;
+};
+
+/*
+ * Takes over @fd, unless it is not x86 code; then the result is NULL. @path is
+ * the file's name as @pid sees it, or with 0 as we do.
+ */
+struct binary *binary_open(struct arena *arena, int fd, const char *path,
+			   pid_t pid);
+void binary_close(struct binary *binary);
+
+/*
+ * Fills in @symbols and @debug_elf, from the file and its separate debug file.
+ * Symbols are in order of address, and among aliases the best name is first.
+ */
+void binary_read_symbols(struct binary *binary);
+/* NULL if there is none, or there are several at different addresses. */
+const struct binary_symbol *binary_find(struct binary *binary,
+					const char *name);
+/* The function that holds @address, or NULL. */
+const struct binary_symbol *binary_function_at(struct binary *binary,
+					       uint64_t address);
+bool binary_imports(struct binary *binary, const char *name);
+
+bool binary_has_section(Elf *elf, const char *name);
+/* Where @address lies in the file; 0 unless its segment has the PF_* @flags. */
+uint64_t binary_offset(const struct binary *binary, uint64_t address,
+		       uint32_t flags);
+/* The byte at @offset in the file, or -1. */
+int binary_byte(const struct binary *binary, uint64_t offset);
+/* False if the CFI says that no return address tops the stack at @address. */
+bool binary_is_called(struct binary *binary, uint64_t address);
+
+/* Whether @name can be shown on a terminal as it is. */
+bool binary_name_is_clean(const char *name);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From the names that a script gives programs and libraries, to files. */
+#ifndef SONDE_SYSTEM_BINARY_FIND_H
+#define SONDE_SYSTEM_BINARY_FIND_H
+
+#include "base/map.h"
+#include "system/binary.h"
+
+/* Each file is opened once. Starts zeroed but for @arena. */
+struct binaries {
+	struct arena *arena;
+	struct map by_inode;
+	VEC(struct binary *) all;
+};
+
+struct binary_list {
+	VEC(struct binary *) files; /* each once */
+};
+
+void binaries_close(struct binaries *binaries);
+
+/*
+ * These add to @list, and return 0 or a negative errno: ENOENT if nothing
+ * matches, ENOEXEC if a file is not x86 code.
+ */
+
+/* A path, a glob, or a name in PATH. A script stands for its interpreter. */
+int binaries_find(struct binaries *binaries, const char *name,
+		  struct binary_list *list);
+/* The very file that @pid runs, in whatever mount namespace. */
+int binaries_of_process(struct binaries *binaries, pid_t pid,
+			struct binary_list *list);
+/*
+ * The libraries that @pid has mapped, or with 0 those that @program needs.
+ * @pattern is a glob for the path or its last part, which may stop short of a
+ * dot, as "libc" does. The path of any other library will do too.
+ */
+int binaries_libraries(struct binaries *binaries, struct binary *program,
+		       pid_t pid, const char *pattern,
+		       struct binary_list *list);
+
+#endif

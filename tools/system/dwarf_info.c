@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding functions and types in DWARF. */
+#include "system/dwarf_info.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_SCOPES 16
+
+bool die_type(Dwarf_Die *die, Dwarf_Die *type)
+{
+	Dwarf_Attribute attribute;
+
+	if (!dwarf_formref_die(
+		    dwarf_attr_integrate(die, DW_AT_type, &attribute), type))
+		return false;
+	/* The type itself may be in a unit of its own. */
+	if (dwarf_attr(type, DW_AT_signature, &attribute))
+		dwarf_formref_die(&attribute, type);
+	return true;
+}
+
+uint64_t die_number(Dwarf_Die *die, unsigned int attribute, uint64_t otherwise)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word value;
+
+	if (dwarf_formudata(dwarf_attr(die, attribute, &found), &value))
+		return otherwise;
+	return value;
+}
+
+bool die_is_composite(Dwarf_Die *type)
+{
+	int tag = dwarf_tag(type);
+
+	return tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
+	       tag == DW_TAG_union_type;
+}
+
+static bool member_bytes(Dwarf_Die *member, uint64_t *bytes)
+{
+	Dwarf_Attribute place;
+	Dwarf_Op *ops;
+	size_t count;
+
+	*bytes = 0;
+	if (!dwarf_attr(member, DW_AT_data_member_location, &place) ||
+	    !dwarf_formudata(&place, bytes))
+		return true;
+	if (dwarf_getlocation(&place, &ops, &count) || count != 1 ||
+	    ops->atom != DW_OP_plus_uconst)
+		return false;
+	*bytes = ops->number;
+	return true;
+}
+
+bool die_member_offset(Dwarf_Die *member, uint64_t *offset)
+{
+	int tag = dwarf_tag(member);
+	Dwarf_Word size = 0;
+	Dwarf_Die type;
+
+	if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
+	    dwarf_hasattr(member, DW_AT_declaration) ||
+	    !member_bytes(member, offset))
+		return false;
+	*offset = *offset * 8 + die_number(member, DW_AT_data_bit_offset, 0);
+	if (!dwarf_hasattr(member, DW_AT_bit_offset))
+		return true;
+	/* Before DWARF 5, bits count down from the top of their unit. */
+	if (die_type(member, &type))
+		dwarf_aggregate_size(&type, &size);
+	*offset += die_number(member, DW_AT_byte_size, size) * 8 -
+		   die_number(member, DW_AT_bit_offset, 0) -
+		   die_number(member, DW_AT_bit_size, 0);
+	return true;
+}
+
+/* .debug_aranges would do this, but clang writes none. */
+static void read_ranges(struct debuginfo *info)
+{
+	struct unit_range range;
+	Dwarf_CU *unit = NULL;
+	Dwarf_Addr base;
+
+	while (!dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL,
+				&range.unit, NULL)) {
+		ptrdiff_t next = 0;
+
+		while ((next = dwarf_ranges(&range.unit, next, &base,
+					    &range.start, &range.end)) > 0)
+			vec_push(info->arena, &info->ranges, range);
+	}
+}
+
+struct debuginfo *binary_debuginfo(struct binary *binary)
+{
+	struct debuginfo *info;
+	Dwarf *dwarf;
+
+	if (binary->debuginfo_read)
+		return binary->debuginfo;
+	binary->debuginfo_read = true;
+	binary_read_symbols(binary);
+	dwarf = dwarf_begin_elf(binary->debug_elf ?: binary->elf, DWARF_C_READ,
+				NULL);
+	if (!dwarf)
+		return NULL;
+	info = binary->debuginfo = arena_new(binary->arena, struct debuginfo);
+	info->arena = binary->arena;
+	info->dwarf = dwarf;
+	info->types.module = binary->path;
+	info->types.btf = btf__new_empty();
+	if (!info->types.btf)
+		abort();
+	btf__set_pointer_size(info->types.btf, binary->is_64bit ? 8 : 4);
+	read_ranges(info);
+	return info;
+}
+
+void debuginfo_close(struct debuginfo *info)
+{
+	if (!info)
+		return;
+	btf__free(info->types.btf);
+	dwarf_end(info->dwarf);
+}
+
+static void **entry_slot(struct debuginfo *info, uint64_t address)
+{
+	return map_slot(info->arena, &info->entries, &address, sizeof(address));
+}
+
+static int index_function(Dwarf_Die *function, void *context)
+{
+	struct debuginfo *info = context;
+	Dwarf_Addr base, start, end;
+	ptrdiff_t next = 0;
+
+	while ((next = dwarf_ranges(function, next, &base, &start, &end)) > 0)
+		*entry_slot(info, start) =
+			arena_copy(info->arena, function, sizeof(*function));
+	return DWARF_CB_OK;
+}
+
+bool debuginfo_function(struct debuginfo *info, uint64_t address,
+			Dwarf_Die *function)
+{
+	const Dwarf_Die *found;
+
+	vec_for_each(range, &info->ranges) {
+		void **indexed;
+
+		if (address < range->start || address >= range->end)
+			continue;
+		indexed = map_slot(info->arena, &info->indexed,
+				   &range->unit.addr, sizeof(range->unit.addr));
+		if (*indexed)
+			continue;
+		*indexed = info;
+		/* An assembler's DWARF has no parameters, and no true result. */
+		if (dwarf_srclang(&range->unit) != DW_LANG_Mips_Assembler)
+			dwarf_getfuncs(&range->unit, index_function, info, 0);
+	}
+	found = *entry_slot(info, address);
+	if (found)
+		*function = *found;
+	return found;
+}
+
+/* Structs, unions and classes share one space of names, and typedefs another. */
+static const char *type_key(struct debuginfo *info, bool composite,
+			    const char *scope, const char *name)
+{
+	return arena_printf(info->arena, "%c%s%s", composite ? 's' : 't', scope,
+			    name);
+}
+
+static void index_type(struct debuginfo *info, Dwarf_Die *type,
+		       const char *scope, const char *name)
+{
+	const char *key = type_key(info, die_is_composite(type), scope, name);
+
+	if (!map_get(&info->named, key))
+		map_put(info->arena, &info->named, key,
+			arena_copy(info->arena, type, sizeof(*type)));
+}
+
+static void index_types(struct debuginfo *info, Dwarf_Die *parent,
+			const char *scope, unsigned int depth)
+{
+	Dwarf_Die child;
+
+	die_for_each_child(&child, parent) {
+		int tag = dwarf_tag(&child);
+		const char *name;
+
+		if (tag != DW_TAG_namespace && tag != DW_TAG_typedef &&
+		    tag != DW_TAG_base_type && !die_is_composite(&child))
+			continue;
+		name = dwarf_diename(&child);
+		if (tag == DW_TAG_namespace && depth < MAX_SCOPES)
+			index_types(info, &child,
+				    name ? arena_printf(info->arena,
+							"%s%s::", scope, name) :
+					   scope,
+				    depth + 1);
+		if (tag == DW_TAG_namespace || !name ||
+		    dwarf_hasattr(&child, DW_AT_declaration))
+			continue;
+		index_type(info, &child, scope, name);
+		if (*scope)
+			index_type(info, &child, "", name);
+	}
+}
+
+uint32_t debuginfo_find_type(struct debuginfo *info, const char *name,
+			     uint32_t kinds)
+{
+	Dwarf_Die top, *type = NULL;
+	Dwarf_CU *unit = NULL;
+
+	if (!info->named.count)
+		while (!dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL,
+					&top, NULL))
+			index_types(info, &top, "", 0);
+	if (kinds & (TYPES_KIND(STRUCT) | TYPES_KIND(UNION)))
+		type = map_get(&info->named, type_key(info, true, "", name));
+	if (!type && kinds & TYPES_KIND(TYPEDEF))
+		type = map_get(&info->named, type_key(info, false, "", name));
+	return type ? debuginfo_type(info, type) : 0;
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a binary's DWARF says of its functions and types. Types are turned into
+ * BTF as they are needed, so that user data is walked as the kernel's is.
+ */
+#ifndef SONDE_SYSTEM_DWARF_INFO_H
+#define SONDE_SYSTEM_DWARF_INFO_H
+
+#include "base/map.h"
+#include "system/binary.h"
+#include "system/types.h"
+
+enum value_place {
+	VALUE_LOST, /* see @why */
+	VALUE_REGISTERS,
+	VALUE_STACK,
+	VALUE_POINTED_AT, /* its address is passed, in either way */
+	VALUE_CONSTANT,
+};
+
+#define VALUE_HIDDEN (-1)
+
+/* A parameter at the function's first instruction, or the result on return. */
+struct debug_value {
+	const char *name;
+	Dwarf_Die type;
+	enum value_place place;
+	/*
+	 * For each eight bytes, 0 to 5 for the registers of arguments, 6 on for
+	 * the stack, or VALUE_HIDDEN. A result's register is 0.
+	 */
+	int words[2];
+	int64_t constant;
+	const char *why;
+};
+
+struct debug_function {
+	bool has_result;
+	struct debug_value result;
+	VEC(struct debug_value) params;
+};
+
+struct unit_range {
+	uint64_t start, end;
+	Dwarf_Die unit;
+};
+
+struct debuginfo {
+	struct arena *arena;
+	Dwarf *dwarf;
+	struct types types;
+
+	VEC(struct unit_range) ranges;
+	struct map indexed; /* units whose functions are in @entries */
+	struct map entries; /* by address */
+	struct map named; /* types, once a name is looked for */
+	struct map ids; /* by DIE */
+	struct map elements; /* of arrays, by the DIE of an inner dimension */
+	VEC(Dwarf_Die) converted; /* by id, from 1 */
+};
+
+/* NULL if the binary has no DWARF. */
+struct debuginfo *binary_debuginfo(struct binary *binary);
+void debuginfo_close(struct debuginfo *info);
+
+/* The function that starts at @address, if DWARF describes one. */
+bool debuginfo_function(struct debuginfo *info, uint64_t address,
+			Dwarf_Die *function);
+/* The id in @info->types of the definition of @name, or 0. */
+uint32_t debuginfo_find_type(struct debuginfo *info, const char *name,
+			     uint32_t kinds);
+
+/* dwarf_types.c. This moves what @info->types holds, but keeps its ids. */
+uint32_t debuginfo_type(struct debuginfo *info, Dwarf_Die *type);
+
+/* dwarf_abi.c. With @clone, the compiler has changed the function's signature. */
+void debuginfo_signature(struct debuginfo *info, Dwarf_Die *function,
+			 uint64_t address, bool clone,
+			 struct debug_function *signature);
+
+/* For dwarf*.c. */
+#define die_for_each_child(child, parent)                     \
+	for (bool more_ = !dwarf_child(parent, child); more_; \
+	     more_ = !dwarf_siblingof(child, child))
+
+/* False if @die has none, which stands for void. */
+bool die_type(Dwarf_Die *die, Dwarf_Die *type);
+uint64_t die_number(Dwarf_Die *die, unsigned int attribute, uint64_t otherwise);
+/* In bits, of a member or base class. False if it has no fixed place. */
+bool die_member_offset(Dwarf_Die *member, uint64_t *offset);
+bool die_is_composite(Dwarf_Die *type);
+
+#endif
