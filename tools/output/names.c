@@ -209,6 +209,10 @@ struct frame names_user(struct names *names, uint64_t frame, bool returns)
 		symtab_address(&file->symtab, SONDE_FRAME_OFFSET(frame));
 	set_function(names, &named,
 		     symtab_find(&file->symtab, named.address - returns));
+	if (!named.function && file->symtab.start_count)
+		named.offset =
+			named.address -
+			symtab_start(&file->symtab, named.address - returns);
 	return named;
 }
 

@@ -15,7 +15,7 @@ struct frame {
 	const char *module; /* or a file's path; NULL if not known */
 	const char *function; /* demangled; NULL if not known */
 	const char *brief; /* the same, without C++'s parameters */
-	uint64_t offset; /* in the function */
+	uint64_t offset; /* in the function, even a nameless one; 0 if not known */
 	uint64_t size; /* of the function */
 };
 

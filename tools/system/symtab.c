@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "system/symtab.h"
 
+#include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -15,6 +16,10 @@
 #define RANK_LABEL (1 << 18)
 #define RANK_SIZELESS (1 << 17)
 #define RANK_LOCAL (1 << 16)
+
+struct symtab_start {
+	int32_t code, fde;
+};
 
 char *symtab_clean_name(struct arena *arena, const char *name)
 {
@@ -169,12 +174,35 @@ static void read_debug_file(struct arena *arena, struct symtab *symtab, int fd)
 	close(fd);
 }
 
+/* Every linker writes the index in this one encoding. */
+static void read_starts(struct arena *arena, struct symtab *symtab, Elf *elf)
+{
+	static const uint8_t usual[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4,
+					 DW_EH_PE_udata4,
+					 DW_EH_PE_datarel | DW_EH_PE_sdata4 };
+	const size_t head = sizeof(usual) + 2 * sizeof(uint32_t);
+	GElf_Phdr segment;
+	Elf_Data *data;
+
+	if (!elffile_segment(elf, PT_GNU_EH_FRAME, &segment))
+		return;
+	data = elffile_loaded(elf, segment.p_vaddr, segment.p_filesz);
+	if (!data || data->d_size < head ||
+	    memcmp(data->d_buf, usual, sizeof(usual)) != 0)
+		return;
+	symtab->starts = arena_copy(arena, (char *)data->d_buf + head,
+				    data->d_size - head);
+	symtab->start_count = (data->d_size - head) / sizeof(*symtab->starts);
+	symtab->start_base = segment.p_vaddr;
+}
+
 void symtab_read(struct arena *arena, struct symtab *symtab, Elf *elf,
 		 const char *path, pid_t pid)
 {
 	if (!elf)
 		return;
 	read_segments(arena, symtab, elf);
+	read_starts(arena, symtab, elf);
 	if (!read_table(arena, symtab, elf, SHT_SYMTAB))
 		read_debug_file(arena, symtab, debugfile_open(elf, path, pid));
 	read_table(arena, symtab, elf, SHT_DYNSYM);
@@ -236,4 +264,23 @@ const struct symtab_symbol *symtab_find(const struct symtab *symtab,
 	return find_in(symtab->symbols.items, symtab->symbols.count, address) ?:
 		       find_in(symtab->stubs.items, symtab->stubs.count,
 			       address);
+}
+
+uint64_t symtab_start(const struct symtab *symtab, uint64_t address)
+{
+	size_t low = 0, high = symtab->start_count;
+	uint64_t start = address;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		uint64_t at = symtab->start_base + symtab->starts[middle].code;
+
+		if (at <= address) {
+			start = at;
+			low = middle + 1;
+		} else {
+			high = middle;
+		}
+	}
+	return start;
 }

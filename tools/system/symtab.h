@@ -28,6 +28,10 @@ struct symtab {
 	VEC(struct symtab_symbol) symbols;
 	VEC(struct symtab_symbol) stubs;
 	VEC(struct symtab_segment) segments;
+	/* Where functions begin, named or not: the index of .eh_frame. */
+	const struct symtab_start *starts;
+	size_t start_count;
+	uint64_t start_base;
 };
 
 /*
@@ -44,6 +48,9 @@ uint64_t symtab_address(const struct symtab *symtab, uint64_t offset);
 /* The function that holds @address, or NULL. */
 const struct symtab_symbol *symtab_find(const struct symtab *symtab,
 					uint64_t address);
+
+/* Where the nearest function with CFI begins, or else @address itself. */
+uint64_t symtab_start(const struct symtab *symtab, uint64_t address);
 
 /* How many of these symbols, in order of address, begin at or below @address. */
 size_t symtab_count_below(const struct symtab_symbol *items, size_t count,
