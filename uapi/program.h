@@ -163,7 +163,8 @@ enum sonde_probe_kind {
 	/*
 	 * The return of the function at @value, likewise. It must be one that is
 	 * called, and returns once, on the same stack. @extra: most calls of the
-	 * session's that can wait with their arguments.
+	 * session's that can wait with their arguments; @event: a semaphore, since
+	 * all probes on one instruction must agree on that.
 	 */
 	SONDE_PROBE_USER_RETURN,
 	/* In @process, after a fork or an exec, if its program is @file. */

@@ -250,7 +250,8 @@ static int arm(struct sonde_group *group, void *data)
 	at->consumer.filter = probe->process ? wants : NULL;
 	return check_instruction(probe) ?:
 		       sonde_uprobe_register(probe->inode, probe->desc.value,
-					     entry ? probe->desc.extra : 0,
+					     entry ? probe->desc.extra :
+						     probe->desc.event,
 					     &at->consumer, &at->uprobe);
 }
 
@@ -317,7 +318,7 @@ const struct sonde_probe_kind_ops sonde_user_return_ops = {
 	.frame = SONDE_FRAME_USER_RETURN,
 	.max_args = SONDE_MAX_ARGS,
 	.flags = SONDE_PROBE_DESCENDANTS,
-	.takes = SONDE_TAKES_PROCESS,
+	.takes = SONDE_TAKES_PROCESS | SONDE_TAKES_EVENT,
 	.problem = return_problem,
 	.cost = cost,
 	.pool_bytes = pool_bytes,

@@ -6,8 +6,6 @@
 #include "system/demangle.h"
 #include "system/usdt.h"
 
-#define NOP 0x90
-
 /* A provider's "gc-start" is "gc__start" in C, and scripts use either. */
 static bool names_mark(struct arena *arena, const char *pattern,
 		       const char *name)
@@ -36,7 +34,7 @@ static int add_mark(struct process_scope *scope,
 	struct site *site;
 
 	/* The linker leaves the notes of the code that it has discarded. */
-	if (!offset || binary_byte(file->binary, offset) != NOP)
+	if (!offset || binary_byte(file->binary, offset) != USDT_NOP)
 		return 0;
 	if (mark->semaphore && (!semaphore || semaphore % 2))
 		return process_refuse(

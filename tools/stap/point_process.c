@@ -182,7 +182,7 @@ static int add_libraries(struct process_scope *scope,
 	vec_for_each(library, &list.files)
 		vec_push(q->arena, &scope->files,
 			 (struct process_file){
-				 *library,
+				 *library, program,
 				 arena_printf(q->arena, "%s.library(\"%s\")",
 					      pp, path_of(q, *library)),
 				 only });
@@ -205,6 +205,7 @@ static int find_files(struct process_scope *scope,
 			vec_push(q->arena, &scope->files,
 				 (struct process_file){
 					 .binary = *program,
+					 .user = *program,
 					 .pp = process_pp(q, point->process,
 							  *program) });
 		if (error && error != -ENOENT)

@@ -8,6 +8,8 @@
 /* One file that a point looks in. */
 struct process_file {
 	struct binary *binary;
+	struct binary
+		*user; /* the program, if this is its library; else itself */
 	const char *pp; /* up to the component that picks the places */
 	const struct site_program *program;
 };

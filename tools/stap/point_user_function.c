@@ -4,6 +4,7 @@
 
 #include "stap/point_process.h"
 #include "system/demangle.h"
+#include "system/usdt.h"
 
 /* Calls that can wait with their arguments. A session's probes share them. */
 #define DEFAULT_ACTIVE 2048
@@ -102,9 +103,12 @@ static int refuse_indirect(struct user_search *s, const char *name)
 			name));
 }
 
+/* A mark may be the first instruction, and its probes must share a semaphore. */
 static int add_site(struct user_search *s, const struct binary_symbol *symbol,
 		    const struct user_name *name, uint64_t offset)
 {
+	uint64_t semaphore =
+		usdt_semaphore_at(s->file->binary, symbol->address);
 	struct site *site = process_add(s->scope, s->file,
 					s->returns ? SONDE_PROBE_USER_RETURN :
 						     SONDE_PROBE_USER);
@@ -112,7 +116,8 @@ static int add_site(struct user_search *s, const struct binary_symbol *symbol,
 	if (!site)
 		return -1;
 	site->desc.value = offset;
-	site->desc.extra = s->returns ? s->maxactive : 0;
+	site->desc.extra = s->returns ? s->maxactive : semaphore;
+	site->desc.event = s->returns ? semaphore : 0;
 	site->desc.flags |= s->wild ? SONDE_PROBE_OPTIONAL : 0;
 	site->pp = arena_printf(s->arena, "%s.function(\"%s\")%s", s->file->pp,
 				name->full, s->returns ? ".return" : "");
@@ -229,7 +234,8 @@ static int no_such_function(struct user_search *s)
 
 static void warn_of_risk(struct user_search *s)
 {
-	const char *risk = user_return_risk(s->file->binary);
+	const char *risk = user_return_risk(s->file->binary) ?:
+				   user_return_risk(s->file->user);
 
 	if (risk)
 		vec_push(

@@ -87,6 +87,19 @@ void usdt_read(const struct binary *binary, struct usdt_marks *list)
 	}
 }
 
+uint64_t usdt_semaphore_at(const struct binary *binary, uint64_t address)
+{
+	struct usdt_marks list = {};
+
+	if (binary_byte(binary, binary_offset(binary, address, PF_X)) ==
+	    USDT_NOP)
+		usdt_read(binary, &list);
+	vec_for_each(mark, &list.marks)
+		if (mark->address == address && mark->semaphore)
+			return binary_offset(binary, mark->semaphore, PF_W);
+	return 0;
+}
+
 /* In the order of struct pt_regs; of 64, 32, 16 and 8 bits, and the high 8. */
 static const char *const registers[][5] = {
 	{ "r15", "r15d", "r15w", "r15b" },

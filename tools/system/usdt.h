@@ -5,6 +5,8 @@
 
 #include "system/binary.h"
 
+#define USDT_NOP 0x90 /* the instruction at a mark */
+
 struct usdt_mark {
 	const char *provider;
 	const char *name;
@@ -18,6 +20,9 @@ struct usdt_marks {
 };
 
 void usdt_read(const struct binary *binary, struct usdt_marks *list);
+
+/* The file offset of the semaphore of a mark at @address, or 0. */
+uint64_t usdt_semaphore_at(const struct binary *binary, uint64_t address);
 
 struct usdt_register {
 	uint8_t word; /* in struct pt_regs */
