@@ -107,7 +107,11 @@ unsigned long sonde_kernel_walk_step(struct sonde_kernel_walk *walk);
 
 static inline bool sonde_kernel_walk_failed(struct sonde_kernel_walk *walk)
 {
-	return unwind_error(&walk->state) || !unwind_done(&walk->state);
+	struct unwind_state *state = &walk->state;
+
+	/* A walk that comes to user mode has no address there, and is whole. */
+	return unwind_error(state) ||
+	       !(unwind_done(state) || (state->regs && user_mode(state->regs)));
 }
 
 /* At a user function's first instruction. @args has room for six at least. */
