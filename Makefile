@@ -53,6 +53,12 @@ $(BUILD)/sonde: $(TOOL_OBJS)
 $(BUILD)/library:
 	$(Q)mkdir -p $(@D) && ln -sfnr tools/library $@
 
+# What EMBED() builds in.
+$(addsuffix /tools/output/html.o,$(BUILD)/obj $(BUILD)/unit/tool): \
+	$(wildcard tools/output/flamegraph.*)
+$(addsuffix /tools/cli/profile_script.o,$(BUILD)/obj $(BUILD)/unit/tool): \
+	$(wildcard tools/cli/*.stp)
+
 include tools/system/syscalls.mk
 -include $(TOOL_OBJS:.o=.d)
 

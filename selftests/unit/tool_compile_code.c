@@ -75,7 +75,7 @@ TEST_F(code, profile_counts_without_a_lock)
 	const struct sonde_array_desc *bts;
 
 	self->bench.options.limits =
-		(struct program_limits){ 10240, 4096, 20000, 40, 10 };
+		(struct program_limits){ 10240, 4096, 20000, 40, 10, 0 };
 	COMPILE(PROFILE_SCRIPT);
 	EXPECT_HANDLER(0, "PID JNE GLOBAL_GET JNE "
 			  "KERNEL_STACK USER_STACK ARRAY_ADD RETURN "

@@ -17,6 +17,8 @@ static const struct command {
 	{ "stap", command_stap, "run a SystemTap script, with stap's flags" },
 	{ "run", command_run,
 	  "run a script file, in the language that it names" },
+	{ "profile", command_profile,
+	  "show where time goes, as a summary or a flame graph" },
 	{ "list", command_list, "list probe points and their variables" },
 };
 
@@ -26,11 +28,12 @@ static void usage(FILE *out)
 	      "Trace and profile a running Linux host.\n\n",
 	      out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-6s %s\n", commands[i].name,
+		fprintf(out, "  %-8s %s\n", commands[i].name,
 			commands[i].summary);
 	fputs("\nExamples:\n"
 	      "  sonde stap -T 5 -e 'global n; probe syscall.* { n[execname()]++ }'\n"
-	      "  sonde run profile.stp -x 1234\n"
+	      "  sonde profile -d 10 -o host.html\n"
+	      "  sonde run top.stp -x 1234\n"
 	      "  sonde list 'tcp_send*'\n"
 	      "\n'sonde COMMAND --help' tells more; 'sonde --version' gives the version.\n",
 	      out);

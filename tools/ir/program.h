@@ -7,13 +7,14 @@
 #include "ir/format.h"
 #include "uapi/sonde.h"
 
-/* The limits that shape the code. None may be 0. */
+/* The limits that shape the code. Only the last may be 0. */
 struct program_limits {
 	uint32_t maxmapentries;
 	uint32_t maxstringlen;
 	uint32_t maxaction;
 	uint32_t maxbacktrace;
 	uint32_t maxnesting;
+	uint32_t kernel_frames; /* in place of maxbacktrace, unless it is 0 */
 };
 
 struct program_array {

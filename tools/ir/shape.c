@@ -226,6 +226,10 @@ struct sonde_type ir_storage_type(const struct ir_unit *unit, enum ir_kind kind,
 		return (struct sonde_type){ SONDE_STAT, 0 };
 	if (kind == IR_INT || shape.form == FORM_SYMBOL)
 		return (struct sonde_type){ SONDE_INT, 0 };
+	if (shape.form == FORM_STACK && !shape.user &&
+	    unit->limits.kernel_frames)
+		return (struct sonde_type){ SONDE_STACK,
+					    unit->limits.kernel_frames };
 	if (shape.form == FORM_STACK)
 		return (struct sonde_type){ SONDE_STACK,
 					    unit->limits.maxbacktrace };

@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0
+/* sonde profile */
+#include "cli/profile.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/magic.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/signals.h"
+#include "stap/stap.h"
+#include "system/threads.h"
+
+#define SECOND 1000000000ull
+#define PROGRESS_NS (SECOND / 4)
+#define ERASE_LINE "\r\033[K"
+
+static int find_process(struct profiler *p, pid_t pid)
+{
+	struct diag *diag = &p->cli->diag;
+	struct thread_state state;
+	int error;
+
+	p->target_fd = (int)syscall(SYS_pidfd_open, pid, 0);
+	if (p->target_fd >= 0)
+		return 0;
+	error = errno;
+	if (thread_state(pid, &state) && state.pid != pid) {
+		diag_error(diag, NOWHERE, "-p %d: that is a thread", pid);
+		diag_hint(diag, "its process is %d", state.pid);
+	} else {
+		diag_error(diag, NOWHERE, "-p %d: %s", pid,
+			   error == ESRCH ? "there is no such process" :
+					    strerror(error));
+	}
+	return -1;
+}
+
+/* The path may also be as /proc/PID/cgroup gives it. */
+static int find_cgroup(struct profiler *p)
+{
+	static const char *const roots[] = { "", "/sys/fs/cgroup/",
+					     "/sys/fs/cgroup/unified/" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
+		const char *path = arena_printf(&p->cli->arena, "%s%s",
+						roots[i], p->flags.cgroup);
+		struct statfs system;
+		struct stat about;
+
+		if (stat(path, &about) || !S_ISDIR(about.st_mode) ||
+		    statfs(path, &system) ||
+		    system.f_type != CGROUP2_SUPER_MAGIC)
+			continue;
+		p->flags.cgroup = path;
+		p->cgroup_id = about.st_ino;
+		return 0;
+	}
+	diag_error(&p->cli->diag, NOWHERE,
+		   "--cgroup %s: there is no such cgroup of version 2",
+		   p->flags.cgroup);
+	diag_hint(
+		&p->cli->diag,
+		"give a folder under /sys/fs/cgroup, or what follows '0::' in /proc/PID/cgroup");
+	return -1;
+}
+
+static int fork_command(struct profiler *p)
+{
+	char **command = p->flags.command;
+	int error = child_fork(&p->live.child, &p->cli->arena, command);
+
+	if (!error) {
+		/* A child that outlives its parent stays in the profile. */
+		prctl(PR_SET_CHILD_SUBREAPER, 1);
+		return 0;
+	}
+	diag_error(&p->cli->diag, NOWHERE, "cannot run '%s': %s", *command,
+		   strerror(-error));
+	if (!(*command)[strspn(*command, "0123456789")])
+		diag_hint(&p->cli->diag, "a process id comes after -p");
+	return -1;
+}
+
+static int find_target(struct profiler *p)
+{
+	if (p->flags.common.target)
+		return find_process(p, p->flags.common.target);
+	if (p->flags.cgroup)
+		return find_cgroup(p);
+	return p->flags.command ? fork_command(p) : 0;
+}
+
+static void add_target_name(const struct profile_flags *flags,
+			    struct arena *arena, struct buffer *title)
+{
+	pid_t pid = flags->common.target;
+	char host[256] = "";
+
+	if (pid) {
+		buffer_printf(arena, title, " %s (pid %d)",
+			      thread_name(arena, pid) ?: "a process", pid);
+	} else if (flags->cgroup) {
+		buffer_printf(arena, title, " cgroup %s", flags->cgroup);
+	} else if (flags->command) {
+		for (char **word = flags->command; *word; word++)
+			buffer_printf(arena, title, " %s", *word);
+	} else {
+		gethostname(host, sizeof(host) - 1);
+		buffer_printf(arena, title, " all processes on %s", host);
+	}
+}
+
+static void describe(struct profiler *p)
+{
+	const struct profile_flags *flags = &p->flags;
+	struct profile *profile = &p->profile;
+	struct arena *arena = &p->cli->arena;
+	struct buffer title = {};
+
+	if (flags->at) {
+		profile->unit = PROFILE_HITS;
+		buffer_printf(arena, &title, "Stacks at %s in", flags->at);
+	} else if (flags->off_cpu) {
+		profile->unit = PROFILE_MICROSECONDS;
+		buffer_puts(arena, &title, "Blocked time of");
+	} else {
+		profile->hz = flags->hz;
+		buffer_puts(arena, &title, "CPU time of");
+	}
+	add_target_name(flags, arena, &title);
+	profile->title = profile_clean(profile, title.data);
+}
+
+/* A command owns the terminal, so its output is not written over. */
+static void show_progress(struct profiler *p)
+{
+	uint64_t limit = p->flags.common.timeout_ms;
+
+	if (p->ended_ns - p->shown_ns < PROGRESS_NS ||
+	    (p->flags.command && p->shown_ns) ||
+	    tcgetpgrp(STDERR_FILENO) != getpgrp())
+		return;
+	p->shown_ns = p->ended_ns;
+	if (p->flags.command) {
+		fputs("Profiling until the command ends; Ctrl-C stops sooner.\n",
+		      stderr);
+		return;
+	}
+	fprintf(stderr, ERASE_LINE "Profiling: %.1f s",
+		(double)(p->ended_ns - p->began_ns) / SECOND);
+	if (limit)
+		fprintf(stderr, " of %g", (double)limit / 1000);
+	fputs("; Ctrl-C stops and reports ", stderr);
+	fflush(stderr);
+}
+
+static void reap_orphans(pid_t command)
+{
+	siginfo_t ended;
+
+	while (!waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) &&
+	       ended.si_pid && ended.si_pid != command)
+		waitpid(ended.si_pid, NULL, 0);
+}
+
+static void tick(struct live *live)
+{
+	struct profiler *p = live->context;
+	struct pollfd target = { .fd = p->target_fd, .events = POLLIN };
+	struct timespec now;
+
+	p->ended_ns = live->session.status.horizon;
+	if (!p->began_ns) {
+		clock_gettime(CLOCK_REALTIME, &now);
+		p->profile.start_ns = now.tv_sec * SECOND + now.tv_nsec;
+		p->began_ns = p->ended_ns;
+		if (live->flags->verbose)
+			fputs("The profile has started.\n", stderr);
+	}
+	live->done = p->target_fd >= 0 && poll(&target, 1, 0) > 0;
+	if (live->child.pid)
+		reap_orphans(live->child.pid);
+	show_progress(p);
+}
+
+static int take_record(void *live, const struct sonde_record *record)
+{
+	return profile_take_record(((struct live *)live)->context, record);
+}
+
+static int collect(struct live *live)
+{
+	struct profiler *p = live->context;
+	int error;
+
+	if (p->shown_ns && !p->flags.command) {
+		fputs(ERASE_LINE, stderr);
+		fflush(stderr);
+	}
+	p->profile.duration_ns = p->ended_ns - p->began_ns;
+	error = profile_collect(p);
+	p->collected = !error;
+	if (error)
+		diag_error(live->diag, NOWHERE, "cannot read the profile: %s",
+			   strerror(-error));
+	return error ? -1 : 0;
+}
+
+static int record(struct profiler *p)
+{
+	struct cli *cli = p->cli;
+	struct live *live = &p->live;
+	struct flags *common = &p->flags.common;
+	struct stap_options options = script_options(cli, common, live->kernel);
+	const struct program *program;
+	int status = EXIT_FAILURE;
+
+	options.target = live->child.pid ?: common->target;
+	options.command = common->command;
+	if (p->flags.off_cpu)
+		profile_find_sleepers(p);
+	program = profile_compile(p, &options);
+	if (program && !session_open(&live->session, &cli->diag, cli->home)) {
+		settings_take_defaults(&common->settings, &live->session.info);
+		/* Now, while there are no buffers to fill and nobody waits. */
+		kallsyms_table(kernel_symbols(live->kernel), KALLSYMS_CORE);
+		if (!live_load(live, program))
+			status = live_run(live);
+	}
+	live_close(live);
+	points_free(options.points);
+	return status;
+}
+
+/* As a shell would give it. */
+static int command_status(const struct live *live)
+{
+	int status = live->child.status;
+
+	if (!live->command_ended || signals_caught())
+		return 0;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static int run(struct profiler *p)
+{
+	int status;
+
+	if (profile_check_outputs(p->cli, &p->flags) || find_target(p))
+		return EXIT_FAILURE;
+	describe(p);
+	status = record(p);
+	if (!p->collected)
+		return status;
+	if (!p->profile.total)
+		diag_warning(
+			&p->cli->diag, NOWHERE, "the profile is empty: %s",
+			p->flags.at ?
+				"the probe was never hit" :
+			p->flags.off_cpu ?
+				"nothing blocked" :
+				"no sample found the target running; --off-cpu shows where it waits");
+	if (profile_write_outputs(p))
+		return EXIT_FAILURE;
+	return command_status(&p->live) ?: status;
+}
+
+int command_profile(struct cli *cli, int argc, char **argv)
+{
+	struct profiler p = { .cli = cli, .target_fd = -1 };
+	int status;
+
+	if (profile_parse(cli, &p.flags, argc, argv))
+		return EXIT_FAILURE;
+	if (p.flags.common.action == ACTION_HELP) {
+		profile_help();
+		return EXIT_SUCCESS;
+	}
+	p.live = (struct live){ .diag = &cli->diag,
+				.flags = &p.flags.common,
+				.kernel = kernel_new(NULL),
+				.tick = tick,
+				.take = take_record,
+				.collect = collect,
+				.context = &p };
+	profile_init(&p.profile);
+	status = run(&p);
+	profile_free(&p.profile);
+	kernel_free(p.live.kernel);
+	if (p.target_fd >= 0)
+		close(p.target_fd);
+	return status;
+}

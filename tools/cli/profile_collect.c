@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the rows and records of profile.stp to a profile with names. */
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+
+#include "cli/profile.h"
+#include "output/stack.h"
+#include "session/rows.h"
+
+#define KNOWN_BITS 13
+
+/* A cache: most frames of a stack are those of many others. */
+struct known_frame {
+	uint64_t frame;
+	uint64_t inner; /* its callee, which tells what kind of address it is */
+	uint32_t pid;
+	uint32_t function;
+};
+
+static uint32_t name_frame(struct profiler *p, const struct sonde_stack *stack,
+			   unsigned int index)
+{
+	struct frame frame = names_frame(&p->live.printer.names, stack, index);
+	const char *name = frame.brief ?: frame.function;
+	char place[NAME_MAX + 32];
+
+	/* Bare addresses would split one function into hundreds. */
+	if (!name && frame.module && frame.size)
+		snprintf(place, sizeof(place), "[%s+0x%" PRIx64 "]",
+			 basename(frame.module), frame.address - frame.offset);
+	else if (!name)
+		snprintf(place, sizeof(place), "[%s]",
+			 basename(frame.module ?: "unknown"));
+	return profile_function(
+		&p->profile,
+		stack->flags & SONDE_STACK_USER ? PROFILE_USER : PROFILE_KERNEL,
+		name ?: place, frame.module);
+}
+
+static uint32_t function_at(struct profiler *p, const struct sonde_stack *stack,
+			    unsigned int index)
+{
+	struct known_frame key = { stack->frames[index],
+				   index ? stack->frames[index - 1] : 0,
+				   stack->pid, 0 };
+	uint64_t hash = (key.frame * 31 + key.inner) * 0x9e3779b97f4a7c15;
+	struct known_frame *known;
+
+	if (!p->known_frames)
+		p->known_frames = arena_array(
+			&p->cli->arena, struct known_frame, 1 << KNOWN_BITS);
+	known = &p->known_frames[hash >> (64 - KNOWN_BITS)];
+	if (!known->function || known->frame != key.frame ||
+	    known->inner != key.inner || known->pid != key.pid) {
+		key.function = name_frame(p, stack, index);
+		*known = key;
+	}
+	return known->function;
+}
+
+static void push(struct profiler *p, enum profile_kind kind, const char *name)
+{
+	vec_push(&p->cli->arena, &p->stack,
+		 profile_function(&p->profile, kind, name, NULL));
+}
+
+static void push_stack(struct profiler *p, const struct sonde_stack *stack)
+{
+	const char *mark = stack_mark(stack);
+	char name[32];
+
+	if (mark) {
+		snprintf(name, sizeof(name), "[%s]", mark);
+		push(p, PROFILE_MARK, name);
+	}
+	for (unsigned int i = stack->depth; i--;)
+		vec_push(&p->cli->arena, &p->stack, function_at(p, stack, i));
+}
+
+/* What lies beyond the scheduler is there because of the probes. */
+static void end_at_scheduler(struct profiler *p)
+{
+	for (size_t i = p->stack.count; i--;) {
+		const struct profile_function *function =
+			&p->profile.functions.items[p->stack.items[i]];
+
+		if (function->kind != PROFILE_KERNEL)
+			return;
+		if (!strcmp(function->name, "__schedule"))
+			p->stack.count = i + 1;
+	}
+}
+
+void profile_count(struct profiler *p, const char *process,
+		   const struct sonde_stack *kernel,
+		   const struct sonde_stack *user, uint64_t weight)
+{
+	unsigned int flags = kernel->flags | user->flags;
+
+	p->stack.count = 0;
+	push(p, PROFILE_PROCESS, process);
+	push_stack(p, user);
+	push_stack(p, kernel);
+	if (p->flags.off_cpu)
+		end_at_scheduler(p);
+	profile_add(&p->profile, p->stack.items, p->stack.count, weight);
+	p->profile.cut += flags & SONDE_STACK_CUT ? weight : 0;
+	p->profile.broken += flags & SONDE_STACK_BROKEN ? weight : 0;
+}
+
+static void take_stack(void *profiler, struct row *row)
+{
+	const char *process = row_string(row);
+	const struct sonde_stack *kernel = row_stack(row);
+	const struct sonde_stack *user = row_stack(row);
+
+	profile_count(profiler, process, kernel, user, row_number(row));
+}
+
+int profile_take_record(struct profiler *p, const struct sonde_record *record)
+{
+	struct row row = { .next = (const char *)record->words,
+			   .left = record->size - sizeof(*record) };
+
+	take_stack(p, &row);
+	return row.overrun || row.left ? -EBADMSG : 0;
+}
+
+static void take_process(void *profiler, struct row *row)
+{
+	struct profile *profile = &((struct profiler *)profiler)->profile;
+	struct profile_process *process =
+		vec_add(&profile->arena, &profile->processes);
+
+	process->pid = row_number(row);
+	process->name = profile_clean(profile, row_string(row));
+	process->weight = row_number(row);
+}
+
+static void take_counter(void *value, struct row *row)
+{
+	*(uint64_t *)value = row_number(row);
+}
+
+int profile_read_counter(struct profiler *p, const char *name, uint64_t *value)
+{
+	*value = 0;
+	return session_rows(&p->live.session, name, take_counter, value);
+}
+
+/* What was weighed, and reached us neither in the array nor in a record. */
+static void count_lost(struct profiler *p, uint64_t unlisted)
+{
+	struct profile *profile = &p->profile;
+	uint64_t weighed = unlisted;
+
+	vec_for_each(process, &profile->processes)
+		weighed += process->weight;
+	if (weighed <= profile->total)
+		return;
+	profile->lost = weighed - profile->total;
+	p->stack.count = 0;
+	push(p, PROFILE_MARK, "[lost]");
+	profile_add(profile, p->stack.items, 1, profile->lost);
+}
+
+int profile_collect(struct profiler *p)
+{
+	struct session *session = &p->live.session;
+	uint64_t unlisted;
+	int error = profile_read_counter(p, "unlisted", &unlisted);
+
+	error = error ?: session_rows(session, "processes", take_process, p);
+	error = error ?: session_rows(session, "stacks", take_stack, p);
+	if (error)
+		return error;
+	count_lost(p, unlisted);
+	return p->flags.off_cpu ? profile_collect_waits(p) : 0;
+}
