@@ -133,6 +133,7 @@ static const struct {
 	  "33: error: array slices are not supported" },
 	{ BEGIN("x = @entry(1)"), "19: error: @entry is not supported" },
 	{ BEGIN("x = $$parms"), "19: error: '$$parms' is not supported" },
+	{ BEGIN("print($$name . \"\")"), "21: error: only a mark has $$name" },
 	{ BEGIN("$x = 1"),
 	  "15: error: writing to the kernel's variables is not supported" },
 	{ BEGIN("x = y->z"),
@@ -188,6 +189,14 @@ TEST_F(errors, each_is_named_at_its_place)
 					  mistakes[i].message),
 			     arena_strndup(arena, said, strcspn(said, "\n")));
 	}
+}
+
+TEST_F(errors, a_comment_ends_at_a_lone_carriage_return)
+{
+	const char *said = compile(
+		&self->bench, "probe begin { exit() } # one\rprobe nix { }\r");
+
+	EXPECT_NE(NULL, strstr(said, "t.stp:2:7: error: unknown probe point"));
 }
 
 TEST_F(errors, depth_is_bounded)

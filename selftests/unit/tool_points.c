@@ -303,6 +303,19 @@ TEST_F(kernel, timers_and_calls_resolve)
 	EXPECT_EQ(SONDE_PROBE_COMPAT, self->list.sites[1].desc.flags);
 }
 
+TEST_F(kernel, perf_events_resolve)
+{
+	EXPECT_STREQ("perf.hw_cache.dtlb.write.access@103 "
+		     "perf.hw_cache.dtlb.write.miss@10103",
+		     resolve(self, "perf hw_cache dtlb write *"));
+	EXPECT_EQ(3u, self->list.sites[1].desc.event);
+	EXPECT_EQ(1000000u, self->list.sites[1].desc.extra);
+	EXPECT_STREQ("perf.hw.branch_misses.hz(99)@5",
+		     resolve(self, "perf hw branch_misses hz#99"));
+	EXPECT_EQ(SONDE_PROBE_FREQUENCY, self->list.sites[0].desc.flags);
+	EXPECT_EQ(99u, self->list.sites[0].desc.extra);
+}
+
 TEST_F(kernel, mistakes_get_hints)
 {
 	static const char *const cases[][2] = {
@@ -322,6 +335,20 @@ TEST_F(kernel, mistakes_get_hints)
 		{ "module=nfs function=*", "0: no loaded module" },
 		{ "kernel trace=sched:tick", "did you mean 'time:tick'?" },
 		{ "procfs=ls read", "not supported" },
+		{ "process function=main", "give -c or -x" },
+		{ "process=no-such-program begin", "0: cannot find" },
+		{ "process#-1 end", "0: cannot find" },
+		{ "process=/etc/passwd end", "not an x86 program" },
+		{ "process=sh syscall", "1: '.syscall' probes are not" },
+		{ "process=sh function=malloc", ".library(\"*\")" },
+		{ "process=sh library=libno mark=*", "1: the program has no" },
+		{ "process=sh mark=*", "it has none" },
+		{ "process=sh library=libc function=memcpy", "IFUNC" },
+		{ "process=sh library=libc function=vfork return", "twice" },
+		{ "process=sh library=libc function=dlsym return", "looks" },
+		{ "perf sw page_fault", "did you mean 'page_faults'?" },
+		{ "perf hw_cache ll read", "access, miss" },
+		{ "perf type#1 config#2 sample#0", "3: a sample" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)

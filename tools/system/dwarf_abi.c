@@ -146,6 +146,13 @@ static void classify_array(struct layout *layout, Dwarf_Die *type,
 		classify(layout, &element, offset + at, depth + 1);
 }
 
+/* gcc gives a transparent union of pointers, as accept() takes, no members. */
+static bool is_transparent(Dwarf_Die *type, uint64_t size)
+{
+	return dwarf_tag(type) == DW_TAG_union_type && size > 1 &&
+	       !dwarf_haschildren(type);
+}
+
 static void classify(struct layout *layout, Dwarf_Die *type, uint64_t offset,
 		     unsigned int depth)
 {
@@ -162,7 +169,7 @@ static void classify(struct layout *layout, Dwarf_Die *type, uint64_t offset,
 		classify_array(layout, &bare, offset, depth);
 	else if (dwarf_aggregate_size(&bare, &size))
 		layout->unknown = true;
-	else if (die_is_composite(&bare))
+	else if (die_is_composite(&bare) && !is_transparent(&bare, size))
 		classify_members(layout, &bare, offset, depth);
 	else
 		classify_scalar(layout, &bare, offset, size);
