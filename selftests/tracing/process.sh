@@ -285,7 +285,7 @@ test_2000_kernel_functions_are_attached_and_leave_nothing_behind() {
 	kill -INT $tool
 	wait $tool || expect "exit status" $? 130
 	expect "functions with a probe" "$(traced_functions)" 0
-	expect "kprobes" "$(grep -c . /sys/kernel/debug/kprobes/list)" 0
+	expect "kprobes" "$(wc -l </sys/kernel/debug/kprobes/list)" 0
 	expect "users of the module" "$(</sys/module/sonde/refcnt)" 0
 }
 

@@ -167,6 +167,20 @@ static const struct site *site_of(const struct lowering *l)
 	return l->handler ? l->handler->site : NULL;
 }
 
+/* $$name or $$provider. A mistake is reported only if its value is used. */
+static struct ir_value lower_mark_name(struct lowering *l,
+				       const struct node *node,
+				       const struct ir_mistake *mistake)
+{
+	enum site_fact fact = !strcmp(node->text, "$name") ? SITE_MARK :
+							     SITE_PROVIDER;
+
+	if (!mistake)
+		return lower_site_fact(l, fact, "");
+	return ir_lookup(&l->b, fact_table(l->c, NULL, fact, ""),
+			 invalid(l, mistake));
+}
+
 struct ir_value lower_access(struct lowering *l, const struct node *node)
 {
 	struct ir_value pointer = ir_number(0);
@@ -175,14 +189,8 @@ struct ir_value lower_access(struct lowering *l, const struct node *node)
 	bool absent;
 
 	mistake = plan_access(l->c, site_of(l), node, &plan, &absent);
-	if (node->kind == NODE_TARGET && *node->text == '$') {
-		if (mistake)
-			invalid(l, mistake);
-		return lower_site_fact(
-			l,
-			strcmp(node->text, "$name") ? SITE_PROVIDER : SITE_MARK,
-			"");
-	}
+	if (node->kind == NODE_TARGET && *node->text == '$')
+		return lower_mark_name(l, node, mistake);
 	if (mistake)
 		return invalid(l, mistake);
 	if (node->kind == NODE_CAST)
