@@ -54,10 +54,10 @@ void feeder_serve(struct feeder *feeder);
 void feeder_wind_up(struct feeder *feeder);
 void feeder_free(struct feeder *feeder);
 
-/* Gives the table of @file now, if it has none, before @fd is gone for good. */
-void feeder_offer(struct feeder *feeder, uint32_t file, int fd);
-/* A process that has mapped @file, or 0. */
-pid_t feeder_mapper(struct feeder *feeder, uint32_t file);
+/* Gives the file's table now, if it has none, before @fd is gone for good. */
+void feeder_offer(struct feeder *feeder, uint32_t number, int fd);
+/* A process that has mapped the file, or 0. */
+pid_t feeder_mapper(struct feeder *feeder, uint32_t number);
 /* Whether @frame is where a signal handler returns to. */
 bool feeder_is_signal_return(struct feeder *feeder, uint64_t frame);
 
