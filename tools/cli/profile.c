@@ -232,8 +232,6 @@ static int record(struct profiler *p)
 	program = profile_compile(p, &options);
 	if (program && !session_open(&live->session, &cli->diag, cli->home)) {
 		settings_take_defaults(&common->settings, &live->session.info);
-		/* Now, while there are no buffers to fill and nobody waits. */
-		kallsyms_table(kernel_symbols(live->kernel), KALLSYMS_CORE);
 		if (!live_load(live, program))
 			status = live_run(live);
 	}

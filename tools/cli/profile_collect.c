@@ -15,7 +15,6 @@
 struct known_frame {
 	uint64_t frame;
 	uint64_t inner; /* its callee, which tells what kind of address it is */
-	uint32_t pid;
 	uint32_t function;
 };
 
@@ -27,7 +26,7 @@ static uint32_t name_frame(struct profiler *p, const struct sonde_stack *stack,
 	char place[NAME_MAX + 32];
 
 	/* Bare addresses would split one function into hundreds. */
-	if (!name && frame.module && frame.size)
+	if (!name && frame.module && (frame.offset || !index))
 		snprintf(place, sizeof(place), "[%s+0x%" PRIx64 "]",
 			 basename(frame.module), frame.address - frame.offset);
 	else if (!name)
@@ -43,17 +42,19 @@ static uint32_t function_at(struct profiler *p, const struct sonde_stack *stack,
 			    unsigned int index)
 {
 	struct known_frame key = { stack->frames[index],
-				   index ? stack->frames[index - 1] : 0,
-				   stack->pid, 0 };
+				   index ? stack->frames[index - 1] : 0, 0 };
 	uint64_t hash = (key.frame * 31 + key.inner) * 0x9e3779b97f4a7c15;
 	struct known_frame *known;
 
+	/* What lies at a bare address depends on the process, and changes. */
+	if (stack->flags & SONDE_STACK_USER && !SONDE_FRAME_HAS_FILE(key.frame))
+		return name_frame(p, stack, index);
 	if (!p->known_frames)
 		p->known_frames = arena_array(
 			&p->cli->arena, struct known_frame, 1 << KNOWN_BITS);
 	known = &p->known_frames[hash >> (64 - KNOWN_BITS)];
 	if (!known->function || known->frame != key.frame ||
-	    known->inner != key.inner || known->pid != key.pid) {
+	    known->inner != key.inner) {
 		key.function = name_frame(p, stack, index);
 		*known = key;
 	}
@@ -151,10 +152,10 @@ int profile_read_counter(struct profiler *p, const char *name, uint64_t *value)
 }
 
 /* What was weighed, and reached us neither in the array nor in a record. */
-static void count_lost(struct profiler *p, uint64_t unlisted)
+static void count_lost(struct profiler *p)
 {
 	struct profile *profile = &p->profile;
-	uint64_t weighed = unlisted;
+	uint64_t weighed = 0;
 
 	vec_for_each(process, &profile->processes)
 		weighed += process->weight;
@@ -176,6 +177,8 @@ int profile_collect(struct profiler *p)
 	error = error ?: session_rows(session, "stacks", take_stack, p);
 	if (error)
 		return error;
-	count_lost(p, unlisted);
+	vec_push(&p->profile.arena, &p->profile.processes,
+		 (struct profile_process){ "[too many to list]", 0, unlisted });
+	count_lost(p);
 	return p->flags.off_cpu ? profile_collect_waits(p) : 0;
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -183,6 +184,8 @@ int profile_write_outputs(struct profiler *p)
 				(unsigned long long)profile->total,
 				profile_unit_name(profile), output->name);
 	}
+	/* The files are safe, so "| head" may end us like any filter. */
+	signal(SIGPIPE, SIG_DFL);
 	/* What could not be saved may have been hard to catch. */
 	if (summary || failed)
 		profile_write_summary(profile, stdout);

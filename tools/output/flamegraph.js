@@ -228,7 +228,7 @@ function chooseColours() {
 
 		for (let i = 0; i < name.length; i++)
 			hash = Math.imul(hash ^ name.charCodeAt(i), 0x9e3779b1) >>> 0;
-		return `hsl(${hue + ((hash >>> 8) % 25) - 12}, ${saturation}%, ${lightness + ((hash >>> 20) % 9) - 4}%)`;
+		return `hsl(${hue + ((hash >>> 8) % 17) - 8}, ${saturation}%, ${lightness + ((hash >>> 20) % 9) - 4}%)`;
 	});
 }
 
