@@ -5,8 +5,9 @@
 
 SOURCE_DIRS := .ci uapi module tools scripts selftests
 C_FILES = $(shell find $(SOURCE_DIRS) -name '*.[ch]')
+JS_FILES = $(shell find $(SOURCE_DIRS) -name '*.js')
 SHELL_FILES = $(shell grep -rlE '^(.!/bin/.*sh$$|. shellcheck shell=)' $(SOURCE_DIRS))
-LINTS := $(addprefix lint-,format shell layers spdx tidy warnings sparse)
+LINTS := $(addprefix lint-,format shell script layers spdx tidy warnings sparse)
 LINT := $(BUILD)/lint
 
 .PHONY: lint format $(LINTS)
@@ -24,16 +25,20 @@ lint-format:
 lint-shell:
 	$(Q)shellcheck $(SHELL_FILES)
 
+lint-script:
+	$(Q)tsc --allowJs --checkJs --noEmit --strict --target es2020 \
+		--lib es2020,dom $(JS_FILES)
+
 lint-layers:
 	$(Q)scripts/check-layers
 
 lint-spdx:
-	$(Q)! grep -L SPDX-License-Identifier: $(C_FILES) $(SHELL_FILES) | \
+	$(Q)! grep -L SPDX-License-Identifier: $(C_FILES) $(SHELL_FILES) $(JS_FILES) | \
 		sed 's/$$/: error: no SPDX line/' | grep .
 
 # A build folder of its own, where nothing was ever made without -Werror.
 lint-warnings: | $(KSELFTEST)
-	+$(Q)$(MAKE) -s BUILD=$(LINT) SONDE_WERROR=1 tool suite bench-programs \
+	+$(Q)$(MAKE) -s BUILD=$(LINT) SONDE_WERROR=1 tool suite bench-programs $(LINT)/render \
 		$(UNIT_SRCS:selftests/unit/%.c=$(LINT)/unit/%)
 
 lint-sparse:

@@ -40,12 +40,20 @@ suite: $(COLLECTIONS:%=collection-%) collection-workloads
 	$(Q)cat $(COLLECTIONS:%=$(BUILD)/selftests/%.list) \
 		>$(SUITE)/kselftest-list.txt
 
+# Writes profiles for host/formats.sh.
+$(BUILD)/render: $(BUILD)/obj/selftests/host/render.o \
+		$(filter-out %/cli/main.o,$(TOOL_OBJS))
+	$(call say,LD)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
+
+-include $(BUILD)/obj/selftests/host/render.d
+
 chosen_units := $(if $(T),$(filter $(T:%=$(UNIT)/%) \
 	$(if $(filter unit,$(T)),%),$(UNIT_PROGS)),$(UNIT_PROGS))
 
 test:
-	$(Q)scripts/install-packages build guest
-	+$(Q)$(SUBMAKE) tool modules suite $(chosen_units)
+	$(Q)scripts/install-packages build guest formats
+	+$(Q)$(SUBMAKE) tool modules suite $(BUILD)/render $(chosen_units)
 	$(Q)$(WITH_BUILD) KERNELS='$(KERNELS)' CASE='$(CASE)' selftests/run $(T)
 
 unit: $(chosen_units)
@@ -60,4 +68,5 @@ shell: product
 	$(Q)$(GUEST) --load --interactive
 
 demo: product
-	$(Q)$(GUEST) scripts/demo
+	$(Q)$(GUEST) --share $(BUILD) scripts/demo
+	$(Q)echo "The flame graph is in $(BUILD)/flamegraph.html"
