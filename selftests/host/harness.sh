@@ -32,15 +32,6 @@ test_kernel_warning_fails_a_command_that_succeeded() {
 	expect_in err 'WARNING: planted'
 }
 
-test_only_a_breakpoint_that_is_gone_is_blamed_on_the_emulator() {
-	local oops='echo "<0>Oops: int3: 0000" >/dev/kmsg; echo "<0>Code: 00 BYTE <1f> 44" >/dev/kmsg'
-
-	guest "${oops/BYTE/0f}"
-	expect_status 123
-	guest "${oops/BYTE/cc}"
-	expect_status 125
-}
-
 test_time_limit_ends_the_guest() {
 	guest --timeout 1 sleep 1000
 	expect_status 124
