@@ -38,7 +38,8 @@ lint-spdx:
 
 # A build folder of its own, where nothing was ever made without -Werror.
 lint-warnings: | $(KSELFTEST)
-	+$(Q)$(MAKE) -s BUILD=$(LINT) SONDE_WERROR=1 tool suite bench-programs $(LINT)/render \
+	+$(Q)$(MAKE) -s BUILD=$(LINT) SONDE_WERROR=1 tool suite bench-programs fuzz-objects \
+		$(LINT)/render \
 		$(UNIT_SRCS:selftests/unit/%.c=$(LINT)/unit/%)
 
 lint-sparse:
@@ -46,7 +47,8 @@ lint-sparse:
 		CHECK=$(CURDIR)/scripts/run-sparse modules
 
 # clang-tidy takes what compiles on the host. A stamp stands for a clean file.
-TIDY_MODULE := $(UNIT_MODULE_SRCS) $(filter selftests/unit/module_%,$(UNIT_SRCS))
+TIDY_MODULE := $(UNIT_MODULE_SRCS) $(filter selftests/unit/module_%,$(UNIT_SRCS)) \
+	$(FUZZ_MODULE_SRCS)
 TIDY_OTHER := $(TOOL_SRCS) $(filter-out $(TIDY_MODULE),$(wildcard selftests/*/*.c))
 stamps = $(1:%=$(LINT)/tidy/%.ok)
 

@@ -5,6 +5,7 @@
 #   make shell [KERNEL=6.12]
 #   make demo [KERNEL=6.12]
 #   make bench [KERNEL=6.12] [T=workload]
+#   make fuzz [T=name] [DURATION=seconds]
 #
 # docs/testing.md says more.
 
@@ -17,7 +18,7 @@ GUEST := $(WITH_BUILD) selftests/qemu/run --kernel $(KERNEL)
 # These goals install packages first, so they build in a make of their own.
 SUBMAKE = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-include selftests/unit/unit.mk selftests/bench/bench.mk
+include selftests/unit/unit.mk selftests/bench/bench.mk selftests/fuzz/fuzz.mk
 
 .PHONY: test unit suite shell demo product
 
