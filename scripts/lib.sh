@@ -23,6 +23,15 @@ as_root() {
 	fi
 }
 
+# How many times the usual limits of time a guest with this kernel is given.
+slowdown() {
+	if [[ $1 == *debug* ]]; then
+		echo 4
+	else
+		echo 1
+	fi
+}
+
 # Holds the named lock until the script ends, so that parallel runs share work.
 lock_cache() {
 	mkdir -p "$cache"

@@ -20,7 +20,7 @@ profile=(--ldd -d "$suite/workloads/chains" --all-modules -D MAXMAPENTRIES=10240
 	"$suite/examples/profile.stp")
 
 # Longer than anything takes in a slow guest. Only a failure waits this long.
-patience=90
+patience=$((90 * ${SLOWDOWN:-1}))
 
 fail() {
 	local file

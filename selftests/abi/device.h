@@ -13,6 +13,10 @@
 
 #include "kselftest_harness.h"
 
+/* Only a failure takes this long, even on the debug kernel. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 240
+
 #define PAGE 4096
 
 FIXTURE(session)

@@ -32,6 +32,13 @@ test_kernel_warning_fails_a_command_that_succeeded() {
 	expect_in err 'WARNING: planted'
 }
 
+test_sysctl_that_does_not_take_fails_the_guest() {
+	guest --append 'sysctl.net.core.bpf_jit_harden=2 sysctl.net.core.bpf_jit_enable=9' true
+	expect_status 125
+	expect_in err 'bpf_jit_enable=9 did not take'
+	expect_not_in err 'bpf_jit_harden=2 did not take'
+}
+
 test_time_limit_ends_the_guest() {
 	guest --timeout 1 sleep 1000
 	expect_status 124

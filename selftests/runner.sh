@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154
+# Runs kselftest collections in guests. Source it after scripts/lib.sh, and set
+# $logs to a folder and the array $names to the tests that are asked for.
+
+# shellcheck source=selftests/tally.sh
+. "$top/selftests/tally.sh"
+
+suite=$BUILD/kselftest
+
+# Is one of these names asked for?
+chosen() {
+	local name
+
+	((${#names[@]})) || return 0
+	for name; do
+		[[ " ${names[*]} " == *" ${name%.sh} "* ]] && return
+	done
+}
+
+setting() {
+	sed -n "s/^$2='\?\([^']*\)'\?$/\1/p" "$suite/$1/settings"
+}
+
+# run_collection COLLECTION LABEL KERNEL [KERNEL ARGUMENT]...
+run_collection() {
+	local collection=$1 label=$2 kernel=$3 test tests=() options each
+
+	read -ra options <<<"$(setting "$collection" guest)"
+	while read -r test; do
+		! chosen "$collection" "${test#*:}" || tests+=(-t "$test")
+	done < <(grep "^$collection:" "$suite/kselftest-list.txt")
+	((${#tests[@]})) || return 0
+
+	each=$(setting "$collection" timeout)
+	selftests/qemu/run --kernel "$kernel" --append "${*:4}" --load \
+		--timeout $((60 + each * ${#tests[@]} / 2)) \
+		--log "$logs/$label-$collection.dmesg" "${options[@]}" \
+		env CASE="${CASE-}" "$suite/run_kselftest.sh" "${tests[@]}" \
+		--override-timeout $((each * $(slowdown "$kernel"))) 2>&1 ||
+		echo "not ok 0 selftests: $collection: guest # exit=$?"
+}
+
+run_collections() {
+	local settings
+
+	for settings in selftests/*/settings; do
+		run_collection "$(basename "${settings%/*}")" "$@"
+	done
+}
+
+# run_suite LABEL KERNEL [KERNEL ARGUMENT]...
+run_suite() {
+	tally "$1" < <(run_collections "$@" | tee "$logs/$1.tap")
+}
+
+conclude() {
+	((passed + failed)) || die "no test is named '${names[*]}'"
+	if ((failed)); then
+		printf 'FAILED %s\n' "${failures[@]}"
+		echo "The logs are in $logs."
+	fi
+	echo "$passed passed, $failed failed"
+	((failed == 0))
+}
