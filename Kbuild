@@ -6,9 +6,9 @@ sonde-y := $(addprefix module/, \
 	$(addprefix arch/x86/, text.o unwind.o user.o) \
 	$(addprefix store/, array.o cfi.o index.o lock.o ring.o stat.o view.o \
 		walk.o) \
-	$(addprefix runtime/, call.o cpu.o files.o format.o mappings.o \
-		memory.o output.o read.o run.o stack.o strings.o tables.o \
-		task.o ustack.o) \
+	$(addprefix runtime/, call.o cpu.o files.o format.o frames.o \
+		mappings.o memory.o output.o read.o run.o stack.o \
+		strings.o tables.o task.o ustack.o) \
 	$(addprefix program/, decode.o emit.o layout.o native.o ops.o \
 		translate.o verify.o) \
 	$(addprefix probe/, function.o hit.o kprobe.o mmwatch.o online.o \

@@ -17,6 +17,8 @@
 #define SONDE_BYTE_WORK 6L
 #define SONDE_WORD_WORK 5L
 
+#define SONDE_HEX SONDE_FORMAT('x', SONDE_FORMAT_ALT, 0, 0)
+
 /* A string that is being appended to. What does not fit is cut. */
 struct sonde_text {
 	char *bytes;
@@ -138,6 +140,17 @@ int sonde_read_kernel_str(struct sonde_ctx *ctx, u64 *dst, u64 address,
 			  u64 most);
 int sonde_read_user_str(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 most);
 
+/* One mapping, as a handler remembers it from frame to frame. */
+struct sonde_region {
+	unsigned long start, end;
+	u64 frame; /* for @start; 0 if it has no file */
+};
+
+/* mappings.c. Each gives its argument back where it knows no better. */
+u64 sonde_frame_of(struct sonde_ctx *ctx, struct sonde_region *last,
+		   u64 address);
+u64 sonde_address_of(struct sonde_ctx *ctx, u64 frame);
+
 /* ustack.c */
 int sonde_user_stack(struct sonde_ctx *ctx, struct sonde_stack *stack);
 bool sonde_stack_push_user(struct sonde_ctx *ctx, struct sonde_stack *stack,
@@ -145,6 +158,10 @@ bool sonde_stack_push_user(struct sonde_ctx *ctx, struct sonde_stack *stack,
 
 /* stack.c */
 int sonde_kernel_stack(struct sonde_ctx *ctx, struct sonde_stack *stack);
+int sonde_kernel_symbol(struct sonde_ctx *ctx, u64 *dst, u64 address,
+			u64 style);
+
+/* frames.c */
 int sonde_stack_assign(struct sonde_ctx *ctx, u64 *dst, const u64 *src);
 int sonde_stack_equal(struct sonde_ctx *ctx, u64 *result, const u64 *a,
 		      const u64 *b);
@@ -155,7 +172,5 @@ int sonde_stack_text(struct sonde_ctx *ctx, u64 *dst,
 int sonde_stack_parse(struct sonde_ctx *ctx, struct sonde_stack *stack,
 		      const u64 *str, u64 user);
 int sonde_user_frame(struct sonde_ctx *ctx, u64 *result, u64 address);
-int sonde_kernel_symbol(struct sonde_ctx *ctx, u64 *dst, u64 address,
-			u64 style);
 
 #endif

@@ -16,19 +16,8 @@
 
 #include <linux/mm_types.h>
 
-#include "runtime/context.h"
 #include "runtime/files.h"
-
-/* One mapping, as a handler remembers it from frame to frame. */
-struct sonde_region {
-	unsigned long start, end;
-	u64 frame; /* for @start; 0 if it has no file */
-};
-
-/* For handlers. Each gives its argument back where it knows no better. */
-u64 sonde_frame_of(struct sonde_ctx *ctx, struct sonde_region *last,
-		   u64 address);
-u64 sonde_address_of(struct sonde_ctx *ctx, u64 frame);
+#include "runtime/helpers.h"
 
 /* For the hooks that keep the list. Not from an NMI. */
 void sonde_mappings_add(struct sonde_mappings *mappings,
