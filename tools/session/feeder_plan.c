@@ -21,6 +21,7 @@
 #define HOST_LEAST (4 * MB)
 #define HOST_MOST (64 * MB)
 #define HOST_PLAN_MS 1000
+#define LEAST_PROCESSES 256 /* are looked at, however slow the host is */
 #define LEAST_POOL (256 * KB)
 #define MOST_PLANNED 400 /* each holds a descriptor */
 #define RUNNING_WEIGHT 1000
@@ -97,14 +98,18 @@ static void add_host(struct candidates *c, uint64_t deadline)
 {
 	DIR *proc = opendir("/proc");
 	const struct dirent *entry;
+	unsigned int seen = 0;
 
 	if (!proc)
 		return;
-	while ((entry = readdir(proc)) && clock_ms() < deadline) {
+	while ((entry = readdir(proc)) &&
+	       (seen < LEAST_PROCESSES || clock_ms() < deadline)) {
 		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 
-		if (pid > 0)
-			add_process(c, pid);
+		if (pid <= 0)
+			continue;
+		add_process(c, pid);
+		seen++;
 	}
 	closedir(proc);
 }
@@ -116,7 +121,7 @@ static int by_weight(const void *left, const void *right)
 	return ((*a)->weight < (*b)->weight) - ((*a)->weight > (*b)->weight);
 }
 
-/* First come the files of running processes, then those that many share. */
+/* The files of running processes, and in the time left those that many share. */
 static void plan_mapped(struct feeder *f, uint64_t most_bytes)
 {
 	uint64_t now = clock_ms(), deadline = UINT64_MAX;
@@ -131,7 +136,8 @@ static void plan_mapped(struct feeder *f, uint64_t most_bytes)
 	if (c.all.count)
 		qsort(c.all.items, c.all.count, sizeof(void *), by_weight);
 	vec_for_each(next, &c.all) {
-		if (f->planned >= most_bytes || clock_ms() > deadline)
+		if (f->planned >= most_bytes ||
+		    ((*next)->weight < RUNNING_WEIGHT && clock_ms() > deadline))
 			break;
 		plan_file(f,
 			  procfs_open_mapped((*next)->pid, &(*next)->mapping),
