@@ -3,18 +3,18 @@
 obj-m := sonde.o
 
 sonde-y := $(addprefix module/, \
-	$(addprefix arch/x86/, text.o unwind.o user.o) \
+	$(addprefix arch/x86/, peek.o text.o unwind.o user.o) \
 	$(addprefix store/, array.o cfi.o index.o lock.o ring.o stat.o view.o \
 		walk.o) \
 	$(addprefix runtime/, call.o cpu.o files.o format.o frames.o \
-		mappings.o memory.o output.o read.o run.o stack.o \
-		strings.o tables.o task.o ustack.o) \
+		mappings.o memory.o meter.o output.o pace.o read.o run.o \
+		stack.o strings.o tables.o task.o ustack.o) \
 	$(addprefix program/, decode.o emit.o layout.o native.o ops.o \
 		translate.o verify.o) \
-	$(addprefix probe/, function.o hit.o kprobe.o mmwatch.o online.o \
-		perf.o probe.o process.o return.o set.o syscall.o timer.o \
-		tracepoint.o user.o watch.o) \
-	load.o query.o session.o device.o main.o)
+	$(addprefix probe/, function.o hazard.o hit.o kprobe.o mmwatch.o \
+		online.o perf.o probe.o process.o return.o set.o syscall.o \
+		timer.o tracepoint.o user.o watch.o) \
+	load.o lockdown.o query.o session.o device.o main.o)
 
 ccflags-y := -I$(src) -I$(src)/module -I$(obj)
 ccflags-y += $(if $(filter 1,$(SONDE_WERROR)),-Werror)

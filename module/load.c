@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading a program: copy it, verify it, draw up its bill, then build it. */
+#include <linux/capability.h>
 #include <linux/cred.h>
 #include <linux/pid_namespace.h>
 #include <linux/uaccess.h>
@@ -101,7 +102,7 @@ static int copy_program(struct loader *loader)
 	program->reason = &request->reason;
 	program->limits = request->limits;
 	program->inline_pids = task_active_pid_ns(current) == &init_pid_ns;
-	if (request->flags)
+	if (request->flags & ~SONDE_LOAD_NO_OVERLOAD)
 		return sonde_refuse(program->reason, -EINVAL, SONDE_NO_TABLE, 0,
 				    "unknown flag");
 	for (id = 0; !err && id < ARRAY_SIZE(request->tables); id++) {
@@ -131,6 +132,20 @@ static int verify(struct loader *loader)
 		run->layout.token_bytes =
 			round_up(run->limits.maxstringlen, SONDE_STRING_UNIT);
 	return sonde_lay_out_frames(program, &run->layout.frame_bytes);
+}
+
+static int permit(struct loader *loader)
+{
+	struct sonde_reason *reason = loader->program.reason;
+	struct sonde_loaded *loaded = loader->loaded;
+
+	loaded->run.unguarded = loader->request->flags & SONDE_LOAD_NO_OVERLOAD;
+	if (loaded->run.unguarded && !capable(CAP_SYS_ADMIN))
+		return sonde_refuse(
+			reason, -EPERM, SONDE_NO_TABLE, 0,
+			"only root can do without the overload guard");
+	loaded->reveals = sonde_reveals(&loader->program);
+	return sonde_check_lockdown(loaded->reveals, reason);
 }
 
 static struct sonde_cost *item(struct loader *loader,
@@ -301,8 +316,8 @@ static int build_code(struct loader *loader)
 struct sonde_loaded *sonde_load(struct sonde_load *request)
 {
 	static int (*const steps[])(struct loader *) = {
-		copy_program,  verify, plan_arrays, plan_code,	plan_probes,
-		plan_mappings, pay,    build_store, build_code,
+		copy_program, verify,	     permit, plan_arrays, plan_code,
+		plan_probes,  plan_mappings, pay,    build_store, build_code,
 	};
 	struct loader loader = { .request = request };
 	int err = 0;

@@ -29,6 +29,21 @@ PARAMETER(max_sessions, 16, "Most sessions at once");
 PARAMETER(max_memory_mb, 0,
 	  "Most memory for all sessions together, in MiB (default: RAM / 20)");
 
+static int set_overload(const char *text, const struct kernel_param *parameter)
+{
+	int err = param_set_uint_minmax(text, parameter, 1, 100);
+
+	if (err)
+		pr_err("overload_percent must be from 1 to 100\n");
+	return err;
+}
+
+module_param_call(overload_percent, set_overload, param_get_uint,
+		  &sonde_overload_percent, 0644);
+MODULE_PARM_DESC(
+	overload_percent,
+	"Most of a CPU that tracing may take for a second; 100 is no limit");
+
 static int __init check_parameters(void)
 {
 #define RANGE(name, least, most)         \
@@ -78,6 +93,7 @@ void sonde_get_info(struct sonde_info *info)
 		.maxbacktrace = maxbacktrace,
 		.buffer_kb = buffer_kb,
 		.hz = HZ,
+		.overload_percent = READ_ONCE(sonde_overload_percent),
 	};
 }
 
@@ -96,6 +112,7 @@ static int __init sonde_init(void)
 		max_memory_mb =
 			DIV_ROUND_UP(totalram_pages() * PAGE_SIZE / 20, SZ_1M);
 	sonde_memory_set_ceiling((u64)max_memory_mb * SZ_1M);
+	sonde_measure_pace();
 
 	err = sonde_cpus_init();
 	if (err)

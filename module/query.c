@@ -66,6 +66,10 @@ int sonde_query_status(struct sonde_session *session, void *data)
 	if (status->stop_cause && session->state == SONDE_STATE_RUNNING)
 		status->state = SONDE_STATE_STOPPED;
 	status->exit_value = READ_ONCE(run->exit_value);
+	if (status->stop_cause == SONDE_STOP_OVERLOAD) {
+		smp_rmb(); /* pairs with the cmpxchg() in sonde_stop() */
+		status->overload = run->overload;
+	}
 	status->probes_gone = atomic_read(&loaded->probes.gone);
 	status->errors = atomic64_read(&run->errors);
 	for (i = 0; i < SONDE_SKIP_CAUSES; i++)
@@ -121,6 +125,8 @@ int sonde_query_probes(struct sonde_session *session, void *data)
 			.skipped = atomic64_read(&probe->skipped),
 			.state = READ_ONCE(probe->state),
 			.error = probe->error,
+			.time = atomic64_read(&probe->time),
+			.hazard = probe->hazard,
 		};
 
 		if (copy_to_user(to, &status, size) ||

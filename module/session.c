@@ -92,6 +92,10 @@ int sonde_session_start(struct sonde_session *session, void *data)
 	int err;
 
 	reason->table = SONDE_NO_TABLE;
+	/* The kernel may have been locked down since the load. */
+	err = sonde_check_lockdown(session->loaded->reveals, reason);
+	if (err)
+		return err;
 	session->state = SONDE_STATE_RUNNING;
 	err = sonde_probes_attach(probes, false, reason);
 	sonde_probes_collect(probes, false);

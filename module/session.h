@@ -18,6 +18,7 @@ struct sonde_loaded {
 	void *constants;
 	void *array_memory;
 	u64 charged;
+	const char *reveals;
 };
 
 /**
@@ -70,6 +71,10 @@ int sonde_give_table(struct sonde_session *session, void *table);
 /* load.c */
 struct sonde_loaded *sonde_load(struct sonde_load *load);
 void sonde_unload(struct sonde_loaded *loaded);
+
+/* lockdown.c. What a verified program would show of the kernel, or NULL. */
+const char *sonde_reveals(const struct sonde_program *program);
+int sonde_check_lockdown(const char *reveals, struct sonde_reason *reason);
 
 /* device.c */
 int sonde_device_init(void);

@@ -80,10 +80,11 @@ await() {
 	done
 }
 
-# reload [PARAMETER=VALUE]...: the next case gets the defaults again.
+# reload [PARAMETER=VALUE]...: the next case gets the defaults again. The
+# overload guard ends nothing, since most workloads do nothing but hit probes.
 reload() {
 	unload
-	insmod "$BUILD/$(uname -r)/sonde.ko" "$@"
+	insmod "$BUILD/$(uname -r)/sonde.ko" overload_percent=100 "$@"
 }
 
 unload() {

@@ -34,6 +34,7 @@ run_collection() {
 
 	each=$(setting "$collection" timeout)
 	selftests/qemu/run --kernel "$kernel" --append "${*:4}" --load \
+		--parameter overload_percent=100 \
 		--timeout $((60 + each * ${#tests[@]} / 2)) \
 		--log "$logs/$label-$collection.dmesg" "${options[@]}" \
 		env CASE="${CASE-}" "$suite/run_kselftest.sh" "${tests[@]}" \

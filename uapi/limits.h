@@ -3,12 +3,13 @@
 #ifndef _UAPI_SONDE_LIMITS_H
 #define _UAPI_SONDE_LIMITS_H
 
-/* Module parameters can change these five; SONDE_IOC_INFO has the result. */
+/* Module parameters can change these six; SONDE_IOC_INFO has the result. */
 #define SONDE_DEFAULT_MAXMAPENTRIES 2048
 #define SONDE_DEFAULT_MAXSTRINGLEN 512
 #define SONDE_DEFAULT_MAXACTION 1000
 #define SONDE_DEFAULT_MAXBACKTRACE 20
 #define SONDE_DEFAULT_BUFFER_KB 256
+#define SONDE_DEFAULT_OVERLOAD 50 /* percent of a CPU */
 
 #define SONDE_DEFAULT_MAXNESTING 10
 #define SONDE_DEFAULT_MAXSKIPPED 100
@@ -35,6 +36,7 @@
 #define SONDE_MAX_GLOBALS (1 << 14)
 #define SONDE_MAX_ARRAYS (1 << 12)
 #define SONDE_MAX_PROBES (1 << 18)
+#define SONDE_MAX_TIMERS 1024 /* probes; samplers and perf events likewise */
 
 #define SONDE_MAX_KEYS 16 /* columns in an array's key */
 #define SONDE_MAX_WALKS 16 /* over one array at once */
@@ -47,6 +49,7 @@
 #define SONDE_MAX_MAPPINGS (1 << 22)
 #define SONDE_MAX_FILES (1 << 20)
 #define SONDE_MAX_UNWIND_BYTES (1 << 30)
-#define SONDE_MAX_PROBED_FILES 4096
+#define SONDE_MAX_PROBED_FILES \
+	4096 /* and probes on processes' starts or ends */
 
 #endif

@@ -15,7 +15,9 @@
  * SIGINT, SIGTERM, SIGHUP or a fatal signal ends a START that is still
  * attaching, with EINTR, even if it is blocked.
  *
- * A session also stops by itself: on EXIT, or past MAXERRORS or MAXSKIPPED.
+ * A session also stops by itself: on EXIT, past MAXERRORS or MAXSKIPPED, or as
+ * the costliest one on a CPU that tracing has overloaded.
+ *
  * poll() gives EPOLLIN when a ring is a quarter full or the report ring holds
  * anything, EPOLLPRI when SONDE_IOC_NEWS has some, and EPOLLHUP once the
  * session has stopped. Lighter output wakes
@@ -32,6 +34,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
+#include "hazards.h"
 #include "program.h"
 #include "record.h"
 #include "unwind.h"
@@ -49,6 +52,8 @@ struct sonde_info {
 	__u32 maxbacktrace;
 	__u32 buffer_kb;
 	__u32 hz; /* the kernel's ticks in a second */
+	__u32 overload_percent;
+	__u32 zero;
 };
 
 /**
@@ -56,7 +61,8 @@ struct sonde_info {
  * @maxaction: statements in one hit, as counted by CHARGE
  * @maxnesting: calls in progress in one hit
  * @maxstringlen: size of the string that STR_TOKEN remembers
- * @maxskipped: one more hit skipped for REENTRY, LOCK or NO_MEMORY ends it
+ * @maxskipped: one more hit skipped for REENTRY, LOCK, NO_MEMORY or WORK
+ *	ends it
  * @maxerrors: one more fault that nothing rescued ends the session
  * @ring_bytes: size of each CPU's ring; a power of two
  * @report_bytes: size of the report ring; a power of two
@@ -119,15 +125,18 @@ struct sonde_table {
 	__u32 entry_size;
 };
 
+#define SONDE_LOAD_NO_OVERLOAD 1 /* its time is neither limited nor counted */
+
 /**
  * struct sonde_load - SONDE_IOC_LOAD
  * @tables: in: by enum sonde_table_id
  * @limits: in
  * @array_costs: in: 0, or where to put a struct sonde_cost for each array
- * @flags: in: none yet
+ * @flags: in: SONDE_LOAD_*
  * @jited: out: all of the code is native, none interpreted by the kernel
  * @bill: out: also on EDQUOT (above max_memory_mb) and ENOMEM
- * @reason: out: on failure. EINVAL is a bad program and E2BIG too large a one.
+ * @reason: out: on failure. EINVAL is a bad program, E2BIG too large a one, and
+ *	EPERM one that is unsafe or that the kernel's lockdown forbids.
  *
  * After a failure the session is as new.
  */
@@ -155,6 +164,23 @@ enum sonde_stop_cause {
 	SONDE_STOP_EXIT,
 	SONDE_STOP_ERRORS, /* from here on, the session failed */
 	SONDE_STOP_SKIPPED,
+	SONDE_STOP_OVERLOAD,
+};
+
+#define SONDE_NO_PROBE (~0u)
+
+/**
+ * struct sonde_overload - the second that ended a session
+ * @probe: that cost most, or SONDE_NO_PROBE for following processes' mappings
+ * @cpu: that was overloaded
+ * @percent: of it that the session took
+ * @all_percent: that all guarded sessions took
+ */
+struct sonde_overload {
+	__u32 probe;
+	__u32 cpu;
+	__u32 percent;
+	__u32 all_percent;
 };
 
 /* Why a hit's handler did not run, or not to its end. */
@@ -165,6 +191,7 @@ enum sonde_skip {
 	SONDE_SKIP_NO_MEMORY, /* on a late CPU that got no memory */
 	SONDE_SKIP_RETURN, /* too many returns were pending */
 	SONDE_SKIP_KPROBE, /* by the kernel: a kprobe inside a kprobe */
+	SONDE_SKIP_WORK, /* earlier handlers on its place spent the hit's budget */
 	SONDE_SKIP_CAUSES = 12
 };
 
@@ -197,6 +224,7 @@ enum sonde_count {
  * @memory: bytes taken, with the shares of late CPUs
  * @skipped: by enum sonde_skip
  * @counts: by enum sonde_count
+ * @overload: with SONDE_STOP_OVERLOAD
  */
 struct sonde_status {
 	__u32 state;
@@ -210,6 +238,7 @@ struct sonde_status {
 	__u64 memory;
 	__u64 skipped[SONDE_SKIP_CAUSES];
 	__u64 counts[SONDE_COUNTS];
+	struct sonde_overload overload;
 };
 
 enum sonde_fault {
@@ -257,6 +286,9 @@ struct sonde_probe_status {
 	__u64 skipped;
 	__u32 state; /* enum sonde_probe_state */
 	__u32 error; /* the errno that left it out; ENOENT: no ftrace site */
+	__u64 time; /* an estimate, in ns, with its hook's */
+	__u32 hazard; /* enum sonde_hazard, if that left it out */
+	__u32 zero;
 };
 
 /* SONDE_IOC_PROBES: fill @count struct sonde_probe_status, from probe @first. */

@@ -199,6 +199,7 @@ const struct sonde_probe_kind_ops sonde_function_ops = {
 	.place_bytes = sizeof(struct function_place),
 	.frame = SONDE_FRAME_ENTRY,
 	.max_args = SONDE_MAX_ARGS,
+	.hook_cost = { .steps = 3 },
 	.problem = problem,
 	.cost = cost,
 	.hook_bytes = hook_bytes,

@@ -51,23 +51,42 @@ struct sonde_ctx *sonde_admit(struct sonde_probe *probe)
 	return NULL;
 }
 
+/* Interrupts stay off for all of a place's handlers, so they share a budget. */
 void sonde_handle_rest(struct sonde_ctx *ctx, struct sonde_probe *probe)
 {
-	for (; probe && READ_ONCE(probe->run->running); probe = probe->next)
-		sonde_handle(ctx, probe);
+	struct sonde_caller *caller = &ctx->caller;
+
+	for (; probe && READ_ONCE(probe->run->running); probe = probe->next) {
+		caller->withheld += sonde_work_spent(caller);
+		if (caller->withheld < SONDE_WORK)
+			sonde_handle(ctx, probe);
+		else
+			sonde_skip(probe, SONDE_SKIP_WORK, 1);
+	}
+	caller->withheld = 0;
+}
+
+void sonde_pass_timed(struct sonde_probe *probe)
+{
+	struct sonde_hit hit;
+
+	if (!sonde_visit(&hit, probe->run))
+		return;
+	sonde_meter_hook(hit.ctx, probe);
+	sonde_leave(&hit);
 }
 
 bool sonde_visit(struct sonde_hit *hit, struct sonde_run *run)
 {
 	raw_local_irq_save(hit->flags);
 	hit->ctx = raw_cpu_read(*run->contexts);
-	if (!hit->ctx) {
+	if (!hit->ctx || raw_cpu_read(sonde_busy)) {
 		raw_local_irq_restore(hit->flags);
 		return false;
 	}
-	raw_cpu_write(sonde_busy, SONDE_BUSY);
+	raw_cpu_write(sonde_busy, preempt_count() | SONDE_BUSY);
 	barrier();
 	sonde_tell_irqs_off(hit->flags);
-	hit->ctx->caller.work = SONDE_WORK;
+	hit->ctx->caller.work = SONDE_FIRST_WORK;
 	return true;
 }

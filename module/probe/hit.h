@@ -36,6 +36,7 @@ struct sonde_hit {
 /* For all that is unusual. Counts the hit as skipped if it gives NULL. */
 struct sonde_ctx *sonde_admit(struct sonde_probe *probe);
 void sonde_handle_rest(struct sonde_ctx *ctx, struct sonde_probe *probe);
+void sonde_pass_timed(struct sonde_probe *probe);
 
 /* Lockdep's own hooks can be probed, so it is told only inside the guard. */
 static __always_inline void sonde_tell_irqs_off(unsigned long flags)
@@ -79,16 +80,35 @@ static __always_inline bool sonde_enter(struct sonde_hit *hit,
 	return true;
 }
 
+static __always_inline void sonde_handle_place(struct sonde_ctx *ctx,
+					       struct sonde_probe *probe,
+					       struct pt_regs *regs)
+{
+	ctx->regs = regs;
+	sonde_handle(ctx, probe);
+	if (unlikely(probe->next))
+		sonde_handle_rest(ctx, probe->next);
+}
+
 /* Run the handlers of the place's probes, and leave. */
 static __always_inline void sonde_fire(struct sonde_hit *hit,
 				       struct sonde_probe *probe,
 				       struct pt_regs *regs)
 {
-	hit->ctx->regs = regs;
-	sonde_handle(hit->ctx, probe);
-	if (unlikely(probe->next))
-		sonde_handle_rest(hit->ctx, probe->next);
+	sonde_handle_place(hit->ctx, probe, regs);
 	sonde_leave(hit);
+}
+
+/*
+ * For a hook that fired with no handler to run, but took its time all the same.
+ * Being interrupted or moved here can only misplace a sample.
+ */
+static __always_inline void sonde_pass(struct sonde_probe *probe)
+{
+	struct sonde_ctx *ctx = raw_cpu_read(*probe->run->contexts);
+
+	if (ctx && unlikely(data_race(--ctx->countdown) < 0))
+		sonde_pass_timed(probe);
 }
 
 /* Whether a task is of the process, or the family, that a probe is for. */
@@ -107,8 +127,8 @@ void sonde_skip_place(struct sonde_probe *probe, enum sonde_skip cause,
 		      u64 hits);
 
 /*
- * Process context: be a handler of @run on this CPU until sonde_leave(), in
- * order to use its arrays. False if the CPU has no context.
+ * Be a handler of @run on this CPU until sonde_leave(), in order to use its
+ * arrays or its meter. False if the CPU has no context, or is in a handler.
  */
 bool sonde_visit(struct sonde_hit *hit, struct sonde_run *run);
 

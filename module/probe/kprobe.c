@@ -92,6 +92,7 @@ const struct sonde_probe_kind_ops sonde_kprobe_ops = {
 	.place_bytes = sizeof(struct kprobe_place),
 	.frame = SONDE_FRAME_INSN,
 	.max_args = SONDE_MAX_ARGS,
+	.hook_cost = { .steps = 5 },
 	.problem = problem,
 	.cost = cost,
 	.hook_bytes = sonde_kprobe_hook_bytes,

@@ -2,36 +2,62 @@
 /* Keeps a session's list of mappings: hooks for changes, a scan for the rest. */
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
+#include <linux/sched/clock.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "probe/hit.h"
 #include "probe/kprobe.h"
 #include "runtime/mappings.h"
+
+/* A process can have so many mappings that following them is an overload. */
+static void charge(struct sonde_run *run, u64 start)
+{
+	struct sonde_hit hit;
+
+	if (!sonde_visit(&hit, run))
+		return;
+	sonde_meter_since(hit.ctx, NULL, start);
+	sonde_leave(&hit);
+}
 
 static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
+	struct sonde_run *run = sonde_watch_data(kprobe);
+	u64 start;
 
-	if (vma->vm_flags & VM_EXEC)
-		sonde_mappings_add(sonde_watch_data(kprobe), vma, true);
+	if (!(vma->vm_flags & VM_EXEC))
+		return 0;
+	start = sched_clock();
+	sonde_mappings_add(run->mappings, vma, true);
+	charge(run, start);
 	return 0;
 }
 
 static int forked(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct task_struct *child = (void *)regs_get_kernel_argument(regs, 0);
+	struct sonde_run *run = sonde_watch_data(kprobe);
+	u64 start;
 
-	if (child->mm && current->mm && child->mm != current->mm)
-		sonde_mappings_fork(sonde_watch_data(kprobe), current->mm,
-				    child->mm);
+	if (!child->mm || !current->mm || child->mm == current->mm)
+		return 0;
+	start = sched_clock();
+	sonde_mappings_fork(run->mappings, current->mm, child->mm);
+	charge(run, start);
 	return 0;
 }
 
 static int ended(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	sonde_mappings_exit(sonde_watch_data(kprobe),
+	struct sonde_run *run = sonde_watch_data(kprobe);
+	u64 start = sched_clock();
+
+	sonde_mappings_exit(run->mappings,
 			    (void *)regs_get_kernel_argument(regs, 0));
+	charge(run, start);
 	return 0;
 }
 
@@ -109,14 +135,13 @@ int sonde_count_mappings(u64 *count)
 
 int sonde_mm_watch_start(struct sonde_probes *set)
 {
-	struct sonde_mappings *mappings = set->run->mappings;
 	u64 count;
 
 	set->watch = kzalloc(sizeof(*set->watch), GFP_KERNEL);
 	if (!set->watch)
 		return -ENOMEM;
-	return sonde_watch_start(set->watch, points, mappings, set->reason) ?:
-		       scan(mappings, &count);
+	return sonde_watch_start(set->watch, points, set->run, set->reason) ?:
+		       scan(set->run->mappings, &count);
 }
 
 void sonde_mm_watch_stop(struct sonde_probes *set)

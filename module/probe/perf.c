@@ -178,6 +178,8 @@ const struct sonde_probe_kind_ops sonde_perf_ops = {
 	.frame = SONDE_FRAME_INTERRUPT,
 	.flags = SONDE_PROBE_FREQUENCY,
 	.takes = SONDE_TAKES_EVENT,
+	.most = SONDE_MAX_TIMERS,
+	.hook_cost = { .steps = 10 },
 	.problem = problem,
 	.cost = cost,
 	.attach = attach,

@@ -47,6 +47,8 @@ struct sonde_group {
  * @flags: that its probes can have
  * @takes: SONDE_TAKES_*; the other fields that its probes can have
  * @clocked: it makes its own events, so it starts after the begin handlers
+ * @most: probes that a session can have of it, or 0 for SONDE_MAX_PROBES
+ * @hook_cost: for the meter
  * @problem: what is wrong with a probe's value or extra, or NULL
  * @cost: add what the kernel will allocate for a place
  * @pool_bytes: what a probe needs of a pool that all of the kind share
@@ -63,6 +65,8 @@ struct sonde_probe_kind_ops {
 	u16 flags;
 	u8 takes;
 	bool clocked;
+	u32 most;
+	struct sonde_hook_cost hook_cost;
 	const char *(*problem)(const struct sonde_program *program,
 			       const struct sonde_probe_desc *desc);
 	void (*cost)(const struct sonde_probe_desc *desc,
@@ -156,6 +160,9 @@ void sonde_probes_detach(struct sonde_probes *set);
 void sonde_probes_collect(struct sonde_probes *set, bool count);
 /* Run the begin, end or error handlers, up to the first that stops the session. */
 void sonde_probes_run(struct sonde_probes *set, enum sonde_probe_kind kind);
+
+/* hazard.c. For a FUNCTION, KPROBE or RETURN probe. */
+enum sonde_hazard sonde_hazard_at(unsigned long address, u32 kind);
 
 /* online.c. These run on the CPU in question, also at the start and the stop. */
 struct sonde_cpu_watch {

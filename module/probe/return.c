@@ -31,8 +31,10 @@ static int called(struct kprobe *kprobe, struct pt_regs *regs)
 		return 0;
 	raw_cpu_write(hooked, false);
 	at->hook_return(kprobe, regs);
-	if (unlikely(!raw_cpu_read(hooked)))
+	if (unlikely(!raw_cpu_read(hooked))) {
 		sonde_skip_place(at->place.probe, SONDE_SKIP_RETURN, 1);
+		sonde_pass(at->place.probe);
+	}
 	return 0;
 }
 
@@ -151,6 +153,7 @@ const struct sonde_probe_kind_ops sonde_return_ops = {
 	.place_bytes = sizeof(struct return_place),
 	.frame = SONDE_FRAME_RETURN,
 	.max_args = SONDE_MAX_ARGS,
+	.hook_cost = { .steps = 12 },
 	.problem = problem,
 	.cost = cost,
 	.hook_bytes = sonde_kprobe_hook_bytes,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a program's table of probes to places, in groups by kind. */
 #include <linux/file.h>
-#include <linux/module.h>
 #include <linux/sort.h>
 
 #include "arch/x86/arch.h"
@@ -40,11 +39,9 @@ static const struct sonde_probe_kind_ops *const kinds[SONDE_PROBE_KINDS] = {
 const char *sonde_address_problem(const struct sonde_program *program,
 				  const struct sonde_probe_desc *desc)
 {
-	if (desc->value < TASK_SIZE_MAX)
-		return "its address is not in the kernel";
-	if (within_module(desc->value, THIS_MODULE))
-		return "sonde cannot probe its own code";
-	return NULL;
+	return desc->value < TASK_SIZE_MAX ?
+		       "its address is not in the kernel" :
+		       NULL;
 }
 
 const char *sonde_maxactive_problem(const struct sonde_probe_desc *desc)
@@ -106,7 +103,11 @@ int sonde_probes_plan(const struct sonde_program *program,
 					    SONDE_TABLE_PROBES, i, "%s",
 					    problem);
 		kind = kind_of(desc);
-		counts[kind]++;
+		if (++counts[kind] > (kinds[kind]->most ?: SONDE_MAX_PROBES))
+			return sonde_refuse(
+				program->reason, -E2BIG, SONDE_TABLE_PROBES, i,
+				"a session can have %u probes of this kind",
+				kinds[kind]->most);
 		if (kinds[kind]->cost)
 			kinds[kind]->cost(desc, cost);
 		if (kinds[kind]->pool_bytes)
@@ -183,8 +184,11 @@ static int make_groups(struct sonde_probes *set, struct sonde_probe **firsts,
 			return -ENOMEM;
 		group->hook = PTR_ALIGN(sonde_place_at(group, group->count),
 					L1_CACHE_BYTES);
-		sonde_for_each_place(place, group)
+		sonde_for_each_place(place, group) {
 			place->probe = *firsts++;
+			place->probe->hook_ns =
+				sonde_hook_ns(group->kind->hook_cost);
+		}
 	}
 	return 0;
 }
@@ -213,6 +217,20 @@ static int find_process(struct sonde_probe *probe, struct sonde_reason *reason)
 	return 0;
 }
 
+static int check_hazard(struct sonde_probe *probe, struct sonde_reason *reason)
+{
+	probe->hazard = sonde_hazard_at(probe->address, probe->desc.kind);
+	if (!probe->hazard)
+		return 0;
+	probe->state = SONDE_PROBE_LEFT_OUT;
+	probe->error = EPERM;
+	if (probe->desc.flags & SONDE_PROBE_OPTIONAL)
+		return 0;
+	return sonde_refuse(reason, -EPERM, SONDE_TABLE_PROBES, probe->index,
+			    "it is unsafe to probe: %s",
+			    sonde_hazard_text(probe->hazard));
+}
+
 static int make_probe(struct sonde_run *run,
 		      const struct sonde_program *program, u32 index)
 {
@@ -225,11 +243,12 @@ static int make_probe(struct sonde_run *run,
 	probe->code = run->code[probe->desc.handler];
 	probe->args = probe->desc.args;
 	probe->frame = kinds[probe->desc.kind]->frame;
-	if (probe->frame == SONDE_FRAME_ENTRY ||
-	    probe->frame == SONDE_FRAME_INSN ||
-	    probe->frame == SONDE_FRAME_RETURN)
-		probe->address = probe->desc.value;
-	return find_process(probe, program->reason);
+	if (probe->frame != SONDE_FRAME_ENTRY &&
+	    probe->frame != SONDE_FRAME_INSN &&
+	    probe->frame != SONDE_FRAME_RETURN)
+		return find_process(probe, program->reason);
+	probe->address = probe->desc.value;
+	return check_hazard(probe, program->reason);
 }
 
 int sonde_probes_create(struct sonde_probes *set, struct sonde_run *run,
@@ -253,10 +272,10 @@ int sonde_probes_create(struct sonde_probes *set, struct sonde_run *run,
 		struct sonde_probe *probe = &run->probes[i];
 
 		err = make_probe(run, program, i);
-		if (kinds[probe->desc.kind]->place_bytes)
-			sorted[count++] = probe;
-		else
+		if (!kinds[probe->desc.kind]->place_bytes)
 			probe->state = SONDE_PROBE_ATTACHED;
+		else if (!probe->hazard)
+			sorted[count++] = probe;
 		cond_resched();
 	}
 	if (!err) {

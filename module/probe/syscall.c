@@ -19,6 +19,7 @@ struct hook {
 	struct tracepoint *point;
 	void *callbacks[CALLBACKS];
 	void *data[CALLBACKS];
+	struct sonde_probe *blamed; /* for the calls that have no probe */
 	struct sonde_probe *numbered[2][SONDE_MAX_SYSCALLS];
 };
 
@@ -41,10 +42,15 @@ static __always_inline void fire(struct sonde_probe *probe,
 static __always_inline struct sonde_probe *numbered(struct hook *hook,
 						    unsigned long nr)
 {
-	if (nr >= SONDE_MAX_SYSCALLS)
-		return NULL;
-	return hook->numbered[sonde_compat_syscall()]
-			     [array_index_nospec(nr, SONDE_MAX_SYSCALLS)];
+	struct sonde_probe *probe = NULL;
+
+	if (nr < SONDE_MAX_SYSCALLS)
+		probe = hook->numbered[sonde_compat_syscall()]
+				      [array_index_nospec(nr,
+							  SONDE_MAX_SYSCALLS)];
+	if (!probe)
+		sonde_pass(hook->blamed);
+	return probe;
 }
 
 static void enter_any(void *probe, struct pt_regs *regs, long nr)
@@ -102,6 +108,7 @@ static int list(struct sonde_group *group, void *data)
 		hook->data[ANY] = probe;
 	} else {
 		hook->numbered[compat][probe->desc.value] = probe;
+		hook->blamed = hook->blamed ?: probe;
 		hook->data[NUMBERED] = hook;
 	}
 	return 0;
@@ -153,9 +160,9 @@ static void detach(struct sonde_group *group)
 	{                                                                     \
 		.place_bytes = sizeof(struct sonde_place),                    \
 		.frame = SONDE_FRAME_ANCHOR, .max_args = SONDE_REGISTER_ARGS, \
-		.flags = SONDE_PROBE_COMPAT, .problem = problem,              \
-		.hook_bytes = hook_bytes, .attach = (attach_function),        \
-		.detach = detach,                                             \
+		.hook_cost = { .steps = 2 }, .flags = SONDE_PROBE_COMPAT,     \
+		.problem = problem, .hook_bytes = hook_bytes,                 \
+		.attach = (attach_function), .detach = detach,                \
 	}
 
 const struct sonde_probe_kind_ops sonde_syscall_ops =

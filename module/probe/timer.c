@@ -44,8 +44,7 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 		return READ_ONCE(probe->run->running) ? HRTIMER_RESTART :
 							HRTIMER_NORESTART;
 	}
-	hit.ctx->regs = get_irq_regs();
-	sonde_handle_rest(hit.ctx, probe);
+	sonde_handle_place(hit.ctx, probe, get_irq_regs());
 	if (jitter) {
 		sonde_random(hit.ctx, &random);
 		period += random % (2 * jitter + 1) - jitter;
@@ -102,6 +101,8 @@ const struct sonde_probe_kind_ops sonde_timer_ops = {
 	.place_bytes = sizeof(struct timer_place),
 	.frame = SONDE_FRAME_INTERRUPT,
 	.clocked = true,
+	.most = SONDE_MAX_TIMERS,
+	.hook_cost = { .steps = 20, .traps = 1 },
 	.problem = timer_problem,
 	.attach = attach_timers,
 	.detach = detach_timers,
@@ -174,6 +175,8 @@ const struct sonde_probe_kind_ops sonde_profile_ops = {
 	.place_bytes = sizeof(struct profile_place),
 	.frame = SONDE_FRAME_INTERRUPT,
 	.clocked = true,
+	.most = SONDE_MAX_TIMERS,
+	.hook_cost = { .steps = 20, .traps = 1 },
 	.problem = profile_problem,
 	.cost = profile_cost,
 	.attach = attach_profiles,

@@ -78,8 +78,9 @@ static bool wants(struct uprobe_consumer *consumer, SONDE_UPROBE_FILTER_ARGS)
 }
 
 /* What to tell the kernel of a bystander that a fork gave a breakpoint. */
-static int dismiss(const struct sonde_probe *probe)
+static int dismiss(struct sonde_probe *probe)
 {
+	sonde_pass(probe);
 	return is_wanted(probe, current->mm) ? 0 : UPROBE_HANDLER_REMOVE;
 }
 
@@ -101,7 +102,7 @@ static int reached(struct uprobe_consumer *consumer, struct pt_regs *regs)
 static struct sonde_caller *
 name_call(struct sonde_ctx *ctx, const struct user_place *at, unsigned long sp)
 {
-	ctx->caller.work = SONDE_WORK;
+	ctx->caller.work = SONDE_FIRST_WORK;
 	ctx->caller.room = SONDE_MAX_ARGS;
 	ctx->caller.key[0] = at->place.probe->index;
 	ctx->caller.key[1] = current->pid;
@@ -150,6 +151,7 @@ static int called(struct uprobe_consumer *consumer, struct pt_regs *regs)
 	if (current->utask->depth >= MAX_URETPROBE_DEPTH) {
 		if (READ_ONCE(probe->run->running))
 			sonde_skip_place(probe, SONDE_SKIP_RETURN, 1);
+		sonde_pass(probe);
 	} else if (probe->args) {
 		keep_arguments(at, regs);
 	}
@@ -227,14 +229,18 @@ static size_t hook_bytes(u32 places)
  * The kernel looks at the instruction only once a process maps it, and if it
  * then refuses, tells nobody.
  */
-static int check_instruction(const struct sonde_probe *probe)
+static int check_instruction(struct sonde_probe *probe)
 {
+	static const struct sonde_hook_cost stepping = { .steps = 20,
+							 .traps = 1 };
 	loff_t offset = probe->desc.value;
 	u8 code[8];
 	ssize_t size = kernel_read(probe->file, code, sizeof(code), &offset);
 
 	if (size <= 0)
 		return size ?: -EINVAL;
+	if (!sonde_uprobe_emulates(code, size))
+		probe->hook_ns += sonde_hook_ns(stepping);
 	return sonde_uprobe_refuses(code, size) ? -ENOTSUPP : 0;
 }
 
@@ -307,6 +313,7 @@ const struct sonde_probe_kind_ops sonde_user_ops = {
 	.max_args = SONDE_MAX_ARGS,
 	.flags = SONDE_PROBE_DESCENDANTS,
 	.takes = SONDE_TAKES_PROCESS,
+	.hook_cost = { .steps = 30, .traps = 1 },
 	.problem = entry_problem,
 	.cost = cost,
 	.attach = attach_entries,
@@ -319,6 +326,7 @@ const struct sonde_probe_kind_ops sonde_user_return_ops = {
 	.max_args = SONDE_MAX_ARGS,
 	.flags = SONDE_PROBE_DESCENDANTS,
 	.takes = SONDE_TAKES_PROCESS | SONDE_TAKES_EVENT,
+	.hook_cost = { .steps = 60, .traps = 2 },
 	.problem = return_problem,
 	.cost = cost,
 	.pool_bytes = pool_bytes,

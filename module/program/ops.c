@@ -56,6 +56,15 @@ static int check_parse(struct sonde_decoded *d)
 	return 0;
 }
 
+static int check_context(struct sonde_decoded *d)
+{
+	if (last(d)->index == SONDE_CONTEXT_PARENT)
+		d->program->uses |= SONDE_USES_KERNEL_MEMORY;
+	if (last(d)->index == SONDE_CONTEXT_ADDRESS)
+		d->program->uses |= SONDE_USES_HIT_ADDRESS;
+	return 0;
+}
+
 /* A jump back pays for all that lies between, which bounds every loop. */
 static void emit_branch(struct sonde_translator *t)
 {
@@ -404,12 +413,14 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 
 	[SONDE_OP_ARG] = INLINE(emit_arg, 2),
 	[SONDE_OP_COOKIE] = INLINE(emit_cookie, 3),
-	[SONDE_OP_TASK] = INLINE(emit_task, 2),
+	[SONDE_OP_TASK] = { .emit = emit_task, .work = 2,
+			    .uses = SONDE_USES_KERNEL_MEMORY },
 	[SONDE_OP_PID] = HELPER(sonde_pid, 50, .emit = emit_pid),
 	[SONDE_OP_TID] = HELPER(sonde_tid, 50, .emit = emit_pid),
 	[SONDE_OP_EXECNAME] = INLINE(emit_execname, 100),
 	[SONDE_OP_CONTEXT] = HELPER(sonde_context_item, 100,
-				    .choices = SONDE_CONTEXT_COMPAT + 1),
+				    .choices = SONDE_CONTEXT_COMPAT + 1,
+				    .check = check_context),
 	[SONDE_OP_REGISTER] = HELPER(sonde_register, 15,
 				     .choices = SONDE_REGISTERS,
 				     .uses = SONDE_USES_REGISTERS),
@@ -421,9 +432,11 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 	[SONDE_OP_IN_FAMILY] = HELPER(sonde_in_family, 100),
 	[SONDE_OP_IN_CGROUP] = HELPER(sonde_in_cgroup, 40),
 
-	[SONDE_OP_READ_KERNEL] = HELPER(sonde_read_kernel, 250),
-	[SONDE_OP_READ_USER] = HELPER(sonde_read_user, 200),
-	[SONDE_OP_READ_KERNEL_STR] = HELPER(sonde_read_kernel_str, 50),
+	[SONDE_OP_READ_KERNEL] = HELPER(sonde_read_kernel, 250,
+					.uses = SONDE_USES_KERNEL_MEMORY),
+	[SONDE_OP_READ_USER] = HELPER(sonde_read_user, 250),
+	[SONDE_OP_READ_KERNEL_STR] = HELPER(sonde_read_kernel_str, 50,
+					    .uses = SONDE_USES_KERNEL_MEMORY),
 	[SONDE_OP_READ_USER_STR] = HELPER(sonde_read_user_str, 50),
 
 	[SONDE_OP_KERNEL_STACK] = HELPER(sonde_kernel_stack, 300,
@@ -439,6 +452,7 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 	[SONDE_OP_USER_FRAME] = HELPER(sonde_user_frame, 80,
 				       .uses = SONDE_USES_USER_FRAMES),
 	[SONDE_OP_KERNEL_SYMBOL] = HELPER(sonde_kernel_symbol, 10000,
-					  .choices = SONDE_SYMBOL_MODULE + 1),
+					  .choices = SONDE_SYMBOL_MODULE + 1,
+					  .uses = SONDE_USES_KERNEL_MEMORY),
 };
 /* clang-format on */

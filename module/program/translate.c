@@ -161,7 +161,7 @@ static void put_prologue(struct sonde_translator *t,
 		return;
 	}
 	sonde_put(t, BPF_ST_MEM(BPF_DW, REG_CTX, CTX(caller.work),
-				SONDE_WORK - entry_work(t, survey)));
+				SONDE_FIRST_WORK - entry_work(t, survey)));
 	if (survey->charges || survey->calls) {
 		sonde_put(t, BPF_LDX_MEM(BPF_DW, BPF_REG_0, REG_CTX,
 					 CTX(max_actions)));

@@ -83,6 +83,8 @@ void sonde_finish(struct sonde_ctx *ctx, unsigned int end)
 	sonde_output_close(ctx);
 	ctx->time = 0;
 	ctx->token_at = ctx->token_end = 0;
+	if (unlikely(ctx->caller.since) && ctx != ctx->run->control)
+		sonde_meter_since(ctx, probe, ctx->caller.since);
 	sonde_caller_tidy(&ctx->caller);
 }
 
@@ -95,7 +97,7 @@ void sonde_run_alone(struct sonde_probe *probe)
 		(long)probe->run->limits.maxaction * SONDE_CONTROL_ACTIONS;
 	ctx->caller.refills = SONDE_REFILLS;
 	sonde_lock_all(&ctx->caller);
-	sonde_handle(ctx, probe);
+	sonde_run_handler(ctx, probe);
 }
 
 int sonde_fail(struct sonde_ctx *ctx, const u64 *text)

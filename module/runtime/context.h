@@ -20,6 +20,7 @@
 #include <asm/local.h>
 
 #include "arch/x86/anchor.h"
+#include "runtime/meter.h"
 #include "store/array.h"
 #include "store/ring.h"
 
@@ -64,6 +65,8 @@ enum sonde_frame {
  * @frame: enum sonde_frame
  * @state: enum sonde_probe_state
  * @error: why it was left out
+ * @hazard: enum sonde_hazard; with one, it is never attached
+ * @hook_ns: what its hook adds to a hit; 0 unless it is first on its place
  * @desc: as the program gave it
  * @address: of the probed code, if it is known
  * @glue: with @glue_bytes, a tracepoint's own code, to leave out of stacks; 0 if
@@ -72,6 +75,7 @@ enum sonde_frame {
  * @inode: the real one, under any overlay
  * @process: that @desc names, if any
  * @skipped: hits
+ * @time: that it has taken, in ns, as the meter estimates
  */
 struct sonde_probe {
 	struct sonde_run *run;
@@ -83,6 +87,8 @@ struct sonde_probe {
 	u8 state;
 	int error;
 	u32 glue_bytes;
+	u32 hazard;
+	u32 hook_ns;
 	struct sonde_probe_desc desc;
 	unsigned long address;
 	unsigned long glue;
@@ -90,6 +96,7 @@ struct sonde_probe {
 	struct inode *inode;
 	struct pid *process;
 	atomic64_t skipped;
+	atomic64_t time;
 };
 
 struct sonde_call {
@@ -107,6 +114,7 @@ struct sonde_call {
  * @actions: statements left
  * @max_actions: statements at the start
  * @outer: what sonde_busy is once this context is left
+ * @countdown: hits before the next one that is timed
  * @args: the probe's arguments, then its result
  * @anchor: see enum sonde_frame
  * @run: the session
@@ -125,6 +133,9 @@ struct sonde_call {
  * @token_at: how far it has got
  * @token_end: and its length
  * @random: the state of RANDOM
+ * @sampled: when the last hit was timed
+ * @metered: what has been charged already of the hit that is being timed
+ * @stride: where @countdown started
  * @counts: by enum sonde_count
  * @fault_text: FAIL's string
  * @frames: the handler's, then those of the functions that it calls
@@ -138,6 +149,7 @@ struct sonde_ctx {
 	long actions;
 	long max_actions;
 	u32 outer;
+	int countdown;
 	u64 args[SONDE_MAX_ARGS + 1];
 	struct sonde_anchor anchor;
 
@@ -159,6 +171,9 @@ struct sonde_ctx {
 	u32 token_at;
 	u32 token_end;
 	u64 random;
+	u64 sampled;
+	u64 metered;
+	u32 stride;
 	u64 counts[SONDE_COUNTS];
 	u64 fault_text[sizeof_field(struct sonde_error, text) / sizeof(u64)];
 	u64 frames[];
@@ -170,6 +185,7 @@ struct sonde_share {
 	struct sonde_ctx *ctx;
 	struct sonde_ctx *nested;
 	local_t *handled;
+	struct sonde_meter meter;
 };
 
 /* Sizes, and offsets in a share, that follow from the program. */
@@ -187,6 +203,8 @@ struct sonde_layout {
 #define SONDE_USES_REGISTERS BIT(1)
 #define SONDE_USES_KERNEL_STACK BIT(2)
 #define SONDE_USES_USER_FRAMES BIT(3)
+#define SONDE_USES_KERNEL_MEMORY BIT(4) /* or its addresses */
+#define SONDE_USES_HIT_ADDRESS BIT(5)
 
 /* A cache line each, so that a busy counter does not slow a flag's readers. */
 struct sonde_global {
@@ -201,6 +219,7 @@ struct sonde_error_slot {
 /**
  * struct sonde_run - a loaded program, and all that it works on
  * @running: probes may fire
+ * @unguarded: its time does not count towards an overload
  * @contexts: each CPU's first, or NULL if it has no share
  * @uses: SONDE_USES_*
  * @limits: as checked at the load
@@ -218,6 +237,7 @@ struct sonde_error_slot {
  * @news: queued when a reader should look, or the session has stopped
  * @report: the ring of the report lock's owner
  * @exit_value: of the EXIT that stopped the session
+ * @overload: why the guard stopped it
  * @skipped: hits, by cause
  * @skipped_limited: those that count against MAXSKIPPED
  * @errors: faults that nothing rescued
@@ -226,6 +246,7 @@ struct sonde_error_slot {
  */
 struct sonde_run {
 	bool running;
+	bool unguarded;
 	struct sonde_ctx *__percpu *contexts;
 	u32 uses;
 	struct sonde_limits limits;
@@ -246,6 +267,7 @@ struct sonde_run {
 	struct irq_work news ____cacheline_aligned;
 	struct sonde_ring report;
 	s64 exit_value;
+	struct sonde_overload overload;
 	atomic64_t skipped[SONDE_SKIP_CAUSES];
 	atomic64_t skipped_limited;
 	atomic64_t errors;
@@ -286,9 +308,8 @@ void sonde_run_alone(struct sonde_probe *probe);
 /* Carry on after a handler's code returned @end, and tidy up. */
 void sonde_finish(struct sonde_ctx *ctx, unsigned int end);
 
-/* Run a probe's handler, in a context that is filled in for the hit. */
-static __always_inline void sonde_handle(struct sonde_ctx *ctx,
-					 struct sonde_probe *probe)
+static __always_inline void sonde_run_handler(struct sonde_ctx *ctx,
+					      struct sonde_probe *probe)
 {
 	unsigned int end;
 
@@ -297,6 +318,16 @@ static __always_inline void sonde_handle(struct sonde_ctx *ctx,
 	end = probe->code.enter(ctx, probe->code.insns);
 	if (unlikely(end | ctx->caller.untidy))
 		sonde_finish(ctx, end);
+}
+
+/* Run a probe's handler, in a context that is filled in for the hit. */
+static __always_inline void sonde_handle(struct sonde_ctx *ctx,
+					 struct sonde_probe *probe)
+{
+	if (unlikely(--ctx->countdown < 0))
+		sonde_handle_timed(ctx, probe);
+	else
+		sonde_run_handler(ctx, probe);
 }
 
 #endif

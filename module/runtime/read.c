@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The only code that follows an address that a script has computed. */
-#include <linux/uaccess.h>
-
 #include "arch/x86/arch.h"
 #include "runtime/helpers.h"
 
@@ -10,27 +8,16 @@
 #define CHUNK_WORK 300
 #define FAULT_WORK 2000
 
-/*
- * @to is on the stack. For other memory, hardened user copies look the
- * destination up under a lock that the probed code may hold.
- */
 static int fetch(struct sonde_ctx *ctx, void *to, u64 address, size_t size,
 		 bool user)
 {
-	if (user) {
-		if (!copy_from_user_nofault(to, (void __user *)address, size))
-			return 0;
-	} else if (sonde_is_ordinary_memory(address) &&
-		   (offset_in_page(address) + size <= PAGE_SIZE ||
-		    sonde_is_ordinary_memory(address + size - 1)) &&
-		   !copy_from_kernel_nofault(to, (void *)address, size)) {
+	int fault = user ? SONDE_FAULT_USER_READ : SONDE_FAULT_KERNEL_READ;
+
+	if (user ? sonde_peek_user(to, address, size) :
+		   sonde_peek_kernel(to, address, size))
 		return 0;
-	}
 	return sonde_spend(&ctx->caller, FAULT_WORK) ?:
-						       sonde_fault(&ctx->caller,
-				   user ? SONDE_FAULT_USER_READ :
-									  SONDE_FAULT_KERNEL_READ,
-								   address);
+		       sonde_fault(&ctx->caller, fault, address);
 }
 
 static int read_int(struct sonde_ctx *ctx, u64 *result, u64 address, u64 size,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bitops.h>
+#include <linux/sched/clock.h>
 #include <linux/sched/signal.h>
 
 #include "store/lock.h"
@@ -9,9 +10,25 @@
 #define WANTED (1 << 29) /* keeps new sharers out, lest they starve an owner */
 
 #define LOCK_WORK 40
+#define LONG_WAIT 256
+
+static void start_clock(struct sonde_caller *caller)
+{
+	if (!caller->since)
+		caller->since = sched_clock();
+}
 
 int sonde_refill(struct sonde_caller *caller)
 {
+	if (!caller->granted) {
+		caller->granted = max(
+			SONDE_WORK - SONDE_FIRST_WORK - caller->withheld, 1L);
+		caller->work += caller->granted;
+		caller->untidy = true;
+		start_clock(caller);
+		if (caller->work >= 0)
+			return 0;
+	}
 	if (!caller->refills || fatal_signal_pending(current))
 		return SONDE_FAULT_WORK;
 	caller->refills--;
@@ -25,7 +42,8 @@ int sonde_wait(struct sonde_caller *caller)
 	if (caller->nested || caller->waited >= SONDE_PATIENCE)
 		return SONDE_END_BUSY;
 	caller->untidy = true;
-	caller->waited++;
+	if (++caller->waited == LONG_WAIT)
+		start_clock(caller);
 	cpu_relax();
 	return 0;
 }
@@ -139,6 +157,9 @@ void sonde_caller_tidy(struct sonde_caller *caller)
 	for (; caller->shared; caller->shared &= caller->shared - 1)
 		atomic_fetch_sub_release(1,
 					 &locks[__ffs64(caller->shared)].state);
+	caller->work -= caller->granted;
+	caller->granted = 0;
+	caller->since = 0;
 	caller->waited = 0;
 	caller->exiting = false;
 	caller->untidy = false;

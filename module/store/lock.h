@@ -24,7 +24,11 @@
  * Work is counted in units of about one machine instruction, never by a clock,
  * so that a script that passes on a quiet host also passes on a busy one.
  */
+#ifndef SONDE_WORK
 #define SONDE_WORK 50000000L
+#endif
+/* A handler starts with this much of it, and is timed if it asks for more. */
+#define SONDE_FIRST_WORK (SONDE_WORK / 2000)
 /* A handler that runs alone can be preempted, and gets this many budgets. */
 #define SONDE_REFILLS 400
 /* Turns of a spin loop, for all the waits of one hit. */
@@ -63,6 +67,9 @@ struct sonde_store {
  * @shared: session locks that it shares
  * @store: its session's
  * @fault_value: says more about the last fault
+ * @granted: the rest of the hit's budget, once it has asked for that
+ * @withheld: what the hit's earlier handlers spent of it
+ * @since: when it turned out to take long, by sched_clock(); or 0
  * @waited: turns that it has spun
  * @refills: budgets that it may still ask for
  * @nested: it interrupted a handler, which may hold any lock, so it cannot wait
@@ -79,6 +86,9 @@ struct sonde_caller {
 	u64 shared;
 	struct sonde_store *store;
 	u64 fault_value;
+	long granted;
+	long withheld;
+	u64 since;
 	u32 waited;
 	u32 refills;
 	bool nested;
@@ -87,6 +97,12 @@ struct sonde_caller {
 };
 
 int sonde_refill(struct sonde_caller *caller);
+
+/* By the handler that ended last. */
+static inline long sonde_work_spent(const struct sonde_caller *caller)
+{
+	return SONDE_FIRST_WORK - caller->work;
+}
 
 static inline int sonde_spend(struct sonde_caller *caller, long work)
 {

@@ -206,6 +206,7 @@ int live_load(struct live *live, const struct program *program)
 	const struct flags *flags = live->flags;
 	struct sonde_limits limits =
 		settings_for_module(&flags->settings, program);
+	bool unguarded = flags->settings.given[SETTING_STP_NO_OVERLOAD];
 	struct session *session = &live->session;
 	int error;
 
@@ -213,7 +214,8 @@ int live_load(struct live *live, const struct program *program)
 		    flags->target);
 	do {
 		limits.unwind_bytes = live->feeder.pool;
-		error = session_load(session, program, &limits);
+		error = session_load(session, program, &limits,
+				     unguarded ? SONDE_LOAD_NO_OVERLOAD : 0);
 	} while ((error == -EDQUOT || error == -ENOMEM) &&
 		 feeder_shrink(&live->feeder, &session->load.bill));
 	if (error)

@@ -22,6 +22,8 @@ static const char *const skip_causes[SONDE_SKIP_CAUSES] = {
 		"too many calls were waiting to return; raise .maxactive(N) or -D KRETACTIVE=N (but a thread can await only 64 returns of user functions)",
 	[SONDE_SKIP_KPROBE] =
 		"a kprobe fired inside another; probe fewer functions (-v names the probes)",
+	[SONDE_SKIP_WORK] =
+		"earlier handlers on the same probe point did all the work that one hit may do; give long reports timers of their own",
 };
 
 static const struct {
@@ -52,6 +54,14 @@ static uint32_t probe_count(const struct session *session)
 	return session->program->tables[SONDE_TABLE_PROBES].count;
 }
 
+static const char *why_left_out(const struct sonde_probe_status *probe)
+{
+	if (probe->hazard)
+		return sonde_hazard_text(probe->hazard);
+	return probe->error == ENOENT ? "it has no ftrace site" :
+					strerror((int)probe->error);
+}
+
 void report_left_out(struct diag *diag, struct session *session, bool verbose)
 {
 	const struct sonde_probe_status *probes = session_probes(session);
@@ -64,13 +74,11 @@ void report_left_out(struct diag *diag, struct session *session, bool verbose)
 		if (verbose)
 			fprintf(diag->out, "left out %s: %s\n",
 				session->program->probes[i].name,
-				probes[i].error == ENOENT ?
-					"it has no ftrace site" :
-					strerror((int)probes[i].error));
+				why_left_out(&probes[i]));
 	}
 	if (count)
 		fprintf(diag->out,
-			"WARNING: %u of %u probes were left out: they match a wildcard and cannot be attached%s\n",
+			"WARNING: %u of %u probes were left out: they match a wildcard, and are unsafe or cannot be attached%s\n",
 			count, probe_count(session),
 			verbose ? "" : " (-v lists them)");
 }
@@ -145,16 +153,40 @@ static unsigned long long report_skips(FILE *out,
 static void report_probes(FILE *out, struct session *session)
 {
 	const struct sonde_probe_status *probes = session_probes(session);
+	unsigned long long time = 0;
 
 	for (uint32_t i = 0; probes && i < probe_count(session); i++) {
 		const char *name = session->program->probes[i].name;
 
+		time += probes[i].time;
 		if (probes[i].skipped)
 			fprintf(out, "  %s: %llu handled, %llu skipped\n", name,
 				probes[i].handled, probes[i].skipped);
 		if (probes[i].state == SONDE_PROBE_GONE)
 			fprintf(out, "  %s: gone with its module\n", name);
 	}
+	fprintf(out, "Time in probes and their hooks: about %.1f ms.\n",
+		(double)time / 1e6);
+}
+
+static void report_overload(struct diag *diag, const struct session *session)
+{
+	const struct sonde_overload *over = &session->status.overload;
+	const struct program_probe *probe =
+		over->probe < probe_count(session) ?
+			&session->program->probes[over->probe] :
+			NULL;
+
+	diag_error(
+		diag, probe ? probe->at : NOWHERE,
+		"the overload guard ended the session: tracing took %u%% of CPU %u for a second, and this session %u%%, most of all for %s",
+		over->all_percent, over->cpu, over->percent,
+		probe ? probe->name : "following processes' mappings");
+	diag_hint(diag, "probe something rarer, or do less in the handler");
+	diag_hint(
+		diag,
+		"or accept the cost: raise the module's overload_percent (%u), or pass -DSTP_NO_OVERLOAD",
+		session->info.overload_percent);
 }
 
 void report_end(struct diag *diag, struct session *session, bool verbose)
@@ -182,6 +214,8 @@ void report_end(struct diag *diag, struct session *session, bool verbose)
 			session->load.limits.maxskipped);
 		diag_hint(diag, "-D MAXSKIPPED=N lets it go on");
 	}
+	if (status->stop_cause == SONDE_STOP_OVERLOAD)
+		report_overload(diag, session);
 	if (!verbose)
 		return;
 	report_probes(diag->out, session);

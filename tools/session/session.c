@@ -59,7 +59,7 @@ void session_close(struct session *session)
 }
 
 int session_load(struct session *session, const struct program *program,
-		 const struct sonde_limits *limits)
+		 const struct sonde_limits *limits, uint32_t flags)
 {
 	session->program = program;
 	session->array_costs =
@@ -68,6 +68,7 @@ int session_load(struct session *session, const struct program *program,
 	session->load = (struct sonde_load){
 		.limits = *limits,
 		.array_costs = (uintptr_t)session->array_costs,
+		.flags = flags,
 		.reason.table = ~0u,
 	};
 	memcpy(session->load.tables, program->tables, sizeof(program->tables));

@@ -29,7 +29,7 @@ int session_open(struct session *session, struct diag *diag, const char *home);
 void session_close(struct session *session);
 
 int session_load(struct session *session, const struct program *program,
-		 const struct sonde_limits *limits);
+		 const struct sonde_limits *limits, uint32_t flags);
 int session_start(struct session *session);
 int session_stop(struct session *session);
 int session_finish(struct session *session);

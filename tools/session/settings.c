@@ -38,6 +38,7 @@ static const struct {
 	ROW(MAXMAPPINGS, 1, SONDE_MAX_MAPPINGS, 0, NULL),
 	ROW(MAXFILES, 1, SONDE_MAX_FILES, 0, NULL),
 	ROW(UNWIND_KB, 0, SONDE_MAX_UNWIND_BYTES / KB, 0, NULL),
+	ROW(STP_NO_OVERLOAD, 1, 1, 0, NULL),
 #undef ROW
 };
 
@@ -61,7 +62,12 @@ static int unknown_setting(struct diag *diag, const char *text, size_t length)
 	}
 	diag_error(diag, (struct position){}, "-D %s: there is no such limit",
 		   near.wanted);
-	if (near.best)
+	if (!strncmp(text, "STP_OVERLOAD", strlen("STP_OVERLOAD")))
+		diag_hint(
+			diag,
+			"set the guard's share in " PARAMETER(
+				"overload_percent") ", or do without it with -DSTP_NO_OVERLOAD");
+	else if (near.best)
 		diag_hint(diag, "did you mean '%s'?", near.best);
 	else
 		diag_hint(diag, "the limits are%s", all.data);
@@ -84,6 +90,8 @@ int settings_define(struct settings *settings, struct diag *diag,
 		i++;
 	if (i == SETTINGS)
 		return unknown_setting(diag, definition, length);
+	if (i == SETTING_STP_NO_OVERLOAD && !definition[length])
+		text = "1";
 	value = strtoull(text, &end, 0);
 	if (*text < '0' || *text > '9' || *end || value < known[i].least ||
 	    value > known[i].most) {

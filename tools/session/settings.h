@@ -21,6 +21,7 @@ enum setting {
 	SETTING_MAXMAPPINGS,
 	SETTING_MAXFILES,
 	SETTING_UNWIND_KB, /* given as 0: follow frame pointers */
+	SETTING_STP_NO_OVERLOAD, /* takes no value */
 	SETTINGS
 };
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What lies at an address. */
+/* What code lies at an address. */
 #include <linux/mm.h>
-#include <linux/uaccess.h>
 #include <asm/nops.h>
 #include <asm/text-patching.h>
 #include <asm/vdso.h>
@@ -19,13 +18,12 @@ unsigned long sonde_ftrace_site(unsigned long function)
 	u8 code[sizeof(nop)];
 	u32 first;
 
-	if (!sonde_is_ordinary_memory(function) ||
-	    copy_from_kernel_nofault(&first, (void *)function, sizeof(first)))
+	if (!sonde_peek_kernel(&first, function, sizeof(first)))
 		return 0;
 	if (first == ENDBR64 || first == ENDBR_SEALED ||
 	    first == ENDBR_SEALED_UD)
 		function += sizeof(first);
-	if (copy_from_kernel_nofault(code, (void *)function, sizeof(code)))
+	if (!sonde_peek_kernel(code, function, sizeof(code)))
 		return 0;
 	/* A site is an int3 for the moment that someone else patches it. */
 	if (code[0] == CALL_INSN_OPCODE || code[0] == INT3_INSN_OPCODE)
@@ -47,21 +45,14 @@ bool sonde_uprobe_refuses(const u8 *code, size_t size)
 	return size && memchr(refused, *code, sizeof(refused) - 1);
 }
 
-bool sonde_is_ordinary_memory(unsigned long address)
+bool sonde_uprobe_emulates(const u8 *code, size_t size)
 {
-	unsigned int level;
-	pte_t *entry, pte;
+	u8 op = code[size > 1 && code[0] == 0x41];
 
-	/* lookup_address() would drop the upper bits of a non-canonical one. */
-	if (address < -(1ul << __VIRTUAL_MASK_SHIFT))
-		return false;
-	entry = lookup_address(address, &level);
-	if (!entry)
-		return false;
-	pte = READ_ONCE(*entry);
-	/* Write-back is entry 0 of the kernel's PAT, at every page size. */
-	return (pte_flags(pte) & (_PAGE_PRESENT | _PAGE_PCD | _PAGE_PWT)) ==
-	       _PAGE_PRESENT;
+	/* PUSH, short conditional jumps, NOP, CALL and JMP. */
+	return (op & 0xf8) == 0x50 || (op & 0xf0) == 0x70 || op == 0x90 ||
+	       op == CALL_INSN_OPCODE || op == JMP32_INSN_OPCODE ||
+	       op == JMP8_INSN_OPCODE;
 }
 
 unsigned long sonde_vdso(unsigned long *start)

@@ -31,11 +31,10 @@ static const struct {
 	REGISTER(r12), REGISTER(r13), REGISTER(r14), REGISTER(r15),
 };
 
-/* @value is on the stack, for the reason that runtime/read.c gives. */
 static bool peek(unsigned long address, size_t size, unsigned long *value)
 {
 	*value = 0;
-	return !copy_from_user_nofault(value, (void __user *)address, size);
+	return sonde_peek_user(value, address, size);
 }
 
 static size_t word_size(struct pt_regs *regs)

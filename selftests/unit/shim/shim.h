@@ -145,5 +145,6 @@ extern struct task_struct shim_task;
 
 u64 get_random_u64(void);
 u64 ktime_get_mono_fast_ns(void);
+#define sched_clock ktime_get_mono_fast_ns
 
 #endif

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Keeps the kernel's secrets from a session while confidentiality is locked. */
+#include <linux/security.h>
+
+#include "session.h"
+
+/* What a probe would show of the kernel, or NULL. */
+static const char *probe_reveals(const struct sonde_probe_desc *desc, u32 uses)
+{
+	switch (desc->kind) {
+	case SONDE_PROBE_FUNCTION:
+	case SONDE_PROBE_KPROBE:
+	case SONDE_PROBE_RETURN:
+	case SONDE_PROBE_TRACEPOINT:
+		return "probes in the kernel";
+	case SONDE_PROBE_TIMER:
+	case SONDE_PROBE_PROFILE:
+	case SONDE_PROBE_PERF:
+		if (uses & (SONDE_USES_REGISTERS | SONDE_USES_HIT_ADDRESS))
+			return "the registers of interrupted code";
+	}
+	return NULL;
+}
+
+const char *sonde_reveals(const struct sonde_program *program)
+{
+	const char *what = NULL;
+	u32 i;
+
+	for (i = 0; !what && i < sonde_entries(program, PROBES); i++)
+		what = probe_reveals(&program->probes[i], program->uses);
+	if (what)
+		return what;
+	if (program->uses & SONDE_USES_KERNEL_STACK)
+		return "kernel stacks";
+	if (program->uses & SONDE_USES_KERNEL_MEMORY)
+		return "the kernel's memory and addresses";
+	return NULL;
+}
+
+int sonde_check_lockdown(const char *reveals, struct sonde_reason *reason)
+{
+	/* A refusal is logged, so a program that reveals nothing does not ask. */
+	if (!reveals || !security_locked_down(LOCKDOWN_BPF_READ_KERNEL))
+		return 0;
+	return sonde_refuse(
+		reason, -EPERM, SONDE_NO_TABLE, 0,
+		"the kernel's lockdown (confidentiality) forbids %s; system calls and user programs can still be traced, or boot with lockdown=integrity",
+		reveals);
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hash.h>
+#include <linux/percpu.h>
+#include <linux/preempt.h>
+#include <linux/sched/clock.h>
+
+#include "runtime/context.h"
+
+#define WINDOW_NS NSEC_PER_SEC
+#define SAMPLE_NS NSEC_PER_MSEC
+#define MAX_STRIDE 1024
+#define JITTER_BITS 8
+/* A hypervisor may pause a timed hit, which must not pass for a busy second. */
+#define MAX_GUESS_NS (WINDOW_NS / 20)
+
+struct second {
+	u64 start;
+	u64 spent; /* by all sessions */
+	u64 most; /* by one */
+};
+
+/* An NMI can spoil these figures, and nothing else. */
+struct cpu_load {
+	struct second now;
+	struct second overloaded;
+	u64 overloaded_ns; /* its length, or 0 unless it was the last one */
+};
+
+static DEFINE_PER_CPU(struct cpu_load, cpu_loads);
+
+unsigned int sonde_overload_percent __read_mostly = SONDE_DEFAULT_OVERLOAD;
+
+static void end_second(struct cpu_load *load, u64 now)
+{
+	u32 percent = READ_ONCE(sonde_overload_percent);
+	u64 length = now - load->now.start;
+	bool over = percent < 100 && load->now.spent > length / 100 * percent;
+
+	load->overloaded = load->now;
+	load->overloaded_ns = over ? length : 0;
+	load->now = (struct second){ .start = now };
+}
+
+/* A newcomer takes over the least suspect's place, and its time. */
+static void suspect(struct sonde_meter *meter, u32 probe, u64 ns)
+{
+	struct sonde_suspect *at, *least = meter->suspects;
+
+	for (at = meter->suspects; at < meter->suspects + SONDE_SUSPECTS;
+	     at++) {
+		if (at->probe == probe) {
+			least = at;
+			break;
+		}
+		if (at->spent < least->spent)
+			least = at;
+	}
+	least->probe = probe;
+	least->spent += ns;
+}
+
+static u32 culprit(const struct sonde_meter *meter)
+{
+	const struct sonde_suspect *at, *most = meter->suspects;
+
+	for (at = meter->suspects; at < meter->suspects + SONDE_SUSPECTS; at++)
+		if (at->spent > most->spent)
+			most = at;
+	return most->probe;
+}
+
+static u32 percent_of(u64 part, u64 whole)
+{
+	return min_t(u64, DIV_ROUND_UP(part * 100, whole), 100);
+}
+
+/* A session that cost most finds that out by itself, so none needs a list. */
+static void judge(struct sonde_run *run, const struct sonde_meter *meter,
+		  const struct cpu_load *load)
+{
+	u64 length = READ_ONCE(load->overloaded_ns);
+
+	if (!length || meter->window != load->overloaded.start ||
+	    meter->spent < load->overloaded.most)
+		return;
+	run->overload = (struct sonde_overload){
+		.probe = culprit(meter),
+		.cpu = raw_smp_processor_id(),
+		.percent = percent_of(meter->spent, length),
+		.all_percent = percent_of(load->overloaded.spent, length),
+	};
+	sonde_stop(run, SONDE_STOP_OVERLOAD);
+}
+
+static void charge(struct sonde_ctx *ctx, struct sonde_probe *probe, u64 ns,
+		   u64 now)
+{
+	struct sonde_share *share = ctx->caller.share;
+	struct cpu_load *load = raw_cpu_ptr(&cpu_loads);
+	struct sonde_meter *meter = &share->meter;
+
+	if (probe)
+		atomic64_add(ns, &probe->time);
+	if (ctx->run->unguarded || !READ_ONCE(ctx->run->running))
+		return;
+	if (now - load->now.start >= WINDOW_NS)
+		end_second(load, now);
+	if (meter->window != load->now.start) {
+		judge(ctx->run, meter, load);
+		*meter = (struct sonde_meter){ .window = load->now.start };
+	}
+	suspect(meter, probe ? probe->index : SONDE_NO_PROBE, ns);
+	meter->spent += ns;
+	load->now.spent += ns;
+	load->now.most = max(load->now.most, meter->spent);
+}
+
+/* The stride is uneven, or it could keep step with probes that take turns. */
+static void sample(struct sonde_ctx *ctx, struct sonde_probe *probe, u64 ns,
+		   u64 now)
+{
+	u64 others = ctx->stride, interval = now - ctx->sampled;
+	u64 stride = (others + 1) * SAMPLE_NS / max_t(u64, interval, 1);
+
+	stride = min3(stride, 2 * others + 2, (u64)MAX_STRIDE);
+	ctx->stride = stride / 2 +
+		      (stride * hash_64(now, JITTER_BITS) >> JITTER_BITS);
+	ctx->sampled = now;
+	WRITE_ONCE(ctx->countdown, ctx->stride);
+	charge(ctx, probe, ns + min_t(u64, others * ns, MAX_GUESS_NS), now);
+}
+
+void sonde_meter_hook(struct sonde_ctx *ctx, struct sonde_probe *probe)
+{
+	sample(ctx, probe, probe->hook_ns, sched_clock());
+}
+
+void sonde_meter_since(struct sonde_ctx *ctx, struct sonde_probe *probe,
+		       u64 start)
+{
+	u64 now = sched_clock(), ns = max_t(s64, now - start, 0);
+
+	ctx->metered += ns;
+	charge(ctx, probe, ns, now);
+}
+
+void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe)
+{
+	u64 start, now, hook = probe->hook_ns;
+
+	/* A kprobe that the kernel could not turn into a jump: in, and a step. */
+	if (hook && probe->frame == SONDE_FRAME_INSN && in_nmi())
+		hook += 2 * sonde_pace.trap_ns;
+	ctx->metered = sonde_pace.clock_ns;
+	start = sched_clock();
+	sonde_run_handler(ctx, probe);
+	now = sched_clock();
+	sample(ctx, probe, hook + max_t(s64, now - start - ctx->metered, 0),
+	       now);
+}

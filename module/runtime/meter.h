@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What tracing costs each CPU, and the guard that ends a session over it.
+ *
+ * Reading the clock twice would cost as much as a small handler. So a context
+ * counts hits down, times about one in each millisecond, and lets that one stand
+ * for the rest. A sample would miss the rare handler that runs for long, but
+ * such a one has to ask for the rest of its budget, and is timed from then on.
+ * No clock can see the kernel's hook. Its cost comes from a model, whose two
+ * units are measured when the module is loaded.
+ *
+ * The verdict is reached in the hit itself. A timer would wake idle CPUs, and a
+ * worker would never run on one that tracing has taken over.
+ */
+#ifndef SONDE_METER_H
+#define SONDE_METER_H
+
+#include "uapi/sonde.h"
+
+struct sonde_ctx;
+struct sonde_probe;
+struct sonde_run;
+
+#define SONDE_SUSPECTS 4
+
+/**
+ * struct sonde_meter - what one session has cost one CPU lately
+ * @window: the start of the CPU's second that this is about
+ * @spent: in ns
+ * @suspects: any probe that took more than its even part of @spent is among them
+ */
+struct sonde_meter {
+	u64 window;
+	u64 spent;
+	struct sonde_suspect {
+		u64 spent;
+		u32 probe;
+	} suspects[SONDE_SUSPECTS];
+};
+
+/* The part of a CPU that all sessions together may take. 100 is no limit. */
+extern unsigned int sonde_overload_percent;
+
+/* What the hardware and the kernel add to a hit. */
+struct sonde_hook_cost {
+	u8 steps; /* an indirect call and some 40 instructions each */
+	u8 traps;
+};
+
+/* pace.c. Process context, but for the conversion. */
+struct sonde_pace {
+	u32 clock_ns;
+	u32 step_ps;
+	u32 trap_ns;
+};
+
+extern struct sonde_pace sonde_pace;
+void sonde_measure_pace(void);
+
+static inline u32 sonde_hook_ns(struct sonde_hook_cost cost)
+{
+	return cost.steps * sonde_pace.step_ps / 1000 +
+	       cost.traps * sonde_pace.trap_ns;
+}
+
+/* meter.c. These need interrupts off. */
+
+/* Run a handler whose turn it is to be timed. */
+void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe);
+/* It was the turn of a hook that fired for no handler. */
+void sonde_meter_hook(struct sonde_ctx *ctx, struct sonde_probe *probe);
+/* Charge all the time from @start on, to @probe unless that is NULL. */
+void sonde_meter_since(struct sonde_ctx *ctx, struct sonde_probe *probe,
+		       u64 start);
+
+#endif

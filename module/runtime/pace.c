@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * How long this machine takes for what hooks are made of. Mitigations and
+ * hypervisors move each figure by a factor of ten, and not in step.
+ */
+#include <linux/kprobes.h>
+#include <linux/sched/clock.h>
+
+#include "runtime/meter.h"
+
+#define TRIES 8
+#define CALLS 64
+#define STEP_WORDS 12
+/* For a kernel whose kprobes are switched off. */
+#define STEPS_PER_TRAP 20
+
+struct sonde_pace sonde_pace __read_mostly;
+
+static unsigned long scratch[STEP_WORDS + 1];
+static bool trapped;
+
+static void read_clock(void)
+{
+	scratch[0] = sched_clock();
+}
+
+static void step(void)
+{
+	int i;
+
+#pragma GCC unroll 12
+	for (i = 0; i < STEP_WORDS; i++)
+		WRITE_ONCE(scratch[i], READ_ONCE(scratch[i + 1]) + 1);
+}
+
+/* In picoseconds. The best try is the one that nothing disturbed. */
+static u64 __init time_of(void (*function)(void))
+{
+	u64 best = U64_MAX, start;
+	int try, i;
+
+	OPTIMIZER_HIDE_VAR(function);
+	for (try = 0; try < TRIES; try++) {
+		preempt_disable();
+		start = sched_clock();
+		for (i = 0; i < CALLS; i++)
+			function();
+		best = min(best, sched_clock() - start);
+		preempt_enable();
+	}
+	return best * 1000 / CALLS;
+}
+
+/* With this, the kprobe stays a breakpoint, and a second one ends its step. */
+static void stepped(struct kprobe *kprobe, struct pt_regs *regs,
+		    unsigned long flags)
+{
+	trapped = true;
+}
+
+void __init sonde_measure_pace(void)
+{
+	struct kprobe kprobe = { .addr = (void *)step,
+				 .post_handler = stepped };
+	u64 step_ps = time_of(step), trap_ps = 0;
+
+	if (!register_kprobe(&kprobe)) {
+		trap_ps = time_of(step) / 2;
+		unregister_kprobe(&kprobe);
+	}
+	sonde_pace.clock_ns = time_of(read_clock) / 1000;
+	sonde_pace.step_ps = step_ps;
+	sonde_pace.trap_ns =
+		(trapped ? trap_ps : STEPS_PER_TRAP * step_ps) / 1000;
+}
