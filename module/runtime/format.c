@@ -97,7 +97,10 @@ int sonde_format_int(struct sonde_ctx *ctx, u64 *dst, u64 value, u64 spec)
 		sonde_text_add_int(&text, value, spec);
 		break;
 	default:
-		return sonde_fault(&ctx->caller, SONDE_FAULT_RANGE, spec);
+		/* Finding the string's end was work too. */
+		return sonde_text_close(ctx, &text) ?:
+			       sonde_fault(&ctx->caller, SONDE_FAULT_RANGE,
+					   spec);
 	}
 	return sonde_text_close(ctx, &text);
 }

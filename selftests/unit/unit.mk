@@ -7,7 +7,10 @@ UNIT_SRCS := $(wildcard selftests/unit/tool_*.c selftests/unit/module_*.c)
 UNIT_PROGS := $(UNIT_SRCS:selftests/unit/%.c=$(UNIT)/%)
 UNIT_TOOL_SRCS := $(filter-out tools/cli/main.c,$(TOOL_SRCS))
 UNIT_MODULE_SRCS := $(filter-out module/program/native.c, \
-	$(wildcard module/store/*.c module/program/*.c selftests/unit/shim/*.c))
+	$(wildcard module/store/*.c module/program/*.c selftests/unit/*/*.c)) \
+	$(patsubst %,module/runtime/%.c,call format frames output run strings)
+# The stepper keeps its own account of the work that a hit is granted.
+STEPPER_LIBS := -Wl,--wrap=sonde_refill
 
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
@@ -25,6 +28,9 @@ $(UNIT)/module/%.o: %.c | $(KSELFTEST)
 	$(call say,CC)
 	$(Q)$(CC) $(SHIM_FLAGS) $(HARNESS_FLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
+# Counts the module's basic blocks, in shim_effort.
+$(UNIT)/module/module/%.o: SHIM_FLAGS += -fsanitize-coverage=trace-pc
+
 $(UNIT)/tool.a: $(UNIT_TOOL_SRCS:%.c=$(UNIT)/tool/%.o)
 $(UNIT)/module.a: $(UNIT_MODULE_SRCS:%.c=$(UNIT)/module/%.o)
 $(UNIT)/tool.a $(UNIT)/module.a:
@@ -37,6 +43,9 @@ $(UNIT)/tool_%: $(UNIT)/tool/selftests/unit/tool_%.o $(UNIT)/tool.a
 
 $(UNIT)/module_%: $(UNIT)/module/selftests/unit/module_%.o $(UNIT)/module.a
 	$(call say,LD)
-	$(Q)$(CC) $(SANITIZE) -pthread -o $@ $^
+	$(Q)$(CC) $(SANITIZE) -pthread -o $@ $^ $(STEPPER_LIBS)
+
+$(UNIT)/tool_expressions: $(UNIT)/module.a
+$(UNIT)/tool_expressions: private TOOL_LIBS += $(STEPPER_LIBS)
 
 -include $(shell find $(UNIT) -name '*.d' 2>/dev/null)

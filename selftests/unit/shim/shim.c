@@ -2,7 +2,29 @@
 #include "shim.h"
 #include "runtime/memory.h"
 
-struct task_struct shim_task = { 42, 41, "shim" };
+/* In the middle of a rename, so its name lacks the NUL. */
+struct task_struct shim_task = { 42, 41, "sixteen-letters!" };
+long shim_budget = SHIM_FULL_BUDGET;
+__thread u64 shim_effort;
+long shim_blocks;
+u64 shim_bytes;
+
+/* What -fsanitize-coverage calls. */
+#define COUNTER(name, ...)                                              \
+	__attribute__((no_sanitize(                                     \
+		"address",                                              \
+		"undefined"))) void __sanitizer_cov_##name(__VA_ARGS__) \
+	{                                                               \
+		shim_effort++;                                          \
+	}
+#ifndef SHIM_FUZZING
+COUNTER(trace_pc, void)
+#endif
+COUNTER(load1, const void *address)
+COUNTER(load2, const void *address)
+COUNTER(load4, const void *address)
+COUNTER(load8, const void *address)
+COUNTER(load16, const void *address)
 
 /* Seeded by srandom(), so that a failure can be repeated. */
 u64 get_random_u64(void)
@@ -25,10 +47,13 @@ void *sonde_alloc(size_t bytes)
 
 	if (posix_memalign(&memory, 64, bytes))
 		return NULL;
+	shim_blocks++;
+	shim_bytes += bytes;
 	return memset(memory, 0, bytes);
 }
 
 void sonde_free(const void *memory)
 {
+	shim_blocks -= !!memory;
 	free((void *)memory);
 }

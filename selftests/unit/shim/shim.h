@@ -38,6 +38,7 @@ typedef __s64 s64;
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
 #define sizeof_field(type, member) sizeof(((type *)0)->member)
 #define round_up(x, to) ((((x)-1) | ((__typeof__(x))(to)-1)) + 1)
+#define DIV_ROUND_UP(x, by) (((x) + (by)-1) / (by))
 #define min(a, b)                     \
 	({                            \
 		__auto_type a_ = (a); \
@@ -125,6 +126,7 @@ typedef struct {
 struct task_struct {
 	int pid, tgid;
 	char comm[TASK_COMM_LEN];
+	int lives; /* looks for a fatal signal that will find none */
 };
 
 struct hlist_node {
@@ -137,11 +139,22 @@ struct irq_work {
 
 extern struct task_struct shim_task;
 #define current (&shim_task)
-#define fatal_signal_pending(task) false
+#define fatal_signal_pending(task) ((task)->lives-- <= 0)
 #define irq_work_queue(work) __sync_fetch_and_add(&(work)->queued, 1)
 #define cond_resched() ((void)0)
 /* A thread, unlike a handler, can be preempted while it holds a lock. */
 #define cpu_relax() sched_yield()
+
+/* A test may make the budget small, so that endless loops end soon. */
+#define SHIM_FULL_BUDGET 50000000L
+extern long shim_budget;
+#define SONDE_WORK shim_budget
+
+/* The module's basic blocks so far, or in a fuzzer its loads. */
+extern __thread u64 shim_effort;
+/* Of sonde_alloc(): blocks in use, and bytes ever taken. */
+extern long shim_blocks;
+extern u64 shim_bytes;
 
 u64 get_random_u64(void);
 u64 ktime_get_mono_fast_ns(void);

@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+
+FUZZERS += verifier
+
+$(FUZZ)/verifier: $(FUZZ)/tool/selftests/fuzz/verifier.o $(FUZZ)/module.a
+$(FUZZ)/verifier: private TOOL_LIBS := $(STEPPER_LIBS)
+
+# Only the module's own code guides the search, and counts as effort.
+$(FUZZ)/module/selftests/unit/%.o: FUZZ_FLAGS := $(SANITIZE) -DSHIM_FUZZING
+$(FUZZ)/module/module/%.o: FUZZ_FLAGS += -fsanitize-coverage=trace-loads

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whatever the verifier accepts runs within its frame and its budget. */
+#include "selftests/fuzz/verifier.h"
+
+#include "kselftest_harness.h"
+
+#define PROGRAMS 3000
+
+FIXTURE(program)
+{
+	struct build b;
+};
+
+FIXTURE_SETUP(program)
+{
+	build_init(&self->b);
+}
+
+FIXTURE_TEARDOWN(program)
+{
+}
+
+TEST_F_TIMEOUT(program, of_any_seed_keeps_its_bounds, 240)
+{
+	const struct stepper_figures *figures = &stepper_figures;
+
+	for (uint64_t seed = 0; seed < PROGRAMS; seed++)
+		run_trial(&(struct dice){ .seed = 2 * seed },
+			  &(struct dice){ .seed = 2 * seed + 1 });
+	stepper_print_figures();
+	EXPECT_LT(PROGRAMS / 2, figures->accepted);
+	EXPECT_LT(PROGRAMS / 10, figures->loads - figures->accepted);
+	EXPECT_LT(PROGRAMS / 10, figures->out_of_work);
+	for (unsigned int op = 0; op < SONDE_OP_END; op++) {
+		EXPECT_EQ(!!stepper_opcode_name(op), op && figures->runs[op])
+		TH_LOG("%s never ran", stepper_opcode_name(op));
+	}
+}
+
+static __u32 fault_of(struct __test_metadata *_metadata, struct build *b)
+{
+	struct session *session;
+	struct hit hit = {};
+
+	ASSERT_EQ(0, stepper_load(&session, &b->load, 1000000))
+	TH_LOG("%s", b->load.reason.text);
+	stepper_hit(session, &hit);
+	stepper_unload(session);
+	return hit.error.fault;
+}
+
+TEST_F(program, pays_for_a_long_string_that_a_bad_format_leaves_alone)
+{
+	struct build *b = &self->b;
+	__u32 zero = number(b, 0), string;
+
+	probe(b, SONDE_PROBE_BEGIN, 0);
+	string = slot(b, STRING_TYPE(SONDE_MAX_STRING));
+	OP(b, FORMAT_INT, string, zero,
+	   number(b, SONDE_FORMAT('d', 0, 0xffff, 0)));
+	OP(b, FORMAT_INT, string, zero, zero)->rescue = 2;
+	OP(b, JUMP, 1);
+	EXPECT_EQ(SONDE_FAULT_WORK, fault_of(_metadata, b));
+}
+
+TEST_HARNESS_MAIN

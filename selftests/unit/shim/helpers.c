@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Doubles for the helpers that need a kernel. They keep the rules of
+ * runtime/helpers.h, fault where the real ones can, and fill what they are given.
+ */
+#include "runtime/helpers.h"
+
+#define FRAME_WORK 100
+
+#define GIVES(name, value)                           \
+	int name(struct sonde_ctx *ctx, u64 *result) \
+	{                                            \
+		*result = (value);                   \
+		return 0;                            \
+	}
+#define ANSWERS(name, value)                                    \
+	int name(struct sonde_ctx *ctx, u64 *result, u64 which) \
+	{                                                       \
+		*result = (value);                              \
+		return 0;                                       \
+	}
+
+GIVES(sonde_pid, current->tgid)
+GIVES(sonde_tid, current->pid)
+GIVES(sonde_random, get_random_u64())
+ANSWERS(sonde_context_item, which)
+ANSWERS(sonde_clock, which << 40)
+ANSWERS(sonde_in_family, which == current->tgid)
+ANSWERS(sonde_in_cgroup, which == 1)
+
+/* Nothing is timed here. */
+void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe)
+{
+	ctx->countdown = 1;
+	sonde_run_handler(ctx, probe);
+}
+
+void sonde_meter_since(struct sonde_ctx *ctx, struct sonde_probe *probe,
+		       u64 start)
+{
+}
+
+int sonde_register(struct sonde_ctx *ctx, u64 *result, u64 word)
+{
+	static const u64 registers[SONDE_REGISTERS] = { 1, 2, 3 };
+
+	if (ctx == ctx->run->control)
+		return sonde_fault(&ctx->caller, SONDE_FAULT_NO_REGISTERS, 0);
+	*result = registers[word];
+	return 0;
+}
+
+int sonde_user_register(struct sonde_ctx *ctx, u64 *result, u64 word)
+{
+	return sonde_register(ctx, result, word);
+}
+
+int sonde_execname(struct sonde_ctx *ctx, u64 *dst)
+{
+	struct sonde_text text = sonde_text_new(ctx, dst);
+
+	sonde_text_add(&text, current->comm, TASK_COMM_LEN - 1);
+	return sonde_text_close(ctx, &text);
+}
+
+/* Odd addresses fault. The rest hold a digit, over and over. */
+static int fetch(struct sonde_ctx *ctx, void *to, u64 address, size_t size)
+{
+	if (address & 1)
+		return sonde_fault(&ctx->caller, SONDE_FAULT_KERNEL_READ,
+				   address);
+	memset(to, '0' + address % 10, size);
+	return 0;
+}
+
+int sonde_read_kernel(struct sonde_ctx *ctx, u64 *result, u64 address, u64 size)
+{
+	*result = 0;
+	return fetch(ctx, result, address, size);
+}
+
+int sonde_read_user(struct sonde_ctx *ctx, u64 *result, u64 address, u64 size)
+{
+	return sonde_read_kernel(ctx, result, address, size);
+}
+
+int sonde_read_kernel_str(struct sonde_ctx *ctx, u64 *dst, u64 address,
+			  u64 most)
+{
+	struct sonde_text text = sonde_text_new(ctx, dst);
+	u32 len = min_t(u64, text.limit, most);
+	int err = fetch(ctx, dst, address, len);
+
+	text.len = err ? 0 : len;
+	return sonde_text_close(ctx, &text) ?: err;
+}
+
+int sonde_read_user_str(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 most)
+{
+	return sonde_read_kernel_str(ctx, dst, address, most);
+}
+
+static int take_stack(struct sonde_ctx *ctx, struct sonde_stack *stack,
+		      u16 flags)
+{
+	u64 frames = ctx->args[1] % (2 * SONDE_MAX_FRAMES);
+
+	*stack = (struct sonde_stack){ .flags = flags };
+	while (frames && sonde_stack_push(ctx, stack, -frames))
+		frames--;
+	return sonde_spend(&ctx->caller, FRAME_WORK * stack->depth);
+}
+
+int sonde_kernel_stack(struct sonde_ctx *ctx, struct sonde_stack *stack)
+{
+	return take_stack(ctx, stack, 0);
+}
+
+int sonde_user_stack(struct sonde_ctx *ctx, struct sonde_stack *stack)
+{
+	return take_stack(ctx, stack, SONDE_STACK_USER);
+}
+
+bool sonde_stack_push_user(struct sonde_ctx *ctx, struct sonde_stack *stack,
+			   u64 frame)
+{
+	return sonde_stack_push(ctx, stack, frame);
+}
+
+u64 sonde_frame_of(struct sonde_ctx *ctx, struct sonde_region *last,
+		   u64 address)
+{
+	return address;
+}
+
+u64 sonde_address_of(struct sonde_ctx *ctx, u64 frame)
+{
+	return frame;
+}
+
+int sonde_kernel_symbol(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 style)
+{
+	struct sonde_text text = sonde_text_open(ctx, dst);
+
+	sonde_text_add_int(&text, address, SONDE_HEX);
+	return sonde_text_close(ctx, &text);
+}
