@@ -1,0 +1,412 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The array engine against a plain model, a list of rows from the oldest to the
+ * newest. Each seed gives an array of another shape, and what is done to it.
+ */
+#include "module_array.h"
+#include "selftests/fuzz/programs.h"
+
+#include "kselftest_harness.h"
+
+#define SEEDS 300
+#define STEPS 600
+#define WORDS 10 /* in the longest key or value */
+#define MOST_ROWS 130
+#define MOST_BUCKETS SONDE_LOG_BUCKETS
+
+typedef u64 datum[WORDS];
+
+struct row {
+	datum keys[SONDE_MAX_KEYS];
+	datum value;
+	s64 count, sum, min, max;
+	unsigned __int128 squares;
+	u64 buckets[MOST_BUCKETS];
+};
+
+/* @probe has the key that the next step is about. */
+struct model {
+	struct __test_metadata *metadata;
+	struct sonde_array_desc desc;
+	struct rig *rig;
+	struct dice dice;
+	uint64_t seed;
+	bool small; /* samples, so that their variance does not overflow */
+	u64 dropped;
+	u32 count;
+	struct row probe;
+	struct row rows[MOST_ROWS];
+};
+
+#define AGREE(m, want, got)                                      \
+	do {                                                     \
+		struct __test_metadata *_metadata = m->metadata; \
+		ASSERT_EQ((s64)(want), (s64)(got))               \
+		TH_LOG("with seed %lu", m->seed);                \
+	} while (0)
+
+/* Strings and stacks share their beginnings, and differ in length and end. */
+static void make_datum(struct dice *d, struct sonde_type type, u64 *out)
+{
+	struct sonde_stack *stack = (struct sonde_stack *)out;
+	u32 len;
+
+	memset(out, 0, sizeof(datum));
+	if (type.kind == SONDE_STRING) {
+		len = roll(d, type.size);
+		memset(out, 'a', len);
+		if (len)
+			((u8 *)out)[len - 1] = ONE_OF(d, 'a', 'b', 0xe9);
+	} else if (type.kind == SONDE_STACK) {
+		stack->depth = roll(d, type.size + 1);
+		for (u32 i = 0; i < stack->depth; i++)
+			stack->frames[i] = ONE_OF(d, 1, 1, 2, -1);
+	} else {
+		*out = edgy_number(d);
+	}
+}
+
+/* Keys come from a few seeds, half as many again as there are rows. */
+static void choose_key(struct model *m)
+{
+	struct dice d = { .seed = roll(&m->dice, m->desc.rows * 3 / 2 + 1) };
+
+	for (u32 i = 0; i < m->desc.columns; i++)
+		make_datum(&d, m->desc.keys[i], m->probe.keys[i]);
+}
+
+static struct sonde_caller *with_key(struct model *m, int cpu)
+{
+	struct sonde_caller *caller = rig_caller(m->rig, cpu);
+
+	for (u32 i = 0; i < m->desc.columns; i++) {
+		const struct sonde_column *column = &m->rig->array.columns[i];
+		u64 *to = &caller->key[column->argument];
+
+		if (column->by_value)
+			memcpy(to, m->probe.keys[i],
+			       sonde_type_words(column->type) * sizeof(u64));
+		else
+			*to = (uintptr_t)m->probe.keys[i];
+	}
+	return caller;
+}
+
+static struct row *find(struct model *m)
+{
+	for (u32 i = 0; i < m->count; i++)
+		if (!memcmp(m->rows[i].keys, m->probe.keys,
+			    m->desc.columns * sizeof(datum)))
+			return &m->rows[i];
+	return NULL;
+}
+
+static void erase(struct model *m, struct row *row)
+{
+	memmove(row, row + 1, (m->rows + --m->count - row) * sizeof(*row));
+}
+
+/* The row that an update goes to, if the engine's result @err is right. */
+static struct row *updated(struct model *m, int err)
+{
+	struct row *row = find(m);
+	bool full = !row && m->count == m->desc.rows;
+
+	if (full && !(m->desc.flags & SONDE_ARRAY_WRAP)) {
+		bool drops = m->desc.flags & SONDE_ARRAY_DROP;
+
+		m->dropped += drops;
+		AGREE(m, drops ? 0 : SONDE_FAULT_ARRAY_FULL, err);
+		return NULL;
+	}
+	AGREE(m, 0, err);
+	if (full)
+		erase(m, m->rows);
+	return row ?: memcpy(&m->rows[m->count++], &m->probe, sizeof(*row));
+}
+
+static u32 bucket_of(const struct sonde_array_desc *desc, __int128 sample)
+{
+	u32 bucket = SONDE_LOG_BUCKETS / 2;
+
+	if (desc->stats & SONDE_STAT_LINEAR)
+		return sample < desc->low ?
+			       0 :
+			       min((sample - desc->low) / desc->step + 1,
+				   desc->buckets - 1);
+	for (; sample; sample /= 2)
+		bucket += sample < 0 ? -1 : 1;
+	return bucket;
+}
+
+static void add(struct model *m, int cpu)
+{
+	struct sonde_array *array = &m->rig->array;
+	s64 sample = m->small ? roll(&m->dice, 2000) - 1000L :
+				edgy_number(&m->dice);
+	struct row *row = updated(m, sonde_array_adder(array)(with_key(m, cpu),
+							      array, sample));
+
+	if (!row)
+		return;
+	row->value[0] += sample;
+	row->min = row->count && row->min < sample ? row->min : sample;
+	row->max = row->count && row->max > sample ? row->max : sample;
+	row->count++;
+	row->sum = row->value[0];
+	row->squares += (__int128)sample * sample;
+	row->buckets[bucket_of(&m->desc, sample)]++;
+}
+
+static void set(struct model *m)
+{
+	bool integer = m->desc.value.kind == SONDE_INT;
+	struct row *row;
+	datum value;
+
+	make_datum(&m->dice, m->desc.value, value);
+	row = updated(m, sonde_array_set(with_key(m, 0), &m->rig->array,
+					 integer ? *value : (uintptr_t)value));
+	if (row)
+		memcpy(row->value, value, sizeof(value));
+}
+
+static s64 field_of(const struct row *row, u32 field)
+{
+	__int128 n = row->count, sum = row->sum;
+	const s64 fields[] = {
+		n,
+		sum,
+		row->min,
+		row->max,
+		n ? sum / n : 0,
+		n > 1 ? (n * row->squares - sum * sum) / (n * (n - 1)) : 0,
+	};
+
+	return fields[field];
+}
+
+static u32 choose_field(struct model *m)
+{
+	u32 field = roll(&m->dice, SONDE_FIELD_VARIANCE + m->small);
+
+	return sonde_stat_has(m->desc.stats, field) ? field : SONDE_FIELD_COUNT;
+}
+
+static void get_statistic(struct model *m, const struct row *row)
+{
+	struct sonde_array *array = &m->rig->array;
+	u32 field = choose_field(m);
+	u64 got;
+
+	AGREE(m, row->count || field <= SONDE_FIELD_SUM ? 0 : SONDE_FAULT_EMPTY,
+	      sonde_array_field(with_key(m, 0), array, &got, field));
+	AGREE(m, field_of(row, field), got);
+	for (u32 i = 0; i < m->desc.buckets; i++) {
+		if (!row->buckets[i] && !one_in(&m->dice, 16))
+			continue;
+		AGREE(m, 0, sonde_array_bucket(with_key(m, 0), array, &got, i));
+		AGREE(m, row->buckets[i], got);
+	}
+}
+
+static void get(struct model *m)
+{
+	struct sonde_caller *caller = with_key(m, 0);
+	const struct row *row = find(m);
+	datum got = {};
+
+	AGREE(m, 0, sonde_array_has(caller, &m->rig->array, got));
+	AGREE(m, !!row, *got);
+	row = row ?: &m->probe;
+	if (m->desc.value.kind == SONDE_STAT) {
+		get_statistic(m, row);
+		return;
+	}
+	caller->room = m->desc.value.size;
+	AGREE(m, 0, sonde_array_get(caller, &m->rig->array, got));
+	AGREE(m, 0, memcmp(row->value, got, sizeof(got)));
+}
+
+static void drop_key(struct model *m)
+{
+	struct row *row = find(m);
+
+	AGREE(m, 0, sonde_array_delete(with_key(m, 0), &m->rig->array));
+	if (row)
+		erase(m, row);
+}
+
+#define SIGN(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_data(u32 kind, const u64 *a, const u64 *b)
+{
+	u32 a_depth = (u16)*a, b_depth = (u16)*b;
+
+	if (kind == SONDE_STRING)
+		return strcmp((char *)a, (char *)b);
+	if (kind == SONDE_INT)
+		return SIGN((s64)*a, (s64)*b);
+	for (u32 i = 1; i <= a_depth && i <= b_depth; i++)
+		if (a[i] != b[i])
+			return SIGN(a[i], b[i]);
+	return SIGN(a_depth, b_depth);
+}
+
+static bool goes_after(const struct model *m, u32 how, const struct row *a,
+		       const struct row *b)
+{
+	u32 which = how & 0xff;
+	int sign = 0;
+
+	if (how & SONDE_SORT_KEY(0))
+		sign = compare_data(m->desc.keys[which].kind, a->keys[which],
+				    b->keys[which]);
+	else if (how & SONDE_SORT_VALUE(0))
+		sign = m->desc.value.kind == SONDE_STAT ?
+			       SIGN(field_of(a, which), field_of(b, which)) :
+			       compare_data(m->desc.value.kind, a->value,
+					    b->value);
+	return how & SONDE_SORT_DESCENDING ? sign < 0 : sign > 0;
+}
+
+static void check_keys(struct model *m, const struct row *row)
+{
+	struct sonde_caller *caller = rig_caller(m->rig, 0);
+
+	for (u32 i = 0; i < m->desc.columns; i++) {
+		datum got = {};
+
+		caller->room = m->desc.keys[i].size;
+		AGREE(m, 0, sonde_walk_key(caller, &m->rig->array, 0, i, got));
+		AGREE(m, 0, memcmp(row->keys[i], got, sizeof(got)));
+	}
+}
+
+static void walk(struct model *m)
+{
+	struct sonde_caller *caller = rig_caller(m->rig, 0);
+	u32 limit = roll(&m->dice, 2 * m->desc.rows);
+	u32 column = roll(&m->dice, m->desc.columns + 2), how = 0, i, at;
+	const struct row *order[MOST_ROWS];
+	u64 more;
+
+	if (column <= m->desc.columns)
+		how = column < m->desc.columns ?
+			      SONDE_SORT_KEY(column) :
+			      SONDE_SORT_VALUE(choose_field(m));
+	how |= ONE_OF(&m->dice, 0, SONDE_SORT_DESCENDING);
+	for (i = 0; i < m->count; i++) {
+		for (at = i;
+		     at && goes_after(m, how, order[at - 1], &m->rows[i]); at--)
+			order[at] = order[at - 1];
+		order[at] = &m->rows[i];
+	}
+	AGREE(m, 0, sonde_walk_start(caller, &m->rig->array, 0, how, limit));
+	for (i = 0; !sonde_walk_next(caller, &m->rig->array, 0, &more) && more;
+	     i++) {
+		AGREE(m, true, i < m->count);
+		check_keys(m, order[i]);
+	}
+	AGREE(m, min(limit, m->count), i);
+}
+
+/* One thing, in a turn of the lock's owner. */
+static void act(struct model *m)
+{
+	u32 kind = m->desc.value.kind, choice = roll(&m->dice, 200);
+
+	choose_key(m);
+	if (choice < 30 && kind != SONDE_STRING && kind != SONDE_STACK) {
+		add(m, 0);
+	} else if (choice < 80 && kind != SONDE_STAT) {
+		set(m);
+	} else if (choice < 160) {
+		get(m);
+	} else if (choice < 190) {
+		drop_key(m);
+	} else if (choice < 199) {
+		walk(m);
+	} else {
+		AGREE(m, 0,
+		      sonde_array_clear(rig_caller(m->rig, 0), &m->rig->array));
+		m->count = 0;
+	}
+}
+
+static void shorten(struct sonde_type *type)
+{
+	type->size = min(type->size, type->kind == SONDE_STRING ?
+					     sizeof(datum) :
+					     WORDS - 1);
+}
+
+static void choose_shape(struct model *m)
+{
+	m->desc = gen_array(&m->dice);
+	m->desc.buckets = min(m->desc.buckets, MOST_BUCKETS);
+	shorten(&m->desc.value);
+	for (u32 i = 0; i < m->desc.columns; i++)
+		shorten(&m->desc.keys[i]);
+	m->small = one_in(&m->dice, 2);
+	if (m->small && m->desc.step)
+		m->desc.low %= 1000;
+}
+
+static void run_seed(struct model *m)
+{
+	u64 dropped = 0;
+
+	choose_shape(m);
+	m->rig = rig_create(m->desc);
+	for (int step = 0; step < STEPS; step++) {
+		if (!m->desc.value.size && !one_in(&m->dice, 4)) {
+			int cpu = roll(&m->dice, CPUS);
+
+			choose_key(m);
+			add(m, cpu);
+			sonde_caller_tidy(&m->rig->callers[cpu]);
+			continue;
+		}
+		own(m->rig, 0);
+		do
+			act(m);
+		while (one_in(&m->dice, 2));
+		sonde_caller_tidy(&m->rig->callers[0]);
+		AGREE(m, m->count, m->rig->array.count);
+	}
+	for (int cpu = 0; cpu < CPUS; cpu++)
+		dropped += m->rig->callers[cpu].dropped;
+	AGREE(m, m->dropped, dropped);
+	rig_destroy(m->rig);
+}
+
+FIXTURE(arrays)
+{
+	struct model *model;
+};
+
+FIXTURE_SETUP(arrays)
+{
+	self->model = malloc(sizeof(*self->model));
+}
+
+FIXTURE_TEARDOWN(arrays)
+{
+	free(self->model);
+}
+
+TEST_F_TIMEOUT(arrays, agree_with_a_plain_model, 240)
+{
+	struct model *m = self->model;
+
+	for (uint64_t seed = 0; seed < SEEDS; seed++) {
+		memset(m, 0, sizeof(*m));
+		m->metadata = _metadata;
+		m->seed = m->dice.seed = seed;
+		srandom(seed);
+		run_seed(m);
+	}
+}
+
+TEST_HARNESS_MAIN
