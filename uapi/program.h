@@ -20,7 +20,7 @@ enum sonde_table_id {
 	SONDE_TABLE_FUNCTIONS, /* struct sonde_function_desc */
 	SONDE_TABLE_SLOTS, /* struct sonde_type */
 	SONDE_TABLE_NUMBERS, /* __s64 */
-	SONDE_TABLE_TEXTS, /* __u32: where a string starts in CHARS */
+	SONDE_TABLE_TEXTS, /* __u32: a start in CHARS, repeated or after the rest */
 	SONDE_TABLE_CHARS, /* char; the last is NUL */
 	SONDE_TABLE_GLOBALS, /* __s64: each one's first value */
 	SONDE_TABLE_ARRAYS, /* struct sonde_array_desc */

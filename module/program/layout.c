@@ -6,6 +6,9 @@
 #include "store/value.h"
 
 #define MAX_FRAME_BYTES (1 << 30)
+/* Chains of calls are followed for this many steps in all, or to this length. */
+#define EXACT_STEPS (1 << 20)
+#define EXACT_FRAMES 32
 
 /* Integers first, where an instruction's offset reaches them. */
 static void lay_out_frame(struct sonde_program *program, u32 function)
@@ -53,19 +56,45 @@ static bool deepen(struct sonde_program *program, size_t *most)
 	return grew;
 }
 
+static u32 deepest_callee(const struct sonde_program *program)
+{
+	u32 most = 0, i;
+
+	for (i = 0; i < program->call_count; i++)
+		most = max(most,
+			   program->info[program->calls[i].callee].deepest);
+	return most;
+}
+
+/*
+ * The bytes of the deepest chain of calls. Each level looks at every call, so
+ * where there are very many of both, a chain is cut into equal pieces and each
+ * taken at its worst.
+ */
+static size_t deepest_chain(struct sonde_program *program)
+{
+	/* The call that is one too many has written its arguments already. */
+	u32 frames = program->limits.maxnesting + 2;
+	u32 steps = program->call_count + sonde_entries(program, FUNCTIONS) + 1;
+	u32 pieces = DIV_ROUND_UP(frames, max_t(u32, EXACT_STEPS / steps,
+						EXACT_FRAMES));
+	size_t bytes = 0;
+
+	for (frames = DIV_ROUND_UP(frames, pieces); frames > 1; frames--) {
+		if (!deepen(program, &bytes) || bytes > MAX_FRAME_BYTES)
+			return bytes;
+		cond_resched();
+	}
+	return bytes + (size_t)(pieces - 1) * deepest_callee(program);
+}
+
 int sonde_lay_out_frames(struct sonde_program *program, size_t *bytes)
 {
 	u32 i;
 
 	for (i = 0; i < sonde_entries(program, FUNCTIONS); i++)
 		lay_out_frame(program, i);
-	*bytes = 0;
-	/* The call that is one too many has written its arguments already. */
-	for (i = 0; i <= program->limits.maxnesting; i++) {
-		if (!deepen(program, bytes) || *bytes > MAX_FRAME_BYTES)
-			break;
-		cond_resched();
-	}
+	*bytes = deepest_chain(program);
 	if (*bytes > MAX_FRAME_BYTES)
 		return sonde_refuse(
 			program->reason, -E2BIG, SONDE_NO_TABLE, 0,
@@ -99,9 +128,10 @@ void sonde_constants_init(const struct sonde_program *program, void *memory,
 	for (i = 0; i < sonde_entries(program, TEXTS); i++) {
 		const struct sonde_text_entry *text = &program->text_info[i];
 
-		texts[i] = memcpy(words + text->word,
-				  program->chars + program->texts[i],
-				  text->size);
+		texts[i] = words + text->word;
+		if (!i || text->end != text[-1].end)
+			memcpy(words + text->word,
+			       program->chars + program->texts[i], text->size);
 	}
 	targets->globals = globals;
 	targets->numbers = numbers;

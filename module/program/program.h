@@ -12,6 +12,7 @@
 struct sonde_text_entry {
 	u32 size; /* with the NUL */
 	u32 word; /* where it is among the padded texts */
+	u32 end; /* of the characters that it and the earlier texts take */
 };
 
 struct sonde_function {

@@ -12,8 +12,6 @@
 #include "runtime/memory.h"
 #include "store/value.h"
 
-#define MAX_TEXT_WORDS (2 * SONDE_MAX_CHARS / sizeof(u64))
-
 #define ARRAY_FLAGS (SONDE_ARRAY_PERCPU | SONDE_ARRAY_WRAP | SONDE_ARRAY_DROP)
 #define HISTOGRAMS (SONDE_STAT_LOG | SONDE_STAT_LINEAR)
 #define STATS                                               \
@@ -78,30 +76,62 @@ static int check_limits(struct sonde_program *program)
 	return 0;
 }
 
+/* Of the texts before @count, the first that ends after @start. */
+static u32 find_text(const struct sonde_program *program, u32 count, u32 start)
+{
+	u32 low = 0;
+
+	while (low < count) {
+		u32 middle = (low + count) / 2;
+
+		if (program->text_info[middle].end > start)
+			count = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+/*
+ * No character is in two different texts, and a text that is repeated is kept
+ * once. So a small table cannot ask for much time or memory.
+ */
 static int check_texts(struct sonde_program *program)
 {
-	u32 chars = sonde_entries(program, CHARS), i;
+	u32 chars = sonde_entries(program, CHARS), end = 0, i;
 
 	if (chars && program->chars[chars - 1])
 		return bad(program, SONDE_TABLE_CHARS, chars - 1,
 			   "the last character is not NUL");
 	for (i = 0; i < sonde_entries(program, TEXTS); i++) {
-		struct sonde_type type = { SONDE_STRING };
+		struct sonde_text_entry *text = &program->text_info[i];
+		u32 start = program->texts[i];
 
-		if (program->texts[i] >= chars)
+		if (start >= chars)
 			return bad(program, SONDE_TABLE_TEXTS, i,
 				   "it starts past the last character");
-		type.size = 1 + strnlen(program->chars + program->texts[i],
-					SONDE_MAX_STRING);
-		program->text_info[i].size = type.size;
-		program->text_info[i].word = program->text_words;
-		program->text_words += sonde_type_words(type);
-		if (type.size > SONDE_MAX_STRING ||
-		    program->text_words > MAX_TEXT_WORDS)
-			return sonde_refuse(
-				program->reason, -E2BIG, SONDE_TABLE_TEXTS, i,
-				"a text may have %u bytes, and all of them %u",
-				SONDE_MAX_STRING, SONDE_MAX_CHARS);
+		if (start < end) {
+			u32 first = find_text(program, i, start);
+
+			if (program->texts[first] != start)
+				return bad(
+					program, SONDE_TABLE_TEXTS, i,
+					"it neither repeats nor follows the earlier texts");
+			*text = program->text_info[first];
+			text->end = end;
+			continue;
+		}
+		text->size =
+			strnlen(program->chars + start, SONDE_MAX_STRING) + 1;
+		if (text->size > SONDE_MAX_STRING)
+			return sonde_refuse(program->reason, -E2BIG,
+					    SONDE_TABLE_TEXTS, i,
+					    "a text may have %u bytes",
+					    SONDE_MAX_STRING);
+		text->end = end = start + text->size;
+		text->word = program->text_words;
+		program->text_words += sonde_type_words(
+			(struct sonde_type){ SONDE_STRING, text->size });
 	}
 	return 0;
 }
