@@ -8,7 +8,9 @@
 
 #include "uapi/sonde.h"
 
+#ifndef ROOM
 #define ROOM 256
+#endif
 
 struct build {
 	struct sonde_load load;
