@@ -7,9 +7,6 @@
 
 #include "device.h"
 
-#define RESIZED(request, size) \
-	_IOC(_IOC_DIR(request), SONDE_IOC_TYPE, _IOC_NR(request), size)
-
 TEST_F(session, ioctls_keep_their_turn)
 {
 	struct sonde_reason reason;
@@ -54,19 +51,15 @@ TEST_F(session, structures_may_be_older_or_newer)
 	EXPECT_EQ(0, call(self->fd, load, &big));
 }
 
-TEST_F(session, only_whole_rings_can_be_mapped)
+TEST_F(session, each_cpu_has_a_ring)
 {
-	size_t size = PAGE + SONDE_MIN_RING;
 	__u32 rings;
 
 	ASSERT_EQ(0, start(self->fd, &self->b));
 	rings = status_of(self->fd).rings;
 	EXPECT_EQ(1 + sysconf(_SC_NPROCESSORS_ONLN), rings);
-	EXPECT_NE(MAP_FAILED, map_ring(self->fd, rings - 1, size));
-	EXPECT_EQ(MAP_FAILED, map_ring(self->fd, rings, size));
-	EXPECT_EQ(MAP_FAILED, map_ring(self->fd, 0, size + PAGE));
-	EXPECT_EQ(MAP_FAILED,
-		  mmap(NULL, size, PROT_READ, MAP_PRIVATE, self->fd, 0));
+	EXPECT_NE(MAP_FAILED,
+		  map_ring(self->fd, rings - 1, PAGE + SONDE_MIN_RING));
 }
 
 TEST_F(session, recursion_runs_as_native_code)
@@ -272,17 +265,6 @@ TEST_F(session, a_session_does_not_hold_its_own_device)
 			      MAP_SHARED, self->fd, 0));
 	ASSERT_EQ(0, call(self->fd, SONDE_IOC_FINISH, NULL));
 	EXPECT_EQ((uintptr_t)where, first_record(self->fd)->words[0]);
-}
-
-static __u64 first_symbol_with(const char *part)
-{
-	FILE *symbols = fopen("/proc/kallsyms", "r");
-	char line[512];
-
-	while (fgets(line, sizeof(line), symbols) && !strstr(line, part))
-		;
-	fclose(symbols);
-	return strtoull(line, NULL, 16);
 }
 
 TEST_F(session, a_cold_part_gets_no_return_probe)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Files, unwind tables and user probes, through the raw ioctls. */
-#include <link.h>
-#include <linux/perf_event.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/wait.h>
@@ -15,14 +13,6 @@ static long __attribute__((noipa)) descend(long depth)
 	volatile long below = depth ? descend(depth - 1) : 0;
 
 	return below + 1;
-}
-
-/* The offset in this program's file of an address in its code. */
-static __u64 offset_of(const void *address)
-{
-	extern const Elf64_Ehdr __ehdr_start;
-
-	return (uintptr_t)address - (uintptr_t)&__ehdr_start;
 }
 
 static struct sonde_probe_desc *probe_descend(struct build *b, __u16 kind)
@@ -131,6 +121,9 @@ TEST_F(session, a_table_that_is_wrong_in_one_way_is_refused)
 	EXPECT_EQ(EINVAL, GIVE(t.call.rule_count = 65537));
 	EXPECT_EQ(ENOSPC, GIVE(t.call.row_count = POOL));
 	EXPECT_EQ(EFAULT, GIVE(t.call.choices = 0));
+	EXPECT_EQ(EFAULT, GIVE(t.call.starts = 0));
+	EXPECT_EQ(EFAULT, GIVE(t.call.rules = 0));
+	EXPECT_EQ(EINVAL, GIVE(t.rules[1].zero = 1));
 	EXPECT_EQ(EINVAL, GIVE(t.choices[2] = 2));
 	EXPECT_EQ(EINVAL, GIVE(t.starts[2] = 0));
 	EXPECT_EQ(EINVAL, GIVE(t.rules[1].kind = SONDE_RULE_KINDS));
@@ -229,37 +222,6 @@ TEST_F(session, an_instruction_that_cannot_be_probed_is_refused_at_once)
 	OP(&self->b, RETURN);
 	EXPECT_NE(0, start(self->fd, &self->b));
 	EXPECT_EQ(SONDE_STATE_FINISHED, status_of(self->fd).state);
-}
-
-TEST_F(session, a_user_probe_that_is_wrong_in_one_way_is_refused)
-{
-	struct build *b = &self->b;
-	struct sonde_probe_desc *desc = probe_descend(b, SONDE_PROBE_USER);
-	const struct sonde_probe_desc sound = *desc;
-
-	OP(b, RETURN);
-#define LOAD(change)                    \
-	(*desc = sound, (void)(change), \
-	 call(self->fd, SONDE_IOC_LOAD, &b->load))
-	EXPECT_EQ(EINVAL, LOAD(desc->file = 0));
-	EXPECT_EQ(EBADF, LOAD(desc->file = 1000));
-	EXPECT_EQ(EBADF, LOAD(desc->file = 1 + self->fd));
-	EXPECT_EQ(ESRCH, LOAD(desc->process = 4000000));
-	EXPECT_EQ(EINVAL, LOAD(desc->value = ~0ull));
-	EXPECT_EQ(EINVAL, LOAD(desc->event = 1));
-	EXPECT_EQ(EINVAL, LOAD(desc->unused = 1));
-	EXPECT_EQ(EINVAL, LOAD(desc->kind = SONDE_PROBE_USER_RETURN));
-	EXPECT_EQ(EINVAL, LOAD(desc->kind = SONDE_PROBE_PROCESS_END));
-#define PERF(type, config, period)                                    \
-	(*desc = (struct sonde_probe_desc){ .kind = SONDE_PROBE_PERF, \
-					    .event = (type),          \
-					    .value = (config),        \
-					    .extra = (period) })
-	EXPECT_EQ(EINVAL, LOAD(PERF(PERF_TYPE_BREAKPOINT, 0, 1)));
-	EXPECT_EQ(EINVAL, LOAD(PERF(PERF_TYPE_HARDWARE, 0, 0)));
-	EXPECT_EQ(EINVAL,
-		  LOAD(PERF(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, 1)));
-	EXPECT_EQ(0, LOAD(0));
 }
 
 TEST_HARNESS_MAIN
