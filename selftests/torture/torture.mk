@@ -4,10 +4,35 @@
 #
 # selftests/torture/run lists the parts.
 
+TORTURE := $(BUILD)/torture
+torture_objects = $(1:%=$(BUILD)/obj/selftests/torture/%.o)
+RIG_OBJS := $(call torture_objects,rig places residue)
+TRIAL_OBJS := $(call torture_objects,trial plan balance)
+GUEST_FUZZER_OBJS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard selftests/fuzz/guest*.c))
+TORTURE_PROGS := $(addprefix $(TORTURE)/,soak allocations fuzzer)
+
 .PHONY: torture
 
+$(TORTURE)/soak: $(call torture_objects,soak) $(TRIAL_OBJS)
+$(TORTURE)/allocations: $(call torture_objects,allocations) $(TRIAL_OBJS)
+$(TORTURE)/fuzzer: $(GUEST_FUZZER_OBJS)
+$(TORTURE_PROGS): $(RIG_OBJS)
+	$(call say,LD)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
+
+$(TORTURE)/tool-session: selftests/torture/tool-session
+	$(call say,COPY)
+	$(Q)cp $< $@
+
+# The suite has a little of the soak, and of the fuzzer.
+suite: $(TORTURE_PROGS) $(TORTURE)/tool-session
+
+# The fuzzers' default DURATION is not the soak's.
 torture:
 	$(Q)scripts/install-packages build guest debug-kernel
 	+$(Q)$(SUBMAKE) tool suite
-	+$(Q)$(WITH_BUILD) MAKE='$(SUBMAKE)' CASE='$(CASE)' DURATION='$(DURATION)' \
-		SEED='$(SEED)' selftests/torture/run $(T)
+	+$(Q)$(WITH_BUILD) MAKE='$(SUBMAKE)' CASE='$(CASE)' SEED='$(SEED)' \
+		DURATION='$(if $(filter-out file,$(origin DURATION)),$(DURATION))' \
+		selftests/torture/run $(T)
+
+-include $(wildcard $(BUILD)/obj/selftests/torture/*.d) $(GUEST_FUZZER_OBJS:.o=.d)

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * fuzzer SEED SECONDS [EPISODE]
+ *
+ * An episode is a process with a session: it loads a random program or a mutant
+ * of it, starts it, and fires its probes among random calls. What it does follows
+ * from the seed and its number, so one can be run again by itself.
+ */
+#include <pthread.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "guest.h"
+
+/* Enough for every opcode and every kind of probe. */
+#define FEWEST_EPISODES (3 * SONDE_PROBE_KINDS)
+#define MUTANTS 12
+#define TURNS 24
+
+/* A mutant's begin handler may loop for all of its 400 budgets. */
+#define EPISODE_SECONDS 40
+
+#define NOP 0x90
+#define RET 0xc3
+
+struct figures *figures;
+int code_fd;
+static char *code;
+
+static void map_code(void)
+{
+	char page[PAGE];
+
+	memset(page, NOP, PAGE);
+	page[PAGE - 1] = (char)RET;
+	code_fd = must(memfd_create("code", 0), "memfd_create");
+	must(write(code_fd, page, PAGE), "write");
+	code = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, code_fd, 0);
+	must((long)code, "mmap");
+}
+
+static void fire_probes(void)
+{
+	((void (*)(void))(code + PAGE - 4))();
+	syscall(system_calls[below(2)].number, odd_number(), 0);
+	if (one_in(12)) {
+		pid_t child = must(fork(), "fork");
+
+		if (!child)
+			_exit(0);
+		wait_for(child);
+	}
+}
+
+struct thread {
+	struct target *target;
+	__u64 seed;
+};
+
+static void *take_turns(void *data)
+{
+	struct thread *thread = data;
+
+	reseed(thread->seed, 0);
+	for (int i = 0; i < TURNS; i++) {
+		fire_probes();
+		for (int calls = below(8); calls; calls--)
+			random_call(thread->target);
+	}
+	return NULL;
+}
+
+/* Gives the program that was loaded: a mutant, or else the sound one. */
+static struct build *load(struct target *target, __u16 kind)
+{
+	static struct build b, sound;
+	bool keeps_mutant = one_in(2);
+
+	generate(&b, kind);
+	sound = b;
+	for (int i = 0; i < MUTANTS; i++) {
+		mutate_program(&b);
+		COUNT_UP(figures->mutants, 1);
+		if (!checked_call(target, SONDE_IOC_LOAD, &b.load)) {
+			COUNT_UP(figures->mutants_loaded, 1);
+			if (keeps_mutant)
+				return &b;
+			close(target->fd);
+			target->fd = must(open("/dev/sonde", O_RDWR), "open");
+		}
+		b = sound;
+	}
+	if (checked_call(target, SONDE_IOC_LOAD, &b.load))
+		die("a sound program was refused: %s", b.load.reason.text);
+	return &b;
+}
+
+static void note_started(const struct build *b)
+{
+	COUNT_UP(figures->started, 1);
+	for (__u32 i = 0; i < ROOM && b->insns[i].op; i++)
+		COUNT_UP(figures->opcodes[b->insns[i].op % SONDE_OP_END], 1);
+	for (__u32 i = 0; i < ARRAY_SIZE(b->probes); i++)
+		COUNT_UP(figures->kinds[b->probes[i].kind % SONDE_PROBE_KINDS],
+			 1);
+}
+
+static void check_records(const struct target *target,
+			  const struct sonde_status *status)
+{
+	__u64 records = 0;
+
+	for (__u32 i = 0; i < status->rings; i++) {
+		__u32 size = ring_size(target->b, i);
+		void *ring = map_ring(target->fd, i, PAGE + size);
+
+		must((long)ring, "mmap");
+		records += take_records(ring, size, NULL, NULL);
+	}
+	CHECK(records, ==, status->counts[SONDE_COUNT_PRINTED]);
+	COUNT_UP(figures->records, records);
+}
+
+static void check_counts(struct target *target)
+{
+	struct sonde_probe_status probe;
+	struct sonde_probe_query query = { (uintptr_t)&probe, 0, 1,
+					   sizeof(probe), 0 };
+	struct sonde_status status = status_of(target->fd);
+	__u64 handled = 0, skipped = 0;
+
+	for (; !call(target->fd, SONDE_IOC_PROBES, &query); query.first++) {
+		handled += probe.handled;
+		skipped += probe.skipped;
+	}
+	CHECK(query.first, ==, COUNT(target->b, PROBES));
+	CHECK(handled, ==, status.handled);
+	CHECK(skipped, ==, sum_of(status.skipped, SONDE_SKIP_CAUSES));
+	CHECK(status.errors, <=, handled);
+	CHECK(status.memory, ==, target->b->load.bill.total);
+	if (status.errors > target->b->load.limits.maxerrors)
+		CHECK(status.stop_cause, ==, SONDE_STOP_ERRORS);
+	if (!target->scribbled)
+		check_records(target, &status);
+	COUNT_UP(figures->balanced, 1);
+	COUNT_UP(figures->hits, handled);
+	COUNT_UP(figures->faults, status.errors);
+}
+
+/* Two threads that start from nothing, and race to load and to start. */
+static void prepare_race(struct target *target, __u16 kind)
+{
+	static struct build b;
+
+	generate(&b, kind);
+	target->b = &b;
+	target->alone = false;
+	target->closing = one_in(2);
+}
+
+static void prepare_in_turn(struct target *target, __u16 kind)
+{
+	struct sonde_reason reason = {};
+
+	target->b = load(target, kind);
+	if (!checked_call(target, SONDE_IOC_START, &reason))
+		note_started(target->b);
+	target->alone = one_in(2);
+	target->closing = !target->alone && one_in(4);
+}
+
+static void run_episode(__u64 number)
+{
+	__u16 kind = 1 + number % (SONDE_PROBE_KINDS - 1);
+	struct target target = { .alone = true, .scribbled = one_in(4) };
+	struct thread first = { &target, random_word() };
+	struct thread second = { &target, random_word() };
+	bool races = one_in(6);
+	pthread_t other = 0;
+
+	alarm(EPISODE_SECONDS);
+	target.fd = must(open("/dev/sonde", O_RDWR), "/dev/sonde");
+	(races ? prepare_race : prepare_in_turn)(&target, kind);
+	if (!target.alone)
+		CHECK(pthread_create(&other, NULL, take_turns, &second), ==, 0);
+	if (target.closing) {
+		usleep(below(20000));
+		must(dup2(open("/dev/null", O_RDWR), target.fd), "dup2");
+	}
+	take_turns(&first);
+	if (!target.alone)
+		pthread_join(other, NULL);
+	if (target.closing || races)
+		return;
+	target.alone = true;
+	checked_call(&target, SONDE_IOC_FINISH, NULL);
+	check_counts(&target);
+}
+
+static void spawn_episode(long seed, __u64 number)
+{
+	pid_t child;
+	int status;
+
+	doing("seed %ld, episode %llu", seed, number);
+	reseed(seed, number);
+	child = fork_tied();
+	if (!child) {
+		run_episode(number);
+		_exit(0);
+	}
+	status = wait_for(child);
+	if (status == SIGALRM)
+		printf("episode %llu was cut short\n", number);
+	else
+		CHECK(status, ==, 0);
+	figures->cut_short += status == SIGALRM;
+	figures->episodes++;
+	check_refunded();
+}
+
+static void report(void)
+{
+	const struct figures *f = figures;
+
+	printf("%llu episodes, %llu cut short; %llu mutants, of which %llu loaded\n",
+	       f->episodes, f->cut_short, f->mutants, f->mutants_loaded);
+	printf("%llu ioctls, of which %llu succeeded; %llu mmaps, %llu polls\n",
+	       sum_of(f->calls, IOCTLS), sum_of(f->successes, IOCTLS), f->maps,
+	       f->polls);
+	printf("%llu programs started; %llu balanced, with %llu hits, %llu faults, %llu records\n",
+	       f->started, f->balanced, f->hits, f->faults, f->records);
+}
+
+static void check_coverage(void)
+{
+#define COVERED(number, name, operands) \
+	CHECK(figures->opcodes[SONDE_OP_##name], >, 0);
+	SONDE_OPCODES(COVERED)
+#undef COVERED
+	for (int kind = SONDE_PROBE_BEGIN; kind < SONDE_PROBE_KINDS; kind++) {
+		about(kind_names[kind]);
+		CHECK(figures->kinds[kind], >, 0);
+	}
+	about(NULL);
+	for (size_t ioctl = 1; ioctl < IOCTLS; ioctl++)
+		if (!figures->successes[ioctl] ||
+		    figures->successes[ioctl] == figures->calls[ioctl])
+			die("ioctl %zu has not both succeeded and failed",
+			    ioctl);
+	CHECK(figures->cut_short * 10, <, figures->episodes);
+}
+
+int main(int argc, char **argv)
+{
+	long seed, deadline;
+
+	if (argc != 3 && argc != 4)
+		die("usage: fuzzer SEED SECONDS [EPISODE]");
+	seed = parse_number(argv[1]);
+	doing("seed %ld", seed);
+	printf("seed %ld\n", seed);
+	figures = shared_memory(sizeof(*figures));
+	map_code();
+	find_places();
+	note_baseline();
+	deadline = seconds_now() + parse_number(argv[2]);
+	do
+		spawn_episode(seed, argv[3] ? (__u64)parse_number(argv[3]) :
+					      figures->episodes);
+	while (seconds_now() < deadline ||
+	       (!argv[3] && figures->episodes < FEWEST_EPISODES));
+	report();
+	doing("seed %ld", seed);
+	check_nothing_left();
+	if (!argv[3])
+		check_coverage();
+	return 0;
+}

@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+#   make fuzz-guest [DURATION=seconds] [SEED=n [EPISODE=n]] [KERNEL=debug]
+#
+# selftests/torture/torture.mk builds the program.
+
+FUZZ_GOALS += guest
+
+.PHONY: fuzz-guest
+
+fuzz-guest: KERNEL = debug
+fuzz-guest:
+	$(Q)scripts/install-packages build guest $(if $(filter debug,$(KERNEL)),debug-kernel)
+	$(Q)$(if $(filter debug,$(KERNEL)),scripts/build-debug-kernel)
+	+$(Q)$(SUBMAKE) -s module-$(KERNEL) $(TORTURE)/fuzzer
+	$(Q)$(WITH_BUILD) selftests/qemu/run --kernel $(KERNEL) --load \
+		--timeout $$(($(DURATION) + 300)) \
+		$(TORTURE)/fuzzer $(or $(SEED),$$(date +%s)) $(DURATION) $(EPISODE)

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the soak, the failed allocations and the guest's fuzzer share. */
+#ifndef RIG_H
+#define RIG_H
+
+#include <stdbool.h>
+
+#include "selftests/abi/calls.h"
+
+#define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
+
+/* rig.c */
+
+/* Names the work in hand, for the message if a check fails. */
+void doing(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Likewise, the part of it; or NULL. */
+void about(const char *part);
+void die(const char *format, ...)
+	__attribute__((format(printf, 1, 2), noreturn));
+/* For calls that return -1 and set errno. */
+long must(long result, const char *what);
+
+#define CHECK(a, relation, b)                                               \
+	do {                                                                \
+		long long a_ = (a), b_ = (b);                               \
+		if (!(a_ relation b_))                                      \
+			die("%s:%d: not true: %s %s %s (%lld and %lld)",    \
+			    __FILE__, __LINE__, #a, #relation, #b, a_, b_); \
+	} while (0)
+
+/* Each thread has its own series of random numbers, which these two name. */
+void reseed(__u64 seed, __u64 series);
+__u64 random_word(void);
+
+static inline __u32 below(__u32 limit)
+{
+	return random_word() % limit;
+}
+
+static inline bool one_in(__u32 times)
+{
+	return !below(times);
+}
+
+#define ANY_IN(array) ((array)[below(ARRAY_SIZE(array))])
+#define ANY_OF(...) ANY_IN(((const __s64[]){ __VA_ARGS__ }))
+
+long parse_number(const char *text);
+long seconds_now(void);
+/* Zeroed memory that children share. */
+void *shared_memory(size_t size);
+#define COUNT_UP(counter, by) \
+	__atomic_fetch_add(&(counter), by, __ATOMIC_RELAXED)
+/* A child that dies with its parent. */
+pid_t fork_tied(void);
+int wait_for(pid_t child);
+/* The number that a file starts with, or 0 if it cannot be read. */
+__u64 read_number(const char *path);
+bool write_text(const char *path, const char *text);
+/* A shell command that must succeed. */
+void shell(const char *command);
+
+static inline __u32 ring_size(const struct build *b, __u32 ring)
+{
+	return ring ? b->load.limits.ring_bytes : b->load.limits.report_bytes;
+}
+
+/* Empty a ring, check the records' sizes, and count them. @each may be NULL. */
+__u64 take_records(struct sonde_ring_header *ring, __u32 size,
+		   void (*each)(const struct sonde_record *record, void *data),
+		   void *data);
+
+/* places.c */
+
+/* The system calls that nothing else in the guest makes, then a common one. */
+#define PRIVATE_CALLS 6
+#define COMMON_CALL PRIVATE_CALLS
+
+struct system_call {
+	const char *name;
+	long number;
+	__u64 function;
+	__u64 inside; /* its first instruction after the ftrace site */
+};
+
+extern struct system_call system_calls[PRIVATE_CALLS + 1];
+extern const char *const kind_names[SONDE_PROBE_KINDS];
+
+void find_places(void);
+/* A function of the module that comes and goes; 0 while it is away. */
+__u64 module_function(void);
+void load_modules(void);
+void unload_modules(void);
+/* Make @desc a sound probe of its kind, on @place if that needs a place. */
+void aim(struct build *b, struct sonde_probe_desc *desc,
+	 const struct system_call *place);
+
+/* residue.c: for when no session is open. */
+
+void note_baseline(void);
+/* Quick: the module's users, its charge, and its large blocks. */
+void check_refunded(void);
+/* That, and the kernel's hooks and compiled code. */
+void check_nothing_left(void);
+/* Slow: bytes that the kernel holds, once it has let go of all that it can. */
+long kernel_bytes(void);
+void check_kernel_bytes(long before);
+
+#endif

@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * soak SEED SECONDS SESSIONS_AN_HOUR
+ *
+ * Random sessions, several at once, on a host that is never still. A session's
+ * plan follows from the seed and its number; how they interleave does not.
+ */
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "trial.h"
+
+#define TOOL_SESSION "$BUILD/torture/tool-session"
+#define SECOND 1000000
+#define GRACE_SECONDS 40
+
+/* So that even a short soak has every kind of everything. */
+#define FEWEST_SESSIONS (2 * SONDE_PROBE_KINDS)
+
+static const char *const ending_names[ENDINGS] = {
+	"stopped", "paused", "exited",	     "failed",
+	"closed",  "killed", "killed early",
+};
+
+static struct board {
+	bool over;
+	bool starting[PRIVATE_CALLS];
+	__u64 begun, sessions, through_tool, balanced, overloaded;
+	__u64 killed_in_start, endings[ENDINGS], kinds[SONDE_PROBE_KINDS];
+	__u64 handled, skipped, records, dropped, probes_gone;
+	__u64 hotplugs, reloads, execs;
+} * board;
+
+static long seed, deadline;
+
+static void plan(struct trial *t, __u64 serial)
+{
+	/* User stacks take three kprobes, which are slow to come and go. */
+	static const enum key_kind keys[] = {
+		KEY_NUMBER, KEY_USER_STACK,    KEY_NAME, KEY_KERNEL_STACK,
+		KEY_NUMBER, KEY_UNWOUND_STACK, KEY_NAME, KEY_KERNEL_STACK,
+		KEY_NUMBER, KEY_NUMBER,	       KEY_NAME, KEY_KERNEL_STACK,
+		KEY_NUMBER,
+	};
+	const __u32 kinds = SONDE_PROBE_KINDS - 1;
+
+	plan_probe(t, 1 + serial % kinds, serial % ARRAY_KINDS,
+		   keys[serial % ARRAY_SIZE(keys)]);
+	for (int more = ANY_OF(0, 1, 1, 2, 2, 7); more; more--)
+		plan_probe(t, 1 + below(kinds), below(ARRAY_KINDS),
+			   ANY_IN(keys));
+	plan_end(t);
+}
+
+static void record(const struct trial *t)
+{
+	const struct sonde_status *status = &t->status;
+
+	COUNT_UP(board->balanced, 1);
+	COUNT_UP(board->overloaded, status->stop_cause == SONDE_STOP_OVERLOAD);
+	COUNT_UP(board->handled, status->handled);
+	COUNT_UP(board->skipped, sum_of(status->skipped, SONDE_SKIP_CAUSES));
+	COUNT_UP(board->records, status->counts[SONDE_COUNT_PRINTED]);
+	COUNT_UP(board->dropped, records_dropped(status));
+	COUNT_UP(board->probes_gone, status->probes_gone);
+	for (__u32 i = 0; i < COUNT(&t->b, GLOBALS); i++)
+		COUNT_UP(board->kinds[t->b.probes[i].kind],
+			 t->probes[i].handled);
+}
+
+#define STEP(t, name)                                                   \
+	do {                                                            \
+		errno = trial_##name(t);                                \
+		if (errno)                                              \
+			die(#name ": %m; %s", (t)->b.load.reason.text); \
+	} while (0)
+
+static void own_session(int lane, __u64 serial, enum ending ending)
+{
+	static struct trial trial;
+	struct trial *t = &trial;
+
+	t->call = &system_calls[lane];
+	t->ending = ending;
+	t->guarded = one_in(5);
+	t->roams = true;
+	trial_begin(t);
+	plan(t, serial);
+	STEP(t, open);
+	STEP(t, load);
+	STEP(t, map);
+	board->starting[lane] = true;
+	STEP(t, start);
+	board->starting[lane] = false;
+	STEP(t, work);
+	if (ending != ENDS_CLOSED) {
+		STEP(t, finish);
+		STEP(t, query);
+		check_balance(t);
+		record(t);
+	}
+	trial_end(t);
+	_exit(0);
+}
+
+static bool goes_on(void)
+{
+	return seconds_now() < deadline || board->begun < FEWEST_SESSIONS;
+}
+
+static void run_raw_sessions(int lane)
+{
+	/* A killed owner's worker must not live on into the next session. */
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	while (goes_on()) {
+		__u64 serial = COUNT_UP(board->begun, 1);
+		enum ending ending;
+		pid_t owner;
+
+		reseed(seed, serial);
+		ending = one_in(3) ? ENDS_STOPPED : below(ENDINGS);
+		doing("seed %ld, session %llu (%s)", seed, serial,
+		      ending_names[ending]);
+		owner = fork_tied();
+		if (!owner)
+			own_session(lane, serial, ending);
+		CHECK(wait_for(owner), ==, ending >= ENDS_KILLED ? SIGKILL : 0);
+		while (wait(NULL) > 0)
+			;
+		COUNT_UP(board->killed_in_start, board->starting[lane]);
+		board->starting[lane] = false;
+		COUNT_UP(board->endings[ending], 1);
+		COUNT_UP(board->sessions, 1);
+	}
+}
+
+static void run_tool_session(void)
+{
+	char command[128];
+
+	snprintf(command, sizeof(command), TOOL_SESSION " %llu %u",
+		 seed + board->through_tool, below(1 << 15));
+	shell(command);
+	board->through_tool++;
+	COUNT_UP(board->sessions, 1);
+}
+
+static void make_calls(void)
+{
+	for (int i = below(100); i; i--)
+		syscall(system_calls[COMMON_CALL].number, 0);
+	usleep(below(SECOND / 10));
+}
+
+static void fork_and_exec(void)
+{
+	pid_t child = fork_tied();
+
+	if (!child)
+		_exit(execl("/bin/true", "true", NULL));
+	CHECK(wait_for(child), ==, 0);
+	board->execs++;
+	usleep(below(SECOND));
+}
+
+static void replug_cpu(void)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%u/online",
+		 1 + below(sysconf(_SC_NPROCESSORS_CONF) - 1));
+	CHECK(write_text(path, "0"), ==, true);
+	usleep(below(SECOND));
+	CHECK(write_text(path, "1"), ==, true);
+	board->hotplugs++;
+	usleep(below(8 * SECOND));
+}
+
+static void reload_modules(void)
+{
+	usleep(below(8 * SECOND));
+	unload_modules();
+	load_modules();
+	board->reloads++;
+}
+
+static void start_load(void (*turn)(void), int series)
+{
+	if (fork_tied())
+		return;
+	reseed(~seed, series);
+	doing("seed %ld, load %d", seed, series);
+	do
+		turn();
+	while (!board->over);
+	_exit(0);
+}
+
+/* A task that waits killably escapes the kernel's own search for hung ones. */
+static void show_stall(int signal __attribute__((unused)))
+{
+	shell("for p in /proc/[0-9]*; do grep -qa . $p/cmdline && "
+	      "echo $p $(tr '\\0' ' ' <$p/cmdline) && head $p/stack; done; true");
+	die("it has stalled");
+}
+
+/* The loads go on for as long as the lanes do. */
+static void run_all(void)
+{
+	static void (*const loads[])(void) = {
+		run_tool_session, make_calls,	  fork_and_exec,
+		replug_cpu,	  reload_modules,
+	};
+	int status, ended = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(loads); i++)
+		start_load(loads[i], i);
+	for (int lane = 0; lane < PRIVATE_CALLS; lane++) {
+		if (fork_tied())
+			continue;
+		run_raw_sessions(lane);
+		_exit(0);
+	}
+	while (wait(&status) > 0) {
+		CHECK(status, ==, 0);
+		board->over = ++ended >= PRIVATE_CALLS;
+	}
+}
+
+static void report(long seconds)
+{
+	printf("%llu sessions in %ld s, %llu a minute; %llu through the tool\n",
+	       board->sessions, seconds, board->sessions * 60 / seconds,
+	       board->through_tool);
+	for (int i = 0; i < ENDINGS; i++)
+		printf("%llu %s, ", board->endings[i], ending_names[i]);
+	printf("of which %llu in START\n", board->killed_in_start);
+	printf("%llu balanced, %llu of them ended by overload: %llu hits handled, "
+	       "%llu skipped; %llu records read, %llu dropped\n",
+	       board->balanced, board->overloaded, board->handled,
+	       board->skipped, board->records, board->dropped);
+	printf("hits:");
+	for (int i = SONDE_PROBE_BEGIN; i < SONDE_PROBE_KINDS; i++)
+		printf(" %s %llu", kind_names[i], board->kinds[i]);
+	printf("\n%llu CPUs replugged, %llu execs, %llu module reloads that took "
+	       "%llu probes\n",
+	       board->hotplugs, board->execs, board->reloads,
+	       board->probes_gone);
+}
+
+int main(int argc, char **argv)
+{
+	long began, seconds, bytes;
+
+	if (argc != 4)
+		die("usage: soak SEED SECONDS SESSIONS_AN_HOUR");
+	seed = parse_number(argv[1]);
+	seconds = parse_number(argv[2]);
+	setlinebuf(stdout);
+	doing("seed %ld", seed);
+	printf("seed %ld\n", seed);
+	board = shared_memory(sizeof(*board));
+	load_modules();
+	find_places();
+	note_baseline();
+	CHECK(read_number("/sys/module/sonde/refcnt"), ==, 0);
+	bytes = kernel_bytes();
+
+	began = seconds_now();
+	deadline = began + seconds;
+	signal(SIGALRM, show_stall);
+	alarm(seconds +
+	      GRACE_SECONDS * parse_number(getenv("SLOWDOWN") ?: "1"));
+	run_all();
+	alarm(0);
+	report(seconds_now() - began ?: 1);
+
+	check_nothing_left();
+	check_kernel_bytes(bytes);
+	unload_modules();
+	shell("rmmod sonde");
+	CHECK(board->sessions, >=, parse_number(argv[3]) * seconds / 3600);
+	/* In so many sessions, chance cannot have left a kind out. */
+	if (board->sessions >= 1000)
+		for (int i = SONDE_PROBE_BEGIN; i < SONDE_PROBE_KINDS; i++)
+			CHECK(board->kinds[i], >, 0);
+	return 0;
+}
