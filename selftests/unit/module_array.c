@@ -66,15 +66,36 @@ static u64 report_and_clear(struct rig *rig)
 	return total;
 }
 
+static const struct sonde_array_desc counters = {
+	.rows = ROWS,
+	.flags = SONDE_ARRAY_PERCPU,
+	.value = { SONDE_INT },
+	.columns = 1,
+	.keys = { { SONDE_INT } },
+};
+
+TEST(what_comes_during_a_report_is_kept_for_the_next)
+{
+	struct rig *rig = rig_create(counters);
+	u64 got;
+
+	ASSERT_EQ(0, add(rig, 1, 5, 1) ?: add(rig, 1, 6, 2));
+	own(rig, 0);
+	ASSERT_EQ(0, sonde_array_get(with_key(rig, 0, 5), &rig->array, &got));
+	EXPECT_EQ(1, got);
+	ASSERT_EQ(0, add(rig, 2, 5, 10)		?:
+			     add(rig, 2, 6, 20) ?:
+						  add(rig, 2, 7, 30));
+	ASSERT_EQ(0, sonde_array_delete(with_key(rig, 0, 5), &rig->array));
+	ASSERT_EQ(0, sonde_array_clear(&rig->callers[0], &rig->array));
+	sonde_caller_tidy(&rig->callers[0]);
+	EXPECT_EQ(60, report_and_clear(rig));
+	rig_destroy(rig);
+}
+
 TEST(print_then_delete_loses_nothing)
 {
-	struct rig *rig = rig_create((struct sonde_array_desc){
-		.rows = ROWS,
-		.flags = SONDE_ARRAY_PERCPU,
-		.value = number,
-		.columns = 1,
-		.keys = { number },
-	});
+	struct rig *rig = rig_create(counters);
 	struct worker a = { rig, 1 }, b = { rig, 2 };
 	pthread_t threads[2];
 	u64 total = 0;

@@ -311,6 +311,61 @@ static void walk(struct model *m)
 	AGREE(m, min(limit, m->count), i);
 }
 
+static const u64 *take_datum(const u64 *at, u32 kind, u64 *out)
+{
+	u32 words = kind == SONDE_STRING ? sonde_str_words(at) :
+		    kind == SONDE_STACK	 ? sonde_stack_words(at) :
+					   1;
+
+	memset(out, 0, sizeof(datum));
+	memcpy(out, at, words * sizeof(u64));
+	return at + words;
+}
+
+/* Returns where the next row starts. A statistic's first word is its count. */
+static const u64 *check_dumped(struct model *m, const u64 *at, bool *seen)
+{
+	u32 kind = m->desc.value.kind;
+	const struct row *row;
+	datum value;
+
+	for (u32 i = 0; i < m->desc.columns; i++)
+		at = take_datum(at, m->desc.keys[i].kind, m->probe.keys[i]);
+	row = find(m);
+	AGREE(m, true, row && !seen[row - m->rows]);
+	seen[row - m->rows] = true;
+	if (kind == SONDE_STAT) {
+		AGREE(m, row->count, *at);
+		return at + m->rig->array.value_words;
+	}
+	at = take_datum(at, kind, value);
+	AGREE(m, 0, memcmp(row->value, value, sizeof(value)));
+	return at;
+}
+
+/* Through a buffer that holds only a few rows. */
+static void dump(struct model *m)
+{
+	struct sonde_array *array = &m->rig->array;
+	size_t room =
+		array->key_words + array->value_words + roll(&m->dice, 40);
+	u64 *out = malloc(room * sizeof(*out));
+	bool seen[MOST_ROWS] = {};
+	u32 rows = 0;
+
+	for (u32 cursor = 0; cursor <= m->desc.rows;) {
+		size_t words = room;
+
+		AGREE(m, 0,
+		      sonde_array_dump(rig_caller(m->rig, 0), array, &cursor,
+				       out, &words));
+		for (const u64 *at = out; at < out + words; rows++)
+			at = check_dumped(m, at, seen);
+	}
+	free(out);
+	AGREE(m, m->count, rows);
+}
+
 /* One thing, in a turn of the lock's owner. */
 static void act(struct model *m)
 {
@@ -323,6 +378,8 @@ static void act(struct model *m)
 		set(m);
 	} else if (choice < 160) {
 		get(m);
+	} else if (choice < 163) {
+		dump(m);
 	} else if (choice < 190) {
 		drop_key(m);
 	} else if (choice < 199) {
@@ -359,6 +416,9 @@ static void run_seed(struct model *m)
 
 	choose_shape(m);
 	m->rig = rig_create(m->desc);
+	/* This gives many keys the same hash. */
+	if (one_in(&m->dice, 3))
+		m->rig->array.seed[1] = 0;
 	for (int step = 0; step < STEPS; step++) {
 		if (!m->desc.value.size && !one_in(&m->dice, 4)) {
 			int cpu = roll(&m->dice, CPUS);

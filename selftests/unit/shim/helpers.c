@@ -13,20 +13,20 @@
 		*result = (value);                   \
 		return 0;                            \
 	}
-#define ANSWERS(name, value)                                    \
-	int name(struct sonde_ctx *ctx, u64 *result, u64 which) \
-	{                                                       \
-		*result = (value);                              \
-		return 0;                                       \
+#define ANSWERS(name, question, value)                             \
+	int name(struct sonde_ctx *ctx, u64 *result, u64 question) \
+	{                                                          \
+		*result = (value);                                 \
+		return 0;                                          \
 	}
 
 GIVES(sonde_pid, current->tgid)
 GIVES(sonde_tid, current->pid)
 GIVES(sonde_random, get_random_u64())
-ANSWERS(sonde_context_item, which)
-ANSWERS(sonde_clock, which << 40)
-ANSWERS(sonde_in_family, which == current->tgid)
-ANSWERS(sonde_in_cgroup, which == 1)
+ANSWERS(sonde_context_item, item, item)
+ANSWERS(sonde_clock, clock, clock << 40)
+ANSWERS(sonde_in_family, pid, pid == current->tgid)
+ANSWERS(sonde_in_cgroup, id, id == 1)
 
 /* Nothing is timed here. */
 void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe)

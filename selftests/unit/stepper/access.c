@@ -6,6 +6,7 @@
 #include <sanitizer/asan_interface.h>
 
 #include "program/emit.h"
+#include "program/ops.h"
 #include "session.h"
 #include "store/value.h"
 
@@ -139,11 +140,15 @@ void find_sources(struct session *s, struct sonde_translator *t, u32 number)
 		*++source = (struct source){
 			.op = d.insn->op,
 			.start = sonde_spot_of(t, d.index)->start,
+			.helper = sonde_ops[d.insn->op].helper,
 			.arguments = 1,
 			.grants = calloc(2 * d.count + 1, sizeof(struct grant)),
 		};
 		for (u32 i = 0; i < d.count; i++)
 			grant_operand(s, &d, source, &d.operands[i]);
+		if (source->op == SONDE_OP_ARRAY_ADD)
+			source->helper = sonde_array_adder(
+				&s->run.arrays[d.operands[0].index]);
 		if (source->op == SONDE_OP_CALL)
 			grant_callee(&s->program, d.operands[0].index,
 				     function->frame_bytes, source);
@@ -240,12 +245,10 @@ void expose_operands(const struct session *s, const struct source *source,
 	for (u32 i = 0; i < source->grant_count; i++) {
 		const struct grant *grant = &source->grants[i];
 
-		if (grant->in_frame && exposed)
-			ASAN_UNPOISON_MEMORY_REGION(place(s, grant),
-						    grant->bytes);
-		else if (grant->in_frame)
-			ASAN_POISON_MEMORY_REGION(place(s, grant),
-						  grant->bytes);
+		if (grant->in_frame)
+			(exposed ? __asan_unpoison_memory_region :
+				   __asan_poison_memory_region)(place(s, grant),
+								grant->bytes);
 	}
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What must hold of all of a function's eBPF, whether it is run or not. */
-#include "program/ops.h"
 #include "runtime/helpers.h"
 #include "session.h"
 
@@ -105,10 +104,8 @@ u32 helper_arguments(const struct source *source, const void *helper)
 	if (op == SONDE_OP_CALL &&
 	    (helper == sonde_string_copy || helper == sonde_stack_assign))
 		return 3;
-	/* An array's adders have no names outside the store. */
-	REQUIRE(op == SONDE_OP_ARRAY_ADD ||
-			(op == SONDE_OP_EXECNAME && helper == sonde_execname) ||
-			helper == sonde_ops[op].helper,
+	REQUIRE(op && (helper == source->helper ||
+		       (op == SONDE_OP_EXECNAME && helper == sonde_execname)),
 		"opcode %u calls what is not its helper", op);
 	REQUIRE(source->arguments <= 5, "opcode %u has too many arguments", op);
 	return source->arguments;

@@ -148,6 +148,9 @@ static void build_store(struct session *s, const size_t *sizes)
 		s->array_memory[i] = sonde_alloc(sizes[i]);
 		sonde_array_init(&run->arrays[i], s->array_memory[i]);
 		poison_gaps(s, i, sizes[i]);
+		/* In some programs, keys collide as if by bad luck. */
+		if (sonde_entries(&s->program, INSNS) % 3 == 0)
+			run->arrays[i].seed[1] = 0;
 	}
 	run->probes = sonde_alloc(run->probe_count * sizeof(*run->probes));
 	for (u32 i = 0; i < run->probe_count; i++)

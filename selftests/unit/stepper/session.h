@@ -26,7 +26,8 @@ struct grant {
 struct source {
 	u16 op;
 	u32 start; /* of its eBPF */
-	u32 arguments; /* if it calls a helper, with the context */
+	const void *helper;
+	u32 arguments; /* of @helper, with the context */
 	u32 grant_count;
 	struct grant *grants;
 };
@@ -125,7 +126,7 @@ void check_locals(const struct session *s, const struct function *function,
 bool value_is_valid(const u64 *value, struct sonde_type type);
 
 /* audit.c */
-void poison_gaps(const struct session *s, u32 array, size_t bytes);
+void poison_gaps(const struct session *s, u32 number, size_t bytes);
 void hold_locks(struct session *s, u64 which, bool held);
 void audit_hit(struct session *s, struct hit *hit);
 void audit_arrays(const struct session *s);

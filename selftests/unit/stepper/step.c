@@ -146,6 +146,7 @@ static void call(struct cpu *cpu, int (*helper)(u64, u64, u64, u64, u64))
 	u64 args[5] = {}, effort;
 	int end;
 
+	REQUIRE(cpu->source, "eBPF %u calls from a stub", cpu->pc);
 	for (u32 i = 0; i < count; i++)
 		args[i] = get(cpu, BPF_REG_1 + i);
 	REQUIRE(args[0] == (uintptr_t)s->ctx, "eBPF %u passes no context",
