@@ -267,10 +267,13 @@ TEST_F(session, a_session_does_not_hold_its_own_device)
 	EXPECT_EQ((uintptr_t)where, first_record(self->fd)->words[0]);
 }
 
-TEST_F(session, a_cold_part_gets_no_return_probe)
+TEST_F(session, code_that_is_jumped_to_gets_no_return_probe)
 {
-	probe(&self->b, SONDE_PROBE_RETURN, first_symbol_with(".cold"))->extra =
-		1;
+	/* Kernels that align their functions may have no cold parts. */
+	__u64 address = first_symbol_with(".cold") ?:
+				first_symbol_with(" memcpy_orig\n");
+
+	probe(&self->b, SONDE_PROBE_RETURN, address)->extra = 1;
 	OP(&self->b, RETURN);
 	EXPECT_EQ(ENOENT, start(self->fd, &self->b));
 }
