@@ -96,6 +96,9 @@ static long sonde_ioctl(struct file *file, unsigned int number,
 		return -ENOMEM;
 	if (number & IOC_IN)
 		err = copy_struct_from_user(argument, ours, user, theirs);
+	/* An answer that cannot be given must not use up an error or a file. */
+	if (!err && (number & IOC_OUT) && copy_to_user(user, argument, theirs))
+		err = -EFAULT;
 	if (err)
 		goto out;
 	err = run_command(file->private_data, command, argument);

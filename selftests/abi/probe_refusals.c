@@ -64,8 +64,8 @@ static void expect(struct __test_metadata *_metadata, struct build *b, int got,
 	       error, words, got, reason->text);
 }
 
-#define FOR_EACH_KIND(kind, kinds)                             \
-	for (__u16 kind = 0; kind < SONDE_PROBE_KINDS; kind++) \
+#define FOR_EACH_KIND(kind, kinds)                           \
+	for (int kind = 0; kind < SONDE_PROBE_KINDS; kind++) \
 		if ((kinds)&1u << kind)
 
 /* @change may use p, the probe. */

@@ -278,6 +278,44 @@ TEST_F(session, wrong_queries_of_files_are_refused)
 	EXPECT_EQ(ENOENT, ASK(FILE, 0));
 }
 
+/* An argument that the module can read, but not write its answer to. */
+static void *read_only(const void *bytes, size_t size)
+{
+	void *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	mprotect(memcpy(page, bytes, size), PAGE, PROT_READ);
+	return page;
+}
+
+TEST_F(session, a_call_that_cannot_answer_takes_no_step_and_no_error)
+{
+	struct build *b = &self->b;
+
+	probe(b, SONDE_PROBE_BEGIN, 0);
+	OP(b, FAIL, text(b, "kept"));
+	EXPECT_EQ(EFAULT, call(self->fd, SONDE_IOC_LOAD,
+			       read_only(&b->load, sizeof(b->load))));
+	ASSERT_EQ(0, call(self->fd, SONDE_IOC_LOAD, &b->load));
+	EXPECT_EQ(EFAULT, call(self->fd, SONDE_IOC_START, NULL));
+	ASSERT_EQ(0, call(self->fd, SONDE_IOC_START, &b->load.reason));
+	EXPECT_EQ(EFAULT, call(self->fd, SONDE_IOC_ERROR, NULL));
+	EXPECT_EQ(SONDE_FAULT_SCRIPT, next_error(self->fd).fault);
+}
+
+TEST_F(session, a_call_that_cannot_answer_opens_no_file)
+{
+	struct sonde_file_query query = {};
+	int next;
+
+	query.file = see_frame_in(memfd_create("code", 0), self->fd, &self->b);
+	close(next = dup(self->fd));
+	EXPECT_EQ(EFAULT, call(self->fd, SONDE_IOC_FILE,
+			       read_only(&query, sizeof(query))));
+	ASSERT_EQ(0, call(self->fd, SONDE_IOC_FILE, &query));
+	EXPECT_EQ(next, query.fd);
+}
+
 TEST_F(session, a_file_that_has_changed_is_refused)
 {
 	struct sonde_file_query query, sound = { .flags = SONDE_FILE_KEEP };
