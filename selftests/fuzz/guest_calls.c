@@ -206,7 +206,7 @@ static unsigned long any_request(void)
 
 static void random_ioctl(struct target *target)
 {
-	unsigned long sound = any_request(), request = sound;
+	unsigned long sound = any_request(), request;
 	size_t size = _IOC_SIZE(sound);
 	union argument argument = {};
 	void *address = &argument;

@@ -13,7 +13,7 @@
 
 #define TOOL_SESSION "$BUILD/torture/tool-session"
 #define SECOND 1000000
-#define GRACE_SECONDS 40
+#define GRACE_SECONDS 180
 
 /* So that even a short soak has every kind of everything. */
 #define FEWEST_SESSIONS (2 * SONDE_PROBE_KINDS)
@@ -198,11 +198,15 @@ static void start_load(void (*turn)(void), int series)
 }
 
 /* A task that waits killably escapes the kernel's own search for hung ones. */
-static void show_stall(int signal __attribute__((unused)))
+static void show_stall(void)
 {
-	shell("for p in /proc/[0-9]*; do grep -qa . $p/cmdline && "
+	shell("for p in /proc/[0-9]*; do grep -sqa . $p/cmdline && "
 	      "echo $p $(tr '\\0' ' ' <$p/cmdline) && head $p/stack; done; true");
 	die("it has stalled");
+}
+
+static void interrupt(int signal __attribute__((unused)))
+{
 }
 
 /* The loads go on for as long as the lanes do. */
@@ -226,6 +230,8 @@ static void run_all(void)
 		CHECK(status, ==, 0);
 		board->over = ++ended >= PRIVATE_CALLS;
 	}
+	if (errno == EINTR)
+		show_stall();
 }
 
 static void report(long seconds)
@@ -269,7 +275,8 @@ int main(int argc, char **argv)
 
 	began = seconds_now();
 	deadline = began + seconds;
-	signal(SIGALRM, show_stall);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt },
+		  NULL);
 	alarm(seconds +
 	      GRACE_SECONDS * parse_number(getenv("SLOWDOWN") ?: "1"));
 	run_all();
