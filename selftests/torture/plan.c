@@ -191,7 +191,7 @@ void plan_probe(struct trial *t, __u16 kind, enum array_kind array,
 	expected->array = array;
 	expected->prints = !one_in(3);
 	place(t, desc, expected);
-	if (one_in(3))
+	if (one_in(2))
 		OP(b, LOCK, number(b, 0),
 		   number(b, 1ull << ANY_OF(array, SONDE_LOCK_REPORT)));
 	key = take_key(t, array, key_kind);

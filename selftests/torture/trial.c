@@ -170,16 +170,17 @@ int trial_query(struct trial *t)
 						       serve_files(t);
 }
 
-/* Reads all that can be read, as the tool might, until the worker has gone. */
+/* Until the worker has gone, reads all that it can; or lets the rings fill. */
 int trial_work(struct trial *t)
 {
 	struct pollfd events[] = { { t->channel, POLLIN, 0 },
 				   { t->fd, POLLIN | POLLPRI, 0 } };
+	bool reads = !one_in(3);
 	int err = 0;
 
 	if (t->ending != ENDS_KILLED_STARTING)
 		tell(t->channel);
-	while (!err && !events[0].revents) {
+	while (reads && !err && !events[0].revents) {
 		must(poll(events, ARRAY_SIZE(events), 100), "poll");
 		if (events[1].revents & POLLHUP)
 			events[1].fd = -1;
