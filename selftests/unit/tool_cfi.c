@@ -18,23 +18,6 @@
 #define LOADER "/lib64/ld-linux-x86-64.so.2"
 #define SMALL "/usr/bin/true"
 
-static const struct sonde_unwind_rule *rule_at(const struct cfi_table *table,
-					       uint64_t offset)
-{
-	static const struct sonde_unwind_rule none;
-	size_t low = 0, high = table->row_count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (table->starts[middle] <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? &table->rules[table->choices[low - 1]] : &none;
-}
-
 /* A register's offset from the CFA; 0 if it is not saved; else INT_MAX. */
 static int saved_at(Dwarf_Frame *frame, int number)
 {
@@ -122,11 +105,11 @@ static struct comparison compare(Elf *elf)
 		if (dwarf_cfi_addrframe(cfi, at, &frame))
 			continue;
 		dwarf_frame_info(frame, NULL, &end, NULL);
-		rule = rule_at(&table, at + shift);
+		rule = cfi_find(&table, at + shift);
 		result.rows++;
 		result.kinds[rule->kind]++;
 		result.wrong += !agrees(frame, rule, at - file.e_entry < 64) ||
-				rule != rule_at(&table, end - 1 + shift);
+				rule != cfi_find(&table, end - 1 + shift);
 		free(frame);
 	}
 	dwarf_cfi_end(cfi);
@@ -172,9 +155,9 @@ TEST(loader_ends_at_its_entry_and_gaps_have_no_rule)
 	GElf_Ehdr file;
 
 	gelf_getehdr(elf, &file);
-	EXPECT_EQ(SONDE_RULE_END, rule_at(&table, file.e_entry + 7)->kind);
-	EXPECT_EQ(SONDE_RULE_NONE, rule_at(&table, 0)->kind);
-	EXPECT_EQ(SONDE_RULE_NONE, rule_at(&table, UINT32_MAX)->kind);
+	EXPECT_EQ(SONDE_RULE_END, cfi_find(&table, file.e_entry + 7)->kind);
+	EXPECT_EQ(SONDE_RULE_NONE, cfi_find(&table, 0)->kind);
+	EXPECT_EQ(SONDE_RULE_NONE, cfi_find(&table, UINT32_MAX)->kind);
 	elf_end(elf);
 	arena_free(&arena);
 }
@@ -254,8 +237,8 @@ TEST(compressed_debug_frame_serves_without_eh_frame)
 	table = cfi_read(&arena, elf);
 	elffile_section(elf, ".text", &header);
 	EXPECT_EQ(101, table.row_count);
-	EXPECT_EQ(8, rule_at(&table, header.sh_offset + 3)->offset);
-	EXPECT_EQ(16, rule_at(&table, header.sh_offset + 4)->offset);
+	EXPECT_EQ(8, cfi_find(&table, header.sh_offset + 3)->offset);
+	EXPECT_EQ(16, cfi_find(&table, header.sh_offset + 4)->offset);
 	elf_end(elf);
 	arena_free(&arena);
 }

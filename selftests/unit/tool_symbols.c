@@ -72,6 +72,8 @@ TEST(perf_map_grows_and_later_lines_win)
 	EXPECT_STREQ("old one", name_at(&arena, &map, 0x1ff));
 	EXPECT_STREQ("", name_at(&arena, &map, 0x200));
 	EXPECT_STREQ("", name_at(&arena, &map, 0x300));
+	put(path, "a", "400 10 from windows \r\n");
+	EXPECT_STREQ("from windows", name_at(&arena, &map, 0x400));
 	unlink(path);
 	arena_free(&arena);
 }

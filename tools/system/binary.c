@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "system/binary.h"
 
-#include <dwarf.h>
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "system/cfi.h"
+#include "system/cfi_program.h"
 #include "system/debugfile.h"
 #include "system/dwarf_info.h"
 #include "system/elffile.h"
-
-#define DWARF_RSP 7
 
 bool binary_has_section(Elf *elf, const char *name)
 {
@@ -53,8 +52,6 @@ struct binary *binary_open(struct arena *arena, int fd, const char *path,
 void binary_close(struct binary *binary)
 {
 	debuginfo_close(binary->debuginfo);
-	if (binary->cfi)
-		dwarf_cfi_end(binary->cfi);
 	elf_end(binary->debug_elf);
 	if (binary->debug_fd >= 0)
 		close(binary->debug_fd);
@@ -201,31 +198,18 @@ int binary_byte(const struct binary *binary, uint64_t offset)
 	return pread(binary->fd, &byte, 1, (off_t)offset) == 1 ? byte : -1;
 }
 
-static bool is_entry_frame(Dwarf_Frame *frame)
-{
-	Dwarf_Op room[3], *ops;
-	bool is_signal;
-	size_t count;
-	int column = dwarf_frame_info(frame, NULL, NULL, &is_signal);
-
-	if (column < 0 || is_signal ||
-	    dwarf_frame_register(frame, column, room, &ops, &count) || !count)
-		return false;
-	return !dwarf_frame_cfa(frame, &ops, &count) && count == 1 &&
-	       ops->atom == DW_OP_bregx && ops->number == DWARF_RSP &&
-	       ops->number2 == sizeof(uint64_t);
-}
-
+/* Not by libdw, which reads all of a file, of any size, whose CFI is odd. */
 bool binary_is_called(struct binary *binary, uint64_t address)
 {
-	Dwarf_Frame *frame;
-	bool called;
+	const struct sonde_unwind_rule *rule;
 
-	if (!binary->cfi && binary->is_64bit)
-		binary->cfi = dwarf_getcfi_elf(binary->elf);
-	if (!binary->cfi || dwarf_cfi_addrframe(binary->cfi, address, &frame))
-		return true;
-	called = is_entry_frame(frame);
-	free(frame);
-	return called;
+	if (!binary->cfi) {
+		struct cfi_table table = cfi_read(binary->arena, binary->elf);
+
+		binary->cfi = arena_copy(binary->arena, &table, sizeof(table));
+	}
+	rule = cfi_find(binary->cfi, binary_offset(binary, address, PF_X));
+	return rule->kind == SONDE_RULE_NONE ||
+	       (rule->kind == SONDE_RULE_OFFSET && rule->base == CFI_RSP &&
+		rule->offset == sizeof(uint64_t) && !rule->return_in);
 }

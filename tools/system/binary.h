@@ -32,7 +32,7 @@ struct binary {
 	bool symbols_read;
 	int debug_fd;
 	Elf *debug_elf;
-	Dwarf_CFI *cfi;
+	const struct cfi_table *cfi;
 	VEC(struct binary_symbol) symbols;
 	VEC(const char *) imports;
 	struct debuginfo *debuginfo;

@@ -433,3 +433,20 @@ struct cfi_table cfi_read(struct arena *arena, Elf *elf)
 	arena_free(&b.arena);
 	return table;
 }
+
+const struct sonde_unwind_rule *cfi_find(const struct cfi_table *table,
+					 uint64_t offset)
+{
+	static const struct sonde_unwind_rule none;
+	size_t low = 0, high = table->row_count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (table->starts[middle] <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? &table->rules[table->choices[low - 1]] : &none;
+}

@@ -22,6 +22,8 @@ struct cfi_table {
  * empty if @elf is NULL or not for x86-64.
  */
 struct cfi_table cfi_read(struct arena *arena, Elf *elf);
+const struct sonde_unwind_rule *cfi_find(const struct cfi_table *table,
+					 uint64_t offset);
 
 static inline uint64_t cfi_bytes(const struct cfi_table *table)
 {

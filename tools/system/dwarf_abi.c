@@ -14,6 +14,8 @@
 #define INTEGER_REGISTERS 6
 #define FLOAT_REGISTERS 8
 #define MAX_DEPTH 32
+/* Unions of unions have exponentially many. */
+#define MAX_PARTS (1 << 16)
 
 #define IN_FLOAT_REGISTER "it is in a floating-point register"
 
@@ -32,6 +34,7 @@ struct layout {
 	bool x87;
 	bool by_reference; /* a C++ object that cannot be copied bit by bit */
 	bool unknown;
+	unsigned int parts; /* looked at so far */
 };
 
 static void classify(struct layout *layout, Dwarf_Die *type, uint64_t offset,
@@ -116,6 +119,7 @@ static void classify_members(struct layout *layout, Dwarf_Die *type,
 	die_for_each_child(&child, type) {
 		uint64_t bits = die_number(&child, DW_AT_bit_size, 0);
 
+		layout->parts++;
 		if (die_number(&child, DW_AT_virtuality, 0))
 			layout->by_reference = true;
 		else if (dwarf_tag(&child) == DW_TAG_subprogram && !passing)
@@ -159,7 +163,8 @@ static void classify(struct layout *layout, Dwarf_Die *type, uint64_t offset,
 	Dwarf_Word size;
 	Dwarf_Die bare;
 
-	if (depth > MAX_DEPTH || dwarf_peel_type(type, &bare)) {
+	if (depth > MAX_DEPTH || ++layout->parts > MAX_PARTS ||
+	    dwarf_peel_type(type, &bare)) {
 		layout->unknown = true;
 		return;
 	}

@@ -3,6 +3,7 @@
 #include "system/dwarf_info.h"
 
 #include <dwarf.h>
+#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,6 +96,38 @@ static void read_ranges(struct debuginfo *info)
 	}
 }
 
+static bool holds_strings(const char *section)
+{
+	return strstr(section, "debug_") &&
+	       (strstr(section, "_str") || strstr(section, "_info") ||
+		strstr(section, "_types"));
+}
+
+/* libdw gives a string that runs to the end of its section with no NUL. */
+static void end_strings(struct arena *arena, Dwarf *dwarf)
+{
+	Elf *elf = dwarf_getelf(dwarf);
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return;
+	while ((section = elf_nextscn(elf, section))) {
+		Elf_Data *data;
+
+		if (!gelf_getshdr(section, &header) ||
+		    !holds_strings(elf_strptr(elf, names, header.sh_name) ?:
+									    ""))
+			continue;
+		data = elf_getdata(section, NULL);
+		if (data && data->d_buf && data->d_size &&
+		    ((char *)data->d_buf)[data->d_size - 1])
+			data->d_buf =
+				arena_strndup(arena, data->d_buf, data->d_size);
+	}
+}
+
 struct debuginfo *binary_debuginfo(struct binary *binary)
 {
 	struct debuginfo *info;
@@ -108,6 +141,8 @@ struct debuginfo *binary_debuginfo(struct binary *binary)
 				NULL);
 	if (!dwarf)
 		return NULL;
+	end_strings(binary->arena, dwarf);
+	end_strings(binary->arena, dwarf_getalt(dwarf));
 	info = binary->debuginfo = arena_new(binary->arena, struct debuginfo);
 	info->arena = binary->arena;
 	info->dwarf = dwarf;

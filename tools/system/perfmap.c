@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "system/perfmap.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,6 +77,8 @@ static void take_lines(struct arena *arena, struct perfmap *map, int fd,
 
 	while (got > 0 && (end = memchr(line, '\n', text + got - line))) {
 		*end = '\0';
+		for (char *c = end; c > line && isspace((unsigned char)c[-1]);)
+			*--c = '\0';
 		take_line(arena, map, line);
 		line = end + 1;
 	}

@@ -12,6 +12,9 @@
 	(TYPES_KIND(FUNC) | TYPES_KIND(STRUCT) | TYPES_KIND(UNION) | \
 	 TYPES_KIND(TYPEDEF) | TYPES_KIND(INT) | TYPES_KIND(ENUM))
 #define ARGUMENT_REGISTERS 6
+/* Types that come from a user's DWARF may be made of themselves. */
+#define MAX_DEPTH 32
+#define MAX_MEMBERS (1 << 20) /* looked at in one search */
 
 struct types *types_open(const char *path, const char *module,
 			 struct types *base)
@@ -106,8 +109,11 @@ const struct btf_type *types_resolve(const struct types *types, uint32_t id)
 	static const struct btf_type nothing;
 	const struct btf_type *type = btf__type_by_id(types->btf, id);
 
-	while (type && (btf_is_mod(type) || btf_is_typedef(type)))
-		type = btf__type_by_id(types->btf, type->type);
+	for (int depth = 0; type && (btf_is_mod(type) || btf_is_typedef(type));
+	     depth++)
+		type = depth < MAX_DEPTH ?
+			       btf__type_by_id(types->btf, type->type) :
+			       NULL;
 	return type ?: &nothing;
 }
 
@@ -147,19 +153,21 @@ static const char *keyword(const struct btf_type *type)
 	return btf_is_struct(type) || btf_is_fwd(type) ? "struct " : "";
 }
 
-const char *types_name(struct arena *arena, const struct types *types,
-		       uint32_t id)
+static const char *name_of(struct arena *arena, const struct types *types,
+			   uint32_t id, unsigned int depth)
 {
 	const struct btf_type *type = btf__type_by_id(types->btf, id);
 	const char *suffix;
 
 	if (!id || !type)
 		return "void";
+	if (depth == MAX_DEPTH)
+		return "...";
 	switch (btf_kind(type)) {
 	case BTF_KIND_ARRAY:
 		return arena_printf(arena, "%s[%u]",
-				    types_name(arena, types,
-					       btf_array(type)->type),
+				    name_of(arena, types, btf_array(type)->type,
+					    depth + 1),
 				    btf_array(type)->nelems);
 	case BTF_KIND_PTR:
 		suffix = "*";
@@ -181,8 +189,15 @@ const char *types_name(struct arena *arena, const struct types *types,
 					    types_text(types, type->name_off) :
 					    "{...}");
 	}
-	return arena_printf(arena, "%s%s", types_name(arena, types, type->type),
+	return arena_printf(arena, "%s%s",
+			    name_of(arena, types, type->type, depth + 1),
 			    suffix);
+}
+
+const char *types_name(struct arena *arena, const struct types *types,
+		       uint32_t id)
+{
+	return name_of(arena, types, id, 0);
 }
 
 /* The kernel renames a member to __name when it should no longer be used. */
@@ -197,30 +212,46 @@ static void offer(struct suggestion *near, const char *name)
 	near->distance = 0;
 }
 
-bool types_member(const struct types *types, const struct btf_type *parent,
-		  const char *name, struct types_member *member,
-		  struct suggestion *near)
+struct member_search {
+	const struct types *types;
+	const char *name;
+	struct suggestion *near;
+	unsigned int seen;
+};
+
+static bool find_member(struct member_search *s, const struct btf_type *parent,
+			struct types_member *member, unsigned int depth)
 {
-	for (int i = 0; i < btf_vlen(parent); i++) {
+	const struct types *types = s->types;
+
+	for (int i = 0; i < btf_vlen(parent) && s->seen++ < MAX_MEMBERS; i++) {
 		const struct btf_member *field = btf_members(parent) + i;
 		const struct btf_type *type = types_resolve(types, field->type);
 		const char *known = types_text(types, field->name_off);
 
-		if (!strcmp(known, name)) {
+		if (!strcmp(known, s->name)) {
 			member->id = field->type;
 			member->bit_offset = btf_member_bit_offset(parent, i);
 			member->bits = btf_member_bitfield_size(parent, i);
 			return true;
 		}
 		if (*known) {
-			offer(near, known);
-		} else if (btf_is_composite(type) &&
-			   types_member(types, type, name, member, near)) {
+			offer(s->near, known);
+		} else if (btf_is_composite(type) && depth < MAX_DEPTH &&
+			   find_member(s, type, member, depth + 1)) {
 			member->bit_offset += btf_member_bit_offset(parent, i);
 			return true;
 		}
 	}
 	return false;
+}
+
+bool types_member(const struct types *types, const struct btf_type *parent,
+		  const char *name, struct types_member *member,
+		  struct suggestion *near)
+{
+	return find_member(&(struct member_search){ types, name, near, 0 },
+			   parent, member, 0);
 }
 
 /*
