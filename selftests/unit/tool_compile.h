@@ -10,8 +10,6 @@
 #include "stap/stap.h"
 #include "system/kernel.h"
 
-#include "kselftest_harness.h"
-
 struct bench {
 	struct arena arena;
 	struct kernel *kernel;
@@ -20,10 +18,10 @@ struct bench {
 	const char *messages;
 };
 
-static inline void bench_open(struct bench *bench)
+/* The kernel's files are looked for under @root. */
+static inline void bench_open_at(struct bench *bench, const char *root)
 {
-	/* No kernel is found here, so the host's makes no difference. */
-	*bench = (struct bench){ .kernel = kernel_new("selftests/unit") };
+	*bench = (struct bench){ .kernel = kernel_new(root) };
 	bench->options = (struct stap_options){
 		.library = "tools/library",
 		.points = points_new(bench->kernel, 0),
@@ -38,6 +36,12 @@ static inline void bench_open(struct bench *bench)
 	};
 }
 
+/* No kernel is found there, so the host's makes no difference. */
+static inline void bench_open(struct bench *bench)
+{
+	bench_open_at(bench, "selftests/unit");
+}
+
 static inline void bench_close(struct bench *bench)
 {
 	points_free(bench->options.points);
@@ -46,19 +50,25 @@ static inline void bench_close(struct bench *bench)
 }
 
 /* Returns the messages, and leaves the program, or NULL, in @bench. */
-static inline const char *compile(struct bench *bench, const char *script)
+static inline const char *compile_bytes(struct bench *bench, const char *script,
+					size_t length)
 {
 	char *text = NULL;
 	size_t size = 0;
 	struct diag diag = { .out = open_memstream(&text, &size) };
 
-	bench->options.script = source_from_text(&bench->arena, "t.stp", script,
-						 strlen(script));
+	bench->options.script =
+		source_from_text(&bench->arena, "t.stp", script, length);
 	bench->program = stap_compile(&bench->arena, &diag, &bench->options);
 	fclose(diag.out);
 	bench->messages = arena_strdup(&bench->arena, text);
 	free(text);
 	return bench->messages;
+}
+
+static inline const char *compile(struct bench *bench, const char *script)
+{
+	return compile_bytes(bench, script, strlen(script));
 }
 
 static inline const char *opcode_name(unsigned int op)

@@ -4,6 +4,8 @@
 
 #include "tool_compile.h"
 
+#include "kselftest_harness.h"
+
 FIXTURE(code)
 {
 	struct bench bench;

@@ -2,6 +2,8 @@
 /* What the compiler says about mistakes. */
 #include "tool_compile.h"
 
+#include "kselftest_harness.h"
+
 FIXTURE(errors)
 {
 	struct bench bench;
@@ -197,6 +199,14 @@ TEST_F(errors, a_comment_ends_at_a_lone_carriage_return)
 		&self->bench, "probe begin { exit() } # one\rprobe nix { }\r");
 
 	EXPECT_NE(NULL, strstr(said, "t.stp:2:7: error: unknown probe point"));
+}
+
+TEST_F(errors, utf16_is_named)
+{
+	static const char script[] = "\xff\xfep\0r\0o\0b\0e\0";
+
+	compile_bytes(&self->bench, script, sizeof(script) - 1);
+	EXPECT_NE(NULL, strstr(self->bench.messages, "t.stp is in UTF-16"));
 }
 
 TEST_F(errors, depth_is_bounded)

@@ -5,8 +5,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define CHUNK_SIZE 65536
+
+/* Without gaps between allocations, ASan would see only a chunk's two ends. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define GAP 16
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define GAP 0
+#endif
 
 struct arena_chunk {
 	struct arena_chunk *next;
@@ -28,18 +38,22 @@ static char *add_chunk(struct arena *arena, size_t size)
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
+	size_t taken = (size + GAP + alignof(max_align_t) - 1) &
+		       -alignof(max_align_t);
 	char *memory;
 
-	size = (size + alignof(max_align_t) - 1) & -alignof(max_align_t);
 	if (size > CHUNK_SIZE / 4)
 		return add_chunk(arena, size);
-	if (size > arena->room || !arena->next) {
-		arena->next = add_chunk(arena, CHUNK_SIZE);
-		arena->room = CHUNK_SIZE;
+	if (taken > arena->room || !arena->next) {
+		arena->chunk_size =
+			MIN(4 * MAX(arena->chunk_size, taken), CHUNK_SIZE);
+		arena->next = add_chunk(arena, arena->chunk_size);
+		arena->room = arena->chunk_size;
 	}
 	memory = arena->next;
-	arena->next += size;
-	arena->room -= size;
+	arena->next += taken;
+	arena->room -= taken;
+	ASAN_POISON_MEMORY_REGION(memory + size, taken - size);
 	return memory;
 }
 

@@ -17,6 +17,7 @@ struct arena {
 	struct arena_chunk *chunks;
 	char *next;
 	size_t room;
+	size_t chunk_size; /* it grows, so a small arena is cheap */
 };
 
 void *arena_alloc(struct arena *arena, size_t size);

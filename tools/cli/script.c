@@ -21,8 +21,12 @@ const struct source *read_script(struct cli *cli, const struct flags *flags)
 	script = source_read(&cli->arena, flags->file);
 	if (script)
 		return script;
-	diag_error(&cli->diag, NOWHERE, "cannot read %s: %s", flags->file,
-		   strerror(errno));
+	if (errno == EFBIG)
+		diag_error(&cli->diag, NOWHERE, "%s is larger than %d MB",
+			   flags->file, SOURCE_MAX_SIZE >> 20);
+	else
+		diag_error(&cli->diag, NOWHERE, "cannot read %s: %s",
+			   flags->file, strerror(errno));
 	if (strchr(flags->file, '{'))
 		diag_hint(&cli->diag, "a script on the command line needs -e");
 	return NULL;

@@ -2,9 +2,6 @@
 /* Building the IR. Constants are folded on the way in. */
 #include "ir/passes.h"
 
-/* Far more than the module takes, and few enough to keep the passes quick. */
-#define MAX_INSNS 30000
-
 enum ir_role ir_role_of(enum sonde_probe_kind kind)
 {
 	switch (kind) {
@@ -61,10 +58,16 @@ struct ir_insn *ir_add(struct ir_builder *b, unsigned int op,
 	struct arena *arena = b->unit->arena;
 	struct ir_insn *insn = arena_new(arena, struct ir_insn);
 
-	if (b->function->insns.count >= MAX_INSNS)
+	if (b->function->insns.count >= IR_MAX_FUNCTION_INSNS)
 		fail(b->unit->failure, b->function->at,
 		     "move parts of it into functions",
-		     "this is too long to compile");
+		     "this comes to more than %d instructions",
+		     IR_MAX_FUNCTION_INSNS);
+	if (++b->unit->insns > IR_MAX_INSNS)
+		fail(b->unit->failure, b->function->at,
+		     "each probe point has a copy of its handler; move the code into a function",
+		     "the script comes to more than %d instructions",
+		     IR_MAX_INSNS);
 	insn->op = op;
 	insn->args.items =
 		arena_copy(arena, args.items, args.count * sizeof(*args.items));

@@ -4,35 +4,56 @@
 
 #include "ir/passes.h"
 
-static void reach(struct ir_function *function)
+void ir_spend(struct ir_unit *unit, uint64_t steps)
+{
+	unit->steps += steps;
+	if (unit->steps > IR_MAX_STEPS)
+		fail(unit->failure, (struct position){ 0 },
+		     "split it into several scripts",
+		     "the script takes more than %d steps to analyse",
+		     IR_MAX_STEPS);
+}
+
+/* Puts each function before *@next once all its callees are there. */
+static void reach(struct ir_function *function, struct ir_function ***next)
 {
 	if (function->reached)
 		return;
 	function->reached = true;
 	ir_for_each_insn(insn, function) {
 		if (insn->op == SONDE_OP_CALL)
-			reach(insn->callee);
+			reach(insn->callee, next);
 		if (ir_writes_global(insn))
 			insn->global->written = true;
 	}
+	if (function->role == IR_CALLED)
+		*--*next = function;
 }
 
-/* Keeps the functions that a probe can get to, and numbers them. */
+/*
+ * Keeps the functions that a probe can get to, and numbers them. Outside rings
+ * of calls a caller comes before its callees, so one pass carries news all the way.
+ */
 static void prune(struct ir_unit *unit)
 {
-	size_t kept = 0;
+	size_t count = unit->functions.count, kept = 0;
+	struct ir_function **all = unit->functions.items;
+	struct ir_function **end =
+		arena_array(unit->arena, struct ir_function *, count) + count;
+	struct ir_function **called = end;
 
-	vec_for_each(function, &unit->functions)
-		(*function)->reached = false;
+	for (size_t i = 0; i < count; i++)
+		all[i]->reached = false;
 	vec_for_each(probe, &unit->probes)
-		reach(probe->handler);
-	vec_for_each(function, &unit->functions) {
-		if ((*function)->reached) {
-			(*function)->id = kept;
-			unit->functions.items[kept++] = *function;
-		}
-	}
+		reach(probe->handler, &called);
+	for (size_t i = 0; i < count; i++)
+		if (all[i]->reached && all[i]->role != IR_CALLED)
+			all[kept++] = all[i];
+	while (called < end)
+		all[kept++] = *called++;
 	unit->functions.count = kept;
+	for (size_t i = 0; i < kept; i++)
+		all[i]->id = i;
 }
 
 static void optimize(struct ir_unit *unit)
@@ -51,6 +72,7 @@ static void count_arguments(struct ir_unit *unit)
 	while (again) {
 		again = false;
 		for (size_t i = unit->functions.count; i--;) {
+			ir_spend(unit, unit->functions.items[i]->insns.count);
 			ir_for_each_insn(insn, unit->functions.items[i]) {
 				unsigned int count = 0;
 

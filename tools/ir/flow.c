@@ -64,7 +64,8 @@ static void spread_forward(const struct ir_function *function,
 	}
 }
 
-static void spread_backward(const struct ir_function *function,
+static void spread_backward(struct ir_unit *unit,
+			    const struct ir_function *function,
 			    const bool *marked, bool always, bool *after)
 {
 	bool again = true;
@@ -72,6 +73,7 @@ static void spread_backward(const struct ir_function *function,
 	memset(after, always, function->insns.count);
 	while (again) {
 		again = false;
+		ir_spend(unit, function->insns.count);
 		for (size_t i = function->insns.count; i--;) {
 			size_t next[MAX_SUCCESSORS], hits = 0;
 			size_t count = successors(function, i, next);
@@ -95,8 +97,8 @@ bool *ir_spread(struct ir_unit *unit, struct ir_function *function,
 	if (reach == IR_ALWAYS_BEFORE)
 		spread_forward(function, marked, result);
 	else
-		spread_backward(function, marked, reach == IR_ALWAYS_AFTER,
-				result);
+		spread_backward(unit, function, marked,
+				reach == IR_ALWAYS_AFTER, result);
 	return result;
 }
 
@@ -118,6 +120,7 @@ struct ir_property ir_find_property(struct ir_unit *unit,
 	while (again) {
 		again = false;
 		for (size_t i = unit->functions.count; i--;) {
+			ir_spend(unit, unit->functions.items[i]->insns.count);
 			ir_for_each_insn(insn, unit->functions.items[i]) {
 				if (property.functions[i])
 					break;

@@ -14,6 +14,15 @@
 #include "base/vec.h"
 #include "ir/program.h"
 
+/* Both are far more than the module takes, since the passes drop a lot. */
+#define IR_MAX_FUNCTION_INSNS 30000
+#define IR_MAX_INSNS (1 << 21)
+/*
+ * The passes take a few steps for each instruction. Only rings of calls, deep
+ * loops and tangles of shared globals take more, and this bounds them.
+ */
+#define IR_MAX_STEPS (1 << 28)
+
 enum ir_kind {
 	IR_VOID,
 	IR_INT,
@@ -131,6 +140,7 @@ struct ir_loop {
 struct ir_table {
 	struct ir_value *items;
 	size_t count;
+	size_t longest; /* of its texts, once a pass has needed that */
 	bool placed;
 	uint32_t first;
 };
@@ -216,6 +226,8 @@ struct ir_unit {
 	VEC(struct ir_function *) functions;
 	VEC(struct ir_probe) probes;
 	struct ir_table escapes; /* of each byte, once a pass needs them */
+	size_t insns; /* ever made */
+	uint64_t steps;
 };
 
 /* Instructions go to the end of @function, and take on the other fields. */

@@ -14,9 +14,13 @@
  * Whoever writes a guarded global owns its lock, and transactions and joint
  * readers share it. Begin and end handlers run alone, and do not count.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "ir/passes.h"
+
+/* To sort and keep one usage. That bounds their memory too. */
+#define KEEP_STEPS 16
 
 enum use {
 	USE_READ = 1,
@@ -29,6 +33,18 @@ enum use {
 	USE_WRITE = USE_ADD | USE_STORE,
 };
 
+/* How some code uses one global. */
+struct usage {
+	uint32_t global;
+	uint32_t use;
+};
+
+/* In the order of the globals' ids. Most functions use few of them. */
+struct usages {
+	struct usage *items;
+	size_t count;
+};
+
 struct state {
 	bool changes; /* while probes fire */
 	uint32_t other_keys; /* the columns that hold more than tid() */
@@ -36,13 +52,22 @@ struct state {
 	bool pinned; /* guarded, whatever the transactions do */
 	bool guarded;
 	bool numbered;
+	bool needed; /* its guard, in this round */
+	VEC(const struct usages *)
+	writers; /* that write other contended ones too */
+
+	/* Of the function in hand. */
+	unsigned int use;
+	unsigned int locked; /* the uses that must wait for the locks */
 };
 
 struct locking {
 	struct ir_unit *unit;
 	size_t count; /* of globals */
 	struct state *states; /* by global */
-	uint8_t **uses; /* by function and global, with those of callees */
+	struct usages *uses; /* by function, with those of callees */
+	VEC(struct usage) found; /* of the function in hand */
+	size_t reads; /* of contended globals, likewise */
 	VEC(struct ir_function *) handlers;
 	struct ir_property walks;
 	struct ir_property prints;
@@ -118,59 +143,93 @@ static void find_contended(struct locking *l)
 	}
 }
 
-static unsigned int use_by(const struct locking *l, const struct ir_insn *insn,
-			   size_t global)
+/* @own is room for the result. */
+static struct usages uses_of(const struct locking *l,
+			     const struct ir_insn *insn, struct usage *own)
 {
-	if (insn->op == SONDE_OP_CALL)
-		return l->uses[insn->callee->id][global];
-	return insn->global && insn->global->id == global ? use_of(insn) : 0;
+	if (insn->op == SONDE_OP_CALL) {
+		ir_spend(l->unit, l->uses[insn->callee->id].count);
+		return l->uses[insn->callee->id];
+	}
+	if (insn->global)
+		*own = (struct usage){ insn->global->id, use_of(insn) };
+	return (struct usages){ own, insn->global != NULL };
 }
 
-/* The globals that @insn can touch are those from *@first to the result. */
-static size_t span_of(const struct locking *l, const struct ir_insn *insn,
-		      size_t *first)
+static bool contends(const struct locking *l, const struct usage *usage,
+		     unsigned int use)
 {
-	*first = insn->global ? insn->global->id : 0;
-	if (insn->op == SONDE_OP_CALL)
-		return l->count;
-	return insn->global ? *first + 1 : 0;
+	return usage->use & use && l->states[usage->global].contended;
 }
 
-static bool writes_contended(const struct locking *l,
-			     const struct ir_insn *insn)
+static size_t count_contended(const struct locking *l, struct usages uses,
+			      unsigned int use)
 {
-	for (size_t g, end = span_of(l, insn, &g); g < end; g++)
-		if (l->states[g].contended && use_by(l, insn, g) & USE_WRITE)
-			return true;
-	return false;
+	size_t count = 0;
+
+	vec_for_each(usage, &uses)
+		count += contends(l, usage, use);
+	return count;
+}
+
+static void note_uses(struct locking *l, struct usages uses, bool write_follows)
+{
+	vec_for_each(usage, &uses) {
+		struct state *state = &l->states[usage->global];
+		unsigned int use = usage->use;
+
+		if (use & USE_READ && write_follows)
+			use |= USE_READ_THEN_WRITE;
+		if (use & state->use & USE_READ)
+			use |= USE_READ_AGAIN;
+		if (!state->use)
+			vec_push(l->unit->arena, &l->found, *usage);
+		state->use |= use;
+	}
+}
+
+static int by_global(const void *left, const void *right)
+{
+	const struct usage *a = left, *b = right;
+
+	return (int)a->global - (int)b->global;
+}
+
+/* Moves what was noted to @uses, and returns whether that changes them. */
+static bool keep_uses(struct locking *l, struct usages *uses)
+{
+	size_t count = l->found.count, size = count * sizeof(struct usage);
+
+	vec_for_each(usage, &l->found) {
+		usage->use = l->states[usage->global].use;
+		l->states[usage->global].use = 0;
+	}
+	l->found.count = 0;
+	if (!count)
+		return false;
+	ir_spend(l->unit, count * KEEP_STEPS);
+	qsort(l->found.items, count, sizeof(struct usage), by_global);
+	if (count == uses->count && !memcmp(uses->items, l->found.items, size))
+		return false;
+	*uses = (struct usages){
+		arena_copy(l->unit->arena, l->found.items, size), count
+	};
+	return true;
 }
 
 static bool summarize(struct locking *l, struct ir_function *function)
 {
-	struct arena *arena = l->unit->arena;
-	bool *writes = arena_array(arena, bool, function->insns.count);
-	uint8_t *uses = arena_alloc(arena, l->count);
-	bool changed;
+	bool *writes = arena_array(l->unit->arena, bool, function->insns.count);
+	struct ir_insn **insns = function->insns.items;
+	struct usage own;
 
 	for (size_t i = 0; i < function->insns.count; i++)
-		writes[i] = writes_contended(l, function->insns.items[i]);
+		writes[i] = count_contended(l, uses_of(l, insns[i], &own),
+					    USE_WRITE);
 	writes = ir_spread(l->unit, function, writes, IR_SOMETIMES_AFTER);
-	for (size_t i = 0; i < function->insns.count; i++) {
-		const struct ir_insn *insn = function->insns.items[i];
-
-		for (size_t g, end = span_of(l, insn, &g); g < end; g++) {
-			unsigned int use = use_by(l, insn, g);
-
-			if (use & USE_READ && writes[i])
-				use |= USE_READ_THEN_WRITE;
-			if (use & uses[g] & USE_READ)
-				use |= USE_READ_AGAIN;
-			uses[g] |= use;
-		}
-	}
-	changed = memcmp(uses, l->uses[function->id], l->count) != 0;
-	l->uses[function->id] = uses;
-	return changed;
+	for (size_t i = 0; i < function->insns.count; i++)
+		note_uses(l, uses_of(l, insns[i], &own), writes[i]);
+	return keep_uses(l, &l->uses[function->id]);
 }
 
 static void find_uses(struct locking *l)
@@ -178,9 +237,7 @@ static void find_uses(struct locking *l)
 	size_t count = l->unit->functions.count;
 	bool again = true;
 
-	l->uses = arena_array(l->unit->arena, uint8_t *, count);
-	for (size_t i = 0; i < count; i++)
-		l->uses[i] = arena_alloc(l->unit->arena, l->count);
+	l->uses = arena_array(l->unit->arena, struct usages, count);
 	while (again) {
 		again = false;
 		for (size_t i = count; i--;)
@@ -188,36 +245,68 @@ static void find_uses(struct locking *l)
 	}
 }
 
-/* How many separate looks @reader takes at what @writer changes in @g. */
-static unsigned int looks(const struct locking *l, const uint8_t *reader,
-			  const uint8_t *writer, size_t g)
+static void list_writer(struct locking *l, const struct usages *writer)
 {
-	if (!l->states[g].contended || !(reader[g] & USE_READ) ||
-	    !(writer[g] & USE_WRITE))
-		return 0;
-	return 1 + (reader[g] & USE_READ_AGAIN &&
-		    l->unit->globals.items[g]->columns);
+	if (count_contended(l, *writer, USE_WRITE) < 2)
+		return;
+	vec_for_each(usage, writer)
+		if (contends(l, usage, USE_WRITE))
+			vec_push(l->unit->arena,
+				 &l->states[usage->global].writers, writer);
 }
 
-static void pin_joint_reads(struct locking *l, uint8_t *reader,
-			    const uint8_t *writer)
+/* Whether @writer changes both @global and another that is read here. */
+static bool writes_pair(const struct locking *l, const struct usages *writer,
+			uint32_t global)
 {
-	unsigned int total = 0;
+	vec_for_each(usage, writer) {
+		ir_spend(l->unit, 1);
+		if (usage->global != global && contends(l, usage, USE_WRITE) &&
+		    l->states[usage->global].use & USE_READ)
+			return true;
+	}
+	return false;
+}
 
-	for (size_t g = 0; g < l->count; g++)
-		total += looks(l, reader, writer, g);
-	for (size_t g = 0; total > 1 && g < l->count; g++) {
-		if (looks(l, reader, writer, g)) {
-			reader[g] |= USE_JOINTLY;
-			l->states[g].pinned = true;
+/* Whether some writer could get between @read and another look of @reader's. */
+static bool is_joint(const struct locking *l, const struct usages *reader,
+		     const struct usage *read)
+{
+	if (read->use & USE_READ_AGAIN &&
+	    l->unit->globals.items[read->global]->columns)
+		return true;
+	/* The likeliest writer is the reader itself, on another CPU. */
+	if (read->use & USE_WRITE && writes_pair(l, reader, read->global))
+		return true;
+	if (l->reads < 2)
+		return false;
+	vec_for_each(writer, &l->states[read->global].writers)
+		if (writes_pair(l, *writer, read->global))
+			return true;
+	return false;
+}
+
+static void pin_joint_reads(struct locking *l, const struct usages *reader)
+{
+	l->reads = count_contended(l, *reader, USE_READ);
+	vec_for_each(usage, reader)
+		l->states[usage->global].use = usage->use;
+	vec_for_each(usage, reader) {
+		if (contends(l, usage, USE_READ) &&
+		    is_joint(l, reader, usage)) {
+			usage->use |= USE_JOINTLY;
+			l->states[usage->global].pinned = true;
 		}
 	}
+	vec_for_each(usage, reader)
+		l->states[usage->global].use = 0;
 }
 
-static bool is_transaction(const struct locking *l, const uint8_t *uses)
+static bool is_transaction(const struct locking *l, const struct usages *uses)
 {
-	for (size_t g = 0; g < l->count; g++)
-		if (uses[g] & USE_READ_THEN_WRITE && l->states[g].guarded)
+	vec_for_each(usage, uses)
+		if (usage->use & USE_READ_THEN_WRITE &&
+		    l->states[usage->global].guarded)
 			return true;
 	return false;
 }
@@ -225,35 +314,37 @@ static bool is_transaction(const struct locking *l, const uint8_t *uses)
 /* Returns whether any guard turned out to be needless. */
 static bool drop_guards(struct locking *l)
 {
-	bool *needed = arena_array(l->unit->arena, bool, l->count);
 	bool dropped = false;
 
 	vec_for_each(handler, &l->handlers) {
-		const uint8_t *uses = l->uses[(*handler)->id];
+		const struct usages *uses = &l->uses[(*handler)->id];
 		unsigned int telling = USE_WHOLE;
 
+		ir_spend(l->unit, 1 + uses->count);
 		if (is_transaction(l, uses))
 			telling |= USE_WRITE;
-		for (size_t g = 0; g < l->count; g++)
-			needed[g] |= (uses[g] & telling) != 0;
+		vec_for_each(usage, uses)
+			l->states[usage->global].needed |=
+				(usage->use & telling) != 0;
 	}
 	for (size_t g = 0; g < l->count; g++) {
 		struct state *state = &l->states[g];
 
-		if (state->guarded && !needed[g] && !state->pinned) {
+		if (state->guarded && !state->needed && !state->pinned) {
 			state->guarded = false;
 			dropped = true;
 		}
+		state->needed = false;
 	}
 	return dropped;
 }
 
 static void find_guarded(struct locking *l)
 {
+	vec_for_each(writer, &l->handlers)
+		list_writer(l, &l->uses[(*writer)->id]);
 	vec_for_each(reader, &l->handlers)
-		vec_for_each(writer, &l->handlers)
-			pin_joint_reads(l, l->uses[(*reader)->id],
-					l->uses[(*writer)->id]);
+		pin_joint_reads(l, &l->uses[(*reader)->id]);
 	for (size_t g = 0; g < l->count; g++)
 		l->states[g].guarded = l->states[g].contended;
 	while (drop_guards(l))
@@ -273,35 +364,34 @@ static uint64_t lock_bit(struct locking *l, size_t g)
 struct lock_set {
 	uint64_t share;
 	uint64_t own;
-	uint8_t *before; /* by global: the uses that must wait for the locks */
 };
 
-static struct lock_set choose_locks(struct locking *l, const uint8_t *uses)
+static struct lock_set choose_locks(struct locking *l,
+				    const struct usages *uses)
 {
-	struct lock_set set = { 0, 0, arena_alloc(l->unit->arena, l->count) };
 	bool transaction = is_transaction(l, uses);
+	struct lock_set set = { 0 };
 
-	for (size_t g = 0; g < l->count; g++) {
-		bool guarded = l->states[g].guarded;
+	vec_for_each(usage, uses) {
+		struct state *state = &l->states[usage->global];
 		unsigned int owned = USE_WHOLE;
 
-		if (is_percpu(l->unit->globals.items[g]))
+		if (is_percpu(l->unit->globals.items[usage->global]))
 			owned |= USE_READ | USE_STORE;
-		if (guarded)
+		if (state->guarded)
 			owned |= USE_WRITE;
-		set.before[g] = owned;
-		if (guarded && (transaction || uses[g] & USE_JOINTLY))
-			set.before[g] |= USE_READ;
-		if (uses[g] & owned)
-			set.own |= lock_bit(l, g);
-		else if (uses[g] & set.before[g])
-			set.share |= lock_bit(l, g);
+		state->locked = owned;
+		if (state->guarded && (transaction || usage->use & USE_JOINTLY))
+			state->locked |= USE_READ;
+		if (usage->use & owned)
+			set.own |= lock_bit(l, usage->global);
+		else if (usage->use & state->locked)
+			set.share |= lock_bit(l, usage->global);
 	}
 	return set;
 }
 
-static bool *mark_needs(struct locking *l, struct ir_function *handler,
-			const struct lock_set *set)
+static bool *mark_needs(struct locking *l, struct ir_function *handler)
 {
 	bool *needs = ir_mark(l->unit, handler, l->prints);
 	bool *walk_ahead = ir_spread(l->unit, handler,
@@ -309,19 +399,21 @@ static bool *mark_needs(struct locking *l, struct ir_function *handler,
 				     IR_SOMETIMES_AFTER);
 
 	for (size_t i = 0; i < handler->insns.count; i++) {
-		const struct ir_insn *insn = handler->insns.items[i];
+		struct usage own;
+		struct usages uses = uses_of(l, handler->insns.items[i], &own);
 
 		/* A report's heading goes to the same ring as its rows. */
 		needs[i] &= walk_ahead[i];
-		for (size_t g, end = span_of(l, insn, &g); g < end; g++)
-			needs[i] |= (use_by(l, insn, g) & set->before[g]) != 0;
+		vec_for_each(usage, &uses)
+			needs[i] |= (usage->use &
+				     l->states[usage->global].locked) != 0;
 	}
 	return needs;
 }
 
 static void lock_handler(struct locking *l, struct ir_function *handler)
 {
-	struct lock_set set = choose_locks(l, l->uses[handler->id]);
+	struct lock_set set = choose_locks(l, &l->uses[handler->id]);
 	struct ir_function before = *handler;
 	bool *needs, *held;
 
@@ -331,7 +423,7 @@ static void lock_handler(struct locking *l, struct ir_function *handler)
 			   l->prints.functions[handler->id];
 	if (handler->reports)
 		set.own |= 1ULL << SONDE_LOCK_REPORT;
-	needs = mark_needs(l, handler, &set);
+	needs = mark_needs(l, handler);
 	held = ir_spread(l->unit, handler, needs, IR_ALWAYS_BEFORE);
 
 	memset(&handler->insns, 0, sizeof(handler->insns));

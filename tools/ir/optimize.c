@@ -10,11 +10,15 @@
 #include "ir/passes.h"
 
 #define MAX_ROUNDS 32
+/* In a loop, a chain of copies would take a sweep for each of its links. */
+#define THOROUGH_SWEEPS 8
+#define WORDS_IN_STEP 32
 
 struct liveness {
 	struct ir_function *function;
 	size_t words;
 	uint64_t *live; /* the variables that will be read */
+	bool hasty; /* what dead code reads counts as read */
 };
 
 static void set_live(struct liveness *l, const struct ir_var *var, bool live)
@@ -75,7 +79,7 @@ static bool sweep(struct liveness *l, bool drop)
 		if ((*insn)->op == IR_LABEL)
 			learnt |=
 				merge((*insn)->label->live, l->live, l->words);
-		else if (!is_dead(l, *insn))
+		else if (l->hasty || !is_dead(l, *insn))
 			step_back(l, *insn);
 		else if (drop)
 			*insn = NULL;
@@ -83,10 +87,12 @@ static bool sweep(struct liveness *l, bool drop)
 	return learnt;
 }
 
-static bool drop_dead_code(struct ir_function *function)
+static bool drop_dead_code(struct ir_unit *unit, struct ir_function *function)
 {
-	struct liveness l = { function, function->vars.count / 64 + 1, NULL };
+	struct liveness l = { .function = function,
+			      .words = function->vars.count / 64 + 1 };
 	struct arena scratch = { 0 };
+	uint64_t sweeps = 1;
 
 	l.live = arena_array(&scratch, uint64_t, l.words);
 	ir_for_each_insn(insn, function)
@@ -94,13 +100,16 @@ static bool drop_dead_code(struct ir_function *function)
 			insn->label->live =
 				arena_array(&scratch, uint64_t, l.words);
 	while (sweep(&l, false))
-		;
+		l.hasty = ++sweeps > THOROUGH_SWEEPS;
+	l.hasty = false;
 	sweep(&l, true);
 	vec_for_each(var, &function->vars)
 		(*var)->read_unset = is_live(&l, *var);
 	vec_for_each(param, &function->params)
 		(*param)->read_unset = false;
 	arena_free(&scratch);
+	ir_spend(unit, sweeps * function->insns.count *
+			       (1 + l.words / WORDS_IN_STEP));
 	return ir_compact(function);
 }
 
@@ -227,13 +236,13 @@ void ir_optimize(struct ir_unit *unit, struct ir_function *function)
 
 	for (int round = 0; changed && round < MAX_ROUNDS; round++) {
 		changed = ir_tidy_flow(function);
-		changed |= drop_dead_code(function);
+		changed |= drop_dead_code(unit, function);
 		ir_count_uses(function);
 		vec_for_each(insn, &function->insns)
 			changed |= *insn && simplify(unit, insn);
 		ir_compact(function);
 		changed |= coalesce(function);
 	}
-	drop_dead_code(function);
+	drop_dead_code(unit, function);
 	ir_count_uses(function);
 }

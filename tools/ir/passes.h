@@ -17,6 +17,9 @@ static inline bool ir_is_jump(const struct ir_insn *insn)
 	return insn->op != IR_LABEL && insn->label;
 }
 
+/* compile.c: for work that is repeated until nothing changes */
+void ir_spend(struct ir_unit *unit, uint64_t steps);
+
 /* ops.c: what is true of an instruction */
 const char *ir_operands(unsigned int op);
 bool ir_falls_through(const struct ir_insn *insn);

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/map.h"
 #include "ir/passes.h"
 
 #define EXECNAME_LENGTH 15
@@ -17,10 +18,18 @@
 /* What still grows after this many rounds feeds on itself, as in s = s . x. */
 #define PATIENT_ROUNDS 24
 
+/* An instruction that must be looked at again when some shape changes. */
+struct watcher {
+	const struct ir_insn *insn;
+	struct watcher *next;
+};
+
 struct inference {
+	struct ir_unit *unit;
 	const struct program_limits *limits;
 	unsigned int round;
-	bool changed;
+	VEC(const struct ir_shape *) changed;
+	struct map watchers; /* by the shape's address */
 };
 
 static struct ir_shape text_of(uint64_t length)
@@ -57,8 +66,8 @@ static void flow(struct inference *in, struct ir_shape *to,
 	if (joined.length > to->length && to->length &&
 	    in->round > PATIENT_ROUNDS)
 		joined.length = longest;
-	in->changed |= !ir_same_form(*to, joined) ||
-		       to->length != joined.length;
+	if (!ir_same_form(*to, joined) || to->length != joined.length)
+		vec_push(in->unit->arena, &in->changed, to);
 	*to = joined;
 }
 
@@ -99,13 +108,13 @@ static uint64_t format_length(const struct ir_insn *insn)
 	return length;
 }
 
-static uint64_t table_length(const struct ir_table *table)
+static uint64_t table_length(struct ir_table *table)
 {
-	uint64_t length = 0;
-
-	vec_for_each(item, table)
-		length = MAX(length, strlen(item->text));
-	return length;
+	if (!table->longest)
+		vec_for_each(item, table)
+			table->longest =
+				MAX(table->longest, strlen(item->text));
+	return table->longest;
 }
 
 static uint64_t at_most(struct ir_value bound)
@@ -206,17 +215,82 @@ static void infer(struct inference *in, const struct ir_insn *insn)
 		flow(in, &insn->dst->shape, result_shape(in, insn));
 }
 
+static void **watchers_of(struct inference *in, const struct ir_shape *shape)
+{
+	return map_slot(in->unit->arena, &in->watchers, &shape, sizeof(shape));
+}
+
+static void watch(struct inference *in, const struct ir_insn *insn,
+		  enum ir_kind kind, const struct ir_shape *shape)
+{
+	void **first;
+
+	if (kind != IR_STRING)
+		return;
+	first = watchers_of(in, shape);
+	*first = arena_copy(in->unit->arena, &(struct watcher){ insn, *first },
+			    sizeof(struct watcher));
+}
+
+static void watch_var(struct inference *in, const struct ir_insn *insn,
+		      const struct ir_var *var)
+{
+	if (var)
+		watch(in, insn, var->kind, &var->shape);
+}
+
+static void watch_operands(struct inference *in, const struct ir_insn *insn)
+{
+	const struct ir_global *global = insn->global;
+
+	watch_var(in, insn, insn->dst);
+	vec_for_each(arg, &insn->args)
+		watch_var(in, insn, arg->var);
+	if (insn->op == SONDE_OP_CALL) {
+		watch_var(in, insn, insn->callee->result);
+		vec_for_each(param, &insn->callee->params)
+			watch_var(in, insn, *param);
+	}
+	if (!global)
+		return;
+	watch(in, insn, global->value.kind, &global->value.shape);
+	for (unsigned int i = 0; i < global->columns; i++)
+		watch(in, insn, global->keys[i].kind, &global->keys[i].shape);
+}
+
+static void visit_all(struct inference *in,
+		      void (*visit)(struct inference *in,
+				    const struct ir_insn *insn))
+{
+	vec_for_each(function, &in->unit->functions)
+		ir_for_each_insn(insn, *function)
+			visit(in, insn);
+}
+
+/* A chain of copies that runs against the code's order takes a round a link. */
+static void follow_changes(struct inference *in)
+{
+	visit_all(in, watch_operands);
+	while (in->changed.count) {
+		const struct watcher *watcher = *watchers_of(
+			in, in->changed.items[--in->changed.count]);
+
+		for (; watcher; watcher = watcher->next)
+			infer(in, watcher->insn);
+	}
+}
+
 void ir_infer_shapes(struct ir_unit *unit)
 {
-	struct inference in = { .limits = &unit->limits };
+	struct inference in = { .unit = unit, .limits = &unit->limits };
 
 	do {
-		in.changed = false;
+		in.changed.count = 0;
 		in.round++;
-		vec_for_each(function, &unit->functions)
-			ir_for_each_insn(insn, *function)
-				infer(&in, insn);
-	} while (in.changed);
+		visit_all(&in, infer);
+	} while (in.changed.count && in.round <= PATIENT_ROUNDS);
+	if (in.changed.count)
+		follow_changes(&in);
 }
 
 struct sonde_type ir_storage_type(const struct ir_unit *unit, enum ir_kind kind,

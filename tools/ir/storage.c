@@ -120,30 +120,52 @@ static unsigned int walks_around(const struct ir_loop *loop,
 	return count;
 }
 
-/* Finds how many walks of @global can be under way as each function starts. */
+struct step {
+	const struct ir_function *function;
+	const struct ir_insn *insn;
+};
+
+/* The walks over one global, and the calls that are made inside them. */
+struct walks {
+	VEC(struct step) starts;
+	VEC(struct step) calls;
+};
+
+/* How many walks over @global can be under way as a function starts. */
+struct outer {
+	const struct ir_global *global;
+	unsigned int count;
+};
+
+static unsigned int outer_walks(const struct outer *outer,
+				const struct ir_function *function,
+				const struct ir_global *global)
+{
+	return outer[function->id].global == global ?
+		       outer[function->id].count :
+		       0;
+}
+
 static void count_outer_walks(struct ir_unit *unit,
 			      const struct ir_global *global,
-			      unsigned int *outer)
+			      struct walks *walks, struct outer *outer)
 {
-	bool again = false;
+	while (walks->calls.count) {
+		struct step call = walks->calls.items[--walks->calls.count];
+		const struct ir_function *callee = call.insn->callee;
+		unsigned int count = outer_walks(outer, call.function, global) +
+				     walks_around(call.insn->loop, global);
 
-	vec_for_each(function, &unit->functions) {
-		ir_for_each_insn(insn, *function) {
-			unsigned int count;
-
-			if (insn->op != SONDE_OP_CALL)
-				continue;
-			count = MIN(outer[(*function)->id] +
-					    walks_around(insn->loop, global),
-				    SONDE_MAX_WALKS);
-			if (count > outer[insn->callee->id]) {
-				outer[insn->callee->id] = count;
-				again = true;
-			}
-		}
+		count = MIN(count, SONDE_MAX_WALKS);
+		if (count <= outer_walks(outer, callee, global))
+			continue;
+		outer[callee->id] = (struct outer){ global, count };
+		ir_spend(unit, callee->insns.count);
+		ir_for_each_insn(insn, callee)
+			if (insn->op == SONDE_OP_CALL)
+				vec_push(unit->arena, &walks->calls,
+					 (struct step){ callee, insn });
 	}
-	if (again)
-		count_outer_walks(unit, global, outer);
 }
 
 static void number_walk(struct ir_unit *unit, const struct ir_insn *start,
@@ -160,24 +182,38 @@ static void number_walk(struct ir_unit *unit, const struct ir_insn *start,
 	global->walks = MAX(global->walks, start->walk->number + 1);
 }
 
+static void note_step(struct ir_unit *unit, struct walks *walks,
+		      struct step step)
+{
+	const struct ir_insn *insn = step.insn;
+
+	if (ir_starts_walk(insn))
+		vec_push(unit->arena, &walks[insn->global->id].starts, step);
+	if (insn->op != SONDE_OP_CALL)
+		return;
+	for (const struct ir_loop *loop = insn->loop; loop; loop = loop->outer)
+		if (loop->walked)
+			vec_push(unit->arena, &walks[loop->walked->id].calls,
+				 step);
+}
+
 void ir_number_walks(struct ir_unit *unit)
 {
-	unsigned int **outer =
-		arena_array(unit->arena, unsigned int *, unit->globals.count);
+	struct walks *all =
+		arena_array(unit->arena, struct walks, unit->globals.count);
+	struct outer *outer =
+		arena_array(unit->arena, struct outer, unit->functions.count);
 
-	vec_for_each(function, &unit->functions) {
-		ir_for_each_insn(insn, *function) {
-			unsigned int **counts;
+	vec_for_each(function, &unit->functions)
+		ir_for_each_insn(insn, *function)
+			note_step(unit, all, (struct step){ *function, insn });
+	vec_for_each(global, &unit->globals) {
+		struct walks *walks = &all[(*global)->id];
 
-			if (!ir_starts_walk(insn))
-				continue;
-			counts = &outer[insn->global->id];
-			if (!*counts) {
-				*counts = arena_array(unit->arena, unsigned int,
-						      unit->functions.count);
-				count_outer_walks(unit, insn->global, *counts);
-			}
-			number_walk(unit, insn, (*counts)[(*function)->id]);
-		}
+		count_outer_walks(unit, *global, walks, outer);
+		vec_for_each(start, &walks->starts)
+			number_walk(unit, start->insn,
+				    outer_walks(outer, start->function,
+						*global));
 	}
 }

@@ -4,6 +4,7 @@
 #define SONDE_STAP_AST_H
 
 #include "ir/ir.h"
+#include "stap/bounds.h"
 #include "stap/stap.h"
 
 /* Each comment names the fields of struct node that the kind uses. */
@@ -56,6 +57,7 @@ struct node {
 	bool address; /* &$x->y */
 	bool assigns; /* it or a part of it does */
 	unsigned int height;
+	size_t size; /* in nodes, where long text counts as several */
 
 	struct node *cond;
 	struct node *left;

@@ -58,6 +58,7 @@ struct function {
 	} summary;
 	bool recursive; /* every ring of calls has one such */
 	bool has_effects;
+	unsigned int depth; /* of the longest chain of calls that it starts */
 	size_t weight; /* nodes, with those of small callees */
 
 	struct ir_function *code; /* once there is a call that is not inlined */
@@ -69,6 +70,7 @@ struct namespace
 	struct script script;
 	struct map globals;
 	struct map functions; /* by "name/arity" */
+	struct map aliases; /* of struct alias_list, by their spelling */
 };
 
 /* One step from a probe towards its sites: a point of the probe or an alias. */
@@ -113,6 +115,10 @@ struct compiler {
 	VEC(struct match *) matches;
 	VEC(struct handler *) handlers;
 	uint32_t sites;
+	size_t points; /* that were looked for */
+	size_t nodes; /* in all handlers */
+	unsigned int summaries; /* that are open */
+	unsigned int warnings;
 	struct map warned; /* by position */
 	struct map tables; /* by name */
 	struct ir_unit unit;
@@ -165,6 +171,8 @@ struct callee find_callee(struct compiler *c, const struct node *call);
 struct function *library_function(struct compiler *c, const char *name,
 				  size_t arity);
 const char *did_you_mean(struct compiler *c, const struct suggestion *near);
+/* Returns whether the warning was shown, so that a hint may follow. */
+bool warn_of(struct compiler *c, struct position at, const char *text);
 
 /* effects.c */
 void summarize(struct compiler *c, struct function *function);
@@ -172,6 +180,8 @@ bool has_effects(struct compiler *c, const struct node *node);
 bool is_small(const struct function *function);
 
 /* match.c */
+void count_nodes(struct compiler *c, struct position at, size_t nodes);
+void index_aliases(struct compiler *c, struct namespace *space);
 void match_probe(struct compiler *c, const struct probe *probe);
 
 /* handlers.c */

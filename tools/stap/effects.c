@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How large a function is, and whether it does more than give a value. */
+#include <string.h>
+#include <sys/param.h>
+
 #include "stap/compiler.h"
 
 /* A call costs about as much as running this many nodes. */
 #define SMALL_WEIGHT 64
+/* Inlining copies a function's text too, so long text weighs something. */
+#define WEIGHT_CHARACTERS 128
 
 struct survey {
 	struct compiler *c;
 	const struct scope *scope; /* of a function, whose locals do not count */
 	bool has_effects;
 	size_t weight;
+	unsigned int depth; /* of the deepest callee */
 	VEC(struct function *) callees;
 };
 
@@ -40,7 +46,8 @@ static bool survey_node(const struct node *node, void *context)
 {
 	struct survey *s = context;
 
-	s->weight++;
+	s->weight +=
+		1 + (node->text ? strlen(node->text) / WEIGHT_CHARACTERS : 0);
 	if (node->kind == NODE_CALL)
 		note_call(s, node);
 	if (is_assignment(node) || node->kind == NODE_DELETE ||
@@ -66,9 +73,18 @@ static void survey(struct survey *s, const struct node *node)
 		summarize(s->c, *callee);
 		s->has_effects |= (*callee)->has_effects ||
 				  (*callee)->recursive;
+		s->depth = MAX(s->depth, (*callee)->depth);
 		if (is_small(*callee))
 			s->weight += (*callee)->weight;
 	}
+}
+
+static void check_depth(struct compiler *c, const struct function *function,
+			unsigned int depth)
+{
+	if (depth > MAX_CALL_DEPTH)
+		fail(&c->failure, function->decl->result.at, NULL,
+		     "calls are nested more than %d deep", MAX_CALL_DEPTH);
 }
 
 void summarize(struct compiler *c, struct function *function)
@@ -80,7 +96,11 @@ void summarize(struct compiler *c, struct function *function)
 	if (function->summary != SUMMARY_NONE)
 		return;
 	function->summary = SUMMARY_OPEN;
+	check_depth(c, function, ++c->summaries);
 	survey(&s, function->decl->body);
+	c->summaries--;
+	function->depth = s.depth + 1;
+	check_depth(c, function, function->depth);
 	function->has_effects = s.has_effects;
 	function->weight = s.weight;
 	function->summary = SUMMARY_DONE;

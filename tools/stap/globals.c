@@ -27,13 +27,27 @@ static bool is_missing_preset(const struct site *site, const char *name)
 	       (!strcmp(name, "argstr") || !strcmp(name, "retstr"));
 }
 
+static const char *likely_name(struct compiler *c, const struct scope *scope,
+			       const struct site *site, const char *name)
+{
+	struct suggestion near = { .wanted = name };
+
+	vec_for_each(other, &scope->variables)
+		if ((*other)->written || (*other)->parameter)
+			suggest(&near, (*other)->name);
+	vec_for_each(decl, &c->user.script.globals)
+		suggest(&near, decl->name);
+	if (site)
+		suggest_presets(c, site, &near);
+	return did_you_mean(c, &near);
+}
+
 static void report_unset(struct compiler *c, const struct scope *scope,
 			 const struct site *site, struct variable *local)
 {
 	void **warned =
 		map_slot(c->arena, &c->warned, &local->at, sizeof(local->at));
-	struct suggestion near = { .wanted = local->name };
-	struct diag *diag = c->failure.diag;
+	const char *text, *hint;
 
 	if (*warned)
 		return;
@@ -42,20 +56,16 @@ static void report_unset(struct compiler *c, const struct scope *scope,
 		fail(&c->failure, local->at,
 		     "print the arguments by name, or retval; -L lists them",
 		     "'%s' is not supported", local->name);
-	vec_for_each(other, &scope->variables)
-		if ((*other)->written || (*other)->parameter)
-			suggest(&near, (*other)->name);
-	vec_for_each(decl, &c->user.script.globals)
-		suggest(&near, decl->name);
-	if (site)
-		suggest_presets(c, site, &near);
+	text = arena_printf(c->arena, "'%s' is never given a value",
+			    local->name);
 	if (!kind_of(&local->type))
-		fail(&c->failure, local->at, did_you_mean(c, &near),
-		     "'%s' is never given a value", local->name);
-	diag_warning(diag, local->at, "'%s' is never given a value",
-		     local->name);
-	if (near.best && !diag->no_warnings)
-		diag_hint(diag, "%s", did_you_mean(c, &near));
+		fail(&c->failure, local->at,
+		     likely_name(c, scope, site, local->name), "%s", text);
+	if (!warn_of(c, local->at, text))
+		return;
+	hint = likely_name(c, scope, site, local->name);
+	if (hint)
+		diag_hint(c->failure.diag, "%s", hint);
 }
 
 void check_unset(struct compiler *c, const struct scope *scope,
@@ -165,12 +175,13 @@ static void apply_setting(struct compiler *c, const char *setting)
 	if (!*equals)
 		fail(&c->failure, nowhere, "write -G NAME=VALUE",
 		     "-G %s: there is no value", setting);
-	vec_for_each(decl, &c->user.script.globals)
-		suggest(&near, decl->name);
-	if (!global)
+	if (!global) {
+		vec_for_each(decl, &c->user.script.globals)
+			suggest(&near, decl->name);
 		fail(&c->failure, nowhere, did_you_mean(c, &near),
 		     "-G %s: the script has no global '%s'", setting,
 		     near.wanted);
+	}
 	if (global->columns || global->sampled_at.source)
 		fail(&c->failure, nowhere, NULL,
 		     "-G %s: an array or a statistic cannot be set", setting);

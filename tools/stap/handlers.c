@@ -79,17 +79,36 @@ bool is_needless(struct compiler *c, const struct match *match,
 	       !has_effects(c, statement->left->right);
 }
 
+/* A statement that is needless until its local turns out to be needed. */
+struct dormant {
+	const struct node *statement;
+	struct dormant *next;
+};
+
 struct needs {
 	struct compiler *c;
 	struct match *match;
 	bool in_alias;
 	struct map known; /* locals that are surely set by now, or listed */
+	struct map dormant; /* by local */
+	VEC(const char *) needed; /* in the order that they were found */
 };
+
+static void note_dormant(struct needs *n, const struct node *statement)
+{
+	const char *name = local_set_by(n->c, statement);
+	struct dormant dormant = { statement, map_get(&n->dormant, name) };
+
+	map_put(n->c->arena, &n->dormant, name,
+		arena_copy(n->c->arena, &dormant, sizeof(dormant)));
+}
 
 static void note_read(struct needs *n, const struct node *node)
 {
 	if (find_global(n->c, NULL, node))
 		return;
+	if (!map_get(&n->match->needed, node->text))
+		vec_push(n->c->arena, &n->needed, node->text);
 	map_put(n->c->arena, &n->match->needed, node->text, n->match);
 	if (map_get(&n->known, node->text))
 		return;
@@ -101,8 +120,10 @@ static bool note_needs(const struct node *node, void *context)
 {
 	struct needs *n = context;
 
-	if (is_needless(n->c, n->match, node, n->in_alias))
+	if (is_needless(n->c, n->match, node, n->in_alias)) {
+		note_dormant(n, node);
 		return false;
+	}
 	if (node->kind == NODE_VARIABLE)
 		note_read(n, node);
 	if (node->kind == NODE_TARGET)
@@ -150,16 +171,20 @@ static void note_links(struct needs *n, const struct link *link)
 /* Needing a local revives the statements that set it, which may need more. */
 static void find_needs(struct compiler *c, struct match *match)
 {
-	size_t before;
+	struct needs needs = { .c = c, .match = match };
 
-	do {
-		struct needs needs = { .c = c, .match = match };
-
-		before = match->needed.count;
-		match->unset.count = 0;
-		match->targets.count = 0;
-		note_links(&needs, match->link);
-	} while (match->needed.count != before);
+	note_links(&needs, match->link);
+	if (!needs.dormant.count)
+		return;
+	for (size_t i = 0; i < needs.needed.count; i++)
+		for (struct dormant *d =
+			     map_get(&needs.dormant, needs.needed.items[i]);
+		     d; d = d->next)
+			node_walk(d->statement, note_needs, &needs);
+	/* What is read before it is set depends on the statements' order. */
+	match->unset.count = 0;
+	match->targets.count = 0;
+	note_links(&(struct needs){ .c = c, .match = match }, match->link);
 }
 
 static void describe_plan(struct arena *arena, struct buffer *key, int outcome,
@@ -205,12 +230,49 @@ static void describe(struct compiler *c, const struct match *match,
 	}
 }
 
+static size_t size_of(const struct node *node)
+{
+	return node ? node->size : 0;
+}
+
+static size_t handler_size(const struct match *match)
+{
+	size_t size = 0;
+
+	for (const struct link *link = match->link; link; link = link->outer)
+		size += size_of(link->point->condition) +
+			size_of(link->probe->prologue) +
+			size_of(link->probe->epilogue);
+	return size;
+}
+
+static struct handler *add_handler(struct compiler *c,
+				   const struct match *match,
+				   const struct site *site)
+{
+	struct handler *handler = arena_new(c->arena, struct handler);
+
+	if (c->handlers.count == SONDE_MAX_FUNCTIONS)
+		fail(&c->failure, match->at,
+		     "the sites of one wildcard can share a handler",
+		     "the script needs more than %d handlers",
+		     SONDE_MAX_FUNCTIONS);
+	count_nodes(c, match->at, handler_size(match));
+	handler->match = match;
+	handler->site = site;
+	vec_push(c->arena, &c->handlers, handler);
+	return handler;
+}
+
 void group_sites(struct compiler *c, struct match *match)
 {
 	struct buffer key = { 0 };
 	struct map groups = { 0 };
 
 	find_needs(c, match);
+	count_nodes(c, match->at,
+		    match->list.count *
+			    (match->targets.count + match->unset.count));
 	for (size_t i = 0; i < match->list.count; i++) {
 		const struct site *site = &match->list.sites[i];
 		struct handler *handler;
@@ -218,13 +280,7 @@ void group_sites(struct compiler *c, struct match *match)
 
 		describe(c, match, site, &key);
 		group = map_slot(c->arena, &groups, key.data, key.length);
-		handler = *group;
-		if (!handler) {
-			handler = *group = arena_new(c->arena, struct handler);
-			handler->match = match;
-			handler->site = site;
-			vec_push(c->arena, &c->handlers, handler);
-		}
+		handler = *group = *group ?: add_handler(c, match, site);
 		vec_push(c->arena, &handler->cookies, match->first + i);
 	}
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/vec.h"
+#include "stap/bounds.h"
 
 struct lexer {
 	struct arena *arena;
@@ -19,6 +20,7 @@ struct lexer {
 	const char *next;
 	const char *end;
 	bool glued;
+	size_t size; /* with the arguments so far */
 	struct position argument; /* the $1 whose text is being read, if any */
 };
 
@@ -75,8 +77,12 @@ static bool take(struct lexer *l, const char *text)
 static struct token *add(struct lexer *l, enum token_kind kind,
 			 const char *text)
 {
-	struct token *token = vec_add(l->arena, &l->tokens);
+	struct token *token;
 
+	if (l->tokens.count == MAX_TOKENS && kind != TOKEN_END)
+		fail(l->failure, here(l), NULL,
+		     "the script has more than %d tokens", MAX_TOKENS);
+	token = vec_add(l->arena, &l->tokens);
 	*token = (struct token){ kind, here(l), text, 0, l->glued };
 	l->glued = true;
 	return token;
@@ -111,6 +117,10 @@ static const char *take_word(struct lexer *l)
 {
 	for (l->next++; in_name(*l->next);)
 		l->next++;
+	if (l->next - l->start > MAX_WORD)
+		fail(l->failure, here(l), NULL,
+		     "a name or a number can have %d characters at most",
+		     MAX_WORD);
 	return arena_strndup(l->arena, l->start, l->next - l->start);
 }
 
@@ -199,6 +209,11 @@ static void insert(struct lexer *l, const char *text)
 	if (l->argument.source)
 		fail(l->failure, here(l), NULL,
 		     "an argument cannot refer to another one");
+	l->size += strlen(text);
+	if (l->size > SOURCE_MAX_SIZE)
+		fail(l->failure, here(l), NULL,
+		     "with its arguments, the script is larger than %d MB",
+		     SOURCE_MAX_SIZE >> 20);
 	if (*l->start == '@') {
 		add(l, TOKEN_STRING, text);
 		return;
@@ -307,6 +322,21 @@ static void read_all(struct lexer *l)
 	}
 }
 
+/* A NUL in a comment or a string would be blamed on something else. */
+static void check_encoding(struct lexer *l)
+{
+	const char *text = l->source->text;
+
+	l->start = memchr(text, '\0', l->source->size);
+	if (!l->start)
+		return;
+	if (l->start - text < 4)
+		fail(l->failure, (struct position){ 0 }, "save it as UTF-8",
+		     "%s is in UTF-16, or is not text", l->source->name);
+	l->next = l->start + 1;
+	fail(l->failure, here(l), "a script is text", "stray byte 0x00");
+}
+
 const struct token *tokenize(struct arena *arena, struct failure *failure,
 			     const struct stap_options *options,
 			     const struct source *source)
@@ -318,8 +348,10 @@ const struct token *tokenize(struct arena *arena, struct failure *failure,
 		.source = source,
 		.next = source->text,
 		.end = source->text + source->size,
+		.size = source->size,
 	};
 
+	check_encoding(&l);
 	read_all(&l);
 	/* The end is shown after the last word, not on an empty line. */
 	while (l.next > source->text && isspace((unsigned char)l.next[-1]))

@@ -55,6 +55,9 @@ static struct frame new_frame(struct lowering *l, struct scope *scope,
 		.done = ir_new_label(&l->b),
 		.function = function,
 		.depth = l->frame ? l->frame->depth + 1 : 0,
+		.height = l->frame ? l->frame->height +
+					     function->decl->body->height :
+				     0,
 	};
 
 	vec_for_each(local, &scope->variables)
@@ -101,7 +104,8 @@ static struct ir_value inline_call(struct lowering *l,
 static bool should_inline(const struct lowering *l,
 			  const struct function *function)
 {
-	if (function->recursive || l->frame->depth >= MAX_INLINE_DEPTH)
+	if (function->recursive || l->frame->depth >= MAX_INLINE_DEPTH ||
+	    l->frame->height + function->decl->body->height > MAX_DEPTH)
 		return false;
 	if (l->b.function->insns.count > CROWDED_INSNS)
 		return function->weight <= TINY_WEIGHT;

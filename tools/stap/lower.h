@@ -16,6 +16,8 @@ struct frame {
 	const struct function *function; /* or NULL */
 	bool in_alias;
 	unsigned int depth;
+	unsigned int
+		height; /* of the inlined bodies that it lies in, with its own */
 };
 
 struct lowering {

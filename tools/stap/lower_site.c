@@ -51,13 +51,12 @@ static struct ir_table *fact_table(struct compiler *c, const struct match *only,
 	table = arena_new(c->arena, struct ir_table);
 	table->items = arena_array(c->arena, struct ir_value,
 				   only ? only->list.count : c->sites);
-	vec_for_each(match, &c->matches) {
-		const struct site_list *list = &(*match)->list;
+	for (size_t m = 0; m < (only ? 1 : c->matches.count); m++) {
+		const struct match *match = only ?: c->matches.items[m];
 
-		for (size_t i = 0; (!only || only == *match) && i < list->count;
-		     i++)
-			table->items[table->count++] =
-				fact_of(c, *match, &list->sites[i], fact, name);
+		for (size_t i = 0; i < match->list.count; i++)
+			table->items[table->count++] = fact_of(
+				c, match, &match->list.sites[i], fact, name);
 	}
 	map_put(c->arena, &c->tables, key, table);
 	return table;

@@ -2,11 +2,20 @@
 /* From a probe's points, through aliases, to sites. */
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "stap/compiler.h"
 
-#define MAX_ALIAS_DEPTH 32
+struct alias {
+	const struct probe *probe;
+	const struct probe_point *name;
+};
+
+/* In the order of the script. */
+struct alias_list {
+	VEC(struct alias) all;
+};
 
 static bool match_points(struct compiler *c, const struct probe *probe,
 			 const struct link *outer,
@@ -52,18 +61,44 @@ static void add_parts(struct compiler *c, struct probe_point *to,
 	}
 }
 
+static void spell_part(struct compiler *c, struct buffer *text,
+		       const struct point_part *part)
+{
+	if (text->length)
+		buffer_putc(c->arena, text, '.');
+	buffer_puts(c->arena, text, part->name);
+	if (part->argument == POINT_STRING)
+		buffer_printf(c->arena, text, "(\"%s\")", part->string);
+	if (part->argument == POINT_NUMBER)
+		buffer_printf(c->arena, text, "(%" PRId64 ")", part->number);
+}
+
 static void spell(struct compiler *c, struct buffer *text,
 		  const struct probe_point *point)
 {
-	vec_for_each(part, &point->parts) {
-		buffer_printf(c->arena, text, "%s%s", text->length ? "." : "",
-			      part->name);
-		if (part->argument == POINT_STRING)
-			buffer_printf(c->arena, text, "(\"%s\")", part->string);
-		if (part->argument == POINT_NUMBER)
-			buffer_printf(c->arena, text, "(%" PRId64 ")",
-				      part->number);
-	}
+	vec_for_each(part, &point->parts)
+		spell_part(c, text, part);
+}
+
+static void index_alias(struct compiler *c, struct map *index,
+			struct alias alias)
+{
+	struct buffer text = { 0 };
+	struct alias_list *list;
+
+	spell(c, &text, alias.name);
+	list = map_get(index, text.data) ?:
+					   arena_new(c->arena, struct alias_list);
+	vec_push(c->arena, &list->all, alias);
+	map_put(c->arena, index, text.data, list);
+}
+
+void index_aliases(struct compiler *c, struct namespace *space)
+{
+	vec_for_each(alias, &space->script.aliases)
+		vec_for_each(name, &alias->names)
+			index_alias(c, &space->aliases,
+				    (struct alias){ alias, name });
 }
 
 static bool is_expanding(const struct link *link, const struct probe *alias)
@@ -106,26 +141,74 @@ static void expand_alias(struct compiler *c, struct search *s,
 }
 
 /* An alias can stand for the point of its own name, so it is used only once. */
-static void search_script(struct compiler *c, struct search *s,
-			  const struct script *script)
+static void try_alias(struct compiler *c, struct search *s, struct alias alias)
 {
-	vec_for_each(alias, &script->aliases) {
-		vec_for_each(name, &alias->names) {
-			bool shorter = name->parts.count <
-				       s->point->parts.count;
+	bool shorter = alias.name->parts.count < s->point->parts.count;
 
-			if (shorter == s->with_suffix &&
-			    starts_with(s->point, name) &&
-			    !is_expanding(s->link, alias))
-				expand_alias(c, s, alias, name);
-		}
+	if (shorter == s->with_suffix && starts_with(s->point, alias.name) &&
+	    !is_expanding(s->link, alias.probe))
+		expand_alias(c, s, alias.probe, alias.name);
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct alias *a = left, *b = right;
+
+	if (a->probe != b->probe)
+		return a->probe < b->probe ? -1 : 1;
+	return (a->name > b->name) - (a->name < b->name);
+}
+
+/* The aliases whose names are spelt as some start of @point. */
+static struct alias_list look_up(struct compiler *c, const struct map *index,
+				 const struct probe_point *point)
+{
+	struct alias_list found = { 0 };
+	struct buffer text = { 0 };
+
+	vec_for_each(part, &point->parts) {
+		const struct alias_list *list;
+
+		spell_part(c, &text, part);
+		list = map_get(index, text.data);
+		for (size_t i = 0; list && i < list->all.count; i++)
+			vec_push(c->arena, &found.all, list->all.items[i]);
+	}
+	if (found.all.count)
+		qsort(found.all.items, found.all.count, sizeof(struct alias),
+		      by_place);
+	return found;
+}
+
+static void search_space(struct compiler *c, struct search *s,
+			 const struct namespace *space)
+{
+	if (has_wildcard(s->point)) {
+		vec_for_each(alias, &space->script.aliases)
+			vec_for_each(name, &alias->names)
+				try_alias(c, s, (struct alias){ alias, name });
+	} else if (space->aliases.count) {
+		struct alias_list found = look_up(c, &space->aliases, s->point);
+
+		vec_for_each(alias, &found.all)
+			try_alias(c, s, *alias);
 	}
 }
 
 static void search_aliases(struct compiler *c, struct search *s)
 {
-	search_script(c, s, &c->user.script);
-	search_script(c, s, &c->library.script);
+	search_space(c, s, &c->user);
+	search_space(c, s, &c->library);
+}
+
+void count_nodes(struct compiler *c, struct position at, size_t nodes)
+{
+	c->nodes += nodes;
+	if (c->nodes > MAX_NODES)
+		fail(&c->failure, at,
+		     "each probe point has a copy of its handler; move the code into a function",
+		     "the script's handlers come to more than %d nodes",
+		     MAX_NODES);
 }
 
 static void add_match(struct compiler *c, const struct link *link,
@@ -139,8 +222,7 @@ static void add_match(struct compiler *c, const struct link *link,
 	match->at = link->point->at;
 	match->list = list;
 	for (size_t i = 0; i < list.warning_count; i++)
-		diag_warning(c->failure.diag, match->at, "%s",
-			     list.warnings[i]);
+		warn_of(c, match->at, list.warnings[i]);
 	match->first = c->sites;
 	c->sites += list.count;
 	if (c->sites > SONDE_MAX_PROBES)
@@ -198,6 +280,22 @@ static bool match_point(struct compiler *c, const struct link *link,
 	return s.found;
 }
 
+static void count_point(struct compiler *c, const struct probe_point *point)
+{
+	if (++c->points > MAX_POINTS)
+		fail(&c->failure, point->at, "use wildcards",
+		     "the script and its aliases name more than %d probe points",
+		     MAX_POINTS);
+	if (point->parts.count > MAX_PARTS)
+		fail(&c->failure, point->at, NULL,
+		     "with what its alias passes on, this probe point has more than %d parts",
+		     MAX_PARTS);
+	vec_for_each(part, &point->parts)
+		count_nodes(c, point->at,
+			    (strlen(part->name) + strlen(part->string ?: "")) /
+				    NODE_CHARACTERS);
+}
+
 static bool match_points(struct compiler *c, const struct probe *probe,
 			 const struct link *outer,
 			 const struct probe_point *suffix, bool optional)
@@ -213,6 +311,7 @@ static bool match_points(struct compiler *c, const struct probe *probe,
 				       outer ? outer->name : NULL };
 		add_parts(c, &whole, point, 0);
 		add_parts(c, &whole, suffix, 0);
+		count_point(c, &whole);
 		if (!match_point(c, link, &whole, optional || point->optional))
 			continue;
 		found = true;

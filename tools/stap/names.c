@@ -14,6 +14,21 @@ const char *did_you_mean(struct compiler *c, const struct suggestion *near)
 			    NULL;
 }
 
+bool warn_of(struct compiler *c, struct position at, const char *text)
+{
+	struct diag *diag = c->failure.diag;
+
+	if (c->warnings++ < MAX_WARNINGS) {
+		diag_warning(diag, at, "%s", text);
+		return !diag->no_warnings;
+	}
+	if (c->warnings == MAX_WARNINGS + 1)
+		diag_warning(diag, (struct position){ 0 },
+			     "only the first %d warnings are shown",
+			     MAX_WARNINGS);
+	return false;
+}
+
 static const char *function_key(struct compiler *c, const char *name,
 				size_t arity)
 {
@@ -91,6 +106,7 @@ void declare(struct compiler *c, struct namespace *space)
 		declare_global(c, space, global);
 	vec_for_each(function, &space->script.functions)
 		declare_function(c, space, function);
+	index_aliases(c, space);
 }
 
 struct variable *find_global(struct compiler *c, const struct scope *scope,
@@ -113,6 +129,10 @@ struct variable *find_local(struct compiler *c, struct scope *scope,
 
 	if (local)
 		return local;
+	if (scope->variables.count == MAX_LOCALS)
+		fail(&c->failure, at, "move parts of it into functions",
+		     "a probe or a function can have %d local variables at most",
+		     MAX_LOCALS);
 	local = arena_new(c->arena, struct variable);
 	local->name = name;
 	local->at = at;

@@ -83,6 +83,9 @@ struct node *parse_literal(struct parser *p)
 	if (p->token->kind == TOKEN_STRING) {
 		while (p->token->kind == TOKEN_STRING)
 			buffer_puts(p->arena, &text, p->token++->text);
+		if (text.length > MAX_STRING)
+			fail(p->failure, node->at, NULL,
+			     "a string can have %d bytes at most", MAX_STRING);
 		node->kind = NODE_STRING;
 		node->text = buffer_text(&text);
 		return finish_node(p, node);
@@ -179,6 +182,7 @@ static struct node *parse_accesses(struct parser *p, struct node *node)
 			refuse_pretty_printing(p, p->token->text);
 			access = start_node(p, NODE_MEMBER);
 			access->text = p->token++->text;
+			finish_node(p, access);
 		} else {
 			return finish_node(p, node);
 		}

@@ -2,9 +2,6 @@
 /* Declarations and probe points. */
 #include "stap/parser.h"
 
-#define MAX_PARTS 32
-#define MAX_POINTS 4096 /* from the braces of one point */
-
 static bool peek_word(const struct parser *p)
 {
 	return p->token->kind == TOKEN_NAME ||
@@ -24,6 +21,10 @@ static void parse_part(struct parser *p, struct probe_point *point)
 		buffer_puts(p->arena, &name, p->token++->text);
 	while (p->token->glued &&
 	       (peek_word(p) || p->token->kind == TOKEN_NUMBER));
+	if (name.length > MAX_WORD)
+		fail(p->failure, at, NULL,
+		     "a part of a probe point can have %d characters at most",
+		     MAX_WORD);
 	part.name = buffer_text(&name);
 	if (consume(p, "(")) {
 		const struct node *literal = parse_literal(p);
@@ -37,6 +38,15 @@ static void parse_part(struct parser *p, struct probe_point *point)
 	vec_push(p->arena, &point->places, position_span(at, p->token[-1].at));
 }
 
+static void count_copy(struct parser *p, const struct probe_point *point)
+{
+	p->copied += point->parts.count;
+	if (p->copied > MAX_BRACE_PARTS)
+		fail(p->failure, p->token[-1].at, "use wildcards",
+		     "the script's braces make more than %d parts of probe points",
+		     MAX_BRACE_PARTS);
+}
+
 static void append_parts(struct parser *p, struct probe_point *to,
 			 const struct probe_point *from)
 {
@@ -44,9 +54,11 @@ static void append_parts(struct parser *p, struct probe_point *to,
 		vec_push(p->arena, &to->parts, *part);
 	vec_for_each(place, &from->places)
 		vec_push(p->arena, &to->places, *place);
+	to->optional |= from->optional;
+	to->sufficient |= from->sufficient;
 	if (to->parts.count > MAX_PARTS)
 		fail(p->failure, p->token[-1].at, NULL,
-		     "this probe point has too many parts");
+		     "a probe point can have %d parts at most", MAX_PARTS);
 }
 
 /* Each of @heads, followed by each of @tails. */
@@ -55,18 +67,21 @@ static struct point_list combine(struct parser *p, struct point_list heads,
 {
 	struct point_list all = { 0 };
 
-	if (heads.count * tails.count > MAX_POINTS)
+	if (heads.count == 1 && tails.count == 1) {
+		append_parts(p, heads.items, tails.items);
+		return heads;
+	}
+	if (heads.count * tails.count > MAX_BRACE_POINTS)
 		fail(p->failure, p->token[-1].at, "use a wildcard",
-		     "these braces make more than %d probe points", MAX_POINTS);
+		     "these braces make more than %d probe points",
+		     MAX_BRACE_POINTS);
 	vec_for_each(head, &heads) {
 		vec_for_each(tail, &tails) {
 			struct probe_point *point = vec_add(p->arena, &all);
 
 			append_parts(p, point, head);
 			append_parts(p, point, tail);
-			point->optional = head->optional || tail->optional;
-			point->sufficient = head->sufficient ||
-					    tail->sufficient;
+			count_copy(p, point);
 		}
 	}
 	return all;
@@ -105,8 +120,10 @@ static struct point_list parse_step(struct parser *p)
 	do {
 		struct point_list paths = parse_marked(p);
 
-		vec_for_each(path, &paths)
+		vec_for_each(path, &paths) {
+			count_copy(p, path);
 			vec_push(p->arena, &choices, *path);
+		}
 	} while (consume(p, ","));
 	p->depth--;
 	expect(p, "}");
@@ -165,6 +182,10 @@ static void parse_probe(struct parser *p, struct script *script)
 		return;
 	}
 	probe.names = probe.points;
+	p->aliases += probe.names.count;
+	if (p->aliases > MAX_ALIASES)
+		fail(p->failure, probe.at, NULL,
+		     "a script can have %d aliases at most", MAX_ALIASES);
 	probe.points = parse_points(p);
 	if (!epilogue)
 		probe.prologue = parse_block(p);
@@ -236,6 +257,9 @@ static void parse_global(struct parser *p, struct script *script)
 	const struct token *name = expect_name(p, "the global's name");
 	struct global_decl *global = vec_add(p->arena, &script->globals);
 
+	if (script->globals.count > SONDE_MAX_GLOBALS)
+		fail(p->failure, name->at, "keep the values in an array",
+		     "a script can have %d globals at most", SONDE_MAX_GLOBALS);
 	global->name = name->text;
 	global->at = name->at;
 	if (consume(p, "=")) {

@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* Every pass recurses over the tree, so this bounds their stacks too. */
-#define MAX_DEPTH 500
-
 bool peek(const struct parser *p, const char *text)
 {
 	return p->token->kind != TOKEN_STRING && *p->token->text == *text &&
@@ -65,6 +62,7 @@ struct node *start_node(struct parser *p, enum node_kind kind)
 	struct node *node = arena_new(p->arena, struct node);
 
 	node->kind = kind;
+	node->size = 1;
 	node->at = p->token->at;
 	return node;
 }
@@ -105,6 +103,7 @@ static bool inherit(const struct node *part, void *context)
 	struct node *node = context;
 
 	node->assigns |= part->assigns;
+	node->size += part->size;
 	if (node->height <= part->height)
 		node->height = part->height + 1;
 	return false;
@@ -114,6 +113,8 @@ struct node *finish_node(struct parser *p, struct node *node)
 {
 	node->at = position_span(node->at, p->token[-1].at);
 	node->assigns = is_assignment(node);
+	node->size =
+		1 + (node->text ? strlen(node->text) / NODE_CHARACTERS : 0);
 	walk_parts(node, inherit, node);
 	if (node->height > MAX_DEPTH)
 		too_deep(p);

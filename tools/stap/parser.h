@@ -11,6 +11,8 @@ struct parser {
 	struct failure *failure;
 	const struct token *token; /* the next one */
 	unsigned int depth;
+	size_t copied; /* parts of probe points, for braces */
+	size_t aliases;
 	unsigned int loops; /* around this statement */
 	struct function_decl *function; /* or NULL, in a probe */
 };

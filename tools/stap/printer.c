@@ -46,13 +46,13 @@ struct planner {
 	VEC(enum ir_kind) kinds;
 };
 
+/* @text must last, and end at @length. */
 static void add_text(struct planner *p, const char *text, size_t length)
 {
 	if (length)
 		vec_push(p->c->arena, &p->pieces,
 			 (struct piece){ .kind = PIECE_TEXT,
-					 .text = arena_strndup(p->c->arena,
-							       text, length),
+					 .text = text,
 					 .length = length });
 }
 
@@ -139,25 +139,33 @@ static void read_conversion(struct planner *p)
 
 static void read_format(struct planner *p)
 {
+	struct buffer text = { 0 };
+
 	for (p->next = p->literal->text; *p->next;) {
 		size_t length = strcspn(p->next, "%");
 
-		add_text(p, p->next, length);
+		buffer_add(p->c->arena, &text, p->next, length);
 		p->next += length;
 		if (!*p->next)
 			break;
-		if (*++p->next == '%')
-			add_text(p, p->next++, 1);
-		else
-			read_conversion(p);
+		if (*++p->next == '%') {
+			buffer_putc(p->c->arena, &text, *p->next++);
+			continue;
+		}
+		add_text(p, text.data, text.length);
+		text = (struct buffer){ 0 };
+		read_conversion(p);
 	}
+	add_text(p, text.data, text.length);
 }
 
 static void list_values(struct planner *p, size_t count, const char *between)
 {
+	size_t length = strlen(between);
+
 	for (size_t i = 0; i < count; i++) {
 		if (i)
-			add_text(p, between, strlen(between));
+			add_text(p, between, length);
 		vec_push(p->c->arena, &p->pieces,
 			 (struct piece){ .kind = PIECE_STRING });
 		vec_push(p->c->arena, &p->kinds, IR_VOID);

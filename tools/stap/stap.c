@@ -163,6 +163,7 @@ static void list(struct compiler *c)
 
 	probe->points = parse_point_text(c->arena, &c->failure, c->options);
 	read_library(c);
+	index_aliases(c, &c->library);
 	match_probe(c, probe);
 }
 

@@ -31,8 +31,12 @@ static struct type *root(struct type *type)
 
 	while (last->same)
 		last = last->same;
-	if (type != last)
+	while (type != last) {
+		struct type *next = type->same;
+
 		type->same = last;
+		type = next;
+	}
 	return last;
 }
 
