@@ -10,7 +10,8 @@
 FUZZ := $(BUILD)/fuzz
 DURATION ?= 600
 FUZZ_CC := clang
-FUZZ_FLAGS := $(SANITIZE) -fsanitize=fuzzer-no-link
+# gcc defines this macro by itself.
+FUZZ_FLAGS := $(SANITIZE) -fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__
 
 include $(filter-out %/fuzz.mk,$(wildcard selftests/fuzz/*.mk))
 
@@ -33,7 +34,7 @@ $(FUZZ)/tool.a $(FUZZ)/module.a:
 $(FUZZERS:%=$(FUZZ)/%):
 	$(call say,LD)
 	$(Q)$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -pthread -o $@ \
-		$(filter %.o,$^) $(filter %.a,$^) $(TOOL_LIBS)
+		$(filter %.o,$^) $(filter %.a,$^) $(TOOL_LIBS) $(LDLIBS)
 
 chosen_fuzzers = $(filter $(or $(T),%),$(FUZZERS))
 chosen_fuzz_goals = $(filter $(or $(T),%),$(FUZZ_GOALS))

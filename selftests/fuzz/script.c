@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Any bytes as a script, for a made-up kernel. Either they are refused with a
+ * reason, or they come to a program that the module's verifier accepts.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "selftests/unit/tool_compile.h"
+#include "selftests/unit/tool_kernel.h"
+
+#include "judge.h"
+#include "only_file.h"
+
+static struct arena paths;
+static const char *kernel_root, *library;
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+	const char *self = **argv;
+	const char *sample = arena_printf(&paths, "%s.sample", self);
+
+	(void)argc;
+	library = arena_printf(&paths, "%s.library", self);
+	kernel_root = arena_printf(&paths, "%s.kernel", self);
+	mkdir(kernel_root, 0700);
+	make_up_kernel(kernel_root);
+	only_file = open(sample, O_RDONLY);
+	if (only_file < 0 || access(library, R_OK))
+		err(EXIT_FAILURE, "%s", only_file < 0 ? sample : library);
+	return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const char *const args[] = { "7", "text", "x[1] + ", "" };
+	struct bench bench;
+	const char *said;
+
+	bench_open_at(&bench, kernel_root);
+	bench.options.library = library;
+	bench.options.args = args;
+	bench.options.arg_count = ARRAY_SIZE(args);
+	said = compile_bytes(&bench, (const char *)data, size);
+	if (bench.program) {
+		judge_program(bench.program->tables, bench.program->nesting);
+	} else if (!strstr(said, ": error: ")) {
+		warnx("the script was refused without a reason");
+		abort();
+	}
+	bench_close(&bench);
+	return 0;
+}
