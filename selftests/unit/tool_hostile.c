@@ -91,16 +91,16 @@ TEST_F(copy, a_name_at_the_end_of_its_section_is_ended)
 {
 	Elf *elf = elffile_open(self->fd);
 	GElf_Shdr strings;
-	const char *last;
+	const char *text;
 
 	ASSERT_TRUE(elffile_section(elf, ".debug_str", &strings));
 	elf_end(elf);
 	ASSERT_EQ(1, pwrite(self->fd, "?", 1,
 			    strings.sh_offset + strings.sh_size - 1));
 	self->binary = binary_open(&self->arena, self->fd, "/copy", 0);
-	last = dwarf_getstring(binary_debuginfo(self->binary)->dwarf,
-			       strings.sh_size - 1, NULL);
-	EXPECT_STREQ("?", last);
+	elf = dwarf_getelf(binary_debuginfo(self->binary)->dwarf);
+	text = elffile_data(elffile_section(elf, ".debug_str", &strings))->d_buf;
+	EXPECT_STREQ("?", text + strings.sh_size - 1);
 }
 
 /* libdw would read the whole file, and leak the sections that were read. */
