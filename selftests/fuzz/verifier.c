@@ -2,21 +2,40 @@
 /* The verifier, the translator and the helpers, as verifier.h tries them. */
 #include "verifier.h"
 
+#define PROGRAM_BYTES 768
+
 int LLVMFuzzerInitialize(__attribute__((unused)) int *argc,
 			 __attribute__((unused)) char ***argv)
 {
 	return atexit(stepper_print_figures);
 }
 
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+
+/*
+ * Only a choice that is in the input can be mutated. So an input is filled up to
+ * the length of a whole program, and now and then its end is drawn afresh.
+ */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most,
+			       unsigned int seed)
+{
+	struct dice d = { .seed = seed };
+
+	if (one_in(&d, 8))
+		size = roll(&d, size % UINT16_MAX + 1);
+	else
+		size = LLVMFuzzerMutate(data, size, most);
+	while (size < PROGRAM_BYTES && size < most)
+		data[size++] = roll_byte(&d);
+	return size;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	size_t split = size < TRIAL_HEAD ? size : TRIAL_HEAD;
-	struct dice head = { data, split, size };
-	struct dice body = { data + split, size - split, size };
+	struct dice head = { data, split, 0 };
+	struct dice body = { data + split, size - split, 0 };
 
-	/* Any change to a short input gives a whole new program. */
-	for (size_t i = 0; size == split && i < size; i++)
-		body.seed = body.seed * 257 + data[i];
 	run_trial(&head, &body);
 	return 0;
 }

@@ -2,9 +2,14 @@
 #include "shim.h"
 #include "runtime/memory.h"
 
+/* For the module's own value. */
+#undef SONDE_WORK
+#include "store/lock.h"
+
 /* In the middle of a rename, so its name lacks the NUL. */
 struct task_struct shim_task = { 42, 41, "sixteen-letters!" };
-long shim_budget = SHIM_FULL_BUDGET;
+long shim_budget = SONDE_WORK;
+const long shim_full_budget = SONDE_WORK;
 __thread u64 shim_effort;
 long shim_blocks;
 u64 shim_bytes;

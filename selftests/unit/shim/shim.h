@@ -146,8 +146,8 @@ extern struct task_struct shim_task;
 #define cpu_relax() sched_yield()
 
 /* A test may make the budget small, so that endless loops end soon. */
-#define SHIM_FULL_BUDGET 50000000L
 extern long shim_budget;
+extern const long shim_full_budget;
 #define SONDE_WORK shim_budget
 
 /* The module's basic blocks so far, or in a fuzzer its loads. */

@@ -198,7 +198,7 @@ int stepper_load(struct session **session, struct sonde_load *load, long budget)
 	REQUIRE(!shim_blocks, "a session is loaded already");
 	s = sonde_alloc(sizeof(*s));
 	srandom(1);
-	shim_budget = budget ?: SHIM_FULL_BUDGET;
+	shim_budget = budget ?: shim_full_budget;
 	err = build(s, load, true);
 	stepper_figures.loads++;
 	stepper_figures.accepted += !err;
@@ -213,7 +213,7 @@ int stepper_weigh(struct sonde_load *load, __u64 *effort, __u64 *bytes)
 	struct session *s = sonde_alloc(sizeof(*s));
 	int err;
 
-	shim_budget = SHIM_FULL_BUDGET;
+	shim_budget = shim_full_budget;
 	shim_effort = shim_bytes = 0;
 	err = build(s, load, false);
 	*effort = shim_effort;
