@@ -37,7 +37,8 @@ TEST_F_TIMEOUT(program, of_any_seed_keeps_its_bounds, 240)
 	}
 }
 
-static __u32 fault_of(struct __test_metadata *_metadata, struct build *b)
+static struct sonde_error error_of(struct __test_metadata *_metadata,
+				   struct build *b)
 {
 	struct session *session;
 	struct hit hit = {};
@@ -46,7 +47,7 @@ static __u32 fault_of(struct __test_metadata *_metadata, struct build *b)
 	TH_LOG("%s", b->load.reason.text);
 	stepper_hit(session, &hit);
 	stepper_unload(session);
-	return hit.error.fault;
+	return hit.error;
 }
 
 TEST_F(program, pays_for_a_long_string_that_a_bad_format_leaves_alone)
@@ -60,7 +61,29 @@ TEST_F(program, pays_for_a_long_string_that_a_bad_format_leaves_alone)
 	   number(b, SONDE_FORMAT('d', 0, 0xffff, 0)));
 	OP(b, FORMAT_INT, string, zero, zero)->rescue = 2;
 	OP(b, JUMP, 1);
-	EXPECT_EQ(SONDE_FAULT_WORK, fault_of(_metadata, b));
+	EXPECT_EQ(SONDE_FAULT_WORK, error_of(_metadata, b).fault);
+}
+
+TEST_F(program, finds_each_text_that_is_repeated)
+{
+	static const char *const strings[] = { "", "a", "sixteen letters.",
+					       "b" };
+	const __u32 count = sizeof(strings) / sizeof(*strings);
+	struct build *b = &self->b;
+
+	for (__u32 i = 0; i < count; i++) {
+		text(b, strings[i]);
+		b->texts[COUNT(b, TEXTS)++] = b->texts[i / 2 * 2];
+	}
+	probe(b, SONDE_PROBE_BEGIN, 0);
+	OP(b, FAIL, 0);
+	for (__u32 i = 0; i < 2 * count; i++) {
+		struct sonde_error error;
+
+		b->operands[0] = SONDE_OPERAND_TEXT | i;
+		error = error_of(_metadata, b);
+		EXPECT_STREQ(b->chars + b->texts[i], error.text);
+	}
 }
 
 TEST_HARNESS_MAIN

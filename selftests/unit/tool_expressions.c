@@ -10,6 +10,9 @@
 #include "stepper/stepper.h"
 #include "tool_compile.h"
 
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 240
+
 #define SCRIPTS 60
 #define EXPRESSIONS 25 /* in one script */
 #define VALUES 8
@@ -290,27 +293,15 @@ static void check_script(struct __test_metadata *_metadata, struct bench *bench,
 	}
 }
 
-FIXTURE(expressions)
+TEST(expressions_give_what_c_gives)
 {
 	struct bench bench;
-};
-
-FIXTURE_SETUP(expressions)
-{
-	bench_open(&self->bench);
-}
-
-FIXTURE_TEARDOWN(expressions)
-{
-	bench_close(&self->bench);
-}
-
-TEST_F_TIMEOUT(expressions, give_what_c_gives, 240)
-{
 	int faults = 0;
 
+	bench_open(&bench);
 	for (uint64_t seed = 0; seed < SCRIPTS; seed++)
-		check_script(_metadata, &self->bench, seed, &faults);
+		check_script(_metadata, &bench, seed, &faults);
+	bench_close(&bench);
 	/* A division by zero hides the rest of its expression. */
 	EXPECT_LT(0, faults);
 	EXPECT_GT(SCRIPTS * LINES / 4, faults);
