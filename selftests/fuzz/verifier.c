@@ -27,6 +27,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most,
 		size = LLVMFuzzerMutate(data, size, most);
 	while (size < PROGRAM_BYTES && size < most)
 		data[size++] = roll_byte(&d);
+	/* Mutations alone would seldom reach the few bytes that corrupt. */
+	if (one_in(&d, 2))
+		for (size_t i = 0; i < TRIAL_HEAD && i < size; i++)
+			data[i] = roll_byte(&d);
 	return size;
 }
 
