@@ -6,6 +6,7 @@
  * session in turn. The step must give a clean error, or the session must count
  * exactly; and nothing may be left behind.
  */
+#include <glob.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -28,8 +29,6 @@ static const struct step steps[] = {
 };
 
 enum {
-	LOAD = 1,
-	START = 3,
 	FINISH = 6,
 	CLOSE = 8
 };
@@ -40,6 +39,20 @@ static struct {
 
 static long seed;
 static int fail_nth;
+
+/* The checkers' own allocations would be half of all, and must not fail. */
+static void choose_caches(void)
+{
+	glob_t caches;
+
+	CHECK(glob("/sys/kernel/slab/*/failslab", 0, NULL, &caches), ==, 0);
+	for (char **path = caches.gl_pathv; *path; path++)
+		if (!strstr(*path, "kmemleak") &&
+		    !strstr(*path, "debug_objects"))
+			CHECK(write_text(*path, "1"), ==, true);
+	globfree(&caches);
+	CHECK(write_text(KNOBS "failslab/cache-filter", "1"), ==, true);
+}
 
 static void set_knobs(void)
 {
@@ -56,6 +69,7 @@ static void set_knobs(void)
 	for (size_t i = 0; i < ARRAY_SIZE(zeros); i++)
 		if (!write_text(zeros[i], "0"))
 			die("%s: %m; this needs the debug kernel", zeros[i]);
+	choose_caches();
 	fail_nth = must(open("/proc/thread-self/fail-nth", O_RDWR), "fail-nth");
 }
 
@@ -134,21 +148,59 @@ static long run_session(__u16 kind, const struct step *target, long nth)
 		} while (err && !step->fatal);
 	}
 	trial_end(t);
-	check_refunded();
 	return came ? nth : 0;
+}
+
+static bool takes_kprobes(const struct trial *t)
+{
+	__u16 kind = t->b.probes[0].kind;
+
+	return kind == SONDE_PROBE_KPROBE || kind == SONDE_PROBE_RETURN ||
+	       kind == SONDE_PROBE_PROCESS_BEGIN ||
+	       kind == SONDE_PROBE_PROCESS_END || t->b.load.limits.unwind_bytes;
+}
+
+/*
+ * Taking the last kprobe off an ftrace site allocates, and if that fails the
+ * kernel warns, in __disarm_kprobe_ftrace(). A twin session keeps the sites.
+ */
+static void start_twin(struct trial *twin, __u16 kind)
+{
+	begin(twin, kind);
+	if (takes_kprobes(twin))
+		CHECK(trial_open(twin)	       ?:
+			      trial_load(twin) ?:
+						 trial_start(twin),
+		      ==, 0);
+}
+
+static void torture_step(__u16 kind, const struct step *step)
+{
+	static struct trial twin;
+	long nth = 1;
+
+	if (step == &steps[FINISH]) {
+		start_twin(&twin, kind);
+		while (nth)
+			nth = run_session(kind, step, nth);
+		trial_end(&twin);
+	}
+	while (nth) {
+		nth = run_session(kind, step, nth);
+		check_refunded();
+	}
+	check_nothing_left();
 }
 
 static void torture_kind(__u16 kind)
 {
 	printf("%-15s", kind_names[kind]);
 	for (const struct step *step = steps; step <= &steps[CLOSE]; step++) {
-		long before = total.failed, nth = 1;
+		long before = total.failed;
 
 		if (!step->name)
 			continue;
-		while (nth)
-			nth = run_session(kind, step, nth);
-		check_nothing_left();
+		torture_step(kind, step);
 		printf(" %s %ld", step->name, total.failed - before);
 		if (step != &steps[CLOSE])
 			CHECK(total.failed, >, before);
@@ -164,6 +216,9 @@ static void torture_insmod(void)
 	void *bytes;
 	int fd;
 
+	/* The kernel warns if jump_label_add_module() gets none of these. */
+	CHECK(write_text("/sys/kernel/slab/kmalloc-32/failslab", "0"), ==,
+	      true);
 	shell("strip -g -R .BTF -o /run/sonde.ko $BUILD/$(uname -r)/sonde.ko");
 	fd = must(open("/run/sonde.ko", O_RDONLY), "/run/sonde.ko");
 	must(fstat(fd, &image), "fstat");
@@ -206,8 +261,8 @@ int main(int argc, char **argv)
 		die("usage: allocations SEED [KIND or insmod]...");
 	seed = parse_number(argv[1]);
 	doing("seed %ld", seed);
+	setlinebuf(stdout);
 	set_knobs();
-	load_modules();
 	find_places();
 	note_baseline();
 	bytes = kernel_bytes();
