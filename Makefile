@@ -79,23 +79,26 @@ all:
 	@echo "Install linux-headers-$(kernel), or pass KVER=release or KDIR=dir."
 endif
 
-# Before 6.13 kbuild writes beside the sources, so it gets a tree of links.
-# The module needs no BTF of its own, which would take pahole and vmlinux.
+# kbuild FOLDER SOURCES. Before 6.13 it writes beside the sources, so it gets a
+# tree of links. A module's own BTF would take pahole and vmlinux.
+define kbuild
+	$(Q)mkdir -p $(1)
+	$(Q)find $(1) -xtype l -delete
+	$(Q)cp -Rsf $(abspath $(2)) $(1)
+	+$(Q)$(MAKE) -C $(KDIR) M=$(1) CONFIG_DEBUG_INFO_BTF_MODULES= modules
+endef
+
 module:
 ifeq ($(RELEASE),)
 	$(error no headers for Linux $(kernel)$(if $(KDIR), in $(KDIR)); \
 		install linux-headers-$(kernel), or pass KDIR=dir)
 endif
-	$(Q)mkdir -p $(MODULE_DIR)
-	$(Q)find $(MODULE_DIR) -xtype l -delete
-	$(Q)cp -Rsf $(addprefix $(CURDIR)/,Kbuild module uapi) $(MODULE_DIR)
-	$(Q)$(MAKE) -C $(KDIR) M=$(MODULE_DIR) CONFIG_DEBUG_INFO_BTF_MODULES= \
-		modules
+	$(call kbuild,$(MODULE_DIR),Kbuild module uapi)
 
 modules: $(KERNELS:%=module-%)
 
 module-%: FORCE
-	$(Q)release=$$(scripts/fetch-kernel $*) && $(MAKE) module KVER=$$release
+	$(Q)release=$$(scripts/fetch-kernel $*) && $(MAKE) module subjects KVER=$$release
 
 clean:
 	rm -rf $(BUILD)

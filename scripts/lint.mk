@@ -49,7 +49,8 @@ lint-sparse:
 # clang-tidy takes what compiles on the host. A stamp stands for a clean file.
 TIDY_MODULE := $(UNIT_MODULE_SRCS) $(filter selftests/unit/module_%,$(UNIT_SRCS)) \
 	$(FUZZ_MODULE_SRCS)
-TIDY_OTHER := $(TOOL_SRCS) $(filter-out $(TIDY_MODULE),$(wildcard selftests/*/*.c))
+TIDY_OTHER := $(TOOL_SRCS) $(filter-out $(TIDY_MODULE) selftests/modules/%, \
+	$(wildcard selftests/*/*.c))
 stamps = $(1:%=$(LINT)/tidy/%.ok)
 
 $(call stamps,$(TIDY_MODULE)): TIDY_FLAGS = $(SHIM_FLAGS) $(HARNESS_FLAGS)

@@ -92,6 +92,34 @@ unload() {
 	[[ ! -d /sys/module/sonde ]] || rmmod sonde
 }
 
+hooks() {
+	cat /sys/kernel/tracing/enabled_functions /sys/kernel/debug/kprobes/list
+}
+
+has_no_hooks() {
+	[[ -z $(hooks) ]]
+}
+
+# load_subjects NAME...: the modules of selftests/modules.
+load_subjects() {
+	local name
+
+	for name; do
+		[[ -d /sys/module/$name ]] || insmod "$BUILD/$(uname -r)/subjects/$name.ko"
+	done
+}
+
+# drive SUBJECT PARAMETER COUNT
+drive() {
+	echo "$3" >"/sys/module/$1/parameters/$2"
+}
+
+# drive_on CPU SUBJECT PARAMETER COUNT: moves this shell there for good.
+drive_on() {
+	taskset -cp "$1" $BASHPID >/dev/null
+	drive "${@:2}"
+}
+
 # expect WHAT ACTUAL EXPECTED
 expect() {
 	[[ $2 == "$3" ]] || fail "$1: got '$2', expected '$3'"
@@ -131,7 +159,7 @@ expect_not_in() {
 	! grep -E -m 3 -- "$2" "$1" || fail "$1 has /$2/"
 }
 
-# lost {skipped|dropped}: the sum of the losses of that kind that err reports.
+# lost WORDS: the sum of the losses that err reports with them, such as "skipped".
 lost() {
 	awk -v kind="$1" '$1 == "WARNING:" && $2 ~ /^[0-9]+$/ && index($0, kind) {
 		n += $2 } END { print n + 0 }' err

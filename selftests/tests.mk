@@ -23,6 +23,11 @@ include selftests/torture/torture.mk
 
 .PHONY: test unit suite shell demo product
 
+# Kernel code for tests to probe.
+.PHONY: subjects
+subjects:
+	$(call kbuild,$(MODULE_DIR)/subjects,$(wildcard selftests/modules/*))
+
 $(KSELFTEST):
 	$(Q)scripts/fetch-kselftest
 

@@ -29,7 +29,7 @@ test_example_finds_the_hot_function_and_its_callers() {
 	expect_in out 'libc\.so'
 }
 
-# As the example, but it runs for a number of samples, however slow the guest.
+# As the example, but it runs for a number of stacks, however slow the guest.
 test_thousands_of_deep_stacks_lose_nothing() {
 	local rows counted samples
 
@@ -49,7 +49,10 @@ test_thousands_of_deep_stacks_lose_nothing() {
 			}
 			exit()
 		}
-		probe timer.s(1) { if (samples >= 2100) done = 1 }
+		probe timer.s(1) {
+			foreach ([kernel, user] in stacks) rows++
+			if (rows >= 2000) done = 1
+		}
 		probe end {
 			foreach ([kernel, user] in stacks) {
 				rows++

@@ -12,10 +12,6 @@ probe kernel.function("__x64_sys_getsid"), syscall.getsid {
 }
 probe end { println(hits) }'
 
-hooks() {
-	cat /sys/kernel/tracing/enabled_functions /sys/kernel/debug/kprobes/list
-}
-
 test_sessions_count_side_by_side() {
 	start first -e "$counter"
 	calls 2 100 getsid
