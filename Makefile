@@ -11,6 +11,8 @@
 # commands, and SONDE_WERROR=1 makes warnings errors.
 
 BUILD ?= build
+# One spelling, or the compiler's lists of headers would name other targets.
+override BUILD := $(patsubst $(CURDIR)/%,%,$(abspath $(BUILD)))
 KERNELS ?= 6.1 6.12
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sonde
 

@@ -160,7 +160,7 @@ static void detach(struct sonde_group *group)
 	{                                                                     \
 		.place_bytes = sizeof(struct sonde_place),                    \
 		.frame = SONDE_FRAME_ANCHOR, .max_args = SONDE_REGISTER_ARGS, \
-		.hook_cost = { .steps = 2 }, .flags = SONDE_PROBE_COMPAT,     \
+		.hook_cost = { .steps = 3 }, .flags = SONDE_PROBE_COMPAT,     \
 		.problem = problem, .hook_bytes = hook_bytes,                 \
 		.attach = (attach_function), .detach = detach,                \
 	}

@@ -197,7 +197,7 @@ const struct sonde_probe_kind_ops sonde_tracepoint_ops = {
 	.place_bytes = sizeof(struct tracepoint_place),
 	.frame = SONDE_FRAME_ANCHOR,
 	.max_args = SONDE_MAX_ARGS,
-	.hook_cost = { .steps = 2 },
+	.hook_cost = { .steps = 3 },
 	.problem = problem,
 	.attach = attach,
 	.detach = detach,

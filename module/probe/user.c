@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Instructions and function returns in user programs, by uprobe. */
+#include <linux/kdebug.h>
 #include <linux/sched/signal.h>
 
 #include "arch/x86/arch.h"
@@ -26,6 +27,11 @@ struct user_place {
 struct calls {
 	struct sonde_array array;
 	void *memory;
+};
+
+struct hook {
+	struct notifier_block detours;
+	struct calls calls;
 };
 
 /* They are kept in a stack's shape, which is a count and so many words. */
@@ -96,6 +102,8 @@ static int reached(struct uprobe_consumer *consumer, struct pt_regs *regs)
 	if (probe->args)
 		sonde_user_args(hit.ctx->args, probe->args, regs);
 	sonde_fire(&hit, probe, regs);
+	if (probe->detours)
+		sonde_detour_starts();
 	return 0;
 }
 
@@ -155,6 +163,8 @@ static int called(struct uprobe_consumer *consumer, struct pt_regs *regs)
 	} else if (probe->args) {
 		keep_arguments(at, regs);
 	}
+	if (probe->detours)
+		sonde_detour_starts();
 	return 0;
 }
 
@@ -222,7 +232,7 @@ static size_t pool_bytes(const struct sonde_probe_desc *desc)
 
 static size_t hook_bytes(u32 places)
 {
-	return sizeof(struct calls);
+	return sizeof(struct hook);
 }
 
 /*
@@ -231,16 +241,13 @@ static size_t hook_bytes(u32 places)
  */
 static int check_instruction(struct sonde_probe *probe)
 {
-	static const struct sonde_hook_cost stepping = { .steps = 20,
-							 .traps = 1 };
 	loff_t offset = probe->desc.value;
 	u8 code[8];
 	ssize_t size = kernel_read(probe->file, code, sizeof(code), &offset);
 
 	if (size <= 0)
 		return size ?: -EINVAL;
-	if (!sonde_uprobe_emulates(code, size))
-		probe->hook_ns += sonde_hook_ns(stepping);
+	probe->detours = !sonde_uprobe_emulates(code, size);
 	return sonde_uprobe_refuses(code, size) ? -ENOTSUPP : 0;
 }
 
@@ -250,7 +257,7 @@ static int arm(struct sonde_group *group, void *data)
 	struct user_place *at = data;
 	struct sonde_probe *probe = at->place.probe;
 
-	at->calls = group->hook;
+	at->calls = &((struct hook *)group->hook)->calls;
 	at->consumer.handler = entry ? reached : called;
 	at->consumer.ret_handler = entry ? NULL : returned;
 	at->consumer.filter = probe->process ? wants : NULL;
@@ -261,31 +268,37 @@ static int arm(struct sonde_group *group, void *data)
 					     &at->consumer, &at->uprobe);
 }
 
-static int attach_entries(struct sonde_group *group)
+static int make_calls(struct sonde_group *group, struct calls *calls)
 {
-	return sonde_attach_each(group, arm);
-}
-
-static int attach_returns(struct sonde_group *group)
-{
-	struct calls *calls = group->hook;
 	struct sonde_place *place;
 	u32 most = 0;
 
 	sonde_for_each_place(place, group)
 		if (place->probe->args)
 			most = max_t(u32, most, place->probe->desc.extra);
-	if (most) {
-		calls->memory = sonde_alloc(plan_calls(&calls->array, most));
-		if (!calls->memory)
-			return -ENOMEM;
-		sonde_array_init(&calls->array, calls->memory);
-	}
-	return sonde_attach_each(group, arm);
+	if (!most)
+		return 0;
+	calls->memory = sonde_alloc(plan_calls(&calls->array, most));
+	if (!calls->memory)
+		return -ENOMEM;
+	sonde_array_init(&calls->array, calls->memory);
+	return 0;
+}
+
+static int attach(struct sonde_group *group)
+{
+	struct hook *hook = group->hook;
+	int err = 0;
+
+	sonde_detours_watch(&hook->detours);
+	if (group->kind == &sonde_user_return_ops)
+		err = make_calls(group, &hook->calls);
+	return err ?: sonde_attach_each(group, arm);
 }
 
 static void detach(struct sonde_group *group)
 {
+	struct hook *hook = group->hook;
 	struct user_place *at;
 
 	sonde_for_each_place(at, group) {
@@ -297,14 +310,8 @@ static void detach(struct sonde_group *group)
 		cond_resched();
 	}
 	uprobe_unregister_sync();
-}
-
-static void detach_returns(struct sonde_group *group)
-{
-	struct calls *calls = group->hook;
-
-	detach(group);
-	sonde_free(calls->memory);
+	unregister_die_notifier(&hook->detours);
+	sonde_free(hook->calls.memory);
 }
 
 const struct sonde_probe_kind_ops sonde_user_ops = {
@@ -313,10 +320,11 @@ const struct sonde_probe_kind_ops sonde_user_ops = {
 	.max_args = SONDE_MAX_ARGS,
 	.flags = SONDE_PROBE_DESCENDANTS,
 	.takes = SONDE_TAKES_PROCESS,
-	.hook_cost = { .steps = 30, .traps = 1 },
+	.hook_cost = { .steps = 15, .traps = 1 },
 	.problem = entry_problem,
 	.cost = cost,
-	.attach = attach_entries,
+	.hook_bytes = hook_bytes,
+	.attach = attach,
 	.detach = detach,
 };
 
@@ -326,11 +334,11 @@ const struct sonde_probe_kind_ops sonde_user_return_ops = {
 	.max_args = SONDE_MAX_ARGS,
 	.flags = SONDE_PROBE_DESCENDANTS,
 	.takes = SONDE_TAKES_PROCESS | SONDE_TAKES_EVENT,
-	.hook_cost = { .steps = 60, .traps = 2 },
+	.hook_cost = { .steps = 32, .traps = 2 },
 	.problem = return_problem,
 	.cost = cost,
 	.pool_bytes = pool_bytes,
 	.hook_bytes = hook_bytes,
-	.attach = attach_returns,
-	.detach = detach_returns,
+	.attach = attach,
+	.detach = detach,
 };

@@ -66,6 +66,7 @@ enum sonde_frame {
  * @state: enum sonde_probe_state
  * @error: why it was left out
  * @hazard: enum sonde_hazard; with one, it is never attached
+ * @detours: it is a uprobe whose instruction is run from a copy
  * @hook_ns: what its hook adds to a hit; 0 unless it is first on its place
  * @desc: as the program gave it
  * @address: of the probed code, if it is known
@@ -87,7 +88,8 @@ struct sonde_probe {
 	u8 state;
 	int error;
 	u32 glue_bytes;
-	u32 hazard;
+	u8 hazard;
+	bool detours;
 	u32 hook_ns;
 	struct sonde_probe_desc desc;
 	unsigned long address;

@@ -130,9 +130,21 @@ static void sample(struct sonde_ctx *ctx, struct sonde_probe *probe, u64 ns,
 	charge(ctx, probe, ns + min_t(u64, others * ns, MAX_GUESS_NS), now);
 }
 
+static u64 hook_time(const struct sonde_probe *probe)
+{
+	u64 ns = probe->hook_ns;
+
+	if (probe->detours)
+		return ns + READ_ONCE(sonde_pace.detour_ns);
+	/* A kprobe that the kernel could not turn into a jump: in, and a step. */
+	if (ns && probe->frame == SONDE_FRAME_INSN && in_nmi())
+		return ns + 2 * sonde_pace.trap_ns;
+	return ns;
+}
+
 void sonde_meter_hook(struct sonde_ctx *ctx, struct sonde_probe *probe)
 {
-	sample(ctx, probe, probe->hook_ns, sched_clock());
+	sample(ctx, probe, hook_time(probe), sched_clock());
 }
 
 void sonde_meter_since(struct sonde_ctx *ctx, struct sonde_probe *probe,
@@ -146,11 +158,8 @@ void sonde_meter_since(struct sonde_ctx *ctx, struct sonde_probe *probe,
 
 void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe)
 {
-	u64 start, now, hook = probe->hook_ns;
+	u64 start, now, hook = hook_time(probe);
 
-	/* A kprobe that the kernel could not turn into a jump: in, and a step. */
-	if (hook && probe->frame == SONDE_FRAME_INSN && in_nmi())
-		hook += 2 * sonde_pace.trap_ns;
 	ctx->metered = sonde_pace.clock_ns;
 	start = sched_clock();
 	sonde_run_handler(ctx, probe);

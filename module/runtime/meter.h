@@ -6,8 +6,8 @@
  * counts hits down, times about one in each millisecond, and lets that one stand
  * for the rest. A sample would miss the rare handler that runs for long, but
  * such a one has to ask for the rest of its budget, and is timed from then on.
- * No clock can see the kernel's hook. Its cost comes from a model, whose two
- * units are measured when the module is loaded.
+ * No clock can see the kernel's hook. Its cost comes from a model, whose units
+ * are measured on this machine.
  *
  * The verdict is reached in the hit itself. A timer would wake idle CPUs, and a
  * worker would never run on one that tracing has taken over.
@@ -17,9 +17,9 @@
 
 #include "uapi/sonde.h"
 
+struct notifier_block;
 struct sonde_ctx;
 struct sonde_probe;
-struct sonde_run;
 
 #define SONDE_SUSPECTS 4
 
@@ -47,21 +47,31 @@ struct sonde_hook_cost {
 	u8 traps;
 };
 
-/* pace.c. Process context, but for the conversion. */
 struct sonde_pace {
 	u32 clock_ns;
 	u32 step_ps;
 	u32 trap_ns;
+	u32 detour_ns;
 };
 
 extern struct sonde_pace sonde_pace;
-void sonde_measure_pace(void);
 
 static inline u32 sonde_hook_ns(struct sonde_hook_cost cost)
 {
 	return cost.steps * sonde_pace.step_ps / 1000 +
 	       cost.traps * sonde_pace.trap_ns;
 }
+
+/* pace.c. Process context. */
+void sonde_measure_pace(void);
+
+/*
+ * A uprobe sends its task on a detour: out to a copy of the instruction, and back
+ * by a second trap. The kernel cannot rehearse that, so real ones are timed,
+ * until unregister_die_notifier().
+ */
+void sonde_detours_watch(struct notifier_block *block);
+void sonde_detour_starts(void);
 
 /* meter.c. These need interrupts off. */
 

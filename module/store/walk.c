@@ -7,7 +7,7 @@
 #include "store/index.h"
 
 #define ROW_WORK 30
-#define COMPARE_WORK 15
+#define COMPARE_WORK 45
 #define WORD_WORK 10
 
 #define SORT_BY(sort) ((sort)&0x300)

@@ -90,8 +90,9 @@ static int repeat(const char *text, const struct kernel_param *parameter)
 	kernel_param_unlock(THIS_MODULE);
 	while (!err && count-- && !signal_pending(current)) {
 		action();
+		/* Unhooking waits for every task to be out of the hooks. */
 		if (count % 64 == 0)
-			cond_resched();
+			cond_resched_tasks_rcu_qs();
 	}
 	kernel_param_lock(THIS_MODULE);
 	return err;

@@ -105,7 +105,7 @@ test_rare_long_handler_among_quick_ones_is_found() {
 	try sonde stap -D MAXACTION=1000000000 -c 'calls 1 1000000000 statx' -e '
 	global hits
 	probe syscall.statx {
-		if (++hits % 500 == 0) for (i = 0; i < 1500000; i++) ;
+		if (++hits % 200 == 0) for (i = 0; i < 500000; i++) ;
 	}'
 	expect_overload 'syscall.statx'
 }
