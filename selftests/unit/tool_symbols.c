@@ -27,6 +27,7 @@ TEST(demangling_keeps_suffixes_and_other_names)
 	EXPECT_STREQ("a::f(int)@plt", demangle(&arena, "_ZN1a1fEi@plt", true));
 	EXPECT_STREQ("a::f", demangle(&arena, "_ZN1a1fEi", false));
 	EXPECT_STREQ("_Zebra", demangle(&arena, "_Zebra", true));
+	EXPECT_STREQ("::f", demangle(&arena, "_RNvC01f", true));
 	EXPECT_STREQ("i", demangle(&arena, "i", true));
 	arena_free(&arena);
 }

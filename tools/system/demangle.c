@@ -28,7 +28,8 @@ static void append(const char *text, size_t length, void *context)
 
 	if (length > sizeof(result->text) - result->length)
 		longjmp(result->too_long, 1);
-	memcpy(result->text + result->length, text, length);
+	if (length)
+		memcpy(result->text + result->length, text, length);
 	result->length += length;
 }
 
