@@ -45,14 +45,19 @@ struct usages {
 	size_t count;
 };
 
+struct transaction {
+	const struct usages *uses;
+	size_t reads; /* of guarded globals, with a write after them */
+};
+
 struct state {
 	bool changes; /* while probes fire */
 	uint32_t other_keys; /* the columns that hold more than tid() */
 	bool contended; /* shared, changing, and not private to each thread */
-	bool pinned; /* guarded, whatever the transactions do */
 	bool guarded;
 	bool numbered;
-	bool needed; /* its guard, in this round */
+	unsigned int needs; /* the reasons for its guard */
+	VEC(struct transaction *) transactions; /* that begin by reading it */
 	VEC(const struct usages *)
 	writers; /* that write other contended ones too */
 
@@ -69,6 +74,7 @@ struct locking {
 	VEC(struct usage) found; /* of the function in hand */
 	size_t reads; /* of contended globals, likewise */
 	VEC(struct ir_function *) handlers;
+	VEC(const struct usages *) lapsed; /* of what were transactions */
 	struct ir_property walks;
 	struct ir_property prints;
 	unsigned int next_lock;
@@ -151,8 +157,8 @@ static struct usages uses_of(const struct locking *l,
 		ir_spend(l->unit, l->uses[insn->callee->id].count);
 		return l->uses[insn->callee->id];
 	}
-	if (insn->global)
-		*own = (struct usage){ insn->global->id, use_of(insn) };
+	*own = (struct usage){ insn->global ? insn->global->id : 0,
+			       use_of(insn) };
 	return (struct usages){ own, insn->global != NULL };
 }
 
@@ -167,14 +173,15 @@ static size_t count_contended(const struct locking *l, struct usages uses,
 {
 	size_t count = 0;
 
-	vec_for_each(usage, &uses)
-		count += contends(l, usage, use);
+	for (size_t i = 0; i < uses.count; i++)
+		count += contends(l, &uses.items[i], use);
 	return count;
 }
 
 static void note_uses(struct locking *l, struct usages uses, bool write_follows)
 {
-	vec_for_each(usage, &uses) {
+	for (size_t i = 0; i < uses.count; i++) {
+		const struct usage *usage = &uses.items[i];
 		struct state *state = &l->states[usage->global];
 		unsigned int use = usage->use;
 
@@ -295,7 +302,7 @@ static void pin_joint_reads(struct locking *l, const struct usages *reader)
 		if (contends(l, usage, USE_READ) &&
 		    is_joint(l, reader, usage)) {
 			usage->use |= USE_JOINTLY;
-			l->states[usage->global].pinned = true;
+			l->states[usage->global].needs++;
 		}
 	}
 	vec_for_each(usage, reader)
@@ -311,32 +318,50 @@ static bool is_transaction(const struct locking *l, const struct usages *uses)
 	return false;
 }
 
-/* Returns whether any guard turned out to be needless. */
-static bool drop_guards(struct locking *l)
+static void count_needs(struct locking *l, const struct usages *uses)
 {
-	bool dropped = false;
+	struct arena *arena = l->unit->arena;
+	struct transaction *t = arena_new(arena, struct transaction);
 
-	vec_for_each(handler, &l->handlers) {
-		const struct usages *uses = &l->uses[(*handler)->id];
-		unsigned int telling = USE_WHOLE;
-
-		ir_spend(l->unit, 1 + uses->count);
-		if (is_transaction(l, uses))
-			telling |= USE_WRITE;
-		vec_for_each(usage, uses)
-			l->states[usage->global].needed |=
-				(usage->use & telling) != 0;
+	t->uses = uses;
+	vec_for_each(usage, uses) {
+		if (!contends(l, usage, USE_READ_THEN_WRITE))
+			continue;
+		vec_push(arena, &l->states[usage->global].transactions, t);
+		t->reads++;
 	}
+	vec_for_each(usage, uses)
+		l->states[usage->global].needs +=
+			!!(usage->use & USE_WHOLE) +
+			(t->reads && usage->use & USE_WRITE);
+}
+
+static void drop_if_needless(struct locking *l, struct state *state)
+{
+	if (!state->guarded || state->needs)
+		return;
+	state->guarded = false;
+	vec_for_each(t, &state->transactions)
+		if (!--(*t)->reads)
+			vec_push(l->unit->arena, &l->lapsed, (*t)->uses);
+}
+
+/* Without a guard some handlers are no transactions, so others may go too. */
+static void drop_guards(struct locking *l)
+{
 	for (size_t g = 0; g < l->count; g++) {
-		struct state *state = &l->states[g];
-
-		if (state->guarded && !state->needed && !state->pinned) {
-			state->guarded = false;
-			dropped = true;
-		}
-		state->needed = false;
+		l->states[g].guarded = l->states[g].contended;
+		drop_if_needless(l, &l->states[g]);
 	}
-	return dropped;
+	while (l->lapsed.count) {
+		const struct usages *uses = l->lapsed.items[--l->lapsed.count];
+
+		vec_for_each(usage, uses) {
+			l->states[usage->global].needs -=
+				!!(usage->use & USE_WRITE);
+			drop_if_needless(l, &l->states[usage->global]);
+		}
+	}
 }
 
 static void find_guarded(struct locking *l)
@@ -345,10 +370,9 @@ static void find_guarded(struct locking *l)
 		list_writer(l, &l->uses[(*writer)->id]);
 	vec_for_each(reader, &l->handlers)
 		pin_joint_reads(l, &l->uses[(*reader)->id]);
-	for (size_t g = 0; g < l->count; g++)
-		l->states[g].guarded = l->states[g].contended;
-	while (drop_guards(l))
-		;
+	vec_for_each(handler, &l->handlers)
+		count_needs(l, &l->uses[(*handler)->id]);
+	drop_guards(l);
 }
 
 static uint64_t lock_bit(struct locking *l, size_t g)
@@ -404,9 +428,10 @@ static bool *mark_needs(struct locking *l, struct ir_function *handler)
 
 		/* A report's heading goes to the same ring as its rows. */
 		needs[i] &= walk_ahead[i];
-		vec_for_each(usage, &uses)
-			needs[i] |= (usage->use &
-				     l->states[usage->global].locked) != 0;
+		for (size_t j = 0; j < uses.count; j++)
+			needs[i] |= (uses.items[j].use &
+				     l->states[uses.items[j].global].locked) !=
+				    0;
 	}
 	return needs;
 }

@@ -55,14 +55,13 @@ static struct frame new_frame(struct lowering *l, struct scope *scope,
 		.done = ir_new_label(&l->b),
 		.function = function,
 		.depth = l->frame ? l->frame->depth + 1 : 0,
-		.height = l->frame ? l->frame->height +
-					     function->decl->body->height :
-				     0,
 	};
 
 	vec_for_each(local, &scope->variables)
 		frame.locals[(*local)->index] =
 			ir_new_var(&l->b, ir_type_of(&(*local)->type));
+	if (function && l->frame)
+		frame.height = l->frame->height + function->decl->body->height;
 	if (function && function->decl->gives_value)
 		frame.result = ir_new_var(&l->b, result_type(function));
 	return frame;
