@@ -202,7 +202,7 @@ static void torture_kind(__u16 kind)
 			continue;
 		torture_step(kind, step);
 		printf(" %s %ld", step->name, total.failed - before);
-		if (step != &steps[CLOSE])
+		if (step < &steps[FINISH])
 			CHECK(total.failed, >, before);
 	}
 	printf("\n");
