@@ -28,15 +28,30 @@ static void detach_work(struct work_struct *work)
 	mutex_unlock(&session->lock);
 }
 
-/* A handler can wake nobody: it may be inside the scheduler, or an NMI. */
+static void wake_work(struct work_struct *work)
+{
+	wake_up_interruptible(
+		&container_of(work, struct sonde_session, wake)->readers);
+}
+
+/*
+ * A handler can wake nobody: it may be inside the scheduler, or an NMI. This is
+ * a hard interrupt on PREEMPT_RT too, whose thread for lazy work would strand it
+ * on a CPU that goes offline. The workers are unbound, since this CPU may have
+ * no time for them.
+ */
 static void bring_news(struct irq_work *news)
 {
 	struct sonde_loaded *loaded =
 		container_of(news, struct sonde_loaded, run.news);
+	struct sonde_session *session = loaded->session;
 
 	if (READ_ONCE(loaded->run.store.stop_cause))
-		queue_work(system_long_wq, &loaded->session->detach);
-	wake_up_interruptible(&loaded->session->readers);
+		queue_work(system_unbound_wq, &session->detach);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		queue_work(system_unbound_wq, &session->wake);
+	else
+		wake_up_interruptible(&session->readers);
 }
 
 struct sonde_session *sonde_session_create(void)
@@ -53,6 +68,7 @@ struct sonde_session *sonde_session_create(void)
 	mutex_init(&session->lock);
 	init_waitqueue_head(&session->readers);
 	INIT_WORK(&session->detach, detach_work);
+	INIT_WORK(&session->wake, wake_work);
 	return session;
 }
 
@@ -64,6 +80,7 @@ void sonde_session_destroy(struct sonde_session *session)
 	if (session->loaded) {
 		irq_work_sync(&session->loaded->run.news);
 		cancel_work_sync(&session->detach);
+		cancel_work_sync(&session->wake);
 		sonde_unload(session->loaded);
 	}
 	mutex_destroy(&session->lock);
@@ -78,7 +95,7 @@ int sonde_session_load(struct sonde_session *session, void *load)
 	if (IS_ERR(loaded))
 		return PTR_ERR(loaded);
 	loaded->session = session;
-	init_irq_work(&loaded->run.news, bring_news);
+	loaded->run.news = IRQ_WORK_INIT_HARD(bring_news);
 	smp_store_release(&session->loaded, loaded);
 	session->state = SONDE_STATE_LOADED;
 	return 0;

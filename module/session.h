@@ -30,6 +30,7 @@ struct sonde_loaded {
  * @readers: in poll
  * @detach: takes the probes off a session that stopped by itself, which must
  *	not wait for a tool that may be stopped
+ * @wake: wakes @readers, where an interrupt may not
  * @errors_taken: by SONDE_IOC_ERROR
  */
 struct sonde_session {
@@ -38,6 +39,7 @@ struct sonde_session {
 	struct sonde_loaded *loaded;
 	wait_queue_head_t readers;
 	struct work_struct detach;
+	struct work_struct wake;
 	u32 errors_taken;
 };
 

@@ -12,7 +12,8 @@
 	X(5, ENTRY, "it enters or leaves the kernel, where no trap can be taken") \
 	X(6, BARE_CPU, "it runs on a CPU that is not fully set up")		\
 	X(7, THUNK, "it is a thunk, which any code may be in the midst of")	\
-	X(8, NO_RETURN, "it does not return to its caller as functions do")
+	X(8, NO_RETURN, "it does not return to its caller as functions do")	\
+	X(9, HANDLERS, "handlers call it, and nested kprobes can crash the kernel")
 
 enum sonde_hazard {
 	SONDE_HAZARD_NONE,

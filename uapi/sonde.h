@@ -191,7 +191,7 @@ enum sonde_skip {
 	SONDE_SKIP_NO_MEMORY, /* on a late CPU that got no memory */
 	SONDE_SKIP_RETURN, /* too many returns were pending */
 	SONDE_SKIP_KPROBE, /* by the kernel: a kprobe inside a kprobe */
-	SONDE_SKIP_WORK, /* earlier handlers on its place spent the hit's budget */
+	SONDE_SKIP_WORK, /* earlier handlers spent the budget that they share */
 	SONDE_SKIP_CAUSES = 12
 };
 

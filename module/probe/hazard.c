@@ -45,6 +45,23 @@ static const struct rule rules[] = {
 	RULE("__*san_*", HOOKS, TRAPS),
 	RULE("*kasan_*", HOOKS, TRAPS),
 	RULE("__sanitizer_*", HOOKS, TRAPS),
+	RULE("trace_hwlat_callback", HOOKS, TRAPS),
+	RULE("trace_osnoise_callback", HOOKS, TRAPS),
+
+	/*
+	 * Handlers call these. The kernel survives a kprobe inside a kprobe, but
+	 * not a third in an NMI on top of that.
+	 */
+	RULE("*memcpy", HANDLERS, TRAPS),
+	RULE("*memset", HANDLERS, TRAPS),
+	RULE("memcpy_[eo]r*", HANDLERS, TRAPS),
+	RULE("memset_[eo]r*", HANDLERS, TRAPS),
+	RULE("strlen", HANDLERS, TRAPS),
+	RULE("strnlen", HANDLERS, TRAPS),
+	RULE("rep_movs_alternative", HANDLERS, TRAPS),
+	RULE("copy_user_*", HANDLERS, TRAPS),
+	RULE("*sched_clock", HANDLERS, TRAPS),
+	RULE("ktime_get_*_fast_ns", HANDLERS, TRAPS),
 
 	RULE("*text_poke*", PATCHING, TRAPS | RETURNS),
 	RULE("*sync_core*", PATCHING, TRAPS | RETURNS),
@@ -67,6 +84,10 @@ static const struct rule rules[] = {
 	RULE("soft_restart_cpu", BARE_CPU, TRAPS),
 	RULE("verify_cpu", BARE_CPU, TRAPS),
 	RULE("cr4_init", BARE_CPU, ALL),
+	RULE("cr4_update_irqsoff", BARE_CPU, ALL),
+	RULE("early_setup_idt", BARE_CPU, ALL),
+	RULE("setup_ghcb", BARE_CPU, ALL),
+	RULE("do_trace_*_msr", BARE_CPU, TRAPS),
 	RULE("cpu_init*", BARE_CPU, ALL),
 	RULE("*load_*[gil]dt*", BARE_CPU, ALL),
 	RULE("*load_tr_desc", BARE_CPU, ALL),
@@ -88,7 +109,8 @@ static const struct rule rules[] = {
 	RULE("machine_kexec", BARE_CPU, ALL),
 	RULE("machine_real_restart", BARE_CPU, ALL),
 	RULE("relocate_kernel", BARE_CPU, TRAPS),
-	RULE("*_mapped", BARE_CPU, TRAPS),
+	RULE("identity_mapped", BARE_CPU, TRAPS),
+	RULE("virtual_mapped", BARE_CPU, TRAPS),
 	RULE("swap_pages", BARE_CPU, TRAPS),
 	RULE("*play_dead*", BARE_CPU, TRAPS | RETURNS),
 

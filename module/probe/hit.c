@@ -51,19 +51,20 @@ struct sonde_ctx *sonde_admit(struct sonde_probe *probe)
 	return NULL;
 }
 
-/* Interrupts stay off for all of a place's handlers, so they share a budget. */
-void sonde_handle_rest(struct sonde_ctx *ctx, struct sonde_probe *probe)
+long sonde_handle_within(struct sonde_ctx *ctx, struct sonde_probe *probe,
+			 long spent)
 {
-	struct sonde_caller *caller = &ctx->caller;
-
 	for (; probe && READ_ONCE(probe->run->running); probe = probe->next) {
-		caller->withheld += sonde_work_spent(caller);
-		if (caller->withheld < SONDE_WORK)
-			sonde_handle(ctx, probe);
-		else
+		if (spent >= SONDE_WORK) {
 			sonde_skip(probe, SONDE_SKIP_WORK, 1);
+			continue;
+		}
+		ctx->caller.withheld = spent;
+		sonde_handle(ctx, probe);
+		spent += sonde_work_spent(&ctx->caller);
 	}
-	caller->withheld = 0;
+	ctx->caller.withheld = 0;
+	return spent;
 }
 
 void sonde_pass_timed(struct sonde_probe *probe)

@@ -35,7 +35,12 @@ struct sonde_hit {
 
 /* For all that is unusual. Counts the hit as skipped if it gives NULL. */
 struct sonde_ctx *sonde_admit(struct sonde_probe *probe);
-void sonde_handle_rest(struct sonde_ctx *ctx, struct sonde_probe *probe);
+/*
+ * Run the handlers from @probe on. Interrupts stay off for all of them, so they
+ * share a budget: this takes what is spent of it before, and gives that after.
+ */
+long sonde_handle_within(struct sonde_ctx *ctx, struct sonde_probe *probe,
+			 long spent);
 void sonde_pass_timed(struct sonde_probe *probe);
 
 /* Lockdep's own hooks can be probed, so it is told only inside the guard. */
@@ -80,22 +85,16 @@ static __always_inline bool sonde_enter(struct sonde_hit *hit,
 	return true;
 }
 
-static __always_inline void sonde_handle_place(struct sonde_ctx *ctx,
-					       struct sonde_probe *probe,
-					       struct pt_regs *regs)
-{
-	ctx->regs = regs;
-	sonde_handle(ctx, probe);
-	if (unlikely(probe->next))
-		sonde_handle_rest(ctx, probe->next);
-}
-
 /* Run the handlers of the place's probes, and leave. */
 static __always_inline void sonde_fire(struct sonde_hit *hit,
 				       struct sonde_probe *probe,
 				       struct pt_regs *regs)
 {
-	sonde_handle_place(hit->ctx, probe, regs);
+	hit->ctx->regs = regs;
+	sonde_handle(hit->ctx, probe);
+	if (unlikely(probe->next))
+		sonde_handle_within(hit->ctx, probe->next,
+				    sonde_work_spent(&hit->ctx->caller));
 	sonde_leave(hit);
 }
 

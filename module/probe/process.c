@@ -33,9 +33,10 @@ static int changed(struct kprobe *kprobe, struct pt_regs *regs)
 	sonde_for_each_place(place, group) {
 		struct sonde_probe *probe = place->probe;
 
-		if (sonde_is_chosen(probe, current) &&
-		    (!probe->file || runs_program(probe->file)) &&
-		    sonde_enter(&hit, probe))
+		if (!sonde_is_chosen(probe, current) ||
+		    (probe->file && !runs_program(probe->file)))
+			sonde_pass(probe);
+		else if (sonde_enter(&hit, probe))
 			sonde_fire(&hit, probe, NULL);
 	}
 	return 0;

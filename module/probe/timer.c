@@ -4,12 +4,16 @@
  * Perf's cpu-clock is the same hrtimer underneath, but throttles without saying
  * how much it left out.
  */
+#include <linux/sched/clock.h>
 #include <asm/irq_regs.h>
 
 #include "compat/compat.h"
 #include "probe/hit.h"
 #include "probe/probe.h"
 #include "runtime/helpers.h"
+
+/* What each nanosecond outside the handlers gives back to their budget. */
+#define WORK_PER_PAUSE_NS 64
 
 struct clock {
 	struct hrtimer timer;
@@ -32,6 +36,16 @@ static u64 period_of(const struct sonde_probe *probe)
 	return probe->desc.value ?: TICK_NSEC;
 }
 
+/* One interrupt runs all the timers that are due, so those share a budget too. */
+static void handle_in_turn(struct sonde_ctx *ctx, struct sonde_probe *probe)
+{
+	u64 pause = min_t(u64, sched_clock() - ctx->timer_ended, NSEC_PER_SEC);
+	long spent = ctx->timer_spent - (long)pause * WORK_PER_PAUSE_NS;
+
+	ctx->timer_spent = sonde_handle_within(ctx, probe, max(spent, 0L));
+	ctx->timer_ended = sched_clock();
+}
+
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct sonde_probe *probe =
@@ -44,7 +58,8 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 		return READ_ONCE(probe->run->running) ? HRTIMER_RESTART :
 							HRTIMER_NORESTART;
 	}
-	sonde_handle_place(hit.ctx, probe, get_irq_regs());
+	hit.ctx->regs = get_irq_regs();
+	handle_in_turn(hit.ctx, probe);
 	if (jitter) {
 		sonde_random(hit.ctx, &random);
 		period += random % (2 * jitter + 1) - jitter;

@@ -102,8 +102,7 @@ static int reached(struct uprobe_consumer *consumer, struct pt_regs *regs)
 	if (probe->args)
 		sonde_user_args(hit.ctx->args, probe->args, regs);
 	sonde_fire(&hit, probe, regs);
-	if (probe->detours)
-		sonde_detour_starts();
+	sonde_detour_starts(probe->detours);
 	return 0;
 }
 
@@ -163,8 +162,7 @@ static int called(struct uprobe_consumer *consumer, struct pt_regs *regs)
 	} else if (probe->args) {
 		keep_arguments(at, regs);
 	}
-	if (probe->detours)
-		sonde_detour_starts();
+	sonde_detour_starts(probe->detours);
 	return 0;
 }
 
@@ -285,15 +283,46 @@ static int make_calls(struct sonde_group *group, struct calls *calls)
 	return 0;
 }
 
+static bool comes_before(const struct sonde_probe *a,
+			 const struct sonde_probe *b)
+{
+	return a->inode == b->inode ? a->desc.value < b->desc.value :
+				      a->inode < b->inode;
+}
+
+/* The way in is paid for once, if an entry probe is there too. Both are sorted. */
+static void share_entries(struct sonde_group *returns)
+{
+	struct sonde_group *entries = &returns->set->groups[SONDE_PROBE_USER];
+	struct sonde_place *place, *entry;
+	u32 next = 0;
+
+	sonde_for_each_place(place, returns) {
+		for (; next < entries->count; next++) {
+			entry = sonde_place_at(entries, next);
+			if (comes_before(entry->probe, place->probe))
+				continue;
+			if (!comes_before(place->probe, entry->probe)) {
+				place->probe->hook_ns -=
+					sonde_hook_ns(sonde_user_ops.hook_cost);
+				place->probe->detours = false;
+			}
+			break;
+		}
+	}
+}
+
 static int attach(struct sonde_group *group)
 {
 	struct hook *hook = group->hook;
-	int err = 0;
+	int err;
 
 	sonde_detours_watch(&hook->detours);
-	if (group->kind == &sonde_user_return_ops)
-		err = make_calls(group, &hook->calls);
-	return err ?: sonde_attach_each(group, arm);
+	if (group->kind == &sonde_user_ops)
+		return sonde_attach_each(group, arm);
+	err = make_calls(group, &hook->calls) ?: sonde_attach_each(group, arm);
+	share_entries(group);
+	return err;
 }
 
 static void detach(struct sonde_group *group)

@@ -162,6 +162,9 @@ static void put_prologue(struct sonde_translator *t,
 	}
 	sonde_put(t, BPF_ST_MEM(BPF_DW, REG_CTX, CTX(caller.work),
 				SONDE_FIRST_WORK - entry_work(t, survey)));
+	/* Asking for the rest is what gets a long handler timed. */
+	if (entry_work(t, survey) > SONDE_FIRST_WORK)
+		sonde_put_spend(t, 0);
 	if (survey->charges || survey->calls) {
 		sonde_put(t, BPF_LDX_MEM(BPF_DW, BPF_REG_0, REG_CTX,
 					 CTX(max_actions)));

@@ -137,6 +137,8 @@ struct sonde_call {
  * @random: the state of RANDOM
  * @sampled: when the last hit was timed
  * @metered: what has been charged already of the hit that is being timed
+ * @timer_ended: when the last timer's handlers did
+ * @timer_spent: work of the timers that ran back to back up to then
  * @stride: where @countdown started
  * @counts: by enum sonde_count
  * @fault_text: FAIL's string
@@ -175,6 +177,8 @@ struct sonde_ctx {
 	u64 random;
 	u64 sampled;
 	u64 metered;
+	u64 timer_ended;
+	long timer_spent;
 	u32 stride;
 	u64 counts[SONDE_COUNTS];
 	u64 fault_text[sizeof_field(struct sonde_error, text) / sizeof(u64)];

@@ -10,20 +10,21 @@
 #define SAMPLE_NS NSEC_PER_MSEC
 #define MAX_STRIDE 1024
 #define JITTER_BITS 8
-/* A hypervisor may pause a timed hit, which must not pass for a busy second. */
+/* One slow sample must not pass for a busy second. */
 #define MAX_GUESS_NS (WINDOW_NS / 20)
 
 struct second {
 	u64 start;
 	u64 spent; /* by all sessions */
 	u64 most; /* by one */
+	bool stalled; /* one charge was half of what is allowed */
 };
 
 /* An NMI can spoil these figures, and nothing else. */
 struct cpu_load {
 	struct second now;
-	struct second overloaded;
-	u64 overloaded_ns; /* its length, or 0 unless it was the last one */
+	struct second last;
+	u64 overloaded_ns; /* the length of the last, if it was overloaded */
 };
 
 static DEFINE_PER_CPU(struct cpu_load, cpu_loads);
@@ -36,9 +37,21 @@ static void end_second(struct cpu_load *load, u64 now)
 	u64 length = now - load->now.start;
 	bool over = percent < 100 && load->now.spent > length / 100 * percent;
 
-	load->overloaded = load->now;
+	load->last = load->now;
 	load->overloaded_ns = over ? length : 0;
 	load->now = (struct second){ .start = now };
+}
+
+/* A hypervisor can pause a CPU in a timed hit. That is let off, unless it recurs. */
+static u64 forgive_stall(struct cpu_load *load, u64 ns)
+{
+	u64 most = WINDOW_NS / 200 * READ_ONCE(sonde_overload_percent);
+	bool again = load->now.stalled || load->last.stalled;
+
+	if (ns <= most)
+		return ns;
+	load->now.stalled = true;
+	return again ? ns : most;
 }
 
 /* A newcomer takes over the least suspect's place, and its time. */
@@ -80,14 +93,14 @@ static void judge(struct sonde_run *run, const struct sonde_meter *meter,
 {
 	u64 length = READ_ONCE(load->overloaded_ns);
 
-	if (!length || meter->window != load->overloaded.start ||
-	    meter->spent < load->overloaded.most)
+	if (!length || meter->window != load->last.start ||
+	    meter->spent < load->last.most)
 		return;
 	run->overload = (struct sonde_overload){
 		.probe = culprit(meter),
 		.cpu = raw_smp_processor_id(),
 		.percent = percent_of(meter->spent, length),
-		.all_percent = percent_of(load->overloaded.spent, length),
+		.all_percent = percent_of(load->last.spent, length),
 	};
 	sonde_stop(run, SONDE_STOP_OVERLOAD);
 }
@@ -109,6 +122,7 @@ static void charge(struct sonde_ctx *ctx, struct sonde_probe *probe, u64 ns,
 		judge(ctx->run, meter, load);
 		*meter = (struct sonde_meter){ .window = load->now.start };
 	}
+	ns = forgive_stall(load, ns);
 	suspect(meter, probe ? probe->index : SONDE_NO_PROBE, ns);
 	meter->spent += ns;
 	load->now.spent += ns;

@@ -71,7 +71,8 @@ void sonde_measure_pace(void);
  * until unregister_die_notifier().
  */
 void sonde_detours_watch(struct notifier_block *block);
-void sonde_detour_starts(void);
+/* After each handler. Only one that is @sure of a detour starts the clock. */
+void sonde_detour_starts(bool sure);
 
 /* meter.c. These need interrupts off. */
 

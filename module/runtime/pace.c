@@ -84,11 +84,13 @@ struct detour {
 
 static DEFINE_PER_CPU(struct detour, detours);
 
-void sonde_detour_starts(void)
+void sonde_detour_starts(bool sure)
 {
 	struct detour *detour = get_cpu_ptr(&detours);
 
-	if (detour->count++ % DETOURS_PER_SAMPLE == 0) {
+	/* Another handler on the same instruction is no part of the detour. */
+	if (detour->task == current ||
+	    (sure && ++detour->count % DETOURS_PER_SAMPLE == 0)) {
 		detour->task = current;
 		detour->start = sched_clock();
 	}

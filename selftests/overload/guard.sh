@@ -110,6 +110,20 @@ test_rare_long_handler_among_quick_ones_is_found() {
 	expect_overload 'syscall.statx'
 }
 
+# Each of these timers would take a whole budget, and all are due at once.
+test_timers_of_one_interrupt_share_a_budget() {
+	local first second third
+
+	try sonde stap -T 1 -D MAXACTION=1000000000 -D MAXERRORS=10 -e '
+	global a, b, c
+	probe timer.ns(100000001) { if (!a) while (1) a++ }
+	probe timer.ns(100000002) { if (!b) while (1) b++ }
+	probe timer.ns(100000003) { if (!c) while (1) c++ }
+	probe end { println(a, " ", b, " ", c) }'
+	read -r first second third <out
+	expect_that "$first > 100000 && $second + $third < $first" "turns of the loops"
+}
+
 test_hook_that_runs_no_handler_counts() {
 	reload overload_percent=2
 	try sonde stap -c 'calls 1 1000000000 getppid' -e '

@@ -18,6 +18,8 @@ test_unsafe_functions_are_refused_with_the_reason() {
 	expect_unsafe 'kernel.function("text_poke_bp_batch+5")' 'half patched'
 	expect_unsafe 'kernel.function("__switch_to_asm")' 'no trap'
 	expect_unsafe 'kernel.function("start_secondary")' 'not fully set up'
+	expect_unsafe 'kernel.function("cr4_update_irqsoff")' 'not fully set up'
+	expect_unsafe 'kernel.function("strnlen")' 'handlers call it'
 	expect_unsafe 'kernel.function("do_idle").return' 'does not return'
 	expect_in err '^<input>:1:7: error: kernel.function\("do_idle"\).return'
 }

@@ -9,12 +9,13 @@ torture_objects = $(1:%=$(BUILD)/obj/selftests/torture/%.o)
 RIG_OBJS := $(call torture_objects,rig places residue)
 TRIAL_OBJS := $(call torture_objects,trial plan balance)
 GUEST_FUZZER_OBJS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard selftests/fuzz/guest*.c))
-TORTURE_PROGS := $(addprefix $(TORTURE)/,soak allocations fuzzer)
+TORTURE_PROGS := $(addprefix $(TORTURE)/,soak allocations fuzzer kprobes)
 
 .PHONY: torture
 
 $(TORTURE)/soak: $(call torture_objects,soak) $(TRIAL_OBJS)
 $(TORTURE)/allocations: $(call torture_objects,allocations) $(TRIAL_OBJS)
+$(TORTURE)/kprobes: $(call torture_objects,kprobes)
 $(TORTURE)/fuzzer: $(GUEST_FUZZER_OBJS)
 $(TORTURE_PROGS): $(RIG_OBJS)
 	$(call say,LD)

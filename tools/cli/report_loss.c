@@ -23,7 +23,7 @@ static const char *const skip_causes[SONDE_SKIP_CAUSES] = {
 	[SONDE_SKIP_KPROBE] =
 		"a kprobe fired inside another; probe fewer functions (-v names the probes)",
 	[SONDE_SKIP_WORK] =
-		"earlier handlers on the same probe point did all the work that one hit may do; give long reports timers of their own",
+		"earlier handlers of the same event or timer interrupt did all the work that one hit may do; make long reports shorter, or leave them to an end probe",
 };
 
 static const struct {

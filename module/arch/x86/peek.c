@@ -4,6 +4,7 @@
  * would read a device's registers too, which can lose its interrupts or hang
  * the bus, so the page is looked at first.
  */
+#include <linux/memory_hotplug.h>
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 #include <asm/e820/types.h>
@@ -17,11 +18,15 @@ static bool is_ram(u64 entry, unsigned long page_size, unsigned long address)
 {
 	u64 physical = (entry & PTE_PFN_MASK & -page_size) +
 		       (address & (page_size - 1));
+	struct page *page;
 
 	/* Video memory and ROMs lie in the direct map, as if they were RAM. */
-	return (entry & CHECKED) == _PAGE_PRESENT &&
-	       (physical < ISA_START_ADDRESS || physical >= ISA_END_ADDRESS) &&
-	       pfn_valid(PHYS_PFN(physical));
+	if ((entry & CHECKED) != _PAGE_PRESENT ||
+	    (physical >= ISA_START_ADDRESS && physical < ISA_END_ADDRESS))
+		return false;
+	/* So do pages that a balloon has given to the hypervisor. */
+	page = pfn_to_online_page(PHYS_PFN(physical));
+	return page && !PageOffline(page) && !PageHWPoison(page);
 }
 
 static bool is_kernel_ram(unsigned long address)
