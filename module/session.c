@@ -48,10 +48,7 @@ static void bring_news(struct irq_work *news)
 
 	if (READ_ONCE(loaded->run.store.stop_cause))
 		queue_work(system_unbound_wq, &session->detach);
-	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		queue_work(system_unbound_wq, &session->wake);
-	else
-		wake_up_interruptible(&session->readers);
+	queue_work(system_unbound_wq, &session->wake);
 }
 
 struct sonde_session *sonde_session_create(void)

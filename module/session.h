@@ -30,7 +30,7 @@ struct sonde_loaded {
  * @readers: in poll
  * @detach: takes the probes off a session that stopped by itself, which must
  *	not wait for a tool that may be stopped
- * @wake: wakes @readers, where an interrupt may not
+ * @wake: wakes @readers, whose lock a hard interrupt may not take on PREEMPT_RT
  * @errors_taken: by SONDE_IOC_ERROR
  */
 struct sonde_session {

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Any instruction of the kernel's. */
+#include <linux/delay.h>
+
 #include "arch/x86/arch.h"
 #include "probe/hit.h"
 #include "probe/kprobe.h"
@@ -27,6 +29,17 @@ static int reached(struct kprobe *kprobe, struct pt_regs *regs)
 size_t sonde_kprobe_hook_bytes(u32 places)
 {
 	return places * sizeof(void *);
+}
+
+/*
+ * Leaving an ftrace site takes memory. Unregistering would give up without it,
+ * and leave the kernel with a kprobe that is about to be freed.
+ */
+void sonde_kprobe_disarm(struct kprobe *kprobe)
+{
+	while (disable_kprobe(kprobe) == -ENOMEM)
+		msleep(20);
+	cond_resched();
 }
 
 void sonde_kprobe_collect(struct sonde_place *place, struct kprobe *kprobe,
@@ -75,9 +88,12 @@ static void detach(struct sonde_group *group)
 	struct kprobe_place *at;
 	int count = 0;
 
-	sonde_for_each_place(at, group)
-		if (at->place.attached)
-			batch[count++] = &at->kprobe;
+	sonde_for_each_place(at, group) {
+		if (!at->place.attached)
+			continue;
+		sonde_kprobe_disarm(&at->kprobe);
+		batch[count++] = &at->kprobe;
+	}
 	unregister_kprobes(batch, count);
 }
 

@@ -12,6 +12,8 @@
 
 /* Their hook is a pointer for each place, to unregister all in one batch. */
 size_t sonde_kprobe_hook_bytes(u32 places);
+/* Must come before a kprobe is unregistered. */
+void sonde_kprobe_disarm(struct kprobe *kprobe);
 /* Take in @kprobe's misses, of which @seen have been taken in before. */
 void sonde_kprobe_collect(struct sonde_place *place, struct kprobe *kprobe,
 			  unsigned long *seen, bool count);

@@ -136,9 +136,12 @@ static void detach(struct sonde_group *group)
 	struct return_place *at;
 	int count = 0;
 
-	sonde_for_each_place(at, group)
-		if (at->place.attached)
-			batch[count++] = &at->kretprobe;
+	sonde_for_each_place(at, group) {
+		if (!at->place.attached)
+			continue;
+		sonde_kprobe_disarm(&at->kretprobe.kp);
+		batch[count++] = &at->kretprobe;
+	}
 	unregister_kretprobes(batch, count);
 }
 

@@ -27,5 +27,9 @@ int sonde_watch_start(struct sonde_watch *watch,
 
 void sonde_watch_stop(struct sonde_watch *watch)
 {
+	int i;
+
+	for (i = 0; i < watch->count; i++)
+		sonde_kprobe_disarm(watch->armed[i]);
 	unregister_kprobes(watch->armed, watch->count);
 }
