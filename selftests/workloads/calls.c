@@ -94,12 +94,17 @@ static void start(struct worker *w, long cpu)
 {
 	pthread_attr_t attr;
 	cpu_set_t set;
+	int error;
 
 	CPU_ZERO(&set);
 	CPU_SET(cpu, &set);
 	pthread_attr_init(&attr);
 	pthread_attr_setaffinity_np(&attr, sizeof(set), &set);
-	must_pthread(pthread_create(&w->thread, &attr, work, w), "thread");
+	error = pthread_create(&w->thread, &attr, work, w);
+	/* That CPU has just gone offline. */
+	if (error == EINVAL)
+		error = pthread_create(&w->thread, NULL, work, w);
+	must_pthread(error, "thread");
 	pthread_attr_destroy(&attr);
 }
 
