@@ -11,6 +11,7 @@
 /* Ftrace's own entry for each address in a filter, with a copy of it. */
 #define FILTER_BYTES 128
 #define FORGOTTEN 1ul
+#define TRIAL_SITES 64u
 
 struct slot {
 	unsigned long site;
@@ -114,6 +115,37 @@ static int filter(struct sonde_group *group, struct function_place **places,
 	return err;
 }
 
+/*
+ * Each bad address costs several copies of the filter. So a large set is first
+ * tried in small filters, and only the places that pass are kept.
+ */
+static int weed(struct sonde_group *group, struct function_place **places,
+		unsigned long *sites, u32 *count)
+{
+	struct hook *hook = group->hook;
+	u32 kept = 0, at;
+	int err = 0;
+
+	if (*count <= TRIAL_SITES)
+		return 0;
+	for (at = 0; !err && at < *count; at += TRIAL_SITES) {
+		err = filter(group, places + at, sites + at,
+			     min(*count - at, TRIAL_SITES));
+		ftrace_free_filter(&hook->ops);
+		memset(&hook->ops, 0, sizeof(hook->ops));
+		hook->filtered = false;
+		cond_resched();
+	}
+	for (at = 0; at < *count; at++) {
+		if (!places[at]->place.attached)
+			continue;
+		places[kept] = places[at];
+		sites[kept++] = sites[at];
+	}
+	*count = kept;
+	return err;
+}
+
 static int fill_table(struct sonde_group *group, struct function_place **places,
 		      unsigned long *sites, u32 *count)
 {
@@ -155,17 +187,18 @@ static int attach(struct sonde_group *group)
 	if (!sites)
 		return -ENOMEM;
 	places = (void *)(sites + group->count);
-	hook->ops.func = entered;
-	if (group->set->run->uses & SONDE_USES_REGISTERS)
-		hook->ops.flags = FTRACE_OPS_FL_SAVE_REGS;
-	/* Or kernel.ftrace_enabled=0 would silence it without a word. */
-	hook->ops.flags |= FTRACE_OPS_FL_PERMANENT;
-	err = fill_table(group, places, sites, &count) ?:
+	err = fill_table(group, places, sites, &count)	 ?:
+		      weed(group, places, sites, &count) ?:
 		      filter(group, places, sites, count);
 	sonde_free(sites);
 	/* An empty filter would match every function. */
 	if (err || !hook->filtered)
 		return err;
+	hook->ops.func = entered;
+	if (group->set->run->uses & SONDE_USES_REGISTERS)
+		hook->ops.flags |= FTRACE_OPS_FL_SAVE_REGS;
+	/* Or kernel.ftrace_enabled=0 would silence it without a word. */
+	hook->ops.flags |= FTRACE_OPS_FL_PERMANENT;
 	err = register_ftrace_function(&hook->ops);
 	if (err)
 		return sonde_refuse(

@@ -73,7 +73,8 @@ test_device_memory_in_the_kernel_is_not_read() {
 		return 1
 	}
 	probe oneshot {
-		direct = kernel_long(0x'"$(awk '$3 == "page_offset_base" { print $1 }' /proc/kallsyms | grep . || echo 0)"')
+		# The direct map starts on a gigabyte, and the guest has no more.
+		direct = task_current() & -(1 << 30)
 		println(readable(direct + 0x1000000), readable(direct + '$video'), readable('"$mapped"'))
 	}'
 	expect_out 100
