@@ -190,7 +190,7 @@ static void *tell_tid(void *pipe_end)
 
 TEST_F(session, wrong_files_and_processes_are_refused)
 {
-	int written = open("/tmp", O_TMPFILE | O_WRONLY, 0600), ends[2];
+	int written = creat("/tmp/write-only", 0600), ends[2];
 	int path = open("/proc/self/exe", O_PATH), folder = open("/", O_RDONLY);
 	pthread_t thread;
 	pid_t tid;
