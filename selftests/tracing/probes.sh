@@ -189,7 +189,7 @@ test_all_system_calls_are_told_apart_by_name() {
 count_sleepers() {
 	try sonde stap -c 'sleepers 1000' -e "
 	global returns
-	probe kernel.function(\"__x64_sys_semop\").return$1 { returns++ }
+	probe kernel.function(\"__x64_sys_readv\").return$1 { returns++ }
 	probe end { println(returns) }"
 	expect_status 0
 	expect "returns and misses" $(($(<out) + $(lost skipped))) 1000
