@@ -10,6 +10,8 @@
 #include "stepper/stepper.h"
 #include "tool_compile.h"
 
+#include "kselftest_harness.h"
+
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT 240
 
