@@ -27,6 +27,8 @@
  * sonde_table, may be the caller's own: what the module knows and the caller
  * does not counts as 0, and the reverse must be 0, or the call fails with E2BIG.
  * Fields named "zero" must be 0. An ioctl out of turn fails with EBADFD.
+ * One that fails with EFAULT has had no effect, unless its argument was unmapped
+ * while it ran.
  */
 #ifndef _UAPI_SONDE_H
 #define _UAPI_SONDE_H

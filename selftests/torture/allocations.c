@@ -145,7 +145,8 @@ static long run_session(__u16 kind, const struct step *target, long nth)
 			err = step->run(t);
 			came = disarm();
 			judge(err, came);
-		} while (err && !step->fatal);
+			/* A call whose answer is lost at the last has happened. */
+		} while (err && err != EFAULT && !step->fatal);
 	}
 	trial_end(t);
 	return came ? nth : 0;

@@ -264,8 +264,8 @@ traced_functions() {
 test_2000_kernel_functions_are_attached_and_leave_nothing_behind() {
 	local script='global n
 	probe begin { println("ready") }
-	probe kernel.{function("tcp_*"), function("inet*"), function("ip_*"), function("ip6_*"),
-		      function("ipv6_*"), function("udp*"), function("xfrm*"),
+	probe kernel.{function("tcp_*"), function("inet*"), function("ip_*"), function("udp*"),
+		      function("acpi_*"), function("netlink_*"),
 		      function("pci_*"), function("blk_*"), function("pcie*")},
 	      kernel.function("__do_sys_getppid") {
 		if (execname() == "calls" && ppfunc() == "__do_sys_getppid") n++
