@@ -207,6 +207,8 @@ void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe)
 {
 	u64 start, now, hook = hook_time(probe);
 
+	if (probe->hook_ns)
+		hook += sonde_pace.checkers_ns;
 	ctx->metered = sonde_pace.clock_ns;
 	start = sched_clock();
 	sonde_run_handler(ctx, probe);

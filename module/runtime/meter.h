@@ -50,6 +50,7 @@ struct sonde_hook_cost {
 struct sonde_pace {
 	u32 clock_ns;
 	u32 step_ps;
+	u32 checkers_ns; /* what a debugging kernel adds to a hit */
 	u32 trap_ns;
 	u32 detour_ns;
 };
