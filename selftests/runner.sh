@@ -62,17 +62,25 @@ run_collection() {
 		echo "not ok 0 selftests: $collection: guest # exit=$?"
 }
 
-run_collections() {
+collections() {
 	local settings
 
 	for settings in selftests/*/settings; do
-		run_collection "$(basename "${settings%/*}")" "$@"
+		basename "${settings%/*}"
 	done
 }
 
-# run_suite LABEL KERNEL [KERNEL ARGUMENT]...
-run_suite() {
-	tally "$1" < <(run_collections "$@" | tee "$logs/$1.tap")
+# A log is tallied later than it is written, so it notes each program's seconds.
+note_seconds() {
+	local line since=$SECONDS
+
+	while IFS= read -r line; do
+		if [[ $line == 'ok '* || $line == 'not ok '* ]]; then
+			echo "# seconds=$((SECONDS - since))"
+			since=$SECONDS
+		fi
+		printf '%s\n' "$line"
+	done
 }
 
 conclude() {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-#   make torture [T='part... test...'] [CASE=glob] [DURATION=seconds] [SEED=n]
+#   make torture [T='part... test...'] [CASE=glob] [DURATION=seconds] [SEED=n] [GUESTS=n]
 #
 # selftests/torture/run lists the parts.
 
