@@ -162,7 +162,8 @@ test_runqlat_counts_as_the_kernel_does() {
 	await is_stopped $napper
 	read -r _ _ after </proc/$napper/schedstat
 	collect
-	expect_that "$after - $before > 50" "the kernel's count"
+	# On a slow kernel, a nap can be over before the thread has left the CPU.
+	expect_that "$after - $before > 25" "the kernel's count"
 	both_have "^$((after - before)) waits for a CPU"
 	both_draw 0 $((after - before))
 }
@@ -337,13 +338,16 @@ worst_at() {
 }
 
 test_triage_finds_a_cpu_hog_and_who_waits_for_it() {
+	# It has to outdo the start of the second session, which the first one sees.
+	local ms=$((3000 * SLOWDOWN))
+
 	watch triage -d 5m
-	taskset 2 profiled deep 3000 &
+	taskset 2 profiled deep $ms &
 	taskset 2 trouble hoards 5000
 	wait $!
 	collect
 	worst_at CPU profiled profile
-	both_figure '^CPU ([0-9]+) ms [0-9]+ profiled$' 2950 3300
+	both_figure '^CPU ([0-9]+) ms [0-9]+ profiled$' $((ms - 50)) $((ms * 11 / 10))
 	both_have '^CPU WAIT [0-9]+ ms [0-9]+ (profiled|trouble)$'
 	both_figure '^FAULTS ([0-9]+) [0-9]+ trouble$' 5000 5500
 }

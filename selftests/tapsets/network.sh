@@ -17,6 +17,13 @@ for address in $six; do
 	ip address replace "$address" dev lo nodad
 done
 
+# expect_refused ALIAS REGEX: for one that this kernel is not built to serve.
+expect_refused() {
+	try sonde stap -e "probe $1 { }"
+	expect_status 1
+	expect_in err "$2"
+}
+
 # What the scene "tcp" does, given its FAMILY CLIENT SERVER.
 tcp_calls() {
 	cat <<-EOF
@@ -134,6 +141,10 @@ expect_each() {
 }
 
 test_socket_calls_are_each_seen_once() {
+	if ! grep -qw security_socket_sendmsg /proc/kallsyms; then
+		expect_refused socket.sendmsg "no function matches 'security_socket_sendmsg'"
+		return
+	fi
 	trace -c "network calls $four" -e '
 	probe socket.create { '"$ours"'; printdln(" ", name, family, type, protocol, requester) }
 	probe socket.create.return {
@@ -211,9 +222,16 @@ test_devices_show_their_packets_and_changes() {
 # their order, so none is under way once the last scene has received its own.
 test_mib_aliases_agree_with_the_kernel() {
 	local name counted reports='' names=(ActiveOpens PassiveOpens AttemptFails
-		EstabResets InSegs OutSegs OutRsts RetransSegs InReceives OutRequests
+		EstabResets InSegs OutSegs RetransSegs InReceives OutRequests
 		FragOKs ReasmReqds DelayedACKs ListenOverflows ListenDrops)
+	local tcp='tcpmib.*'
 
+	if grep -q ' tcp_v6_send_response\.' /proc/kallsyms; then
+		expect_refused tcpmib.OutRsts 'may have changed its parameters'
+		tcp='tcpmib.{*Opens,AttemptFails,EstabResets,*Segs}'
+	else
+		names+=(OutRsts)
+	fi
 	cat >scenes <<-EOF
 		ip link set lo up mtu 1500
 		network trouble $four
@@ -226,7 +244,7 @@ test_mib_aliases_agree_with_the_kernel() {
 		reports+="println(\"$name \", ${name}[1]);"
 	done
 	trace -c 'taskset -c 0 unshare -n sh -e scenes' -e '
-	probe tcpmib.*, ipmib.*, linuxmib.* { }
+	probe '"$tcp"', ipmib.*, linuxmib.* { }
 	probe end { '"$reports"' }'
 	for name in "${names[@]}"; do
 		counted=$(awk "/^(Ip|Tcp|TcpExt)$name / { print \$2 }" kernel)

@@ -165,7 +165,7 @@ test_vm_sees_the_kernel_allocate() {
 			on_node[name] = 1
 	}
 	probe end { foreach (name in on_node) println(name) }'
-	expect_lines "kmalloc 1024 GFP_KERNEL|__GFP_ZERO|__GFP_ACCOUNT 3520 alloc_pipe_info" \
+	expect_lines "kmalloc $(</sys/kernel/slab/kmalloc-cg-1k/slab_size) GFP_KERNEL|__GFP_ZERO|__GFP_ACCOUNT 3520 alloc_pipe_info" \
 		"kfree free_pipe_info" kmem_cache_free {kmalloc,kmem_cache_alloc}_node \
 		"task $(</sys/kernel/slab/task_struct/object_size)"{,}
 }

@@ -146,13 +146,12 @@ test_trace_cmd_takes_recordings_of_sonde() {
 
 # trace-cmd has a process for the recorder, which has one for each data port.
 test_a_data_port_that_refuses_fails_the_recording() {
-	local handler readers
+	local handler
 
 	listen_as_trace_cmd 7002
 	hold udp
-	read -r handler _ <"/proc/$listener/task/$listener/children" || true
-	read -r -a readers <"/proc/$handler/task/$handler/children" || true
-	kill -KILL "${readers[@]}"
+	handler=$(pgrep -o -P "$listener")
+	pkill -KILL -P "$handler"
 	release udp
 	expect_status 1
 	expect_in err 'cannot reach UDP port [0-9]+ .*Connection refused' 'let UDP through'

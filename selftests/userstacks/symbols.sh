@@ -42,7 +42,7 @@ contain() {
 	container=$!
 	trap 'kill -KILL $container' EXIT
 	read -r -t $patience -u 3
-	read -r inside _ <"/proc/$container/task/$container/children" || true
+	inside=$(pgrep -P $container)
 }
 
 test_cplusplus_and_rust_are_demangled() {

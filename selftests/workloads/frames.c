@@ -207,7 +207,8 @@ static FRAME void stepped(void)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	/* The vDSO starts over on other clocks if a tick comes between steps. */
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
 	run_aligned();
 }
 
