@@ -315,7 +315,7 @@ void d_parse(struct reading *reading, const struct source *source,
 {
 	struct parser p = { .reading = reading,
 			    .arena = reading->arena,
-			    .lexer = { reading, source },
+			    .lexer = { .reading = reading, .source = source },
 			    .input = input,
 			    .names = names,
 			    .decls = decls };
