@@ -70,8 +70,11 @@ static __always_inline bool sonde_is_barred(const struct sonde_probe *probe)
 /* Lockdep's own hooks can be probed, so it is told only inside the guard. */
 static __always_inline void sonde_tell_irqs_off(const struct sonde_hit *hit)
 {
-	if (hit->irqs_on)
-		trace_hardirqs_off();
+	if (!IS_ENABLED(CONFIG_TRACE_IRQFLAGS) || !hit->irqs_on)
+		return;
+	trace_hardirqs_off();
+	if (hit->ctx->countdown <= 0)
+		sonde_meter_checkers(hit->ctx);
 }
 
 static __always_inline void sonde_leave(struct sonde_hit *hit)

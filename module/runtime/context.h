@@ -153,6 +153,7 @@ struct sonde_call {
  * @random: the state of RANDOM
  * @sampled: when the last hit was timed
  * @metered: what has been charged already of the hit that is being timed
+ * @checkers_ns: what lockdep adds to that hit
  * @passed_ns: what a member's hooks have cost without a hit, and is not charged yet
  * @timer_ended: when the last timer's handlers did
  * @timer_spent: work of the timers that ran back to back up to then
@@ -199,6 +200,7 @@ struct sonde_ctx {
 	u64 random;
 	u64 sampled;
 	u64 metered;
+	u64 checkers_ns;
 	u64 passed_ns;
 	u64 timer_ended;
 	long timer_spent;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/hash.h>
+#include <linux/irqflags.h>
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 #include <linux/sched/clock.h>
@@ -203,12 +204,24 @@ void sonde_meter_since(struct sonde_ctx *ctx, struct sonde_probe *probe,
 	charge(ctx, probe, ns, now);
 }
 
+/* Lockdep's time grows with the locks that are held, so it is rehearsed here. */
+void sonde_meter_checkers(struct sonde_ctx *ctx)
+{
+	u64 start = sched_clock();
+
+	trace_hardirqs_on();
+	trace_hardirqs_off();
+	ctx->checkers_ns = max_t(s64, sched_clock() - start, 0);
+}
+
 void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe)
 {
 	u64 start, now, hook = hook_time(probe);
 
-	if (probe->hook_ns)
-		hook += sonde_pace.checkers_ns;
+	if (IS_ENABLED(CONFIG_TRACE_IRQFLAGS)) {
+		hook += ctx->checkers_ns;
+		ctx->checkers_ns = 0;
+	}
 	ctx->metered = sonde_pace.clock_ns;
 	start = sched_clock();
 	sonde_run_handler(ctx, probe);

@@ -50,7 +50,6 @@ struct sonde_hook_cost {
 struct sonde_pace {
 	u32 clock_ns;
 	u32 step_ps;
-	u32 checkers_ns; /* what a debugging kernel adds to a hit */
 	u32 trap_ns;
 	u32 detour_ns;
 };
@@ -79,6 +78,8 @@ void sonde_detour_starts(bool sure);
 
 /* Run a handler whose turn it is to be timed. */
 void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe);
+/* Before that, if the hit itself turned interrupts off and has told lockdep. */
+void sonde_meter_checkers(struct sonde_ctx *ctx);
 /* It was the turn of a hook that fired for no handler. */
 void sonde_meter_hook(struct sonde_ctx *ctx, struct sonde_probe *probe);
 /* Charge @ctx->passed_ns, which is to show in no probe's time. */

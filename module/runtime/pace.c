@@ -35,15 +35,6 @@ static void step(void)
 		WRITE_ONCE(scratch[i], READ_ONCE(scratch[i + 1]) + 1);
 }
 
-/* Less than a step, unless a checker such as lockdep follows the interrupt flag. */
-static void shield(void)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	local_irq_restore(flags);
-}
-
 /* In picoseconds. The best try is the one that nothing disturbed. */
 static u64 __init time_of(void (*function)(void))
 {
@@ -81,8 +72,6 @@ void __init sonde_measure_pace(void)
 	}
 	sonde_pace.clock_ns = time_of(read_clock) / 1000;
 	sonde_pace.step_ps = step_ps;
-	sonde_pace.checkers_ns =
-		max_t(s64, time_of(shield) - step_ps, 0) / 1000;
 	sonde_pace.trap_ns =
 		(trapped ? trap_ps : STEPS_PER_TRAP * step_ps) / 1000;
 }
