@@ -45,12 +45,14 @@ extern unsigned int sonde_overload_percent;
 struct sonde_hook_cost {
 	u8 steps; /* an indirect call and some 40 instructions each */
 	u8 traps;
+	u8 locks; /* or their like. Without lockdep they are among the steps. */
 };
 
 struct sonde_pace {
 	u32 clock_ns;
 	u32 step_ps;
 	u32 trap_ns;
+	u32 lock_ns;
 	u32 detour_ns;
 };
 
@@ -59,7 +61,8 @@ extern struct sonde_pace sonde_pace;
 static inline u32 sonde_hook_ns(struct sonde_hook_cost cost)
 {
 	return cost.steps * sonde_pace.step_ps / 1000 +
-	       cost.traps * sonde_pace.trap_ns;
+	       cost.traps * sonde_pace.trap_ns +
+	       cost.locks * sonde_pace.lock_ns;
 }
 
 /* pace.c. Process context. */

@@ -6,6 +6,7 @@
 #include <linux/kdebug.h>
 #include <linux/kprobes.h>
 #include <linux/sched/clock.h>
+#include <linux/spinlock.h>
 
 #include "runtime/meter.h"
 
@@ -33,6 +34,14 @@ static void step(void)
 #pragma GCC unroll 12
 	for (i = 0; i < STEP_WORDS; i++)
 		WRITE_ONCE(scratch[i], READ_ONCE(scratch[i + 1]) + 1);
+}
+
+static void take_lock(void)
+{
+	static DEFINE_RAW_SPINLOCK(lock);
+
+	raw_spin_lock(&lock);
+	raw_spin_unlock(&lock);
 }
 
 /* In picoseconds. The best try is the one that nothing disturbed. */
@@ -72,6 +81,8 @@ void __init sonde_measure_pace(void)
 	}
 	sonde_pace.clock_ns = time_of(read_clock) / 1000;
 	sonde_pace.step_ps = step_ps;
+	if (IS_ENABLED(CONFIG_LOCKDEP))
+		sonde_pace.lock_ns = time_of(take_lock) / 1000;
 	sonde_pace.trap_ns =
 		(trapped ? trap_ps : STEPS_PER_TRAP * step_ps) / 1000;
 }
