@@ -111,12 +111,16 @@ test_unguarded_session_runs_on_and_costs_no_other_its_life() {
 	expect_clean
 }
 
+# The long runs must outweigh the calls between them, which the debug kernel
+# makes far slower than it makes a loop.
 test_rare_long_handler_among_quick_ones_is_found() {
+	local period=$((SLOWDOWN > 1 ? 4 : 200))
+
 	reload overload_percent=50
 	try sonde stap -D MAXACTION=1000000000 -c 'calls 1 1000000000 statx' -e '
 	global hits
 	probe syscall.statx {
-		if (++hits % 200 == 0) for (i = 0; i < 500000; i++) ;
+		if (++hits % '$period' == 0) for (i = 0; i < 500000; i++) ;
 	}'
 	expect_overload 'syscall.statx'
 }

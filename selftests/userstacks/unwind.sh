@@ -198,8 +198,12 @@ test_short_runs_merge_across_layouts_and_keep_their_names() {
 }
 
 # expect_first_stack_is_whole [-x]: that of a program that was running already.
+# One that sleeps is sure of its tables only if it is the target.
 expect_first_stack_is_whole() {
-	exec 3< <(exec frames -r plugin "$plugin")
+	local repeat=-R
+
+	[[ -z ${1-} ]] || repeat=-r
+	exec 3< <(exec frames $repeat plugin "$plugin")
 	busy=$!
 	trap 'kill $busy' EXIT
 	read -r -t $patience -u 3

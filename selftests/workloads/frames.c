@@ -2,7 +2,8 @@
 /*
  * Call chains without frame pointers. Each ends in mark(), which calls getppid.
  *
- * frames [-r] CHAIN [ARG]	-r prints "ready" and repeats it until killed
+ * frames [-r|-R] CHAIN [ARG]	-r prints "ready" and repeats it until killed,
+ *				and -R does so without ever sleeping
  *
  * sort		through qsort()
  * signal	through a handler on its own stack, for a fault in a function's
@@ -192,6 +193,14 @@ static FRAME void cplusplus(void)
 	rust_legacy();
 }
 
+static bool restless;
+
+static void rest(useconds_t time)
+{
+	if (!restless)
+		usleep(time);
+}
+
 static FRAME void run_plugin(void)
 {
 	void *library = dlopen(argument, RTLD_NOW);
@@ -199,7 +208,7 @@ static FRAME void run_plugin(void)
 
 	if (!call)
 		errx(1, "%s", dlerror());
-	usleep(50000);
+	rest(50000);
 	call(mark);
 }
 
@@ -246,21 +255,24 @@ static const struct {
 
 int main(int argc, char **argv)
 {
-	bool repeat = argc > 1 && !strcmp(argv[1], "-r");
+	bool repeat = argc > 1 && !strcasecmp(argv[1], "-r");
 	size_t i = 0;
 
 	if (argc < 2 + repeat)
-		errx(2, "usage: frames [-r] CHAIN [ARG]");
+		errx(2, "usage: frames [-r|-R] CHAIN [ARG]");
 	while (strcmp(chains[i].name, argv[1 + repeat]) != 0)
 		if (++i == ARRAY_SIZE(chains))
 			errx(2, "no chain is named '%s'", argv[1 + repeat]);
 	argument = argv[2 + repeat] ?: "";
 	if (repeat) {
+		restless = argv[1][1] == 'R';
 		puts("ready");
 		fflush(stdout);
 	}
-	do
+	do {
 		chains[i].run();
-	while (repeat && !usleep(20000));
+		if (repeat)
+			rest(20000);
+	} while (repeat);
 	return 0;
 }
