@@ -146,8 +146,9 @@ test_hook_that_runs_no_handler_counts() {
 	expect_overload 'syscall.reboot.*'
 }
 
+# The share is low, since the polling takes its own part of the one CPU.
 test_stopped_tool_does_not_keep_the_hooks() {
-	reload overload_percent=50
+	reload overload_percent=10
 	start s -e "$counter probe $in_subject { hits++ }"
 	kill -STOP "${pid[s]}"
 	drive subject calls 1000000000 &
