@@ -60,7 +60,8 @@ test_run_queue_latency_is_the_kernels() {
 	expect_that "$(seen waited) >= $sleeps * 5000000 && $sleeps >= 10" "the wait"
 	expect_that "$(seen waited) > $waited * 9 / 10 && $(seen waited) < $waited * 11 / 10" "the kernel's wait"
 	expect_that "$(seen surrender) >= 20 && $(seen remain-cpu) >= 20 && $(seen tick) > 0" "the rest"
-	expect "priorities" "$(grep ^priority out | paste -sd ,)" \
+	# On PREEMPT_RT, the kernel's threads lend their 41 or 90 through its locks.
+	expect "priorities" "$(grep ^priority out | grep -vwE '41|90' | paste -sd ,)" \
 		"priority runqueue 19 14,priority waiter 50 60,priority waiter 60 50"
 }
 
