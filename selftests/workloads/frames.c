@@ -269,10 +269,10 @@ int main(int argc, char **argv)
 		puts("ready");
 		fflush(stdout);
 	}
-	do {
+	for (;;) {
 		chains[i].run();
-		if (repeat)
-			rest(20000);
-	} while (repeat);
-	return 0;
+		if (!repeat)
+			return 0;
+		rest(20000);
+	}
 }
