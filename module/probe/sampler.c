@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The sampling timer of every CPU. Perf's cpu-clock is the same hrtimer
+ * underneath, but throttles without saying how much it left out.
+ */
+#include "probe/probe.h"
+#include "probe/timer.h"
+
+struct profile_place {
+	struct sonde_place place;
+	struct sonde_timer __percpu *clocks;
+	struct sonde_cpu_watch watch;
+};
+
+static void start_sampling(struct sonde_cpu_watch *watch, unsigned int cpu)
+{
+	struct profile_place *profile =
+		container_of(watch, struct profile_place, watch);
+
+	sonde_timer_start(per_cpu_ptr(profile->clocks, cpu),
+			  profile->place.probe, HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+static void stop_sampling(struct sonde_cpu_watch *watch, unsigned int cpu)
+{
+	struct profile_place *profile =
+		container_of(watch, struct profile_place, watch);
+
+	hrtimer_cancel(&per_cpu_ptr(profile->clocks, cpu)->timer);
+}
+
+static const char *profile_problem(const struct sonde_program *program,
+				   const struct sonde_probe_desc *desc)
+{
+	return desc->value || desc->extra ? sonde_timer_problem(program, desc) :
+					    NULL;
+}
+
+static void profile_cost(const struct sonde_probe_desc *desc,
+			 struct sonde_cost *cost)
+{
+	cost->shared += num_possible_cpus() * sizeof(struct sonde_timer);
+}
+
+static int start_profile(struct sonde_group *group, void *data)
+{
+	struct profile_place *profile = data;
+	int err;
+
+	profile->clocks =
+		alloc_percpu_gfp(struct sonde_timer, GFP_KERNEL | __GFP_NOWARN);
+	if (!profile->clocks)
+		return -ENOMEM;
+	profile->watch.came = start_sampling;
+	profile->watch.goes = stop_sampling;
+	err = sonde_cpu_watch_start(&profile->watch);
+	if (err)
+		free_percpu(profile->clocks);
+	return err;
+}
+
+static int attach_profiles(struct sonde_group *group)
+{
+	return sonde_attach_each(group, start_profile);
+}
+
+static void detach_profiles(struct sonde_group *group)
+{
+	struct profile_place *profile;
+
+	sonde_for_each_place(profile, group) {
+		if (!profile->place.attached)
+			continue;
+		sonde_cpu_watch_stop(&profile->watch);
+		free_percpu(profile->clocks);
+	}
+}
+
+const struct sonde_probe_kind_ops sonde_profile_ops = {
+	.place_bytes = sizeof(struct profile_place),
+	.frame = SONDE_FRAME_INTERRUPT,
+	.clocked = true,
+	.most = SONDE_MAX_TIMERS,
+	.hook_cost = { .steps = 20, .traps = 1 },
+	.problem = profile_problem,
+	.cost = profile_cost,
+	.attach = attach_profiles,
+	.detach = detach_profiles,
+};
