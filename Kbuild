@@ -14,7 +14,8 @@ sonde-y := $(addprefix module/, \
 		translate.o verify.o) \
 	$(addprefix probe/, function.o hazard.o hit.o kprobe.o marks.o \
 		mmwatch.o online.o perf.o pin.o probe.o process.o return.o \
-		set.o syscall.o timer.o tracepoint.o trespass.o user.o watch.o) \
+		sampler.o set.o syscall.o timer.o tracepoint.o trespass.o \
+		user.o watch.o) \
 	access.o audit.o load.o lockdown.o permit.o query.o registry.o \
 	session.o device.o main.o)
 

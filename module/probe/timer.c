@@ -1,34 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Timers, and the sampling timer of every CPU. Both fire in a hard interrupt.
- * Perf's cpu-clock is the same hrtimer underneath, but throttles without saying
- * how much it left out.
- */
+/* Timers. They fire in a hard interrupt. */
 #include <linux/sched/clock.h>
 #include <asm/irq_regs.h>
 
 #include "compat/compat.h"
 #include "probe/hit.h"
 #include "probe/probe.h"
+#include "probe/timer.h"
 #include "runtime/helpers.h"
 
 /* What each nanosecond outside the handlers gives back to their budget. */
 #define WORK_PER_PAUSE_NS 64
 
-struct clock {
-	struct hrtimer timer;
-	struct sonde_probe *probe;
-};
-
 struct timer_place {
 	struct sonde_place place;
-	struct clock clock;
-};
-
-struct profile_place {
-	struct sonde_place place;
-	struct clock __percpu *clocks;
-	struct sonde_cpu_watch watch;
+	struct sonde_timer clock;
 };
 
 static u64 period_of(const struct sonde_probe *probe)
@@ -59,7 +45,7 @@ static struct pt_regs *interrupted(const struct sonde_probe *probe)
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct sonde_probe *probe =
-		container_of(timer, struct clock, timer)->probe;
+		container_of(timer, struct sonde_timer, timer)->probe;
 	u64 period = period_of(probe), jitter = probe->desc.extra, random;
 	struct sonde_hit hit;
 
@@ -82,16 +68,16 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-static void start_clock(struct clock *clock, struct sonde_probe *probe,
-			enum hrtimer_mode mode)
+void sonde_timer_start(struct sonde_timer *clock, struct sonde_probe *probe,
+		       enum hrtimer_mode mode)
 {
 	clock->probe = probe;
 	hrtimer_setup(&clock->timer, tick, CLOCK_MONOTONIC, mode);
 	hrtimer_start(&clock->timer, period_of(probe), mode);
 }
 
-static const char *timer_problem(const struct sonde_program *program,
-				 const struct sonde_probe_desc *desc)
+const char *sonde_timer_problem(const struct sonde_program *program,
+				const struct sonde_probe_desc *desc)
 {
 	if (desc->value < SONDE_MIN_PERIOD_NS || desc->value > KTIME_MAX / 4)
 		return "a timer's period must be from 100 microseconds to 70 years";
@@ -104,7 +90,8 @@ static int start_timer(struct sonde_group *group, void *data)
 {
 	struct timer_place *timer = data;
 
-	start_clock(&timer->clock, timer->place.probe, HRTIMER_MODE_REL_HARD);
+	sonde_timer_start(&timer->clock, timer->place.probe,
+			  HRTIMER_MODE_REL_HARD);
 	return 0;
 }
 
@@ -128,82 +115,7 @@ const struct sonde_probe_kind_ops sonde_timer_ops = {
 	.clocked = true,
 	.most = SONDE_MAX_TIMERS,
 	.hook_cost = { .steps = 20, .traps = 1 },
-	.problem = timer_problem,
+	.problem = sonde_timer_problem,
 	.attach = attach_timers,
 	.detach = detach_timers,
-};
-
-static void start_sampling(struct sonde_cpu_watch *watch, unsigned int cpu)
-{
-	struct profile_place *profile =
-		container_of(watch, struct profile_place, watch);
-
-	start_clock(per_cpu_ptr(profile->clocks, cpu), profile->place.probe,
-		    HRTIMER_MODE_REL_PINNED_HARD);
-}
-
-static void stop_sampling(struct sonde_cpu_watch *watch, unsigned int cpu)
-{
-	struct profile_place *profile =
-		container_of(watch, struct profile_place, watch);
-
-	hrtimer_cancel(&per_cpu_ptr(profile->clocks, cpu)->timer);
-}
-
-static const char *profile_problem(const struct sonde_program *program,
-				   const struct sonde_probe_desc *desc)
-{
-	return desc->value || desc->extra ? timer_problem(program, desc) : NULL;
-}
-
-static void profile_cost(const struct sonde_probe_desc *desc,
-			 struct sonde_cost *cost)
-{
-	cost->shared += num_possible_cpus() * sizeof(struct clock);
-}
-
-static int start_profile(struct sonde_group *group, void *data)
-{
-	struct profile_place *profile = data;
-	int err;
-
-	profile->clocks =
-		alloc_percpu_gfp(struct clock, GFP_KERNEL | __GFP_NOWARN);
-	if (!profile->clocks)
-		return -ENOMEM;
-	profile->watch.came = start_sampling;
-	profile->watch.goes = stop_sampling;
-	err = sonde_cpu_watch_start(&profile->watch);
-	if (err)
-		free_percpu(profile->clocks);
-	return err;
-}
-
-static int attach_profiles(struct sonde_group *group)
-{
-	return sonde_attach_each(group, start_profile);
-}
-
-static void detach_profiles(struct sonde_group *group)
-{
-	struct profile_place *profile;
-
-	sonde_for_each_place(profile, group) {
-		if (!profile->place.attached)
-			continue;
-		sonde_cpu_watch_stop(&profile->watch);
-		free_percpu(profile->clocks);
-	}
-}
-
-const struct sonde_probe_kind_ops sonde_profile_ops = {
-	.place_bytes = sizeof(struct profile_place),
-	.frame = SONDE_FRAME_INTERRUPT,
-	.clocked = true,
-	.most = SONDE_MAX_TIMERS,
-	.hook_cost = { .steps = 20, .traps = 1 },
-	.problem = profile_problem,
-	.cost = profile_cost,
-	.attach = attach_profiles,
-	.detach = detach_profiles,
 };
