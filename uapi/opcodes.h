@@ -110,6 +110,7 @@
 	X(89, FORMAT_INT, "Aii") /* value, SONDE_FORMAT() */			\
 	X(90, FORMAT_STR, "Asi")						\
 	X(91, TEXT_AT, "STi")	/* "" outside the run */			\
+	X(92, STR_CUT, "s")	/* count it as cut: the program did that */	\
 										\
 	/* The hit. */								\
 	X(100, ARG, "Ir")	/* a whole register: narrow it yourself */	\
@@ -177,6 +178,12 @@ enum sonde_opcode {
  */
 #define SONDE_LINE_BYTES 2048 /* with the NUL */
 
+/*
+ * A string that is read, joined, formatted or looked up, and does not fit its
+ * slot, adds to SONDE_COUNT_STRING_CUT. One that a handler has cut already is not
+ * counted again as more is joined to it.
+ */
+
 /* ARG: the value being returned, in a return probe. */
 #define SONDE_ARG_RESULT 12
 
@@ -232,6 +239,7 @@ enum sonde_context_item {
 	SONDE_CONTEXT_COMPAT, /* that call, or else the task, is 32-bit */
 	SONDE_CONTEXT_PROGRAM_INODE, /* of the file that the process runs, or 0 */
 	SONDE_CONTEXT_PROGRAM_SIZE,
+	SONDE_CONTEXT_CUTS, /* strings that this handler has cut so far */
 	SONDE_CONTEXT_ITEMS
 };
 

@@ -61,7 +61,10 @@
  */
 #define SONDE_ABI 1
 
-/* What the module has, and the defaults that its parameters set. */
+/*
+ * What the module has, and the defaults that its parameters set. A maxmapentries
+ * or maxaction of 0 leaves the choice to the tool.
+ */
 struct sonde_info {
 	char version[16];
 	__u32 abi; /* its SONDE_ABI; these two fields never move */
@@ -189,6 +192,10 @@ struct sonde_buffer {
  * @recording: in: "", or for the TRACE instructions an instance's name or
  *	SONDE_TOP_LEVEL. The instance cannot be removed until the session has
  *	finished or is gone. ENOENT: there is none of that name.
+ * @optional: in: about how many bytes of the bill the caller can do without.
+ *	Those get at most half of what is left, and a smaller part as other
+ *	sessions fill the ceiling. Past that it fails with EDQUOT, and
+ *	@bill.allowed is the total that would pass.
  *
  * After a failure the session is as new.
  */
@@ -206,6 +213,7 @@ struct sonde_load {
 	__u64 duration;
 	__u64 id;
 	char recording[SONDE_NAME_BYTES];
+	__u64 optional;
 };
 
 enum sonde_state {
@@ -275,6 +283,7 @@ enum sonde_count {
 	SONDE_COUNT_THROTTLED, /* times that the kernel paused a perf event */
 	SONDE_COUNT_OVERWRITTEN, /* of the printed records, with no reader */
 	SONDE_COUNT_RECORDED, /* lines that a recording took */
+	SONDE_COUNT_STRING_CUT, /* strings that were longer than their slot */
 	SONDE_COUNTS = 16
 };
 

@@ -456,6 +456,7 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 	[SONDE_OP_FORMAT_INT] = HELPER(sonde_format_int, 500),
 	[SONDE_OP_FORMAT_STR] = HELPER(sonde_format_str, 200),
 	[SONDE_OP_TEXT_AT] = HELPER(sonde_text_at, 40),
+	[SONDE_OP_STR_CUT] = HELPER(sonde_string_cut, 80),
 
 	[SONDE_OP_ARG] = INLINE(emit_arg, 2),
 	[SONDE_OP_COOKIE] = INLINE(emit_cookie, 3),

@@ -92,6 +92,7 @@ static noinline void finish_all(struct sonde_ctx *ctx, unsigned int end)
 	sonde_output_close(ctx);
 	ctx->time = 0;
 	ctx->token_at = ctx->token_end = 0;
+	ctx->cuts = 0;
 	ctx->scratch_used = 0;
 	if (unlikely(ctx->caller.since) && ctx != ctx->run->control)
 		sonde_meter_since(ctx, probe, ctx->caller.since);

@@ -145,8 +145,9 @@ struct sonde_call {
  * @tokens: the string that STR_TOKEN is cutting up
  * @token_at: how far it has got
  * @token_end: and its length
- * @scratch: limits.scratch_bytes of it
+ * @cuts: strings that this handler has cut
  * @scratch_used: what this handler has allocated; the rest is stale
+ * @scratch: limits.scratch_bytes of it
  * @line_len: of what @line holds so far
  * @line_format: for it, if the recording does not take it
  * @line: text on its way to the recording
@@ -192,8 +193,9 @@ struct sonde_ctx {
 	u64 *tokens;
 	u32 token_at;
 	u32 token_end;
-	u8 *scratch;
+	u32 cuts;
 	u32 scratch_used;
+	u8 *scratch;
 	u32 line_len;
 	u32 line_format;
 	u64 *line;

@@ -109,7 +109,7 @@ static void fill(struct sonde_text *text, char with, s32 count)
 {
 	if (count <= 0)
 		return;
-	count = min_t(s32, count, text->limit - text->len);
+	count = sonde_text_fit(text, count);
 	memset(text->bytes + text->len, with, count);
 	text->len += count;
 }

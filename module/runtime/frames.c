@@ -52,12 +52,12 @@ int sonde_stack_text(struct sonde_ctx *ctx, u64 *dst,
 
 	for (i = 0; i < stack->depth; i++) {
 		char bytes[sizeof(" 0x") + 16];
-		struct sonde_text frame = { bytes, 0, sizeof(bytes) };
+		struct sonde_text frame = { ctx, bytes, 0, sizeof(bytes) };
 
 		sonde_text_add(&frame, " ", !!i);
 		sonde_text_add_int(&frame, visible_frame(ctx, stack, i),
 				   SONDE_HEX);
-		if (frame.len > text.limit - text.len ||
+		if (sonde_text_fit(&text, frame.len) < frame.len ||
 		    sonde_spend(&ctx->caller, TEXT_FRAME_WORK))
 			break;
 		sonde_text_add(&text, bytes, frame.len);

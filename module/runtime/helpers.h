@@ -19,8 +19,15 @@
 
 #define SONDE_HEX SONDE_FORMAT('x', SONDE_FORMAT_ALT, 0, 0)
 
-/* A string that is being appended to. What does not fit is cut. */
+/*
+ * strings.c. Counts a string as cut. With @full it was made from one that filled
+ * its slot, which is no news if this handler has cut one before.
+ */
+void sonde_count_cut(struct sonde_ctx *ctx, bool full);
+
+/* A string that is being appended to. What does not fit is cut, and counted. */
 struct sonde_text {
+	struct sonde_ctx *ctx;
 	char *bytes;
 	u32 len;
 	u32 limit;
@@ -28,7 +35,7 @@ struct sonde_text {
 
 static inline struct sonde_text sonde_text_new(struct sonde_ctx *ctx, u64 *str)
 {
-	return (struct sonde_text){ (char *)str, 0, ctx->caller.room - 1 };
+	return (struct sonde_text){ ctx, (char *)str, 0, ctx->caller.room - 1 };
 }
 
 static inline struct sonde_text sonde_text_open(struct sonde_ctx *ctx, u64 *str)
@@ -39,10 +46,21 @@ static inline struct sonde_text sonde_text_open(struct sonde_ctx *ctx, u64 *str)
 	return text;
 }
 
+/* How many of @len more bytes fit. */
+static inline u32 sonde_text_fit(const struct sonde_text *text, u32 len)
+{
+	u32 room = text->limit - text->len;
+
+	if (likely(len <= room))
+		return len;
+	sonde_count_cut(text->ctx, !room || len == text->limit);
+	return room;
+}
+
 static inline void sonde_text_add(struct sonde_text *text, const void *bytes,
 				  u32 len)
 {
-	len = min(len, text->limit - text->len);
+	len = sonde_text_fit(text, len);
 	memcpy(text->bytes + text->len, bytes, len);
 	text->len += len;
 }
@@ -118,6 +136,7 @@ int sonde_string_to_int(struct sonde_ctx *ctx, u64 *result, const u64 *str,
 			u64 base);
 int sonde_string_token(struct sonde_ctx *ctx, u64 *dst, const u64 *str,
 		       const u64 *delimiters);
+int sonde_string_cut(struct sonde_ctx *ctx, const u64 *str);
 int sonde_text_at(struct sonde_ctx *ctx, u64 *dst, const u64 *const *texts,
 		  u64 count, u64 index);
 /* As strtol(), for base 0 or 2 to 36. Moves @at past the number, if any. */

@@ -63,6 +63,16 @@ int sonde_read_user(struct sonde_ctx *ctx, u64 *result, u64 address, u64 size)
 	return read_int(ctx, result, address, size, true);
 }
 
+/* A string has filled its slot, and more was asked for. @next would be next. */
+static noinline void check_end(struct sonde_ctx *ctx, u64 next, bool user)
+{
+	char byte;
+
+	ctx->caller.work -= CHUNK_WORK;
+	if (fetch(ctx, &byte, next, 1, user) || byte)
+		sonde_count_cut(ctx, false);
+}
+
 static noinline int read_str(struct sonde_ctx *ctx, u64 *dst, u64 address,
 			     u64 most, bool user)
 {
@@ -70,9 +80,9 @@ static noinline int read_str(struct sonde_ctx *ctx, u64 *dst, u64 address,
 	u32 allocated = sonde_scratch_left(ctx, address);
 	char chunk[CHUNK];
 
-	text.limit = min_t(u64, text.limit, most);
 	if (allocated)
-		text.limit = min(text.limit, allocated);
+		most = min_t(u64, most, allocated);
+	text.limit = min_t(u64, text.limit, most);
 	while (text.len < text.limit) {
 		u32 size = min_t(u32, CHUNK - address % CHUNK,
 				 text.limit - text.len);
@@ -87,9 +97,11 @@ static noinline int read_str(struct sonde_ctx *ctx, u64 *dst, u64 address,
 		len = strnlen(chunk, size);
 		sonde_text_add(&text, chunk, len);
 		if (len < size)
-			break;
+			return sonde_text_close(ctx, &text);
 		address += size;
 	}
+	if (most > text.limit)
+		check_end(ctx, address, user);
 	return sonde_text_close(ctx, &text);
 }
 
@@ -107,7 +119,7 @@ int sonde_read_user_str(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 most)
 	long len = sonde_peek_user_string((char *)dst, address, size);
 
 	ctx->caller.work -= CHUNK_WORK;
-	if (unlikely(len < 0 || (len == size && size < limit)))
+	if (unlikely(len < 0 || (len == size && size < most)))
 		return read_str(ctx, dst, address, most, true);
 	sonde_str_seal(dst, len);
 	return sonde_spend(&ctx->caller, 2 * len);

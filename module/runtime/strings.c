@@ -4,6 +4,15 @@
 
 #include "runtime/helpers.h"
 
+void sonde_count_cut(struct sonde_ctx *ctx, bool full)
+{
+	if (full && ctx->cuts)
+		return;
+	ctx->cuts++;
+	ctx->caller.untidy = true;
+	sonde_count(ctx, SONDE_COUNT_STRING_CUT, 1);
+}
+
 int sonde_string_copy(struct sonde_ctx *ctx, u64 *dst, const u64 *src)
 {
 	u32 words = sonde_str_copy(dst, ctx->caller.room, src);
@@ -158,12 +167,26 @@ int sonde_string_token(struct sonde_ctx *ctx, u64 *dst, const u64 *str,
 	return sonde_text_close(ctx, &text);
 }
 
+int sonde_string_cut(struct sonde_ctx *ctx, const u64 *str)
+{
+	sonde_count_cut(ctx,
+			measure(ctx, str) + 1 == ctx->run->limits.maxstringlen);
+	return sonde_spend(&ctx->caller, 0);
+}
+
 int sonde_text_at(struct sonde_ctx *ctx, u64 *dst, const u64 *const *texts,
 		  u64 count, u64 index)
 {
-	if (index < count)
-		return sonde_string_copy(
-			ctx, dst, texts[array_index_nospec(index, count)]);
-	sonde_value_clear(dst, SONDE_STRING);
-	return 0;
+	u32 room = ctx->caller.room, words;
+	const u64 *text;
+
+	if (index >= count) {
+		sonde_value_clear(dst, SONDE_STRING);
+		return 0;
+	}
+	text = texts[array_index_nospec(index, count)];
+	words = sonde_str_copy(dst, room, text);
+	if (unlikely(words * sizeof(u64) >= room && ((char *)text)[room - 1]))
+		sonde_count_cut(ctx, false);
+	return sonde_spend(&ctx->caller, SONDE_WORD_WORK * words);
 }

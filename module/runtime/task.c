@@ -227,6 +227,9 @@ int sonde_context_item(struct sonde_ctx *ctx, u64 *result, u64 item)
 	case SONDE_CONTEXT_PROGRAM_SIZE:
 		*result = program_item(item == SONDE_CONTEXT_PROGRAM_SIZE);
 		break;
+	case SONDE_CONTEXT_CUTS:
+		*result = ctx->cuts;
+		break;
 	default:
 		*result = syscall_item(sonde_user_regs(),
 				       item == SONDE_CONTEXT_COMPAT);
