@@ -41,7 +41,7 @@ is_anothers() {
 		[[ " $(setting "$1" last) " =~ $listed && $3 != "${KERNELS##* }" ]]
 }
 
-# run_collection COLLECTION LABEL KERNEL [KERNEL ARGUMENT]...
+# run_collection COLLECTION LABEL KERNEL [GUEST OPTION]...
 run_collection() {
 	local collection=$1 label=$2 kernel=$3 test tests=() options each
 
@@ -53,7 +53,7 @@ run_collection() {
 	((${#tests[@]})) || return 0
 
 	each=$(setting "$collection" timeout)
-	selftests/qemu/run --kernel "$kernel" --append "${*:4}" --load \
+	selftests/qemu/run --kernel "$kernel" "${@:4}" --load \
 		--parameter overload_percent=100 \
 		--timeout $((60 + each * ${#tests[@]} / 2)) \
 		--log "$logs/$label-$collection.dmesg" "${options[@]}" \

@@ -32,7 +32,7 @@ suite: $(TORTURE_PROGS) $(TORTURE)/tool-session
 torture:
 	$(Q)scripts/install-packages build guest formats debug-kernel
 	+$(Q)$(SUBMAKE) tool suite
-	+$(Q)$(WITH_BUILD) MAKE='$(MAKE)' CASE='$(CASE)' SEED='$(SEED)' \
+	+$(Q)$(WITH_BUILD) MAKE='$(MAKE)' KERNELS='$(KERNELS)' CASE='$(CASE)' SEED='$(SEED)' \
 		DURATION='$(if $(filter-out file,$(origin DURATION)),$(DURATION))' \
 		selftests/torture/run $(T)
 
