@@ -264,7 +264,7 @@ TEST_F(kernel, parameters_follow_the_calling_convention)
 		{ "last", "arg3 s0:32" },
 		{ "arg4", "arg3 s0:32" },
 		{ "return", "arg12 s0:32" },
-		{ "job next state", "arg0 add16 read8 add8 read4 s9:3" },
+		{ "job next state", "arg0 add16 read8 add9 read1:1 s0:3" },
 		{ "job v", "arg0 add24" },
 		{ "job v []", "arg0 index4:1 add24 read4 s0:32" },
 		{ "job [] id", "arg0 index40 read8" },

@@ -79,8 +79,7 @@ static struct value store(struct compiler *c, const struct expr *e,
 /* Whether other CPUs may be adding to it too. */
 static bool is_counter(struct value object, struct value amount, const char *op)
 {
-	return object.home == HOME_VARIABLE &&
-	       object.variable->type->kind == CTYPE_INT &&
+	return d_is_word(object) && object.type->kind == CTYPE_INT &&
 	       amount.type->kind == CTYPE_INT && strchr("+-", *op);
 }
 

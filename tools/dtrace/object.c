@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading, writing and copying objects, wherever they lie. */
+#include <sys/param.h>
+
 #include "dtrace/compiler.h"
+#include "points/plan.h"
 
 #define WORD 8L
+#define WORD_BITS 64
 #define UNROLLED_PARTS 8
 
 static struct ir_value operate(struct compiler *c, enum ir_operator op,
@@ -15,6 +19,10 @@ static struct ir_value operate(struct compiler *c, enum ir_operator op,
 struct value d_part(struct compiler *c, struct value object,
 		    const struct ctype *type, struct ir_value offset)
 {
+	if (offset.var)
+		object.strides |= d_size_of(c, type) % WORD;
+	else
+		object.fixed = (object.fixed + (uint64_t)offset.number) % WORD;
 	object.type = type;
 	object.ir = operate(c, IR_ADD, object.ir, offset);
 	return object;
@@ -23,18 +31,9 @@ struct value d_part(struct compiler *c, struct value object,
 struct value d_member(struct compiler *c, struct value object,
 		      const struct member *member)
 {
-	uint64_t unit = member->bits ? member->type->size * 8ull : 8;
-	uint64_t start = member->offset / unit * unit;
-
-	/* In a packed struct, a bit-field may straddle the units of its type. */
-	if (member->offset - start + member->bits > unit)
-		start = member->offset / 8 * 8;
-	if (member->offset - start + member->bits > unit)
-		d_fail(c, c->code.b.at, "read its bytes through a cast",
-		       "the bit-field %s is wider than its type lets it be read",
-		       member->name);
-	object = d_part(c, object, member->type, ir_number((int64_t)start / 8));
-	object.shift = member->offset - start;
+	object = d_part(c, object, member->type,
+			ir_number((int64_t)member->offset / 8));
+	object.shift = member->offset % 8;
 	object.bits = member->bits;
 	return object;
 }
@@ -50,19 +49,52 @@ static unsigned int bits_of(struct value object)
 	return object.bits ?: object.type->size * 8;
 }
 
-/* How far up the object is in what read_unit() gives. */
+static unsigned int bytes_of(struct value object)
+{
+	return howmany(object.shift + bits_of(object), 8);
+}
+
+/* Whether a number in a compound variable can reach into the next word. */
+static bool may_straddle(struct value object)
+{
+	unsigned int step = 1u << __builtin_ctz(object.strides | WORD);
+	unsigned int latest = WORD - step + object.fixed % step;
+
+	return latest + bytes_of(object) > WORD;
+}
+
+bool d_is_word(struct value object)
+{
+	return object.home == HOME_VARIABLE &&
+	       (is_whole_variable(object) ||
+		(bits_of(object) == WORD_BITS && !may_straddle(object)));
+}
+
+/* The bit of its first word at which such a number starts. */
 static struct ir_value shift_of(struct compiler *c, struct value object)
 {
-	struct ir_value shift = ir_number(object.shift), byte;
+	struct ir_value byte =
+		operate(c, IR_AND, object.ir, ir_number(WORD - 1));
 
-	if (object.home != HOME_VARIABLE)
-		return shift;
-	byte = operate(c, IR_AND, object.ir, ir_number(WORD - 1));
-	if (!byte.var && byte.number * 8 + object.shift + bits_of(object) > 64)
-		d_fail(c, c->code.b.at, "keep the members in variables instead",
-		       "a D variable cannot hold this packed struct");
 	return operate(c, IR_ADD, operate(c, IR_SHL, byte, ir_number(3)),
-		       shift);
+		       ir_number(object.shift));
+}
+
+/* How many of its bits that word holds. Jumps to @all if it holds them all. */
+static struct ir_value bits_in_first_word(struct compiler *c,
+					  struct value object,
+					  struct ir_label *all)
+{
+	struct ir_value held =
+		operate(c, IR_SUB, ir_number(WORD_BITS), shift_of(c, object));
+
+	ir_branch(d_builder(c), IR_GE, held, ir_number(bits_of(object)), all);
+	return held;
+}
+
+static struct value next_word(struct compiler *c, struct value object)
+{
+	return d_part(c, object, &d_ulong, ir_number(WORD));
 }
 
 static bool reads_user(struct value object)
@@ -71,23 +103,48 @@ static bool reads_user(struct value object)
 	return object.space == SPACE_USER || object.space == SPACE_SCRATCH;
 }
 
-static struct ir_value read_unit(struct compiler *c, struct value object)
+/* A number in a compound variable, with other bits above it. */
+static struct ir_value load_from_words(struct compiler *c, struct value object)
 {
-	if (object.home == HOME_VARIABLE)
-		return d_get(c, object);
-	return ir_compute(
-		d_builder(c), IR_INTEGER(object.type->size * 8, false),
-		reads_user(object) ? SONDE_OP_READ_USER : SONDE_OP_READ_KERNEL,
-		object.type->size, IR_VALUES(object.ir));
+	struct ir_builder *b = d_builder(c);
+	struct ir_value x = d_get(c, object), held, rest;
+	struct ir_label *done;
+
+	x = operate(c, IR_SHR, x, shift_of(c, object));
+	if (!may_straddle(object))
+		return x;
+	/* Both halves must be of the same value. */
+	d_guard(object);
+	x = ir_copy(b, x);
+	done = ir_new_label(b);
+	held = bits_in_first_word(c, object, done);
+	rest = operate(c, IR_SHL, d_get(c, next_word(c, object)), held);
+	ir_move(b, x, operate(c, IR_OR, x, rest));
+	ir_place(b, done);
+	return x;
+}
+
+static struct ir_value load_from_memory(struct compiler *c, struct value object)
+{
+	struct ir_value x = plan_read(d_builder(c), reads_user(object),
+				      object.ir, bytes_of(object),
+				      object.shift);
+
+	x.type = IR_INTEGER(MIN(bytes_of(object) * 8 - object.shift, WORD_BITS),
+			    false);
+	return x;
 }
 
 static struct ir_value load_number(struct compiler *c, struct value object)
 {
-	struct ir_value x = read_unit(c, object);
+	struct ir_value x;
 
-	if (object.bits ||
-	    (object.home == HOME_VARIABLE && !is_whole_variable(object)))
-		x = operate(c, IR_SHR, x, shift_of(c, object));
+	if (object.home != HOME_VARIABLE)
+		x = load_from_memory(c, object);
+	else if (d_is_word(object))
+		x = d_get(c, object);
+	else
+		x = load_from_words(c, object);
 	return ir_convert(d_builder(c), x,
 			  IR_INTEGER(bits_of(object), object.type->is_signed));
 }
@@ -137,37 +194,75 @@ struct value d_load(struct compiler *c, struct value object)
 	return value;
 }
 
-/* The object's unit, with @x in place of the object. */
-static struct ir_value merge(struct compiler *c, struct value object,
-			     struct ir_value x)
+/* A variable's word, or else all the bytes of the unit's type. */
+static void store_unit(struct compiler *c, struct value unit, struct ir_value x)
+{
+	if (unit.home == HOME_VARIABLE)
+		d_set(c, unit, x);
+	else
+		ir_add(d_builder(c), SONDE_OP_WRITE, IR_VALUES(unit.ir, x))->n =
+			unit.type->size;
+}
+
+/* Stores those of the low @bits of @x that shifting brings into the unit. */
+static void merge(struct compiler *c, struct value unit, struct ir_value x,
+		  unsigned int bits, enum ir_operator shift,
+		  struct ir_value count)
 {
 	struct ir_value ones =
-		ir_number((int64_t)(~0ull >> (64 - bits_of(object))));
-	struct ir_value shift = shift_of(c, object), rest;
+		ir_number((int64_t)(~0ull >> (WORD_BITS - bits)));
+	struct ir_value mask = operate(c, shift, ones, count), rest;
 
-	rest = operate(c, IR_XOR, operate(c, IR_SHL, ones, shift),
-		       ir_number(-1));
-	rest = operate(c, IR_AND, read_unit(c, object), rest);
-	/* The rest may be another CPU's, as in counts[cpu]++. */
-	if (object.home == HOME_VARIABLE)
-		d_guard(object);
-	x = operate(c, IR_SHL, operate(c, IR_AND, x, ones), shift);
-	return operate(c, IR_OR, rest, x);
+	if (unit.home == HOME_VARIABLE) {
+		rest = d_get(c, unit);
+		/* The rest may be another CPU's, as in counts[cpu]++. */
+		d_guard(unit);
+	} else {
+		rest = load_from_memory(c, unit);
+	}
+	rest = operate(c, IR_AND, rest,
+		       operate(c, IR_XOR, mask, ir_number(-1)));
+	x = operate(c, IR_AND, operate(c, shift, x, count), mask);
+	store_unit(c, unit, operate(c, IR_OR, rest, x));
+}
+
+static void store_in_words(struct compiler *c, struct value object,
+			   struct ir_value x)
+{
+	struct ir_label *done;
+	struct ir_value held;
+
+	merge(c, object, x, bits_of(object), IR_SHL, shift_of(c, object));
+	if (!may_straddle(object))
+		return;
+	done = ir_new_label(d_builder(c));
+	held = bits_in_first_word(c, object, done);
+	merge(c, next_word(c, object), x, bits_of(object), IR_SHR, held);
+	ir_place(d_builder(c), done);
+}
+
+static void store_in_bytes(struct compiler *c, struct value field,
+			   struct ir_value x)
+{
+	for (int64_t at = 0; at < bytes_of(field); at++) {
+		struct value byte = d_part(c, field, &d_char, ir_number(at));
+
+		byte.shift = 0;
+		byte.bits = 0;
+		merge(c, byte, x, field.bits, at ? IR_SHR : IR_SHL,
+		      ir_number(at ? at * 8 - field.shift : field.shift));
+	}
 }
 
 static void store_number(struct compiler *c, struct value object,
 			 struct ir_value x)
 {
-	bool in_variable = object.home == HOME_VARIABLE;
-
-	if (object.bits ||
-	    (in_variable && !is_whole_variable(object) && bits_of(object) < 64))
-		x = merge(c, object, x);
-	if (in_variable)
-		d_set(c, object, x);
+	if (object.home == HOME_VARIABLE && !d_is_word(object))
+		store_in_words(c, object, x);
+	else if (object.home != HOME_VARIABLE && object.bits)
+		store_in_bytes(c, object, x);
 	else
-		ir_add(d_builder(c), SONDE_OP_WRITE, IR_VALUES(object.ir, x))
-			->n = object.type->size;
+		store_unit(c, object, x);
 }
 
 struct value d_allocate(struct compiler *c, const struct ctype *type)
@@ -251,7 +346,9 @@ static void copy_members(struct compiler *c, struct value to, struct value from)
 
 static void copy(struct compiler *c, struct value to, struct value from)
 {
-	uint32_t unit = d_alignment_of(c, to.type);
+	/* A packed struct's size need not be a multiple of its members'. */
+	uint32_t unit = 1u << __builtin_ctz(d_alignment_of(c, to.type) |
+					    d_size_of(c, to.type) | WORD);
 
 	if (to.home == HOME_MEMORY && from.home == HOME_MEMORY)
 		ir_add(d_builder(c),
@@ -260,8 +357,7 @@ static void copy(struct compiler *c, struct value to, struct value from)
 		       IR_VALUES(to.ir, from.ir,
 				 ir_number(d_size_of(c, to.type))));
 	else if (!holds_strings(c, to.type))
-		copy_each(c, to, from,
-			  d_integer_type(unit < WORD ? unit : WORD, false));
+		copy_each(c, to, from, d_integer_type(unit, false));
 	else if (to.type->kind == CTYPE_ARRAY)
 		copy_each(c, to, from, to.type->target);
 	else

@@ -26,7 +26,13 @@ struct value {
 	enum home home;
 	enum space space;
 	struct ir_value ir;
-	uint8_t shift, bits; /* of a bit-field */
+	uint8_t shift,
+		bits; /* of a bit-field, which starts in the byte at @ir */
+	/*
+	 * What is known of an offset in a variable, modulo 8: the sum of its
+	 * constant terms, and the OR of the sizes that indexes were scaled by.
+	 */
+	uint8_t fixed, strides;
 	struct variable *variable; /* for a clause's, also with another home */
 	struct ir_values keys;
 	const struct decl *translator;
@@ -151,7 +157,9 @@ const char *d_string_hint(struct compiler *c, const struct expr *e);
 struct value d_load(struct compiler *c, struct value object);
 /* @value has been converted, or is NULL, or a string for an array of char. */
 void d_store(struct compiler *c, struct value object, struct value value);
-/* The part at @offset bytes. */
+/* Whether it has one of a variable's words to itself. */
+bool d_is_word(struct value object);
+/* The part at @offset bytes: a constant, or a multiple of the size of @type. */
 struct value d_part(struct compiler *c, struct value object,
 		    const struct ctype *type, struct ir_value offset);
 struct value d_member(struct compiler *c, struct value object,

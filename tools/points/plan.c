@@ -11,6 +11,35 @@ static struct ir_value extract_bits(struct ir_builder *b, struct ir_value x,
 	return ir_convert(b, x, IR_LONG);
 }
 
+struct ir_value plan_read(struct ir_builder *b, bool user,
+			  struct ir_value address, uint32_t bytes,
+			  uint32_t shift)
+{
+	unsigned int op = user ? SONDE_OP_READ_USER : SONDE_OP_READ_KERNEL;
+	uint32_t size = sizeof(uint64_t);
+	struct ir_value x = {};
+
+	for (uint32_t at = 0; at < bytes; at += size) {
+		struct ir_value part = address;
+
+		while (size > bytes - at)
+			size /= 2;
+		if (at)
+			part = ir_binary(b, IR_ADD, address, ir_number(at));
+		part = ir_compute(b, IR_ULONG, op, size, IR_VALUES(part));
+		if (at)
+			x = ir_binary(b, IR_OR, x,
+				      ir_binary(b, IR_SHL, part,
+						ir_number(at * 8 - shift)));
+		else if (shift)
+			x = ir_binary(b, IR_SHR, part, ir_number(shift));
+		else
+			x = part;
+	}
+	x.type = IR_LONG;
+	return x;
+}
+
 static struct ir_value lower_step(struct ir_builder *b, struct ir_value x,
 				  const struct target_step *step,
 				  const struct ir_value *indexes)
@@ -36,11 +65,9 @@ static struct ir_value lower_step(struct ir_builder *b, struct ir_value x,
 		return ir_binary(b, IR_ADD, x,
 				 ir_binary(b, IR_MUL, indexes[step->m], n));
 	case TARGET_READ:
-		return ir_compute(b, IR_LONG, SONDE_OP_READ_KERNEL, step->n,
-				  IR_VALUES(x));
 	case TARGET_READ_USER:
-		return ir_compute(b, IR_LONG, SONDE_OP_READ_USER, step->n,
-				  IR_VALUES(x));
+		return plan_read(b, step->op == TARGET_READ_USER, x, step->n,
+				 step->m);
 	case TARGET_REGISTER:
 		n = ir_compute(b, IR_LONG, SONDE_OP_REGISTER, step->n,
 			       IR_NO_VALUES);

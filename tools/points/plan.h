@@ -6,6 +6,14 @@
 #include "ir/ir.h"
 #include "points/point.h"
 
+/*
+ * The 1 to 9 @bytes at @address, less their lowest @shift bits. It touches no
+ * others, since a packed struct may end with them, and a mapping with it.
+ */
+struct ir_value plan_read(struct ir_builder *b, bool user,
+			  struct ir_value address, uint32_t bytes,
+			  uint32_t shift);
+
 /* Takes @plan's steps from @x. @indexes has the values for TARGET_INDEX. */
 struct ir_value plan_lower(struct ir_builder *b, struct ir_value x,
 			   const struct target_plan *plan,

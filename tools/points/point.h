@@ -109,11 +109,11 @@ enum target_op {
 	TARGET_ARG_HIGH, /* x |= ARG n << 32 */
 	TARGET_ADD, /* x += n */
 	TARGET_INDEX, /* x += n * the value of accesses[m]'s index */
-	TARGET_READ, /* x = the n bytes of kernel memory at x */
+	TARGET_READ, /* x = the n bytes of kernel memory at x, >> m */
 	TARGET_BITS, /* x = the m bits of x from bit n up, zero-extended */
 	TARGET_SIGNED_BITS, /* likewise, sign-extended */
 	TARGET_REGISTER, /* x += m * REGISTER n */
-	TARGET_READ_USER, /* x = the n bytes of user memory at x */
+	TARGET_READ_USER, /* x = the n bytes of user memory at x, >> m */
 	TARGET_SCALE, /* x *= n */
 };
 

@@ -64,25 +64,14 @@ static int load_register(struct target_walk *w, uint32_t bits)
 	return 0;
 }
 
-static int load_memory(struct target_walk *w, uint32_t bits)
+static void load_memory(struct target_walk *w, uint32_t bits)
 {
-	uint32_t size = types_size(w->types, w->id);
-	uint64_t start = w->offset / (size * 8ull) * size;
+	uint32_t shift = w->offset % 8, bytes = howmany(shift + bits, 8);
 
-	/* In a packed struct, a value may straddle the units of its type. */
-	if (w->offset - start * 8 + bits > size * 8ull) {
-		start = w->offset / 8;
-		while (w->offset % 8 + bits > size * 8ull)
-			size *= 2;
-	}
-	if (size > 8)
-		return point_fail(w->error, w->index,
-				  "this bit-field spans more than 8 bytes");
-	if (start)
-		step(w, TARGET_ADD, start, 0);
-	step(w, w->debuginfo ? TARGET_READ_USER : TARGET_READ, size, 0);
-	narrow(w, w->offset - start * 8, bits, size * 8);
-	return 0;
+	if (w->offset / 8)
+		step(w, TARGET_ADD, w->offset / 8, 0);
+	step(w, w->debuginfo ? TARGET_READ_USER : TARGET_READ, bytes, shift);
+	narrow(w, 0, bits, bytes * 8 - shift);
 }
 
 /* Makes the plan give the object's value. */
@@ -104,9 +93,10 @@ static int load(struct target_walk *w)
 		return point_fail(w->error, w->index,
 				  "a value of type %s cannot be read",
 				  type_name(w));
-	if (w->place == WALK_MEMORY)
-		return load_memory(w, w->bits ?: size * 8);
-	return load_register(w, w->bits ?: size * 8);
+	if (w->place != WALK_MEMORY)
+		return load_register(w, w->bits ?: size * 8);
+	load_memory(w, w->bits ?: size * 8);
+	return 0;
 }
 
 static bool find_in(struct target_walk *w, struct types *types,
