@@ -15,8 +15,13 @@ inline string __fs_name[struct super_block *sb] = stringof((char *)sb->s_type->n
 inline struct mount *__real_mount[struct vfsmount *mnt] =
 	(struct mount *)((uintptr_t)mnt - offsetof(struct mount, mnt));
 
-/* From root, or if that is NULL or out of the way, from the top of the mounts. */
-string __path(struct dentry *entry, struct mount *mount, struct path *root)
+enum { __WHOLE, __FOLDER, __LAST_NAME };
+
+/*
+ * That part of a path. It starts at root, or if that is NULL or out of the way, at
+ * the top of the mounts. A path that is too long loses its end.
+ */
+string __path_part(struct dentry *entry, struct mount *mount, struct path *root, int part)
 {
 	struct dentry *top = root ? root->dentry : NULL;
 	struct mount *top_mount = root ? __real_mount[root->mnt] : NULL;
@@ -27,13 +32,28 @@ string __path(struct dentry *entry, struct mount *mount, struct path *root)
 			entry = mount->mnt_parent == mount ? NULL : mount->mnt_mountpoint;
 			mount = mount->mnt_parent;
 		} else if (entry == entry->d_parent) {
+			/* It was moved out of its bind mount, or opened by a handle. */
+			if (mount)
+				return "/";
 			entry = NULL;
 		} else {
-			path = __format("/%s%s", __entry_name[entry], path);
+			if (part == __LAST_NAME)
+				return __entry_name[entry];
+			if (part == __WHOLE)
+				path = __format("/%s%s", __entry_name[entry], path);
+			part = __WHOLE;
 			entry = entry->d_parent;
 		}
 	}
 	return path == "" ? "/" : path;
+}
+
+/* As /proc/PID/fd has it. */
+string __path(struct dentry *entry, struct mount *mount, struct path *root)
+{
+	string path = __path_part(entry, mount, root, __WHOLE);
+
+	return entry != entry->d_parent && !entry->d_hash.pprev ? strjoin(path, " (deleted)") : path;
 }
 
 /* A thread that is exiting has none any more. */
@@ -47,17 +67,25 @@ int __is_pathless(struct path *path)
 	return entry->d_op && entry->d_op->d_dname && (entry != entry->d_parent || entry != path->mnt->mnt_root);
 }
 
-/* As /proc/PID/fd has it. */
 string __pathless_name(struct dentry *entry)
 {
 	string fs = __fs_name[entry->d_sb];
+	struct inode *inode = entry->d_inode;
+	char *label = NULL;
 
 	if (fs == "anon_inodefs")
 		return strjoin("anon_inode:", __entry_name[entry]);
-	if (fs == "pipefs" || fs == "sockfs" || fs == "nsfs" || fs == "pidfs")
-		return __format("%s:[%u]", fs == "pipefs" ? "pipe" : fs == "sockfs" ? "socket" : fs,
-				entry->d_inode->i_ino);
-	return __entry_name[entry];
+	if (fs == "pidfs")
+		return "anon_inode:[pidfd]";
+	if (fs == "pipefs" || fs == "sockfs")
+		return __format("%s:[%u]", fs == "pipefs" ? "pipe" : "socket", inode->i_ino);
+	if (fs == "nsfs")
+		return __format("%s:[%u]", stringof((char *)((struct ns_common *)inode->i_private)->ops->name),
+				inode->i_ino);
+	if (fs != "dmabuf")
+		return __format("/%s (deleted)", __entry_name[entry]);
+	label = __either((char *)((struct dma_buf *)entry->d_fsdata)->name, NULL);
+	return __format("/%s:%s", __entry_name[entry], label ? stringof(label) : "");
 }
 
 string d_path(struct path *path)
@@ -72,15 +100,18 @@ inline string root = curthread->fs ? __path(__own_root->dentry, __real_mount[__o
 
 inline int __has_path[struct file *file] = file && !__is_pathless(&file->f_path);
 
+inline string __file_part[struct file *file, int part] =
+	__path_part(file->f_path.dentry, __real_mount[file->f_path.mnt], __own_root, part);
+
 translator fileinfo_t < struct file *file > {
-	fi_name = __has_path[file] ? __entry_name[file->f_path.dentry] :
+	fi_name = __has_path[file] ? __file_part[file, __LAST_NAME] :
 		  file ? __pathless_name(file->f_path.dentry) : "<none>";
-	fi_dirname = __has_path[file] ? dirname(d_path(&file->f_path)) : "<none>";
+	fi_dirname = __has_path[file] ? __file_part[file, __FOLDER] : "<none>";
 	fi_pathname = file ? d_path(&file->f_path) : "<none>";
 	fi_offset = file ? file->f_pos : -1;
 	fi_fs = file ? __fs_name[file->f_path.dentry->d_sb] : "<none>";
 	fi_mount = __has_path[file] ?
-		__path(file->f_path.mnt->mnt_root, __real_mount[file->f_path.mnt], __own_root) : "<none>";
+		__path_part(file->f_path.mnt->mnt_root, __real_mount[file->f_path.mnt], __own_root, __WHOLE) : "<none>";
 	fi_oflags = file ? file->f_flags : 0;
 };
 
@@ -136,12 +167,19 @@ string __inode_path(struct inode *inode)
 	return entry ? __path(entry, __mount_of(entry), NULL) : inode ? "<unknown>" : "<none>";
 }
 
+string __inode_folder(struct inode *inode)
+{
+	struct dentry *entry = inode ? __entry_of(inode) : NULL;
+
+	return entry ? __path_part(entry, __mount_of(entry), NULL, __FOLDER) : inode ? "<unknown>" : "<none>";
+}
+
 string __inode_mount(struct inode *inode)
 {
 	struct dentry *entry = inode ? __entry_of(inode) : NULL;
 	struct mount *mount = entry ? __mount_of(entry) : NULL;
 
-	return mount ? __path(mount->mnt.mnt_root, mount, NULL) : inode ? "<unknown>" : "<none>";
+	return mount ? __path_part(mount->mnt.mnt_root, mount, NULL, __WHOLE) : inode ? "<unknown>" : "<none>";
 }
 
 string __inode_name(struct inode *inode)
@@ -150,5 +188,3 @@ string __inode_name(struct inode *inode)
 
 	return entry ? __entry_name[entry] : inode ? "<unknown>" : "<none>";
 }
-
-string __folder(string path) { return path[0] == '/' ? dirname(path) : path; }

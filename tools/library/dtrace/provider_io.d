@@ -222,7 +222,7 @@ translator devinfo_t < struct block_device *device > {
 
 translator fileinfo_t < struct __transfer_file *inode > {
 	fi_name = __inode_name((struct inode *)inode);
-	fi_dirname = __folder(__inode_path((struct inode *)inode));
+	fi_dirname = __inode_folder((struct inode *)inode);
 	fi_pathname = __inode_path((struct inode *)inode);
 	fi_offset = this->__offset;
 	fi_fs = inode ? __fs_name[((struct inode *)inode)->i_sb] : "<none>";
