@@ -31,16 +31,21 @@
 #include "workload.h"
 
 #define MOST_FDS 128
-#define CHECK(call) ((int)must(call, #call))
+#define CHECK(call) check(call, #call)
+
+static int check(long result, const char *what)
+{
+	return (int)must(result, what);
+}
 
 static int look_at(const char *path)
 {
-	return (int)must(open(path, O_PATH | O_NOFOLLOW), path);
+	return check(open(path, O_PATH | O_NOFOLLOW), path);
 }
 
 static int create(const char *path)
 {
-	return (int)must(open(path, O_CREAT | O_RDWR, 0600), path);
+	return check(open(path, O_CREAT | O_RDWR, 0600), path);
 }
 
 static void folder(const char *path)
@@ -189,7 +194,7 @@ static void describe(int links)
 		length = readlinkat(links, name, path, sizeof(path));
 		if (length < 0 && errno == ENOENT)
 			continue;
-		printf("%.*s\n", (int)must(length, name), path);
+		printf("%.*s\n", check(length, name), path);
 		syscall(SYS_getsid, fd);
 	}
 }
