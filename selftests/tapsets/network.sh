@@ -180,6 +180,20 @@ test_socket_calls_are_each_seen_once() {
 	expect "the sockets" "$(grep '^socket ' out | sort -u)" "socket 2 2 17 1 1"
 }
 
+test_each_message_of_a_batch_is_seen_once() {
+	if ! grep -qw security_socket_recvmsg /proc/kallsyms; then
+		expect_refused socket.recvmsg "no function matches 'security_socket_recvmsg'"
+		return
+	fi
+	trace -c "network batches $four" -e '
+	probe socket.{sendmsg,recvmsg,send,receive} { '"$ours"'
+		if (protocol == 17) printdln(" ", name, size)
+	}'
+	expect_each socket.{sendmsg,send} = 10,20,30,40,50
+	expect_each socket.recvmsg = 101,102,103,104
+	expect_each socket.receive = 10,20,30,50
+}
+
 test_devices_show_their_packets_and_changes() {
 	[[ -d /sys/module/dummy ]] || modprobe dummy numdummies=0
 	cat >changes <<-EOF

@@ -134,6 +134,31 @@ static void calls(void)
 	must(close(receiver), "close");
 }
 
+/* The kernel checks only the first message to a destination, and the first that it receives. */
+static void batches(void)
+{
+	struct addrinfo *to[] = { server, server, server, client, server };
+	struct mmsghdr messages[ARRAY_SIZE(to)] = {};
+	struct iovec buffers[ARRAY_SIZE(to)];
+	int receiver = bound(server, SOCK_DGRAM);
+	int fd = bound(client, SOCK_DGRAM);
+
+	for (size_t i = 0; i < ARRAY_SIZE(to); i++) {
+		buffers[i] = (struct iovec){ data, 10 * (i + 1) };
+		messages[i].msg_hdr.msg_name = to[i]->ai_addr;
+		messages[i].msg_hdr.msg_namelen = to[i]->ai_addrlen;
+		messages[i].msg_hdr.msg_iov = &buffers[i];
+		messages[i].msg_hdr.msg_iovlen = 1;
+	}
+	must(sendmmsg(fd, messages, ARRAY_SIZE(to), 0), "sendmmsg");
+	for (size_t i = 0; i < ARRAY_SIZE(to); i++) {
+		buffers[i].iov_len = 101 + i;
+		messages[i].msg_hdr.msg_name = NULL;
+	}
+	must(recvmmsg(receiver, messages, ARRAY_SIZE(to) - 1, 0, NULL),
+	     "recvmmsg");
+}
+
 /* Too large for an MTU of 1500. */
 static void fragments(void)
 {
@@ -239,7 +264,7 @@ static const struct {
 	{ "tcp", tcp },		{ "udp", udp },
 	{ "calls", calls },	{ "fragments", fragments },
 	{ "trouble", trouble }, { "ioctls", ioctls },
-	{ "streams", streams },
+	{ "streams", streams }, { "batches", batches },
 };
 
 int main(int argc, char **argv)
