@@ -52,10 +52,8 @@ test_files_and_memory_are_as_in_proc() {
 
 	read -r size rss shared text _ data _ < <(tail -n 1 truth)
 	read -ra seen <<<"${seen[6]}"
-	expect "size, text and data" "${seen[0]} ${seen[3]} ${seen[4]}" "$size $text $data"
-	# Each of the kernel's counters may lag by a batch for each CPU.
-	expect_that "(${seen[1]} - $rss) ** 2 <= 256 ** 2 && $rss > 4096" "resident pages"
-	expect_that "(${seen[2]} - $shared) ** 2 <= 128 ** 2 && ${seen[2]} > 0" "shared pages"
+	expect "the sizes" "${seen[*]}" "$size $rss $shared $text $data"
+	expect_that "$rss > 4096 && $shared > 0" "resident pages"
 }
 
 test_arguments_limits_buffers_and_registers_are_read() {

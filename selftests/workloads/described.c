@@ -66,13 +66,15 @@ static void print_files(void)
 	printf("%d open\n", count);
 }
 
-static void print_memory(void)
+/* No page may come in between the two calls, as it could for a new function. */
+static void print_memory_and_ask(void)
 {
 	int fd = (int)must(open("/proc/self/statm", O_RDONLY), "statm");
 	char text[128] = "";
 
-	must(read(fd, text, sizeof(text) - 1), "statm");
-	close(fd);
+	syscall(SYS_read, fd, text, sizeof(text) - 1);
+	syscall(SYS_close, fd);
+	syscall(SYS_getsid, &samples);
 	fputs(text, stdout);
 }
 
@@ -88,7 +90,6 @@ int main(void)
 		err(1, "mmap");
 	open_one_of_each();
 	print_files();
-	print_memory();
-	syscall(SYS_getsid, &samples);
+	print_memory_and_ask();
 	return 0;
 }
