@@ -61,8 +61,8 @@ test_run_queue_latency_is_the_kernels() {
 	expect_that "$(seen waited) > $waited * 9 / 10 && $(seen waited) < $waited * 11 / 10" "the kernel's wait"
 	expect_that "$(seen surrender) >= 20 && $(seen remain-cpu) >= 20 && $(seen tick) > 0" "the rest"
 	# On PREEMPT_RT, the kernel's threads lend their 41 or 90 through its locks.
-	expect "priorities" "$(grep ^priority out | grep -vwE '41|90' | paste -sd ,)" \
-		"priority runqueue 19 14,priority waiter 50 60,priority waiter 60 50"
+	expect "priorities" "$(sed -n 's/^priority //p' out | grep -vwE '41|90' | paste -sd ,)" \
+		"runqueue 19 14,runqueue 14 60,waiter 60 50,waiter 50 60,waiter 60 50,waiter 50 139"
 }
 
 # A queue's length cannot drift, and the program's order of clauses does not matter.

@@ -108,6 +108,10 @@ inline pri_t __priority[int kernel_priority] = 139 - kernel_priority;
 
 inline processorid_t __cpu_of[struct task_struct *task] = task->thread_info.cpu;
 
+/* sched:::change-pri shows a thread as it was before, even where it fires afterwards. */
+this struct task_struct *__changed_task;
+this int __former_prio;
+
 translator lwpsinfo_t < struct task_struct *task > {
 	pr_flag = task->__state & __TASK_STOPPED ? PR_STOPPED : 0;
 	pr_lwpid = __on_host ? task->pid : __pid_number(task->thread_pid);
@@ -115,7 +119,7 @@ translator lwpsinfo_t < struct task_struct *task > {
 	pr_state = __thread_state(task);
 	pr_sname = " SRZTI"[__thread_state(task)];
 	pr_nice = task->static_prio - 120;
-	pr_pri = __priority[task->prio];
+	pr_pri = __priority[task == this->__changed_task ? this->__former_prio : task->prio];
 	pr_name = __class_name(task->policy);
 	pr_clname = __class_name(task->policy);
 	pr_onpro = __cpu_of[task];

@@ -44,6 +44,21 @@ inline int __nice_counts[struct task_struct *task, long nice] =
 inline int __inherited[struct task_struct *task, struct task_struct *donor] =
 	donor && donor->prio < task->normal_prio ? donor->prio : task->normal_prio;
 
+/* No hook lies between the checks of sched_setscheduler() and its work, so its end must do. */
+self struct task_struct *__policy_task;
+self int __policy_prio;
+
+int __policy_changed_priority(int result)
+{
+	struct task_struct *task = self->__policy_task;
+
+	this->__changed_task = task;
+	this->__former_prio = self->__policy_prio;
+	self->__policy_task = NULL;
+	self->__policy_prio = 0;
+	return task && !result && task->prio != this->__former_prio;
+}
+
 /* Those at sched_switch(preempt, prev, next) fire in this order. */
 provider sched {
 	probe sleep() = sdt:::sched_switch /!__is_runnable[args[1]] && !__is_idle[args[1]] && !args[1]->exit_state/;
@@ -83,5 +98,11 @@ provider sched {
 		fbt:vmlinux:set_user_nice:entry /__nice_counts[args[0], args[1]]/
 			{ args[0], args[0], __priority[120 + args[1]] },
 		sdt:::sched_pi_setprio /__inherited[args[0], args[1]] != args[0]->prio/
-			{ args[0], args[0], __priority[__inherited[args[0], args[1]]] };
+			{ args[0], args[0], __priority[__inherited[args[0], args[1]]] },
+		fbt:vmlinux:__sched_setscheduler:return /__policy_changed_priority(arg1)/
+			{ this->__changed_task, this->__changed_task, __priority[this->__changed_task->prio] }
+		with fbt:vmlinux:__sched_setscheduler:entry {
+			self->__policy_task = (struct task_struct *)arg0;
+			self->__policy_prio = ((struct task_struct *)arg0)->prio;
+		};
 };
