@@ -120,4 +120,11 @@ test_open_files_have_their_paths() {
 		'pipe:[ pipefs <none>' '<none> <none> <none>' "$PWD/place/folder /" 1
 }
 
+test_a_deep_stack_has_its_depth() {
+	quietly -c 'frames deep 700' -n '
+	pid$target:a.out:run_deep:entry { start = ustackdepth; }
+	pid$target:a.out:mark:entry { printf("%d\n", ustackdepth - start); }'
+	expect_out 701
+}
+
 run_cases

@@ -36,8 +36,8 @@ inline processorid_t cpu = __cpu();
 inline int errno = __errno();
 inline string zonename = "global";
 
-inline uint_t stackdepth = __depth(stack(256));
-inline uint_t ustackdepth = __depth(ustack(256));
+inline uint_t stackdepth = __depth(stack(1024));
+inline uint_t ustackdepth = __depth(ustack(1024));
 inline uintptr_t caller = __frame(stack(2), 1);
 
 /* The words of struct pt_regs. */
