@@ -10,10 +10,10 @@
 #include "system/kernel.h"
 
 static const char help[] =
-	"Usage: sonde list [-v] [--format FORMAT] POINT | NAME\n"
+	"Usage: sonde list [-v] [-p PID] [--format FORMAT] POINT | NAME\n"
 	"List the probe points that match; -v adds their variables. A NAME is looked\n"
 	"for among system calls, tracepoints and functions. Both take * ? and [].\n"
-	"FORMAT is text or json.\n"
+	"With -p, a PATH is as that process sees it. FORMAT is text or json.\n"
 	"\n"
 	"Probe points:\n"
 	"  begin  end  error  oneshot  never\n"
@@ -170,7 +170,7 @@ static int parse(struct cli *cli, struct flags *flags, int argc, char **argv)
 
 	optind = 0;
 	for (int word = 1;
-	     (flag = getopt_long(argc, argv, "-vLh", long_flags, NULL)) != -1;
+	     (flag = getopt_long(argc, argv, "-vLhp:", long_flags, NULL)) != -1;
 	     word = optind) {
 		if (flag == 'h') {
 			flags->text = NULL;
@@ -178,11 +178,13 @@ static int parse(struct cli *cli, struct flags *flags, int argc, char **argv)
 		}
 		if (flag == FLAG_LONG && flag_set_format(&p, optarg))
 			return -1;
+		if (flag == 'p' && flag_set_target(&p, flag, optarg))
+			return -1;
 		if (flag == '?' || (flag == FLAG_WORD && flags->text)) {
 			flag_refuse(&p, "unexpected '%s'", argv[word]);
 			diag_hint(
 				p.diag,
-				"'sonde list' takes -v, --format FORMAT and one pattern, in quotes");
+				"'sonde list' takes -v, -p PID, --format FORMAT and one pattern, in quotes");
 			return -1;
 		}
 		flags->variables |= flag == 'v' || flag == 'L';

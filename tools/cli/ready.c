@@ -9,6 +9,7 @@
 #include "base/duration.h"
 #include "cli/dtrace_flags.h"
 #include "cli/flag_parser.h"
+#include "system/procfs.h"
 
 #define SHORT_FLAGS "-:p:c:d:o:D:s:x:vh"
 
@@ -228,16 +229,32 @@ static int check_whole(struct request *r)
 	return -1;
 }
 
-/* All but the name of a probe. Only a target's functions can be probed in D. */
-static const char *describe_in_d(struct arena *arena, const char *function)
+/* D knows a file by its last part, and not by a link such as /proc/PID/exe. */
+static const char *module_in_d(struct arena *arena, pid_t target,
+			       const char *path)
 {
-	const char *colon = strchr(function, ':');
+	pid_t root = *path == '/' && !procfs_owner(path) ? target : 0;
+	int fd = strchr(path, '/') ? procfs_open(root, path, 0) : -1;
+
+	if (fd >= 0) {
+		path = procfs_name(arena, fd) ?: path;
+		close(fd);
+	}
+	return basename(path);
+}
+
+/* All but the name of a probe. Only a target's functions can be probed in D. */
+static const char *describe_in_d(const struct request *r)
+{
+	const char *function = r->function, *colon = strchr(function, ':');
+	struct arena *arena = r->p.arena;
 
 	if (!colon)
 		return arena_printf(arena, "fbt::%s", function);
 	return arena_printf(
 		arena, "pid*:%s%s",
-		basename(arena_strndup(arena, function, colon - function)),
+		module_in_d(arena, r->flags.target,
+			    arena_strndup(arena, function, colon - function)),
 		colon);
 }
 
@@ -258,7 +275,7 @@ static void finish_line(struct request *r)
 		pass(r, r->flags.name);
 	pass(r, path_of(r));
 	if (r->function)
-		pass(r, r->is_d ? describe_in_d(arena, r->function) :
+		pass(r, r->is_d ? describe_in_d(r) :
 				  spell_out_point(arena, r->function));
 	vec_push(arena, &r->line, NULL);
 }

@@ -3,8 +3,10 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "dtrace/compiler.h"
+#include "system/procfs.h"
 #include "system/usdt.h"
 
 #define REGISTER_SP 19 /* in struct pt_regs */
@@ -52,6 +54,25 @@ static bool names_file(const struct search *s, const char *name)
 	return true;
 }
 
+/* Whether the description's module is the program's own name. */
+static bool names_program(const struct search *s, uint32_t pid)
+{
+	const struct d_request *request = s->c->request;
+	const char *path = request->command;
+	struct arena *arena = s->c->arena;
+	int fd;
+
+	if (!path || pid != request->target) {
+		fd = procfs_open(0, procfs_path(arena, (pid_t)pid, "exe"), 0);
+		if (fd < 0)
+			return false;
+		path = procfs_name(arena, fd);
+		close(fd);
+	}
+	return path && d_matches(s, D_MODULE, basename(path)) &&
+	       !strpbrk(d_pattern(s, D_MODULE), "*?[");
+}
+
 /* Calls @offer for each site of the point that ends in @tail. */
 static void search_files(struct search *s, const struct process *process,
 			 const struct point_part *tail, size_t count,
@@ -74,7 +95,8 @@ static void search_files(struct search *s, const struct process *process,
 
 		/* What the program refuses is no matter if a library is meant. */
 		s->named = library || !strcmp(module, "*") ||
-			   !strcmp(module, "a.out");
+			   !strcmp(module, "a.out") ||
+			   names_program(s, process->pid);
 		memcpy(parts + 1 + library, tail, count * sizeof(*tail));
 		if (library)
 			parts[1] =

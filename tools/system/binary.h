@@ -26,9 +26,9 @@ struct binary {
 	bool is_64bit;
 	bool is_go;
 	uint64_t entry;
+	pid_t pid; /* in whose root it was found, or 0 */
 
 	/* For binary.c and dwarf*.c. */
-	pid_t pid;
 	bool symbols_read;
 	int debug_fd;
 	Elf *debug_elf;
@@ -41,7 +41,7 @@ struct binary {
 
 /*
  * Takes over @fd, unless it is not x86 code; then the result is NULL. @path is
- * the file's name as @pid sees it, or with 0 as we do.
+ * what the file is called, and @pid 0 or a process in whose root it lies.
  */
 struct binary *binary_open(struct arena *arena, int fd, const char *path,
 			   pid_t pid);

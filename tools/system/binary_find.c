@@ -4,38 +4,113 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <glob.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
-#include "system/child.h"
-#include "system/file.h"
 #include "system/ldd.h"
+#include "system/roots.h"
 
 #define SHEBANG_BYTES 256
+#define SPARE_DESCRIPTORS 64
 
 void binaries_close(struct binaries *binaries)
 {
-	vec_for_each(binary, &binaries->all)
-		binary_close(*binary);
+	vec_for_each(known, &binaries->all)
+		binary_close(known->binary);
 }
 
 /* A glob can match more files than the usual soft limit lets us hold. */
-static int open_file(const char *path)
+static void make_room_above(int fd)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct rlimit limit;
 
-	if (fd >= 0 || errno != EMFILE || getrlimit(RLIMIT_NOFILE, &limit))
-		return fd;
+	if (getrlimit(RLIMIT_NOFILE, &limit) ||
+	    (rlim_t)fd + SPARE_DESCRIPTORS < limit.rlim_cur)
+		return;
 	limit.rlim_cur = limit.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &limit);
-	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+/*
+ * Containers of one image each have an overlay, and so a device, of their own.
+ * But the file below is the same, and probing it twice would count each hit twice.
+ */
+static bool is_same_file(const struct known_binary *a,
+			 const struct known_binary *b)
+{
+	const struct stat *x = &a->about, *y = &b->about;
+
+	if ((uint32_t)x->st_ino != (uint32_t)y->st_ino)
+		return false;
+	if (!a->overlaid && !b->overlaid)
+		return x->st_dev == y->st_dev && x->st_ino == y->st_ino;
+	return x->st_size == y->st_size &&
+	       x->st_ctim.tv_sec == y->st_ctim.tv_sec &&
+	       x->st_ctim.tv_nsec == y->st_ctim.tv_nsec;
+}
+
+/* Describes @fd in @file, whose binary stays NULL if it is a new one. */
+static void look_up(struct binaries *binaries, int fd,
+		    struct known_binary *file)
+{
+	struct statfs system;
+
+	*file = (struct known_binary){
+		.overlaid = !fstatfs(fd, &system) &&
+			    system.f_type == OVERLAYFS_SUPER_MAGIC,
+	};
+	fstat(fd, &file->about);
+	vec_for_each(known, &binaries->all)
+		if (is_same_file(known, file))
+			file->binary = known->binary;
+}
+
+/* Closes @fd, which may be -1. */
+static bool is_open_as(struct binaries *binaries, const struct binary *binary,
+		       int fd)
+{
+	struct known_binary file;
+
+	if (fd < 0)
+		return false;
+	look_up(binaries, fd, &file);
+	close(fd);
+	return file.binary == binary;
+}
+
+bool binaries_is_mapping(struct binaries *binaries, const struct binary *binary,
+			 pid_t pid, const struct procfs_mapping *mapping)
+{
+	struct stat about;
+
+	/* The device that /proc gives is not that of stat() on every file system. */
+	if (mapping->anonymous || fstat(binary->fd, &about) ||
+	    ((uint32_t)about.st_ino != (uint32_t)mapping->file[1] &&
+	     strcmp(basename(mapping->path), basename(binary->path)) != 0))
+		return false;
+	return is_open_as(binaries, binary, procfs_open_mapped(pid, mapping));
+}
+
+static const char *program_link(struct binaries *binaries, pid_t pid)
+{
+	return procfs_path(binaries->arena, pid, "exe");
+}
+
+bool binaries_is_program(struct binaries *binaries, const struct binary *binary,
+			 pid_t pid)
+{
+	const char *link = program_link(binaries, pid);
+	struct statx theirs;
+	struct stat ours;
+
+	/* Asks no server, since any process on the host may be looked at. */
+	return !statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_INO, &theirs) &&
+	       !fstat(binary->fd, &ours) &&
+	       (uint32_t)ours.st_ino == (uint32_t)theirs.stx_ino &&
+	       is_open_as(binaries, binary, procfs_open(0, link, 0));
 }
 
 static void add_once(struct binaries *binaries, struct binary_list *list,
@@ -47,69 +122,79 @@ static void add_once(struct binaries *binaries, struct binary_list *list,
 	vec_push(binaries->arena, &list->files, binary);
 }
 
-/* Opens @path, which @pid knows as @name. */
-static int add_file(struct binaries *binaries, const char *path,
-		    const char *name, pid_t pid, struct binary_list *list)
+/* A file that was asked for by way of /proc keeps that way, if it needs it. */
+static void name_from_outside(struct binaries *binaries, struct binary *binary)
 {
-	struct stat about;
-	void **slot;
-	int fd;
+	const char *inner = procfs_inner_path(binary->pid, binary->path);
 
-	if (stat(path, &about))
-		return -errno;
-	if (!S_ISREG(about.st_mode))
-		return -ENOEXEC;
-	slot = map_slot(binaries->arena, &binaries->by_inode,
-			(uint64_t[]){ about.st_dev, about.st_ino },
-			2 * sizeof(uint64_t));
-	if (!*slot) {
-		fd = open_file(path);
-		if (fd < 0)
-			return -errno;
-		*slot = binary_open(binaries->arena, fd, name, pid);
-		if (!*slot) {
+	if (!is_open_as(binaries, binary, procfs_open(0, binary->path, 0)))
+		binary->path = arena_printf(binaries->arena, "/proc/%d/root%s",
+					    binary->pid, inner);
+}
+
+/* Takes over @fd, which is of a file in the root of @pid, or is -1 with errno. */
+static int add_open(struct binaries *binaries, int fd, pid_t pid, bool outside,
+		    struct binary_list *list)
+{
+	struct known_binary file;
+
+	if (fd < 0)
+		return errno == ENOTDIR ? -ENOENT : -errno;
+	look_up(binaries, fd, &file);
+	if (file.binary) {
+		close(fd);
+	} else {
+		file.binary = binary_open(
+			binaries->arena, fd,
+			procfs_name(binaries->arena, fd) ?: "unknown", pid);
+		if (!file.binary) {
 			close(fd);
 			return -ENOEXEC;
 		}
-		vec_push(binaries->arena, &binaries->all, *slot);
+		make_room_above(fd);
+		vec_push(binaries->arena, &binaries->all, file);
+		if (outside)
+			name_from_outside(binaries, file.binary);
 	}
-	add_once(binaries, list, *slot);
+	add_once(binaries, list, file.binary);
 	return 0;
 }
 
-static int add_path(struct binaries *binaries, const char *path,
+static int add_path(struct binaries *binaries, pid_t root, const char *path,
 		    struct binary_list *list)
 {
-	char real[PATH_MAX];
+	pid_t owner = root ? 0 : procfs_owner(path);
 
-	if (!realpath(path, real))
-		return -errno;
-	return add_file(binaries, real, real, 0, list);
+	return add_open(binaries, procfs_open(root, path, 0), root ?: owner,
+			owner, list);
 }
 
-/* What is not code, or is a link to nothing, is not meant by a glob. */
-static int add_glob(struct binaries *binaries, const char *pattern,
+/* Among many files, one that is not code, or is gone, is not meant. */
+static int unless_stray(int error)
+{
+	return error == -ENOEXEC || error == -ENOENT ? 0 : error;
+}
+
+static int add_glob(struct binaries *binaries, pid_t root, const char *pattern,
 		    struct binary_list *list)
 {
-	int error = 0;
-	glob_t found;
+	struct path_list found = root_glob(binaries->arena, root, pattern);
 
-	if (glob(pattern, 0, NULL, &found))
-		return -ENOENT;
-	for (size_t i = 0; !error && i < found.gl_pathc; i++) {
-		error = add_path(binaries, found.gl_pathv[i], list);
-		if (error == -ENOEXEC || error == -ENOENT)
-			error = 0;
+	vec_for_each(path, &found.paths) {
+		int error = unless_stray(add_path(binaries, root, *path, list));
+
+		if (error)
+			return error;
 	}
-	globfree(&found);
-	return error ?: list->files.count ? 0 : -ENOENT;
+	return list->files.count ? 0 : -ENOENT;
 }
 
 /* The program that the #! line of @path names, or NULL. */
-static const char *interpreter_of(struct arena *arena, const char *path)
+static const char *interpreter_of(struct arena *arena, pid_t root,
+				  const char *path)
 {
 	char *line = arena_alloc(arena, SHEBANG_BYTES), *rest, *word;
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = procfs_open(root, path, 0);
 	ssize_t size;
 
 	if (fd < 0)
@@ -129,37 +214,114 @@ static const char *interpreter_of(struct arena *arena, const char *path)
 }
 
 /* A library need not be executable, so a path is taken as it is. */
-static int add_program(struct binaries *binaries, const char **name,
+static int add_program(struct binaries *binaries, pid_t root, const char **name,
 		       struct binary_list *list)
 {
-	if (!strchr(*name, '/') &&
-	    child_find_program(binaries->arena, *name, name))
+	const char *path = *name;
+
+	if (!strchr(path, '/'))
+		path = root_find_program(binaries->arena, root, path);
+	if (!path)
 		return -ENOENT;
-	return add_path(binaries, *name, list);
+	*name = path;
+	return add_path(binaries, root, path, list);
+}
+
+static int find_in_root(struct binaries *binaries, pid_t root, const char *name,
+			struct binary_list *list)
+{
+	int error = add_program(binaries, root, &name, list);
+	const char *interpreter;
+
+	if (error == -ENOENT && strpbrk(name, "*?["))
+		return add_glob(binaries, root, name, list);
+	if (error != -ENOEXEC)
+		return error;
+	interpreter = interpreter_of(binaries->arena, root, name);
+	if (!interpreter)
+		return -ENOEXEC;
+	return add_program(binaries, root ?: procfs_owner(name), &interpreter,
+			   list);
+}
+
+static bool names_mapping(const char *name, const struct binary_list *found,
+			  const char *path)
+{
+	if (!fnmatch(name, strchr(name, '/') ? path : basename(path),
+		     FNM_PATHNAME))
+		return true;
+	vec_for_each(binary, &found->files)
+		if (!strcmp((*binary)->path, path))
+			return true;
+	return false;
+}
+
+static int add_mapping(struct binaries *binaries, pid_t pid,
+		       const struct procfs_mapping *mapping,
+		       struct binary_list *list)
+{
+	return unless_stray(add_open(binaries, procfs_open_mapped(pid, mapping),
+				     pid, false, list));
+}
+
+/* After an upgrade or a chroot, a path no longer leads to what was mapped by it. */
+static int add_namesakes(struct binaries *binaries, pid_t pid, const char *name,
+			 struct binary_list *list)
+{
+	struct arena arena = {};
+	struct procfs_mappings mappings = procfs_mappings(&arena, pid);
+	int error = 0;
+
+	vec_for_each(mapping, &mappings.all)
+		if (!error && names_mapping(name, list, mapping->path))
+			error = add_mapping(binaries, pid, mapping, list);
+	arena_free(&arena);
+	return error;
+}
+
+/* Of the targets' roots, some may lack the file, or have something else there. */
+static int find_in_targets(struct binaries *binaries, const char *name,
+			   struct binary_list *list)
+{
+	struct map roots = {};
+	int failure = -ENOENT;
+
+	vec_for_each(pid, &binaries->targets.tids) {
+		int error = 0;
+
+		if (root_is_new(binaries->arena, &roots, *pid))
+			error = find_in_root(binaries, *pid, name, list);
+		if (error && error != -ENOENT)
+			failure = error;
+		error = unless_stray(error) ?:
+				add_namesakes(binaries, *pid, name, list);
+		if (error)
+			return error;
+	}
+	return list->files.count ? 0 : failure;
+}
+
+static bool is_ours(const char *name)
+{
+	return !strncmp(name, "/proc/", strlen("/proc/")) ||
+	       (*name != '/' && strchr(name, '/'));
 }
 
 int binaries_find(struct binaries *binaries, const char *name,
 		  struct binary_list *list)
 {
-	int error = add_program(binaries, &name, list);
+	int error = is_ours(name) ? -ENOENT :
+				    find_in_targets(binaries, name, list);
 
-	if (error == -ENOENT && strpbrk(name, "*?["))
-		return add_glob(binaries, name, list);
-	if (error != -ENOEXEC)
-		return error;
-	name = interpreter_of(binaries->arena, name);
-	return name ? add_program(binaries, &name, list) : -ENOEXEC;
+	return error == -ENOENT ? find_in_root(binaries, 0, name, list) : error;
 }
 
 int binaries_of_process(struct binaries *binaries, pid_t pid,
 			struct binary_list *list)
 {
-	const char *link = arena_printf(binaries->arena, "/proc/%d/exe", pid);
-	char name[PATH_MAX] = "";
-
-	if (readlink(link, name, sizeof(name) - 1) < 0)
-		return -errno;
-	return add_file(binaries, link, name, pid, list);
+	return add_open(binaries,
+			procfs_open(0, program_link(binaries, pid), 0), pid,
+			false, list);
 }
 
 static bool names_library(struct arena *arena, const char *pattern,
@@ -171,66 +333,38 @@ static bool names_library(struct arena *arena, const char *pattern,
 	       !fnmatch(arena_printf(arena, "%s[. ]*", pattern), name, 0);
 }
 
-/* map_files has the very file, even if it was deleted, but takes privilege. */
-static int add_mapping(struct binaries *binaries, pid_t pid, const char *line,
-		       const char *path, struct binary_list *list)
-{
-	struct arena *arena = binaries->arena;
-	char *dash;
-	unsigned long start = strtoul(line, &dash, 16);
-	int error =
-		add_file(binaries,
-			 arena_printf(arena, "/proc/%d/map_files/%lx-%lx", pid,
-				      start, strtoul(dash + 1, NULL, 16)),
-			 path, pid, list);
-
-	if (error != -EPERM && error != -EACCES)
-		return error;
-	return add_file(binaries,
-			arena_printf(arena, "/proc/%d/root%s", pid, path), path,
-			pid, list);
-}
-
 static int add_mapped(struct binaries *binaries, const struct binary *program,
 		      pid_t pid, const char *pattern, struct binary_list *list)
 {
-	struct arena *arena = binaries->arena;
-	char *maps =
-		file_read(arena, arena_printf(arena, "/proc/%d/maps", pid));
+	struct arena arena = {};
+	struct procfs_mappings mappings = procfs_mappings(&arena, pid);
+	int error = 0;
 
-	if (!maps)
-		return -errno;
-	while (maps) {
-		const char *line = strsep(&maps, "\n");
-		const char *path = strchr(line, '/');
-		int error;
-
-		/* The permissions follow the range: "r-xp". */
-		if (!path || strchrnul(line, ' ')[3] != 'x' ||
-		    !strcmp(path, program->path) ||
-		    !names_library(arena, pattern, path))
-			continue;
-		error = add_mapping(binaries, pid, line, path, list);
-		if (error && error != -ENOEXEC && error != -ENOENT)
-			return error;
-	}
-	return 0;
+	vec_for_each(mapping, &mappings.all)
+		if (!error && names_library(&arena, pattern, mapping->path) &&
+		    !binaries_is_mapping(binaries, program, pid, mapping))
+			error = add_mapping(binaries, pid, mapping, list);
+	arena_free(&arena);
+	return error;
 }
 
 static int add_needed(struct binaries *binaries, const struct binary *program,
 		      const char *pattern, struct binary_list *list)
 {
-	char *argv[] = { arena_strdup(binaries->arena, program->path), NULL };
+	const char *path = procfs_inner_path(program->pid, program->path);
 	struct ldd_files files =
-		ldd_command(binaries->arena, program->path, argv);
+		ldd_program(binaries->arena, program->pid, path);
 
 	vec_for_each(file, &files.all) {
 		int error;
 
-		if (!strcmp(file->path, program->path) ||
+		if (!strcmp(file->path, path) ||
 		    !names_library(binaries->arena, pattern, file->path))
 			continue;
-		error = add_path(binaries, file->path, list);
+		error = add_open(binaries,
+				 procfs_open(program->pid, file->path, 0),
+				 program->pid, procfs_owner(program->path),
+				 list);
 		if (error)
 			return error;
 	}
@@ -240,17 +374,22 @@ static int add_needed(struct binaries *binaries, const struct binary *program,
 int binaries_libraries(struct binaries *binaries, struct binary *program,
 		       pid_t pid, const char *pattern, struct binary_list *list)
 {
-	int error = pid ? add_mapped(binaries, program, pid, pattern, list) :
-			  add_needed(binaries, program, pattern, list);
+	pid_t root = pid ?: program->pid;
+	int error = 0;
 
+	/* What a running program has mapped is surer than a search. */
+	if (pid || (root && binaries_is_program(binaries, program, root)))
+		error = add_mapped(binaries, program, root, pattern, list);
+	if (!pid && !error && !list->files.count)
+		error = add_needed(binaries, program, pattern, list);
 	if (error || list->files.count)
 		return error;
 	if (!strchr(pattern, '/'))
 		return -ENOENT;
-	if (!pid || *pattern != '/')
+	if (!root || is_ours(pattern))
 		return binaries_find(binaries, pattern, list);
-	return add_file(binaries,
-			arena_printf(binaries->arena, "/proc/%d/root%s", pid,
-				     pattern),
-			pattern, pid, list);
+	error = find_in_root(binaries, root, pattern, list);
+	error = error ?: add_namesakes(binaries, root, pattern, list);
+	return error == -ENOENT ? find_in_root(binaries, 0, pattern, list) :
+				  error;
 }

@@ -3,14 +3,24 @@
 #ifndef SONDE_SYSTEM_BINARY_FIND_H
 #define SONDE_SYSTEM_BINARY_FIND_H
 
+#include <sys/stat.h>
+
 #include "base/map.h"
 #include "system/binary.h"
+#include "system/procfs.h"
+#include "system/threads.h"
+
+struct known_binary {
+	struct binary *binary;
+	struct stat about;
+	bool overlaid;
+};
 
 /* Each file is opened once. Starts zeroed but for @arena. */
 struct binaries {
 	struct arena *arena;
-	struct map by_inode;
-	VEC(struct binary *) all;
+	struct thread_list targets; /* the processes whose files names mean */
+	VEC(struct known_binary) all;
 };
 
 struct binary_list {
@@ -24,7 +34,13 @@ void binaries_close(struct binaries *binaries);
  * matches, ENOEXEC if a file is not x86 code.
  */
 
-/* A path, a glob, or a name in PATH. A script stands for its interpreter. */
+/*
+ * A path, a glob, or a name in PATH. A script stands for its interpreter.
+ *
+ * With targets, it is looked for under their roots and among the files that they
+ * have mapped, which may have been replaced since; failing both, under our root.
+ * A relative path, or one in /proc/PID, is always ours.
+ */
 int binaries_find(struct binaries *binaries, const char *name,
 		  struct binary_list *list);
 /* The very file that @pid runs, in whatever mount namespace. */
@@ -38,5 +54,11 @@ int binaries_of_process(struct binaries *binaries, pid_t pid,
 int binaries_libraries(struct binaries *binaries, struct binary *program,
 		       pid_t pid, const char *pattern,
 		       struct binary_list *list);
+
+/* Whether it is @binary that @pid has at @mapping. */
+bool binaries_is_mapping(struct binaries *binaries, const struct binary *binary,
+			 pid_t pid, const struct procfs_mapping *mapping);
+bool binaries_is_program(struct binaries *binaries, const struct binary *binary,
+			 pid_t pid);
 
 #endif

@@ -118,8 +118,8 @@ int debugfile_open(Elf *elf, const char *path, pid_t pid)
 		fd = by_build_id(&arena, elf, pid);
 	if (fd < 0)
 		fd = by_link(&arena, elf, path, 0);
-	if (fd < 0 && pid)
-		fd = by_link(&arena, elf, path, pid);
+	if (fd < 0 && pid && path)
+		fd = by_link(&arena, elf, procfs_inner_path(pid, path), pid);
 	arena_free(&arena);
 	return fd;
 }

@@ -18,7 +18,7 @@
 #define FIRST_LINE 256
 #define SEPARATORS " \t\n;&|(){}<>`'\""
 #define USUAL_FOLDERS \
-	"/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/lib64:/usr/lib64:/lib:/usr/lib"
+	"/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/lib64:/usr/lib64:/lib:/usr/lib:/usr/local/lib"
 
 #define CACHE_MAGIC "glibc-ld.so.cache1.1"
 #define CACHE_X86_64 0x303
@@ -36,6 +36,8 @@ struct cache {
 
 struct search {
 	struct arena *arena;
+	pid_t pid; /* in whose root the files are, or 0 */
+	const char *library_path;
 	struct ldd_files files;
 	struct map seen; /* paths, and the names of libraries */
 	const struct cache *cache;
@@ -52,7 +54,7 @@ struct needs {
 
 static void read_cache(struct search *s)
 {
-	int fd = procfs_open(0, "/etc/ld.so.cache", 0);
+	int fd = procfs_open(s->pid, "/etc/ld.so.cache", 0);
 	struct cache *cache;
 	struct stat about;
 	size_t size;
@@ -193,7 +195,7 @@ static void add_library(struct search *s, const char *name, const char *rpath,
 	}
 	if (!*name || !is_new(s, name) ||
 	    (!*runpath && add_from(s, rpath, name, rpath)) ||
-	    add_from(s, getenv("LD_LIBRARY_PATH"), name, rpath) ||
+	    add_from(s, s->library_path, name, rpath) ||
 	    add_from(s, runpath, name, rpath) || add_cached(s, name, rpath))
 		return;
 	add_from(s, USUAL_FOLDERS, name, rpath);
@@ -210,20 +212,26 @@ static const char *loader_of(struct search *s, Elf *elf)
 	return data ? string_at(s, data, 0) : NULL;
 }
 
+static const char *real_path(struct search *s, int fd)
+{
+	const char *name = procfs_name(s->arena, fd);
+
+	return name && *name == '/' ? procfs_inner_path(s->pid, name) : NULL;
+}
+
 /* Returns whether @path is code for this machine. */
 static bool add_object(struct search *s, const char *path, const char *rpath)
 {
-	int fd = procfs_open(0, path, 0);
+	int fd = procfs_open(s->pid, path, 0);
 	Elf *elf = fd < 0 ? NULL : elffile_open(fd);
-	char *real = elffile_is_x86_64(elf) ? realpath(path, NULL) : NULL;
+	const char *real = elffile_is_x86_64(elf) ? real_path(s, fd) : NULL;
 	const char *loader = NULL, *runpath = "";
 	struct needs needs = {};
 	bool found = real;
 
 	if (real && s->files.all.count < MOST_FILES && is_new(s, real)) {
 		vec_push(s->arena, &s->files.all,
-			 (struct ldd_file){ arena_strdup(s->arena, real),
-					    s->certain });
+			 (struct ldd_file){ real, s->certain });
 		loader = loader_of(s, elf);
 		needs = read_needs(s, elf);
 		runpath = expand(s, needs.runpath, real);
@@ -232,7 +240,6 @@ static bool add_object(struct search *s, const char *path, const char *rpath)
 					     expand(s, needs.rpath, real),
 					     rpath);
 	}
-	free(real);
 	elf_end(elf);
 	if (fd >= 0)
 		close(fd);
@@ -294,18 +301,37 @@ static void add_program(struct search *s, const char *path, int depth)
 	add_words(s, strncmp(line, "#!", 2) ? "/bin/sh" : line + 2, depth + 1);
 }
 
+static void add_with_preloads(struct search *s, const char *path)
+{
+	char *preloads = arena_strdup(
+		s->arena, procfs_getenv(s->arena, s->pid, "LD_PRELOAD") ?: "");
+
+	s->library_path = procfs_getenv(s->arena, s->pid, "LD_LIBRARY_PATH");
+	read_cache(s);
+	if (s->pid)
+		add_object(s, path, "");
+	else
+		add_program(s, path, 0);
+	while (preloads)
+		add_library(s, strsep(&preloads, ": "), "", "");
+}
+
 struct ldd_files ldd_command(struct arena *arena, const char *path,
 			     char *const *argv)
 {
 	struct search s = { .arena = arena, .certain = true };
-	char *preloads = arena_strdup(arena, getenv("LD_PRELOAD") ?: "");
 
-	read_cache(&s);
-	add_program(&s, path, 0);
-	while (preloads)
-		add_library(&s, strsep(&preloads, ": "), "", "");
+	add_with_preloads(&s, path);
 	s.certain = false;
 	while (runs_its_arguments(path) && *++argv)
 		add_words(&s, *argv, 0);
+	return s.files;
+}
+
+struct ldd_files ldd_program(struct arena *arena, pid_t pid, const char *path)
+{
+	struct search s = { .arena = arena, .pid = pid, .certain = true };
+
+	add_with_preloads(&s, path);
 	return s.files;
 }

@@ -8,6 +8,7 @@
 #define SONDE_SYSTEM_LDD_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "base/vec.h"
 
@@ -23,5 +24,7 @@ struct ldd_files {
 /* The program at @path or its interpreter, the loader and all libraries. */
 struct ldd_files ldd_command(struct arena *arena, const char *path,
 			     char *const *argv);
+/* Likewise for a program in the root of @pid, with that one's environment. */
+struct ldd_files ldd_program(struct arena *arena, pid_t pid, const char *path);
 
 #endif

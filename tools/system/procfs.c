@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "system/procfs.h"
 
+#include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,10 +19,48 @@
 /* Fields of /proc/PID/stat, counted from the state. */
 #define PARENT_FIELD 1
 #define START_FIELD 19
+#define DELETED " (deleted)"
+#define ROOT "root/"
+#define MOST_TRIES 16
+
+static bool has_program(pid_t tid)
+{
+	char path[32], first;
+
+	snprintf(path, sizeof(path), "/proc/%d/exe", tid);
+	return readlink(path, &first, 1) >= 0 || errno != ENOENT;
+}
+
+static pid_t live_thread(pid_t pid)
+{
+	const struct dirent *entry;
+	char path[32];
+	DIR *threads;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	threads = has_program(pid) ? NULL : opendir(path);
+	if (!threads)
+		return pid;
+	while ((entry = readdir(threads))) {
+		pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (tid > 0 && tid != pid && has_program(tid)) {
+			pid = tid;
+			break;
+		}
+	}
+	closedir(threads);
+	return pid;
+}
+
+const char *procfs_path(struct arena *arena, pid_t pid, const char *name)
+{
+	return arena_printf(arena, "/proc/%d/%s", live_thread(pid), name);
+}
 
 static char *read_entry(struct arena *arena, pid_t pid, const char *name)
 {
-	return file_read(arena, arena_printf(arena, "/proc/%d/%s", pid, name));
+	return file_read(arena, procfs_path(arena, pid, name));
 }
 
 static long long field(const char *text, int index)
@@ -66,6 +107,36 @@ pid_t procfs_own_pid(pid_t pid)
 	return own;
 }
 
+const char *procfs_getenv(struct arena *arena, pid_t pid, const char *name)
+{
+	size_t length = strlen(name), room = 0;
+	const char *value = NULL;
+	char *entry = NULL;
+	FILE *file;
+
+	if (!pid)
+		return getenv(name);
+	file = fopen(procfs_path(arena, pid, "environ"), "re");
+	if (!file)
+		return NULL;
+	while (!value && getdelim(&entry, &room, '\0', file) > 0)
+		if (!strncmp(entry, name, length) && entry[length] == '=')
+			value = arena_strdup(arena, entry + length + 1);
+	free(entry);
+	fclose(file);
+	return value;
+}
+
+static const char *without_deleted(struct arena *arena, const char *path)
+{
+	size_t length = strlen(path);
+
+	if (length > strlen(DELETED) &&
+	    !strcmp(path + length - strlen(DELETED), DELETED))
+		length -= strlen(DELETED);
+	return arena_strndup(arena, path, length);
+}
+
 /* "7f10-7f20 r-xp 00026000 fe:01 1835 /path" */
 static bool parse_mapping(char *at, struct procfs_mapping *mapping)
 {
@@ -73,48 +144,150 @@ static bool parse_mapping(char *at, struct procfs_mapping *mapping)
 	if (*at != '-')
 		return false;
 	mapping->end = strtoull(at + 1, &at, 16);
-	if (strnlen(at, 6) < 6 || at[3] != 'x')
+	if (strnlen(at, 6) < 6)
 		return false;
-	at = strchrnul(at + 6, ' ');
+	mapping->executable = at[3] == 'x';
+	mapping->offset = strtoull(at + 6, &at, 16);
 	mapping->file[0] = strtoull(at, &at, 16) << 32;
 	if (*at != ':')
 		return false;
 	mapping->file[0] |= strtoull(at + 1, &at, 16);
 	mapping->file[1] = strtoull(at, &at, 10);
 	mapping->path = at + strspn(at, " ");
-	return mapping->file[1];
+	mapping->anonymous = !mapping->file[1] ||
+			     !strcmp(mapping->path, "/anon_hugepage" DELETED) ||
+			     strstr(mapping->path, "/libhugetlbfs.tmp.");
+	return true;
 }
 
-struct procfs_mappings procfs_mappings(struct arena *arena, pid_t pid)
+/* Text may have been copied to anonymous memory; the file's data then follows. */
+static bool is_of_code(const struct procfs_mapping *mapping,
+		       const struct procfs_mapping *before)
 {
+	return !mapping->anonymous &&
+	       (mapping->executable ||
+		(mapping->offset && before->anonymous && before->executable));
+}
+
+static struct procfs_mappings read_mappings(struct arena *arena, pid_t pid,
+					    bool all)
+{
+	struct procfs_mapping mapping, before = {};
 	struct procfs_mappings mappings = {};
-	struct procfs_mapping mapping;
 	struct arena scratch = {};
 	char *text = read_entry(&scratch, pid, "maps");
 
 	while (text) {
 		if (!parse_mapping(strsep(&text, "\n"), &mapping))
 			continue;
-		mapping.path = arena_strdup(arena, mapping.path);
-		vec_push(arena, &mappings.all, mapping);
+		if (all || is_of_code(&mapping, &before)) {
+			mapping.path = without_deleted(arena, mapping.path);
+			vec_push(arena, &mappings.all, mapping);
+		}
+		before = mapping;
 	}
 	arena_free(&scratch);
 	return mappings;
 }
 
-/* Closes @handle, which is from O_PATH. */
-static int open_if_regular(int handle)
+struct procfs_mappings procfs_all_mappings(struct arena *arena, pid_t pid)
 {
+	return read_mappings(arena, pid, true);
+}
+
+struct procfs_mappings procfs_mappings(struct arena *arena, pid_t pid)
+{
+	return read_mappings(arena, pid, false);
+}
+
+/* Takes "FOLDER/NUMBER/" off *@path and gives the number, or else 0. */
+static pid_t take_number(const char **path, const char *folder)
+{
+	size_t length = strlen(folder);
+	char *end;
+	long pid;
+
+	if (strncmp(*path, folder, length) != 0 ||
+	    !isdigit((unsigned char)(*path)[length]))
+		return 0;
+	pid = strtol(*path + length, &end, 10);
+	if (*end != '/' || !pid || pid > INT_MAX)
+		return 0;
+	*path = end + strspn(end, "/");
+	return (pid_t)pid;
+}
+
+static pid_t take_owner(const char **path)
+{
+	pid_t pid = take_number(path, "/proc/");
+
+	return pid ? take_number(path, "task/") ?: pid : 0;
+}
+
+pid_t procfs_owner(const char *path)
+{
+	return take_owner(&path);
+}
+
+static bool is_behind_root(const char *entry)
+{
+	return !strncmp(entry, ROOT, strlen(ROOT));
+}
+
+static int open_entry(pid_t pid, const char *name, int flags)
+{
+	struct arena arena = {};
+	int fd = open(procfs_path(&arena, pid, name), flags);
+
+	arena_free(&arena);
+	return fd;
+}
+
+static int open_in_root(pid_t pid, const char *path, int flags)
+{
+	struct open_how how = { .flags = flags, .resolve = RESOLVE_IN_ROOT };
+	int root = open_entry(pid, ROOT, O_PATH | O_CLOEXEC),
+	    tries = MOST_TRIES;
+	int fd;
+
+	if (root < 0)
+		return -1;
+	/* Any rename on the host makes the kernel doubt a "..". */
+	do
+		fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+	while (fd < 0 && errno == EAGAIN && --tries);
+	close(root);
+	return fd;
+}
+
+static int open_anywhere(pid_t pid, const char *path, int flags)
+{
+	if (pid)
+		return open_in_root(pid, path, flags);
+	pid = take_owner(&path);
+	if (!pid)
+		return open(path, flags);
+	if (is_behind_root(path))
+		return open_in_root(pid, strchr(path, '/'), flags);
+	return open_entry(pid, path, flags);
+}
+
+int procfs_open(pid_t pid, const char *path, int flags)
+{
+	int handle = open_anywhere(pid, path, O_PATH | O_CLOEXEC | flags);
 	struct stat about;
-	char path[32];
+	char link[32];
 	int fd = -1;
 
 	if (handle < 0)
 		return -1;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", handle);
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", handle);
 	/* O_NONBLOCK: nor do we wait for the holder of a lease. */
-	if (!fstat(handle, &about) && S_ISREG(about.st_mode))
-		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (flags & O_DIRECTORY ||
+	    (!fstat(handle, &about) && S_ISREG(about.st_mode)))
+		fd = open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	else
+		errno = ENOEXEC;
 	close(handle);
 	return fd;
 }
@@ -128,24 +301,36 @@ int procfs_open_mapped(pid_t pid, const struct procfs_mapping *mapping)
 		 mapping->start, mapping->end);
 	fd = procfs_open(0, path, 0);
 	/* That is the very file, but only root may follow the link. */
-	return fd < 0 && errno == EPERM ? procfs_open(pid, mapping->path, 0) :
-					  fd;
+	if (fd >= 0 || (errno != EPERM && errno != EACCES))
+		return fd;
+	return procfs_open(pid, procfs_inner_path(pid, mapping->path), 0);
 }
 
-int procfs_open(pid_t pid, const char *path, int flags)
+const char *procfs_name(struct arena *arena, int fd)
 {
-	struct open_how how = { .flags = O_PATH | O_CLOEXEC | flags,
-				.resolve = RESOLVE_IN_ROOT };
-	char name[32];
-	int root, handle;
+	char link[32], path[PATH_MAX] = "";
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	if (readlink(link, path, sizeof(path) - 1) < 0)
+		return NULL;
+	return without_deleted(arena, path);
+}
+
+/* The kernel names a file from the top of its mounts, which is above a chroot. */
+const char *procfs_inner_path(pid_t pid, const char *path)
+{
+	const char *entry = path;
+	struct arena arena = {};
+	char root[PATH_MAX];
+	ssize_t length;
 
 	if (!pid)
-		return open_if_regular(open(path, (int)how.flags));
-	snprintf(name, sizeof(name), "/proc/%d/root", pid);
-	root = open(name, O_PATH | O_CLOEXEC);
-	if (root < 0)
-		return -1;
-	handle = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
-	close(root);
-	return open_if_regular(handle);
+		return path;
+	if (take_owner(&entry) && is_behind_root(entry))
+		return strchr(entry, '/');
+	length = readlink(procfs_path(&arena, pid, "root"), root, sizeof(root));
+	arena_free(&arena);
+	if (length > 1 && !strncmp(path, root, length) && path[length] == '/')
+		return path + length;
+	return path;
 }

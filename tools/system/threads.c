@@ -34,20 +34,24 @@ void threads_of_process(struct arena *arena, struct thread_list *list,
 	add_numbered(arena, list, arena_printf(arena, "/proc/%d/task", pid));
 }
 
+void processes_of_host(struct arena *arena, struct thread_list *list)
+{
+	add_numbered(arena, list, "/proc");
+}
+
 void threads_of_host(struct arena *arena, struct thread_list *list)
 {
 	struct thread_list processes = {};
 
-	add_numbered(arena, &processes, "/proc");
+	processes_of_host(arena, &processes);
 	vec_for_each(pid, &processes.tids)
 		threads_of_process(arena, list, *pid);
 }
 
-void threads_of_cgroup(struct arena *arena, struct thread_list *list,
-		       const char *path)
+static void add_listed(struct arena *arena, struct thread_list *list,
+		       const char *path, const char *name)
 {
-	char *text = file_read(arena,
-			       arena_printf(arena, "%s/cgroup.threads", path));
+	char *text = file_read(arena, arena_printf(arena, "%s/%s", path, name));
 	DIR *folder = opendir(path);
 	const struct dirent *entry;
 
@@ -63,10 +67,23 @@ void threads_of_cgroup(struct arena *arena, struct thread_list *list,
 		if (entry->d_type == DT_DIR &&
 		    strcmp(entry->d_name, ".") != 0 &&
 		    strcmp(entry->d_name, "..") != 0)
-			threads_of_cgroup(arena, list,
-					  arena_printf(arena, "%s/%s", path,
-						       entry->d_name));
+			add_listed(arena, list,
+				   arena_printf(arena, "%s/%s", path,
+						entry->d_name),
+				   name);
 	closedir(folder);
+}
+
+void threads_of_cgroup(struct arena *arena, struct thread_list *list,
+		       const char *path)
+{
+	add_listed(arena, list, path, "cgroup.threads");
+}
+
+void processes_of_cgroup(struct arena *arena, struct thread_list *list,
+			 const char *path)
+{
+	add_listed(arena, list, path, "cgroup.procs");
 }
 
 static char *read_entry(struct arena *arena, pid_t tid, const char *name)

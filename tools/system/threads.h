@@ -17,6 +17,9 @@ void threads_of_process(struct arena *arena, struct thread_list *list,
 			pid_t pid);
 void threads_of_cgroup(struct arena *arena, struct thread_list *list,
 		       const char *path);
+void processes_of_cgroup(struct arena *arena, struct thread_list *list,
+			 const char *path);
+void processes_of_host(struct arena *arena, struct thread_list *list);
 void threads_of_host(struct arena *arena, struct thread_list *list);
 
 struct thread_state {

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "system/roots.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "system/child.h"
+#include "system/procfs.h"
+
+#define USUAL_PATH \
+	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+bool root_is_new(struct arena *arena, struct map *seen, pid_t pid)
+{
+	struct stat mounts, root;
+	void **slot;
+
+	if (stat(procfs_path(arena, pid, "ns/mnt"), &mounts) ||
+	    stat(procfs_path(arena, pid, "root"), &root))
+		return false;
+	slot = map_slot(arena, seen,
+			(uint64_t[]){ mounts.st_ino, root.st_dev, root.st_ino },
+			3 * sizeof(uint64_t));
+	if (*slot)
+		return false;
+	*slot = seen;
+	return true;
+}
+
+/* @folder is empty or ends in a slash, and so does @after. */
+static void add_matches(struct arena *arena, pid_t pid, const char *folder,
+			const char *pattern, const char *after,
+			struct path_list *list)
+{
+	int fd = procfs_open(pid, *folder ? folder : ".", O_DIRECTORY);
+	DIR *entries = fd < 0 ? NULL : fdopendir(fd);
+	const struct dirent *entry;
+
+	if (!entries) {
+		if (fd >= 0)
+			close(fd);
+		return;
+	}
+	while ((entry = readdir(entries)))
+		if (!fnmatch(pattern, entry->d_name, FNM_PERIOD))
+			vec_push(arena, &list->paths,
+				 arena_printf(arena, "%s%s%s", folder,
+					      entry->d_name, after));
+	closedir(entries);
+}
+
+static int by_name(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Not glob(), which would follow an absolute link out of the root. */
+struct path_list root_glob(struct arena *arena, pid_t pid, const char *pattern)
+{
+	char *rest = arena_strdup(arena, pattern);
+	struct path_list list = {};
+
+	vec_push(arena, &list.paths, "");
+	while (rest) {
+		const char *part = strsep(&rest, "/"), *after = rest ? "/" : "";
+		struct path_list longer = {};
+
+		vec_for_each(folder, &list.paths) {
+			if (strpbrk(part, "*?[\\"))
+				add_matches(arena, pid, *folder, part, after,
+					    &longer);
+			else
+				vec_push(arena, &longer.paths,
+					 arena_printf(arena, "%s%s%s", *folder,
+						      part, after));
+		}
+		list = longer;
+	}
+	if (list.paths.count)
+		qsort(list.paths.items, list.paths.count,
+		      sizeof(*list.paths.items), by_name);
+	return list;
+}
+
+static bool is_program(pid_t pid, const char *path)
+{
+	int fd = procfs_open(pid, path, 0);
+	struct stat about;
+	bool found;
+
+	if (fd < 0)
+		return false;
+	found = !fstat(fd, &about) &&
+		about.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
+	close(fd);
+	return found;
+}
+
+const char *root_find_program(struct arena *arena, pid_t pid, const char *name)
+{
+	const char *path;
+	char *folders;
+
+	if (!pid)
+		return child_find_program(arena, name, &path) ? NULL : path;
+	/* A server that sets its title writes over its environment. */
+	folders = arena_printf(arena, "%s:%s:" USUAL_PATH,
+			       procfs_getenv(arena, pid, "PATH") ?: "",
+			       getenv("PATH") ?: "");
+	while (folders) {
+		path = arena_printf(arena, "%s/%s", strsep(&folders, ":"),
+				    name);
+		if (*path == '/' && strchr(path + 1, '/') &&
+		    is_program(pid, path))
+			return path;
+	}
+	return NULL;
+}
