@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Code that a process has copied to anonymous memory at the same address.
+ *
+ * Large servers do that to get their text into huge pages. The kernel then no
+ * longer knows which file the code is from, but the mappings around it tell.
+ */
+#include <linux/elf.h>
+#include <linux/file.h>
+#include <linux/hugetlb.h>
+#include <linux/mm.h>
+
+#include "compat/compat.h"
+#include "probe/probe.h"
+#include "runtime/mappings.h"
+
+/* How many mappings are looked at on each side. */
+#define MOST_NEIGHBOURS 8
+#define MOST_SEGMENTS 64
+
+/**
+ * struct text_copy - anonymous code among the segments of a file
+ * @start: of the mapping
+ * @end: likewise
+ * @file: that it lies in
+ * @anchor: where the first segment that has @anchor_flags was loaded
+ * @anchor_flags: PF_X, or 0 for any segment
+ */
+struct text_copy {
+	unsigned long start, end;
+	struct file *file;
+	unsigned long anchor;
+	u32 anchor_flags;
+};
+
+static bool is_anonymous(struct vm_area_struct *vma)
+{
+	return !vma->vm_file || is_vm_hugetlb_page(vma);
+}
+
+static struct vm_area_struct *next_with_file(struct vm_area_struct *vma)
+{
+	VMA_ITERATOR(iterator, vma->vm_mm, vma->vm_end);
+	int steps = MOST_NEIGHBOURS;
+
+	while (steps-- && (vma = vma_next(&iterator)))
+		if (!is_anonymous(vma))
+			return vma;
+	return NULL;
+}
+
+/* The mapping of @file's start, if no other file lies between that and @vma. */
+static struct vm_area_struct *find_header(struct vm_area_struct *vma,
+					  const struct file *file)
+{
+	VMA_ITERATOR(iterator, vma->vm_mm, vma->vm_start);
+	int steps = MOST_NEIGHBOURS;
+
+	vma_next(&iterator);
+	while (steps-- && (vma = vma_prev(&iterator))) {
+		if (is_anonymous(vma))
+			continue;
+		if (file_inode(vma->vm_file) != file_inode(file))
+			break;
+		if (!vma->vm_pgoff)
+			return vma;
+	}
+	return NULL;
+}
+
+/* A file's data follows its text, and is left where it is. */
+static bool identify(struct vm_area_struct *vma, struct text_copy *copy)
+{
+	struct vm_area_struct *next, *header;
+	struct mm_struct *mm = vma->vm_mm;
+
+	if (!(vma->vm_flags & VM_EXEC) || !is_anonymous(vma))
+		return false;
+	next = next_with_file(vma);
+	if (!next || !S_ISREG(file_inode(next->vm_file)->i_mode))
+		return false;
+	*copy = (struct text_copy){ vma->vm_start, vma->vm_end, next->vm_file };
+	/* A program's header may be in its text, and have been copied too. */
+	if (vma->vm_start < mm->end_code && vma->vm_end > mm->start_code) {
+		copy->anchor = mm->start_code;
+		copy->anchor_flags = PF_X;
+		return next->vm_start < mm->end_data;
+	}
+	header = next->vm_pgoff ? find_header(vma, copy->file) : NULL;
+	copy->anchor = header ? header->vm_start : 0;
+	return header;
+}
+
+bool sonde_is_text_copy(struct vm_area_struct *vma)
+{
+	struct text_copy copy;
+
+	return identify(vma, &copy);
+}
+
+static bool read_at(struct file *file, void *to, size_t size, loff_t at)
+{
+	return kernel_read(file, to, size, &at) == size;
+}
+
+/* Lists the part of a segment that is in the copy, as if it were still mapped. */
+static void add_segment(struct sonde_mappings *mappings, struct mm_struct *mm,
+			const struct text_copy *copy,
+			const struct elf64_phdr *segment, unsigned long bias)
+{
+	unsigned long address = bias + segment->p_vaddr;
+	unsigned long start = max(copy->start, address & PAGE_MASK);
+	struct vm_area_struct original = {
+		.vm_start = start,
+		.vm_end = min_t(unsigned long, copy->end,
+				PAGE_ALIGN(address + segment->p_filesz)),
+		.vm_mm = mm,
+		.vm_pgoff = (segment->p_offset + start - address) >> PAGE_SHIFT,
+		.vm_file = copy->file,
+	};
+
+	if (original.vm_start < original.vm_end)
+		sonde_mappings_add(mappings, &original, false);
+}
+
+static void add_copy(struct sonde_mappings *mappings, struct mm_struct *mm,
+		     const struct text_copy *copy)
+{
+	struct elf64_phdr segment;
+	struct elf64_hdr header;
+	bool anchored = false;
+	unsigned long bias = 0;
+	u32 i;
+
+	/* Or any user could stall the session's start, with a FUSE mount. */
+	if (path_permission(file_user_path(copy->file), MAY_READ) ||
+	    !read_at(copy->file, &header, sizeof(header), 0) ||
+	    memcmp(header.e_ident, ELFMAG, SELFMAG) ||
+	    header.e_ident[EI_CLASS] != ELFCLASS64 ||
+	    header.e_phnum > MOST_SEGMENTS)
+		return;
+	for (i = 0; i < header.e_phnum; i++) {
+		if (!read_at(copy->file, &segment, sizeof(segment),
+			     header.e_phoff + i * sizeof(segment)))
+			return;
+		if (segment.p_type != PT_LOAD ||
+		    (copy->anchor_flags & ~segment.p_flags))
+			continue;
+		if (!anchored)
+			bias = (copy->anchor & PAGE_MASK) -
+			       (segment.p_vaddr & PAGE_MASK);
+		anchored = true;
+		if (segment.p_flags & PF_X)
+			add_segment(mappings, mm, copy, &segment, bias);
+	}
+}
+
+/* The first copy that ends above @copy->end, with a reference to its file. */
+static int find_next(struct mm_struct *mm, struct text_copy *copy)
+{
+	VMA_ITERATOR(iterator, mm, copy->end);
+	struct vm_area_struct *vma;
+
+	if (mmap_read_lock_killable(mm))
+		return -EINTR;
+	for_each_vma(iterator, vma) {
+		if (identify(vma, copy)) {
+			get_file(copy->file);
+			break;
+		}
+		cond_resched();
+	}
+	mmap_read_unlock(mm);
+	return vma ? 0 : -ENOENT;
+}
+
+/* No file may be read under mmap_lock, so that is taken anew for each copy. */
+int sonde_add_text_copies(struct sonde_mappings *mappings, struct mm_struct *mm)
+{
+	struct text_copy copy = {};
+	int most = MOST_SEGMENTS, err = 0;
+
+	while (most-- && !(err = find_next(mm, &copy))) {
+		add_copy(mappings, mm, &copy);
+		fput(copy.file);
+	}
+	return err == -ENOENT ? 0 : err;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A session's target process and its descendants.
+ *
+ * The chain of parents does not tell who they are: a process whose parent has
+ * exited is adopted by init, as every daemon is. So each fork on the host sets
+ * or clears a bit for the new process. An exit needs no hook, since the fork
+ * that uses the pid again rewrites its bit, and nobody needs a lock.
+ */
+#ifndef SONDE_FAMILY_H
+#define SONDE_FAMILY_H
+
+#include <linux/sched.h>
+#include <linux/threads.h>
+
+/**
+ * struct sonde_family - a process and its descendants
+ * @root: that process, which may have exited
+ * @forks: the tracepoint, while it is hooked
+ * @pids: by their pids in the first namespace
+ */
+struct sonde_family {
+	struct pid *root;
+	struct tracepoint *forks;
+	DECLARE_BITMAP(pids, PID_MAX_LIMIT);
+};
+
+/* Any context. */
+static inline bool sonde_family_has(const struct sonde_family *family,
+				    pid_t tgid)
+{
+	return test_bit(tgid, family->pids);
+}
+
+#endif
