@@ -9,7 +9,9 @@
 switch=/sys/module/sonde/parameters/fast_unwind
 slow=${SLOWDOWN:-1}
 
-# watch PROBES: counts their stacks in tasks named "watched", in both ways.
+# watch PROBES: counts their stacks in tasks named "watched", in both ways. A task
+# runs on for a while after its parent has been told of its exit, and so perhaps
+# between the ends of the two sessions. That part is left out.
 watch() {
 	local setting
 
@@ -19,7 +21,10 @@ watch() {
 			-D MAXACTION=1000000 -D REPORT_KB=8192 -e '
 		global stacks
 		probe begin { println("ready") }
-		probe '"$1"' { if (execname() == "watched") stacks[backtrace()] <<< 1 }
+		probe '"$1"' {
+			if (execname() == "watched" && !@cast(task_current(), "task_struct")->exit_state)
+				stacks[backtrace()] <<< 1
+		}
 		probe end { foreach (stack in stacks) printf("%d %s\n", @count(stacks[stack]), stack) }'
 	done
 }
