@@ -240,6 +240,7 @@ struct ir_unit {
 	VEC(struct ir_function *) functions;
 	VEC(struct ir_probe) probes;
 	struct ir_table escapes; /* of each byte, once a pass needs them */
+	uint32_t loop_records; /* to expect from a loop whose end is not known */
 	size_t insns; /* ever made */
 	uint64_t steps;
 };

@@ -7,6 +7,9 @@
 #include "ir/format.h"
 #include "uapi/sonde.h"
 
+/* More than any report takes, and yet a loop without an end is soon stopped. */
+#define PROGRAM_DEFAULT_ACTIONS 1000000
+
 /* The limits that shape the code. Only the last may be 0. */
 struct program_limits {
 	uint32_t maxmapentries;
