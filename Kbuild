@@ -12,9 +12,9 @@ sonde-y := $(addprefix module/, \
 		task.o ustack.o) \
 	$(addprefix program/, decode.o emit.o layout.o native.o ops.o \
 		translate.o verify.o) \
-	$(addprefix probe/, function.o hazard.o hit.o kprobe.o marks.o \
+	$(addprefix probe/, family.o function.o hazard.o hit.o kprobe.o marks.o \
 		mmwatch.o online.o perf.o pin.o probe.o process.o return.o \
-		sampler.o set.o syscall.o timer.o tracepoint.o trespass.o \
+		sampler.o set.o syscall.o text_copies.o timer.o tracepoint.o trespass.o \
 		user.o watch.o) \
 	access.o audit.o load.o lockdown.o permit.o query.o registry.o \
 	session.o device.o main.o)

@@ -253,6 +253,7 @@ static int attach_and_begin(struct sonde_session *session,
 		return err ?: -EINTR;
 	}
 	sonde_probes_run(probes, SONDE_PROBE_BEGIN);
+	sonde_begin_existing(probes);
 	sonde_probes_collect(probes, false);
 	if (fatal_signal_pending(current) || atomic_read(&run->store.pleas))
 		return -EINTR;

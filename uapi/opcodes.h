@@ -127,6 +127,7 @@
 	X(111, IN_FAMILY, "Ii")	/* the process is this pid, or below it */	\
 	X(112, IN_CGROUP, "Ii")	/* likewise, for a version 2 cgroup's id */	\
 	X(113, PROCESS_NAME, "S") /* the EXECNAME of its first thread */	\
+	X(114, FAMILY_HAS, "Ii") /* a task's tgid is in sonde_limits.family */	\
 										\
 	/* Memory. Integers are zero-extended. */				\
 	X(120, READ_KERNEL, "Iiz")						\

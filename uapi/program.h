@@ -188,8 +188,14 @@ enum sonde_probe_kind {
  */
 #define SONDE_PROBE_OPTIONAL 1
 #define SONDE_PROBE_COMPAT 2 /* a system call's number is the 32-bit one */
-#define SONDE_PROBE_DESCENDANTS 4 /* whose parents lead up to @process, too */
+#define SONDE_PROBE_DESCENDANTS 4 /* of @process too; see sonde_limits.family */
 #define SONDE_PROBE_FREQUENCY 8 /* a perf event's @extra is hits a second */
+/*
+ * PROCESS_BEGIN also fires for what is there already: after the begin handlers,
+ * and run as they are, but with that task's ids and memory.
+ */
+#define SONDE_PROBE_EXISTING 0x10
+#define SONDE_PROBE_THREADS 0x20 /* PROCESS_BEGIN is for threads but the first */
 
 /**
  * struct sonde_probe_desc - one place where a handler runs

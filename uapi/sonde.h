@@ -94,6 +94,8 @@ struct sonde_info {
  * @unwind_bytes: for user stacks: size of the pool for unwind tables. With 0,
  *	frame pointers are followed and no file is ever news.
  * @scratch_bytes: what one handler can ALLOCATE; a multiple of 8
+ * @family: 0, or a process whose forks are followed. Its descendants are still
+ *	that when their parents exit; another's only while their parents lead to it.
  * @zero: padding
  */
 struct sonde_limits {
@@ -108,7 +110,8 @@ struct sonde_limits {
 	__u32 files;
 	__u32 unwind_bytes;
 	__u32 scratch_bytes;
-	__u32 zero[5];
+	__u32 family;
+	__u32 zero[4];
 };
 
 /* In bytes. It comes to shared + per_cpu * sonde_bill.cpus. */

@@ -195,7 +195,8 @@ static inline bool sonde_is_chosen(const struct sonde_probe *probe,
 
 	return !probe->process || task_tgid(task) == probe->process ||
 	       ((probe->desc.flags & SONDE_PROBE_DESCENDANTS) &&
-		sonde_descends(task, probe->process, &steps));
+		sonde_descends(probe->run->family, task, probe->process,
+			       &steps));
 }
 
 /* Count @hits as skipped for all the probes on a place. */

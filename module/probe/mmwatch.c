@@ -37,7 +37,9 @@ static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
 	if (!(vma->vm_flags & VM_EXEC) || !follows_current(run))
 		return 0;
 	start = sched_clock();
-	sonde_mappings_add(run->mappings, vma, true);
+	/* A copy of a file's text goes on passing for that. */
+	if (!sonde_is_text_copy(vma))
+		sonde_mappings_add(run->mappings, vma, true);
 	charge(run, start);
 	return 0;
 }
@@ -140,6 +142,8 @@ static int scan_mm(struct scan *scan, int nr, struct mm_struct *mm)
 	}
 out:
 	mmap_read_unlock(mm);
+	if (!err && scan->mappings && follows(scan, nr, mm))
+		err = sonde_add_text_copies(scan->mappings, mm);
 	return err;
 }
 

@@ -123,7 +123,8 @@ int sonde_probes_attach(struct sonde_probes *set, bool clocked,
 
 	mutex_lock(&set->attaching);
 	set->reason = reason;
-	err = pin_if_needed(set);
+	err = pin_if_needed(set) ?:
+				   sonde_family_start(set->run->family, reason);
 	if (!err && !clocked && set->run->mappings)
 		err = sonde_mm_watch_start(set);
 	/* First, since they leave less for the entries to hook. */
@@ -148,6 +149,7 @@ void sonde_probes_detach(struct sonde_probes *set)
 		group->attached = false;
 	}
 	sonde_mm_watch_stop(set);
+	sonde_family_stop(set->run->family);
 	if (set->pinned)
 		sonde_unpin_ftrace();
 	set->pinned = false;
@@ -177,7 +179,7 @@ void sonde_probes_run(struct sonde_probes *set, enum sonde_probe_kind kind)
 	for (i = 0; i < run->probe_count && !sonde_must_give_up(caller); i++) {
 		if (run->probes[i].desc.kind != kind)
 			continue;
-		sonde_run_alone(&run->probes[i]);
+		sonde_run_alone(&run->probes[i], current);
 		if (READ_ONCE(run->store.stop_cause) != before ||
 		    fatal_signal_pending(current))
 			break;

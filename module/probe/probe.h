@@ -201,6 +201,22 @@ struct tracepoint *sonde_kernel_tracepoint(const char *name);
 /* Tell a place's probes what to leave out of their stacks. */
 void sonde_note_glue(struct sonde_probe *probe, const struct tracepoint *point);
 
+/* process.c. After the begin handlers: runs those with SONDE_PROBE_EXISTING. */
+void sonde_begin_existing(struct sonde_probes *set);
+
+/* family.c. Without a family, these do nothing. */
+size_t sonde_family_bytes(const struct sonde_limits *limits);
+int sonde_family_create(struct sonde_run *run);
+void sonde_family_destroy(struct sonde_family *family);
+int sonde_family_start(struct sonde_family *family,
+		       struct sonde_reason *reason);
+void sonde_family_stop(struct sonde_family *family);
+
+/* text_copies.c. The first is for any context under mmap_lock; the second takes it. */
+bool sonde_is_text_copy(struct vm_area_struct *vma);
+int sonde_add_text_copies(struct sonde_mappings *mappings,
+			  struct mm_struct *mm);
+
 /* mmwatch.c */
 int sonde_count_mappings(const struct sonde_member *member, u64 *count);
 int sonde_mm_watch_start(struct sonde_probes *set);

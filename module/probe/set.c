@@ -117,6 +117,7 @@ int sonde_probes_plan(const struct sonde_program *program,
 		cond_resched();
 	}
 	cost->shared += sonde_alloc_bytes(i * sizeof(struct sonde_probe));
+	cost->shared += sonde_family_bytes(&program->limits);
 	for (i = 0; i < SONDE_PROBE_KINDS; i++)
 		if (counts[i])
 			cost->shared +=
@@ -317,7 +318,7 @@ int sonde_probes_create(struct sonde_probes *set, struct sonde_run *run,
 	if (!err)
 		pair_calls(set, program);
 	sonde_free(sorted);
-	return err;
+	return err ?: sonde_family_create(run);
 }
 
 void sonde_probes_destroy(struct sonde_probes *set)
@@ -337,4 +338,5 @@ void sonde_probes_destroy(struct sonde_probes *set)
 		put_pid(probe->process);
 	}
 	sonde_free(set->run->probes);
+	sonde_family_destroy(set->run->family);
 }

@@ -110,11 +110,11 @@ void sonde_finish(struct sonde_ctx *ctx, unsigned int end)
 	sonde_output_close(ctx);
 }
 
-void sonde_run_alone(struct sonde_probe *probe)
+void sonde_run_alone(struct sonde_probe *probe, struct task_struct *task)
 {
 	struct sonde_ctx *ctx = probe->run->control;
 
-	ctx->task = current;
+	ctx->task = task;
 	ctx->max_actions =
 		(long)probe->run->limits.maxaction * SONDE_CONTROL_ACTIONS;
 	ctx->caller.refills = probe->run->member ? MEMBER_REFILLS :

@@ -31,6 +31,7 @@ struct inode;
 struct pid;
 struct pid_namespace;
 struct pt_regs;
+struct sonde_family;
 struct sonde_mappings;
 struct sonde_member;
 struct sonde_quota;
@@ -121,7 +122,7 @@ struct sonde_call {
  * struct sonde_ctx - a handler's state, and the first argument of each helper
  * @caller: first, so that generated code can pass the context to the store
  * @probe: that fired
- * @task: current
+ * @task: current, but see SONDE_PROBE_EXISTING
  * @regs: see enum sonde_frame
  * @handled: this CPU's count for each probe
  * @actions: statements left
@@ -269,6 +270,7 @@ struct sonde_error_slot {
  * @arrays: with @array_count
  * @probes: with @probe_count
  * @mappings: with SONDE_USES_USER_FRAMES
+ * @family: of limits.family, or NULL
  * @recording: with SONDE_USES_RECORDING, until the session has finished
  * @quota: that its memory counts against
  * @pid_ns: the opener's
@@ -303,6 +305,7 @@ struct sonde_run {
 	u32 array_count;
 	u32 probe_count;
 	struct sonde_mappings *mappings;
+	struct sonde_family *family;
 	struct sonde_recording *recording;
 	struct sonde_quota *quota;
 	struct pid_namespace *pid_ns;
@@ -342,16 +345,16 @@ void sonde_skip(struct sonde_probe *probe, enum sonde_skip cause, u64 hits);
 void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault);
 
 /* task.c. Any context. The generations that it looked at are added to @steps. */
-bool sonde_descends(struct task_struct *task, const struct pid *from,
-		    long *steps);
+bool sonde_descends(const struct sonde_family *family, struct task_struct *task,
+		    const struct pid *from, long *steps);
 
 /* call.c. Process context. Init takes layout.ctx_bytes of zeroed memory. */
 void sonde_ctx_plan(struct sonde_layout *layout,
 		    const struct sonde_limits *limits);
 void sonde_ctx_init(struct sonde_ctx *ctx, struct sonde_run *run,
 		    struct sonde_share *share);
-/* Run a begin, end or error handler. The caller has the session to itself. */
-void sonde_run_alone(struct sonde_probe *probe);
+/* Run a handler for @task, preemptibly. The caller has the session to itself. */
+void sonde_run_alone(struct sonde_probe *probe, struct task_struct *task);
 
 /* Carry on after a handler's code returned @end, and tidy up. */
 void sonde_finish(struct sonde_ctx *ctx, unsigned int end);

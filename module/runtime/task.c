@@ -4,12 +4,14 @@
 #include <linux/cred.h>
 #include <linux/fs.h>
 #include <linux/jiffies.h>
+#include <linux/nospec.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
 #include <linux/timex.h>
 #include <asm/syscall.h>
 
 #include "arch/x86/arch.h"
+#include "runtime/family.h"
 #include "runtime/helpers.h"
 #include "runtime/member.h"
 
@@ -18,13 +20,13 @@
 
 int sonde_pid(struct sonde_ctx *ctx, u64 *result)
 {
-	*result = task_tgid_nr_ns(current, ctx->run->pid_ns);
+	*result = task_tgid_nr_ns(ctx->task, ctx->run->pid_ns);
 	return 0;
 }
 
 int sonde_tid(struct sonde_ctx *ctx, u64 *result)
 {
-	*result = task_pid_nr_ns(current, ctx->run->pid_ns);
+	*result = task_pid_nr_ns(ctx->task, ctx->run->pid_ns);
 	return 0;
 }
 
@@ -40,22 +42,29 @@ static int give_name(struct sonde_ctx *ctx, u64 *dst,
 
 int sonde_execname(struct sonde_ctx *ctx, u64 *dst)
 {
-	return give_name(ctx, dst, current);
+	return give_name(ctx, dst, ctx->task);
 }
 
 /* A task that has been reaped no longer keeps its leader. */
 int sonde_process_name(struct sonde_ctx *ctx, u64 *dst)
 {
-	return give_name(ctx, dst,
-			 pid_alive(current) ? current->group_leader : current);
+	struct task_struct *task = ctx->task;
+	int err;
+
+	rcu_read_lock();
+	err = give_name(ctx, dst, pid_alive(task) ? task->group_leader : task);
+	rcu_read_unlock();
+	return err;
 }
 
-bool sonde_descends(struct task_struct *task, const struct pid *from,
-		    long *steps)
+bool sonde_descends(const struct sonde_family *family, struct task_struct *task,
+		    const struct pid *from, long *steps)
 {
 	bool found = false;
 	u32 i;
 
+	if (family && family->root == from)
+		return sonde_family_has(family, task->tgid);
 	rcu_read_lock();
 	/* A task that has been reaped no longer keeps its parent. */
 	for (i = 0;
@@ -80,16 +89,29 @@ static bool may_name(const struct sonde_member *member, struct pid *pid)
 
 int sonde_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid)
 {
+	const struct sonde_family *family = ctx->run->family;
 	struct pid *from = NULL;
 	long steps = 0;
 
+	if (family && pid == ctx->run->limits.family)
+		return sonde_is_in_family(ctx, result, ctx->task->tgid);
 	rcu_read_lock();
 	if (pid <= INT_MAX)
 		from = find_pid_ns(pid, ctx->run->pid_ns);
 	*result = from && may_name(ctx->run->member, from) &&
-		  sonde_descends(current, from, &steps);
+		  sonde_descends(NULL, ctx->task, from, &steps);
 	rcu_read_unlock();
 	return sonde_spend(&ctx->caller, STEP_WORK * steps);
+}
+
+int sonde_is_in_family(struct sonde_ctx *ctx, u64 *result, u64 tgid)
+{
+	const struct sonde_family *family = ctx->run->family;
+
+	*result = family && tgid < PID_MAX_LIMIT &&
+		  sonde_family_has(family,
+				   array_index_nospec(tgid, PID_MAX_LIMIT));
+	return 0;
 }
 
 int sonde_in_cgroup(struct sonde_ctx *ctx, u64 *result, u64 id)
@@ -99,7 +121,7 @@ int sonde_in_cgroup(struct sonde_ctx *ctx, u64 *result, u64 id)
 	struct cgroup *group;
 
 	rcu_read_lock();
-	group = task_dfl_cgroup(current);
+	group = task_dfl_cgroup(ctx->task);
 	for (; group && cgroup_id(group) != id; steps++)
 		group = cgroup_parent(group);
 	*result = !!group;
@@ -153,14 +175,32 @@ static u64 parent_item(const struct sonde_ctx *ctx, bool pid)
 
 	rcu_read_lock();
 	/* A task that has been reaped no longer keeps its parent. */
-	if (pid_alive(current) || is_idle_task(current))
-		parent = rcu_dereference(current->real_parent);
+	if (pid_alive(ctx->task) || is_idle_task(ctx->task))
+		parent = rcu_dereference(ctx->task->real_parent);
 	if (parent && pid)
 		result = task_tgid_nr_ns(parent, ctx->run->pid_ns);
 	else
 		result = (unsigned long)parent;
 	rcu_read_unlock();
 	return result;
+}
+
+static u64 id_item(const struct sonde_ctx *ctx, u64 item)
+{
+	struct user_namespace *ns = ctx->run->user_ns;
+	const struct cred *cred;
+	u64 id;
+
+	rcu_read_lock();
+	cred = ctx->task == current ? current_cred() : __task_cred(ctx->task);
+	if (item == SONDE_CONTEXT_UID || item == SONDE_CONTEXT_EUID)
+		id = from_kuid_munged(
+			ns, item == SONDE_CONTEXT_UID ? cred->uid : cred->euid);
+	else
+		id = from_kgid_munged(
+			ns, item == SONDE_CONTEXT_GID ? cred->gid : cred->egid);
+	rcu_read_unlock();
+	return id;
 }
 
 static u64 program_item(bool size)
@@ -188,7 +228,6 @@ static u64 syscall_item(struct pt_regs *user, bool compat)
 
 int sonde_context_item(struct sonde_ctx *ctx, u64 *result, u64 item)
 {
-	struct user_namespace *ns = ctx->run->user_ns;
 	struct pt_regs *user;
 
 	switch (item) {
@@ -200,16 +239,10 @@ int sonde_context_item(struct sonde_ctx *ctx, u64 *result, u64 item)
 		*result = parent_item(ctx, item == SONDE_CONTEXT_PPID);
 		break;
 	case SONDE_CONTEXT_UID:
-		*result = from_kuid_munged(ns, current_uid());
-		break;
 	case SONDE_CONTEXT_EUID:
-		*result = from_kuid_munged(ns, current_euid());
-		break;
 	case SONDE_CONTEXT_GID:
-		*result = from_kgid_munged(ns, current_gid());
-		break;
 	case SONDE_CONTEXT_EGID:
-		*result = from_kgid_munged(ns, current_egid());
+		*result = id_item(ctx, item);
 		break;
 	case SONDE_CONTEXT_USER_MODE:
 		*result = hit_user_mode(ctx);

@@ -19,6 +19,7 @@
 #include "output/aggregations.h"
 #include "output/json_lines.h"
 #include "session/notes.h"
+#include "session/target.h"
 
 /* Light output wakes nobody, so it waits this long at most. */
 #define POLL_MS 100
@@ -315,6 +316,8 @@ static void fill_request(struct live *live, const struct program *program,
 		.notes = { (uintptr_t)bytes.data, bytes.length },
 		.duration = flags->timeout_ms * 1000000,
 	};
+	target_fit_limits(&request->limits, program, &flags->settings,
+			  live->child.pid ?: flags->target);
 	if (flags->settings.given[SETTING_STP_NO_OVERLOAD])
 		request->flags = SONDE_LOAD_NO_OVERLOAD;
 	if (flags->suppress_errors)

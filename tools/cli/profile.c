@@ -7,7 +7,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -48,11 +47,8 @@ static int fork_command(struct profiler *p)
 	char **command = p->flags.command;
 	int error = child_fork(&p->live.child, &p->cli->arena, command);
 
-	if (!error) {
-		/* A child that outlives its parent stays in the profile. */
-		prctl(PR_SET_CHILD_SUBREAPER, 1);
+	if (!error)
 		return 0;
-	}
 	diag_error(&p->cli->diag, NOWHERE, "cannot run '%s': %s", *command,
 		   strerror(-error));
 	if (!(*command)[strspn(*command, "0123456789")])
@@ -140,15 +136,6 @@ static void show_progress(struct profiler *p)
 	fflush(stderr);
 }
 
-static void reap_orphans(pid_t command)
-{
-	siginfo_t ended;
-
-	while (!waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) &&
-	       ended.si_pid && ended.si_pid != command)
-		waitpid(ended.si_pid, NULL, 0);
-}
-
 static void tick(struct live *live)
 {
 	struct profiler *p = live->context;
@@ -164,8 +151,6 @@ static void tick(struct live *live)
 			fputs("The profile has started.\n", stderr);
 	}
 	live->done = p->target_fd >= 0 && poll(&target, 1, 0) > 0;
-	if (live->child.pid)
-		reap_orphans(live->child.pid);
 	show_progress(p);
 }
 

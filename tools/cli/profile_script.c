@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "base/embed.h"
 #include "cli/profile.h"
@@ -23,14 +22,11 @@ EMBED(profile_off_cpu_stp, "tools/cli/profile_off_cpu.stp");
 #define SPARE_OLD_THREADS 1024
 #define PF_KTHREAD "0x200000"
 
-/*
- * Until its exec, the command is a copy of this tool. Its orphans become our
- * children, so the family to look for is ours.
- */
+/* Until its exec, the command is a copy of this tool. */
 #define COMMAND_CHOSEN                                       \
 	"global launched\n"                                  \
 	"probe %s { if (pid() == target()) launched = 1 }\n" \
-	"function chosen() { return launched && in_family(%d) && pid() != %d }\n"
+	"function chosen() { return launched && in_family(target()) }\n"
 
 #define COUNT_HERE \
 	"function count_here(weight) { count(process_name(), %s, ubacktrace(), weight) }\n"
@@ -58,8 +54,7 @@ static void add_chosen(struct profiler *p, struct buffer *text)
 		buffer_printf(arena, text, COMMAND_CHOSEN,
 			      p->member ?
 				      "process.begin" :
-				      "kernel.trace(\"sched_process_exec\")",
-			      getpid(), getpid());
+				      "kernel.trace(\"sched_process_exec\")");
 		return;
 	}
 	buffer_printf(arena, text, "function chosen() { return %s",
@@ -129,6 +124,7 @@ const struct program *profile_compile(struct profiler *p,
 	const char *point;
 
 	options->limits = choose_limits(&p->flags);
+	points_aim_cgroup(options->points, p->flags.cgroup);
 	buffer_puts(arena, &text, profile_stp);
 	add_chosen(p, &text);
 	buffer_printf(arena, &text, COUNT_HERE,

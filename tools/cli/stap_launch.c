@@ -10,8 +10,11 @@
 struct stap_options script_options(struct cli *cli, const struct flags *flags,
 				   struct kernel *kernel)
 {
+	struct points *points =
+		points_new(kernel, flags->settings.values[SETTING_KRETACTIVE]);
 	uint64_t tick = kernel_tick_ns();
 
+	points_aim_cgroup(points, flags->cgroup);
 	return (struct stap_options){
 		.extras = flags->extras.items,
 		.extra_count = flags->extras.count,
@@ -20,8 +23,7 @@ struct stap_options script_options(struct cli *cli, const struct flags *flags,
 		.library = find_library(cli),
 		.skip_badvars = flags->skip_badvars,
 		.recording = flags->recording,
-		.points = points_new(
-			kernel, flags->settings.values[SETTING_KRETACTIVE]),
+		.points = points,
 		.args = flags->args.items,
 		.arg_count = flags->args.count,
 		.globals = flags->globals.items,

@@ -332,6 +332,7 @@ static const struct builtin builtins[] = {
 	{ "__user_address", "u:", CONTEXT(USER_ADDRESS) },
 	{ "__random", "u:", SONDE_OP_RANDOM, 0, NULL },
 	{ "__in_family", "d:i", SONDE_OP_IN_FAMILY, 0, NULL },
+	{ "__family_has", "d:i", SONDE_OP_FAMILY_HAS, 0, NULL },
 	{ "__in_cgroup", "d:i", SONDE_OP_IN_CGROUP, 0, NULL },
 	{ "__aim_process", "i:", 0, AIM_PROCESS, aim },
 	{ "__aim_family", "i:", 0, AIM_FAMILY, aim },

@@ -40,6 +40,20 @@ void points_aim(struct points *points, uint32_t target, const char *command)
 {
 	points->target = target;
 	points->command = command;
+	if (!target && !command)
+		return;
+	points->binaries.targets.tids.count = 0;
+	if (!command)
+		vec_push(&points->arena, &points->binaries.targets.tids,
+			 (pid_t)target);
+}
+
+void points_aim_cgroup(struct points *points, const char *path)
+{
+	points->cgroup = path;
+	if (path)
+		processes_of_cgroup(&points->arena, &points->binaries.targets,
+				    path);
 }
 
 bool points_missed_tracefs(const struct points *points)

@@ -22,6 +22,7 @@ static int add_mark(struct process_scope *scope,
 	uint64_t semaphore = binary_offset(file->binary, mark->semaphore, PF_W);
 	struct arena *arena = scope->q->arena;
 	const struct binary_symbol *function;
+	const char *hazard;
 	struct site *site;
 
 	/* The linker leaves the notes of the code that it has discarded. */
@@ -32,6 +33,10 @@ static int add_mark(struct process_scope *scope,
 			scope, wild, mark->name,
 			"its semaphore is not in the file's data",
 			"define the semaphore in the section \".probes\"");
+	hazard = user_copy_hazard(scope, file->binary, mark->address);
+	if (hazard)
+		return process_refuse(scope, wild, mark->name, hazard,
+				      USER_COPY_HINT);
 	site = process_add(scope, file, SONDE_PROBE_USER);
 	if (!site)
 		return -1;

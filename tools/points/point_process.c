@@ -3,6 +3,7 @@
 #include "points/point_process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,6 +20,7 @@ struct process_point {
 	const struct point_part *place; /* function, mark, begin or end */
 	enum sonde_probe_kind kind;
 	uint32_t maxactive;
+	bool threads;
 };
 
 static int count_file(struct process_scope *scope, const struct binary *binary)
@@ -44,7 +46,9 @@ struct site *process_add(struct process_scope *scope,
 		return NULL;
 	site = query_add(scope->q, kind);
 	site->desc.process = scope->pid;
-	site->desc.flags = scope->descendants ? SONDE_PROBE_DESCENDANTS : 0;
+	site->desc.flags = scope->flags;
+	if (scope->descendants)
+		site->desc.flags |= SONDE_PROBE_DESCENDANTS;
 	if (file) {
 		site->desc.file = file->binary->fd + 1;
 		site->module = file->binary->path;
@@ -155,38 +159,87 @@ static const char *process_pp(struct query *q, const struct point_part *process,
 	return arena_printf(q->arena, "process(\"%s\")", path_of(q, program));
 }
 
-static struct site_program *identify(struct query *q, const char *path)
+static struct site_program *identify(struct query *q, int fd, const char *path)
 {
 	struct site_program *program = arena_new(q->arena, struct site_program);
 	struct stat about = {};
 
-	stat(path, &about);
+	fstatat(fd, path, &about, AT_EMPTY_PATH);
 	program->inode = (int64_t)about.st_ino;
 	program->size = about.st_size;
 	return program;
 }
 
+static void add_file(struct process_scope *scope, struct process_file file)
+{
+	vec_for_each(known, &scope->files)
+		if (known->binary == file.binary && !known->program)
+			return;
+	vec_push(scope->q->arena, &scope->files, file);
+}
+
 static int add_libraries(struct process_scope *scope,
 			 const struct process_point *point,
-			 struct binary *program)
+			 struct binary *program, pid_t pid)
 {
 	struct query *q = scope->q;
-	pid_t pid = (pid_t)live_pid(q, point->process);
 	const struct site_program *only = pid ? NULL :
-						identify(q, program->path);
+						identify(q, program->fd, "");
 	const char *pp = process_pp(q, point->process, program);
 	struct binary_list list = {};
 	int error = binaries_libraries(&q->points->binaries, program, pid,
 				       point->library->string, &list);
 
 	vec_for_each(library, &list.files)
-		vec_push(q->arena, &scope->files,
+		add_file(scope,
 			 (struct process_file){
 				 *library, program,
 				 arena_printf(q->arena, "%s.library(\"%s\")",
 					      pp, path_of(q, *library)),
 				 only });
 	return error;
+}
+
+/* @pid runs @program, or is 0. */
+static int add_files_of(struct process_scope *scope,
+			const struct process_point *point,
+			struct binary *program, pid_t pid)
+{
+	if (point->library)
+		return add_libraries(scope, point, program, pid);
+	add_file(scope,
+		 (struct process_file){
+			 .binary = program,
+			 .user = program,
+			 .pp = process_pp(scope->q, point->process, program) });
+	return 0;
+}
+
+/* Those that end meanwhile, or are the kernel's, have no program. */
+static int find_in_cgroup(struct process_scope *scope,
+			  const struct process_point *point)
+{
+	struct query *q = scope->q;
+	struct binaries *binaries = &q->points->binaries;
+
+	vec_for_each(pid, &binaries->targets.tids) {
+		struct binary_list program = {};
+		int error = binaries_of_process(binaries, *pid, &program) ?:
+				    add_files_of(scope, point,
+						 *program.files.items, *pid);
+
+		if (error && error != -ENOENT && error != -ENOEXEC &&
+		    error != -EACCES)
+			return no_file(q, point->process, "the cgroup's files",
+				       error);
+	}
+	if (scope->files.count)
+		return 0;
+	if (point->library && binaries->targets.tids.count)
+		return no_file(q, point->library, point->library->string,
+			       -ENOENT);
+	point_absent(q->error, 0, "no program is running in the cgroup");
+	return point_hint(q->error, "name the file by its path");
 }
 
 static int find_files(struct process_scope *scope,
@@ -196,18 +249,14 @@ static int find_files(struct process_scope *scope,
 	struct query *q = scope->q;
 	int error = 0;
 
+	if (point->process->argument == POINT_PLAIN && q->points->cgroup &&
+	    !q->points->target)
+		return find_in_cgroup(scope, point);
 	if (find_programs(q, point->process, &programs))
 		return -1;
 	vec_for_each(program, &programs.files) {
-		if (point->library)
-			error = add_libraries(scope, point, *program);
-		else
-			vec_push(q->arena, &scope->files,
-				 (struct process_file){
-					 .binary = *program,
-					 .user = *program,
-					 .pp = process_pp(q, point->process,
-							  *program) });
+		error = add_files_of(scope, point, *program,
+				     (pid_t)live_pid(q, point->process));
 		if (error && error != -ENOENT)
 			break;
 	}
@@ -226,7 +275,8 @@ static int add_any_program(struct process_scope *scope,
 
 	if (site && kind == SONDE_PROBE_PROCESS_END && scope->descendants &&
 	    scope->q->points->command) {
-		site->program = tool = identify(scope->q, "/proc/self/exe");
+		site->program = tool =
+			identify(scope->q, AT_FDCWD, "/proc/self/exe");
 		tool->unwanted = true;
 	}
 	return 0;
@@ -239,6 +289,12 @@ static int point_lifetime(struct process_scope *scope,
 	struct binary_list ignored = {};
 	struct query *q = scope->q;
 
+	if (point->threads)
+		scope->flags |= SONDE_PROBE_THREADS;
+	/* A command is there already, but only as a copy of this tool. */
+	if (point->kind == SONDE_PROBE_PROCESS_BEGIN &&
+	    !(scope->descendants && q->points->command))
+		scope->flags |= SONDE_PROBE_EXISTING;
 	if (point->process->argument == POINT_NUMBER &&
 	    find_programs(q, point->process, &ignored))
 		return -1;
@@ -251,14 +307,15 @@ static int point_lifetime(struct process_scope *scope,
 
 		if (!site)
 			return -1;
-		site->pp = arena_printf(q->arena, "%s.%s", file->pp,
+		site->pp = arena_printf(q->arena, "%s%s.%s", file->pp,
+					point->threads ? ".thread" : "",
 					point->place->name);
 	}
 	return 0;
 }
 
 /*
- * begin | end | [ library("GLOB") . ] code
+ * [ thread . ] begin | end | [ library("GLOB") . ] code
  * code: function("GLOB") ... | plt[("GLOB")] ... | [ provider("GLOB") . ] mark("GLOB")
  */
 static int parse(struct query *q, struct process_point *point)
@@ -267,6 +324,11 @@ static int parse(struct query *q, struct process_point *point)
 
 	point->kind = SONDE_PROBE_PROCESS_BEGIN;
 	point->place = query_accept(q, "begin", POINT_PLAIN);
+	if (!point->place && query_accept(q, "thread", POINT_PLAIN)) {
+		point->threads = true;
+		point->place = query_accept(q, "begin", POINT_PLAIN);
+		return point->place ? query_end(q) : query_unexpected(q);
+	}
 	if (!point->place) {
 		point->kind = SONDE_PROBE_PROCESS_END;
 		point->place = query_accept(q, "end", POINT_PLAIN);
@@ -337,5 +399,10 @@ int point_process(struct query *q, const struct point_part *process)
 		scope.pid = q->points->target;
 		scope.descendants = scope.pid;
 	}
-	return add_sites(&scope, &point) ? -1 : tell_left_out(&scope);
+	if (add_sites(&scope, &point))
+		return -1;
+	if (point.kind == SONDE_PROBE_USER ||
+	    point.kind == SONDE_PROBE_USER_RETURN)
+		user_warn_if_unmapped(&scope);
+	return tell_left_out(&scope);
 }

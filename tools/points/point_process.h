@@ -19,6 +19,7 @@ struct process_scope {
 	int index; /* of the component that picks the places */
 	uint32_t pid; /* whose hits count, or 0 */
 	bool descendants;
+	uint16_t flags; /* that each site has besides */
 	bool stubs; /* the point is about the PLT */
 	VEC(struct process_file) files;
 	struct buffer left_out; /* the first few, with their reasons */
@@ -51,5 +52,13 @@ const char *user_return_hazard(struct binary *binary,
 const char *user_name_hazard(const char *name);
 /* NULL, or what the program could do that return probes do not survive. */
 const char *user_return_risk(struct binary *binary);
+
+/* point_user_reach.c. NULL, or why no probe at @address could fire. */
+const char *user_copy_hazard(struct process_scope *scope,
+			     const struct binary *binary, uint64_t address);
+#define USER_COPY_HINT \
+	"restart it without its huge-page text, or look at it with 'sonde profile'"
+/* Warns if the targets have none of the scope's files mapped. */
+void user_warn_if_unmapped(struct process_scope *scope);
 
 #endif

@@ -16,8 +16,11 @@ struct points {
 	bool missed_tracefs;
 	uint32_t target;
 	const char *command;
+	const char *cgroup;
 	struct binaries binaries;
 	struct map probed_files;
+	struct map file_uses;
+	struct map warned;
 };
 
 struct offer {

@@ -169,6 +169,10 @@ static int add_function(struct user_search *s,
 		if (hazard)
 			return process_refuse(s->scope, s->wild, name.name,
 					      hazard, "probe its callers");
+		hazard = user_copy_hazard(s->scope, binary, first->address);
+		if (hazard)
+			return process_refuse(s->scope, s->wild, name.name,
+					      hazard, USER_COPY_HINT);
 		if (s->returns)
 			hazard = s->stubs ? user_name_hazard(first->name) :
 					    user_return_hazard(binary, first,

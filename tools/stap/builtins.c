@@ -359,6 +359,7 @@ const struct builtin builtins[] = {
 	{ "target", "i:", 0, TARGET, setting },
 	{ "__aim_process", "i:", 0, AIM_PROCESS, aim },
 	{ "__aim_family", "i:", 0, AIM_FAMILY, aim },
+	OP("__family_has", "i:i", FAMILY_HAS, 0),
 	{ "__aim_cgroup", "i:", 0, AIM_CGROUP, aim },
 	{ "__aim_tool", "i:", 0, AIM_TOOL, aim },
 	/* ## The kernel's ticks in a second. */

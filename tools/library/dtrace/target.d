@@ -32,10 +32,5 @@ int targeted_task(struct task_struct *task)
 		return 0;
 	if (!__aim_process())
 		return 1;
-	while (__process_id[task] != __aim_process()) {
-		if (!__aim_family() || !task->tgid)
-			return 0;
-		task = task->real_parent;
-	}
-	return 1;
+	return __aim_family() ? __family_has(task->tgid) : __process_id[task] == __aim_process();
 }
