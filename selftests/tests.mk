@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 #   make test [KERNELS=6.1] [T=name [CASE=glob]]
-#   make test-kernels	the same, and on Debian's newest backported kernel too
+#   make test-kernels	the same, and on Debian's newest kernel and one like Ubuntu's
 #   make unit [T=name]	host unit tests alone, with their full output
 #   make shell [KERNEL=6.12]
 #   make demo [KERNEL=6.12]
@@ -69,8 +69,12 @@ $(BUILD)/tracegen: $(BUILD)/obj/selftests/host/tracegen.o
 chosen_units := $(if $(T),$(filter $(T:%=$(UNIT)/%) \
 	$(if $(filter unit,$(T)),%),$(UNIT_PROGS)),$(UNIT_PROGS))
 
+# The kernels that have a configuration here are built from source.
+own_kernels := $(filter $(basename $(notdir $(wildcard selftests/qemu/*.config))),$(KERNELS))
+
 test:
-	$(Q)scripts/install-packages build guest formats
+	$(Q)scripts/install-packages build guest formats $(if $(own_kernels),kernel)
+	$(Q)$(foreach name,$(own_kernels),scripts/build-kernel $(name) &&) true
 	+$(Q)$(SUBMAKE) tool modules suite $(BUILD)/render $(BUILD)/tracegen \
 		$(chosen_units)
 	$(Q)$(WITH_BUILD) KERNELS='$(KERNELS)' CASE='$(CASE)' \
@@ -78,7 +82,7 @@ test:
 
 test-kernels:
 	+$(Q)$(MAKE) test SHARE_OUT= \
-		KERNELS='$(KERNELS)$(if $(filter file,$(origin KERNELS)), newest)'
+		KERNELS='$(KERNELS)$(if $(filter file,$(origin KERNELS)), newest ubuntu)'
 
 unit: $(chosen_units)
 	$(if $^,,$(error no unit test is named '$(T)'))

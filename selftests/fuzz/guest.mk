@@ -10,8 +10,8 @@ FUZZ_GOALS += guest
 
 fuzz-guest: KERNEL = debug
 fuzz-guest:
-	$(Q)scripts/install-packages build guest $(if $(filter debug,$(KERNEL)),debug-kernel)
-	$(Q)$(if $(filter debug,$(KERNEL)),scripts/build-debug-kernel)
+	$(Q)scripts/install-packages build guest $(if $(filter debug,$(KERNEL)),kernel)
+	$(Q)$(if $(filter debug,$(KERNEL)),scripts/build-kernel debug)
 	+$(Q)$(SUBMAKE) -s module-$(KERNEL) $(TORTURE)/fuzzer
 	$(Q)$(WITH_BUILD) selftests/qemu/run --kernel $(KERNEL) --load \
 		--parameter group=3000 \

@@ -30,7 +30,7 @@ suite: $(TORTURE_PROGS) $(TORTURE)/tool-session
 
 # The fuzzers' default DURATION is not the soak's.
 torture:
-	$(Q)scripts/install-packages build guest formats debug-kernel
+	$(Q)scripts/install-packages build guest formats kernel
 	+$(Q)$(SUBMAKE) tool suite
 	+$(Q)$(WITH_BUILD) MAKE='$(MAKE)' KERNELS='$(KERNELS)' CASE='$(CASE)' SEED='$(SEED)' \
 		DURATION='$(if $(filter-out file,$(origin DURATION)),$(DURATION))' \
