@@ -3,7 +3,10 @@
 #ifndef _UAPI_SONDE_LIMITS_H
 #define _UAPI_SONDE_LIMITS_H
 
-/* Module parameters can change these six; SONDE_IOC_INFO has the result. */
+/*
+ * Module parameters can change these six; SONDE_IOC_INFO has the result. Unless
+ * somebody gives MAXMAPENTRIES or MAXACTION, the tool asks for more than this.
+ */
 #define SONDE_DEFAULT_MAXMAPENTRIES 2048
 #define SONDE_DEFAULT_MAXSTRINGLEN 512
 #define SONDE_DEFAULT_MAXACTION 1000

@@ -196,9 +196,8 @@ struct sonde_buffer {
  *	SONDE_TOP_LEVEL. The instance cannot be removed until the session has
  *	finished or is gone. ENOENT: there is none of that name.
  * @optional: in: about how many bytes of the bill the caller can do without.
- *	Those get at most half of what is left, and a smaller part as other
- *	sessions fill the ceiling. Past that it fails with EDQUOT, and
- *	@bill.allowed is the total that would pass.
+ *	Those get only a part of what is left. Past that it fails with EDQUOT,
+ *	and @bill.allowed is the total that would pass.
  *
  * After a failure the session is as new.
  */

@@ -6,6 +6,7 @@
 
 /* More than any ring holds, and small enough to add up safely. */
 #define ENDLESS (1ULL << 40)
+#define LEAST_LOOP_RECORDS 10000
 
 /* Of one function, with those that it calls. */
 struct cost {
@@ -134,7 +135,7 @@ static struct measure new_measure(struct ir_unit *unit)
 static uint64_t actions_allowed(const struct ir_unit *unit,
 				const struct ir_function *handler)
 {
-	return (uint64_t)unit->limits.maxaction *
+	return (uint64_t)(unit->limits.maxaction ?: PROGRAM_DEFAULT_ACTIONS) *
 	       (handler->role == IR_CONTROL ? SONDE_CONTROL_ACTIONS : 1);
 }
 
@@ -142,6 +143,7 @@ static void measure_handler(struct measure *m, struct program *program,
 			    const struct ir_function *handler, bool prints)
 {
 	struct cost cost = function_cost(m, handler);
+	bool endless;
 
 	program->nesting = MAX(program->nesting,
 			       MIN(cost.calls, m->unit->limits.maxnesting));
@@ -152,11 +154,16 @@ static void measure_handler(struct measure *m, struct program *program,
 		cost.bytes = ENDLESS;
 		cost.burst = m->burst;
 	}
+	endless = cost.bytes >= ENDLESS;
 	/* Each burst takes a statement, if statements are counted at all. */
 	if (cost.actions)
 		cost.bytes = MIN(cost.bytes,
 				 times(cost.burst,
 				       actions_allowed(m->unit, handler)));
+	/* The default MAXACTION is no hint of how much a loop prints. */
+	if (cost.actions && endless && !m->unit->limits.maxaction)
+		cost.bytes = times(cost.burst, MAX(m->unit->loop_records,
+						   LEAST_LOOP_RECORDS));
 	program->report_bytes = MAX(program->report_bytes, cost.bytes);
 }
 
