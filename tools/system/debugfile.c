@@ -109,17 +109,39 @@ static int by_link(struct arena *arena, Elf *elf, const char *path, pid_t pid)
 	return -1;
 }
 
+static int in_root(struct arena *arena, Elf *elf, const char *path, pid_t pid)
+{
+	int fd = by_build_id(arena, elf, pid);
+
+	if (fd >= 0 || !path)
+		return fd;
+	return by_link(arena, elf, procfs_inner_path(pid, path), pid);
+}
+
+int debugfile_keep(int fd, pid_t pid)
+{
+	struct arena arena = {};
+	GElf_Shdr header;
+	int kept = -1;
+	Elf *elf;
+
+	if (fd < 0 || !pid || procfs_shares_root(pid))
+		return -1;
+	elf = elffile_open(fd);
+	if (elf && !elffile_section(elf, ".symtab", &header))
+		kept = in_root(&arena, elf, procfs_name(&arena, fd), pid);
+	elf_end(elf);
+	arena_free(&arena);
+	return kept;
+}
+
 int debugfile_open(Elf *elf, const char *path, pid_t pid)
 {
 	struct arena arena = {};
-	int fd = by_build_id(&arena, elf, 0);
+	int fd = in_root(&arena, elf, path, 0);
 
 	if (fd < 0 && pid)
-		fd = by_build_id(&arena, elf, pid);
-	if (fd < 0)
-		fd = by_link(&arena, elf, path, 0);
-	if (fd < 0 && pid && path)
-		fd = by_link(&arena, elf, procfs_inner_path(pid, path), pid);
+		fd = in_root(&arena, elf, path, pid);
 	arena_free(&arena);
 	return fd;
 }

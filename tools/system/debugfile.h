@@ -12,5 +12,10 @@
  * or the link's checksum. Returns a descriptor or -1.
  */
 int debugfile_open(Elf *elf, const char *path, pid_t pid);
+/*
+ * For a file whose symbols will be read when @pid, and its root, may be gone: the
+ * debug file that only that root has, if @fd is stripped. Or else -1.
+ */
+int debugfile_keep(int fd, pid_t pid);
 
 #endif

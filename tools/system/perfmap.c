@@ -29,6 +29,8 @@ static int open_map(struct arena *arena, struct perfmap *map,
 
 	if (alive)
 		map->contained = own != map->pid;
+	else if (map->held && !fstat(map->held - 1, about))
+		return fcntl(map->held - 1, F_DUPFD_CLOEXEC, 0);
 	else if (map->contained)
 		return -1;
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map",
@@ -43,6 +45,21 @@ static int open_map(struct arena *arena, struct perfmap *map,
 	}
 	map->path = map->path ?: arena_strdup(arena, path);
 	return fd;
+}
+
+void perfmap_hold(struct arena *arena, struct perfmap *map)
+{
+	struct stat about;
+
+	if (!map->held && !procfs_shares_root(map->pid))
+		map->held = open_map(arena, map, &about) + 1;
+}
+
+void perfmap_release(struct perfmap *map)
+{
+	if (map->held)
+		close(map->held - 1);
+	map->held = 0;
 }
 
 static void take_line(struct arena *arena, struct perfmap *map, char *line)

@@ -107,6 +107,28 @@ pid_t procfs_own_pid(pid_t pid)
 	return own;
 }
 
+bool procfs_root_id(pid_t pid, uint64_t id[3])
+{
+	struct stat mounts = {}, root = {};
+	struct arena arena = {};
+	bool found = !stat(procfs_path(&arena, pid, "ns/mnt"), &mounts) &&
+		     !stat(procfs_path(&arena, pid, "root"), &root);
+
+	id[0] = mounts.st_ino;
+	id[1] = root.st_dev;
+	id[2] = root.st_ino;
+	arena_free(&arena);
+	return found;
+}
+
+bool procfs_shares_root(pid_t pid)
+{
+	uint64_t ours[3], theirs[3];
+
+	return procfs_root_id(getpid(), ours) && procfs_root_id(pid, theirs) &&
+	       !memcmp(ours, theirs, sizeof(ours));
+}
+
 const char *procfs_getenv(struct arena *arena, pid_t pid, const char *name)
 {
 	size_t length = strlen(name), room = 0;

@@ -37,6 +37,9 @@ const char *procfs_path(struct arena *arena, pid_t pid, const char *name);
 bool procfs_process(pid_t pid, struct procfs_process *process);
 /* What getpid() gives it, or 0. */
 pid_t procfs_own_pid(pid_t pid);
+/* Tells what it sees as "/" from what others do. False if it is gone. */
+bool procfs_root_id(pid_t pid, uint64_t id[3]);
+bool procfs_shares_root(pid_t pid);
 /* A variable as the process got it, or with 0 as we have it; or NULL. */
 const char *procfs_getenv(struct arena *arena, pid_t pid, const char *name);
 struct procfs_mappings procfs_all_mappings(struct arena *arena, pid_t pid);

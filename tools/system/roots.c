@@ -17,15 +17,12 @@
 
 bool root_is_new(struct arena *arena, struct map *seen, pid_t pid)
 {
-	struct stat mounts, root;
+	uint64_t id[3];
 	void **slot;
 
-	if (stat(procfs_path(arena, pid, "ns/mnt"), &mounts) ||
-	    stat(procfs_path(arena, pid, "root"), &root))
+	if (!procfs_root_id(pid, id))
 		return false;
-	slot = map_slot(arena, seen,
-			(uint64_t[]){ mounts.st_ino, root.st_dev, root.st_ino },
-			3 * sizeof(uint64_t));
+	slot = map_slot(arena, seen, id, sizeof(id));
 	if (*slot)
 		return false;
 	*slot = seen;

@@ -196,21 +196,29 @@ static void read_starts(struct arena *arena, struct symtab *symtab, Elf *elf)
 	symtab->start_base = segment.p_vaddr;
 }
 
-void symtab_read(struct arena *arena, struct symtab *symtab, Elf *elf,
-		 const char *path, pid_t pid)
+void symtab_read_with(struct arena *arena, struct symtab *symtab, Elf *elf,
+		      int debug_fd)
 {
+	read_debug_file(arena, symtab, debug_fd);
 	if (!elf)
 		return;
 	read_segments(arena, symtab, elf);
 	read_starts(arena, symtab, elf);
-	if (!read_table(arena, symtab, elf, SHT_SYMTAB))
-		read_debug_file(arena, symtab, debugfile_open(elf, path, pid));
 	read_table(arena, symtab, elf, SHT_DYNSYM);
 	symtab->symbols.count =
 		sort_symbols(symtab->symbols.items, symtab->symbols.count);
 	symtab_read_stubs(arena, symtab, elf);
 	symtab->stubs.count =
 		sort_symbols(symtab->stubs.items, symtab->stubs.count);
+}
+
+void symtab_read(struct arena *arena, struct symtab *symtab, Elf *elf,
+		 const char *path, pid_t pid)
+{
+	bool stripped = elf && !read_table(arena, symtab, elf, SHT_SYMTAB);
+
+	symtab_read_with(arena, symtab, elf,
+			 stripped ? debugfile_open(elf, path, pid) : -1);
 }
 
 uint64_t symtab_address(const struct symtab *symtab, uint64_t offset)

@@ -40,6 +40,9 @@ struct symtab {
  */
 void symtab_read(struct arena *arena, struct symtab *symtab, Elf *elf,
 		 const char *path, pid_t pid);
+/* Likewise with the debug file at hand, which it closes. */
+void symtab_read_with(struct arena *arena, struct symtab *symtab, Elf *elf,
+		      int debug_fd);
 /* A part of that. */
 void symtab_read_stubs(struct arena *arena, struct symtab *symtab, Elf *elf);
 
