@@ -27,8 +27,25 @@ struct spelling {
 	const char *full, *brief;
 };
 
+static struct user_process *find_process(struct names *names, uint32_t pid)
+{
+	void **slot =
+		map_slot(&names->arena, &names->processes, &pid, sizeof(pid));
+	struct user_process *process = *slot;
+
+	if (!process) {
+		*slot = process = arena_new(&names->arena, struct user_process);
+		process->map.pid = (pid_t)pid;
+	}
+	return process;
+}
+
 void names_prepare(struct names *names)
 {
+	if (names->feeder && names->feeder->pool && names->feeder->target) {
+		names->held = &find_process(names, names->feeder->target)->map;
+		perfmap_hold(&names->arena, names->held);
+	}
 	kmodules_update(&names->arena, &names->modules, KMODULES_PATH);
 }
 
@@ -108,15 +125,21 @@ static const char *path_of(struct arena *arena, int fd)
 
 /* Returns false if the file was written to meanwhile. */
 static bool read_symbols(struct names *names, struct user_file *file, int fd,
-			 pid_t pid)
+			 uint32_t number)
 {
+	struct feeder *feeder = names->feeder;
+	int debug_fd = feeder ? feeder_debug_file(feeder, number) : -1;
 	struct stat before = {}, after = {};
 	Elf *elf;
 
 	fstat(fd, &before);
 	elf = elffile_open(fd);
 	file->path = path_of(&names->arena, fd);
-	symtab_read(&names->arena, &file->symtab, elf, file->path, pid);
+	if (debug_fd >= 0)
+		symtab_read_with(&names->arena, &file->symtab, elf, debug_fd);
+	else
+		symtab_read(&names->arena, &file->symtab, elf, file->path,
+			    feeder ? feeder_mapper(feeder, number) : 0);
 	elf_end(elf);
 	fstat(fd, &after);
 	return before.st_size == after.st_size &&
@@ -136,12 +159,11 @@ static void read_vdso(struct names *names, struct user_file *file)
 static void read_file(struct names *names, struct user_file *file,
 		      uint32_t number)
 {
-	pid_t pid = names->feeder ? feeder_mapper(names->feeder, number) : 0;
 	int fd = names->open_file(names->context, number);
 	bool changed = fd == -ESTALE;
 
 	if (fd >= 0) {
-		changed = !read_symbols(names, file, fd, pid);
+		changed = !read_symbols(names, file, fd, number);
 		close(fd);
 	}
 	if (changed) {
@@ -217,15 +239,9 @@ struct frame names_user(struct names *names, uint64_t frame, bool returns)
 static struct frame name_bare(struct names *names, uint32_t pid,
 			      uint64_t address, bool returns)
 {
-	void **slot =
-		map_slot(&names->arena, &names->processes, &pid, sizeof(pid));
-	struct user_process *process = *slot;
+	struct user_process *process = find_process(names, pid);
 	struct frame named = { .address = address };
 
-	if (!process) {
-		*slot = process = arena_new(&names->arena, struct user_process);
-		process->map.pid = (pid_t)pid;
-	}
 	if (is_due(names, &process->checked))
 		perfmap_update(&names->arena, &process->map);
 	set_function(names, &named,
@@ -265,6 +281,8 @@ void names_free(struct names *names)
 {
 	vec_for_each(kallsyms, &names->rereads)
 		kallsyms_free(*kallsyms);
+	if (names->held)
+		perfmap_release(names->held);
 	arena_free(&names->arena);
 	*names = (struct names){};
 }

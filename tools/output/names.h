@@ -30,6 +30,7 @@ struct names {
 	struct arena arena;
 	struct map files; /* by number */
 	struct map processes; /* their perf maps, by pid */
+	struct perfmap *held; /* the target's, which is among them */
 	struct map spellings; /* by the address of a symbol's name */
 	unsigned int age;
 	struct kmodules modules;

@@ -2,11 +2,13 @@
 #include "session/feeder.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "system/debugfile.h"
 #include "system/elffile.h"
 #include "system/procfs.h"
 
@@ -17,6 +19,7 @@
 
 struct fed_file {
 	pid_t pid;
+	int debug_file; /* one more than a descriptor, or 0 */
 	bool settled; /* it has its table, or never will */
 	uint64_t bytes; /* of a table that found no room */
 	struct {
@@ -80,6 +83,16 @@ static void give_file(struct feeder *f, uint32_t number, int fd, uint64_t limit)
 	arena_free(&arena);
 }
 
+static void keep_debug_file(struct feeder *f, struct fed_file *file, int fd)
+{
+	int kept = file->debug_file ? -1 : debugfile_keep(fd, file->pid);
+
+	if (kept < 0)
+		return;
+	file->debug_file = kept + 1;
+	vec_push(&f->arena, &f->debug_files, kept);
+}
+
 static void drop_plan(struct feeder *f)
 {
 	vec_for_each(planned, &f->plan)
@@ -102,6 +115,7 @@ void feeder_start(struct feeder *f, struct session *session)
 		if (number < 0)
 			continue;
 		find_file(f, number)->pid = planned->pid;
+		keep_debug_file(f, find_file(f, number), planned->fd);
 		give(f, number, &planned->table,
 		     f->target ? f->pool : f->pool / 2);
 	}
@@ -153,6 +167,7 @@ static void answer(struct feeder *f, const struct sonde_news *news)
 
 		if (fd >= 0) {
 			give_file(f, news->file, fd, limit);
+			keep_debug_file(f, file, fd);
 			close(fd);
 		}
 		/* Or else each file to come would be read, only to be dropped. */
@@ -219,6 +234,13 @@ pid_t feeder_mapper(struct feeder *f, uint32_t number)
 	return find_file(f, number)->pid ?: f->target;
 }
 
+int feeder_debug_file(struct feeder *f, uint32_t number)
+{
+	int kept = find_file(f, number)->debug_file;
+
+	return kept ? fcntl(kept - 1, F_DUPFD_CLOEXEC, 0) : -1;
+}
+
 bool feeder_is_signal_return(struct feeder *f, uint64_t frame)
 {
 	uint64_t offset = SONDE_FRAME_OFFSET(frame);
@@ -238,6 +260,8 @@ bool feeder_is_signal_return(struct feeder *f, uint64_t frame)
 void feeder_free(struct feeder *f)
 {
 	drop_plan(f);
+	vec_for_each(fd, &f->debug_files)
+		close(*fd);
 	arena_free(&f->arena);
 	*f = (struct feeder){};
 }

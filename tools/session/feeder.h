@@ -29,6 +29,8 @@ struct feeder {
 	struct arena plan_arena;
 	VEC(struct planned_table) plan;
 	struct map files;
+	VEC(int)
+	debug_files; /* of containers, which may end before the report */
 	bool given; /* the pool's size is the user's choice */
 	uint64_t planned, pool, used; /* in bytes */
 	uint64_t eager; /* how full files that are not needed may make it */
@@ -62,6 +64,8 @@ void feeder_offer(struct feeder *feeder, uint32_t number, int fd);
 void feeder_study(struct feeder *feeder, uint32_t number, int fd);
 /* A process that has mapped the file, or 0. */
 pid_t feeder_mapper(struct feeder *feeder, uint32_t number);
+/* A new descriptor for the debug file that was kept for the file, or -1. */
+int feeder_debug_file(struct feeder *feeder, uint32_t number);
 /* Whether @frame is where a signal handler returns to. */
 bool feeder_is_signal_return(struct feeder *feeder, uint64_t frame);
 
