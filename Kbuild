@@ -3,7 +3,7 @@
 obj-m := sonde.o
 
 sonde-y := $(addprefix module/, \
-	$(addprefix arch/x86/, orc.o peek.o text.o unwind.o user.o) \
+	$(addprefix arch/x86/, frame.o orc.o peek.o text.o unwind.o user.o) \
 	$(addprefix store/, array.o cfi.o fast.o index.o lock.o ring.o stat.o \
 		view.o walk.o) \
 	$(addprefix runtime/, call.o cpu.o files.o format.o frames.o line.o \
@@ -12,7 +12,8 @@ sonde-y := $(addprefix module/, \
 		task.o ustack.o) \
 	$(addprefix program/, decode.o emit.o layout.o native.o ops.o \
 		translate.o verify.o) \
-	$(addprefix probe/, family.o function.o hazard.o hit.o kprobe.o marks.o \
+	$(addprefix probe/, family.o function.o hazard.o hit.o hooktime.o \
+		kprobe.o livepatch.o marks.o silence.o \
 		mmwatch.o online.o perf.o pin.o probe.o process.o return.o \
 		sampler.o set.o syscall.o text_copies.o timer.o tracepoint.o trespass.o \
 		user.o watch.o) \

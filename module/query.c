@@ -82,6 +82,7 @@ int sonde_query_status(struct sonde_session *session, void *data)
 		status->overload = run->overload;
 	}
 	status->probes_gone = atomic_read(&loaded->probes.gone);
+	status->silenced = atomic_read(&loaded->probes.silenced);
 	status->errors = atomic64_read(&run->errors);
 	for (i = 0; i < SONDE_SKIP_CAUSES; i++)
 		status->skipped[i] = atomic64_read(&run->skipped[i]);
@@ -138,6 +139,7 @@ int sonde_query_probes(struct sonde_session *session, void *data)
 			.error = probe->error,
 			.time = atomic64_read(&probe->time),
 			.hazard = probe->hazard,
+			.silenced = READ_ONCE(probe->silenced),
 		};
 
 		if (copy_to_user(to, &status, size) ||

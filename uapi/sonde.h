@@ -289,6 +289,15 @@ enum sonde_count {
 	SONDE_COUNTS = 16
 };
 
+/* Why the kernel may have left out hits, which nobody can count. */
+enum sonde_silence {
+	SONDE_SILENCE_NONE,
+	SONDE_SILENCE_KPROBES, /* they were switched off in debugfs */
+	SONDE_SILENCE_FTRACE, /* it shut itself down */
+	SONDE_SILENCE_LIVE_PATCH, /* one replaced the function that a kprobe is in */
+	SONDE_SILENCES
+};
+
 /**
  * struct sonde_status - SONDE_IOC_STATUS
  * @state: enum sonde_state
@@ -303,6 +312,8 @@ enum sonde_count {
  * @skipped: by enum sonde_skip
  * @counts: by enum sonde_count
  * @overload: with SONDE_STOP_OVERLOAD
+ * @silenced: a bit for each enum sonde_silence that has occurred
+ * @zero: padding
  */
 struct sonde_status {
 	__u32 state;
@@ -317,6 +328,8 @@ struct sonde_status {
 	__u64 skipped[SONDE_SKIP_CAUSES];
 	__u64 counts[SONDE_COUNTS];
 	struct sonde_overload overload;
+	__u32 silenced;
+	__u32 zero;
 };
 
 enum sonde_fault {
@@ -370,7 +383,7 @@ struct sonde_probe_status {
 	__u32 error; /* the errno that left it out; ENOENT: no ftrace site */
 	__u64 time; /* an estimate, in ns, with its hook's */
 	__u32 hazard; /* enum sonde_hazard, if that left it out */
-	__u32 zero;
+	__u32 silenced; /* enum sonde_silence */
 };
 
 /* SONDE_IOC_PROBES: fill @count struct sonde_probe_status, from probe @first. */

@@ -6,6 +6,7 @@
 #include "arch/x86/arch.h"
 #include "probe/hit.h"
 #include "probe/probe.h"
+#include "probe/silence.h"
 #include "runtime/memory.h"
 
 /* Ftrace's own entry for each address in a filter, with a copy of it. */
@@ -23,7 +24,6 @@ struct slot {
 struct hook {
 	struct ftrace_ops ops;
 	bool filtered;
-	bool registered;
 	unsigned long offsets; /* a mask for those of slots */
 	struct slot slots[];
 };
@@ -208,8 +208,9 @@ static int attach(struct sonde_group *group)
 	if (!sites)
 		return -ENOMEM;
 	places = (void *)(sites + group->count);
-	err = fill_table(group, places, sites, &count)	 ?:
-		      weed(group, places, sites, &count) ?:
+	err = sonde_check_ftrace(group->set->reason)	       ?:
+		      fill_table(group, places, sites, &count) ?:
+		      weed(group, places, sites, &count)       ?:
 		      filter(group, places, sites, count);
 	sonde_free(sites);
 	/* An empty filter would match every function. */
@@ -218,18 +219,7 @@ static int attach(struct sonde_group *group)
 	hook->ops.func = entered;
 	if (group->set->run->uses & SONDE_USES_REGISTERS)
 		hook->ops.flags |= FTRACE_OPS_FL_SAVE_REGS;
-	err = sonde_register_ftrace(&hook->ops, group->set->reason);
-	hook->registered = !err;
-	return err;
-}
-
-static void detach(struct sonde_group *group)
-{
-	struct hook *hook = group->hook;
-
-	if (hook->registered)
-		unregister_ftrace_function(&hook->ops);
-	ftrace_free_filter(&hook->ops);
+	return sonde_register_ftrace(&hook->ops, group->set->reason);
 }
 
 /* The address stays in the filter, and another module may be loaded there. */
@@ -240,6 +230,25 @@ static void forget(struct sonde_group *group, struct sonde_place *place)
 
 	if (slot->site)
 		WRITE_ONCE(slot->site, FORGOTTEN);
+}
+
+/*
+ * A hook that ftrace does not let go of is still called. So it stays, with a table
+ * that leads to no probe, and the rest of the session can be freed.
+ */
+static void detach(struct sonde_group *group)
+{
+	struct hook *hook = group->hook;
+	struct sonde_place *place;
+
+	if (sonde_release_ftrace(&hook->ops))
+		return;
+	group->leaked = true;
+	sonde_for_each_place(place, group)
+		forget(group, place);
+	/* As ftrace waits: a hook runs where RCU is not watching, or is preempted. */
+	synchronize_rcu_tasks_rude();
+	synchronize_rcu_tasks();
 }
 
 const struct sonde_probe_kind_ops sonde_function_ops = {

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Any instruction of the kernel's. */
 #include <linux/delay.h>
+#include <linux/kallsyms.h>
 
 #include "arch/x86/arch.h"
 #include "probe/hit.h"
 #include "probe/kprobe.h"
+#include "probe/silence.h"
 
 struct kprobe_place {
 	struct sonde_place place;
@@ -28,12 +30,23 @@ size_t sonde_kprobe_hook_bytes(u32 places)
 
 /*
  * Leaving an ftrace site takes memory. Unregistering would give up without it,
- * and leave the kernel with a kprobe that is about to be freed.
+ * and leave the kernel with a kprobe that is about to be freed. So it would once
+ * ftrace is dead. Then the site stays, and is harmless: its handler is the
+ * kernel's, and looks the kprobe up. A disabled one is unregistered all the same.
  */
 void sonde_kprobe_disarm(struct kprobe *kprobe)
 {
-	while (disable_kprobe(kprobe) == -ENOMEM)
+	for (;;) {
+		int err = -ENODEV;
+
+		if (!kprobe_ftrace(kprobe) || !sonde_ftrace_is_dead())
+			err = disable_kprobe(kprobe);
+		if (err == -ENODEV)
+			kprobe->flags |= KPROBE_FLAG_DISABLED;
+		if (err != -ENOMEM)
+			break;
 		msleep(20);
+	}
 	cond_resched();
 }
 
@@ -66,13 +79,66 @@ static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
 	cost->shared += SONDE_KPROBE_BYTES;
 }
 
+/* A kprobe on the ftrace site fires before a live patch takes over. */
+static bool is_bypassed(struct kprobe_place *at)
+{
+	return !kprobe_ftrace(&at->kprobe) &&
+	       sonde_is_patched_out(at->place.probe->address);
+}
+
+void sonde_note_live_patch(struct sonde_probes *set)
+{
+	struct sonde_group *group = &set->groups[SONDE_PROBE_KPROBE];
+	struct kprobe_place *at;
+
+	if (!group->count)
+		return;
+	sonde_for_each_place(at, group) {
+		if (at->place.attached && is_bypassed(at))
+			sonde_mark_silenced(set, &at->place,
+					    SONDE_SILENCE_LIVE_PATCH);
+		cond_resched();
+	}
+}
+
+/* A cold part has a symbol too, but is reached by a jump. */
+static bool starts_function(unsigned long address)
+{
+	char name[KSYM_SYMBOL_LEN];
+
+	sprint_symbol(name, address);
+	return strstr(name, "+0x0/") && !strstr(name, ".cold");
+}
+
+/* A hit would find the breakpoint in place of the instruction. */
+static void note_frame(struct kprobe_place *at)
+{
+	struct sonde_probe *probe = at->place.probe;
+	bool frameless = kprobe_ftrace(&at->kprobe) ||
+			 sonde_insn_is_frameless(at->kprobe.opcode) ||
+			 starts_function(probe->address);
+
+	for (; probe; probe = probe->next)
+		probe->frameless = frameless;
+}
+
 static int arm(struct sonde_group *group, void *data)
 {
 	struct kprobe_place *at = data;
+	int err;
 
 	at->kprobe.addr = (void *)at->place.probe->address;
 	at->kprobe.pre_handler = reached;
-	return register_kprobe(&at->kprobe);
+	err = register_kprobe(&at->kprobe);
+	if (err)
+		return err;
+	if (is_bypassed(at)) {
+		unregister_kprobe(&at->kprobe);
+		return -ESTALE;
+	}
+	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER))
+		note_frame(at);
+	return 0;
 }
 
 static int attach(struct sonde_group *group)

@@ -2,22 +2,18 @@
 /*
  * A kprobe at a function's start goes through ftrace, so kernel.ftrace_enabled=0
  * would silence it without a word. The kernel refuses that setting while any
- * permanent ftrace_ops is registered, and here is one that does nothing else.
+ * permanent ftrace_ops is registered, and here is one. It also watches the switch
+ * for kprobes; see silence.c.
  */
 #include <linux/ftrace.h>
 #include <linux/reboot.h>
 
 #include "arch/x86/arch.h"
-#include "probe/probe.h"
+#include "probe/silence.h"
 
 static DEFINE_MUTEX(pin_lock);
 static unsigned int pins;
 static struct ftrace_ops pin;
-
-static void ignore(unsigned long site, unsigned long caller,
-		   struct ftrace_ops *ops, struct ftrace_regs *fregs)
-{
-}
 
 int sonde_register_ftrace(struct ftrace_ops *ops, struct sonde_reason *reason)
 {
@@ -33,13 +29,23 @@ int sonde_register_ftrace(struct ftrace_ops *ops, struct sonde_reason *reason)
 		-err);
 }
 
-/* An empty filter would match every function, so it has one that is seldom called. */
+static void unregister_pin(void)
+{
+	/* A pin that stays needs its canary. */
+	if (sonde_release_ftrace(&pin))
+		sonde_canary_stop();
+}
+
+/* An empty filter would match every function, so it has one in any case. */
 static int register_pin(struct sonde_reason *reason)
 {
-	unsigned long site = sonde_ftrace_site((unsigned long)orderly_reboot);
-	int err;
+	unsigned long site;
+	int err = sonde_canary_start(&site, reason);
 
-	pin = (struct ftrace_ops){ .func = ignore };
+	if (err)
+		return err;
+	site = site ?: sonde_ftrace_site((unsigned long)orderly_reboot);
+	pin = (struct ftrace_ops){ .func = sonde_switch_written };
 	err = ftrace_set_filter_ip(&pin, site, 0, 0);
 	if (err)
 		sonde_refuse(reason, err, SONDE_NO_TABLE, 0,
@@ -47,7 +53,7 @@ static int register_pin(struct sonde_reason *reason)
 	else
 		err = sonde_register_ftrace(&pin, reason);
 	if (err)
-		ftrace_free_filter(&pin);
+		unregister_pin();
 	return err;
 }
 
@@ -56,7 +62,9 @@ int sonde_pin_ftrace(struct sonde_reason *reason)
 	int err;
 
 	mutex_lock(&pin_lock);
-	err = pins ? 0 : register_pin(reason);
+	err = sonde_check_ftrace(reason);
+	if (!err && !pins)
+		err = register_pin(reason);
 	pins += !err;
 	mutex_unlock(&pin_lock);
 	return err;
@@ -65,9 +73,7 @@ int sonde_pin_ftrace(struct sonde_reason *reason)
 void sonde_unpin_ftrace(void)
 {
 	mutex_lock(&pin_lock);
-	if (!--pins) {
-		unregister_ftrace_function(&pin);
-		ftrace_free_filter(&pin);
-	}
+	if (!--pins)
+		unregister_pin();
 	mutex_unlock(&pin_lock);
 }

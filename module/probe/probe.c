@@ -4,6 +4,7 @@
 #include <linux/sched/signal.h>
 
 #include "probe/probe.h"
+#include "probe/silence.h"
 
 /* Sets with anything attached, for the unloading of kernel modules. */
 static LIST_HEAD(live_sets);
@@ -26,6 +27,10 @@ static const char *explain(int err)
 		return "the hardware's counters are all in use";
 	case -ENOTSUPP:
 		return "the kernel cannot probe the instruction there";
+	case -ENOEXEC:
+		return "it is an AVX instruction, which the kernel may get wrong";
+	case -ESTALE:
+		return "a live patch has replaced that function; probe its entry or its return, or the code in the patch's module";
 	case -EIO:
 		return "its file system does not allow probes";
 	case -ENOMEM:
@@ -97,7 +102,7 @@ static int pin_if_needed(struct sonde_probes *set)
 		return 0;
 	err = sonde_pin_ftrace(set->reason);
 	set->pinned = !err;
-	return err;
+	return err ?: sonde_check_kprobes(set);
 }
 
 static int attach_group(struct sonde_group *group, bool clocked)
@@ -160,6 +165,8 @@ void sonde_probes_collect(struct sonde_probes *set, bool count)
 	struct sonde_group *group;
 	struct sonde_place *place;
 
+	if (count)
+		sonde_note_silence(set);
 	sonde_for_each_group(group, set)
 		if (group->attached && group->kind->collect)
 			sonde_for_each_place(place, group)
@@ -215,16 +222,20 @@ static void forget_module(struct sonde_group *group, struct module *module)
 static int module_changed(struct notifier_block *block, unsigned long state,
 			  void *module)
 {
+	bool patch = state == MODULE_STATE_LIVE && is_livepatch_module(module);
 	struct sonde_group *group;
 	struct sonde_probes *set;
 
-	if (state != MODULE_STATE_GOING)
+	if (state != MODULE_STATE_GOING && !patch)
 		return NOTIFY_DONE;
 	mutex_lock(&live_lock);
 	list_for_each_entry(set, &live_sets, link) {
 		mutex_lock(&set->attaching);
-		sonde_for_each_group(group, set)
-			forget_module(group, module);
+		if (patch)
+			sonde_note_live_patch(set);
+		else
+			sonde_for_each_group(group, set)
+				forget_module(group, module);
 		mutex_unlock(&set->attaching);
 	}
 	mutex_unlock(&live_lock);

@@ -27,6 +27,7 @@ struct sonde_place {
  * @hook: @kind->hook_bytes() of zeroed memory, for what they share
  * @set: that it is part of
  * @attached: @kind->attach() was called, and @kind->detach() not yet
+ * @leaked: the kernel still uses @hook, so it is never freed
  */
 struct sonde_group {
 	const struct sonde_probe_kind_ops *kind;
@@ -35,6 +36,7 @@ struct sonde_group {
 	void *hook;
 	struct sonde_probes *set;
 	bool attached;
+	bool leaked;
 };
 
 #define SONDE_TAKES_PROCESS 1 /* and a file */
@@ -98,6 +100,8 @@ extern const struct sonde_probe_kind_ops sonde_timer_ops, sonde_profile_ops,
  * @link: in the list of sets that have anything attached
  * @attaching: makes the unloading of a module wait until they are
  * @gone: probes whose module was unloaded
+ * @silenced: a bit for each enum sonde_silence that has occurred
+ * @kprobes_off: how often they had been switched off before its start
  * @pinned: it holds ftrace
  */
 struct sonde_probes {
@@ -109,6 +113,8 @@ struct sonde_probes {
 	struct list_head link;
 	struct mutex attaching;
 	atomic_t gone;
+	atomic_t silenced;
+	int kprobes_off;
 	bool pinned;
 };
 

@@ -14,9 +14,12 @@
  * than set elements of arrays ride along. Such notes, like the time of a call, are
  * mostly for the return, which is missed with them. Both are counted.
  */
+#include <linux/sched/clock.h>
+
 #include "arch/x86/arch.h"
 #include "compat/compat.h"
 #include "probe/hit.h"
+#include "probe/hooktime.h"
 #include "probe/kprobe.h"
 
 struct return_place {
@@ -29,6 +32,33 @@ struct return_place {
 /* Kprobes' handlers do not nest, so one flag for each CPU will do. */
 static DEFINE_PER_CPU(bool, hooked);
 
+/* Calls before the next one whose hook is timed. */
+static DEFINE_PER_CPU(int, countdown);
+
+static __always_inline void hook_call(struct return_place *at,
+				      struct pt_regs *regs)
+{
+	raw_cpu_write(hooked, false);
+	at->hook_return(&at->kretprobe.kp, regs);
+	if (unlikely(!raw_cpu_read(hooked))) {
+		sonde_skip_place(at->place.probe, SONDE_SKIP_RETURN, 1);
+		sonde_pass(at->place.probe);
+	}
+}
+
+/* Giving the instance back, where no clock can see it, takes as long again. */
+static noinline void hook_call_timed(struct return_place *at,
+				     struct pt_regs *regs)
+{
+	u64 start = sched_clock();
+
+	hook_call(at, regs);
+	sonde_charge_hook(at->place.probe, sched_clock() - start,
+			  (struct sonde_hook_cost){ .steps = 4 },
+			  raw_cpu_read(hooked) ? 2 : 1);
+	raw_cpu_write(countdown, sonde_hook_stride());
+}
+
 static int called(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct return_place *at =
@@ -39,12 +69,10 @@ static int called(struct kprobe *kprobe, struct pt_regs *regs)
 		return 0;
 	if (probe->entry)
 		sonde_fire_entry(probe->entry, regs);
-	raw_cpu_write(hooked, false);
-	at->hook_return(kprobe, regs);
-	if (unlikely(!raw_cpu_read(hooked))) {
-		sonde_skip_place(at->place.probe, SONDE_SKIP_RETURN, 1);
-		sonde_pass(at->place.probe);
-	}
+	if (unlikely(raw_cpu_dec_return(countdown) < 0))
+		hook_call_timed(at, regs);
+	else
+		hook_call(at, regs);
 	return 0;
 }
 

@@ -329,7 +329,8 @@ void sonde_probes_destroy(struct sonde_probes *set)
 	if (!set->run)
 		return;
 	sonde_for_each_group(group, set)
-		sonde_free(group->places);
+		if (!group->leaked)
+			sonde_free(group->places);
 	for (i = 0; i < set->run->probe_count; i++) {
 		struct sonde_probe *probe = &set->run->probes[i];
 

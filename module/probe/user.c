@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Instructions and function returns in user programs, by uprobe. */
-#include <linux/kdebug.h>
 #include <linux/sched/signal.h>
 
 #include "arch/x86/arch.h"
 #include "compat/compat.h"
 #include "probe/hit.h"
+#include "probe/hooktime.h"
 #include "probe/probe.h"
 #include "runtime/memory.h"
 #include "store/value.h"
@@ -27,11 +27,6 @@ struct user_place {
 struct calls {
 	struct sonde_array array;
 	void *memory;
-};
-
-struct hook {
-	struct notifier_block detours;
-	struct calls calls;
 };
 
 /* They are kept in a stack's shape, which is a count and so many words. */
@@ -91,12 +86,6 @@ static bool is_wanted(const struct sonde_probe *probe, struct mm_struct *mm)
 	return wanted;
 }
 
-/* All sessions share the time of a detour, so members have no say in it. */
-static void start_detour(const struct sonde_probe *probe)
-{
-	sonde_detour_starts(probe->detours && !probe->run->member);
-}
-
 /* Keeps breakpoints out of bystanders. */
 static bool wants(struct uprobe_consumer *consumer, SONDE_UPROBE_FILTER_ARGS)
 {
@@ -114,15 +103,18 @@ static int reached(struct uprobe_consumer *consumer, SONDE_UPROBE_ARGS)
 {
 	struct sonde_probe *probe = place_of(consumer)->place.probe;
 	struct sonde_hit hit;
+	bool timed;
 
 	if (!is_for_current(probe))
 		return dismiss(probe);
+	timed = sonde_trap_arrives(probe, regs);
 	if (!sonde_enter(&hit, probe, regs))
 		return 0;
 	if (probe->args)
 		sonde_user_args(hit.ctx->args, probe->args, regs);
 	sonde_fire(&hit);
-	start_detour(probe);
+	if (timed)
+		sonde_time_detour(probe);
 	return 0;
 }
 
@@ -171,9 +163,11 @@ static int called(struct uprobe_consumer *consumer, SONDE_UPROBE_ARGS)
 {
 	struct user_place *at = place_of(consumer);
 	struct sonde_probe *probe = at->place.probe;
+	bool timed;
 
 	if (!is_for_current(probe))
 		return dismiss(probe);
+	timed = sonde_trap_arrives(probe, regs);
 	/* The kernel then leaves the return alone, and counts nothing. */
 	if (current->utask->depth >= MAX_URETPROBE_DEPTH) {
 		if (READ_ONCE(probe->run->running))
@@ -182,7 +176,8 @@ static int called(struct uprobe_consumer *consumer, SONDE_UPROBE_ARGS)
 	} else if (probe->args) {
 		keep_arguments(at, regs);
 	}
-	start_detour(probe);
+	if (timed)
+		sonde_time_detour(probe);
 	return 0;
 }
 
@@ -193,7 +188,10 @@ static int returned(struct uprobe_consumer *consumer, unsigned long function,
 	struct sonde_probe *probe = at->place.probe;
 	struct sonde_hit hit;
 
-	if (!is_for_current(probe) || !sonde_enter(&hit, probe, regs))
+	if (!is_for_current(probe))
+		return 0;
+	sonde_trap_arrives(probe, regs);
+	if (!sonde_enter(&hit, probe, regs))
 		return 0;
 	if (probe->args && !take_arguments(at, hit.ctx, regs)) {
 		sonde_skip_place(probe, SONDE_SKIP_RETURN, 1);
@@ -250,22 +248,24 @@ static size_t pool_bytes(const struct sonde_probe_desc *desc)
 
 static size_t hook_bytes(u32 places)
 {
-	return sizeof(struct hook);
+	return sizeof(struct calls);
 }
 
 /*
  * The kernel looks at the instruction only once a process maps it, and if it
- * then refuses, tells nobody.
+ * then refuses, tells nobody. Some it takes, and then runs wrongly.
  */
 static int check_instruction(struct sonde_probe *probe)
 {
 	loff_t offset = probe->desc.value;
-	u8 code[8];
+	u8 code[SONDE_MAX_INSN_BYTES];
 	ssize_t size = kernel_read(probe->file, code, sizeof(code), &offset);
 
 	if (size <= 0)
 		return size ?: -EINVAL;
 	probe->detours = !sonde_uprobe_emulates(code, size);
+	if (sonde_uprobe_misreads(code, size))
+		return -ENOEXEC;
 	return sonde_uprobe_refuses(code, size) ? -ENOTSUPP : 0;
 }
 
@@ -275,7 +275,7 @@ static int arm(struct sonde_group *group, void *data)
 	struct user_place *at = data;
 	struct sonde_probe *probe = at->place.probe;
 
-	at->calls = &((struct hook *)group->hook)->calls;
+	at->calls = group->hook;
 	at->consumer.handler = entry ? reached : called;
 	at->consumer.ret_handler = entry ? NULL : returned;
 	at->consumer.filter = probe->process || probe->run->member ? wants :
@@ -335,20 +335,19 @@ static void share_entries(struct sonde_group *returns)
 
 static int attach(struct sonde_group *group)
 {
-	struct hook *hook = group->hook;
 	int err;
 
-	sonde_detours_watch(&hook->detours);
+	sonde_traps_watch();
 	if (group->kind == &sonde_user_ops)
 		return sonde_attach_each(group, arm);
-	err = make_calls(group, &hook->calls) ?: sonde_attach_each(group, arm);
+	err = make_calls(group, group->hook) ?: sonde_attach_each(group, arm);
 	share_entries(group);
 	return err;
 }
 
 static void detach(struct sonde_group *group)
 {
-	struct hook *hook = group->hook;
+	struct calls *calls = group->hook;
 	struct user_place *at;
 
 	sonde_for_each_place(at, group) {
@@ -360,8 +359,8 @@ static void detach(struct sonde_group *group)
 		cond_resched();
 	}
 	uprobe_unregister_sync();
-	unregister_die_notifier(&hook->detours);
-	sonde_free(hook->calls.memory);
+	sonde_traps_unwatch();
+	sonde_free(calls->memory);
 }
 
 const struct sonde_probe_kind_ops sonde_user_ops = {

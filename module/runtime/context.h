@@ -71,6 +71,8 @@ enum sonde_frame {
  * @state: enum sonde_probe_state
  * @error: why it was left out
  * @hazard: enum sonde_hazard; with one, it is never attached
+ * @silenced: enum sonde_silence
+ * @frameless: it is a kprobe where the return address is on top of the stack
  * @bare: it is alone on its place, and reads no arguments
  * @rides: it is an entry probe, and a return probe's hook serves it
  * @detours: it is a uprobe whose instruction is run from a copy
@@ -98,6 +100,8 @@ struct sonde_probe {
 	int error;
 	u32 glue_bytes;
 	u8 hazard;
+	u8 silenced;
+	bool frameless;
 	bool bare;
 	bool rides;
 	bool detours;

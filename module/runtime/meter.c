@@ -189,6 +189,12 @@ void sonde_meter_hook(struct sonde_ctx *ctx, struct sonde_probe *probe)
 	sample(ctx, probe, hook_time(probe), sched_clock());
 }
 
+void sonde_meter_excess(struct sonde_ctx *ctx, struct sonde_probe *probe,
+			u64 ns)
+{
+	charge(ctx, probe, min_t(u64, ns, MAX_GUESS_NS), sched_clock());
+}
+
 void sonde_meter_passed(struct sonde_ctx *ctx)
 {
 	add_load(ctx, SONDE_BYSTANDERS, ctx->passed_ns, sched_clock());

@@ -6,8 +6,8 @@
  * counts hits down, times about one in each millisecond, and lets that one stand
  * for the rest. A sample would miss the rare handler that runs for long, but
  * such a one has to ask for the rest of its budget, and is timed from then on.
- * No clock can see the kernel's hook. Its cost comes from a model, whose units
- * are measured on this machine.
+ * No clock can see all of the kernel's hook. Its cost comes from a model, whose
+ * units are measured on this machine, and from probe/hooktime.h.
  *
  * The verdict is reached in the hit itself. A timer would wake idle CPUs, and a
  * worker would never run on one that tracing has taken over.
@@ -17,7 +17,6 @@
 
 #include "uapi/sonde.h"
 
-struct notifier_block;
 struct sonde_ctx;
 struct sonde_probe;
 
@@ -68,15 +67,6 @@ static inline u32 sonde_hook_ns(struct sonde_hook_cost cost)
 /* pace.c. Process context. */
 void sonde_measure_pace(void);
 
-/*
- * A uprobe sends its task on a detour: out to a copy of the instruction, and back
- * by a second trap. The kernel cannot rehearse that, so real ones are timed,
- * until unregister_die_notifier().
- */
-void sonde_detours_watch(struct notifier_block *block);
-/* After each handler. Only one that is @sure of a detour starts the clock. */
-void sonde_detour_starts(bool sure);
-
 /* meter.c. These need interrupts off. */
 
 /* Run a handler whose turn it is to be timed. */
@@ -85,6 +75,9 @@ void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe);
 void sonde_meter_checkers(struct sonde_ctx *ctx);
 /* It was the turn of a hook that fired for no handler. */
 void sonde_meter_hook(struct sonde_ctx *ctx, struct sonde_probe *probe);
+/* Charge what hooks took beyond the model, as one sample suggests. */
+void sonde_meter_excess(struct sonde_ctx *ctx, struct sonde_probe *probe,
+			u64 ns);
 /* Charge @ctx->passed_ns, which is to show in no probe's time. */
 void sonde_meter_passed(struct sonde_ctx *ctx);
 /* Charge all the time from @start on, to @probe unless that is NULL. */

@@ -3,7 +3,6 @@
  * How long this machine takes for what hooks are made of. Mitigations and
  * hypervisors move each figure by a factor of ten, and not in step.
  */
-#include <linux/kdebug.h>
 #include <linux/kprobes.h>
 #include <linux/sched/clock.h>
 #include <linux/spinlock.h>
@@ -15,7 +14,6 @@
 #define STEP_WORDS 12
 /* For a kernel whose kprobes are switched off. */
 #define STEPS_PER_TRAP 20
-#define DETOURS_PER_SAMPLE 16
 
 struct sonde_pace sonde_pace __read_mostly;
 
@@ -85,51 +83,4 @@ void __init sonde_measure_pace(void)
 		sonde_pace.lock_ns = time_of(take_lock) / 1000;
 	sonde_pace.trap_ns =
 		(trapped ? trap_ps : STEPS_PER_TRAP * step_ps) / 1000;
-}
-
-struct detour {
-	const struct task_struct *task;
-	u64 start;
-	u32 count;
-};
-
-static DEFINE_PER_CPU(struct detour, detours);
-
-void sonde_detour_starts(bool sure)
-{
-	struct detour *detour = get_cpu_ptr(&detours);
-
-	/* Another handler on the same instruction is no part of the detour. */
-	if (detour->task == current ||
-	    (sure && ++detour->count % DETOURS_PER_SAMPLE == 0)) {
-		detour->task = current;
-		detour->start = sched_clock();
-	}
-	put_cpu_ptr(&detours);
-}
-
-/* Follows the median, since a task that was preempted gives a wild figure. */
-static int detour_ends(struct notifier_block *block, unsigned long trap,
-		       void *data)
-{
-	struct detour *detour = raw_cpu_ptr(&detours);
-	u32 ns = READ_ONCE(sonde_pace.detour_ns);
-
-	if (trap != DIE_DEBUG || detour->task != current)
-		return NOTIFY_DONE;
-	detour->task = NULL;
-	if (sched_clock() - detour->start < ns)
-		ns -= ns / 8;
-	else if (ns < NSEC_PER_MSEC)
-		ns += ns / 8 + 32;
-	WRITE_ONCE(sonde_pace.detour_ns, ns);
-	return NOTIFY_DONE;
-}
-
-void sonde_detours_watch(struct notifier_block *block)
-{
-	block->notifier_call = detour_ends;
-	/* Uprobes' own notifier lets no later one hear of the trap. */
-	block->priority = INT_MAX;
-	register_die_notifier(block);
 }

@@ -43,6 +43,7 @@ static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
 			      struct glue glue, struct sonde_kernel_walk *walk)
 {
 	const struct sonde_probe *probe = ctx->probe;
+	enum sonde_code_state code = SONDE_CODE_ANYWHERE;
 	unsigned long ip = probe->address;
 
 	switch (probe->frame) {
@@ -57,7 +58,15 @@ static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
 			break;
 		walk_up_to(ctx, walk, ip);
 		return push_kernel(ctx, stack, glue, ip);
+	case SONDE_FRAME_ENTRY:
+		code = SONDE_CODE_FRAMELESS;
+		break;
+	case SONDE_FRAME_INSN:
+		if (probe->frameless)
+			code = SONDE_CODE_FRAMELESS;
+		break;
 	case SONDE_FRAME_RETURN:
+		code = SONDE_CODE_FRAMED;
 		push_kernel(ctx, stack, glue, ip);
 		ip = instruction_pointer(ctx->regs);
 		break;
@@ -67,7 +76,7 @@ static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
 		return false;
 	}
 	sonde_kernel_walk_start(walk, ip, ctx->regs,
-				probe->frame != SONDE_FRAME_ENTRY);
+				probe->frame != SONDE_FRAME_ENTRY, code);
 	return push_kernel(ctx, stack, glue, ip);
 }
 

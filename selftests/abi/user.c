@@ -211,6 +211,21 @@ TEST_F(session, a_child_that_is_not_chosen_loses_the_breakpoint)
 	EXPECT_EQ(1, status_of(self->fd).handled);
 }
 
+/* The error of a start with a probe on the first of these bytes. */
+static int start_on(const char *code)
+{
+	int file = memfd_create("unmapped", 0), fd = open("/dev/sonde", O_RDWR), err;
+	static struct build b;
+
+	build_init(&b);
+	probe(&b, SONDE_PROBE_USER, 0)->file = 1 + file;
+	OP(&b, RETURN);
+	err = write(file, code, strlen(code)) < 0 ? errno : start(fd, &b);
+	close(fd);
+	close(file);
+	return err;
+}
+
 TEST_F(session, an_instruction_that_cannot_be_probed_is_refused_at_once)
 {
 	static const char locked_increment[] = "\xf0\xff\x07\xc3";
@@ -222,6 +237,22 @@ TEST_F(session, an_instruction_that_cannot_be_probed_is_refused_at_once)
 	OP(&self->b, RETURN);
 	EXPECT_NE(0, start(self->fd, &self->b));
 	EXPECT_EQ(SONDE_STATE_FINISHED, status_of(self->fd).state);
+	/* The call of __tls_get_addr(), and the same without its prefixes. */
+	EXPECT_NE(0, start_on("\x66\x66\x48\xe8\1\1\1\1"));
+	EXPECT_EQ(0, start_on("\xe8\1\1\1\1"));
+}
+
+TEST(an_instruction_that_the_kernel_may_misread_is_refused)
+{
+	/* vzeroupper, vpbroadcastb in VEX and EVEX, vmovdqu %fs:, vprotd. */
+	EXPECT_EQ(ENOEXEC, start_on("\xc5\xf8\x77"));
+	EXPECT_EQ(ENOEXEC, start_on("\xc4\xe2\x7d\x78\xc0"));
+	EXPECT_EQ(ENOEXEC, start_on("\x62\xe2\x7d\x28\x7a\xc6"));
+	EXPECT_EQ(ENOEXEC, start_on("\x64\xc5\xfe\x6f\x07"));
+	EXPECT_EQ(ENOEXEC, start_on("\x8f\xe8\x78\xc2\xc1\x01"));
+	/* pop (%rdi) and movdqu. */
+	EXPECT_EQ(0, start_on("\x8f\x07"));
+	EXPECT_EQ(0, start_on("\xf3\x0f\x6f\x07"));
 }
 
 TEST_HARNESS_MAIN

@@ -32,23 +32,15 @@ static const struct {
 	const char *name;
 	check_fn *run;
 } checks[] = {
-	{ "kernel", check_config },
-	{ "BTF", check_btf },
-	{ "tracefs", check_tracefs },
-	{ "kallsyms", check_kallsyms },
-	{ "headers", check_headers },
-	{ "compiler", check_compiler },
-	{ "DKMS", check_dkms },
-	{ "module", check_file },
-	{ "options", check_options },
-	{ "loading", check_loading },
-	{ "Secure Boot", check_secure_boot },
-	{ "lockdown", check_lockdown },
-	{ "signature", check_signature },
-	{ "loaded", check_loaded },
-	{ "versions", check_versions },
-	{ "container", check_container },
-	{ "user", check_user },
+	{ "kernel", check_config },	  { "BTF", check_btf },
+	{ "tracefs", check_tracefs },	  { "kallsyms", check_kallsyms },
+	{ "kprobes", check_kprobes },	  { "headers", check_headers },
+	{ "compiler", check_compiler },	  { "DKMS", check_dkms },
+	{ "module", check_file },	  { "options", check_options },
+	{ "loading", check_loading },	  { "Secure Boot", check_secure_boot },
+	{ "lockdown", check_lockdown },	  { "signature", check_signature },
+	{ "loaded", check_loaded },	  { "versions", check_versions },
+	{ "container", check_container }, { "user", check_user },
 	{ "device", check_device },
 };
 

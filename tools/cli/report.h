@@ -42,7 +42,7 @@ void report_times(struct diag *diag, struct session *session);
 /* Each loss by its cause, with the setting that cures it. But see drops.h. */
 void report_end(struct diag *diag, struct session *session, bool verbose);
 
-#define LOSS_CAUSES (SONDE_SKIP_CAUSES + SONDE_COUNTS + 3)
+#define LOSS_CAUSES (SONDE_SKIP_CAUSES + SONDE_COUNTS + 4)
 
 /* Every cause by its word, always in the same order. */
 struct losses {

@@ -10,6 +10,7 @@
 #include "system/kernel.h"
 
 #define DROPPED "records of output were dropped: "
+#define SILENCED_LISTED 5
 
 struct loss {
 	const char *word; /* for a table */
@@ -72,6 +73,15 @@ static const struct loss losses[SONDE_COUNTS] = {
 	[SONDE_COUNT_OVERWRITTEN] = { "overwritten",
 				      "records of output were overwritten by newer ones while no tool was attached; raise -s MEGABYTES, or -D REPORT_KB=N for reports",
 				      false },
+};
+
+static const char *const silences[SONDE_SILENCES] = {
+	[SONDE_SILENCE_KPROBES] =
+		"kprobes were switched off during the session, in /sys/kernel/debug/kprobes/enabled",
+	[SONDE_SILENCE_FTRACE] =
+		"ftrace shut itself down during the session; the kernel's log says why",
+	[SONDE_SILENCE_LIVE_PATCH] =
+		"a live patch replaced a function during the session, and a probe lies inside it",
 };
 
 /* Where D has other words. "" is for the drops, which are told as they come. */
@@ -310,6 +320,9 @@ struct losses report_losses(struct session *session)
 	all.items[all.count++] =
 		(struct lost){ "variable", drops_of_variables(session) };
 	all.items[all.count++] = (struct lost){ "error", status->errors };
+	all.items[all.count++] =
+		(struct lost){ "silenced",
+			       __builtin_popcount(status->silenced) };
 	all.items[all.count++] = (struct lost){ "other", other };
 	return all;
 }
@@ -327,6 +340,25 @@ const char *report_brief_losses(struct arena *arena, struct session *session)
 	return list.length ? list.data : "-";
 }
 
+static void report_silence(FILE *out, struct session *session,
+			   enum sonde_silence cause, const char *text)
+{
+	const struct sonde_probe_status *probes;
+	unsigned int count = 0;
+
+	if (!(session->status.silenced & 1u << cause))
+		return;
+	fprintf(out, "WARNING: an unknown number of hits is missing: %s\n",
+		text);
+	probes = session_probes(session);
+	for (uint32_t i = 0; probes && i < probe_count(session); i++)
+		if (probes[i].silenced == cause && ++count <= SILENCED_LISTED)
+			fprintf(out, "  %s\n",
+				session->program->probes[i].name);
+	if (count > SILENCED_LISTED)
+		fprintf(out, "  and %u more probes\n", count - SILENCED_LISTED);
+}
+
 void report_end(struct diag *diag, struct session *session, bool verbose)
 {
 	const struct sonde_status *status = &session->status;
@@ -334,6 +366,8 @@ void report_end(struct diag *diag, struct session *session, bool verbose)
 	unsigned long long skipped = report_skips(diag->out, session);
 
 	report_counts(diag->out, session, verbose);
+	for (int i = SONDE_SILENCE_NONE + 1; i < SONDE_SILENCES; i++)
+		report_silence(diag->out, session, i, silences[i]);
 	if (status->probes_gone)
 		fprintf(diag->out,
 			"WARNING: %u probes are gone: their kernel module was unloaded\n",

@@ -150,7 +150,9 @@ static const char *remark_on(const struct sonde_probe_status *probe)
 {
 	if (probe->state == SONDE_PROBE_LEFT_OUT)
 		return " (left out)";
-	return probe->state == SONDE_PROBE_GONE ? " (gone)" : "";
+	if (probe->state == SONDE_PROBE_GONE)
+		return " (gone)";
+	return probe->silenced ? " (silenced)" : "";
 }
 
 static void print_probes(struct visit *visit,
@@ -196,6 +198,7 @@ static void print_probes_json(struct visit *visit,
 			    probes[i].state == SONDE_PROBE_LEFT_OUT ?
 				    "left out" :
 			    probes[i].state == SONDE_PROBE_GONE ? "gone" :
+			    probes[i].silenced			? "silenced" :
 								  "ok");
 		json_unsigned(&text, "hits", probes[i].handled);
 		json_unsigned(&text, "skipped", probes[i].skipped);

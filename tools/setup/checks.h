@@ -26,7 +26,7 @@ struct finding {
 typedef struct finding check_fn(struct host *host);
 
 /* kernel.c */
-check_fn check_config, check_btf, check_tracefs, check_kallsyms;
+check_fn check_config, check_btf, check_tracefs, check_kallsyms, check_kprobes;
 /* build.c */
 check_fn check_headers, check_compiler, check_dkms;
 /* module.c */

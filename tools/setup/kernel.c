@@ -14,6 +14,7 @@
 #define SYMBOLS_TO_SAMPLE 64
 
 #define OLDEST_KERNEL "6.1"
+#define KPROBES_SWITCH "/sys/kernel/debug/kprobes/enabled"
 
 /* packaging/check-kernel asks the same of a kernel that is to be built for. */
 static const struct {
@@ -114,4 +115,18 @@ struct finding check_kallsyms(struct host *host)
 	return found_warning(
 		host, KERNEL_KPTR_HINT,
 		"/proc/kallsyms hides addresses, so kernel functions cannot be probed or named");
+}
+
+struct finding check_kprobes(struct host *host)
+{
+	const char *state = host_line(host, KPROBES_SWITCH);
+
+	if (!state)
+		return found_moot(
+			host, "cannot tell without reading " KPROBES_SWITCH);
+	if (strcmp(state, "0"))
+		return found_ok(host, "switched on");
+	return found_warning(
+		host, "write 1 to " KPROBES_SWITCH,
+		"kprobes are switched off, so return probes, probes inside functions, process.begin, process.end and user stacks are refused");
 }

@@ -5,6 +5,7 @@
 
 #include <linux/compiler.h>
 #include <linux/types.h>
+#include <asm/asm.h>
 
 #define SONDE_REGISTERS 21 /* words in struct pt_regs */
 
@@ -15,6 +16,9 @@ struct sonde_anchor {
 /* It holds for as long as the calling function has not returned. */
 static __always_inline void sonde_drop_anchor(struct sonde_anchor *anchor)
 {
+	/* This makes the compiler set the function's frame up first. */
+	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER))
+		asm volatile("" : ASM_CALL_CONSTRAINT);
 	asm volatile("mov %%rbp, %2\n\t"
 		     "mov %%rsp, %1\n\t"
 		     "lea (%%rip), %0"

@@ -10,6 +10,7 @@
 #include <asm/unwind.h>
 
 #include "arch/x86/anchor.h"
+#include "arch/x86/frame.h"
 #include "arch/x86/orc.h"
 #include "arch/x86/peek.h"
 #include "uapi/unwind.h"
@@ -18,6 +19,8 @@
 #error "sonde runs on x86-64 only"
 #endif
 
+#define SONDE_MAX_INSN_BYTES 15
+#define SONDE_PUSH_BP 0x55
 #define SONDE_REGISTER_ARGS 6
 #define SONDE_REGISTER_IP (offsetof(struct pt_regs, ip) / sizeof(long))
 
@@ -80,8 +83,20 @@ unsigned long sonde_vdso(unsigned long *start);
 /* Where a function's ftrace site would be, or 0 if it plainly has none. */
 unsigned long sonde_ftrace_site(unsigned long function);
 
+/* Whether anyone has a hook on the function's ftrace site. */
+bool sonde_ftrace_hooks(unsigned long function);
+
+/*
+ * Where all functions have frame pointers: whether the return address is on top of
+ * the stack at an instruction that starts with this byte.
+ */
+bool sonde_insn_is_frameless(u8 opcode);
+
 /* Whether uprobes would refuse the instruction that starts with these bytes. */
 bool sonde_uprobe_refuses(const u8 *code, size_t size);
+
+/* Whether they may take it for another instruction, and run that instead. */
+bool sonde_uprobe_misreads(const u8 *code, size_t size);
 
 /* Whether they would do without stepping over it, which takes a second trap. */
 bool sonde_uprobe_emulates(const u8 *code, size_t size);
@@ -106,7 +121,8 @@ struct sonde_kernel_walk {
  * the end.
  */
 void sonde_kernel_walk_start(struct sonde_kernel_walk *walk, unsigned long ip,
-			     const struct pt_regs *regs, bool full);
+			     const struct pt_regs *regs, bool full,
+			     enum sonde_code_state code);
 void sonde_kernel_walk_from(struct sonde_kernel_walk *walk,
 			    const struct sonde_anchor *anchor);
 unsigned long sonde_kernel_walk_slowly(struct sonde_kernel_walk *walk);

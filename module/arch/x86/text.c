@@ -31,18 +31,71 @@ unsigned long sonde_ftrace_site(unsigned long function)
 	return memcmp(code, nop, sizeof(nop)) ? 0 : function;
 }
 
+bool sonde_ftrace_hooks(unsigned long function)
+{
+	unsigned long site = sonde_ftrace_site(function);
+	u8 opcode;
+
+	return site && sonde_peek_kernel(&opcode, site, sizeof(opcode)) &&
+	       (opcode == CALL_INSN_OPCODE || opcode == INT3_INSN_OPCODE);
+}
+
+bool sonde_insn_is_frameless(u8 opcode)
+{
+	return opcode == SONDE_PUSH_BP || opcode == RET_INSN_OPCODE;
+}
+
+#define IS_AMONG(byte, set) memchr(set, byte, sizeof(set) - 1)
+
+/* Those that uprobes allow. Gives the number of them. */
+static size_t count_prefixes(const u8 *code, size_t size)
+{
+	size_t count = 0;
+
+	while (count < size &&
+	       IS_AMONG(code[count], "\x64\x65\x66\x67\xf2\xf3"))
+		count++;
+	return count;
+}
+
+static bool is_branch(const u8 *code, size_t size)
+{
+	if (code[0] == 0x0f)
+		return size > 1 && (code[1] & 0xf0) == 0x80;
+	return (code[0] & 0xf0) == 0x70 || code[0] == CALL_INSN_OPCODE ||
+	       code[0] == JMP32_INSN_OPCODE || code[0] == JMP8_INSN_OPCODE;
+}
+
 bool sonde_uprobe_refuses(const u8 *code, size_t size)
 {
-	static const char prefixes[] = "\x64\x65\x66\x67\xf2\xf3";
-	/* LOCK and the old segments; port I/O; traps, HLT, CLI and STI. */
+	/* LOCK and the old segments; port I/O; traps, HLT, CLI and STI; REX2. */
 	static const char refused[] =
 		"\xf0\x26\x2e\x36\x3e"
 		"\x6c\x6d\x6e\x6f\xe4\xe5\xe6\xe7\xec\xed\xee\xef"
-		"\xcc\xcd\xce\xcf\xf1\xf4\xfa\xfb";
+		"\xcc\xcd\xce\xcf\xf1\xf4\xfa\xfb\xd5";
+	size_t at = count_prefixes(code, size);
 
-	for (; size && memchr(prefixes, *code, sizeof(prefixes) - 1); size--)
-		code++;
-	return size && memchr(refused, *code, sizeof(refused) - 1);
+	if (at == size || IS_AMONG(code[at], refused))
+		return true;
+	if (!memchr(code, 0x66, at))
+		return false;
+	/* A branch with that prefix, as the call for a thread's variable has. */
+	at += at + 1 < size && (code[at] & 0xf0) == 0x40;
+	return is_branch(code + at, size - at);
+}
+
+/*
+ * They look at the opcode of a VEX, EVEX or XOP instruction without its map, and
+ * so emulate some as jumps or no-ops, or mend the wrong register.
+ */
+bool sonde_uprobe_misreads(const u8 *code, size_t size)
+{
+	size_t at = count_prefixes(code, size);
+
+	if (at + 1 >= size)
+		return false;
+	return IS_AMONG(code[at], "\xc4\xc5\x62") ||
+	       (code[at] == 0x8f && (code[at + 1] & 0x1f) >= 8);
 }
 
 bool sonde_uprobe_emulates(const u8 *code, size_t size)

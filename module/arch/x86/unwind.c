@@ -24,7 +24,8 @@ static bool has_graphed_frames(void)
 
 /* Only a place that @recurs is worth a rule of its own. */
 static void start(struct sonde_kernel_walk *walk, unsigned long ip,
-		  unsigned long sp, unsigned long bp, bool recurs)
+		  unsigned long sp, unsigned long bp, bool recurs,
+		  enum sonde_code_state code)
 {
 	walk->regs.cs = __KERNEL_CS;
 	walk->regs.ip = ip;
@@ -37,29 +38,30 @@ static void start(struct sonde_kernel_walk *walk, unsigned long ip,
 		      !sonde_orc_start(&walk->state, &walk->rule, &walk->regs);
 	/* Given registers, this already steps over the first frame. */
 	if (walk->ahead)
-		__unwind_start(&walk->state, current, &walk->regs,
-			       (unsigned long *)sp);
+		sonde_frame_start(&walk->state, &walk->regs, code);
 }
 
 void sonde_kernel_walk_start(struct sonde_kernel_walk *walk, unsigned long ip,
-			     const struct pt_regs *regs, bool full)
+			     const struct pt_regs *regs, bool full,
+			     enum sonde_code_state code)
 {
 	walk->regs = full ? *regs : (struct pt_regs){};
-	start(walk, ip, regs->sp, regs->bp, !full);
+	start(walk, ip, regs->sp, regs->bp, !full, code);
 }
 
 void sonde_kernel_walk_from(struct sonde_kernel_walk *walk,
 			    const struct sonde_anchor *anchor)
 {
 	walk->regs = (struct pt_regs){};
-	start(walk, anchor->ip, anchor->sp, anchor->bp, true);
+	start(walk, anchor->ip, anchor->sp, anchor->bp, true,
+	      SONDE_CODE_FRAMED);
 }
 
 unsigned long sonde_kernel_walk_slowly(struct sonde_kernel_walk *walk)
 {
 	unsigned long ip;
 
-	if (!walk->ahead)
+	if (!walk->ahead && !sonde_frame_leave_interrupted(&walk->state))
 		sonde_orc_learn(&walk->state, walk->rule);
 	ip = walk->cached ? sonde_orc_arrive(&walk->state, &walk->rule) :
 			    unwind_get_return_address(&walk->state);

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hash.h>
+#include <linux/kdebug.h>
+#include <linux/sched/clock.h>
+#include <linux/sched/signal.h>
+
+#include "probe/hit.h"
+#include "probe/hooktime.h"
+
+/* The part of a uprobe's modelled cost that comes before its handlers. */
+#define ARRIVAL_COST ((struct sonde_hook_cost){ .steps = 15, .locks = 10 })
+
+enum stage {
+	ARRIVING,
+	HANDLING,
+	DETOURING,
+};
+
+/**
+ * struct stopwatch - a CPU's timed trap
+ * @countdown: traps before the next one
+ * @stage: how far it has got
+ * @start: of that stage
+ * @sp: the process's, which tells this trap from a later system call
+ * @switches: of the task; time that it did not run is no cost to the CPU
+ */
+struct stopwatch {
+	int countdown;
+	enum stage stage;
+	u64 start;
+	unsigned long sp;
+	unsigned long switches;
+};
+
+DEFINE_PER_CPU(struct task_struct *, sonde_timed_task);
+static DEFINE_PER_CPU(struct stopwatch, stopwatches);
+
+static DEFINE_MUTEX(watchers_lock);
+static unsigned int watchers;
+
+static unsigned long switches(void)
+{
+	return current->nvcsw + current->nivcsw;
+}
+
+static bool is_running(const struct stopwatch *watch)
+{
+	return raw_cpu_read(sonde_timed_task) == current &&
+	       watch->switches == switches();
+}
+
+static noinline void start(struct stopwatch *watch, struct pt_regs *regs)
+{
+	if (!user_mode(regs))
+		return;
+	raw_cpu_write(sonde_timed_task, current);
+	watch->countdown = sonde_hook_stride();
+	watch->stage = ARRIVING;
+	watch->sp = user_stack_pointer(regs);
+	watch->switches = switches();
+	watch->start = sched_clock();
+}
+
+/* Follows the median, since an interrupt gives a wild figure. */
+static noinline void end_detour(struct stopwatch *watch)
+{
+	u32 ns = READ_ONCE(sonde_pace.detour_ns);
+
+	if (watch->stage != DETOURING || !is_running(watch))
+		return;
+	if (sched_clock() - watch->start < ns)
+		ns -= ns / 8;
+	else if (ns < NSEC_PER_MSEC)
+		ns += ns / 8 + 32;
+	WRITE_ONCE(sonde_pace.detour_ns, ns);
+}
+
+static int trapped(struct notifier_block *block, unsigned long trap, void *data)
+{
+	struct stopwatch *watch = raw_cpu_ptr(&stopwatches);
+
+	if (unlikely(raw_cpu_read(sonde_timed_task))) {
+		if (trap == DIE_DEBUG)
+			end_detour(watch);
+		raw_cpu_write(sonde_timed_task, NULL);
+	}
+	if (trap == DIE_INT3 && unlikely(--watch->countdown < 0))
+		start(watch, ((struct die_args *)data)->regs);
+	return NOTIFY_DONE;
+}
+
+/* A detour ends with this lock, where no clock can see it. So wait for it here. */
+static void rehearse_return(void)
+{
+	spin_lock_irq(&current->sighand->siglock);
+	spin_unlock_irq(&current->sighand->siglock);
+}
+
+/* Only the first probe on an instruction pays: later ones wait for its handlers. */
+void sonde_time_arrival(struct sonde_probe *probe, struct pt_regs *regs)
+{
+	struct stopwatch *watch;
+
+	if (probe->detours)
+		rehearse_return();
+	watch = get_cpu_ptr(&stopwatches);
+	if (is_running(watch) && watch->stage == ARRIVING &&
+	    watch->sp == user_stack_pointer(regs)) {
+		watch->stage = HANDLING;
+		sonde_charge_hook(probe, sched_clock() - watch->start,
+				  ARRIVAL_COST, 1);
+	}
+	put_cpu_ptr(&stopwatches);
+}
+
+/*
+ * All sessions share the time of a detour, so members have no say in it. Another
+ * handler on the same instruction is no part of it.
+ */
+void sonde_time_detour(const struct sonde_probe *probe)
+{
+	struct stopwatch *watch = get_cpu_ptr(&stopwatches);
+
+	if (is_running(watch)) {
+		if (probe->detours && !probe->run->member)
+			watch->stage = DETOURING;
+		watch->start = sched_clock();
+	}
+	put_cpu_ptr(&stopwatches);
+}
+
+/* The stride is uneven, or it could keep step with probes that take turns. */
+int sonde_hook_stride(void)
+{
+	return SONDE_HOOKS_PER_SAMPLE / 2 - 1 +
+	       hash_64(sched_clock(), 16) % (SONDE_HOOKS_PER_SAMPLE + 1);
+}
+
+void sonde_charge_hook(struct sonde_probe *probe, s64 ns,
+		       struct sonde_hook_cost modelled, u32 times)
+{
+	struct sonde_hit hit;
+
+	ns -= sonde_hook_ns(modelled) + sonde_pace.clock_ns;
+	if (ns <= 0 || !READ_ONCE(probe->run->running) ||
+	    !sonde_visit(&hit, probe->run))
+		return;
+	sonde_meter_excess(hit.ctx, probe, ns * times * SONDE_HOOKS_PER_SAMPLE);
+	sonde_leave(&hit);
+}
+
+static struct notifier_block notifier = {
+	.notifier_call = trapped,
+	/* Uprobes' own notifier lets no later one hear of the trap. */
+	.priority = INT_MAX,
+};
+
+void sonde_traps_watch(void)
+{
+	mutex_lock(&watchers_lock);
+	if (!watchers++)
+		register_die_notifier(&notifier);
+	mutex_unlock(&watchers_lock);
+}
+
+void sonde_traps_unwatch(void)
+{
+	mutex_lock(&watchers_lock);
+	if (!--watchers)
+		unregister_die_notifier(&notifier);
+	mutex_unlock(&watchers_lock);
+}

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds out that ftrace has shut down, or that kprobes were switched off. */
+#include <linux/ftrace.h>
+#include <linux/kprobes.h>
+#include <linux/module.h>
+
+#include "probe/silence.h"
+
+bool sonde_ftrace_is_dead(void)
+{
+	struct ftrace_ops ops = {};
+
+	/* That is checked first. This is no site, so no filter is left behind. */
+	return ftrace_set_filter_ip(&ops, PAGE_SIZE, 0, 0) == -ENODEV;
+}
+
+int sonde_check_ftrace(struct sonde_reason *reason)
+{
+	if (!sonde_ftrace_is_dead())
+		return 0;
+	return sonde_refuse(
+		reason, -ENODEV, SONDE_NO_TABLE, 0,
+		"ftrace has shut itself down after an error, which is in the kernel's log; only a reboot brings it back");
+}
+
+/* A registration that ftrace's death cuts short leaves the flag set as well. */
+bool sonde_release_ftrace(struct ftrace_ops *ops)
+{
+	int err = 0;
+
+	if (ops->flags & FTRACE_OPS_FL_ENABLED)
+		err = unregister_ftrace_function(ops);
+	if (!err) {
+		ftrace_free_filter(ops);
+		return true;
+	}
+	__module_get(THIS_MODULE);
+	pr_err("sonde: ftrace cannot remove a hook (error %d), so its memory is kept and the module cannot be unloaded\n",
+	       -err);
+	return false;
+}
+
+/*
+ * The switch in debugfs has no notifier, and its state is not exported. So a
+ * kprobe, the canary, lies on code that never runs, and shows the state by its
+ * breakpoint. A time with kprobes off either lasts still, or was ended by a write
+ * to the switch, at whose start the canary is looked at too.
+ */
+static struct kprobe canary, switch_finder;
+static atomic_t times_off;
+
+static void perch(void)
+{
+	asm volatile("nop");
+}
+
+/* With this, the kernel leaves the canary a plain breakpoint. */
+static void stepped(struct kprobe *kprobe, struct pt_regs *regs,
+		    unsigned long flags)
+{
+}
+
+static bool kprobes_are_off(void)
+{
+	return READ_ONCE(*canary.addr) == canary.opcode;
+}
+
+void sonde_switch_written(unsigned long site, unsigned long caller,
+			  struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	if (kprobes_are_off())
+		atomic_inc(&times_off);
+}
+
+int sonde_canary_start(unsigned long *writer, struct sonde_reason *reason)
+{
+	int err;
+
+	canary = (struct kprobe){ .addr = (void *)perch,
+				  .post_handler = stepped };
+	err = register_kprobe(&canary);
+	if (err)
+		return sonde_refuse(reason, err, SONDE_NO_TABLE, 0,
+				    "the kernel refused a kprobe (error %d)",
+				    -err);
+	/* This one only looks the address up. Without debugfs there is none. */
+	switch_finder = (struct kprobe){
+		.symbol_name = "write_enabled_file_bool",
+		.flags = KPROBE_FLAG_DISABLED,
+	};
+	if (register_kprobe(&switch_finder))
+		switch_finder.addr = NULL;
+	*writer = kprobe_ftrace(&switch_finder) ?
+			  (unsigned long)switch_finder.addr :
+			  0;
+	return 0;
+}
+
+void sonde_canary_stop(void)
+{
+	struct kprobe *both[] = { &canary, &switch_finder };
+
+	unregister_kprobes(both, switch_finder.addr ? 2 : 1);
+}
+
+int sonde_check_kprobes(struct sonde_probes *set)
+{
+	set->kprobes_off = atomic_read(&times_off);
+	if (!kprobes_are_off())
+		return 0;
+	return sonde_refuse(
+		set->reason, -EPERM, SONDE_NO_TABLE, 0,
+		"the script needs kprobes, and they are switched off; write 1 to /sys/kernel/debug/kprobes/enabled");
+}
+
+void sonde_mark_silenced(struct sonde_probes *set, struct sonde_place *place,
+			 enum sonde_silence cause)
+{
+	struct sonde_probe *probe;
+
+	for (probe = place->probe; probe; probe = probe->next)
+		WRITE_ONCE(probe->silenced, cause);
+	for (probe = place->probe->entry; probe; probe = probe->next)
+		if (place->probe->entry->rides)
+			WRITE_ONCE(probe->silenced, cause);
+	atomic_or(BIT(cause), &set->silenced);
+}
+
+static bool is_hooked_by_ftrace(const struct sonde_group *group)
+{
+	return group->kind == &sonde_function_ops && group->attached;
+}
+
+static void silence(struct sonde_probes *set, enum sonde_silence cause)
+{
+	struct sonde_group *group;
+	struct sonde_place *place;
+
+	/* That also tells of the kprobes that follow processes' mappings. */
+	if (atomic_fetch_or(BIT(cause), &set->silenced) & BIT(cause))
+		return;
+	sonde_for_each_group(group, set) {
+		if (!group->kind->on_kprobes &&
+		    !(cause == SONDE_SILENCE_FTRACE &&
+		      is_hooked_by_ftrace(group)))
+			continue;
+		sonde_for_each_place(place, group)
+			if (place->attached)
+				sonde_mark_silenced(set, place, cause);
+	}
+}
+
+void sonde_note_silence(struct sonde_probes *set)
+{
+	/* The state first: a write that ends it counts before it does. */
+	if (set->pinned) {
+		bool off = kprobes_are_off();
+
+		smp_rmb();
+		if (off || atomic_read(&times_off) != set->kprobes_off)
+			silence(set, SONDE_SILENCE_KPROBES);
+	}
+	if ((set->pinned ||
+	     is_hooked_by_ftrace(&set->groups[SONDE_PROBE_FUNCTION])) &&
+	    sonde_ftrace_is_dead())
+		silence(set, SONDE_SILENCE_FTRACE);
+}
