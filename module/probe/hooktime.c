@@ -33,7 +33,9 @@ struct stopwatch {
 };
 
 DEFINE_PER_CPU(struct task_struct *, sonde_timed_task);
-static DEFINE_PER_CPU(struct stopwatch, stopwatches);
+static DEFINE_PER_CPU(struct stopwatch, stopwatches) = {
+	.countdown = SONDE_HOOKS_PER_SAMPLE / 2,
+};
 
 static DEFINE_MUTEX(watchers_lock);
 static unsigned int watchers;

@@ -33,7 +33,7 @@ struct return_place {
 static DEFINE_PER_CPU(bool, hooked);
 
 /* Calls before the next one whose hook is timed. */
-static DEFINE_PER_CPU(int, countdown);
+static DEFINE_PER_CPU(int, countdown) = SONDE_HOOKS_PER_SAMPLE / 2;
 
 static __always_inline void hook_call(struct return_place *at,
 				      struct pt_regs *regs)
