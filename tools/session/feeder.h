@@ -68,5 +68,7 @@ pid_t feeder_mapper(struct feeder *feeder, uint32_t number);
 int feeder_debug_file(struct feeder *feeder, uint32_t number);
 /* Whether @frame is where a signal handler returns to. */
 bool feeder_is_signal_return(struct feeder *feeder, uint64_t frame);
+/* Whether the table of its file is known, and has no rule for @frame. */
+bool feeder_lacks_cfi(struct feeder *feeder, uint64_t frame);
 
 #endif
