@@ -144,7 +144,7 @@ test_verbose_list_has_the_types() {
 
 test_version_and_link() {
 	ln -s "$BUILD/sonde" dtrace
-	expect "version" "$(./dtrace -V)" "$(sonde --version)"
+	expect "version" "$(./dtrace -V)" "dtrace: Sun D 2.0 ($(sonde --version))"
 	try ./dtrace
 	expect_status 2
 }

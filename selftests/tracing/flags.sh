@@ -44,8 +44,22 @@ test_a_series_of_files_keeps_the_newest_whole() {
 	expect_that "$(stat -c %s log.2) <= 1 << 20" "the size"
 	cat log.2 log.3 | tr -d ' ' >kept
 	cmp kept <(seq $((3501 - $(wc -l <kept))) 3500)
+	touch log.old log.20270102 logs.1
+	trace -S 1,100 -o log -e 'probe oneshot { print("again") }'
+	expect "a shorter run" "$(echo log*) $(<log.0)" "log.0 log.20270102 log.old logs.1 again"
+	touch next.2
 	trace -o next -e 'probe oneshot { print(1); switch_file(); print(2) }'
-	expect "switched" "$(<next) $(<next.1)" "1 2"
+	expect "switched" "$(echo next*) $(<next) $(<next.1)" "next next.1 1 2"
+}
+
+test_version_tells_a_wrapper_the_level_of_the_language() {
+	local level
+
+	try sonde stap --version
+	expect_in out "^Systemtap translator/driver \(version [0-9.]+/[0-9.]+, $(sonde --version)\)$"
+	level=$(sed 's/.*version \([0-9]*\.[0-9]*\).*/\1/' out)
+	trace -e "probe oneshot { println(%( systemtap_v == \"$level\" %? 1 %: 0 %)) }"
+	expect_out 1
 }
 
 count="global n probe syscall.lseek { if (execname() == \"calls\") n++ }"

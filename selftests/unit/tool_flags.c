@@ -89,6 +89,11 @@ TEST_F(cli, with_e_every_word_is_an_argument)
 	EXPECT_TRUE(self->flags.verbose);
 }
 
+TEST_F(cli, a_modules_name_may_start_with_a_digit)
+{
+	EXPECT_EQ(0, parse(self, "a.stp -d kernel -d 8021q -d 9p"));
+}
+
 TEST_F(cli, mistakes_are_named)
 {
 	static const char *const cases[][2] = {
@@ -104,6 +109,10 @@ TEST_F(cli, mistakes_are_named)
 		{ "a.stp -x 2147483647", "no such process" },
 		{ "a.stp -x 1 -c true", "both set target()" },
 		{ "a.stp -d /no/such", "-d /no/such" },
+		{ "-d 2 -e a", "use --for 2" },
+		{ "a.stp -d 0.5", "use --for 0.5" },
+		{ "a.stp -d 1m30s", "use --for 1m30s" },
+		{ "a.stp -p 1234", "comes after -x" },
 		{ "a.stp -G n", "NAME=VALUE" },
 		{ "a.stp -D MAXACTIONS=1", "did you mean 'MAXACTION'?" },
 		{ "a.stp -D MAXACTION", "takes a number" },

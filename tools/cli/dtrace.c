@@ -57,6 +57,11 @@ int run_dtrace(struct cli *cli, const struct dtrace_line *line)
 	struct flags flags;
 	int status = dtrace_parse(&flags, &cli->arena, &cli->diag, line);
 
+	/* Wrapper scripts read the language's level from a line of this shape. */
+	if (!status && flags.action == ACTION_VERSION) {
+		puts("dtrace: Sun D 2.0 (sonde " SONDE_VERSION ")");
+		return 0;
+	}
 	if (status || answer_query(&flags, help))
 		return status;
 	return flags.name ? start_script(cli, &flags) : run_script(cli, &flags);

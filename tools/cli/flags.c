@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/duration.h"
 #include "cli/beside.h"
 #include "cli/cli.h"
 #include "cli/flag_parser.h"
@@ -156,12 +157,34 @@ static int set_colour(struct flag_parser *p, const char *when)
 	return 0;
 }
 
-/* Anything without a slash may be the name of a kernel module. */
+/*
+ * Anything without a slash may be the name of a kernel module. To sonde's other
+ * commands, -d is the duration.
+ */
 static int check_symbol_file(struct flag_parser *p, const char *path)
 {
-	if (strchr(path, '/') && access(path, F_OK))
+	if (!access(path, F_OK))
+		return 0;
+	if (strchr(path, '/'))
 		return flag_refuse(p, "-d %s: %s", path, strerror(errno));
-	return 0;
+	if ((!duration_parse(path) && path[strspn(path, "0123456789.")]) ||
+	    !access(arena_printf(p->arena, "/sys/module/%s", path), F_OK))
+		return 0;
+	flag_refuse(p,
+		    "stap's -d names a file with symbols, and there is no '%s'",
+		    path);
+	diag_hint(p->diag, "to end after that long, use --for %s", path);
+	return -1;
+}
+
+/* To sonde's other commands, -p is the process. */
+static int set_last_pass(struct flag_parser *p, const char *text)
+{
+	p->flags->last_pass = flag_number(p, 'p', text, "a pass", LAST_PASS);
+	if (p->flags->last_pass)
+		return 0;
+	diag_hint(p->diag, "a process id comes after -x");
+	return -1;
 }
 
 static int refuse_lacking(struct flag_parser *p, const char *flag)
@@ -213,9 +236,7 @@ static int take_flag(struct flag_parser *p, int flag, const char *value)
 	case FLAG_BESIDE:
 		return beside_parse(p, value);
 	case 'p':
-		flags->last_pass =
-			flag_number(p, flag, value, "a pass", LAST_PASS);
-		return flags->last_pass ? 0 : -1;
+		return set_last_pass(p, value);
 	case 'D':
 		return settings_define(&flags->settings, p->diag, value);
 	case 'G':

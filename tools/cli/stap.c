@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sonde stap */
+#include <elfutils/version.h>
 #include <stdlib.h>
 
 #include "cli/cli.h"
+#include "stap/stap.h"
 
 static const char help[] =
 	"Usage: sonde stap [FLAGS] FILE [ARGS]       '-' reads the script from stdin\n"
@@ -18,7 +20,8 @@ static const char help[] =
 	"  -o FILE        write the output to FILE\n"
 	"  --format FORMAT\n"
 	"                 text, or json for a line of JSON for each record and loss\n"
-	"  -S MB[,COUNT]  as FILE.0, FILE.1 and so on, of this size; keep the last COUNT\n"
+	"  -S MB[,COUNT]  as FILE.0, FILE.1 and so on, of this size; keep the last COUNT.\n"
+	"                 An earlier series of that name is removed.\n"
 	"  -F             return once probes are live: with -o as a daemon, whose pid is\n"
 	"                 printed, or else as a named session\n"
 	"  -m NAME        that session's name\n"
@@ -41,6 +44,7 @@ static const char help[] =
 	"  -p 1, -p 4     only check the syntax; only compile\n"
 	"  -l POINT       list the probe points that match\n"
 	"  -L POINT       list them with their variables\n"
+	"  -V, --version  print the level of the language, and sonde's version\n"
 	"  --color=WHEN   never, always or auto\n"
 	"  -d FILE, --ldd, --all-modules\n"
 	"                 accepted; stacks have symbols without them\n"
@@ -72,6 +76,12 @@ int command_stap(struct cli *cli, int argc, char **argv)
 
 	if (flags_parse(&flags, &cli->arena, &cli->diag, argc, argv))
 		return EXIT_FAILURE;
+	/* Wrapper scripts read the language's level from a line of this shape. */
+	if (flags.action == ACTION_VERSION) {
+		printf("Systemtap translator/driver (version %s/0.%d, sonde %s)\n",
+		       STAP_VERSION, _ELFUTILS_VERSION, SONDE_VERSION);
+		return EXIT_SUCCESS;
+	}
 	if (answer_query(&flags, help))
 		return EXIT_SUCCESS;
 	if (flags.action == ACTION_LIST)

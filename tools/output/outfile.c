@@ -1,25 +1,88 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/outfile.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-static const char *next_path(struct outfile *file)
-{
-	const char *name = file->name;
-	time_t now = time(NULL);
-	char path[PATH_MAX];
+/* No series gets further, and a longer number is likely somebody's date. */
+#define MOST_DIGITS 7
 
-	if (strchr(name, '%') &&
-	    strftime(path, sizeof(path), name, localtime(&now)))
-		name = path;
-	if (!file->most_bytes && !file->paths.count)
+static const char *name_now(struct outfile *file)
+{
+	time_t now = time(NULL);
+	char name[PATH_MAX];
+
+	if (strchr(file->name, '%') &&
+	    strftime(name, sizeof(name), file->name, localtime(&now)))
 		return arena_strdup(&file->arena, name);
-	return arena_printf(&file->arena, "%s.%zu", name, file->paths.count);
+	return file->name;
+}
+
+static bool is_series_number(const char *text)
+{
+	size_t length = strspn(text, "0123456789");
+
+	return length && length <= MOST_DIGITS && !text[length] &&
+	       (*text != '0' || length == 1);
+}
+
+/* Removes the files STEM0, STEM1 and so on. One that stays is the last path. */
+static int remove_series(struct outfile *file, const char *stem)
+{
+	DIR *folder = opendir(dirname(arena_strdup(&file->arena, stem)));
+	const char *start = strrchr(stem, '/') ? strrchr(stem, '/') + 1 : stem;
+	size_t length = strlen(start);
+	const struct dirent *entry;
+	int error = 0;
+
+	if (!folder)
+		return 0;
+	while (!error && (entry = readdir(folder))) {
+		struct stat status;
+
+		if (strncmp(entry->d_name, start, length) != 0 ||
+		    !is_series_number(entry->d_name + length) ||
+		    fstatat(dirfd(folder), entry->d_name, &status,
+			    AT_SYMLINK_NOFOLLOW) ||
+		    !S_ISREG(status.st_mode) ||
+		    !unlinkat(dirfd(folder), entry->d_name, 0) ||
+		    errno == ENOENT)
+			continue;
+		error = errno;
+		vec_push(&file->arena, &file->paths,
+			 arena_printf(&file->arena, "%s%s", stem,
+				      entry->d_name + length));
+	}
+	closedir(folder);
+	return error;
+}
+
+static int add_path(struct outfile *file)
+{
+	const char *path = name_now(file);
+
+	if (file->most_bytes || file->paths.count) {
+		char *stem = arena_printf(&file->arena, "%s.", path);
+		int error = map_get(&file->series, stem) ?
+				    0 :
+				    remove_series(file, stem);
+
+		if (error)
+			return error;
+		map_put(&file->arena, &file->series, stem, file);
+		path = arena_printf(&file->arena, "%s%zu", stem,
+				    file->paths.count);
+	}
+	vec_push(&file->arena, &file->paths, path);
+	return 0;
 }
 
 int outfile_close(struct outfile *file)
@@ -32,12 +95,11 @@ int outfile_close(struct outfile *file)
 
 int outfile_next(struct outfile *file)
 {
-	int error = outfile_close(file);
-	size_t count = file->paths.count + 1;
+	int error = outfile_close(file) ?: add_path(file);
+	size_t count = file->paths.count;
 
 	if (error)
 		return error;
-	vec_push(&file->arena, &file->paths, next_path(file));
 	file->bytes = 0;
 	file->fd = open(outfile_path(file),
 			O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);

@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+#include "base/map.h"
 #include "base/vec.h"
 
 /* Set the first three and zero the rest. */
@@ -15,11 +16,15 @@ struct outfile {
 
 	struct arena arena;
 	VEC(const char *) paths; /* so far, and the one that failed to open */
+	struct map series; /* the names under which one has begun */
 	uint64_t bytes;
 	int fd;
 };
 
-/* These return 0 or an errno. This closes the file so far, if there is one. */
+/*
+ * These return 0 or an errno. This closes the file so far, if there is one. The
+ * first numbered file of a name removes those that an earlier run has left.
+ */
 int outfile_next(struct outfile *file);
 /* Instead: the one file of just that name, after what it holds. */
 int outfile_append(struct outfile *file);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "stap/preprocess.h"
+#include "stap/stap.h"
 #include "system/kconfig.h"
 #include "system/kernel.h"
 
@@ -33,7 +34,7 @@ static const struct {
 	{ "guru_mode", { OPERAND_NUMBER, NULL, 0 } },
 	{ "runtime", { OPERAND_SETTING, "kernel", 0 } },
 	{ "systemtap_privilege", { OPERAND_SETTING, "stapdev", 0 } },
-	{ "systemtap_v", { OPERAND_VERSION, "4.8", 0 } },
+	{ "systemtap_v", { OPERAND_VERSION, STAP_VERSION, 0 } },
 };
 
 static const struct relation {

@@ -7,6 +7,9 @@
 #include "ir/program.h"
 #include "points/point.h"
 
+/* The release of SystemTap whose language this is. */
+#define STAP_VERSION "4.8"
+
 /**
  * struct stap_options - all that a script's meaning depends on
  * @script: the user's script
