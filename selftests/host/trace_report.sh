@@ -46,6 +46,7 @@ medley() {
 		2000 0 7 sched_wakeup comm=cat pid=8 target_cpu=1
 		5000 1 0 sched_switch prev_comm=swapper/1 next_comm=cat next_pid=8
 		5100 1 8 kernel_stack caller=schedule,vfs_read,0x12
+		5500 0 7 function
 		6000 1 8 print buf=hello\x0a
 		lost 1 17
 		7499 1 8 irq_handler_entry irq=11 name=eth0
@@ -192,6 +193,65 @@ test_a_truncated_file_gives_what_it_has() {
 	grep -F '[001]' out >some
 	expect_that "$(wc -l <some) > 300" "events of CPU 1"
 	expect "CPU 1" "$(<some)" "$(grep -F '[001]' all | sed -n "1,$(wc -l <some)p")"
+}
+
+# expect_start_of FILE: out has its CPUs 0 and 1 whole, and at least half of CPU 3.
+expect_start_of() {
+	expect_status 1
+	expect_in err 'trace.dat is truncated:'
+	grep -v '\[003\]' "$1" | cmp - <(grep -v '\[003\]' out)
+	grep '\[003\]' out >some
+	expect_that "$(wc -l <some) * 2 > $(grep -c '\[003\]' "$1")" "events of CPU 3"
+	grep -m "$(wc -l <some)" '\[003\]' "$1" | cmp - some
+}
+
+test_version_7_without_its_end_gives_what_it_has() {
+	local cpu kind
+
+	# CPU 2 has no events, which only the statistics tell.
+	for cpu in 0 1 3; do
+		echo "statistics CPU:\\x20$cpu\\x0aread\\x20events:\\x209000"
+		seq 9000 | awk -v cpu=$cpu '{ print $1 * 1000 + cpu, cpu, 7, "print buf=" $1 }'
+	done | "$BUILD/tracegen" >6.dat
+	"$BUILD/sonde-trace" report 6.dat >all
+	for kind in zstd none; do
+		to_7 6.dat 7.dat --compression $kind
+		head -c $(($(stat -c %s 7.dat) * 99 / 100)) 7.dat >trace.dat
+		report
+		expect_start_of all
+		head -c -200 7.dat >trace.dat
+		report
+		cmp all out
+		head -c -1 7.dat >trace.dat
+		report
+		cmp all out
+	done
+}
+
+test_a_file_may_be_larger_than_the_address_space() {
+	local limit
+
+	"$BUILD/tracegen" 100 2 >trace.dat
+	"$BUILD/sonde-trace" report >all
+	truncate -s 1G trace.dat
+	prlimit --as=$((100 << 20)) "$BUILD/sonde-trace" report | cmp - all
+	for limit in 4 5 6 7; do
+		try prlimit --nofile=$limit "$BUILD/sonde-trace" report
+		((status == 0)) || expect_in err 'Too many open files|Error 24'
+		expect_not_in err damaged
+	done
+	for ((limit = 4; limit < 24; limit++)); do
+		try prlimit --as=$((limit << 20)) "$BUILD/sonde-trace" report
+		cat err >>all_said
+	done
+	expect_in all_said 'cannot read trace.dat: Cannot allocate memory' 'ulimit -v'
+	expect_not_in all_said damaged
+}
+
+test_uptime_is_shown_in_seconds() {
+	printf '%s\n' 'clock uptime' '12345 0 7 print buf=a' | "$BUILD/tracegen" >trace.dat
+	report
+	expect_in out ' 123.450000: print'
 }
 
 test_damage_that_the_libraries_meet_is_told() {

@@ -126,6 +126,37 @@ test_mistakes_are_refused() {
 	refuses 'does not count seconds' split -i counted.dat -m 1
 }
 
+# ticking CLOCK TICKS [LINE]: event N of 10 is at N times so many ticks.
+ticking() {
+	local n
+
+	{
+		printf '%s\n' "clock $1" "${3-}"
+		for n in {1..10}; do echo "$((n * $2)) 0 7 print buf=n$n"; done
+	} | tracegen >trace.dat
+}
+
+test_times_and_lengths_follow_the_clock() {
+	ticking uptime 100
+	expect_part '-s 3' 1 2 3
+	expect_part '4 5.5' 4 5
+	ticking boot 1000000000
+	expect_part '2000000000 3000000000' 2 3
+	expect_part '2.0 3.0' 2 3
+	ticking x86-tsc 3000000 'statistics clock\x20cycles\x20per\x20second:\x203000000000'
+	expect_part '6000000 9000000' 2 3
+	expect_part '-m 4 0.002' 2 3 4 5
+	mv trace.dat.1 trace.dat
+	expect_part '-m 2' 2 3
+}
+
+test_no_part_of_an_earlier_run_passes_for_this_ones() {
+	steady
+	sonde trace split -r -e 250
+	sonde trace split -r -e 500
+	expect parts "$(echo trace.dat.????)" 'trace.dat.0001 trace.dat.0002'
+}
+
 test_restore_mends_a_torn_page_and_a_ring() {
 	steady
 	interrupt
@@ -136,7 +167,9 @@ test_restore_mends_a_torn_page_and_a_ring() {
 	try sonde trace restore trace.dat
 	expect_status 0
 	expect_in err 'trace.dat.cpu1 ends in a torn page of 1000 bytes'
-	events trace.dat | cmp - whole
+	events trace.dat >out
+	expect_in out '^CPU:0 \[EVENTS DROPPED\]'
+	grep -v DROPPED out | cmp - whole
 	expect files "$(echo trace*)" 'trace.dat trace.dat.old'
 	expect "the earlier file" "$(<trace.dat.old)" earlier
 }

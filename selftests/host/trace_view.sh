@@ -97,6 +97,22 @@ test_page_draws_measures_and_filters() {
 		'CPU 1, one:11, two:12' 'line green' '0 of 10 events' '1 of 10 events'
 }
 
+test_times_follow_the_clock() {
+	local run=('100 0 0 sched_switch next_comm=one next_pid=11'
+		'6100 0 11 sched_switch prev_comm=one prev_pid=11 prev_state=1')
+
+	printf '%s\n' 'clock x86-tsc' "${run[@]}" \
+		'statistics clock\x20cycles\x20per\x20second:\x203000000000' | "$tracegen" >trace.dat
+	slices
+	expect_out 'CPU 0: one run 2' 'one: CPU 0 run 2'
+	printf '%s\n' 'clock x86-tsc' "${run[@]}" | "$tracegen" >trace.dat
+	try "${view[@]}" -o trace.json
+	expect_status 1
+	expect_in err 'does not give the rate of its clock, x86-tsc'
+	browse 'await user.read("#facts"); await user.point(3000, 0)'
+	expect_in out '^2 events in 6,000 cycles ' ' 6,000 cycles .* 100 to 6100'
+}
+
 # Each task runs once, for 10 ns of its 40. That fills three blocks.
 test_page_sums_up_thousands_of_tasks() {
 	awk 'BEGIN { for (n = 1; n <= 10000; n++) {

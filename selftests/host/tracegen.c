@@ -10,6 +10,7 @@
  *	# a comment
  *	cpus 4			else one more than the highest that is used
  *	clock counter		else local
+ *	statistics TEXT		an option of that kind, as "CPU:\x200\x0aread\x20events:\x209"
  *	task 7 two\x20words	the saved name of a pid
  *	buffer NAME		what follows goes to this instance
  *	lost CPU COUNT		a gap before that CPU's next event; -1 is unknown
@@ -126,7 +127,7 @@ static struct instance {
 	struct cpu *cpus[MOST_CPUS];
 } instances[4], *instance = instances;
 
-static struct text tasks;
+static struct text tasks, options;
 static char clock_name[32] = "local";
 static int cpus = 1;
 
@@ -311,6 +312,16 @@ static void read_event(uint64_t time, char **rest)
 	add_event(cpu, time, data, size);
 }
 
+static void put(FILE *out, uint64_t value, size_t size)
+{
+	fwrite(&value, size, 1, out);
+}
+
+static void put_name(FILE *out, const char *name)
+{
+	fwrite(name, strlen(name) + 1, 1, out);
+}
+
 static void read_line(char *line)
 {
 	char *rest, *first = strtok_r(line, BLANKS, &rest);
@@ -321,6 +332,13 @@ static void read_line(char *line)
 		cpu_of(instance, number(word(&rest)) - 1);
 	} else if (!strcmp(first, "clock")) {
 		snprintf(clock_name, sizeof(clock_name), "%s", word(&rest));
+	} else if (!strcmp(first, "statistics")) {
+		char *text = word(&rest);
+
+		unescape(text);
+		put(stream(&options), 2, 2);
+		put(options.file, strlen(text) + 1, 4);
+		put_name(options.file, text);
 	} else if (!strcmp(first, "task")) {
 		char *pid = word(&rest), *name = word(&rest);
 
@@ -383,16 +401,6 @@ static void invent(long events, int count)
 		}
 		read_line(line);
 	}
-}
-
-static void put(FILE *out, uint64_t value, size_t size)
-{
-	fwrite(&value, size, 1, out);
-}
-
-static void put_name(FILE *out, const char *name)
-{
-	fwrite(name, strlen(name) + 1, 1, out);
 }
 
 /* After its size, which takes @width bytes. */
@@ -506,6 +514,7 @@ static void put_file(void)
 
 	put_tables(out);
 	put_name(out, "options  ");
+	put_text(out, &options, 0);
 	put(out, 4, 2); /* the clock */
 	put(out, strlen(clock_name) + sizeof("[]\n"), 4);
 	fprintf(out, "[%s]\n%c", clock_name, 0);

@@ -90,6 +90,10 @@ test_files_of_trace_cmd_read_alike() {
 		expect calls "$(count '__x64_sys_getsid\(\)')" 200
 		expect lseek "$(count ' sys_enter_lseek:')" 50
 	done
+	head -c -400 7.dat >cut.dat
+	try sonde trace report cut.dat
+	expect_in err 'cut.dat is truncated:'
+	expect_that "$(count '__x64_sys_getsid\(\)') >= 100" "calls in a truncated file"
 }
 
 test_recorded_and_lost_make_the_whole() {
@@ -115,10 +119,26 @@ test_a_bound_keeps_the_newest_and_the_earlier_file_stays() {
 	expect_files trace.dat trace.dat.old
 	expect "the earlier file" "$(<trace.dat.old)" earlier
 	agree trace.dat
+	expect_in out '^CPU:0 \[EVENTS DROPPED\]'
 	first=$(serials | sed -n 1p)
 	expect_run "$first" 5000
 	# Ten pages, the last in part, of 92 events each.
 	expect_that "5001 - first > 9 * 92 && 5001 - first <= 10 * 92" "the events kept"
+}
+
+# The workload sleeps five times, and prints for how many microseconds in all.
+test_cycles_become_the_microseconds_that_passed() {
+	local slept seen
+
+	few_symbols
+	try sonde trace record -C x86-tsc -e 'syscalls:sys_*_clock_nanosleep' -F profiled naps 100
+	expect_clean
+	slept=$(<out)
+	agree trace.dat
+	try sonde trace view -o t.json
+	expect_clean
+	seen=$(awk -F '"ts":' '/sys_enter/ { n -= $2 } /sys_exit/ { n += $2 } END { printf "%d", n }' t.json)
+	expect_that "$seen >= 495000 && $seen <= $slept * 101 / 100" microseconds
 }
 
 test_a_full_disk_keeps_the_start() {

@@ -237,13 +237,6 @@ static int drain(struct capture *capture)
 	return 0;
 }
 
-static unsigned long long statistic(const char *text, const char *label)
-{
-	const char *line = text ? strstr(text, label) : NULL;
-
-	return line ? strtoull(line + strlen(label), NULL, 10) : 0;
-}
-
 static void tell_losses(struct recording *recording, const char *cure)
 {
 	struct diag *diag = &recording->tool->diag;
@@ -252,9 +245,10 @@ static void tell_losses(struct recording *recording, const char *cure)
 	for (int cpu = 0; cpu < recording->cpus; cpu++) {
 		const char *text = capture_read(
 			recording, cpu_file(recording, cpu, "stats"));
-		unsigned long long lost = statistic(text, "\noverrun:") +
-					  statistic(text, "\ncommit overrun:") +
-					  statistic(text, "\ndropped events:");
+		unsigned long long lost =
+			dat_statistic(text, "\noverrun:") +
+			dat_statistic(text, "\ncommit overrun:") +
+			dat_statistic(text, "\ndropped events:");
 
 		if (!lost)
 			continue;

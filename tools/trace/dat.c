@@ -82,6 +82,37 @@ int dat_read_file(struct tool *tool, const char *path, struct dat_head *head,
 	return 0;
 }
 
+bool dat_next_option(const struct dat_head *head, enum dat_option type,
+		     struct dat_cursor *cursor)
+{
+	while (cursor->next < head->options.length) {
+		const char *option = head->options.data + cursor->next;
+		const char *data = option + OPTION_HEAD_BYTES;
+		size_t size = dat_number(head, option + 2, 4);
+
+		cursor->next += OPTION_HEAD_BYTES + size;
+		cursor->text = memchr(data, '\0', size) ? data : "";
+		if (dat_number(head, option, 2) == type)
+			return true;
+	}
+	return false;
+}
+
+void dat_add_option(struct arena *arena, struct dat_head *head,
+		    enum dat_option type, const char *text)
+{
+	dat_add_number(arena, head, &head->options, type, 2);
+	dat_add_number(arena, head, &head->options, strlen(text) + 1, 4);
+	buffer_add(arena, &head->options, text, strlen(text) + 1);
+}
+
+uint64_t dat_statistic(const char *text, const char *label)
+{
+	const char *line = text ? strstr(text, label) : NULL;
+
+	return line ? strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
 bool dat_drop_option(struct dat_head *head, enum dat_option type)
 {
 	struct buffer *options = &head->options;
@@ -181,27 +212,45 @@ static int copy(int to, int from, off_t offset, off_t end)
 }
 
 struct content {
-	const struct buffer *tables;
+	const struct dat_head *head;
 	struct buffer middle;
 	const struct dat_pages *pages;
 	int cpus;
 };
 
+/* As the kernel marks the page after a loss whose size it cannot tell. */
+static int mark_loss(int fd, const struct dat_head *head, off_t page)
+{
+	size_t size = head->tables.data[DAT_LONG_SIZE_AT] == 4 ? 4 : 8;
+	off_t at = page + DAT_PAGE_TIME_BYTES;
+	char word[8];
+
+	if (pread(fd, word, size, at) != (ssize_t)size)
+		return -1;
+	dat_set_number(head, word,
+		       (dat_number(head, word, size) & ~DAT_PAGE_COUNTS_LOSS) |
+			       DAT_PAGE_FOLLOWS_LOSS,
+		       size);
+	return dat_put(fd, word, size, at);
+}
+
 static int fill(int fd, const struct content *content)
 {
 	const struct buffer *middle = &content->middle;
-	off_t at = (off_t)content->tables->length;
+	off_t at = (off_t)content->head->tables.length;
 
-	if (dat_put(fd, content->tables->data, at, 0) ||
+	if (dat_put(fd, content->head->tables.data, at, 0) ||
 	    dat_put(fd, middle->data, middle->length, at) ||
 	    lseek(fd, 0, SEEK_END) < 0)
 		return -1;
 	for (int cpu = 0; cpu < content->cpus; cpu++) {
 		const struct dat_pages *pages = &content->pages[cpu];
 		off_t oldest = pages->start + pages->oldest;
+		off_t first = lseek(fd, 0, SEEK_CUR);
 
 		if (copy(fd, pages->fd, oldest, pages->start + pages->size) ||
-		    copy(fd, pages->fd, pages->start, oldest))
+		    copy(fd, pages->fd, pages->start, oldest) ||
+		    (pages->wrapped && mark_loss(fd, content->head, first)))
 			return -1;
 	}
 	/* The caller is about to remove the only other copy. */
@@ -283,7 +332,7 @@ int dat_write_pages(struct tool *tool, const char *path,
 {
 	struct arena arena = {};
 	struct content content = {
-		.tables = &head->tables,
+		.head = head,
 		.middle = lay_out(&arena, head, pages, cpus),
 		.pages = pages,
 		.cpus = cpus,
@@ -316,7 +365,7 @@ int dat_write(struct tool *tool, const char *path, const struct dat_head *head,
 int dat_write_text(struct tool *tool, const char *path,
 		   const struct dat_head *head, int cpus, const char *text)
 {
-	struct content content = { .tables = &head->tables };
+	struct content content = { .head = head };
 	struct arena *arena = &tool->arena;
 
 	dat_add_number(arena, head, &content.middle, cpus, 4);

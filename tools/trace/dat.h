@@ -11,6 +11,12 @@
 #include "trace/recording.h"
 
 #define DAT_EVENT_IDS 65536
+/* In the tables. */
+#define DAT_LONG_SIZE_AT 13
+/* A page starts with a time, and a long that has its length and these flags. */
+#define DAT_PAGE_TIME_BYTES 8
+#define DAT_PAGE_FOLLOWS_LOSS (1ul << 31)
+#define DAT_PAGE_COUNTS_LOSS (1ul << 30)
 
 enum dat_option {
 	DAT_OPTION_DATE = 1,
@@ -20,6 +26,11 @@ enum dat_option {
 	DAT_OPTION_OFFSET = 7,
 	DAT_OPTION_TIME_SHIFT = 12,
 	DAT_OPTION_TSC_TO_NS = 14,
+};
+
+/* One moment, by the recording's clock and in nanoseconds. */
+struct dat_instant {
+	uint64_t ticks, ns;
 };
 
 /* All of a file but its CPUs' pages. Numbers are in the file's own byte order. */
@@ -36,6 +47,7 @@ struct dat_head {
 	const bool *described; /* by event id */
 	size_t symbols_end; /* in @tables */
 	const char *modules;
+	struct dat_instant began; /* if the clock counts cycles */
 };
 
 /* Of this kernel, as it is now. */
@@ -53,6 +65,19 @@ const char *dat_task_names(struct arena *arena);
 /* Of a file. @cpus is 0 if it does not tell. */
 int dat_read_file(struct tool *tool, const char *path, struct dat_head *head,
 		  int *cpus);
+/* Zeroed, it is before the first option. */
+struct dat_cursor {
+	size_t next;
+	const char *text; /* the option's; "" unless it ends with a NUL */
+};
+
+/* Moves on to the next option of that type, if there is one. */
+bool dat_next_option(const struct dat_head *head, enum dat_option type,
+		     struct dat_cursor *cursor);
+void dat_add_option(struct arena *arena, struct dat_head *head,
+		    enum dat_option type, const char *text);
+/* The number after @label in a CPU's statistics, which may be NULL; or 0. */
+uint64_t dat_statistic(const char *text, const char *label);
 /* Returns whether @head had any of that type. */
 bool dat_drop_option(struct dat_head *head, enum dat_option type);
 
@@ -72,6 +97,7 @@ struct dat_pages {
 	off_t start;
 	off_t size;
 	off_t oldest; /* from @start */
+	bool wrapped; /* older ones were overwritten, which the file will say */
 };
 
 int dat_write_pages(struct tool *tool, const char *path,

@@ -5,11 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "system/file.h"
 #include "trace/capture.h"
 #include "trace/dat.h"
 #include "trace/ftrace.h"
+#include "trace/timebase.h"
+
+#define CLOCK_TRIES 8
+#define RATE_US 100000
 
 struct event_system {
 	const char *name;
@@ -221,12 +227,53 @@ static void add_symbols(struct tool *tool, struct dat_head *head)
 	arena_free(&scratch);
 }
 
-static void add_option(struct arena *arena, struct dat_head *head,
-		       enum dat_option type, const char *text)
+static uint64_t raw_ns(void)
 {
-	dat_add_number(arena, head, &head->options, type, 2);
-	dat_add_number(arena, head, &head->options, strlen(text) + 1, 4);
-	buffer_add(arena, &head->options, text, strlen(text) + 1);
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+	return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+/* Of a few tries, the one that took the least time. No ticks if all failed. */
+static struct dat_instant read_clock(struct recording *recording)
+{
+	uint64_t shortest = UINT64_MAX;
+	struct dat_instant best = {};
+
+	for (int i = 0; i < CLOCK_TRIES; i++) {
+		uint64_t before = raw_ns();
+		const char *text =
+			capture_read(recording, "per_cpu/cpu0/stats");
+		uint64_t took = raw_ns() - before;
+
+		if (!text || took >= shortest)
+			continue;
+		shortest = took;
+		best.ticks = dat_statistic(text, "\nnow ts:");
+		best.ns = before + took / 2;
+	}
+	return best;
+}
+
+/* Each time it is measured from the same start, and so more exactly. */
+static void add_rate(struct recording *recording, struct dat_head *head)
+{
+	struct timebase base = timebase_of(head);
+	struct dat_instant now;
+
+	if (!timebase_counts_cycles(&base))
+		return;
+	if (!head->began.ticks) {
+		head->began = read_clock(recording);
+		usleep(RATE_US);
+	}
+	now = read_clock(recording);
+	if (head->began.ticks && now.ticks > head->began.ticks)
+		timebase_add_rate(
+			&recording->tool->arena, head,
+			(uint64_t)((double)(now.ticks - head->began.ticks) *
+				   SECOND / (double)(now.ns - head->began.ns)));
 }
 
 static void add_options(struct recording *recording, struct dat_head *head)
@@ -239,15 +286,16 @@ static void add_options(struct recording *recording, struct dat_head *head)
 			recording,
 			arena_printf(arena, "per_cpu/cpu%d/stats", cpu));
 
-		add_option(arena, head, DAT_OPTION_STATISTICS,
-			   arena_printf(arena, "CPU: %d\n%s", cpu,
-					statistics ?: ""));
+		dat_add_option(arena, head, DAT_OPTION_STATISTICS,
+			       arena_printf(arena, "CPU: %d\n%s", cpu,
+					    statistics ?: ""));
 	}
+	add_rate(recording, head);
 	if (!uname(&host))
-		add_option(arena, head, DAT_OPTION_UNAME,
-			   arena_printf(arena, "%s %s %s %s", host.sysname,
-					host.nodename, host.release,
-					host.machine));
+		dat_add_option(arena, head, DAT_OPTION_UNAME,
+			       arena_printf(arena, "%s %s %s %s", host.sysname,
+					    host.nodename, host.release,
+					    host.machine));
 }
 
 /* All that changes while a recording runs. */

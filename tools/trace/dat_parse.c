@@ -11,13 +11,17 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
 #define MAGIC "\x17\x08\x44tracing"
 #define TAG_BYTES 10
+#define SECTION_HEAD 16
 #define SECTION_COMPRESSED 1
+#define FIRST_WINDOW (4 << 20)
 /* Their links may form a ring. */
 #define MAX_OPTION_SECTIONS 4096
 
@@ -32,6 +36,8 @@ enum {
 	TABLES = OPTION_BUFFER_TEXT - OPTION_FIRST_TABLE,
 };
 
+static const char too_early[] = "it ends too early";
+
 struct span {
 	const unsigned char *at;
 	size_t left;
@@ -41,7 +47,11 @@ struct parser {
 	struct arena *arena;
 	struct arena scratch;
 	struct dat_head *head;
-	struct span file;
+	struct span window; /* the start of the file, or all of it */
+	uint64_t size; /* of the file */
+	int fd; /* for what lies beyond the window */
+	int error; /* of reading that */
+	bool starved; /* the window was too small */
 	const char *fault;
 	size_t budget; /* for what is kept */
 	size_t unpack_budget;
@@ -70,7 +80,7 @@ static struct span take(struct parser *p, struct span *from, uint64_t size)
 	struct span part = { from->at, 0 };
 
 	if (size > from->left)
-		refuse(p, "it ends too early");
+		refuse(p, too_early);
 	if (p->fault)
 		return part;
 	part.left = size;
@@ -271,20 +281,48 @@ static struct span unpack(struct parser *p, struct span from)
 	return (struct span){ plain, p->fault ? 0 : got };
 }
 
+static struct span fetch(struct parser *p, uint64_t offset, uint64_t size)
+{
+	struct span none = { p->window.at, 0 };
+	unsigned char *copy;
+	ssize_t got;
+
+	if (offset > p->size || size > p->size - offset)
+		refuse(p, too_early);
+	if (!afford(p, &p->unpack_budget, size))
+		return none;
+	if (offset + size <= p->window.left)
+		return (struct span){ p->window.at + offset, size };
+	copy = arena_alloc(&p->scratch, size);
+	got = pread(p->fd, copy, size, (off_t)offset);
+	if (got >= 0)
+		return (struct span){ copy, got };
+	p->error = errno;
+	refuse(p, strerror(errno));
+	return none;
+}
+
+static bool is_cut_off(struct parser *p, uint64_t section)
+{
+	struct span size;
+
+	if (section > p->size || p->size - section < SECTION_HEAD)
+		return true;
+	size = fetch(p, section + SECTION_HEAD - 8, 8);
+	return number(p, &size, 8) > p->size - section - SECTION_HEAD;
+}
+
 static struct span section(struct parser *p, uint64_t offset, uint64_t id)
 {
-	struct span from = p->file, body;
+	struct span from = fetch(p, offset, SECTION_HEAD), body;
 	uint64_t flags;
 
-	take(p, &from, offset);
 	if (number(p, &from, 2) != id)
 		refuse(p, "a section is not where it should be");
 	flags = number(p, &from, 2);
 	number(p, &from, 4);
-	body = sized(p, &from, 8);
-	if (!afford(p, &p->unpack_budget, body.left))
-		return body;
-	return flags & SECTION_COMPRESSED ? unpack(p, body) : body;
+	body = fetch(p, offset + SECTION_HEAD, number(p, &from, 8));
+	return flags & SECTION_COMPRESSED && !p->fault ? unpack(p, body) : body;
 }
 
 /* Returns the place of the next such section, or 0. */
@@ -309,8 +347,12 @@ static void read_version_7(struct parser *p, struct span *from)
 	p->compression = string(p, from);
 	string(p, from);
 	next = number(p, from, 8);
-	for (int n = 0; next && n < MAX_OPTION_SECTIONS; n++)
-		next = read_options(p, section(p, next, OPTION_DONE));
+	for (int n = 0; next && n < MAX_OPTION_SECTIONS; n++) {
+		if (p->table_at[0] && is_cut_off(p, next))
+			next = 0;
+		else
+			next = read_options(p, section(p, next, OPTION_DONE));
+	}
 	if (next)
 		refuse(p, "its options never end");
 	for (size_t i = 0; i < TABLES; i++) {
@@ -342,54 +384,76 @@ static void read_machine(struct parser *p, struct span *from)
 	keep(p, &p->head->tables, start, (size_t)(from->at - start));
 }
 
+/* The caller sets the first fields of @p, up to its descriptor. */
+static const char *parse(struct parser *p, int *cpus)
+{
+	struct span from = p->window;
+	const char *version;
+
+	p->budget = p->unpack_budget = DAT_MAX_HEAD;
+	*p->head = (struct dat_head){};
+	*cpus = 0;
+	if (!skip_word(p, &from, MAGIC, strlen(MAGIC)))
+		return "it does not start as a trace.dat does";
+	version = string(p, &from);
+	if (strcmp(version, "6") != 0 && strcmp(version, "7") != 0)
+		refuse(p, "its version is neither 6 nor 7");
+	read_machine(p, &from);
+	if (*version == '6') {
+		read_version_6(p, &from);
+		p->starved = p->fault == too_early || from.left < TAG_BYTES;
+	} else {
+		read_version_7(p, &from);
+	}
+	if (p->cpus > DAT_MAX_CPUS)
+		refuse(p, "it has too many CPUs");
+	if (!p->fault)
+		*cpus = (int)p->cpus;
+	arena_free(&p->scratch);
+	return p->fault;
+}
+
 const char *dat_parse(struct arena *arena, const void *data, size_t size,
 		      struct dat_head *head, int *cpus)
 {
 	struct parser p = { .arena = arena,
 			    .head = head,
-			    .file = { data, size },
-			    .budget = DAT_MAX_HEAD,
-			    .unpack_budget = DAT_MAX_HEAD };
-	struct span from = p.file;
-	const char *version;
+			    .window = { data, size },
+			    .size = size,
+			    .fd = -1 };
 
-	*head = (struct dat_head){};
-	*cpus = 0;
-	if (!skip_word(&p, &from, MAGIC, strlen(MAGIC)))
-		return "it does not start as a trace.dat does";
-	version = string(&p, &from);
-	if (strcmp(version, "6") != 0 && strcmp(version, "7") != 0)
-		refuse(&p, "its version is neither 6 nor 7");
-	read_machine(&p, &from);
-	if (*version == '6')
-		read_version_6(&p, &from);
-	else
-		read_version_7(&p, &from);
-	if (p.cpus > DAT_MAX_CPUS)
-		refuse(&p, "it has too many CPUs");
-	if (!p.fault)
-		*cpus = (int)p.cpus;
-	arena_free(&p.scratch);
-	return p.fault;
+	return parse(&p, cpus);
 }
 
+/* Version 6 does not tell where its head ends, so the window grows to fit. */
 const char *dat_parse_file(struct arena *arena, int fd, struct dat_head *head,
 			   int *cpus)
 {
-	const char *fault;
 	struct stat st;
-	void *data;
 
 	if (fstat(fd, &st))
 		return strerror(errno);
+	errno = 0;
 	if (!S_ISREG(st.st_mode))
 		return "it is not a regular file";
 	if (!st.st_size)
 		return "it is empty";
-	data = mmap(NULL, (size_t)st.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	if (data == MAP_FAILED)
-		return strerror(errno);
-	fault = dat_parse(arena, data, (size_t)st.st_size, head, cpus);
-	munmap(data, (size_t)st.st_size);
-	return fault;
+	for (size_t most = FIRST_WINDOW;; most *= 2) {
+		size_t size = MIN(most, (size_t)st.st_size);
+		void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+		struct parser p = { .arena = arena,
+				    .head = head,
+				    .window = { data, size },
+				    .size = st.st_size,
+				    .fd = fd };
+		const char *fault;
+
+		if (data == MAP_FAILED)
+			return strerror(errno);
+		fault = parse(&p, cpus);
+		munmap(data, size);
+		errno = p.error;
+		if (!p.starved || size == p.size || size > DAT_MAX_HEAD)
+			return fault;
+	}
 }

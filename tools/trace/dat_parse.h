@@ -18,12 +18,18 @@
  * a few. Options that hold places in the old file are left out, and so is the
  * clock's, which becomes @head's clock. @cpus is 0 if the head does not tell.
  *
+ * Of version 7, the options that a truncation has taken from the end are not
+ * missed.
+ *
  * Returns NULL, or what is wrong, such as "it ends too early".
  */
 const char *dat_parse(struct arena *arena, const void *data, size_t size,
 		      struct dat_head *head, int *cpus);
 
-/* The same for all of an open file, whose pages are not read. */
+/*
+ * The same for an open file, whose pages are neither read nor mapped. If the
+ * fault is the system's and not the file's, errno says which; otherwise it is 0.
+ */
 const char *dat_parse_file(struct arena *arena, int fd, struct dat_head *head,
 			   int *cpus);
 

@@ -15,8 +15,8 @@
 #include "base/vec.h"
 #include "trace/reader.h"
 #include "trace/schedule.h"
+#include "trace/timebase.h"
 
-#define SECOND 1000000000ull
 #define USUAL_TASKS 20
 #define USUAL_WORST 5
 #define SHOWN_RIVALS 5
@@ -37,8 +37,10 @@ static const char help[] =
 
 struct task {
 	struct sched_task about;
+	uint64_t epoch; /* the reader's, in which the next three hold */
 	bool running;
-	uint64_t woken; /* 0 unless it is waiting */
+	enum wake_stage stage; /* WAKE_NONE unless it is waiting */
+	uint64_t woken;
 	uint64_t total;
 	VEC(uint64_t) waits;
 };
@@ -58,6 +60,8 @@ struct wait {
 
 struct study {
 	struct tool *tool;
+	struct reader *reader;
+	const struct timebase *timebase;
 	struct schedule schedule;
 	int only_pid;
 	size_t most_tasks, most_worst;
@@ -76,6 +80,12 @@ static struct task *task_of(struct study *s, const struct sched_task *about)
 	if (!*task) {
 		*task = arena_new(arena, struct task);
 		vec_push(arena, &s->tasks, *task);
+	}
+	/* It may have run in a gap. */
+	if ((*task)->epoch != reader_epoch(s->reader)) {
+		(*task)->epoch = reader_epoch(s->reader);
+		(*task)->running = false;
+		(*task)->stage = WAKE_NONE;
 	}
 	(*task)->about = *about;
 	return *task;
@@ -104,16 +114,6 @@ static void note_wait(struct study *s, struct task *task, struct wait wait)
 	s->worst.items[at] = wait;
 }
 
-/* Any of them may have run in the gap. */
-static void forget_states(struct study *s)
-{
-	s->gaps++;
-	vec_for_each(task, &s->tasks) {
-		(*task)->woken = 0;
-		(*task)->running = false;
-	}
-}
-
 static void take_switch(struct study *s, const struct sched_event *event,
 			const struct tep_record *record)
 {
@@ -122,8 +122,8 @@ static void take_switch(struct study *s, const struct sched_event *event,
 
 	s->switches++;
 	previous->running = false;
-	previous->woken = 0;
-	if (next->woken && next->about.pid && record->ts >= next->woken &&
+	previous->stage = WAKE_NONE;
+	if (next->stage && next->about.pid && record->ts >= next->woken &&
 	    (!s->only_pid || s->only_pid == next->about.pid))
 		note_wait(s, next,
 			  (struct wait){ .about = next->about,
@@ -132,7 +132,7 @@ static void take_switch(struct study *s, const struct sched_event *event,
 					 .cpu = record->cpu,
 					 .counted = next->woken });
 	next->running = true;
-	next->woken = 0;
+	next->stage = WAKE_NONE;
 }
 
 static int measure(void *context, struct tep_record *record)
@@ -141,8 +141,7 @@ static int measure(void *context, struct tep_record *record)
 	struct sched_event event = schedule_read(&s->schedule, record);
 	struct task *task;
 
-	if (record->missed_events)
-		forget_states(s);
+	s->gaps += record->missed_events != 0;
 	if (event.kind == SCHED_SWITCH)
 		take_switch(s, &event, record);
 	if (event.kind != SCHED_WAKEUP)
@@ -150,8 +149,11 @@ static int measure(void *context, struct tep_record *record)
 	s->wakeups++;
 	task = task_of(s, &event.task);
 	/* One that is woken before it has left its CPU never waits. */
-	if (!task->running && !task->woken)
+	if (task->running)
+		return 0;
+	if (!wakeup_goes_on(task->stage, &event))
 		task->woken = record->ts;
+	task->stage = event.stage;
 	return 0;
 }
 
@@ -226,10 +228,47 @@ static const char *name_of(struct study *s, const struct sched_task *task)
 	return name;
 }
 
-static const char *microseconds(struct study *s, uint64_t ns)
+/* In microseconds, if the clock's rate is known. */
+static const char *mean_text(struct study *s, uint64_t ticks, uint64_t count)
 {
+	uint64_t ns = timebase_ns(s->timebase, ticks) / count;
+
+	if (!s->timebase->hz)
+		return arena_printf(&s->tool->arena, "%" PRIu64, ticks / count);
 	return arena_printf(&s->tool->arena, "%" PRIu64 ".%03" PRIu64,
 			    ns / 1000, ns % 1000);
+}
+
+static const char *length_text(struct study *s, uint64_t ticks)
+{
+	return mean_text(s, ticks, 1);
+}
+
+/* As 'report -t' shows it. */
+static const char *time_text(struct study *s, uint64_t ticks)
+{
+	uint64_t ns = timebase_ns(s->timebase, ticks);
+
+	if (!s->timebase->in_seconds)
+		return arena_printf(&s->tool->arena, "%" PRIu64, ticks);
+	return arena_printf(&s->tool->arena, "%llu.%09llu", ns / SECOND,
+			    ns % SECOND);
+}
+
+static void print_heading(const struct study *s)
+{
+	const struct timebase *base = s->timebase;
+
+	fputs("From wake-up to running, in ", stdout);
+	if (!base->hz)
+		printf("%s of the clock %s", timebase_unit(base), base->name);
+	else if (base->hz < SECOND / 1000)
+		printf("microseconds, by a clock that steps by %" PRIu64,
+		       timebase_ns(base, 1) / 1000);
+	else
+		fputs("microseconds", stdout);
+	printf(":\n\n%-24s %8s %11s %11s %11s %11s %11s\n", "TASK", "WAKE-UPS",
+	       "MEAN", "50%", "90%", "99%", "LONGEST");
 }
 
 static void print_tasks(struct study *s)
@@ -243,8 +282,7 @@ static void print_tasks(struct study *s)
 			      sizeof(uint64_t), ascending);
 	qsort(s->tasks.items, s->tasks.count, sizeof(struct task *),
 	      longest_first);
-	printf("From wake-up to running, in microseconds:\n\n%-24s %8s %11s %11s %11s %11s %11s\n",
-	       "TASK", "WAKE-UPS", "MEAN", "50%", "90%", "99%", "LONGEST");
+	print_heading(s);
 	vec_for_each(item, &s->tasks) {
 		const struct task *task = *item;
 
@@ -252,10 +290,10 @@ static void print_tasks(struct study *s)
 			continue;
 		printf("%-24s %8zu %11s", name_of(s, &task->about),
 		       task->waits.count,
-		       microseconds(s, task->total / task->waits.count));
+		       mean_text(s, task->total, task->waits.count));
 		for (size_t i = 0; i < ARRAY_SIZE(percents); i++)
 			printf(" %11s",
-			       microseconds(s, percentile(task, percents[i])));
+			       length_text(s, percentile(task, percents[i])));
 		putchar('\n');
 	}
 	if (waited > s->most_tasks)
@@ -265,30 +303,33 @@ static void print_tasks(struct study *s)
 
 static void print_wait(struct study *s, struct wait *wait)
 {
+	const char *unit = s->timebase->hz ? "us" : timebase_unit(s->timebase);
 	uint64_t rest = 0;
 
-	printf("\n%s waited %s us from %llu.%09llu, and ran on CPU %d after:\n",
-	       name_of(s, &wait->about), microseconds(s, length_of(wait)),
-	       wait->from / SECOND, wait->from % SECOND, wait->cpu);
+	printf("\n%s waited %s %s from %s, and ran on CPU %d after:\n",
+	       name_of(s, &wait->about), length_text(s, length_of(wait)), unit,
+	       time_text(s, wait->from), wait->cpu);
 	if (wait->rivals.count)
 		qsort(wait->rivals.items, wait->rivals.count,
 		      sizeof(struct rival), greediest_first);
 	vec_for_each(rival, &wait->rivals) {
 		if (rival < wait->rivals.items + SHOWN_RIVALS)
-			printf("  %14s us  %s\n", microseconds(s, rival->time),
-			       name_of(s, &rival->about));
+			printf("  %14s %s  %s\n", length_text(s, rival->time),
+			       unit, name_of(s, &rival->about));
 		else
 			rest += rival->time;
 	}
 	if (rest)
-		printf("  %14s us  %zu others\n", microseconds(s, rest),
+		printf("  %14s %s  %zu others\n", length_text(s, rest), unit,
 		       wait->rivals.count - SHOWN_RIVALS);
 }
 
 static int study(struct study *s, struct reader *reader, const char *path)
 {
 	schedule_init(&s->schedule, reader_tep(reader));
-	if (reader_each(reader, measure, s))
+	s->reader = reader;
+	s->timebase = reader_timebase(reader);
+	if (reader_find_gaps(reader) || reader_each(reader, measure, s))
 		return -1;
 	if (!s->switches || !s->wakeups)
 		return trace_fail(s->tool,
@@ -301,10 +342,11 @@ static int study(struct study *s, struct reader *reader, const char *path)
 	vec_for_each(wait, &s->worst)
 		print_wait(s, wait);
 	if (s->gaps)
-		diag_warning(&s->tool->diag, NOWHERE,
-			     "events were lost %" PRIu64
-			     " time%s, and the waits across that are left out",
-			     s->gaps, s->gaps == 1 ? "" : "s");
+		diag_warning(
+			&s->tool->diag, NOWHERE,
+			"events were lost %" PRIu64
+			" time%s, and the waits in or across that time are left out",
+			s->gaps, s->gaps == 1 ? "" : "s");
 	return 0;
 }
 

@@ -5,42 +5,24 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "trace/dat_parse.h"
+#include "trace/layout_walk.h"
 
 #define MAGIC "\x17\x08\x44tracing"
 #define TAG_BYTES 10
 #define MACHINE_END 18
-#define SECTION_HEAD 16
 #define SECTION_COMPRESSED 1
-#define MOST_CHUNK_BYTES (64 << 20)
-
-enum {
-	OPTION_DONE = 0,
-	OPTION_BUFFER = 3,
-	OPTION_BUFFER_TEXT = 22,
-};
-
-/* The first fault sticks, and makes every later read give zeros. */
-struct walk {
-	struct arena *arena;
-	struct layout *layout;
-	const char *fault;
-};
 
 static void refuse(struct walk *w, const char *fault)
 {
 	if (!w->fault)
 		w->fault = fault;
-}
-
-static bool holds(const struct layout *layout, uint64_t at, uint64_t size)
-{
-	return at <= layout->size && size <= layout->size - at;
 }
 
 static bool fetch(const struct layout *layout, uint64_t at, void *to,
@@ -50,19 +32,22 @@ static bool fetch(const struct layout *layout, uint64_t at, void *to,
 	       pread(layout->fd, to, size, (off_t)at) == (ssize_t)size;
 }
 
-static uint64_t number(struct walk *w, uint64_t *at, size_t size)
+uint64_t walk_number(struct walk *w, uint64_t *at, size_t size)
 {
 	char bytes[8];
 
-	if (!fetch(w->layout, *at, bytes, size))
+	errno = 0;
+	if (!w->fault && !fetch(w->layout, *at, bytes, size)) {
+		w->error = errno;
 		refuse(w, "it ends too early");
+	}
 	*at += size;
 	return w->fault ? 0 : dat_number(&w->layout->head, bytes, size);
 }
 
 static void skip_string(struct walk *w, uint64_t *at)
 {
-	while (number(w, at, 1))
+	while (walk_number(w, at, 1))
 		;
 }
 
@@ -77,7 +62,7 @@ static bool skip_tag(const struct layout *layout, uint64_t *at, const char *tag)
 	return true;
 }
 
-static void repair(struct walk *w, uint64_t at, uint64_t value, size_t size)
+void walk_repair(struct walk *w, uint64_t at, uint64_t value, size_t size)
 {
 	vec_push(w->arena, &w->layout->repairs,
 		 (struct repair){ at, value, size });
@@ -93,7 +78,8 @@ static void walk_cpus_6(struct walk *w, uint64_t at)
 				  "a buffer is not where it should be" :
 				  "it ends before its events");
 	for (int cpu = 0; cpu < layout->cpus && !w->fault; cpu++) {
-		uint64_t start = number(w, &at, 8), size = number(w, &at, 8);
+		uint64_t start = walk_number(w, &at, 8),
+			 size = walk_number(w, &at, 8);
 
 		if (size && (start < at || start % DAT_MIN_PAGE))
 			refuse(w,
@@ -103,7 +89,8 @@ static void walk_cpus_6(struct walk *w, uint64_t at)
 				size = holds(layout, start, 0) ?
 					       layout->size - start :
 					       0;
-			repair(w, at - 8, size - size % page, 8);
+			walk_repair(w, at - 8, size - size % page, 8);
+			layout->per_cpu[cpu].cut = true;
 		}
 		layout->pages += size / page;
 	}
@@ -112,13 +99,13 @@ static void walk_cpus_6(struct walk *w, uint64_t at)
 /* One that is cut off becomes an option that has no effect. */
 static void walk_instance_6(struct walk *w, uint64_t option, uint64_t at)
 {
-	uint64_t table = number(w, &at, 8);
+	uint64_t table = walk_number(w, &at, 8);
 
 	if (holds(w->layout, table, TAG_BYTES + 16ULL * w->layout->cpus + 256))
 		walk_cpus_6(w, table);
 	else if (!skip_tag(w->layout, &table, "flyrecord") ||
 		 w->layout->repairs.count)
-		repair(w, option, DAT_OPTION_UNAME, 2);
+		walk_repair(w, option, DAT_OPTION_UNAME, 2);
 }
 
 static void walk_6(struct walk *w, uint64_t at)
@@ -126,12 +113,12 @@ static void walk_6(struct walk *w, uint64_t at)
 	struct layout *layout = w->layout;
 	bool more;
 
-	number(w, &at, 4);
+	walk_number(w, &at, 4);
 	for (more = skip_tag(layout, &at, "options  "); more;) {
-		uint64_t option = at, type = number(w, &at, 2), size;
+		uint64_t option = at, type = walk_number(w, &at, 2), size;
 
 		more = type != OPTION_DONE;
-		size = more ? number(w, &at, 4) : 0;
+		size = more ? walk_number(w, &at, 4) : 0;
 		if (type == OPTION_BUFFER)
 			walk_instance_6(w, option, at);
 		at += size;
@@ -144,24 +131,25 @@ static void walk_6(struct walk *w, uint64_t at)
 	}
 }
 
-static bool is_packed(struct walk *w, uint64_t section)
+bool walk_is_packed(struct walk *w, uint64_t section)
 {
 	section += 2;
-	return number(w, &section, 2) & SECTION_COMPRESSED;
+	return walk_number(w, &section, 2) & SECTION_COMPRESSED;
 }
 
 /* Gives their size once unpacked. */
 static uint64_t walk_chunks(struct walk *w, uint64_t at, uint64_t size)
 {
-	uint64_t count = number(w, &at, 4), end = at + size, total = 0;
+	uint64_t count = walk_number(w, &at, 4), end = at + size, total = 0;
 
 	w->layout->packed = true;
 	for (; count && !w->fault; count--) {
-		uint64_t packed = number(w, &at, 4), plain = number(w, &at, 4);
+		uint64_t packed = walk_number(w, &at, 4),
+			 plain = walk_number(w, &at, 4);
 
 		at += packed;
 		total += plain;
-		if (at > end || !packed || plain > MOST_CHUNK_BYTES)
+		if (at > end || !packed || plain > LAYOUT_MOST_CHUNK)
 			refuse(w, "a compressed chunk has an impossible size");
 	}
 	/* Writers differ on whether the size covers the count. */
@@ -173,17 +161,19 @@ static uint64_t walk_chunks(struct walk *w, uint64_t at, uint64_t size)
 static void walk_buffer_7(struct walk *w, uint64_t at)
 {
 	struct layout *layout = w->layout;
-	bool packed = is_packed(w, number(w, &at, 8));
-	uint64_t page, count;
+	uint64_t section = walk_number(w, &at, 8), page, count;
+	bool packed = walk_is_packed(w, section);
 
+	w->last_buffer = MAX(w->last_buffer, section);
 	skip_string(w, &at);
 	skip_string(w, &at);
-	page = number(w, &at, 4);
+	page = walk_number(w, &at, 4);
 	if (page < DAT_MIN_PAGE || page > DAT_MAX_PAGE || (page & (page - 1)))
 		refuse(w, "its page size is impossible");
-	for (count = number(w, &at, 4); count && !w->fault; count--) {
-		uint64_t cpu = number(w, &at, 4), start = number(w, &at, 8);
-		uint64_t size = number(w, &at, 8);
+	for (count = walk_number(w, &at, 4); count && !w->fault; count--) {
+		uint64_t cpu = walk_number(w, &at, 4),
+			 start = walk_number(w, &at, 8);
+		uint64_t size = walk_number(w, &at, 8);
 
 		if (cpu >= (uint64_t)(layout->cpus ?: DAT_MAX_CPUS))
 			refuse(w, "it has events of a CPU that it lacks");
@@ -199,72 +189,103 @@ static void walk_buffer_7(struct walk *w, uint64_t at)
 
 static void walk_text_7(struct walk *w, uint64_t at)
 {
-	uint64_t section = number(w, &at, 8);
+	uint64_t section = walk_number(w, &at, 8);
 
-	w->layout->text_is_packed = is_packed(w, section);
+	w->layout->text_is_packed = walk_is_packed(w, section);
 	section += SECTION_HEAD - 8;
-	w->layout->text_size = number(w, &section, 8);
+	w->layout->text_size = walk_number(w, &section, 8);
 	w->layout->text_at = section;
+}
+
+static bool is_cut_off(struct walk *w, uint64_t section)
+{
+	uint64_t at = section + SECTION_HEAD - 8;
+
+	return !holds(w->layout, section, SECTION_HEAD) ||
+	       !holds(w->layout, section + SECTION_HEAD,
+		      walk_number(w, &at, 8));
 }
 
 /* dat_parse() has seen that this chain ends. */
 static void walk_7(struct walk *w)
 {
-	uint64_t at = MACHINE_END, next;
+	uint64_t at = MACHINE_END, first, next;
 
 	skip_string(w, &at);
 	skip_string(w, &at);
-	for (next = number(w, &at, 8); next && !is_packed(w, next);) {
+	next = walk_number(w, &at, 8);
+	for (first = at; next;) {
 		uint64_t type, size;
 
+		if (is_cut_off(w, next)) {
+			walk_salvage(w, first, at - 8);
+			return;
+		}
+		if (walk_is_packed(w, next))
+			return;
 		at = next + SECTION_HEAD;
-		while ((type = number(w, &at, 2)) != OPTION_DONE) {
-			size = number(w, &at, 4);
+		while ((type = walk_number(w, &at, 2)) != OPTION_DONE) {
+			size = walk_number(w, &at, 4);
 			if (type == OPTION_BUFFER)
 				walk_buffer_7(w, at);
 			if (type == OPTION_BUFFER_TEXT)
 				walk_text_7(w, at);
 			at += size;
 		}
-		number(w, &at, 4);
-		next = number(w, &at, 8);
+		walk_number(w, &at, 4);
+		next = walk_number(w, &at, 8);
 	}
 }
 
-bool clock_is_in_seconds(const struct dat_head *head)
+/* Those of instances follow the top level's, each after a heading. */
+static void read_statistics(struct layout *layout, const struct dat_head *head)
 {
-	static const char *const clocks[] = { "[local]",  "[global]",
-					      "[uptime]", "[perf]",
-					      "[mono]",	  "[mono_raw]",
-					      "[tai]" };
+	struct dat_cursor option = {};
 
-	for (size_t i = 0; head->clock && i < ARRAY_SIZE(clocks); i++)
-		if (strstr(head->clock, clocks[i]))
-			return true;
-	return !head->clock || !strchr(head->clock, '[');
+	while (dat_next_option(head, DAT_OPTION_STATISTICS, &option) &&
+	       !strstr(option.text, "Buffer: ")) {
+		uint64_t cpu = dat_statistic(option.text, "CPU:");
+		uint64_t events = dat_statistic(option.text, "\nread events:");
+
+		if (!events || cpu >= DAT_MAX_CPUS)
+			continue;
+		layout->per_cpu[cpu].recorded = events;
+		layout->counted = true;
+	}
 }
 
-static const char *walk_file(struct arena *arena, struct layout *layout,
-			     char version)
+static void walk_file(struct walk *w, char version)
 {
-	struct walk w = { arena, layout, NULL };
+	struct layout *layout = w->layout;
 	struct arena scratch = {};
 	struct dat_head head;
 
-	w.fault = dat_parse_file(&scratch, layout->fd, &head, &layout->cpus);
-	if (!w.fault) {
+	w->fault = dat_parse_file(&scratch, layout->fd, &head, &layout->cpus);
+	if (w->fault) {
+		w->error = errno;
+	} else {
 		layout->head.big_endian = head.big_endian;
 		layout->head.page_size = head.page_size;
+		layout->timebase = timebase_of(&head);
+		layout->per_cpu =
+			arena_array(w->arena, struct layout_cpu, DAT_MAX_CPUS);
+		read_statistics(layout, &head);
 		if (version == '6')
-			walk_6(&w, head.tables.length);
+			walk_6(w, head.tables.length);
 		else
-			walk_7(&w);
-		layout->in_seconds =
-			clock_is_in_seconds(&head) ||
-			dat_drop_option(&head, DAT_OPTION_TSC_TO_NS);
+			walk_7(w);
 	}
 	arena_free(&scratch);
-	return w.fault;
+}
+
+int layout_cannot_read(struct tool *tool, const char *path, int error)
+{
+	return trace_fail(tool,
+			  error == ENOMEM ?
+				  "free some memory, or raise 'ulimit -v'" :
+			  error == EMFILE ? "raise 'ulimit -n'" :
+					    NULL,
+			  "cannot read %s: %s", path, strerror(error));
 }
 
 static int refuse_stranger(struct tool *tool, const char *path,
@@ -288,7 +309,7 @@ static int refuse_stranger(struct tool *tool, const char *path,
 static int check(struct tool *tool, const char *path, struct layout *layout)
 {
 	char start[sizeof(MAGIC) + 1] = "";
-	const char *fault;
+	struct walk w = { .arena = &tool->arena, .layout = layout };
 	struct stat st;
 
 	if (fstat(layout->fd, &st) || S_ISDIR(st.st_mode))
@@ -302,19 +323,21 @@ static int check(struct tool *tool, const char *path, struct layout *layout)
 		return trace_fail(tool, "copy it again, or record it again",
 				  "%s is empty", path);
 	if (pread(layout->fd, start, sizeof(MAGIC), 0) < 0)
-		return trace_fail(tool, NULL, "cannot read %s: %s", path,
-				  strerror(errno));
+		return layout_cannot_read(tool, path, errno);
 	if (!*start || strncmp(start, MAGIC, strnlen(start, strlen(MAGIC))))
 		return refuse_stranger(tool, path, start);
-	fault = layout->size <= strlen(MAGIC) ?
-			"it ends too early" :
-			walk_file(&tool->arena, layout, start[strlen(MAGIC)]);
-	if (!fault)
+	if (layout->size <= strlen(MAGIC))
+		refuse(&w, "it ends too early");
+	else
+		walk_file(&w, start[strlen(MAGIC)]);
+	if (!w.fault)
 		return 0;
+	if (w.error)
+		return layout_cannot_read(tool, path, w.error);
 	return trace_fail(
 		tool,
 		"copy it again; after an interrupted recording, try 'sonde trace restore'",
-		"%s is truncated or damaged: %s", path, fault);
+		"%s is truncated or damaged: %s", path, w.fault);
 }
 
 int layout_open(struct tool *tool, const char *path, struct layout *layout)
@@ -371,7 +394,7 @@ int layout_repair(struct layout *layout)
 
 static bool add_chunk(struct walk *w, uint64_t *at, struct text *text)
 {
-	uint64_t size = number(w, at, 4), plain = number(w, at, 4);
+	uint64_t size = walk_number(w, at, 4), plain = walk_number(w, at, 4);
 	struct text packed = {};
 	bool good = !w->fault && holds(w->layout, *at, size) &&
 		    text->length + plain <= DAT_MAX_HEAD;
@@ -394,7 +417,7 @@ bool layout_text(const struct layout *layout, struct text *text)
 	if (!layout->text_is_packed)
 		return holds(layout, at, size) &&
 		       fetch(layout, at, text_extend(text, size), size);
-	for (uint64_t count = number(&w, &at, 4); count; count--)
+	for (uint64_t count = walk_number(&w, &at, 4); count; count--)
 		if (!add_chunk(&w, &at, text))
 			return false;
 	return !w.fault;

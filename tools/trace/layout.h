@@ -4,7 +4,10 @@
 #define SONDE_TRACE_LAYOUT_H
 
 #include "output/text.h"
-#include "trace/dat.h"
+#include "trace/timebase.h"
+
+/* Unpacked, in bytes. */
+#define LAYOUT_MOST_CHUNK (64 << 20)
 
 /* A number to change, so that the file claims no more than it has. */
 struct repair {
@@ -13,12 +16,20 @@ struct repair {
 	size_t size;
 };
 
+struct layout_cpu {
+	uint64_t recorded; /* the top level's events, by its statistics */
+	bool cut; /* a truncation may have taken its later events */
+};
+
 struct layout {
 	int fd;
 	uint64_t size;
 	struct dat_head head; /* without its tables and options */
 	int cpus;
-	bool in_seconds; /* or else its clock only counts */
+	struct layout_cpu *per_cpu; /* DAT_MAX_CPUS of them */
+	bool counted; /* some have statistics */
+	bool renumbered; /* their numbers were lost, and are those of their order */
+	struct timebase timebase;
 	uint64_t pages; /* of all buffers, as far as they are there */
 	bool packed; /* they are in compressed chunks */
 	VEC(struct repair) repairs;
@@ -36,7 +47,7 @@ int layout_repair(struct layout *layout);
 /* Returns false if the text is damaged. */
 bool layout_text(const struct layout *layout, struct text *text);
 
-/* Whether trace-cmd prints seconds for the clock that @head names. */
-bool clock_is_in_seconds(const struct dat_head *head);
+/* Reports the system's @error, for which the file is not to blame. Gives -1. */
+int layout_cannot_read(struct tool *tool, const char *path, int error);
 
 #endif

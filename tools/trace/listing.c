@@ -98,7 +98,8 @@ static void add_time(struct listing *l, unsigned long long time)
 {
 	unsigned int second = l->nanoseconds ? 1000000000 : 1000000;
 
-	if (l->in_seconds) {
+	if (l->timebase.in_seconds) {
+		time = timebase_ns(&l->timebase, time);
 		if (!l->nanoseconds)
 			time = (time + 500) / 1000;
 		text_puts(&l->line, " ");

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "output/text.h"
+#include "trace/timebase.h"
 
 struct listing {
 	/* Set these, zero the rest, and call listing_open(). */
@@ -14,7 +15,7 @@ struct listing {
 	bool raw;
 	bool latency;
 	bool nanoseconds;
-	bool in_seconds;
+	struct timebase timebase;
 
 	struct text line; /* callers may add to it */
 	struct trace_seq seq;

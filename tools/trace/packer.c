@@ -10,23 +10,20 @@
 #include <string.h>
 
 #define WORD 4ul
-#define TIME_BYTES 8
 #define TYPE_BITS 5
 #define MOST_SHORT_EVENT (28 * WORD)
 #define MOST_DELTA ((1ull << TS_SHIFT) - 1)
 #define MOST_EXTENDED_DELTA ((1ull << (TS_SHIFT + 32)) - 1)
-#define PAGE_FOLLOWS_LOSS (1ul << 31)
-#define PAGE_COUNTS_LOSS (1ul << 30)
 
 static char *page_data(const struct packer *packer)
 {
-	return packer->page + TIME_BYTES + packer->long_size;
+	return packer->page + DAT_PAGE_TIME_BYTES + packer->long_size;
 }
 
 static size_t room(const struct packer *packer)
 {
-	return packer->head->page_size - TIME_BYTES - packer->long_size -
-	       packer->used;
+	return packer->head->page_size - DAT_PAGE_TIME_BYTES -
+	       packer->long_size - packer->used;
 }
 
 static size_t padded_size(const struct tep_record *record)
@@ -80,13 +77,13 @@ int packer_end_page(struct packer *packer)
 	if (!length)
 		return 0;
 	if (packer->missed)
-		length |= PAGE_FOLLOWS_LOSS;
+		length |= DAT_PAGE_FOLLOWS_LOSS;
 	if (packer->missed > 0 && room(packer) >= packer->long_size) {
-		length |= PAGE_COUNTS_LOSS;
+		length |= DAT_PAGE_COUNTS_LOSS;
 		dat_set_number(head, page_data(packer) + packer->used,
 			       packer->missed, packer->long_size);
 	}
-	dat_set_number(head, packer->page + TIME_BYTES, length,
+	dat_set_number(head, packer->page + DAT_PAGE_TIME_BYTES, length,
 		       packer->long_size);
 	if (dat_put(packer->fd, packer->page, head->page_size, packer->written))
 		return -1;
@@ -104,7 +101,8 @@ static int start_page(struct packer *packer, const struct tep_record *record)
 		errno = EMSGSIZE;
 		return -1;
 	}
-	dat_set_number(packer->head, packer->page, record->ts, TIME_BYTES);
+	dat_set_number(packer->head, packer->page, record->ts,
+		       DAT_PAGE_TIME_BYTES);
 	packer->time = record->ts;
 	packer->missed = record->missed_events;
 	return 0;

@@ -28,6 +28,9 @@ struct lane {
 	int buffer;
 	int cpu;
 	struct tep_record *next;
+	bool in_gap; /* events are missing before @next, or at the end */
+	bool starts_late; /* likewise before the first, which does not say so */
+	uint64_t events, bytes; /* as reader_find_gaps() counts them */
 };
 
 struct inputs {
@@ -51,6 +54,9 @@ struct reader {
 	int result;
 	struct lane *lane; /* of the event that is being taken */
 	int damaged_cpu; /* or -1 */
+	int error; /* the system's, if that is why */
+	size_t lanes_in_gap;
+	uint64_t epoch;
 };
 
 static bool complained;
@@ -77,6 +83,22 @@ struct tep_handle *reader_tep(struct reader *reader)
 int reader_cpus(struct reader *reader)
 {
 	return tep_get_cpus(reader_tep(reader));
+}
+
+const struct timebase *reader_timebase(struct reader *reader)
+{
+	return &reader->layout.timebase;
+}
+
+uint64_t reader_epoch(struct reader *reader)
+{
+	return reader->epoch;
+}
+
+/* The library tells no cause, and errno may be of something that it got over. */
+static int system_error(void)
+{
+	return errno == ENOMEM || errno == EMFILE || errno == EIO ? errno : 0;
 }
 
 /* The library's way to print this event takes the next one from the file. */
@@ -131,8 +153,10 @@ static void open_buffers(void *context)
 	for (int buffer = 0; buffer < (int)reader->inputs.count; buffer++)
 		for (int cpu = 0; cpu < reader_cpus(reader); cpu++)
 			vec_push(&reader->tool->arena, &reader->lanes,
-				 (struct lane){ reader->inputs.items[buffer],
-						buffer, cpu, NULL });
+				 (struct lane){
+					 .input = reader->inputs.items[buffer],
+					 .buffer = buffer,
+					 .cpu = cpu });
 	reader->result = 0;
 }
 
@@ -155,11 +179,14 @@ static int start(struct reader *reader)
 			"%s is truncated, and no mended copy could be made: %s",
 			reader->path, strerror(errno));
 	reader->result = -1;
-	if (!guard_run(open_buffers, reader, OPEN_SECONDS) || reader->result)
-		return trace_fail(tool, CURE,
-				  "%s is damaged: its tables cannot be read",
-				  reader->path);
-	return 0;
+	errno = 0;
+	if (guard_run(open_buffers, reader, OPEN_SECONDS) && !reader->result)
+		return 0;
+	if (system_error())
+		return layout_cannot_read(tool, reader->path, errno);
+	return trace_fail(tool, CURE,
+			  "%s is damaged: its tables cannot be read",
+			  reader->path);
 }
 
 struct reader *reader_open_layout(struct tool *tool, const char *path,
@@ -203,6 +230,10 @@ void reader_close(struct reader *reader)
 			diag, NOWHERE,
 			"%s is truncated: whole CPUs may be missing, and the later events of one",
 			reader->path);
+		if (reader->layout.renumbered)
+			diag_warning(
+				diag, NOWHERE,
+				"its CPUs are numbered in order, which is wrong after one that had no events");
 		diag_hint(diag, CURE);
 	}
 	if (!reader->crashed)
@@ -282,6 +313,7 @@ static void advance(struct reader *reader, struct lane *lane, bool first)
 	struct tep_record *record;
 
 	complained = false;
+	errno = 0;
 	record = first ? tracecmd_read_cpu_first(lane->input, lane->cpu) :
 			 tracecmd_read_data(lane->input, lane->cpu);
 	if (record && (record->size < 0 || record->size > DAT_MAX_PAGE)) {
@@ -289,9 +321,17 @@ static void advance(struct reader *reader, struct lane *lane, bool first)
 		record = NULL;
 		complained = true;
 	}
-	if (complained)
+	if (complained || (!record && system_error())) {
 		reader->damaged_cpu = lane->cpu;
+		reader->error = reader->error ?: system_error();
+	}
+	if (record && first && lane->starts_late && !record->missed_events)
+		record->missed_events = -1;
 	lane->next = record;
+	reader->lanes_in_gap -= lane->in_gap;
+	lane->in_gap = record ? record->missed_events != 0 :
+				reader->layout.per_cpu[lane->cpu].cut;
+	reader->lanes_in_gap += lane->in_gap;
 }
 
 int reader_buffer(struct reader *reader)
@@ -301,6 +341,7 @@ int reader_buffer(struct reader *reader)
 
 void reader_skip(struct reader *reader)
 {
+	reader->epoch += reader->lane->in_gap;
 	tracecmd_free_record(reader->lane->next);
 	advance(reader, reader->lane, false);
 }
@@ -338,6 +379,7 @@ static void merge(void *context)
 			earliest(reader->lanes.items, reader->lanes.count))) {
 		struct tep_record *record = reader->lane->next;
 
+		reader->epoch += reader->lanes_in_gap > 0;
 		advance(reader, reader->lane, false);
 		reader->result = reader->take(reader->context, record);
 		unpacked += reader->layout.packed ? record->record_size : 0;
@@ -350,6 +392,7 @@ static void merge(void *context)
 			unpacked = 0;
 		}
 	}
+	reader->epoch += reader->lanes_in_gap > 0;
 	vec_for_each(lane, &reader->lanes)
 		tracecmd_free_record(lane->next);
 }
@@ -365,7 +408,12 @@ int reader_each(struct reader *reader, event_fn *take, void *context)
 	reader->crashed = !guard_run(merge, reader, EVENT_SECONDS);
 	if (!reader->crashed && (reader->result || reader->damaged_cpu < 0))
 		return reader->result;
+	if (reader->crashed)
+		reader->error = system_error();
 	fflush(stdout);
+	if (reader->error)
+		return layout_cannot_read(reader->tool, reader->path,
+					  reader->error);
 	if (reader->crashed)
 		return trace_fail(
 			reader->tool, CURE,
@@ -374,4 +422,30 @@ int reader_each(struct reader *reader, event_fn *take, void *context)
 	return trace_fail(reader->tool, CURE,
 			  "%s is damaged: some events of CPU %d cannot be read",
 			  reader->path, reader->damaged_cpu);
+}
+
+static int count_event(void *context, struct tep_record *record)
+{
+	struct lane *lane = ((struct reader *)context)->lane;
+
+	lane->events++;
+	lane->bytes += record->record_size;
+	return 0;
+}
+
+int reader_find_gaps(struct reader *reader)
+{
+	const struct layout *layout = &reader->layout;
+
+	if (!layout->counted)
+		return 0;
+	if (reader_each(reader, count_event, reader))
+		return -1;
+	/* Statistics also count what an earlier 'extract' took of a quiet CPU. */
+	vec_for_each(lane, &reader->lanes)
+		lane->starts_late =
+			!lane->buffer && !layout->per_cpu[lane->cpu].cut &&
+			lane->events < layout->per_cpu[lane->cpu].recorded &&
+			lane->bytes > layout->head.page_size;
+	return 0;
 }

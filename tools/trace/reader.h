@@ -9,6 +9,7 @@
 
 struct layout;
 struct reader;
+struct timebase;
 
 /* Says what is wrong with a file that cannot be read, and gives NULL. */
 struct reader *reader_open(struct tool *tool, const char *path);
@@ -20,6 +21,14 @@ void reader_close(struct reader *reader);
 
 struct tep_handle *reader_tep(struct reader *reader);
 int reader_cpus(struct reader *reader);
+const struct timebase *reader_timebase(struct reader *reader);
+
+/*
+ * A recorder with a bound on the file's size may have dropped a CPU's first
+ * events without a mark. This compares their count with the file's statistics,
+ * so that later readings tell of that gap too. Fails as reader_each() does.
+ */
+int reader_find_gaps(struct reader *reader);
 
 /*
  * The record lasts until this returns. Its missed_events tells of a gap before
@@ -32,6 +41,12 @@ typedef int event_fn(void *context, struct tep_record *record);
  * with, or 0, or reports damage and returns -1. It can be called again.
  */
 int reader_each(struct reader *reader, event_fn *take, void *context);
+
+/*
+ * During a reading, and at its end: a number that changes wherever any CPU may
+ * lack events. Nothing is missing between two records that have the same.
+ */
+uint64_t reader_epoch(struct reader *reader);
 
 /* Of the buffers, with "" for the top level's. Gives NULL after the last. */
 const char *reader_buffer_name(struct reader *reader, int buffer);

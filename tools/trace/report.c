@@ -260,7 +260,7 @@ static int prepare(struct report *r)
 	r->listing.tep = tep;
 	r->stack = tep_find_event_by_name(tep, "ftrace", "kernel_stack");
 	if (r->wants_wakeups)
-		r->wakeups = wakeups_new(arena, tep);
+		r->wakeups = wakeups_new(arena, r->reader);
 	for (; (name = reader_buffer_name(r->reader, (int)count)); count++)
 		if ((int)strlen(name) > r->name_width)
 			r->name_width = (int)strlen(name);
@@ -376,7 +376,7 @@ static int print_file(struct report *r)
 		close(layout.fd);
 		return result;
 	}
-	r->listing.in_seconds = layout.in_seconds;
+	r->listing.timebase = layout.timebase;
 	r->reader = reader_open_layout(r->tool, r->path, &layout);
 	if (!r->reader)
 		return -1;

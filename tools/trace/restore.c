@@ -13,9 +13,7 @@
 #include "trace/dat_parse.h"
 #include "trace/spool.h"
 
-#define PAGE_TIME_BYTES 8
 #define PAGE_LENGTH_MASK 0x3fffffff
-#define LONG_SIZE_AT 13
 
 static const struct usage usage = {
 	.help = "Usage: sonde trace restore [-o FILE] [OUTPUT]\n"
@@ -101,11 +99,11 @@ static uint64_t number_at(const struct dat_head *head, int fd, off_t offset,
 /* Under -m the file is a ring, and time steps back where it was last written. */
 static off_t find_oldest(const struct dat_head *head, int fd, off_t size)
 {
-	uint64_t first = number_at(head, fd, 0, PAGE_TIME_BYTES);
+	uint64_t first = number_at(head, fd, 0, DAT_PAGE_TIME_BYTES);
 	off_t oldest = size;
 
 	while (oldest > 0 && number_at(head, fd, oldest - head->page_size,
-				       PAGE_TIME_BYTES) < first)
+				       DAT_PAGE_TIME_BYTES) < first)
 		oldest -= head->page_size;
 	return oldest == size ? 0 : oldest;
 }
@@ -122,8 +120,8 @@ static int open_pages(struct restoration *job, int cpu)
 	pages->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (pages->fd < 0 || fstat(pages->fd, &status))
 		return cannot_read(job->tool, path);
-	length = number_at(head, pages->fd, PAGE_TIME_BYTES,
-			   head->tables.data[LONG_SIZE_AT]);
+	length = number_at(head, pages->fd, DAT_PAGE_TIME_BYTES,
+			   head->tables.data[DAT_LONG_SIZE_AT]);
 	if (!S_ISREG(status.st_mode) ||
 	    (length & PAGE_LENGTH_MASK) > head->page_size)
 		return trace_fail(
@@ -138,6 +136,7 @@ static int open_pages(struct restoration *job, int cpu)
 			path, (long long)torn);
 	pages->size = status.st_size - torn;
 	pages->oldest = find_oldest(head, pages->fd, pages->size);
+	pages->wrapped = pages->oldest;
 	return 0;
 }
 

@@ -99,6 +99,7 @@ struct sched_event schedule_read(const struct schedule *s,
 	for (size_t i = 0; i < ARRAY_SIZE(s->wakeups); i++) {
 		if (id == s->wakeups[i].id) {
 			event.kind = SCHED_WAKEUP;
+			event.stage = i ? WAKE_DONE : WAKE_BEGUN;
 			event.task = read_task(&s->wakeups[i].task, record);
 		}
 	}

@@ -14,6 +14,13 @@ struct sched_task {
 	char name[TASK_NAME_BYTES]; /* any bytes, and a NUL */
 };
 
+/* One wake-up may come as two events. */
+enum wake_stage {
+	WAKE_NONE,
+	WAKE_BEGUN, /* sched_waking */
+	WAKE_DONE,
+};
+
 struct sched_event {
 	enum {
 		SCHED_NONE,
@@ -23,6 +30,7 @@ struct sched_event {
 	struct sched_task task;
 	struct sched_task previous;
 	bool preempted; /* @previous can still run */
+	enum wake_stage stage;
 };
 
 struct sched_fields {
@@ -42,8 +50,17 @@ struct schedule {
 };
 
 void schedule_init(struct schedule *schedule, struct tep_handle *tep);
-/* One wake-up may come as two events: sched_waking, and then sched_wakeup. */
 struct sched_event schedule_read(const struct schedule *schedule,
 				 struct tep_record *record);
+
+/*
+ * Whether @event is only the rest of a wake-up that has come to @stage. If it is
+ * another, the task has run meanwhile, even if the file does not show that.
+ */
+static inline bool wakeup_goes_on(enum wake_stage stage,
+				  const struct sched_event *event)
+{
+	return stage == WAKE_BEGUN && event->stage == WAKE_DONE;
+}
 
 #endif

@@ -17,8 +17,8 @@
 #include "trace/dat_parse.h"
 #include "trace/packer.h"
 #include "trace/reader.h"
+#include "trace/timebase.h"
 
-#define SECOND 1000000000ull
 #define MICROSECOND 1000ull
 #define ENOUGH 1
 
@@ -59,12 +59,13 @@ struct split {
 	struct tool *tool;
 	const char *input, *output;
 	int unit; /* the flag's letter, or 0 */
-	uint64_t limit; /* nanoseconds, events or pages */
+	uint64_t limit; /* in time, events or pages */
 	bool repeat, each_cpu;
 	int only_cpu; /* or -1 */
 	uint64_t start, from, until; /* the last two allow for rounding */
 
 	struct dat_head head;
+	struct timebase timebase;
 	size_t long_size;
 	struct lane *lanes;
 	int cpus;
@@ -160,6 +161,12 @@ static int take(void *context, struct tep_record *record)
 	return packer_add(&lane->packer, record) ? cannot_write(split) : 0;
 }
 
+static const char *piece_path(struct split *split, size_t piece)
+{
+	return arena_printf(&split->tool->arena, "%s.%0*zu", split->output,
+			    split->repeat ? 4 : 1, piece + 1);
+}
+
 static int write_piece(struct split *split, size_t piece,
 		       struct dat_pages *pages)
 {
@@ -176,11 +183,25 @@ static int write_piece(struct split *split, size_t piece,
 			.size = lane->ends.items[piece] - start,
 		};
 	}
-	return dat_write_pages(split->tool,
-			       arena_printf(&split->tool->arena, "%s.%0*zu",
-					    split->output,
-					    split->repeat ? 4 : 1, piece + 1),
+	return dat_write_pages(split->tool, piece_path(split, piece),
 			       &split->head, pages, split->cpus);
+}
+
+/* The further pieces of an earlier run become FILE.old, as the first ones did. */
+static int retire_earlier_pieces(struct split *split)
+{
+	for (size_t piece = split->pieces; split->repeat; piece++) {
+		const char *path = piece_path(split, piece);
+
+		if (access(path, F_OK))
+			break;
+		if (dat_check_path(split->tool, path))
+			return -1;
+		if (rename(path,
+			   arena_printf(&split->tool->arena, "%s.old", path)))
+			return cannot_write(split);
+	}
+	return 0;
 }
 
 static int cut(struct split *split, struct reader *reader)
@@ -199,7 +220,9 @@ static int cut(struct split *split, struct reader *reader)
 	pages = arena_array(arena, struct dat_pages, split->cpus);
 	dat_allow_many_files();
 
-	result = reader_each(reader, take, split) < 0 ? -1 : 0;
+	result = reader_find_gaps(reader);
+	if (!result && reader_each(reader, take, split) < 0)
+		result = -1;
 	if (!result && !split->pieces)
 		result = trace_fail(split->tool,
 				    "'sonde trace report' shows their times",
@@ -207,6 +230,7 @@ static int cut(struct split *split, struct reader *reader)
 				    split->input);
 	for (size_t piece = 0; !result && piece < split->pieces; piece++)
 		result = write_piece(split, piece, pages);
+	result = result ?: retire_earlier_pieces(split);
 	for (int cpu = 0; cpu < split->cpus; cpu++)
 		if (split->lanes[cpu].packer.page)
 			close(split->lanes[cpu].packer.fd);
@@ -225,19 +249,27 @@ static void drop_time_options(struct split *split)
 		head->clock = "[local]";
 }
 
-static bool clock_only_counts(const struct dat_head *head)
+/*
+ * To reader_find_gaps(), the statistics of the whole would say that each CPU of
+ * a piece starts late. That is so only if each is cut on its own.
+ */
+static void drop_statistics(struct split *split)
 {
-	const char *clock = head->clock ?: "";
-
-	return strstr(clock, "[counter]") || strstr(clock, "-tsc]") ||
-	       strstr(clock, "-tb]");
+	if (split->each_cpu)
+		return;
+	dat_drop_option(&split->head, DAT_OPTION_STATISTICS);
+	if (split->timebase.hz && timebase_counts_cycles(&split->timebase))
+		timebase_add_rate(&split->tool->arena, &split->head,
+				  split->timebase.hz);
 }
 
 /* Without floating point, which would lose the last digits. */
 static int parse_time(struct split *split, const char *text, uint64_t *time,
 		      uint64_t *rounding)
 {
-	uint64_t unit = clock_only_counts(&split->head) ? 1 : SECOND;
+	const struct timebase *base = &split->timebase;
+	bool seconds = base->in_seconds || (base->hz && strchr(text, '.'));
+	uint64_t unit = seconds ? SECOND : 1;
 	char *end;
 	uint64_t whole = strtoull(text, &end, 10);
 	bool good = isdigit((unsigned char)*text) && whole < UINT64_MAX / unit;
@@ -252,6 +284,10 @@ static int parse_time(struct split *split, const char *text, uint64_t *time,
 	}
 	/* An event that report shows at this microsecond may be half of one off. */
 	*rounding = unit == MICROSECOND ? MICROSECOND / 2 : 0;
+	if (seconds) {
+		*time = timebase_ticks(base, *time);
+		*rounding = timebase_ticks(base, *rounding);
+	}
 	if (good && !*end)
 		return 0;
 	return trace_fail(split->tool,
@@ -263,10 +299,13 @@ static int parse_times(struct split *split, char **words, int count)
 {
 	uint64_t rounding = 0;
 
-	if (is_timed(split) && clock_only_counts(&split->head))
+	if (is_timed(split) && !split->timebase.hz)
 		return trace_fail(split->tool, "split it with -e or -p",
 				  "the clock of %s does not count seconds",
 				  split->input);
+	if (is_timed(split))
+		split->limit = timebase_ticks(&split->timebase, split->limit) ?:
+										1;
 	if (count > 2)
 		return trace_fail(split->tool, NULL,
 				  "'sonde trace split' has no use for '%s'",
@@ -339,6 +378,8 @@ int trace_split(struct tool *tool, int argc, char **argv)
 	    dat_read_file(tool, split.input, &split.head, &cpus))
 		return EXIT_FAILURE;
 	drop_time_options(&split);
+	split.timebase = timebase_of(&split.head);
+	drop_statistics(&split);
 	if (parse_times(&split, argv + optind, argc - optind))
 		return EXIT_FAILURE;
 	reader = reader_open(tool, split.input);

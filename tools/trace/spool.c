@@ -190,6 +190,7 @@ static int add_pages(struct dat_pages *pages, off_t most, const char *data,
 
 		if (dat_put(pages->fd, data, step, at))
 			return -1;
+		pages->wrapped |= full;
 		if (full)
 			pages->oldest = (at + step) % most;
 		else

@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #include "trace/capture.h"
-#include "trace/layout.h"
 #include "trace/listing.h"
 #include "trace/reader.h"
 
@@ -200,7 +199,7 @@ static int read_tables(struct stream *s)
 	if (fd >= 0)
 		close(fd);
 	s->page_size = head.page_size;
-	s->listing.in_seconds = clock_is_in_seconds(&head);
+	s->listing.timebase = timebase_of(&head);
 	return s->reader ? 0 : -1;
 }
 

@@ -112,6 +112,16 @@ static int write_outputs(struct tool *tool, const char *path,
 
 	if (!reader)
 		return -1;
+	for (size_t i = 0; i < count && !error; i++)
+		if (outputs[i].format->needs_seconds &&
+		    !reader_timebase(reader)->hz)
+			error = trace_fail(
+				tool,
+				"use -o NAME.html, or record with another -C",
+				"%s needs times in seconds, and %s does not give the rate of its clock, %s",
+				outputs[i].name, path,
+				reader_timebase(reader)->name);
+	error = error ?: reader_find_gaps(reader);
 	for (size_t i = 0; i < count && !error; i++) {
 		view = (struct view){ .tool = tool,
 				      .reader = reader,

@@ -11,6 +11,7 @@
 #include "output/text.h"
 #include "trace/reader.h"
 #include "trace/schedule.h"
+#include "trace/timebase.h"
 
 struct view_task {
 	uint32_t number; /* its place in the view's tasks; idle is 0 */
@@ -19,7 +20,8 @@ struct view_task {
 	struct view_cpu *cpu; /* NULL unless it is running */
 	bool waiting, preempted;
 	uint64_t since; /* of the wait */
-	uint64_t gaps; /* the view's, when the wait began */
+	uint64_t epoch; /* the reader's, when the wait began */
+	enum wake_stage stage; /* of the wake-up that began it */
 };
 
 struct view_cpu {
@@ -62,6 +64,7 @@ struct view;
 
 struct view_format {
 	const char *ending;
+	bool needs_seconds; /* it cannot show a time in other units */
 	void (*begin)(struct view *view);
 	void (*event)(struct view *view, const struct view_event *event);
 	void (*span)(struct view *view, const struct view_span *span);
@@ -85,7 +88,9 @@ struct view {
 	struct map by_pid;
 	VEC(struct view_task *) tasks;
 	VEC(struct view_cpu *) cpus;
-	uint64_t start, now; /* the times of the first event and the latest */
+	/* Times are in nanoseconds, or in ticks if the clock's rate is unknown. */
+	uint64_t start, now; /* of the first event and the latest */
+	uint64_t epoch; /* the reader's, at the latest */
 	uint64_t events, switches, gaps;
 	uint64_t early; /* events that are stamped before an earlier one */
 };

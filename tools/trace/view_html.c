@@ -168,6 +168,7 @@ static void write_words(FILE *out, const char *key, const struct words *words)
 static void write_summary(struct view *v)
 {
 	struct page *page = v->writer;
+	const struct timebase *base = reader_timebase(v->reader);
 	FILE *out = v->out;
 
 	fputs("<script id=\"summary\" type=\"application/json\">\n{\"title\":",
@@ -180,6 +181,8 @@ static void write_summary(struct view *v)
 		v->start, v->events, page->span_count, v->switches,
 		MAX(v->cpus.count, (size_t)reader_cpus(v->reader)),
 		BLOCK_EVENTS);
+	if (!base->hz)
+		fprintf(out, ",\"unit\":\"%s\"", timebase_unit(base));
 	write_words(out, "names", &page->names);
 	write_words(out, "flags", &page->flags);
 	fputs(",\n\"tasks\":[", out);
@@ -217,5 +220,5 @@ static int end(struct view *v)
 	return 0;
 }
 
-const struct view_format view_html = { ".html", begin, add_event, add_span,
-				       end };
+const struct view_format view_html = { ".html",	  false,    begin,
+				       add_event, add_span, end };

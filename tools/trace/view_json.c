@@ -129,5 +129,5 @@ static int end(struct view *v)
 	return 0;
 }
 
-const struct view_format view_json = { ".json", begin, write_event, write_span,
-				       end };
+const struct view_format view_json = { ".json",	    true,	begin,
+				       write_event, write_span, end };

@@ -95,7 +95,7 @@ static void see_running(struct view *v, struct view_cpu *cpu,
 static bool is_waiting(const struct view *v, const struct view_task *task)
 {
 	/* It may have run while events were lost. */
-	return task->waiting && task->gaps == v->gaps;
+	return task->waiting && task->epoch == v->epoch;
 }
 
 static void begin_wait(struct view *v, struct view_task *task, bool preempted)
@@ -106,7 +106,16 @@ static void begin_wait(struct view *v, struct view_task *task, bool preempted)
 	task->waiting = true;
 	task->preempted = preempted;
 	task->since = v->now;
-	task->gaps = v->gaps;
+	task->epoch = v->epoch;
+}
+
+static void take_wakeup(struct view *v, struct view_task *task,
+			const struct sched_event *event)
+{
+	if (!task->preempted && !wakeup_goes_on(task->stage, event))
+		task->waiting = false;
+	begin_wait(v, task, false);
+	task->stage = event->stage;
 }
 
 static void take_switch(struct view *v, struct view_cpu *cpu,
@@ -183,12 +192,14 @@ static int take(void *context, struct tep_record *record)
 	struct view *v = context;
 	struct sched_event event = schedule_read(&v->schedule, record);
 	struct view_task *task, *subject;
+	uint64_t time = timebase_ns(reader_timebase(v->reader), record->ts);
 	struct view_cpu *cpu;
 
 	if (!v->events)
-		v->start = record->ts;
-	v->early += record->ts < v->now;
-	v->now = MAX(v->now, record->ts);
+		v->start = time;
+	v->early += time < v->now;
+	v->now = MAX(v->now, time);
+	v->epoch = reader_epoch(v->reader);
 	cpu = cpu_of(v, record->cpu);
 	task = task_of(v, tep_data_pid(v->schedule.tep, record));
 	subject = event.kind == SCHED_NONE ? task : named_task(v, &event.task);
@@ -199,7 +210,7 @@ static int take(void *context, struct tep_record *record)
 	else if (task != cpu->leaving)
 		see_running(v, cpu, task);
 	if (event.kind == SCHED_WAKEUP)
-		begin_wait(v, subject, false);
+		take_wakeup(v, subject, &event);
 	cpu->latest = v->now;
 	pass_event(v, record, task, subject);
 	/* The caller tells of a full disk. */
@@ -208,11 +219,13 @@ static int take(void *context, struct tep_record *record)
 
 static void end_runs(struct view *v)
 {
+	bool truncated = reader_epoch(v->reader) != v->epoch;
+
 	vec_for_each(item, &v->cpus) {
 		struct view_cpu *cpu = *item;
 
 		/* Had it left, the file would say so. */
-		if (cpu->switched_in && !cpu->patchy)
+		if (cpu->switched_in && !cpu->patchy && !truncated)
 			cpu->latest = v->now;
 		end_run(v, cpu, false);
 	}

@@ -4,7 +4,9 @@
 #include <stdio.h>
 
 #include "base/map.h"
+#include "trace/reader.h"
 #include "trace/schedule.h"
+#include "trace/timebase.h"
 
 #define FIRST_FAIR_PRIORITY 100
 
@@ -20,21 +22,27 @@ struct waits {
 struct sleeper {
 	bool woken;
 	unsigned long long time;
+	uint64_t epoch;
 };
 
 struct wakeups {
 	struct arena *arena;
+	struct reader *reader;
+	const struct timebase *timebase;
 	struct schedule schedule;
 	struct tep_event *waking;
 	struct map sleepers; /* by pid */
 	struct waits all, realtime;
 };
 
-struct wakeups *wakeups_new(struct arena *arena, struct tep_handle *tep)
+struct wakeups *wakeups_new(struct arena *arena, struct reader *reader)
 {
+	struct tep_handle *tep = reader_tep(reader);
 	struct wakeups *w = arena_new(arena, struct wakeups);
 
 	w->arena = arena;
+	w->reader = reader;
+	w->timebase = reader_timebase(reader);
 	w->waking = tep_find_event_by_name(tep, "sched", "sched_waking");
 	schedule_init(&w->schedule, tep);
 	return w;
@@ -59,6 +67,17 @@ static void count(struct waits *waits, struct wait wait)
 	waits->total += wait.length;
 }
 
+static void add_length(const struct wakeups *w, struct text *line,
+		       unsigned long long ticks)
+{
+	unsigned long long ns = timebase_ns(w->timebase, ticks);
+
+	if (w->timebase->hz)
+		text_printf(line, "%llu.%03llu usecs", ns / 1000, ns % 1000);
+	else
+		text_printf(line, "%llu %s", ticks, timebase_unit(w->timebase));
+}
+
 void wakeups_take(struct wakeups *w, struct tep_record *record,
 		  struct text *line)
 {
@@ -71,47 +90,56 @@ void wakeups_take(struct wakeups *w, struct tep_record *record,
 		return;
 	sleeper = sleeper_of(w, event.task.pid);
 	if (event.kind == SCHED_WAKEUP) {
-		*sleeper = (struct sleeper){ true, record->ts };
+		*sleeper = (struct sleeper){ true, record->ts,
+					     reader_epoch(w->reader) };
 		return;
 	}
-	if (!sleeper->woken)
+	if (!sleeper->woken || sleeper->epoch != reader_epoch(w->reader))
 		return;
 	sleeper->woken = false;
 	wait = (struct wait){ record->ts - sleeper->time, record->ts };
 	count(&w->all, wait);
 	if (event.task.priority < FIRST_FAIR_PRIORITY)
 		count(&w->realtime, wait);
-	text_printf(line, " Latency: %llu.%03llu usecs", wait.length / 1000,
-		    wait.length % 1000);
+	text_puts(line, " Latency: ");
+	add_length(w, line, wait.length);
 }
 
-static void print_wait(const char *which, struct wait wait)
+static void add_wait(const struct wakeups *w, struct text *text,
+		     const char *which, struct wait wait)
 {
-	unsigned long long us = (wait.end + 500) / 1000;
+	unsigned long long us =
+		(timebase_ns(w->timebase, wait.end) + 500) / 1000;
 
-	printf("%s Latency: %llu.%03llu usecs at timestamp: %llu.%06llu\n",
-	       which, wait.length / 1000, wait.length % 1000, us / 1000000,
-	       us % 1000000);
+	text_printf(text, "\n%s Latency: ", which);
+	add_length(w, text, wait.length);
+	text_puts(text, " at timestamp: ");
+	if (w->timebase->in_seconds)
+		text_printf(text, "%llu.%06llu", us / 1000000, us % 1000000);
+	else
+		text_printf(text, "%llu", wait.end);
 }
 
-static void print_waits(const struct waits *waits)
+static void print_waits(const struct wakeups *w, const struct waits *waits)
 {
-	unsigned long long mean = waits->total / waits->count;
+	struct text text = {};
 
-	printf("\nAverage wakeup latency: %llu.%03llu usecs\n", mean / 1000,
-	       mean % 1000);
-	print_wait("Maximum", waits->longest);
-	print_wait("Minimum", waits->shortest);
-	putchar('\n');
+	text_puts(&text, "\nAverage wakeup latency: ");
+	add_length(w, &text, waits->total / waits->count);
+	add_wait(w, &text, "Maximum", waits->longest);
+	add_wait(w, &text, "Minimum", waits->shortest);
+	text_puts(&text, "\n\n");
+	fwrite(text.data, 1, text.length, stdout);
+	text_free(&text);
 }
 
 bool wakeups_print(const struct wakeups *w)
 {
 	if (w->all.count)
-		print_waits(&w->all);
+		print_waits(w, &w->all);
 	if (w->realtime.count) {
 		puts("RT task timings:");
-		print_waits(&w->realtime);
+		print_waits(w, &w->realtime);
 	}
 	return w->all.count;
 }

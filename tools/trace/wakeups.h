@@ -7,10 +7,10 @@
 
 #include "output/text.h"
 
-struct tep_handle;
+struct reader;
 struct tep_record;
 
-struct wakeups *wakeups_new(struct arena *arena, struct tep_handle *tep);
+struct wakeups *wakeups_new(struct arena *arena, struct reader *reader);
 /* If @record ends a wait, this adds its length to @line. */
 void wakeups_take(struct wakeups *wakeups, struct tep_record *record,
 		  struct text *line);

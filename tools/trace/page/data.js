@@ -8,6 +8,7 @@
  * @typedef {object} Summary
  * @property {string} title
  * @property {string} start the first timestamp, which a number may not hold
+ * @property {string} [unit] of all times, if that is not nanoseconds
  * @property {number} events
  * @property {number} spans
  * @property {number} switches
@@ -136,10 +137,13 @@ const taskName = (task) => task ? `${summary.tasks[task][1]}:${summary.tasks[tas
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
- * As the kernel stamped it, in seconds.
+ * As the kernel stamped it, in seconds if the clock has those.
  * @param {number} time
  */
 function stamp(time, decimals = 9) {
+	if (summary.unit)
+		return String(firstStamp + BigInt(time));
+
 	const digits = String(firstStamp + BigInt(time)).padStart(10, "0");
 
 	return digits.slice(0, -9) + (decimals ? `.${digits.slice(-9).slice(0, decimals)}` : "");
@@ -150,6 +154,9 @@ function stamp(time, decimals = 9) {
  * @param {number} ns
  */
 function duration(ns, decimals = 9) {
+	if (summary.unit)
+		return counted(Math.round(ns), summary.unit.slice(0, -1));
+
 	const digits = String(Math.round(ns));
 	const unit = Math.min(Math.floor((digits.length - 1) / 3), 3);
 	const point = digits.length - 3 * unit;

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of layout_open() share. */
+#ifndef SONDE_TRACE_LAYOUT_WALK_H
+#define SONDE_TRACE_LAYOUT_WALK_H
+
+#include "trace/layout.h"
+
+#define SECTION_HEAD 16
+
+/* A section has the id of the option that points to it. */
+enum {
+	OPTION_DONE = 0,
+	OPTION_BUFFER = 3,
+	OPTION_BUFFER_TEXT = 22,
+};
+
+/* The first fault sticks, and makes every later read give zeros. */
+struct walk {
+	struct arena *arena;
+	struct layout *layout;
+	const char *fault;
+	int error; /* if the fault is the system's */
+	uint64_t last_buffer; /* the last section that an option has described */
+};
+
+static inline bool holds(const struct layout *layout, uint64_t at,
+			 uint64_t size)
+{
+	return at <= layout->size && size <= layout->size - at;
+}
+
+/* Moves @at past it. */
+uint64_t walk_number(struct walk *w, uint64_t *at, size_t size);
+void walk_repair(struct walk *w, uint64_t at, uint64_t value, size_t size);
+bool walk_is_packed(struct walk *w, uint64_t section);
+
+/*
+ * For a file of version 7 that has lost its last options. Its sections start at
+ * @first, and the link to those options is at @link.
+ */
+void walk_salvage(struct walk *w, uint64_t first, uint64_t link);
+
+#endif
