@@ -147,6 +147,8 @@ static void tick(struct live *live)
 		clock_gettime(CLOCK_REALTIME, &now);
 		p->profile.start_ns = now.tv_sec * SECOND + now.tv_nsec;
 		p->began_ns = p->ended_ns;
+		if (p->flags.off_cpu)
+			profile_find_sleepers(p);
 		if (live->flags->verbose)
 			fputs("The profile has started.\n", stderr);
 	}
@@ -206,7 +208,7 @@ static int record(struct profiler *p)
 	options.target = live->child.pid ?: common->target;
 	options.command = common->command;
 	if (p->flags.off_cpu)
-		profile_find_sleepers(p);
+		profile_prepare_waits(p, &options);
 	if (!open_session(p)) {
 		describe(p);
 		program = profile_compile(p, &options);

@@ -39,9 +39,9 @@ struct profiler {
 	bool collected;
 	bool member; /* of the group, and so without the kernel */
 
-	/* For --off-cpu: the target's threads before the start. */
-	size_t threads;
-	VEC(pid_t) sleepers;
+	/* For --off-cpu. */
+	size_t threads; /* of the target, before the start */
+	VEC(pid_t) sleepers; /* just after it */
 
 	struct known_frame *known_frames;
 	VEC(uint32_t) stack;
@@ -72,6 +72,9 @@ void profile_count(struct profiler *p, const char *process,
 int profile_read_counter(struct profiler *p, const char *name, uint64_t *value);
 
 /* profile_waits.c */
+/* Before the script is compiled. */
+void profile_prepare_waits(struct profiler *p, struct stap_options *options);
+/* Once the probes are live. */
 void profile_find_sleepers(struct profiler *p);
 /* Returns 0 or a negative errno. */
 int profile_collect_waits(struct profiler *p);

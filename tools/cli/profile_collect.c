@@ -67,17 +67,46 @@ static void push(struct profiler *p, enum profile_kind kind, const char *name)
 		 profile_function(&p->profile, kind, name, NULL));
 }
 
-static void push_stack(struct profiler *p, const struct sonde_stack *stack)
+/* What the frames of one stack have turned out to be. */
+struct flaws {
+	bool inexact, generated, unnamed;
+};
+
+static void push_frame(struct profiler *p, const struct sonde_stack *stack,
+		       unsigned int index, struct flaws *flaws)
+{
+	uint32_t function = function_at(p, stack, index);
+
+	vec_push(&p->cli->arena, &p->stack, function);
+	if (!(stack->flags & SONDE_STACK_USER) ||
+	    SONDE_FRAME_HAS_FILE(stack->frames[index]))
+		return;
+	flaws->generated = true;
+	flaws->unnamed |= !p->profile.functions.items[function].module;
+}
+
+static void push_stack(struct profiler *p, const struct sonde_stack *stack,
+		       struct flaws *flaws)
 {
 	const char *mark = stack_mark(stack);
+	bool guessing = false;
 	char name[32];
 
 	if (mark) {
 		snprintf(name, sizeof(name), "[%s]", mark);
 		push(p, PROFILE_MARK, name);
 	}
-	for (unsigned int i = stack->depth; i--;)
-		vec_push(&p->cli->arena, &p->stack, function_at(p, stack, i));
+	for (unsigned int i = stack->depth; i--;) {
+		bool guessed =
+			names_is_guessed(&p->live.printer.names, stack, i);
+
+		push_frame(p, stack, i, flaws);
+		/* One mark stands for a run of guesses. */
+		if (guessed && !guessing)
+			push(p, PROFILE_MARK, "[inexact]");
+		guessing = guessed;
+		flaws->inexact |= guessed;
+	}
 }
 
 /* What lies beyond the scheduler is there because of the probes. */
@@ -99,16 +128,20 @@ void profile_count(struct profiler *p, const char *process,
 		   const struct sonde_stack *user, uint64_t weight)
 {
 	unsigned int flags = kernel->flags | user->flags;
+	struct flaws flaws = {};
 
 	p->stack.count = 0;
 	push(p, PROFILE_PROCESS, process);
-	push_stack(p, user);
-	push_stack(p, kernel);
+	push_stack(p, user, &flaws);
+	push_stack(p, kernel, &flaws);
 	if (p->flags.off_cpu)
 		end_at_scheduler(p);
 	profile_add(&p->profile, p->stack.items, p->stack.count, weight);
 	p->profile.cut += flags & SONDE_STACK_CUT ? weight : 0;
 	p->profile.broken += flags & SONDE_STACK_BROKEN ? weight : 0;
+	p->profile.inexact += flaws.inexact ? weight : 0;
+	p->profile.generated += flaws.generated ? weight : 0;
+	p->profile.unnamed += flaws.unnamed ? weight : 0;
 }
 
 static void take_stack(void *profiler, struct row *row)

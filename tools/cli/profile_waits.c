@@ -9,7 +9,9 @@
 
 #include "cli/profile.h"
 #include "session/rows.h"
+#include "stap/stap.h"
 #include "system/file.h"
+#include "system/kernel.h"
 #include "system/threads.h"
 
 struct wait {
@@ -39,19 +41,75 @@ static bool is_asleep(const struct profiler *p, pid_t tid, pid_t *pid)
 	return state.blocked && (!state.in_kernel || p->flags.common.target);
 }
 
-void profile_find_sleepers(struct profiler *p)
+static struct thread_list list_threads(const struct profiler *p,
+				       struct arena *arena)
 {
 	struct thread_list list = {};
-	struct arena arena = {};
-	pid_t pid;
 
 	if (p->flags.common.target)
-		threads_of_process(&arena, &list, p->flags.common.target);
+		threads_of_process(arena, &list, p->flags.common.target);
 	else if (p->flags.cgroup)
-		threads_of_cgroup(&arena, &list, p->flags.cgroup);
+		threads_of_cgroup(arena, &list, p->flags.cgroup);
 	else if (!p->flags.command)
-		threads_of_host(&arena, &list);
-	p->threads = list.tids.count;
+		threads_of_host(arena, &list);
+	return list;
+}
+
+/* Whether the function calls the scheduler for a thread that could go on. */
+static bool preempts(const char *function)
+{
+	static const char *const parts[] = {
+		"preempt_schedule", "__cond_resched",	  "exit_to_user_mode",
+		"irqentry_exit",    "xfer_to_guest_mode", "do_sched_yield",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (strstr(function, parts[i]))
+			return true;
+	return false;
+}
+
+static const char *write_preempts(struct profiler *p)
+{
+	const struct ksym_table *core =
+		kallsyms_table(kernel_symbols(p->live.kernel), KALLSYMS_CORE);
+	struct arena *arena = &p->cli->arena;
+	struct buffer text = {};
+
+	buffer_puts(arena, &text, "function preempts:long(address:long) {\n");
+	vec_for_each(symbol, core) {
+		size_t length;
+
+		if (preempts(symbol->name) &&
+		    ksym_form(symbol->name, &length) != KSYM_LABEL)
+			buffer_printf(arena, &text,
+				      "if (address > %#" PRIx64
+				      " && address <= %#" PRIx64 ") return 1\n",
+				      symbol->address,
+				      symbol->address + symbol->size);
+	}
+	buffer_puts(arena, &text, "return 0 }\n");
+	return text.data;
+}
+
+void profile_prepare_waits(struct profiler *p, struct stap_options *options)
+{
+	struct arena arena = {};
+	const char *text = write_preempts(p);
+
+	options->extras = arena_copy(&p->cli->arena, &text, sizeof(text));
+	options->extra_count = 1;
+	p->threads = list_threads(p, &arena).tids.count;
+	arena_free(&arena);
+}
+
+/* Any sooner, one that fell asleep while the script was loading would be missed. */
+void profile_find_sleepers(struct profiler *p)
+{
+	struct arena arena = {};
+	struct thread_list list = list_threads(p, &arena);
+	pid_t pid;
+
 	vec_for_each(tid, &list.tids)
 		if (is_asleep(p, *tid, &pid))
 			vec_push(&p->cli->arena, &p->sleepers, *tid);
@@ -135,7 +193,7 @@ static void add_sleeper(struct waits *w, pid_t tid)
 	struct wait *wait = wait_of(w, tid);
 	pid_t pid;
 
-	if (wait->seen || wait->since || !is_asleep(w->p, tid, &pid))
+	if (wait->seen || wait->process || !is_asleep(w->p, tid, &pid))
 		return;
 	wait->pid = pid;
 	wait->process = thread_name(&w->arena, pid);

@@ -15,6 +15,7 @@
  * @property {number} total
  * @property {number} cut
  * @property {number} broken
+ * @property {number} inexact
  * @property {number} lost
  * @property {string[]} modules
  * @property {[name: string, module: number, kind: number][]} functions
@@ -179,7 +180,7 @@ function showFacts() {
 		new Date(profile.start).toISOString().slice(0, 19).replace("T", " ") + " UTC",
 	];
 
-	for (const flaw of /** @type {const} */ (["cut", "broken", "lost"]))
+	for (const flaw of /** @type {const} */ (["cut", "broken", "inexact", "lost"]))
 		if (profile[flaw])
 			facts.push(`stacks ${flaw}: ${measure(profile[flaw])}`);
 	document.title = element("title").textContent = profile.title;

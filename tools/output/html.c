@@ -33,8 +33,8 @@ static void write_header(const struct profile *profile, FILE *out)
 		profile->start_ns / 1000000, profile->duration_ns / 1000000);
 	fprintf(out,
 		",\"total\":%" PRIu64 ",\"cut\":%" PRIu64 ",\"broken\":%" PRIu64
-		",\"lost\":%" PRIu64,
-		profile->total, profile->cut, profile->broken,
+		",\"inexact\":%" PRIu64 ",\"lost\":%" PRIu64,
+		profile->total, profile->cut, profile->broken, profile->inexact,
 		profile->lost + profile->crowded);
 }
 

@@ -25,7 +25,8 @@ void json_lines_begin(struct printer *p, const char *type, uint64_t time)
 	json_seconds(&p->pending, "time", now(CLOCK_REALTIME) - age);
 }
 
-static void add_frame(struct text *text, const struct frame *frame)
+static void add_frame(struct text *text, const struct frame *frame,
+		      bool guessed)
 {
 	json_open(text, NULL, '{');
 	json_string(text, "function", frame->function);
@@ -34,6 +35,10 @@ static void add_frame(struct text *text, const struct frame *frame)
 	json_string(text, "module", frame->module);
 	json_member(text, "address");
 	text_printf(text, "\"%#llx\"", (unsigned long long)frame->address);
+	if (guessed) {
+		json_member(text, "inexact");
+		text_puts(text, "true");
+	}
 	json_close(text, '}');
 }
 
@@ -46,7 +51,7 @@ static void add_stack(struct printer *p, const char *name,
 	for (unsigned int i = 0; i < stack->depth; i++) {
 		struct frame frame = names_frame(&p->names, stack, i);
 
-		add_frame(text, &frame);
+		add_frame(text, &frame, names_is_guessed(&p->names, stack, i));
 	}
 	if (stack_mark(stack)) {
 		json_open(text, NULL, '{');

@@ -277,6 +277,22 @@ struct frame names_frame(struct names *names, const struct sonde_stack *stack,
 	return names_user(names, frame, returns);
 }
 
+bool names_is_guessed(struct names *names, const struct sonde_stack *stack,
+		      unsigned int index)
+{
+	uint64_t callee;
+
+	if (!(stack->flags & SONDE_STACK_USER) || !index ||
+	    index >= stack->depth)
+		return false;
+	callee = stack->frames[index - 1];
+	if (!SONDE_FRAME_HAS_FILE(callee))
+		return true;
+	return names->feeder &&
+	       feeder_lacks_cfi(names->feeder,
+				callee - follows_call(names, stack, index - 1));
+}
+
 void names_free(struct names *names)
 {
 	vec_for_each(kallsyms, &names->rereads)

@@ -56,6 +56,12 @@ struct frame names_frame(struct names *names, const struct sonde_stack *stack,
  */
 struct frame names_kernel(struct names *names, uint64_t address, bool returns);
 struct frame names_user(struct names *names, uint64_t frame, bool returns);
+/*
+ * Whether the frame was found by its callee's frame pointer, for want of CFI.
+ * If that code keeps none, the callers in between are missing.
+ */
+bool names_is_guessed(struct names *names, const struct sonde_stack *stack,
+		      unsigned int index);
 void names_free(struct names *names);
 
 #endif

@@ -67,6 +67,10 @@ struct profile {
 	uint64_t cut;
 	uint64_t broken;
 	uint64_t lost;
+	uint64_t inexact; /* some callers were guessed */
+	/* The parts with code that is in no file; and with such code unnamed. */
+	uint64_t generated;
+	uint64_t unnamed;
 
 	uint64_t total;
 	uint64_t crowded; /* the part of it that found no room in the tree */

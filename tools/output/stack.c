@@ -113,6 +113,15 @@ static void print_mark(struct text *text, const struct sonde_stack *stack,
 	text_puts(text, style == STACK_SYMBOLS ? ")" : ")\n");
 }
 
+/* In SystemTap's word. */
+static void print_if_guessed(struct text *text, struct names *names,
+			     const struct sonde_stack *stack,
+			     unsigned int index)
+{
+	if (names_is_guessed(names, stack, index))
+		text_puts(text, " (inexact)");
+}
+
 void stack_print(struct text *text, struct names *names,
 		 const struct sonde_stack *stack, enum stack_style style)
 {
@@ -126,6 +135,7 @@ void stack_print(struct text *text, struct names *names,
 		}
 		frame = names_frame(names, stack, i);
 		print_frame(text, &frame, style);
+		print_if_guessed(text, names, stack, i);
 		if (style != STACK_SYMBOLS || i + 1 < stack->depth)
 			text_puts(text, "\n");
 	}
@@ -141,6 +151,7 @@ void stack_print_ticked(struct text *text, struct names *names,
 
 		text_fill(text, ' ', indent);
 		print_ticked(text, &frame, SYMBOL_TICKED_OFFSET);
+		print_if_guessed(text, names, stack, i);
 		text_puts(text, "\n");
 	}
 	/* In D a depth is asked for, so a cut is no news. */

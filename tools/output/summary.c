@@ -96,6 +96,17 @@ static void print_totals(const struct summary *s)
 	print_flaw(s, profile->cut, "have stacks that are cut; raise --depth");
 	print_flaw(s, profile->broken,
 		   "have stacks that could not be walked to their end");
+	print_flaw(
+		s, profile->inexact,
+		"have callers guessed from frame pointers, and may lack some");
+	if (profile->generated && (profile->inexact || profile->broken))
+		fputs("    A JIT must keep frame pointers: run Java with -XX:+PreserveFramePointer.\n",
+		      s->out);
+	print_flaw(s, profile->unnamed, "have generated code with no name");
+	if (profile->unnamed)
+		fputs("    Names come from /tmp/perf-PID.map: run 'jcmd PID Compiler.perfmap' before\n"
+		      "    the profile ends, or start node with --perf-basic-prof.\n",
+		      s->out);
 	print_flaw(s, profile->lost, "have lost their stacks");
 	print_flaw(s, profile->crowded, "have stacks that found no room");
 }

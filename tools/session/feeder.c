@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -17,14 +18,17 @@
 #define MOST_ANCESTORS 64
 #define MOST_SIGNAL_RETURNS 4
 
+struct range {
+	uint32_t start, end;
+};
+
 struct fed_file {
 	pid_t pid;
 	int debug_file; /* one more than a descriptor, or 0 */
 	bool settled; /* it has its table, or never will */
 	uint64_t bytes; /* of a table that found no room */
-	struct {
-		uint32_t start, end;
-	} signal_returns[MOST_SIGNAL_RETURNS];
+	struct range signal_returns[MOST_SIGNAL_RETURNS];
+	VEC(struct range) without_cfi; /* in order */
 };
 
 static struct fed_file *find_file(struct feeder *f, uint32_t number)
@@ -50,6 +54,34 @@ static void note_signal_returns(struct fed_file *file,
 	}
 }
 
+static void note_gaps(struct feeder *f, struct fed_file *file,
+		      const struct cfi_table *table)
+{
+	struct range gap = {};
+
+	file->without_cfi.count = 0;
+	for (uint32_t i = 0; i < table->row_count; i++) {
+		if (table->rules[table->choices[i]].kind == SONDE_RULE_NONE) {
+			gap.start = table->starts[i];
+			continue;
+		}
+		gap.end = table->starts[i];
+		if (gap.start < gap.end)
+			vec_push(&f->arena, &file->without_cfi, gap);
+		gap.start = UINT32_MAX;
+	}
+	gap.end = UINT32_MAX;
+	vec_push(&f->arena, &file->without_cfi, gap);
+}
+
+/* What naming frames takes. */
+static void note_table(struct feeder *f, struct fed_file *file,
+		       const struct cfi_table *table)
+{
+	note_signal_returns(file, table);
+	note_gaps(f, file, table);
+}
+
 /* If the pool would be fuller than @limit, the table may come again later. */
 static void give(struct feeder *f, uint32_t number,
 		 const struct cfi_table *table, uint64_t limit)
@@ -69,7 +101,7 @@ static void give(struct feeder *f, uint32_t number,
 		return;
 	f->used += bytes;
 	f->tables++;
-	note_signal_returns(file, table);
+	note_table(f, file, table);
 }
 
 static void give_file(struct feeder *f, uint32_t number, int fd, uint64_t limit)
@@ -225,7 +257,7 @@ void feeder_study(struct feeder *f, uint32_t number, int fd)
 	struct cfi_table table = cfi_read(&arena, elf);
 
 	elf_end(elf);
-	note_signal_returns(find_file(f, number), &table);
+	note_table(f, find_file(f, number), &table);
 	arena_free(&arena);
 }
 
@@ -255,6 +287,25 @@ bool feeder_is_signal_return(struct feeder *f, uint64_t frame)
 		    offset <= file->signal_returns[i].end)
 			return true;
 	return false;
+}
+
+static int compare_with_range(const void *key, const void *item)
+{
+	uint64_t offset = *(const uint64_t *)key;
+	const struct range *range = item;
+
+	return (offset >= range->end) - (offset < range->start);
+}
+
+bool feeder_lacks_cfi(struct feeder *f, uint64_t frame)
+{
+	const struct fed_file *file = find_file(f, SONDE_FRAME_FILE(frame));
+	uint64_t offset = SONDE_FRAME_OFFSET(frame);
+
+	return file->without_cfi.count &&
+	       bsearch(&offset, file->without_cfi.items,
+		       file->without_cfi.count, sizeof(struct range),
+		       compare_with_range);
 }
 
 void feeder_free(struct feeder *f)
