@@ -210,7 +210,7 @@ test_version_7_without_its_end_gives_what_it_has() {
 
 	# CPU 2 has no events, which only the statistics tell.
 	for cpu in 0 1 3; do
-		echo "statistics CPU:\\x20$cpu\\x0aread\\x20events:\\x209000"
+		printf 'statistics CPU:\\x20%d\\x0aread\\x20events:\\x209000\n' $cpu
 		seq 9000 | awk -v cpu=$cpu '{ print $1 * 1000 + cpu, cpu, 7, "print buf=" $1 }'
 	done | "$BUILD/tracegen" >6.dat
 	"$BUILD/sonde-trace" report 6.dat >all
