@@ -114,10 +114,13 @@ static void keep_graph_whole(struct tep_handle *tep)
 static bool open_inputs(struct reader *reader, struct inputs *inputs, int flags)
 {
 	struct arena *arena = &reader->tool->arena;
+	int fd = dup(reader->layout.fd);
 	struct tracecmd_input *top;
 
-	lseek(reader->layout.fd, 0, SEEK_SET);
-	top = tracecmd_open_fd(dup(reader->layout.fd), flags);
+	if (fd < 0)
+		return false;
+	lseek(fd, 0, SEEK_SET);
+	top = tracecmd_open_fd(fd, flags);
 	if (!top)
 		return false;
 	vec_push(arena, inputs, top);
