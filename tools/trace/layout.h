@@ -28,7 +28,7 @@ struct layout {
 	int cpus;
 	struct layout_cpu *per_cpu; /* DAT_MAX_CPUS of them */
 	bool counted; /* some have statistics */
-	bool renumbered; /* their numbers were lost, and are those of their order */
+	bool renumbered; /* their numbers were lost, and are inferred */
 	struct timebase timebase;
 	uint64_t pages; /* of all buffers, as far as they are there */
 	bool packed; /* they are in compressed chunks */

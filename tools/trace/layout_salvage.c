@@ -156,7 +156,7 @@ void walk_salvage(struct walk *w, uint64_t first, uint64_t link)
 				    at - section - SECTION_HEAD, 8);
 	}
 	layout->size = options = at;
-	layout->renumbered = !layout->counted;
+	layout->renumbered = true;
 	walk_repair(w, link, options, 8);
 	append(w, &at, OPTION_DONE, 8);
 	at += 8;

@@ -236,7 +236,7 @@ void reader_close(struct reader *reader)
 		if (reader->layout.renumbered)
 			diag_warning(
 				diag, NOWHERE,
-				"its CPUs are numbered in order, which is wrong after one that had no events");
+				"its list of CPUs is lost, so their numbers are inferred from the order of their events");
 		diag_hint(diag, CURE);
 	}
 	if (!reader->crashed)
