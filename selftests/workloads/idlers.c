@@ -16,7 +16,7 @@ static void *idle(void *unused)
 {
 	for (;;)
 		pause();
-	return NULL;
+	return unused;
 }
 
 int main(int argc, char **argv)
