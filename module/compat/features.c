@@ -5,6 +5,8 @@
 #include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
+#include <linux/swap.h>
+#include <linux/swapops.h>
 #include <linux/trace.h>
 #include <linux/uprobes.h>
 #include <linux/workqueue.h>
@@ -27,6 +29,9 @@ void probe(void *p)
 #endif
 #ifdef PROBE_MM_EXIT_EXEC_RELEASE
 	mm_exit_exec_release(p, p);
+#endif
+#ifdef PROBE_SWAPOPS_MIGRATION
+	is_migration_entry(pte_to_swp_entry(*(pte_t *)p));
 #endif
 #ifdef PROBE_SYSTEM_DFL_WQ
 	queue_work(system_dfl_wq, p);

@@ -12,9 +12,11 @@
 #include <asm/word-at-a-time.h>
 
 #include "arch/x86/arch.h"
+#include "compat/migration.h"
 
 /* Write-back is entry 0 of the kernel's PAT, at every page size. */
 #define CHECKED (_PAGE_PRESENT | _PAGE_PCD | _PAGE_PWT)
+#define STRING_PIECE 128
 
 static bool is_ram(u64 entry, unsigned long page_size, unsigned long address)
 {
@@ -58,45 +60,69 @@ static __always_inline bool is_ordinary(u64 entry)
 	return !is_zone_device_page(page) && !PageHWPoison(page);
 }
 
+/* Where a walk of the page tables ended, and what it found there. */
+struct leaf {
+	pte_t *slot;
+	u64 entry;
+	unsigned int shift;
+};
+
 /* An entry has the same form at every level, however many there are. */
-static __always_inline bool is_user_ram(pgd_t *top, unsigned long address)
+static __always_inline struct leaf find_leaf(unsigned long address)
 {
-	unsigned int shift = PGDIR_SHIFT;
-	pte_t *table = (pte_t *)top;
-	u64 entry, ends;
+	struct leaf leaf = { .shift = PGDIR_SHIFT };
+	pte_t *table = (pte_t *)current->mm->pgd;
+	u64 ends;
 
 	do {
-		entry = pte_val(
-			READ_ONCE(table[(address >> shift) % PTRS_PER_PTE]));
-		ends = (entry & (_PAGE_PRESENT | _PAGE_PSE)) ^ _PAGE_PRESENT;
+		leaf.slot = &table[(address >> leaf.shift) % PTRS_PER_PTE];
+		leaf.entry = pte_val(READ_ONCE(*leaf.slot));
+		ends = (leaf.entry & (_PAGE_PRESENT | _PAGE_PSE)) ^
+		       _PAGE_PRESENT;
 		/* A mispredicted branch must not take a huge page for a table. */
-		table = __va(entry & PTE_PFN_MASK &
+		table = __va(leaf.entry & PTE_PFN_MASK &
 			     array_index_mask_nospec(ends, 1));
 		if (ends)
-			return is_ram(entry, 1ul << shift, address);
-		shift -= PMD_SHIFT - PAGE_SHIFT;
-	} while (shift > PAGE_SHIFT);
-	entry = pte_val(READ_ONCE(table[pte_index(address)]));
-	return likely(is_ordinary(entry)) || is_ram(entry, PAGE_SIZE, address);
+			return leaf;
+		leaf.shift -= PMD_SHIFT - PAGE_SHIFT;
+	} while (leaf.shift > PAGE_SHIFT);
+	leaf.slot = &table[pte_index(address)];
+	leaf.entry = pte_val(READ_ONCE(*leaf.slot));
+	leaf.shift = PAGE_SHIFT;
+	return leaf;
 }
 
 /*
- * With interrupts off: whether @address is in a page of RAM, and the current
- * task's. A hit can come while other tables than the task's are loaded: in a
- * switch, an exec, or the patching of code.
+ * With interrupts off: whether the current task's page tables may be walked for
+ * @address. A hit can come while others are loaded: in a switch, an exec, or the
+ * patching of code. A switch also leaves mm_cpumask() before it loads the next,
+ * and from then on whoever frees a table does not wait for this CPU.
  */
-static __always_inline bool may_read_user(unsigned long *address)
+static __always_inline bool may_walk(unsigned long *address)
 {
 	struct mm_struct *mm = current->mm;
 	unsigned long end = TASK_SIZE_MAX;
 
 	/* The mask's assembly cannot take a constant of 64 bits. */
 	OPTIMIZER_HIDE_VAR(end);
-	if (*address >= end || !mm || mm->pgd != __va(read_cr3_pa()))
+	if (*address >= end || !mm || mm->pgd != __va(read_cr3_pa()) ||
+	    !cpumask_test_cpu(raw_smp_processor_id(), mm_cpumask(mm)))
 		return false;
 	/* Not even a mispredicted branch may read the kernel for a member. */
 	*address = array_index_nospec(*address, end);
-	return is_user_ram(mm->pgd, *address);
+	return true;
+}
+
+/* With interrupts off: whether @address is mapped to a page of RAM. */
+static __always_inline bool may_read_user(unsigned long *address)
+{
+	struct leaf leaf;
+
+	if (!may_walk(address))
+		return false;
+	leaf = find_leaf(*address);
+	return likely(leaf.shift == PAGE_SHIFT && is_ordinary(leaf.entry)) ||
+	       is_ram(leaf.entry, 1ul << leaf.shift, *address);
 }
 
 static bool spans_pages(unsigned long address, size_t size)
@@ -122,16 +148,79 @@ bool sonde_peek_kernel(void *to, unsigned long address, size_t size)
 	return done;
 }
 
+/*
+ * A page can be in memory and yet not mapped: NUMA balancing hides pages to see
+ * who touches them, and a page that is being moved keeps its contents until the
+ * entry changes again. This gives the frame of such a page, or 0.
+ */
+static unsigned long hidden_pfn(struct leaf leaf)
+{
+	bool huge = leaf.shift > PAGE_SHIFT && (leaf.entry & _PAGE_PSE);
+	pte_t pte = __pte(leaf.entry);
+
+	/* A huge page that is being split has neither of the two bits. */
+	if (!pte_present(pte))
+		return huge ? 0 : sonde_migrating_pfn(pte);
+	if ((leaf.entry & (CHECKED | _PAGE_SPECIAL)) ||
+	    (leaf.shift > PAGE_SHIFT && !huge))
+		return 0;
+	return pte_pfn(pte);
+}
+
+/*
+ * No TLB holds a hidden page, so it is freed without a word to this CPU. What
+ * was read is the process's only if the entry is still the same afterwards.
+ */
+static bool read_hidden(void *to, unsigned long address, size_t size)
+{
+	unsigned long pfn, mask, at;
+	struct leaf leaf;
+
+	if (!may_walk(&address))
+		return false;
+	leaf = find_leaf(address);
+	pfn = hidden_pfn(leaf);
+	if (!pfn)
+		return false;
+	mask = (1ul << leaf.shift) - 1;
+	at = (unsigned long)__va((PFN_PHYS(pfn) & ~mask) + (address & mask));
+	if (sonde_peek_kernel(to, at, size)) {
+		smp_rmb(); /* the entry changes before the page is freed */
+		if (pte_val(READ_ONCE(*leaf.slot)) == leaf.entry)
+			return true;
+	}
+	memset(to, 0, size);
+	return false;
+}
+
+/* Within one page, which may have come back since it was found hidden. */
+static bool read_user_page(void *to, unsigned long address, size_t size)
+{
+	return read_hidden(to, address, size) ||
+	       (may_read_user(&address) &&
+		!raw_copy_from_user(to, (void __user *)address, size));
+}
+
+static noinline bool read_user_slowly(void *to, unsigned long address,
+				      size_t size)
+{
+	size_t first = min_t(size_t, size, PAGE_SIZE - offset_in_page(address));
+
+	return read_user_page(to, address, first) &&
+	       (first == size ||
+		read_user_page(to + first, address + first, size - first));
+}
+
 bool sonde_peek_user(void *to, unsigned long address, size_t size)
 {
-	unsigned long last = address + size - 1, flags;
+	unsigned long flags;
 	bool done;
 
 	local_irq_save(flags);
 	pagefault_disable();
-	done = may_read_user(&address) &&
-	       (!spans_pages(address, size) || may_read_user(&last)) &&
-	       !raw_copy_from_user(to, (void __user *)address, size);
+	done = likely(!spans_pages(address, size) && may_read_user(&address) &&
+		      !raw_copy_from_user(to, (void __user *)address, size)) ||
+	       read_user_slowly(to, address, size);
 	pagefault_enable();
 	local_irq_restore(flags);
 	return done;
@@ -170,6 +259,26 @@ fault:
 	return -EFAULT;
 }
 
+/* In pieces, since the caller pays only for the string's length. */
+static noinline long copy_string_slowly(char *to, unsigned long address,
+					size_t size)
+{
+	size_t len = 0;
+
+	while (len < size) {
+		size_t piece = min_t(size_t, size - len, STRING_PIECE);
+		size_t text;
+
+		if (!read_user_page(to + len, address + len, piece))
+			return -EFAULT;
+		text = strnlen(to + len, piece);
+		len += text;
+		if (text < piece)
+			break;
+	}
+	return len;
+}
+
 long sonde_peek_user_string(char *to, unsigned long address, size_t size)
 {
 	long len = -EFAULT;
@@ -179,6 +288,8 @@ long sonde_peek_user_string(char *to, unsigned long address, size_t size)
 	pagefault_disable();
 	if (may_read_user(&address))
 		len = copy_string(to, (char __user *)address, size);
+	if (unlikely(len < 0))
+		len = copy_string_slowly(to, address, size);
 	pagefault_enable();
 	local_irq_restore(flags);
 	return len;

@@ -6,7 +6,7 @@
 #include <linux/types.h>
 
 /*
- * Read at most a page's worth. False for what is not mapped, and for what may be
+ * Read at most a page's worth. False for what is not in memory, and for what may be
  * a device's registers.
  */
 bool sonde_peek_kernel(void *to, unsigned long address, size_t size);
