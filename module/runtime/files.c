@@ -132,7 +132,7 @@ static u32 find_or_add(struct sonde_files *files, const struct inode *inode)
 	return number ?: add(files, &key);
 }
 
-u32 sonde_files_get(struct sonde_files *files, struct file *file, u32 pid)
+static u32 get_locked(struct sonde_files *files, struct file *file, u32 pid)
 {
 	u32 number = find_or_add(files, file_inode(file));
 	struct sonde_file *entry = &files->files[number];
@@ -142,11 +142,23 @@ u32 sonde_files_get(struct sonde_files *files, struct file *file, u32 pid)
 	if (!entry->file && !entry->opened) {
 		entry->file = get_file(file);
 		entry->pid = pid;
-		schedule_work(&files->swap);
+		/* Not this CPU's worker, which a poller may never let run. */
+		queue_work(system_dfl_wq, &files->swap);
 		if (!entry->cfi && !entry->told)
 			sonde_files_announce(files);
 	}
 	entry->mappings++;
+	return number;
+}
+
+u32 sonde_files_get(struct sonde_files *files, struct file *file, u32 pid)
+{
+	unsigned long flags;
+	u32 number;
+
+	raw_spin_lock_irqsave(&files->lock, flags);
+	number = get_locked(files, file, pid);
+	raw_spin_unlock_irqrestore(&files->lock, flags);
 	return number;
 }
 
@@ -157,7 +169,7 @@ static void let_go(struct sonde_file *entry)
 	entry->file = NULL;
 }
 
-void sonde_files_put(struct sonde_files *files, u32 number)
+static void put_locked(struct sonde_files *files, u32 number)
 {
 	struct sonde_file *entry = &files->files[number];
 	u32 *at;
@@ -177,6 +189,15 @@ void sonde_files_put(struct sonde_files *files, u32 number)
 	*at = entry->chain;
 	entry->chain = files->free;
 	files->free = number;
+}
+
+void sonde_files_put(struct sonde_files *files, u32 number)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&files->lock, flags);
+	put_locked(files, number);
+	raw_spin_unlock_irqrestore(&files->lock, flags);
 }
 
 static struct file *reopen(struct file *file, const struct sonde_file_key *key)

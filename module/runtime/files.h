@@ -74,7 +74,7 @@ struct sonde_files {
 	size_t pool_used;
 	struct mutex pool_lock;
 
-	raw_spinlock_t lock ____cacheline_aligned; /* for the mappings too */
+	raw_spinlock_t lock ____cacheline_aligned;
 	u32 highest;
 	u32 free;
 	int has_news;
@@ -94,7 +94,7 @@ int sonde_files_news(struct sonde_files *files, struct sonde_news *news);
 int sonde_files_add_table(struct sonde_files *files,
 			  const struct sonde_unwind_table *table);
 
-/* Under the lock. Get counts one more mapping, and gives 0 if there is no room. */
+/* Not in an NMI. Get counts one more mapping, and gives 0 if there is no room. */
 u32 sonde_files_get(struct sonde_files *files, struct file *file, u32 pid);
 void sonde_files_put(struct sonde_files *files, u32 number);
 
