@@ -8,6 +8,7 @@
 
 #include "base/vec.h"
 #include "system/file.h"
+#include "trace/boost.h"
 
 int ftrace_reach(struct tool *tool)
 {
@@ -58,6 +59,7 @@ static int put(struct tracefs_instance *instance, const char *file,
 
 	if (fd < 0)
 		return -errno;
+	boost_begin();
 	while (*value && !error) {
 		ssize_t size = write(fd, value, strlen(value));
 
@@ -67,6 +69,17 @@ static int put(struct tracefs_instance *instance, const char *file,
 			error = size ? -errno : -EIO;
 	}
 	close(fd);
+	boost_end();
+	return error;
+}
+
+int ftrace_remove(struct tracefs_instance *instance)
+{
+	int error;
+
+	boost_begin();
+	error = tracefs_instance_destroy(instance) ? -errno : 0;
+	boost_end();
 	return error;
 }
 

@@ -20,6 +20,7 @@ int ftrace_write(struct tracefs_instance *instance, const char *file,
 		 const char *value);
 int ftrace_append(struct tracefs_instance *instance, const char *file,
 		  const char *value);
+int ftrace_remove(struct tracefs_instance *instance);
 /* As ftrace_write(), but it reports a failure and returns -1. */
 int ftrace_set(struct tool *tool, struct tracefs_instance *instance,
 	       const char *file, const char *value);

@@ -89,13 +89,13 @@ static int restore_top(struct tool *tool, const char *name)
 static int remove_instance(const char *name)
 {
 	struct tracefs_instance *instance = tracefs_instance_alloc(NULL, name);
-	int error = 0;
+	int error;
 
 	if (!instance)
 		return 0;
 	tracefs_trace_off(instance);
-	if (tracefs_instance_destroy(instance)) {
-		error = -errno;
+	error = ftrace_remove(instance);
+	if (error) {
 		ftrace_write(instance, "set_event", "");
 		ftrace_write(instance, "current_tracer", "nop");
 		ftrace_write(instance, "buffer_size_kb", "1");

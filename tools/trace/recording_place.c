@@ -115,7 +115,7 @@ static int borrow_top(struct recording *recording)
 						   top_use(tool);
 	struct lease *lease = &recording->lease;
 
-	tracefs_instance_destroy(recording->instance);
+	ftrace_remove(recording->instance);
 	tracefs_instance_free(recording->instance);
 	recording->instance = NULL;
 	if (file)

@@ -75,7 +75,8 @@ static int set_size(struct recording *recording)
 	if (note(recording, "buffer_size_kb",
 		 arena_printf(&tool->arena, "%ld", strtol(old, NULL, 10))))
 		return -1;
-	if (!tracefs_instance_set_buffer_size(recording->instance, kb, -1))
+	if (!ftrace_write(recording->instance, "buffer_size_kb",
+			  arena_printf(&tool->arena, "%u", kb)))
 		return 0;
 	return trace_fail(tool, "give a smaller -b",
 			  "the kernel cannot spare %u KB for each CPU", kb);

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "trace/boost.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/vec.h"
+#include "system/file.h"
+
+/* A thread is starved if it has been runnable this long, and has not run. */
+#define STARVED_MS 50
+#define LONGEST_BOOST_MS 1000
+#define MILLISECOND UINT64_C(1000000)
+#define PF_NO_SETAFFINITY 0x04000000
+#define FLAGS_AFTER_STATE 6 /* in the fields of /proc/PID/stat */
+
+/* The kernel's struct sched_attr, whose header clashes with libc's. */
+struct policy {
+	uint32_t size, policy;
+	uint64_t flags;
+	int32_t nice;
+	uint32_t priority;
+	uint64_t runtime, deadline, period;
+};
+
+/* Only a deadline comes before the highest real-time priority. */
+static const struct policy share = {
+	.size = sizeof(share),
+	.policy = SCHED_DEADLINE,
+	.runtime = MILLISECOND,
+	.deadline = 10 * MILLISECOND,
+	.period = 10 * MILLISECOND,
+};
+
+struct suspect {
+	pid_t pid;
+	const char *times; /* that it has run */
+	struct policy usual;
+	bool boosted;
+};
+
+struct suspects {
+	struct arena arena;
+	VEC(struct suspect) all;
+};
+
+static pthread_t watcher;
+static int ended = -1; /* an eventfd, while there is a watcher */
+
+static const char *read_of(struct arena *arena, pid_t pid, const char *file)
+{
+	return file_read(arena, arena_printf(arena, "/proc/%d/%s", pid, file)) ?:
+		       "";
+}
+
+static bool is_runnable_and_bound(struct arena *arena, pid_t pid)
+{
+	const char *field = strrchr(read_of(arena, pid, "stat"), ')');
+
+	if (!field || strncmp(field, ") R ", 4) != 0)
+		return false;
+	field += 2;
+	for (int i = 0; field && i < FLAGS_AFTER_STATE; i++)
+		field = strchr(field + 1, ' ');
+	return field && (strtoul(field, NULL, 10) & PF_NO_SETAFFINITY);
+}
+
+static void find_suspects(struct suspects *suspects)
+{
+	struct arena *arena = &suspects->arena;
+	DIR *proc = opendir("/proc");
+	const struct dirent *entry;
+
+	if (!proc)
+		return;
+	while ((entry = readdir(proc))) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (pid && is_runnable_and_bound(arena, pid))
+			vec_push(arena, &suspects->all,
+				 ((struct suspect){
+					 .pid = pid,
+					 .times = read_of(arena, pid,
+							  "schedstat") }));
+	}
+	closedir(proc);
+}
+
+static void boost_if_starved(struct arena *arena, struct suspect *suspect)
+{
+	pid_t pid = suspect->pid;
+
+	suspect->boosted =
+		!strcmp(read_of(arena, pid, "schedstat"), suspect->times) &&
+		is_runnable_and_bound(arena, pid) &&
+		!syscall(SYS_sched_getattr, pid, &suspect->usual,
+			 sizeof(suspect->usual), 0) &&
+		suspect->usual.policy != SCHED_DEADLINE &&
+		!syscall(SYS_sched_setattr, pid, &share, 0);
+}
+
+/* Stopped in the middle of its work, it might keep a lock. */
+static void end_boost(struct arena *arena, struct suspect *suspect, int *ms)
+{
+	while (is_runnable_and_bound(arena, suspect->pid) &&
+	       ++*ms < LONGEST_BOOST_MS)
+		usleep(1000);
+	/* Given back, an ordinary thread's time slice would become its own. */
+	suspect->usual.runtime = 0;
+	syscall(SYS_sched_setattr, suspect->pid, &suspect->usual, 0);
+}
+
+static bool goes_on(void)
+{
+	return !poll(&(struct pollfd){ .fd = ended, .events = POLLIN }, 1,
+		     STARVED_MS);
+}
+
+static void boost_starved(void)
+{
+	struct suspects suspects = {};
+	int ms = 0;
+
+	find_suspects(&suspects);
+	if (suspects.all.count && goes_on())
+		vec_for_each(suspect, &suspects.all)
+			boost_if_starved(&suspects.arena, suspect);
+	vec_for_each(suspect, &suspects.all)
+		if (suspect->boosted)
+			end_boost(&suspects.arena, suspect, &ms);
+	arena_free(&suspects.arena);
+}
+
+static void *watch(void *unused)
+{
+	while (goes_on())
+		boost_starved();
+	return unused;
+}
+
+/* With a throttle the kernel lets them run within a second. */
+static bool may_starve(void)
+{
+	uint32_t runtime;
+
+	/* It is -1 if there is none. */
+	return !file_read_number("/proc/sys/kernel/sched_rt_runtime_us",
+				 &runtime);
+}
+
+void boost_begin(void)
+{
+	sigset_t all, before;
+	int saved = errno;
+
+	ended = may_starve() ? eventfd(0, EFD_CLOEXEC) : -1;
+	if (ended >= 0) {
+		sigfillset(&all);
+		pthread_sigmask(SIG_BLOCK, &all, &before);
+		if (pthread_create(&watcher, NULL, watch, NULL)) {
+			close(ended);
+			ended = -1;
+		}
+		pthread_sigmask(SIG_SETMASK, &before, NULL);
+	}
+	errno = saved;
+}
+
+void boost_end(void)
+{
+	int saved = errno;
+
+	if (ended < 0)
+		return;
+	eventfd_write(ended, 1);
+	pthread_join(watcher, NULL);
+	close(ended);
+	ended = -1;
+	errno = saved;
+}
