@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading a program: copy it, verify it, draw up its bill, then build it. */
 #include <linux/cred.h>
+#include <linux/mutex.h>
 #include <linux/pid_namespace.h>
 #include <linux/uaccess.h>
 #include <linux/user_namespace.h>
@@ -329,6 +330,24 @@ static int plan_notes(struct loader *loader)
 	return 0;
 }
 
+/*
+ * What a session can do without gets only a part of the memory that is left, and
+ * less as the ceiling fills, so the next session finds room. A named one may hold
+ * its part for weeks.
+ */
+static void limit_optional(struct loader *loader)
+{
+	struct sonde_load *request = loader->request;
+	struct sonde_bill *bill = &request->bill;
+	u64 needed = bill->total - min(request->optional, bill->total);
+	u64 room = min(bill->allowed, bill->available), spare;
+
+	if (needed == bill->total || needed > room)
+		return;
+	spare = sonde_quota_scale(loader->loaded->run.quota, room - needed);
+	bill->allowed = needed + (request->name[0] ? spare / 4 : spare / 3 * 2);
+}
+
 static int pay(struct loader *loader)
 {
 	struct sonde_quota *quota = loader->loaded->run.quota;
@@ -347,7 +366,14 @@ static int pay(struct loader *loader)
 	loader->loaded->charged = 0;
 	bill->allowed = sonde_quota_left(quota);
 	bill->available = sonde_memory_available();
-	if (!sonde_quota_charge(quota, bill->total))
+	limit_optional(loader);
+	if (bill->total <= bill->allowed && bill->total > bill->available)
+		return sonde_refuse(
+			loader->program.reason, -ENOMEM, SONDE_NO_TABLE, 0,
+			"it needs %llu bytes, and the host can spare %llu",
+			bill->total, bill->available);
+	if (bill->total > bill->allowed ||
+	    !sonde_quota_charge(quota, bill->total))
 		return sonde_refuse(
 			loader->program.reason, -EDQUOT, SONDE_NO_TABLE, 0,
 			"it needs %llu bytes, and the module's %s leaves %llu",
@@ -355,11 +381,6 @@ static int pay(struct loader *loader)
 			quota ? "member_memory_mb" : "max_memory_mb",
 			bill->allowed);
 	loader->loaded->charged = bill->total;
-	if (bill->total > bill->available)
-		return sonde_refuse(
-			loader->program.reason, -ENOMEM, SONDE_NO_TABLE, 0,
-			"it needs %llu bytes, and the host can spare %llu",
-			bill->total, bill->available);
 	return 0;
 }
 
@@ -400,6 +421,22 @@ static int build_store(struct loader *loader)
 	return sonde_shares_create(run, loader->request->bill.cpus);
 }
 
+/*
+ * What the host can spare drops only as pages are taken, so two loads must not
+ * both count on the same ones. No user memory is touched under this lock.
+ */
+static int take_memory(struct loader *loader)
+{
+	static DEFINE_MUTEX(lock);
+	int err;
+
+	if (mutex_lock_killable(&lock))
+		return -EINTR;
+	err = pay(loader) ?: build_store(loader);
+	mutex_unlock(&lock);
+	return err;
+}
+
 static int build_code(struct loader *loader)
 {
 	struct sonde_program *program = &loader->program;
@@ -432,11 +469,10 @@ struct sonde_loaded *sonde_load(const struct sonde_owner *owner,
 				struct sonde_load *request)
 {
 	static int (*const steps[])(struct loader *) = {
-		enter_quota, copy_program,   verify,
-		permit,	     plan_arrays,    plan_code,
-		plan_probes, plan_mappings,  plan_notes,
-		pay,	     copy_notes,     build_store,
-		build_code,  open_recording,
+		enter_quota,	copy_program, verify,	   permit,
+		plan_arrays,	plan_code,    plan_probes, plan_mappings,
+		plan_notes,	take_memory,  copy_notes,  build_code,
+		open_recording,
 	};
 	struct loader loader = { .owner = owner, .request = request };
 	int err = 0;

@@ -15,12 +15,12 @@
 	module_param(name, uint, 0444); \
 	MODULE_PARM_DESC(name, text)
 
-PARAMETER(maxmapentries, SONDE_DEFAULT_MAXMAPENTRIES,
-	  "Default for the entries in an array");
+PARAMETER(maxmapentries, 0,
+	  "Default for the entries in an array (0: as many as memory allows)");
 PARAMETER(maxstringlen, SONDE_DEFAULT_MAXSTRINGLEN,
 	  "Default for the bytes in a string");
-PARAMETER(maxaction, SONDE_DEFAULT_MAXACTION,
-	  "Default for the statements in one hit");
+PARAMETER(maxaction, 0,
+	  "Default for the statements in one hit (0: the tool's default)");
 PARAMETER(maxbacktrace, SONDE_DEFAULT_MAXBACKTRACE,
 	  "Default for the frames in a stack");
 PARAMETER(buffer_kb, SONDE_DEFAULT_BUFFER_KB,
@@ -93,9 +93,9 @@ static int __init check_parameters(void)
 		const char *name;
 		uint value, least, most;
 	} ranges[] = {
-		RANGE(maxmapentries, 1, SONDE_MAX_ROWS),
+		RANGE(maxmapentries, 0, SONDE_MAX_ROWS),
 		RANGE(maxstringlen, SONDE_STRING_UNIT, SONDE_MAX_STRING),
-		RANGE(maxaction, 1, SONDE_MAX_ACTION),
+		RANGE(maxaction, 0, SONDE_MAX_ACTION),
 		RANGE(maxbacktrace, 1, SONDE_MAX_FRAMES),
 		RANGE(buffer_kb, SONDE_MIN_RING / SZ_1K,
 		      SONDE_MAX_RING / SZ_1K),

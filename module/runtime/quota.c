@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/err.h>
+#include <linux/math64.h>
 #include <linux/mutex.h>
 #include <linux/slab.h>
 
@@ -18,11 +19,12 @@ struct sonde_quota {
 
 static DEFINE_MUTEX(lock);
 static LIST_HEAD(quotas);
-static u64 bytes_left;
+static u64 ceiling, bytes_left;
 static struct room members_left, each_member;
 
 void __init sonde_quotas_init(u64 all_bytes, u64 member_bytes, u32 all_sessions)
 {
+	ceiling = all_bytes;
 	bytes_left = all_bytes;
 	members_left = (struct room){ all_bytes / 2, all_sessions / 2 };
 	each_member = (struct room){ member_bytes, max(all_sessions / 4, 1u) };
@@ -115,4 +117,11 @@ u64 sonde_quota_left(const struct sonde_quota *quota)
 	bytes = left_for(quota);
 	mutex_unlock(&lock);
 	return bytes;
+}
+
+u64 sonde_quota_scale(const struct sonde_quota *quota, u64 bytes)
+{
+	u64 all = quota ? min(ceiling / 2, each_member.bytes) : ceiling;
+
+	return mul_u64_u64_div_u64(bytes, sonde_quota_left(quota), all);
 }

@@ -23,5 +23,7 @@ void sonde_quota_put(struct sonde_quota *quota);
 bool sonde_quota_charge(struct sonde_quota *quota, u64 bytes);
 void sonde_quota_refund(struct sonde_quota *quota, u64 bytes);
 u64 sonde_quota_left(const struct sonde_quota *quota);
+/* @bytes, scaled by the part of the ceiling that is still free. */
+u64 sonde_quota_scale(const struct sonde_quota *quota, u64 bytes);
 
 #endif

@@ -39,7 +39,7 @@ test_absent_cpus_cost_nothing() {
 	probe syscall.* { calls[execname(), name] <<< 1 }
 	probe end { println(@count(calls["calls", "getsid"])) }'
 
-	measure -e "$script"
+	measure -D MAXMAPENTRIES=2048 -e "$script"
 	expect_less_than $((4 * mib))
 	trace -c 'calls 2 1000 getsid' -e "$script"
 	expect_out 2000

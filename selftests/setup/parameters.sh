@@ -34,9 +34,9 @@ test_every_parameter_refuses_what_is_no_number() {
 
 test_values_just_out_of_range_are_refused() {
 	install_afresh
-	expect_bad maxmapentries 0 $((2 ** 26 + 1))
+	expect_bad maxmapentries $((2 ** 26 + 1))
 	expect_bad maxstringlen 15 65537
-	expect_bad maxaction 0 $((2 ** 30 + 1))
+	expect_bad maxaction $((2 ** 30 + 1))
 	expect_bad maxbacktrace 0 1025
 	expect_bad buffer_kb 2 100 $((2 ** 21))
 	expect_bad max_sessions 0 4097

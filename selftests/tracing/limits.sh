@@ -31,27 +31,29 @@ depth() {
 	depth=$(grep -c '^ 0x' out)
 }
 
-test_defaults_are_those_of_systemtap() {
+test_array_with_no_size_has_65536_rows_unless_told() {
 	local name values=
 
 	for name in maxmapentries maxstringlen maxaction maxbacktrace; do
 		values+=" $(<"/sys/module/sonde/parameters/$name")"
 	done
-	expect "defaults" "$values" ' 2048 512 1000 20'
-	fill 2048
+	expect "defaults" "$values" ' 0 512 0 20'
+	fill 65536
 	expect_clean
-	fill 2049
+	fill 65537
+	expect_limit MAXMAPENTRIES
+	fill 2049 -D MAXMAPENTRIES=2048
 	expect_limit MAXMAPENTRIES
 }
 
 test_maxaction_is_ten_times_as_much_in_begin() {
-	loop 'timer.ms(1)' 700
+	loop 'timer.ms(1)' 700 -D MAXACTION=1000
 	expect_clean
-	loop 'timer.ms(1)' 1300
+	loop 'timer.ms(1)' 1300 -D MAXACTION=1000
 	expect_limit MAXACTION
-	loop begin 7000
+	loop begin 7000 -D MAXACTION=1000
 	expect_clean
-	loop begin 13000
+	loop begin 13000 -D MAXACTION=1000
 	expect_limit MAXACTION
 }
 
@@ -63,8 +65,9 @@ test_parameters_set_the_defaults() {
 	expect_limit MAXMAPENTRIES
 	loop 'timer.ms(1)' 200
 	expect_limit MAXACTION
-	trace -e "$longest_string"
+	try sonde stap -e "$longest_string"
 	expect_out 63
+	expect "strings cut" "$(lost cut)" 1
 	depth
 	expect "frames" "$depth" 5
 }
@@ -73,8 +76,9 @@ test_session_overrides_the_defaults() {
 	reload maxmapentries=10 maxstringlen=64 maxaction=100 maxbacktrace=5
 	fill 500 -D MAXMAPENTRIES=500 -D MAXACTION=1000
 	expect_clean
-	trace -D MAXSTRINGLEN=4096 -e "$longest_string"
+	try sonde stap -D MAXSTRINGLEN=4096 -e "$longest_string"
 	expect_out 4095
+	expect "strings cut" "$(lost cut)" 1
 	depth -D MAXTRACE=33
 	expect "frames" "$depth" 33
 }

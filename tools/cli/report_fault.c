@@ -58,7 +58,7 @@ static struct complaint about_limit(struct arena *arena,
 				    const struct settings *settings,
 				    const struct sonde_error *fault)
 {
-	unsigned long long most = settings->values[SETTING_MAXACTION];
+	unsigned long long most = settings_actions(settings);
 
 	if (fault->fault == SONDE_FAULT_NESTING)
 		return (struct complaint){

@@ -2,15 +2,19 @@
 /* The memory bill, and the reasons for refusing a session. */
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
 #include "cli/report.h"
+#include "cli/visit.h"
 #include "session/version.h"
+#include "system/file.h"
 
 #define MIB (1024 * 1024)
 #define LIBRARY_DEPTH 16
+#define CEILING "/sys/module/sonde/parameters/max_memory_mb"
 
 static unsigned long long bytes_of(const struct session *session,
 				   const struct sonde_cost *cost)
@@ -110,11 +114,52 @@ static const char *cure_for_largest(const struct session *session)
 	return in_words_of(session->program, cures[largest], d_cures[largest]);
 }
 
+static void print_holder(FILE *out, uint64_t before, const char *name,
+			 uint64_t bytes, const char *script)
+{
+	if (!before)
+		fputs("Other sessions hold:\n", out);
+	fprintf(out, "  %-20s %8.1f MiB  %s\n", name, (double)bytes / MIB,
+		script);
+}
+
+/* Returns what they hold together. */
+static uint64_t print_holders(FILE *out, const struct session *session)
+{
+	/* A session whose load has failed is as new, and can list the others. */
+	struct session door = { .fd = session->fd };
+	uint64_t held = 0, taken = 0;
+	struct sonde_about about = {};
+	struct arena arena = {};
+	uint32_t ceiling_mb = 0;
+
+	while (session_next(&door, &about)) {
+		struct session other = {};
+
+		if (!session_join(&door, &about, false, &other)) {
+			print_holder(out, held, visit_word(&arena, &about),
+				     other.status.memory, about.label);
+			held += other.status.memory;
+		}
+		session_close(&other);
+	}
+	arena_free(&arena);
+	file_read_number(CEILING, &ceiling_mb);
+	if (ceiling_mb && !session->info.member)
+		taken = (uint64_t)ceiling_mb * MIB - session->load.bill.allowed;
+	if (taken > held)
+		print_holder(out, held, "-", taken - held,
+			     "(sessions that are starting or ending)");
+	return MAX(taken, held);
+}
+
 static void report_too_large(struct diag *diag, const struct session *session,
 			     int error)
 {
 	const struct sonde_bill *bill = &session->load.bill;
 	double total = (double)bill->total / MIB;
+	uint64_t held;
+	bool crowded;
 
 	if (error == EDQUOT)
 		diag_error(diag, NOWHERE,
@@ -134,12 +179,19 @@ static void report_too_large(struct diag *diag, const struct session *session,
 			"this session needs %.1f MiB, and the kernel could not find them",
 			total);
 	print_bill(diag->out, session);
-	diag_hint(diag, "%s", cure_for_largest(session));
+	held = print_holders(diag->out, session);
+	crowded = held &&
+		  bill->total <= MIN(bill->allowed, bill->available) + held;
+	if (crowded)
+		diag_hint(diag, "end one of those with 'sonde stop NAME'");
+	if (!crowded || bill->total > held)
+		diag_hint(diag, "%s%s", crowded ? "or " : "",
+			  cure_for_largest(session));
 	if (error == EDQUOT)
 		diag_hint(
 			diag,
 			session->info.member ?
-				"or stop another of your sessions, or have root raise that; all members together get half of max_memory_mb" :
+				"or have root raise that; all members together get half of max_memory_mb" :
 				"or raise the module's parameter max_memory_mb");
 }
 

@@ -70,6 +70,9 @@ static const struct loss losses[SONDE_COUNTS] = {
 	[SONDE_COUNT_MAPPING_LOST] = { "mappings",
 				       "mappings found no room, so their frames have no names; raise -D MAXMAPPINGS=N and -D MAXFILES=N",
 				       false },
+	[SONDE_COUNT_STRING_CUT] = { "string",
+				     "strings were cut short, and may look alike; raise -D MAXSTRINGLEN=N",
+				     false },
 	[SONDE_COUNT_OVERWRITTEN] = { "overwritten",
 				      "records of output were overwritten by newer ones while no tool was attached; raise -s MEGABYTES, or -D REPORT_KB=N for reports",
 				      false },
@@ -101,6 +104,8 @@ static const char *const d_losses[SONDE_COUNTS] = {
 	[SONDE_COUNT_ARRAY_FULL] = "",
 	[SONDE_COUNT_MAPPING_LOST] =
 		"mappings found no room, so their frames have no names; raise -x maxmappings=N and -x maxfiles=N",
+	[SONDE_COUNT_STRING_CUT] =
+		"strings were cut short, and may look alike; raise -x strsize=SIZE",
 	[SONDE_COUNT_OVERWRITTEN] =
 		"records of output were overwritten by newer ones while no tool was attached; raise -x bufsize=SIZE, or -x reportsize=SIZE for BEGIN, END and printa()",
 };

@@ -6,7 +6,6 @@
 #include "dtrace/action.h"
 
 /* Unless aggsize is given. Small rows would take it all, and seldom need it. */
-#define USUAL_ROWS 32768
 
 static const struct function {
 	const char *name;
@@ -226,9 +225,9 @@ void d_size_aggregations(struct compiler *c)
 		} else {
 			global->budget =
 				MAX(c->options[D_AGGSIZE] / (sharers ?: 1), 1);
-			global->rows = c->request->options->given[D_AGGSIZE] ?
-					       SONDE_MAX_ROWS :
-					       USUAL_ROWS;
+			global->rows = SONDE_MAX_ROWS;
+			if (!c->request->options->given[D_AGGSIZE])
+				ir_size_by_default(&c->unit, global);
 		}
 	}
 }

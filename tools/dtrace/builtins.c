@@ -345,6 +345,8 @@ static const struct builtin builtins[] = {
 	{ "__find", "i:ss", SONDE_OP_STR_FIND, 0, NULL },
 	{ "__to_integer", "i:si", SONDE_OP_STR_TO_INT, 0, NULL },
 	{ "__token", "s:ss", SONDE_OP_STR_TOKEN, 0, NULL },
+	{ "__read_string", "s:au", SONDE_OP_READ_KERNEL_STR, 0, NULL },
+	{ "__cuts", "i:", CONTEXT(CUTS) },
 	{ "__fail", "v:s", SONDE_OP_FAIL, 0, NULL },
 };
 

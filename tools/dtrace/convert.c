@@ -6,10 +6,7 @@
 
 struct value d_literal(struct compiler *c, const char *text)
 {
-	size_t length = strnlen(text, c->options[D_STRSIZE] - 1);
-
-	return d_held(&d_string,
-		      ir_text(arena_strndup(c->arena, text, length)));
+	return d_held(&d_string, ir_string(&c->unit, text));
 }
 
 struct value d_decay(struct compiler *c, struct value value)

@@ -40,6 +40,11 @@ static void parse(struct compiler *c)
 	}
 	d_check_args_used(&c->reading);
 	points_set_kretactive(request->points, c->options[D_KRETACTIVE]);
+	c->unit.limits = (struct program_limits){
+		.maxstringlen = c->options[D_STRSIZE],
+		.maxbacktrace = 1,
+		.maxnesting = SONDE_DEFAULT_MAXNESTING,
+	};
 }
 
 /* Ids count from 1, and the first three are always the same. */
@@ -140,13 +145,6 @@ static void add_idle_probe(struct compiler *c)
 
 static void lower(struct compiler *c)
 {
-	c->unit.limits = (struct program_limits){
-		.maxmapentries = SONDE_DEFAULT_MAXMAPENTRIES,
-		.maxstringlen = c->options[D_STRSIZE],
-		.maxaction = SONDE_DEFAULT_MAXACTION,
-		.maxbacktrace = 1,
-		.maxnesting = SONDE_DEFAULT_MAXNESTING,
-	};
 	c->unit.recording = c->request->recording;
 	d_lower_handlers(c);
 	d_lower_fault_functions(c);

@@ -7,7 +7,6 @@
 #define WORD 8
 #define MOST_COMPOUND_BYTES (64 << 10)
 /* Unless dynvarsize is given. Small rows would take it all, and seldom need it. */
-#define USUAL_ROWS 16384
 /* For a thread, its serial number, and an offset. */
 #define MOST_KEYS (SONDE_MAX_KEYS - 3)
 
@@ -276,9 +275,11 @@ static void size_storage(struct compiler *c, const struct variable *variable,
 	} else if (!rows) {
 		global->budget =
 			MAX(c->options[D_DYNVARSIZE] / (sharers ?: 1), 1);
-		rows = c->request->options->given[D_DYNVARSIZE] ?
-			       SONDE_MAX_ROWS :
-			       USUAL_ROWS;
+		global->rows = SONDE_MAX_ROWS;
+		if (!c->request->options->given[D_DYNVARSIZE])
+			ir_size_by_default(&c->unit, global);
+		global->about.growth.step *= MIN(parts, SONDE_MAX_ROWS);
+		rows = global->rows;
 	}
 	global->rows = MIN(rows * parts, SONDE_MAX_ROWS);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Building the IR. Constants are folded on the way in. */
+#include <string.h>
+
 #include "ir/passes.h"
 
 enum ir_role ir_role_of(enum sonde_probe_kind kind)
@@ -52,6 +54,27 @@ struct ir_label *ir_new_label(struct ir_builder *b)
 	return arena_new(b->unit->arena, struct ir_label);
 }
 
+struct ir_value ir_string(const struct ir_unit *unit, const char *text)
+{
+	size_t longest = unit->limits.maxstringlen - 1;
+	struct ir_value value = ir_text(text);
+
+	if (strlen(text) > longest) {
+		value.text = arena_strndup(unit->arena, text, longest);
+		value.uncut = text;
+	}
+	return value;
+}
+
+static void count_cuts(struct ir_builder *b, struct ir_values args)
+{
+	vec_for_each(arg, &args) {
+		if (arg->uncut)
+			ir_add(b, SONDE_OP_STR_CUT, IR_VALUES(ir_text("")));
+		arg->uncut = NULL;
+	}
+}
+
 struct ir_insn *ir_add(struct ir_builder *b, unsigned int op,
 		       struct ir_values args)
 {
@@ -75,6 +98,7 @@ struct ir_insn *ir_add(struct ir_builder *b, unsigned int op,
 	insn->rescue = b->rescue;
 	insn->loop = b->loop;
 	insn->at = b->at;
+	count_cuts(b, insn->args);
 	vec_push(arena, &b->function->insns, insn);
 	return insn;
 }

@@ -136,6 +136,8 @@ struct program *ir_compile(struct ir_unit *unit)
 	program->aimed = unit->aimed;
 	prune(unit);
 	optimize(unit);
+	vec_for_each(function, &unit->functions)
+		ir_read_prefixes(*function);
 	ir_infer_shapes(unit);
 	vec_for_each(function, &unit->functions) {
 		ir_expand_strings(unit, *function);
@@ -144,9 +146,10 @@ struct program *ir_compile(struct ir_unit *unit)
 	optimize(unit);
 
 	ir_choose_storage(unit);
+	ir_count_keys(unit);
 	ir_number_walks(unit);
 	ir_place_locks(unit);
-	ir_measure(unit, program);
+	ir_plan_rows(unit, program);
 	ir_merge_charges(unit);
 	count_arguments(unit);
 

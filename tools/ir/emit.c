@@ -75,12 +75,15 @@ static uint32_t origin_index(struct emitter *e, struct position at)
 
 static void place_texts(struct emitter *e, struct ir_table *table)
 {
-	/* Entries must be adjacent, but can share their characters. */
+	/*
+	 * Entries must be adjacent, but can share their characters. The module
+	 * cuts those that are too long, so that it counts them.
+	 */
 	vec_for_each(item, table)
-		text_index(e, item->text);
+		text_index(e, item->uncut ?: item->text);
 	table->first = e->texts.count;
 	vec_for_each(item, table) {
-		uint32_t index = text_index(e, item->text);
+		uint32_t index = text_index(e, item->uncut ?: item->text);
 
 		vec_push(e->arena, &e->texts, e->texts.items[index]);
 	}

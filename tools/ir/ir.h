@@ -79,6 +79,7 @@ struct ir_value {
 	struct ir_var *var;
 	int64_t number;
 	const char *text;
+	const char *uncut; /* what @text was, if that is too long for a string */
 };
 
 struct ir_values {
@@ -127,6 +128,7 @@ struct ir_global {
 	bool used;
 	bool written;
 	bool whole; /* it is emitted or cleared, which takes an array */
+	uint32_t most_keys; /* that the code can give it */
 	uint32_t stats; /* SONDE_STAT_*; a front end may ask for some itself */
 	uint32_t walks;
 	uint32_t lock;
@@ -298,6 +300,10 @@ enum ir_role ir_role_of(enum sonde_probe_kind kind);
 struct ir_function *ir_new_function(struct ir_unit *unit, enum ir_role role,
 				    struct position at);
 struct ir_global *ir_new_global(struct ir_unit *unit);
+/* Gives an array that has its flags, and no size of its own, MAXMAPENTRIES. */
+void ir_size_by_default(const struct ir_unit *unit, struct ir_global *global);
+/* @text as a string of the script's. If it must be cut, each use counts that. */
+struct ir_value ir_string(const struct ir_unit *unit, const char *text);
 /* It starts as 0 or "". */
 struct ir_value ir_new_var(struct ir_builder *b, struct ir_type type);
 struct ir_label *ir_new_label(struct ir_builder *b);

@@ -67,6 +67,9 @@ bool *ir_mark(struct ir_unit *unit, struct ir_function *function,
 void ir_count_uses(struct ir_function *function);
 void ir_optimize(struct ir_unit *unit, struct ir_function *function);
 
+/* prefix.c: after ir_optimize() */
+void ir_read_prefixes(struct ir_function *function);
+
 /* shape.c */
 void ir_infer_shapes(struct ir_unit *unit);
 struct ir_shape ir_shape_of(struct ir_value value);
@@ -104,7 +107,16 @@ void ir_choose_storage(struct ir_unit *unit);
 /* The longest of its rows, once storage is chosen. */
 uint64_t ir_row_bytes(const struct ir_unit *unit,
 		      const struct ir_global *global);
+/* Likewise, its value alone. */
+uint64_t ir_stored_bytes(const struct ir_unit *unit,
+			 const struct ir_global *global);
 void ir_number_walks(struct ir_unit *unit);
+
+/* keys.c */
+void ir_count_keys(struct ir_unit *unit);
+
+/* rows.c: once locks are placed. It also calls ir_measure(). */
+void ir_plan_rows(struct ir_unit *unit, struct program *program);
 
 /* locks.c */
 void ir_place_locks(struct ir_unit *unit);

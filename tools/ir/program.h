@@ -10,11 +10,11 @@
 /* More than any report takes, and yet a loop without an end is soon stopped. */
 #define PROGRAM_DEFAULT_ACTIONS 1000000
 
-/* The limits that shape the code. Only the last may be 0. */
+/* The limits that shape the code. */
 struct program_limits {
-	uint32_t maxmapentries;
+	uint32_t maxmapentries; /* 0 for as many as memory allows */
 	uint32_t maxstringlen;
-	uint32_t maxaction;
+	uint32_t maxaction; /* 0 for PROGRAM_DEFAULT_ACTIONS */
 	uint32_t maxbacktrace;
 	uint32_t maxnesting;
 	uint32_t kernel_frames; /* in place of maxbacktrace, unless it is 0 */
@@ -29,10 +29,24 @@ enum aim {
 	AIMS
 };
 
+/* The rows of an array whose size nobody gave. */
+struct program_growth {
+	uint32_t step; /* for each entry; 0 if its size is fixed */
+	uint32_t least, most;
+};
+
 struct program_array {
 	const char *name;
 	struct position at; /* its declaration */
 	bool sized; /* by that, not by MAXMAPENTRIES */
+	struct program_growth growth;
+};
+
+/* One size that a program can be loaded at. */
+struct program_size {
+	uint32_t entries; /* for each array that grows, within its bounds */
+	struct sonde_cost growth; /* about what they take above their least */
+	uint64_t report_bytes; /* as in struct program */
 };
 
 /* How a key or a value is held, and so how it is shown. */
@@ -112,6 +126,8 @@ struct program_probe {
  * @origin_count: how many
  * @report_bytes: the most that one handler can put in the report ring. It is
  *	not rounded up, and may be more than a ring can hold.
+ * @sizes: from the largest, which it has now, to the least
+ * @size_count: how many
  * @record_bytes: the largest record
  * @nesting: for sonde_limits.maxnesting: the deepest chain of calls, or
  *	MAXNESTING where there is recursion. At least 1.
@@ -136,6 +152,8 @@ struct program {
 	const struct position *origins;
 	size_t origin_count;
 	uint64_t report_bytes;
+	const struct program_size *sizes;
+	size_t size_count;
 	uint32_t record_bytes;
 	uint32_t nesting;
 	bool user_frames;
@@ -154,5 +172,10 @@ static inline const void *program_table(const struct program *program,
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	return (const void *)(uintptr_t)program->tables[table].address;
 }
+
+/* A copy of @program at one of its sizes. */
+const struct program *program_resize(struct arena *arena,
+				     const struct program *program,
+				     const struct program_size *size);
 
 #endif

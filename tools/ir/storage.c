@@ -4,10 +4,6 @@
 
 #include "ir/passes.h"
 
-/* For a budget: a row has about so many values, and so much besides its key. */
-#define VALUE_COPIES 3
-#define ROW_OVERHEAD 32
-
 bool ir_visits_rows(const struct ir_insn *insn)
 {
 	return insn->op == SONDE_OP_WALK_START ||
@@ -89,8 +85,8 @@ static bool accumulates(const struct heat *heat, const struct ir_global *global)
 	       !heat->otherwise_used[global->id] && !global->initial;
 }
 
-static uint64_t value_bytes(const struct ir_unit *unit,
-			    const struct ir_global *global)
+uint64_t ir_stored_bytes(const struct ir_unit *unit,
+			 const struct ir_global *global)
 {
 	uint32_t stats = global->stats;
 	uint64_t words = 1;
@@ -121,15 +117,7 @@ static uint64_t key_bytes(const struct ir_unit *unit,
 uint64_t ir_row_bytes(const struct ir_unit *unit,
 		      const struct ir_global *global)
 {
-	return key_bytes(unit, global) + value_bytes(unit, global);
-}
-
-static void fit_budget(const struct ir_unit *unit, struct ir_global *global)
-{
-	uint64_t row = key_bytes(unit, global) +
-		       VALUE_COPIES * value_bytes(unit, global) + ROW_OVERHEAD;
-
-	global->rows = MAX(MIN(global->rows, global->budget / row), 1);
+	return key_bytes(unit, global) + ir_stored_bytes(unit, global);
 }
 
 static void note_access(const struct ir_insn *insn)
@@ -160,12 +148,9 @@ void ir_choose_storage(struct ir_unit *unit)
 			if (insn->global)
 				note_access(insn);
 	}
-	vec_for_each(global, &unit->globals) {
+	vec_for_each(global, &unit->globals)
 		if (accumulates(&heat, *global))
 			(*global)->flags |= SONDE_ARRAY_PERCPU;
-		if ((*global)->budget)
-			fit_budget(unit, *global);
-	}
 }
 
 static unsigned int walks_around(const struct ir_loop *loop,

@@ -255,6 +255,11 @@ static void expand_piece(struct ir_builder *b, struct ir_value to,
 	if (piece->kind == PIECE_TEXT || is_plain_string(piece)) {
 		value = piece->kind == PIECE_TEXT ? ir_text(piece->text) :
 						    as_text(b, *(*arg)++);
+		/* A copy would be cut without being counted. */
+		if (first && ir_shape_of(value).length > to.var->shape.length) {
+			ir_move(b, to, ir_text(""));
+			first = false;
+		}
 		ir_put(b, to, first ? SONDE_OP_MOVE : SONDE_OP_STR_APPEND, 0,
 		       IR_VALUES(value));
 		return;

@@ -46,7 +46,10 @@ struct feeder {
 void feeder_plan(struct feeder *feeder, const struct program *program,
 		 const struct settings *settings, const struct child *child,
 		 pid_t pid);
-/* After a load that was too large: whether a smaller pool is worth a try. */
+/* The part of the pool that is only taken if memory is plentiful, and a cap on it. */
+uint64_t feeder_optional(const struct feeder *feeder);
+void feeder_limit(struct feeder *feeder, uint64_t optional);
+/* After a load that was too large without that: whether a smaller pool is worth a try. */
 bool feeder_shrink(struct feeder *feeder, const struct sonde_bill *bill);
 /* Between the load and the start. */
 void feeder_start(struct feeder *feeder, struct session *session);

@@ -188,14 +188,30 @@ void feeder_plan(struct feeder *f, const struct program *program,
 	f->pool = roundup(f->pool, KB);
 }
 
+uint64_t feeder_optional(const struct feeder *f)
+{
+	return f->given || f->target ? 0 : f->pool - MIN(f->pool, HOST_LEAST);
+}
+
+void feeder_limit(struct feeder *f, uint64_t optional)
+{
+	if (optional < feeder_optional(f))
+		f->pool = HOST_LEAST + optional / KB * KB;
+}
+
 bool feeder_shrink(struct feeder *f, const struct sonde_bill *bill)
 {
 	uint64_t room = MIN(bill->allowed, bill->available);
 	/* With some to spare, since what is available keeps changing. */
 	uint64_t excess = bill->total - room + LEAST_POOL / 4;
+	uint64_t fits = f->pool - excess;
 
 	if (f->given || bill->total <= room || f->pool < excess + LEAST_POOL)
 		return false;
-	f->pool = (f->pool - excess) / KB * KB;
+	/* Half stays for the next session, unless the target's tables need it. */
+	f->pool = MAX(fits / 2, LEAST_POOL);
+	if (f->target)
+		f->pool = MAX(f->pool, MIN(f->planned + LEAST_POOL, fits));
+	f->pool = f->pool / KB * KB;
 	return true;
 }

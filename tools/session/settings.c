@@ -19,12 +19,10 @@ static const struct {
 	const char *parameter;
 } known[SETTINGS] = {
 #define ROW(name, ...) [SETTING_##name] = { #name, __VA_ARGS__ }
-	ROW(MAXMAPENTRIES, 1, SONDE_MAX_ROWS, SONDE_DEFAULT_MAXMAPENTRIES,
-	    PARAMETER("maxmapentries")),
+	ROW(MAXMAPENTRIES, 1, SONDE_MAX_ROWS, 0, PARAMETER("maxmapentries")),
 	ROW(MAXSTRINGLEN, 16, SONDE_MAX_STRING, SONDE_DEFAULT_MAXSTRINGLEN,
 	    PARAMETER("maxstringlen")),
-	ROW(MAXACTION, 1, SONDE_MAX_ACTION, SONDE_DEFAULT_MAXACTION,
-	    PARAMETER("maxaction")),
+	ROW(MAXACTION, 1, SONDE_MAX_ACTION, 0, PARAMETER("maxaction")),
 	ROW(MAXNESTING, 1, SONDE_MAX_NESTING, SONDE_DEFAULT_MAXNESTING, NULL),
 	ROW(MAXBACKTRACE, 1, SONDE_MAX_FRAMES, SONDE_DEFAULT_MAXBACKTRACE,
 	    PARAMETER("maxbacktrace")),
@@ -182,6 +180,11 @@ struct program_limits settings_for_compiler(const struct settings *settings)
 	};
 }
 
+uint32_t settings_actions(const struct settings *settings)
+{
+	return settings->values[SETTING_MAXACTION] ?: PROGRAM_DEFAULT_ACTIONS;
+}
+
 static uint32_t ring_size(uint64_t bytes)
 {
 	uint32_t size = SONDE_MIN_RING;
@@ -206,7 +209,7 @@ struct sonde_limits settings_for_module(const struct settings *settings,
 	if (!settings->given[SETTING_BUFFER_KB])
 		ring = MAX(ring, 2ull * program->record_bytes);
 	return (struct sonde_limits){
-		.maxaction = values[SETTING_MAXACTION],
+		.maxaction = settings_actions(settings),
 		.maxnesting = program->nesting,
 		.maxstringlen = values[SETTING_MAXSTRINGLEN],
 		.maxskipped = values[SETTING_MAXSKIPPED],

@@ -8,9 +8,9 @@
 #include "ir/program.h"
 
 enum setting {
-	SETTING_MAXMAPENTRIES,
+	SETTING_MAXMAPENTRIES, /* 0 as in struct program_limits */
 	SETTING_MAXSTRINGLEN,
-	SETTING_MAXACTION,
+	SETTING_MAXACTION, /* likewise */
 	SETTING_MAXNESTING,
 	SETTING_MAXBACKTRACE,
 	SETTING_MAXTRACE,
@@ -45,6 +45,8 @@ void settings_read_defaults(struct settings *settings);
 bool settings_take_defaults(struct settings *settings,
 			    const struct sonde_info *info);
 
+/* MAXACTION, whether or not anybody gave it. */
+uint32_t settings_actions(const struct settings *settings);
 struct program_limits settings_for_compiler(const struct settings *settings);
 struct sonde_limits settings_for_module(const struct settings *settings,
 					const struct program *program);

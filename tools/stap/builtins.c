@@ -355,6 +355,8 @@ const struct builtin builtins[] = {
 	CONTEXT("uaddr", USER_ADDRESS),
 	CONTEXT("__parent", PARENT),
 	CONTEXT("__compat", COMPAT),
+	CONTEXT("__cuts", CUTS),
+	OP("__count_cut", "v:s", STR_CUT, 0),
 	/* ## The process of -c or -x, or 0. */
 	{ "target", "i:", 0, TARGET, setting },
 	{ "__aim_process", "i:", 0, AIM_PROCESS, aim },

@@ -40,7 +40,8 @@ static void note_call(struct survey *s, const struct node *call)
 	else if (builtin->op == SONDE_OP_FAIL)
 		/* The library fails only for want of a value to give. */
 		s->has_effects |= !in_library(call->at);
-	else
+	/* Nothing is lost by cutting a string that nobody uses. */
+	else if (builtin->op != SONDE_OP_STR_CUT)
 		s->has_effects |= *builtin->signature == 'v' ||
 				  builtin->op == SONDE_OP_STR_TOKEN;
 }

@@ -169,11 +169,14 @@ static struct ir_global *storage_of(struct lowering *l, struct kept *kept)
 	if (array)
 		return array;
 	array = kept->storage = ir_new_global(&l->c->unit);
-	array->about =
-		(struct program_array){ "@entry", kept->node->at, !call };
-	array->rows = call ? l->c->options->limits.maxmapentries :
-			     rows_for(match);
+	array->about = (struct program_array){ .name = "@entry",
+					       .at = kept->node->at,
+					       .sized = !call };
 	array->flags = call ? SONDE_ARRAY_DROP : SONDE_ARRAY_WRAP;
+	if (call)
+		ir_size_by_default(&l->c->unit, array);
+	else
+		array->rows = rows_for(match);
 	array->value.kind = ir_type_of(&kept->type).kind;
 	array->columns = call ? 1 : 3;
 	for (unsigned int i = 0; i < array->columns; i++)

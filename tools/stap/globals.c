@@ -200,11 +200,14 @@ static void store_global(struct compiler *c, struct variable *global)
 	struct ir_global *storage = ir_new_global(&c->unit);
 	const struct global_decl *decl = global->decl;
 
-	storage->about =
-		(struct program_array){ decl->name, decl->at, decl->rows != 0 };
-	storage->rows = decl->rows ?: c->options->limits.maxmapentries;
+	storage->about = (struct program_array){ .name = decl->name,
+						 .at = decl->at,
+						 .sized = decl->rows != 0 };
+	storage->rows = decl->rows;
 	if (decl->wraps && global->columns)
 		storage->flags = SONDE_ARRAY_WRAP;
+	if (!decl->rows)
+		ir_size_by_default(&c->unit, storage);
 	storage->initial = global->initial.number;
 	storage->histogram = global->histogram;
 	storage->value.kind = global->sampled_at.source ?

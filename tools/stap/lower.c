@@ -13,11 +13,7 @@
 
 struct ir_value script_text(struct compiler *c, const char *text)
 {
-	size_t longest = c->options->limits.maxstringlen - 1;
-
-	if (strlen(text) > longest)
-		text = arena_strndup(c->arena, text, longest);
-	return ir_text(text);
+	return ir_string(&c->unit, text);
 }
 
 struct position locate(struct lowering *l, struct position at)

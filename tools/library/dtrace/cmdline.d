@@ -38,7 +38,7 @@ string __arguments(struct mm_struct *mm)
 	while (at < end && __length(text) > before && (seen = (char *)__in_direct_map(mm, at))) {
 		before = __length(text);
 		room = (at | 4095) < end ? 4096 - at % 4096 : end - at;
-		text = strjoin(text, *seen ? __slice(stringof(seen), 0, room) : " ");
+		text = strjoin(text, *seen ? __read_string(seen, room) : at + 1 < end ? " " : "");
 		at += __length(text) - before;
 	}
 	room = __length(text);

@@ -11,15 +11,22 @@ string __from(string text, long start) { return __slice(text, start, 1 << 20); }
 string substr(string text, int start, int length)
 {
 	long size = __length(text);
-	long first = start < 0 ? start + size : start;
-	long end = length < 0 ? size + length : first + length;
+	long wanted = start < 0 ? start + size : start;
+	long end = length < 0 ? size + length : wanted + length;
+	long first = wanted < 0 ? 0 : wanted;
 
-	if (first < 0)
-		first = 0;
 	return __slice(text, first, end - first);
 }
 
 string substr(string text, int start) { return substr(text, start, 1 << 30); }
+
+/* Makes the text end in "..." if this hit had to cut it at strsize. */
+string mark_if_cut(string text)
+{
+	long room = sizeof(string) - 4;
+
+	return __cuts() && __length(text) >= room ? strjoin(__slice(text, 0, room), "...") : text;
+}
 
 int index(string text, string part, int start)
 {

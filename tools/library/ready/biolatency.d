@@ -3,7 +3,7 @@
 
 #pragma D option quiet
 #pragma D option aggsortkey
-#pragma D option dynvarsize=8m
+#pragma D option dynvarsize=6m
 
 uint64_t _since[int64_t];
 

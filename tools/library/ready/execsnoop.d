@@ -9,6 +9,6 @@ BEGIN { printf("PID     PPID    COMM             ARGS\n"); }
 proc:::exec-success
 /targeted_family()/
 {
-	this->command = curpsinfo->pr_psargs;
+	this->command = mark_if_cut(curpsinfo->pr_psargs);
 	printf("%-7d %-7d %-16S %S\n", pid, ppid, execname, this->command);
 }

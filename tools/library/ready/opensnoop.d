@@ -18,6 +18,6 @@ syscall::open:return, syscall::creat:return, syscall::openat:return, syscall::op
 	this->fd = arg0;
 	this->error = errno ? errno_str(errno) : "-";
 	/* By now the kernel has read the path, so it is in memory. */
-	this->path = errno == EFAULT ? "" : copyinstr(this->at);
+	this->path = errno == EFAULT ? "" : mark_if_cut(copyinstr(this->at));
 	printf("%-7d %-16S %4d %-8s %S\n", pid, execname, this->fd, this->error, this->path);
 }

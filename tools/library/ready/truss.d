@@ -2,7 +2,7 @@
 /* Each system call, with its arguments and its result. 'sonde run truss --help' says more. */
 
 #pragma D option quiet
-#pragma D option strsize=1024
+#pragma D option strsize=4096
 #pragma D option bufsize=4m
 
 inline long result = errno ? -errno : arg0;
@@ -33,7 +33,7 @@ syscall::readlink:return, syscall::rename:return, syscall::chmod:return, syscall
 /self->calling && errno != EFAULT && probefunc != "fstat" && probefunc != "ustat"/
 {
 	this->syscall = probefunc;
-	this->path = copyinstr(self->first);
+	this->path = mark_if_cut(copyinstr(self->first));
 	printf("%-7d %s(\"%S\", %#x, %#x) = %d%s\n", tid, this->syscall, this->path, self->second,
 	       self->third, result, error);
 	self->calling = 0;
@@ -44,7 +44,7 @@ syscall::mkdirat:return, syscall::unlinkat:return, syscall::readlinkat:return, s
 /self->calling && errno != EFAULT && self->second/
 {
 	this->syscall = probefunc;
-	this->path = copyinstr(self->second);
+	this->path = mark_if_cut(copyinstr(self->second));
 	printf("%-7d %s(%d, \"%S\", %#x, %#x) = %d%s\n", tid, this->syscall, (int)self->first, this->path,
 	       self->third, self->fourth, result, error);
 	self->calling = 0;

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Loading a program. Sizes that nobody gave start out generous. The module says
+ * how much of that it can afford, and the load is tried again with less.
+ */
+#include <errno.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/live.h"
+#include "cli/report.h"
+#include "session/notes.h"
+#include "session/target.h"
+
+static struct sonde_limits limits_for(const struct live *live,
+				      const struct program *program)
+{
+	const struct flags *flags = live->flags;
+	struct sonde_limits limits =
+		settings_for_module(&flags->settings, program);
+
+	if (flags->suppress_errors)
+		limits.maxerrors = limits.maxskipped = UINT32_MAX;
+	/* So the last report can be kept whole beside what the end probes print. */
+	if (flags->name && !flags->settings.given[SETTING_REPORT_KB])
+		limits.report_bytes *= 2;
+	limits.unwind_bytes = live->feeder.pool;
+	return limits;
+}
+
+static void fill_request(struct live *live, const struct program *program,
+			 struct sonde_load *request)
+{
+	const struct flags *flags = live->flags;
+	struct notes notes = { .program = *program,
+			       .settings = flags->settings };
+	struct arena *arena = &live->session.arena;
+	struct buffer bytes;
+
+	kmodules_update(arena, &notes.modules, KMODULES_PATH);
+	bytes = notes_write(arena, &notes, flags->name);
+	*request = (struct sonde_load){
+		.limits = limits_for(live, program),
+		.notes = { (uintptr_t)bytes.data, bytes.length },
+		.duration = flags->timeout_ms * 1000000,
+	};
+	target_fit_limits(&request->limits, program, &flags->settings,
+			  live->child.pid ?: flags->target);
+	if (flags->settings.given[SETTING_STP_NO_OVERLOAD])
+		request->flags = SONDE_LOAD_NO_OVERLOAD;
+	snprintf(request->name, sizeof(request->name), "%s", flags->name ?: "");
+	snprintf(request->recording, sizeof(request->recording), "%s",
+		 flags->recording ?: "");
+	snprintf(request->label, sizeof(request->label), "%s",
+		 live->label ?: "sonde profile");
+}
+
+static uint64_t report_ring(const struct live *live, struct program program,
+			    const struct program_size *size)
+{
+	program.report_bytes = size->report_bytes;
+	return limits_for(live, &program).report_bytes;
+}
+
+/* What @size takes above the program's least, which is 0 for that. */
+static uint64_t growth_of(const struct live *live,
+			  const struct program *program,
+			  const struct program_size *size)
+{
+	const struct program_size *least =
+		&program->sizes[program->size_count - 1];
+
+	return size->growth.shared +
+	       size->growth.per_cpu * sysconf(_SC_NPROCESSORS_ONLN) +
+	       report_ring(live, *program, size) -
+	       report_ring(live, *program, least);
+}
+
+/* After a load that was too large: whether a smaller one is worth a try. */
+static bool shrink(struct live *live, const struct program *program,
+		   const struct program_size **size)
+{
+	const struct sonde_load *load = &live->session.load;
+	const struct sonde_bill *bill = &load->bill;
+	uint64_t room = MIN(bill->allowed, bill->available), left = 0, arrays;
+
+	if (!load->optional)
+		return feeder_shrink(&live->feeder, bill);
+	if (bill->total > room && bill->total - room < load->optional)
+		left = load->optional - (bill->total - room);
+	/* The arrays and the pool get half each, and what the other leaves. */
+	arrays = left - MIN(feeder_optional(&live->feeder), left / 2);
+	while (growth_of(live, program, *size) > arrays)
+		++*size;
+	feeder_limit(&live->feeder, left - growth_of(live, program, *size));
+	return true;
+}
+
+int live_load(struct live *live, const struct program *program)
+{
+	const struct program_size *size = program->sizes;
+	const struct flags *flags = live->flags;
+	struct session *session = &live->session;
+	int error;
+
+	if (report_barred(live->diag, session, flags->target, live->child.path))
+		return -1;
+	feeder_plan(&live->feeder, program, &flags->settings, &live->child,
+		    flags->target);
+	do {
+		const struct program *sized =
+			program_resize(&session->arena, program, size);
+		struct sonde_load request;
+
+		fill_request(live, sized, &request);
+		request.optional = growth_of(live, program, size) +
+				   feeder_optional(&live->feeder);
+		error = session_load(session, sized, &request);
+	} while ((error == -EDQUOT || error == -ENOMEM) &&
+		 shrink(live, program, &size));
+	if (error)
+		report_refusal(live->diag, session, -error);
+	else if (flags->verbose)
+		report_loaded(live->diag, session);
+	return error ? -1 : 0;
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Where a script uses only the start of a string, no more of it is read. So a
+ * long one costs less, and does not count as cut.
+ */
+#include "ir/passes.h"
+
+static void read_at_most(struct ir_value text, int64_t length)
+{
+	const struct ir_var *var = text.var;
+	struct ir_value *most;
+
+	if (!var || var->reads != 1 || var->writes != 1 || !var->writer ||
+	    (var->writer->op != SONDE_OP_READ_KERNEL_STR &&
+	     var->writer->op != SONDE_OP_READ_USER_STR))
+		return;
+	most = &var->writer->args.items[1];
+	if (!most->var && length > 0 &&
+	    (uint64_t)length < (uint64_t)most->number)
+		most->number = length;
+}
+
+static bool is_small(struct ir_value value)
+{
+	return !value.var && (uint64_t)value.number < SONDE_MAX_STRING;
+}
+
+static void follow_precisions(const struct ir_insn *insn)
+{
+	const struct ir_value *arg = insn->args.items;
+
+	for (size_t i = 0; i < insn->format->count; i++) {
+		const struct piece *piece = &insn->format->pieces[i];
+		struct ir_value precision = ir_number(piece->precision);
+
+		arg += piece->width == PIECE_STAR;
+		if (piece->precision == PIECE_STAR)
+			precision = *arg++;
+		if (piece->kind == PIECE_STRING &&
+		    piece->flags & SONDE_FORMAT_PRECISION &&
+		    is_small(precision))
+			read_at_most(*arg, precision.number);
+		arg += ir_values_taken(piece);
+	}
+}
+
+void ir_read_prefixes(struct ir_function *function)
+{
+	ir_for_each_insn(insn, function) {
+		const struct ir_value *args = insn->args.items;
+
+		if (insn->op == SONDE_OP_STR_SLICE && is_small(args[1]) &&
+		    is_small(args[2]))
+			read_at_most(args[0], args[1].number + args[2].number);
+		else if (insn->op == IR_FORMAT ||
+			 (insn->op == SONDE_OP_EMIT &&
+			  !format_is_order(insn->format)))
+			follow_precisions(insn);
+	}
+}
