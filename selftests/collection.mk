@@ -9,7 +9,7 @@ LOCAL_HDRS := $(wildcard *.h $(TOP)/uapi/*.h)
 programs := $(basename $(wildcard *.c))
 
 ifeq ($(COLLECTION),workloads)
-TEST_GEN_FILES := $(programs) abi32 probed-O0 probed-clang shapes
+TEST_GEN_FILES := $(programs) abi32 probed-O0 probed-clang resident-stripped shapes
 # Every call in the source must be a frame on the stack.
 CFLAGS += -fno-omit-frame-pointer -fno-optimize-sibling-calls -fno-ipa-icf \
 	-fno-shrink-wrap -mno-red-zone
@@ -30,6 +30,8 @@ $(OUTPUT)/probed-O0: probed.c $(LOCAL_HDRS)
 	$(CC) $(CFLAGS) -O0 -gdwarf-4 -fno-pie -no-pie -o $@ $<
 $(OUTPUT)/probed-clang: probed.c $(LOCAL_HDRS)
 	clang -O2 -g -pthread $(WARNINGS) -o $@ $<
+$(OUTPUT)/resident-stripped: $(OUTPUT)/resident
+	objcopy --strip-all --add-gnu-debuglink=$< $< $@
 $(OUTPUT)/abi32: abi.c
 	$(CC) -m32 -O2 $(WARNINGS) $(BARE) \
 		-idirafter /usr/include/$(shell $(CC) -print-multiarch) -o $@ $<

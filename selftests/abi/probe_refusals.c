@@ -115,6 +115,10 @@ TEST_F(session, what_a_kind_does_not_take_is_refused)
 		p->flags = SONDE_PROBE_DESCENDANTS);
 	REFUSED(ALL & ~KIND(PERF), "unknown flag",
 		p->flags = SONDE_PROBE_FREQUENCY);
+	REFUSED(ALL & ~KIND(PROCESS_BEGIN), "unknown flag",
+		p->flags = SONDE_PROBE_EXISTING);
+	REFUSED(ALL & ~KIND(PROCESS_BEGIN), "unknown flag",
+		p->flags = SONDE_PROBE_THREADS);
 	REFUSED(ALL, "does not take", p->unused = 1);
 	REFUSED(ALL & ~(USERS | PROCESSES), "does not take", p->file = 1);
 	REFUSED(ALL & ~(USERS | PROCESSES), "does not take", p->process = 1);

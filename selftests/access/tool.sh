@@ -225,4 +225,21 @@ test_group_is_a_number_and_none_by_default() {
 	expect_in err 'member_memory_mb leaves it 1\.0'
 }
 
+test_begin_fires_only_for_the_members_own_running_processes() {
+	local own
+
+	mkfifo gate
+	probed wait 0 <>gate &
+	await grep -qx probed /proc/$!/comm
+	"${colleague[@]}" probed wait 0 <>gate &
+	await grep -qx probed /proc/$!/comm
+	"${member[@]}" probed wait 0 <>gate &
+	own=$!
+	await grep -q '^0 0x0 ' /proc/$own/syscall
+	as_member stap -e 'probe process("probed").begin { printdln(" ", pid(), uid()) }
+	probe timer.ms(1) { exit() }'
+	expect_clean
+	expect_out "$own 2001"
+}
+
 run_cases

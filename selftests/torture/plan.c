@@ -52,6 +52,8 @@ static void choose_process(struct trial *t, struct sonde_probe_desc *desc)
 	desc->file = 1 + t->program;
 	desc->process = t->worker;
 	desc->flags |= SONDE_PROBE_DESCENDANTS;
+	if (!t->roams || one_in(2))
+		t->b.load.limits.family = t->worker;
 }
 
 /* Moves a probe to where others fire it too, or to where it may be lost. */
@@ -88,6 +90,12 @@ static void roam(struct trial *t, struct sonde_probe_desc *desc,
 	case SONDE_PROBE_USER:
 	case SONDE_PROBE_USER_RETURN:
 		desc->process = desc->flags = 0;
+		break;
+	case SONDE_PROBE_PROCESS_BEGIN:
+		desc->process = 0;
+		desc->flags = SONDE_PROBE_EXISTING |
+			      (one_in(2) ? SONDE_PROBE_THREADS : 0);
+		expected->own = UNKNOWN;
 		break;
 	default:
 		return;
