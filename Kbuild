@@ -12,8 +12,8 @@ sonde-y := $(addprefix module/, \
 		task.o ustack.o) \
 	$(addprefix program/, decode.o emit.o layout.o native.o ops.o \
 		translate.o verify.o) \
-	$(addprefix probe/, family.o function.o hazard.o hit.o hooktime.o \
-		kprobe.o livepatch.o marks.o silence.o \
+	$(addprefix probe/, boost.o family.o function.o hazard.o hit.o \
+		hooktime.o kprobe.o livepatch.o marks.o silence.o \
 		mmwatch.o online.o perf.o pin.o probe.o process.o return.o \
 		sampler.o set.o syscall.o text_copies.o timer.o tracepoint.o trespass.o \
 		user.o watch.o) \

@@ -460,9 +460,13 @@ static int build_code(struct loader *loader)
 		return err;
 	loader->request->jited = jited;
 	err = sonde_probes_create(&loaded->probes, run, program, targets.texts);
-	if (!err && run->member)
+	if (err)
+		return err;
+	if (run->member)
 		sonde_blind_probes(run);
-	return err;
+	return sonde_sampled_init(&loaded->probes.sampled,
+				  &loader->request->sampling, run,
+				  program->reason);
 }
 
 struct sonde_loaded *sonde_load(const struct sonde_owner *owner,

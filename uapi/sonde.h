@@ -176,6 +176,24 @@ struct sonde_buffer {
 #define SONDE_FREEZE_EVENT "initcall_level"
 
 /**
+ * struct sonde_sampling - the CPUs that PROFILE probes interrupt
+ * @cgroup: the id of the session's target, if that is a cgroup, or 0
+ * @process: the pid of its target, which includes its descendants, or 0
+ * @zero: padding
+ * @cpus: a list such as "0-3,7". With "" it is all CPUs, but for the isolated
+ *	ones (isolcpus=, nohz_full=) on which no thread of the target may run.
+ *
+ * It holds for PERF probes too, except software events that are counted by a
+ * period and are no clock.
+ */
+struct sonde_sampling {
+	__u64 cgroup;
+	__u32 process;
+	__u32 zero;
+	char cpus[128];
+};
+
+/**
  * struct sonde_load - SONDE_IOC_LOAD
  * @tables: in: by enum sonde_table_id
  * @limits: in
@@ -198,6 +216,7 @@ struct sonde_buffer {
  * @optional: in: about how many bytes of the bill the caller can do without.
  *	Those get only a part of what is left. Past that it fails with EDQUOT,
  *	and @bill.allowed is the total that would pass.
+ * @sampling: in
  *
  * After a failure the session is as new.
  */
@@ -216,6 +235,7 @@ struct sonde_load {
 	__u64 id;
 	char recording[SONDE_NAME_BYTES];
 	__u64 optional;
+	struct sonde_sampling sampling;
 };
 
 enum sonde_state {

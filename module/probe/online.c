@@ -1,10 +1,166 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tells probes that live on every CPU when one comes and goes. */
+#include <linux/cgroup.h>
+#include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
+#include <linux/sched/isolation.h>
+#include <linux/sched/signal.h>
+#include <linux/tick.h>
 
+#include "compat/compat.h"
 #include "probe/probe.h"
+#include "runtime/member.h"
+
+/* How soon a thread that moves to an isolated CPU is sampled there. */
+#define FOLLOW_PERIOD (HZ / 10)
 
 static enum cpuhp_state online_state;
+
+static bool is_isolated(unsigned int cpu)
+{
+	return !housekeeping_cpu(cpu, HK_TYPE_DOMAIN) ||
+	       tick_nohz_full_cpu(cpu);
+}
+
+static bool has_isolated(const struct cpumask *cpus)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, cpus)
+		if (is_isolated(cpu))
+			return true;
+	return false;
+}
+
+static const char *name_cpus(struct sonde_sampled *sampled, const char *list)
+{
+	if (cpulist_parse(list, &sampled->named) ||
+	    cpumask_empty(&sampled->named) ||
+	    !cpumask_subset(&sampled->named, cpu_possible_mask))
+		return "the CPUs to sample must be a list of this host's, such as 0-3,7";
+	if (sampled->run->member && has_isolated(&sampled->named))
+		return "only root can name an isolated CPU to sample";
+	return NULL;
+}
+
+int sonde_sampled_init(struct sonde_sampled *sampled,
+		       const struct sonde_sampling *request,
+		       const struct sonde_run *run, struct sonde_reason *reason)
+{
+	const char *problem = NULL;
+
+	if (request->zero || request->cpus[sizeof(request->cpus) - 1])
+		return sonde_refuse(reason, -EINVAL, SONDE_NO_TABLE, 0,
+				    "the sampling's padding is not 0");
+	sampled->run = run;
+	sampled->cgroup = request->cgroup;
+	sampled->process = find_get_pid(request->process);
+	if (request->cpus[0])
+		problem = name_cpus(sampled, request->cpus);
+	if (!problem)
+		return 0;
+	return sonde_refuse(reason, -EINVAL, SONDE_NO_TABLE, 0, "%s", problem);
+}
+
+void sonde_sampled_destroy(struct sonde_sampled *sampled)
+{
+	put_pid(sampled->process);
+}
+
+static bool follows_target(const struct sonde_sampled *sampled)
+{
+	return sampled && (sampled->process || sampled->cgroup) &&
+	       cpumask_empty(&sampled->named) &&
+	       has_isolated(cpu_possible_mask);
+}
+
+static bool is_in_cgroup(struct task_struct *task, u64 id)
+{
+#ifdef CONFIG_CGROUPS
+	struct cgroup *group = task_dfl_cgroup(task);
+
+	while (group && cgroup_id(group) != id)
+		group = cgroup_parent(group);
+	return group;
+#else
+	return false;
+#endif
+}
+
+static bool is_target(const struct sonde_sampled *sampled,
+		      struct task_struct *process)
+{
+	const struct sonde_run *run = sampled->run;
+	long steps = 0;
+
+	if (run->member &&
+	    !sonde_member_matches(run->member, __task_cred(process)))
+		return false;
+	return sampled->process ? sonde_descends(run->family, process,
+						 sampled->process, &steps) :
+				  is_in_cgroup(process, sampled->cgroup);
+}
+
+static void find_target(const struct sonde_sampled *sampled,
+			struct cpumask *cpus)
+{
+	struct task_struct *process, *thread;
+
+	cpumask_clear(cpus);
+	rcu_read_lock();
+	for_each_process(process)
+	{
+		/* The root cgroup has each CPU's own threads. */
+		if ((process->flags & PF_NO_SETAFFINITY) && !sampled->process)
+			continue;
+		if (is_target(sampled, process))
+			for_each_thread(process, thread)
+				cpumask_or(cpus, cpus, &thread->cpus_mask);
+	}
+	rcu_read_unlock();
+}
+
+static bool is_wanted(const struct sonde_cpu_watch *watch, unsigned int cpu)
+{
+	const struct sonde_sampled *sampled = watch->sampled;
+
+	if (watch->stopped)
+		return false;
+	if (!sampled)
+		return true;
+	if (!cpumask_empty(&sampled->named))
+		return cpumask_test_cpu(cpu, &sampled->named);
+	return !is_isolated(cpu) || cpumask_test_cpu(cpu, watch->of_target);
+}
+
+static void use(struct sonde_cpu_watch *watch, unsigned int cpu, bool wanted)
+{
+	if (wanted && !cpumask_test_and_set_cpu(cpu, watch->used))
+		watch->came(watch, cpu);
+	if (!wanted && cpumask_test_and_clear_cpu(cpu, watch->used))
+		watch->goes(watch, cpu);
+}
+
+static void update(struct sonde_cpu_watch *watch, bool stop)
+{
+	bool follows = !stop && follows_target(watch->sampled);
+	unsigned int cpu;
+
+	cpus_read_lock();
+	watch->stopped = stop;
+	if (follows)
+		find_target(watch->sampled, watch->of_target);
+	for_each_online_cpu(cpu)
+		use(watch, cpu, is_wanted(watch, cpu));
+	cpus_read_unlock();
+	if (follows)
+		queue_delayed_work(system_dfl_wq, &watch->follow,
+				   FOLLOW_PERIOD);
+}
+
+static void follow(struct work_struct *work)
+{
+	update(container_of(work, struct sonde_cpu_watch, follow.work), false);
+}
 
 /* A tracer must not keep a CPU from coming or going, so these never fail. */
 static int came(unsigned int cpu, struct hlist_node *node)
@@ -12,28 +168,44 @@ static int came(unsigned int cpu, struct hlist_node *node)
 	struct sonde_cpu_watch *watch =
 		container_of(node, struct sonde_cpu_watch, node);
 
-	watch->came(watch, cpu);
+	use(watch, cpu, is_wanted(watch, cpu));
 	return 0;
 }
 
 static int goes(unsigned int cpu, struct hlist_node *node)
 {
-	struct sonde_cpu_watch *watch =
-		container_of(node, struct sonde_cpu_watch, node);
-
-	if (watch->goes)
-		watch->goes(watch, cpu);
+	use(container_of(node, struct sonde_cpu_watch, node), cpu, false);
 	return 0;
+}
+
+static void free_masks(struct sonde_cpu_watch *watch)
+{
+	free_cpumask_var(watch->used);
+	free_cpumask_var(watch->of_target);
 }
 
 int sonde_cpu_watch_start(struct sonde_cpu_watch *watch)
 {
-	return cpuhp_state_add_instance(online_state, &watch->node);
+	int err = -ENOMEM;
+
+	INIT_DELAYED_WORK(&watch->follow, follow);
+	if (zalloc_cpumask_var(&watch->used, GFP_KERNEL) &&
+	    zalloc_cpumask_var(&watch->of_target, GFP_KERNEL))
+		err = cpuhp_state_add_instance_nocalls(online_state,
+						       &watch->node);
+	if (err)
+		free_masks(watch);
+	else
+		update(watch, false);
+	return err;
 }
 
 void sonde_cpu_watch_stop(struct sonde_cpu_watch *watch)
 {
-	cpuhp_state_remove_instance(online_state, &watch->node);
+	cancel_delayed_work_sync(&watch->follow);
+	update(watch, true);
+	cpuhp_state_remove_instance_nocalls(online_state, &watch->node);
+	free_masks(watch);
 }
 
 int __init sonde_online_init(void)

@@ -14,9 +14,15 @@
 #define MAX_FREQUENCY (NSEC_PER_SEC / SONDE_MIN_PERIOD_NS)
 #define THROTTLED (~0ull) /* in hw.interrupts */
 
+enum change {
+	NO_CHANGE,
+	RENEW,
+	RELEASE
+};
+
 struct counter {
 	struct perf_event *event;
-	int wanted;
+	enum change change;
 };
 
 struct perf_place {
@@ -41,8 +47,15 @@ static void overflowed(struct perf_event *event, struct perf_sample_data *data,
 	sonde_fire(&hit);
 }
 
-static int renew_counter(struct sonde_probe *probe, struct counter *counter,
-			 unsigned int cpu)
+static void release_counter(struct counter *counter)
+{
+	if (counter->event)
+		perf_event_release_kernel(counter->event);
+	counter->event = NULL;
+}
+
+static int make_counter(struct sonde_probe *probe, struct counter *counter,
+			unsigned int cpu)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -55,9 +68,6 @@ static int renew_counter(struct sonde_probe *probe, struct counter *counter,
 	};
 	struct perf_event *event;
 
-	if (counter->event)
-		perf_event_release_kernel(counter->event);
-	counter->event = NULL;
 	event = perf_event_create_kernel_counter(&attr, cpu, NULL, overflowed,
 						 probe);
 	if (IS_ERR(event))
@@ -74,11 +84,14 @@ static void renew(struct work_struct *work)
 
 	for_each_possible_cpu(cpu) {
 		struct counter *counter = per_cpu_ptr(perf->counters, cpu);
+		enum change change = xchg(&counter->change, NO_CHANGE);
 		int err;
 
-		if (!xchg(&counter->wanted, false))
+		if (change != NO_CHANGE)
+			release_counter(counter);
+		if (change != RENEW)
 			continue;
-		err = renew_counter(probe, counter, cpu);
+		err = make_counter(probe, counter, cpu);
 		if (!err)
 			continue;
 		WRITE_ONCE(perf->error, err);
@@ -88,20 +101,41 @@ static void renew(struct work_struct *work)
 	}
 }
 
-static void came(struct sonde_cpu_watch *watch, unsigned int cpu)
+static void ask_for(struct sonde_cpu_watch *watch, unsigned int cpu,
+		    enum change change)
 {
 	struct perf_place *perf = container_of(watch, struct perf_place, watch);
 
-	WRITE_ONCE(per_cpu_ptr(perf->counters, cpu)->wanted, true);
+	WRITE_ONCE(per_cpu_ptr(perf->counters, cpu)->change, change);
 	queue_work(system_dfl_wq, &perf->renew);
+}
+
+static void came(struct sonde_cpu_watch *watch, unsigned int cpu)
+{
+	ask_for(watch, cpu, RENEW);
+}
+
+static void goes(struct sonde_cpu_watch *watch, unsigned int cpu)
+{
+	ask_for(watch, cpu, RELEASE);
+}
+
+static bool is_clock(const struct sonde_probe_desc *desc)
+{
+	return desc->event == PERF_TYPE_SOFTWARE &&
+	       desc->value <= PERF_COUNT_SW_TASK_CLOCK;
+}
+
+/* The rest fire where the kernel is at work anyway. A frequency needs the tick. */
+static bool interrupts(const struct sonde_probe_desc *desc)
+{
+	return desc->event != PERF_TYPE_SOFTWARE || is_clock(desc) ||
+	       (desc->flags & SONDE_PROBE_FREQUENCY);
 }
 
 static const char *problem(const struct sonde_program *program,
 			   const struct sonde_probe_desc *desc)
 {
-	bool clock = desc->event == PERF_TYPE_SOFTWARE &&
-		     desc->value <= PERF_COUNT_SW_TASK_CLOCK;
-
 	/* The other types take pointers, or have probe kinds of their own. */
 	if (desc->event != PERF_TYPE_HARDWARE && desc->event != PERF_TYPE_RAW &&
 	    desc->event != PERF_TYPE_SOFTWARE &&
@@ -111,7 +145,7 @@ static const char *problem(const struct sonde_program *program,
 		return "it needs a period";
 	if (desc->flags & SONDE_PROBE_FREQUENCY ?
 		    desc->extra > MAX_FREQUENCY :
-		    clock && desc->extra < SONDE_MIN_PERIOD_NS)
+		    is_clock(desc) && desc->extra < SONDE_MIN_PERIOD_NS)
 		return "it would fire more than 10,000 times a second";
 	return NULL;
 }
@@ -129,9 +163,7 @@ static void stop(struct perf_place *perf)
 	sonde_cpu_watch_stop(&perf->watch);
 	cancel_work_sync(&perf->renew);
 	for_each_possible_cpu(cpu)
-		if (per_cpu_ptr(perf->counters, cpu)->event)
-			perf_event_release_kernel(
-				per_cpu_ptr(perf->counters, cpu)->event);
+		release_counter(per_cpu_ptr(perf->counters, cpu));
 	free_percpu(perf->counters);
 }
 
@@ -146,6 +178,9 @@ static int start(struct sonde_group *group, void *data)
 		return -ENOMEM;
 	INIT_WORK(&perf->renew, renew);
 	perf->watch.came = came;
+	perf->watch.goes = goes;
+	if (interrupts(&perf->place.probe->desc))
+		perf->watch.sampled = &group->set->sampled;
 	err = sonde_cpu_watch_start(&perf->watch);
 	if (err) {
 		free_percpu(perf->counters);

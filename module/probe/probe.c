@@ -113,6 +113,12 @@ static int attach_group(struct sonde_group *group, bool clocked)
 	return group->kind->attach(group);
 }
 
+/* The kernel turns such a kprobe into a jump later, and back again. */
+static bool may_be_optimized(const struct sonde_probes *set)
+{
+	return set->groups[SONDE_PROBE_KPROBE].count;
+}
+
 int sonde_probes_attach(struct sonde_probes *set, bool clocked,
 			struct sonde_reason *reason)
 {
@@ -126,6 +132,8 @@ int sonde_probes_attach(struct sonde_probes *set, bool clocked,
 		mutex_unlock(&live_lock);
 	}
 
+	if (may_be_optimized(set))
+		sonde_boost_begin();
 	mutex_lock(&set->attaching);
 	set->reason = reason;
 	err = pin_if_needed(set) ?:
@@ -138,16 +146,22 @@ int sonde_probes_attach(struct sonde_probes *set, bool clocked,
 		err = err ?: attach_group(group, clocked);
 	set->reason = NULL;
 	mutex_unlock(&set->attaching);
+	if (may_be_optimized(set))
+		sonde_boost_end(true);
 	return err;
 }
 
 void sonde_probes_detach(struct sonde_probes *set)
 {
+	bool on_ftrace = set->pinned ||
+			 set->groups[SONDE_PROBE_FUNCTION].attached;
 	struct sonde_group *group;
 
 	mutex_lock(&live_lock);
 	list_del_init(&set->link);
 	mutex_unlock(&live_lock);
+	if (on_ftrace)
+		sonde_boost_begin();
 	sonde_for_each_group(group, set) {
 		if (group->attached)
 			group->kind->detach(group);
@@ -158,6 +172,8 @@ void sonde_probes_detach(struct sonde_probes *set)
 	if (set->pinned)
 		sonde_unpin_ftrace();
 	set->pinned = false;
+	if (on_ftrace)
+		sonde_boost_end(may_be_optimized(set));
 }
 
 void sonde_probes_collect(struct sonde_probes *set, bool count)
@@ -269,6 +285,7 @@ undo_online:
 
 void sonde_probes_exit(void)
 {
+	sonde_boost_exit();
 	unregister_module_notifier(&module_notifier);
 	sonde_tracepoints_exit();
 	sonde_online_exit();

@@ -5,6 +5,7 @@
 
 #include <linux/mutex.h>
 
+#include "probe/online.h"
 #include "program/program.h"
 
 struct ftrace_ops;
@@ -97,6 +98,7 @@ extern const struct sonde_probe_kind_ops sonde_timer_ops, sonde_profile_ops,
  * @reason: where a failure to attach is explained
  * @groups: by enum sonde_probe_kind
  * @watch: the hooks that keep run->mappings
+ * @sampled: the CPUs that its samplers interrupt
  * @link: in the list of sets that have anything attached
  * @attaching: makes the unloading of a module wait until they are
  * @gone: probes whose module was unloaded
@@ -110,6 +112,7 @@ struct sonde_probes {
 	struct sonde_reason *reason;
 	struct sonde_group groups[SONDE_PROBE_KINDS];
 	struct sonde_watch *watch;
+	struct sonde_sampled sampled;
 	struct list_head link;
 	struct mutex attaching;
 	atomic_t gone;
@@ -187,17 +190,13 @@ int sonde_check_trespass(const struct sonde_probe *probe,
 /* marks.c. Both are offsets in the file. Without a semaphore there, it gives 0. */
 int sonde_mark_semaphore(struct file *file, u64 offset, u64 *semaphore);
 
-/* online.c. These run on the CPU in question, also at the start and the stop. */
-struct sonde_cpu_watch {
-	struct hlist_node node;
-	void (*came)(struct sonde_cpu_watch *watch, unsigned int cpu);
-	void (*goes)(struct sonde_cpu_watch *watch, unsigned int cpu);
-};
-
-int sonde_cpu_watch_start(struct sonde_cpu_watch *watch);
-void sonde_cpu_watch_stop(struct sonde_cpu_watch *watch);
-int sonde_online_init(void);
-void sonde_online_exit(void);
+/*
+ * boost.c. Between these, per-CPU kernel threads that a real-time task starves
+ * get to run. With @linger that goes on for a moment after the end.
+ */
+void sonde_boost_begin(void);
+void sonde_boost_end(bool linger);
+void sonde_boost_exit(void);
 
 /* tracepoint.c */
 int sonde_tracepoints_init(void);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The sampling timer of every CPU. Perf's cpu-clock is the same hrtimer
+ * The sampling timer of each CPU. Perf's cpu-clock is the same hrtimer
  * underneath, but throttles without saying how much it left out.
  */
 #include "probe/probe.h"
@@ -12,13 +12,19 @@ struct profile_place {
 	struct sonde_cpu_watch watch;
 };
 
+static void start_here(void *data)
+{
+	struct profile_place *profile = data;
+
+	sonde_timer_start(this_cpu_ptr(profile->clocks), profile->place.probe,
+			  HRTIMER_MODE_REL_PINNED_HARD);
+}
+
 static void start_sampling(struct sonde_cpu_watch *watch, unsigned int cpu)
 {
-	struct profile_place *profile =
-		container_of(watch, struct profile_place, watch);
-
-	sonde_timer_start(per_cpu_ptr(profile->clocks, cpu),
-			  profile->place.probe, HRTIMER_MODE_REL_PINNED_HARD);
+	smp_call_function_single(
+		cpu, start_here,
+		container_of(watch, struct profile_place, watch), true);
 }
 
 static void stop_sampling(struct sonde_cpu_watch *watch, unsigned int cpu)
@@ -53,6 +59,7 @@ static int start_profile(struct sonde_group *group, void *data)
 		return -ENOMEM;
 	profile->watch.came = start_sampling;
 	profile->watch.goes = stop_sampling;
+	profile->watch.sampled = &group->set->sampled;
 	err = sonde_cpu_watch_start(&profile->watch);
 	if (err)
 		free_percpu(profile->clocks);

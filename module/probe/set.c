@@ -340,4 +340,5 @@ void sonde_probes_destroy(struct sonde_probes *set)
 	}
 	sonde_free(set->run->probes);
 	sonde_family_destroy(set->run->family);
+	sonde_sampled_destroy(&set->sampled);
 }

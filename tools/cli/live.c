@@ -298,6 +298,70 @@ static int begin(struct live *live)
 	return 0;
 }
 
+<<<<<<< Updated upstream
+=======
+static void fill_request(struct live *live, const struct program *program,
+			 struct sonde_load *request)
+{
+	const struct flags *flags = live->flags;
+	struct notes notes = { .program = *program,
+			       .settings = flags->settings };
+	struct arena *arena = &live->session.arena;
+	struct buffer bytes;
+
+	kmodules_update(arena, &notes.modules, KMODULES_PATH);
+	bytes = notes_write(arena, &notes, flags->name);
+	*request = (struct sonde_load){
+		.limits = settings_for_module(&flags->settings, program),
+		.notes = { (uintptr_t)bytes.data, bytes.length },
+		.duration = flags->timeout_ms * 1000000,
+	};
+	target_fit_limits(&request->limits, program, &flags->settings,
+			  live->child.pid ?: flags->target);
+	request->sampling.cgroup = live->cgroup;
+	request->sampling.process = live->child.pid ?: flags->target;
+	snprintf(request->sampling.cpus, sizeof(request->sampling.cpus), "%s",
+		 flags->settings.sample_cpus ?: "");
+	if (flags->settings.given[SETTING_STP_NO_OVERLOAD])
+		request->flags = SONDE_LOAD_NO_OVERLOAD;
+	if (flags->suppress_errors)
+		request->limits.maxerrors = request->limits.maxskipped =
+			UINT32_MAX;
+	/* So the last report can be kept whole beside what the end probes print. */
+	if (flags->name && !flags->settings.given[SETTING_REPORT_KB])
+		request->limits.report_bytes *= 2;
+	snprintf(request->name, sizeof(request->name), "%s", flags->name ?: "");
+	snprintf(request->recording, sizeof(request->recording), "%s",
+		 flags->recording ?: "");
+	snprintf(request->label, sizeof(request->label), "%s",
+		 live->label ?: "sonde profile");
+}
+
+int live_load(struct live *live, const struct program *program)
+{
+	const struct flags *flags = live->flags;
+	struct session *session = &live->session;
+	struct sonde_load request;
+	int error;
+
+	if (report_barred(live->diag, session, flags->target, live->child.path))
+		return -1;
+	fill_request(live, program, &request);
+	feeder_plan(&live->feeder, program, &flags->settings, &live->child,
+		    flags->target);
+	do {
+		request.limits.unwind_bytes = live->feeder.pool;
+		error = session_load(session, program, &request);
+	} while ((error == -EDQUOT || error == -ENOMEM) &&
+		 feeder_shrink(&live->feeder, &session->load.bill));
+	if (error)
+		report_refusal(live->diag, session, -error);
+	else if (flags->verbose)
+		report_loaded(live->diag, session);
+	return error ? -1 : 0;
+}
+
+>>>>>>> Stashed changes
 void live_close(struct live *live)
 {
 	outfile_close(&live->outfile);

@@ -27,6 +27,7 @@ struct live {
 	int (*collect)(struct live *live);
 	record_fn *take; /* in place of the printer; its context is this */
 	void *context;
+	uint64_t cgroup; /* the id of the target, if that is a cgroup */
 	bool done; /* tick() may set it */
 
 	struct feeder feeder;

@@ -15,6 +15,7 @@
 #include "cli/signals.h"
 #include "stap/stap.h"
 #include "system/cgroups.h"
+#include "system/cpus.h"
 #include "system/threads.h"
 
 #define SECOND 1000000000ull
@@ -63,6 +64,7 @@ static int find_target(struct profiler *p)
 	if (p->flags.cgroup) {
 		p->cgroup_id = cgroup_find(&p->cli->arena, &p->cli->diag,
 					   &p->flags.cgroup);
+		p->live.cgroup = p->cgroup_id;
 		return p->cgroup_id ? 0 : -1;
 	}
 	return p->flags.command ? fork_command(p) : 0;
@@ -90,6 +92,21 @@ static void add_target_name(const struct profiler *p, struct arena *arena,
 	}
 }
 
+static void add_cpus(const struct profiler *p, struct arena *arena,
+		     struct buffer *title)
+{
+	const struct profile_flags *flags = &p->flags;
+	const char *named = flags->common.settings.sample_cpus;
+	const char *isolated = cpus_isolated(arena);
+
+	if (named)
+		buffer_printf(arena, title, ", CPUs %s", named);
+	else if (isolated && !flags->common.target && !flags->cgroup &&
+		 !flags->command)
+		buffer_printf(arena, title, ", without the isolated CPUs %s",
+			      isolated);
+}
+
 static void describe(struct profiler *p)
 {
 	const struct profile_flags *flags = &p->flags;
@@ -108,6 +125,8 @@ static void describe(struct profiler *p)
 		buffer_puts(arena, &title, "CPU time of");
 	}
 	add_target_name(p, arena, &title);
+	if (profile->hz)
+		add_cpus(p, arena, &title);
 	if (p->member)
 		buffer_puts(arena, &title, ", user frames only");
 	profile->title = profile_clean(profile, title.data);

@@ -31,7 +31,7 @@ static const char help[] =
 	"  -D NAME=VALUE  set a limit: MAXMAPENTRIES, MAXSTRINGLEN, MAXACTION,\n"
 	"                 MAXNESTING, MAXBACKTRACE (MAXTRACE), MAXSKIPPED, MAXERRORS,\n"
 	"                 KRETACTIVE, BUFFER_KB, REPORT_KB, MAXMAPPINGS, MAXFILES,\n"
-	"                 UNWIND_KB; STP_NO_OVERLOAD takes no value\n"
+	"                 UNWIND_KB, SAMPLE_CPUS; STP_NO_OVERLOAD takes no value\n"
 	"  -s MEGABYTES   size of each CPU's output buffer\n"
 	"  -v             show the memory bill, and the counts of hits and records\n"
 	"  -t             show each probe's hits and time at the end\n"

@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #include "base/diag.h"
+#include "system/cpus.h"
 #include "uapi/sonde.h"
 
 #define KB UINT64_C(1024)
@@ -23,6 +24,7 @@ enum syntax {
 	SIZE,
 	RATE,
 	WORD,
+	CPUS,
 };
 
 static const struct known_option {
@@ -50,6 +52,7 @@ static const struct known_option {
 	{ "nooverload", D_NOOVERLOAD, SWITCH, 0, 1, 0, NULL },
 	{ "quiet", D_QUIET, SWITCH, 0, 1, 0, NULL },
 	{ "reportsize", D_REPORTSIZE, SIZE, 1, SONDE_MAX_RING, 0, NULL },
+	{ "samplecpus", D_SAMPLECPUS, CPUS, 0, 0, 0, NULL },
 	{ "scratchsize", D_SCRATCHSIZE, SIZE, 1, SONDE_MAX_SCRATCH, 32 * KB,
 	  NULL },
 	{ "stackframes", D_STACKFRAMES, COUNT, 1, SONDE_MAX_FRAMES, 20, NULL },
@@ -225,6 +228,9 @@ static bool parse(const struct known_option *option, const char *text,
 			is_one_of(
 				rest,
 				"hz|ns|nsec|us|usec|ms|msec|s|sec|m|min|h|hour|d|day"));
+	case CPUS:
+		*value = 0;
+		return text && cpus_is_list(text);
 	default:
 		*value = 0;
 		return text && is_one_of(text, option->words);
@@ -261,6 +267,8 @@ static const char *what_it_takes(struct arena *arena,
 				    size_text(arena, option->most));
 	case RATE:
 		return "a rate or a time, such as 10hz or 100ms";
+	case CPUS:
+		return CPUS_LIST;
 	default:
 		return option->words;
 	}
@@ -334,6 +342,9 @@ struct d_option_mistake d_options_set(struct arena *arena,
 		if (!parse(option, given, &value) || value < option->least ||
 		    value > option->most)
 			return bad_value(arena, option, given);
+		if (option->syntax == CPUS &&
+		    (pin || !options->pinned[option->index]))
+			options->sample_cpus = arena_printf(arena, "%s", given);
 		store(options, option->index, value, pin);
 		return (struct d_option_mistake){};
 	}

@@ -35,6 +35,7 @@ enum d_option {
 	D_MAXMAPPINGS,
 	D_NOOVERLOAD,
 	D_REPORTSIZE,
+	D_SAMPLECPUS, /* its value is @sample_cpus */
 	D_UNWINDSIZE, /* given as 0: follow frame pointers */
 	D_OPTIONS
 };
@@ -43,6 +44,7 @@ struct d_options {
 	uint64_t values[D_OPTIONS];
 	bool given[D_OPTIONS];
 	bool pinned[D_OPTIONS]; /* by the command line, which beats a pragma */
+	const char *sample_cpus; /* or NULL */
 };
 
 struct d_option_mistake {

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "base/vec.h"
+#include "system/cpus.h"
 #include "system/file.h"
 
 #define KB 1024ull
@@ -37,6 +38,7 @@ static const struct {
 	ROW(MAXFILES, 1, SONDE_MAX_FILES, 0, NULL),
 	ROW(UNWIND_KB, 0, SONDE_MAX_UNWIND_BYTES / KB, 0, NULL),
 	ROW(STP_NO_OVERLOAD, 1, 1, 0, NULL),
+	ROW(SAMPLE_CPUS, 0, 0, 0, NULL),
 #undef ROW
 };
 
@@ -73,6 +75,17 @@ static int unknown_setting(struct diag *diag, const char *text, size_t length)
 	return -1;
 }
 
+static int define_cpus(struct settings *settings, struct diag *diag,
+		       const char *list)
+{
+	settings->sample_cpus = list;
+	if (cpus_is_list(list))
+		return 0;
+	diag_error(diag, (struct position){},
+		   "-D SAMPLE_CPUS=%s: it takes " CPUS_LIST, list);
+	return -1;
+}
+
 int settings_define(struct settings *settings, struct diag *diag,
 		    const char *definition)
 {
@@ -88,6 +101,8 @@ int settings_define(struct settings *settings, struct diag *diag,
 		i++;
 	if (i == SETTINGS)
 		return unknown_setting(diag, definition, length);
+	if (i == SETTING_SAMPLE_CPUS)
+		return define_cpus(settings, diag, text);
 	if (i == SETTING_STP_NO_OVERLOAD && !definition[length])
 		text = "1";
 	value = strtoull(text, &end, 0);
@@ -130,6 +145,7 @@ void settings_take_options(struct settings *settings,
 			give(settings, pairs[i].setting,
 			     howmany(options->values[pairs[i].option],
 				     pairs[i].unit));
+	settings->sample_cpus = options->sample_cpus;
 	if (options->values[D_NOOVERLOAD])
 		give(settings, SETTING_STP_NO_OVERLOAD, 1);
 	give(settings, SETTING_MAXSTRINGLEN, options->values[D_STRSIZE]);

@@ -23,16 +23,18 @@ enum setting {
 	SETTING_MAXFILES,
 	SETTING_UNWIND_KB, /* given as 0: follow frame pointers */
 	SETTING_STP_NO_OVERLOAD, /* takes no value */
+	SETTING_SAMPLE_CPUS, /* takes a list */
 	SETTINGS
 };
 
 struct settings {
 	uint32_t values[SETTINGS];
 	bool given[SETTINGS];
+	const char *sample_cpus; /* or NULL */
 };
 
 void settings_init(struct settings *settings);
-/* Takes "NAME=VALUE". Reports a mistake and returns -1. */
+/* Takes "NAME=VALUE", which must last. Reports a mistake and returns -1. */
 int settings_define(struct settings *settings, struct diag *diag,
 		    const char *definition);
 /* The limits of a D session, which ends for no skipped hit and no error. */

@@ -20,8 +20,11 @@ uintptr_t __in_direct_map(struct mm_struct *mm, uintptr_t address)
 		shift -= 9;
 		entry = ((uint64_t *)(base + (entry & frame)))[address >> shift & 511];
 	}
-	if (!(entry & 1))
+	if (!(entry & 257))
 		return 0;
+	/* NUMA balancing hides a page with bit 8 for bit 0, and inverts its address. */
+	if (!(entry & 1))
+		entry = ~entry;
 	return base + ((entry & frame) >> shift << shift) + (address & (1UL << shift) - 1);
 }
 

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Before ftrace frees a hook, it waits for a worker on every CPU, and for each
+ * runnable task to sleep. So does the optimizer of kprobes, for the latter. On a
+ * CPU that a real-time poller holds, the kernel's own threads may never run, and
+ * the wait would last for good, with locks that every tracer needs.
+ *
+ * There is no other way to take a hook off. So while such a wait is under way,
+ * and only then, a starved per-CPU thread gets a small share of its CPU until it
+ * sleeps. That is what stalld does, and the kernel itself unless told not to.
+ */
+#include <linux/delay.h>
+#include <linux/sched/rt.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+#include <uapi/linux/sched/types.h>
+
+#include "compat/compat.h"
+#include "probe/probe.h"
+
+/* A thread is starved if it has been runnable this long, and has not run. */
+#define STARVED_MS 50
+#define LONGEST_BOOST HZ
+/* The optimizer starts a few ticks after the change of a kprobe. */
+#define LINGER HZ
+#define THREADS_PER_CPU 4
+
+/* Only a deadline comes before the highest real-time priority. */
+static const struct sched_attr share = {
+	.sched_policy = SCHED_DEADLINE,
+	.sched_runtime = NSEC_PER_MSEC,
+	.sched_deadline = 10 * NSEC_PER_MSEC,
+	.sched_period = 10 * NSEC_PER_MSEC,
+};
+
+struct suspect {
+	struct task_struct *task;
+	unsigned long sleeps, preemptions;
+	struct sched_attr usual;
+	bool boosted;
+};
+
+static atomic_t waiters;
+static unsigned long linger_until = INITIAL_JIFFIES;
+
+static bool is_waiting(const struct task_struct *task)
+{
+	return task_is_running(task) && !READ_ONCE(task->on_cpu);
+}
+
+/* Under RCU. */
+static void find_held_cpus(struct cpumask *held)
+{
+	struct task_struct *process, *thread;
+
+	cpumask_clear(held);
+	for_each_process_thread(process, thread)
+		if (rt_task(thread) && READ_ONCE(thread->on_cpu))
+			cpumask_set_cpu(task_cpu(thread), held);
+}
+
+static u32 find_suspects(struct suspect *suspects, u32 most)
+{
+	static struct cpumask held; /* the work never runs twice at once */
+	struct task_struct *task;
+	u32 count = 0;
+
+	rcu_read_lock();
+	find_held_cpus(&held);
+	for_each_process(task)
+	{
+		if (count == most || !(task->flags & PF_KTHREAD) ||
+		    task->nr_cpus_allowed != 1 || !is_waiting(task) ||
+		    task->policy == SCHED_DEADLINE ||
+		    !cpumask_test_cpu(task_cpu(task), &held))
+			continue;
+		suspects[count++] = (struct suspect){
+			.task = get_task_struct(task),
+			.sleeps = READ_ONCE(task->nvcsw),
+			.preemptions = READ_ONCE(task->nivcsw),
+		};
+	}
+	rcu_read_unlock();
+	return count;
+}
+
+static bool has_slept(const struct suspect *suspect)
+{
+	return READ_ONCE(suspect->task->nvcsw) != suspect->sleeps;
+}
+
+static void boost_if_starved(struct suspect *suspect)
+{
+	struct task_struct *task = suspect->task;
+
+	if (!is_waiting(task) || has_slept(suspect) ||
+	    READ_ONCE(task->nivcsw) != suspect->preemptions)
+		return;
+	suspect->usual = (struct sched_attr){
+		.sched_policy = task->policy,
+		.sched_nice = task_nice(task),
+		.sched_priority = task->rt_priority,
+	};
+	suspect->boosted = !sched_setattr_nocheck(task, &share);
+}
+
+/* Stopped in the middle of its work, it might keep a lock. */
+static void end_boost(struct suspect *suspect, unsigned long deadline)
+{
+	while (!has_slept(suspect) && time_before(jiffies, deadline))
+		schedule_timeout_idle(1);
+	sched_setattr_nocheck(suspect->task, &suspect->usual);
+}
+
+static void boost_starved(struct suspect *suspects, u32 most)
+{
+	u32 count = find_suspects(suspects, most), i;
+	unsigned long deadline;
+
+	if (count)
+		msleep(STARVED_MS);
+	for (i = 0; i < count; i++)
+		boost_if_starved(&suspects[i]);
+	deadline = jiffies + LONGEST_BOOST;
+	for (i = 0; i < count; i++) {
+		if (suspects[i].boosted)
+			end_boost(&suspects[i], deadline);
+		put_task_struct(suspects[i].task);
+	}
+}
+
+static void watch(struct work_struct *work);
+static DECLARE_DELAYED_WORK(watcher, watch);
+
+static void watch_soon(void)
+{
+	queue_delayed_work(system_dfl_wq, &watcher,
+			   msecs_to_jiffies(STARVED_MS));
+}
+
+static void watch(struct work_struct *work)
+{
+	u32 most = THREADS_PER_CPU * num_online_cpus();
+	struct suspect *suspects;
+
+	if (!atomic_read_acquire(&waiters) &&
+	    !time_in_range(READ_ONCE(linger_until), jiffies, jiffies + LINGER))
+		return;
+	suspects = kvmalloc_array(most, sizeof(*suspects),
+				  GFP_KERNEL | __GFP_NOWARN);
+	if (suspects)
+		boost_starved(suspects, most);
+	kvfree(suspects);
+	watch_soon();
+}
+
+void sonde_boost_begin(void)
+{
+	atomic_inc(&waiters);
+	watch_soon();
+}
+
+void sonde_boost_end(bool linger)
+{
+	if (linger)
+		WRITE_ONCE(linger_until, jiffies + LINGER);
+	smp_mb__before_atomic(); /* watch() sees one or the other */
+	atomic_dec(&waiters);
+}
+
+void sonde_boost_exit(void)
+{
+	cancel_delayed_work_sync(&watcher);
+}

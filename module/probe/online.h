@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Probes that live on each CPU, and which CPUs those are. Process context. */
+#ifndef SONDE_ONLINE_H
+#define SONDE_ONLINE_H
+
+#include <linux/cpumask.h>
+#include <linux/workqueue.h>
+
+#include "uapi/sonde.h"
+
+struct sonde_run;
+
+/* The CPUs that a session's samplers interrupt; see struct sonde_sampling. */
+struct sonde_sampled {
+	struct cpumask named;
+	struct pid *process;
+	u64 cgroup;
+	const struct sonde_run *run;
+};
+
+/**
+ * struct sonde_cpu_watch - tells a probe when a CPU is its to use
+ * @came: the CPU is online and wanted. It may be called on any CPU.
+ * @goes: it is about to go offline, or is no longer wanted
+ * @sampled: which CPUs are wanted; NULL for all
+ *
+ * The rest is private. Both calls hold the hotplug lock, and cannot fail.
+ */
+struct sonde_cpu_watch {
+	void (*came)(struct sonde_cpu_watch *watch, unsigned int cpu);
+	void (*goes)(struct sonde_cpu_watch *watch, unsigned int cpu);
+	const struct sonde_sampled *sampled;
+
+	struct hlist_node node;
+	struct delayed_work follow;
+	cpumask_var_t used;
+	cpumask_var_t of_target;
+	bool stopped;
+};
+
+/* @sampled is zeroed. Destroy may follow a failure, or nothing. */
+int sonde_sampled_init(struct sonde_sampled *sampled,
+		       const struct sonde_sampling *request,
+		       const struct sonde_run *run,
+		       struct sonde_reason *reason);
+void sonde_sampled_destroy(struct sonde_sampled *sampled);
+
+/* Neither waits for a thread on another CPU, which a poller may never let run. */
+int sonde_cpu_watch_start(struct sonde_cpu_watch *watch);
+void sonde_cpu_watch_stop(struct sonde_cpu_watch *watch);
+
+int sonde_online_init(void);
+void sonde_online_exit(void);
+
+#endif

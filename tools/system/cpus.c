@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "system/cpus.h"
+
+#include <string.h>
+
+#include "system/file.h"
+#include "uapi/sonde.h"
+
+#define LIST_CHARACTERS "0123456789,-"
+
+bool cpus_is_list(const char *text)
+{
+	size_t length = strspn(text, LIST_CHARACTERS);
+
+	return length && !text[length] &&
+	       length < sizeof((struct sonde_sampling){}.cpus);
+}
+
+/* For no CPUs the kernel has an empty line, or "(null)". */
+static const char *read_list(struct arena *arena, const char *path)
+{
+	const char *text = file_read(arena, path);
+	size_t length = text ? strspn(text, LIST_CHARACTERS) : 0;
+
+	return length ? arena_strndup(arena, text, length) : NULL;
+}
+
+const char *cpus_isolated(struct arena *arena)
+{
+	const char *unscheduled =
+		read_list(arena, "/sys/devices/system/cpu/isolated");
+	const char *tickless =
+		read_list(arena, "/sys/devices/system/cpu/nohz_full");
+
+	if (unscheduled && tickless && strcmp(unscheduled, tickless) != 0)
+		return arena_printf(arena, "%s and %s", unscheduled, tickless);
+	return unscheduled ?: tickless;
+}
