@@ -47,6 +47,10 @@ static void fill_request(struct live *live, const struct program *program,
 	};
 	target_fit_limits(&request->limits, program, &flags->settings,
 			  live->child.pid ?: flags->target);
+	request->sampling.cgroup = live->cgroup;
+	request->sampling.process = live->child.pid ?: flags->target;
+	snprintf(request->sampling.cpus, sizeof(request->sampling.cpus), "%s",
+		 flags->settings.sample_cpus ?: "");
 	if (flags->settings.given[SETTING_STP_NO_OVERLOAD])
 		request->flags = SONDE_LOAD_NO_OVERLOAD;
 	snprintf(request->name, sizeof(request->name), "%s", flags->name ?: "");
