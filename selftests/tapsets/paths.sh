@@ -41,12 +41,14 @@ test_d_gives_the_links_of_proc_and_their_parts() {
 test_a_path_that_is_too_long_keeps_its_start() {
 	try sonde stap -c descriptors -o seen -D MAXSTRINGLEN=300 -e "$stap_paths"
 	expect_status 0
+	expect_in err ' 6 strings were cut'
 	cut -c -299 out >expected
 	expect_same expected seen
 
 	try sonde dtrace -q -c descriptors -o seen.d -x strsize=300 \
 		-n "$d_asked"' { printf("%s\n", fds[arg0].fi_pathname); }'
 	expect_status 0
+	expect_in err ' 6 strings were cut'
 	cut -c -299 out >expected
 	expect_same expected seen.d
 }

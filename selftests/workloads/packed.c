@@ -52,10 +52,12 @@ struct PACKED edge {
 static __attribute__((noipa)) void visit(struct table *table,
 					 struct table *other, int i)
 {
+	asm volatile("" : : "r"(table), "r"(other), "r"(i));
 }
 
 static __attribute__((noipa)) void at_edge(struct edge *edge)
 {
+	asm volatile("" : : "r"(edge));
 }
 
 static void print(const struct record *r)
