@@ -113,10 +113,12 @@ void ir_plan_rows(struct ir_unit *unit, struct program *program)
 void ir_size_by_default(const struct ir_unit *unit, struct ir_global *global)
 {
 	uint32_t given = unit->limits.maxmapentries;
+	/* The library's wrap only to forget threads that have ended. */
+	bool is_window = global->flags & SONDE_ARRAY_WRAP &&
+			 !global->about.at.source->library;
 
 	global->rows = given ?: SONDE_DEFAULT_MAXMAPENTRIES;
-	global->about.growth.step = !given &&
-				    !(global->flags & SONDE_ARRAY_WRAP);
+	global->about.growth.step = !given && !is_window;
 }
 
 const struct program *program_resize(struct arena *arena,
