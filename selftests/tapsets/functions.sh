@@ -167,4 +167,13 @@ test_load_averages_are_as_in_proc() {
 	expect_in out "^$one $five $fifteen ${one%.*} ${fifteen%.*}$" 'takes 0, 1 or 2'
 }
 
+test_thousands_of_threads_keep_their_own_variables() {
+	trace -c 'sleepers 2200' -e "$worker"'
+	global kept
+	probe syscall.readv { if (worker()) @this1 = tid() }
+	probe syscall.readv.return { if (worker() && @this1 == tid()) kept++ }
+	probe end { println(kept) }'
+	expect_out 2200
+}
+
 run_cases
