@@ -41,11 +41,11 @@ test_memory_is_not_read_once_the_cpu_has_left_the_address_space() {
 		mm = @cast(task_current(), "task_struct")->mm
 		if (!mm || kernel_long(&@cast(mm, "mm_struct")->cpu_bitmap) >> cpu() & 1) next
 		outside++
-		try { user_char(@cast(mm, "mm_struct")->arg_start); admitted++ } catch {}
+		try { admitted += !!user_char(@cast(mm, "mm_struct")->arg_start) } catch {}
 	}
 	probe end { println(outside, " ", admitted) }'
 	read -r outside admitted <out
-	[[ $(uname -r) != 6.1[.2]* ]] || expect_that "outside > 0" "switches"
+	[[ $(uname -r) != 6.1[.2]* ]] || expect_that "$outside > 0" "switches"
 	expect "reads that were admitted" "$admitted" 0
 }
 
