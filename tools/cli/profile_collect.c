@@ -16,6 +16,7 @@ struct known_frame {
 	uint64_t frame;
 	uint64_t inner; /* its callee, which tells what kind of address it is */
 	uint32_t function;
+	bool guessed;
 };
 
 static uint32_t name_frame(struct profiler *p, const struct sonde_stack *stack,
@@ -38,27 +39,38 @@ static uint32_t name_frame(struct profiler *p, const struct sonde_stack *stack,
 		name ?: place, frame.module);
 }
 
-static uint32_t function_at(struct profiler *p, const struct sonde_stack *stack,
-			    unsigned int index)
+static struct known_frame study_frame(struct profiler *p,
+				      const struct sonde_stack *stack,
+				      unsigned int index)
 {
-	struct known_frame key = { stack->frames[index],
-				   index ? stack->frames[index - 1] : 0, 0 };
-	uint64_t hash = (key.frame * 31 + key.inner) * 0x9e3779b97f4a7c15;
+	return (struct known_frame){
+		.frame = stack->frames[index],
+		.inner = index ? stack->frames[index - 1] : 0,
+		.function = name_frame(p, stack, index),
+		.guessed =
+			names_is_guessed(&p->live.printer.names, stack, index),
+	};
+}
+
+static struct known_frame frame_at(struct profiler *p,
+				   const struct sonde_stack *stack,
+				   unsigned int index)
+{
+	uint64_t frame = stack->frames[index];
+	uint64_t inner = index ? stack->frames[index - 1] : 0;
+	uint64_t hash = (frame * 31 + inner) * 0x9e3779b97f4a7c15;
 	struct known_frame *known;
 
 	/* What lies at a bare address depends on the process, and changes. */
-	if (stack->flags & SONDE_STACK_USER && !SONDE_FRAME_HAS_FILE(key.frame))
-		return name_frame(p, stack, index);
+	if (stack->flags & SONDE_STACK_USER && !SONDE_FRAME_HAS_FILE(frame))
+		return study_frame(p, stack, index);
 	if (!p->known_frames)
 		p->known_frames = arena_array(
 			&p->cli->arena, struct known_frame, 1 << KNOWN_BITS);
 	known = &p->known_frames[hash >> (64 - KNOWN_BITS)];
-	if (!known->function || known->frame != key.frame ||
-	    known->inner != key.inner) {
-		key.function = name_frame(p, stack, index);
-		*known = key;
-	}
-	return known->function;
+	if (!known->function || known->frame != frame || known->inner != inner)
+		*known = study_frame(p, stack, index);
+	return *known;
 }
 
 static void push(struct profiler *p, enum profile_kind kind, const char *name)
@@ -72,19 +84,6 @@ struct flaws {
 	bool inexact, generated, unnamed;
 };
 
-static void push_frame(struct profiler *p, const struct sonde_stack *stack,
-		       unsigned int index, struct flaws *flaws)
-{
-	uint32_t function = function_at(p, stack, index);
-
-	vec_push(&p->cli->arena, &p->stack, function);
-	if (!(stack->flags & SONDE_STACK_USER) ||
-	    SONDE_FRAME_HAS_FILE(stack->frames[index]))
-		return;
-	flaws->generated = true;
-	flaws->unnamed |= !p->profile.functions.items[function].module;
-}
-
 static void push_stack(struct profiler *p, const struct sonde_stack *stack,
 		       struct flaws *flaws)
 {
@@ -97,15 +96,20 @@ static void push_stack(struct profiler *p, const struct sonde_stack *stack,
 		push(p, PROFILE_MARK, name);
 	}
 	for (unsigned int i = stack->depth; i--;) {
-		bool guessed =
-			names_is_guessed(&p->live.printer.names, stack, i);
+		struct known_frame known = frame_at(p, stack, i);
 
-		push_frame(p, stack, i, flaws);
+		vec_push(&p->cli->arena, &p->stack, known.function);
 		/* One mark stands for a run of guesses. */
-		if (guessed && !guessing)
+		if (known.guessed && !guessing)
 			push(p, PROFILE_MARK, "[inexact]");
-		guessing = guessed;
-		flaws->inexact |= guessed;
+		guessing = known.guessed;
+		flaws->inexact |= known.guessed;
+		if (!(stack->flags & SONDE_STACK_USER) ||
+		    SONDE_FRAME_HAS_FILE(known.frame))
+			continue;
+		flaws->generated = true;
+		flaws->unnamed |=
+			!p->profile.functions.items[known.function].module;
 	}
 }
 
