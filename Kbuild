@@ -6,17 +6,17 @@ sonde-y := $(addprefix module/, \
 	$(addprefix arch/x86/, frame.o orc.o peek.o text.o unwind.o user.o) \
 	$(addprefix store/, array.o cfi.o fast.o index.o lock.o ring.o stat.o \
 		view.o walk.o) \
-	$(addprefix runtime/, call.o cpu.o files.o format.o frames.o line.o \
-		mappings.o member.o memory.o meter.o output.o pace.o quota.o \
-		read.o recording.o run.o scratch.o stack.o strings.o tables.o \
-		task.o ustack.o) \
+	$(addprefix runtime/, budget.o call.o ceiling.o cpu.o files.o format.o \
+		frames.o line.o mappings.o member.o memory.o meter.o output.o \
+		pace.o quota.o read.o recording.o run.o scratch.o stack.o \
+		strings.o tables.o task.o ustack.o) \
 	$(addprefix program/, decode.o emit.o layout.o native.o ops.o \
 		translate.o verify.o) \
 	$(addprefix probe/, boost.o family.o function.o hazard.o hit.o \
-		hooktime.o kprobe.o livepatch.o marks.o silence.o \
-		mmwatch.o online.o perf.o pin.o probe.o process.o return.o \
-		sampler.o set.o syscall.o text_copies.o timer.o tracepoint.o trespass.o \
-		user.o watch.o) \
+		hooktime.o inspect.o kprobe.o livepatch.o marks.o mmwatch.o \
+		online.o perf.o pin.o probe.o process.o return.o sampler.o \
+		set.o silence.o syscall.o text_copies.o timer.o tracepoint.o \
+		trespass.o user.o watch.o worker.o) \
 	access.o audit.o load.o lockdown.o permit.o query.o registry.o \
 	session.o device.o main.o)
 

@@ -108,7 +108,7 @@ endif
 modules: $(KERNELS:%=module-%)
 
 module-%: FORCE
-	$(Q)release=$$(scripts/fetch-kernel $*) && $(MAKE) module subjects KVER=$$release
+	$(Q)release=$$(scripts/fetch-kernel $*) && $(MAKE) subjects KVER=$$release
 
 clean:
 	rm -rf $(BUILD)

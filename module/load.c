@@ -162,6 +162,7 @@ static int verify(struct loader *loader)
 		return err;
 	run->uses = program->uses;
 	run->fast_unwind = sonde_fast_unwind();
+	run->hit_locks = loader->request->hit_locks;
 	run->limits = program->limits;
 	run->array_count = sonde_entries(program, ARRAYS);
 	run->probe_count = sonde_entries(program, PROBES);

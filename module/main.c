@@ -6,6 +6,7 @@
 #include <linux/module.h>
 #include <linux/sizes.h>
 
+#include "runtime/ceiling.h"
 #include "runtime/cpu.h"
 #include "runtime/quota.h"
 #include "session.h"
@@ -158,13 +159,17 @@ static int __init sonde_init(void)
 	sonde_quotas_init((u64)max_memory_mb * SZ_1M,
 			  (u64)member_memory_mb * SZ_1M, max_sessions);
 	sonde_measure_pace();
+	sonde_ceiling_init();
 
 	err = sonde_cpus_init();
 	if (err)
 		return err;
-	err = sonde_probes_init();
+	err = sonde_workers_init();
 	if (err)
 		goto undo_cpus;
+	err = sonde_probes_init();
+	if (err)
+		goto undo_workers;
 	err = sonde_device_init();
 	if (err)
 		goto undo_probes;
@@ -172,6 +177,8 @@ static int __init sonde_init(void)
 
 undo_probes:
 	sonde_probes_exit();
+undo_workers:
+	sonde_workers_exit();
 undo_cpus:
 	sonde_cpus_exit();
 	return err;
@@ -181,6 +188,8 @@ static void __exit sonde_exit(void)
 {
 	sonde_device_exit();
 	sonde_probes_exit();
+	sonde_workers_exit();
+	sonde_ceiling_exit();
 	sonde_cpus_exit();
 }
 

@@ -4,7 +4,7 @@
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
 
-#include "probe/hit.h"
+#include "probe/inspect.h"
 #include "runtime/cpu.h"
 #include "runtime/mappings.h"
 #include "runtime/memory.h"
@@ -150,27 +150,30 @@ int sonde_query_probes(struct sonde_session *session, void *data)
 	return 0;
 }
 
-/* Read some rows as a handler would, since handlers may be using the array. */
-static int dump_some(struct sonde_run *run, struct sonde_array *array,
+/* A dump starts with a merge. Each turn keeps what it has done. */
+static int dump_some(struct sonde_session *session, struct sonde_array *array,
 		     u32 *cursor, u64 *rows, size_t *words)
 {
-	struct sonde_caller *caller;
-	struct sonde_hit hit;
+	struct sonde_run *run = &session->loaded->run;
+	struct sonde_merge at = {};
+	bool merged = *cursor;
+	size_t room = *words;
 	int err;
 
-	if (!sonde_visit(&hit, run))
-		return -ENOMEM;
-	caller = &hit.ctx->caller;
-	/* The end of the session is no reason to give up. */
-	caller->exiting = true;
-	err = sonde_lock(caller, 0, BIT_ULL(array->lock));
-	if (err)
-		*words = 0;
-	else
-		sonde_array_dump(caller, array, cursor, rows, words);
-	sonde_caller_tidy(caller);
-	sonde_leave(&hit);
-	return 0;
+	do {
+		/* Begin and end handlers think themselves alone. */
+		if (mutex_lock_killable(&session->lock))
+			return -EINTR;
+		*words = room;
+		err = merged ? 0 : sonde_inspect_merge(run, array, &at);
+		merged = !err;
+		if (merged)
+			err = sonde_inspect_dump(run, array, cursor, rows,
+						 words);
+		mutex_unlock(&session->lock);
+		cond_resched();
+	} while (err == -EAGAIN && !fatal_signal_pending(current));
+	return err == -EAGAIN ? -EINTR : err;
 }
 
 static int dump(struct sonde_session *session, struct sonde_array_query *query)
@@ -191,18 +194,9 @@ static int dump(struct sonde_session *session, struct sonde_array_query *query)
 	rows = sonde_alloc(room);
 	if (!rows)
 		return -ENOMEM;
-	/* A turn that runs out of budget or patience keeps what it has done. */
-	while (!err && !words && query->cursor <= array->capacity) {
+	if (query->cursor <= array->capacity) {
 		words = room / sizeof(u64);
-		/* Begin and end handlers think themselves alone. */
-		err = mutex_lock_killable(&session->lock);
-		if (err)
-			break;
-		err = dump_some(run, array, &query->cursor, rows, &words);
-		mutex_unlock(&session->lock);
-		if (fatal_signal_pending(current))
-			err = -EINTR;
-		cond_resched();
+		err = dump_some(session, array, &query->cursor, rows, &words);
 	}
 	query->size = words * sizeof(u64);
 	if (!err &&

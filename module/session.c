@@ -24,6 +24,8 @@ bool sonde_session_halt(struct sonde_session *session,
 	if (!READ_ONCE(run->store.stop_cause))
 		WRITE_ONCE(session->stopper,
 			   from_kuid_munged(&init_user_ns, current_euid()));
+	if (cause == SONDE_STOP_ALL || cause == SONDE_STOP_CLOSED)
+		atomic_or(SONDE_PLEA_ABORT, &run->store.pleas);
 	atomic_or(SONDE_PLEA_STOP, &run->store.pleas);
 	return sonde_stop(run, cause);
 }

@@ -28,9 +28,9 @@ include selftests/examples/examples.mk
 
 .PHONY: test test-kernels unit suite shell demo product
 
-# Kernel code for tests to probe.
+# Kernel code for tests to probe. It borrows the module's compile probes.
 .PHONY: subjects
-subjects:
+subjects: module
 	$(call kbuild,$(MODULE_DIR)/subjects,$(wildcard selftests/modules/*))
 
 $(KSELFTEST):

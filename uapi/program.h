@@ -93,6 +93,8 @@ struct sonde_function_desc {
 #define SONDE_ARRAY_PERCPU 1 /* accumulated; for integers and statistics */
 #define SONDE_ARRAY_WRAP 2 /* when full, the oldest row goes; not PERCPU */
 #define SONDE_ARRAY_DROP 4 /* when full, count a drop instead of faulting */
+/* For a PERCPU one that is read in a hit: keep little in the CPUs' values. */
+#define SONDE_ARRAY_PREMERGE 8
 
 /* What a statistic keeps, in this order, after its count. */
 #define SONDE_STAT_SUM 0x01
@@ -195,7 +197,18 @@ enum sonde_probe_kind {
  * and run as they are, but with that task's ids and memory.
  */
 #define SONDE_PROBE_EXISTING 0x10
-#define SONDE_PROBE_THREADS 0x20 /* PROCESS_BEGIN is for threads but the first */
+#define SONDE_PROBE_THREADS \
+	0x20 /* PROCESS_BEGIN is for threads but the first */
+/*
+ * A session's ORDERED timers run one at a time, in the order in which they were
+ * due. One that has to wait for its turn runs in the session's worker, a kernel
+ * thread, and so does any that shares its period and jitter with a THREADED one.
+ * There a handler can be preempted, and has the work budget of an end handler. It
+ * sees the name and ids of the task that the timer interrupted, but no registers,
+ * stacks or user memory.
+ */
+#define SONDE_PROBE_ORDERED 0x40
+#define SONDE_PROBE_THREADED 0x80 /* only with ORDERED */
 
 /**
  * struct sonde_probe_desc - one place where a handler runs

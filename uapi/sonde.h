@@ -213,6 +213,8 @@ struct sonde_sampling {
  * @recording: in: "", or for the TRACE instructions an instance's name or
  *	SONDE_TOP_LEVEL. The instance cannot be removed until the session has
  *	finished or is gone. ENOENT: there is none of that name.
+ * @hit_locks: in: the locks that handlers other than ORDERED timers take. While
+ *	the worker holds one of them, it is preempted as seldom as can be.
  * @optional: in: about how many bytes of the bill the caller can do without.
  *	Those get only a part of what is left. Past that it fails with EDQUOT,
  *	and @bill.allowed is the total that would pass.
@@ -234,6 +236,7 @@ struct sonde_load {
 	__u64 duration;
 	__u64 id;
 	char recording[SONDE_NAME_BYTES];
+	__u64 hit_locks;
 	__u64 optional;
 	struct sonde_sampling sampling;
 };
@@ -285,7 +288,7 @@ enum sonde_skip {
 	SONDE_SKIP_NO_MEMORY, /* on a late CPU that got no memory */
 	SONDE_SKIP_RETURN, /* too many returns were pending */
 	SONDE_SKIP_KPROBE, /* by the kernel: a kprobe inside a kprobe */
-	SONDE_SKIP_WORK, /* earlier handlers spent the budget that they share */
+	SONDE_SKIP_WORK, /* earlier handlers, of any session, spent the CPU's budget */
 	SONDE_SKIP_MEMBER, /* as REENTRY, but the handler was a member's */
 	SONDE_SKIP_CAUSES = 12
 };
@@ -368,8 +371,14 @@ enum sonde_fault {
 	SONDE_FAULT_NO_TRIGGER, /* for TRACE_OFF */
 	/* From here on, nothing can rescue them. */
 	SONDE_FAULT_ACTIONS = 64, /* MAXACTION */
-	SONDE_FAULT_WORK, /* more work than any hit may do */
+	SONDE_FAULT_WORK, /* too much of it; value: enum sonde_budget */
 	SONDE_FAULT_LOCKING, /* the program broke the rules of LOCK */
+};
+
+enum sonde_budget {
+	SONDE_BUDGET_HIT,
+	SONDE_BUDGET_NMI,
+	SONDE_BUDGET_THREAD, /* begin, end and error handlers, and the worker */
 };
 
 /*

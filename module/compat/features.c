@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Compile probes, for detect. Backports defeat any test of the version. */
 #include <linux/fs.h>
+#include <linux/hardirq.h>
 #include <linux/hrtimer.h>
 #include <linux/kprobes.h>
 #include <linux/mm.h>
@@ -23,6 +24,9 @@ void probe(void *p)
 #endif
 #ifdef PROBE_INODE_GET_MTIME
 	inode_get_mtime(p);
+#endif
+#ifdef PROBE_IRQ_STAT_COUNTS
+	p = &((irq_cpustat_t *)p)->counts[IRQ_COUNT_NMI];
 #endif
 #ifdef PROBE_KRETPROBE_OBJPOOL
 	objpool_pop(p);

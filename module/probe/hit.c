@@ -2,8 +2,11 @@
 #include <linux/rcupdate.h>
 
 #include "probe/hit.h"
+#include "runtime/ceiling.h"
 
 #define PASSED_BATCH_NS (100 * NSEC_PER_USEC)
+/* To get from one handler to the next. */
+#define HANDLER_WORK 200
 
 DEFINE_PER_CPU(int, sonde_busy);
 
@@ -17,13 +20,6 @@ static void restore_irqs(bool on)
 {
 	if (on)
 		raw_local_irq_enable();
-}
-
-void sonde_skip_place(struct sonde_probe *probe, enum sonde_skip cause,
-		      u64 hits)
-{
-	for (; probe; probe = probe->next)
-		sonde_skip(probe, cause, hits);
 }
 
 /* A breakpoint counts as an NMI, but can be the handler's own doing. */
@@ -98,25 +94,25 @@ void sonde_handle_place(struct sonde_ctx *ctx, struct sonde_probe *probe)
 		sonde_handle_timed(ctx, probe);
 	else
 		sonde_run_handler(ctx, probe);
-	if (probe->next)
-		sonde_handle_within(ctx, probe->next,
-				    sonde_work_spent(&ctx->caller));
+	sonde_handle_in_turn(ctx, probe->next);
 }
 
-long sonde_handle_within(struct sonde_ctx *ctx, struct sonde_probe *probe,
-			 long spent)
+void sonde_handle_in_turn(struct sonde_ctx *ctx, struct sonde_probe *probe)
 {
 	for (; probe && READ_ONCE(probe->run->running); probe = probe->next) {
-		if (spent >= SONDE_WORK) {
-			sonde_skip(probe, SONDE_SKIP_WORK, 1);
-			continue;
+		long spent;
+
+		if (unlikely(ctx->uncharged > SONDE_FIRST_WORK) &&
+		    !sonde_ceiling_has_room(ctx)) {
+			sonde_skip_place(probe, SONDE_SKIP_WORK, 1);
+			return;
 		}
-		ctx->caller.withheld = spent;
 		sonde_handle(ctx, probe);
-		spent += sonde_work_spent(&ctx->caller);
+		/* One that spent more has been charged already. */
+		spent = sonde_work_spent(&ctx->caller);
+		ctx->uncharged +=
+			HANDLER_WORK + (spent <= SONDE_FIRST_WORK ? spent : 0);
 	}
-	ctx->caller.withheld = 0;
-	return spent;
 }
 
 void sonde_pass_timed(struct sonde_probe *probe)
@@ -151,6 +147,13 @@ void sonde_pass_unseen(struct sonde_probe *probe)
 	sonde_leave(&hit);
 }
 
+static void become_handler(struct sonde_hit *hit, struct sonde_run *run)
+{
+	raw_cpu_write(sonde_busy, busy_for(run));
+	barrier();
+	sonde_tell_irqs_off(hit);
+}
+
 bool sonde_visit(struct sonde_hit *hit, struct sonde_run *run)
 {
 	hit->irqs_on = !raw_irqs_disabled();
@@ -160,9 +163,14 @@ bool sonde_visit(struct sonde_hit *hit, struct sonde_run *run)
 		restore_irqs(hit->irqs_on);
 		return false;
 	}
-	raw_cpu_write(sonde_busy, busy_for(run));
-	barrier();
-	sonde_tell_irqs_off(hit);
+	become_handler(hit, run);
 	hit->ctx->caller.work = SONDE_FIRST_WORK;
 	return true;
+}
+
+void sonde_resume(struct sonde_hit *hit, struct sonde_ctx *ctx)
+{
+	*hit = (struct sonde_hit){ .ctx = ctx, .irqs_on = true };
+	raw_local_irq_disable();
+	become_handler(hit, ctx->run);
 }

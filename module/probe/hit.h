@@ -50,12 +50,8 @@ struct sonde_ctx *sonde_admit(struct sonde_probe *probe, struct pt_regs *regs,
 			      bool irqs_on);
 /* Run the handlers of a place whose first one is timed, or is not alone. */
 void sonde_handle_place(struct sonde_ctx *ctx, struct sonde_probe *probe);
-/*
- * Run the handlers from @probe on. Interrupts stay off for all of them, so they
- * share a budget: this takes what is spent of it before, and gives that after.
- */
-long sonde_handle_within(struct sonde_ctx *ctx, struct sonde_probe *probe,
-			 long spent);
+/* Run those from @probe on, where any number may run with interrupts off. */
+void sonde_handle_in_turn(struct sonde_ctx *ctx, struct sonde_probe *probe);
 void sonde_pass_timed(struct sonde_probe *probe);
 /* For a member's probe: whether it may fire in the current task. */
 bool sonde_may_fire(const struct sonde_probe *probe);
@@ -199,14 +195,12 @@ static inline bool sonde_is_chosen(const struct sonde_probe *probe,
 			       &steps));
 }
 
-/* Count @hits as skipped for all the probes on a place. */
-void sonde_skip_place(struct sonde_probe *probe, enum sonde_skip cause,
-		      u64 hits);
-
 /*
  * Be a handler of @run on this CPU until sonde_leave(), in order to use its
  * arrays or its meter. False if the CPU has no context, or is in a handler.
  */
 bool sonde_visit(struct sonde_hit *hit, struct sonde_run *run);
+/* Likewise from process context, in a @ctx that belongs to no CPU. */
+void sonde_resume(struct sonde_hit *hit, struct sonde_ctx *ctx);
 
 #endif

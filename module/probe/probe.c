@@ -144,6 +144,8 @@ int sonde_probes_attach(struct sonde_probes *set, bool clocked,
 	err = err ?: attach_group(&set->groups[SONDE_PROBE_RETURN], clocked);
 	sonde_for_each_group(group, set)
 		err = err ?: attach_group(group, clocked);
+	if (!err && clocked)
+		sonde_worker_start(&set->worker);
 	set->reason = NULL;
 	mutex_unlock(&set->attaching);
 	if (may_be_optimized(set))
@@ -174,6 +176,7 @@ void sonde_probes_detach(struct sonde_probes *set)
 	set->pinned = false;
 	if (on_ftrace)
 		sonde_boost_end(may_be_optimized(set));
+	sonde_worker_stop(&set->worker);
 }
 
 void sonde_probes_collect(struct sonde_probes *set, bool count)

@@ -6,6 +6,7 @@
 #include <linux/mutex.h>
 
 #include "probe/online.h"
+#include "probe/worker.h"
 #include "program/program.h"
 
 struct ftrace_ops;
@@ -99,6 +100,7 @@ extern const struct sonde_probe_kind_ops sonde_timer_ops, sonde_profile_ops,
  * @groups: by enum sonde_probe_kind
  * @watch: the hooks that keep run->mappings
  * @sampled: the CPUs that its samplers interrupt
+ * @worker: runs the timers' reports
  * @link: in the list of sets that have anything attached
  * @attaching: makes the unloading of a module wait until they are
  * @gone: probes whose module was unloaded
@@ -113,6 +115,7 @@ struct sonde_probes {
 	struct sonde_group groups[SONDE_PROBE_KINDS];
 	struct sonde_watch *watch;
 	struct sonde_sampled sampled;
+	struct sonde_worker worker;
 	struct list_head link;
 	struct mutex attaching;
 	atomic_t gone;

@@ -128,6 +128,9 @@ int sonde_probes_plan(const struct sonde_program *program,
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Probes that differ only in these are on one place. */
+#define PROBE_FLAGS (SONDE_PROBE_OPTIONAL | SONDE_PROBE_THREADED)
+
 static int compare_places(const struct sonde_probe *a,
 			  const struct sonde_probe *b)
 {
@@ -139,8 +142,8 @@ static int compare_places(const struct sonde_probe *a,
 		       COMPARE(x->extra, y->extra)     ?:
 		       COMPARE(x->process, y->process) ?:
 		       COMPARE(x->event, y->event)     ?:
-		       COMPARE(x->flags & ~SONDE_PROBE_OPTIONAL,
-			       y->flags & ~SONDE_PROBE_OPTIONAL);
+		       COMPARE(x->flags & ~PROBE_FLAGS,
+			       y->flags & ~PROBE_FLAGS);
 }
 
 static int compare_probes(const void *a, const void *b)
@@ -298,6 +301,7 @@ int sonde_probes_create(struct sonde_probes *set, struct sonde_run *run,
 	set->texts = texts;
 	INIT_LIST_HEAD(&set->link);
 	mutex_init(&set->attaching);
+	sonde_worker_init(&set->worker, run);
 	sorted = sonde_alloc(run->probe_count * sizeof(*sorted));
 	if (!sorted)
 		return -ENOMEM;

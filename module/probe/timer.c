@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Timers. They fire in a hard interrupt. */
-#include <linux/sched/clock.h>
+/* Timers. They fire in a hard interrupt, which may hand them to the worker. */
 #include <asm/irq_regs.h>
 
 #include "compat/compat.h"
@@ -9,27 +8,19 @@
 #include "probe/timer.h"
 #include "runtime/helpers.h"
 
-/* What each nanosecond outside the handlers gives back to their budget. */
-#define WORK_PER_PAUSE_NS 64
+/* Ticks that wait for the worker are made up for, this far back. */
+#define BACKLOG_NS (100 * NSEC_PER_MSEC)
 
 struct timer_place {
 	struct sonde_place place;
 	struct sonde_timer clock;
+	struct sonde_worker *worker;
+	struct sonde_job job;
 };
 
 static u64 period_of(const struct sonde_probe *probe)
 {
 	return probe->desc.value ?: TICK_NSEC;
-}
-
-/* One interrupt runs all the timers that are due, so those share a budget too. */
-static void handle_in_turn(struct sonde_ctx *ctx, struct sonde_probe *probe)
-{
-	u64 pause = min_t(u64, sched_clock() - ctx->timer_ended, NSEC_PER_SEC);
-	long spent = ctx->timer_spent - (long)pause * WORK_PER_PAUSE_NS;
-
-	ctx->timer_spent = sonde_handle_within(ctx, probe, max(spent, 0L));
-	ctx->timer_ended = sched_clock();
 }
 
 /* A member gets the registers of their own code, and of no other. */
@@ -42,37 +33,78 @@ static struct pt_regs *interrupted(const struct sonde_probe *probe)
 	return regs;
 }
 
+/* After the handlers, so that a slow one is not due again at once. */
+static void forward(struct sonde_timer *clock, struct sonde_ctx *ctx)
+{
+	u64 period = period_of(clock->probe), jitter = clock->probe->desc.extra;
+	u64 random, periods;
+
+	if (jitter && ctx) {
+		sonde_random(ctx, &random);
+		period += random % (2 * jitter + 1) - jitter;
+	}
+	periods = hrtimer_forward_now(&clock->timer,
+				      max_t(u64, period, SONDE_MIN_PERIOD_NS));
+	if (periods > 1 && ctx)
+		sonde_count(ctx, SONDE_COUNT_TIMER_LATE, periods - 1);
+}
+
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
-	struct sonde_probe *probe =
-		container_of(timer, struct sonde_timer, timer)->probe;
-	u64 period = period_of(probe), jitter = probe->desc.extra, random;
+	struct sonde_timer *clock =
+		container_of(timer, struct sonde_timer, timer);
+	struct sonde_probe *probe = clock->probe;
 	struct sonde_hit hit;
 
 	if (!sonde_enter(&hit, probe, NULL)) {
-		hrtimer_forward_now(timer, period);
+		forward(clock, NULL);
 		return READ_ONCE(probe->run->running) ? HRTIMER_RESTART :
 							HRTIMER_NORESTART;
 	}
 	hit.ctx->regs = interrupted(probe);
-	handle_in_turn(hit.ctx, probe);
-	if (jitter) {
-		sonde_random(hit.ctx, &random);
-		period += random % (2 * jitter + 1) - jitter;
-	}
-	/* After the handlers, so that a slow one is not due again at once. */
-	period = max_t(u64, period, SONDE_MIN_PERIOD_NS);
-	sonde_count(hit.ctx, SONDE_COUNT_TIMER_LATE,
-		    max_t(u64, hrtimer_forward_now(timer, period), 1) - 1);
+	sonde_handle_in_turn(hit.ctx, probe);
+	forward(clock, hit.ctx);
 	sonde_leave(&hit);
+	return HRTIMER_RESTART;
+}
+
+static enum hrtimer_restart tick_in_order(struct hrtimer *timer)
+{
+	struct timer_place *at =
+		container_of(timer, struct timer_place, clock.timer);
+	struct sonde_run *run = at->place.probe->run;
+	enum hrtimer_restart restart;
+	struct sonde_hit hit;
+	enum sonde_turn turn;
+
+	if (!READ_ONCE(run->running))
+		return HRTIMER_NORESTART;
+	turn = sonde_worker_take_turn(at->worker, &at->job);
+	if (turn == SONDE_TURN_NOW) {
+		restart = tick(timer);
+		sonde_worker_end_turn(at->worker);
+		return restart;
+	}
+	if (!sonde_visit(&hit, run)) {
+		forward(&at->clock, NULL);
+		return HRTIMER_RESTART;
+	}
+	sonde_count(hit.ctx, SONDE_COUNT_TIMER_LATE, turn == SONDE_TURN_MISSED);
+	forward(&at->clock, hit.ctx);
+	sonde_leave(&hit);
+	/* The interrupt is the guard's business, even if the handlers are not. */
+	sonde_pass(at->place.probe);
 	return HRTIMER_RESTART;
 }
 
 void sonde_timer_start(struct sonde_timer *clock, struct sonde_probe *probe,
 		       enum hrtimer_mode mode)
 {
+	bool ordered = probe->desc.flags & SONDE_PROBE_ORDERED;
+
 	clock->probe = probe;
-	hrtimer_setup(&clock->timer, tick, CLOCK_MONOTONIC, mode);
+	hrtimer_setup(&clock->timer, ordered ? tick_in_order : tick,
+		      CLOCK_MONOTONIC, mode);
 	hrtimer_start(&clock->timer, period_of(probe), mode);
 }
 
@@ -83,13 +115,23 @@ const char *sonde_timer_problem(const struct sonde_program *program,
 		return "a timer's period must be from 100 microseconds to 70 years";
 	if (desc->extra > desc->value)
 		return "a timer's jitter cannot be more than its period";
+	if (desc->flags & SONDE_PROBE_THREADED &&
+	    !(desc->flags & SONDE_PROBE_ORDERED))
+		return "a threaded timer must be an ordered one";
 	return NULL;
 }
 
 static int start_timer(struct sonde_group *group, void *data)
 {
 	struct timer_place *timer = data;
+	struct sonde_probe *probe = timer->place.probe;
 
+	timer->worker = &group->set->worker;
+	timer->job.probe = probe;
+	timer->job.most = max_t(u64, BACKLOG_NS / period_of(probe), 1);
+	for (; probe; probe = probe->next)
+		if (probe->desc.flags & SONDE_PROBE_THREADED)
+			timer->job.threaded = true;
 	sonde_timer_start(&timer->clock, timer->place.probe,
 			  HRTIMER_MODE_REL_HARD);
 	return 0;
@@ -112,6 +154,7 @@ static void detach_timers(struct sonde_group *group)
 const struct sonde_probe_kind_ops sonde_timer_ops = {
 	.place_bytes = sizeof(struct timer_place),
 	.frame = SONDE_FRAME_INTERRUPT,
+	.flags = SONDE_PROBE_ORDERED | SONDE_PROBE_THREADED,
 	.clocked = true,
 	.most = SONDE_MAX_TIMERS,
 	.hook_cost = { .steps = 20, .traps = 1 },

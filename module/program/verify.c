@@ -12,7 +12,9 @@
 #include "runtime/memory.h"
 #include "store/value.h"
 
-#define ARRAY_FLAGS (SONDE_ARRAY_PERCPU | SONDE_ARRAY_WRAP | SONDE_ARRAY_DROP)
+#define ARRAY_FLAGS                                                 \
+	(SONDE_ARRAY_PERCPU | SONDE_ARRAY_WRAP | SONDE_ARRAY_DROP | \
+	 SONDE_ARRAY_PREMERGE)
 #define HISTOGRAMS (SONDE_STAT_LOG | SONDE_STAT_LINEAR)
 #define STATS                                               \
 	(SONDE_STAT_SUM | SONDE_STAT_MIN | SONDE_STAT_MAX | \

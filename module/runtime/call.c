@@ -9,10 +9,8 @@
 #include <linux/random.h>
 #include <linux/sched.h>
 
+#include "runtime/budget.h"
 #include "runtime/helpers.h"
-
-/* With permit.c's limit on such probes, all of them get what one of root's does. */
-#define MEMBER_REFILLS 5
 
 static size_t call_bytes(const struct sonde_limits *limits)
 {
@@ -33,6 +31,7 @@ void sonde_ctx_init(struct sonde_ctx *ctx, struct sonde_run *run,
 {
 	ctx->caller.store = &run->store;
 	ctx->caller.share = share;
+	ctx->caller.budget = &sonde_hit_budget;
 	ctx->run = run;
 	ctx->handled = share->handled;
 	ctx->cpu_ring = &share->ring;
@@ -79,10 +78,12 @@ static noinline void finish_all(struct sonde_ctx *ctx, unsigned int end)
 	if (end == SONDE_END_CALL)
 		end = run_calls(ctx, end);
 	/* While the locks are held: those who wait must see a fatal fault. */
-	if (end == SONDE_END_BUSY || end == SONDE_END_CANCELLED)
+	if (end >= SONDE_END_BUSY && end <= SONDE_END_CANCELLED)
 		local_dec(&ctx->handled[probe->index]);
 	if (end == SONDE_END_BUSY)
 		sonde_skip(probe, SONDE_SKIP_LOCK, 1);
+	if (end == SONDE_END_STARVED)
+		sonde_skip(probe, SONDE_SKIP_WORK, 1);
 	if (end && end < SONDE_END_BUSY)
 		sonde_keep_error(ctx, end);
 
@@ -94,7 +95,7 @@ static noinline void finish_all(struct sonde_ctx *ctx, unsigned int end)
 	ctx->token_at = ctx->token_end = 0;
 	ctx->cuts = 0;
 	ctx->scratch_used = 0;
-	if (unlikely(ctx->caller.since) && ctx != ctx->run->control)
+	if (unlikely(ctx->caller.since))
 		sonde_meter_since(ctx, probe, ctx->caller.since);
 	sonde_caller_tidy(&ctx->caller);
 }
@@ -117,8 +118,7 @@ void sonde_run_alone(struct sonde_probe *probe, struct task_struct *task)
 	ctx->task = task;
 	ctx->max_actions =
 		(long)probe->run->limits.maxaction * SONDE_CONTROL_ACTIONS;
-	ctx->caller.refills = probe->run->member ? MEMBER_REFILLS :
-						   SONDE_REFILLS;
+	ctx->caller.budget = &sonde_alone_budget;
 	sonde_lock_all(&ctx->caller);
 	sonde_run_handler(ctx, probe);
 }

@@ -10,7 +10,8 @@
  * a lock held by the very task that it interrupted.
  *
  * Begin, end and error handlers have a third kind of context. They run in the
- * ioctl's caller, preemptible, while none of the session's probes can fire.
+ * ioctl's caller, preemptible, while none of the session's probes can fire. In
+ * between, the session's worker has that context; see probe/worker.h.
  */
 #ifndef SONDE_CONTEXT_H
 #define SONDE_CONTEXT_H
@@ -126,7 +127,7 @@ struct sonde_call {
  * struct sonde_ctx - a handler's state, and the first argument of each helper
  * @caller: first, so that generated code can pass the context to the store
  * @probe: that fired
- * @task: current, but see SONDE_PROBE_EXISTING
+ * @task: current, but see SONDE_PROBE_EXISTING and SONDE_PROBE_ORDERED
  * @regs: see enum sonde_frame
  * @handled: this CPU's count for each probe
  * @actions: statements left
@@ -161,8 +162,11 @@ struct sonde_call {
  * @metered: what has been charged already of the hit that is being timed
  * @checkers_ns: what lockdep adds to that hit
  * @passed_ns: what a member's hooks have cost without a hit, and is not charged yet
- * @timer_ended: when the last timer's handlers did
- * @timer_spent: work of the timers that ran back to back up to then
+ * @uncharged: work of short handlers that ran back to back; see ceiling.h
+ * @drawn: what the session has spent in the CPU's stretch number @stretch
+ * @stretch: see @drawn
+ * @event: the number of the CPU's event in which the session last spent much
+ * @starved: the running handler was granted less than its due
  * @stride: where @countdown started
  * @counts: by enum sonde_count
  * @fault_text: FAIL's string
@@ -209,8 +213,11 @@ struct sonde_ctx {
 	u64 metered;
 	u64 checkers_ns;
 	u64 passed_ns;
-	u64 timer_ended;
-	long timer_spent;
+	long uncharged;
+	long drawn;
+	u64 stretch;
+	u64 event;
+	bool starved;
 	u32 stride;
 	u64 counts[SONDE_COUNTS];
 	u64 fault_text[sizeof_field(struct sonde_error, text) / sizeof(u64)];
@@ -268,6 +275,7 @@ struct sonde_error_slot {
  * @member: whose it is, or NULL if it is root's
  * @contexts: each CPU's first, or NULL if it has no share
  * @uses: SONDE_USES_*
+ * @hit_locks: see struct sonde_load
  * @limits: as checked at the load
  * @layout: of shares and contexts
  * @code: for each function
@@ -279,7 +287,7 @@ struct sonde_error_slot {
  * @quota: that its memory counts against
  * @pid_ns: the opener's
  * @user_ns: likewise
- * @control: the context of begin, end and error handlers
+ * @control: the context of begin, end and error handlers, and of the worker
  * @hotplug: in the list that gives CPUs their shares
  * @shares_billed: shares that were paid for at the load
  * @share_error: why a CPU got none
@@ -301,6 +309,7 @@ struct sonde_run {
 	const struct sonde_member *member;
 	struct sonde_ctx *__percpu *contexts;
 	u32 uses;
+	u64 hit_locks;
 	struct sonde_limits limits;
 	struct sonde_layout layout;
 	struct sonde_code *code;
@@ -346,6 +355,9 @@ static inline u32 sonde_wake_level(const struct sonde_run *run,
 /* run.c. Any context. Stop is true for the one call that stopped the session. */
 bool sonde_stop(struct sonde_run *run, enum sonde_stop_cause cause);
 void sonde_skip(struct sonde_probe *probe, enum sonde_skip cause, u64 hits);
+/* Likewise for @probe, if any, and those that follow it on its place. */
+void sonde_skip_place(struct sonde_probe *probe, enum sonde_skip cause,
+		      u64 hits);
 void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault);
 
 /* task.c. Any context. The generations that it looked at are added to @steps. */

@@ -65,7 +65,7 @@ static struct sonde_share *share_create(struct sonde_run *run, int node)
 
 static int add_share(struct sonde_run *run, unsigned int cpu)
 {
-	u32 count = run->store.share_count, i;
+	u32 count = run->store.share_count;
 	u64 cost = count < run->shares_billed ? 0 : sonde_share_cost(run);
 	struct sonde_share *share;
 
@@ -78,8 +78,6 @@ static int add_share(struct sonde_run *run, unsigned int cpu)
 	}
 	run->store.shares[count] = share;
 	smp_store_release(&run->store.share_count, count + 1);
-	for (i = 0; i < run->array_count; i++)
-		sonde_array_admit_share(&run->arrays[i]);
 	WRITE_ONCE(*per_cpu_ptr(run->contexts, cpu), share->ctx);
 	return 0;
 }

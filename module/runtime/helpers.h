@@ -14,7 +14,7 @@
 #include "store/value.h"
 
 /* Work for each byte that is handled singly, and for each word otherwise. */
-#define SONDE_BYTE_WORK 6L
+#define SONDE_BYTE_WORK 10L
 #define SONDE_WORD_WORK 5L
 
 #define SONDE_HEX SONDE_FORMAT('x', SONDE_FORMAT_ALT, 0, 0)

@@ -154,8 +154,8 @@ static int copy(struct sonde_ctx *ctx, u64 address, u64 from, u64 bytes,
 	bytes = array_index_nospec(bytes, ctx->scratch_used + 1);
 	if (!sonde_scratch_left(ctx, from))
 		return copy_in(ctx, to, from, bytes, user);
-	return fetch_scratch(ctx, to, from, bytes, user) ?:
-		       sonde_spend(&ctx->caller, bytes);
+	return sonde_spend(&ctx->caller, bytes) ?:
+		       fetch_scratch(ctx, to, from, bytes, user);
 }
 
 int sonde_copy_kernel(struct sonde_ctx *ctx, u64 to, u64 from, u64 bytes)

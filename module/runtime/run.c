@@ -13,11 +13,8 @@ bool sonde_stop(struct sonde_run *run, enum sonde_stop_cause cause)
 	return first;
 }
 
-void sonde_skip(struct sonde_probe *probe, enum sonde_skip cause, u64 hits)
+static void count_skips(struct sonde_run *run, enum sonde_skip cause, u64 hits)
 {
-	struct sonde_run *run = probe->run;
-
-	atomic64_add(hits, &probe->skipped);
 	atomic64_add(hits, &run->skipped[cause]);
 	/* These are others' doing, and no sign of a script in trouble. */
 	if (cause == SONDE_SKIP_RETURN || cause == SONDE_SKIP_IDLE ||
@@ -26,6 +23,24 @@ void sonde_skip(struct sonde_probe *probe, enum sonde_skip cause, u64 hits)
 	if (atomic64_add_return(hits, &run->skipped_limited) >
 	    run->limits.maxskipped)
 		sonde_stop(run, SONDE_STOP_SKIPPED);
+}
+
+void sonde_skip(struct sonde_probe *probe, enum sonde_skip cause, u64 hits)
+{
+	atomic64_add(hits, &probe->skipped);
+	count_skips(probe->run, cause, hits);
+}
+
+void sonde_skip_place(struct sonde_probe *probe, enum sonde_skip cause,
+		      u64 hits)
+{
+	struct sonde_probe *at;
+	u64 all = 0;
+
+	for (at = probe; at; at = at->next, all += hits)
+		atomic64_add(hits, &at->skipped);
+	if (all)
+		count_skips(probe->run, cause, all);
 }
 
 void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault)

@@ -13,16 +13,20 @@ int sonde_allocate(struct sonde_ctx *ctx, u64 *result, u64 bytes)
 {
 	u32 used = ctx->scratch_used;
 	u32 left = ctx->run->limits.scratch_bytes - used;
+	int err;
 
 	*result = 0;
 	if (bytes >= left)
 		return sonde_fault(&ctx->caller, SONDE_FAULT_NO_SCRATCH, bytes);
 	bytes = round_up(array_index_nospec(bytes, left) + 1, sizeof(u64));
+	err = sonde_spend(&ctx->caller, bytes);
+	if (err)
+		return err;
 	memset(ctx->scratch + used, 0, bytes);
 	ctx->scratch_used = used + bytes;
 	ctx->caller.untidy = true;
 	*result = SONDE_SCRATCH_BASE + used;
-	return sonde_spend(&ctx->caller, bytes);
+	return 0;
 }
 
 void *sonde_scratch_at(struct sonde_ctx *ctx, u64 address, u64 size)

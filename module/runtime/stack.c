@@ -2,13 +2,17 @@
 /* Taking a kernel stack, and naming its frames. */
 #include <linux/kallsyms.h>
 #include <linux/module.h>
+#include <linux/sched/clock.h>
 
 #include "arch/x86/arch.h"
 #include "compat/compat.h"
 #include "runtime/helpers.h"
 
 #define KERNEL_FRAME_WORK 400
-/* A module's symbols are searched one by one, and some have 50,000. */
+/*
+ * A module's symbols are searched one by one, and some have 50,000. A module may
+ * not ask how many another has, so the search is charged by its time, up to this.
+ */
 #define MODULE_SYMBOL_WORK 400000
 
 /* The kernel's code that leads to a probe. A copy, so it can stay in registers. */
@@ -105,11 +109,13 @@ int sonde_kernel_symbol(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 style)
 	struct sonde_text text = sonde_text_open(ctx, dst);
 	/* "name+0x1/0x20 [module]", without the last part, or "0x1". */
 	char name[KSYM_SYMBOL_LEN];
+	u64 start = sched_clock();
 	u32 len = sprint_symbol(name, address);
 	const char *offset = strchr(name, '+'), *module = strchr(name, '[');
 
 	if (address >= MODULES_VADDR && address < MODULES_END)
-		ctx->caller.work -= MODULE_SYMBOL_WORK;
+		ctx->caller.work -=
+			min_t(u64, sched_clock() - start, MODULE_SYMBOL_WORK);
 	if (!offset) {
 		if (style != SONDE_SYMBOL_MODULE)
 			sonde_text_add_int(&text, address, SONDE_HEX);

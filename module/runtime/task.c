@@ -30,31 +30,30 @@ int sonde_tid(struct sonde_ctx *ctx, u64 *result)
 	return 0;
 }
 
-static int give_name(struct sonde_ctx *ctx, u64 *dst,
-		     const struct task_struct *task)
+static void add_name(struct sonde_text *text, const struct task_struct *task)
 {
-	struct sonde_text text = sonde_text_new(ctx, dst);
-
-	sonde_text_add(&text, task->comm,
+	sonde_text_add(text, task->comm,
 		       strnlen(task->comm, TASK_COMM_LEN - 1));
-	return sonde_text_close(ctx, &text);
 }
 
 int sonde_execname(struct sonde_ctx *ctx, u64 *dst)
 {
-	return give_name(ctx, dst, ctx->task);
+	struct sonde_text text = sonde_text_new(ctx, dst);
+
+	add_name(&text, ctx->task);
+	return sonde_text_close(ctx, &text);
 }
 
 /* A task that has been reaped no longer keeps its leader. */
 int sonde_process_name(struct sonde_ctx *ctx, u64 *dst)
 {
+	struct sonde_text text = sonde_text_new(ctx, dst);
 	struct task_struct *task = ctx->task;
-	int err;
 
 	rcu_read_lock();
-	err = give_name(ctx, dst, pid_alive(task) ? task->group_leader : task);
+	add_name(&text, pid_alive(task) ? task->group_leader : task);
 	rcu_read_unlock();
-	return err;
+	return sonde_text_close(ctx, &text);
 }
 
 bool sonde_descends(const struct sonde_family *family, struct task_struct *task,

@@ -4,6 +4,8 @@
 
 #include "store/index.h"
 
+#define INSERT_WORK 100
+
 static void add_to(const struct sonde_array *array, u64 *words, s64 value)
 {
 	if (array->value.kind == SONDE_STAT)
@@ -24,7 +26,16 @@ static int settle(struct sonde_caller *caller, struct sonde_array *array,
 	return 0;
 }
 
-/* Give an absent key of a per-CPU array a row. Another CPU may be first. */
+/* Under the index lock: the key's row, which another CPU may have just made. */
+static int find_or_insert(struct sonde_lookup *lookup)
+{
+	int err = sonde_index_find(lookup);
+
+	if (!err && !lookup->row && !sonde_index_insert(lookup))
+		return SONDE_FAULT_ARRAY_FULL;
+	return err;
+}
+
 static int insert_percpu(struct sonde_lookup *lookup)
 {
 	struct sonde_array *array = lookup->array;
@@ -32,9 +43,7 @@ static int insert_percpu(struct sonde_lookup *lookup)
 
 	if (err)
 		return err;
-	err = sonde_index_find(lookup);
-	if (!err && !lookup->row && !sonde_index_insert(lookup))
-		err = SONDE_FAULT_ARRAY_FULL;
+	err = find_or_insert(lookup);
 	sonde_spin_unlock(&array->index_lock);
 	return err;
 }
@@ -45,13 +54,11 @@ static int insert_shared(struct sonde_lookup *lookup)
 
 	if (array->count == array->capacity &&
 	    (array->flags & SONDE_ARRAY_WRAP)) {
-		u32 oldest = array->links[0].newer;
-		int err = sonde_index_remove(lookup->caller, array, oldest);
+		int err = sonde_index_remove(lookup->caller, array,
+					     array->links[0].newer);
 
 		if (err)
 			return err;
-		sonde_view_erase(array, oldest);
-		lookup->caller->work -= array->stat.words;
 	}
 	return sonde_index_insert(lookup) ? 0 : SONDE_FAULT_ARRAY_FULL;
 }
@@ -114,7 +121,9 @@ int sonde_array_hold(struct sonde_caller *caller, struct sonde_array *array,
 	return err;
 }
 
-static int add_to_shard(struct sonde_lookup *lookup, s64 value)
+/* Add to the row that @find gives, if it gives one. */
+static __always_inline int add_to_row(struct sonde_lookup *lookup, s64 value,
+				      int (*find)(struct sonde_lookup *lookup))
 {
 	struct sonde_array *array = lookup->array;
 	struct sonde_shard *shard = sonde_shard(array, lookup->caller->share);
@@ -122,10 +131,8 @@ static int add_to_shard(struct sonde_lookup *lookup, s64 value)
 
 	if (err)
 		return err;
-	err = sonde_index_find(lookup);
-	if (!err && !lookup->row)
-		err = insert_percpu(lookup);
-	if (!err) {
+	err = find(lookup);
+	if (!err && lookup->row) {
 		add_to(array,
 		       sonde_shard_value(array, shard, lookup->row,
 					 array->value_words),
@@ -133,6 +140,22 @@ static int add_to_shard(struct sonde_lookup *lookup, s64 value)
 		__set_bit(lookup->row, shard->dirty);
 	}
 	sonde_spin_unlock(&shard->lock);
+	return err;
+}
+
+static int add_to_shard(struct sonde_lookup *lookup, s64 value)
+{
+	struct sonde_spin *index_lock = &lookup->array->index_lock;
+	int err = add_to_row(lookup, value, sonde_index_find);
+
+	if (err || lookup->row)
+		return err;
+	lookup->caller->work -= INSERT_WORK;
+	err = sonde_spin_lock(lookup->caller, index_lock);
+	if (err)
+		return err;
+	err = add_to_row(lookup, value, find_or_insert);
+	sonde_spin_unlock(index_lock);
 	return err;
 }
 
@@ -214,14 +237,11 @@ int sonde_array_delete(struct sonde_caller *caller, struct sonde_array *array)
 
 	if (err)
 		return err;
-	caller->work -= array->stat.words;
 	if (lookup.row && sonde_is_percpu(array)) {
-		sonde_view_erase(array, lookup.row);
+		sonde_view_erase(caller, array, lookup.row);
 		err = sonde_view_reclaim(caller, array, lookup.row);
 	} else if (lookup.row) {
 		err = sonde_index_remove(caller, array, lookup.row);
-		if (!err)
-			sonde_view_erase(array, lookup.row);
 	}
 	sonde_array_release(array);
 	return err;

@@ -10,7 +10,9 @@
  * A per-CPU array also has a shard on each CPU: what that CPU has added to each
  * row, and a dirty bit. A hit takes its own shard's lock, reads the index, and
  * writes nothing that another CPU reads often. It needs no index lock, since a
- * row is linked with one store, and unlinked only under all the shards' locks.
+ * row is linked with one store, and once unlinked is not used again until each
+ * shard's lock has been seen free.
+ *
  * The view belongs to the owner of the array's session lock, who moves the
  * dirty values into it once and then works without stalling anybody. Deleting
  * clears the view's value and frees the row only if it is clean, so what came
@@ -79,8 +81,6 @@ size_t sonde_array_plan(struct sonde_array *array, u32 number,
 			const struct sonde_array_desc *desc,
 			size_t *share_bytes);
 void sonde_array_init(struct sonde_array *array, void *memory);
-/* Process context: call after adding a share, and before anybody uses it. */
-void sonde_array_admit_share(struct sonde_array *array);
 
 typedef int sonde_adder(struct sonde_caller *caller, struct sonde_array *array,
 			s64 value);
@@ -137,10 +137,28 @@ int sonde_walk_next(struct sonde_caller *caller, struct sonde_array *array,
 int sonde_walk_key(struct sonde_caller *caller, struct sonde_array *array,
 		   u64 number, u64 which, u64 *key);
 
+/* How far a merge has got. It starts as zeros. */
+struct sonde_merge {
+	u32 share;
+	u32 words; /* of that shard's dirty bits, that it has read */
+	unsigned long rows; /* of the last of those, that are still to move */
+};
+
 /*
- * Write whole rows to @out, as SONDE_IOC_ARRAY gives them, from @cursor on and
- * for as long as the longest possible one fits in @words. Both are updated:
- * @words to those written, and @cursor to above the capacity at the end.
+ * For the owner of an array's lock: move dirty values into the view, from @at
+ * on. Returns 0 once it has passed every shard. After an error, such as running
+ * out of work, a later owner can go on from @at.
+ */
+int sonde_array_merge(struct sonde_caller *caller, struct sonde_array *array,
+		      struct sonde_merge *at);
+/* Any context. What a merge takes if @shares shards have @rows dirty rows each. */
+u64 sonde_array_merge_work(const struct sonde_array *array, u32 rows,
+			   u32 shares);
+
+/*
+ * Write whole rows of the view to @out, as SONDE_IOC_ARRAY gives them, from
+ * @cursor on and for as long as the longest possible one fits in @words. Both are
+ * updated: @words to those written, and @cursor to above the capacity at the end.
  */
 int sonde_array_dump(struct sonde_caller *caller, struct sonde_array *array,
 		     u32 *cursor, u64 *out, size_t *words);

@@ -66,7 +66,7 @@ static noinline int add_further(struct sonde_caller *caller,
 	u32 links = FAST_CHAIN;
 
 	while (number && links--) {
-		number = sonde_row(array, number)->chain;
+		number = READ_ONCE(sonde_row(array, number)->chain);
 		if (number &&
 		    sonde_words_equal(sonde_row(array, number)->key,
 				      caller->key, array->key_words)) {
@@ -119,7 +119,7 @@ static __always_inline int add_stack(struct sonde_caller *caller,
 		return sonde_array_add(caller, array, value);
 	/* Pairs with the release in sonde_link_row(). */
 	for (number = smp_load_acquire(sonde_bucket(array, hash));
-	     likely(number) && links--; number = row->chain) {
+	     likely(number) && links--; number = READ_ONCE(row->chain)) {
 		row = sonde_row(array, number);
 		if (unlikely(row->hash != hash))
 			continue;
@@ -214,9 +214,11 @@ static __always_inline int delete_short(struct sonde_caller *caller,
 		return sonde_array_delete(caller, array);
 	number = *at;
 	if (number) {
+		struct sonde_row *row = short_row(array, number, words);
 		struct sonde_link *link = &array->links[number];
 
-		sonde_unlink_row(array, short_row(array, number, words), at);
+		*at = row->chain;
+		sonde_free_row(array, row, number);
 		WRITE_ONCE(link->live, false);
 		array->view[number] = 0;
 	}

@@ -3,13 +3,12 @@
 #include <linux/bitops.h>
 #include <linux/log2.h>
 #include <linux/random.h>
-#include <linux/sched.h>
 
 #include "store/index.h"
 
 #define LOOKUP_WORK 100
 #define CHAIN_WORK 12
-#define WORD_WORK 6
+#define WORD_WORK 7
 
 static bool goes_by_value(struct sonde_type type)
 {
@@ -114,14 +113,6 @@ void sonde_array_init(struct sonde_array *array, void *memory)
 	array->seed[1] = get_random_u64() | 1;
 }
 
-/* Whoever is freeing rows without the new shard's lock finishes first. */
-void sonde_array_admit_share(struct sonde_array *array)
-{
-	smp_mb(); /* a later holder of the lock sees the new share */
-	while (sonde_spin_is_taken(&array->index_lock))
-		cond_resched();
-}
-
 static const u64 *long_key(const struct sonde_lookup *lookup,
 			   const struct sonde_column *column, u32 *words)
 {
@@ -188,7 +179,7 @@ int sonde_index_find(struct sonde_lookup *lookup)
 	lookup->row = smp_load_acquire(sonde_bucket(array, lookup->hash));
 	while (lookup->row) {
 		const struct sonde_row *row = sonde_row(array, lookup->row);
-		int err = sonde_spend(caller, CHAIN_WORK);
+		int err = sonde_spend_atomic(caller, CHAIN_WORK);
 
 		if (err)
 			return err;
@@ -197,9 +188,9 @@ int sonde_index_find(struct sonde_lookup *lookup)
 			if (matches(lookup, row))
 				break;
 		}
-		lookup->row = row->chain;
+		lookup->row = READ_ONCE(row->chain);
 	}
-	return sonde_spend(caller, 0);
+	return sonde_spend_atomic(caller, 0);
 }
 
 bool sonde_index_insert(struct sonde_lookup *lookup)
@@ -222,19 +213,31 @@ bool sonde_index_insert(struct sonde_lookup *lookup)
 	return true;
 }
 
-int sonde_index_remove(struct sonde_caller *caller, struct sonde_array *array,
-		       u32 number)
+int sonde_index_unchain(struct sonde_caller *caller, struct sonde_array *array,
+			u32 number)
 {
 	struct sonde_row *row = sonde_row(array, number);
 	u32 *at = sonde_bucket(array, row->hash);
 
 	while (*at != number) {
-		int err = sonde_spend(caller, CHAIN_WORK);
+		int err = sonde_spend_atomic(caller, CHAIN_WORK);
 
 		if (err)
 			return err;
 		at = &sonde_row(array, *at)->chain;
 	}
-	sonde_unlink_row(array, row, at);
+	WRITE_ONCE(*at, row->chain);
+	return 0;
+}
+
+int sonde_index_remove(struct sonde_caller *caller, struct sonde_array *array,
+		       u32 number)
+{
+	int err = sonde_index_unchain(caller, array, number);
+
+	if (err)
+		return err;
+	sonde_view_erase(caller, array, number);
+	sonde_free_row(array, sonde_row(array, number), number);
 	return 0;
 }

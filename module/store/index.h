@@ -17,6 +17,7 @@ struct sonde_row {
 struct sonde_link {
 	u32 older, newer;
 	bool live; /* the view has it */
+	bool doomed; /* a clear has erased it, and is to free it if it is clean */
 };
 
 struct sonde_shard {
@@ -141,15 +142,13 @@ static __always_inline void sonde_link_row(struct sonde_array *array,
 	WRITE_ONCE(array->count, array->count + 1);
 }
 
-/* Free a row. @at is the place in its chain that names it. */
-static __always_inline void sonde_unlink_row(struct sonde_array *array,
-					     struct sonde_row *row, u32 *at)
+/* Free a row that is in no chain. */
+static __always_inline void sonde_free_row(struct sonde_array *array,
+					   struct sonde_row *row, u32 number)
 {
 	struct sonde_link *links = array->links;
-	u32 number = *at, older = links[number].older;
-	u32 newer = links[number].newer;
+	u32 older = links[number].older, newer = links[number].newer;
 
-	*at = row->chain;
 	WRITE_ONCE(links[older].newer, newer);
 	links[newer].older = older;
 	row->chain = array->free;
@@ -168,10 +167,17 @@ struct sonde_lookup {
 
 void sonde_lookup_init(struct sonde_lookup *lookup, struct sonde_caller *caller,
 		       struct sonde_array *array);
-/* Needs the index lock; or, if per-CPU, a shard's lock or the view. */
+/*
+ * Needs the index lock; or, if per-CPU, the view or a shard's lock. With only
+ * the last, it can miss a row that the view's owner is trying to free.
+ */
 int sonde_index_find(struct sonde_lookup *lookup);
 /* These need the index lock. Insert is for an absent key, and false if full. */
 bool sonde_index_insert(struct sonde_lookup *lookup);
+/* Take a row out of its chain. A lookup that has reached it can still go on. */
+int sonde_index_unchain(struct sonde_caller *caller, struct sonde_array *array,
+			u32 number);
+/* Unchain, erase and free a row of a shared array. */
 int sonde_index_remove(struct sonde_caller *caller, struct sonde_array *array,
 		       u32 number);
 
@@ -185,7 +191,8 @@ static inline bool sonde_has_view(const struct sonde_caller *caller,
 
 /* Check that the caller owns the array, and make its view if it has shards. */
 int sonde_view_open(struct sonde_caller *caller, struct sonde_array *array);
-void sonde_view_erase(struct sonde_array *array, u32 row);
+void sonde_view_erase(struct sonde_caller *caller, struct sonde_array *array,
+		      u32 row);
 /* Free a row of a per-CPU array that was erased, unless it is dirty. */
 int sonde_view_reclaim(struct sonde_caller *caller, struct sonde_array *array,
 		       u32 row);

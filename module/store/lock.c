@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bitops.h>
-#include <linux/sched/clock.h>
-#include <linux/sched/signal.h>
+#include <linux/sched.h>
 
 #include "store/lock.h"
 
@@ -10,42 +9,21 @@
 #define WANTED (1 << 29) /* keeps new sharers out, lest they starve an owner */
 
 #define LOCK_WORK 40
-#define LONG_WAIT 256
-
-static void start_clock(struct sonde_caller *caller)
-{
-	if (!caller->since)
-		caller->since = sched_clock();
-}
+/* A turn of a spin loop: about its instructions, and about its nanoseconds. */
+#define TURN_WORK 64
 
 int sonde_refill(struct sonde_caller *caller)
 {
-	if (!caller->granted) {
-		caller->granted = max(
-			SONDE_WORK - SONDE_FIRST_WORK - caller->withheld, 1L);
-		caller->work += caller->granted;
-		caller->untidy = true;
-		start_clock(caller);
-		if (caller->work >= 0)
-			return 0;
-	}
-	if (sonde_must_give_up(caller))
-		return SONDE_END_CANCELLED;
-	if (!caller->refills || fatal_signal_pending(current))
-		return SONDE_FAULT_WORK;
-	caller->refills--;
-	caller->work = SONDE_WORK;
-	cond_resched();
-	return 0;
+	return caller->budget->refill(caller, true);
 }
 
 int sonde_wait(struct sonde_caller *caller)
 {
-	if (caller->nested || caller->waited >= SONDE_PATIENCE)
+	if (caller->nested || sonde_spend_atomic(caller, TURN_WORK))
 		return SONDE_END_BUSY;
+	caller->waited += TURN_WORK;
 	caller->untidy = true;
-	if (++caller->waited == LONG_WAIT)
-		start_clock(caller);
+	cpu_relax();
 	cpu_relax();
 	return 0;
 }
@@ -63,6 +41,21 @@ int sonde_spin_contend(struct sonde_caller *caller, struct sonde_spin *lock)
 static bool cancelled(const struct sonde_caller *caller)
 {
 	return READ_ONCE(caller->store->stop_cause) && !caller->exiting;
+}
+
+/* Then the lock cannot come free while the caller waits. */
+static bool interrupted_holder(const struct sonde_caller *caller, u32 number)
+{
+	const struct sonde_store *store = caller->store;
+
+	return READ_ONCE(store->paused) == current &&
+	       store->paused_locks & BIT_ULL(number);
+}
+
+static int wait_for(struct sonde_caller *caller, u32 number)
+{
+	return interrupted_holder(caller, number) ? SONDE_END_BUSY :
+						    sonde_wait(caller);
 }
 
 static bool try_lock(struct sonde_session_lock *lock, bool own)
@@ -86,7 +79,7 @@ static int take(struct sonde_caller *caller, u32 number, bool own)
 
 	while (!try_lock(lock, own)) {
 		int err = cancelled(caller) ? SONDE_END_CANCELLED :
-					      sonde_wait(caller);
+					      wait_for(caller, number);
 
 		if (err) {
 			/* Whoever else wants it says so again. */
@@ -142,11 +135,16 @@ void sonde_outwait(struct sonde_caller *caller, u32 number)
 	struct sonde_session_lock *lock = &caller->store->locks[number];
 	u64 turn = READ_ONCE(lock->turn);
 
-	if (caller->owned & BIT_ULL(number))
+	if (caller->owned & BIT_ULL(number) || caller->outwaited == turn)
 		return;
 	while ((atomic_read_acquire(&lock->state) & OWNED) &&
-	       READ_ONCE(lock->turn) == turn && !sonde_wait(caller))
-		;
+	       READ_ONCE(lock->turn) == turn) {
+		if (caller->waited > SONDE_WORK / 2 ||
+		    wait_for(caller, number)) {
+			caller->outwaited = turn;
+			break;
+		}
+	}
 }
 
 void sonde_caller_tidy(struct sonde_caller *caller)
@@ -159,6 +157,8 @@ void sonde_caller_tidy(struct sonde_caller *caller)
 	for (; caller->shared; caller->shared &= caller->shared - 1)
 		atomic_fetch_sub_release(1,
 					 &locks[__ffs64(caller->shared)].state);
+	if (caller->granted && caller->budget->settle)
+		caller->budget->settle(caller, sonde_work_spent(caller));
 	caller->work -= caller->granted;
 	caller->granted = 0;
 	caller->since = 0;

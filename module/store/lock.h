@@ -4,12 +4,12 @@
  *
  * A handler runs with interrupts off, or alone in its session. It cannot use
  * the kernel's spin locks: they may be probed, and they wait for ever. These
- * are inline, and give up when the caller's patience is spent.
+ * are inline, and a wait is paid from the caller's budget like any other work.
  *
  * Lock order:
  *	session locks, by number
- *	  one array's shard locks, by share
- *	    that array's index lock
+ *	  one array's index lock
+ *	    one of that array's shard locks
  */
 #ifndef SONDE_LOCK_H
 #define SONDE_LOCK_H
@@ -26,18 +26,15 @@
  * so that a script that passes on a quiet host also passes on a busy one.
  */
 #ifndef SONDE_WORK
-#define SONDE_WORK 50000000L
+#define SONDE_WORK 15000000L
 #endif
 /* A handler starts with this much of it, and is timed if it asks for more. */
-#define SONDE_FIRST_WORK (SONDE_WORK / 2000)
-/* A handler that runs alone can be preempted, and gets this many budgets. */
-#define SONDE_REFILLS 400
-/* Turns of a spin loop, for all the waits of one hit. */
-#define SONDE_PATIENCE (1 << 21)
+#define SONDE_FIRST_WORK (SONDE_WORK / 600)
 
 /* Functions that running code calls return 0, an enum sonde_fault, or: */
 enum {
 	SONDE_END_BUSY = 128, /* gave up on a lock: the hit is skipped */
+	SONDE_END_STARVED, /* others spent the CPU's budget: likewise */
 	SONDE_END_CANCELLED, /* the session stopped while it waited or worked */
 	SONDE_END_HALT,
 	SONDE_END_CALL, /* not an end: the code wants another function run */
@@ -51,6 +48,7 @@ struct sonde_session_lock {
 /* What people have asked of a session. A long handler gives up if it heeds one. */
 #define SONDE_PLEA_STOP 1
 #define SONDE_PLEA_FORGET 2
+#define SONDE_PLEA_ABORT 4 /* a stop that cannot wait for a report */
 
 /* What all users of a session's arrays have in common. */
 struct sonde_store {
@@ -60,10 +58,26 @@ struct sonde_store {
 	u32 share_count;
 	u32 stop_cause; /* enum sonde_stop_cause */
 	atomic_t pleas;
+	/* The worker while it is between two steps, and the locks that it has. */
+	const struct task_struct *paused;
+	u64 paused_locks;
 };
 
 /* In sonde_caller.untidy, if nothing else is: only a ring has to be closed. */
 #define SONDE_UNTIDY_RING 2
+
+struct sonde_caller;
+
+/**
+ * struct sonde_budget_ops - where a caller's work comes from
+ * @refill: bring its work back to 0 or more, by sonde_grant(), or say why not.
+ *	Unless it @may_pause, it holds a spin lock or is waiting for a lock.
+ * @settle: optional; it has ended, having been granted some, and has spent @work
+ */
+struct sonde_budget_ops {
+	int (*refill)(struct sonde_caller *caller, bool may_pause);
+	void (*settle)(struct sonde_caller *caller, long work);
+};
 
 /**
  * struct sonde_caller - one running handler, as the store sees it
@@ -76,11 +90,11 @@ struct sonde_store {
  * @shared: session locks that it shares
  * @store: its session's
  * @fault_value: says more about the last fault
- * @granted: the rest of the hit's budget, once it has asked for that
- * @withheld: what the hit's earlier handlers spent of it
+ * @budget: gives it more work
+ * @granted: what that has given it, beyond SONDE_FIRST_WORK
+ * @waited: the work that it has spent on waiting
  * @since: when it turned out to take long, by sched_clock(); or 0
- * @waited: turns that it has spun
- * @refills: budgets that it may still ask for
+ * @outwaited: the turn of a lock that sonde_outwait() last gave up on
  * @heeds: the pleas that end it
  * @nested: it interrupted a handler, which may hold any lock, so it cannot wait
  * @exiting: it is the one that stopped the session
@@ -96,11 +110,11 @@ struct sonde_caller {
 	u64 shared;
 	struct sonde_store *store;
 	u64 fault_value;
+	const struct sonde_budget_ops *budget;
 	long granted;
-	long withheld;
+	long waited;
 	u64 since;
-	u32 waited;
-	u32 refills;
+	u64 outwaited;
 	u8 heeds;
 	bool nested;
 	bool exiting;
@@ -109,16 +123,32 @@ struct sonde_caller {
 
 int sonde_refill(struct sonde_caller *caller);
 
-/* By the handler that ended last. */
-static inline long sonde_work_spent(const struct sonde_caller *caller)
+static inline void sonde_grant(struct sonde_caller *caller, long work)
 {
-	return SONDE_FIRST_WORK - caller->work;
+	caller->granted += work;
+	caller->work += work;
+	caller->untidy = true;
 }
 
+/* By the handler that is running, or that ended last. */
+static inline long sonde_work_spent(const struct sonde_caller *caller)
+{
+	return SONDE_FIRST_WORK + caller->granted - caller->work;
+}
+
+/* In a thread this may turn interrupts on and sleep, so hold no spin lock. */
 static inline int sonde_spend(struct sonde_caller *caller, long work)
 {
 	caller->work -= work;
 	return likely(caller->work >= 0) ? 0 : sonde_refill(caller);
+}
+
+static inline int sonde_spend_atomic(struct sonde_caller *caller, long work)
+{
+	caller->work -= work;
+	return likely(caller->work >= 0) ?
+		       0 :
+		       caller->budget->refill(caller, false);
 }
 
 static inline bool sonde_must_give_up(const struct sonde_caller *caller)
@@ -148,7 +178,11 @@ static inline bool sonde_spin_is_taken(const struct sonde_spin *lock)
 
 static __always_inline bool sonde_spin_try(struct sonde_spin *lock)
 {
-	return !test_and_set_bit_lock(0, &lock->taken);
+	bool taken = test_and_set_bit_lock(0, &lock->taken);
+
+	/* Pairs with the barrier in view.c's free_rows(). */
+	smp_mb__after_atomic();
+	return !taken;
 }
 
 static __always_inline void sonde_spin_unlock(struct sonde_spin *lock)
@@ -168,7 +202,7 @@ static inline int sonde_spin_lock(struct sonde_caller *caller,
 int sonde_lock(struct sonde_caller *caller, u64 share, u64 own);
 /* For a caller that has the session to itself. */
 void sonde_lock_all(struct sonde_caller *caller);
-/* Wait, within patience, until the present owner of a lock is done. */
+/* Give the present owner of a lock some time to finish, once in its turn. */
 void sonde_outwait(struct sonde_caller *caller, u32 number);
 /* Release the session locks, and make the caller fit for its next hit. */
 void sonde_caller_tidy(struct sonde_caller *caller);

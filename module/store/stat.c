@@ -87,7 +87,7 @@ void sonde_stat_sample(const struct sonde_stat *stat, u64 *words, s64 value)
 
 void sonde_stat_move(const struct sonde_stat *stat, u64 *to, u64 *from)
 {
-	u32 i;
+	u32 words = stat->words, first = words - stat->buckets, i;
 
 	widen(stat, to, from[stat->min], from[stat->max]);
 	to[0] += from[0];
@@ -95,9 +95,12 @@ void sonde_stat_move(const struct sonde_stat *stat, u64 *to, u64 *from)
 		to[stat->sum] += from[stat->sum];
 	if (stat->squares)
 		add_wide(to + stat->squares, load_wide(from + stat->squares));
-	for (i = 0; i < stat->buckets; i++)
-		to[stat->histogram + i] += from[stat->histogram + i];
-	for (i = 0; i < stat->words; i++)
+	/* One pass over the buckets, which are nearly all of the work. */
+	for (i = first; i < words; i++) {
+		to[i] += from[i];
+		from[i] = 0;
+	}
+	for (i = 0; i < first; i++)
 		from[i] = 0;
 }
 

@@ -4,12 +4,19 @@
 
 #include "store/index.h"
 
-/* Rows that are freed in one go, while every CPU's hits on the array wait. */
+/* Rows of a shared array that are freed in one go, while its hits wait. */
 #define BATCH 64
+/* Likewise for a merge: the work that it does under one hold of a shard's lock. */
+#define DRAIN_WORK 16384
+#define SCAN_WORDS 1024
 
-#define SHARD_WORK 30
+#define SHARD_WORK 60
+#define SCAN_WORK 40
 #define ROW_WORK 12
-#define WORD_WORK 4
+#define MOVE_WORK 60
+#define ERASE_WORK 50
+#define WORD_WORK 8
+#define PEEK_WORK 14
 
 static u32 share_count(const struct sonde_store *store)
 {
@@ -17,69 +24,107 @@ static u32 share_count(const struct sonde_store *store)
 	return smp_load_acquire(&store->share_count);
 }
 
-/* The lock is held for one word of dirty bits, so hits never wait for long. */
-static int drain_word(struct sonde_caller *caller, struct sonde_array *array,
-		      void *share, u32 word)
+static long move_work(const struct sonde_array *array)
 {
-	struct sonde_shard *shard = sonde_shard(array, share);
+	return MOVE_WORK + (long)WORD_WORK * array->value_words;
+}
+
+/* Move some of @at's rows. Another owner may have moved them meanwhile. */
+static int drain(struct sonde_caller *caller, struct sonde_array *array,
+		 struct sonde_shard *shard, struct sonde_merge *at)
+{
+	u32 word = at->words - 1;
+	unsigned long rows, left;
+	long work = SHARD_WORK;
 	int err = sonde_spin_lock(caller, &shard->lock);
-	unsigned long bits;
-	long rows = 0;
 
 	if (err)
 		return err;
-	for (bits = shard->dirty[word]; bits; bits &= bits - 1, rows++) {
-		u32 row = word * BITS_PER_LONG + __ffs(bits);
+	rows = at->rows & shard->dirty[word];
+	for (left = rows; left && work < DRAIN_WORK; left &= left - 1) {
+		u32 row = word * BITS_PER_LONG + __ffs(left);
 
 		sonde_stat_move(&array->stat, sonde_view_value(array, row),
 				sonde_shard_value(array, shard, row,
 						  array->value_words));
 		array->links[row].live = true;
+		work += move_work(array);
 	}
-	WRITE_ONCE(shard->dirty[word], 0);
+	WRITE_ONCE(shard->dirty[word], shard->dirty[word] ^ rows ^ left);
 	sonde_spin_unlock(&shard->lock);
-	return sonde_spend(
-		caller, SHARD_WORK + rows * (ROW_WORK +
-					     WORD_WORK * array->value_words));
+	at->rows = left;
+	return sonde_spend(caller, work);
 }
 
-static int drain(struct sonde_caller *caller, struct sonde_array *array,
-		 void *share)
+/* Go on to the next word that has dirty rows, unless that is far. */
+static int scan(struct sonde_caller *caller, const struct sonde_shard *shard,
+		struct sonde_merge *at, u32 words)
 {
-	const struct sonde_shard *shard = sonde_shard(array, share);
-	u32 words = BITS_TO_LONGS(READ_ONCE(array->highest) + 1);
-	int err = sonde_spend(caller, SHARD_WORK + (long)WORD_WORK * words);
-	u32 word;
+	u32 from = at->words, word = from, end = min(from + SCAN_WORDS, words);
+	unsigned long rows = 0;
 
-	for (word = 0; !err && word < words; word++)
-		if (READ_ONCE(shard->dirty[word]))
-			err = drain_word(caller, array, share, word);
+	while (!rows && word < end)
+		rows = READ_ONCE(shard->dirty[word++]);
+	at->words = word;
+	at->rows = rows;
+	return sonde_spend(caller, SCAN_WORK + (long)WORD_WORK * (word - from));
+}
+
+static int merge_shard(struct sonde_caller *caller, struct sonde_array *array,
+		       struct sonde_merge *at)
+{
+	struct sonde_shard *shard =
+		sonde_shard(array, caller->store->shares[at->share]);
+	u32 words = BITS_TO_LONGS(READ_ONCE(array->highest) + 1);
+	int err = 0;
+
+	while (!err && (at->rows || at->words < words))
+		err = at->rows ? drain(caller, array, shard, at) :
+				 scan(caller, shard, at, words);
 	return err;
+}
+
+int sonde_array_merge(struct sonde_caller *caller, struct sonde_array *array,
+		      struct sonde_merge *at)
+{
+	u32 shares = sonde_is_percpu(array) ? share_count(caller->store) : 0;
+
+	for (; at->share < shares; at->share++, at->words = 0) {
+		int err = merge_shard(caller, array, at);
+
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+u64 sonde_array_merge_work(const struct sonde_array *array, u32 rows,
+			   u32 shares)
+{
+	return (u64)shares * rows * move_work(array);
 }
 
 int sonde_view_open(struct sonde_caller *caller, struct sonde_array *array)
 {
-	struct sonde_store *store = caller->store;
-	u32 i;
+	struct sonde_merge start = {};
+	int err;
 
 	if (!(caller->owned & BIT_ULL(array->lock)))
 		return SONDE_FAULT_LOCKING;
 	if (!sonde_is_percpu(array) || sonde_has_view(caller, array))
 		return 0;
-	for (i = 0; i < share_count(store); i++) {
-		int err = drain(caller, array, store->shares[i]);
-
-		if (err)
-			return err;
-	}
-	array->view_turn = store->locks[array->lock].turn;
-	return 0;
+	err = sonde_array_merge(caller, array, &start);
+	if (!err)
+		array->view_turn = caller->store->locks[array->lock].turn;
+	return err;
 }
 
-void sonde_view_erase(struct sonde_array *array, u32 row)
+void sonde_view_erase(struct sonde_caller *caller, struct sonde_array *array,
+		      u32 row)
 {
 	u64 *value = sonde_view_value(array, row);
 
+	caller->work -= ERASE_WORK + 2L * array->stat.words;
 	WRITE_ONCE(array->links[row].live, false);
 	if (array->value.kind == SONDE_STAT)
 		memset(value, 0, array->value_words * sizeof(u64));
@@ -87,123 +132,128 @@ void sonde_view_erase(struct sonde_array *array, u32 row)
 		sonde_value_clear(value, array->value.kind);
 }
 
-static long erase_work(const struct sonde_array *array)
+/* Wait for the hits that are under way, and gather one word of all dirty bits. */
+static int find_dirty(struct sonde_caller *caller, struct sonde_array *array,
+		      u32 word, unsigned long *dirty)
 {
-	return ROW_WORK + array->stat.words;
-}
+	void **share = caller->store->shares;
+	void **end = share + share_count(caller->store);
+	unsigned long bits = 0;
 
-static void unlock_shards(struct sonde_store *store, struct sonde_array *array,
-			  u32 count)
-{
-	while (count--)
-		sonde_spin_unlock(
-			&sonde_shard(array, store->shares[count])->lock);
-}
+	caller->work -= PEEK_WORK * (end - share);
+	for (; share < end; share++) {
+		const struct sonde_shard *shard = sonde_shard(array, *share);
 
-static void unfreeze(struct sonde_store *store, struct sonde_array *array,
-		     u32 shards)
-{
-	sonde_spin_unlock(&array->index_lock);
-	unlock_shards(store, array, shards);
-}
-
-static u32 shard_count(const struct sonde_store *store,
-		       const struct sonde_array *array)
-{
-	return sonde_is_percpu(array) ? share_count(store) : 0;
-}
-
-/* Keep everybody out of the index. Says how many @shards that took. */
-static int freeze(struct sonde_caller *caller, struct sonde_array *array,
-		  u32 *shards)
-{
-	struct sonde_store *store = caller->store;
-	int err = 0;
-
-	for (*shards = 0; !err;) {
-		if (*shards < shard_count(store, array)) {
-			void *share = store->shares[*shards];
-
-			err = sonde_spin_lock(caller,
-					      &sonde_shard(array, share)->lock);
-			*shards += !err;
-			continue;
-		}
-		err = sonde_spin_lock(caller, &array->index_lock);
-		if (err)
-			break;
-		caller->work -= SHARD_WORK * (*shards + 1L);
-		if (*shards == shard_count(store, array))
-			return 0;
-		/* A CPU has come online, and its shard goes first. */
-		sonde_spin_unlock(&array->index_lock);
+		while (unlikely(sonde_spin_is_taken(&shard->lock)))
+			if (sonde_wait(caller))
+				return SONDE_END_BUSY;
+		bits |= READ_ONCE(shard->dirty[word]);
 	}
-	unlock_shards(store, array, *shards);
-	return err;
+	*dirty = bits;
+	return 0;
 }
 
-static int free_if_clean(struct sonde_caller *caller, struct sonde_array *array,
-			 u32 shards, u32 row)
+static void rechain(struct sonde_array *array, u32 number)
 {
-	int err = sonde_spend(caller, ROW_WORK + (long)WORD_WORK * shards);
-	void **shares = caller->store->shares;
-	u32 i;
+	struct sonde_row *row = sonde_row(array, number);
+	u32 *bucket = sonde_bucket(array, row->hash);
+
+	WRITE_ONCE(row->chain, *bucket);
+	/* As in sonde_link_row(). */
+	smp_store_release(bucket, number);
+}
+
+/*
+ * Free the clean ones of some erased @rows, which are bits in one @word of the
+ * dirty bits. This takes no shard's lock, so hits on other keys go on. The rows
+ * leave their chains first: a hit that comes later finds no row and waits for
+ * the index lock, and one that came earlier shows in its shard.
+ */
+static int free_rows(struct sonde_caller *caller, struct sonde_array *array,
+		     u32 word, unsigned long rows)
+{
+	unsigned long hidden = 0, dirty = ~0ul;
+	u32 first = word * BITS_PER_LONG;
+	int err = sonde_spin_lock(caller, &array->index_lock);
 
 	if (err)
 		return err;
-	for (i = 0; i < shards; i++)
-		if (test_bit(row, sonde_shard(array, shares[i])->dirty))
-			return 0;
-	return sonde_index_remove(caller, array, row);
+	for (; rows; rows &= rows - 1) {
+		err = sonde_index_unchain(caller, array, first + __ffs(rows));
+		if (err)
+			break;
+		hidden |= BIT(__ffs(rows));
+	}
+	/* Pairs with sonde_spin_try(): we see a hit's lock, or it sees no row. */
+	smp_mb();
+	err = err ?: find_dirty(caller, array, word, &dirty);
+	for (; hidden; hidden &= hidden - 1) {
+		u32 row = first + __ffs(hidden);
+
+		array->links[row].doomed = false;
+		if (dirty & BIT(__ffs(hidden)))
+			rechain(array, row);
+		else
+			sonde_free_row(array, sonde_row(array, row), row);
+		caller->work -= 2 * ERASE_WORK;
+	}
+	sonde_spin_unlock(&array->index_lock);
+	return err ?: sonde_spend(caller, SHARD_WORK);
 }
 
 int sonde_view_reclaim(struct sonde_caller *caller, struct sonde_array *array,
 		       u32 row)
 {
-	u32 shards;
-	int err = freeze(caller, array, &shards);
-
-	if (err)
-		return err;
-	err = free_if_clean(caller, array, shards, row);
-	unfreeze(caller->store, array, shards);
-	return err;
+	return free_rows(caller, array, row / BITS_PER_LONG,
+			 BIT(row % BITS_PER_LONG));
 }
 
-/* Free the clean ones of @count rows from @row on, and step past them. */
-static int reclaim_batch(struct sonde_caller *caller, struct sonde_array *array,
-			 u32 *row, u32 count)
+static u32 next_row(const struct sonde_array *array, u32 row)
 {
-	u32 shards;
-	int err = freeze(caller, array, &shards);
+	/* Pairs with the release in sonde_link_row(). */
+	return smp_load_acquire(&array->links[row].newer);
+}
 
-	if (err)
-		return err;
-	while (!err && *row && count--) {
-		u32 next = array->links[*row].newer;
+static unsigned long doomed_rows(struct sonde_caller *caller,
+				 const struct sonde_array *array, u32 word)
+{
+	u32 first = word * BITS_PER_LONG, i;
+	u32 count = min_t(u32, BITS_PER_LONG,
+			  READ_ONCE(array->highest) + 1 - first);
+	unsigned long rows = 0;
 
-		err = free_if_clean(caller, array, shards, *row);
-		*row = next;
-	}
-	unfreeze(caller->store, array, shards);
-	return err;
+	for (i = 0; i < count; i++)
+		rows |= (unsigned long)array->links[first + i].doomed << i;
+	caller->work -= (long)ROW_WORK * count;
+	return rows;
 }
 
 /* Erase all first: if a lock then fails, nothing is reported twice. */
 static int clear_percpu(struct sonde_caller *caller, struct sonde_array *array)
 {
-	u32 rows = 0, row = 0, batch;
+	u32 rows = READ_ONCE(array->count), doomed = 0, row = 0;
 	int err = 0;
 
-	while (!err && (row = smp_load_acquire(&array->links[row].newer))) {
-		sonde_view_erase(array, row);
-		err = sonde_spend(caller, erase_work(array));
-		rows++;
+	/* Any that come later are not in the view. */
+	while (!err && doomed < rows && (row = next_row(array, row))) {
+		sonde_view_erase(caller, array, row);
+		array->links[row].doomed = true;
+		doomed++;
+		err = sonde_spend(caller, ROW_WORK);
 	}
-	row = READ_ONCE(array->links[0].newer);
-	for (; !err && rows; rows -= batch) {
-		batch = min_t(u32, rows, BATCH);
-		err = reclaim_batch(caller, array, &row, batch);
+	for (row = next_row(array, 0); !err && row && doomed;) {
+		u32 word = row / BITS_PER_LONG;
+		unsigned long bits = array->links[row].doomed ?
+					     doomed_rows(caller, array, word) :
+					     0;
+
+		/* Go on from a row that is sure to stay. */
+		do
+			row = next_row(array, row);
+		while (bits && row && row / BITS_PER_LONG == word);
+		doomed -= min_t(u32, doomed, hweight_long(bits));
+		err = bits ? free_rows(caller, array, word, bits) :
+			     sonde_spend(caller, ROW_WORK);
 	}
 	return err;
 }
@@ -217,16 +267,12 @@ static int clear_shared(struct sonde_caller *caller, struct sonde_array *array)
 	while (!err && rows) {
 		batch = min_t(u32, rows, BATCH);
 		rows -= batch;
-		err = sonde_spin_lock(caller, &array->index_lock);
+		err = sonde_spend(caller, 2L * ERASE_WORK * batch) ?:
+			      sonde_spin_lock(caller, &array->index_lock);
 		if (err)
 			break;
-		while (!err && batch-- && (row = array->links[0].newer)) {
+		while (!err && batch-- && (row = array->links[0].newer))
 			err = sonde_index_remove(caller, array, row);
-			if (err)
-				break;
-			sonde_view_erase(array, row);
-			err = sonde_spend(caller, ROW_WORK + erase_work(array));
-		}
 		sonde_spin_unlock(&array->index_lock);
 	}
 	return err;
@@ -297,7 +343,7 @@ int sonde_array_dump(struct sonde_caller *caller, struct sonde_array *array,
 {
 	size_t longest = array->key_words + array->value_words;
 	size_t room = *words;
-	int err = *cursor ? 0 : sonde_view_open(caller, array);
+	int err = 0;
 
 	*words = 0;
 	while (!err && room - *words >= longest) {

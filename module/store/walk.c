@@ -6,8 +6,8 @@
  */
 #include "store/index.h"
 
-#define ROW_WORK 30
-#define COMPARE_WORK 45
+#define ROW_WORK 50
+#define COMPARE_WORK 60
 #define WORD_WORK 10
 
 #define SORT_BY(sort) ((sort)&0x300)

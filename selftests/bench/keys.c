@@ -2,7 +2,9 @@
 /*
  * The keys section of `make bench`: the module's array engine on the host, where
  * caches and contention are real. Threads count random keys in one per-CPU array.
+ * Then one thread stands for each of up to 256 CPUs in turn.
  */
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <time.h>
@@ -12,11 +14,12 @@
 #define HITS 5000000L
 #define ROUNDS 5
 #define THREADS 2
+#define REPORT_ROWS 50000
 
 struct worker {
 	pthread_t thread;
 	struct rig *rig;
-	int cpu;
+	u32 cpu;
 	u32 keys;
 	double nanoseconds;
 };
@@ -43,7 +46,6 @@ static void *count(void *data)
 		random = random * 1664525 + 1013904223;
 		caller.key[0] = (u64)random * w->keys >> 32;
 		caller.work = SONDE_WORK;
-		caller.waited = 0;
 		/* A thread can be preempted with a lock, which a handler cannot. */
 		i -= add(&caller, array, 1) == SONDE_END_BUSY;
 	}
@@ -64,15 +66,22 @@ static u64 total(struct rig *rig, u32 keys)
 	return sum;
 }
 
+static struct rig *counters(u32 keys, u32 cpus)
+{
+	return rig_create(
+		(struct sonde_array_desc){
+			.rows = keys,
+			.flags = SONDE_ARRAY_PERCPU,
+			.columns = 1,
+			.keys = { { .kind = SONDE_INT } },
+			.value = { .kind = SONDE_INT },
+		},
+		cpus);
+}
+
 static double measure(u32 keys, int threads)
 {
-	struct rig *rig = rig_create((struct sonde_array_desc){
-		.rows = keys,
-		.flags = SONDE_ARRAY_PERCPU,
-		.columns = 1,
-		.keys = { { .kind = SONDE_INT } },
-		.value = { .kind = SONDE_INT },
-	});
+	struct rig *rig = counters(keys, THREADS);
 	struct worker workers[THREADS];
 	double sum = 0;
 
@@ -108,7 +117,7 @@ static double best(u32 keys, int threads)
 	return least;
 }
 
-int main(void)
+static void by_keys(void)
 {
 	double least = 0;
 
@@ -121,5 +130,122 @@ int main(void)
 		printf("%8u %9.1f %18.2f %22.2f\n", keys, alone, alone / least,
 		       best(keys, THREADS) / alone);
 	}
+}
+
+static void must(bool right)
+{
+	if (right)
+		return;
+	fprintf(stderr, "the array engine failed, or gave a wrong count\n");
+	exit(1);
+}
+
+/* Each key is counted on @spread of the CPUs. Returns the time of a hit. */
+static double feed(struct rig *rig, u32 spread)
+{
+	sonde_adder *add = sonde_array_adder(&rig->array);
+	double start = now();
+
+	for (u32 cpu = 0; cpu < rig->cpus; cpu++) {
+		for (u32 key = cpu / spread; key < REPORT_ROWS;
+		     key += rig->cpus / spread) {
+			rig->callers[cpu].key[0] = key;
+			must(!add(rig_caller(rig, cpu), &rig->array, 1));
+		}
+	}
+	return (now() - start) / REPORT_ROWS / spread;
+}
+
+/* With all the work that a worker would give it. */
+static struct sonde_caller *reporter(struct rig *rig)
+{
+	rig->callers[0].work = LONG_MAX;
+	return &rig->callers[0];
+}
+
+/* Merge, sort and read. It keeps the lock. Returns the time of a row. */
+static double report(struct rig *rig, u64 count)
+{
+	struct sonde_array *array = &rig->array;
+	struct sonde_caller *caller = own(rig, 0);
+	u64 more, value, rows = 0;
+	double start = now();
+
+	must(!sonde_walk_start(reporter(rig), array, 0, SONDE_SORT_VALUE(0),
+			       REPORT_ROWS));
+	for (; !sonde_walk_next(caller, array, 0, &more) && more; rows++)
+		must(!sonde_walk_key(caller, array, 0, 0, caller->key) &&
+		     !sonde_array_get(caller, array, &value) && value == count);
+	must(rows == REPORT_ROWS);
+	return (now() - start) / REPORT_ROWS;
+}
+
+static double empty(struct rig *rig, bool singly)
+{
+	struct sonde_caller *caller = reporter(rig);
+	double start = now();
+
+	for (u32 key = 0; singly && key < REPORT_ROWS; key++) {
+		caller->key[0] = key;
+		must(!sonde_array_delete(caller, &rig->array));
+	}
+	must(singly || !sonde_array_clear(caller, &rig->array));
+	must(!rig->array.count);
+	sonde_caller_tidy(caller);
+	return (now() - start) / REPORT_ROWS;
+}
+
+enum {
+	HIT,
+	REPORT_SPARSE,
+	REPORT_DENSE,
+	DELETE,
+	CLEAR,
+	FIGURES
+};
+
+static void round_with(u32 cpus, double *ns)
+{
+	struct rig *rig = counters(REPORT_ROWS, cpus);
+
+	feed(rig, 2);
+	ns[REPORT_SPARSE] = report(rig, 2);
+	ns[DELETE] = empty(rig, true);
+	feed(rig, cpus);
+	ns[HIT] = feed(rig, cpus);
+	ns[REPORT_DENSE] = report(rig, 2ull * cpus);
+	ns[CLEAR] = empty(rig, false);
+	rig_destroy(rig);
+}
+
+static void by_cpus(void)
+{
+	double two[FIGURES];
+
+	printf("\nWith %d keys: ns a hit or a row, and against 2 CPUs\n\n",
+	       REPORT_ROWS);
+	printf("%4s %16s %16s %16s %16s %16s\n", "CPUs", "hit",
+	       "report, key on 2", "report, on all", "delete a[k]", "delete a");
+	for (u32 cpus = 2; cpus <= MOST_CPUS; cpus *= 2) {
+		double least[FIGURES], ns[FIGURES];
+
+		for (int round = 0; round < ROUNDS; round++) {
+			round_with(cpus, ns);
+			for (int i = 0; i < FIGURES; i++)
+				least[i] = round ? min(least[i], ns[i]) : ns[i];
+		}
+		if (cpus == 2)
+			memcpy(two, least, sizeof(two));
+		printf("%4u", cpus);
+		for (int i = 0; i < FIGURES; i++)
+			printf(" %9.1f %5.1fx", least[i], least[i] / two[i]);
+		putchar('\n');
+	}
+}
+
+int main(void)
+{
+	by_keys();
+	by_cpus();
 	return 0;
 }

@@ -60,7 +60,8 @@ static void add_array(struct writer *w)
 	struct sonde_array_desc desc = {
 		.rows = ANY_OF(1, 2, 7, 64, 300),
 		.flags = ANY_OF(0, SONDE_ARRAY_PERCPU, SONDE_ARRAY_WRAP) |
-			 ANY_OF(0, SONDE_ARRAY_DROP),
+			 ANY_OF(0, SONDE_ARRAY_DROP) |
+			 ANY_OF(0, SONDE_ARRAY_PREMERGE),
 		.lock = below(SONDE_LOCKS),
 		.walks = WALKS,
 		.columns = below(4) + (index <= COUNTER),

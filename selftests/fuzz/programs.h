@@ -459,7 +459,8 @@ static inline struct sonde_array_desc gen_array(struct dice *d)
 	array.flags = ONE_OF(d, 0, SONDE_ARRAY_WRAP);
 	if (!array.value.size && one_in(d, 2))
 		array.flags = SONDE_ARRAY_PERCPU;
-	array.flags |= ONE_OF(d, 0, SONDE_ARRAY_DROP);
+	array.flags |= ONE_OF(d, 0, SONDE_ARRAY_DROP,
+			      SONDE_ARRAY_DROP | SONDE_ARRAY_PREMERGE);
 	for (__u32 i = 0; i < array.columns; i++)
 		array.keys[i] = one_in(d, 2) ? INT_TYPE : gen_any_type(d);
 	return array;

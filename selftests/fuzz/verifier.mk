@@ -3,7 +3,7 @@
 FUZZERS += verifier
 
 $(FUZZ)/verifier: $(FUZZ)/tool/selftests/fuzz/verifier.o $(FUZZ)/module.a
-$(FUZZ)/verifier: private TOOL_LIBS := $(STEPPER_LIBS)
+$(FUZZ)/verifier: private TOOL_LIBS :=
 
 # Only the module's own code guides the search, and counts as effort.
 $(FUZZ)/module/selftests/unit/%.o: FUZZ_FLAGS := $(SANITIZE) -DSHIM_FUZZING

@@ -114,15 +114,34 @@ test_unguarded_session_runs_on_and_costs_no_other_its_life() {
 # The long runs must outweigh the calls between them, which the debug kernel
 # makes far slower than it makes a loop.
 test_rare_long_handler_among_quick_ones_is_found() {
-	local period=$((SLOWDOWN > 1 ? 4 : 200))
+	local period=$((SLOWDOWN > 1 ? 2 : 100))
 
 	reload overload_percent=50
 	try sonde stap -D MAXACTION=1000000000 -c 'calls 1 1000000000 statx' -e '
 	global hits
 	probe syscall.statx {
-		if (++hits % '$period' == 0) for (i = 0; i < 500000; i++) ;
+		if (++hits % '$period' == 0) for (i = 0; i < 250000; i++) ;
 	}'
 	expect_overload 'syscall.statx'
+}
+
+# reports PERCENT: how many a timer that is always due gets through in 4 s.
+reports() {
+	reload overload_percent="$1"
+	trace -T 4 -D MAXACTION=1000000 -e 'global rows, reports
+	probe begin { for (i = 0; i < 1000; i++) rows[i] <<< i }
+	probe timer.ms(1) { foreach (k in rows-) sum += k; reports += sum > 0 }
+	probe end { println(reports) }'
+	cat out
+}
+
+# It may run ahead by one second's share, so it gets 5 times 20% in 4 s.
+test_worker_keeps_to_the_share_and_is_not_ended() {
+	local all share
+
+	all=$(reports 100)
+	share=$(reports 20)
+	expect_that "100 * $share >= 20 * $all && 100 * $share <= 33 * $all" "reports"
 }
 
 # Each of these timers would take a whole budget, and all are due at once.

@@ -92,14 +92,4 @@ test_device_memory_in_a_process_is_not_read() {
 	expect_out 1 2 refused refused
 }
 
-# The loop takes what a hit may do, so nothing is left for the next handler.
-test_handlers_on_one_place_share_a_budget() {
-	try sonde stap -D MAXACTION=1000000000 -D MAXERRORS=10 -c 'calls 1 1 getsid' -e '
-	probe syscall.getsid { if (pid() == target()) while (1) n++ }
-	probe syscall.getsid { if (pid() == target()) println("second") }'
-	expect_out
-	expect_in err 'more work than one hit may do'
-	expect "skipped" "$(lost 'earlier handlers')" 1
-}
-
 run_cases

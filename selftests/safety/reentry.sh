@@ -53,6 +53,21 @@ test_nmis_inside_a_handler_are_handled() {
 	expect "handled" "$handled" 500
 }
 
+# This is a tenth of a hit's budget. Perf would slow everybody's sampling for it.
+test_nmis_have_a_small_budget() {
+	start s -D MAXACTION=100000000 -D MAXERRORS=10 -e '
+	probe begin { println("ready") }
+	probe module("subject").function("subject_work") {
+		for (i = 0; i < 30000; i++) ;
+		println(long_arg(1))
+	}'
+	drive_on 1 subject interrupts 1
+	drive subject nmis 1
+	finish s INT
+	expect_out 2
+	expect_in err 'more work than one hit may do in an NMI'
+}
+
 test_nmis_that_need_the_interrupted_handlers_lock_are_counted() {
 	on_top nmis 'shared = shared * 3'
 	expect_that "$(lost skipped) > 0" "some NMI came inside a handler"

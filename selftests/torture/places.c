@@ -112,6 +112,10 @@ void aim(struct build *b, struct sonde_probe_desc *desc,
 {
 	switch (desc->kind) {
 	case SONDE_PROBE_TIMER:
+		desc->flags |=
+			ANY_OF(0, SONDE_PROBE_ORDERED,
+			       SONDE_PROBE_ORDERED | SONDE_PROBE_THREADED);
+		/* fall through */
 	case SONDE_PROBE_PROFILE:
 		desc->value = (10 + below(40)) * MILLISECOND;
 		desc->extra = one_in(2) ? below(desc->value) : 0;

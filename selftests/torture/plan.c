@@ -26,6 +26,7 @@ void plan_begin(struct trial *t)
 	if (t->named)
 		snprintf(b->load.name, sizeof(b->load.name), "trial-%d",
 			 getpid());
+	b->load.hit_locks = ANY_OF(0, ~0ull);
 	b->load.limits.maxskipped = ~0u;
 	b->load.limits.ring_bytes = SONDE_MIN_RING << below(3);
 	b->load.limits.mappings = t->roams ? ANY_OF(0, 16, 512, 512) : 256;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The array engine against a plain model, a list of rows from the oldest to the
- * newest. Each seed gives an array of another shape, and what is done to it.
+ * newest. Each seed gives an array of another shape, on up to 256 CPUs, and what
+ * is done to it.
  */
 #include "module_array.h"
 #include "selftests/fuzz/programs.h"
@@ -75,7 +76,7 @@ static void choose_key(struct model *m)
 		make_datum(&d, m->desc.keys[i], m->probe.keys[i]);
 }
 
-static struct sonde_caller *with_key(struct model *m, int cpu)
+static struct sonde_caller *with_key(struct model *m, u32 cpu)
 {
 	struct sonde_caller *caller = rig_caller(m->rig, cpu);
 
@@ -139,7 +140,7 @@ static u32 bucket_of(const struct sonde_array_desc *desc, __int128 sample)
 	return bucket;
 }
 
-static void add(struct model *m, int cpu)
+static void add(struct model *m, u32 cpu)
 {
 	struct sonde_array *array = &m->rig->array;
 	s64 sample = m->small ? roll(&m->dice, 2000) - 1000L :
@@ -347,6 +348,17 @@ static const u64 *check_dumped(struct model *m, const u64 *at, bool *seen)
 	return at;
 }
 
+/* With so little work at a time that it has to go on again and again. */
+static void merge(struct model *m)
+{
+	struct sonde_caller *caller = &m->rig->callers[0];
+	struct sonde_merge at = {};
+
+	do
+		caller->work = roll(&m->dice, 3000);
+	while (sonde_array_merge(caller, &m->rig->array, &at));
+}
+
 /* Through a buffer that holds only a few rows. */
 static void dump(struct model *m)
 {
@@ -357,6 +369,7 @@ static void dump(struct model *m)
 	bool seen[MOST_ROWS] = {};
 	u32 rows = 0;
 
+	merge(m);
 	for (u32 cursor = 0; cursor <= m->desc.rows;) {
 		size_t words = room;
 
@@ -419,13 +432,13 @@ static void run_seed(struct model *m)
 	u64 dropped = 0;
 
 	choose_shape(m);
-	m->rig = rig_create(m->desc);
+	m->rig = rig_create(m->desc, ONE_OF(&m->dice, 1, 3, 3, MOST_CPUS));
 	/* This gives many keys the same hash. */
 	if (one_in(&m->dice, 3))
 		m->rig->array.seed[1] = 0;
 	for (int step = 0; step < STEPS; step++) {
 		if (!m->desc.value.size && !one_in(&m->dice, 4)) {
-			int cpu = roll(&m->dice, CPUS);
+			u32 cpu = roll(&m->dice, m->rig->cpus);
 
 			choose_key(m);
 			add(m, cpu);
@@ -439,7 +452,7 @@ static void run_seed(struct model *m)
 		sonde_caller_tidy(&m->rig->callers[0]);
 		AGREE(m, m->count, m->rig->array.count);
 	}
-	for (int cpu = 0; cpu < CPUS; cpu++)
+	for (u32 cpu = 0; cpu < m->rig->cpus; cpu++)
 		dropped += m->rig->callers[cpu].dropped;
 	AGREE(m, m->dropped, dropped);
 	rig_destroy(m->rig);

@@ -8,10 +8,8 @@ UNIT_PROGS := $(UNIT_SRCS:selftests/unit/%.c=$(UNIT)/%)
 UNIT_TOOL_SRCS := $(filter-out tools/cli/main.c,$(TOOL_SRCS))
 UNIT_MODULE_SRCS := $(filter-out module/program/native.c, \
 	$(wildcard module/store/*.c module/program/*.c selftests/unit/*/*.c)) \
-	$(patsubst %,module/runtime/%.c,call format frames line output read \
+	$(patsubst %,module/runtime/%.c,budget call format frames line output read \
 		run scratch strings)
-# The stepper keeps its own account of the work that a hit is granted.
-STEPPER_LIBS := -Wl,--wrap=sonde_refill
 
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
@@ -49,11 +47,9 @@ $(UNIT)/tool_trace_%: $(UNIT)/tool/selftests/unit/tool_trace_%.o $(UNIT)/trace.a
 
 $(UNIT)/module_%: $(UNIT)/module/selftests/unit/module_%.o $(UNIT)/module.a
 	$(call say,LD)
-	$(Q)$(CC) $(SANITIZE) -pthread -o $@ $^ $(STEPPER_LIBS)
+	$(Q)$(CC) $(SANITIZE) -pthread -o $@ $^
 
-STEPPED := $(UNIT)/tool_expressions $(UNIT)/tool_regex
-$(STEPPED): $(UNIT)/module.a
-$(STEPPED): private TOOL_LIBS += $(STEPPER_LIBS)
+$(UNIT)/tool_expressions $(UNIT)/tool_regex: $(UNIT)/module.a
 
 $(UNIT)/tool_aggregations: private TOOL_LIBS += -Wl,--wrap=ioctl
 

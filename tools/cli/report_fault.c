@@ -85,6 +85,24 @@ static struct complaint about_limit(struct arena *arena,
 	};
 }
 
+static struct complaint about_work(const struct sonde_error *fault)
+{
+	if (fault->value == SONDE_BUDGET_NMI)
+		return (struct complaint){
+			"this is more work than one hit may do in an NMI",
+			"only count or take stacks here, and leave the rest to a timer"
+		};
+	if (fault->value == SONDE_BUDGET_THREAD)
+		return (struct complaint){
+			"this is more work than one handler may do",
+			"look for a loop that does not end, or that goes through a whole array for each row"
+		};
+	return (struct complaint){
+		"this is more work than one hit may do",
+		"sort, print and clear large arrays at the end, or in a timer that uses no stack, register or user memory"
+	};
+}
+
 static struct complaint describe(struct arena *arena,
 				 const struct program *program,
 				 const struct settings *settings,
@@ -137,10 +155,7 @@ static struct complaint describe(struct arena *arena,
 	case SONDE_FAULT_ACTIONS:
 		return about_limit(arena, program, settings, fault);
 	case SONDE_FAULT_WORK:
-		return (struct complaint){
-			"this is more work than one hit may do",
-			"sort, walk and clear large arrays less often in one handler, or in an end probe"
-		};
+		return about_work(fault);
 	default:
 		return (struct complaint){
 			arena_printf(
@@ -158,8 +173,6 @@ static const char *d_cure(const struct sonde_error *fault)
 	switch (fault->fault) {
 	case SONDE_FAULT_ARRAY_FULL:
 		return "raise -x dynvarsize=SIZE";
-	case SONDE_FAULT_WORK:
-		return "print and clear large aggregations less often in one clause, or in END";
 	default:
 		return NULL;
 	}

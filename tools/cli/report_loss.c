@@ -38,7 +38,7 @@ static const struct loss skips[SONDE_SKIP_CAUSES] = {
 				"a kprobe fired inside another; probe fewer functions (-v names the probes)",
 				false },
 	[SONDE_SKIP_WORK] = { "work",
-			      "earlier handlers of the same event or timer interrupt did all the work that one hit may do; make long reports shorter, or leave them to an end probe",
+			      "earlier handlers of the same event or interrupt, in this session or another, did all the work that one hit may do; leave long work to a timer or an end probe, and see 'sonde status'",
 			      false },
 	[SONDE_SKIP_MEMBER] = { "member",
 				"they fired inside a handler of a group member's session; 'sonde status' lists those",
@@ -94,7 +94,7 @@ static const char *const d_skips[SONDE_SKIP_CAUSES] = {
 	[SONDE_SKIP_RETURN] =
 		"too many calls were waiting to return; raise -x kretactive=N (but a thread can await only 64 returns of user functions)",
 	[SONDE_SKIP_WORK] =
-		"earlier clauses of the same event or timer interrupt did all the work that one hit may do; print large aggregations less often, or leave them to END",
+		"earlier clauses of the same event or interrupt, in this session or another, did all the work that one hit may do; leave long work to a tick or END, and see 'sonde status'",
 };
 
 static const char *const d_losses[SONDE_COUNTS] = {

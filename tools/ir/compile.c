@@ -148,7 +148,8 @@ struct program *ir_compile(struct ir_unit *unit)
 	ir_choose_storage(unit);
 	ir_count_keys(unit);
 	ir_number_walks(unit);
-	ir_place_locks(unit);
+	ir_order_timers(unit);
+	ir_place_locks(unit, program);
 	ir_plan_rows(unit, program);
 	ir_merge_charges(unit);
 	count_arguments(unit);

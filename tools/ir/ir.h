@@ -222,6 +222,8 @@ struct ir_function {
 	unsigned int id;
 	bool reached;
 	bool reports; /* it prints into the report ring */
+	uint16_t timer_flags; /* SONDE_PROBE_ORDERED and _THREADED */
+	uint64_t locks; /* that it takes */
 	VEC(struct sonde_type) slots;
 };
 

@@ -449,6 +449,7 @@ static void lock_handler(struct locking *l, struct ir_function *handler)
 			   l->prints.functions[handler->id];
 	if (handler->reports)
 		set.own |= 1ULL << SONDE_LOCK_REPORT;
+	handler->locks = set.own | set.share;
 	needs = mark_needs(l, handler);
 	held = ir_spread(l->unit, handler, needs, IR_ALWAYS_BEFORE);
 
@@ -467,7 +468,34 @@ static void lock_handler(struct locking *l, struct ir_function *handler)
 	}
 }
 
-void ir_place_locks(struct ir_unit *unit)
+static uint64_t find_hit_locks(const struct locking *l)
+{
+	uint64_t locks = 0;
+
+	vec_for_each(handler, &l->handlers)
+		if (!(*handler)->timer_flags)
+			locks |= (*handler)->locks;
+	return locks;
+}
+
+/* A merge under such a lock is done with interrupts off, so it must be short. */
+static void ask_for_premerges(struct locking *l, uint64_t hit_locks)
+{
+	vec_for_each(handler, &l->handlers) {
+		if (!((*handler)->locks & hit_locks))
+			continue;
+		vec_for_each(usage, &l->uses[(*handler)->id]) {
+			struct ir_global *global =
+				l->unit->globals.items[usage->global];
+
+			if (is_percpu(global) && global->columns &&
+			    usage->use & (USE_READ | USE_STORE))
+				global->flags |= SONDE_ARRAY_PREMERGE;
+		}
+	}
+}
+
+void ir_place_locks(struct ir_unit *unit, struct program *program)
 {
 	struct locking l = {
 		.unit = unit,
@@ -489,4 +517,6 @@ void ir_place_locks(struct ir_unit *unit)
 	find_guarded(&l);
 	vec_for_each(handler, &l.handlers)
 		lock_handler(&l, *handler);
+	program->hit_locks = find_hit_locks(&l);
+	ask_for_premerges(&l, program->hit_locks);
 }

@@ -118,8 +118,11 @@ void ir_count_keys(struct ir_unit *unit);
 /* rows.c: once locks are placed. It also calls ir_measure(). */
 void ir_plan_rows(struct ir_unit *unit, struct program *program);
 
+/* timers.c */
+void ir_order_timers(struct ir_unit *unit);
+
 /* locks.c */
-void ir_place_locks(struct ir_unit *unit);
+void ir_place_locks(struct ir_unit *unit, struct program *program);
 
 /* budget.c */
 void ir_measure(struct ir_unit *unit, struct program *program);

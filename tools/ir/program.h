@@ -128,6 +128,7 @@ struct program_probe {
  *	not rounded up, and may be more than a ring can hold.
  * @sizes: from the largest, which it has now, to the least
  * @size_count: how many
+ * @hit_locks: for struct sonde_load
  * @record_bytes: the largest record
  * @nesting: for sonde_limits.maxnesting: the deepest chain of calls, or
  *	MAXNESTING where there is recursion. At least 1.
@@ -154,6 +155,7 @@ struct program {
 	uint64_t report_bytes;
 	const struct program_size *sizes;
 	size_t size_count;
+	uint64_t hit_locks;
 	uint32_t record_bytes;
 	uint32_t nesting;
 	bool user_frames;

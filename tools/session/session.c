@@ -68,6 +68,7 @@ int session_load(struct session *session, const struct program *program,
 	session->load = *request;
 	session->load.array_costs = (uintptr_t)session->array_costs;
 	session->load.reason.table = ~0u;
+	session->load.hit_locks = program->hit_locks;
 	memcpy(session->load.tables, program->tables, sizeof(program->tables));
 	return call(session, SONDE_IOC_LOAD, &session->load);
 }

@@ -5,6 +5,7 @@
 
 #include <linux/compat.h>
 #include <linux/ftrace.h>
+#include <linux/hardirq.h>
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
@@ -13,6 +14,7 @@
 #include "arch/x86/frame.h"
 #include "arch/x86/orc.h"
 #include "arch/x86/peek.h"
+#include "compat/compat.h"
 #include "uapi/unwind.h"
 
 #ifndef CONFIG_X86_64
@@ -28,6 +30,12 @@
 static inline struct pt_regs *sonde_ftrace_regs(struct ftrace_regs *fregs)
 {
 	return (struct pt_regs *)fregs;
+}
+
+/* By this CPU. It tells one NMI from the next. */
+static inline unsigned int sonde_nmis_taken(void)
+{
+	return raw_cpu_read(irq_stat.SONDE_NMI_COUNT);
 }
 
 void sonde_stack_args(u64 *args, unsigned int count, struct pt_regs *regs);

@@ -4,6 +4,7 @@
  * runtime/helpers.h, fault where the real ones can, and fill what they are given.
  */
 #include "arch/x86/peek.h"
+#include "runtime/ceiling.h"
 #include "runtime/helpers.h"
 #include "runtime/recording.h"
 
@@ -40,6 +41,21 @@ void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe)
 
 void sonde_meter_since(struct sonde_ctx *ctx, struct sonde_probe *probe,
 		       u64 start)
+{
+}
+
+/* Nor does any other session run. */
+bool sonde_hit_is_nmi(const struct sonde_ctx *ctx)
+{
+	return false;
+}
+
+long sonde_ceiling_left(struct sonde_ctx *ctx)
+{
+	return SONDE_WORK;
+}
+
+void sonde_ceiling_charge(struct sonde_ctx *ctx, long work)
 {
 }
 

@@ -37,6 +37,8 @@ typedef __s64 s64;
 #define unlikely(x) __builtin_expect(!!(x), 0)
 
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
+#define container_of(p, type, member) \
+	((type *)((char *)(p)-offsetof(type, member)))
 #define sizeof_field(type, member) sizeof(((type *)0)->member)
 #define round_up(x, to) ((((x)-1) | ((__typeof__(x))(to)-1)) + 1)
 #define DIV_ROUND_UP(x, by) (((x) + (by)-1) / (by))
@@ -71,6 +73,7 @@ typedef __s64 s64;
 #define __ffs64(x) __builtin_ctzll(x)
 #define __set_bit(n, map) ((map)[(n) / 64] |= BIT((n) % 64))
 #define test_bit(n, map) ((map)[(n) / 64] >> (n) % 64 & 1)
+#define hweight_long(x) __builtin_popcountl(x)
 #define is_power_of_2(n) (__builtin_popcountll(n) == 1)
 #define order_base_2(n) fls64((n)-1)
 
@@ -92,6 +95,7 @@ static inline const void *memchr_inv(const void *start, int c, size_t size)
 #define READ_ONCE(x) (*(const volatile __typeof__(x) *)&(x))
 #define WRITE_ONCE(x, value) (*(volatile __typeof__(x) *)&(x) = (value))
 #define smp_mb() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define smp_mb__after_atomic() ((void)0)
 #define smp_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
 #define smp_store_mb(x, value) __atomic_store_n(&(x), value, __ATOMIC_SEQ_CST)
@@ -109,7 +113,7 @@ typedef struct {
 #define atomic_read_acquire(a) smp_load_acquire(&(a)->counter)
 #define atomic_set_release(a, n) smp_store_release(&(a)->counter, n)
 #define test_and_set_bit_lock(n, word) \
-	(__atomic_fetch_or(word, BIT(n), __ATOMIC_ACQUIRE) & BIT(n))
+	(__atomic_fetch_or(word, BIT(n), __ATOMIC_SEQ_CST) & BIT(n))
 #define atomic_try_cmpxchg_acquire(a, old, new)                     \
 	__atomic_compare_exchange_n(&(a)->counter, old, new, false, \
 				    __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)

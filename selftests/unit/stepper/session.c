@@ -6,12 +6,13 @@
 #include <sanitizer/asan_interface.h>
 
 #include "program/emit.h"
+#include "runtime/budget.h"
 #include "runtime/memory.h"
 #include "session.h"
 
 #define MOST_BYTES (4 << 20)
-/* The tool of a handler that runs alone is killed after this many. */
-#define REFILLS 2
+/* The tool of a handler that runs alone is killed after this many budgets. */
+#define REFILLS 3L
 
 void (*stepper_tamper)(struct bpf_insn *insn);
 
@@ -298,10 +299,9 @@ void stepper_hit(struct session *s, struct hit *hit)
 	s->ctx->task = current;
 	memcpy(s->ctx->args, hit->args, sizeof(hit->args));
 	s->depth = s->steps = 0;
-	s->granted = SONDE_FIRST_WORK;
-	s->allowed = SONDE_WORK * (hit->kind == HIT_ALONE ? REFILLS + 1 : 1);
+	s->allowed = SONDE_WORK * (hit->kind == HIT_ALONE ? REFILLS : 1);
 	s->hits++;
-	current->lives = REFILLS;
+	current->lives = (REFILLS - 1) * SONDE_WORK / SONDE_STEP_WORK;
 
 	hold_locks(s, contended, true);
 	if (hit->kind == HIT_ALONE)

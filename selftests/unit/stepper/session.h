@@ -65,7 +65,6 @@ struct function {
  * @depth: calls in progress
  * @steps: eBPF instructions
  * @allowed: the work that the hit may do at most
- * @granted: the work that it has been given so far
  * @records: that have been read from the rings, by all hits
  * @hits: so far
  */
@@ -82,7 +81,6 @@ struct session {
 	u32 depth;
 	long steps;
 	long allowed;
-	long granted;
 	u64 records;
 	u64 hits;
 };

@@ -15,8 +15,6 @@
 
 #define CLOBBERED 0x3e /* R1 to R5 */
 
-static long refilled; /* work, during one call of a helper */
-
 struct cpu {
 	struct session *s;
 	const struct source *source;
@@ -97,18 +95,7 @@ static bool is_taken(const struct cpu *cpu, const struct bpf_insn *insn)
 
 static long work_spent(const struct session *s)
 {
-	return s->granted - s->ctx->caller.work;
-}
-
-/* The linker puts this in the way of all calls, so the books stay exact. */
-int __real_sonde_refill(struct sonde_caller *caller);
-int __wrap_sonde_refill(struct sonde_caller *caller)
-{
-	long before = caller->work;
-	int err = __real_sonde_refill(caller);
-
-	refilled += caller->work - before;
-	return err;
+	return sonde_work_spent(&s->ctx->caller);
 }
 
 void check_steps(const struct session *s)
@@ -153,12 +140,10 @@ static void call(struct cpu *cpu, int (*helper)(u64, u64, u64, u64, u64))
 		"eBPF %u passes no context", cpu->pc);
 	expose_operands(s, cpu->source, true);
 	effort = shim_effort;
-	refilled = 0;
 	end = helper(args[0], args[1], args[2], args[3], args[4]);
 	effort = shim_effort - effort;
 	expose_operands(s, cpu->source, false);
 
-	s->granted += refilled;
 	spent = work_spent(s) - spent;
 	if ((void *)helper != sonde_refill)
 		check_effort(cpu, effort, spent);

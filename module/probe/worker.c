@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/delay.h>
+#include <linux/sched/clock.h>
+#include <linux/sched/task.h>
+
+#include "probe/hit.h"
+#include "probe/inspect.h"
+#include "probe/worker.h"
+#include "runtime/budget.h"
+#include "runtime/cpu.h"
+#include "runtime/helpers.h"
+
+/* To finish what it does under a spin lock, when a long step is at its end. */
+#define OVERTIME_WORK (SONDE_WORK / 8)
+/* The worker's share of a CPU is an average over this long. */
+#define BURST_NS NSEC_PER_SEC
+#define LEAST_REST_NS (10 * NSEC_PER_MSEC)
+#define STALL_JIFFIES (2UL * HZ)
+#define READER_POLL_MS 2
+#define PREMERGE_JIFFIES (HZ / 10)
+/* A merge that cannot take more than this is left to the hit. */
+#define PREMERGE_WORK (SONDE_WORK / 16)
+
+/* Its threads have a high priority, since a slow server's reports must be on time. */
+static struct workqueue_struct *workqueue;
+
+/* Seems open to every writer, so what is printed into it counts as dropped. */
+static struct sonde_ring no_ring = { .since = 1 };
+
+/**
+ * struct steps - one run of the worker
+ * @budget: the context's caller points to it
+ * @hit: of the present step
+ * @worker: that it is
+ * @start: when the step began
+ * @spent_before: the handler's work by then
+ * @urgent: others may have waited for that step
+ */
+struct steps {
+	struct sonde_budget_ops budget;
+	struct sonde_hit hit;
+	struct sonde_worker *worker;
+	u64 start;
+	long spent_before;
+	bool urgent;
+};
+
+static u64 locks_of(const struct sonde_ctx *ctx)
+{
+	return ctx->caller.owned | ctx->caller.shared;
+}
+
+static void begin_step(struct steps *steps)
+{
+	struct sonde_run *run = steps->worker->run;
+	struct sonde_ctx *local;
+
+	sonde_resume(&steps->hit, run->control);
+	WRITE_ONCE(run->store.paused, NULL);
+	local = raw_cpu_read(*run->contexts);
+	run->control->cpu_ring = local ? local->cpu_ring : &no_ring;
+	steps->urgent = false;
+	steps->start = sched_clock();
+}
+
+/*
+ * The overload guard would end a session for one long report. So the worker
+ * keeps to the guard's share by itself, and rests when it is ahead of that.
+ */
+static void keep_pace(struct sonde_worker *worker, u64 ns)
+{
+	u64 now = ktime_get_ns();
+
+	if (worker->run->unguarded || READ_ONCE(worker->run->store.stop_cause))
+		return;
+	worker->paid_until = max_t(s64, worker->paid_until, now - BURST_NS) +
+			     ns * 100 / READ_ONCE(sonde_overload_percent);
+	if (worker->paid_until > (s64)(now + LEAST_REST_NS))
+		msleep(min_t(u64, worker->paid_until - now, BURST_NS) /
+		       NSEC_PER_MSEC);
+}
+
+static void end_step(struct steps *steps)
+{
+	struct sonde_ctx *ctx = steps->hit.ctx;
+	struct sonde_ctx *local = raw_cpu_read(*ctx->run->contexts);
+	u64 ns = max_t(s64, sched_clock() - steps->start, 0);
+
+	/* The next step may be on another CPU. */
+	if (ctx->ring == ctx->cpu_ring) {
+		sonde_output_close(ctx);
+		ctx->time = 0;
+	}
+	if (steps->urgent && local)
+		sonde_meter_since(local, ctx->probe, steps->start);
+	else
+		atomic64_add(ns, &ctx->probe->time);
+	ctx->run->store.paused_locks = locks_of(ctx);
+	WRITE_ONCE(ctx->run->store.paused, current);
+	sonde_leave(&steps->hit);
+	if (!steps->urgent)
+		keep_pace(steps->worker, ns);
+	cond_resched();
+}
+
+/* Hits may be waiting for its locks, or would print in the middle of its lines. */
+static bool is_urgent(const struct sonde_ctx *ctx)
+{
+	return locks_of(ctx) & ctx->run->hit_locks ||
+	       ctx->ring == ctx->cpu_ring;
+}
+
+static int refill(struct sonde_caller *caller, bool may_pause)
+{
+	struct steps *steps =
+		container_of(caller->budget, struct steps, budget);
+	long spent = sonde_work_spent(caller) - steps->spent_before;
+
+	if (READ_ONCE(caller->store->stop_cause) == SONDE_STOP_OVERLOAD)
+		return SONDE_END_CANCELLED;
+	steps->urgent |= is_urgent(steps->hit.ctx);
+	if (may_pause && (!steps->urgent || spent >= SONDE_WORK)) {
+		end_step(steps);
+		begin_step(steps);
+		steps->spent_before += spent;
+	} else if (spent >= SONDE_WORK + OVERTIME_WORK) {
+		return SONDE_END_BUSY;
+	}
+	return sonde_grant_step(caller);
+}
+
+/* What was due before the session's time was up, or it was asked to stop, runs. */
+static bool may_run(const struct sonde_run *run)
+{
+	u32 cause = READ_ONCE(run->store.stop_cause);
+
+	if (atomic_read(&run->store.pleas) & SONDE_PLEA_ABORT)
+		return false;
+	return !cause || cause == SONDE_STOP_TIME || cause == SONDE_STOP_ASKED;
+}
+
+static void run_in_steps(struct sonde_worker *worker, struct sonde_probe *probe)
+{
+	struct steps steps = { .budget.refill = refill, .worker = worker };
+	struct sonde_ctx *ctx = worker->run->control;
+
+	ctx->max_actions = worker->run->limits.maxaction;
+	ctx->caller.budget = &steps.budget;
+	ctx->caller.heeds = SONDE_PLEA_ABORT;
+	/* A stop must not cut it off between printing rows and deleting them. */
+	ctx->caller.exiting = true;
+	ctx->caller.untidy = true;
+	begin_step(&steps);
+	sonde_run_handler(ctx, probe);
+	end_step(&steps);
+	ctx->caller.budget = NULL;
+}
+
+/*
+ * The report ring is sized for one report. A late report loses nothing, so the
+ * next waits until the last has been read, unless the reader has stalled.
+ */
+static void wait_for_reader(struct sonde_worker *worker)
+{
+	const struct sonde_run *run = worker->run;
+	const struct sonde_ring *ring = &run->report;
+	unsigned long deadline = jiffies + STALL_JIFFIES;
+	u64 tail = READ_ONCE(ring->header->tail);
+
+	while (sonde_ring_used(ring) > ring->size / 16 &&
+	       tail != worker->stalled_at && !READ_ONCE(run->unread) &&
+	       READ_ONCE(run->running)) {
+		u64 before = tail;
+
+		msleep(READER_POLL_MS);
+		tail = READ_ONCE(ring->header->tail);
+		if (tail != before)
+			deadline = jiffies + STALL_JIFFIES;
+		else if (time_after(jiffies, deadline))
+			worker->stalled_at = tail;
+	}
+}
+
+/* Gives a reference in *@task. With no job left, it ends the worker's turn. */
+static struct sonde_probe *next_tick(struct sonde_worker *worker,
+				     struct task_struct **task)
+{
+	struct sonde_job *job;
+
+	raw_spin_lock_irq(&worker->lock);
+	job = list_first_entry_or_null(&worker->queue, struct sonde_job, link);
+	if (!job) {
+		worker->busy = false;
+	} else if (--job->due && READ_ONCE(worker->run->running)) {
+		*task = get_task_struct(job->task);
+		list_move_tail(&job->link, &worker->queue);
+	} else {
+		/* A stop waits for one tick of each timer, and for no backlog. */
+		sonde_count(worker->run->control, SONDE_COUNT_TIMER_LATE,
+			    job->due);
+		job->due = 0;
+		*task = job->task;
+		list_del(&job->link);
+	}
+	raw_spin_unlock_irq(&worker->lock);
+	return job ? job->probe : NULL;
+}
+
+static void run_jobs(struct work_struct *work)
+{
+	struct sonde_worker *worker =
+		container_of(work, struct sonde_worker, work);
+	struct sonde_ctx *ctx = worker->run->control;
+	struct sonde_probe *probe;
+
+	while ((probe = next_tick(worker, &ctx->task))) {
+		wait_for_reader(worker);
+		for (; probe && may_run(worker->run); probe = probe->next)
+			run_in_steps(worker, probe);
+		put_task_struct(ctx->task);
+	}
+}
+
+enum sonde_turn sonde_worker_take_turn(struct sonde_worker *worker,
+				       struct sonde_job *job)
+{
+	enum sonde_turn turn = SONDE_TURN_QUEUED;
+	bool was_busy;
+
+	raw_spin_lock(&worker->lock);
+	was_busy = worker->busy;
+	worker->busy = true;
+	if (!was_busy && !job->threaded) {
+		turn = SONDE_TURN_NOW;
+	} else if (job->due == job->most) {
+		turn = SONDE_TURN_MISSED;
+	} else if (!job->due++) {
+		job->task = get_task_struct(current);
+		list_add_tail(&job->link, &worker->queue);
+	}
+	raw_spin_unlock(&worker->lock);
+	if (!was_busy && job->threaded)
+		queue_work(workqueue, &worker->work);
+	return turn;
+}
+
+void sonde_worker_end_turn(struct sonde_worker *worker)
+{
+	bool more;
+
+	raw_spin_lock(&worker->lock);
+	more = !list_empty(&worker->queue);
+	worker->busy = more;
+	raw_spin_unlock(&worker->lock);
+	if (more)
+		queue_work(workqueue, &worker->work);
+}
+
+static bool wants_premerge(const struct sonde_array *array, u32 rows,
+			   u32 shares)
+{
+	return array->flags & SONDE_ARRAY_PREMERGE &&
+	       sonde_array_merge_work(array, rows, shares) > PREMERGE_WORK;
+}
+
+/* Then a hit's own merge has only the last moment's values left to move. */
+static void premerge(struct work_struct *work)
+{
+	struct sonde_worker *worker =
+		container_of(work, struct sonde_worker, premerge.work);
+	struct sonde_run *run = worker->run;
+	u64 start = ktime_get_ns();
+	u32 i;
+
+	for (i = 0; i < run->array_count; i++) {
+		struct sonde_array *array = &run->arrays[i];
+		struct sonde_merge at = {};
+
+		if (!wants_premerge(array, READ_ONCE(array->highest),
+				    sonde_share_count(run)))
+			continue;
+		while (READ_ONCE(run->running) &&
+		       sonde_inspect_merge(run, array, &at) == -EAGAIN)
+			cond_resched();
+	}
+	/* At most half of a CPU. */
+	queue_delayed_work(workqueue, &worker->premerge,
+			   max_t(unsigned long, PREMERGE_JIFFIES,
+				 usecs_to_jiffies((ktime_get_ns() - start) /
+						  NSEC_PER_USEC)));
+}
+
+void sonde_worker_init(struct sonde_worker *worker, struct sonde_run *run)
+{
+	worker->run = run;
+	worker->stalled_at = U64_MAX;
+	raw_spin_lock_init(&worker->lock);
+	INIT_LIST_HEAD(&worker->queue);
+	INIT_WORK(&worker->work, run_jobs);
+	INIT_DELAYED_WORK(&worker->premerge, premerge);
+}
+
+void sonde_worker_start(struct sonde_worker *worker)
+{
+	const struct sonde_run *run = worker->run;
+	bool wanted = false;
+	u32 i;
+
+	for (i = 0; i < run->array_count; i++)
+		wanted |= wants_premerge(&run->arrays[i],
+					 run->arrays[i].capacity, nr_cpu_ids);
+	if (wanted)
+		queue_delayed_work(workqueue, &worker->premerge,
+				   PREMERGE_JIFFIES);
+}
+
+void sonde_worker_stop(struct sonde_worker *worker)
+{
+	cancel_delayed_work_sync(&worker->premerge);
+	flush_work(&worker->work);
+}
+
+int __init sonde_workers_init(void)
+{
+	workqueue = alloc_workqueue("sonde", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	return workqueue ? 0 : -ENOMEM;
+}
+
+void sonde_workers_exit(void)
+{
+	destroy_workqueue(workqueue);
+}

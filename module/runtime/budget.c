@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched/clock.h>
+#include <linux/sched/signal.h>
+
+#include "runtime/budget.h"
+#include "runtime/ceiling.h"
+
+/* Enough to merge and print 50,000 histograms from 256 CPUs. */
+#define THREAD_WORK (1400 * SONDE_WORK)
+/* With permit.c's limit on end probes, all of them get what one of root's does. */
+#define MEMBER_THREAD_WORK (THREAD_WORK / 64)
+
+/* A hit is granted all of its budget at once. */
+static int refill_hit(struct sonde_caller *caller, bool may_pause)
+{
+	struct sonde_ctx *ctx = sonde_ctx_of(caller);
+	bool nmi = sonde_hit_is_nmi(ctx);
+
+	if (!caller->granted) {
+		long due = nmi ? SONDE_NMI_WORK : SONDE_WORK, left;
+
+		caller->since = sched_clock();
+		left = min(sonde_ceiling_left(ctx), due);
+		ctx->starved = left < due;
+		sonde_grant(caller, max(left - SONDE_FIRST_WORK, 1L));
+		if (caller->work >= 0)
+			return 0;
+	}
+	/* What others took of its budget is no fault of the script's. */
+	if (ctx->starved)
+		return SONDE_END_STARVED;
+	if (caller->waited > caller->granted / 8)
+		return SONDE_END_BUSY;
+	return sonde_fault(caller, SONDE_FAULT_WORK,
+			   nmi ? SONDE_BUDGET_NMI : SONDE_BUDGET_HIT);
+}
+
+static void settle_hit(struct sonde_caller *caller, long work)
+{
+	sonde_ceiling_charge(sonde_ctx_of(caller), work);
+}
+
+const struct sonde_budget_ops sonde_hit_budget = {
+	.refill = refill_hit,
+	.settle = settle_hit,
+};
+
+int sonde_grant_step(struct sonde_caller *caller)
+{
+	long most = sonde_ctx_of(caller)->run->member ? MEMBER_THREAD_WORK :
+							THREAD_WORK;
+
+	if (sonde_must_give_up(caller))
+		return SONDE_END_CANCELLED;
+	if (caller->granted >= most || fatal_signal_pending(current))
+		return sonde_fault(caller, SONDE_FAULT_WORK,
+				   SONDE_BUDGET_THREAD);
+	sonde_grant(caller, SONDE_STEP_WORK - caller->work);
+	return 0;
+}
+
+/* It has the session to itself, so nobody waits for a spin lock that it holds. */
+static int refill_alone(struct sonde_caller *caller, bool may_pause)
+{
+	cond_resched();
+	return sonde_grant_step(caller);
+}
+
+const struct sonde_budget_ops sonde_alone_budget = {
+	.refill = refill_alone,
+};

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/percpu.h>
+#include <linux/preempt.h>
+#include <linux/sched/clock.h>
+
+#include "arch/x86/arch.h"
+#include "runtime/ceiling.h"
+
+/* A stretch is not watched until it has cost this, which makes interrupts rare. */
+#define UNWATCHED_WORK (SONDE_WORK / 30)
+/* So a handler that comes first, or after short ones, gets all of its budget. */
+#define SHARED_WORK (SONDE_WORK + 2 * UNWATCHED_WORK)
+#define RESERVE_WORK (SONDE_WORK / 120)
+#define RESERVES 16
+/* Hooks that are further apart than this are taken for two events. */
+#define EVENT_GAP_NS NSEC_PER_MSEC
+
+struct stretch {
+	u64 number;
+	long spent;
+	struct irq_work end;
+};
+
+/* Interrupts may be on between its hooks, but the task gets no further. */
+struct event {
+	u64 number;
+	long spent;
+	u64 last_charge;
+	const struct task_struct *task;
+	unsigned long address;
+	u16 kind;
+};
+
+/* Apart, since an NMI can come while the others are being changed. */
+struct nmi {
+	unsigned int number;
+	long spent;
+};
+
+static void end_stretch(struct irq_work *end)
+{
+	struct stretch *stretch = container_of(end, struct stretch, end);
+
+	stretch->number++;
+	stretch->spent = 0;
+}
+
+static DEFINE_PER_CPU(struct stretch, stretches);
+static DEFINE_PER_CPU(struct event, events);
+static DEFINE_PER_CPU(struct nmi, nmis);
+
+/* A breakpoint counts as an NMI. The probe is NULL if there has been no hit. */
+bool sonde_hit_is_nmi(const struct sonde_ctx *ctx)
+{
+	bool breakpoint = ctx->probe && ctx->probe->frame == SONDE_FRAME_INSN;
+
+	return ctx->caller.nested ||
+	       nmi_count() > (breakpoint ? NMI_OFFSET : 0);
+}
+
+static struct nmi *this_nmi(void)
+{
+	struct nmi *nmi = raw_cpu_ptr(&nmis);
+
+	if (nmi->number != sonde_nmis_taken())
+		*nmi = (struct nmi){ .number = sonde_nmis_taken() };
+	return nmi;
+}
+
+/* Sessions have a hook each, so one that comes again has met the next event. */
+static struct event *this_event(struct sonde_ctx *ctx)
+{
+	struct event *event = raw_cpu_ptr(&events);
+	const struct sonde_probe *probe = ctx->probe;
+	struct event next = {
+		.number = event->number + 1,
+		.task = current,
+		.address = probe ? probe->address : 0,
+		.kind = probe ? probe->desc.kind : 0,
+	};
+
+	if (ctx->event == event->number || next.task != event->task ||
+	    next.address != event->address || next.kind != event->kind ||
+	    ctx->caller.since - event->last_charge > EVENT_GAP_NS)
+		*event = next;
+	ctx->event = event->number;
+	return event;
+}
+
+static struct stretch *this_stretch(struct sonde_ctx *ctx)
+{
+	struct stretch *stretch = raw_cpu_ptr(&stretches);
+
+	if (ctx->stretch != stretch->number)
+		ctx->drawn = 0;
+	ctx->stretch = stretch->number;
+	return stretch;
+}
+
+static long left_after(const struct sonde_ctx *ctx, long spent)
+{
+	if (spent >= SHARED_WORK + RESERVES * RESERVE_WORK)
+		return 0;
+	return max(SHARED_WORK - spent, RESERVE_WORK - ctx->drawn);
+}
+
+long sonde_ceiling_left(struct sonde_ctx *ctx)
+{
+	if (sonde_hit_is_nmi(ctx))
+		return SONDE_NMI_WORK - this_nmi()->spent;
+	return left_after(ctx, max(this_stretch(ctx)->spent,
+				   this_event(ctx)->spent));
+}
+
+static void charge_stretch(struct sonde_ctx *ctx, long work)
+{
+	struct stretch *stretch = this_stretch(ctx);
+
+	stretch->spent += work;
+	if (stretch->spent <= UNWATCHED_WORK)
+		return;
+	ctx->drawn += work;
+	irq_work_queue(&stretch->end);
+}
+
+void sonde_ceiling_charge(struct sonde_ctx *ctx, long work)
+{
+	struct event *event = raw_cpu_ptr(&events);
+
+	if (sonde_hit_is_nmi(ctx)) {
+		this_nmi()->spent += work;
+		return;
+	}
+	charge_stretch(ctx, work);
+	/* Only a caller that has asked what is left is known to be in the event. */
+	if (!ctx->caller.since)
+		return;
+	event->spent += work;
+	event->last_charge = sched_clock();
+}
+
+bool sonde_ceiling_has_room(struct sonde_ctx *ctx)
+{
+	bool room;
+
+	if (sonde_hit_is_nmi(ctx)) {
+		this_nmi()->spent += ctx->uncharged;
+		room = this_nmi()->spent < SONDE_NMI_WORK;
+	} else {
+		charge_stretch(ctx, ctx->uncharged);
+		room = left_after(ctx, this_stretch(ctx)->spent) > 0;
+	}
+	/* Without room, the next one has to ask too. */
+	ctx->uncharged = room ? 0 : SONDE_FIRST_WORK + 1;
+	return room;
+}
+
+/* A module's per-CPU data gets no relocations, so this cannot be static. */
+void __init sonde_ceiling_init(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		per_cpu(stretches, cpu).end = IRQ_WORK_INIT_HARD(end_stretch);
+}
+
+void sonde_ceiling_exit(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		irq_work_sync(&per_cpu(stretches, cpu).end);
+}
