@@ -165,6 +165,13 @@ lost() {
 		n += $2 } END { print n + 0 }' err
 }
 
+# expect_cuts N: the session succeeded, and its only loss is so many strings cut.
+expect_cuts() {
+	expect_status 0
+	expect "strings cut" "$(lost 'strings were cut')" "$1"
+	expect "lines on stderr" "$(wc -l <err)" $(($1 > 0))
+}
+
 # The total of the bill in err, in bytes.
 billed() {
 	sed -n 's/^ *total.* \([0-9][0-9]*\) bytes.*/\1/p' err | grep . ||

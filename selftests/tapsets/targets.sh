@@ -36,7 +36,7 @@ test_returns_whose_entry_values_are_gone_are_counted() {
 
 test_kernel_entry_values_and_variables_are_true() {
 	load_subjects subject
-	trace -c "sh -c 'echo 5 >/sys/module/subject/parameters/calls'" -e '
+	try sonde stap -c "sh -c 'echo 5 >/sys/module/subject/parameters/calls'" -e '
 	global entries, sum, same
 	function leader:long() { return task_current()->group_leader }
 	probe work = module("subject").function("subject_work").return { turn = @entry(++entries) }
@@ -60,6 +60,8 @@ test_kernel_entry_values_and_variables_are_true() {
 			 "none:kernel<linux/utsname.h>")->name->release))
 		printf("%u\n", kernel_long(&@var("lock_address", "subject")))
 	}'
+	# The whole struct file is more than a string holds.
+	expect_cuts 1
 	expect_out '1 2' 'calls 0 1' 'sched_process_exit "sh"' \
 		"15 5 $(uname -r)" "$(</sys/module/subject/parameters/lock_address)"
 }

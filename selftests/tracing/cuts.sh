@@ -13,12 +13,6 @@ letters() {
 long=/$(letters 200)/$(letters 200)/$(letters 206)
 opens="cat ${long}1 ${long}2 ${long}3 2>/dev/null; :"
 
-expect_cuts() {
-	expect_status 0
-	expect "strings cut" "$(lost 'strings were cut')" "$1"
-	expect "lines on stderr" "$(wc -l <err)" $(($1 > 0))
-}
-
 # stap_opens EXPRESSION [ARG]...: counts those paths' opens by that key.
 stap_opens() {
 	try sonde stap "${@:2}" -c "sh -c '$opens'" -e 'global n
