@@ -68,7 +68,7 @@ test_library_is_found_by_each_kind_of_path_in_both_languages() {
 	counted inside '8000 getppid'
 	counted d '8000 getppid'
 	end_profile
-	expect_stacks 'app;.*;main;jit;jitted;plain;loop;serve;getppid 8000'
+	expect_stacks 'app;.*;main;jit;\[inexact\];jitted;plain;loop;serve;getppid 8000'
 }
 
 test_program_is_found_by_link_name_and_glob_and_has_its_debug_file() {
