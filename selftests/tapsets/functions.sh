@@ -61,7 +61,7 @@ test_arguments_limits_buffers_and_registers_are_read() {
 
 	printf -v long '%1200s' ''
 	long=${long// /x}
-	TZ=XYZ-5:30 trace -c "env -i LONG=$long AB=1 A=b=c $(type -P prlimit) --nofile=300:400 --core=7 \
+	TZ=XYZ-5:30 try sonde stap -c "env -i LONG=$long AB=1 A=b=c $(type -P prlimit) --nofile=300:400 --core=7 \
 		--rttime=unlimited $suite/workloads/described one '' 't o' $long last" -e "$asked"'
 	probe asked {
 		printdln("|", "=", cmdline_arg(1), cmdline_arg(2), cmdline_arg(5), cmdline_arg(6),
@@ -85,6 +85,7 @@ test_arguments_limits_buffers_and_registers_are_read() {
 		printf("stack at %016x\n", register("rsp"))
 	}
 	probe end { printdln("|", "=", registers_valid()) }'
+	expect_cuts 3
 	expect_in out "^RIP: .* RSP: $(sed -n 's/^stack at //p' out) EFLAGS"
 	sed -i -n 's/^=|//p' out
 	expect_out 'one||last||one,,t o|last|511|1' 'b=c|1||511' '300|7|-1' \
