@@ -110,6 +110,7 @@ int live_load(struct live *live, const struct program *program)
 
 	if (report_barred(live->diag, session, flags->target, live->child.path))
 		return -1;
+	live->feeder.cgroup = flags->cgroup;
 	feeder_plan(&live->feeder, program, &flags->settings, &live->child,
 		    flags->target);
 	do {

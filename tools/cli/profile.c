@@ -65,6 +65,7 @@ static int find_target(struct profiler *p)
 		p->cgroup_id = cgroup_find(&p->cli->arena, &p->cli->diag,
 					   &p->flags.cgroup);
 		p->live.cgroup = p->cgroup_id;
+		p->flags.common.cgroup = p->flags.cgroup;
 		return p->cgroup_id ? 0 : -1;
 	}
 	return p->flags.command ? fork_command(p) : 0;

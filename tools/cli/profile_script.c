@@ -124,7 +124,6 @@ const struct program *profile_compile(struct profiler *p,
 	const char *point;
 
 	options->limits = choose_limits(&p->flags);
-	points_aim_cgroup(options->points, p->flags.cgroup);
 	buffer_puts(arena, &text, profile_stp);
 	add_chosen(p, &text);
 	buffer_printf(arena, &text, COUNT_HERE,

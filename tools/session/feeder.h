@@ -26,6 +26,7 @@ struct feeder {
 	struct arena arena;
 	struct session *session;
 	pid_t target; /* 0 for the whole host */
+	const char *cgroup; /* without one: whose files come first, or NULL */
 	struct arena plan_arena;
 	VEC(struct planned_table) plan;
 	struct map files;

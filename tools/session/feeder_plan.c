@@ -10,6 +10,7 @@
 #include "system/elffile.h"
 #include "system/ldd.h"
 #include "system/procfs.h"
+#include "system/threads.h"
 
 #define KB 1024ull
 #define MB (KB * KB)
@@ -94,6 +95,18 @@ static void add_process(struct candidates *c, pid_t pid)
 	}
 }
 
+/* Its files are planned whatever time that takes, as if all of it were running. */
+static void add_cgroup(struct candidates *c, const char *path)
+{
+	struct thread_list processes = {};
+
+	processes_of_cgroup(&c->arena, &processes, path);
+	vec_for_each(pid, &processes.tids)
+		add_process(c, *pid);
+	vec_for_each(candidate, &c->all)
+		(*candidate)->weight += RUNNING_WEIGHT;
+}
+
 static void add_host(struct candidates *c, uint64_t deadline)
 {
 	DIR *proc = opendir("/proc");
@@ -130,6 +143,8 @@ static void plan_mapped(struct feeder *f, uint64_t most_bytes)
 	if (f->target) {
 		add_process(&c, f->target);
 	} else {
+		if (f->cgroup)
+			add_cgroup(&c, f->cgroup);
 		add_host(&c, now + HOST_PLAN_MS / 2);
 		deadline = now + HOST_PLAN_MS;
 	}
