@@ -62,8 +62,9 @@ bool sonde_descends(const struct sonde_family *family, struct task_struct *task,
 	bool found = false;
 	u32 i;
 
+	/* A task that has been reaped no longer has its pid. */
 	if (family && family->root == from)
-		return sonde_family_has(family, task->tgid);
+		return pid_alive(task) && sonde_family_has(family, task->tgid);
 	rcu_read_lock();
 	/* A task that has been reaped no longer keeps its parent. */
 	for (i = 0;
@@ -92,8 +93,11 @@ int sonde_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid)
 	struct pid *from = NULL;
 	long steps = 0;
 
-	if (family && pid == ctx->run->limits.family)
-		return sonde_is_in_family(ctx, result, ctx->task->tgid);
+	if (family && pid == ctx->run->limits.family) {
+		*result =
+			sonde_descends(family, ctx->task, family->root, &steps);
+		return 0;
+	}
 	rcu_read_lock();
 	if (pid <= INT_MAX)
 		from = find_pid_ns(pid, ctx->run->pid_ns);
