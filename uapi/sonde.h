@@ -54,7 +54,7 @@
 #include "record.h"
 #include "unwind.h"
 
-#define SONDE_VERSION "0.1.0"
+#define SONDE_VERSION "0.2.0"
 /*
  * Any tool and module that agree on this work together. An addition leaves it
  * alone, since a module refuses what it does not know; any other change raises it.
