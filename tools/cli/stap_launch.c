@@ -42,6 +42,16 @@ static const struct program *compile(struct cli *cli, const struct flags *flags,
 	const struct program *program =
 		stap_compile(&cli->arena, &cli->diag, options);
 
+	/* Most often it was meant as the value of a flag that takes none. */
+	if (program && options->arg_count && !*options->args_used) {
+		diag_warning(&cli->diag, NOWHERE,
+			     "the script does not use its argument '%s'",
+			     options->args[0]);
+		if (!cli->diag.no_warnings)
+			diag_hint(
+				&cli->diag,
+				"a script reads it as $1 or @1; to end after a time, use --for");
+	}
 	if (points_missed_tracefs(options->points) &&
 	    (!program || cli->diag.warnings)) {
 		diag_note(
@@ -84,7 +94,9 @@ int stap_launch(struct cli *cli, struct flags *flags, struct live *live,
 {
 	struct stap_options options = script_options(cli, flags, live->kernel);
 	int status = EXIT_FAILURE;
+	bool args_used = false;
 
+	options.args_used = &args_used;
 	options.script = flags->script;
 	options.target = live->child.pid ?: flags->target;
 	set_aim(options.aim, flags, (pid_t)options.target);

@@ -191,6 +191,8 @@ static void insert(struct lexer *l, const char *text)
 	if (l->argument.source)
 		fail(l->failure, here(l), NULL,
 		     "an argument cannot refer to another one");
+	if (l->options->args_used)
+		*l->options->args_used = true;
 	l->size += strlen(text);
 	if (l->size > SOURCE_MAX_SIZE)
 		fail(l->failure, here(l), NULL,

@@ -21,6 +21,7 @@
  * @points: finds probe points and their variables
  * @args: for $1, @1 and so on
  * @arg_count: how many
+ * @args_used: NULL, or a flag to set if the script uses or counts any
  * @globals: "name=value", from -G
  * @global_count: how many
  * @limits: the module's defaults, as changed by -D
@@ -42,6 +43,7 @@ struct stap_options {
 	struct points *points;
 	const char *const *args;
 	size_t arg_count;
+	bool *args_used;
 	const char *const *globals;
 	size_t global_count;
 	struct program_limits limits;
