@@ -196,6 +196,11 @@ int sonde_session_read(struct sonde_session *session, struct file *file)
 
 void sonde_session_leave(struct sonde_session *session)
 {
+	struct sonde_run *run = sonde_session_run(session);
+
+	/* A stop may hold the lock, and wait for a report that nobody will read. */
+	if (run && !session->name[0])
+		atomic_or(SONDE_PLEA_ABORT, &run->store.pleas);
 	mutex_lock(&session->lock);
 	WRITE_ONCE(session->reader, NULL);
 	sonde_registry_note_reader(session, NULL);

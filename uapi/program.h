@@ -194,7 +194,7 @@ enum sonde_probe_kind {
 #define SONDE_PROBE_FREQUENCY 8 /* a perf event's @extra is hits a second */
 /*
  * PROCESS_BEGIN also fires for what is there already: after the begin handlers,
- * and run as they are, but with that task's ids and memory.
+ * and run as they are, but with that task's ids, and for root its memory.
  */
 #define SONDE_PROBE_EXISTING 0x10
 #define SONDE_PROBE_THREADS \

@@ -83,8 +83,7 @@ struct sonde_info {
  * @maxaction: statements in one hit, as counted by CHARGE
  * @maxnesting: calls in progress in one hit
  * @maxstringlen: size of the string that STR_TOKEN remembers
- * @maxskipped: one more hit skipped for REENTRY, LOCK, NO_MEMORY or WORK
- *	ends it
+ * @maxskipped: one more hit skipped for REENTRY, LOCK or NO_MEMORY ends it
  * @maxerrors: one more fault that nothing rescued ends the session
  * @ring_bytes: size of each CPU's ring; a power of two
  * @report_bytes: size of the report ring; a power of two
@@ -318,6 +317,7 @@ enum sonde_silence {
 	SONDE_SILENCE_KPROBES, /* they were switched off in debugfs */
 	SONDE_SILENCE_FTRACE, /* it shut itself down */
 	SONDE_SILENCE_LIVE_PATCH, /* one replaced the function that a kprobe is in */
+	SONDE_SILENCE_COUNTER, /* a CPU that was added later got no perf counter */
 	SONDE_SILENCES
 };
 

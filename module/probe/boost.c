@@ -6,8 +6,8 @@
  * the wait would last for good, with locks that every tracer needs.
  *
  * There is no other way to take a hook off. So while such a wait is under way,
- * and only then, a starved per-CPU thread gets a small share of its CPU until it
- * sleeps. That is what stalld does, and the kernel itself unless told not to.
+ * and only then, a starved thread that holds it up gets a small share of its CPU
+ * for a moment. That is what stalld does, and the kernel itself unless told not to.
  */
 #include <linux/delay.h>
 #include <linux/sched/rt.h>
@@ -29,6 +29,7 @@
 /* Only a deadline comes before the highest real-time priority. */
 static const struct sched_attr share = {
 	.sched_policy = SCHED_DEADLINE,
+	.sched_flags = SCHED_FLAG_RESET_ON_FORK, /* or it could not fork */
 	.sched_runtime = NSEC_PER_MSEC,
 	.sched_deadline = 10 * NSEC_PER_MSEC,
 	.sched_period = 10 * NSEC_PER_MSEC,
@@ -49,6 +50,21 @@ static bool is_waiting(const struct task_struct *task)
 	return task_is_running(task) && !READ_ONCE(task->on_cpu);
 }
 
+static bool is_cpus_own(const struct task_struct *task)
+{
+	return task->flags & PF_KTHREAD && task->nr_cpus_allowed == 1;
+}
+
+/* Whether a grace period of RCU tasks is waiting for it. */
+static bool is_holdout(const struct task_struct *task)
+{
+#ifdef CONFIG_TASKS_RCU
+	return READ_ONCE(task->rcu_tasks_holdout);
+#else
+	return false;
+#endif
+}
+
 /* Under RCU. */
 static void find_held_cpus(struct cpumask *held)
 {
@@ -63,15 +79,14 @@ static void find_held_cpus(struct cpumask *held)
 static u32 find_suspects(struct suspect *suspects, u32 most)
 {
 	static struct cpumask held; /* the work never runs twice at once */
-	struct task_struct *task;
+	struct task_struct *process, *task;
 	u32 count = 0;
 
 	rcu_read_lock();
 	find_held_cpus(&held);
-	for_each_process(task)
-	{
-		if (count == most || !(task->flags & PF_KTHREAD) ||
-		    task->nr_cpus_allowed != 1 || !is_waiting(task) ||
+	for_each_process_thread(process, task) {
+		if (count == most || !is_waiting(task) ||
+		    !(is_cpus_own(task) || is_holdout(task)) ||
 		    task->policy == SCHED_DEADLINE ||
 		    !cpumask_test_cpu(task_cpu(task), &held))
 			continue;
@@ -99,18 +114,46 @@ static void boost_if_starved(struct suspect *suspect)
 		return;
 	suspect->usual = (struct sched_attr){
 		.sched_policy = task->policy,
+		.sched_flags = task->sched_reset_on_fork ?
+				       SCHED_FLAG_RESET_ON_FORK :
+				       0,
 		.sched_nice = task_nice(task),
 		.sched_priority = task->rt_priority,
 	};
 	suspect->boosted = !sched_setattr_nocheck(task, &share);
 }
 
-/* Stopped in the middle of its work, it might keep a lock. */
-static void end_boost(struct suspect *suspect, unsigned long deadline)
+/* A kernel thread that is stopped in the middle of its work might keep a lock. */
+static bool is_done(const struct suspect *suspect)
 {
-	while (!has_slept(suspect) && time_before(jiffies, deadline))
-		schedule_timeout_idle(1);
-	sched_setattr_nocheck(suspect->task, &suspect->usual);
+	return has_slept(suspect) || (!(suspect->task->flags & PF_KTHREAD) &&
+				      !is_holdout(suspect->task));
+}
+
+static void end_boost(struct suspect *suspect)
+{
+	struct task_struct *task = suspect->task;
+
+	/* Unless somebody has given it another policy meanwhile. */
+	if (task->policy == SCHED_DEADLINE &&
+	    task->dl.dl_runtime == share.sched_runtime &&
+	    task->dl.dl_period == share.sched_period)
+		sched_setattr_nocheck(task, &suspect->usual);
+	suspect->boosted = false;
+}
+
+/* Gives whether any is still boosted. */
+static bool end_boosts(struct suspect *suspects, u32 count, bool all)
+{
+	struct suspect *suspect;
+	bool left = false;
+
+	for (suspect = suspects; suspect < suspects + count; suspect++) {
+		if (suspect->boosted && (all || is_done(suspect)))
+			end_boost(suspect);
+		left |= suspect->boosted;
+	}
+	return left;
 }
 
 static void boost_starved(struct suspect *suspects, u32 most)
@@ -123,11 +166,10 @@ static void boost_starved(struct suspect *suspects, u32 most)
 	for (i = 0; i < count; i++)
 		boost_if_starved(&suspects[i]);
 	deadline = jiffies + LONGEST_BOOST;
-	for (i = 0; i < count; i++) {
-		if (suspects[i].boosted)
-			end_boost(&suspects[i], deadline);
+	while (end_boosts(suspects, count, time_after(jiffies, deadline)))
+		schedule_timeout_idle(1);
+	for (i = 0; i < count; i++)
 		put_task_struct(suspects[i].task);
-	}
 }
 
 static void watch(struct work_struct *work);

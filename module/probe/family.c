@@ -84,8 +84,9 @@ int sonde_family_start(struct sonde_family *family, struct sonde_reason *reason)
 	family->forks = forks;
 
 	rcu_read_lock();
-	for_each_process(process) if (is_below_root(family, process))
-		set_bit(process->tgid, family->pids);
+	for_each_process(process)
+		if (is_below_root(family, process))
+			set_bit(process->tgid, family->pids);
 	rcu_read_unlock();
 	return 0;
 }

@@ -100,18 +100,16 @@ void sonde_handle_place(struct sonde_ctx *ctx, struct sonde_probe *probe)
 void sonde_handle_in_turn(struct sonde_ctx *ctx, struct sonde_probe *probe)
 {
 	for (; probe && READ_ONCE(probe->run->running); probe = probe->next) {
-		long spent;
-
 		if (unlikely(ctx->uncharged > SONDE_FIRST_WORK) &&
 		    !sonde_ceiling_has_room(ctx)) {
 			sonde_skip_place(probe, SONDE_SKIP_WORK, 1);
 			return;
 		}
+		ctx->charged = false;
 		sonde_handle(ctx, probe);
-		/* One that spent more has been charged already. */
-		spent = sonde_work_spent(&ctx->caller);
-		ctx->uncharged +=
-			HANDLER_WORK + (spent <= SONDE_FIRST_WORK ? spent : 0);
+		ctx->uncharged += HANDLER_WORK;
+		if (!ctx->charged)
+			ctx->uncharged += sonde_work_spent(&ctx->caller);
 	}
 }
 

@@ -51,6 +51,8 @@ int sonde_sampled_init(struct sonde_sampled *sampled,
 	if (request->zero || request->cpus[sizeof(request->cpus) - 1])
 		return sonde_refuse(reason, -EINVAL, SONDE_NO_TABLE, 0,
 				    "the sampling's padding is not 0");
+	mutex_init(&sampled->lock);
+	sampled->stale_at = jiffies;
 	sampled->run = run;
 	sampled->cgroup = request->cgroup;
 	sampled->process = find_get_pid(request->process);
@@ -100,23 +102,44 @@ static bool is_target(const struct sonde_sampled *sampled,
 				  is_in_cgroup(process, sampled->cgroup);
 }
 
-static void find_target(const struct sonde_sampled *sampled,
-			struct cpumask *cpus)
+/* Anybody can set an affinity, so a member's thread has to be running there. */
+static void add_thread(struct sonde_sampled *sampled,
+		       const struct task_struct *thread)
+{
+	if (!sampled->run->member)
+		cpumask_or(&sampled->of_target, &sampled->of_target,
+			   &thread->cpus_mask);
+	else if (READ_ONCE(thread->on_cpu))
+		cpumask_set_cpu(task_cpu(thread), &sampled->of_target);
+}
+
+static void search_threads(struct sonde_sampled *sampled)
 {
 	struct task_struct *process, *thread;
 
-	cpumask_clear(cpus);
+	cpumask_clear(&sampled->of_target);
 	rcu_read_lock();
-	for_each_process(process)
-	{
+	for_each_process(process) {
 		/* The root cgroup has each CPU's own threads. */
 		if ((process->flags & PF_NO_SETAFFINITY) && !sampled->process)
 			continue;
 		if (is_target(sampled, process))
 			for_each_thread(process, thread)
-				cpumask_or(cpus, cpus, &thread->cpus_mask);
+				add_thread(sampled, thread);
 	}
 	rcu_read_unlock();
+}
+
+/* One search serves all of a session's samplers. */
+static void find_target(struct sonde_sampled *sampled, struct cpumask *cpus)
+{
+	mutex_lock(&sampled->lock);
+	if (time_after_eq(jiffies, sampled->stale_at)) {
+		search_threads(sampled);
+		sampled->stale_at = jiffies + FOLLOW_PERIOD / 2;
+	}
+	cpumask_copy(cpus, &sampled->of_target);
+	mutex_unlock(&sampled->lock);
 }
 
 static bool is_wanted(const struct sonde_cpu_watch *watch, unsigned int cpu)

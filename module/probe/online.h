@@ -4,6 +4,7 @@
 #define SONDE_ONLINE_H
 
 #include <linux/cpumask.h>
+#include <linux/mutex.h>
 #include <linux/workqueue.h>
 
 #include "uapi/sonde.h"
@@ -16,6 +17,9 @@ struct sonde_sampled {
 	struct pid *process;
 	u64 cgroup;
 	const struct sonde_run *run;
+	struct mutex lock; /* for the next two, which are the last search's */
+	struct cpumask of_target;
+	unsigned long stale_at;
 };
 
 /**
@@ -29,7 +33,7 @@ struct sonde_sampled {
 struct sonde_cpu_watch {
 	void (*came)(struct sonde_cpu_watch *watch, unsigned int cpu);
 	void (*goes)(struct sonde_cpu_watch *watch, unsigned int cpu);
-	const struct sonde_sampled *sampled;
+	struct sonde_sampled *sampled;
 
 	struct hlist_node node;
 	struct delayed_work follow;

@@ -10,6 +10,7 @@
 #include "compat/compat.h"
 #include "probe/hit.h"
 #include "probe/probe.h"
+#include "probe/silence.h"
 
 #define MAX_FREQUENCY (NSEC_PER_SEC / SONDE_MIN_PERIOD_NS)
 #define THROTTLED (~0ull) /* in hw.interrupts */
@@ -27,6 +28,7 @@ struct counter {
 
 struct perf_place {
 	struct sonde_place place;
+	struct sonde_probes *set;
 	struct counter __percpu *counters;
 	struct sonde_cpu_watch watch;
 	struct work_struct renew;
@@ -97,7 +99,8 @@ static void renew(struct work_struct *work)
 		WRITE_ONCE(perf->error, err);
 		/* Nobody can count what it would have seen, but it must show. */
 		if (READ_ONCE(probe->run->running))
-			sonde_skip_place(probe, SONDE_SKIP_NO_MEMORY, 1);
+			sonde_mark_silenced(perf->set, &perf->place,
+					    SONDE_SILENCE_COUNTER);
 	}
 }
 
@@ -176,6 +179,7 @@ static int start(struct sonde_group *group, void *data)
 		alloc_percpu_gfp(struct counter, GFP_KERNEL | __GFP_NOWARN);
 	if (!perf->counters)
 		return -ENOMEM;
+	perf->set = group->set;
 	INIT_WORK(&perf->renew, renew);
 	perf->watch.came = came;
 	perf->watch.goes = goes;

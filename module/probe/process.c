@@ -13,12 +13,17 @@
 #include "compat/compat.h"
 #include "probe/hit.h"
 #include "probe/kprobe.h"
+#include "runtime/budget.h"
+
+/* To get from one handler to the next. */
+#define HANDLER_WORK 1000
 
 /* A worker, which runs handlers for the processes that are there at the start. */
 struct census {
 	struct work_struct work;
 	struct completion done;
 	struct sonde_group *group;
+	long spent;
 	bool cancelled;
 };
 
@@ -103,25 +108,54 @@ static bool is_over(const struct census *census)
 	       READ_ONCE(census->group->set->run->store.stop_cause);
 }
 
-/* With the task's memory as the worker's own, handlers can read that too. */
+/* No guard watches the census, so a member's handlers share one budget. */
+static void run_existing(struct census *census, struct sonde_probe *probe,
+			 struct task_struct *task)
+{
+	const struct sonde_run *run = probe->run;
+
+	for (; probe && !is_over(census); probe = probe->next) {
+		if (run->member && census->spent >= sonde_thread_work(run)) {
+			sonde_skip_place(probe, SONDE_SKIP_WORK, 1);
+			return;
+		}
+		sonde_run_alone(probe, task);
+		census->spent +=
+			HANDLER_WORK + sonde_work_spent(&run->control->caller);
+		cond_resched();
+	}
+}
+
+/*
+ * With the task's memory as the worker's own, handlers can read that too. Not a
+ * member's, though: the process runs on, and can change hands at any moment.
+ */
 static void fire_existing(struct census *census, struct task_struct *task,
 			  struct mm_struct *mm, bool thread)
 {
+	bool lend = !census->group->set->run->member;
 	struct sonde_place *place;
 
 	sonde_for_each_place(place, census->group) {
-		struct sonde_probe *probe = place->probe;
-
-		if (!(probe->desc.flags & SONDE_PROBE_EXISTING) ||
-		    !is_for(probe, task, mm, thread))
+		if (!(place->probe->desc.flags & SONDE_PROBE_EXISTING) ||
+		    !is_for(place->probe, task, mm, thread))
 			continue;
-		kthread_use_mm(mm);
-		for (; probe && !is_over(census); probe = probe->next) {
-			sonde_run_alone(probe, task);
-			cond_resched();
-		}
-		kthread_unuse_mm(mm);
+		if (lend)
+			kthread_use_mm(mm);
+		run_existing(census, place->probe, task);
+		if (lend)
+			kthread_unuse_mm(mm);
 	}
+}
+
+static bool is_members(const struct sonde_member *member,
+		       struct task_struct *task, struct mm_struct *mm)
+{
+	if (task->in_execve)
+		return false;
+	smp_rmb(); /* an exec that is over has its credentials */
+	return sonde_member_owns_process(member, task->tgid, mm) &&
+	       sonde_member_owns(member, task, mm);
 }
 
 /* A leader may have exited before the others; the first of those stands in. */
@@ -147,8 +181,7 @@ static void visit(struct census *census, struct task_struct *task)
 
 	if (!mm)
 		return;
-	if (!member || (sonde_member_owns_process(member, task->tgid, mm) &&
-			sonde_member_owns(member, task, mm))) {
+	if (!member || is_members(member, task, mm)) {
 		if (stands_for_process(task))
 			fire_existing(census, task, mm, false);
 		if (!thread_group_leader(task))

@@ -7,8 +7,12 @@
  */
 #include <linux/elf.h>
 #include <linux/file.h>
+#include <linux/highmem.h>
 #include <linux/hugetlb.h>
+#include <linux/magic.h>
 #include <linux/mm.h>
+#include <linux/pagemap.h>
+#include <linux/slab.h>
 
 #include "compat/compat.h"
 #include "probe/probe.h"
@@ -98,9 +102,27 @@ bool sonde_is_text_copy(struct vm_area_struct *vma)
 	return identify(vma, &copy);
 }
 
-static bool read_at(struct file *file, void *to, size_t size, loff_t at)
+/*
+ * Any user can mount a file system whose server never answers, and a read from it
+ * cannot be killed. So only a local disk is asked for what is not in memory.
+ */
+static bool read_first_page(struct file *file, void *page)
 {
-	return kernel_read(file, to, size, &at) == size;
+	const struct super_block *sb = file_inode(file)->i_sb;
+	struct folio *folio = filemap_get_folio(file->f_mapping, 0);
+	bool cached = false;
+	loff_t at = 0;
+
+	if (!IS_ERR_OR_NULL(folio)) {
+		cached = folio_test_uptodate(folio);
+		if (cached)
+			memcpy_from_page(page, folio_page(folio, 0), 0,
+					 PAGE_SIZE);
+		folio_put(folio);
+	}
+	return cached || (sb->s_type->fs_flags & FS_REQUIRES_DEV &&
+			  sb->s_magic != FUSE_SUPER_MAGIC &&
+			  kernel_read(file, page, PAGE_SIZE, &at) == PAGE_SIZE);
 }
 
 /* Lists the part of a segment that is in the copy, as if it were still mapped. */
@@ -124,34 +146,30 @@ static void add_segment(struct sonde_mappings *mappings, struct mm_struct *mm,
 }
 
 static void add_copy(struct sonde_mappings *mappings, struct mm_struct *mm,
-		     const struct text_copy *copy)
+		     const struct text_copy *copy, void *page)
 {
-	struct elf64_phdr segment;
-	struct elf64_hdr header;
+	const struct elf64_hdr *header = page;
+	const struct elf64_phdr *segment, *end;
 	bool anchored = false;
 	unsigned long bias = 0;
-	u32 i;
 
-	/* Or any user could stall the session's start, with a FUSE mount. */
-	if (path_permission(file_user_path(copy->file), MAY_READ) ||
-	    !read_at(copy->file, &header, sizeof(header), 0) ||
-	    memcmp(header.e_ident, ELFMAG, SELFMAG) ||
-	    header.e_ident[EI_CLASS] != ELFCLASS64 ||
-	    header.e_phnum > MOST_SEGMENTS)
+	if (!read_first_page(copy->file, page) ||
+	    memcmp(header->e_ident, ELFMAG, SELFMAG) ||
+	    header->e_ident[EI_CLASS] != ELFCLASS64 ||
+	    header->e_phnum > MOST_SEGMENTS || header->e_phoff % sizeof(u64) ||
+	    header->e_phoff > PAGE_SIZE - header->e_phnum * sizeof(*segment))
 		return;
-	for (i = 0; i < header.e_phnum; i++) {
-		if (!read_at(copy->file, &segment, sizeof(segment),
-			     header.e_phoff + i * sizeof(segment)))
-			return;
-		if (segment.p_type != PT_LOAD ||
-		    (copy->anchor_flags & ~segment.p_flags))
+	segment = page + header->e_phoff;
+	for (end = segment + header->e_phnum; segment < end; segment++) {
+		if (segment->p_type != PT_LOAD ||
+		    (copy->anchor_flags & ~segment->p_flags))
 			continue;
 		if (!anchored)
 			bias = (copy->anchor & PAGE_MASK) -
-			       (segment.p_vaddr & PAGE_MASK);
+			       (segment->p_vaddr & PAGE_MASK);
 		anchored = true;
-		if (segment.p_flags & PF_X)
-			add_segment(mappings, mm, copy, &segment, bias);
+		if (segment->p_flags & PF_X)
+			add_segment(mappings, mm, copy, segment, bias);
 	}
 }
 
@@ -178,11 +196,13 @@ static int find_next(struct mm_struct *mm, struct text_copy *copy)
 int sonde_add_text_copies(struct sonde_mappings *mappings, struct mm_struct *mm)
 {
 	struct text_copy copy = {};
-	int most = MOST_SEGMENTS, err = 0;
+	void *page = kmalloc(PAGE_SIZE, GFP_KERNEL | __GFP_NOWARN);
+	int most = MOST_SEGMENTS, err = page ? 0 : -ENOMEM;
 
-	while (most-- && !(err = find_next(mm, &copy))) {
-		add_copy(mappings, mm, &copy);
+	while (!err && most-- && !(err = find_next(mm, &copy))) {
+		add_copy(mappings, mm, &copy, page);
 		fput(copy.file);
 	}
+	kfree(page);
 	return err == -ENOENT ? 0 : err;
 }

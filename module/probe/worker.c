@@ -14,7 +14,7 @@
 #define OVERTIME_WORK (SONDE_WORK / 8)
 /* The worker's share of a CPU is an average over this long. */
 #define BURST_NS NSEC_PER_SEC
-#define LEAST_REST_NS (10 * NSEC_PER_MSEC)
+#define REST_MS 10
 #define STALL_JIFFIES (2UL * HZ)
 #define READER_POLL_MS 2
 #define PREMERGE_JIFFIES (HZ / 10)
@@ -34,6 +34,7 @@ static struct sonde_ring no_ring = { .since = 1 };
  * @worker: that it is
  * @start: when the step began
  * @spent_before: the handler's work by then
+ * @unmetered: the time of the steps that the guard was not told of
  * @urgent: others may have waited for that step
  */
 struct steps {
@@ -42,6 +43,7 @@ struct steps {
 	struct sonde_worker *worker;
 	u64 start;
 	long spent_before;
+	u64 unmetered;
 	bool urgent;
 };
 
@@ -65,19 +67,26 @@ static void begin_step(struct steps *steps)
 
 /*
  * The overload guard would end a session for one long report. So the worker
- * keeps to the guard's share by itself, and rests when it is ahead of that.
+ * keeps to the guard's share by itself, and rests when it is ahead of that. It
+ * does so between handlers, when it holds up no lock and no ring.
  */
 static void keep_pace(struct sonde_worker *worker, u64 ns)
 {
-	u64 now = ktime_get_ns();
+	static atomic64_t all_members;
+	const struct sonde_run *run = worker->run;
+	atomic64_t *paid_until = run->member ? &all_members :
+					       &worker->paid_until;
+	s64 old = atomic64_read(paid_until), until;
 
-	if (worker->run->unguarded || READ_ONCE(worker->run->store.stop_cause))
+	if (run->unguarded)
 		return;
-	worker->paid_until = max_t(s64, worker->paid_until, now - BURST_NS) +
-			     ns * 100 / READ_ONCE(sonde_overload_percent);
-	if (worker->paid_until > (s64)(now + LEAST_REST_NS))
-		msleep(min_t(u64, worker->paid_until - now, BURST_NS) /
-		       NSEC_PER_MSEC);
+	do
+		until = max_t(s64, old, ktime_get_ns() - BURST_NS) +
+			ns * 100 / READ_ONCE(sonde_overload_percent);
+	while (!atomic64_try_cmpxchg(paid_until, &old, until));
+	while (until > (s64)ktime_get_ns() + REST_MS * NSEC_PER_MSEC &&
+	       READ_ONCE(run->running))
+		msleep(REST_MS);
 }
 
 static void end_step(struct steps *steps)
@@ -94,12 +103,12 @@ static void end_step(struct steps *steps)
 	if (steps->urgent && local)
 		sonde_meter_since(local, ctx->probe, steps->start);
 	else
-		atomic64_add(ns, &ctx->probe->time);
+		steps->unmetered += ns;
+	ctx->pauses++;
+	ctx->caller.waited = 0;
 	ctx->run->store.paused_locks = locks_of(ctx);
 	WRITE_ONCE(ctx->run->store.paused, current);
 	sonde_leave(&steps->hit);
-	if (!steps->urgent)
-		keep_pace(steps->worker, ns);
 	cond_resched();
 }
 
@@ -122,21 +131,26 @@ static int refill(struct sonde_caller *caller, bool may_pause)
 	if (may_pause && (!steps->urgent || spent >= SONDE_WORK)) {
 		end_step(steps);
 		begin_step(steps);
-		steps->spent_before += spent;
+		/* What the running function has paid for is yet to be done. */
+		steps->spent_before += spent - steps->hit.ctx->prepaid;
 	} else if (spent >= SONDE_WORK + OVERTIME_WORK) {
 		return SONDE_END_BUSY;
 	}
 	return sonde_grant_step(caller);
 }
 
-/* What was due before the session's time was up, or it was asked to stop, runs. */
-static bool may_run(const struct sonde_run *run)
+/* What was due before the session ended still runs, unless it failed. */
+static bool may_run(const struct sonde_worker *worker)
 {
+	const struct sonde_run *run = worker->run;
+	const struct sonde_probe *exit = READ_ONCE(run->exit_probe);
 	u32 cause = READ_ONCE(run->store.stop_cause);
 
-	if (atomic_read(&run->store.pleas) & SONDE_PLEA_ABORT)
+	/* An ordered timer's exit() came before all that are waiting. */
+	if (exit && exit->desc.flags & SONDE_PROBE_ORDERED)
 		return false;
-	return !cause || cause == SONDE_STOP_TIME || cause == SONDE_STOP_ASKED;
+	return cause <= SONDE_STOP_TIME &&
+	       !(atomic_read(&run->store.pleas) & SONDE_PLEA_ABORT);
 }
 
 static void run_in_steps(struct sonde_worker *worker, struct sonde_probe *probe)
@@ -144,7 +158,13 @@ static void run_in_steps(struct sonde_worker *worker, struct sonde_probe *probe)
 	struct steps steps = { .budget.refill = refill, .worker = worker };
 	struct sonde_ctx *ctx = worker->run->control;
 
+	/* Nothing paces it after a stop, so then all share one handler's budget. */
+	if (worker->overtime >= sonde_thread_work(worker->run)) {
+		sonde_skip(probe, SONDE_SKIP_WORK, 1);
+		return;
+	}
 	ctx->max_actions = worker->run->limits.maxaction;
+	ctx->prepaid = probe->code.entry_work;
 	ctx->caller.budget = &steps.budget;
 	ctx->caller.heeds = SONDE_PLEA_ABORT;
 	/* A stop must not cut it off between printing rows and deleting them. */
@@ -154,6 +174,10 @@ static void run_in_steps(struct sonde_worker *worker, struct sonde_probe *probe)
 	sonde_run_handler(ctx, probe);
 	end_step(&steps);
 	ctx->caller.budget = NULL;
+	atomic64_add(steps.unmetered, &probe->time);
+	if (!READ_ONCE(worker->run->running))
+		worker->overtime += sonde_work_spent(&ctx->caller);
+	keep_pace(worker, steps.unmetered);
 }
 
 /*
@@ -215,7 +239,7 @@ static void run_jobs(struct work_struct *work)
 
 	while ((probe = next_tick(worker, &ctx->task))) {
 		wait_for_reader(worker);
-		for (; probe && may_run(worker->run); probe = probe->next)
+		for (; probe && may_run(worker); probe = probe->next)
 			run_in_steps(worker, probe);
 		put_task_struct(ctx->task);
 	}
@@ -283,11 +307,8 @@ static void premerge(struct work_struct *work)
 		       sonde_inspect_merge(run, array, &at) == -EAGAIN)
 			cond_resched();
 	}
-	/* At most half of a CPU. */
-	queue_delayed_work(workqueue, &worker->premerge,
-			   max_t(unsigned long, PREMERGE_JIFFIES,
-				 usecs_to_jiffies((ktime_get_ns() - start) /
-						  NSEC_PER_USEC)));
+	keep_pace(worker, ktime_get_ns() - start);
+	queue_delayed_work(workqueue, &worker->premerge, PREMERGE_JIFFIES);
 }
 
 void sonde_worker_init(struct sonde_worker *worker, struct sonde_run *run)

@@ -48,6 +48,7 @@ struct sonde_job {
  * @queue: of jobs, oldest first
  * @busy: a job has its turn, here or in an interrupt
  * @paid_until: the time by which what it has done is within its share of a CPU
+ * @overtime: the work of its handlers that ended after the session's stop
  * @stalled_at: the report ring's tail when its reader was last given up on
  * @work: empties @queue
  * @premerge: merges the arrays that have SONDE_ARRAY_PREMERGE, now and then
@@ -57,7 +58,8 @@ struct sonde_worker {
 	raw_spinlock_t lock;
 	struct list_head queue;
 	bool busy;
-	s64 paid_until;
+	atomic64_t paid_until;
+	long overtime;
 	u64 stalled_at;
 	struct work_struct work;
 	struct delayed_work premerge;

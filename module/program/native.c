@@ -70,6 +70,7 @@ int sonde_native_create(struct sonde_program *program,
 	for (i = 0; !err && i < sonde_entries(program, FUNCTIONS); i++) {
 		code[i].frame_bytes = program->info[i].frame_bytes;
 		err = compile(t, i, targets, &code[i]);
+		code[i].entry_work = program->info[i].entry_work;
 		if (err && err != -ENOMEM)
 			err = sonde_refuse(
 				program->reason, -EOPNOTSUPP,

@@ -295,6 +295,7 @@ int sonde_translate(struct sonde_translator *t, u32 function,
 	put_function(t, &survey, NULL);
 	if (t->len > MAX_LEN || entry_work(t, &survey) > SONDE_WORK / 2)
 		return too_long(t);
+	t->d.program->info[function].entry_work = entry_work(t, &survey);
 	if (out)
 		put_function(t, &survey, out);
 	return t->len;

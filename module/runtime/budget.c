@@ -17,7 +17,8 @@ static int refill_hit(struct sonde_caller *caller, bool may_pause)
 	bool nmi = sonde_hit_is_nmi(ctx);
 
 	if (!caller->granted) {
-		long due = nmi ? SONDE_NMI_WORK : SONDE_WORK, left;
+		long due = nmi ? SONDE_NMI_WORK : sonde_hit_work(ctx->run),
+		     left;
 
 		caller->since = sched_clock();
 		left = min(sonde_ceiling_left(ctx), due);
@@ -37,7 +38,10 @@ static int refill_hit(struct sonde_caller *caller, bool may_pause)
 
 static void settle_hit(struct sonde_caller *caller, long work)
 {
-	sonde_ceiling_charge(sonde_ctx_of(caller), work);
+	struct sonde_ctx *ctx = sonde_ctx_of(caller);
+
+	sonde_ceiling_charge(ctx, work);
+	ctx->charged = true;
 }
 
 const struct sonde_budget_ops sonde_hit_budget = {
@@ -45,10 +49,14 @@ const struct sonde_budget_ops sonde_hit_budget = {
 	.settle = settle_hit,
 };
 
+long sonde_thread_work(const struct sonde_run *run)
+{
+	return run->member ? MEMBER_THREAD_WORK : THREAD_WORK;
+}
+
 int sonde_grant_step(struct sonde_caller *caller)
 {
-	long most = sonde_ctx_of(caller)->run->member ? MEMBER_THREAD_WORK :
-							THREAD_WORK;
+	long most = sonde_thread_work(sonde_ctx_of(caller)->run);
 
 	if (sonde_must_give_up(caller))
 		return SONDE_END_CANCELLED;

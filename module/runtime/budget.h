@@ -16,6 +16,8 @@ static inline struct sonde_ctx *sonde_ctx_of(struct sonde_caller *caller)
 	return container_of(caller, struct sonde_ctx, caller);
 }
 
+/* For one handler in a thread. */
+long sonde_thread_work(const struct sonde_run *run);
 /* Grant a handler in a thread its next step, unless it has to end. */
 int sonde_grant_step(struct sonde_caller *caller);
 

@@ -43,6 +43,15 @@ void sonde_ctx_init(struct sonde_ctx *ctx, struct sonde_run *run,
 	ctx->scratch = (void *)ctx->calls + call_bytes(&run->limits);
 }
 
+/* The rest of a function was paid for in its step, and is now done in another. */
+static int pay_again(struct sonde_ctx *ctx, const struct sonde_call *call)
+{
+	if (likely(call->pauses == ctx->pauses))
+		return 0;
+	ctx->prepaid = ctx->run->code[call->function].entry_work;
+	return sonde_spend(&ctx->caller, ctx->prepaid);
+}
+
 static unsigned int run_calls(struct sonde_ctx *ctx, unsigned int end)
 {
 	const struct sonde_code *code = ctx->run->code;
@@ -54,19 +63,24 @@ static unsigned int run_calls(struct sonde_ctx *ctx, unsigned int end)
 		if (end != SONDE_END_CALL) {
 			if (!depth || end >= SONDE_FAULT_ACTIONS)
 				return end;
-			function = ctx->calls[--depth].function;
-			ctx->resume = ctx->calls[depth].resume;
 			ctx->result = end;
+			end = pay_again(ctx, &ctx->calls[--depth]);
+			if (end)
+				return end;
+			function = ctx->calls[depth].function;
+			ctx->resume = ctx->calls[depth].resume;
 			ctx->frame -= code[function].frame_bytes;
 		} else if (depth == ctx->run->limits.maxnesting) {
 			ctx->result = SONDE_FAULT_NESTING;
 		} else {
-			ctx->calls[depth].function = function;
-			ctx->calls[depth++].resume = ctx->resume;
+			ctx->calls[depth++] =
+				(struct sonde_call){ function, ctx->resume,
+						     ctx->pauses };
 			ctx->frame += code[function].frame_bytes;
 			ctx->resume = 0;
 			function = ctx->callee;
 		}
+		ctx->prepaid = code[function].entry_work;
 		end = code[function].enter(ctx, code[function].insns);
 	}
 }
@@ -131,8 +145,10 @@ int sonde_fail(struct sonde_ctx *ctx, const u64 *text)
 
 int sonde_exit(struct sonde_ctx *ctx, s64 value)
 {
-	if (sonde_stop(ctx->run, SONDE_STOP_EXIT))
+	if (sonde_stop(ctx->run, SONDE_STOP_EXIT)) {
 		WRITE_ONCE(ctx->run->exit_value, value);
+		WRITE_ONCE(ctx->run->exit_probe, ctx->probe);
+	}
 	ctx->caller.exiting = true;
 	ctx->caller.untidy = true;
 	return 0;

@@ -9,7 +9,7 @@
 /* A stretch is not watched until it has cost this, which makes interrupts rare. */
 #define UNWATCHED_WORK (SONDE_WORK / 30)
 /* So a handler that comes first, or after short ones, gets all of its budget. */
-#define SHARED_WORK (SONDE_WORK + 2 * UNWATCHED_WORK)
+#define SLACK_WORK (2 * UNWATCHED_WORK)
 #define RESERVE_WORK (SONDE_WORK / 120)
 #define RESERVES 16
 /* Hooks that are further apart than this are taken for two events. */
@@ -33,7 +33,7 @@ struct event {
 
 /* Apart, since an NMI can come while the others are being changed. */
 struct nmi {
-	unsigned int number;
+	u64 number;
 	long spent;
 };
 
@@ -52,19 +52,34 @@ static DEFINE_PER_CPU(struct nmi, nmis);
 /* A breakpoint counts as an NMI. The probe is NULL if there has been no hit. */
 bool sonde_hit_is_nmi(const struct sonde_ctx *ctx)
 {
-	bool breakpoint = ctx->probe && ctx->probe->frame == SONDE_FRAME_INSN;
+	const struct sonde_probe *probe = ctx->probe;
 
-	return ctx->caller.nested ||
-	       nmi_count() > (breakpoint ? NMI_OFFSET : 0);
+	if (ctx->caller.nested || nmi_count() > NMI_OFFSET)
+		return true;
+	return in_nmi() && !(probe && probe->frame == SONDE_FRAME_INSN &&
+			     sonde_has_breakpoint(probe->address));
 }
 
+/* What an exception's handler calls seems to be in an NMI too, but is not counted. */
 static struct nmi *this_nmi(void)
 {
+	u64 number = sonde_nmis_taken() + raw_cpu_read(stretches.number);
 	struct nmi *nmi = raw_cpu_ptr(&nmis);
 
-	if (nmi->number != sonde_nmis_taken())
-		*nmi = (struct nmi){ .number = sonde_nmis_taken() };
+	if (nmi->number != number)
+		*nmi = (struct nmi){ .number = number };
 	return nmi;
+}
+
+/* Gives what is left. */
+static long charge_nmi(long work)
+{
+	struct nmi *nmi = this_nmi();
+
+	nmi->spent += work;
+	if (nmi->spent > SONDE_NMI_WORK / 2)
+		irq_work_queue(raw_cpu_ptr(&stretches.end));
+	return SONDE_NMI_WORK - nmi->spent;
 }
 
 /* Sessions have a hook each, so one that comes again has met the next event. */
@@ -99,9 +114,11 @@ static struct stretch *this_stretch(struct sonde_ctx *ctx)
 
 static long left_after(const struct sonde_ctx *ctx, long spent)
 {
-	if (spent >= SHARED_WORK + RESERVES * RESERVE_WORK)
+	long left = sonde_hit_work(ctx->run) + SLACK_WORK - spent;
+
+	if (spent >= SONDE_WORK + SLACK_WORK + RESERVES * RESERVE_WORK)
 		return 0;
-	return max(SHARED_WORK - spent, RESERVE_WORK - ctx->drawn);
+	return max(left, RESERVE_WORK - ctx->drawn);
 }
 
 long sonde_ceiling_left(struct sonde_ctx *ctx)
@@ -128,7 +145,7 @@ void sonde_ceiling_charge(struct sonde_ctx *ctx, long work)
 	struct event *event = raw_cpu_ptr(&events);
 
 	if (sonde_hit_is_nmi(ctx)) {
-		this_nmi()->spent += work;
+		charge_nmi(work);
 		return;
 	}
 	charge_stretch(ctx, work);
@@ -144,8 +161,7 @@ bool sonde_ceiling_has_room(struct sonde_ctx *ctx)
 	bool room;
 
 	if (sonde_hit_is_nmi(ctx)) {
-		this_nmi()->spent += ctx->uncharged;
-		room = this_nmi()->spent < SONDE_NMI_WORK;
+		room = charge_nmi(ctx->uncharged) > 0;
 	} else {
 		charge_stretch(ctx, ctx->uncharged);
 		room = left_after(ctx, this_stretch(ctx)->spent) > 0;

@@ -22,6 +22,12 @@
 /* For all handlers in one NMI. Perf lowers everybody's rate if NMIs are slow. */
 #define SONDE_NMI_WORK (SONDE_WORK / 75)
 
+/* For any other hit. Members get half, so that they cannot starve root. */
+static inline long sonde_hit_work(const struct sonde_run *run)
+{
+	return run->member ? SONDE_WORK / 2 : SONDE_WORK;
+}
+
 bool sonde_hit_is_nmi(const struct sonde_ctx *ctx);
 /* What the handler in @ctx may spend, as far as the others are concerned. */
 long sonde_ceiling_left(struct sonde_ctx *ctx);

@@ -46,6 +46,7 @@ struct sonde_code {
 	const struct bpf_insn *insns;
 	struct bpf_prog *prog;
 	u32 frame_bytes;
+	u32 entry_work; /* that it pays for in advance */
 };
 
 /* What a kind of probe leaves in sonde_ctx.regs, and so where a stack starts. */
@@ -121,6 +122,7 @@ struct sonde_probe {
 struct sonde_call {
 	u32 function;
 	u32 resume;
+	u32 pauses; /* the context's, at the call */
 };
 
 /**
@@ -148,6 +150,8 @@ struct sonde_call {
  * @result: of that call
  * @frame: of the running function, unless it is the handler
  * @calls: the functions that wait for others
+ * @prepaid: the entry work of the function that was last called or returned to
+ * @pauses: times that the worker has been between two steps
  * @tokens: the string that STR_TOKEN is cutting up
  * @token_at: how far it has got
  * @token_end: and its length
@@ -167,6 +171,7 @@ struct sonde_call {
  * @stretch: see @drawn
  * @event: the number of the CPU's event in which the session last spent much
  * @starved: the running handler was granted less than its due
+ * @charged: the last handler's work has been charged to the ceiling
  * @stride: where @countdown started
  * @counts: by enum sonde_count
  * @fault_text: FAIL's string
@@ -198,6 +203,8 @@ struct sonde_ctx {
 	u32 result;
 	void *frame;
 	struct sonde_call *calls;
+	u32 prepaid;
+	u32 pauses;
 
 	u64 *tokens;
 	u32 token_at;
@@ -218,6 +225,7 @@ struct sonde_ctx {
 	u64 stretch;
 	u64 event;
 	bool starved;
+	bool charged;
 	u32 stride;
 	u64 counts[SONDE_COUNTS];
 	u64 fault_text[sizeof_field(struct sonde_error, text) / sizeof(u64)];
@@ -294,6 +302,7 @@ struct sonde_error_slot {
  * @news: queued when a reader should look, or the session has stopped
  * @report: the ring of the report lock's owner
  * @exit_value: of the EXIT that stopped the session
+ * @exit_probe: whose EXIT that was
  * @overload: why the guard stopped it
  * @skipped: hits, by cause
  * @skipped_limited: those that count against MAXSKIPPED
@@ -331,6 +340,7 @@ struct sonde_run {
 	struct irq_work news ____cacheline_aligned;
 	struct sonde_ring report;
 	s64 exit_value;
+	const struct sonde_probe *exit_probe;
 	struct sonde_overload overload;
 	atomic64_t skipped[SONDE_SKIP_CAUSES];
 	atomic64_t skipped_limited;

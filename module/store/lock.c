@@ -9,8 +9,10 @@
 #define WANTED (1 << 29) /* keeps new sharers out, lest they starve an owner */
 
 #define LOCK_WORK 40
-/* A turn of a spin loop: about its instructions, and about its nanoseconds. */
-#define TURN_WORK 64
+/* The instructions of a spin loop's turn. */
+#define TURN_WORK 80
+/* For all waits of a hit, so that one which gets its locks has work left. */
+#define PATIENCE (SONDE_WORK / 2)
 
 int sonde_refill(struct sonde_caller *caller)
 {
@@ -19,12 +21,16 @@ int sonde_refill(struct sonde_caller *caller)
 
 int sonde_wait(struct sonde_caller *caller)
 {
-	if (caller->nested || sonde_spend_atomic(caller, TURN_WORK))
+	int i;
+
+	if (caller->nested || caller->waited >= PATIENCE ||
+	    sonde_spend_atomic(caller, TURN_WORK))
 		return SONDE_END_BUSY;
 	caller->waited += TURN_WORK;
 	caller->untidy = true;
-	cpu_relax();
-	cpu_relax();
+	/* Then all of a hit's patience lasts about as long as the ceiling. */
+	for (i = 0; i < 4; i++)
+		cpu_relax();
 	return 0;
 }
 
@@ -139,8 +145,7 @@ void sonde_outwait(struct sonde_caller *caller, u32 number)
 		return;
 	while ((atomic_read_acquire(&lock->state) & OWNED) &&
 	       READ_ONCE(lock->turn) == turn) {
-		if (caller->waited > SONDE_WORK / 2 ||
-		    wait_for(caller, number)) {
+		if (caller->waited > PATIENCE / 2 || wait_for(caller, number)) {
 			caller->outwaited = turn;
 			break;
 		}

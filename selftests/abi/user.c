@@ -214,7 +214,8 @@ TEST_F(session, a_child_that_is_not_chosen_loses_the_breakpoint)
 /* The error of a start with a probe on the first of these bytes. */
 static int start_on(const char *code)
 {
-	int file = memfd_create("unmapped", 0), fd = open("/dev/sonde", O_RDWR), err;
+	int file = memfd_create("unmapped", 0), fd = open("/dev/sonde", O_RDWR),
+	    err;
 	static struct build b;
 
 	build_init(&b);

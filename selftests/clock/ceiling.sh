@@ -100,6 +100,24 @@ test_long_report_leaves_interrupts_on() {
 	expect_below $((ceiling / 8))
 }
 
+# Each level pays for its work on the way down, and does it on the way up.
+test_returns_from_deep_calls_leave_interrupts_on() {
+	start s -D MAXNESTING=300 -D MAXACTION=1000000000 -e 'global a, go, sum
+	function down(n, task) {
+		if (n) down(n - 1, task)
+		'"$(for i in {1..400}; do echo "x += kernel_char(task + $i)"; done)"'
+		sum += x
+	}
+	probe begin { a[1] <<< 1; println("ready") }
+	probe timer.ms(10) { if (go) foreach (k in a) { down(250, task_current()); exit() } }
+	probe end { println(sum != -1) }'"$hit go = 1 }"
+	echo 0 >$longest
+	calls 1 1 getsid
+	finish s
+	expect_clean
+	expect_below $((ceiling / 8))
+}
+
 test_report_knows_the_task_that_its_timer_interrupted() {
 	trace -c 'calls 1 1000000000 getppid' -e 'global seen, ticks
 	probe timer.ms(10) {

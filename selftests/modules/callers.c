@@ -16,8 +16,8 @@ void framed_leaf(long turns);
 void bare_leaf(long turns);
 void stale_leaf(long turns, void *stale);
 
-#define LEAF(name, code)                                                 \
-	asm(".pushsection .text\n.balign 16\n.globl " #name "\n"         \
+#define LEAF(name, code)                                                      \
+	asm(".pushsection .text\n.balign 16\n.globl " #name "\n"              \
 	    ".type " #name ", @function\n" #name ":\n" ASM_ENDBR code ASM_RET \
 	    ".size " #name ", . - " #name "\n.popsection")
 
@@ -26,7 +26,8 @@ void stale_leaf(long turns, void *stale);
 LEAF(framed_leaf, "push %rbp\nmov %rsp, %rbp\n" LOOP "pop %rbp\nnop\n");
 LEAF(bare_leaf, LOOP);
 /* The top of its stack looks like a return address, and is none. */
-LEAF(stale_leaf, "push %rbp\nmov %rsp, %rbp\npush %rsi\n" LOOP "pop %rsi\npop %rbp\n");
+LEAF(stale_leaf,
+     "push %rbp\nmov %rsp, %rbp\npush %rsi\n" LOOP "pop %rsi\npop %rbp\n");
 
 static __attribute__((__noipa__)) void *return_address(void)
 {

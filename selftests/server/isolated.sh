@@ -75,6 +75,19 @@ test_function_probes_and_kprobes_come_off_again() {
 	await has_no_boosted_thread
 }
 
+# It waits for this task too, which is runnable and never gets the CPU.
+test_a_starved_task_does_not_hold_the_end_up() {
+	local starved
+
+	(while :; do :; done) &
+	starved=$!
+	taskset -cp 7 $starved >/dev/null
+	try sonde stap -T 1 -e 'probe kernel.function("do_getpgid") { next }'
+	taskset -cp 0-6 $starved >/dev/null
+	expect_clean
+	await has_no_boosted_thread
+}
+
 # So does it to resize a buffer.
 test_a_recording_starts_and_ends() {
 	try sonde trace record -b 200 -p function -l __x64_sys_getsid -o r.dat calls 1 100 getsid

@@ -76,6 +76,15 @@ test_report_comes_before_an_exit_that_is_due_after_it() {
 	expect_out 199990000 exit
 }
 
+# The second timer looks at its task, so it stays in the interrupt.
+test_report_that_was_due_before_an_exit_elsewhere_runs() {
+	trace -e 'global n
+	probe begin { n[7] <<< 1 }
+	probe timer.ms(300) { foreach (k in n) println(k) }
+	probe timer.us(300001) { if (pid() != -1) exit() }'
+	expect_out 7
+}
+
 test_report_of_a_shared_array_loses_no_hit() {
 	trace -c 'calls 2 20000 write' -e "$worker"'
 	global n, names

@@ -85,6 +85,8 @@ static const char *const silences[SONDE_SILENCES] = {
 		"ftrace shut itself down during the session; the kernel's log says why",
 	[SONDE_SILENCE_LIVE_PATCH] =
 		"a live patch replaced a function during the session, and a probe lies inside it",
+	[SONDE_SILENCE_COUNTER] =
+		"a CPU came online or into the target's use during the session, and the kernel had no perf counter for it",
 };
 
 /* Where D has other words. "" is for the drops, which are told as they come. */

@@ -91,6 +91,9 @@ unsigned long sonde_vdso(unsigned long *start);
 /* Where a function's ftrace site would be, or 0 if it plainly has none. */
 unsigned long sonde_ftrace_site(unsigned long function);
 
+/* Whether a kprobe there traps, and is neither a jump nor ftrace's call. */
+bool sonde_has_breakpoint(unsigned long address);
+
 /* Whether anyone has a hook on the function's ftrace site. */
 bool sonde_ftrace_hooks(unsigned long function);
 

@@ -12,18 +12,35 @@
 #define ENDBR_SEALED 0x001f0f66
 #define ENDBR_SEALED_UD 0xd6401f0f
 
+/* Hooks go after an ENDBR. 0 if there is no code. */
+static unsigned long hook_address(unsigned long address)
+{
+	u32 first;
+
+	if (!sonde_peek_kernel(&first, address, sizeof(first)))
+		return 0;
+	if (first == ENDBR64 || first == ENDBR_SEALED ||
+	    first == ENDBR_SEALED_UD)
+		address += sizeof(first);
+	return address;
+}
+
+bool sonde_has_breakpoint(unsigned long address)
+{
+	u8 opcode;
+
+	address = hook_address(address);
+	return address && sonde_peek_kernel(&opcode, address, sizeof(opcode)) &&
+	       opcode == INT3_INSN_OPCODE;
+}
+
 unsigned long sonde_ftrace_site(unsigned long function)
 {
 	static const u8 nop[] = { BYTES_NOP5 };
 	u8 code[sizeof(nop)];
-	u32 first;
 
-	if (!sonde_peek_kernel(&first, function, sizeof(first)))
-		return 0;
-	if (first == ENDBR64 || first == ENDBR_SEALED ||
-	    first == ENDBR_SEALED_UD)
-		function += sizeof(first);
-	if (!sonde_peek_kernel(code, function, sizeof(code)))
+	function = hook_address(function);
+	if (!function || !sonde_peek_kernel(code, function, sizeof(code)))
 		return 0;
 	/* A site is an int3 for the moment that someone else patches it. */
 	if (code[0] == CALL_INSN_OPCODE || code[0] == INT3_INSN_OPCODE)
