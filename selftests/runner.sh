@@ -53,6 +53,8 @@ run_collection() {
 	((${#tests[@]})) || return 0
 
 	each=$(setting "$collection" timeout)
+	# All that waits for each CPU takes longer with eight, on a host that has fewer.
+	[[ " ${*:4} " != *" --server "* ]] || each=$((each * 4))
 	selftests/qemu/run --kernel "$kernel" "${@:4}" --load \
 		--parameter overload_percent=100 \
 		--timeout $((60 + each * ${#tests[@]} / 2)) \
