@@ -127,13 +127,15 @@ void sonde_get_info(struct sonde_info *info)
 	*info = (struct sonde_info){
 		.version = SONDE_VERSION,
 		.abi = SONDE_ABI,
-		.maxmapentries = maxmapentries,
+		.maxmapentries = maxmapentries ?: SONDE_DEFAULT_MAXMAPENTRIES,
 		.maxstringlen = maxstringlen,
-		.maxaction = maxaction,
+		.maxaction = maxaction ?: SONDE_DEFAULT_MAXACTION,
 		.maxbacktrace = maxbacktrace,
 		.buffer_kb = buffer_kb,
 		.hz = HZ,
 		.overload_percent = READ_ONCE(sonde_overload_percent),
+		.unset = (maxmapentries ? 0 : SONDE_UNSET_MAXMAPENTRIES) |
+			 (maxaction ? 0 : SONDE_UNSET_MAXACTION),
 	};
 }
 

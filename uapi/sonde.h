@@ -61,10 +61,11 @@
  */
 #define SONDE_ABI 1
 
-/*
- * What the module has, and the defaults that its parameters set. A maxmapentries
- * or maxaction of 0 leaves the choice to the tool.
- */
+/* No parameter has set these, so the tool may choose other defaults. */
+#define SONDE_UNSET_MAXMAPENTRIES 1
+#define SONDE_UNSET_MAXACTION 2
+
+/* What the module has, and the defaults that its parameters set. */
 struct sonde_info {
 	char version[16];
 	__u32 abi; /* its SONDE_ABI; these two fields never move */
@@ -76,6 +77,7 @@ struct sonde_info {
 	__u32 hz; /* the kernel's ticks in a second */
 	__u32 overload_percent;
 	__u32 member; /* 1 if this session is confined as a member's */
+	__u32 unset; /* SONDE_UNSET_* */
 };
 
 /**

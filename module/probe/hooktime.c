@@ -94,8 +94,10 @@ static int trapped(struct notifier_block *block, unsigned long trap, void *data)
 /* A detour ends with this lock, where no clock can see it. So wait for it here. */
 static void rehearse_return(void)
 {
-	spin_lock_irq(&current->sighand->siglock);
-	spin_unlock_irq(&current->sighand->siglock);
+	spinlock_t *lock = &unrcu_pointer(current->sighand)->siglock;
+
+	spin_lock_irq(lock);
+	spin_unlock_irq(lock);
 }
 
 /* Only the first probe on an instruction pays: later ones wait for its handlers. */

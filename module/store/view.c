@@ -75,7 +75,7 @@ static int merge_shard(struct sonde_caller *caller, struct sonde_array *array,
 {
 	struct sonde_shard *shard =
 		sonde_shard(array, caller->store->shares[at->share]);
-	u32 words = BITS_TO_LONGS(READ_ONCE(array->highest) + 1);
+	u32 rows = READ_ONCE(array->highest) + 1, words = BITS_TO_LONGS(rows);
 	int err = 0;
 
 	while (!err && (at->rows || at->words < words))

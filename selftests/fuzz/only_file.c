@@ -29,9 +29,10 @@ int __wrap_binaries_find(struct binaries *binaries, const char *name,
 			close(fd);
 			return -ENOEXEC;
 		}
-		vec_push(binaries->arena, &binaries->all, binary);
+		vec_push(binaries->arena, &binaries->all,
+			 (struct known_binary){ .binary = binary });
 	}
-	vec_push(binaries->arena, &list->files, binaries->all.items[0]);
+	vec_push(binaries->arena, &list->files, binaries->all.items[0].binary);
 	return 0;
 }
 

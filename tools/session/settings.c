@@ -165,9 +165,14 @@ bool settings_take_defaults(struct settings *settings,
 			    const struct sonde_info *info)
 {
 	const uint32_t defaults[SETTINGS] = {
-		[SETTING_MAXMAPENTRIES] = info->maxmapentries,
+		[SETTING_MAXMAPENTRIES] =
+			info->unset & SONDE_UNSET_MAXMAPENTRIES ?
+				0 :
+				info->maxmapentries,
 		[SETTING_MAXSTRINGLEN] = info->maxstringlen,
-		[SETTING_MAXACTION] = info->maxaction,
+		[SETTING_MAXACTION] = info->unset & SONDE_UNSET_MAXACTION ?
+					      0 :
+					      info->maxaction,
 		[SETTING_MAXBACKTRACE] = info->maxbacktrace,
 		[SETTING_BUFFER_KB] = info->buffer_kb,
 	};

@@ -28,6 +28,8 @@ typedef __s64 s64;
 #define S16_MAX INT16_MAX
 
 #define __percpu
+#define IS_ENABLED(option) 0
+#define ASM_CALL_CONSTRAINT
 #define __printf(a, b) __attribute__((format(printf, a, b)))
 #define __stringify_1(x) #x
 #define __stringify(x) __stringify_1(x)

@@ -305,7 +305,7 @@ void stepper_hit(struct session *s, struct hit *hit)
 
 	hold_locks(s, contended, true);
 	if (hit->kind == HIT_ALONE)
-		sonde_run_alone(probe);
+		sonde_run_alone(probe, current);
 	else
 		sonde_handle(s->ctx, probe);
 	hold_locks(s, contended, false);
