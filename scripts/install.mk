@@ -43,7 +43,7 @@ stage-tool: tool
 	$(Q)$(call put,644,$(wildcard tools/examples/*),$(datadir)/doc/sonde/examples)
 	$(Q)$(call put,644,$(wildcard packaging/access/*),$(datadir)/sonde/access)
 	$(Q)$(call put,644,$(wildcard docs/*),$(datadir)/doc/sonde/docs)
-	$(Q)$(call put,644,README.md,$(datadir)/doc/sonde)
+	$(Q)$(call put,644,README.md CHANGELOG.md,$(datadir)/doc/sonde)
 	$(Q)$(foreach page,$(wildcard tools/man/*.[1-8]),$(call put,644,$(page), \
 		$(datadir)/man/man$(subst .,,$(suffix $(page)))) &&) true
 	$(Q)$(foreach file,$(wildcard tools/completion/*),install -D -m 644 $(file) \
@@ -85,7 +85,7 @@ uninstall:
 deb:
 	$(Q)scripts/install-packages build deb
 	$(Q)rm -rf $(DEB)/source && mkdir -p $(DEB)/source
-	$(Q)cp -R Makefile Kbuild dkms.conf README.md debian docs module packaging \
+	$(Q)cp -R Makefile Kbuild dkms.conf README.md CHANGELOG.md debian docs module packaging \
 		scripts selftests tools uapi $(DEB)/source
 	$(Q)cd $(DEB)/source && env -u MAKEFLAGS -u MAKELEVEL -u DESTDIR \
 		dpkg-buildpackage --build=binary --no-sign
