@@ -113,6 +113,10 @@ TEST_F(session, what_a_kind_does_not_take_is_refused)
 	REFUSED(ALL & ~SYSCALLS, "unknown flag", p->flags = SONDE_PROBE_COMPAT);
 	REFUSED(ALL & ~(USERS | PROCESSES), "unknown flag",
 		p->flags = SONDE_PROBE_DESCENDANTS);
+	REFUSED(ALL & ~KIND(TIMER), "unknown flag",
+		p->flags = SONDE_PROBE_ORDERED);
+	REFUSED(KIND(TIMER), "must be an ordered one",
+		p->flags = SONDE_PROBE_THREADED);
 	REFUSED(ALL & ~KIND(PERF), "unknown flag",
 		p->flags = SONDE_PROBE_FREQUENCY);
 	REFUSED(ALL & ~KIND(PROCESS_BEGIN), "unknown flag",

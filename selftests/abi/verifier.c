@@ -145,7 +145,7 @@ CASES(bad_arrays)
 
 	REFUSED("its rows", counter->rows = 0);
 	REFUSED("its rows", counter->rows = SONDE_MAX_ROWS + 1);
-	REFUSED("unknown flag", counter->flags = 8);
+	REFUSED("unknown flag", counter->flags = 1u << 31);
 	REFUSED("unknown flag", counter->zero = 1);
 	REFUSED("no such lock", counter->lock = SONDE_LOCKS);
 	REFUSED("too many walks", counter->walks = SONDE_MAX_WALKS + 1);

@@ -201,6 +201,28 @@ test_d_sees_only_the_members_calls_and_no_kernel_memory() {
 	expect_in err 'error: .*kernel' 'as root'
 }
 
+test_begin_fires_only_for_the_members_own_running_processes() {
+	local own
+
+	mkfifo gate
+	probed wait 0 <>gate &
+	await grep -qx probed /proc/$!/comm
+	"${colleague[@]}" probed wait 0 <>gate &
+	await grep -qx probed /proc/$!/comm
+	"${member[@]}" probed wait 0 <>gate &
+	own=$!
+	await grep -q '^0 0x0 ' /proc/$own/syscall
+	as_member stap -e 'probe process("probed").begin { printdln(" ", pid(), uid()) }
+	probe timer.ms(1) { exit() }'
+	expect_clean
+	expect_out "$own 2001"
+	# It could change hands while the handler runs.
+	as_member stap -e 'probe process("probed").begin {
+		try { println(user_char_error('"0x$(cut -d- -f1 /proc/$own/maps | head -n 1)"')) } catch { println("refused") } }
+	probe timer.ms(1) { exit() }'
+	expect_out refused
+}
+
 # This leaves the module without its group, so it comes last.
 test_group_is_a_number_and_none_by_default() {
 	local value
@@ -223,23 +245,6 @@ test_group_is_a_number_and_none_by_default() {
 	chmod 666 /dev/sonde
 	as_member stap -e 'global a[50000] probe begin { a[1]++; exit() }'
 	expect_in err 'member_memory_mb leaves it 1\.0'
-}
-
-test_begin_fires_only_for_the_members_own_running_processes() {
-	local own
-
-	mkfifo gate
-	probed wait 0 <>gate &
-	await grep -qx probed /proc/$!/comm
-	"${colleague[@]}" probed wait 0 <>gate &
-	await grep -qx probed /proc/$!/comm
-	"${member[@]}" probed wait 0 <>gate &
-	own=$!
-	await grep -q '^0 0x0 ' /proc/$own/syscall
-	as_member stap -e 'probe process("probed").begin { printdln(" ", pid(), uid()) }
-	probe timer.ms(1) { exit() }'
-	expect_clean
-	expect_out "$own 2001"
 }
 
 run_cases

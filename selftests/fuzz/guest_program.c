@@ -448,6 +448,10 @@ void generate(struct build *b, __u16 kind)
 	w.string_size = ANY_OF(1, 16, 17, 100, 512);
 	w.frames = ANY_OF(1, 4, 30);
 	build_init(b);
+	b->load.hit_locks = ANY_OF(0, 1, ~0ull);
+	b->load.sampling.process = ANY_OF(0, 0, 1, ~0u);
+	b->load.sampling.cgroup = ANY_OF(0, 0, 1);
+	strcpy(b->load.sampling.cpus, one_in(4) ? "0" : "");
 	b->load.limits.maxaction = ANY_OF(10, 50);
 	b->load.limits.maxnesting = below(6);
 	b->load.limits.maxstringlen = w.string_size;
