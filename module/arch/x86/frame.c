@@ -100,7 +100,7 @@ void sonde_frame_start(struct unwind_state *state, struct pt_regs *regs,
 
 bool sonde_frame_leave_interrupted(struct unwind_state *state)
 {
-	const struct pt_regs *regs = state->regs;
+	struct pt_regs *regs = state->regs;
 
 	if (unwind_done(state) || !regs || user_mode(regs))
 		return false;
