@@ -41,27 +41,49 @@ is_anothers() {
 		[[ " $(setting "$1" last) " =~ $listed && $3 != "${KERNELS##* }" ]]
 }
 
+# run_programs PROGRAM...: for run_collection, whose variables it uses.
+run_programs() {
+	local program arguments=()
+
+	for program; do
+		arguments+=(-t "$program")
+	done
+	selftests/qemu/run --kernel "$kernel" "${guest_options[@]}" --load \
+		--parameter overload_percent=100 \
+		--timeout $((60 + each * $#)) \
+		--log "$logs/$label-$collection.dmesg" "${options[@]}" \
+		env CASE="${CASE-}" "$suite/run_kselftest.sh" "${arguments[@]}" \
+		--override-timeout $((each * $(slowdown "$kernel"))) 2>&1 | tee "$output"
+	return "${PIPESTATUS[0]}"
+}
+
 # run_collection COLLECTION LABEL KERNEL [GUEST OPTION]...
 run_collection() {
-	local collection=$1 label=$2 kernel=$3 test tests=() options each
+	local collection=$1 label=$2 kernel=$3 guest_options=("${@:4}")
+	local output=$logs/$2-$1.out test tests=() left=() options each status=0
 
 	read -ra options <<<"$(setting "$collection" guest)"
 	while read -r test; do
 		! chosen "$collection" "${test#*:}" || is_anothers "$collection" "${test#*:}" "$kernel" ||
-			tests+=(-t "$test")
+			tests+=("$test")
 	done < <(grep "^$collection:" "$suite/kselftest-list.txt")
 	((${#tests[@]})) || return 0
 
 	each=$(setting "$collection" timeout)
 	# All that waits for each CPU takes longer with eight, on a host that has fewer.
 	[[ " ${*:4} " != *" --server "* ]] || each=$((each * 4))
-	selftests/qemu/run --kernel "$kernel" "${@:4}" --load \
-		--parameter overload_percent=100 \
-		--timeout $((60 + each * ${#tests[@]} / 2)) \
-		--log "$logs/$label-$collection.dmesg" "${options[@]}" \
-		env CASE="${CASE-}" "$suite/run_kselftest.sh" "${tests[@]}" \
-		--override-timeout $((each * $(slowdown "$kernel"))) 2>&1 ||
-		echo "not ok 0 selftests: $collection: guest # exit=$?"
+	run_programs "${tests[@]}" || status=$?
+	# That is the emulator's own fault, so what it cut off gets one more guest.
+	if ((status == 126)); then
+		for test in "${tests[@]}"; do
+			grep -qE "^(not )?ok [0-9]+ selftests: ${test/:/: }( |$)" "$output" || left+=("$test")
+		done
+		printf '\n# restarted\n'
+		status=0
+		((${#left[@]} == 0)) || run_programs "${left[@]}" || status=$?
+	fi
+	rm -f "$output"
+	((status == 0)) || echo "not ok 0 selftests: $collection: guest # exit=$status"
 }
 
 collections() {

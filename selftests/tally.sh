@@ -47,6 +47,10 @@ tally() {
 		case $line in
 		'# ok '* | '# not ok '*) tally_case "${line#\# }" ;;
 		'ok '* | 'not ok '*) tally_program "$line" ;;
+		'# restarted')
+			echo "$label: the emulator crashed a guest, so a program starts again"
+			passed=$((passed - good)) context='' good=0 bad=0
+			;;
 		'# seconds='*) since=$((SECONDS - ${line#*=})) ;;
 		*) context+="    $line"$'\n' ;;
 		esac

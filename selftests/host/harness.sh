@@ -32,6 +32,15 @@ test_kernel_warning_fails_a_command_that_succeeded() {
 	expect_in err 'WARNING: planted'
 }
 
+test_only_a_breakpoint_that_is_not_there_is_blamed_on_the_emulator() {
+	local oops='echo "<0>Oops: int3: 0000 [#1]" >/dev/kmsg; echo "<0>Code: 89 ea'
+
+	guest "$oops e8 <04> 71\" >/dev/kmsg"
+	expect_status 126
+	guest "$oops cc <04> 71\" >/dev/kmsg"
+	expect_status 125
+}
+
 test_sysctl_that_does_not_take_fails_the_guest() {
 	guest --append 'sysctl.net.core.bpf_jit_harden=2 sysctl.net.core.bpf_jit_enable=9' true
 	expect_status 125
@@ -47,6 +56,11 @@ test_time_limit_ends_the_guest() {
 test_cases_are_counted_one_by_one() {
 	expect_tally '2 1' '# ok 1 a' '# not ok 2 b' '# ok 3 c' \
 		'not ok 1 selftests: x: y # exit=1'
+}
+
+test_restarted_program_counts_once_and_keeps_its_failures() {
+	expect_tally '2 0' '# ok 1 a' '# restarted' '# ok 1 a' '# ok 2 b' 'ok 1 selftests: x: y'
+	expect_tally '1 1' '# not ok 1 a' '# restarted' '# ok 1 a' 'ok 1 selftests: x: y'
 }
 
 test_skip_is_a_failure() {

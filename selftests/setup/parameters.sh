@@ -50,13 +50,15 @@ test_values_at_the_ends_of_their_ranges_work() {
 	install_afresh
 	insmod "$module" maxmapentries=1 maxstringlen=16 maxbacktrace=1 buffer_kb=4 \
 		max_sessions=1 max_memory_mb=1
-	trace -e "$script"
+	try sonde stap -e "$script"
 	expect_out 15
+	expect "cut strings" "$(lost 'cut short')" 1
 	rmmod sonde
 	insmod "$module" maxmapentries=$((2 ** 26)) maxstringlen=65536 maxbacktrace=1024 \
 		maxaction=$((2 ** 30)) max_sessions=4096 max_memory_mb=4294967295
-	trace -e "$script"
+	try sonde stap -e "$script"
 	expect_out 65535
+	expect "cut strings" "$(lost 'cut short')" 1
 }
 
 test_max_memory_mb_is_a_twentieth_of_ram() {

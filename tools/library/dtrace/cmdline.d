@@ -28,26 +28,45 @@ uintptr_t __in_direct_map(struct mm_struct *mm, uintptr_t address)
 	return base + ((entry & frame) >> shift << shift) + (address & (1UL << shift) - 1);
 }
 
-/* Joined by spaces, as far as they are in memory and fit in a string. */
+/*
+ * Joined by spaces, as far as they are in memory and fit in a string. A join costs
+ * as much as its result is long, so a few at a time are gathered in a short part.
+ */
 string __arguments(struct mm_struct *mm)
 {
 	uintptr_t at = mm->arg_start;
 	uintptr_t end = mm->arg_end;
 	char *seen = NULL;
 	string text = "";
+	string part = "";
 	long before = -1;
+	long grown = 0;
 	long room = 0;
+	long step = 0;
+	long kept = 0;
 
 	while (at < end && __length(text) > before && (seen = (char *)__in_direct_map(mm, at))) {
 		before = __length(text);
 		room = (at | 4095) < end ? 4096 - at % 4096 : end - at;
-		text = strjoin(text, *seen ? __read_string(seen, room) : at + 1 < end ? " " : "");
-		at += __length(text) - before;
+		part = "";
+		grown = -1;
+		while (room && __length(part) > grown && (grown = __length(part)) < 128) {
+			part = strjoin(part, __read_string(seen, room));
+			step = __length(part) - grown;
+			if (step)
+				kept = before + grown + step;
+			if (step < room && at + ++step < end)
+				part = strjoin(part, " ");
+			at += step;
+			seen += step;
+			room -= step;
+		}
+		text = strjoin(text, part);
 	}
-	room = __length(text);
-	while (room && text[room - 1] == ' ')
-		room--;
-	return __slice(text, 0, room);
+	kept = kept < __length(text) ? kept : __length(text);
+	while (kept && text[kept - 1] == ' ')
+		kept--;
+	return __slice(text, 0, kept);
 }
 
 /* Like ps, this puts the name in brackets if there are no arguments to be had. */

@@ -26,6 +26,7 @@ string __path_part(struct dentry *entry, struct mount *mount, struct path *root,
 	struct dentry *top = root ? root->dentry : NULL;
 	struct mount *top_mount = root ? __real_mount[root->mnt] : NULL;
 	string path = "";
+	string head = "";
 
 	while (entry && (entry != top || mount != top_mount)) {
 		if (mount && entry == mount->mnt.mnt_root) {
@@ -40,12 +41,17 @@ string __path_part(struct dentry *entry, struct mount *mount, struct path *root,
 			if (part == __LAST_NAME)
 				return __entry_name[entry];
 			if (part == __WHOLE)
-				path = __format("/%s%s", __entry_name[entry], path);
+				head = __format("/%s%s", __entry_name[entry], head);
+			/* A join costs as much as its result is long, so most are short ones. */
+			if (__length(head) > 128) {
+				path = strjoin(head, path);
+				head = "";
+			}
 			part = __WHOLE;
 			entry = entry->d_parent;
 		}
 	}
-	return path == "" ? "/" : path;
+	return head == "" && path == "" ? "/" : strjoin(head, path);
 }
 
 /* As /proc/PID/fd has it. */
