@@ -25,6 +25,8 @@ string __path_part(struct dentry *entry, struct mount *mount, struct path *root,
 {
 	struct dentry *top = root ? root->dentry : NULL;
 	struct mount *top_mount = root ? __real_mount[root->mnt] : NULL;
+	struct dentry *mount_root = NULL;
+	struct dentry *parent = NULL;
 	string path = "";
 	string head = "";
 
@@ -37,21 +39,24 @@ string __path_part(struct dentry *entry, struct mount *mount, struct path *root,
 			if (mount)
 				return "/";
 			entry = NULL;
-		} else {
-			if (part == __LAST_NAME)
-				return __entry_name[entry];
-			if (part == __WHOLE)
-				head = __format("/%s%s", __entry_name[entry], head);
-			/* A join costs as much as its result is long, so most are short ones. */
-			if (__length(head) > 128) {
-				path = strjoin(head, path);
-				head = "";
-			}
+		} else if (part == __LAST_NAME) {
+			return __entry_name[entry];
+		} else if (part == __FOLDER) {
 			part = __WHOLE;
 			entry = entry->d_parent;
+		} else {
+			/* A join costs as much as its result is long, so most are short ones. */
+			mount_root = mount ? mount->mnt.mnt_root : NULL;
+			head = "";
+			while (entry != mount_root && (entry != top || mount != top_mount) && __length(head) < 128 &&
+			       (parent = entry->d_parent) != entry) {
+				head = __format("/%s%s", __entry_name[entry], head);
+				entry = parent;
+			}
+			path = strjoin(head, path);
 		}
 	}
-	return head == "" && path == "" ? "/" : strjoin(head, path);
+	return path == "" ? "/" : path;
 }
 
 /* As /proc/PID/fd has it. */
