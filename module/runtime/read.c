@@ -66,7 +66,7 @@ int sonde_read_user(struct sonde_ctx *ctx, u64 *result, u64 address, u64 size)
 /* A string has filled its slot, and more was asked for. @next would be next. */
 static noinline void check_end(struct sonde_ctx *ctx, u64 next, bool user)
 {
-	char byte;
+	char byte = 0;
 
 	ctx->caller.work -= CHUNK_WORK;
 	if (fetch(ctx, &byte, next, 1, user) || byte)
