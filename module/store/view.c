@@ -63,8 +63,8 @@ static int scan(struct sonde_caller *caller, const struct sonde_shard *shard,
 	u32 from = at->words, word = from, end = min(from + SCAN_WORDS, words);
 	unsigned long rows = 0;
 
-	while (!rows && word < end)
-		rows = READ_ONCE(shard->dirty[word++]);
+	for (; !rows && word < end; word++)
+		rows = READ_ONCE(shard->dirty[word]);
 	at->words = word;
 	at->rows = rows;
 	return sonde_spend(caller, SCAN_WORK + (long)WORD_WORK * (word - from));

@@ -39,7 +39,9 @@ test_memory_is_not_read_once_the_cpu_has_left_the_address_space() {
 	global outside, admitted
 	probe kernel.function("'"$(kernel_function load_new_mm_cr3 switch_ldt)"'") {
 		mm = @cast(task_current(), "task_struct")->mm
-		if (!mm || kernel_long(&@cast(mm, "mm_struct")->cpu_bitmap) >> cpu() & 1) next
+		cpus = @choose_defined(&@cast(mm, "mm_struct")->cpu_bitmap,
+				       &@cast(mm, "mm_struct")->flexible_array)
+		if (!mm || kernel_long(cpus) >> cpu() & 1) next
 		outside++
 		try { admitted += !!user_char(@cast(mm, "mm_struct")->arg_start) } catch {}
 	}
