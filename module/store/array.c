@@ -178,8 +178,12 @@ int sonde_array_add(struct sonde_caller *caller, struct sonde_array *array,
 	err = add_to_shard(&lookup, value);
 	if (unlikely(err == SONDE_FAULT_ARRAY_FULL)) {
 		/* A report may be about to delete what fills the array. */
-		sonde_outwait(caller, array->lock);
+		bool reported = sonde_outwait(caller, array->lock);
+
 		err = add_to_shard(&lookup, value);
+		if (err == SONDE_FAULT_ARRAY_FULL && !reported &&
+		    !(array->flags & SONDE_ARRAY_DROP))
+			return SONDE_END_BUSY;
 	}
 	return settle(caller, array, err);
 }

@@ -136,20 +136,22 @@ void sonde_lock_all(struct sonde_caller *caller)
 	caller->untidy = true;
 }
 
-void sonde_outwait(struct sonde_caller *caller, u32 number)
+bool sonde_outwait(struct sonde_caller *caller, u32 number)
 {
 	struct sonde_session_lock *lock = &caller->store->locks[number];
 	u64 turn = READ_ONCE(lock->turn);
 
-	if (caller->owned & BIT_ULL(number) || caller->outwaited == turn)
-		return;
+	if (caller->owned & BIT_ULL(number))
+		return true;
 	while ((atomic_read_acquire(&lock->state) & OWNED) &&
 	       READ_ONCE(lock->turn) == turn) {
-		if (caller->waited > PATIENCE / 2 || wait_for(caller, number)) {
+		if (caller->outwaited == turn ||
+		    caller->waited > PATIENCE / 2 || wait_for(caller, number)) {
 			caller->outwaited = turn;
-			break;
+			return false;
 		}
 	}
+	return true;
 }
 
 void sonde_caller_tidy(struct sonde_caller *caller)

@@ -202,8 +202,8 @@ static inline int sonde_spin_lock(struct sonde_caller *caller,
 int sonde_lock(struct sonde_caller *caller, u64 share, u64 own);
 /* For a caller that has the session to itself. */
 void sonde_lock_all(struct sonde_caller *caller);
-/* Give the present owner of a lock some time to finish, once in its turn. */
-void sonde_outwait(struct sonde_caller *caller, u32 number);
+/* Give another owner of a lock time to finish, once in its turn. True if it has. */
+bool sonde_outwait(struct sonde_caller *caller, u32 number);
 /* Release the session locks, and make the caller fit for its next hit. */
 void sonde_caller_tidy(struct sonde_caller *caller);
 

@@ -99,6 +99,20 @@ TEST(what_comes_during_a_report_is_kept_for_the_next)
 	rig_destroy(rig);
 }
 
+TEST(an_array_is_not_called_full_while_a_report_may_empty_it)
+{
+	struct rig *rig = rig_create(counters, CPUS);
+
+	for (u64 key = 0; key < ROWS; key++)
+		ASSERT_EQ(0, add(rig, 1, key, 1));
+	own(rig, 0);
+	EXPECT_EQ(SONDE_END_BUSY, add(rig, 1, ROWS, 1));
+	sonde_caller_tidy(&rig->callers[0]);
+	sonde_caller_tidy(&rig->callers[1]);
+	EXPECT_EQ(SONDE_FAULT_ARRAY_FULL, add(rig, 1, ROWS, 1));
+	rig_destroy(rig);
+}
+
 FIXTURE(reports){};
 
 FIXTURE_VARIANT(reports)
