@@ -244,7 +244,8 @@ test_interrupts_and_deferred_work_are_seen() {
 		mount_disk
 		umount disk
 		rmdir disk
-		echo >/dev/ttyS0
+		# More than the UART's FIFO holds, so only its interrupt can send it all.
+		printf '%100s\n' '' >/dev/ttyS0
 	done
 	finish session
 	sed -i '/stayed locked/d' err
