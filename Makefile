@@ -40,8 +40,7 @@ WARNINGS := -Wall -Wextra $(if $(filter 1,$(SONDE_WERROR)),-Werror)
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS)
 TOOL_FLAGS := $(BASE_FLAGS) -Itools
 TOOL_LIBS := -lkmod -lbpf -ldw -lelf -lz -liberty
-TOOL_DIRS := base system setup ir points stap dtrace session output cli
-TOOL_SRCS := $(wildcard $(TOOL_DIRS:%=tools/%/*.c))
+TOOL_SRCS := $(sort $(shell find tools -name '*.c' ! -path 'tools/trace/*'))
 TOOL_OBJS := $(TOOL_SRCS:%.c=$(BUILD)/obj/%.o)
 
 tool: $(BUILD)/sonde $(BUILD)/library
@@ -64,12 +63,12 @@ $(BUILD)/library:
 	$(Q)mkdir -p $(@D) && ln -sfnr tools/library $@
 
 # What EMBED() builds in.
-$(addsuffix /tools/output/html.o,$(BUILD)/obj $(BUILD)/unit/tool): \
-	$(wildcard tools/output/flamegraph.*)
-$(addsuffix /tools/cli/profile_script.o,$(BUILD)/obj $(BUILD)/unit/tool): \
-	$(wildcard tools/cli/*.stp)
+$(addsuffix /tools/profile/html.o,$(BUILD)/obj $(BUILD)/unit/tool): \
+	$(wildcard tools/profile/flamegraph.*)
+$(addsuffix /tools/profile/script.o,$(BUILD)/obj $(BUILD)/unit/tool): \
+	$(wildcard tools/profile/*.stp)
 
-include tools/system/syscalls.mk tools/stap/library.mk tools/trace/trace.mk
+include tools/host/kernel/syscalls.mk tools/lang/stap/library.mk tools/trace/trace.mk
 -include $(TOOL_OBJS:.o=.d)
 
 # The module

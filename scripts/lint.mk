@@ -28,7 +28,7 @@ lint-shell:
 # The scripts of a page share their names, so each page is checked alone.
 TSC := tsc --allowJs --checkJs --noEmit --strict --target es2021 \
 	--lib es2021,dom,dom.iterable
-TIMELINE_JS := tools/trace/page/% %/timeline.js
+TIMELINE_JS := tools/trace/view/page/% %/timeline.js
 
 lint-script:
 	$(Q)$(TSC) $(filter-out $(TIMELINE_JS),$(JS_FILES))

@@ -9,8 +9,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "trace/dat_parse.h"
-#include "trace/wire.h"
+#include "trace/dat/parse.h"
+#include "trace/net/wire.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

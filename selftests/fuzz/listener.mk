@@ -3,7 +3,7 @@
 FUZZERS += listener
 
 $(FUZZ)/listener: $(patsubst %,$(FUZZ)/tool/%.o,selftests/fuzz/listener \
-	tools/trace/wire tools/trace/dat_parse tools/base/arena tools/base/vec) \
+	tools/trace/net/wire tools/trace/dat/parse tools/base/arena tools/base/vec) \
 	$(FUZZ)/listener.seeds
 $(FUZZ)/listener: private TOOL_LIBS := -lzstd -lz
 

@@ -10,11 +10,11 @@
  */
 #include <stdlib.h>
 
-#include "output/aggregations.h"
-#include "output/json_lines.h"
-#include "output/metrics.h"
-#include "output/variables.h"
-#include "session/notes.h"
+#include "output/aggregate/aggregations.h"
+#include "output/export/json_lines.h"
+#include "output/export/metrics.h"
+#include "output/text/variables.h"
+#include "session/metadata.h"
 
 #define RECORD_BYTES 2048
 #define SEPARATOR "RECORDS"

@@ -13,13 +13,13 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "points/point.h"
-#include "system/cfi.h"
-#include "system/demangle.h"
-#include "system/elffile.h"
-#include "system/kernel.h"
-#include "system/perfmap.h"
-#include "system/usdt.h"
+#include "compiler/probes/point.h"
+#include "host/kernel/kernel.h"
+#include "object/cfi/cfi.h"
+#include "object/demangle.h"
+#include "object/elf/elffile.h"
+#include "object/elf/usdt.h"
+#include "object/perfmap.h"
 
 #include "judge.h"
 #include "only_file.h"

@@ -13,7 +13,7 @@ export LC_ALL=C
 # These come from the sources, so that a fault in reading --help cannot hide one.
 commands=$(grep -oP '^\t\{ "\K[a-z]+(?=", command_)' tools/cli/main.c)
 limits=$(grep -oP '^\tROW\(\K[A-Z_]+' tools/session/settings.c)
-options=$(grep -oP '^\t\{ "\K[a-z]+(?=", D_)' tools/dtrace/options.c)
+options=$(grep -oP '^\t\{ "\K[a-z]+(?=", D_)' tools/lang/d/options.c)
 
 # flags_in_help COMMAND...: in its usage and its table, but not in prose or examples.
 flags_in_help() {
@@ -67,7 +67,7 @@ test_manual_has_every_command_and_flag() {
 test_each_trace_command_has_help_a_page_and_completion() {
 	local names name flag
 
-	names=$(grep -oP '^\t\{ "\K[a-z]+(?=", trace_)' "$top/tools/trace/main.c")
+	names=$(grep -oP '^\t\{ "\K[a-z]+(?=", trace_)' "$top/tools/trace/cmd/main.c")
 	expect "commands" "$(offers trace '')" "$(sort <<<"$names" | xargs)"
 	page sonde-trace >text
 	for name in $names; do

@@ -7,7 +7,7 @@
 top=$PWD
 
 test_page_is_up_to_date() {
-	try "$top/scripts/make-reference" "$top/tools/library" "$top/tools/stap/builtins.c"
+	try "$top/scripts/make-reference" "$top/tools/library" "$top/tools/lang/stap/lower/builtins.c"
 	expect_clean
 	diff -u "$top/docs/reference.md" out || fail "run: make reference"
 }

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/profile.h"
+#include "profile/tree.h"
 
 #define MAX_DEPTH 2048
 

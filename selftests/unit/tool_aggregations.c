@@ -2,7 +2,7 @@
 /* Snapshots and orders become DTrace's tables and charts. */
 #include "tool_aggregations.h"
 
-#include "output/aggregations.h"
+#include "output/aggregate/aggregations.h"
 #include "tool_hex.h"
 
 #define TITLE \

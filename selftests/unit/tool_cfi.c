@@ -7,10 +7,10 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "system/cfi.h"
-#include "system/cfi_program.h"
-#include "system/elffile.h"
-#include "system/symtab.h"
+#include "object/cfi/cfi.h"
+#include "object/cfi/program.h"
+#include "object/elf/elffile.h"
+#include "object/elf/symtab.h"
 
 #include "kselftest_harness.h"
 

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "base/vec.h"
-#include "stap/stap.h"
-#include "system/kernel.h"
+#include "host/kernel/kernel.h"
+#include "lang/stap/stap.h"
 
 struct bench {
 	struct arena arena;

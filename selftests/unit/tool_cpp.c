@@ -3,7 +3,7 @@
 #include <ftw.h>
 #include <sys/stat.h>
 
-#include "dtrace/cpp.h"
+#include "lang/d/cpp/cpp.h"
 #include "selftests/fuzz/dice.h"
 
 #include "kselftest_harness.h"

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "base/vec.h"
-#include "dtrace/dtrace.h"
-#include "system/kernel.h"
+#include "host/kernel/kernel.h"
+#include "lang/d/dtrace.h"
 
 struct d_bench {
 	struct arena arena;

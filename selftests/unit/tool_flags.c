@@ -4,7 +4,7 @@
 
 #include "base/duration.h"
 #include "cli/flags.h"
-#include "system/child.h"
+#include "host/process/child.h"
 
 #include "kselftest_harness.h"
 

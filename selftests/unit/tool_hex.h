@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/vec.h"
-#include "system/file.h"
 
 /* The bytes that a file spells in lines of hex digits; none if it is missing. */
 static struct buffer read_hex(struct arena *arena, const char *path)

@@ -6,8 +6,8 @@
 #include <sys/sendfile.h>
 
 #include "base/diag.h"
-#include "system/dwarf_info.h"
-#include "system/elffile.h"
+#include "object/dwarf/info.h"
+#include "object/elf/elffile.h"
 
 #include "kselftest_harness.h"
 

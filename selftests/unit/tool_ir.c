@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a front end can ask of the IR, where no SystemTap script does. */
-#include "ir/ir.h"
+#include "compiler/ir/ir.h"
 #include "tool_compile.h"
 
 #include "kselftest_harness.h"

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "system/types.h"
+#include "object/btf.h"
 
 static const char symbols[] = "0000000000000000 A fixed_percpu_data\n"
 			      "ffffffff81000000 T _stext\n"

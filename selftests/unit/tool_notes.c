@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "output/printer.h"
-#include "session/notes.h"
+#include "session/metadata.h"
 #include "tool_compile.h"
 #include "tool_hex.h"
 

@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <link.h>
 
-#include "output/histogram.h"
 #include "output/printer.h"
-#include "output/stack.h"
+#include "output/text/histogram.h"
+#include "output/text/stack.h"
 #include "uapi/program.h"
 
 #include "kselftest_harness.h"

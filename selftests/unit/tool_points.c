@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 
 #include "base/vec.h"
-#include "points/point.h"
-#include "system/kernel.h"
-#include "system/types.h"
+#include "compiler/probes/point.h"
+#include "host/kernel/kernel.h"
+#include "object/btf.h"
 
 #include "kselftest_harness.h"
 #include "tool_kernel.h"

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "output/printer.h"
-#include "session/notes.h"
+#include "session/metadata.h"
 
 #include "kselftest_harness.h"
 

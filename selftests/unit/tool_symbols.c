@@ -4,11 +4,11 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-#include "system/demangle.h"
-#include "system/elffile.h"
-#include "system/kmodules.h"
-#include "system/ldd.h"
-#include "system/perfmap.h"
+#include "host/kernel/kmodules.h"
+#include "host/process/ldd.h"
+#include "object/demangle.h"
+#include "object/elf/elffile.h"
+#include "object/perfmap.h"
 
 #include "kselftest_harness.h"
 

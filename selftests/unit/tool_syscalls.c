@@ -2,9 +2,9 @@
 /* The tables that describe system calls agree with each other. */
 #include <string.h>
 
-#include "system/file.h"
-#include "system/syscall_styles.h"
-#include "system/syscalls.h"
+#include "base/file.h"
+#include "host/kernel/syscall_styles.h"
+#include "host/kernel/syscalls.h"
 #include "uapi/limits.h"
 
 #include "kselftest_harness.h"
@@ -47,7 +47,8 @@ static size_t count_of(const char *text, char wanted)
 /* A format has one ';' more than the call has arguments. */
 TEST(every_line_of_variables_fits_a_prototype)
 {
-	char *text = file_read(&arena, "tools/system/syscall_variables.txt"),
+	char *text = file_read(&arena,
+			       "tools/host/kernel/syscall_variables.txt"),
 	     *line;
 
 	ASSERT_NE(NULL, text);

@@ -2,7 +2,7 @@
 /* A D program's records become the text that DTrace would print. */
 #include <time.h>
 
-#include "output/stack.h"
+#include "output/text/stack.h"
 #include "tool_printing.h"
 
 #define HEX(more) { PIECE_INT, .conversion = 'x', .flags = (more) }, TEXT(" ")

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The operands of USDT marks, as compilers write them. */
-#include "system/usdt.h"
+#include "object/elf/usdt.h"
 
 #include "kselftest_harness.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The names of errors and signals. Both give NULL for a number that has none. */
-#ifndef SONDE_SYSTEM_CODES_H
-#define SONDE_SYSTEM_CODES_H
+#ifndef SONDE_BASE_CODES_H
+#define SONDE_BASE_CODES_H
 
 #include <signal.h>
 #include <string.h>

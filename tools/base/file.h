@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Small files of /proc and /sys, which do not tell their size. */
-#ifndef SONDE_SYSTEM_FILE_H
-#define SONDE_SYSTEM_FILE_H
+#ifndef SONDE_BASE_FILE_H
+#define SONDE_BASE_FILE_H
 
 #include <stdbool.h>
 #include <stdint.h>

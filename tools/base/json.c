@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/json.h"
+#include "base/json.h"
 
 #include <inttypes.h>
 
-#include "output/plain.h"
+#include "base/printable.h"
 
 static void add_code(struct text *text, uint32_t code)
 {

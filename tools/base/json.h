@@ -3,12 +3,12 @@
  * JSON, a line for each object. A member or an element gets its comma by what
  * stands before it in the text. An element's @name is NULL.
  */
-#ifndef SONDE_OUTPUT_JSON_H
-#define SONDE_OUTPUT_JSON_H
+#ifndef SONDE_BASE_JSON_H
+#define SONDE_BASE_JSON_H
 
 #include <stdio.h>
 
-#include "output/text.h"
+#include "base/text.h"
 
 /* Starts a line's object, with its "type". */
 void json_begin(struct text *text, const char *type);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/plain.h"
+#include "base/printable.h"
 
 size_t plain_decode(const char *string, size_t left, uint32_t *code)
 {

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Telling text that is safe to show from the rest. */
-#ifndef SONDE_OUTPUT_PLAIN_H
-#define SONDE_OUTPUT_PLAIN_H
+#ifndef SONDE_BASE_PRINTABLE_H
+#define SONDE_BASE_PRINTABLE_H
 
 #include <stdbool.h>
 
-#include "output/text.h"
+#include "base/text.h"
 
 /* The length of the UTF-8 character in the @left bytes at @string, or 0. */
 size_t plain_decode(const char *string, size_t left, uint32_t *code);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/text.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "ir/format.h"
+#include "compiler/ir/format.h"
 #include "uapi/program.h"
 
 void text_grow(struct text *text, size_t more)

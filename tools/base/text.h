@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Text on its way out, and the printf conversions that add to it. */
-#ifndef SONDE_OUTPUT_TEXT_H
-#define SONDE_OUTPUT_TEXT_H
+#ifndef SONDE_BASE_TEXT_H
+#define SONDE_BASE_TEXT_H
 
 #include <stdint.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A file that replaces an earlier one only once it is complete. */
-#ifndef SONDE_OUTPUT_WHOLE_FILE_H
-#define SONDE_OUTPUT_WHOLE_FILE_H
+#ifndef SONDE_BASE_WHOLE_FILE_H
+#define SONDE_BASE_WHOLE_FILE_H
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/json.h"
 #include "cli/cli.h"
 #include "cli/live.h"
-#include "output/json.h"
 
 #define ROW "%5s %10s %17s %33s %s\n"
 

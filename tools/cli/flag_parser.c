@@ -9,7 +9,7 @@
 
 #include "base/duration.h"
 #include "cli/cli.h"
-#include "system/cgroups.h"
+#include "host/process/cgroups.h"
 
 int flag_refuse(struct flag_parser *p, const char *format, ...)
 {

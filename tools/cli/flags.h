@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "base/vec.h"
-#include "dtrace/dtrace.h"
+#include "lang/d/dtrace.h"
 #include "session/settings.h"
 
 #define LAST_PASS 5

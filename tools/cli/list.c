@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "cli/cli.h"
 #include "cli/flag_parser.h"
-#include "output/json.h"
-#include "stap/stap.h"
-#include "system/kernel.h"
+#include "host/kernel/kernel.h"
+#include "lang/stap/stap.h"
 
 static const char help[] =
 	"Usage: sonde list [-v] [-p PID] [--format FORMAT] POINT | NAME\n"

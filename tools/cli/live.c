@@ -16,8 +16,8 @@
 #include "cli/daemon.h"
 #include "cli/report.h"
 #include "cli/signals.h"
-#include "output/aggregations.h"
-#include "output/json_lines.h"
+#include "output/aggregate/aggregations.h"
+#include "output/export/json_lines.h"
 
 /* Light output wakes nobody, so it waits this long at most. */
 #define POLL_MS 100

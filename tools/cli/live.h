@@ -6,11 +6,11 @@
 #include "cli/drops.h"
 #include "cli/flags.h"
 #include "cli/summary.h"
+#include "host/kernel/kernel.h"
+#include "host/process/child.h"
 #include "output/printer.h"
-#include "session/feeder.h"
 #include "session/session.h"
-#include "system/child.h"
-#include "system/kernel.h"
+#include "session/unwind_loader.h"
 
 struct live {
 	struct diag *diag;

@@ -10,7 +10,7 @@
 #include "cli/cli.h"
 #include "cli/live.h"
 #include "cli/report.h"
-#include "session/notes.h"
+#include "session/metadata.h"
 #include "session/target.h"
 
 static struct sonde_limits limits_for(const struct live *live,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sonde profile */
-#include "cli/profile.h"
+#include "profile/command.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -13,10 +13,10 @@
 #include <unistd.h>
 
 #include "cli/signals.h"
-#include "stap/stap.h"
-#include "system/cgroups.h"
-#include "system/cpus.h"
-#include "system/threads.h"
+#include "host/kernel/cpus.h"
+#include "host/process/cgroups.h"
+#include "host/process/threads.h"
+#include "lang/stap/stap.h"
 
 #define SECOND 1000000000ull
 #define PROGRESS_NS (SECOND / 4)

@@ -9,7 +9,7 @@
 #include "base/duration.h"
 #include "cli/dtrace_flags.h"
 #include "cli/flag_parser.h"
-#include "system/procfs.h"
+#include "host/process/procfs.h"
 
 #define SHORT_FLAGS "-:p:c:d:o:D:s:x:vh"
 

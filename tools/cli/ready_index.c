@@ -3,9 +3,9 @@
 #include <glob.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "cli/ready.h"
 #include "cli/shebang.h"
-#include "output/json.h"
 
 static const char target_help[] =
 	"  -p PID         TARGET is this process; end with it\n"

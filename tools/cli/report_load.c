@@ -6,11 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/cli.h"
 #include "cli/report.h"
 #include "cli/visit.h"
 #include "session/version.h"
-#include "system/file.h"
 
 #define MIB (1024 * 1024)
 #define LIBRARY_DEPTH 16

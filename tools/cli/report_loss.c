@@ -7,7 +7,7 @@
 #include "cli/cli.h"
 #include "cli/drops.h"
 #include "cli/report.h"
-#include "system/kernel.h"
+#include "host/kernel/kernel.h"
 
 #define DROPPED "records of output were dropped: "
 #define SILENCED_LISTED 5

@@ -11,7 +11,7 @@
 #include "cli/cli.h"
 #include "cli/daemon.h"
 #include "cli/live.h"
-#include "system/kernel.h"
+#include "host/kernel/kernel.h"
 
 const struct source *read_source(struct cli *cli, const char *path, char flag)
 {

@@ -5,11 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/whole_file.h"
 #include "cli/report.h"
 #include "cli/visit.h"
-#include "output/aggregations.h"
-#include "output/variables.h"
-#include "output/whole_file.h"
+#include "output/aggregate/aggregations.h"
+#include "output/text/variables.h"
 
 static const char help[] =
 	"Usage: sonde show [FLAGS] NAME|ID [GLOBAL]...\n"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/cli.h"
-#include "stap/stap.h"
+#include "lang/stap/stap.h"
 
 static const char help[] =
 	"Usage: sonde stap [FLAGS] FILE [ARGS]       '-' reads the script from stdin\n"

@@ -5,7 +5,7 @@
 
 #include "cli/cli.h"
 #include "cli/live.h"
-#include "stap/stap.h"
+#include "lang/stap/stap.h"
 
 struct stap_options script_options(struct cli *cli, const struct flags *flags,
 				   struct kernel *kernel)

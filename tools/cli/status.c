@@ -5,9 +5,9 @@
 #include <sys/param.h>
 
 #include "base/duration.h"
+#include "base/json.h"
 #include "cli/report.h"
 #include "cli/visit.h"
-#include "output/json.h"
 
 #define NS_PER_MS 1000000
 #define SCRIPT_WIDTH 48

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/visit.h"
-#include "system/recordings.h"
+#include "host/kernel/recordings.h"
 
 /* For an attached tool to print the rest, and leave. */
 #define PATIENCE_MS 10000

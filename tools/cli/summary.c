@@ -2,8 +2,8 @@
 #include "cli/summary.h"
 
 #include "base/clock.h"
-#include "output/json.h"
-#include "output/json_lines.h"
+#include "base/json.h"
+#include "output/export/json_lines.h"
 
 #define PERIOD_MS 1000
 

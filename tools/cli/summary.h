@@ -4,7 +4,7 @@
 #define SONDE_CLI_SUMMARY_H
 
 #include "cli/report.h"
-#include "output/metrics.h"
+#include "output/export/metrics.h"
 
 /* What JSON has told of the losses. Starts zeroed. */
 struct losses_told {

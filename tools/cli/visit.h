@@ -5,7 +5,7 @@
 
 #include "cli/cli.h"
 #include "cli/live.h"
-#include "session/notes.h"
+#include "session/metadata.h"
 
 struct visit {
 	struct cli *cli;

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/binary.h"
+#include "object/binary.h"
 
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "system/cfi.h"
-#include "system/cfi_program.h"
-#include "system/debugfile.h"
-#include "system/dwarf_info.h"
-#include "system/elffile.h"
+#include "object/cfi/cfi.h"
+#include "object/cfi/program.h"
+#include "object/dwarf/info.h"
+#include "object/elf/debugfile.h"
+#include "object/elf/elffile.h"
 
 bool binary_has_section(Elf *elf, const char *name)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A user program or library, as probes need to know it. */
-#ifndef SONDE_SYSTEM_BINARY_H
-#define SONDE_SYSTEM_BINARY_H
+#ifndef SONDE_OBJECT_BINARY_H
+#define SONDE_OBJECT_BINARY_H
 
 #include <elfutils/libdw.h>
 #include <stdbool.h>

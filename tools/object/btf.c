@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/types.h"
+#include "object/btf.h"
 
 #include <bpf/libbpf.h>
 #include <errno.h>

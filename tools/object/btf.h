@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The C types of the kernel, or of one module, from BTF. */
-#ifndef SONDE_SYSTEM_TYPES_H
-#define SONDE_SYSTEM_TYPES_H
+#ifndef SONDE_OBJECT_BTF_H
+#define SONDE_OBJECT_BTF_H
 
 #include <bpf/btf.h>
 #include <stdint.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/demangle.h"
+#include "object/demangle.h"
 
 #include <setjmp.h>
 #include <string.h>

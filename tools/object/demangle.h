@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SONDE_SYSTEM_DEMANGLE_H
-#define SONDE_SYSTEM_DEMANGLE_H
+#ifndef SONDE_OBJECT_DEMANGLE_H
+#define SONDE_OBJECT_DEMANGLE_H
 
 #include <stdbool.h>
 

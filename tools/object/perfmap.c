@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/perfmap.h"
+#include "object/perfmap.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "system/procfs.h"
+#include "host/process/procfs.h"
 
 #define MOST_BYTES (256 << 20)
 #define MOST_SYMBOLS (1 << 22)

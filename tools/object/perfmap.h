@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* /tmp/perf-PID.map, where a JIT names its code: "START SIZE NAME" in hex. */
-#ifndef SONDE_SYSTEM_PERFMAP_H
-#define SONDE_SYSTEM_PERFMAP_H
+#ifndef SONDE_OBJECT_PERFMAP_H
+#define SONDE_OBJECT_PERFMAP_H
 
 #include <sys/types.h>
 
-#include "system/symtab.h"
+#include "object/elf/symtab.h"
 
 /* Set @pid and zero the rest. */
 struct perfmap {

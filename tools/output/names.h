@@ -6,9 +6,9 @@
 #include <stdint.h>
 
 #include "base/map.h"
-#include "session/feeder.h"
-#include "system/kallsyms.h"
-#include "system/kmodules.h"
+#include "host/kernel/kallsyms.h"
+#include "host/kernel/kmodules.h"
+#include "session/unwind_loader.h"
 
 struct frame {
 	uint64_t address; /* in a user file, the one that nm would give */

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
-#include "output/aggregations.h"
-#include "output/json_lines.h"
-#include "output/steps.h"
+#include "output/aggregate/aggregations.h"
+#include "output/export/json_lines.h"
+#include "output/text/fast_format.h"
 
 static void warn(struct printer *p)
 {

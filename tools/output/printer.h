@@ -4,12 +4,12 @@
 #define SONDE_OUTPUT_PRINTER_H
 
 #include "base/diag.h"
-#include "ir/program.h"
+#include "base/text.h"
+#include "compiler/ir/program.h"
+#include "host/process/commands.h"
 #include "output/names.h"
 #include "output/outfile.h"
-#include "output/text.h"
-#include "output/traces.h"
-#include "system/commands.h"
+#include "output/text/headings.h"
 #include "uapi/record.h"
 
 #define PRINTER_BATCH_BYTES (64 << 10)

@@ -5,8 +5,8 @@
 #include <limits.h>
 #include <string.h>
 
-#include "cli/profile.h"
-#include "output/stack.h"
+#include "output/text/stack.h"
+#include "profile/command.h"
 #include "session/rows.h"
 
 #define KNOWN_BITS 13

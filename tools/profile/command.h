@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The parts of sonde profile. Those that can fail report it and return -1. */
-#ifndef SONDE_CLI_PROFILE_H
-#define SONDE_CLI_PROFILE_H
+#ifndef SONDE_PROFILE_COMMAND_H
+#define SONDE_PROFILE_COMMAND_H
 
+#include "base/whole_file.h"
 #include "cli/cli.h"
 #include "cli/live.h"
-#include "output/profile.h"
-#include "output/whole_file.h"
+#include "profile/tree.h"
 
 struct profile_output {
 	const char *name; /* as given */

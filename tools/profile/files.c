@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/profile.h"
+#include "profile/command.h"
 
 static const struct {
 	const char *ending;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/profile.h"
+#include "profile/command.h"
 
 /* Primes, so that samples keep step with no tick or timer. */
 #define TARGET_HZ 997

@@ -2,7 +2,7 @@
 /* A profile as "outer;inner WEIGHT" lines. */
 #include <inttypes.h>
 
-#include "output/profile.h"
+#include "profile/tree.h"
 
 /* The format cannot escape its separator. */
 static const char *without_semicolons(struct arena *arena, const char *name)

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/embed.h"
-#include "output/profile.h"
+#include "profile/tree.h"
 
-EMBED(flamegraph_html, "tools/output/flamegraph.html");
-EMBED(flamegraph_js, "tools/output/flamegraph.js");
+EMBED(flamegraph_html, "tools/profile/flamegraph.html");
+EMBED(flamegraph_js, "tools/profile/flamegraph.js");
 
 /* Without a '<', nothing in a name can end the script element. */
 static void write_string(FILE *out, const char *text)

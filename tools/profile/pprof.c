@@ -11,8 +11,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "output/profile.h"
-#include "output/text.h"
+#include "base/text.h"
+#include "profile/tree.h"
 
 #define GZIP_WINDOW (MAX_WBITS + 16)
 #define MEMORY_LEVEL 8

@@ -5,11 +5,11 @@
 #include <sys/param.h>
 
 #include "base/embed.h"
-#include "cli/profile.h"
-#include "stap/stap.h"
+#include "lang/stap/stap.h"
+#include "profile/command.h"
 
-EMBED(profile_stp, "tools/cli/profile.stp");
-EMBED(profile_off_cpu_stp, "tools/cli/profile_off_cpu.stp");
+EMBED(profile_stp, "tools/profile/on_cpu.stp");
+EMBED(profile_off_cpu_stp, "tools/profile/off_cpu.stp");
 
 /* Kernel stacks are short, and a row has room for the longest. */
 #define KERNEL_FRAMES 64

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/profile.h"
+#include "profile/tree.h"
 
 #define TOP_PROCESSES 10
 #define TOP_FUNCTIONS 15

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/profile.h"
+#include "profile/tree.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-#include "output/plain.h"
+#include "base/printable.h"
 
 #define BUCKET_BITS 16
 /* Of a name; C++ templates make far longer ones. */

@@ -6,8 +6,8 @@
  * Its tables have fixed bounds. What finds no room keeps its weight, under a
  * mark that says so.
  */
-#ifndef SONDE_OUTPUT_PROFILE_H
-#define SONDE_OUTPUT_PROFILE_H
+#ifndef SONDE_PROFILE_TREE_H
+#define SONDE_PROFILE_TREE_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -7,12 +7,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/profile.h"
+#include "base/file.h"
+#include "host/kernel/kernel.h"
+#include "host/process/threads.h"
+#include "lang/stap/stap.h"
+#include "profile/command.h"
 #include "session/rows.h"
-#include "stap/stap.h"
-#include "system/file.h"
-#include "system/kernel.h"
-#include "system/threads.h"
 
 struct wait {
 	pid_t tid;

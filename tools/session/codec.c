@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "system/symtab.h"
+#include "object/elf/symtab.h"
 
 #define MORE 0x80
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "setup/checks.h"
+#include "host/doctor/checks.h"
 
 #define NOWHERE ((struct position){})
 #define DEVICE_WAIT_MS 2000

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "session/notes.h"
+#include "session/metadata.h"
 
 #include <errno.h>
 #include <string.h>

@@ -7,11 +7,11 @@
  * A number is LEB128, and a string or a list follows its length. A field that
  * is added later is read only from the version that brought it.
  */
-#ifndef SONDE_SESSION_NOTES_H
-#define SONDE_SESSION_NOTES_H
+#ifndef SONDE_SESSION_METADATA_H
+#define SONDE_SESSION_METADATA_H
 
+#include "host/kernel/kmodules.h"
 #include "session/settings.h"
-#include "system/kmodules.h"
 
 #define NOTES_VERSION 2
 

@@ -7,9 +7,9 @@
 #define SONDE_SESSION_SESSION_H
 
 #include "base/diag.h"
-#include "ir/program.h"
+#include "compiler/ir/program.h"
+#include "object/cfi/cfi.h"
 #include "session/rings.h"
-#include "system/cfi.h"
 
 struct session {
 	struct arena arena;

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/file.h"
 #include "base/vec.h"
-#include "system/cpus.h"
-#include "system/file.h"
+#include "host/kernel/cpus.h"
 
 #define KB 1024ull
 #define LEAST_REPORT (64 * KB)

@@ -4,8 +4,8 @@
 #define SONDE_SESSION_SETTINGS_H
 
 #include "base/diag.h"
-#include "dtrace/options.h"
-#include "ir/program.h"
+#include "compiler/ir/program.h"
+#include "lang/d/options.h"
 
 enum setting {
 	SETTING_MAXMAPENTRIES, /* 0 as in struct program_limits */

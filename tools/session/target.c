@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "session/target.h"
 
-#include "system/threads.h"
+#include "host/process/threads.h"
 
 #define MOST_REPORT (4u << 20)
 

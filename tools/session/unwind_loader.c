@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "session/feeder.h"
+#include "session/unwind_loader.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "system/debugfile.h"
-#include "system/elffile.h"
-#include "system/procfs.h"
+#include "host/process/procfs.h"
+#include "object/elf/debugfile.h"
+#include "object/elf/elffile.h"
 
 /* The rings are not read meanwhile. */
 #define SERVE_MS 20

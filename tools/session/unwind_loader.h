@@ -7,13 +7,13 @@
  * with room to spare. The module asks for the rest as they turn up. A table is
  * never taken back, so files that no stack has needed yet get only a share.
  */
-#ifndef SONDE_SESSION_FEEDER_H
-#define SONDE_SESSION_FEEDER_H
+#ifndef SONDE_SESSION_UNWIND_LOADER_H
+#define SONDE_SESSION_UNWIND_LOADER_H
 
 #include "base/map.h"
+#include "host/process/child.h"
 #include "session/session.h"
 #include "session/settings.h"
-#include "system/child.h"
 
 struct planned_table {
 	int fd; /* -1 for the vDSO */

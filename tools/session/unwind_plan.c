@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "session/feeder.h"
-#include "system/elffile.h"
-#include "system/ldd.h"
-#include "system/procfs.h"
-#include "system/threads.h"
+#include "host/process/ldd.h"
+#include "host/process/procfs.h"
+#include "host/process/threads.h"
+#include "object/elf/elffile.h"
+#include "session/unwind_loader.h"
 
 #define KB 1024ull
 #define MB (KB * KB)

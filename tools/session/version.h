@@ -8,7 +8,7 @@
 #define SONDE_SESSION_VERSION_H
 
 #include "base/diag.h"
-#include "setup/checks.h"
+#include "host/doctor/checks.h"
 #include "uapi/sonde.h"
 
 /* Reports a module that this tool cannot work with, and returns -EPROTO. */

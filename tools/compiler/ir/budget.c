@@ -2,7 +2,7 @@
 /* How much a handler can run, nest and print. */
 #include <sys/param.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 /* More than any ring holds, and small enough to add up safely. */
 #define ENDLESS (1ULL << 40)

@@ -2,7 +2,7 @@
 /* Building the IR. Constants are folded on the way in. */
 #include <string.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 enum ir_role ir_role_of(enum sonde_probe_kind kind)
 {

@@ -2,7 +2,7 @@
 /* The order of the passes, and the smallest of them. */
 #include <sys/param.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 void ir_spend(struct ir_unit *unit, uint64_t steps)
 {

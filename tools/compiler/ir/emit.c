@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 struct emitter {
 	struct ir_unit *unit;

@@ -2,7 +2,7 @@
 /* Paths through a function: straightening them, and asking what lies on them. */
 #include <string.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 #define MAX_SUCCESSORS 3
 #define MAX_HOPS 16 /* jumps can form a ring */

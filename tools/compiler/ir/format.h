@@ -3,8 +3,8 @@
  * How the values of a record become text. Sessions keep these numbers in their
  * notes, which outlive an upgrade, so each enum only grows at its end.
  */
-#ifndef SONDE_IR_FORMAT_H
-#define SONDE_IR_FORMAT_H
+#ifndef SONDE_COMPILER_IR_FORMAT_H
+#define SONDE_COMPILER_IR_FORMAT_H
 
 #include <stdbool.h>
 #include <stddef.h>

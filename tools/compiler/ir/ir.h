@@ -7,12 +7,12 @@
  * an array, and nothing is locked. ir_compile() settles all that, so a front
  * end only has to say what a script means.
  */
-#ifndef SONDE_IR_IR_H
-#define SONDE_IR_IR_H
+#ifndef SONDE_COMPILER_IR_IR_H
+#define SONDE_COMPILER_IR_IR_H
 
 #include "base/fail.h"
 #include "base/vec.h"
-#include "ir/program.h"
+#include "compiler/ir/program.h"
 
 /* Both are far more than the module takes, since the passes drop a lot. */
 #define IR_MAX_FUNCTION_INSNS 30000

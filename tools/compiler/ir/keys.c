@@ -5,7 +5,7 @@
  */
 #include <sys/param.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 #define ANY ((uint64_t)SONDE_MAX_ROWS)
 

@@ -17,7 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 /* To sort and keep one usage. That bounds their memory too. */
 #define KEEP_STEPS 16

@@ -2,7 +2,7 @@
 /* What is true of each kind of instruction. */
 #include <string.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 const char *ir_operands(unsigned int op)
 {

@@ -7,7 +7,7 @@
  */
 #include <string.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 #define MAX_ROUNDS 32
 /* In a loop, a chain of copies would take a sweep for each of its links. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the passes share. compile.c has their order. */
-#ifndef SONDE_IR_PASSES_H
-#define SONDE_IR_PASSES_H
+#ifndef SONDE_COMPILER_IR_PASSES_H
+#define SONDE_COMPILER_IR_PASSES_H
 
-#include "ir/ir.h"
+#include "compiler/ir/ir.h"
 
 /* Declares @insn, and points it at each instruction in turn. */
 #define ir_for_each_insn(insn, function)                                \

@@ -3,7 +3,7 @@
  * Where a script uses only the start of a string, no more of it is read. So a
  * long one costs less, and does not count as cut.
  */
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 static void read_at_most(struct ir_value text, int64_t length)
 {

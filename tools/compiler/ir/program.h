@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A compiled script: what the module loads, and what explains its replies. */
-#ifndef SONDE_IR_PROGRAM_H
-#define SONDE_IR_PROGRAM_H
+#ifndef SONDE_COMPILER_IR_PROGRAM_H
+#define SONDE_COMPILER_IR_PROGRAM_H
 
 #include "base/source.h"
-#include "ir/format.h"
+#include "compiler/ir/format.h"
 #include "uapi/sonde.h"
 
 /* More than any report takes, and yet a loop without an end is soon stopped. */

@@ -4,7 +4,7 @@
  * trace at the hit. A line with anything that only the tool can format stays a
  * record. Each piece is passed on by itself, so no limit on strings cuts a line.
  */
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 /* Of "name+0x1/0x20 [module]": KSYM_NAME_LEN, and room for the rest. */
 #define SYMBOL_LENGTH 640

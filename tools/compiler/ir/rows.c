@@ -7,7 +7,7 @@
  */
 #include <sys/param.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 #define MB (1ull << 20)
 /* For one array, and what all of a program's may take above their least. */

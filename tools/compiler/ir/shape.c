@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 #include "base/map.h"
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 #define EXECNAME_LENGTH 15
 #define INTEGER_LENGTH 24 /* octal, with its prefix */

@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 struct range {
 	size_t block; /* from 1; 0 until the variable is seen */

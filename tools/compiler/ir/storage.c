@@ -2,7 +2,7 @@
 /* What each global must keep, and whether each CPU gets its own values. */
 #include <sys/param.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 bool ir_visits_rows(const struct ir_insn *insn)
 {

@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 #define MAX_WIDTH 0xffff
 

@@ -6,7 +6,7 @@
  * timers then take turns with it, so that they still run in the order in which
  * they are due. But one that samples the interrupted code must not be held up.
  */
-#include "ir/passes.h"
+#include "compiler/ir/passes.h"
 
 /* It goes through the rows of an array, or first has all CPUs' rows merged. */
 static bool takes_long(const struct ir_insn *insn)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "points/plan.h"
+#include "compiler/probes/plan.h"
 
 static struct ir_value extract_bits(struct ir_builder *b, struct ir_value x,
 				    const struct target_step *step)

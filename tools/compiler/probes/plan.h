@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The code that a site, or the plan for one of its variables, comes to. */
-#ifndef SONDE_POINTS_PLAN_H
-#define SONDE_POINTS_PLAN_H
+#ifndef SONDE_COMPILER_PROBES_PLAN_H
+#define SONDE_COMPILER_PROBES_PLAN_H
 
-#include "ir/ir.h"
-#include "points/point.h"
+#include "compiler/ir/ir.h"
+#include "compiler/probes/point.h"
 
 /*
  * The 1 to 9 @bytes at @address, less their lowest @shift bits. It touches no

@@ -7,8 +7,8 @@
 #include <sys/param.h>
 
 #include "base/map.h"
-#include "points/point_query.h"
-#include "system/kernel_source.h"
+#include "compiler/probes/point_query.h"
+#include "host/kernel/kernel_source.h"
 
 /* Pending returns are shared out, so that a wildcard's bill stays modest. */
 #define ACTIVE_BUDGET 8192

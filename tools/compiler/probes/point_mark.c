@@ -2,9 +2,9 @@
 /* process(...).mark(...): USDT probes. */
 #include <string.h>
 
-#include "points/point_process.h"
-#include "system/demangle.h"
-#include "system/usdt.h"
+#include "compiler/probes/point_process.h"
+#include "object/demangle.h"
+#include "object/elf/usdt.h"
 
 /* Scripts use either spelling. */
 static bool names_mark(struct arena *arena, const char *pattern,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* process(...): which files, and in which processes. */
-#include "points/point_process.h"
+#include "compiler/probes/point_process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "system/symtab.h"
+#include "object/elf/symtab.h"
 
 #define NAMED_LEFT_OUT 3
 

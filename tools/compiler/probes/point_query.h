@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the families of probe points share. For point*.c and target*.c. */
-#ifndef SONDE_POINTS_POINT_QUERY_H
-#define SONDE_POINTS_POINT_QUERY_H
+#ifndef SONDE_COMPILER_PROBES_POINT_QUERY_H
+#define SONDE_COMPILER_PROBES_POINT_QUERY_H
 
 #include "base/diag.h"
 #include "base/vec.h"
-#include "points/point.h"
-#include "system/binary_find.h"
-#include "system/kernel.h"
+#include "compiler/probes/point.h"
+#include "host/kernel/kernel.h"
+#include "host/process/binary_find.h"
 
 struct points {
 	struct arena arena;

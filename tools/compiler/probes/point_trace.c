@@ -5,8 +5,8 @@
  */
 #include <string.h>
 
-#include "points/point_query.h"
-#include "system/types.h"
+#include "compiler/probes/point_query.h"
+#include "object/btf.h"
 
 #define ITERATOR "__traceiter_"
 

@@ -2,12 +2,12 @@
 /* From a function's name to the places where a program or library enters it. */
 #include <string.h>
 
-#include "points/point_process.h"
-#include "points/target_walk.h"
-#include "system/demangle.h"
-#include "system/dwarf_info.h"
-#include "system/symtab.h"
-#include "system/usdt.h"
+#include "compiler/probes/point_process.h"
+#include "compiler/probes/target_walk.h"
+#include "object/demangle.h"
+#include "object/dwarf/info.h"
+#include "object/elf/symtab.h"
+#include "object/elf/usdt.h"
 
 /* Calls that can wait with their arguments. A session's probes share them. */
 #define DEFAULT_ACTIVE 2048

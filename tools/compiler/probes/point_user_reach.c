@@ -7,8 +7,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "points/point_process.h"
-#include "system/symtab.h"
+#include "compiler/probes/point_process.h"
+#include "object/elf/symtab.h"
 
 /* Of those that run a program, when no target says which are meant. */
 #define MOST_USERS 64

@@ -2,8 +2,8 @@
 /* The script variables that a system call presets. */
 #include <string.h>
 
-#include "points/target_syscall.h"
-#include "system/syscall_styles.h"
+#include "compiler/probes/target_syscall.h"
+#include "host/kernel/syscall_styles.h"
 
 /* Above the styles in a layout; __syscall_argstr() reads it. */
 #define LAYOUT_IN_BLOCK (1LL << (SYSCALL_MAX_ARGS * SYSCALL_STYLE_BITS))

@@ -2,8 +2,8 @@
 /* @var(), and a $variable that is not a parameter. */
 #include <string.h>
 
-#include "points/target_walk.h"
-#include "system/dwarf_info.h"
+#include "compiler/probes/target_walk.h"
+#include "object/dwarf/info.h"
 
 static bool is_per_cpu(const struct types *types, uint32_t variable)
 {

@@ -2,9 +2,9 @@
 /* The $variables of user functions and marks. */
 #include <string.h>
 
-#include "points/target_walk.h"
-#include "system/dwarf_info.h"
-#include "system/usdt.h"
+#include "compiler/probes/target_walk.h"
+#include "object/dwarf/info.h"
+#include "object/elf/usdt.h"
 
 #define ARG_HINT "int_arg(N), pointer_arg(N) and returnval() read the registers"
 #define REGISTER_ARGS 6

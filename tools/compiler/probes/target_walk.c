@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "points/target_walk.h"
+#include "compiler/probes/target_walk.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-#include "system/dwarf_info.h"
+#include "object/dwarf/info.h"
 
 #define COMPOSITES (TYPES_KIND(STRUCT) | TYPES_KIND(UNION))
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Following ->member and [index] through C types. For target*.c. */
-#ifndef SONDE_POINTS_TARGET_WALK_H
-#define SONDE_POINTS_TARGET_WALK_H
+#ifndef SONDE_COMPILER_PROBES_TARGET_WALK_H
+#define SONDE_COMPILER_PROBES_TARGET_WALK_H
 
-#include "points/point_query.h"
-#include "system/types.h"
+#include "compiler/probes/point_query.h"
+#include "object/btf.h"
 
 enum walk_place {
 	WALK_ARGS, /* at @offset in the probe's arguments, end to end */

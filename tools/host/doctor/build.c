@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "setup/checks.h"
-#include "system/kconfig.h"
-#include "system/file.h"
+#include "base/file.h"
+#include "host/doctor/checks.h"
+#include "host/kernel/kconfig.h"
 
 #define DKMS_TREE "/var/lib/dkms/sonde"
 

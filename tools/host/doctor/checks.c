@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "setup/checks.h"
+#include "host/doctor/checks.h"
 
 struct finding found(struct host *host, enum verdict verdict, const char *cure,
 		     const char *format, ...)

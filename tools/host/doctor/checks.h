@@ -4,10 +4,10 @@
  * that cannot get at the module gives the first failure as its reason. No check
  * changes anything, or needs root.
  */
-#ifndef SONDE_SETUP_CHECKS_H
-#define SONDE_SETUP_CHECKS_H
+#ifndef SONDE_HOST_DOCTOR_CHECKS_H
+#define SONDE_HOST_DOCTOR_CHECKS_H
 
-#include "setup/host.h"
+#include "host/doctor/host.h"
 
 enum verdict {
 	VERDICT_OK,

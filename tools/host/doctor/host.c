@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "setup/host.h"
+#include "host/doctor/host.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/vec.h"
-#include "system/file.h"
 
 #define LOG_RECORD_BYTES 8192
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The module as this host has it: on disk, in the kernel, and in its log. */
-#ifndef SONDE_SETUP_HOST_H
-#define SONDE_SETUP_HOST_H
+#ifndef SONDE_HOST_DOCTOR_HOST_H
+#define SONDE_HOST_DOCTOR_HOST_H
 
 #include <stdbool.h>
 #include <stdint.h>

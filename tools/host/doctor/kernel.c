@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/vec.h"
-#include "setup/checks.h"
-#include "system/kconfig.h"
-#include "system/kernel.h"
+#include "host/doctor/checks.h"
+#include "host/kernel/kconfig.h"
+#include "host/kernel/kernel.h"
 
 /* The first few symbols are per-CPU offsets, which may truly be 0. */
 #define SYMBOLS_TO_SAMPLE 64

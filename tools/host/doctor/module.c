@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "setup/checks.h"
+#include "host/doctor/checks.h"
 
 #define MEND_OPTIONS                                                        \
 	"mend the line 'options sonde' in /etc/modprobe.d; sonde(8) lists " \

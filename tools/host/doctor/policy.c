@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "setup/checks.h"
-#include "system/file.h"
+#include "base/file.h"
+#include "host/doctor/checks.h"
 
 #define LOCKDOWN "/sys/kernel/security/lockdown"
 #define SECURE_BOOT                             \

@@ -13,7 +13,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "setup/checks.h"
+#include "host/doctor/checks.h"
 
 /* The kernel fixes the inode numbers of its first namespaces. */
 #define FIRST_USER_NAMESPACE 0xeffffffdu

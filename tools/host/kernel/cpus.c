@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/cpus.h"
+#include "host/kernel/cpus.h"
 
 #include <string.h>
 
-#include "system/file.h"
+#include "base/file.h"
 #include "uapi/sonde.h"
 
 #define LIST_CHARACTERS "0123456789,-"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Lists of CPUs, as the kernel writes them. */
-#ifndef SONDE_SYSTEM_CPUS_H
-#define SONDE_SYSTEM_CPUS_H
+#ifndef SONDE_HOST_KERNEL_CPUS_H
+#define SONDE_HOST_KERNEL_CPUS_H
 
 #include <stdbool.h>
 

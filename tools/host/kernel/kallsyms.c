@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/kallsyms.h"
+#include "host/kernel/kallsyms.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,8 +6,8 @@
  * code comes first and is all that most scripts need, so the file is read in
  * two parts, each when it is first asked for.
  */
-#ifndef SONDE_SYSTEM_KALLSYMS_H
-#define SONDE_SYSTEM_KALLSYMS_H
+#ifndef SONDE_HOST_KERNEL_KALLSYMS_H
+#define SONDE_HOST_KERNEL_KALLSYMS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/kconfig.h"
+#include "host/kernel/kconfig.h"
 
 #include <string.h>
 #include <zlib.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The options that a kernel was built with. */
-#ifndef SONDE_SYSTEM_KCONFIG_H
-#define SONDE_SYSTEM_KCONFIG_H
+#ifndef SONDE_HOST_KERNEL_KCONFIG_H
+#define SONDE_HOST_KERNEL_KCONFIG_H
 
 #include "base/arena.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/kernel.h"
+#include "host/kernel/kernel.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -7,11 +7,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/map.h"
 #include "base/vec.h"
-#include "system/file.h"
-#include "system/kconfig.h"
-#include "system/types.h"
+#include "host/kernel/kconfig.h"
+#include "object/btf.h"
 
 struct module_types {
 	struct types *types;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the running kernel tells of itself. Each part is read once, if at all. */
-#ifndef SONDE_SYSTEM_KERNEL_H
-#define SONDE_SYSTEM_KERNEL_H
+#ifndef SONDE_HOST_KERNEL_KERNEL_H
+#define SONDE_HOST_KERNEL_KERNEL_H
 
-#include "system/kallsyms.h"
-#include "system/syscalls.h"
+#include "host/kernel/kallsyms.h"
+#include "host/kernel/syscalls.h"
 
 #define KERNEL_BTF_HINT                                                     \
 	"types come from /sys/kernel/btf, which takes a kernel built with " \

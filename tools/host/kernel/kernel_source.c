@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/kernel_source.h"
+#include "host/kernel/kernel_source.h"
 
 #include <elfutils/libdwfl.h>
 #include <fnmatch.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "system/dwarf_info.h"
+#include "object/dwarf/info.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 #define KERNEL_PAGE 4096

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/kmodules.h"
+#include "host/kernel/kmodules.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "system/file.h"
+#include "base/file.h"
 
 /* "overlay 163840 1 - Live 0xffffffffc02d3000 (E)" */
 static bool parse_line(char *line, struct kmodule *module)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where kernel modules are, and were: an unloaded one's place is used again. */
-#ifndef SONDE_SYSTEM_KMODULES_H
-#define SONDE_SYSTEM_KMODULES_H
+#ifndef SONDE_HOST_KERNEL_KMODULES_H
+#define SONDE_HOST_KERNEL_KMODULES_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/recordings.h"
+#include "host/kernel/recordings.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "system/file.h"
+#include "base/file.h"
 
 bool is_recording_name(const char *name)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The recordings of "sonde trace", as far as the emergency stop knows them. */
-#ifndef SONDE_SYSTEM_RECORDINGS_H
-#define SONDE_SYSTEM_RECORDINGS_H
+#ifndef SONDE_HOST_KERNEL_RECORDINGS_H
+#define SONDE_HOST_KERNEL_RECORDINGS_H
 
 #include "base/diag.h"
 

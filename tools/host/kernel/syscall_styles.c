@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/syscall_styles.h"
+#include "host/kernel/syscall_styles.h"
 
 #include <asm/prctl.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The ways of showing a system call's argument. library/syscall.stp does it. */
-#ifndef SONDE_SYSTEM_SYSCALL_STYLES_H
-#define SONDE_SYSTEM_SYSCALL_STYLES_H
+#ifndef SONDE_HOST_KERNEL_SYSCALL_STYLES_H
+#define SONDE_HOST_KERNEL_SYSCALL_STYLES_H
 
 #include <stdint.h>
 

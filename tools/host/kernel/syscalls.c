@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/syscalls.h"
+#include "host/kernel/syscalls.h"
 
 #include <string.h>
 
 #include "base/embed.h"
 #include "base/vec.h"
-#include "system/syscall_styles.h"
+#include "host/kernel/syscall_styles.h"
 #include "uapi/limits.h"
 
-EMBED(prototypes, "tools/system/syscalls.txt");
-EMBED(variables, "tools/system/syscall_variables.txt");
+EMBED(prototypes, "tools/host/kernel/syscalls.txt");
+EMBED(variables, "tools/host/kernel/syscall_variables.txt");
 
 static const char *const names_64[SONDE_MAX_SYSCALLS] = {
 #include "syscalls_64.h"

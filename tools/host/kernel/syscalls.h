@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* System calls: their numbers, names and arguments. */
-#ifndef SONDE_SYSTEM_SYSCALLS_H
-#define SONDE_SYSTEM_SYSCALLS_H
+#ifndef SONDE_HOST_KERNEL_SYSCALLS_H
+#define SONDE_HOST_KERNEL_SYSCALLS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -10,6 +10,6 @@ $(BUILD)/gen/syscalls_%.h:
 		sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' \
 		> $@ && test -s $@
 
-$(addsuffix /tools/system/syscalls.o,$(BUILD)/obj $(BUILD)/unit/tool): \
-	$(SYSCALL_TABLES) tools/system/syscalls.txt \
-	tools/system/syscall_variables.txt
+$(addsuffix /tools/host/kernel/syscalls.o,$(BUILD)/obj $(BUILD)/unit/tool): \
+	$(SYSCALL_TABLES) tools/host/kernel/syscalls.txt \
+	tools/host/kernel/syscall_variables.txt

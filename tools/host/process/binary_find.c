@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/binary_find.h"
+#include "host/process/binary_find.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +10,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "system/ldd.h"
-#include "system/roots.h"
+#include "host/process/ldd.h"
+#include "host/process/roots.h"
 
 #define SHEBANG_BYTES 256
 #define SPARE_DESCRIPTORS 64

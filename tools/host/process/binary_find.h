@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* From the names that a script gives programs and libraries, to files. */
-#ifndef SONDE_SYSTEM_BINARY_FIND_H
-#define SONDE_SYSTEM_BINARY_FIND_H
+#ifndef SONDE_HOST_PROCESS_BINARY_FIND_H
+#define SONDE_HOST_PROCESS_BINARY_FIND_H
 
 #include <sys/stat.h>
 
 #include "base/map.h"
-#include "system/binary.h"
-#include "system/procfs.h"
-#include "system/threads.h"
+#include "host/process/procfs.h"
+#include "host/process/threads.h"
+#include "object/binary.h"
 
 struct known_binary {
 	struct binary *binary;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/cgroups.h"
+#include "host/process/cgroups.h"
 
 #include <linux/magic.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SONDE_SYSTEM_CGROUPS_H
-#define SONDE_SYSTEM_CGROUPS_H
+#ifndef SONDE_HOST_PROCESS_CGROUPS_H
+#define SONDE_HOST_PROCESS_CGROUPS_H
 
 #include "base/diag.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/child.h"
+#include "host/process/child.h"
 
 #include <errno.h>
 #include <poll.h>

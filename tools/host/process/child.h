@@ -5,8 +5,8 @@
  * It waits in the stopped state and not in a system call, so the first call
  * that a probe sees from that pid is the one execve().
  */
-#ifndef SONDE_SYSTEM_CHILD_H
-#define SONDE_SYSTEM_CHILD_H
+#ifndef SONDE_HOST_PROCESS_CHILD_H
+#define SONDE_HOST_PROCESS_CHILD_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/commands.h"
+#include "host/process/commands.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Shell commands that run beside the tool. */
-#ifndef SONDE_SYSTEM_COMMANDS_H
-#define SONDE_SYSTEM_COMMANDS_H
+#ifndef SONDE_HOST_PROCESS_COMMANDS_H
+#define SONDE_HOST_PROCESS_COMMANDS_H
 
 #include <sys/types.h>
 

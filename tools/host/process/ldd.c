@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/ldd.h"
+#include "host/process/ldd.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/map.h"
-#include "system/child.h"
-#include "system/elffile.h"
-#include "system/procfs.h"
+#include "host/process/child.h"
+#include "host/process/procfs.h"
+#include "object/elf/elffile.h"
 
 #define MOST_FILES 400
 #define MOST_WORDS 64

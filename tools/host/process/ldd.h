@@ -4,8 +4,8 @@
  *
  * The loader is not asked, since a program can make it run code even then.
  */
-#ifndef SONDE_SYSTEM_LDD_H
-#define SONDE_SYSTEM_LDD_H
+#ifndef SONDE_HOST_PROCESS_LDD_H
+#define SONDE_HOST_PROCESS_LDD_H
 
 #include <stdbool.h>
 #include <sys/types.h>

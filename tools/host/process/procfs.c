@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/procfs.h"
+#include "host/process/procfs.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -14,7 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "system/file.h"
+#include "base/file.h"
 
 /* Fields of /proc/PID/stat, counted from the state. */
 #define PARENT_FIELD 1

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Other processes, which may be in containers and may end at any time. */
-#ifndef SONDE_SYSTEM_PROCFS_H
-#define SONDE_SYSTEM_PROCFS_H
+#ifndef SONDE_HOST_PROCESS_PROCFS_H
+#define SONDE_HOST_PROCESS_PROCFS_H
 
 #include <stdbool.h>
 #include <stdint.h>

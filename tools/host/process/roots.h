@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Searches for files under another process's root, or with a pid of 0 ours. */
-#ifndef SONDE_SYSTEM_ROOTS_H
-#define SONDE_SYSTEM_ROOTS_H
+#ifndef SONDE_HOST_PROCESS_ROOTS_H
+#define SONDE_HOST_PROCESS_ROOTS_H
 
 #include <stdbool.h>
 #include <sys/types.h>

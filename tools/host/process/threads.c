@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/threads.h"
+#include "host/process/threads.h"
 
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "system/file.h"
+#include "base/file.h"
 
 #define PF_KTHREAD 0x200000
 /* In /proc/PID/stat, the flags are this many fields after the state. */

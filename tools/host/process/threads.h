@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Threads, as /proc and the cgroup file system tell of them. */
-#ifndef SONDE_SYSTEM_THREADS_H
-#define SONDE_SYSTEM_THREADS_H
+#ifndef SONDE_HOST_PROCESS_THREADS_H
+#define SONDE_HOST_PROCESS_THREADS_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -7,14 +7,14 @@
  * the clauses of its own probes. So each clause is first walked once for its
  * checks and declarations, with the code set aside, and again for each handler.
  */
-#ifndef SONDE_DTRACE_COMPILER_H
-#define SONDE_DTRACE_COMPILER_H
+#ifndef SONDE_LANG_D_COMPILER_H
+#define SONDE_LANG_D_COMPILER_H
 
 #include "base/map.h"
-#include "dtrace/ctype.h"
-#include "dtrace/lexer.h"
-#include "dtrace/probe.h"
-#include "dtrace/value.h"
+#include "lang/d/check/ctype.h"
+#include "lang/d/lower/value.h"
+#include "lang/d/parse/lexer.h"
+#include "lang/d/providers/probe.h"
 
 /* What an ordinary name stands for. */
 struct entity {

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "dtrace/action.h"
-#include "dtrace/cpp.h"
-#include "dtrace/parser.h"
-#include "system/types.h"
+#include "lang/d/cpp/cpp.h"
+#include "lang/d/lower/action.h"
+#include "lang/d/parse/parser.h"
+#include "object/btf.h"
 
 static bool knows(void *context, const char *name, bool value)
 {

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The D front end. */
-#ifndef SONDE_DTRACE_DTRACE_H
-#define SONDE_DTRACE_DTRACE_H
+#ifndef SONDE_LANG_D_DTRACE_H
+#define SONDE_LANG_D_DTRACE_H
 
 #include "base/diag.h"
-#include "dtrace/options.h"
-#include "ir/program.h"
-#include "points/point.h"
+#include "compiler/ir/program.h"
+#include "compiler/probes/point.h"
+#include "lang/d/options.h"
 
 /* The parts of a probe's name. */
 enum d_field {

@@ -4,8 +4,8 @@
 #include <glob.h>
 #include <string.h>
 
-#include "dtrace/compiler.h"
-#include "dtrace/parser.h"
+#include "lang/d/compiler.h"
+#include "lang/d/parse/parser.h"
 
 #define FIRST_FILE "types.d" /* the others build on it */
 

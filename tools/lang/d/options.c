@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "dtrace/options.h"
+#include "lang/d/options.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 #include "base/diag.h"
-#include "system/cpus.h"
+#include "host/kernel/cpus.h"
 #include "uapi/sonde.h"
 
 #define KB UINT64_C(1024)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What -x and "#pragma D option" set. */
-#ifndef SONDE_DTRACE_OPTIONS_H
-#define SONDE_DTRACE_OPTIONS_H
+#ifndef SONDE_LANG_D_OPTIONS_H
+#define SONDE_LANG_D_OPTIONS_H
 
 #include <stdbool.h>
 #include <stdint.h>

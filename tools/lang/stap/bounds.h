@@ -2,10 +2,10 @@
 /*
  * How large a script may be. Each limit is far above real use, and bounds the
  * time, the memory or the stack of some stage. base/source.h has the size of
- * the text, ir/ir.h those of the code, and uapi/ has the module's.
+ * the text, compiler/ir/ir.h those of the code, and uapi/ has the module's.
  */
-#ifndef SONDE_STAP_BOUNDS_H
-#define SONDE_STAP_BOUNDS_H
+#ifndef SONDE_LANG_STAP_BOUNDS_H
+#define SONDE_LANG_STAP_BOUNDS_H
 
 #include "uapi/sonde.h"
 

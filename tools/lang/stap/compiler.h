@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the stages of the front end share. stap.c has their order. */
-#ifndef SONDE_STAP_COMPILER_H
-#define SONDE_STAP_COMPILER_H
+#ifndef SONDE_LANG_STAP_COMPILER_H
+#define SONDE_LANG_STAP_COMPILER_H
 
 #include "base/map.h"
-#include "stap/ast.h"
+#include "lang/stap/parse/ast.h"
 
 /* Types that must be equal are joined, and the last in a chain speaks for all. */
 struct type {

@@ -4,8 +4,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "stap/compiler.h"
-#include "stap/library_index.h"
+#include "lang/stap/compiler.h"
+#include "lang/stap/library_index.h"
 
 struct source *library_read(struct arena *arena, struct failure *failure,
 			    const struct stap_options *options,

@@ -8,10 +8,10 @@ $(LIBRARY_INDEX): scripts/index-library tools/library $(wildcard tools/library/*
 	$(Q)scripts/index-library tools/library >$@
 
 $(filter %/library_index.o,$(TOOL_OBJS)): $(LIBRARY_INDEX)
-$(BUILD)/unit/tool/tools/stap/library_index.o: $(LIBRARY_INDEX)
+$(BUILD)/unit/tool/tools/lang/stap/library_index.o: $(LIBRARY_INDEX)
 
 # A failure leaves the page as it was.
 .PHONY: reference
 reference:
-	$(Q)page=$$(scripts/make-reference tools/library tools/stap/builtins.c) && \
+	$(Q)page=$$(scripts/make-reference tools/library tools/lang/stap/lower/builtins.c) && \
 		printf '%s\n' "$$page" >docs/reference.md

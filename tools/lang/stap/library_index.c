@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "stap/library_index.h"
+#include "lang/stap/library_index.h"
 
 #include <string.h>
 

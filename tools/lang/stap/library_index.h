@@ -3,8 +3,8 @@
  * Which files of the library define a name. It is made with the tool, so a
  * script's start reads only the files that the script uses.
  */
-#ifndef SONDE_STAP_LIBRARY_INDEX_H
-#define SONDE_STAP_LIBRARY_INDEX_H
+#ifndef SONDE_LANG_STAP_LIBRARY_INDEX_H
+#define SONDE_LANG_STAP_LIBRARY_INDEX_H
 
 #include <stddef.h>
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "stap/compiler.h"
+#include "lang/stap/compiler.h"
 
 static void parse_extras(struct compiler *c)
 {

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The SystemTap front end. */
-#ifndef SONDE_STAP_STAP_H
-#define SONDE_STAP_STAP_H
+#ifndef SONDE_LANG_STAP_STAP_H
+#define SONDE_LANG_STAP_STAP_H
 
 #include "base/diag.h"
-#include "ir/program.h"
-#include "points/point.h"
+#include "compiler/ir/program.h"
+#include "compiler/probes/point.h"
 
 /* The release of SystemTap whose language this is. */
 #define STAP_VERSION "4.8"

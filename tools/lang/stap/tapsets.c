@@ -8,7 +8,7 @@
 #include <glob.h>
 #include <string.h>
 
-#include "stap/compiler.h"
+#include "lang/stap/compiler.h"
 
 struct tapsets {
 	struct compiler *c;

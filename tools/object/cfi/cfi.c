@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/cfi.h"
+#include "object/cfi/cfi.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -9,8 +9,8 @@
 
 #include "base/map.h"
 #include "base/vec.h"
-#include "system/cfi_program.h"
-#include "system/elffile.h"
+#include "object/cfi/program.h"
+#include "object/elf/elffile.h"
 
 #define MOST_ROWS (1 << 24)
 #define MOST_SPANS (1 << 22)

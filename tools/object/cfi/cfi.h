@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* From a file's call frame information to a table of uapi/unwind.h. */
-#ifndef SONDE_SYSTEM_CFI_H
-#define SONDE_SYSTEM_CFI_H
+#ifndef SONDE_OBJECT_CFI_CFI_H
+#define SONDE_OBJECT_CFI_CFI_H
 
 #include <libelf.h>
 #include <stdint.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/cfi_program.h"
+#include "object/cfi/program.h"
 
 #include <dwarf.h>
 #include <sys/param.h>

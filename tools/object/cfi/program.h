@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Runs the instructions of a CIE or an FDE, for the registers that rules have. */
-#ifndef SONDE_SYSTEM_CFI_PROGRAM_H
-#define SONDE_SYSTEM_CFI_PROGRAM_H
+#ifndef SONDE_OBJECT_CFI_PROGRAM_H
+#define SONDE_OBJECT_CFI_PROGRAM_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "system/dwarf_info.h"
+#include "object/dwarf/info.h"
 
 #define INTEGER_REGISTERS 6
 #define FLOAT_REGISTERS 8

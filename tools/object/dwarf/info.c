@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding functions and types in DWARF. */
-#include "system/dwarf_info.h"
+#include "object/dwarf/info.h"
 
 #include <dwarf.h>
 #include <gelf.h>

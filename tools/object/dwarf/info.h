@@ -3,12 +3,12 @@
  * What a binary's DWARF says of its functions and types. Types are turned into
  * BTF as they are needed, so that user data is walked as the kernel's is.
  */
-#ifndef SONDE_SYSTEM_DWARF_INFO_H
-#define SONDE_SYSTEM_DWARF_INFO_H
+#ifndef SONDE_OBJECT_DWARF_INFO_H
+#define SONDE_OBJECT_DWARF_INFO_H
 
 #include "base/map.h"
-#include "system/binary.h"
-#include "system/types.h"
+#include "object/binary.h"
+#include "object/btf.h"
 
 enum value_place {
 	VALUE_LOST, /* see @why */

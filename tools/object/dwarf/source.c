@@ -4,7 +4,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "system/dwarf_info.h"
+#include "object/dwarf/info.h"
 
 /* One of the definitions that have a name. */
 struct definition {

@@ -7,8 +7,8 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
-#include "system/binary.h"
-#include "system/dwarf_info.h"
+#include "object/binary.h"
+#include "object/dwarf/info.h"
 
 static int id_of(struct debuginfo *info, Dwarf_Die *type)
 {

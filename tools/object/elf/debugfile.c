@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/debugfile.h"
+#include "object/elf/debugfile.h"
 
 #include <elfutils/libdwelf.h>
 #include <string.h>
@@ -9,8 +9,8 @@
 #include <zlib.h>
 
 #include "base/vec.h"
-#include "system/elffile.h"
-#include "system/procfs.h"
+#include "host/process/procfs.h"
+#include "object/elf/elffile.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 #define LONGEST_ID 64

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/elffile.h"
+#include "object/elf/elffile.h"
 
 #include <string.h>
 #include <sys/auxv.h>

@@ -5,8 +5,8 @@
  * They are never mapped: an owner could truncate one, and we would get SIGBUS.
  * Close them with elf_end(). Every call here takes a NULL file or section.
  */
-#ifndef SONDE_SYSTEM_ELFFILE_H
-#define SONDE_SYSTEM_ELFFILE_H
+#ifndef SONDE_OBJECT_ELF_ELFFILE_H
+#define SONDE_OBJECT_ELF_ELFFILE_H
 
 #include <gelf.h>
 #include <stdbool.h>

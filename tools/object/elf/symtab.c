@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/symtab.h"
+#include "object/elf/symtab.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -7,8 +7,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "system/debugfile.h"
-#include "system/elffile.h"
+#include "object/elf/debugfile.h"
+#include "object/elf/elffile.h"
 
 #define MOST_SYMBOLS (1 << 23)
 

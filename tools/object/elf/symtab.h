@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The functions of a user program or library. */
-#ifndef SONDE_SYSTEM_SYMTAB_H
-#define SONDE_SYSTEM_SYMTAB_H
+#ifndef SONDE_OBJECT_ELF_SYMTAB_H
+#define SONDE_OBJECT_ELF_SYMTAB_H
 
 #include <libelf.h>
 #include <stdbool.h>

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "system/elffile.h"
-#include "system/symtab.h"
+#include "object/elf/elffile.h"
+#include "object/elf/symtab.h"
 
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
 #define BND_PREFIX 0xf2

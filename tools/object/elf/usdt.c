@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/usdt.h"
+#include "object/elf/usdt.h"
 
 #include <ctype.h>
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "system/elffile.h"
+#include "object/elf/elffile.h"
 
 #define NT_STAPSDT 3
 #define NOT_UNDERSTOOD "its form is not known"

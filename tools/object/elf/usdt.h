@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The static probes that <sys/sdt.h> puts in a program. */
-#ifndef SONDE_SYSTEM_USDT_H
-#define SONDE_SYSTEM_USDT_H
+#ifndef SONDE_OBJECT_ELF_USDT_H
+#define SONDE_OBJECT_ELF_USDT_H
 
-#include "system/binary.h"
+#include "object/binary.h"
 
 #define USDT_NOP 0x90 /* the instruction at a mark */
 

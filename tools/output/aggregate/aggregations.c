@@ -4,13 +4,13 @@
  * dropped, so a snapshot never outlives its hit, and is added to what is kept
  * only by an order that has emptied the array.
  */
-#include "output/aggregations.h"
+#include "output/aggregate/aggregations.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "output/table.h"
+#include "output/aggregate/table.h"
 
 struct subject {
 	struct tally_shape shape;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A D program's aggregations: what the tool keeps of them, and their tables. */
-#ifndef SONDE_OUTPUT_AGGREGATIONS_H
-#define SONDE_OUTPUT_AGGREGATIONS_H
+#ifndef SONDE_OUTPUT_AGGREGATE_AGGREGATIONS_H
+#define SONDE_OUTPUT_AGGREGATE_AGGREGATIONS_H
 
 #include "output/printer.h"
 #include "session/rows.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/distribution.h"
+#include "output/aggregate/distribution.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

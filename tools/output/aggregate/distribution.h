@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SONDE_OUTPUT_DISTRIBUTION_H
-#define SONDE_OUTPUT_DISTRIBUTION_H
+#ifndef SONDE_OUTPUT_AGGREGATE_DISTRIBUTION_H
+#define SONDE_OUTPUT_AGGREGATE_DISTRIBUTION_H
 
-#include "output/text.h"
-#include "output/total.h"
+#include "base/text.h"
+#include "output/aggregate/total.h"
 
 /* Draws a histogram as DTrace does. @divisor changes the counts, not the bars. */
 void distribution_print(struct text *text,

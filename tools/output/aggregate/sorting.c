@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/sorting.h"
+#include "output/aggregate/sorting.h"
 
 #include <stdlib.h>
 #include <string.h>

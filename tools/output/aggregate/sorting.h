@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The lines of a table of aggregations, and the order that they come in. */
-#ifndef SONDE_OUTPUT_SORTING_H
-#define SONDE_OUTPUT_SORTING_H
+#ifndef SONDE_OUTPUT_AGGREGATE_SORTING_H
+#define SONDE_OUTPUT_AGGREGATE_SORTING_H
 
-#include "output/tally.h"
+#include "output/aggregate/tally.h"
 
 /* An aggregation as it is to be shown. */
 struct column {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/table.h"
+#include "output/aggregate/table.h"
 
 #include <errno.h>
 
-#include "output/distribution.h"
-#include "output/entry.h"
-#include "output/pieces.h"
+#include "output/aggregate/distribution.h"
+#include "output/export/entry.h"
+#include "output/text/pieces.h"
 
 /* No real line is so long, so only a made-up one is written in parts. */
 #define MOST_LINE_BYTES (16 << 20)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SONDE_OUTPUT_TABLE_H
-#define SONDE_OUTPUT_TABLE_H
+#ifndef SONDE_OUTPUT_AGGREGATE_TABLE_H
+#define SONDE_OUTPUT_AGGREGATE_TABLE_H
 
+#include "output/aggregate/sorting.h"
 #include "output/printer.h"
-#include "output/sorting.h"
 
 /*
  * Prints one or more aggregations side by side. Returns 0, or -EBADMSG if their

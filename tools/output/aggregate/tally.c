@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/tally.h"
+#include "output/aggregate/tally.h"
 
-#include "output/pieces.h"
+#include "output/text/pieces.h"
 
 static bool find_keys(struct tally_shape *shape, const struct format *layout)
 {

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* An aggregation's rows, in the tool's memory. */
-#ifndef SONDE_OUTPUT_TALLY_H
-#define SONDE_OUTPUT_TALLY_H
+#ifndef SONDE_OUTPUT_AGGREGATE_TALLY_H
+#define SONDE_OUTPUT_AGGREGATE_TALLY_H
 
 #include "base/map.h"
+#include "output/aggregate/total.h"
 #include "output/names.h"
-#include "output/total.h"
 
 /* How an aggregation's rows are held. */
 struct tally_shape {

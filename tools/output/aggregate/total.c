@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/total.h"
+#include "output/aggregate/total.h"
 
 #include <string.h>
 

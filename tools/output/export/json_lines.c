@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/json_lines.h"
+#include "output/export/json_lines.h"
 
 #include <time.h>
 
-#include "output/entry.h"
-#include "output/json.h"
-#include "output/pieces.h"
-#include "output/stack.h"
+#include "base/json.h"
+#include "output/export/entry.h"
+#include "output/text/pieces.h"
+#include "output/text/stack.h"
 
 static uint64_t now(clockid_t clock)
 {

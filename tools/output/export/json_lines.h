@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A script's output as JSON. docs/formats.md has the objects. */
-#ifndef SONDE_OUTPUT_JSON_LINES_H
-#define SONDE_OUTPUT_JSON_LINES_H
+#ifndef SONDE_OUTPUT_EXPORT_JSON_LINES_H
+#define SONDE_OUTPUT_EXPORT_JSON_LINES_H
 
 #include "output/printer.h"
 #include "session/rows.h"

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/metrics.h"
+#include "output/export/metrics.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "output/entry.h"
-#include "output/pieces.h"
-#include "output/plain.h"
-#include "output/stack.h"
+#include "base/printable.h"
+#include "output/export/entry.h"
+#include "output/text/pieces.h"
+#include "output/text/stack.h"
 
 /*
  * Histograms of different hosts add up only if they have the same buckets, so

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Prometheus's text format. docs/formats.md says how globals map to it. */
-#ifndef SONDE_OUTPUT_METRICS_H
-#define SONDE_OUTPUT_METRICS_H
+#ifndef SONDE_OUTPUT_EXPORT_METRICS_H
+#define SONDE_OUTPUT_EXPORT_METRICS_H
 
 #include "base/map.h"
 #include "output/printer.h"

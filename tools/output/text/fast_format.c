@@ -4,9 +4,9 @@
  * one such pair in whole words, past its end if need be, into room that was made
  * once for the record. Any other piece is a step that pieces.c takes.
  */
-#include "output/steps.h"
+#include "output/text/fast_format.h"
 
-#include "output/pieces.h"
+#include "output/text/pieces.h"
 
 #define TAIL_BYTES 16
 #define NUMBER_BYTES 24

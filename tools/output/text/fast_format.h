@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A format, prepared for the many records of a stream. */
-#ifndef SONDE_OUTPUT_STEPS_H
-#define SONDE_OUTPUT_STEPS_H
+#ifndef SONDE_OUTPUT_TEXT_FAST_FORMAT_H
+#define SONDE_OUTPUT_TEXT_FAST_FORMAT_H
 
 #include "output/printer.h"
 

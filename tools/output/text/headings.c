@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/traces.h"
+#include "output/text/headings.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

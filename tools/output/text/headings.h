@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The fixed forms in DTrace's output: headings, dumps and dates. */
-#ifndef SONDE_OUTPUT_TRACES_H
-#define SONDE_OUTPUT_TRACES_H
+#ifndef SONDE_OUTPUT_TEXT_HEADINGS_H
+#define SONDE_OUTPUT_TEXT_HEADINGS_H
 
-#include "output/text.h"
+#include "base/text.h"
 #include "session/rows.h"
 
 /* Starts zeroed. */

@@ -8,7 +8,7 @@
  *	    8 |                                                    0
  *	      ~
  */
-#include "output/histogram.h"
+#include "output/text/histogram.h"
 
 #include <inttypes.h>
 #include <stdio.h>

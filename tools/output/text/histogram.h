@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SONDE_OUTPUT_HISTOGRAM_H
-#define SONDE_OUTPUT_HISTOGRAM_H
+#ifndef SONDE_OUTPUT_TEXT_HISTOGRAM_H
+#define SONDE_OUTPUT_TEXT_HISTOGRAM_H
 
 #include <linux/types.h>
 
-#include "ir/format.h"
-#include "output/text.h"
+#include "base/text.h"
+#include "compiler/ir/format.h"
 
 /* Draws the buckets of a histogram piece as SystemTap does. */
 void histogram_print(struct text *text, const struct piece *piece,

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/pieces.h"
+#include "output/text/pieces.h"
 
 #include <sys/param.h>
 
-#include "output/histogram.h"
-#include "output/plain.h"
-#include "output/stack.h"
+#include "base/printable.h"
+#include "output/text/histogram.h"
+#include "output/text/stack.h"
 
 enum piece_holding piece_holds(const struct piece *piece)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One piece of a format, and the values that it takes. */
-#ifndef SONDE_OUTPUT_PIECES_H
-#define SONDE_OUTPUT_PIECES_H
+#ifndef SONDE_OUTPUT_TEXT_PIECES_H
+#define SONDE_OUTPUT_TEXT_PIECES_H
 
 #include "output/printer.h"
 #include "session/rows.h"

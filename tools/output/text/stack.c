@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/stack.h"
+#include "output/text/stack.h"
 
-#include "output/plain.h"
+#include "base/printable.h"
 
 /* It has no control characters, but need not be UTF-8. */
 static void print_name(struct text *text, const char *name)

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Stacks and symbols, as SystemTap and DTrace write them. */
-#ifndef SONDE_OUTPUT_STACK_H
-#define SONDE_OUTPUT_STACK_H
+#ifndef SONDE_OUTPUT_TEXT_STACK_H
+#define SONDE_OUTPUT_TEXT_STACK_H
 
-#include "ir/format.h"
+#include "base/text.h"
+#include "compiler/ir/format.h"
 #include "output/names.h"
-#include "output/text.h"
 #include "uapi/record.h"
 
 /* Why it is not whole, in a word or three; NULL if it is. */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/variables.h"
+#include "output/text/variables.h"
 
 #include <stdlib.h>
 
-#include "output/entry.h"
-#include "output/histogram.h"
-#include "output/stack.h"
+#include "output/export/entry.h"
+#include "output/text/histogram.h"
+#include "output/text/stack.h"
 #include "session/rows.h"
 
 struct kept_row {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A script's globals, as they are now, in the way that it shows them at exit. */
-#ifndef SONDE_OUTPUT_VARIABLES_H
-#define SONDE_OUTPUT_VARIABLES_H
+#ifndef SONDE_OUTPUT_TEXT_VARIABLES_H
+#define SONDE_OUTPUT_TEXT_VARIABLES_H
 
 #include "output/printer.h"
 #include "session/session.h"

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "trace/spool.h"
+#include "trace/dat/spool.h"
 
 static const struct usage usage = {
 	.help = "Usage: sonde trace extract [-s] [-o FILE]\n"

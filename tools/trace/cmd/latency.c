@@ -13,9 +13,9 @@
 
 #include "base/map.h"
 #include "base/vec.h"
-#include "trace/reader.h"
-#include "trace/schedule.h"
-#include "trace/timebase.h"
+#include "trace/dat/reader.h"
+#include "trace/dat/timebase.h"
+#include "trace/view/schedule.h"
 
 #define USUAL_TASKS 20
 #define USUAL_WORST 5

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/vec.h"
-#include "trace/ftrace.h"
+#include "trace/record/ftrace.h"
 
 #define FULL 256
 

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "trace/intake.h"
+#include "trace/net/receiver.h"
 
 #define MOST_RECORDERS 64
 #define MOST_FROM_A_HOST 16

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "trace/remote.h"
-#include "trace/spool.h"
+#include "trace/dat/spool.h"
+#include "trace/net/remote.h"
 
 #define LOOK_UP_US 20000
 

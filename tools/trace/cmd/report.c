@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "trace/dat_parse.h"
-#include "trace/guard.h"
-#include "trace/layout.h"
-#include "trace/listing.h"
-#include "trace/reader.h"
-#include "trace/wakeups.h"
+#include "trace/dat/guard.h"
+#include "trace/dat/layout.h"
+#include "trace/dat/parse.h"
+#include "trace/dat/reader.h"
+#include "trace/view/listing.h"
+#include "trace/view/wakeups.h"
 
 #define FILTER_SECONDS 30
 #define FILTER_HINT \

@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "system/file.h"
-#include "trace/dat_parse.h"
-#include "trace/spool.h"
+#include "base/file.h"
+#include "trace/dat/parse.h"
+#include "trace/dat/spool.h"
 
 #define PAGE_LENGTH_MASK 0x3fffffff
 

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/ftrace.h"
-#include "trace/listing.h"
-#include "trace/recording.h"
+#include "trace/record/ftrace.h"
+#include "trace/record/recording.h"
+#include "trace/view/listing.h"
 
 #define ALL_CPUS (-1)
 

@@ -14,10 +14,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "trace/dat_parse.h"
-#include "trace/packer.h"
-#include "trace/reader.h"
-#include "trace/timebase.h"
+#include "trace/dat/packer.h"
+#include "trace/dat/parse.h"
+#include "trace/dat/reader.h"
+#include "trace/dat/timebase.h"
 
 #define MICROSECOND 1000ull
 #define ENOUGH 1

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/companion.h"
-#include "trace/ftrace.h"
+#include "trace/record/ftrace.h"
+#include "trace/record/script.h"
 
 static const struct usage stop_usage = {
 	.help = "Usage: sonde trace stop\n"

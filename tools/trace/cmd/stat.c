@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "system/recordings.h"
-#include "trace/ftrace.h"
-#include "trace/lease.h"
+#include "host/kernel/recordings.h"
+#include "trace/record/ftrace.h"
+#include "trace/record/lease.h"
 
 /* Of a list, such as the functions of a glob. */
 #define MOST_LINES 40

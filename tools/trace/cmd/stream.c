@@ -14,9 +14,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "trace/capture.h"
-#include "trace/listing.h"
-#include "trace/reader.h"
+#include "trace/dat/reader.h"
+#include "trace/record/capture.h"
+#include "trace/view/listing.h"
 
 /* Longer than capture_run() waits between two rounds. */
 #define TICK_US 100000

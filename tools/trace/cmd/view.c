@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "output/whole_file.h"
-#include "trace/view.h"
+#include "base/whole_file.h"
+#include "trace/view/view.h"
 
 #define ENDINGS "use -o NAME.html for a page, or -o NAME.json for Perfetto"
 

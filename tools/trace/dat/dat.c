@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/dat.h"
+#include "trace/dat/dat.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "trace/dat_parse.h"
+#include "trace/dat/parse.h"
 
 #define OPTION_HEAD_BYTES 6
 

@@ -3,12 +3,12 @@
  * Writing trace.dat, in version 6 of trace-cmd.dat.v6(5). Calls report a
  * failure, and return -1.
  */
-#ifndef SONDE_TRACE_DAT_H
-#define SONDE_TRACE_DAT_H
+#ifndef SONDE_TRACE_DAT_DAT_H
+#define SONDE_TRACE_DAT_DAT_H
 
 #include <stdint.h>
 
-#include "trace/recording.h"
+#include "trace/record/recording.h"
 
 #define DAT_EVENT_IDS 65536
 /* In the tables. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/guard.h"
+#include "trace/dat/guard.h"
 
 #include <setjmp.h>
 #include <sys/time.h>

@@ -3,8 +3,8 @@
  * The trace libraries trust their input: a format can make them divide by zero,
  * and a record can lead them out of its page. This makes that a result.
  */
-#ifndef SONDE_TRACE_GUARD_H
-#define SONDE_TRACE_GUARD_H
+#ifndef SONDE_TRACE_DAT_GUARD_H
+#define SONDE_TRACE_DAT_GUARD_H
 
 #include <signal.h>
 #include <stdbool.h>

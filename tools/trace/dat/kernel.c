@@ -8,11 +8,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "system/file.h"
-#include "trace/capture.h"
-#include "trace/dat.h"
-#include "trace/ftrace.h"
-#include "trace/timebase.h"
+#include "base/file.h"
+#include "trace/dat/dat.h"
+#include "trace/dat/timebase.h"
+#include "trace/record/capture.h"
+#include "trace/record/ftrace.h"
 
 #define CLOCK_TRIES 8
 #define RATE_US 100000

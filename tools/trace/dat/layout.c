@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* dat_parse() vouches for the head. This goes on from there. */
-#include "trace/layout.h"
+#include "trace/dat/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,8 +11,8 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "trace/dat_parse.h"
-#include "trace/layout_walk.h"
+#include "trace/dat/layout_walk.h"
+#include "trace/dat/parse.h"
 
 #define MAGIC "\x17\x08\x44tracing"
 #define TAG_BYTES 10

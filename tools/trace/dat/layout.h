@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where a trace.dat keeps its data, checked before any library believes it. */
-#ifndef SONDE_TRACE_LAYOUT_H
-#define SONDE_TRACE_LAYOUT_H
+#ifndef SONDE_TRACE_DAT_LAYOUT_H
+#define SONDE_TRACE_DAT_LAYOUT_H
 
-#include "output/text.h"
-#include "trace/timebase.h"
+#include "base/text.h"
+#include "trace/dat/timebase.h"
 
 /* Unpacked, in bytes. */
 #define LAYOUT_MOST_CHUNK (64 << 20)

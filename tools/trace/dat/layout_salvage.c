@@ -9,7 +9,7 @@
  */
 #include <sys/param.h>
 
-#include "trace/layout_walk.h"
+#include "trace/dat/layout_walk.h"
 
 #define CHUNK_HEAD 8
 

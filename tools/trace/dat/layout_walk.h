@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the parts of layout_open() share. */
-#ifndef SONDE_TRACE_LAYOUT_WALK_H
-#define SONDE_TRACE_LAYOUT_WALK_H
+#ifndef SONDE_TRACE_DAT_LAYOUT_WALK_H
+#define SONDE_TRACE_DAT_LAYOUT_WALK_H
 
-#include "trace/layout.h"
+#include "trace/dat/layout.h"
 
 #define SECTION_HEAD 16
 

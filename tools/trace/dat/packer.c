@@ -3,7 +3,7 @@
  * A page is a time, a long with its length and flags, and events. An event
  * starts with 5 bits of type or length, and 27 of time since the one before.
  */
-#include "trace/packer.h"
+#include "trace/dat/packer.h"
 
 #include <errno.h>
 #include <kbuffer.h>

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Putting events back into pages, in the form that the kernel gives them. */
-#ifndef SONDE_TRACE_PACKER_H
-#define SONDE_TRACE_PACKER_H
+#ifndef SONDE_TRACE_DAT_PACKER_H
+#define SONDE_TRACE_DAT_PACKER_H
 
 #include <event-parse.h>
 
-#include "trace/dat.h"
+#include "trace/dat/dat.h"
 
 /* One CPU's. Set the first four and zero the rest. */
 struct packer {

@@ -6,7 +6,7 @@
  *
  * The first fault sticks, and makes every later read give nothing.
  */
-#include "trace/dat_parse.h"
+#include "trace/dat/parse.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef SONDE_TRACE_DAT_PARSE_H
 #define SONDE_TRACE_DAT_PARSE_H
 
-#include "trace/dat.h"
+#include "trace/dat/dat.h"
 
 #define DAT_MAX_CPUS 8192
 #define DAT_MIN_PAGE 1024

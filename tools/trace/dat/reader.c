@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/reader.h"
+#include "trace/dat/reader.h"
 
 #include <errno.h>
 #include <event-utils.h>
@@ -11,9 +11,9 @@
 #include <trace-cmd.h>
 #include <unistd.h>
 
-#include "trace/dat_parse.h"
-#include "trace/guard.h"
-#include "trace/layout.h"
+#include "trace/dat/guard.h"
+#include "trace/dat/layout.h"
+#include "trace/dat/parse.h"
 
 /* Of CPU time. A whole kernel's tables take less than one. */
 #define OPEN_SECONDS 30

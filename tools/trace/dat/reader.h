@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Reading trace.dat, of version 6 or 7 and from anybody. */
-#ifndef SONDE_TRACE_READER_H
-#define SONDE_TRACE_READER_H
+#ifndef SONDE_TRACE_DAT_READER_H
+#define SONDE_TRACE_DAT_READER_H
 
 #include <event-parse.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/spool.h"
+#include "trace/dat/spool.h"
 
 #include <ctype.h>
 #include <dirent.h>

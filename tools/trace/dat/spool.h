@@ -9,11 +9,11 @@
  *
  * Calls report a failure, and return -1.
  */
-#ifndef SONDE_TRACE_SPOOL_H
-#define SONDE_TRACE_SPOOL_H
+#ifndef SONDE_TRACE_DAT_SPOOL_H
+#define SONDE_TRACE_DAT_SPOOL_H
 
-#include "trace/capture.h"
-#include "trace/dat.h"
+#include "trace/dat/dat.h"
+#include "trace/record/capture.h"
 
 struct spool {
 	struct tool *tool;

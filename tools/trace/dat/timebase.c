@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/timebase.h"
+#include "trace/dat/timebase.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the timestamps of a recording count. */
-#ifndef SONDE_TRACE_TIMEBASE_H
-#define SONDE_TRACE_TIMEBASE_H
+#ifndef SONDE_TRACE_DAT_TIMEBASE_H
+#define SONDE_TRACE_DAT_TIMEBASE_H
 
-#include "trace/dat.h"
+#include "trace/dat/dat.h"
 
 #define SECOND 1000000000ull
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/address.h"
+#include "trace/net/address.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

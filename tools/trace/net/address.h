@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One end of a socket, of IPv4 or IPv6. */
-#ifndef SONDE_TRACE_ADDRESS_H
-#define SONDE_TRACE_ADDRESS_H
+#ifndef SONDE_TRACE_NET_ADDRESS_H
+#define SONDE_TRACE_NET_ADDRESS_H
 
 #include <netinet/in.h>
 #include <stdbool.h>

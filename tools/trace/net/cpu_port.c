@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/inlet.h"
+#include "trace/net/cpu_port.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "trace/wire.h"
+#include "trace/net/wire.h"
 
 /* trace-cmd sends as fast as it can. The kernel doubles this. */
 #define UDP_BUFFER_BYTES (4 << 20)

@@ -3,11 +3,11 @@
  * The listener's port for one CPU of a recorder, and the file of its pages.
  * Calls that can fail set errno and return -1.
  */
-#ifndef SONDE_TRACE_INLET_H
-#define SONDE_TRACE_INLET_H
+#ifndef SONDE_TRACE_NET_CPU_PORT_H
+#define SONDE_TRACE_NET_CPU_PORT_H
 
-#include "trace/address.h"
-#include "trace/dat.h"
+#include "trace/dat/dat.h"
+#include "trace/net/address.h"
 
 /* From 0 to 0, the kernel chooses. */
 struct port_range {

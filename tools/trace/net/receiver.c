@@ -3,7 +3,7 @@
  * Until the file is made, its parts lie beside it as a local recording's do, so
  * that 'restore' can finish the work of a listener that was killed.
  */
-#include "trace/intake.h"
+#include "trace/net/receiver.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "trace/dat_parse.h"
-#include "trace/wire.h"
+#include "trace/dat/parse.h"
+#include "trace/net/wire.h"
 
 /* Pages take other paths than CLOSE does, and may come after it. */
 #define UDP_LINGER_MS 200

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The listener's dealings with one recorder, in a process of their own. */
-#ifndef SONDE_TRACE_INTAKE_H
-#define SONDE_TRACE_INTAKE_H
+#ifndef SONDE_TRACE_NET_RECEIVER_H
+#define SONDE_TRACE_NET_RECEIVER_H
 
 #include <signal.h>
 
-#include "trace/inlet.h"
+#include "trace/net/cpu_port.h"
 
 struct intake_setup {
 	const char *folder; /* with its slash, or empty */

@@ -4,7 +4,7 @@
  * how many its ports hold, and when it has emptied them. For trace-cmd's, all
  * that can be done is to send few at a time.
  */
-#include "trace/remote.h"
+#include "trace/net/remote.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -16,9 +16,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "trace/address.h"
-#include "trace/capture.h"
-#include "trace/wire.h"
+#include "trace/net/address.h"
+#include "trace/net/wire.h"
+#include "trace/record/capture.h"
 
 /* A port with Linux's usual buffer holds about 25 pages. */
 #define BLIND_BURST 4

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* record -N */
-#ifndef SONDE_TRACE_REMOTE_H
-#define SONDE_TRACE_REMOTE_H
+#ifndef SONDE_TRACE_NET_REMOTE_H
+#define SONDE_TRACE_NET_REMOTE_H
 
-#include "trace/dat.h"
+#include "trace/dat/dat.h"
 
 /* Runs an open recording into its listener. Reports a failure and returns -1. */
 int remote_record(struct recording *recording);

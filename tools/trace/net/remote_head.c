@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "system/file.h"
-#include "trace/remote.h"
+#include "base/file.h"
+#include "trace/net/remote.h"
 
 #define OPTION_CLOCK 4
 #define PID_LIMIT (4 << 20)

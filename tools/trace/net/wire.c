@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/wire.h"
+#include "trace/net/wire.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -11,7 +11,7 @@
 #include <sys/socket.h>
 
 #include "base/clock.h"
-#include "trace/dat_parse.h"
+#include "trace/dat/parse.h"
 
 /* The listener speaks first, and then they take turns. */
 static const struct line {

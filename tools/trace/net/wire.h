@@ -21,8 +21,8 @@
  * Calls return 0, or set errno and return -1: EPROTO for nonsense, EPIPE if the
  * peer has left, ETIMEDOUT after @deadline, which is in clock_ms().
  */
-#ifndef SONDE_TRACE_WIRE_H
-#define SONDE_TRACE_WIRE_H
+#ifndef SONDE_TRACE_NET_WIRE_H
+#define SONDE_TRACE_NET_WIRE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/boost.h"
+#include "trace/record/boost.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,8 +14,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/vec.h"
-#include "system/file.h"
 
 /* A thread is starved if it has been runnable this long, and has not run. */
 #define STARVED_MS 50

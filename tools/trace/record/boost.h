@@ -8,8 +8,8 @@
  * and gives each a small share of its CPU until it sleeps. The module does the
  * same for its own hooks, but a recording does not need the module.
  */
-#ifndef SONDE_TRACE_BOOST_H
-#define SONDE_TRACE_BOOST_H
+#ifndef SONDE_TRACE_RECORD_BOOST_H
+#define SONDE_TRACE_RECORD_BOOST_H
 
 /* They do not nest, and they keep errno. Do not fork between them. */
 void boost_begin(void);

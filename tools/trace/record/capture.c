@@ -4,7 +4,7 @@
  * for each. splice() gives only full pages, and many at once. So pages come by
  * splice(), and read() is for the one that the kernel is still writing.
  */
-#include "trace/capture.h"
+#include "trace/record/capture.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,9 +14,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "system/file.h"
-#include "trace/dat.h"
-#include "trace/ftrace.h"
+#include "base/file.h"
+#include "trace/dat/dat.h"
+#include "trace/record/ftrace.h"
 
 /* Small enough to stay in the CPU's cache between the two copies. */
 #define BATCH_BYTES (256 << 10)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Taking pages out of a recording's buffers. */
-#ifndef SONDE_TRACE_CAPTURE_H
-#define SONDE_TRACE_CAPTURE_H
+#ifndef SONDE_TRACE_RECORD_CAPTURE_H
+#define SONDE_TRACE_RECORD_CAPTURE_H
 
-#include "trace/recording.h"
+#include "trace/record/recording.h"
 
 /* Takes one or more whole pages. Reports a failure and returns -1. */
 typedef int page_fn(void *context, int cpu, const void *pages, size_t size);

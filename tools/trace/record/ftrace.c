@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/ftrace.h"
+#include "trace/record/ftrace.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/vec.h"
-#include "system/file.h"
-#include "trace/boost.h"
+#include "trace/record/boost.h"
 
 int ftrace_reach(struct tool *tool)
 {

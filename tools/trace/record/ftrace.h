@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The files of tracefs. An instance of NULL is the top level. */
-#ifndef SONDE_TRACE_FTRACE_H
-#define SONDE_TRACE_FTRACE_H
+#ifndef SONDE_TRACE_RECORD_FTRACE_H
+#define SONDE_TRACE_RECORD_FTRACE_H
 
 #include <tracefs.h>
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "system/recordings.h"
-#include "trace/recording_parts.h"
+#include "host/kernel/recordings.h"
+#include "trace/record/steps.h"
 
 static int check_tracer(struct tool *tool, const char *tracer)
 {

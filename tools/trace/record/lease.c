@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/lease.h"
+#include "trace/record/lease.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,10 +14,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "system/child.h"
-#include "system/file.h"
-#include "system/recordings.h"
-#include "trace/ftrace.h"
+#include "base/file.h"
+#include "host/kernel/recordings.h"
+#include "host/process/child.h"
+#include "trace/record/ftrace.h"
 
 /* The mark of a lease that needs no owner. */
 #define KEPT S_IXUSR

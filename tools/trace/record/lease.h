@@ -10,8 +10,8 @@
  * than a pid, which can be reused. A lock on the folder puts those who take
  * and give back in turn. Calls report a failure, and return -1.
  */
-#ifndef SONDE_TRACE_LEASE_H
-#define SONDE_TRACE_LEASE_H
+#ifndef SONDE_TRACE_RECORD_LEASE_H
+#define SONDE_TRACE_RECORD_LEASE_H
 
 #include "trace/trace.h"
 

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/recording.h"
+#include "trace/record/recording.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "system/recordings.h"
-#include "trace/companion.h"
-#include "trace/recording_parts.h"
+#include "host/kernel/recordings.h"
+#include "trace/record/script.h"
+#include "trace/record/steps.h"
 
 #define LOOK_UP_US 20000
 

@@ -4,14 +4,14 @@
  * top level if the tracer exists only there. Calls that can fail report that,
  * and return -1.
  */
-#ifndef SONDE_TRACE_RECORDING_H
-#define SONDE_TRACE_RECORDING_H
+#ifndef SONDE_TRACE_RECORD_RECORDING_H
+#define SONDE_TRACE_RECORD_RECORDING_H
 
 #include <tracefs.h>
 
-#include "system/child.h"
-#include "trace/lease.h"
-#include "trace/request.h"
+#include "host/process/child.h"
+#include "trace/record/lease.h"
+#include "trace/record/request.h"
 
 struct companion;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/request.h"
+#include "trace/record/request.h"
 
 #include <getopt.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The flags of record, start and stream. */
-#ifndef SONDE_TRACE_REQUEST_H
-#define SONDE_TRACE_REQUEST_H
+#ifndef SONDE_TRACE_RECORD_REQUEST_H
+#define SONDE_TRACE_RECORD_REQUEST_H
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The control tool runs the script. cli/beside.h says how the two take turns. */
-#include "trace/companion.h"
+#include "trace/record/script.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "trace/ftrace.h"
+#include "trace/record/ftrace.h"
 #include "uapi/sonde.h"
 
 #define TRIGGER "events/" SONDE_FREEZE_SYSTEM "/" SONDE_FREEZE_EVENT "/trigger"

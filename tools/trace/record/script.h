@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The script of --script, which runs beside a recording and can freeze it. */
-#ifndef SONDE_TRACE_COMPANION_H
-#define SONDE_TRACE_COMPANION_H
+#ifndef SONDE_TRACE_RECORD_SCRIPT_H
+#define SONDE_TRACE_RECORD_SCRIPT_H
 
-#include "trace/recording.h"
+#include "trace/record/recording.h"
 
 /*
  * Returns once it is loaded, or reports why not and gives NULL. For

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "system/threads.h"
-#include "trace/recording_parts.h"
+#include "host/process/threads.h"
+#include "trace/record/steps.h"
 
 /* PROC_PID_INIT_INO in the kernel. */
 #define HOST_PID_NAMESPACE 0xeffffffc

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The steps of recording_open(). Each reports a failure, and returns -1. */
-#ifndef SONDE_TRACE_RECORDING_PARTS_H
-#define SONDE_TRACE_RECORDING_PARTS_H
+#ifndef SONDE_TRACE_RECORD_STEPS_H
+#define SONDE_TRACE_RECORD_STEPS_H
 
-#include "trace/ftrace.h"
-#include "trace/recording.h"
+#include "trace/record/ftrace.h"
+#include "trace/record/recording.h"
 
 /* Takes a lease, and an instance or the top level. Needs the leases' turn. */
 int recording_place(struct recording *recording);

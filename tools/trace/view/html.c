@@ -9,7 +9,7 @@
 #include <zlib.h>
 
 #include "base/embed.h"
-#include "trace/view.h"
+#include "trace/view/view.h"
 
 #define BLOCK_EVENTS 8192
 /* Twice as fast as zlib's usual level, for a page that is a little larger. */
@@ -17,14 +17,14 @@
 /* JavaScript's numbers are exact up to here, which is 104 days. */
 #define LONGEST_NS (1ull << 53)
 
-EMBED(page_html, "tools/trace/page/page.html");
-EMBED(page_data, "tools/trace/page/data.js");
-EMBED(page_model, "tools/trace/page/model.js");
-EMBED(page_paint, "tools/trace/page/paint.js");
-EMBED(page_list, "tools/trace/page/list.js");
-EMBED(page_filters, "tools/trace/page/filters.js");
-EMBED(page_tip, "tools/trace/page/tip.js");
-EMBED(page_controls, "tools/trace/page/controls.js");
+EMBED(page_html, "tools/trace/view/page/page.html");
+EMBED(page_data, "tools/trace/view/page/data.js");
+EMBED(page_model, "tools/trace/view/page/model.js");
+EMBED(page_paint, "tools/trace/view/page/paint.js");
+EMBED(page_list, "tools/trace/view/page/list.js");
+EMBED(page_filters, "tools/trace/view/page/filters.js");
+EMBED(page_tip, "tools/trace/view/page/tip.js");
+EMBED(page_controls, "tools/trace/view/page/controls.js");
 
 /* Strings that many events share, numbered as they first appear. */
 struct words {

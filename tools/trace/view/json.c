@@ -2,7 +2,7 @@
 /* A timeline in the trace-event format, which Perfetto opens. */
 #include <inttypes.h>
 
-#include "trace/view.h"
+#include "trace/view/view.h"
 
 /* The format has only processes and threads. No real one has these numbers. */
 #define CPUS_PID 9000000

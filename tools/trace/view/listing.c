@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/listing.h"
+#include "trace/view/listing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "output/plain.h"
+#include "base/printable.h"
 
 #define NAME_WIDTH 20
 #define DURATION_WIDTH 13

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Events as lines of text, in the very form that trace-cmd gives them. */
-#ifndef SONDE_TRACE_LISTING_H
-#define SONDE_TRACE_LISTING_H
+#ifndef SONDE_TRACE_VIEW_LISTING_H
+#define SONDE_TRACE_VIEW_LISTING_H
 
 #include <event-parse.h>
 #include <stdbool.h>
 
-#include "output/text.h"
-#include "trace/timebase.h"
+#include "base/text.h"
+#include "trace/dat/timebase.h"
 
 struct listing {
 	/* Set these, zero the rest, and call listing_open(). */

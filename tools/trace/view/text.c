@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Any process can choose its name and write markers, so all text is hostile. */
-#include "output/plain.h"
-#include "trace/view.h"
+#include "base/printable.h"
+#include "trace/view/view.h"
 
 /* How many bytes at @string can stay as they are. None of @but can. */
 static size_t plain_run(const char *string, const char *but)

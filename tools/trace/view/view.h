@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A recording as a timeline: its events, and the spans of time between them. */
-#ifndef SONDE_TRACE_VIEW_H
-#define SONDE_TRACE_VIEW_H
+#ifndef SONDE_TRACE_VIEW_VIEW_H
+#define SONDE_TRACE_VIEW_VIEW_H
 
 #include <stdint.h>
 #include <stdio.h>
 
 #include "base/map.h"
+#include "base/text.h"
 #include "base/vec.h"
-#include "output/text.h"
-#include "trace/reader.h"
-#include "trace/schedule.h"
-#include "trace/timebase.h"
+#include "trace/dat/reader.h"
+#include "trace/dat/timebase.h"
+#include "trace/view/schedule.h"
 
 struct view_task {
 	uint32_t number; /* its place in the view's tasks; idle is 0 */

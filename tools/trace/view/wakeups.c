@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/wakeups.h"
+#include "trace/view/wakeups.h"
 
 #include <stdio.h>
 
 #include "base/map.h"
-#include "trace/reader.h"
-#include "trace/schedule.h"
-#include "trace/timebase.h"
+#include "trace/dat/reader.h"
+#include "trace/dat/timebase.h"
+#include "trace/view/schedule.h"
 
 #define FIRST_FAIR_PRIORITY 100
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* report -w, which measures from a task's last sched_wakeup, as trace-cmd does. */
-#ifndef SONDE_TRACE_WAKEUPS_H
-#define SONDE_TRACE_WAKEUPS_H
+#ifndef SONDE_TRACE_VIEW_WAKEUPS_H
+#define SONDE_TRACE_VIEW_WAKEUPS_H
 
 #include <stdbool.h>
 
-#include "output/text.h"
+#include "base/text.h"
 
 struct reader;
 struct tep_record;

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "dtrace/compiler.h"
-#include "system/dwarf_info.h"
-#include "system/kernel.h"
-#include "system/types.h"
+#include "host/kernel/kernel.h"
+#include "lang/d/compiler.h"
+#include "object/btf.h"
+#include "object/dwarf/info.h"
 
 static struct target_type with_id(struct target_type type, uint32_t id)
 {

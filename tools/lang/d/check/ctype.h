@@ -5,11 +5,11 @@
  * A struct is laid out only when something needs its members or its size. So a
  * program that just passes the kernel's pointers around never reads BTF.
  */
-#ifndef SONDE_DTRACE_CTYPE_H
-#define SONDE_DTRACE_CTYPE_H
+#ifndef SONDE_LANG_D_CHECK_CTYPE_H
+#define SONDE_LANG_D_CHECK_CTYPE_H
 
-#include "dtrace/ast.h"
-#include "ir/ir.h"
+#include "compiler/ir/ir.h"
+#include "lang/d/parse/ast.h"
 
 enum ctype_kind {
 	CTYPE_VOID,

@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 static struct entity *add(struct compiler *c, const struct decl *decl)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Telling of mistakes. */
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 static struct position in_program(const struct compiler *c, struct position at)
 {

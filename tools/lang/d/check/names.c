@@ -2,7 +2,7 @@
 /* The names that the library and the program declare. */
 #include <string.h>
 
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 struct namespace *d_namespace(struct compiler *c, struct position at)
 {

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "dtrace/compiler.h"
-#include "system/types.h"
+#include "lang/d/compiler.h"
+#include "object/btf.h"
 
 static bool look_up(struct compiler *c, const struct record *record,
 		    const char *name, struct member *found,

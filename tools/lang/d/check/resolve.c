@@ -2,9 +2,9 @@
 /* From a type as it was written to what it means. */
 #include <string.h>
 
-#include "dtrace/compiler.h"
-#include "system/kernel.h"
-#include "system/types.h"
+#include "host/kernel/kernel.h"
+#include "lang/d/compiler.h"
+#include "object/btf.h"
 
 static const struct ctype *find_tag(struct compiler *c, struct position at,
 				    const char *key)

@@ -2,7 +2,7 @@
 /* What DTrace has and sonde refuses, each with the nearest alternative. */
 #include <string.h>
 
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 static const struct {
 	const char *names; /* each between spaces */

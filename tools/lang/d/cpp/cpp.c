@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The preprocessor's way through a file, and its directives. */
-#include "dtrace/cpp_state.h"
+#include "lang/d/cpp/state.h"
 
 struct directive {
 	struct cpp_token hash;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The C preprocessor of -C. It is built in, since a host may have no compiler. */
-#ifndef SONDE_DTRACE_CPP_H
-#define SONDE_DTRACE_CPP_H
+#ifndef SONDE_LANG_D_CPP_CPP_H
+#define SONDE_LANG_D_CPP_CPP_H
 
 #include "base/fail.h"
 #include "base/vec.h"
-#include "dtrace/dtrace.h"
+#include "lang/d/dtrace.h"
 
 /*
  * What a source comes to, in order: a piece up to each #include, the pieces of

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Macros come and go: #define, #undef, -D, -U, and those that are there at first. */
-#include "dtrace/cpp_state.h"
+#include "lang/d/cpp/state.h"
 
 #define MAX_PARAMETERS 127
 

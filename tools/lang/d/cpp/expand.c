@@ -3,7 +3,7 @@
  * Macro expansion. What a macro comes to is stacked on the input and read
  * again, and the macro is off until that has been used up.
  */
-#include "dtrace/cpp_state.h"
+#include "lang/d/cpp/state.h"
 
 struct cpp_context {
 	struct cpp_context *below;

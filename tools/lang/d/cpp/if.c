@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "dtrace/cpp_state.h"
+#include "lang/d/cpp/state.h"
 
 struct value {
 	uint64_t bits;

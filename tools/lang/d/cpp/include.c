@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "dtrace/cpp_state.h"
+#include "lang/d/cpp/state.h"
 
 #define SYSTEM_FOLDER "/usr/include"
 #define LOOKUP_COST 256

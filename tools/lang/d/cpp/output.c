@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes tokens out as pieces of text, each on the line that it came from. */
-#include "dtrace/cpp_state.h"
+#include "lang/d/cpp/state.h"
 
 static void put(struct cpp *cpp, const char *text, struct position at)
 {

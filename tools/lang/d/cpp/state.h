@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the parts of the preprocessor share. */
-#ifndef SONDE_DTRACE_CPP_STATE_H
-#define SONDE_DTRACE_CPP_STATE_H
+#ifndef SONDE_LANG_D_CPP_STATE_H
+#define SONDE_LANG_D_CPP_STATE_H
 
 #include <string.h>
 
 #include "base/map.h"
-#include "dtrace/cpp.h"
+#include "lang/d/cpp/cpp.h"
 
 /* Of includes, of macros and of expressions, each of which takes stack. */
 #define CPP_MAX_DEPTH 200

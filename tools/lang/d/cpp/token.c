@@ -5,7 +5,7 @@
  */
 #include <ctype.h>
 
-#include "dtrace/cpp_state.h"
+#include "lang/d/cpp/state.h"
 
 #define BUDGET_MB 64
 #define TOKEN_OVERHEAD 16

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Actions, aggregations, and the output of a clause. */
-#ifndef SONDE_DTRACE_ACTION_H
-#define SONDE_DTRACE_ACTION_H
+#ifndef SONDE_LANG_D_LOWER_ACTION_H
+#define SONDE_LANG_D_LOWER_ACTION_H
 
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 struct buckets {
 	enum {

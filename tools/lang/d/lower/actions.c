@@ -2,7 +2,7 @@
 /* The actions: calls that stand as statements, and reach the tool. */
 #include <string.h>
 
-#include "dtrace/action.h"
+#include "lang/d/lower/action.h"
 
 static void printf_action(struct compiler *c, const struct expr *call)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "dtrace/action.h"
+#include "lang/d/lower/action.h"
 
 /* Unless aggsize is given. Small rows would take it all, and seldom need it. */
 

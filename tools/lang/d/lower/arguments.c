@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "dtrace/compiler.h"
-#include "points/plan.h"
+#include "compiler/probes/plan.h"
+#include "lang/d/compiler.h"
 
 const char *d_full_name(struct compiler *c, const struct probe *probe)
 {

@@ -2,7 +2,7 @@
 /* Assignments, which also declare the variables that they are first to name. */
 #include <string.h>
 
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 static void declare(struct compiler *c, const struct expr *target,
 		    const struct ctype *type)

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "dtrace/action.h"
+#include "lang/d/lower/action.h"
 
 #define MOST_BUCKETS 65535
 #define ZERO_BUCKET 64 /* among the powers of two */

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "dtrace/action.h"
-#include "system/codes.h"
-#include "system/kernel.h"
+#include "base/codes.h"
+#include "host/kernel/kernel.h"
+#include "lang/d/lower/action.h"
 
 #define USER_REGISTERS 21 /* the words of struct pt_regs */
 

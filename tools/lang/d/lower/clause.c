@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Clauses and their statements. */
-#include "dtrace/action.h"
+#include "lang/d/lower/action.h"
 
 static void lower_statement(struct compiler *c, const struct stmt *stmt);
 

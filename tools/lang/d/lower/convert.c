@@ -2,7 +2,7 @@
 /* From one type to another. NULL, as a string, is "". */
 #include <string.h>
 
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 struct value d_literal(struct compiler *c, const char *text)
 {

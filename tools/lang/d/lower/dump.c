@@ -3,7 +3,7 @@
  * tracemem() and print(). The object is copied to scratch at once, where a fault
  * can still abandon the clause, and read from there when the clause ends.
  */
-#include "dtrace/action.h"
+#include "lang/d/lower/action.h"
 
 #define LINE_BYTES 16
 #define INDENT 2

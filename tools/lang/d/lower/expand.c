@@ -2,7 +2,7 @@
 /* Inlines, translators and the library's functions. All are expanded in place. */
 #include <string.h>
 
-#include "dtrace/action.h"
+#include "lang/d/lower/action.h"
 
 void d_add_local(struct compiler *c, const char *name, struct value value)
 {

@@ -2,7 +2,7 @@
 /* From an expression to the code for its kind. */
 #include <string.h>
 
-#include "dtrace/action.h"
+#include "lang/d/lower/action.h"
 
 /* Inlines nest further than the parser lets one expression. */
 #define MAX_DEPTH 1000

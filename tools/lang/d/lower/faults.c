@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "dtrace/action.h"
+#include "lang/d/lower/action.h"
 
 enum {
 	EPID,

@@ -3,8 +3,8 @@
  * A handler runs all the clauses of a probe in the program's order, so that they
  * share their this-> variables. Probes with the same clauses share the handler.
  */
-#include "dtrace/compiler.h"
-#include "points/plan.h"
+#include "compiler/probes/plan.h"
+#include "lang/d/compiler.h"
 
 void d_enter_function(struct compiler *c, struct ir_function *function)
 {

@@ -2,7 +2,7 @@
 /* Comparisons, the logical operators, and ?:. */
 #include <string.h>
 
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 enum truth {
 	KNOWN_FALSE,

@@ -2,8 +2,8 @@
 /* Reading, writing and copying objects, wherever they lie. */
 #include <sys/param.h>
 
-#include "dtrace/compiler.h"
-#include "points/plan.h"
+#include "compiler/probes/plan.h"
+#include "lang/d/compiler.h"
 
 #define WORD 8L
 #define WORD_BITS 64

@@ -2,7 +2,7 @@
 /* Arithmetic, on integers and pointers. */
 #include <string.h>
 
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 struct value d_unary(struct compiler *c, const struct expr *e)
 {

@@ -6,7 +6,7 @@
  */
 #include <string.h>
 
-#include "dtrace/action.h"
+#include "lang/d/lower/action.h"
 
 struct piece d_text_piece(const char *text)
 {

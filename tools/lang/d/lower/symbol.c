@@ -5,9 +5,9 @@
  */
 #include <string.h>
 
-#include "dtrace/compiler.h"
-#include "points/plan.h"
-#include "system/kernel.h"
+#include "compiler/probes/plan.h"
+#include "host/kernel/kernel.h"
+#include "lang/d/compiler.h"
 
 static bool find_function(struct compiler *c, const struct expr *e,
 			  uint64_t *address)

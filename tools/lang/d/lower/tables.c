@@ -2,11 +2,11 @@
 /*
  * printa(), trunc(), clear() and normalize(). A handler only hands the rows over
  * and empties the array. The tool sorts, cuts and prints: it alone knows which
- * addresses are one symbol. ir/format.h has the protocol.
+ * addresses are one symbol. compiler/ir/format.h has the protocol.
  */
 #include <string.h>
 
-#include "dtrace/action.h"
+#include "lang/d/lower/action.h"
 
 static struct aggregation *subject_of(struct compiler *c, const struct expr *e)
 {

@@ -8,8 +8,8 @@
  * before the address can come again. A member may see neither, and makes do with
  * ids and the system calls that end a thread.
  */
-#include "dtrace/compiler.h"
-#include "system/syscalls.h"
+#include "host/kernel/syscalls.h"
+#include "lang/d/compiler.h"
 
 static struct ir_value ask(struct compiler *c, unsigned int op, int64_t n)
 {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What expressions come to, and the variables that hold them. */
-#ifndef SONDE_DTRACE_VALUE_H
-#define SONDE_DTRACE_VALUE_H
+#ifndef SONDE_LANG_D_LOWER_VALUE_H
+#define SONDE_LANG_D_LOWER_VALUE_H
 
-#include "dtrace/ctype.h"
+#include "lang/d/check/ctype.h"
 
 enum home {
 	HOME_NONE, /* @ir is the value */

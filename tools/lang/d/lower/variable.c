@@ -2,7 +2,7 @@
 /* Where variables are kept. value.h has the plan. */
 #include <sys/param.h>
 
-#include "dtrace/action.h"
+#include "lang/d/lower/action.h"
 
 #define WORD 8
 #define MOST_COMPOUND_BYTES (64 << 10)

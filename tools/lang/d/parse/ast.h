@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A D program as it was written. Nothing in it has been looked up. */
-#ifndef SONDE_DTRACE_AST_H
-#define SONDE_DTRACE_AST_H
+#ifndef SONDE_LANG_D_PARSE_AST_H
+#define SONDE_LANG_D_PARSE_AST_H
 
 #include "base/source.h"
 #include "base/vec.h"
-#include "dtrace/dtrace.h"
+#include "lang/d/dtrace.h"
 
 enum scope {
 	SCOPE_GLOBAL,

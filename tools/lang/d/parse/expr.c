@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "dtrace/parser.h"
+#include "lang/d/parse/parser.h"
 
 static struct expr *parse_unary(struct parser *p);
 

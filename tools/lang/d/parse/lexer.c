@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "dtrace/lexer.h"
+#include "lang/d/parse/lexer.h"
 
 #include <ctype.h>
 #include <errno.h>

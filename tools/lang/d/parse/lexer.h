@@ -3,11 +3,11 @@
  * D's tokens. What a character means depends on where it stands, as the '/' of
  * a predicate or the '*' of a description, so the parser says which it expects.
  */
-#ifndef SONDE_DTRACE_LEXER_H
-#define SONDE_DTRACE_LEXER_H
+#ifndef SONDE_LANG_D_PARSE_LEXER_H
+#define SONDE_LANG_D_PARSE_LEXER_H
 
 #include "base/fail.h"
-#include "dtrace/ast.h"
+#include "lang/d/parse/ast.h"
 
 enum token_kind {
 	TOKEN_END,

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dtrace/lexer.h"
+#include "lang/d/parse/lexer.h"
 
 static const char *argument(struct reading *r, struct position at,
 			    const char *digits, bool string)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Looking at tokens, and taking them. */
-#include "dtrace/parser.h"
+#include "lang/d/parse/parser.h"
 
 #include <string.h>
 

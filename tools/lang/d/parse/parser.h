@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Recursive descent over D. Each rule stands above its function. */
-#ifndef SONDE_DTRACE_PARSER_H
-#define SONDE_DTRACE_PARSER_H
+#ifndef SONDE_LANG_D_PARSE_PARSER_H
+#define SONDE_LANG_D_PARSE_PARSER_H
 
 #include "base/map.h"
-#include "dtrace/lexer.h"
+#include "lang/d/parse/lexer.h"
 
 /* Of constructs within each other. Tables of names are long chains of ?:. */
 #define D_MAX_DEPTH 600

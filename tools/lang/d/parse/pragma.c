@@ -2,7 +2,7 @@
 /* The lines that start with '#'. */
 #include <string.h>
 
-#include "dtrace/lexer.h"
+#include "lang/d/parse/lexer.h"
 
 static const char *next_word(char **rest)
 {

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "dtrace/parser.h"
+#include "lang/d/parse/parser.h"
 
 static struct decl *add_decl(struct parser *p, enum decl_kind kind)
 {

@@ -2,7 +2,7 @@
 /* Statements. Only the library's may loop, return or declare. */
 #include <string.h>
 
-#include "dtrace/parser.h"
+#include "lang/d/parse/parser.h"
 
 static struct stmt *parse_statement(struct parser *p);
 

@@ -7,7 +7,7 @@
  */
 #include <string.h>
 
-#include "dtrace/parser.h"
+#include "lang/d/parse/parser.h"
 
 enum word {
 	WORD_VOID,

@@ -2,9 +2,9 @@
 /* fbt:MODULE:FUNCTION:entry and :return, and sdt:SYSTEM::TRACEPOINT. */
 #include <string.h>
 
-#include "dtrace/compiler.h"
-#include "points/plan.h"
-#include "system/kernel.h"
+#include "compiler/probes/plan.h"
+#include "host/kernel/kernel.h"
+#include "lang/d/compiler.h"
 
 static void offer_functions(struct search *s, struct point_part owner,
 			    const char *side)

@@ -2,7 +2,7 @@
 /* The providers that the library defines, out of the others' probes. */
 #include <string.h>
 
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 /*
  * A probe takes all its bindings, or for each that this kernel lacks its

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 static const struct provider *const providers[] = {
 	&d_dtrace_provider, &d_profile_provider, &d_syscall_provider,

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* D's probes, the places behind them, and the clauses on them. */
-#ifndef SONDE_DTRACE_PROBE_H
-#define SONDE_DTRACE_PROBE_H
+#ifndef SONDE_LANG_D_PROVIDERS_PROBE_H
+#define SONDE_LANG_D_PROVIDERS_PROBE_H
 
-#include "dtrace/value.h"
+#include "lang/d/lower/value.h"
 
 #define D_KERNEL "vmlinux" /* the module that the kernel proper goes by */
 

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dtrace/compiler.h"
-#include "system/procfs.h"
-#include "system/usdt.h"
+#include "host/process/procfs.h"
+#include "lang/d/compiler.h"
+#include "object/elf/usdt.h"
 
 #define REGISTER_SP 19 /* in struct pt_regs */
 

@@ -2,8 +2,8 @@
 /* syscall:vmlinux:NAME:entry and :return, for 64-bit and 32-bit programs. */
 #include <string.h>
 
-#include "dtrace/compiler.h"
-#include "system/kernel.h"
+#include "host/kernel/kernel.h"
+#include "lang/d/compiler.h"
 
 #define MAX_ERRNO 4095
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dtrace/compiler.h"
+#include "lang/d/compiler.h"
 
 #define SECOND 1000000000ull
 #define LONGEST_PERIOD (SECOND * 3600 * 24 * 3650)

@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "stap/compiler.h"
+#include "lang/stap/compiler.h"
 
 #define MAX_INFERENCE_DEPTH 24
 

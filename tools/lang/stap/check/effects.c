@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "stap/compiler.h"
+#include "lang/stap/compiler.h"
 
 /* A call costs about as much as running this many nodes. */
 #define SMALL_WEIGHT 64

@@ -10,9 +10,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "stap/lower.h"
-#include "system/binary.h"
-#include "system/syscalls.h"
+#include "host/kernel/syscalls.h"
+#include "lang/stap/lower/lower.h"
+#include "object/binary.h"
 
 #define WORD_SP 19 /* in struct pt_regs */
 

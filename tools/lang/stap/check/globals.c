@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "stap/compiler.h"
+#include "lang/stap/compiler.h"
 
 static void suggest_presets(struct compiler *c, const struct site *site,
 			    struct suggestion *near)

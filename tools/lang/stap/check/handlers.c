@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "stap/compiler.h"
+#include "lang/stap/compiler.h"
 
 struct function *preset_function(struct compiler *c,
 				 const struct preset *preset)

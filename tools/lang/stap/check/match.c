@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "stap/compiler.h"
+#include "lang/stap/compiler.h"
 
 struct alias {
 	const struct probe *probe;

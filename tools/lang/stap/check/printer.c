@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "stap/compiler.h"
+#include "lang/stap/compiler.h"
 
 #define MAX_WIDTH 0xffff
 

@@ -2,7 +2,7 @@
 /* The strings that stand for data: $$parms, $$return, $var$ and their like. */
 #include <string.h>
 
-#include "stap/lower.h"
+#include "lang/stap/lower/lower.h"
 
 static bool is_group(const struct node *node)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Type inference, in one pass: each use says which types must be the same. */
-#include "stap/compiler.h"
+#include "lang/stap/compiler.h"
 
 struct walk {
 	const struct variable *array;

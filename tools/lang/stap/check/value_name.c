@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "stap/ast.h"
+#include "lang/stap/parse/ast.h"
 
 static const char *own_name(const struct node *node)
 {

@@ -5,10 +5,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "stap/lower.h"
-#include "system/codes.h"
-#include "system/syscall_styles.h"
-#include "system/syscalls.h"
+#include "base/codes.h"
+#include "host/kernel/syscall_styles.h"
+#include "host/kernel/syscalls.h"
+#include "lang/stap/lower/lower.h"
 
 enum ir_kind signature_kind(char letter)
 {

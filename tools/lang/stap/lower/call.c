@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Calls. */
-#include "stap/lower.h"
+#include "lang/stap/lower/lower.h"
 
 struct ir_value lower_call(struct lowering *l, const struct node *call)
 {

@@ -3,7 +3,7 @@
  * Expressions. A local is used where it stands, without a copy, unless what is
  * evaluated between then and its use could assign to it.
  */
-#include "stap/lower.h"
+#include "lang/stap/lower/lower.h"
 
 static struct ir_value lower_before(struct lowering *l, const struct node *node,
 				    bool assignment_follows)

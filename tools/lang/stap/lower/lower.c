@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Handlers and functions, and the choice between calling and inlining. */
-#include "stap/lower.h"
+#include "lang/stap/lower/lower.h"
 
 #include <string.h>
 

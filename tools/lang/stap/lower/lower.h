@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* From the checked tree to the IR. */
-#ifndef SONDE_STAP_LOWER_H
-#define SONDE_STAP_LOWER_H
+#ifndef SONDE_LANG_STAP_LOWER_LOWER_H
+#define SONDE_LANG_STAP_LOWER_LOWER_H
 
-#include "points/plan.h"
-#include "stap/compiler.h"
+#include "compiler/probes/plan.h"
+#include "lang/stap/compiler.h"
 
 /* One run of a handler's or a function's body. An inlined call has its own. */
 struct frame {

@@ -4,7 +4,7 @@
  * a dump of memory may be longer than any string, so it is printed by records
  * of its own, between those of the other values.
  */
-#include "stap/lower.h"
+#include "lang/stap/lower/lower.h"
 
 /* The values of a call, of which those before @next have been taken. */
 struct print {

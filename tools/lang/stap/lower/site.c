@@ -2,8 +2,8 @@
 /* What a handler learns from its site: names, $variables and presets. */
 #include <string.h>
 
-#include "stap/lower.h"
-#include "system/usdt.h"
+#include "lang/stap/lower/lower.h"
+#include "object/elf/usdt.h"
 
 static struct ir_value fact_of(struct compiler *c, const struct match *match,
 			       const struct site *site, enum site_fact fact,

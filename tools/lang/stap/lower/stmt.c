@@ -2,7 +2,7 @@
 /* Statements. */
 #include <string.h>
 
-#include "stap/lower.h"
+#include "lang/stap/lower/lower.h"
 
 /* The library stands in for what is C in SystemTap, so it is not counted. */
 static void charge(struct lowering *l, const struct node *node)

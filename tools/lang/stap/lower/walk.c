@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Going through the rows of an array, or of a slice such as a[*, 1]. */
-#include "stap/lower.h"
+#include "lang/stap/lower/lower.h"
 
 static struct ir_insn *walk_insn(struct lowering *l, unsigned int op, int64_t n,
 				 struct ir_values args)

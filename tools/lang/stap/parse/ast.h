@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A parsed script. Nothing changes it afterwards, so handlers can share it. */
-#ifndef SONDE_STAP_AST_H
-#define SONDE_STAP_AST_H
+#ifndef SONDE_LANG_STAP_PARSE_AST_H
+#define SONDE_LANG_STAP_PARSE_AST_H
 
-#include "ir/ir.h"
-#include "stap/bounds.h"
-#include "stap/stap.h"
+#include "compiler/ir/ir.h"
+#include "lang/stap/bounds.h"
+#include "lang/stap/stap.h"
 
 /* Each comment names the fields of struct node that the kind uses. */
 enum node_kind {

@@ -14,9 +14,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "stap/parser.h"
-#include "system/kernel.h"
-#include "system/types.h"
+#include "host/kernel/kernel.h"
+#include "lang/stap/parse/parser.h"
+#include "object/btf.h"
 
 #define LAST_ERRNO 133
 #define LAST_SIGNAL 31

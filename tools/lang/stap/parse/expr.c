@@ -2,7 +2,7 @@
 /* Expressions. */
 #include <string.h>
 
-#include "stap/parser.h"
+#include "lang/stap/parse/parser.h"
 
 enum level {
 	LEVEL_ASSIGN,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "stap/lexer.h"
+#include "lang/stap/parse/lexer.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -8,7 +8,7 @@
 
 #include "base/lookalike.h"
 #include "base/vec.h"
-#include "stap/bounds.h"
+#include "lang/stap/bounds.h"
 
 struct lexer {
 	struct arena *arena;

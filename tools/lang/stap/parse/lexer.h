@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SONDE_STAP_LEXER_H
-#define SONDE_STAP_LEXER_H
+#ifndef SONDE_LANG_STAP_PARSE_LEXER_H
+#define SONDE_LANG_STAP_PARSE_LEXER_H
 
 #include "base/fail.h"
-#include "stap/stap.h"
+#include "lang/stap/stap.h"
 
 enum token_kind {
 	TOKEN_END,

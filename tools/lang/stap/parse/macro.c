@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "stap/library_index.h"
-#include "stap/preprocess.h"
+#include "lang/stap/library_index.h"
+#include "lang/stap/parse/preprocess.h"
 
 struct macro {
 	const struct token *name;

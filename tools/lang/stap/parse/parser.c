@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tokens in, nodes out. */
-#include "stap/parser.h"
+#include "lang/stap/parse/parser.h"
 
 #include <string.h>
 

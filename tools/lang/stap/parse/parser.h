@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the parts of the parser share. */
-#ifndef SONDE_STAP_PARSER_H
-#define SONDE_STAP_PARSER_H
+#ifndef SONDE_LANG_STAP_PARSE_PARSER_H
+#define SONDE_LANG_STAP_PARSE_PARSER_H
 
-#include "stap/ast.h"
-#include "stap/lexer.h"
+#include "lang/stap/parse/ast.h"
+#include "lang/stap/parse/lexer.h"
 
 struct parser {
 	struct arena *arena;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Conditionals: %( CONDITION %? TOKENS [%: TOKENS] %) */
-#include "stap/preprocess.h"
+#include "lang/stap/parse/preprocess.h"
 
 static void copy_conditional(struct parser *p, struct token_list *out);
 

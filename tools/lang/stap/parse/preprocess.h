@@ -3,10 +3,10 @@
  * From a source to the tokens that the parser sees. As in SystemTap, macros
  * come before conditionals, so a @define counts in a skipped branch too.
  */
-#ifndef SONDE_STAP_PREPROCESS_H
-#define SONDE_STAP_PREPROCESS_H
+#ifndef SONDE_LANG_STAP_PARSE_PREPROCESS_H
+#define SONDE_LANG_STAP_PARSE_PREPROCESS_H
 
-#include "stap/parser.h"
+#include "lang/stap/parse/parser.h"
 
 /* Each takes the parser's tokens up to TOKEN_END, and gives it new ones. */
 void expand_macros(struct parser *p);

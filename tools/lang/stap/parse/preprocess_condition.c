@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "stap/preprocess.h"
-#include "stap/stap.h"
-#include "system/kconfig.h"
-#include "system/kernel.h"
+#include "host/kernel/kconfig.h"
+#include "host/kernel/kernel.h"
+#include "lang/stap/parse/preprocess.h"
+#include "lang/stap/stap.h"
 
 #define CONFIG_PREFIX "CONFIG_"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a tapset declares private gets a name that no other file uses. */
-#include "stap/compiler.h"
+#include "lang/stap/compiler.h"
 
 struct renaming {
 	struct arena *arena;

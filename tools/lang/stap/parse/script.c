@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Declarations and probe points. */
-#include "stap/parser.h"
+#include "lang/stap/parse/parser.h"
 
 static bool peek_word(const struct parser *p)
 {

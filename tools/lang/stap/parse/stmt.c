@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Statements. Each rule starts after its keyword. */
-#include "stap/parser.h"
+#include "lang/stap/parse/parser.h"
 
 static struct node *parse_statement(struct parser *p);
 

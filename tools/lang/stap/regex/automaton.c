@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "ir/passes.h"
-#include "stap/regex.h"
+#include "compiler/ir/passes.h"
+#include "lang/stap/regex/regex.h"
 
 #define MAX_ENTRIES (1 << 17) /* for one pattern */
 #define MAX_TABLE (SONDE_MAX_CONSTANTS / 2)

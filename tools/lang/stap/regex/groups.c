@@ -7,7 +7,7 @@
  * narrowing the whole match, a step for each term on the way down to it. That
  * takes no memory but the two ends, and a test pays nothing for it.
  */
-#include "stap/regex.h"
+#include "lang/stap/regex/regex.h"
 
 /* The first three split the span at the last place where both sides match. */
 enum action {

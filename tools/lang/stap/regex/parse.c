@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "stap/regex.h"
+#include "lang/stap/regex/regex.h"
 
 #define MAX_COUNT 1024
 #define ESCAPE_HINT "in a script's string, \\\\ before it makes it plain"

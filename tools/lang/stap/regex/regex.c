@@ -6,9 +6,9 @@
  * no hit sees another's. Functions that share it are therefore always inlined.
  * The library's own tests leave it alone.
  */
-#include "stap/regex.h"
+#include "lang/stap/regex/regex.h"
 
-#include "stap/lower.h"
+#include "lang/stap/lower/lower.h"
 
 static struct ir_table *shared_table(struct compiler *c)
 {

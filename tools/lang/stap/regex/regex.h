@@ -6,10 +6,10 @@
  * library/regex.stp runs. So a test takes one step for each byte of its text,
  * whatever the pattern is. Places in the table are offsets, and none is 0.
  */
-#ifndef SONDE_STAP_REGEX_H
-#define SONDE_STAP_REGEX_H
+#ifndef SONDE_LANG_STAP_REGEX_REGEX_H
+#define SONDE_LANG_STAP_REGEX_REGEX_H
 
-#include "ir/ir.h"
+#include "compiler/ir/ir.h"
 
 /* Of a pattern, with its repetitions written out. It bounds recursion too. */
 #define REGEX_MAX_TERMS 4096
