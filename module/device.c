@@ -88,7 +88,7 @@ static const struct command {
 	COMMAND(JOIN, STATE(NEW), join),
 	COMMAND(STOP_ALL, STATE(NEW), sonde_registry_stop_all),
 	COMMAND(FORGET, ONCE_LOADED, sonde_session_forget),
-	COMMAND(NOTES, ONCE_LOADED, sonde_query_notes),
+	COMMAND(METADATA, ONCE_LOADED, sonde_query_metadata),
 	COMMAND(GLOBALS, ONCE_LOADED, sonde_query_globals),
 #undef COMMAND
 };

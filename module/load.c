@@ -224,9 +224,9 @@ static int open_recording(struct loader *loader)
 }
 
 static struct sonde_cost *item(struct loader *loader,
-			       enum sonde_bill_item which)
+			       enum sonde_estimate_item which)
 {
-	return &loader->request->bill.items[which];
+	return &loader->request->estimate.items[which];
 }
 
 static int plan_arrays(struct loader *loader)
@@ -253,9 +253,9 @@ static int plan_arrays(struct loader *loader)
 			return -EFAULT;
 		loader->array_bytes[i] = cost.shared;
 		loader->all_array_bytes += cost.shared;
-		item(loader, SONDE_BILL_ARRAYS)->per_cpu += cost.per_cpu;
+		item(loader, SONDE_ESTIMATE_ARRAYS)->per_cpu += cost.per_cpu;
 	}
-	item(loader, SONDE_BILL_ARRAYS)->shared =
+	item(loader, SONDE_ESTIMATE_ARRAYS)->shared =
 		sonde_alloc_bytes(loader->all_array_bytes) +
 		sonde_alloc_bytes(run->array_count * sizeof(*run->arrays));
 	return 0;
@@ -263,8 +263,8 @@ static int plan_arrays(struct loader *loader)
 
 static int plan_code(struct loader *loader)
 {
-	struct sonde_cost *rings = item(loader, SONDE_BILL_RINGS);
-	struct sonde_cost *code = item(loader, SONDE_BILL_CODE);
+	struct sonde_cost *rings = item(loader, SONDE_ESTIMATE_RINGS);
+	struct sonde_cost *code = item(loader, SONDE_ESTIMATE_CODE);
 	struct sonde_program *program = &loader->program;
 	struct sonde_run *run = &loader->loaded->run;
 	int err = sonde_native_cost(program, run->arrays, &code->shared);
@@ -279,14 +279,14 @@ static int plan_code(struct loader *loader)
 			sonde_alloc_bytes(run->layout.ctx_bytes) +
 			2 * sonde_alloc_bytes(nr_cpu_ids * sizeof(void *));
 	code->per_cpu = sonde_share_cost(run) - rings->per_cpu -
-			item(loader, SONDE_BILL_ARRAYS)->per_cpu;
+			item(loader, SONDE_ESTIMATE_ARRAYS)->per_cpu;
 	return err;
 }
 
 static int plan_probes(struct loader *loader)
 {
 	return sonde_probes_plan(&loader->program,
-				 item(loader, SONDE_BILL_PROBES));
+				 item(loader, SONDE_ESTIMATE_PROBES));
 }
 
 static int plan_mappings(struct loader *loader)
@@ -308,26 +308,26 @@ static int plan_mappings(struct loader *loader)
 	if (!limits->files)
 		limits->files =
 			DIV_ROUND_UP(limits->mappings, MAPPINGS_PER_FILE);
-	item(loader, SONDE_BILL_MAPPINGS)->shared =
+	item(loader, SONDE_ESTIMATE_MAPPINGS)->shared =
 		sonde_alloc_bytes(sonde_mappings_bytes(limits)) +
 		limits->files * sizeof(struct file) + SONDE_WATCH_BYTES;
 	if (limits->unwind_bytes)
-		item(loader, SONDE_BILL_UNWIND)->shared =
+		item(loader, SONDE_ESTIMATE_UNWIND)->shared =
 			sonde_alloc_bytes(limits->unwind_bytes);
 	return 0;
 }
 
-static int plan_notes(struct loader *loader)
+static int plan_metadata(struct loader *loader)
 {
-	const struct sonde_buffer *notes = &loader->request->notes;
+	const struct sonde_buffer *metadata = &loader->request->metadata;
 
-	if (notes->zero || notes->size > SONDE_MAX_NOTES)
+	if (metadata->zero || metadata->size > SONDE_MAX_METADATA)
 		return sonde_refuse(loader->program.reason, -EINVAL,
 				    SONDE_NO_TABLE, 0,
 				    "its notes are malformed or too long");
-	if (notes->size)
-		item(loader, SONDE_BILL_NOTES)->shared =
-			sonde_alloc_bytes(notes->size);
+	if (metadata->size)
+		item(loader, SONDE_ESTIMATE_METADATA)->shared =
+			sonde_alloc_bytes(metadata->size);
 	return 0;
 }
 
@@ -339,65 +339,68 @@ static int plan_notes(struct loader *loader)
 static void limit_optional(struct loader *loader)
 {
 	struct sonde_load *request = loader->request;
-	struct sonde_bill *bill = &request->bill;
-	u64 needed = bill->total - min(request->optional, bill->total);
-	u64 room = min(bill->allowed, bill->available), spare;
+	struct sonde_estimate *estimate = &request->estimate;
+	u64 needed = estimate->total - min(request->optional, estimate->total);
+	u64 room = min(estimate->allowed, estimate->available), spare;
 
-	if (needed == bill->total || needed > room)
+	if (needed == estimate->total || needed > room)
 		return;
 	spare = sonde_quota_scale(loader->loaded->run.quota, room - needed);
-	bill->allowed = needed + (request->name[0] ? spare / 4 : spare / 3 * 2);
+	estimate->allowed =
+		needed + (request->name[0] ? spare / 4 : spare / 3 * 2);
 }
 
 static int pay(struct loader *loader)
 {
 	struct sonde_quota *quota = loader->loaded->run.quota;
-	struct sonde_bill *bill = &loader->request->bill;
+	struct sonde_estimate *estimate = &loader->request->estimate;
 	u32 i;
 
-	bill->cpus = num_online_cpus();
-	for (i = 0; i < SONDE_BILL_ITEMS; i++) {
-		const struct sonde_cost *cost = &bill->items[i];
+	estimate->cpus = num_online_cpus();
+	for (i = 0; i < SONDE_ESTIMATE_ITEMS; i++) {
+		const struct sonde_cost *cost = &estimate->items[i];
 
-		bill->total = size_add(size_add(bill->total, cost->shared),
-				       size_mul(cost->per_cpu, bill->cpus));
+		estimate->total =
+			size_add(size_add(estimate->total, cost->shared),
+				 size_mul(cost->per_cpu, estimate->cpus));
 	}
 	/* The bill takes the place of what was set aside for checking. */
 	sonde_quota_refund(quota, loader->loaded->charged);
 	loader->loaded->charged = 0;
-	bill->allowed = sonde_quota_left(quota);
-	bill->available = sonde_memory_available();
+	estimate->allowed = sonde_quota_left(quota);
+	estimate->available = sonde_memory_available();
 	limit_optional(loader);
-	if (bill->total <= bill->allowed && bill->total > bill->available)
+	if (estimate->total <= estimate->allowed &&
+	    estimate->total > estimate->available)
 		return sonde_refuse(
 			loader->program.reason, -ENOMEM, SONDE_NO_TABLE, 0,
 			"it needs %llu bytes, and the host can spare %llu",
-			bill->total, bill->available);
-	if (bill->total > bill->allowed ||
-	    !sonde_quota_charge(quota, bill->total))
+			estimate->total, estimate->available);
+	if (estimate->total > estimate->allowed ||
+	    !sonde_quota_charge(quota, estimate->total))
 		return sonde_refuse(
 			loader->program.reason, -EDQUOT, SONDE_NO_TABLE, 0,
 			"it needs %llu bytes, and the module's %s leaves %llu",
-			bill->total,
+			estimate->total,
 			quota ? "member_memory_mb" : "max_memory_mb",
-			bill->allowed);
-	loader->loaded->charged = bill->total;
+			estimate->allowed);
+	loader->loaded->charged = estimate->total;
 	return 0;
 }
 
-static int copy_notes(struct loader *loader)
+static int copy_metadata(struct loader *loader)
 {
-	const struct sonde_buffer *notes = &loader->request->notes;
+	const struct sonde_buffer *metadata = &loader->request->metadata;
 	struct sonde_loaded *loaded = loader->loaded;
 
-	if (!notes->size)
+	if (!metadata->size)
 		return 0;
-	loaded->notes = sonde_alloc(notes->size);
-	if (!loaded->notes)
+	loaded->metadata = sonde_alloc(metadata->size);
+	if (!loaded->metadata)
 		return -ENOMEM;
-	loaded->note_bytes = notes->size;
-	if (copy_from_user(loaded->notes, u64_to_user_ptr(notes->address),
-			   notes->size))
+	loaded->note_bytes = metadata->size;
+	if (copy_from_user(loaded->metadata, u64_to_user_ptr(metadata->address),
+			   metadata->size))
 		return -EFAULT;
 	return 0;
 }
@@ -419,7 +422,7 @@ static int build_store(struct loader *loader)
 		if (!run->mappings)
 			return -ENOMEM;
 	}
-	return sonde_shares_create(run, loader->request->bill.cpus);
+	return sonde_shares_create(run, loader->request->estimate.cpus);
 }
 
 /*
@@ -474,9 +477,9 @@ struct sonde_loaded *sonde_load(const struct sonde_owner *owner,
 				struct sonde_load *request)
 {
 	static int (*const steps[])(struct loader *) = {
-		enter_quota,	copy_program, verify,	   permit,
-		plan_arrays,	plan_code,    plan_probes, plan_mappings,
-		plan_notes,	take_memory,  copy_notes,  build_code,
+		enter_quota,	copy_program, verify,	     permit,
+		plan_arrays,	plan_code,    plan_probes,   plan_mappings,
+		plan_metadata,	take_memory,  copy_metadata, build_code,
 		open_recording,
 	};
 	struct loader loader = { .owner = owner, .request = request };
@@ -512,7 +515,7 @@ void sonde_unload(struct sonde_loaded *loaded)
 	sonde_native_destroy(run->code, loaded->function_count);
 	sonde_free(run->code);
 	sonde_free(loaded->constants);
-	sonde_free(loaded->notes);
+	sonde_free(loaded->metadata);
 	sonde_shares_destroy(run);
 	sonde_mappings_destroy(run->mappings);
 	sonde_free(loaded->array_memory);

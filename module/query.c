@@ -96,8 +96,8 @@ int sonde_query_status(struct sonde_session *session, void *data)
 	status->counts[SONDE_COUNT_MAPPING_LOST] =
 		sonde_mappings_lost(run->mappings);
 	status->rings = 1 + shares;
-	status->memory = loaded->charged + (max(shares, run->shares_billed) -
-					    run->shares_billed) *
+	status->memory = loaded->charged + (max(shares, run->shares_estimated) -
+					    run->shares_estimated) *
 						   sonde_share_cost(run);
 	return 0;
 }
@@ -238,14 +238,14 @@ int sonde_query_globals(struct sonde_session *session, void *data)
 	return err;
 }
 
-int sonde_query_notes(struct sonde_session *session, void *data)
+int sonde_query_metadata(struct sonde_session *session, void *data)
 {
 	const struct sonde_loaded *loaded = session->loaded;
 	const struct sonde_buffer *buffer = data;
 	int err = check_buffer(buffer, loaded->note_bytes);
 
 	if (!err && buffer->size &&
-	    copy_to_user(u64_to_user_ptr(buffer->address), loaded->notes,
+	    copy_to_user(u64_to_user_ptr(buffer->address), loaded->metadata,
 			 buffer->size))
 		err = -EFAULT;
 	return err;

@@ -224,7 +224,7 @@ int sonde_session_load(struct sonde_session *session, void *data)
 	int err;
 
 	load->jited = false;
-	load->bill = (struct sonde_bill){};
+	load->estimate = (struct sonde_estimate){};
 	load->reason = (struct sonde_reason){ .table = SONDE_NO_TABLE };
 	err = sonde_registry_admit(session, load);
 	if (err)

@@ -22,7 +22,7 @@ struct sonde_loaded {
 	const struct sonde_global *globals;
 	u32 global_count;
 	u32 note_bytes;
-	void *notes;
+	void *metadata;
 	void *array_memory;
 	u64 charged;
 	const char *reveals;
@@ -136,7 +136,7 @@ int sonde_query_error(struct sonde_session *session, void *error);
 int sonde_query_probes(struct sonde_session *session, void *query);
 int sonde_query_array(struct sonde_session *session, void *query);
 int sonde_query_globals(struct sonde_session *session, void *buffer);
-int sonde_query_notes(struct sonde_session *session, void *buffer);
+int sonde_query_metadata(struct sonde_session *session, void *buffer);
 int sonde_query_file(struct sonde_session *session, void *query);
 int sonde_query_number(struct sonde_session *session, void *query);
 int sonde_query_news(struct sonde_session *session, void *news);

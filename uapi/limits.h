@@ -40,7 +40,7 @@
 #define SONDE_MAX_GLOBALS (1 << 14)
 #define SONDE_MAX_ARRAYS (1 << 12)
 #define SONDE_MAX_PROBES (1 << 18)
-#define SONDE_MAX_NOTES (1 << 28) /* bytes */
+#define SONDE_MAX_METADATA (1 << 28) /* bytes */
 #define SONDE_MAX_TIMERS 1024 /* probes; samplers and perf events likewise */
 
 #define SONDE_MAX_KEYS 16 /* columns in an array's key */

@@ -115,25 +115,25 @@ struct sonde_limits {
 	__u32 zero[4];
 };
 
-/* In bytes. It comes to shared + per_cpu * sonde_bill.cpus. */
+/* In bytes. It comes to shared + per_cpu * sonde_estimate.cpus. */
 struct sonde_cost {
 	__u64 shared;
 	__u64 per_cpu;
 };
 
-enum sonde_bill_item {
-	SONDE_BILL_ARRAYS,
-	SONDE_BILL_RINGS,
-	SONDE_BILL_CODE, /* with its constants, globals and frames */
-	SONDE_BILL_PROBES,
-	SONDE_BILL_MAPPINGS,
-	SONDE_BILL_UNWIND,
-	SONDE_BILL_NOTES,
-	SONDE_BILL_ITEMS = 8
+enum sonde_estimate_item {
+	SONDE_ESTIMATE_ARRAYS,
+	SONDE_ESTIMATE_RINGS,
+	SONDE_ESTIMATE_CODE, /* with its constants, globals and frames */
+	SONDE_ESTIMATE_PROBES,
+	SONDE_ESTIMATE_MAPPINGS,
+	SONDE_ESTIMATE_UNWIND,
+	SONDE_ESTIMATE_METADATA,
+	SONDE_ESTIMATE_ITEMS = 8
 };
 
-struct sonde_bill {
-	struct sonde_cost items[SONDE_BILL_ITEMS];
+struct sonde_estimate {
+	struct sonde_cost items[SONDE_ESTIMATE_ITEMS];
 	__u64 total;
 	__u64 allowed; /* what the module's ceilings leave, after other sessions */
 	__u64 available; /* what the host can spare */
@@ -229,11 +229,11 @@ struct sonde_load {
 	__u64 array_costs;
 	__u32 flags;
 	__u32 jited;
-	struct sonde_bill bill;
+	struct sonde_estimate estimate;
 	struct sonde_reason reason;
 	char name[SONDE_NAME_BYTES];
 	char label[SONDE_LABEL_BYTES];
-	struct sonde_buffer notes;
+	struct sonde_buffer metadata;
 	__u64 duration;
 	__u64 id;
 	char recording[SONDE_NAME_BYTES];
@@ -290,7 +290,7 @@ enum sonde_skip {
 	SONDE_SKIP_RETURN, /* too many returns were pending */
 	SONDE_SKIP_KPROBE, /* by the kernel: a kprobe inside a kprobe */
 	SONDE_SKIP_WORK, /* earlier handlers, of any session, spent the CPU's budget */
-	SONDE_SKIP_MEMBER, /* as REENTRY, but the handler was a member's */
+	SONDE_SKIP_UNPRIVILEGED, /* as REENTRY, but the handler was a member's */
 	SONDE_SKIP_CAUSES = 12
 };
 
@@ -522,7 +522,7 @@ struct sonde_about {
  * SONDE_IOC_FORGET stops a named session, and lets it go with its last file. Its
  * end handlers are cut short, or never run.
  *
- * SONDE_IOC_NOTES and SONDE_IOC_GLOBALS, which gives an __s64 for each, fail with
+ * SONDE_IOC_METADATA and SONDE_IOC_GLOBALS, which gives an __s64 for each, fail with
  * EMSGSIZE unless the buffer has just the right size.
  */
 #define SONDE_JOIN_READ 1
@@ -551,7 +551,7 @@ struct sonde_join {
 #define SONDE_IOC_JOIN _IOW(SONDE_IOC_TYPE, 15, struct sonde_join)
 #define SONDE_IOC_STOP_ALL _IO(SONDE_IOC_TYPE, 16)
 #define SONDE_IOC_FORGET _IO(SONDE_IOC_TYPE, 17)
-#define SONDE_IOC_NOTES _IOW(SONDE_IOC_TYPE, 18, struct sonde_buffer)
+#define SONDE_IOC_METADATA _IOW(SONDE_IOC_TYPE, 18, struct sonde_buffer)
 #define SONDE_IOC_GLOBALS _IOW(SONDE_IOC_TYPE, 19, struct sonde_buffer)
 
 #endif

@@ -43,7 +43,7 @@ static struct sonde_ctx *take_context(struct sonde_probe *probe)
 	} else if (!ctx) {
 		cause = SONDE_SKIP_NO_MEMORY;
 	} else if (busy && !interrupts_handler(probe, busy)) {
-		cause = busy & SONDE_BUSY_MEMBER ? SONDE_SKIP_MEMBER :
+		cause = busy & SONDE_BUSY_MEMBER ? SONDE_SKIP_UNPRIVILEGED :
 						   SONDE_SKIP_REENTRY;
 	} else if (busy) {
 		ctx = ((struct sonde_share *)ctx->caller.share)->nested;

@@ -200,11 +200,11 @@ static int make_groups(struct sonde_probes *set, struct sonde_probe **firsts,
 	return 0;
 }
 
-static bool only_takes_notes(const struct sonde_program *program,
-			     const struct sonde_probe *probe)
+static bool only_sets_elements(const struct sonde_program *program,
+			       const struct sonde_probe *probe)
 {
 	for (; probe; probe = probe->next)
-		if (!program->info[probe->desc.handler].only_notes)
+		if (!program->info[probe->desc.handler].only_sets_elements)
 			return false;
 	return true;
 }
@@ -222,7 +222,7 @@ static void pair_calls(struct sonde_probes *set,
 		struct sonde_place *out = sonde_place_at(returns, j);
 		int order = COMPARE(in->probe->address, out->probe->address);
 
-		if (!order && only_takes_notes(program, in->probe))
+		if (!order && only_sets_elements(program, in->probe))
 			out->probe->entry = in->probe;
 		i += order <= 0;
 		j += order >= 0;

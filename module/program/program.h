@@ -23,7 +23,7 @@ struct sonde_function {
 	u32 entry_work;
 	u32 deepest; /* bytes of its frame and its callees' */
 	u32 deeper; /* the same with one more call allowed */
-	bool only_notes; /* short of a fault, nothing in it shows; see struct sonde_op */
+	bool only_sets_elements; /* short of a fault, nothing in it shows; see struct sonde_op */
 };
 
 struct sonde_call_edge {

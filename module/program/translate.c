@@ -69,7 +69,7 @@ static void find_targets(struct sonde_translator *t, struct survey *survey)
 }
 
 /* A loop is taken to show, which makes one pass enough. */
-static bool only_notes(struct sonde_translator *t)
+static bool only_sets_elements(struct sonde_translator *t)
 {
 	const struct sonde_decoded *d = &t->d;
 
@@ -290,7 +290,7 @@ int sonde_translate(struct sonde_translator *t, u32 function,
 	memset(t->spots, 0, (survey.insns + 1) * sizeof(*t->spots));
 	find_targets(t, &survey);
 	find_slots_to_zero(t, &survey);
-	t->d.program->info[function].only_notes = only_notes(t);
+	t->d.program->info[function].only_sets_elements = only_sets_elements(t);
 	/* The first pass learns where the second one's jumps go. */
 	put_function(t, &survey, NULL);
 	if (t->len > MAX_LEN || entry_work(t, &survey) > SONDE_WORK / 2)

@@ -334,7 +334,7 @@ struct sonde_run {
 	struct user_namespace *user_ns;
 	struct sonde_ctx *control;
 	struct hlist_node hotplug;
-	u32 shares_billed;
+	u32 shares_estimated;
 	int share_error;
 
 	struct irq_work news ____cacheline_aligned;

@@ -66,7 +66,7 @@ static struct sonde_share *share_create(struct sonde_run *run, int node)
 static int add_share(struct sonde_run *run, unsigned int cpu)
 {
 	u32 count = run->store.share_count;
-	u64 cost = count < run->shares_billed ? 0 : sonde_share_cost(run);
+	u64 cost = count < run->shares_estimated ? 0 : sonde_share_cost(run);
 	struct sonde_share *share;
 
 	if (!sonde_quota_charge(run->quota, cost))
@@ -96,11 +96,11 @@ static int prepare_cpu(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
-int sonde_shares_create(struct sonde_run *run, u32 billed)
+int sonde_shares_create(struct sonde_run *run, u32 estimated)
 {
 	int err;
 
-	run->shares_billed = billed;
+	run->shares_estimated = estimated;
 	run->contexts =
 		alloc_percpu_gfp(struct sonde_ctx *, GFP_KERNEL | __GFP_NOWARN);
 	run->store.shares = sonde_alloc(nr_cpu_ids * sizeof(void *));
@@ -129,7 +129,7 @@ void sonde_shares_destroy(struct sonde_run *run)
 
 		sonde_free(share->ring.header);
 		sonde_free(share);
-		if (i >= run->shares_billed)
+		if (i >= run->shares_estimated)
 			sonde_quota_refund(run->quota, sonde_share_cost(run));
 	}
 	sonde_free(run->report.header);

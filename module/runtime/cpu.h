@@ -18,7 +18,7 @@ void sonde_shares_plan(struct sonde_run *run);
 u64 sonde_share_cost(const struct sonde_run *run);
 u64 sonde_ring_cost(u32 size);
 /* Shares past the first @billed are charged for as they are made. */
-int sonde_shares_create(struct sonde_run *run, u32 billed);
+int sonde_shares_create(struct sonde_run *run, u32 estimated);
 void sonde_shares_destroy(struct sonde_run *run);
 
 static inline u32 sonde_share_count(const struct sonde_run *run)

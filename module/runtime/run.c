@@ -18,7 +18,7 @@ static void count_skips(struct sonde_run *run, enum sonde_skip cause, u64 hits)
 	atomic64_add(hits, &run->skipped[cause]);
 	/* These are others' doing, and no sign of a script in trouble. */
 	if (cause == SONDE_SKIP_RETURN || cause == SONDE_SKIP_IDLE ||
-	    cause == SONDE_SKIP_KPROBE || cause == SONDE_SKIP_MEMBER ||
+	    cause == SONDE_SKIP_KPROBE || cause == SONDE_SKIP_UNPRIVILEGED ||
 	    cause == SONDE_SKIP_WORK)
 		return;
 	if (atomic64_add_return(hits, &run->skipped_limited) >

@@ -45,10 +45,10 @@ TEST_F(session, scratch_takes_copies_of_real_memory)
 }
 
 /* Each CPU has two contexts, and begin and end handlers one. */
-TEST_F(session, scratch_is_in_the_bill)
+TEST_F(session, scratch_is_in_the_estimate)
 {
 	const struct sonde_cost *cost =
-		&self->b.load.bill.items[SONDE_BILL_CODE];
+		&self->b.load.estimate.items[SONDE_ESTIMATE_CODE];
 
 	self->b.load.limits.scratch_bytes = SONDE_MAX_SCRATCH;
 	ASSERT_EQ(0, call(self->fd, SONDE_IOC_LOAD, &self->b.load));

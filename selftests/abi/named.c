@@ -78,13 +78,15 @@ TEST_F(session, a_malformed_name_is_refused)
 
 TEST_F(session, an_onlooker_neither_reads_it_nor_keeps_it_running)
 {
-	char notes[4] = "";
-	struct sonde_buffer buffer = { (uintptr_t)notes, sizeof(notes), 0 };
+	char metadata[4] = "";
+	struct sonde_buffer buffer = { (uintptr_t)metadata, sizeof(metadata),
+				       0 };
 	struct sonde_error error;
 	int fd;
 
 	name_it(&self->b, "");
-	self->b.load.notes = (struct sonde_buffer){ (uintptr_t) "abc", 4, 0 };
+	self->b.load.metadata =
+		(struct sonde_buffer){ (uintptr_t) "abc", 4, 0 };
 	ASSERT_EQ(0, start(self->fd, &self->b));
 	EXPECT_EQ(-EBUSY, join(self->b.load.id, SONDE_JOIN_READ));
 	ASSERT_LE(0, fd = join(self->b.load.id, 0));
@@ -92,10 +94,10 @@ TEST_F(session, an_onlooker_neither_reads_it_nor_keeps_it_running)
 	EXPECT_EQ(EACCES, call(fd, SONDE_IOC_FINISH, NULL));
 	EXPECT_EQ(EACCES, call(fd, SONDE_IOC_ERROR, &error));
 	EXPECT_EQ(EINVAL, call(fd, SONDE_IOC_FORGET, NULL));
-	EXPECT_EQ(0, call(fd, SONDE_IOC_NOTES, &buffer));
-	EXPECT_STREQ("abc", notes);
+	EXPECT_EQ(0, call(fd, SONDE_IOC_METADATA, &buffer));
+	EXPECT_STREQ("abc", metadata);
 	buffer.size--;
-	EXPECT_EQ(EMSGSIZE, call(fd, SONDE_IOC_NOTES, &buffer));
+	EXPECT_EQ(EMSGSIZE, call(fd, SONDE_IOC_METADATA, &buffer));
 	close(self->fd);
 	self->fd = fd;
 	EXPECT_EQ(SONDE_STOP_CLOSED, status_of(fd).stop_cause);

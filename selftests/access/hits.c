@@ -349,18 +349,18 @@ static bool holds(int session, int fd)
 TEST_F(member, learns_nothing_of_others_mappings)
 {
 	struct sonde_cost *cost =
-		&self->b->load.bill.items[SONDE_BILL_MAPPINGS];
+		&self->b->load.estimate.items[SONDE_ESTIMATE_MAPPINGS];
 	int second = open_as(MEMBER), early, late;
-	__u64 billed;
+	__u64 estimated;
 
 	count_work(self->b);
 	self->b->load.limits.unwind_bytes = PAGE;
 	/* The member has no process at all, so the bill is at its least. */
 	ASSERT_EQ(0, load_as(ROOT, second, self->b));
-	billed = cost->shared;
+	estimated = cost->shared;
 	early = map_code(1000);
 	ASSERT_EQ(0, start(self->fd, self->b));
-	EXPECT_EQ(billed, cost->shared);
+	EXPECT_EQ(estimated, cost->shared);
 	late = map_code(1);
 	ASSERT_TRUE(early != BROKEN && late != BROKEN);
 	EXPECT_FALSE(holds(self->fd, early));

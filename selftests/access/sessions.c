@@ -72,7 +72,7 @@ static int uses(int fd)
 		SONDE_IOC_ERROR,    SONDE_IOC_PROBES, SONDE_IOC_ARRAY,
 		SONDE_IOC_FILE,	    SONDE_IOC_NUMBER, SONDE_IOC_NEWS,
 		SONDE_IOC_UNWIND,   SONDE_IOC_LIST,   SONDE_IOC_JOIN,
-		SONDE_IOC_STOP_ALL, SONDE_IOC_FORGET, SONDE_IOC_NOTES,
+		SONDE_IOC_STOP_ALL, SONDE_IOC_FORGET, SONDE_IOC_METADATA,
 		SONDE_IOC_GLOBALS,
 	};
 	static struct sonde_load argument;
@@ -158,7 +158,7 @@ TEST_F(member, leaves_memory_for_other_members_and_for_root)
 {
 	self->b->load.limits.report_bytes = 8 * MIB;
 	ASSERT_EQ(0, load_as(MEMBER, self->fd, self->b));
-	EXPECT_EQ(32 * MIB, self->b->load.bill.allowed);
+	EXPECT_EQ(32 * MIB, self->b->load.estimate.allowed);
 	EXPECT_EQ(2, fill(MEMBER, self->b, EDQUOT));
 	EXPECT_EQ(1, fill(COLLEAGUE, self->b, EDQUOT));
 	EXPECT_EQ(5, fill(ROOT, self->b, EDQUOT));

@@ -72,14 +72,14 @@ static void *take_turns(void *data)
 
 static void make_program(struct build *b, __u16 kind)
 {
-	static const char notes[] = "notes";
+	static const char metadata[] = "notes";
 
 	generate(b, kind);
 	if (!one_in(3))
 		return;
 	strcpy(b->load.name, "episode");
-	b->load.notes =
-		(struct sonde_buffer){ (uintptr_t)notes, sizeof(notes), 0 };
+	b->load.metadata = (struct sonde_buffer){ (uintptr_t)metadata,
+						  sizeof(metadata), 0 };
 	b->load.duration = ANY_OF(0, 0, 1, 50000000, -1);
 	COUNT_UP(figures->named, 1);
 }
@@ -166,7 +166,7 @@ static void check_counts(struct target *target)
 	CHECK(handled, ==, status.handled);
 	CHECK(skipped, ==, sum_of(status.skipped, SONDE_SKIP_CAUSES));
 	CHECK(status.errors, <=, handled);
-	CHECK(status.memory, ==, target->b->load.bill.total);
+	CHECK(status.memory, ==, target->b->load.estimate.total);
 	if (status.errors > target->b->load.limits.maxerrors)
 		CHECK(status.stop_cause, ==, SONDE_STOP_ERRORS);
 	if (!target->scribbled)

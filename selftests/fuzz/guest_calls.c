@@ -42,7 +42,7 @@ static const struct rule {
 	RULE(JOIN, STATE(NEW), EINVAL, ENOENT, EBUSY),
 	RULE(STOP_ALL, STATE(NEW)),
 	RULE(FORGET, ONCE_LOADED, EINVAL),
-	RULE(NOTES, ONCE_LOADED, EINVAL, EMSGSIZE),
+	RULE(METADATA, ONCE_LOADED, EINVAL, EMSGSIZE),
 	RULE(GLOBALS, ONCE_LOADED, EINVAL, EMSGSIZE),
 #undef RULE
 };
@@ -205,8 +205,8 @@ static void fill_in(union argument *argument, unsigned long request,
 		argument->join.id = b->load.id;
 		argument->join.flags = below(2);
 		break;
-	case SONDE_IOC_NOTES:
-		argument->buffer.size = b->load.notes.size;
+	case SONDE_IOC_METADATA:
+		argument->buffer.size = b->load.metadata.size;
 		break;
 	case SONDE_IOC_GLOBALS:
 		argument->buffer.size = COUNT(b, GLOBALS) * sizeof(__s64);
@@ -220,7 +220,7 @@ static void fill_in(union argument *argument, unsigned long request,
 		argument->probes.address = any_address();
 	else if (request == SONDE_IOC_ARRAY)
 		argument->array.address = any_address();
-	else if (request == SONDE_IOC_NOTES || request == SONDE_IOC_GLOBALS)
+	else if (request == SONDE_IOC_METADATA || request == SONDE_IOC_GLOBALS)
 		argument->buffer.address = any_address();
 }
 

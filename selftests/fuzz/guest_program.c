@@ -430,7 +430,7 @@ static void add_probe(struct writer *w, __u16 kind)
 		kind = 1 + below(SONDE_PROBE_KINDS - 1);
 	w->blind = getuid() && is_blind_kind(kind);
 	desc = probe(w->b, kind, 0);
-	aim(w->b, desc, &system_calls[below(2)]);
+	target_filter(w->b, desc, &system_calls[below(2)]);
 	desc->flags = ANY_OF(0, SONDE_PROBE_OPTIONAL);
 	desc->cookie = odd_number();
 	if (kind == SONDE_PROBE_USER || kind == SONDE_PROBE_USER_RETURN) {

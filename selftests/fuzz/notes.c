@@ -144,20 +144,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct buffer once, twice;
 	const char *end = memmem(data, size, SEPARATOR, strlen(SEPARATOR));
 	struct row records = {};
-	struct notes notes;
+	struct metadata metadata;
 
 	if (end) {
 		records.next = end + strlen(SEPARATOR);
 		records.left = (const char *)data + size - records.next;
 		size = end - (const char *)data;
 	}
-	if (!notes_read(&arena, &notes, data, size)) {
+	if (!metadata_read(&arena, &metadata, data, size)) {
 		for (enum form form = TEXT; form < FORMS; form++)
-			use(&notes.program, data, size, records, form);
-		once = notes_write(&arena, &notes, true);
-		if (notes_read(&arena, &notes, once.data, once.length))
+			use(&metadata.program, data, size, records, form);
+		once = metadata_write(&arena, &metadata, true);
+		if (metadata_read(&arena, &metadata, once.data, once.length))
 			abort();
-		twice = notes_write(&arena, &notes, true);
+		twice = metadata_write(&arena, &metadata, true);
 		if (once.length != twice.length ||
 		    memcmp(once.data, twice.data, once.length) != 0)
 			abort();

@@ -107,8 +107,8 @@ void unload_modules(void)
 		unload_module("fuse");
 }
 
-void aim(struct build *b, struct sonde_probe_desc *desc,
-	 const struct system_call *place)
+void target_filter(struct build *b, struct sonde_probe_desc *desc,
+		   const struct system_call *place)
 {
 	switch (desc->kind) {
 	case SONDE_PROBE_TIMER:

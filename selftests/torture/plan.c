@@ -71,7 +71,7 @@ static void roam(struct trial *t, struct sonde_probe_desc *desc,
 	case SONDE_PROBE_FUNCTION:
 	case SONDE_PROBE_KPROBE:
 	case SONDE_PROBE_RETURN:
-		aim(&t->b, desc, &system_calls[COMMON_CALL]);
+		target_filter(&t->b, desc, &system_calls[COMMON_CALL]);
 		if (in_module) {
 			desc->value = in_module;
 			desc->flags |= SONDE_PROBE_OPTIONAL;
@@ -107,7 +107,7 @@ static void roam(struct trial *t, struct sonde_probe_desc *desc,
 static void place(struct trial *t, struct sonde_probe_desc *desc,
 		  struct expectation *expected)
 {
-	aim(&t->b, desc, t->call);
+	target_filter(&t->b, desc, t->call);
 	expected->fired = expected->own = t->rounds;
 	switch (desc->kind) {
 	case SONDE_PROBE_BEGIN:

@@ -59,7 +59,7 @@ static __u64 bytes_allowed(void)
 	b.load.limits.ring_bytes = SONDE_MAX_RING;
 	CHECK(call(fd, SONDE_IOC_LOAD, &b.load), ==, EDQUOT);
 	close(fd);
-	return b.load.bill.allowed;
+	return b.load.estimate.allowed;
 }
 
 static __u64 ceiling(void)

@@ -113,8 +113,8 @@ __u64 module_function(void);
 void load_modules(void);
 void unload_modules(void);
 /* Make @desc a sound probe of its kind, on @place if that needs a place. */
-void aim(struct build *b, struct sonde_probe_desc *desc,
-	 const struct system_call *place);
+void target_filter(struct build *b, struct sonde_probe_desc *desc,
+		   const struct system_call *place);
 
 /* residue.c: for when no session is open. */
 

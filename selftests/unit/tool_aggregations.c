@@ -260,30 +260,30 @@ TEST_F(tables, come_at_the_end_unless_they_were_shown)
 	EXPECT_EQ(-EBADMSG, print_arrays(&self->t, true));
 }
 
-TEST_F(tables, can_be_shown_from_short_notes)
+TEST_F(tables, can_be_shown_from_short_metadata)
 {
 	struct program program = every_kind(&self->t.arena);
 
 	program.order[ORDER_REVERSED] = 1;
 	ASSERT_EQ(0, reread(&self->t, &program, false));
-	EXPECT_EQ(0u, self->t.notes.program.format_count);
-	EXPECT_EQ(2u, self->t.notes.program.variable_drops);
+	EXPECT_EQ(0u, self->t.metadata.program.format_count);
+	EXPECT_EQ(2u, self->t.metadata.program.variable_drops);
 	contents[COUNT] = "'b 1 'a 5";
 	ASSERT_EQ(0, print_arrays(&self->t, true));
 	EXPECT_PRINTED("a 5;b 1;");
 }
 
 /* Sessions outlive upgrades, so this file never changes. */
-TEST_F(tables, can_be_shown_from_notes_of_the_first_version)
+TEST_F(tables, can_be_shown_from_metadata_of_the_first_version)
 {
 	struct buffer bytes =
 		read_hex(&self->t.arena, "selftests/unit/notes-1-d.hex");
 
-	ASSERT_EQ(0, notes_read(&self->t.arena, &self->t.notes, bytes.data,
-				bytes.length));
-	self->t.printer.formats = self->t.notes.program.formats;
-	EXPECT_EQ(LANGUAGE_D, self->t.notes.program.language);
-	EXPECT_EQ(-10, self->t.notes.program.aggregations[STEPS].bounds[1]);
+	ASSERT_EQ(0, metadata_read(&self->t.arena, &self->t.metadata,
+				   bytes.data, bytes.length));
+	self->t.printer.formats = self->t.metadata.program.formats;
+	EXPECT_EQ(LANGUAGE_D, self->t.metadata.program.language);
+	EXPECT_EQ(-10, self->t.metadata.program.aggregations[STEPS].bounds[1]);
 	SNAPSHOT(COUNT, "'a 2;");
 	SNAPSHOT(MOST, "'a 1 26;");
 	EXPECT_TABLE(SIDE_BY_SIDE, "a 2 1a;");
@@ -304,7 +304,7 @@ TEST_F(tables, refuse_records_and_layouts_that_make_no_sense)
 	EXPECT_PRINTED("");
 }
 
-TEST_F(tables, have_notes_that_point_at_nothing_refused)
+TEST_F(tables, have_metadata_that_point_at_nothing_refused)
 {
 	struct program_aggregation one = aggregations[STEPS];
 	struct program program = every_kind(&self->t.arena);

@@ -440,7 +440,7 @@ TEST(nothing_runs_away)
 			 "preprocessing takes more than 64 MB"));
 }
 
-TEST(random_text_gives_pieces_or_a_cure)
+TEST(random_text_gives_pieces_or_a_hint)
 {
 	static const char *const parts[] = {
 		"\n#define a ",

@@ -15,36 +15,36 @@ static const char script[] =
 	"probe end { printf(\"%-*d|%s\\n\", 4, 100 / n, execname())\n"
 	"            print(@hist_linear(s, 0, 20, 10)) }\n";
 
-FIXTURE(notes)
+FIXTURE(metadata)
 {
 	struct bench bench;
 	struct arena *arena;
 	struct buffer bytes;
-	struct notes read;
+	struct metadata read;
 };
 
-FIXTURE_SETUP(notes)
+FIXTURE_SETUP(metadata)
 {
-	struct notes notes = { .settings.values[SETTING_MAXACTION] = 77 };
+	struct metadata metadata = { .settings.values[SETTING_MAXACTION] = 77 };
 
 	bench_open(&self->bench);
 	self->arena = &self->bench.arena;
 	ASSERT_STREQ("", compile(&self->bench, script));
-	notes.program = *self->bench.program;
-	vec_push(self->arena, &notes.modules.all,
+	metadata.program = *self->bench.program;
+	vec_push(self->arena, &metadata.modules.all,
 		 (struct kmodule){ "disk", 0xffffffffc0000000, 4096, true });
-	self->bytes = notes_write(self->arena, &notes, true);
+	self->bytes = metadata_write(self->arena, &metadata, true);
 }
 
-FIXTURE_TEARDOWN(notes)
+FIXTURE_TEARDOWN(metadata)
 {
 	bench_close(&self->bench);
 }
 
 static void expect_the_script(struct __test_metadata *_metadata,
-			      const struct notes *notes)
+			      const struct metadata *metadata)
 {
-	const struct program *program = &notes->program;
+	const struct program *program = &metadata->program;
 	const struct sonde_array_desc *arrays =
 		program_table(program, SONDE_TABLE_ARRAYS);
 	const struct program_variable *variables = program->variables;
@@ -65,58 +65,58 @@ static void expect_the_script(struct __test_metadata *_metadata,
 	EXPECT_STREQ("timer.profile", program->probes[0].name);
 	EXPECT_EQ(2u, position_line(program->probes[0].at));
 	EXPECT_STREQ(script, program->probes[0].at.source->text);
-	EXPECT_EQ(77u, notes->settings.values[SETTING_MAXACTION]);
+	EXPECT_EQ(77u, metadata->settings.values[SETTING_MAXACTION]);
 	EXPECT_TRUE(
-		kmodules_disputed(&notes->modules, 0xffffffffc0000fff, "x"));
+		kmodules_disputed(&metadata->modules, 0xffffffffc0000fff, "x"));
 	ASSERT_EQ(0, printer_record(&printer, (void *)&record));
 	text_fill(&printer.pending, 0, 1);
 	EXPECT_STREQ("25  |sh\n", printer.pending.data);
 	printer_free(&printer);
 }
 
-TEST_F(notes, come_back_as_they_were_written)
+TEST_F(metadata, come_back_as_they_were_written)
 {
-	ASSERT_EQ(0, notes_read(self->arena, &self->read, self->bytes.data,
-				self->bytes.length));
+	ASSERT_EQ(0, metadata_read(self->arena, &self->read, self->bytes.data,
+				   self->bytes.length));
 	expect_the_script(_metadata, &self->read);
 }
 
 /* Sessions outlive upgrades, so this file never changes. */
-TEST_F(notes, of_the_first_version_are_still_read)
+TEST_F(metadata, of_the_first_version_are_still_read)
 {
 	struct buffer bytes =
 		read_hex(self->arena, "selftests/unit/notes-1.hex");
 
-	ASSERT_EQ(0, notes_read(self->arena, &self->read, bytes.data,
-				bytes.length));
+	ASSERT_EQ(0, metadata_read(self->arena, &self->read, bytes.data,
+				   bytes.length));
 	expect_the_script(_metadata, &self->read);
 }
 
 /* Nor does this one. */
-TEST_F(notes, of_the_second_version_have_names)
+TEST_F(metadata, of_the_second_version_have_names)
 {
 	struct buffer bytes =
 		read_hex(self->arena, "selftests/unit/notes-2.hex");
 	const struct program *program = &self->read.program;
 
-	ASSERT_EQ(0, notes_read(self->arena, &self->read, bytes.data,
-				bytes.length));
+	ASSERT_EQ(0, metadata_read(self->arena, &self->read, bytes.data,
+				   bytes.length));
 	expect_the_script(_metadata, &self->read);
 	EXPECT_STREQ("execname", program->variables[2].keys[0].name);
 	EXPECT_STREQ("execname", program->formats[0].pieces[2].name);
 	EXPECT_TRUE(program->variables[2].counter);
 }
 
-TEST_F(notes, that_are_cut_or_of_a_later_version_are_refused)
+TEST_F(metadata, that_are_cut_or_of_a_later_version_are_refused)
 {
 	struct buffer bytes = self->bytes;
 
 	for (size_t length = 0; length < bytes.length; length++)
-		ASSERT_EQ(-EBADMSG, notes_read(self->arena, &self->read,
-					       bytes.data, length));
-	bytes.data[strlen("sonde")] = NOTES_VERSION + 1;
-	EXPECT_EQ(-EPROTONOSUPPORT, notes_read(self->arena, &self->read,
-					       bytes.data, bytes.length));
+		ASSERT_EQ(-EBADMSG, metadata_read(self->arena, &self->read,
+						  bytes.data, length));
+	bytes.data[strlen("sonde")] = METADATA_VERSION + 1;
+	EXPECT_EQ(-EPROTONOSUPPORT, metadata_read(self->arena, &self->read,
+						  bytes.data, bytes.length));
 }
 
 TEST_HARNESS_MAIN

@@ -25,7 +25,7 @@
 
 struct printing {
 	struct arena arena;
-	struct notes notes;
+	struct metadata metadata;
 	struct printer printer;
 	struct diag diag;
 	uint64_t time;
@@ -54,16 +54,16 @@ static struct kallsyms *made_up_symbols(struct arena *arena)
 
 static int reread(struct printing *t, const struct program *program, bool whole)
 {
-	struct notes notes = { .program = *program };
-	struct buffer bytes = notes_write(&t->arena, &notes, whole);
+	struct metadata metadata = { .program = *program };
+	struct buffer bytes = metadata_write(&t->arena, &metadata, whole);
 
-	return notes_read(&t->arena, &t->notes, bytes.data, bytes.length);
+	return metadata_read(&t->arena, &t->metadata, bytes.data, bytes.length);
 }
 
 /* For the program in the notes. Its stdout and stderr are one file. */
 static void printing_open(struct printing *t)
 {
-	const struct program *program = &t->notes.program;
+	const struct program *program = &t->metadata.program;
 
 	t->diag.out = tmpfile();
 	setbuf(t->diag.out, NULL);

@@ -6,7 +6,7 @@
 static const struct {
 	const char *bytes;
 	const char *name;
-	const char *cure;
+	const char *hint;
 } lookalikes[] = {
 	{ "\u201c", "a curly quote (U+201C)", "a straight one, \"" },
 	{ "\u201d", "a curly quote (U+201D)", "a straight one, \"" },
@@ -32,7 +32,7 @@ void refuse_lookalike(struct arena *arena, struct failure *failure,
 		at.length = at.length ?: length;
 		fail(failure, at,
 		     arena_printf(arena, "replace it with %s",
-				  lookalikes[i].cure),
+				  lookalikes[i].hint),
 		     "this is %s", lookalikes[i].name);
 	}
 }

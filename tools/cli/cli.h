@@ -43,7 +43,8 @@ const char *command_program(struct cli *cli, const struct flags *flags);
 struct stap_options script_options(struct cli *cli, const struct flags *flags,
 				   struct kernel *kernel);
 /* @target is the process of -x or -p, or the command's. */
-void set_aim(int64_t aim[AIMS], const struct flags *flags, pid_t target);
+void set_target_filter(int64_t target_filter[TARGET_FILTERS],
+		       const struct flags *flags, pid_t target);
 /* Once @program is known to be good. Reports a failure and returns -1. */
 int launch_open(struct cli *cli, struct live *live,
 		const struct program *program);

@@ -57,16 +57,16 @@ static void print_finding(struct cli *cli, const char *name,
 			  const struct finding *finding)
 {
 	bool colour = cli->diag.colour && isatty(STDOUT_FILENO);
-	char *cure = finding->cure ? arena_strdup(&cli->arena, finding->cure) :
+	char *hint = finding->hint ? arena_strdup(&cli->arena, finding->hint) :
 				     NULL;
 
 	printf("%s%-*s%s %-*s %s\n",
 	       colour ? verdicts[finding->verdict].colour : "", VERDICT_WIDTH,
 	       verdicts[finding->verdict].word, colour ? "\033[0m" : "",
 	       NAME_WIDTH, name, finding->text);
-	for (const char *label = "cure:"; cure; label = "")
+	for (const char *label = "cure:"; hint; label = "")
 		printf("%*s %s\n", VERDICT_WIDTH + 1 + NAME_WIDTH, label,
-		       strsep(&cure, "\n"));
+		       strsep(&hint, "\n"));
 }
 
 static int examine(struct cli *cli)

@@ -17,7 +17,7 @@ static const struct kind {
 	{ "dynamic variable drop", DROP_VARIABLE, DROP_VARIABLE },
 };
 
-static const char *const cures[DROP_CAUSES] = {
+static const char *const hints[DROP_CAUSES] = {
 	[DROP_BUFFER] =
 		"a CPU's buffer was full; raise it with -x bufsize=SIZE",
 	[DROP_REPORT] =
@@ -43,7 +43,7 @@ static void report_kind(struct drops *drops, struct diag *diag,
 		count == 1 ? "" : "s");
 	for (unsigned int i = kind->first; i <= kind->last; i++) {
 		if (totals[i] && !drops->told[i])
-			diag_hint(diag, "%s", cures[i]);
+			diag_hint(diag, "%s", hints[i]);
 		drops->told[i] = totals[i];
 	}
 }

@@ -188,7 +188,7 @@ int dtrace_launch(struct cli *cli, struct flags *flags, struct live *live,
 	struct d_request request = new_request(cli, flags, live);
 	int status;
 
-	set_aim(request.aim, flags, request.target);
+	set_target_filter(request.target_filter, flags, request.target);
 	if (!request.inputs)
 		status = EXIT_FAILURE;
 	else if (flags->action == ACTION_LIST)

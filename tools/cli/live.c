@@ -55,9 +55,9 @@ static int open_frame_file(void *context, uint32_t file)
 	int fd = session_file(&live->session, file, live->joined);
 
 	if (fd >= 0 && live->joined)
-		feeder_study(&live->feeder, file, fd);
+		unwind_loader_study(&live->unwind_loader, file, fd);
 	else if (fd >= 0)
-		feeder_offer(&live->feeder, file, fd);
+		unwind_loader_offer(&live->unwind_loader, file, fd);
 	return fd;
 }
 
@@ -154,7 +154,7 @@ static int follow(struct live *live)
 	if (live->tick)
 		live->tick(live);
 	/* The files that were mapped already are out of the command's way. */
-	feeder_serve(&live->feeder);
+	unwind_loader_serve(&live->unwind_loader);
 	if (!error && !is_over(live))
 		child_release(&live->child);
 	while (!error && !is_over(live)) {
@@ -163,7 +163,7 @@ static int follow(struct live *live)
 		if (fds[1].revents)
 			live->printer.error = EPIPE;
 		if (fds[0].revents & POLLPRI)
-			feeder_serve(&live->feeder);
+			unwind_loader_serve(&live->unwind_loader);
 		error = drain(live);
 		drops_report_if_due(&live->drops, live->diag, &live->session);
 		if (live->printer.json)
@@ -205,7 +205,7 @@ static int wind_up(struct live *live)
 {
 	int error = session_stop(&live->session);
 
-	feeder_wind_up(&live->feeder);
+	unwind_loader_wind_up(&live->unwind_loader);
 	error = error ?: drain(live);
 	if (is_d(live))
 		before_d_ends(live);
@@ -258,7 +258,7 @@ static int conclude(struct live *live, int error)
 		report_times(live->diag, &live->session);
 	report_names(live->diag, &live->printer.names);
 	report_stacks(live->diag, &live->session,
-		      live->joined ? NULL : &live->feeder,
+		      live->joined ? NULL : &live->unwind_loader,
 		      live->flags->verbose);
 	drops_report(&live->drops, live->diag, &live->session);
 	report_end(live->diag, &live->session, live->flags->verbose);
@@ -276,7 +276,7 @@ static int begin(struct live *live)
 {
 	int error;
 
-	feeder_start(&live->feeder, &live->session);
+	unwind_loader_start(&live->unwind_loader, &live->session);
 	if (!beside_await_turn(live->flags))
 		return EXIT_FAILURE;
 	signals_catch();
@@ -302,7 +302,7 @@ void live_close(struct live *live)
 {
 	outfile_close(&live->outfile);
 	arena_free(&live->outfile.arena);
-	feeder_free(&live->feeder);
+	unwind_loader_free(&live->unwind_loader);
 	session_close(&live->session);
 	if (live->target_fd)
 		close(live->target_fd);
@@ -325,7 +325,7 @@ void live_prepare(struct live *live, int fd)
 	printer->names.kallsyms = kernel_symbols(live->kernel);
 	printer->names.open_file = open_frame_file;
 	printer->names.context = live;
-	printer->names.feeder = &live->feeder;
+	printer->names.unwind_loader = &live->unwind_loader;
 	if (live->flags->format == OUTPUT_JSON)
 		json_lines_start(printer);
 	printer_prepare(printer);
@@ -375,7 +375,7 @@ int live_start(struct live *live)
 
 	if (status)
 		return status;
-	feeder_serve(&live->feeder);
+	unwind_loader_serve(&live->unwind_loader);
 	if (session_status(session) ||
 	    session->status.stop_cause < SONDE_STOP_ERRORS)
 		return EXIT_SUCCESS;

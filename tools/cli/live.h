@@ -30,7 +30,7 @@ struct live {
 	uint64_t cgroup; /* the id of the target, if that is a cgroup */
 	bool done; /* tick() may set it */
 
-	struct feeder feeder;
+	struct unwind_loader unwind_loader;
 	struct printer printer;
 	struct outfile outfile;
 	struct commands commands;

@@ -25,7 +25,7 @@ static struct sonde_limits limits_for(const struct live *live,
 	/* So the last report can be kept whole beside what the end probes print. */
 	if (flags->name && !flags->settings.given[SETTING_REPORT_KB])
 		limits.report_bytes *= 2;
-	limits.unwind_bytes = live->feeder.pool;
+	limits.unwind_bytes = live->unwind_loader.pool;
 	return limits;
 }
 
@@ -33,16 +33,16 @@ static void fill_request(struct live *live, const struct program *program,
 			 struct sonde_load *request)
 {
 	const struct flags *flags = live->flags;
-	struct notes notes = { .program = *program,
-			       .settings = flags->settings };
+	struct metadata metadata = { .program = *program,
+				     .settings = flags->settings };
 	struct arena *arena = &live->session.arena;
 	struct buffer bytes;
 
-	kmodules_update(arena, &notes.modules, KMODULES_PATH);
-	bytes = notes_write(arena, &notes, flags->name);
+	kmodules_update(arena, &metadata.modules, KMODULES_PATH);
+	bytes = metadata_write(arena, &metadata, flags->name);
 	*request = (struct sonde_load){
 		.limits = limits_for(live, program),
-		.notes = { (uintptr_t)bytes.data, bytes.length },
+		.metadata = { (uintptr_t)bytes.data, bytes.length },
 		.duration = flags->timeout_ms * 1000000,
 	};
 	target_fit_limits(&request->limits, program, &flags->settings,
@@ -86,18 +86,21 @@ static bool shrink(struct live *live, const struct program *program,
 		   const struct program_size **size)
 {
 	const struct sonde_load *load = &live->session.load;
-	const struct sonde_bill *bill = &load->bill;
-	uint64_t room = MIN(bill->allowed, bill->available), left = 0, arrays;
+	const struct sonde_estimate *estimate = &load->estimate;
+	uint64_t room = MIN(estimate->allowed, estimate->available), left = 0,
+		 arrays;
 
 	if (!load->optional)
-		return feeder_shrink(&live->feeder, bill);
-	if (bill->total > room && bill->total - room < load->optional)
-		left = load->optional - (bill->total - room);
+		return unwind_loader_shrink(&live->unwind_loader, estimate);
+	if (estimate->total > room && estimate->total - room < load->optional)
+		left = load->optional - (estimate->total - room);
 	/* The arrays and the pool get half each, and what the other leaves. */
-	arrays = left - MIN(feeder_optional(&live->feeder), left / 2);
+	arrays = left -
+		 MIN(unwind_loader_optional(&live->unwind_loader), left / 2);
 	while (growth_of(live, program, *size) > arrays)
 		++*size;
-	feeder_limit(&live->feeder, left - growth_of(live, program, *size));
+	unwind_loader_limit(&live->unwind_loader,
+			    left - growth_of(live, program, *size));
 	return true;
 }
 
@@ -110,9 +113,9 @@ int live_load(struct live *live, const struct program *program)
 
 	if (report_barred(live->diag, session, flags->target, live->child.path))
 		return -1;
-	live->feeder.cgroup = flags->cgroup;
-	feeder_plan(&live->feeder, program, &flags->settings, &live->child,
-		    flags->target);
+	live->unwind_loader.cgroup = flags->cgroup;
+	unwind_loader_plan(&live->unwind_loader, program, &flags->settings,
+			   &live->child, flags->target);
 	do {
 		const struct program *sized =
 			program_resize(&session->arena, program, size);
@@ -120,7 +123,7 @@ int live_load(struct live *live, const struct program *program)
 
 		fill_request(live, sized, &request);
 		request.optional = growth_of(live, program, size) +
-				   feeder_optional(&live->feeder);
+				   unwind_loader_optional(&live->unwind_loader);
 		error = session_load(session, sized, &request);
 	} while ((error == -EDQUOT || error == -ENOMEM) &&
 		 shrink(live, program, &size));

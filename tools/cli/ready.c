@@ -38,7 +38,7 @@ struct request {
 
 	struct flag_parser p;
 	struct flags flags; /* checked as they come, to be told in our words */
-	bool aimed;
+	bool uses_target_filter;
 	bool wants_help, wants_source;
 	const char *function;
 	VEC(char *) line;
@@ -111,10 +111,10 @@ static int take_target(struct request *r, const char *flag, const char *value)
 			&r->p,
 			"%s watches the whole host, and takes no -p, -c or --cgroup",
 			r->ready.name);
-	if (r->aimed)
+	if (r->uses_target_filter)
 		return flag_refuse(&r->p,
 				   "give only one of -p, -c and --cgroup");
-	r->aimed = true;
+	r->uses_target_filter = true;
 	return pass_pair(r, flag, value);
 }
 
@@ -217,7 +217,7 @@ static int check_whole(struct request *r)
 {
 	const char *name = r->ready.name;
 
-	if (r->ready.needs_target && !r->aimed)
+	if (r->ready.needs_target && !r->uses_target_filter)
 		flag_refuse(&r->p,
 			    "%s needs -p PID, -c COMMAND or --cgroup PATH",
 			    name);

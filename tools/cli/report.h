@@ -36,7 +36,7 @@ void report_names(struct diag *diag, const struct names *names);
  * @feeder is NULL if it is in another process.
  */
 void report_stacks(struct diag *diag, const struct session *session,
-		   const struct feeder *feeder, bool verbose);
+		   const struct unwind_loader *unwind_loader, bool verbose);
 /* For -t. */
 void report_times(struct diag *diag, struct session *session);
 /* Each loss by its cause, with the setting that cures it. But see drops.h. */

@@ -168,7 +168,7 @@ static struct complaint describe(struct arena *arena,
 }
 
 /* A D program reports most faults itself. These are the cures of the rest. */
-static const char *d_cure(const struct sonde_error *fault)
+static const char *d_hint(const struct sonde_error *fault)
 {
 	switch (fault->fault) {
 	case SONDE_FAULT_ARRAY_FULL:
@@ -200,7 +200,7 @@ void report_fault(struct diag *diag, const struct session *session,
 			   probe->name);
 	else
 		diag_error(diag, at, "%s", complaint.text);
-	complaint.hint = in_words_of(program, complaint.hint, d_cure(fault));
+	complaint.hint = in_words_of(program, complaint.hint, d_hint(fault));
 	if (complaint.hint)
 		diag_hint(diag, "%s", complaint.hint);
 	arena_free(&arena);

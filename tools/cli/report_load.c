@@ -19,7 +19,7 @@
 static unsigned long long bytes_of(const struct session *session,
 				   const struct sonde_cost *cost)
 {
-	return cost->shared + cost->per_cpu * session->load.bill.cpus;
+	return cost->shared + cost->per_cpu * session->load.estimate.cpus;
 }
 
 static void print_item(FILE *out, const struct session *session,
@@ -31,24 +31,24 @@ static void print_item(FILE *out, const struct session *session,
 	fputc('\n', out);
 }
 
-static void print_bill(FILE *out, const struct session *session)
+static void print_estimate(FILE *out, const struct session *session)
 {
-	static const char *const items[SONDE_BILL_ITEMS] = {
-		[SONDE_BILL_RINGS] = "output buffers",
-		[SONDE_BILL_CODE] = "code and variables",
-		[SONDE_BILL_PROBES] = "probes",
-		[SONDE_BILL_MAPPINGS] = "mappings, for user stacks",
-		[SONDE_BILL_UNWIND] = "unwind tables",
-		[SONDE_BILL_NOTES] = "names and formats",
+	static const char *const items[SONDE_ESTIMATE_ITEMS] = {
+		[SONDE_ESTIMATE_RINGS] = "output buffers",
+		[SONDE_ESTIMATE_CODE] = "code and variables",
+		[SONDE_ESTIMATE_PROBES] = "probes",
+		[SONDE_ESTIMATE_MAPPINGS] = "mappings, for user stacks",
+		[SONDE_ESTIMATE_UNWIND] = "unwind tables",
+		[SONDE_ESTIMATE_METADATA] = "names and formats",
 	};
 	const struct program *program = session->program;
 	const struct sonde_array_desc *arrays =
 		program_table(program, SONDE_TABLE_ARRAYS);
-	const struct sonde_bill *bill = &session->load.bill;
+	const struct sonde_estimate *estimate = &session->load.estimate;
 	struct arena arena = {};
 
-	fprintf(out, "Kernel memory, with %u CPU%s:\n", bill->cpus,
-		bill->cpus == 1 ? "" : "s");
+	fprintf(out, "Kernel memory, with %u CPU%s:\n", estimate->cpus,
+		estimate->cpus == 1 ? "" : "s");
 	for (size_t i = 0; i < program->tables[SONDE_TABLE_ARRAYS].count; i++) {
 		const char *name = program->arrays[i].name;
 
@@ -59,15 +59,15 @@ static void print_bill(FILE *out, const struct session *session)
 				   arena_printf(&arena, "global %s", name),
 			   &session->array_costs[i]);
 	}
-	for (int i = 0; i < SONDE_BILL_ITEMS; i++)
-		if (i != SONDE_BILL_ARRAYS &&
-		    bytes_of(session, &bill->items[i]))
+	for (int i = 0; i < SONDE_ESTIMATE_ITEMS; i++)
+		if (i != SONDE_ESTIMATE_ARRAYS &&
+		    bytes_of(session, &estimate->items[i]))
 			print_item(out, session, items[i] ?: "other",
-				   &bill->items[i]);
+				   &estimate->items[i]);
 	fprintf(out, "%-42s %12llu bytes\n",
 		arena_printf(&arena, "total (%.1f MiB)",
-			     (double)bill->total / MIB),
-		bill->total);
+			     (double)estimate->total / MIB),
+		estimate->total);
 	arena_free(&arena);
 }
 
@@ -79,39 +79,40 @@ void report_loaded(struct diag *diag, const struct session *session)
 		session->load.jited ?
 			"compiled to native code" :
 			"interpreted: the kernel's JIT is off (net.core.bpf_jit_enable)");
-	print_bill(diag->out, session);
+	print_estimate(diag->out, session);
 }
 
-static const char *cure_for_largest(const struct session *session)
+static const char *hint_for_largest(const struct session *session)
 {
-	static const char *const cures[SONDE_BILL_ITEMS] = {
-		[SONDE_BILL_ARRAYS] =
+	static const char *const hints[SONDE_ESTIMATE_ITEMS] = {
+		[SONDE_ESTIMATE_ARRAYS] =
 			"lower MAXMAPENTRIES or the arrays' own sizes, or shorten their keys with MAXSTRINGLEN and MAXBACKTRACE",
-		[SONDE_BILL_RINGS] = "lower -s, BUFFER_KB or REPORT_KB",
-		[SONDE_BILL_CODE] = "lower MAXSTRINGLEN or MAXNESTING",
-		[SONDE_BILL_PROBES] =
+		[SONDE_ESTIMATE_RINGS] = "lower -s, BUFFER_KB or REPORT_KB",
+		[SONDE_ESTIMATE_CODE] = "lower MAXSTRINGLEN or MAXNESTING",
+		[SONDE_ESTIMATE_PROBES] =
 			"probe fewer functions, or lower KRETACTIVE or .maxactive()",
-		[SONDE_BILL_MAPPINGS] = "lower MAXMAPPINGS and MAXFILES",
-		[SONDE_BILL_UNWIND] = "lower UNWIND_KB",
+		[SONDE_ESTIMATE_MAPPINGS] = "lower MAXMAPPINGS and MAXFILES",
+		[SONDE_ESTIMATE_UNWIND] = "lower UNWIND_KB",
 	};
-	static const char *const d_cures[SONDE_BILL_ITEMS] = {
-		[SONDE_BILL_ARRAYS] =
+	static const char *const d_hints[SONDE_ESTIMATE_ITEMS] = {
+		[SONDE_ESTIMATE_ARRAYS] =
 			"lower -x aggsize, -x dynvarsize or -x maxmapentries",
-		[SONDE_BILL_RINGS] = "lower -x bufsize or -x reportsize",
-		[SONDE_BILL_CODE] = "lower -x strsize or -x scratchsize",
-		[SONDE_BILL_PROBES] =
+		[SONDE_ESTIMATE_RINGS] = "lower -x bufsize or -x reportsize",
+		[SONDE_ESTIMATE_CODE] = "lower -x strsize or -x scratchsize",
+		[SONDE_ESTIMATE_PROBES] =
 			"probe fewer functions, or lower -x kretactive",
-		[SONDE_BILL_MAPPINGS] = "lower -x maxmappings and -x maxfiles",
-		[SONDE_BILL_UNWIND] = "lower -x unwindsize",
+		[SONDE_ESTIMATE_MAPPINGS] =
+			"lower -x maxmappings and -x maxfiles",
+		[SONDE_ESTIMATE_UNWIND] = "lower -x unwindsize",
 	};
-	const struct sonde_cost *items = session->load.bill.items;
+	const struct sonde_cost *items = session->load.estimate.items;
 	int largest = 0;
 
-	for (int i = 1; i < SONDE_BILL_ITEMS; i++)
-		if (cures[i] && bytes_of(session, &items[i]) >
+	for (int i = 1; i < SONDE_ESTIMATE_ITEMS; i++)
+		if (hints[i] && bytes_of(session, &items[i]) >
 					bytes_of(session, &items[largest]))
 			largest = i;
-	return in_words_of(session->program, cures[largest], d_cures[largest]);
+	return in_words_of(session->program, hints[largest], d_hints[largest]);
 }
 
 static void print_holder(FILE *out, uint64_t before, const char *name,
@@ -146,7 +147,8 @@ static uint64_t print_holders(FILE *out, const struct session *session)
 	arena_free(&arena);
 	file_read_number(CEILING, &ceiling_mb);
 	if (ceiling_mb && !session->info.member)
-		taken = (uint64_t)ceiling_mb * MIB - session->load.bill.allowed;
+		taken = (uint64_t)ceiling_mb * MIB -
+			session->load.estimate.allowed;
 	if (taken > held)
 		print_holder(out, held, "-", taken - held,
 			     "(sessions that are starting or ending)");
@@ -156,8 +158,8 @@ static uint64_t print_holders(FILE *out, const struct session *session)
 static void report_too_large(struct diag *diag, const struct session *session,
 			     int error)
 {
-	const struct sonde_bill *bill = &session->load.bill;
-	double total = (double)bill->total / MIB;
+	const struct sonde_estimate *estimate = &session->load.estimate;
+	double total = (double)estimate->total / MIB;
 	uint64_t held;
 	bool crowded;
 
@@ -167,26 +169,27 @@ static void report_too_large(struct diag *diag, const struct session *session,
 			   total,
 			   session->info.member ? "member_memory_mb" :
 						  "max_memory_mb",
-			   (double)bill->allowed / MIB);
-	else if (bill->total > bill->available)
+			   (double)estimate->allowed / MIB);
+	else if (estimate->total > estimate->available)
 		diag_error(
 			diag, NOWHERE,
 			"this session needs %.1f MiB, and the host can spare %.1f",
-			total, (double)bill->available / MIB);
+			total, (double)estimate->available / MIB);
 	else
 		diag_error(
 			diag, NOWHERE,
 			"this session needs %.1f MiB, and the kernel could not find them",
 			total);
-	print_bill(diag->out, session);
+	print_estimate(diag->out, session);
 	held = print_holders(diag->out, session);
 	crowded = held &&
-		  bill->total <= MIN(bill->allowed, bill->available) + held;
+		  estimate->total <=
+			  MIN(estimate->allowed, estimate->available) + held;
 	if (crowded)
 		diag_hint(diag, "end one of those with 'sonde stop NAME'");
-	if (!crowded || bill->total > held)
+	if (!crowded || estimate->total > held)
 		diag_hint(diag, "%s%s", crowded ? "or " : "",
-			  cure_for_largest(session));
+			  hint_for_largest(session));
 	if (error == EDQUOT)
 		diag_hint(
 			diag,
@@ -292,7 +295,8 @@ void report_refusal(struct diag *diag, const struct session *session, int error)
 	const char *text = *reason->text ? reason->text : strerror(error);
 	struct position at = place_of(session->program, reason);
 
-	if ((error == EDQUOT || error == ENOMEM) && session->load.bill.total) {
+	if ((error == EDQUOT || error == ENOMEM) &&
+	    session->load.estimate.total) {
 		report_too_large(diag, session, error);
 	} else if (error == EINTR) {
 		diag_error(diag, NOWHERE,

@@ -40,9 +40,9 @@ static const struct loss skips[SONDE_SKIP_CAUSES] = {
 	[SONDE_SKIP_WORK] = { "work",
 			      "earlier handlers of the same event or interrupt, in this session or another, did all the work that one hit may do; leave long work to a timer or an end probe, and see 'sonde status'",
 			      false },
-	[SONDE_SKIP_MEMBER] = { "member",
-				"they fired inside a handler of a group member's session; 'sonde status' lists those",
-				false },
+	[SONDE_SKIP_UNPRIVILEGED] = { "member",
+				      "they fired inside a handler of a group member's session; 'sonde status' lists those",
+				      false },
 };
 
 static const struct loss losses[SONDE_COUNTS] = {
@@ -169,14 +169,14 @@ static void report_count(FILE *out, unsigned long long count, const char *text)
 }
 
 void report_stacks(struct diag *diag, const struct session *session,
-		   const struct feeder *feeder, bool verbose)
+		   const struct unwind_loader *unwind_loader, bool verbose)
 {
 	const struct program *program = session->program;
 	const __u64 *counts = session->status.counts;
 	unsigned long long waiting = counts[SONDE_COUNT_NO_TABLE];
-	bool full = waiting && feeder && feeder->refused;
+	bool full = waiting && unwind_loader && unwind_loader->refused;
 
-	if (waiting && !feeder)
+	if (waiting && !unwind_loader)
 		fprintf(diag->out,
 			"WARNING: %llu stacks lacked an unwind table: they came just after their file was first mapped, or the session's helper has gone, or %s is too small\n",
 			waiting,
@@ -185,12 +185,14 @@ void report_stacks(struct diag *diag, const struct session *session,
 	if (full)
 		fprintf(diag->out,
 			"WARNING: %llu stacks lacked an unwind table: the pool had no room for %u file%s; raise it with %s=%lu%s\n",
-			waiting, feeder->refused,
-			feeder->refused == 1 ? "" : "s",
+			waiting, unwind_loader->refused,
+			unwind_loader->refused == 1 ? "" : "s",
 			in_words_of(program, "-D UNWIND_KB", "-x unwindsize"),
-			(feeder->pool + 2 * feeder->refused_bytes) / 1024,
+			(unwind_loader->pool +
+			 2 * unwind_loader->refused_bytes) /
+				1024,
 			in_words_of(program, "", "k"));
-	if (!verbose || !feeder)
+	if (!verbose || !unwind_loader)
 		return;
 	report_count(
 		diag->out, full ? 0 : waiting,
@@ -203,10 +205,11 @@ void report_stacks(struct diag *diag, const struct session *session,
 		in_words_of(program,
 			    "stacks were cut short; raise -D MAXBACKTRACE=N",
 			    "stacks were cut short; raise -x ustackframes=N"));
-	if (feeder->pool)
+	if (unwind_loader->pool)
 		fprintf(diag->out, "Unwind tables: %u, in %lu of %lu KiB.\n",
-			feeder->tables, (feeder->used + 1023) / 1024,
-			feeder->pool / 1024);
+			unwind_loader->tables,
+			(unwind_loader->used + 1023) / 1024,
+			unwind_loader->pool / 1024);
 }
 
 static unsigned long long report_skips(FILE *out, const struct session *session)

@@ -77,13 +77,14 @@ static int fork_command(struct cli *cli, struct child *child, const char *line)
 	return error;
 }
 
-void set_aim(int64_t aim[AIMS], const struct flags *flags, pid_t target)
+void set_target_filter(int64_t target_filter[TARGET_FILTERS],
+		       const struct flags *flags, pid_t target)
 {
-	aim[AIM_PROCESS] = target;
-	aim[AIM_FAMILY] = flags->command != NULL;
-	aim[AIM_CGROUP] = (int64_t)flags->cgroup_id;
+	target_filter[FILTER_PROCESS] = target;
+	target_filter[FILTER_FAMILY] = flags->command != NULL;
+	target_filter[FILTER_CGROUP] = (int64_t)flags->cgroup_id;
 	/* Once this tool has gone, its pid can be anybody's. */
-	aim[AIM_TOOL] = flags->name ? 0 : getpid();
+	target_filter[FILTER_TOOL] = flags->name ? 0 : getpid();
 }
 
 static int watch_target(struct live *live, pid_t pid)
@@ -106,7 +107,7 @@ int launch_open(struct cli *cli, struct live *live,
 {
 	const struct flags *flags = live->flags;
 
-	if (flags->cgroup && !program->aimed) {
+	if (flags->cgroup && !program->uses_target_filter) {
 		diag_error(
 			&cli->diag, NOWHERE,
 			"--cgroup would change nothing, since the script does not ask for it");

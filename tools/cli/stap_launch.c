@@ -14,7 +14,7 @@ struct stap_options script_options(struct cli *cli, const struct flags *flags,
 		points_new(kernel, flags->settings.values[SETTING_KRETACTIVE]);
 	uint64_t tick = kernel_tick_ns();
 
-	points_aim_cgroup(points, flags->cgroup);
+	points_filter_cgroup(points, flags->cgroup);
 	return (struct stap_options){
 		.extras = flags->extras.items,
 		.extra_count = flags->extras.count,
@@ -99,7 +99,7 @@ int stap_launch(struct cli *cli, struct flags *flags, struct live *live,
 	options.args_used = &args_used;
 	options.script = flags->script;
 	options.target = live->child.pid ?: flags->target;
-	set_aim(options.aim, flags, (pid_t)options.target);
+	set_target_filter(options.target_filter, flags, (pid_t)options.target);
 	if (flags->last_pass > 1)
 		status = compile_and_run(cli, flags, &options, live, run);
 	else if (!stap_parse(&cli->arena, &cli->diag, &options))

@@ -36,7 +36,7 @@ static const char help[] =
 /* What a script with user stacks leaves behind, to give new programs tables. */
 struct helper {
 	struct session session;
-	struct feeder feeder;
+	struct unwind_loader unwind_loader;
 };
 
 static void tell_started(const struct live *live)
@@ -93,7 +93,7 @@ static int start(struct live *live)
 	if (status)
 		return status;
 	tell_started(live);
-	if (!live->feeder.pool || live->session.status.stop_cause)
+	if (!live->unwind_loader.pool || live->session.status.stop_cause)
 		return EXIT_SUCCESS;
 	error = session_open(&door, live->diag, "") ?:
 			session_join(&door, &about, false, &helper->session);
@@ -102,9 +102,9 @@ static int start(struct live *live)
 		warn_unfed(live->diag, -error);
 		return EXIT_SUCCESS;
 	}
-	helper->feeder = live->feeder;
-	helper->feeder.session = &helper->session;
-	live->feeder = (struct feeder){};
+	helper->unwind_loader = live->unwind_loader;
+	helper->unwind_loader.session = &helper->session;
+	live->unwind_loader = (struct unwind_loader){};
 	return EXIT_SUCCESS;
 }
 
@@ -125,7 +125,7 @@ static void become_helper(struct cli *cli, struct helper *helper)
 	arena_free(&cli->arena);
 	malloc_trim(0);
 	if (!chdir("/"))
-		feeder_follow(&helper->feeder);
+		unwind_loader_follow(&helper->unwind_loader);
 	_exit(EXIT_SUCCESS);
 }
 
@@ -137,7 +137,7 @@ static void leave_helper(struct cli *cli, struct helper *helper)
 		become_helper(cli, helper);
 	if (pid < 0)
 		warn_unfed(&cli->diag, errno);
-	feeder_free(&helper->feeder);
+	unwind_loader_free(&helper->unwind_loader);
 	session_close(&helper->session);
 }
 
@@ -182,7 +182,7 @@ int start_script(struct cli *cli, struct flags *flags)
 	if (needs_the_tool(&cli->diag, flags))
 		return EXIT_FAILURE;
 	status = launch_script(cli, flags, start, &helper);
-	if (helper.feeder.session)
+	if (helper.unwind_loader.session)
 		leave_helper(cli, &helper);
 	return status;
 }

@@ -102,12 +102,12 @@ static void add_session(struct visit *visit, struct sheet *sheet)
 {
 	struct arena *arena = &visit->cli->arena;
 	struct session session = {};
-	struct notes notes;
+	struct metadata metadata;
 
 	/* It may have gone meanwhile. */
 	if (!session_join(&visit->door, &visit->about, false, &session)) {
 		/* They tell where one of the losses is counted. */
-		visit_read_notes(visit, &session, &notes);
+		visit_read_metadata(visit, &session, &metadata);
 		if (visit->flags.format == OUTPUT_JSON)
 			print_session_json(visit, &session);
 		else

@@ -152,34 +152,34 @@ static int find(struct visit *visit, const char *word)
 	return -1;
 }
 
-int visit_read_notes(const struct visit *visit, struct session *session,
-		     struct notes *notes)
+int visit_read_metadata(const struct visit *visit, struct session *session,
+			struct metadata *metadata)
 {
 	size_t size = visit->about.note_bytes;
 	const void *data;
-	int error = session_notes(session, size, &data);
+	int error = session_metadata(session, size, &data);
 
-	error = error ?: notes_read(&session->arena, notes, data, size);
+	error = error ?: metadata_read(&session->arena, metadata, data, size);
 	if (error)
 		return error;
-	if (notes->program.tables[SONDE_TABLE_PROBES].count !=
+	if (metadata->program.tables[SONDE_TABLE_PROBES].count !=
 	    visit->about.probes)
 		return -EBADMSG;
-	session->program = &notes->program;
+	session->program = &metadata->program;
 	return 0;
 }
 
-static int take_notes(struct visit *visit)
+static int take_metadata(struct visit *visit)
 {
 	struct session *session = &visit->live.session;
-	struct notes notes;
-	int error = visit_read_notes(visit, session, &notes);
+	struct metadata metadata;
+	int error = visit_read_metadata(visit, session, &metadata);
 
 	if (error)
 		return error;
-	visit->program = notes.program;
-	visit->flags.settings = notes.settings;
-	visit->live.printer.names.modules = notes.modules;
+	visit->program = metadata.program;
+	visit->flags.settings = metadata.settings;
+	visit->live.printer.names.modules = metadata.modules;
 	session->program = &visit->program;
 	return 0;
 }
@@ -227,7 +227,7 @@ int visit_join(struct visit *visit, bool read, unsigned int patience_ms)
 				     &live->session)) == -EBUSY &&
 	       clock_ms() < deadline)
 		usleep(RETRY_US);
-	error = error ?: take_notes(visit);
+	error = error ?: take_metadata(visit);
 	if (error)
 		explain(visit, -error);
 	return error ? -1 : 0;

@@ -42,8 +42,8 @@ bool visit_next(struct visit *visit);
 int visit_join(struct visit *visit, bool read, unsigned int patience_ms);
 
 /* Gives @session, which is joined, the program in @notes. Returns 0 or -errno. */
-int visit_read_notes(const struct visit *visit, struct session *session,
-		     struct notes *notes);
+int visit_read_metadata(const struct visit *visit, struct session *session,
+			struct metadata *metadata);
 
 const char *visit_owner(struct arena *arena, const struct sonde_about *about);
 /* What to call it on a command line. */

@@ -42,8 +42,10 @@ static struct user_process *find_process(struct names *names, uint32_t pid)
 
 void names_prepare(struct names *names)
 {
-	if (names->feeder && names->feeder->pool && names->feeder->target) {
-		names->held = &find_process(names, names->feeder->target)->map;
+	if (names->unwind_loader && names->unwind_loader->pool &&
+	    names->unwind_loader->target) {
+		names->held =
+			&find_process(names, names->unwind_loader->target)->map;
 		perfmap_hold(&names->arena, names->held);
 	}
 	kmodules_update(&names->arena, &names->modules, KMODULES_PATH);
@@ -127,8 +129,10 @@ static const char *path_of(struct arena *arena, int fd)
 static bool read_symbols(struct names *names, struct user_file *file, int fd,
 			 uint32_t number)
 {
-	struct feeder *feeder = names->feeder;
-	int debug_fd = feeder ? feeder_debug_file(feeder, number) : -1;
+	struct unwind_loader *unwind_loader = names->unwind_loader;
+	int debug_fd = unwind_loader ?
+			       unwind_loader_debug_file(unwind_loader, number) :
+			       -1;
 	struct stat before = {}, after = {};
 	Elf *elf;
 
@@ -139,7 +143,9 @@ static bool read_symbols(struct names *names, struct user_file *file, int fd,
 		symtab_read_with(&names->arena, &file->symtab, elf, debug_fd);
 	else
 		symtab_read(&names->arena, &file->symtab, elf, file->path,
-			    feeder ? feeder_mapper(feeder, number) : 0);
+			    unwind_loader ? unwind_loader_mapper(unwind_loader,
+								 number) :
+					    0);
 	elf_end(elf);
 	fstat(fd, &after);
 	return before.st_size == after.st_size &&
@@ -255,12 +261,14 @@ static struct frame name_bare(struct names *names, uint32_t pid,
 static bool follows_call(struct names *names, const struct sonde_stack *stack,
 			 unsigned int index)
 {
-	struct feeder *feeder = names->feeder;
+	struct unwind_loader *unwind_loader = names->unwind_loader;
 
-	if (!index || !feeder)
+	if (!index || !unwind_loader)
 		return index;
-	return !feeder_is_signal_return(feeder, stack->frames[index]) &&
-	       !feeder_is_signal_return(feeder, stack->frames[index - 1]);
+	return !unwind_loader_is_signal_return(unwind_loader,
+					       stack->frames[index]) &&
+	       !unwind_loader_is_signal_return(unwind_loader,
+					       stack->frames[index - 1]);
 }
 
 struct frame names_frame(struct names *names, const struct sonde_stack *stack,
@@ -288,9 +296,10 @@ bool names_is_guessed(struct names *names, const struct sonde_stack *stack,
 	callee = stack->frames[index - 1];
 	if (!SONDE_FRAME_HAS_FILE(callee))
 		return true;
-	return names->feeder &&
-	       feeder_lacks_cfi(names->feeder,
-				callee - follows_call(names, stack, index - 1));
+	return names->unwind_loader &&
+	       unwind_loader_lacks_cfi(names->unwind_loader,
+				       callee - follows_call(names, stack,
+							     index - 1));
 }
 
 void names_free(struct names *names)

@@ -25,7 +25,7 @@ struct names {
 	/* Gives a descriptor, which is closed after use, or a negative errno. */
 	int (*open_file)(void *context, uint32_t file);
 	void *context;
-	struct feeder *feeder; /* may be NULL */
+	struct unwind_loader *unwind_loader; /* may be NULL */
 
 	struct arena arena;
 	struct map files; /* by number */

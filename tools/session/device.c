@@ -66,7 +66,7 @@ static void explain_load(struct diag *diag, struct host *host)
 		deeper = first_failure(host, why_unbuilt);
 	if (deeper.text)
 		diag_note(diag, NOWHERE, "%s", deeper.text);
-	for_each_line(diag, deeper.cure ?: cause.cure, say_hint);
+	for_each_line(diag, deeper.hint ?: cause.hint, say_hint);
 	if (!cause.text || !host->file.path)
 		diag_hint(diag, "'sonde doctor' checks the whole host");
 }
@@ -83,9 +83,9 @@ static int load(struct diag *diag, const char *home)
 		options = check_options(&host);
 		if (error) {
 			explain_load(diag, &host);
-		} else if (options.cure && !host.file.diversion) {
+		} else if (options.hint && !host.file.diversion) {
 			diag_warning(diag, NOWHERE, "%s", options.text);
-			diag_hint(diag, "%s", options.cure);
+			diag_hint(diag, "%s", options.hint);
 		}
 	}
 	host_free(&host);
@@ -101,7 +101,7 @@ static void explain_open(struct diag *diag, const char *home, int error)
 	cause = first_failure(&host, why_unopened);
 	if (cause.text) {
 		diag_error(diag, NOWHERE, "%s", cause.text);
-		for_each_line(diag, cause.cure, say_hint);
+		for_each_line(diag, cause.hint, say_hint);
 	} else {
 		diag_error(diag, NOWHERE, "cannot open " DEVICE ": %s",
 			   strerror(error));

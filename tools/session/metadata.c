@@ -321,13 +321,15 @@ static void code_modules(struct codec *c, struct kmodules *modules)
 	}
 }
 
-static void code_notes(struct coder *coder, struct notes *notes)
+static void code_metadata(struct coder *coder, struct metadata *metadata)
 {
-	struct program *program = &notes->program;
+	struct program *program = &metadata->program;
 	struct codec *c = coder->c = &coder->codec;
 
-	CODEC_FIELD(c, notes->settings.values[SETTING_MAXACTION], UINT32_MAX);
-	CODEC_FIELD(c, notes->settings.values[SETTING_MAXNESTING], UINT32_MAX);
+	CODEC_FIELD(c, metadata->settings.values[SETTING_MAXACTION],
+		    UINT32_MAX);
+	CODEC_FIELD(c, metadata->settings.values[SETTING_MAXNESTING],
+		    UINT32_MAX);
 	code_probes(coder, program);
 	code_arrays(coder, program);
 	code_variables(c, program);
@@ -337,45 +339,45 @@ static void code_notes(struct coder *coder, struct notes *notes)
 	code_aggregations(c, program);
 	code_formats(c, program);
 	code_origins(coder, program);
-	code_modules(c, &notes->modules);
+	code_modules(c, &metadata->modules);
 }
 
-struct buffer notes_write(struct arena *arena, const struct notes *notes,
-			  bool whole)
+struct buffer metadata_write(struct arena *arena,
+			     const struct metadata *metadata, bool whole)
 {
 	struct arena scratch = {};
 	struct coder coder = { .codec.arena = &scratch, .whole = whole };
-	struct notes copy = *notes;
+	struct metadata copy = *metadata;
 	struct buffer bytes = {};
 
 	if (!whole)
 		copy.program.format_count = copy.program.origin_count = 0;
 	buffer_puts(&scratch, &coder.codec.out, MAGIC);
 	coder.codec.version =
-		codec_number(&coder.codec, NOTES_VERSION, NOTES_VERSION);
-	code_notes(&coder, &copy);
+		codec_number(&coder.codec, METADATA_VERSION, METADATA_VERSION);
+	code_metadata(&coder, &copy);
 	buffer_add(arena, &bytes, coder.codec.out.data, coder.codec.out.length);
 	arena_free(&scratch);
 	return bytes;
 }
 
-int notes_read(struct arena *arena, struct notes *notes, const void *data,
-	       size_t size)
+int metadata_read(struct arena *arena, struct metadata *metadata,
+		  const void *data, size_t size)
 {
 	struct coder coder = { .codec = { .arena = arena, .reading = true } };
 	struct codec *c = &coder.codec;
 
-	*notes = (struct notes){};
+	*metadata = (struct metadata){};
 	if (size < strlen(MAGIC) || memcmp(data, MAGIC, strlen(MAGIC)) != 0)
 		return -EBADMSG;
 	c->in = (const unsigned char *)data + strlen(MAGIC);
 	c->left = size - strlen(MAGIC);
 	c->version = codec_number(c, 0, UINT32_MAX);
-	if (c->version > NOTES_VERSION)
+	if (c->version > METADATA_VERSION)
 		return -EPROTONOSUPPORT;
-	code_notes(&coder, notes);
+	code_metadata(&coder, metadata);
 	if (!c->failed && !c->left)
 		return 0;
-	*notes = (struct notes){};
+	*metadata = (struct metadata){};
 	return -EBADMSG;
 }

@@ -13,13 +13,13 @@
 #include "host/kernel/kmodules.h"
 #include "session/settings.h"
 
-#define NOTES_VERSION 2
+#define METADATA_VERSION 2
 
 /*
  * Of the program's tables, only the arrays and the probes come back, and the
  * count of globals. Of the settings, only those that errors name.
  */
-struct notes {
+struct metadata {
 	struct program program;
 	struct settings settings;
 	struct kmodules modules; /* as they were at the start */
@@ -29,13 +29,13 @@ struct notes {
  * Unless it is @whole, there are no places in the script, and no formats but
  * the layouts of aggregations.
  */
-struct buffer notes_write(struct arena *arena, const struct notes *notes,
-			  bool whole);
+struct buffer metadata_write(struct arena *arena,
+			     const struct metadata *metadata, bool whole);
 /*
  * Anyone who can load a session can write its notes, so nothing is trusted.
  * Returns 0, -EPROTONOSUPPORT for a later version, or -EBADMSG.
  */
-int notes_read(struct arena *arena, struct notes *notes, const void *data,
-	       size_t size);
+int metadata_read(struct arena *arena, struct metadata *metadata,
+		  const void *data, size_t size);
 
 #endif

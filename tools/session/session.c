@@ -138,9 +138,10 @@ static int fetch(struct session *session, unsigned long request, size_t size,
 	return insist(session, request, &buffer);
 }
 
-int session_notes(struct session *session, size_t size, const void **notes)
+int session_metadata(struct session *session, size_t size,
+		     const void **metadata)
 {
-	return fetch(session, SONDE_IOC_NOTES, size, notes);
+	return fetch(session, SONDE_IOC_METADATA, size, metadata);
 }
 
 int session_global(struct session *session, uint32_t index, int64_t *value)

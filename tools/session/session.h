@@ -47,7 +47,8 @@ int session_join(struct session *door, const struct sonde_about *about,
 int session_stop_all(struct session *door);
 
 /* They are in the session's arena. */
-int session_notes(struct session *session, size_t size, const void **notes);
+int session_metadata(struct session *session, size_t size,
+		     const void **metadata);
 int session_global(struct session *session, uint32_t index, int64_t *value);
 int session_status(struct session *session);
 /* Updates the status, and hands over the records that are due. */

@@ -31,7 +31,7 @@ struct fed_file {
 	VEC(struct range) without_cfi; /* in order */
 };
 
-static struct fed_file *find_file(struct feeder *f, uint32_t number)
+static struct fed_file *find_file(struct unwind_loader *f, uint32_t number)
 {
 	void **slot = map_slot(&f->arena, &f->files, &number, sizeof(number));
 
@@ -54,7 +54,7 @@ static void note_signal_returns(struct fed_file *file,
 	}
 }
 
-static void note_gaps(struct feeder *f, struct fed_file *file,
+static void note_gaps(struct unwind_loader *f, struct fed_file *file,
 		      const struct cfi_table *table)
 {
 	struct range gap = {};
@@ -75,7 +75,7 @@ static void note_gaps(struct feeder *f, struct fed_file *file,
 }
 
 /* What naming frames takes. */
-static void note_table(struct feeder *f, struct fed_file *file,
+static void note_table(struct unwind_loader *f, struct fed_file *file,
 		       const struct cfi_table *table)
 {
 	note_signal_returns(file, table);
@@ -83,7 +83,7 @@ static void note_table(struct feeder *f, struct fed_file *file,
 }
 
 /* If the pool would be fuller than @limit, the table may come again later. */
-static void give(struct feeder *f, uint32_t number,
+static void give(struct unwind_loader *f, uint32_t number,
 		 const struct cfi_table *table, uint64_t limit)
 {
 	struct fed_file *file = find_file(f, number);
@@ -104,7 +104,8 @@ static void give(struct feeder *f, uint32_t number,
 	note_table(f, file, table);
 }
 
-static void give_file(struct feeder *f, uint32_t number, int fd, uint64_t limit)
+static void give_file(struct unwind_loader *f, uint32_t number, int fd,
+		      uint64_t limit)
 {
 	Elf *elf = elffile_open(fd);
 	struct arena arena = {};
@@ -115,7 +116,8 @@ static void give_file(struct feeder *f, uint32_t number, int fd, uint64_t limit)
 	arena_free(&arena);
 }
 
-static void keep_debug_file(struct feeder *f, struct fed_file *file, int fd)
+static void keep_debug_file(struct unwind_loader *f, struct fed_file *file,
+			    int fd)
 {
 	int kept = file->debug_file ? -1 : debugfile_keep(fd, file->pid);
 
@@ -125,7 +127,7 @@ static void keep_debug_file(struct feeder *f, struct fed_file *file, int fd)
 	vec_push(&f->arena, &f->debug_files, kept);
 }
 
-static void drop_plan(struct feeder *f)
+static void drop_plan(struct unwind_loader *f)
 {
 	vec_for_each(planned, &f->plan)
 		if (planned->fd >= 0)
@@ -134,7 +136,7 @@ static void drop_plan(struct feeder *f)
 	f->plan = (__typeof__(f->plan)){};
 }
 
-void feeder_start(struct feeder *f, struct session *session)
+void unwind_loader_start(struct unwind_loader *f, struct session *session)
 {
 	if (!f->pool)
 		return;
@@ -156,7 +158,7 @@ void feeder_start(struct feeder *f, struct session *session)
 }
 
 /* Whether stacks are likely to be taken in @pid. */
-static bool is_watched(const struct feeder *f, pid_t pid)
+static bool is_watched(const struct unwind_loader *f, pid_t pid)
 {
 	struct procfs_process process;
 
@@ -171,14 +173,14 @@ static bool is_watched(const struct feeder *f, pid_t pid)
 	return pid == f->target;
 }
 
-static bool may_fit(const struct feeder *f, const struct fed_file *file,
+static bool may_fit(const struct unwind_loader *f, const struct fed_file *file,
 		    uint64_t limit)
 {
 	return !file->settled && f->used + file->bytes <= limit;
 }
 
 /* The pool only gets fuller, so a needed file that is still out stays out. */
-static void give_up_on(struct feeder *f, struct fed_file *file)
+static void give_up_on(struct unwind_loader *f, struct fed_file *file)
 {
 	if (file->settled || !file->bytes)
 		return;
@@ -187,7 +189,7 @@ static void give_up_on(struct feeder *f, struct fed_file *file)
 	f->refused_bytes += file->bytes;
 }
 
-static void answer(struct feeder *f, const struct sonde_news *news)
+static void answer(struct unwind_loader *f, const struct sonde_news *news)
 {
 	struct fed_file *file = find_file(f, news->file);
 	uint64_t limit = news->needed ? f->pool : f->eager;
@@ -210,7 +212,7 @@ static void answer(struct feeder *f, const struct sonde_news *news)
 		give_up_on(f, file);
 }
 
-void feeder_serve(struct feeder *f)
+void unwind_loader_serve(struct unwind_loader *f)
 {
 	uint64_t deadline = clock_ms() + SERVE_MS;
 	struct sonde_news news;
@@ -220,18 +222,18 @@ void feeder_serve(struct feeder *f)
 		answer(f, &news);
 }
 
-void feeder_follow(struct feeder *f)
+void unwind_loader_follow(struct unwind_loader *f)
 {
 	struct pollfd news = { .fd = f->session->fd, .events = POLLPRI };
 
 	while (!(news.revents & ~POLLPRI)) {
-		feeder_serve(f);
+		unwind_loader_serve(f);
 		if (poll(&news, 1, -1) < 0 && errno != EINTR)
 			return;
 	}
 }
 
-void feeder_wind_up(struct feeder *f)
+void unwind_loader_wind_up(struct unwind_loader *f)
 {
 	struct sonde_news news;
 
@@ -239,7 +241,7 @@ void feeder_wind_up(struct feeder *f)
 		give_up_on(f, find_file(f, news.file));
 }
 
-void feeder_offer(struct feeder *f, uint32_t number, int fd)
+void unwind_loader_offer(struct unwind_loader *f, uint32_t number, int fd)
 {
 	struct fed_file *file = find_file(f, number);
 
@@ -250,7 +252,7 @@ void feeder_offer(struct feeder *f, uint32_t number, int fd)
 	give_up_on(f, file);
 }
 
-void feeder_study(struct feeder *f, uint32_t number, int fd)
+void unwind_loader_study(struct unwind_loader *f, uint32_t number, int fd)
 {
 	Elf *elf = elffile_open(fd);
 	struct arena arena = {};
@@ -261,19 +263,19 @@ void feeder_study(struct feeder *f, uint32_t number, int fd)
 	arena_free(&arena);
 }
 
-pid_t feeder_mapper(struct feeder *f, uint32_t number)
+pid_t unwind_loader_mapper(struct unwind_loader *f, uint32_t number)
 {
 	return find_file(f, number)->pid ?: f->target;
 }
 
-int feeder_debug_file(struct feeder *f, uint32_t number)
+int unwind_loader_debug_file(struct unwind_loader *f, uint32_t number)
 {
 	int kept = find_file(f, number)->debug_file;
 
 	return kept ? fcntl(kept - 1, F_DUPFD_CLOEXEC, 0) : -1;
 }
 
-bool feeder_is_signal_return(struct feeder *f, uint64_t frame)
+bool unwind_loader_is_signal_return(struct unwind_loader *f, uint64_t frame)
 {
 	uint64_t offset = SONDE_FRAME_OFFSET(frame);
 	const struct fed_file *file;
@@ -297,7 +299,7 @@ static int compare_with_range(const void *key, const void *item)
 	return (offset >= range->end) - (offset < range->start);
 }
 
-bool feeder_lacks_cfi(struct feeder *f, uint64_t frame)
+bool unwind_loader_lacks_cfi(struct unwind_loader *f, uint64_t frame)
 {
 	const struct fed_file *file = find_file(f, SONDE_FRAME_FILE(frame));
 	uint64_t offset = SONDE_FRAME_OFFSET(frame);
@@ -308,11 +310,11 @@ bool feeder_lacks_cfi(struct feeder *f, uint64_t frame)
 		       compare_with_range);
 }
 
-void feeder_free(struct feeder *f)
+void unwind_loader_free(struct unwind_loader *f)
 {
 	drop_plan(f);
 	vec_for_each(fd, &f->debug_files)
 		close(*fd);
 	arena_free(&f->arena);
-	*f = (struct feeder){};
+	*f = (struct unwind_loader){};
 }

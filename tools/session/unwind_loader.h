@@ -22,7 +22,7 @@ struct planned_table {
 };
 
 /* Starts zeroed, and then does nothing. */
-struct feeder {
+struct unwind_loader {
 	struct arena arena;
 	struct session *session;
 	pid_t target; /* 0 for the whole host */
@@ -44,35 +44,45 @@ struct feeder {
  * Before the load. The target is @child if it has been forked, or else @pid, or
  * with 0 the whole host. Sets @feeder->pool.
  */
-void feeder_plan(struct feeder *feeder, const struct program *program,
-		 const struct settings *settings, const struct child *child,
-		 pid_t pid);
+void unwind_loader_plan(struct unwind_loader *unwind_loader,
+			const struct program *program,
+			const struct settings *settings,
+			const struct child *child, pid_t pid);
 /* The part of the pool that is only taken if memory is plentiful, and a cap on it. */
-uint64_t feeder_optional(const struct feeder *feeder);
-void feeder_limit(struct feeder *feeder, uint64_t optional);
+uint64_t unwind_loader_optional(const struct unwind_loader *unwind_loader);
+void unwind_loader_limit(struct unwind_loader *unwind_loader,
+			 uint64_t optional);
 /* After a load that was too large without that: whether a smaller pool is worth a try. */
-bool feeder_shrink(struct feeder *feeder, const struct sonde_bill *bill);
+bool unwind_loader_shrink(struct unwind_loader *unwind_loader,
+			  const struct sonde_estimate *estimate);
 /* Between the load and the start. */
-void feeder_start(struct feeder *feeder, struct session *session);
+void unwind_loader_start(struct unwind_loader *unwind_loader,
+			 struct session *session);
 /* Answers the module's news, but returns soon even if there are more. */
-void feeder_serve(struct feeder *feeder);
+void unwind_loader_serve(struct unwind_loader *unwind_loader);
 /* Answers them until the session stops. */
-void feeder_follow(struct feeder *feeder);
+void unwind_loader_follow(struct unwind_loader *unwind_loader);
 /* Once the session has stopped: counts the last files that found no room. */
-void feeder_wind_up(struct feeder *feeder);
-void feeder_free(struct feeder *feeder);
+void unwind_loader_wind_up(struct unwind_loader *unwind_loader);
+void unwind_loader_free(struct unwind_loader *unwind_loader);
 
 /* Gives the file's table now, if it has none, before @fd is gone for good. */
-void feeder_offer(struct feeder *feeder, uint32_t number, int fd);
+void unwind_loader_offer(struct unwind_loader *unwind_loader, uint32_t number,
+			 int fd);
 /* Where another feeds the session: learns only what naming frames takes. */
-void feeder_study(struct feeder *feeder, uint32_t number, int fd);
+void unwind_loader_study(struct unwind_loader *unwind_loader, uint32_t number,
+			 int fd);
 /* A process that has mapped the file, or 0. */
-pid_t feeder_mapper(struct feeder *feeder, uint32_t number);
+pid_t unwind_loader_mapper(struct unwind_loader *unwind_loader,
+			   uint32_t number);
 /* A new descriptor for the debug file that was kept for the file, or -1. */
-int feeder_debug_file(struct feeder *feeder, uint32_t number);
+int unwind_loader_debug_file(struct unwind_loader *unwind_loader,
+			     uint32_t number);
 /* Whether @frame is where a signal handler returns to. */
-bool feeder_is_signal_return(struct feeder *feeder, uint64_t frame);
+bool unwind_loader_is_signal_return(struct unwind_loader *unwind_loader,
+				    uint64_t frame);
 /* Whether the table of its file is known, and has no rule for @frame. */
-bool feeder_lacks_cfi(struct feeder *feeder, uint64_t frame);
+bool unwind_loader_lacks_cfi(struct unwind_loader *unwind_loader,
+			     uint64_t frame);
 
 #endif

@@ -39,7 +39,7 @@ struct candidates {
 	VEC(struct candidate *) all;
 };
 
-static void plan_table(struct feeder *f, Elf *elf, int fd, pid_t pid)
+static void plan_table(struct unwind_loader *f, Elf *elf, int fd, pid_t pid)
 {
 	struct cfi_table table = cfi_read(&f->plan_arena, elf);
 
@@ -49,7 +49,7 @@ static void plan_table(struct feeder *f, Elf *elf, int fd, pid_t pid)
 		 (struct planned_table){ fd, pid, table });
 }
 
-static void plan_file(struct feeder *f, int fd, pid_t pid)
+static void plan_file(struct unwind_loader *f, int fd, pid_t pid)
 {
 	if (fd >= 0 && f->plan.count < MOST_PLANNED)
 		plan_table(f, elffile_open(fd), fd, pid);
@@ -57,7 +57,7 @@ static void plan_file(struct feeder *f, int fd, pid_t pid)
 		close(fd);
 }
 
-static void plan_command(struct feeder *f, const struct child *child)
+static void plan_command(struct unwind_loader *f, const struct child *child)
 {
 	struct ldd_files files =
 		ldd_command(&f->plan_arena, child->path, child->argv);
@@ -135,7 +135,7 @@ static int by_weight(const void *left, const void *right)
 }
 
 /* The files of running processes, and in the time left those that many share. */
-static void plan_mapped(struct feeder *f, uint64_t most_bytes)
+static void plan_mapped(struct unwind_loader *f, uint64_t most_bytes)
 {
 	uint64_t now = clock_ms(), deadline = UINT64_MAX;
 	struct candidates c = {};
@@ -180,9 +180,9 @@ static bool walks_user_stacks(const struct program *program)
 	return false;
 }
 
-void feeder_plan(struct feeder *f, const struct program *program,
-		 const struct settings *settings, const struct child *child,
-		 pid_t pid)
+void unwind_loader_plan(struct unwind_loader *f, const struct program *program,
+			const struct settings *settings,
+			const struct child *child, pid_t pid)
 {
 	f->target = child->pid ?: pid;
 	f->given = settings->given[SETTING_UNWIND_KB];
@@ -203,25 +203,27 @@ void feeder_plan(struct feeder *f, const struct program *program,
 	f->pool = roundup(f->pool, KB);
 }
 
-uint64_t feeder_optional(const struct feeder *f)
+uint64_t unwind_loader_optional(const struct unwind_loader *f)
 {
 	return f->given || f->target ? 0 : f->pool - MIN(f->pool, HOST_LEAST);
 }
 
-void feeder_limit(struct feeder *f, uint64_t optional)
+void unwind_loader_limit(struct unwind_loader *f, uint64_t optional)
 {
-	if (optional < feeder_optional(f))
+	if (optional < unwind_loader_optional(f))
 		f->pool = HOST_LEAST + optional / KB * KB;
 }
 
-bool feeder_shrink(struct feeder *f, const struct sonde_bill *bill)
+bool unwind_loader_shrink(struct unwind_loader *f,
+			  const struct sonde_estimate *estimate)
 {
-	uint64_t room = MIN(bill->allowed, bill->available);
+	uint64_t room = MIN(estimate->allowed, estimate->available);
 	/* With some to spare, since what is available keeps changing. */
-	uint64_t excess = bill->total - room + LEAST_POOL / 4;
+	uint64_t excess = estimate->total - room + LEAST_POOL / 4;
 	uint64_t fits = f->pool - excess;
 
-	if (f->given || bill->total <= room || f->pool < excess + LEAST_POOL)
+	if (f->given || estimate->total <= room ||
+	    f->pool < excess + LEAST_POOL)
 		return false;
 	/* Half stays for the next session, unless the target's tables need it. */
 	f->pool = MAX(fits / 2, LEAST_POOL);

@@ -15,13 +15,13 @@ static const char *version_of(struct host *host, const struct sonde_info *info)
 }
 
 /* The upgrade may have been done, and be waiting for the old module to go. */
-static const char *cure_module(struct host *host)
+static const char *hint_module(struct host *host)
 {
 	const char *installed = host->file.build.version;
 
 	if (host_is_stale(host) && strverscmp(installed, SONDE_VERSION) >= 0)
 		return words(host, "module %s is installed already; %s",
-			     installed, cure_by_reloading(host));
+			     installed, hint_by_reloading(host));
 	return "upgrade the module to " SONDE_VERSION
 	       " (the package sonde-dkms, or 'make install')"
 	       "; when no session runs, 'rmmod sonde' makes way for it";
@@ -40,7 +40,7 @@ static struct finding mismatch(struct host *host, const struct sonde_info *info)
 			"this tool (%s) is too old for the loaded module (%s)",
 			SONDE_VERSION, module);
 	return found_failure(
-		host, cure_module(host),
+		host, hint_module(host),
 		"the loaded module (%s) is too old for this tool (%s)", module,
 		SONDE_VERSION);
 }
@@ -63,7 +63,7 @@ int version_check(struct diag *diag, const char *home,
 	inspect_while_open(&host, home);
 	finding = mismatch(&host, info);
 	diag_error(diag, NOWHERE, "%s", finding.text);
-	diag_hint(diag, "%s", finding.cure);
+	diag_hint(diag, "%s", finding.hint);
 	host_free(&host);
 	return -EPROTO;
 }
@@ -83,12 +83,12 @@ void version_explain(struct diag *diag, const char *home,
 			diag, NOWHERE,
 			"the loaded module (%s) is older than this tool (%s), and may lack what is needed here",
 			module, SONDE_VERSION);
-		diag_hint(diag, "%s", cure_module(&host));
+		diag_hint(diag, "%s", hint_module(&host));
 	} else if (!strcmp(module, SONDE_VERSION) && host_is_stale(&host)) {
 		struct finding stale = check_loaded(&host);
 
 		diag_note(diag, NOWHERE, "%s", stale.text);
-		diag_hint(diag, "%s", stale.cure);
+		diag_hint(diag, "%s", stale.hint);
 	}
 	host_free(&host);
 }
@@ -121,7 +121,7 @@ struct finding check_versions(struct host *host)
 	order = strverscmp(module, SONDE_VERSION);
 	if (order < 0)
 		return found_warning(
-			host, cure_module(host),
+			host, hint_module(host),
 			"the module (%s) is older than the tool (%s), so some scripts may be refused",
 			module, SONDE_VERSION);
 	if (order > 0)

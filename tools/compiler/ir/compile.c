@@ -133,7 +133,7 @@ struct program *ir_compile(struct ir_unit *unit)
 {
 	struct program *program = arena_new(unit->arena, struct program);
 
-	program->aimed = unit->aimed;
+	program->uses_target_filter = unit->uses_target_filter;
 	prune(unit);
 	optimize(unit);
 	vec_for_each(function, &unit->functions)

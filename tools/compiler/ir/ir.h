@@ -239,7 +239,7 @@ struct ir_unit {
 	struct failure *failure;
 	struct program_limits limits;
 	bool recording; /* it runs beside one, which gets its output */
-	bool aimed; /* as in struct program */
+	bool uses_target_filter; /* as in struct program */
 	VEC(struct ir_global *) globals;
 	VEC(struct ir_function *) functions;
 	VEC(struct ir_probe) probes;

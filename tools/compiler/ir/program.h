@@ -21,12 +21,12 @@ struct program_limits {
 };
 
 /* Whom a session is meant for, as the libraries' targeted() sees it. */
-enum aim {
-	AIM_PROCESS, /* a pid, or 0 */
-	AIM_FAMILY, /* whether its descendants count */
-	AIM_CGROUP, /* an id, or 0 */
-	AIM_TOOL, /* the pid of a tool that stays, or 0 */
-	AIMS
+enum target_filter {
+	FILTER_PROCESS, /* a pid, or 0 */
+	FILTER_FAMILY, /* whether its descendants count */
+	FILTER_CGROUP, /* an id, or 0 */
+	FILTER_TOOL, /* the pid of a tool that stays, or 0 */
+	TARGET_FILTERS
 };
 
 /* The rows of an array whose size nobody gave. */
@@ -165,7 +165,7 @@ struct program {
 	size_t aggregation_count;
 	uint32_t order[ORDER_SETTINGS];
 	uint32_t variable_drops;
-	bool aimed;
+	bool uses_target_filter;
 };
 
 static inline const void *program_table(const struct program *program,

@@ -36,7 +36,8 @@ struct kernel *points_kernel(const struct points *points)
 	return points->kernel;
 }
 
-void points_aim(struct points *points, uint32_t target, const char *command)
+void points_filter_process(struct points *points, uint32_t target,
+			   const char *command)
 {
 	points->target = target;
 	points->command = command;
@@ -48,7 +49,7 @@ void points_aim(struct points *points, uint32_t target, const char *command)
 			 (pid_t)target);
 }
 
-void points_aim_cgroup(struct points *points, const char *path)
+void points_filter_cgroup(struct points *points, const char *path)
 {
 	points->cgroup = path;
 	if (path)

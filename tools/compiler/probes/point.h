@@ -247,9 +247,10 @@ void points_set_kretactive(struct points *points, uint32_t kretactive);
 struct kernel *points_kernel(const struct points *points);
 
 /* Keeps process probes to @target's family. @command is its program, or NULL. */
-void points_aim(struct points *points, uint32_t target, const char *command);
+void points_filter_process(struct points *points, uint32_t target,
+			   const char *command);
 /* Without a target, names mean the files of this cgroup's processes. May be NULL. */
-void points_aim_cgroup(struct points *points, const char *path);
+void points_filter_cgroup(struct points *points, const char *path);
 
 /* A script asked for a system call's argument, and tracefs was not there. */
 bool points_missed_tracefs(const struct points *points);

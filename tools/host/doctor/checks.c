@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "host/doctor/checks.h"
 
-struct finding found(struct host *host, enum verdict verdict, const char *cure,
+struct finding found(struct host *host, enum verdict verdict, const char *hint,
 		     const char *format, ...)
 {
-	struct finding finding = { .verdict = verdict, .cure = cure };
+	struct finding finding = { .verdict = verdict, .hint = hint };
 	va_list args;
 
 	va_start(args, format);

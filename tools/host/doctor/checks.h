@@ -20,7 +20,7 @@ enum verdict {
 struct finding {
 	enum verdict verdict;
 	const char *text; /* one line, which makes sense on its own */
-	const char *cure; /* a line for each way out, or NULL */
+	const char *hint; /* a line for each way out, or NULL */
 };
 
 typedef struct finding check_fn(struct host *host);
@@ -37,7 +37,7 @@ check_fn check_loading, check_secure_boot, check_lockdown, check_signature;
 check_fn check_container, check_user, check_device;
 
 /* For the checks themselves. */
-struct finding found(struct host *host, enum verdict verdict, const char *cure,
+struct finding found(struct host *host, enum verdict verdict, const char *hint,
 		     const char *format, ...) PRINTF_LIKE(4, 5);
 
 #define found_ok(host, ...) found(host, VERDICT_OK, NULL, __VA_ARGS__)
@@ -52,7 +52,7 @@ struct finding found(struct host *host, enum verdict verdict, const char *cure,
 	      __VA_ARGS__)
 
 /* How to get the file's module in place of the loaded one. */
-const char *cure_by_reloading(struct host *host);
+const char *hint_by_reloading(struct host *host);
 bool in_container(void);
 
 #endif

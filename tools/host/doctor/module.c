@@ -117,7 +117,7 @@ struct finding check_options(struct host *host)
 	return found_ok(host, "%s", file->options);
 }
 
-const char *cure_by_reloading(struct host *host)
+const char *hint_by_reloading(struct host *host)
 {
 	return words(
 		host,
@@ -140,10 +140,10 @@ struct finding check_loaded(struct host *host)
 		return found_ok(host, "version %s", loaded);
 	if (!strcmp(loaded, on_disk))
 		return found_warning(
-			host, cure_by_reloading(host),
+			host, hint_by_reloading(host),
 			"the loaded module is another build of %s than the installed one",
 			loaded);
-	return found_warning(host, cure_by_reloading(host),
+	return found_warning(host, hint_by_reloading(host),
 			     "module %s is loaded, but %s is installed", loaded,
 			     on_disk);
 }

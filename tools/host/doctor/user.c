@@ -204,12 +204,12 @@ struct finding check_device(struct host *host)
 	gid_t gid = tracing_group(host);
 	unsigned long minor;
 	struct stat node;
-	const char *cure;
+	const char *hint;
 
 	if (!host->is_loaded || !numbers)
 		return found_moot(host, DEVICE " comes with the module");
 	minor = strtoul(strchrnul(numbers, ':') + 1, NULL, 10);
-	cure = in_container() ? "pass it in, as with '--device " DEVICE
+	hint = in_container() ? "pass it in, as with '--device " DEVICE
 				"', and again whenever the module is reloaded" :
 				words(host,
 				      "as root, run 'rm -f " DEVICE
@@ -217,11 +217,11 @@ struct finding check_device(struct host *host)
 				      MISC_MAJOR, minor);
 	if (stat(DEVICE, &node))
 		return found_failure(
-			host, cure,
+			host, hint,
 			"the module is loaded, but there is no " DEVICE);
 	if (!S_ISCHR(node.st_mode) ||
 	    node.st_rdev != makedev(MISC_MAJOR, minor))
-		return found_failure(host, cure,
+		return found_failure(host, hint,
 				     DEVICE " is not the module's device");
 	if (is_barred(host))
 		return found_failure(

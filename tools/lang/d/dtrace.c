@@ -227,7 +227,8 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	};
 	c->unit.arena = arena;
 	c->unit.failure = &c->failure;
-	points_aim(request->points, request->target, request->command);
+	points_filter_process(request->points, request->target,
+			      request->command);
 	return c;
 }
 

@@ -60,7 +60,7 @@ struct d_request {
 	size_t arg_count;
 	uint32_t target;
 	const char *command;
-	int64_t aim[AIMS];
+	int64_t target_filter[TARGET_FILTERS];
 	bool member;
 	bool recording;
 };

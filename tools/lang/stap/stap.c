@@ -133,7 +133,8 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	c->unit.failure = &c->failure;
 	c->unit.limits = options->limits;
 	c->unit.recording = options->recording;
-	points_aim(options->points, options->target, options->command);
+	points_filter_process(options->points, options->target,
+			      options->command);
 	return c;
 }
 

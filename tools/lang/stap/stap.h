@@ -49,7 +49,7 @@ struct stap_options {
 	struct program_limits limits;
 	int64_t target;
 	const char *command;
-	int64_t aim[AIMS];
+	int64_t target_filter[TARGET_FILTERS];
 	uint32_t hz;
 	uint32_t cpus;
 	bool skip_badvars;

@@ -3,16 +3,16 @@
 
 int __targeted(long family)
 {
-	if (__aim_cgroup() && !__in_cgroup(__aim_cgroup()))
+	if (__filter_cgroup() && !__in_cgroup(__filter_cgroup()))
 		return 0;
-	if (__aim_process() && !family)
-		return pid == __aim_process();
-	if (__aim_process() && !__in_family(__aim_process()))
+	if (__filter_process() && !family)
+		return pid == __filter_process();
+	if (__filter_process() && !__in_family(__filter_process()))
 		return 0;
-	return !__aim_tool() || pid != __aim_tool();
+	return !__filter_tool() || pid != __filter_tool();
 }
 
-int targeted() { return __targeted(__aim_family()); }
+int targeted() { return __targeted(__filter_family()); }
 
 int targeted_family() { return __targeted(1); }
 
@@ -28,9 +28,9 @@ int __task_in_cgroup(struct task_struct *task, long wanted)
 int targeted_task(struct task_struct *task)
 {
 	/* A kernel without cgroups has no such members, and no such flag is given. */
-	if (__aim_cgroup() && !__either(__task_in_cgroup(task, __aim_cgroup()), 0))
+	if (__filter_cgroup() && !__either(__task_in_cgroup(task, __filter_cgroup()), 0))
 		return 0;
-	if (!__aim_process())
+	if (!__filter_process())
 		return 1;
-	return __aim_family() ? __family_has(task->tgid) : __process_id[task] == __aim_process();
+	return __filter_family() ? __family_has(task->tgid) : __process_id[task] == __filter_process();
 }

@@ -20,7 +20,7 @@
 #define EVENT_SECONDS 5
 #define EVENTS_BETWEEN_SHEDS 8192
 #define LEAST_BETWEEN_RENEWALS (2 << 20)
-#define CURE "copy it again, or record it again"
+#define HINT "copy it again, or record it again"
 
 /* One CPU of one buffer. */
 struct lane {
@@ -173,7 +173,7 @@ static int start(struct reader *reader)
 				  "%s has a latency tracer's text, not events",
 				  reader->path);
 	if (layout->repairs.count && !layout->pages)
-		return trace_fail(tool, CURE,
+		return trace_fail(tool, HINT,
 				  "%s is truncated: it ends before its events",
 				  reader->path);
 	if (layout->repairs.count && layout_repair(layout))
@@ -187,7 +187,7 @@ static int start(struct reader *reader)
 		return 0;
 	if (system_error())
 		return layout_cannot_read(tool, reader->path, errno);
-	return trace_fail(tool, CURE,
+	return trace_fail(tool, HINT,
 			  "%s is damaged: its tables cannot be read",
 			  reader->path);
 }
@@ -237,7 +237,7 @@ void reader_close(struct reader *reader)
 			diag_warning(
 				diag, NOWHERE,
 				"its list of CPUs is lost, so their numbers are inferred from the order of their events");
-		diag_hint(diag, CURE);
+		diag_hint(diag, HINT);
 	}
 	if (!reader->crashed)
 		guard_run(close_buffers, reader, OPEN_SECONDS);
@@ -419,10 +419,10 @@ int reader_each(struct reader *reader, event_fn *take, void *context)
 					  reader->error);
 	if (reader->crashed)
 		return trace_fail(
-			reader->tool, CURE,
+			reader->tool, HINT,
 			"%s is damaged: an event or its format makes no sense, and the rest is not read",
 			reader->path);
-	return trace_fail(reader->tool, CURE,
+	return trace_fail(reader->tool, HINT,
 			  "%s is damaged: some events of CPU %d cannot be read",
 			  reader->path, reader->damaged_cpu);
 }

@@ -237,7 +237,7 @@ static int drain(struct capture *capture)
 	return 0;
 }
 
-static void tell_losses(struct recording *recording, const char *cure)
+static void tell_losses(struct recording *recording, const char *hint)
 {
 	struct diag *diag = &recording->tool->diag;
 	bool any = false;
@@ -258,7 +258,7 @@ static void tell_losses(struct recording *recording, const char *cure)
 		any = true;
 	}
 	if (any)
-		diag_hint(diag, "%s", cure);
+		diag_hint(diag, "%s", hint);
 }
 
 static int open_cpus(struct capture *capture, const char *name)

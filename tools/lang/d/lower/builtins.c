@@ -121,10 +121,10 @@ static struct value pid_namespace(struct compiler *c, struct use *u)
 	return d_number(&d_long, (int64_t) namespace.st_ino);
 }
 
-static struct value aim(struct compiler *c, struct use *u)
+static struct value target_filter(struct compiler *c, struct use *u)
 {
-	c->unit.aimed = true;
-	return d_number(&d_long, c->request->aim[u->how.n]);
+	c->unit.uses_target_filter = true;
+	return d_number(&d_long, c->request->target_filter[u->how.n]);
 }
 
 /* Of an error or a signal, as @n says by their count; or "". */
@@ -334,10 +334,10 @@ static const struct builtin builtins[] = {
 	{ "__in_family", "d:i", SONDE_OP_IN_FAMILY, 0, NULL },
 	{ "__family_has", "d:i", SONDE_OP_FAMILY_HAS, 0, NULL },
 	{ "__in_cgroup", "d:i", SONDE_OP_IN_CGROUP, 0, NULL },
-	{ "__aim_process", "i:", 0, AIM_PROCESS, aim },
-	{ "__aim_family", "i:", 0, AIM_FAMILY, aim },
-	{ "__aim_cgroup", "i:", 0, AIM_CGROUP, aim },
-	{ "__aim_tool", "i:", 0, AIM_TOOL, aim },
+	{ "__filter_process", "i:", 0, FILTER_PROCESS, target_filter },
+	{ "__filter_family", "i:", 0, FILTER_FAMILY, target_filter },
+	{ "__filter_cgroup", "i:", 0, FILTER_CGROUP, target_filter },
+	{ "__filter_tool", "i:", 0, FILTER_TOOL, target_filter },
 	{ "__error_name", "s:i", 0, ERRNO_COUNT, code_name },
 	{ "__signal_name", "s:i", 0, SIGNAL_COUNT, code_name },
 	{ "__length", "i:s", SONDE_OP_STR_LENGTH, 0, NULL },

@@ -38,11 +38,13 @@ static struct ir_value setting(struct lowering *l, const struct builtin *self,
 	return ir_number(values[self->n]);
 }
 
-static struct ir_value aim(struct lowering *l, const struct builtin *self,
-			   struct ir_values args __attribute__((unused)))
+static struct ir_value target_filter(struct lowering *l,
+				     const struct builtin *self,
+				     struct ir_values args
+				     __attribute__((unused)))
 {
-	l->c->unit.aimed = true;
-	return ir_number(l->c->options->aim[self->n]);
+	l->c->unit.uses_target_filter = true;
+	return ir_number(l->c->options->target_filter[self->n]);
 }
 
 enum own {
@@ -359,11 +361,11 @@ const struct builtin builtins[] = {
 	OP("__count_cut", "v:s", STR_CUT, 0),
 	/* ## The process of -c or -x, or 0. */
 	{ "target", "i:", 0, TARGET, setting },
-	{ "__aim_process", "i:", 0, AIM_PROCESS, aim },
-	{ "__aim_family", "i:", 0, AIM_FAMILY, aim },
+	{ "__filter_process", "i:", 0, FILTER_PROCESS, target_filter },
+	{ "__filter_family", "i:", 0, FILTER_FAMILY, target_filter },
 	OP("__family_has", "i:i", FAMILY_HAS, 0),
-	{ "__aim_cgroup", "i:", 0, AIM_CGROUP, aim },
-	{ "__aim_tool", "i:", 0, AIM_TOOL, aim },
+	{ "__filter_cgroup", "i:", 0, FILTER_CGROUP, target_filter },
+	{ "__filter_tool", "i:", 0, FILTER_TOOL, target_filter },
 	/* ## The kernel's ticks in a second. */
 	{ "HZ", "i:", 0, HZ, setting },
 	/* ## How many CPUs were online at the start. */
