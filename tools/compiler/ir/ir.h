@@ -170,10 +170,10 @@ enum ir_op {
 	IR_USER_SYMBOL, /* dst = an address's symbol; @n is its style */
 	IR_KERNEL_LINES, /* dst = a stack's text, in the stack_style @n */
 	IR_USER_LINES,
-	IR_INVALID, /* the mistake @mistake, unless it proves to be dead code */
+	IR_INVALID, /* the compile error @error, unless it proves to be dead code */
 };
 
-struct ir_mistake {
+struct ir_error {
 	struct position at;
 	const char *text;
 	const char *hint;
@@ -196,7 +196,7 @@ struct ir_insn {
 		struct ir_loop *walk;
 		struct ir_table *table;
 		const struct format *format;
-		const struct ir_mistake *mistake;
+		const struct ir_error *error;
 	};
 	struct ir_label *rescue;
 	struct ir_loop *loop; /* the innermost one around it */
@@ -341,7 +341,7 @@ struct ir_loop *ir_enter_loop(struct ir_builder *b, struct ir_global *walked,
 			      uint64_t trips);
 void ir_leave_loop(struct ir_builder *b);
 
-/* Every function must end in RETURN. Mistakes go to the unit's failure. */
+/* Every function must end in RETURN. Errors go to the unit's failure. */
 struct program *ir_compile(struct ir_unit *unit);
 
 #endif

@@ -477,8 +477,8 @@ static void expand(struct ir_builder *b, struct ir_insn *insn)
 {
 	switch (insn->op) {
 	case IR_INVALID:
-		fail(b->unit->failure, insn->mistake->at, insn->mistake->hint,
-		     "%s", insn->mistake->text);
+		fail(b->unit->failure, insn->error->at, insn->error->hint, "%s",
+		     insn->error->text);
 	case IR_FORMAT:
 		expand_format(b, insn);
 		break;

@@ -244,15 +244,14 @@ struct view {
 };
 
 /* For a NODE_TARGET or NODE_CAST. Returns NULL, or why there is no plan. */
-const struct ir_mistake *plan_access(struct compiler *c,
-				     const struct view *view,
-				     const struct node *node,
-				     struct target_plan *plan, bool *absent);
-/* Likewise, with what @path asks for besides. */
-const struct ir_mistake *plan_path(struct compiler *c, const struct view *view,
+const struct ir_error *plan_access(struct compiler *c, const struct view *view,
 				   const struct node *node,
-				   struct target_path path,
 				   struct target_plan *plan, bool *absent);
+/* Likewise, with what @path asks for besides. */
+const struct ir_error *plan_path(struct compiler *c, const struct view *view,
+				 const struct node *node,
+				 struct target_path path,
+				 struct target_plan *plan, bool *absent);
 const struct node *without_entry(const struct node *node);
 /* As node_walk(), without what is needless or what @defined() rules out. */
 void walk_live(struct compiler *c, const struct view *view,
@@ -274,9 +273,9 @@ struct shown {
 /* Whether a NODE_TARGET or NODE_CAST is as $$parms or $var$. */
 bool is_shown(const struct node *node);
 /* As plan_access(), for those. */
-const struct ir_mistake *plan_shown(struct compiler *c, const struct view *view,
-				    const struct node *node,
-				    struct shown *shown, bool *absent);
+const struct ir_error *plan_shown(struct compiler *c, const struct view *view,
+				  const struct node *node, struct shown *shown,
+				  bool *absent);
 
 /* entry.c */
 /* The handler that @handler needs on the way in, or NULL. */

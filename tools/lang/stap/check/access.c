@@ -23,11 +23,11 @@ struct inference {
 static struct target_type type_of(const struct inference *in,
 				  const struct node *node);
 
-static const struct ir_mistake *mistake_of(struct compiler *c,
-					   const struct node *node,
-					   const struct point_error *error)
+static const struct ir_error *mistake_of(struct compiler *c,
+					 const struct node *node,
+					 const struct point_error *error)
 {
-	struct ir_mistake *mistake = arena_new(c->arena, struct ir_mistake);
+	struct ir_error *mistake = arena_new(c->arena, struct ir_error);
 
 	mistake->at = node->at;
 	if (error->index >= 0 && (size_t)error->index < node->list.count)
@@ -67,10 +67,10 @@ static int resolve(const struct inference *in, const struct node *node,
 	return target_variable(points, site, node->text, &path, plan, error);
 }
 
-const struct ir_mistake *plan_path(struct compiler *c, const struct view *view,
-				   const struct node *node,
-				   struct target_path path,
-				   struct target_plan *plan, bool *absent)
+const struct ir_error *plan_path(struct compiler *c, const struct view *view,
+				 const struct node *node,
+				 struct target_path path,
+				 struct target_plan *plan, bool *absent)
 {
 	struct inference in = { .c = c, .view = view };
 	struct point_error error = { 0 };
@@ -80,10 +80,9 @@ const struct ir_mistake *plan_path(struct compiler *c, const struct view *view,
 	return status ? mistake_of(c, node, &error) : NULL;
 }
 
-const struct ir_mistake *plan_access(struct compiler *c,
-				     const struct view *view,
-				     const struct node *node,
-				     struct target_plan *plan, bool *absent)
+const struct ir_error *plan_access(struct compiler *c, const struct view *view,
+				   const struct node *node,
+				   struct target_plan *plan, bool *absent)
 {
 	if (is_shown(node)) {
 		*plan = (struct target_plan){ 0 };

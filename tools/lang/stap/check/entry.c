@@ -305,9 +305,9 @@ void lower_taking(struct lowering *l)
 struct ir_value lower_entry(struct lowering *l, const struct node *node)
 {
 	const struct kept *kept = find_kept(l->handler, node);
-	struct ir_mistake mistake = { node->at,
-				      "only a .return probe has @entry()",
-				      "write the expression by itself" };
+	struct ir_error mistake = { node->at,
+				    "only a .return probe has @entry()",
+				    "write the expression by itself" };
 	struct ir_value value;
 
 	if (kept && !l->handler->keeps)

@@ -16,13 +16,13 @@ bool is_shown(const struct node *node)
 	return node->pretty || is_group(node);
 }
 
-static const struct ir_mistake *
+static const struct ir_error *
 plan_field(struct compiler *c, const struct view *view, const struct node *node,
 	   struct shown_field *field, long *room, bool *absent)
 {
 	struct target_plan *plan = arena_new(c->arena, struct target_plan);
 	struct target_show *show = &field->show;
-	const struct ir_mistake *mistake;
+	const struct ir_error *mistake;
 
 	*show = (struct target_show){ .level = node->pretty, .left = *room };
 	mistake = plan_path(c, view, node, (struct target_path){ .show = show },
@@ -62,14 +62,13 @@ static void plan_group(struct compiler *c, const struct view *view,
 	}
 }
 
-const struct ir_mistake *plan_shown(struct compiler *c, const struct view *view,
-				    const struct node *node,
-				    struct shown *shown, bool *absent)
+const struct ir_error *plan_shown(struct compiler *c, const struct view *view,
+				  const struct node *node, struct shown *shown,
+				  bool *absent)
 {
 	long room = c->options->limits.maxstringlen;
-	struct ir_mistake mistake = { node->at,
-				      "only a .return probe has $$return",
-				      NULL };
+	struct ir_error mistake = { node->at,
+				    "only a .return probe has $$return", NULL };
 
 	*shown = (struct shown){ 0 };
 	if (!is_group(node)) {
@@ -183,7 +182,7 @@ struct ir_value lower_shown(struct lowering *l, const struct view *view,
 			    const struct node *node)
 {
 	struct ir_value pointer = ir_number(0), *parts;
-	const struct ir_mistake *mistake;
+	const struct ir_error *mistake;
 	struct shown shown;
 	size_t count = 0;
 	bool absent;

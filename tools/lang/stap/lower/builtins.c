@@ -103,7 +103,7 @@ static struct ir_value message(struct lowering *l, const struct builtin *self,
 static struct ir_value refuse(struct lowering *l, const char *text,
 			      const char *hint)
 {
-	return invalid(l, &(struct ir_mistake){ l->b.at, text, hint });
+	return invalid(l, &(struct ir_error){ l->b.at, text, hint });
 }
 
 /* In a function that is called, the probe is not known. */

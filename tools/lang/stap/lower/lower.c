@@ -26,11 +26,11 @@ struct position locate(struct lowering *l, struct position at)
 	return before;
 }
 
-struct ir_value invalid(struct lowering *l, const struct ir_mistake *mistake)
+struct ir_value invalid(struct lowering *l, const struct ir_error *mistake)
 {
 	struct ir_insn *insn = ir_add(&l->b, IR_INVALID, IR_NO_VALUES);
 
-	insn->mistake = arena_copy(l->c->arena, mistake, sizeof(*mistake));
+	insn->error = arena_copy(l->c->arena, mistake, sizeof(*mistake));
 	return ir_result(&l->b, insn, IR_LONG);
 }
 

@@ -42,7 +42,7 @@ struct position locate(struct lowering *l, struct position at);
 struct ir_value call_function(struct lowering *l, struct function *function,
 			      struct ir_values args);
 /* Reports @mistake if this code stays in the program. */
-struct ir_value invalid(struct lowering *l, const struct ir_mistake *mistake);
+struct ir_value invalid(struct lowering *l, const struct ir_error *mistake);
 
 /* lower_stmt.c. @node may be NULL. */
 void lower_statement(struct lowering *l, const struct node *node);
@@ -136,10 +136,10 @@ struct ir_value lower_access(struct lowering *l, const struct node *node);
 struct ir_value *lower_indexes(struct lowering *l, const struct node *node);
 /* As invalid(), for a string. Neither reports a value that is not used. */
 struct ir_value invalid_text(struct lowering *l,
-			     const struct ir_mistake *mistake);
+			     const struct ir_error *mistake);
 /* What stands for an access that has no plan. */
 struct ir_value lower_missing(struct lowering *l, const struct node *node,
-			      const struct ir_mistake *mistake, bool absent);
+			      const struct ir_error *mistake, bool absent);
 struct ir_value lower_defined(struct lowering *l, const struct node *node);
 /* Jumps to @skip unless the process runs the program that the site asks for. */
 void lower_program_test(struct lowering *l, struct ir_label *skip);

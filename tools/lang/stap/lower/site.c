@@ -140,15 +140,14 @@ static bool seek(const struct node *node, void *context)
 	return node->kind != NODE_DEFINED;
 }
 
-struct ir_value invalid_text(struct lowering *l,
-			     const struct ir_mistake *mistake)
+struct ir_value invalid_text(struct lowering *l, const struct ir_error *mistake)
 {
 	return ir_lookup(&l->b, fact_table(l->c, NULL, SITE_MARK, ""),
 			 invalid(l, mistake));
 }
 
 struct ir_value lower_missing(struct lowering *l, const struct node *node,
-			      const struct ir_mistake *mistake, bool absent)
+			      const struct ir_error *mistake, bool absent)
 {
 	struct compiler *c = l->c;
 	void **warned =
@@ -174,7 +173,7 @@ struct ir_value lower_missing(struct lowering *l, const struct node *node,
 struct ir_value lower_access(struct lowering *l, const struct node *node)
 {
 	struct ir_value pointer = ir_number(0);
-	const struct ir_mistake *mistake;
+	const struct ir_error *mistake;
 	struct target_plan plan;
 	struct view view = view_of(l);
 	bool absent;
@@ -227,7 +226,7 @@ static bool is_set(struct lowering *l, const struct node *node)
 
 struct ir_value lower_defined(struct lowering *l, const struct node *node)
 {
-	const struct ir_mistake *mistake;
+	const struct ir_error *mistake;
 	struct target_plan plan;
 	struct view view = view_of(l);
 	bool absent;
