@@ -96,7 +96,7 @@ struct compiler {
 	struct map imported; /* types, by their struct target_type */
 
 	VEC(const struct probe_decl *) probe_decls;
-	VEC(struct probe *) probes; /* by id */
+	VEC(struct d_probe *) probes; /* by id */
 	struct map probe_index;
 	struct map helpers; /* the library's clauses that are enabled */
 	int64_t last_epid;

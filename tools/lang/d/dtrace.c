@@ -58,7 +58,7 @@ static void number_first_probes(struct compiler *c)
 
 static void enable_clause(struct compiler *c, const struct clause *clause);
 
-static void enable_helpers(struct compiler *c, const struct probe *probe)
+static void enable_helpers(struct compiler *c, const struct d_probe *probe)
 {
 	if (!probe->decl)
 		return;

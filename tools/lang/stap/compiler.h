@@ -237,24 +237,26 @@ bool is_needless(struct compiler *c, const struct match *match,
 
 /* access.c */
 /* Where an expression stands: in @function, or if that is NULL in @match. */
-struct view {
+struct expr_context {
 	const struct site *site; /* NULL in a function that is called */
 	const struct match *match;
 	const struct function *function;
 };
 
 /* For a NODE_TARGET or NODE_CAST. Returns NULL, or why there is no plan. */
-const struct ir_error *plan_access(struct compiler *c, const struct view *view,
+const struct ir_error *plan_access(struct compiler *c,
+				   const struct expr_context *ctx,
 				   const struct node *node,
 				   struct target_plan *plan, bool *absent);
 /* Likewise, with what @path asks for besides. */
-const struct ir_error *plan_path(struct compiler *c, const struct view *view,
+const struct ir_error *plan_path(struct compiler *c,
+				 const struct expr_context *ctx,
 				 const struct node *node,
 				 struct target_path path,
 				 struct target_plan *plan, bool *absent);
 const struct node *without_entry(const struct node *node);
 /* As node_walk(), without what is needless or what @defined() rules out. */
-void walk_live(struct compiler *c, const struct view *view,
+void walk_live(struct compiler *c, const struct expr_context *ctx,
 	       bool (*visit)(const struct node *node, void *context),
 	       void *context);
 
@@ -273,7 +275,8 @@ struct shown {
 /* Whether a NODE_TARGET or NODE_CAST is as $$parms or $var$. */
 bool is_shown(const struct node *node);
 /* As plan_access(), for those. */
-const struct ir_error *plan_shown(struct compiler *c, const struct view *view,
+const struct ir_error *plan_shown(struct compiler *c,
+				  const struct expr_context *ctx,
 				  const struct node *node, struct shown *shown,
 				  bool *absent);
 

@@ -7,7 +7,7 @@
 #include "compiler/probes/plan.h"
 #include "lang/d/compiler.h"
 
-const char *d_full_name(struct compiler *c, const struct probe *probe)
+const char *d_full_name(struct compiler *c, const struct d_probe *probe)
 {
 	const char *const *f = probe->fields;
 
@@ -22,9 +22,9 @@ int d_argument_number(const struct expr *e)
 	return e->text[3] - '0';
 }
 
-static enum flow flow_of(const struct probe *probe)
+static enum flow flow_of(const struct d_probe *probe)
 {
-	int syscall = probe->places.items->provider == &d_syscall_provider;
+	int syscall = probe->sites.items->provider == &d_syscall_provider;
 
 	if (!strcmp(probe->fields[D_NAME], "entry"))
 		return syscall ? FLOW_SYSCALL_ENTRY : FLOW_ENTRY;
@@ -33,7 +33,7 @@ static enum flow flow_of(const struct probe *probe)
 	return FLOW_NONE;
 }
 
-static struct ir_value fact_of(struct compiler *c, const struct probe *probe,
+static struct ir_value fact_of(struct compiler *c, const struct d_probe *probe,
 			       enum fact fact)
 {
 	if (fact == FACT_FLOW)
@@ -126,41 +126,42 @@ bool d_site_variable(struct compiler *c, const struct site *site,
 }
 
 /* Argument @n of a probe of the library's, before any translation. */
-static bool bound_argument(struct compiler *c, const struct place *place,
-			   unsigned int n, struct value *value)
+static bool bound_argument(struct compiler *c,
+			   const struct probe_site *probe_site, unsigned int n,
+			   struct value *value)
 {
 	struct expansion outer = c->code.expansion;
 
-	if (n >= place->binding->args.count)
+	if (n >= probe_site->binding->args.count)
 		return false;
 	c->code.expansion = (struct expansion){};
 	c->code.in_binding = true;
-	*value = d_value(c, place->binding->args.items[n]);
+	*value = d_value(c, probe_site->binding->args.items[n]);
 	c->code.in_binding = false;
 	c->code.expansion = outer;
 	return true;
 }
 
-static bool is_bound(struct compiler *c, const struct place *place)
+static bool is_bound(struct compiler *c, const struct probe_site *probe_site)
 {
-	return place->binding && !c->code.in_binding;
+	return probe_site->binding && !c->code.in_binding;
 }
 
 struct value d_raw_argument(struct compiler *c, unsigned int n)
 {
-	const struct place *place = c->code.handler ? c->code.handler->place :
-						      NULL;
+	const struct probe_site *probe_site =
+		c->code.handler ? c->code.handler->probe_site : NULL;
 	struct value value = d_number(&d_long, 0);
 
-	if (!place)
+	if (!probe_site)
 		return d_held(&d_long, unknown(c, IR_LONG));
-	if (is_bound(c, place)) {
-		bound_argument(c, place, n, &value);
+	if (is_bound(c, probe_site)) {
+		bound_argument(c, probe_site, n, &value);
 		if (value.type->kind == CTYPE_STRING)
 			value = d_string_pointer(c, value);
 		value = d_convert(c, value, &d_long);
 	} else {
-		value.ir = place->provider->raw(c, &place->site, n);
+		value.ir = probe_site->provider->raw(c, &probe_site->site, n);
 	}
 	/* It may be 0 for this probe alone, which is no division by zero. */
 	if (!value.ir.var) {
@@ -178,14 +179,15 @@ struct value d_raw_argument(struct compiler *c, unsigned int n)
 static bool typed(struct compiler *c, unsigned int n, struct value *value)
 {
 	const struct handler *handler = c->code.handler;
-	const struct place *place = handler->place;
+	const struct probe_site *probe_site = handler->probe_site;
 	const struct field *declared;
 	const struct ctype *type;
 
-	if (!is_bound(c, place))
-		return place->provider->typed &&
-		       place->provider->typed(c, &place->site, n, value);
-	if (!bound_argument(c, place, n, value))
+	if (!is_bound(c, probe_site))
+		return probe_site->provider->typed &&
+		       probe_site->provider->typed(c, &probe_site->site, n,
+						   value);
+	if (!bound_argument(c, probe_site, n, value))
 		return false;
 	declared = &handler->probe->decl->args.items[n];
 	type = d_resolve(c, declared->type);
@@ -194,17 +196,17 @@ static bool typed(struct compiler *c, unsigned int n, struct value *value)
 	    d_find_translator(c, declared->at, *value, type))
 		*value = d_translate(c, declared->at, *value, type);
 	else
-		*value = d_coerce(c, place->binding->args.items[n], *value,
+		*value = d_coerce(c, probe_site->binding->args.items[n], *value,
 				  type, "the probe's argument");
 	return true;
 }
 
 /* NULL if @probe has no such argument. */
 static const struct ctype *type_at(struct compiler *c,
-				   const struct probe *probe, unsigned int n)
+				   const struct d_probe *probe, unsigned int n)
 {
 	struct handler handler = { .probe = probe,
-				   .place = probe->places.items };
+				   .probe_site = probe->sites.items };
 	struct code outer = d_step_aside(c);
 	struct value value = {};
 
@@ -219,7 +221,7 @@ static const struct ctype *type_at(struct compiler *c,
 }
 
 static _Noreturn void no_argument(struct compiler *c, const struct expr *e,
-				  const struct probe *probe, int64_t n)
+				  const struct d_probe *probe, int64_t n)
 {
 	d_fail(c, e->at,
 	       "arg0 to arg9 need no types; 'sonde dtrace -lv' shows a probe's",
@@ -267,7 +269,7 @@ struct value d_typed_argument(struct compiler *c, const struct expr *e)
 	return value;
 }
 
-void d_describe_arguments(struct compiler *c, const struct probe *probe,
+void d_describe_arguments(struct compiler *c, const struct d_probe *probe,
 			  struct d_listed *listed)
 {
 	const char **names =

@@ -167,7 +167,7 @@ void d_check_clause(struct compiler *c, struct enabling *enabling)
 
 	if (handler.probes.count) {
 		handler.probe = handler.probes.items[0];
-		handler.place = handler.probe->places.items;
+		handler.probe_site = handler.probe->sites.items;
 		c->code.handler = &handler;
 	}
 	c->checked = enabling;

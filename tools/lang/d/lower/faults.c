@@ -177,9 +177,9 @@ static struct fault report(struct compiler *c)
 
 static void fire_error(struct compiler *c, const struct fault *f)
 {
-	struct probe *error = c->probes.items[ID_ERROR];
+	struct d_probe *error = c->probes.items[ID_ERROR];
 	struct handler handler = { .probe = error,
-				   .place = error->places.items,
+				   .probe_site = error->sites.items,
 				   .probes = { &error, 1, 1 } };
 	const struct ir_value args[] = {
 		ir_number(0),	     f->parameters[EPID], f->parameters[ACTION],

@@ -35,24 +35,25 @@ struct code d_step_aside(struct compiler *c)
 }
 
 /* All that a handler's code depends on. */
-static struct buffer key_of(struct compiler *c, const struct probe *probe,
-			    const struct place *place)
+static struct buffer key_of(struct compiler *c, const struct d_probe *probe,
+			    const struct probe_site *probe_site)
 {
-	const void *parts[] = { place->provider, place->binding,
-				place->site.program, NULL };
+	const void *parts[] = { probe_site->provider, probe_site->binding,
+				probe_site->site.program, NULL };
 	struct buffer key = {};
 
 	vec_for_each(enabling, &probe->enablings) {
 		buffer_add(c->arena, &key, enabling, sizeof(void *));
-		if ((*enabling)->reads_site || place->binding ||
-		    ((*enabling)->reads_raw && place->provider->raw_by_site))
-			parts[3] = place;
+		if ((*enabling)->reads_site || probe_site->binding ||
+		    ((*enabling)->reads_raw &&
+		     probe_site->provider->raw_by_site))
+			parts[3] = probe_site;
 	}
 	buffer_add(c->arena, &key, parts, sizeof(parts));
-	buffer_add(c->arena, &key, &place->site.desc.kind,
-		   sizeof(place->site.desc.kind));
-	buffer_add(c->arena, &key, &place->site.foreign,
-		   sizeof(place->site.foreign));
+	buffer_add(c->arena, &key, &probe_site->site.desc.kind,
+		   sizeof(probe_site->site.desc.kind));
+	buffer_add(c->arena, &key, &probe_site->site.foreign,
+		   sizeof(probe_site->site.foreign));
 	return key;
 }
 
@@ -60,9 +61,9 @@ static struct buffer key_of(struct compiler *c, const struct probe *probe,
 static void lower_guards(struct compiler *c, struct ir_label *end)
 {
 	const struct handler *handler = c->code.handler;
-	const struct binding *binding = handler->place->binding;
+	const struct binding *binding = handler->probe_site->binding;
 
-	site_test_program(d_builder(c), &handler->place->site, end);
+	site_test_program(d_builder(c), &handler->probe_site->site, end);
 	if (!binding || !binding->predicate)
 		return;
 	c->code.enabling = handler->probe->enablings.items[0];
@@ -75,8 +76,8 @@ static void lower_guards(struct compiler *c, struct ir_label *end)
 
 static void lower_handler(struct compiler *c, struct handler *handler)
 {
-	enum ir_role role = ir_role_of(handler->place->site.desc.kind);
-	const struct probe *probe = handler->probe;
+	enum ir_role role = ir_role_of(handler->probe_site->site.desc.kind);
+	const struct d_probe *probe = handler->probe;
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *end;
 
@@ -98,31 +99,32 @@ static void lower_handler(struct compiler *c, struct handler *handler)
 }
 
 static struct handler *handler_for(struct compiler *c, struct map *index,
-				   struct probe *probe,
-				   const struct place *place)
+				   struct d_probe *probe,
+				   const struct probe_site *probe_site)
 {
-	struct buffer key = key_of(c, probe, place);
+	struct buffer key = key_of(c, probe, probe_site);
 	struct handler **handler = (struct handler **)map_slot(
 		c->arena, index, key.data, key.length);
 
 	if (!*handler) {
 		*handler = arena_new(c->arena, struct handler);
 		(*handler)->probe = probe;
-		(*handler)->place = place;
+		(*handler)->probe_site = probe_site;
 	}
 	vec_push(c->arena, &(*handler)->probes, probe);
 	return *handler;
 }
 
-static void add_probe(struct compiler *c, const struct probe *probe,
-		      const struct place *place, struct handler *handler)
+static void add_probe(struct compiler *c, const struct d_probe *probe,
+		      const struct probe_site *probe_site,
+		      struct handler *handler)
 {
 	struct ir_probe added = {
 		.about = { d_full_name(c, probe),
 			   probe->enablings.items[0]->description->at,
-			   &place->site },
-		.desc = place->site.desc,
-		.tracepoint = place->site.tracepoint,
+			   &probe_site->site },
+		.desc = probe_site->site.desc,
+		.tracepoint = probe_site->site.tracepoint,
 	};
 
 	if (!handler->code)
@@ -137,7 +139,7 @@ static void add_probe(struct compiler *c, const struct probe *probe,
 	vec_push(c->arena, &c->unit.probes, added);
 }
 
-static bool is_attached(const struct probe *probe)
+static bool is_attached(const struct d_probe *probe)
 {
 	return probe && probe->enablings.count && probe->id != ID_ERROR;
 }
@@ -168,10 +170,11 @@ void d_lower_handlers(struct compiler *c)
 	size_t next = 0;
 
 	vec_for_each(probe, &probes)
-		vec_for_each(place, &(*probe)->places)
+		vec_for_each(probe_site, &(*probe)->sites)
 			vec_push(c->arena, &handlers,
-				 handler_for(c, &index, *probe, place));
+				 handler_for(c, &index, *probe, probe_site));
 	vec_for_each(probe, &probes)
-		vec_for_each(place, &(*probe)->places)
-			add_probe(c, *probe, place, handlers.items[next++]);
+		vec_for_each(probe_site, &(*probe)->sites)
+			add_probe(c, *probe, probe_site,
+				  handlers.items[next++]);
 }

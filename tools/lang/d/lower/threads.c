@@ -80,7 +80,7 @@ struct value d_last_errno(struct compiler *c)
 
 	if (!handler || c->checked)
 		return d_held(&d_int, ir_new_var(d_builder(c), IR_LONG));
-	if (handler->place->site.desc.kind == SONDE_PROBE_SYSCALL_RETURN)
+	if (handler->probe_site->site.desc.kind == SONDE_PROBE_SYSCALL_RETURN)
 		return d_held(&d_int, d_syscall_errno(c));
 	return d_held(&d_int, d_get(c, d_own_variable(c, OWN_ERRNO)));
 }

@@ -28,8 +28,8 @@ static void offer_functions(struct search *s, struct point_part owner,
 		if (strcmp(d_pattern(s, D_NAME), side) != 0)
 			site->desc.flags |= SONDE_PROBE_OPTIONAL;
 		d_offer(s, fields,
-			(struct place){ .site = *site,
-					.provider = &d_fbt_provider });
+			(struct probe_site){ .site = *site,
+					     .provider = &d_fbt_provider });
 	}
 }
 
@@ -128,8 +128,9 @@ static void search_tracepoints(struct search *s)
 		if (d_matches(s, D_MODULE, fields[D_MODULE]) ||
 		    d_matches(s, D_MODULE, module))
 			d_offer(s, fields,
-				(struct place){ .site = *site,
-						.provider = &d_sdt_provider });
+				(struct probe_site){ .site = *site,
+						     .provider =
+							     &d_sdt_provider });
 		else if (!kernel_has_tracefs(kernel))
 			s->hint =
 				"leave the module blank, or " KERNEL_TRACEFS_HINT;

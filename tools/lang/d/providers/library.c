@@ -8,7 +8,7 @@
  * A probe takes all its bindings, or for each that this kernel lacks its
  * fallback. With one missing it would miss events, so then it has no places.
  */
-static void bind(struct compiler *c, struct probe *probe)
+static void bind(struct compiler *c, struct d_probe *probe)
 {
 	const struct binding *last =
 		probe->decl->bindings.items + probe->decl->bindings.count - 1;
@@ -23,14 +23,14 @@ static void bind(struct compiler *c, struct probe *probe)
 			found = s.found.count;
 		}
 		vec_for_each(native, &s.found) {
-			vec_for_each(place, &(*native)->places) {
-				place->binding = binding;
-				vec_push(c->arena, &probe->places, *place);
+			vec_for_each(probe_site, &(*native)->sites) {
+				probe_site->binding = binding;
+				vec_push(c->arena, &probe->sites, *probe_site);
 			}
 		}
 		if (!found && !binding->optional &&
 		    (binding == last || !binding[1].fallback)) {
-			probe->places.count = 0;
+			probe->sites.count = 0;
 			return;
 		}
 	}
@@ -39,16 +39,17 @@ static void bind(struct compiler *c, struct probe *probe)
 static void offer(struct search *s, const struct probe_decl *decl)
 {
 	struct compiler *c = s->c;
-	struct probe probe = { .fields = { decl->provider, D_KERNEL, "",
-					   decl->name },
-			       .decl = decl };
-	struct probe *known = map_get(&c->probe_index, d_full_name(c, &probe));
+	struct d_probe probe = { .fields = { decl->provider, D_KERNEL, "",
+					     decl->name },
+				 .decl = decl };
+	struct d_probe *known =
+		map_get(&c->probe_index, d_full_name(c, &probe));
 
 	if (!known) {
 		known = arena_copy(c->arena, &probe, sizeof(probe));
 		bind(c, known);
 	}
-	if (known->places.count)
+	if (known->sites.count)
 		vec_push(c->arena, &s->found, known);
 	else
 		s->hint =

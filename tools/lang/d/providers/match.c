@@ -35,11 +35,11 @@ const char *d_module_name(const char *module)
 	return strcmp(module, "kernel") ? module : D_KERNEL;
 }
 
-struct probe *d_offer(struct search *s, const char *const *fields,
-		      struct place place)
+struct d_probe *d_offer(struct search *s, const char *const *fields,
+			struct probe_site probe_site)
 {
 	struct compiler *c = s->c;
-	struct probe probe = {}, *known;
+	struct d_probe probe = {}, *known;
 	const char *name;
 
 	memcpy(probe.fields, fields, sizeof(probe.fields));
@@ -50,7 +50,7 @@ struct probe *d_offer(struct search *s, const char *const *fields,
 		map_put(c->arena, &s->index, name, known);
 		vec_push(c->arena, &s->found, known);
 	}
-	vec_push(c->arena, &known->places, place);
+	vec_push(c->arena, &known->sites, probe_site);
 	return known;
 }
 
@@ -94,10 +94,10 @@ void d_search_native(struct search *s)
 	}
 }
 
-static struct probe *number(struct compiler *c, struct probe *probe)
+static struct d_probe *number(struct compiler *c, struct d_probe *probe)
 {
 	const char *name = d_full_name(c, probe);
-	struct probe *known = map_get(&c->probe_index, name);
+	struct d_probe *known = map_get(&c->probe_index, name);
 
 	if (known)
 		return known;

@@ -14,22 +14,22 @@ enum {
 };
 
 /* One probe of the module's. A system call has one for each ABI. */
-struct place {
+struct probe_site {
 	struct site site;
 	const struct provider *provider;
 	const struct binding *binding; /* if the library defines the probe */
 };
 
-struct probe {
+struct d_probe {
 	uint32_t id; /* also the cookie of its places */
 	const char *fields[D_FIELDS];
-	VEC(struct place) places;
+	VEC(struct probe_site) sites;
 	const struct probe_decl *decl; /* or NULL */
 	VEC(const struct enabling *) enablings;
 };
 
 struct probe_list {
-	struct probe **items;
+	struct d_probe **items;
 	size_t count;
 	size_t room;
 };
@@ -46,8 +46,8 @@ struct enabling {
 
 /* Places that can run the same code, and their probes. */
 struct handler {
-	const struct probe *probe; /* these two are any one of them */
-	const struct place *place;
+	const struct d_probe *probe; /* these two are any one of them */
+	const struct probe_site *probe_site;
 	struct probe_list probes;
 	struct ir_function *code;
 };
@@ -58,7 +58,7 @@ struct search {
 	const struct description *description;
 	bool named; /* the provider in hand is what it asks for, by name */
 	bool known; /* some provider was */
-	VEC(struct probe *) found; /* not yet numbered */
+	VEC(struct d_probe *) found; /* not yet numbered */
 	struct map index;
 	const char *hint; /* for when nothing is found */
 };
@@ -86,8 +86,8 @@ bool d_matches(const struct search *s, enum d_field field, const char *text);
 /* The pattern, with a blank one as "*". */
 const char *d_pattern(const struct search *s, enum d_field field);
 /* Adds @place to the probe with these @fields. */
-struct probe *d_offer(struct search *s, const char *const *fields,
-		      struct place place);
+struct d_probe *d_offer(struct search *s, const char *const *fields,
+			struct probe_site probe_site);
 /* Between "vmlinux" and tools/points' "kernel". */
 const char *d_kernel_module(const char *name);
 const char *d_module_name(const char *module);
@@ -113,7 +113,7 @@ enum fact {
 	FACTS
 };
 
-const char *d_full_name(struct compiler *c, const struct probe *probe);
+const char *d_full_name(struct compiler *c, const struct d_probe *probe);
 struct ir_value d_probe_id(struct compiler *c);
 struct ir_value d_fact_of(struct compiler *c, enum fact fact,
 			  struct ir_value id);
@@ -122,7 +122,7 @@ struct ir_value d_fact(struct compiler *c, enum fact fact);
 struct value d_raw_argument(struct compiler *c, unsigned int n);
 struct value d_typed_argument(struct compiler *c, const struct expr *e);
 /* The types of all the args[] of @probe. */
-void d_describe_arguments(struct compiler *c, const struct probe *probe,
+void d_describe_arguments(struct compiler *c, const struct d_probe *probe,
 			  struct d_listed *listed);
 /* For providers: ARG n, and the variable @name of @site with its type. */
 struct ir_value d_register_argument(struct compiler *c, unsigned int n);

@@ -123,7 +123,8 @@ static void offer_function(struct search *s, const struct process *process,
 	};
 
 	d_offer(s, fields,
-		(struct place){ .site = *site, .provider = &d_pid_provider });
+		(struct probe_site){ .site = *site,
+				     .provider = &d_pid_provider });
 }
 
 static void search_pid(struct search *s)
@@ -188,8 +189,8 @@ static void offer_mark(struct search *s, const struct process *process,
 
 	if (d_matches(s, D_FUNCTION, site->function))
 		d_offer(s, fields,
-			(struct place){ .site = *site,
-					.provider = &d_usdt_provider });
+			(struct probe_site){ .site = *site,
+					     .provider = &d_usdt_provider });
 }
 
 static void search_marks(struct search *s)

@@ -23,9 +23,9 @@ static void offer_calls(struct search *s, const char *side, bool compat,
 
 		if (name && d_matches(s, D_FUNCTION, name))
 			d_offer(s, fields,
-				(struct place){ .site = site,
-						.provider =
-							&d_syscall_provider });
+				(struct probe_site){
+					.site = site,
+					.provider = &d_syscall_provider });
 		else if (name && s->named)
 			suggest(near, name);
 	}
@@ -144,7 +144,7 @@ void d_check_user_pointer(struct compiler *c, const struct expr *e)
 	if (!enabling || d_argument_number(e) < 0)
 		return;
 	vec_for_each(probe, &enabling->probes) {
-		const struct site *site = &(*probe)->places.items->site;
+		const struct site *site = &(*probe)->sites.items->site;
 		const struct syscall_arg *arg;
 
 		if (site->desc.kind != SONDE_PROBE_SYSCALL || (*probe)->decl)

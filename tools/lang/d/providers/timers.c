@@ -19,7 +19,8 @@ static void offer(struct search *s, const struct provider *provider,
 	if (d_matches(s, D_MODULE, "") && d_matches(s, D_FUNCTION, "") &&
 	    d_matches(s, D_NAME, name))
 		d_offer(s, fields,
-			(struct place){ .site = site, .provider = provider });
+			(struct probe_site){ .site = site,
+					     .provider = provider });
 }
 
 static void search_dtrace(struct search *s)

@@ -12,7 +12,7 @@
 /* The search for the type of a local, or with no name of a function's result. */
 struct inference {
 	struct compiler *c;
-	const struct view *view;
+	const struct expr_context *ctx;
 	const struct inference *outer;
 	unsigned int depth;
 	const char *name;
@@ -47,7 +47,7 @@ static int resolve(const struct inference *in, const struct node *node,
 	struct target_access *accesses = arena_array(
 		in->c->arena, struct target_access, node->list.count);
 	struct points *points = in->c->options->points;
-	const struct site *site = in->view->site;
+	const struct site *site = in->ctx->site;
 
 	for (size_t i = 0; i < node->list.count; i++)
 		if (node->list.items[i]->kind == NODE_MEMBER)
@@ -62,17 +62,18 @@ static int resolve(const struct inference *in, const struct node *node,
 		return target_cast(points, site, node->text, node->module,
 				   &path, plan, error);
 	if (node->op == TARGET_BY_VAR)
-		return target_var(points, in->view->function ? NULL : site,
+		return target_var(points, in->ctx->function ? NULL : site,
 				  node->text, node->module, &path, plan, error);
 	return target_variable(points, site, node->text, &path, plan, error);
 }
 
-const struct ir_error *plan_path(struct compiler *c, const struct view *view,
+const struct ir_error *plan_path(struct compiler *c,
+				 const struct expr_context *ctx,
 				 const struct node *node,
 				 struct target_path path,
 				 struct target_plan *plan, bool *absent)
 {
-	struct inference in = { .c = c, .view = view };
+	struct inference in = { .c = c, .ctx = ctx };
 	struct point_error error = { 0 };
 	int status = resolve(&in, node, path, plan, &error);
 
@@ -80,16 +81,16 @@ const struct ir_error *plan_path(struct compiler *c, const struct view *view,
 	return status ? mistake_of(c, node, &error) : NULL;
 }
 
-const struct ir_error *plan_access(struct compiler *c, const struct view *view,
+const struct ir_error *plan_access(struct compiler *c,
+				   const struct expr_context *ctx,
 				   const struct node *node,
 				   struct target_plan *plan, bool *absent)
 {
 	if (is_shown(node)) {
 		*plan = (struct target_plan){ 0 };
-		return plan_shown(c, view, node, &(struct shown){ 0 }, absent);
+		return plan_shown(c, ctx, node, &(struct shown){ 0 }, absent);
 	}
-	return plan_path(c, view, node, (struct target_path){ 0 }, plan,
-			 absent);
+	return plan_path(c, ctx, node, (struct target_path){ 0 }, plan, absent);
 }
 
 const struct node *without_entry(const struct node *node)
@@ -107,7 +108,7 @@ static bool exists(const struct inference *in, const struct node *node)
 
 	node = without_entry(node);
 	if (is_shown(node))
-		return !plan_access(in->c, in->view, node, &plan, &absent);
+		return !plan_access(in->c, in->ctx, node, &plan, &absent);
 	if (node->kind != NODE_TARGET && node->kind != NODE_CAST)
 		return true;
 	return !resolve(in, node, (struct target_path){ 0 }, &plan, &ignored) &&
@@ -154,7 +155,7 @@ static bool visit_live(const struct node *node, void *context)
 	int truth = -1;
 
 	if ((!w->guessing &&
-	     is_needless(w->in->c, w->in->view->match, node, w->in_alias)) ||
+	     is_needless(w->in->c, w->in->ctx->match, node, w->in_alias)) ||
 	    !w->visit(node, w->context))
 		return false;
 	if (node->kind == NODE_AND || node->kind == NODE_OR) {
@@ -176,15 +177,15 @@ static bool visit_live(const struct node *node, void *context)
 	return false;
 }
 
-static void walk_view(struct live_walk *w)
+static void walk_context(struct live_walk *w)
 {
-	const struct view *view = w->in->view;
+	const struct expr_context *ctx = w->in->ctx;
 
-	if (view->function) {
-		node_walk(view->function->decl->body, visit_live, w);
+	if (ctx->function) {
+		node_walk(ctx->function->decl->body, visit_live, w);
 		return;
 	}
-	for (const struct link *link = view->match->link; link;
+	for (const struct link *link = ctx->match->link; link;
 	     link = link->outer) {
 		w->in_alias = link->outer;
 		node_walk(link->point->condition, visit_live, w);
@@ -193,13 +194,13 @@ static void walk_view(struct live_walk *w)
 	}
 }
 
-void walk_live(struct compiler *c, const struct view *view,
+void walk_live(struct compiler *c, const struct expr_context *ctx,
 	       bool (*visit)(const struct node *node, void *context),
 	       void *context)
 {
-	struct inference in = { .c = c, .view = view };
+	struct inference in = { .c = c, .ctx = ctx };
 
-	walk_view(&(struct live_walk){ &in, visit, context, false, false });
+	walk_context(&(struct live_walk){ &in, visit, context, false, false });
 }
 
 /* A value without a type, such as 0, goes with any. */
@@ -226,10 +227,11 @@ static bool note_source(const struct node *node, void *context)
 }
 
 static struct target_type infer(const struct inference *outer,
-				const struct view *view, const char *name)
+				const struct expr_context *ctx,
+				const char *name)
 {
 	struct inference in = { .c = outer->c,
-				.view = view,
+				.ctx = ctx,
 				.outer = outer,
 				.depth = outer->depth + 1,
 				.name = name };
@@ -237,11 +239,11 @@ static struct target_type infer(const struct inference *outer,
 
 	/* In "p = p->next", p has the type that was found so far. */
 	for (; outer->outer; outer = outer->outer)
-		if (outer->view->function == view->function &&
+		if (outer->ctx->function == ctx->function &&
 		    !strcmp(outer->name ?: "", name ?: ""))
 			return outer->type;
 	if (in.depth <= MAX_INFERENCE_DEPTH)
-		walk_view(&walk);
+		walk_context(&walk);
 	return in.conflict ? (struct target_type){ 0 } : in.type;
 }
 
@@ -249,10 +251,10 @@ static struct target_type type_of_call(const struct inference *in,
 				       const struct node *call)
 {
 	struct callee callee = find_callee(in->c, call);
-	struct view view = { in->view->site, NULL, callee.function };
+	struct expr_context ctx = { in->ctx->site, NULL, callee.function };
 
 	if (callee.function)
-		return infer(in, &view, NULL);
+		return infer(in, &ctx, NULL);
 	if (callee.builtin && callee.builtin->op == SONDE_OP_TASK)
 		return target_task_type(in->c->options->points);
 	return (struct target_type){ 0 };
@@ -261,7 +263,7 @@ static struct target_type type_of_call(const struct inference *in,
 static struct target_type type_of(const struct inference *in,
 				  const struct node *node)
 {
-	const struct function *function = in->view->function;
+	const struct function *function = in->ctx->function;
 	struct inference arms = { 0 };
 	struct target_type type = { 0 };
 	struct point_error ignored;
@@ -293,7 +295,7 @@ static struct target_type type_of(const struct inference *in,
 		if (find_global(in->c, function ? &function->scope : NULL,
 				node))
 			return type;
-		return infer(in, in->view, node->text);
+		return infer(in, in->ctx, node->text);
 	default:
 		return type;
 	}

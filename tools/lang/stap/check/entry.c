@@ -49,13 +49,13 @@ bool loses_arguments(const struct site *site)
 }
 
 /* Whether a return probe can tell what @node was, from the arguments alone. */
-static bool is_free(struct compiler *c, const struct view *view,
+static bool is_free(struct compiler *c, const struct expr_context *ctx,
 		    const struct node *node)
 {
 	struct target_plan plan;
 	bool absent;
 
-	if (loses_arguments(view->site))
+	if (loses_arguments(ctx->site))
 		return false;
 	if (node->kind == NODE_CALL) {
 		const struct function *callee = find_callee(c, node).function;
@@ -66,7 +66,7 @@ static bool is_free(struct compiler *c, const struct view *view,
 		       node->list.items[0]->kind == NODE_NUMBER;
 	}
 	if (node->kind != NODE_TARGET || is_text(node) ||
-	    plan_access(c, view, node, &plan, &absent))
+	    plan_access(c, ctx, node, &plan, &absent))
 		return false;
 	for (uint32_t i = 0; i < plan.count; i++) {
 		const struct target_step *step = &plan.steps[i];
@@ -102,12 +102,12 @@ struct kept *find_kept(const struct handler *handler, const struct node *node)
 static bool note_entry(const struct node *node, void *context)
 {
 	struct search *s = context;
-	struct view view = { s->handler->site, s->match, NULL };
+	struct expr_context ctx = { s->handler->site, s->match, NULL };
 	struct kept *kept;
 
 	if (node->kind != NODE_ENTRY)
 		return node->kind != NODE_DEFINED;
-	if (is_free(s->c, &view, node->left) || find_kept(s->handler, node))
+	if (is_free(s->c, &ctx, node->left) || find_kept(s->handler, node))
 		return false;
 	kept = kept_in(&s->match->kept, node);
 	if (!kept) {
@@ -128,8 +128,8 @@ struct handler *entry_handler(struct compiler *c, struct match *match,
 
 	if (!match->has_entries || !site_returns(handler->site))
 		return NULL;
-	walk_live(c, &(struct view){ handler->site, match, NULL }, note_entry,
-		  &search);
+	walk_live(c, &(struct expr_context){ handler->site, match, NULL },
+		  note_entry, &search);
 	if (!handler->kept.count)
 		return NULL;
 	site = arena_copy(c->arena, handler->site, sizeof(*site));

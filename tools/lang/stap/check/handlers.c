@@ -181,13 +181,13 @@ static void describe_plan(struct arena *arena, struct buffer *key, int outcome,
 	buffer_add(arena, key, plan->steps, plan->count * sizeof(*plan->steps));
 }
 
-static void describe_shown(struct compiler *c, const struct view *view,
+static void describe_shown(struct compiler *c, const struct expr_context *ctx,
 			   const struct node *node, struct buffer *key)
 {
 	struct shown shown;
 	bool absent;
 
-	plan_shown(c, view, node, &shown, &absent);
+	plan_shown(c, ctx, node, &shown, &absent);
 	vec_for_each(field, &shown) {
 		buffer_puts(c->arena, key, field->label);
 		vec_for_each(piece, &field->show) {
@@ -225,13 +225,14 @@ static void describe(struct compiler *c, const struct match *match,
 		struct target_plan plan = { 0 };
 		bool absent;
 
-		if (plan_access(c, &(struct view){ site, match, NULL }, *target,
-				&plan, &absent))
+		if (plan_access(c, &(struct expr_context){ site, match, NULL },
+				*target, &plan, &absent))
 			plan.count = 0;
 		describe_plan(c->arena, key, absent, &plan);
 		if (is_shown(*target))
-			describe_shown(c, &(struct view){ site, match, NULL },
-				       *target, key);
+			describe_shown(
+				c, &(struct expr_context){ site, match, NULL },
+				*target, key);
 	}
 	vec_for_each(name, &match->unset) {
 		struct preset preset = { 0 };

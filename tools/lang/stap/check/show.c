@@ -16,16 +16,18 @@ bool is_shown(const struct node *node)
 	return node->pretty || is_group(node);
 }
 
-static const struct ir_error *
-plan_field(struct compiler *c, const struct view *view, const struct node *node,
-	   struct shown_field *field, long *room, bool *absent)
+static const struct ir_error *plan_field(struct compiler *c,
+					 const struct expr_context *ctx,
+					 const struct node *node,
+					 struct shown_field *field, long *room,
+					 bool *absent)
 {
 	struct target_plan *plan = arena_new(c->arena, struct target_plan);
 	struct target_show *show = &field->show;
 	const struct ir_error *mistake;
 
 	*show = (struct target_show){ .level = node->pretty, .left = *room };
-	mistake = plan_path(c, view, node, (struct target_path){ .show = show },
+	mistake = plan_path(c, ctx, node, (struct target_path){ .show = show },
 			    plan, absent);
 	*room = show->left - (long)strlen(field->label);
 	/* The arguments of marks and system calls have no C types. */
@@ -37,12 +39,12 @@ plan_field(struct compiler *c, const struct view *view, const struct node *node,
 	return mistake;
 }
 
-static void plan_group(struct compiler *c, const struct view *view,
+static void plan_group(struct compiler *c, const struct expr_context *ctx,
 		       const struct node *node, struct shown *shown, long room)
 {
 	bool result = !strcmp(node->text, "$return"), absent;
 	const struct target_name *names;
-	size_t count = target_list(c->options->points, view->site, &names);
+	size_t count = target_list(c->options->points, ctx->site, &names);
 
 	for (size_t i = 0; i < count && room > 0; i++) {
 		struct node one = *node;
@@ -56,13 +58,14 @@ static void plan_group(struct compiler *c, const struct view *view,
 		field->label = arena_printf(
 			c->arena, "%s%s=", shown->count > 1 ? " " : "",
 			one.text);
-		if (plan_field(c, view, &one, field, &room, &absent))
+		if (plan_field(c, ctx, &one, field, &room, &absent))
 			vec_push(c->arena, &field->show,
 				 (struct target_piece){ .text = "?" });
 	}
 }
 
-const struct ir_error *plan_shown(struct compiler *c, const struct view *view,
+const struct ir_error *plan_shown(struct compiler *c,
+				  const struct expr_context *ctx,
 				  const struct node *node, struct shown *shown,
 				  bool *absent)
 {
@@ -73,12 +76,12 @@ const struct ir_error *plan_shown(struct compiler *c, const struct view *view,
 	*shown = (struct shown){ 0 };
 	if (!is_group(node)) {
 		vec_push(c->arena, shown, (struct shown_field){ .label = "" });
-		return plan_field(c, view, node, shown->items, &room, absent);
+		return plan_field(c, ctx, node, shown->items, &room, absent);
 	}
-	*absent = !strcmp(node->text, "$return") && !site_returns(view->site);
+	*absent = !strcmp(node->text, "$return") && !site_returns(ctx->site);
 	if (*absent)
 		return arena_copy(c->arena, &mistake, sizeof(mistake));
-	plan_group(c, view, node, shown, room);
+	plan_group(c, ctx, node, shown, room);
 	return NULL;
 }
 
@@ -178,7 +181,7 @@ static struct ir_value lower_field(struct lowering *l, const struct node *node,
 	return text;
 }
 
-struct ir_value lower_shown(struct lowering *l, const struct view *view,
+struct ir_value lower_shown(struct lowering *l, const struct expr_context *ctx,
 			    const struct node *node)
 {
 	struct ir_value pointer = ir_number(0), *parts;
@@ -187,7 +190,7 @@ struct ir_value lower_shown(struct lowering *l, const struct view *view,
 	size_t count = 0;
 	bool absent;
 
-	mistake = plan_shown(l->c, view, node, &shown, &absent);
+	mistake = plan_shown(l->c, ctx, node, &shown, &absent);
 	if (mistake)
 		return lower_missing(l, node, mistake, absent);
 	if (!shown.count)

@@ -101,7 +101,7 @@ struct ir_value lower_regex_entry(struct lowering *l,
 				  struct ir_values args);
 
 /* show.c */
-struct ir_value lower_shown(struct lowering *l, const struct view *view,
+struct ir_value lower_shown(struct lowering *l, const struct expr_context *ctx,
 			    const struct node *node);
 
 /* entry.c */

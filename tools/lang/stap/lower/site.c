@@ -120,10 +120,11 @@ static const struct site *site_of(const struct lowering *l)
 	return l->handler ? l->handler->site : NULL;
 }
 
-static struct view view_of(const struct lowering *l)
+static struct expr_context context_of(const struct lowering *l)
 {
-	return (struct view){ site_of(l), l->handler ? l->handler->match : NULL,
-			      l->frame->function };
+	return (struct expr_context){ site_of(l),
+				      l->handler ? l->handler->match : NULL,
+				      l->frame->function };
 }
 
 /* What @defined() guards is no news, so the warning is for live code alone. */
@@ -153,13 +154,13 @@ struct ir_value lower_missing(struct lowering *l, const struct node *node,
 	void **warned =
 		map_slot(c->arena, &c->warned, &node->at, sizeof(node->at));
 	struct sought sought = { node, false };
-	struct view view = view_of(l);
+	struct expr_context ctx = context_of(l);
 
 	if (!absent || !c->options->skip_badvars)
 		return is_text(node) ? invalid_text(l, mistake) :
 				       invalid(l, mistake);
 	if (!*warned)
-		walk_live(c, &view, seek, &sought);
+		walk_live(c, &ctx, seek, &sought);
 	if (sought.found) {
 		*warned = c;
 		warn_of(c, mistake->at,
@@ -175,12 +176,12 @@ struct ir_value lower_access(struct lowering *l, const struct node *node)
 	struct ir_value pointer = ir_number(0);
 	const struct ir_error *mistake;
 	struct target_plan plan;
-	struct view view = view_of(l);
+	struct expr_context ctx = context_of(l);
 	bool absent;
 
 	if (is_shown(node))
-		return lower_shown(l, &view, node);
-	mistake = plan_access(l->c, &view, node, &plan, &absent);
+		return lower_shown(l, &ctx, node);
+	mistake = plan_access(l->c, &ctx, node, &plan, &absent);
 	if (mistake)
 		return lower_missing(l, node, mistake, absent);
 	if (is_text(node))
@@ -228,7 +229,7 @@ struct ir_value lower_defined(struct lowering *l, const struct node *node)
 {
 	const struct ir_error *mistake;
 	struct target_plan plan;
-	struct view view = view_of(l);
+	struct expr_context ctx = context_of(l);
 	bool absent;
 
 	if (node->kind == NODE_VARIABLE)
@@ -236,7 +237,7 @@ struct ir_value lower_defined(struct lowering *l, const struct node *node)
 	node = without_entry(node);
 	if (node->kind != NODE_TARGET && node->kind != NODE_CAST)
 		return ir_number(1);
-	mistake = plan_access(l->c, &view, node, &plan, &absent);
+	mistake = plan_access(l->c, &ctx, node, &plan, &absent);
 	if (mistake && !absent)
 		return invalid(l, mistake);
 	if (!mistake && node->kind == NODE_CAST &&
