@@ -60,9 +60,9 @@ static void try(const uint8_t *data, size_t size, bool preprocess)
 
 	d_bench_open(&bench, scratch);
 	bench.name = arena_printf(&bench.arena, "%st.d", scratch);
-	bench.request.library = library;
+	bench.request.env.library = library;
 	bench.request.cpp.wanted = preprocess;
-	bench.request.target = getpid();
+	bench.request.env.target = getpid();
 	compiling = true;
 	said = d_bench_compile(&bench, (const char *)data, size);
 	compiling = false;

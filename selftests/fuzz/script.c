@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const char *said;
 
 	bench_open_at(&bench, kernel_root);
-	bench.options.library = library;
+	bench.options.env.library = library;
 	bench.options.args = args;
 	bench.options.arg_count = ARRAY_SIZE(args);
 	said = compile_bytes(&bench, (const char *)data, size);

@@ -15,7 +15,7 @@ $(FUZZ)/dscript: $(FUZZ)/dscript.dict $(FUZZ)/dscript.sample | $(FUZZ)/dscript.l
 $(FUZZ)/dscript: LDLIBS += -Xlinker --wrap=stat
 
 $(FUZZ)/dscript.library:
-	$(Q)mkdir -p $(@D) && ln -sfnr tools/library/dtrace $@
+	$(Q)mkdir -p $(@D) && ln -sfnr tools/library $@
 
 $(FUZZ)/script.library:
 	$(Q)mkdir -p $(@D) && ln -sfnr tools/library $@

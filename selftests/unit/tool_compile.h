@@ -23,16 +23,16 @@ static inline void bench_open_at(struct bench *bench, const char *root)
 {
 	*bench = (struct bench){ .kernel = kernel_new(root) };
 	bench->options = (struct stap_options){
-		.library = "tools/library",
-		.points = points_new(bench->kernel, 0),
+		.env.library = "tools/library",
+		.env.points = points_new(bench->kernel, 0),
 		.limits = { .maxmapentries = SONDE_DEFAULT_MAXMAPENTRIES,
 			    .maxstringlen = SONDE_DEFAULT_MAXSTRINGLEN,
 			    .maxaction = SONDE_DEFAULT_MAXACTION,
 			    .maxbacktrace = SONDE_DEFAULT_MAXBACKTRACE,
 			    .maxnesting = SONDE_DEFAULT_MAXNESTING },
-		.target = 1234,
-		.hz = 250,
-		.cpus = 2,
+		.env.target = 1234,
+		.env.hz = 250,
+		.env.cpus = 2,
 	};
 }
 
@@ -44,7 +44,7 @@ static inline void bench_open(struct bench *bench)
 
 static inline void bench_close(struct bench *bench)
 {
-	points_free(bench->options.points);
+	points_free(bench->options.env.points);
 	kernel_free(bench->kernel);
 	arena_free(&bench->arena);
 }

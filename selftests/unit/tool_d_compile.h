@@ -34,8 +34,9 @@ static inline void d_bench_open(struct d_bench *bench, const char *root)
 		.inputs = &bench->input,
 		.input_count = 1,
 		.options = &bench->options,
-		.library = "tools/library/dtrace",
-		.points = points_new(bench->kernel, 0),
+		.env.library = "tools/library",
+		.env.hz = 250,
+		.env.points = points_new(bench->kernel, 0),
 		.args = args,
 		.arg_count = ARRAY_SIZE(args),
 	};
@@ -43,7 +44,7 @@ static inline void d_bench_open(struct d_bench *bench, const char *root)
 
 static inline void d_bench_close(struct d_bench *bench)
 {
-	points_free(bench->request.points);
+	points_free(bench->request.env.points);
 	kernel_free(bench->kernel);
 	arena_free(&bench->arena);
 }

@@ -213,7 +213,7 @@ TEST_F(d, a_missing_library_is_named)
 	struct d_bench bench;
 
 	d_bench_open(&bench, self->root);
-	bench.request.library = self->root;
+	bench.request.env.library = self->root;
 	EXPECT_NE(
 		NULL,
 		strstr(d_bench_compile(&bench, "BEGIN", 5),

@@ -61,6 +61,8 @@ static const char *const *arguments(struct arena *arena,
 static struct d_request new_request(struct cli *cli, struct flags *flags,
 				    const struct live *live)
 {
+	uint64_t tick = kernel_tick_ns();
+
 	return (struct d_request){
 		.inputs = read_inputs(cli, flags),
 		.input_count = flags->d.inputs.count,
@@ -70,15 +72,16 @@ static struct d_request new_request(struct cli *cli, struct flags *flags,
 			 .macro_count = flags->d.macros.count,
 			 .folders = flags->folders.items,
 			 .folder_count = flags->folders.count },
-		.library = arena_printf(&cli->arena, "%s/dtrace",
-					find_library(cli)),
-		.points = points_new(live->kernel, 0),
+		.env.library = find_library(cli),
+		.env.hz = (1000000000 + tick / 2) / tick,
+		.env.cpus = sysconf(_SC_NPROCESSORS_ONLN),
+		.env.points = points_new(live->kernel, 0),
 		.args = arguments(&cli->arena, flags),
 		.arg_count = flags->args.count + 1,
-		.target = live->child.pid ?: flags->target,
-		.command = command_program(cli, flags),
-		.member = geteuid() != 0,
-		.recording = flags->recording,
+		.env.target = live->child.pid ?: flags->target,
+		.env.command = command_program(cli, flags),
+		.env.unprivileged = geteuid() != 0,
+		.env.recording = flags->recording,
 	};
 }
 
@@ -188,13 +191,13 @@ int dtrace_launch(struct cli *cli, struct flags *flags, struct live *live,
 	struct d_request request = new_request(cli, flags, live);
 	int status;
 
-	set_target_filter(request.target_filter, flags, request.target);
+	set_target_filter(request.env.target_filter, flags, request.env.target);
 	if (!request.inputs)
 		status = EXIT_FAILURE;
 	else if (flags->action == ACTION_LIST)
 		status = list(cli, flags, &request);
 	else
 		status = compile_and_run(cli, flags, &request, live, run);
-	points_free(request.points);
+	points_free(request.env.points);
 	return status;
 }

@@ -98,8 +98,8 @@ int list_points(struct cli *cli, const struct flags *flags)
 
 	options.script = read_script(cli, flags);
 	if (!stap_list(&cli->arena, &cli->diag, &options, &list))
-		print_sites(cli, options.points, &list, flags);
-	points_free(options.points);
+		print_sites(cli, options.env.points, &list, flags);
+	points_free(options.env.points);
 	kernel_free(kernel);
 	return list.count ? EXIT_SUCCESS : EXIT_FAILURE;
 }

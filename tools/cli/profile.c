@@ -225,8 +225,8 @@ static int record(struct profiler *p)
 	const struct program *program = NULL;
 	int status = EXIT_FAILURE;
 
-	options.target = live->child.pid ?: common->target;
-	options.command = common->command;
+	options.env.target = live->child.pid ?: common->target;
+	options.env.command = common->command;
 	if (p->flags.off_cpu)
 		profile_prepare_waits(p, &options);
 	if (!open_session(p)) {
@@ -239,7 +239,7 @@ static int record(struct profiler *p)
 			status = live_run(live);
 	}
 	live_close(live);
-	points_free(options.points);
+	points_free(options.env.points);
 	return status;
 }
 

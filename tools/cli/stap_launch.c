@@ -20,19 +20,19 @@ struct stap_options script_options(struct cli *cli, const struct flags *flags,
 		.extra_count = flags->extras.count,
 		.folders = flags->folders.items,
 		.folder_count = flags->folders.count,
-		.library = find_library(cli),
+		.env.library = find_library(cli),
 		.skip_badvars = flags->skip_badvars,
-		.recording = flags->recording,
-		.points = points,
+		.env.recording = flags->recording,
+		.env.points = points,
 		.args = flags->args.items,
 		.arg_count = flags->args.count,
 		.globals = flags->globals.items,
 		.global_count = flags->globals.count,
 		.limits = settings_for_compiler(&flags->settings),
-		.target = flags->target,
-		.command = command_program(cli, flags),
-		.hz = (1000000000 + tick / 2) / tick,
-		.cpus = sysconf(_SC_NPROCESSORS_ONLN),
+		.env.target = flags->target,
+		.env.command = command_program(cli, flags),
+		.env.hz = (1000000000 + tick / 2) / tick,
+		.env.cpus = sysconf(_SC_NPROCESSORS_ONLN),
 	};
 }
 
@@ -52,7 +52,7 @@ static const struct program *compile(struct cli *cli, const struct flags *flags,
 				&cli->diag,
 				"a script reads it as $1 or @1; to end after a time, use --for");
 	}
-	if (points_missed_tracefs(options->points) &&
+	if (points_missed_tracefs(options->env.points) &&
 	    (!program || cli->diag.warnings)) {
 		diag_note(
 			&cli->diag, NOWHERE,
@@ -98,12 +98,13 @@ int stap_launch(struct cli *cli, struct flags *flags, struct live *live,
 
 	options.args_used = &args_used;
 	options.script = flags->script;
-	options.target = live->child.pid ?: flags->target;
-	set_target_filter(options.target_filter, flags, (pid_t)options.target);
+	options.env.target = live->child.pid ?: flags->target;
+	set_target_filter(options.env.target_filter, flags,
+			  (pid_t)options.env.target);
 	if (flags->last_pass > 1)
 		status = compile_and_run(cli, flags, &options, live, run);
 	else if (!stap_parse(&cli->arena, &cli->diag, &options))
 		status = EXIT_SUCCESS;
-	points_free(options.points);
+	points_free(options.env.points);
 	return status;
 }

@@ -88,6 +88,7 @@ struct compiler {
 	struct arena *arena;
 	struct failure failure;
 	const struct d_request *request;
+	const struct environment *env;
 	const uint64_t *options;
 	struct reading reading;
 	struct decl_list decls;

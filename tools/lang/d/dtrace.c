@@ -39,7 +39,7 @@ static void parse(struct compiler *c)
 			d_parse(&c->reading, *source, input, &names, &c->decls);
 	}
 	d_check_args_used(&c->reading);
-	points_set_kretactive(request->points, c->options[D_KRETACTIVE]);
+	points_set_kretactive(request->env.points, c->options[D_KRETACTIVE]);
 	c->unit.limits = (struct program_limits){
 		.maxstringlen = c->options[D_STRSIZE],
 		.maxbacktrace = 1,
@@ -145,7 +145,7 @@ static void add_idle_probe(struct compiler *c)
 
 static void lower(struct compiler *c)
 {
-	c->unit.recording = c->request->recording;
+	c->unit.recording = c->env->recording;
 	d_lower_handlers(c);
 	d_lower_fault_functions(c);
 	d_add_thread_probes(c);
@@ -219,6 +219,7 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	c->arena = arena;
 	c->failure.diag = diag;
 	c->request = request;
+	c->env = &request->env;
 	c->options = request->options->values;
 	c->reading = (struct reading){
 		arena,	 &c->failure,
@@ -227,8 +228,8 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	};
 	c->unit.arena = arena;
 	c->unit.failure = &c->failure;
-	points_filter_process(request->points, request->target,
-			      request->command);
+	points_filter_process(request->env.points, request->env.target,
+			      request->env.command);
 	return c;
 }
 

@@ -4,7 +4,7 @@
 #define SONDE_LANG_D_DTRACE_H
 
 #include "base/diag.h"
-#include "compiler/ir/program.h"
+#include "compiler/front/environment.h"
 #include "compiler/probes/point.h"
 #include "lang/d/options.h"
 
@@ -35,34 +35,22 @@ struct d_preprocessing {
 
 /**
  * struct d_request - all that a program's meaning depends on
+ * @env: the host and the session
  * @inputs: they make one program, in this order
  * @input_count: how many
  * @options: the inputs' pragmas change them
  * @cpp: the preprocessor's settings
- * @library: the folder of the library's *.d files
- * @points: finds the places to probe
  * @args: for $0, $1 and so on
  * @arg_count: how many, with $0
- * @target: the process of -c or -p, or 0
- * @command: the program that -c runs, or NULL
- * @aim: for targeted()
- * @member: the session will be confined as a group member's
- * @recording: it runs beside one
  */
 struct d_request {
+	struct environment env;
 	struct d_input *inputs;
 	size_t input_count;
 	struct d_options *options;
 	struct d_preprocessing cpp;
-	const char *library;
-	struct points *points;
 	const char *const *args;
 	size_t arg_count;
-	uint32_t target;
-	const char *command;
-	int64_t target_filter[TARGET_FILTERS];
-	bool member;
-	bool recording;
 };
 
 struct d_listed {

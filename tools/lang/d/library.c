@@ -25,7 +25,8 @@ static void read_file(struct compiler *c, const char *path, struct map *names)
 
 void d_read_library(struct compiler *c)
 {
-	const char *folder = c->request->library;
+	const char *folder =
+		arena_printf(c->arena, "%s/dtrace", c->env->library);
 	VEC(const char *) paths = {};
 	struct map names = {};
 	glob_t found = {};

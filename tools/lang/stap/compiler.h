@@ -131,6 +131,7 @@ struct compiler {
 	struct arena *arena;
 	struct failure failure;
 	const struct stap_options *options;
+	const struct environment *env;
 	struct namespace user;
 	struct namespace library;
 	struct map library_files; /* that have been read, by name */
@@ -150,7 +151,7 @@ struct compiler {
 	struct map regexes; /* by pattern */
 	bool reads_matches; /* the script uses matched() or its like */
 	struct ir_global *lost_returns; /* how many found no @entry() values */
-	struct ir_unit unit;
+	struct ir_unit *unit;
 	struct program *program;
 };
 

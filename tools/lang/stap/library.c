@@ -11,7 +11,8 @@ struct source *library_read(struct arena *arena, struct failure *failure,
 			    const struct stap_options *options,
 			    const char *file)
 {
-	const char *path = arena_printf(arena, "%s/%s", options->library, file);
+	const char *path =
+		arena_printf(arena, "%s/%s", options->env.library, file);
 	struct source *source = source_read(arena, path);
 
 	if (!source)

@@ -89,7 +89,7 @@ static void add_probes(struct compiler *c, struct handler *handler)
 		};
 
 		probe.desc.cookie = *cookie;
-		vec_push(c->arena, &c->unit.probes, probe);
+		vec_push(c->arena, &c->unit->probes, probe);
 	}
 }
 
@@ -109,14 +109,14 @@ static void lower(struct compiler *c)
 	size_t first;
 
 	store_globals(c);
-	first = c->unit.probes.count;
+	first = c->unit->probes.count;
 	vec_for_each(handler, &c->handlers)
 		if (!(*handler)->site->never)
 			add_probes(c, *handler);
 	lower_functions(c);
-	if (c->unit.probes.count > first)
-		qsort(c->unit.probes.items + first,
-		      c->unit.probes.count - first, sizeof(struct ir_probe),
+	if (c->unit->probes.count > first)
+		qsort(c->unit->probes.items + first,
+		      c->unit->probes.count - first, sizeof(struct ir_probe),
 		      compare_probes);
 	report_lost_returns(c);
 }
@@ -129,12 +129,14 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	c->arena = arena;
 	c->failure.diag = diag;
 	c->options = options;
-	c->unit.arena = arena;
-	c->unit.failure = &c->failure;
-	c->unit.limits = options->limits;
-	c->unit.recording = options->recording;
-	points_filter_process(options->points, options->target,
-			      options->command);
+	c->env = &options->env;
+	c->unit = arena_new(arena, struct ir_unit);
+	c->unit->arena = arena;
+	c->unit->failure = &c->failure;
+	c->unit->limits = options->limits;
+	c->unit->recording = options->env.recording;
+	points_filter_process(options->env.points, options->env.target,
+			      options->env.command);
 	return c;
 }
 
@@ -146,7 +148,7 @@ static void compile(struct compiler *c)
 	match(c);
 	check(c);
 	lower(c);
-	c->program = ir_compile(&c->unit);
+	c->program = ir_compile(c->unit);
 }
 
 static void list(struct compiler *c)

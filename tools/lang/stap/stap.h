@@ -4,7 +4,7 @@
 #define SONDE_LANG_STAP_STAP_H
 
 #include "base/diag.h"
-#include "compiler/ir/program.h"
+#include "compiler/front/environment.h"
 #include "compiler/probes/point.h"
 
 /* The release of SystemTap whose language this is. */
@@ -12,48 +12,34 @@
 
 /**
  * struct stap_options - all that a script's meaning depends on
+ * @env: the host and the session
  * @script: the user's script
  * @extras: more of it, from -E
  * @extra_count: how many
  * @folders: of the user's tapsets, from -I
  * @folder_count: how many
- * @library: the folder of the library's *.stp files
- * @points: finds probe points and their variables
  * @args: for $1, @1 and so on
  * @arg_count: how many
  * @args_used: NULL, or a flag to set if the script uses or counts any
  * @globals: "name=value", from -G
  * @global_count: how many
  * @limits: the module's defaults, as changed by -D
- * @target: what target() gives
- * @command: the program that -c runs, or NULL
- * @aim: for targeted()
- * @hz: the kernel's ticks in a second
- * @cpus: how many are online
  * @skip_badvars: a $variable that is not there is 0, with a warning
- * @recording: it runs beside one
  */
 struct stap_options {
+	struct environment env;
 	const struct source *script;
 	const char *const *extras;
 	size_t extra_count;
 	const char *const *folders;
 	size_t folder_count;
-	const char *library;
-	struct points *points;
 	const char *const *args;
 	size_t arg_count;
 	bool *args_used;
 	const char *const *globals;
 	size_t global_count;
 	struct program_limits limits;
-	int64_t target;
-	const char *command;
-	int64_t target_filter[TARGET_FILTERS];
-	uint32_t hz;
-	uint32_t cpus;
 	bool skip_badvars;
-	bool recording;
 };
 
 /*

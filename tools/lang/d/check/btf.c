@@ -123,7 +123,7 @@ static struct target_type find_in(struct kernel *kernel, const char *module,
 struct target_type d_find_kernel_type(struct compiler *c, const char *module,
 				      const char *name, uint32_t kinds)
 {
-	struct kernel *kernel = points_kernel(c->request->points);
+	struct kernel *kernel = points_kernel(c->env->points);
 	struct target_type type = {};
 
 	if (module)
@@ -138,7 +138,7 @@ bool d_find_kernel_constant(struct compiler *c, const char *name,
 			    int64_t *value)
 {
 	struct types *types =
-		kernel_types(points_kernel(c->request->points), "kernel");
+		kernel_types(points_kernel(c->env->points), "kernel");
 
 	return types && types_constant(types, name, value) == 1;
 }

@@ -23,7 +23,7 @@ static _Noreturn void unknown_type(struct compiler *c,
 	hint = d_did_you_mean(c, &near);
 	if (d_find_kernel_type(c, NULL, e->name, TYPES_KIND(STRUCT)).types)
 		hint = arena_printf(c->arena, "write struct %s", e->name);
-	if (!kernel_types(points_kernel(c->request->points), "kernel"))
+	if (!kernel_types(points_kernel(c->env->points), "kernel"))
 		hint = KERNEL_BTF_HINT;
 	d_fail(c, e->at, hint, "there is no type %s", name);
 }

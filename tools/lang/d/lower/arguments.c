@@ -112,8 +112,7 @@ bool d_site_variable(struct compiler *c, const struct site *site,
 	struct target_plan plan;
 	struct point_error error;
 
-	if (target_variable(c->request->points, site, name, &path, &plan,
-			    &error)) {
+	if (target_variable(c->env->points, site, name, &path, &plan, &error)) {
 		if (!error.absent)
 			d_fail(c, c->code.b.at,
 			       "argN is its register, as it is", "%s",

@@ -124,7 +124,7 @@ static struct value pid_namespace(struct compiler *c, struct use *u)
 static struct value target_filter(struct compiler *c, struct use *u)
 {
 	c->unit.uses_target_filter = true;
-	return d_number(&d_long, c->request->target_filter[u->how.n]);
+	return d_number(&d_long, c->env->target_filter[u->how.n]);
 }
 
 /* Of an error or a signal, as @n says by their count; or "". */

@@ -12,8 +12,7 @@
 static bool find_function(struct compiler *c, const struct expr *e,
 			  uint64_t *address)
 {
-	struct kallsyms *all =
-		kernel_symbols(points_kernel(c->request->points));
+	struct kallsyms *all = kernel_symbols(points_kernel(c->env->points));
 	bool proper = e->module && !strcmp(e->module, D_KERNEL);
 
 	return kallsyms_function(all, proper ? "" : e->module, e->text,
@@ -37,7 +36,7 @@ static bool find_described(struct compiler *c, const struct expr *e,
 	struct point_error error;
 	struct target_plan plan;
 
-	if (target_var(c->request->points, NULL, e->text, module, &path, &plan,
+	if (target_var(c->env->points, NULL, e->text, module, &path, &plan,
 		       &error))
 		return false;
 	*value =
@@ -60,7 +59,7 @@ static struct value find(struct compiler *c, const struct expr *e)
 
 	if (find_described(c, e, module, &value))
 		return value;
-	if (!target_var(c->request->points, NULL, e->text, module, &path, &plan,
+	if (!target_var(c->env->points, NULL, e->text, module, &path, &plan,
 			&error))
 		return at_address(
 			decl ? d_resolve(c, decl->field.type) : &d_void,

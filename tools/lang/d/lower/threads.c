@@ -23,7 +23,7 @@ struct ir_value d_thread_key(struct compiler *c)
 
 	if (c->code.thread.var)
 		return c->code.thread;
-	if (!c->request->member)
+	if (!c->env->unprivileged)
 		return ask(c, SONDE_OP_TASK, 0);
 	process = ir_binary(b, IR_SHL, ask(c, SONDE_OP_PID, 0), ir_number(32));
 	return ir_binary(b, IR_OR, process, ask(c, SONDE_OP_TID, 0));
@@ -250,8 +250,8 @@ static void forget_threads(struct compiler *c)
 	struct ir_value serial = ir_number(0);
 
 	open_handler(c);
-	c->code.thread = c->request->member ? d_thread_key(c) :
-					      ask(c, SONDE_OP_ARG, 0);
+	c->code.thread = c->env->unprivileged ? d_thread_key(c) :
+						ask(c, SONDE_OP_ARG, 0);
 	if (c->own_variables[OWN_SERIAL])
 		serial = d_get(c, d_own_variable(c, OWN_SERIAL));
 	/* First, since a search takes a lock, and the wait may end the hit. */
@@ -259,7 +259,7 @@ static void forget_threads(struct compiler *c)
 	ir_branch(b, IR_EQ, serial, ir_number(0), done);
 	forget(c, true);
 	ir_place(b, done);
-	if (c->request->member) {
+	if (c->env->unprivileged) {
 		attach_to_exits(c, purpose);
 		return;
 	}

@@ -46,7 +46,7 @@ const char *d_expand_macro(struct reading *r, struct position at)
 		{ "gid", getgid() },   { "pgid", getpgrp() },
 		{ "pid", getpid() },   { "ppid", getppid() },
 		{ "projid", 0 },       { "sid", getsid(0) },
-		{ "taskid", 0 },       { "target", r->request->target },
+		{ "taskid", 0 },       { "target", r->request->env.target },
 		{ "uid", getuid() },
 	};
 	const char *text =
@@ -55,7 +55,7 @@ const char *d_expand_macro(struct reading *r, struct position at)
 
 	if (isdigit((unsigned char)*near.wanted))
 		return argument(r, at, near.wanted, text[1] == '$');
-	if (!strcmp(near.wanted, "target") && !r->request->target)
+	if (!strcmp(near.wanted, "target") && !r->request->env.target)
 		fail(r->failure, at, "give -c COMMAND or -p PID",
 		     "there is no target process");
 	for (size_t i = 0; i < ARRAY_SIZE(macros); i++) {

@@ -85,7 +85,7 @@ bool d_function_typed(struct compiler *c, const struct site *site,
 	}
 	if (site_returns(site))
 		return n == 1 && d_site_variable(c, site, "return", value);
-	count = target_list(c->request->points, site, &names);
+	count = target_list(c->env->points, site, &names);
 	return n < count &&
 	       d_site_variable(c, site,
 			       site->binary ?
@@ -101,7 +101,7 @@ const struct provider d_fbt_provider = { .name = "fbt",
 
 static void search_tracepoints(struct search *s)
 {
-	struct kernel *kernel = points_kernel(s->c->request->points);
+	struct kernel *kernel = points_kernel(s->c->env->points);
 	const struct point_part parts[] = {
 		{ .name = "kernel" },
 		{ .name = "trace",
@@ -142,14 +142,14 @@ static struct ir_value
 tracepoint_argument(struct compiler *c, const struct site *site, unsigned int n)
 {
 	const struct target_name *names;
-	size_t count = target_list(c->request->points, site, &names);
+	size_t count = target_list(c->env->points, site, &names);
 	struct target_path path = {};
 	struct point_error error;
 	struct target_plan plan;
 
 	if (count && n >= count)
 		return ir_number(0);
-	if (target_variable(c->request->points, site,
+	if (target_variable(c->env->points, site,
 			    arena_printf(c->arena, "arg%u", n + 1), &path,
 			    &plan, &error))
 		return d_register_argument(c, n);

@@ -61,8 +61,7 @@ struct site_list d_resolve_point(struct search *s,
 	struct point_error error;
 	struct site_list list;
 
-	if (!point_resolve(s->c->request->points, parts, count, &list,
-			   &error)) {
+	if (!point_resolve(s->c->env->points, parts, count, &list, &error)) {
 		for (size_t i = 0; i < list.warning_count; i++)
 			d_warn(s->c, at, NULL, "%s", list.warnings[i]);
 		return list;

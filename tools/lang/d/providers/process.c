@@ -26,8 +26,8 @@ static struct process process_of(const struct search *s)
 
 	while (digits > name && isdigit((unsigned char)digits[-1]))
 		digits--;
-	target = arena_printf(c->arena, "%u", c->request->target);
-	if (c->request->target && strncmp(name, "pid", digits - name) != 0 &&
+	target = arena_printf(c->arena, "%u", c->env->target);
+	if (c->env->target && strncmp(name, "pid", digits - name) != 0 &&
 	    strlen(digits) > strlen(target) &&
 	    !strcmp(name + strlen(name) - strlen(target), target))
 		digits = name + strlen(name) - strlen(target);
@@ -58,11 +58,11 @@ static bool names_file(const struct search *s, const char *name)
 static bool names_program(const struct search *s, uint32_t pid)
 {
 	const struct d_request *request = s->c->request;
-	const char *path = request->command;
+	const char *path = request->env.command;
 	struct arena *arena = s->c->arena;
 	int fd;
 
-	if (!path || pid != request->target) {
+	if (!path || pid != request->env.target) {
 		fd = procfs_open(0, procfs_path(arena, (pid_t)pid, "exe"), 0);
 		if (fd < 0)
 			return false;
@@ -87,7 +87,7 @@ static void search_files(struct search *s, const struct process *process,
 					 .number = process->pid } };
 
 	/* A command has not been run yet, so its files go by name. */
-	if (request->command && process->pid == request->target)
+	if (request->env.command && process->pid == request->env.target)
 		parts[0].argument = POINT_PLAIN;
 	for (size_t library = 0; library <= !!strcmp(module, "a.out");
 	     library++) {
@@ -133,7 +133,7 @@ static void search_pid(struct search *s)
 	struct process process = process_of(s);
 
 	if (!strcmp(process.prefix, "pid*") && !process.pid)
-		process.pid = s->c->request->target;
+		process.pid = s->c->env->target;
 	else if (strcmp(process.prefix, "pid") != 0)
 		return;
 	s->known = true;
@@ -210,7 +210,7 @@ static void search_marks(struct search *s)
 		return;
 	/* With a target, "NAME*" means its. */
 	if (!process.pid && length > 1 && process.prefix[length - 1] == '*')
-		process.pid = s->c->request->target;
+		process.pid = s->c->env->target;
 	if (!process.pid)
 		return;
 	s->hint =

@@ -88,8 +88,7 @@ static struct ir_value raw(struct compiler *c, const struct site *site,
 static const struct syscall_args *prototype(struct compiler *c,
 					    const struct site *site)
 {
-	return kernel_syscall_args(points_kernel(c->request->points),
-				   site->syscall,
+	return kernel_syscall_args(points_kernel(c->env->points), site->syscall,
 				   site->desc.flags & SONDE_PROBE_COMPAT);
 }
 
@@ -125,7 +124,7 @@ static const struct syscall_arg *
 better_argument(struct compiler *c, const struct site *site, unsigned int n)
 {
 	const struct syscall_args *args = kernel_usual_syscall_args(
-		points_kernel(c->request->points), site->syscall, false);
+		points_kernel(c->env->points), site->syscall, false);
 
 	if (n < args->count && args->args[n].pointer)
 		return NULL;

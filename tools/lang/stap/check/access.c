@@ -46,7 +46,7 @@ static int resolve(const struct inference *in, const struct node *node,
 {
 	struct target_access *accesses = arena_array(
 		in->c->arena, struct target_access, node->list.count);
-	struct points *points = in->c->options->points;
+	struct points *points = in->c->env->points;
 	const struct site *site = in->ctx->site;
 
 	for (size_t i = 0; i < node->list.count; i++)
@@ -256,7 +256,7 @@ static struct target_type type_of_call(const struct inference *in,
 	if (callee.function)
 		return infer(in, &ctx, NULL);
 	if (callee.builtin && callee.builtin->op == SONDE_OP_TASK)
-		return target_task_type(in->c->options->points);
+		return target_task_type(in->c->env->points);
 	return (struct target_type){ 0 };
 }
 

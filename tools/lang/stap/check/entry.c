@@ -168,13 +168,13 @@ static struct ir_global *storage_of(struct lowering *l, struct kept *kept)
 
 	if (array)
 		return array;
-	array = kept->storage = ir_new_global(&l->c->unit);
+	array = kept->storage = ir_new_global(l->c->unit);
 	array->about = (struct program_array){ .name = "@entry",
 					       .at = kept->node->at,
 					       .sized = !call };
 	array->flags = call ? SONDE_ARRAY_DROP : SONDE_ARRAY_WRAP;
 	if (call)
-		ir_size_by_default(&l->c->unit, array);
+		ir_size_by_default(l->c->unit, array);
 	else
 		array->rows = rows_for(match);
 	array->value.kind = ir_type_of(&kept->type).kind;
@@ -261,7 +261,7 @@ void lower_keeping(struct lowering *l)
 static struct ir_global *lost_returns(struct compiler *c)
 {
 	if (!c->lost_returns) {
-		c->lost_returns = ir_new_global(&c->unit);
+		c->lost_returns = ir_new_global(c->unit);
 		c->lost_returns->about.name = "@entry";
 		c->lost_returns->rows = 1;
 		c->lost_returns->value.kind = IR_INT;
@@ -358,7 +358,7 @@ void report_lost_returns(struct compiler *c)
 	};
 	static const struct format format = { FORMAT_WARNING, pieces,
 					      .count = 2 };
-	struct ir_builder b = { .unit = &c->unit };
+	struct ir_builder b = { .unit = c->unit };
 	struct ir_label *end;
 	struct ir_value lost;
 
@@ -374,7 +374,7 @@ void report_lost_returns(struct compiler *c)
 	ir_add(&b, SONDE_OP_EMIT, IR_VALUES(lost))->format = &format;
 	ir_place(&b, end);
 	ir_add(&b, SONDE_OP_RETURN, IR_NO_VALUES);
-	vec_push(c->arena, &c->unit.probes,
+	vec_push(c->arena, &c->unit->probes,
 		 (struct ir_probe){ .about.name = "end",
 				    .desc.kind = SONDE_PROBE_END,
 				    .handler = b.function });

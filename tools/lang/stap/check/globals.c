@@ -14,7 +14,7 @@ static void suggest_presets(struct compiler *c, const struct site *site,
 			    struct suggestion *near)
 {
 	const struct target_name *names;
-	size_t count = target_list(c->options->points, site, &names);
+	size_t count = target_list(c->env->points, site, &names);
 
 	for (size_t i = 0; i < count; i++)
 		suggest(near, names[i].name);
@@ -197,7 +197,7 @@ void apply_settings(struct compiler *c)
 
 static void store_global(struct compiler *c, struct variable *global)
 {
-	struct ir_global *storage = ir_new_global(&c->unit);
+	struct ir_global *storage = ir_new_global(c->unit);
 	const struct global_decl *decl = global->decl;
 
 	storage->about = (struct program_array){ .name = decl->name,
@@ -207,7 +207,7 @@ static void store_global(struct compiler *c, struct variable *global)
 	if (decl->wraps && global->columns)
 		storage->flags = SONDE_ARRAY_WRAP;
 	if (!decl->rows)
-		ir_size_by_default(&c->unit, storage);
+		ir_size_by_default(c->unit, storage);
 	storage->initial = global->initial.number;
 	storage->histogram = global->histogram;
 	storage->value.kind = global->sampled_at.source ?
@@ -226,7 +226,7 @@ static void store_global(struct compiler *c, struct variable *global)
 /* The module can give first values to integers alone. */
 static void initialize_strings(struct compiler *c)
 {
-	struct ir_builder b = { .unit = &c->unit };
+	struct ir_builder b = { .unit = c->unit };
 
 	vec_for_each(global, &c->globals) {
 		const char *text = (*global)->initial.text;
@@ -241,7 +241,7 @@ static void initialize_strings(struct compiler *c)
 	if (!b.function)
 		return;
 	ir_add(&b, SONDE_OP_RETURN, IR_NO_VALUES);
-	vec_push(c->arena, &c->unit.probes,
+	vec_push(c->arena, &c->unit->probes,
 		 (struct ir_probe){ .about.name = "begin",
 				    .desc.kind = SONDE_PROBE_BEGIN,
 				    .handler = b.function });

@@ -237,7 +237,7 @@ static void describe(struct compiler *c, const struct match *match,
 	vec_for_each(name, &match->unset) {
 		struct preset preset = { 0 };
 		enum preset_kind kind =
-			target_preset(c->options->points, site, *name, &preset);
+			target_preset(c->env->points, site, *name, &preset);
 
 		if (kind <= PRESET_TEXT)
 			preset.plan.count = 0;

@@ -304,7 +304,7 @@ static bool match_point(struct compiler *c, const struct link *link,
 	search_aliases(c, &s);
 	if (s.named && !wild)
 		return s.found;
-	if (!point_resolve(c->options->points, point->parts.items,
+	if (!point_resolve(c->env->points, point->parts.items,
 			   point->parts.count, &list, &error)) {
 		add_match(c, link, list);
 		return true;

@@ -206,7 +206,7 @@ struct function *library_function(struct compiler *c, const char *name,
 			   function_key(c->arena, name, arity));
 	if (!function)
 		fail(&c->failure, (struct position){ 0 }, "install sonde again",
-		     "the library in %s lacks %s()", c->options->library, name);
+		     "the library in %s lacks %s()", c->env->library, name);
 	return function;
 }
 

@@ -44,7 +44,7 @@ static void plan_group(struct compiler *c, const struct expr_context *ctx,
 {
 	bool result = !strcmp(node->text, "$return"), absent;
 	const struct target_name *names;
-	size_t count = target_list(c->options->points, ctx->site, &names);
+	size_t count = target_list(c->env->points, ctx->site, &names);
 
 	for (size_t i = 0; i < count && room > 0; i++) {
 		struct node one = *node;

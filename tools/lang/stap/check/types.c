@@ -616,7 +616,7 @@ static void check_preset(struct compiler *c, struct handler *handler,
 {
 	struct preset preset;
 	enum preset_kind kind =
-		target_preset(c->options->points, handler->site, name, &preset);
+		target_preset(c->env->points, handler->site, name, &preset);
 	struct variable *local;
 
 	if (kind == PRESET_NONE)

@@ -29,9 +29,9 @@ static struct ir_value setting(struct lowering *l, const struct builtin *self,
 {
 	const struct stap_options *options = l->c->options;
 	const int64_t values[] = {
-		[TARGET] = options->target,
-		[HZ] = options->hz,
-		[CPUS] = options->cpus,
+		[TARGET] = options->env.target,
+		[HZ] = options->env.hz,
+		[CPUS] = options->env.cpus,
 		[STRING_LENGTH] = options->limits.maxstringlen,
 	};
 
@@ -43,8 +43,8 @@ static struct ir_value target_filter(struct lowering *l,
 				     struct ir_values args
 				     __attribute__((unused)))
 {
-	l->c->unit.uses_target_filter = true;
-	return ir_number(l->c->options->target_filter[self->n]);
+	l->c->unit->uses_target_filter = true;
+	return ir_number(l->c->env->target_filter[self->n]);
 }
 
 enum own {

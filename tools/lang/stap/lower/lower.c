@@ -13,7 +13,7 @@
 
 struct ir_value script_text(struct compiler *c, const char *text)
 {
-	return ir_string(&c->unit, text);
+	return ir_string(c->unit, text);
 }
 
 struct position locate(struct lowering *l, struct position at)
@@ -166,7 +166,7 @@ static void lower_function(struct compiler *c, struct function *function)
 {
 	struct ir_function *code = function->code;
 	struct lowering l = { .c = c,
-			      .b = { &c->unit, code, code->at, NULL, NULL } };
+			      .b = { c->unit, code, code->at, NULL, NULL } };
 	struct frame frame = new_frame(&l, &function->scope, function);
 
 	code->result = frame.result.var;
@@ -222,10 +222,10 @@ struct ir_function *lower_handler(struct compiler *c, struct handler *handler)
 {
 	const struct match *match = handler->match;
 	struct ir_function *code = ir_new_function(
-		&c->unit, ir_role_of(handler->site->desc.kind), match->at);
+		c->unit, ir_role_of(handler->site->desc.kind), match->at);
 	struct lowering l = {
 		.c = c,
-		.b = { &c->unit, code, match->at, NULL, NULL },
+		.b = { c->unit, code, match->at, NULL, NULL },
 		.handler = handler,
 	};
 	struct frame frame = new_frame(&l, &handler->scope, NULL);

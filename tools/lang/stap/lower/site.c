@@ -34,10 +34,10 @@ static struct ir_value fact_of(struct compiler *c, const struct match *match,
 	case SITE_SUBCALL:
 		return ir_number(site->subcall);
 	case SITE_DETAIL:
-		target_preset(c->options->points, site, name, &preset);
+		target_preset(c->env->points, site, name, &preset);
 		return ir_number(preset.detail);
 	default:
-		if (target_preset(c->options->points, site, name, &preset) !=
+		if (target_preset(c->env->points, site, name, &preset) !=
 		    PRESET_TEXT)
 			return ir_text("");
 		return script_text(c, preset.text);
@@ -249,7 +249,7 @@ struct ir_value lower_defined(struct lowering *l, const struct node *node)
 static void lower_preset(struct lowering *l, const struct variable *local)
 {
 	struct preset preset;
-	enum preset_kind kind = target_preset(l->c->options->points, site_of(l),
+	enum preset_kind kind = target_preset(l->c->env->points, site_of(l),
 					      local->name, &preset);
 	struct ir_value value;
 

@@ -66,7 +66,7 @@ static bool find_enumerator(struct parser *p, const struct node *name,
 			    int64_t *value)
 {
 	struct types *types =
-		kernel_types(points_kernel(p->options->points), "kernel");
+		kernel_types(points_kernel(p->options->env.points), "kernel");
 	unsigned int values = types ? types_constant(types, name->text, value) :
 				      0;
 
@@ -91,7 +91,7 @@ struct node *parse_const(struct parser *p)
 	name = parse_constant(p, NODE_STRING);
 	expect(p, ")");
 	if (!strcmp(name->text, "HZ"))
-		node->number = p->options->hz;
+		node->number = p->options->env.hz;
 	else if (!find_macro(name->text, &node->number) &&
 		 !find_enumerator(p, name, &node->number))
 		fail(p->failure, name->at,

@@ -48,7 +48,8 @@ static const struct relation {
 
 static struct operand config_operand(struct parser *p, const struct token *name)
 {
-	const char *config = kernel_config(points_kernel(p->options->points));
+	const char *config =
+		kernel_config(points_kernel(p->options->env.points));
 	const char *value;
 
 	if (!config)
@@ -64,7 +65,8 @@ static struct operand config_operand(struct parser *p, const struct token *name)
 
 static struct operand release_operand(struct parser *p, const char *ends)
 {
-	const char *release = kernel_release(points_kernel(p->options->points));
+	const char *release =
+		kernel_release(points_kernel(p->options->env.points));
 
 	return (struct operand){
 		.kind = OPERAND_VERSION,

@@ -29,7 +29,7 @@ static struct regex *regex_of(struct compiler *c, const struct node *literal)
 	if (regex)
 		return regex;
 	regex = arena_new(c->arena, struct regex);
-	regex->unit = &c->unit;
+	regex->unit = c->unit;
 	regex->table = shared_table(c);
 	regex->at = literal->at;
 	regex_parse(regex, literal->text);
