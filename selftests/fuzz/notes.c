@@ -11,9 +11,9 @@
 #include <stdlib.h>
 
 #include "output/aggregate/aggregations.h"
+#include "output/aggregate/variables.h"
 #include "output/export/json_lines.h"
 #include "output/export/metrics.h"
-#include "output/text/variables.h"
 #include "session/metadata.h"
 
 #define RECORD_BYTES 2048
@@ -119,8 +119,8 @@ static void use(const struct program *program, const void *data, size_t size,
 	diag.out = diag.out ?: fopen("/dev/null", "w");
 	kallsyms = kallsyms ?: kallsyms_new("/dev/null");
 	printer.fd = fileno(diag.out);
-	printer.names.kallsyms = kallsyms;
-	printer.names.open_file = no_file;
+	printer.resolver.kallsyms = kallsyms;
+	printer.resolver.open_file = no_file;
 	if (form == JSON)
 		json_lines_start(&printer);
 	if (form == METRICS)

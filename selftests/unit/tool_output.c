@@ -267,7 +267,7 @@ static int find_offset(struct dl_phdr_info *info, size_t size, void *data)
 TEST(user_frames_are_named_from_their_file)
 {
 	int calls = 0;
-	struct names names = { .open_file = open_self, .context = &calls };
+	struct resolver names = { .open_file = open_self, .context = &calls };
 	uint64_t offset = (uintptr_t)open_self;
 	struct {
 		struct sonde_stack head;
@@ -279,7 +279,7 @@ TEST(user_frames_are_named_from_their_file)
 
 	dl_iterate_phdr(find_offset, &offset);
 	stack.frames[0] = SONDE_FRAME(2, offset);
-	frame = names_user(&names, stack.frames[0], false);
+	frame = resolve_user_frame(&names, stack.frames[0], false);
 	/* A return address just past a function is still that function's. */
 	stack.frames[1] = SONDE_FRAME(2, offset + frame.size);
 	stack.frames[2] = SONDE_FRAME(3, 0x20);
@@ -294,7 +294,7 @@ TEST(user_frames_are_named_from_their_file)
 	EXPECT_TEXT(expected, &text);
 	EXPECT_STREQ("tool_output", basename(frame.module));
 	EXPECT_EQ(2, calls);
-	names_free(&names);
+	resolver_free(&names);
 }
 
 TEST_HARNESS_MAIN

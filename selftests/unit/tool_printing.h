@@ -72,14 +72,14 @@ static void printing_open(struct printing *t)
 		.format_count = program->format_count,
 		.fd = fileno(t->diag.out),
 		.diag = &t->diag,
-		.names = { made_up_symbols(&t->arena), no_file },
+		.resolver = { made_up_symbols(&t->arena), no_file },
 		.program = program,
 	};
 }
 
 static void printing_close(struct printing *t)
 {
-	struct kallsyms *kallsyms = t->printer.names.kallsyms;
+	struct kallsyms *kallsyms = t->printer.resolver.kallsyms;
 
 	printer_free(&t->printer);
 	kallsyms_free(kallsyms);

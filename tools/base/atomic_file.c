@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/whole_file.h"
+#include "base/atomic_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +20,7 @@ static int open_draft(struct arena *arena, const char *path, char **draft)
 	return fd < 0 ? -errno : fd;
 }
 
-int whole_file_check(struct arena *arena, struct whole_file *file)
+int atomic_file_check(struct arena *arena, struct atomic_file *file)
 {
 	char real[PATH_MAX], *draft;
 	struct stat about;
@@ -47,7 +47,7 @@ int whole_file_check(struct arena *arena, struct whole_file *file)
 	return 0;
 }
 
-static int write_and_close(int fd, whole_file_writer *write, void *context)
+static int write_and_close(int fd, atomic_file_writer *write, void *context)
 {
 	FILE *out = fdopen(fd, "w");
 	int error;
@@ -77,8 +77,8 @@ static int set_permissions(int fd, const char *path)
 		       fchown(fd, about.st_uid, about.st_gid);
 }
 
-int whole_file_write(struct arena *arena, const struct whole_file *file,
-		     whole_file_writer *write, void *context)
+int atomic_file_write(struct arena *arena, const struct atomic_file *file,
+		      atomic_file_writer *write, void *context)
 {
 	char *draft;
 	int fd, error;

@@ -5,7 +5,13 @@
 
 #include "base/printable.h"
 
-static void add_code(struct text *text, uint32_t code)
+/* Whom a string is for, which decides how its special characters are written. */
+enum audience {
+	FOR_PROGRAM,
+	FOR_VIEWER,
+};
+
+static void add_escape(struct text *text, uint32_t code)
 {
 	if (code == '\n' || code == '\t')
 		text_puts(text, code == '\n' ? "\\n" : "\\t");
@@ -15,24 +21,57 @@ static void add_code(struct text *text, uint32_t code)
 		text_printf(text, "\\u%04x", code);
 }
 
-static void quote(struct text *text, const char *bytes, size_t length)
+/* Adds one character, and returns how many bytes it took. */
+static size_t add_character(struct text *text, const char *bytes, size_t left,
+			    enum audience audience)
+{
+	uint32_t code;
+	size_t length = utf8_decode(bytes, left, &code);
+	bool control = is_control_code(code);
+
+	if (!length || (audience == FOR_VIEWER && control && code != '\n')) {
+		text_printf(text, "\\\\x%02x", (unsigned char)*bytes);
+		return 1;
+	}
+	if (control || code == '"' || code == '\\' ||
+	    (audience == FOR_VIEWER && code == '<'))
+		add_escape(text, code);
+	else
+		text_add(text, bytes, length);
+	return length;
+}
+
+static bool is_ordinary(char c)
+{
+	return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<';
+}
+
+static void quote(struct text *text, const char *bytes, size_t length,
+		  enum audience audience)
 {
 	const char *end = bytes + length;
 
 	text_puts(text, "\"");
 	while (bytes < end) {
-		uint32_t code;
-		size_t step = plain_decode(bytes, end - bytes, &code);
+		const char *start = bytes;
 
-		if (!step)
-			text_printf(text, "\\\\x%02x", (unsigned char)*bytes);
-		else if (plain_is_command(code) || code == '"' || code == '\\')
-			add_code(text, code);
-		else
-			text_add(text, bytes, step);
-		bytes += step ?: 1;
+		while (bytes < end && is_ordinary(*bytes))
+			bytes++;
+		text_add(text, start, bytes - start);
+		if (bytes < end)
+			bytes += add_character(text, bytes, end - bytes,
+					       audience);
 	}
 	text_puts(text, "\"");
+}
+
+void json_write_visible(FILE *out, const char *string)
+{
+	struct text text = {};
+
+	quote(&text, string, strlen(string), FOR_VIEWER);
+	fwrite(text.data, 1, text.length, out);
+	text_free(&text);
 }
 
 void json_member(struct text *text, const char *name)
@@ -41,7 +80,7 @@ void json_member(struct text *text, const char *name)
 		text_puts(text, ",");
 	if (!name)
 		return;
-	quote(text, name, strlen(name));
+	quote(text, name, strlen(name), FOR_PROGRAM);
 	text_puts(text, ":");
 }
 
@@ -67,7 +106,7 @@ void json_end(struct text *text)
 	text_puts(text, "}\n");
 }
 
-void json_put(struct text *text, FILE *out)
+void json_print_line(struct text *text, FILE *out)
 {
 	json_end(text);
 	fwrite(text->data, 1, text->length, out);
@@ -77,13 +116,13 @@ void json_put(struct text *text, FILE *out)
 void json_signed(struct text *text, const char *name, int64_t number)
 {
 	json_member(text, name);
-	text_integer(text, &(struct conversion){ .letter = 'd' }, number);
+	text_signed(text, number);
 }
 
 void json_unsigned(struct text *text, const char *name, uint64_t number)
 {
 	json_member(text, name);
-	text_integer(text, &(struct conversion){ .letter = 'u' }, number);
+	text_unsigned(text, number);
 }
 
 void json_seconds(struct text *text, const char *name, uint64_t ns)
@@ -97,14 +136,14 @@ void json_bytes(struct text *text, const char *name, const char *bytes,
 		size_t length)
 {
 	json_member(text, name);
-	quote(text, bytes, length);
+	quote(text, bytes, length, FOR_PROGRAM);
 }
 
 void json_string(struct text *text, const char *name, const char *string)
 {
 	json_member(text, name);
 	if (string)
-		quote(text, string, strlen(string));
+		quote(text, string, strlen(string), FOR_PROGRAM);
 	else
 		text_puts(text, "null");
 }

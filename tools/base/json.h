@@ -14,7 +14,7 @@
 void json_begin(struct text *text, const char *type);
 void json_end(struct text *text);
 /* Ends it, and moves all of @text to @out. */
-void json_put(struct text *text, FILE *out);
+void json_print_line(struct text *text, FILE *out);
 
 /* @bracket is one of "{[" or "}]". */
 void json_open(struct text *text, const char *name, char bracket);
@@ -31,5 +31,12 @@ void json_bytes(struct text *text, const char *name, const char *bytes,
 		size_t length);
 /* NULL gives null. */
 void json_string(struct text *text, const char *name, const char *string);
+
+/*
+ * Writes one JSON string for a viewer to display. Control characters other than
+ * newline become a visible \xNN, and '<' is escaped so that the string cannot
+ * end an HTML script element.
+ */
+void json_write_visible(FILE *out, const char *string);
 
 #endif

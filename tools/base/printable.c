@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/printable.h"
 
-size_t plain_decode(const char *string, size_t left, uint32_t *code)
+size_t utf8_decode(const char *string, size_t left, uint32_t *code)
 {
 	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
 	const unsigned char *bytes = (const unsigned char *)string;
@@ -21,7 +21,7 @@ size_t plain_decode(const char *string, size_t left, uint32_t *code)
 	return length;
 }
 
-bool plain_is_command(uint32_t code)
+bool is_control_code(uint32_t code)
 {
 	return code < ' ' || (code >= 0x7f && code < 0xa0) ||
 	       (code >= 0x2028 && code <= 0x202e) ||
@@ -31,25 +31,26 @@ bool plain_is_command(uint32_t code)
 static size_t length_within(const char *string, size_t left)
 {
 	uint32_t code;
-	size_t length = plain_decode(string, left, &code);
+	size_t length = utf8_decode(string, left, &code);
 
-	return plain_is_command(code) ? 0 : length;
+	return is_control_code(code) ? 0 : length;
 }
 
-size_t plain_length(const char *string)
+size_t printable_length(const char *string)
 {
 	/* The NUL ends any character. */
 	return length_within(string, SIZE_MAX);
 }
 
-void text_harmless(struct text *text, const char *string, size_t length)
+void text_printable(struct text *text, const char *string, size_t length,
+		    const char *allowed)
 {
 	const char *at = string, *end = string + length;
 
 	while (at < end) {
 		size_t step = 1;
 
-		if ((*at < ' ' || *at > '~') && *at != '\n' && *at != '\t')
+		if ((*at < ' ' || *at > '~') && !(*at && strchr(allowed, *at)))
 			step = length_within(at, end - at);
 		at += step;
 		if (step)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Telling text that is safe to show from the rest. */
+/* Separates text that is safe to show on a terminal from the rest. */
 #ifndef SONDE_BASE_PRINTABLE_H
 #define SONDE_BASE_PRINTABLE_H
 
@@ -7,14 +7,18 @@
 
 #include "base/text.h"
 
-/* The length of the UTF-8 character in the @left bytes at @string, or 0. */
-size_t plain_decode(const char *string, size_t left, uint32_t *code);
-/* Control codes, and what breaks a line or turns the text around. */
-bool plain_is_command(uint32_t code);
+/* Returns the length of the character at @string, or 0 if it is not UTF-8. */
+size_t utf8_decode(const char *string, size_t left, uint32_t *code);
+/* True for C0 and C1 controls, line separators and bidirectional overrides. */
+bool is_control_code(uint32_t code);
 
-/* Of the character at @string; 0 unless it is valid UTF-8 and commands nothing. */
-size_t plain_length(const char *string);
-/* Adds each byte of any other as \xNN, but for newlines and tabs. */
-void text_harmless(struct text *text, const char *string, size_t length);
+/* The length of the character at @string; 0 if it is invalid or a control. */
+size_t printable_length(const char *string);
+/*
+ * Adds @string, with each byte of an invalid or control character as \xNN.
+ * The ASCII controls in @allowed are added as they are.
+ */
+void text_printable(struct text *text, const char *string, size_t length,
+		    const char *allowed);
 
 #endif

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Text on its way out, and the printf conversions that add to it. */
+/*
+ * A growing output buffer on the heap, which a long-running loop can fill, write
+ * and reuse. For a string that lives as long as an arena, see struct buffer.
+ */
 #ifndef SONDE_BASE_TEXT_H
 #define SONDE_BASE_TEXT_H
 
@@ -13,14 +16,6 @@ struct text {
 	char *data;
 	size_t length;
 	size_t room;
-};
-
-/* One conversion, with the meaning that struct piece gives its fields. */
-struct conversion {
-	char letter;
-	uint32_t flags;
-	unsigned int width;
-	unsigned int precision;
 };
 
 void text_grow(struct text *text, size_t more);
@@ -59,15 +54,10 @@ static inline void text_fill(struct text *text, char c, size_t count)
 		memset(text_extend(text, count), c, count);
 }
 
-void text_integer(struct text *text, const struct conversion *how,
-		  uint64_t value);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
-/* As between the quotes of a string in C. */
-void text_escaped(struct text *text, const char *string, size_t length);
-/* As "0x1f". */
-void text_hex(struct text *text, uint64_t value);
-/* Cuts and pads what was added since @start, as "%s" does to a string. */
-void text_fit(struct text *text, size_t start, const struct conversion *how);
+/* Add a number in decimal, faster than text_printf(). */
+void text_unsigned(struct text *text, uint64_t value);
+void text_signed(struct text *text, int64_t value);
 
 /* Writes it all and empties it. Returns 0 or a negative errno. */
 int text_write(struct text *text, int fd);

@@ -118,7 +118,7 @@ static void print_json(FILE *out, const struct d_listed *probe, bool with_types)
 			json_string(&text, NULL, probe->types[i]);
 		json_close(&text, ']');
 	}
-	json_put(&text, out);
+	json_print_line(&text, out);
 }
 
 static int list(struct cli *cli, const struct flags *flags,

@@ -57,7 +57,7 @@ static void print_json(const struct site *site, const struct target_name *names,
 			json_string(&text, names[i].name, names[i].type);
 		json_close(&text, '}');
 	}
-	json_put(&text, stdout);
+	json_print_line(&text, stdout);
 }
 
 static void print_site(struct points *points, const struct site *site,

@@ -39,8 +39,8 @@ static int open_output(struct live *live)
 	if (!flags->output)
 		return STDOUT_FILENO;
 	*file = (struct outfile){ .name = flags->output,
-				  .most_bytes = (uint64_t)flags->file_mb << 20,
-				  .most_files = flags->file_count };
+				  .max_bytes = (uint64_t)flags->file_mb << 20,
+				  .max_files = flags->file_count };
 	live->printer.file = file;
 	error = is_d(live) ? outfile_append(file) : outfile_next(file);
 	if (error)
@@ -108,7 +108,7 @@ static int drain(struct live *live)
 	else
 		error = session_read(session, printer_record, &live->printer);
 	printer_flush(&live->printer);
-	names_age(&live->printer.names);
+	resolver_expire(&live->printer.resolver);
 	commands_reap(&live->commands);
 	while (!session_suppresses_errors(session) &&
 	       live->faults < MIN(session->status.errors, SONDE_KEPT_ERRORS) &&
@@ -256,7 +256,7 @@ static int conclude(struct live *live, int error)
 		summary_tell(&live->printer, &live->session);
 	if (live->flags->timing)
 		report_times(live->diag, &live->session);
-	report_names(live->diag, &live->printer.names);
+	report_names(live->diag, &live->printer.resolver);
 	report_stacks(live->diag, &live->session,
 		      live->joined ? NULL : &live->unwind_loader,
 		      live->flags->verbose);
@@ -322,10 +322,10 @@ void live_prepare(struct live *live, int fd)
 	printer->format_count = program->format_count;
 	printer->fd = fd;
 	printer->diag = live->diag;
-	printer->names.kallsyms = kernel_symbols(live->kernel);
-	printer->names.open_file = open_frame_file;
-	printer->names.context = live;
-	printer->names.unwind_loader = &live->unwind_loader;
+	printer->resolver.kallsyms = kernel_symbols(live->kernel);
+	printer->resolver.open_file = open_frame_file;
+	printer->resolver.context = live;
+	printer->resolver.unwind_loader = &live->unwind_loader;
 	if (live->flags->format == OUTPUT_JSON)
 		json_lines_start(printer);
 	printer_prepare(printer);

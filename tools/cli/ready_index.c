@@ -123,7 +123,7 @@ void ready_print_list(struct cli *cli, enum output_format format)
 		json_begin(&text, "script");
 		json_string(&text, "name", ready->name);
 		json_string(&text, "summary", ready->summary);
-		json_put(&text, stdout);
+		json_print_line(&text, stdout);
 	}
 }
 

@@ -3,7 +3,7 @@
 #ifndef SONDE_CLI_REPORT_H
 #define SONDE_CLI_REPORT_H
 
-#include "output/names.h"
+#include "output/text/resolver.h"
 #include "session/session.h"
 #include "session/settings.h"
 
@@ -30,7 +30,7 @@ void report_fault(struct diag *diag, const struct session *session,
 /* Matches of wildcards that could not be attached. */
 void report_left_out(struct diag *diag, struct session *session, bool verbose);
 /* Frames that went without a name, and why. */
-void report_names(struct diag *diag, const struct names *names);
+void report_names(struct diag *diag, const struct resolver *names);
 /*
  * User stacks that are not whole. Only those with a cure are told unasked.
  * @feeder is NULL if it is in another process.

@@ -146,7 +146,7 @@ void report_left_out(struct diag *diag, struct session *session, bool verbose)
 			verbose ? "" : " (-v lists them)");
 }
 
-void report_names(struct diag *diag, const struct names *names)
+void report_names(struct diag *diag, const struct resolver *names)
 {
 	if (names->kernel_hidden)
 		fputs("WARNING: kernel frames have no names, since /proc/kallsyms gives none; " KERNEL_KPTR_HINT

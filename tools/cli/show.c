@@ -5,11 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/whole_file.h"
+#include "base/atomic_file.h"
 #include "cli/report.h"
 #include "cli/visit.h"
 #include "output/aggregate/aggregations.h"
-#include "output/text/variables.h"
+#include "output/aggregate/variables.h"
 
 static const char help[] =
 	"Usage: sonde show [FLAGS] NAME|ID [GLOBAL]...\n"
@@ -109,7 +109,7 @@ static int print_metrics(struct visit *visit, char **names)
 	return error;
 }
 
-/* A whole_file_writer. */
+/* A atomic_file_writer. */
 static int print_all(void *context, FILE *out)
 {
 	struct showing *s = context;
@@ -128,14 +128,14 @@ static int print_all(void *context, FILE *out)
 
 static int deliver(struct showing *s)
 {
-	struct whole_file file = { .path = s->visit->flags.output };
+	struct atomic_file file = { .path = s->visit->flags.output };
 	struct cli *cli = s->visit->cli;
 	int error;
 
 	if (file.path)
-		error = whole_file_check(&cli->arena, &file) ?:
-				whole_file_write(&cli->arena, &file, print_all,
-						 s);
+		error = atomic_file_check(&cli->arena, &file) ?:
+				atomic_file_write(&cli->arena, &file, print_all,
+						  s);
 	else
 		error = print_all(s, stdout);
 	if (s->error)
@@ -162,7 +162,7 @@ static int show(struct visit *visit, char **names)
 	if (!global_count(&visit->program))
 		diag_note(diag, NOWHERE, "the script changes no globals");
 	error = deliver(&(struct showing){ .visit = visit, .names = names });
-	report_names(diag, &live->printer.names);
+	report_names(diag, &live->printer.resolver);
 	report_stacks(diag, &live->session, NULL, false);
 	drops_report(&live->drops, diag, &live->session);
 	report_end(diag, &live->session, false);

@@ -95,7 +95,7 @@ static void print_session_json(struct visit *visit, struct session *session)
 	json_unsigned(&text, "probes", about->probes);
 	json_unsigned(&text, "memory", session->status.memory);
 	summary_add_members(&text, session);
-	json_put(&text, stdout);
+	json_print_line(&text, stdout);
 }
 
 static void add_session(struct visit *visit, struct sheet *sheet)
@@ -203,7 +203,7 @@ static void print_probes_json(struct visit *visit,
 		json_unsigned(&text, "hits", probes[i].handled);
 		json_unsigned(&text, "skipped", probes[i].skipped);
 		json_unsigned(&text, "nsecs", probes[i].time);
-		json_put(&text, stdout);
+		json_print_line(&text, stdout);
 	}
 }
 

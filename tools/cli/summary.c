@@ -88,13 +88,15 @@ void summary_add_metrics(struct metrics *metrics, struct session *session)
 {
 	struct losses losses = report_losses(session);
 
-	metrics_add_own(metrics, "sonde_running",
-			"Whether the session's probes are live.", NULL,
-			!session->status.stop_cause);
-	metrics_add_own(metrics, "sonde_hits_total", "Hits that were handled.",
-			NULL, session->status.handled);
+	metrics_add_session(metrics, "sonde_running",
+			    "Whether the session's probes are live.", NULL,
+			    !session->status.stop_cause);
+	metrics_add_session(metrics, "sonde_hits_total",
+			    "Hits that were handled.", NULL,
+			    session->status.handled);
 	for (size_t i = 0; i < losses.count; i++)
-		metrics_add_own(metrics, "sonde_losses_total",
-				"Hits, records and updates that were lost.",
-				losses.items[i].word, losses.items[i].count);
+		metrics_add_session(metrics, "sonde_losses_total",
+				    "Hits, records and updates that were lost.",
+				    losses.items[i].word,
+				    losses.items[i].count);
 }

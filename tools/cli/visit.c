@@ -179,7 +179,7 @@ static int take_metadata(struct visit *visit)
 		return error;
 	visit->program = metadata.program;
 	visit->flags.settings = metadata.settings;
-	visit->live.printer.names.modules = metadata.modules;
+	visit->live.printer.resolver.modules = metadata.modules;
 	session->program = &visit->program;
 	return 0;
 }

@@ -142,17 +142,7 @@ bool printer_is_mid_table(const struct printer *p)
 	return p->aggregations && aggregations_are_waiting(p->aggregations);
 }
 
-void printer_flush(struct printer *p)
-{
-	if (!p->error && p->file && p->pending.length)
-		p->error = outfile_reserve(p->file, p->pending.length);
-	if (!p->error)
-		p->error =
-			-text_write(&p->pending, p->file ? p->file->fd : p->fd);
-	p->pending.length = 0;
-}
-
-static bool names_addresses(const struct format *format)
+static bool shows_symbols(const struct format *format)
 {
 	for (size_t i = 0; i < format->count; i++) {
 		const struct piece *piece = &format->pieces[i];
@@ -166,10 +156,10 @@ static bool names_addresses(const struct format *format)
 
 void printer_prepare(struct printer *p)
 {
-	names_prepare(&p->names);
+	resolver_prepare(&p->resolver);
 	for (size_t i = 0; i < p->format_count; i++)
-		if (names_addresses(&p->formats[i]))
-			kallsyms_table(p->names.kallsyms, KALLSYMS_CORE);
+		if (shows_symbols(&p->formats[i]))
+			kallsyms_table(p->resolver.kallsyms, KALLSYMS_CORE);
 }
 
 void printer_free(struct printer *p)
@@ -181,5 +171,5 @@ void printer_free(struct printer *p)
 	arena_free(&p->arena);
 	p->field_names = (struct map){};
 	p->steps = NULL;
-	names_free(&p->names);
+	resolver_free(&p->resolver);
 }

@@ -22,7 +22,8 @@ struct known_frame {
 static uint32_t name_frame(struct profiler *p, const struct sonde_stack *stack,
 			   unsigned int index)
 {
-	struct frame frame = names_frame(&p->live.printer.names, stack, index);
+	struct frame frame =
+		resolve_frame(&p->live.printer.resolver, stack, index);
 	const char *name = frame.brief ?: frame.function;
 	char place[NAME_MAX + 32];
 
@@ -47,8 +48,8 @@ static struct known_frame study_frame(struct profiler *p,
 		.frame = stack->frames[index],
 		.inner = index ? stack->frames[index - 1] : 0,
 		.function = name_frame(p, stack, index),
-		.guessed =
-			names_is_guessed(&p->live.printer.names, stack, index),
+		.guessed = frame_is_inexact(&p->live.printer.resolver, stack,
+					    index),
 	};
 }
 

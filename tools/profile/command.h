@@ -3,14 +3,14 @@
 #ifndef SONDE_PROFILE_COMMAND_H
 #define SONDE_PROFILE_COMMAND_H
 
-#include "base/whole_file.h"
+#include "base/atomic_file.h"
 #include "cli/cli.h"
 #include "cli/live.h"
 #include "profile/tree.h"
 
 struct profile_output {
 	const char *name; /* as given */
-	struct whole_file file; /* its path is NULL for stdout */
+	struct atomic_file file; /* its path is NULL for stdout */
 	profile_writer *write;
 };
 

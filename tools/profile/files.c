@@ -62,7 +62,7 @@ int profile_check_outputs(struct cli *cli, struct profile_flags *flags)
 	vec_for_each(output, &flags->outputs) {
 		int error =
 			output->file.path ?
-				whole_file_check(&cli->arena, &output->file) :
+				atomic_file_check(&cli->arena, &output->file) :
 				0;
 
 		if (error)
@@ -94,7 +94,7 @@ int profile_write_outputs(struct profiler *p)
 		summary |= !output->file.path;
 		if (!output->file.path)
 			continue;
-		error = whole_file_write(
+		error = atomic_file_write(
 			&p->cli->arena, &output->file, write_job,
 			&(struct job){ profile, output->write });
 		if (error)

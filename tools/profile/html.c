@@ -1,31 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A profile as one web page. flamegraph.js describes the data. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/embed.h"
+#include "base/json.h"
 #include "profile/tree.h"
 
 EMBED(flamegraph_html, "tools/profile/flamegraph.html");
 EMBED(flamegraph_js, "tools/profile/flamegraph.js");
 
-/* Without a '<', nothing in a name can end the script element. */
-static void write_string(FILE *out, const char *text)
-{
-	fputc('"', out);
-	for (; *text; text++) {
-		if (strchr("\"\\<>&", *text))
-			fprintf(out, "\\u%04x", *text);
-		else
-			fputc(*text, out);
-	}
-	fputc('"', out);
-}
-
 static void write_header(const struct profile *profile, FILE *out)
 {
 	fputs("\"title\":", out);
-	write_string(out, profile->title);
+	json_write_visible(out, profile->title);
 	fprintf(out,
 		",\"unit\":\"%s\",\"hz\":%u,\"start\":%" PRIu64
 		",\"duration\":%" PRIu64,
@@ -43,7 +30,7 @@ static void write_names(const struct profile *profile, FILE *out)
 	fputs(",\n\"modules\":[", out);
 	for (size_t i = 0; i < profile->modules.count; i++) {
 		fputs(i ? "," : "", out);
-		write_string(out, profile->modules.items[i]);
+		json_write_visible(out, profile->modules.items[i]);
 	}
 	fputs("],\n\"functions\":[", out);
 	for (size_t i = 0; i < profile->functions.count; i++) {
@@ -51,7 +38,7 @@ static void write_names(const struct profile *profile, FILE *out)
 			&profile->functions.items[i];
 
 		fputs(i ? ",[" : "[", out);
-		write_string(out, function->name);
+		json_write_visible(out, function->name);
 		fprintf(out, ",%u,%u]", function->module, function->kind);
 	}
 	fputc(']', out);

@@ -20,7 +20,7 @@ static void add_clean(struct profile *profile, const char *text)
 	size_t limit = out->length + MAX_NAME;
 
 	while (*at && out->length < limit) {
-		size_t length = plain_length((const char *)at);
+		size_t length = printable_length((const char *)at);
 
 		if (length) {
 			buffer_add(&profile->arena, out, at, length);

@@ -91,8 +91,8 @@ static struct column column_of(struct printer *p, const struct subject *subject,
 	struct column column = { .shape = &subject->shape,
 				 .divisor = subject->divisor };
 
-	tally_merge(&column.tally, column.shape, &p->names, &subject->kept);
-	tally_merge(&column.tally, column.shape, &p->names, array);
+	tally_merge(&column.tally, column.shape, &p->resolver, &subject->kept);
+	tally_merge(&column.tally, column.shape, &p->resolver, array);
 	return column;
 }
 

@@ -3,7 +3,7 @@
 #ifndef SONDE_OUTPUT_AGGREGATE_AGGREGATIONS_H
 #define SONDE_OUTPUT_AGGREGATE_AGGREGATIONS_H
 
-#include "output/printer.h"
+#include "output/text/printer_state.h"
 #include "session/rows.h"
 
 /*

@@ -2,8 +2,8 @@
 #ifndef SONDE_OUTPUT_AGGREGATE_DISTRIBUTION_H
 #define SONDE_OUTPUT_AGGREGATE_DISTRIBUTION_H
 
-#include "base/text.h"
-#include "output/aggregate/total.h"
+#include "output/text/conversion.h"
+#include "output/aggregate/statistic.h"
 
 /* Draws a histogram as DTrace does. @divisor changes the counts, not the bars. */
 void distribution_print(struct text *text,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/export/entry.h"
+#include "output/aggregate/entry.h"
 
 #define LOG_ZERO (SONDE_LOG_BUCKETS / 2)
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A row of either language's globals, on its way to another program. */
-#ifndef SONDE_OUTPUT_EXPORT_ENTRY_H
-#define SONDE_OUTPUT_EXPORT_ENTRY_H
+#ifndef SONDE_OUTPUT_AGGREGATE_ENTRY_H
+#define SONDE_OUTPUT_AGGREGATE_ENTRY_H
 
 #include "base/map.h"
-#include "output/aggregate/total.h"
+#include "output/aggregate/statistic.h"
 
 /* A histogram's buckets. Each starts where the one before it ends. */
 struct scale {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/aggregate/tally.h"
+#include "output/aggregate/rowset.h"
 
 #include "output/text/pieces.h"
 
@@ -73,7 +73,7 @@ static bool is_number(const struct piece *key)
 
 /* Each key is a number's word, or else its text in full and a NUL. */
 static void identify(struct text *identity, const struct tally_shape *shape,
-		     struct names *names, struct row held)
+		     struct resolver *resolver, struct row held)
 {
 	identity->length = 0;
 	for (size_t i = 0; i < shape->key_count; i++) {
@@ -85,7 +85,7 @@ static void identify(struct text *identity, const struct tally_shape *shape,
 			text_add(identity, &number, sizeof(number));
 			continue;
 		}
-		piece_bare(identity, names, key, &held);
+		piece_bare(identity, resolver, key, &held);
 		text_fill(identity, '\0', 1);
 	}
 }
@@ -113,7 +113,7 @@ static void set_keys(struct arena *arena, struct tally_row *row,
 }
 
 void tally_merge(struct tally *tally, const struct tally_shape *shape,
-		 struct names *names, const struct tally *more)
+		 struct resolver *resolver, const struct tally *more)
 {
 	struct text identity = {};
 
@@ -122,7 +122,7 @@ void tally_merge(struct tally *tally, const struct tally_shape *shape,
 	vec_for_each(from, &more->rows) {
 		struct tally_row *row;
 
-		identify(&identity, shape, names, (*from)->held);
+		identify(&identity, shape, resolver, (*from)->held);
 		row = find_row(tally, identity.data, identity.length,
 			       (*from)->held);
 		if (!row->keys)

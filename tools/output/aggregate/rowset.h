@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* An aggregation's rows, in the tool's memory. */
-#ifndef SONDE_OUTPUT_AGGREGATE_TALLY_H
-#define SONDE_OUTPUT_AGGREGATE_TALLY_H
+#ifndef SONDE_OUTPUT_AGGREGATE_ROWSET_H
+#define SONDE_OUTPUT_AGGREGATE_ROWSET_H
 
 #include "base/map.h"
-#include "output/aggregate/total.h"
-#include "output/names.h"
+#include "output/aggregate/statistic.h"
+#include "output/text/resolver.h"
 
 /* How an aggregation's rows are held. */
 struct tally_shape {
@@ -49,7 +49,7 @@ bool tally_read(struct tally *tally, const struct tally_shape *shape,
 		struct row *row);
 /* Adds a copy of @more. Rows whose keys print alike become one. */
 void tally_merge(struct tally *tally, const struct tally_shape *shape,
-		 struct names *names, const struct tally *more);
+		 struct resolver *resolver, const struct tally *more);
 /* Leaves it empty and usable. */
 void tally_free(struct tally *tally);
 

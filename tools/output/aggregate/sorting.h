@@ -3,7 +3,7 @@
 #ifndef SONDE_OUTPUT_AGGREGATE_SORTING_H
 #define SONDE_OUTPUT_AGGREGATE_SORTING_H
 
-#include "output/aggregate/tally.h"
+#include "output/aggregate/rowset.h"
 
 /* An aggregation as it is to be shown. */
 struct column {

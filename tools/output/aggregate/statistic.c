@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/aggregate/total.h"
+#include "output/aggregate/statistic.h"
 
 #include <string.h>
 

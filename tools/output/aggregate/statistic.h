@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What an aggregation has counted under one key. */
-#ifndef SONDE_OUTPUT_AGGREGATE_TOTAL_H
-#define SONDE_OUTPUT_AGGREGATE_TOTAL_H
+#ifndef SONDE_OUTPUT_AGGREGATE_STATISTIC_H
+#define SONDE_OUTPUT_AGGREGATE_STATISTIC_H
 
 #include "base/vec.h"
 #include "session/rows.h"

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "output/aggregate/distribution.h"
-#include "output/export/entry.h"
+#include "output/aggregate/entry.h"
 #include "output/text/pieces.h"
 
 /* No real line is so long, so only a made-up one is written in parts. */

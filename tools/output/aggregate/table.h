@@ -3,7 +3,7 @@
 #define SONDE_OUTPUT_AGGREGATE_TABLE_H
 
 #include "output/aggregate/sorting.h"
-#include "output/printer.h"
+#include "output/text/printer_state.h"
 
 /*
  * Prints one or more aggregations side by side. Returns 0, or -EBADMSG if their

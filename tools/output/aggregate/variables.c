@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/text/variables.h"
+#include "output/aggregate/variables.h"
 
 #include <stdlib.h>
 
-#include "output/export/entry.h"
+#include "output/aggregate/entry.h"
 #include "output/text/histogram.h"
 #include "output/text/stack.h"
 #include "session/rows.h"
@@ -107,9 +107,11 @@ static void print_column(struct printer *p, struct program_column column,
 		print_quoted(&p->pending, row_string(row));
 	} else if (column.kind == PIECE_STACK) {
 		text_puts(&p->pending, "\n");
-		stack_print(&p->pending, &p->names, row_stack(row), STACK_FULL);
+		stack_print(&p->pending, &p->resolver, row_stack(row),
+			    STACK_FULL);
 	} else if (column.kind == PIECE_USER_SYMBOL) {
-		frame = names_user(&p->names, row_number(row), false);
+		frame = resolve_user_frame(&p->resolver, row_number(row),
+					   false);
 		text_puts(&p->pending, "\"");
 		symbol_print(&p->pending, &frame, column.style);
 		text_puts(&p->pending, "\"");

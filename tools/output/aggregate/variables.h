@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A script's globals, as they are now, in the way that it shows them at exit. */
-#ifndef SONDE_OUTPUT_TEXT_VARIABLES_H
-#define SONDE_OUTPUT_TEXT_VARIABLES_H
+#ifndef SONDE_OUTPUT_AGGREGATE_VARIABLES_H
+#define SONDE_OUTPUT_AGGREGATE_VARIABLES_H
 
-#include "output/printer.h"
+#include "output/text/printer_state.h"
 #include "session/session.h"
 
 /* Rows go from the largest value down. Returns 0 or a negative errno. */

@@ -4,7 +4,8 @@
 #include <time.h>
 
 #include "base/json.h"
-#include "output/export/entry.h"
+#include "output/aggregate/entry.h"
+#include "output/text/conversion.h"
 #include "output/text/pieces.h"
 #include "output/text/stack.h"
 
@@ -49,9 +50,10 @@ static void add_stack(struct printer *p, const char *name,
 
 	json_open(text, name, '[');
 	for (unsigned int i = 0; i < stack->depth; i++) {
-		struct frame frame = names_frame(&p->names, stack, i);
+		struct frame frame = resolve_frame(&p->resolver, stack, i);
 
-		add_frame(text, &frame, names_is_guessed(&p->names, stack, i));
+		add_frame(text, &frame,
+			  frame_is_inexact(&p->resolver, stack, i));
 	}
 	if (stack_mark(stack)) {
 		json_open(text, NULL, '{');
@@ -101,7 +103,7 @@ static void add_value(struct printer *p, const char *name,
 		add_word(text, name, piece, row_number(values));
 	} else {
 		text_grow(&bare, 0);
-		piece_bare(&bare, &p->names, piece, values);
+		piece_bare(&bare, &p->resolver, piece, values);
 		json_bytes(text, name, bare.data, bare.length);
 		text_free(&bare);
 	}

@@ -3,7 +3,7 @@
 #ifndef SONDE_OUTPUT_EXPORT_JSON_LINES_H
 #define SONDE_OUTPUT_EXPORT_JSON_LINES_H
 
-#include "output/printer.h"
+#include "output/text/printer_state.h"
 #include "session/rows.h"
 
 /* From now on, records and rows come out as JSON. */

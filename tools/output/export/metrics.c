@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "base/printable.h"
-#include "output/export/entry.h"
+#include "output/aggregate/entry.h"
 #include "output/text/pieces.h"
 #include "output/text/stack.h"
 
@@ -104,7 +104,7 @@ static void add_label(struct text *labels, const char *name, const char *value,
 {
 	struct text plain = {};
 
-	text_harmless(&plain, value, length);
+	text_printable(&plain, value, length, "\n\t");
 	text_printf(labels, "%s%s=\"", labels->length ? "," : "", name);
 	for (const char *c = plain.data; c < plain.data + plain.length; c++) {
 		text_fill(labels, '\\', *c == '"' || *c == '\\' || *c == '\n');
@@ -115,13 +115,13 @@ static void add_label(struct text *labels, const char *name, const char *value,
 }
 
 /* Outermost first, as in a folded profile. */
-static void fold_stack(struct text *text, struct names *names,
+static void fold_stack(struct text *text, struct resolver *resolver,
 		       const struct sonde_stack *stack)
 {
 	if (stack_mark(stack))
 		text_printf(text, "[%s]", stack_mark(stack));
 	for (unsigned int i = stack->depth; i--;) {
-		struct frame frame = names_frame(names, stack, i);
+		struct frame frame = resolve_frame(resolver, stack, i);
 
 		text_fill(text, ';', text->length > 0);
 		symbol_print(text, &frame, SYMBOL_TICKED_OFFSET);
@@ -144,7 +144,7 @@ static const char *label_name(struct arena *arena, struct map *taken,
 }
 
 /* Leaves @held after the last that it took. */
-static void add_labels(struct text *labels, struct names *names,
+static void add_labels(struct text *labels, struct resolver *resolver,
 		       const struct entry *entry, struct row *held)
 {
 	struct arena arena = {};
@@ -160,9 +160,9 @@ static void add_labels(struct text *labels, struct names *names,
 
 		value.length = 0;
 		if (piece->kind == PIECE_STACK)
-			fold_stack(&value, names, row_stack(held));
+			fold_stack(&value, resolver, row_stack(held));
 		else
-			piece_bare(&value, names, piece, held);
+			piece_bare(&value, resolver, piece, held);
 		add_label(labels, label_name(&arena, &taken, name), value.data,
 			  value.length);
 	}
@@ -296,7 +296,7 @@ static void add_entry(struct printer *p, const struct entry *entry)
 	struct text labels = {};
 
 	text_grow(&labels, 0);
-	add_labels(&labels, &p->names, entry, &rest);
+	add_labels(&labels, &p->resolver, entry, &rest);
 	if (set_apart(p->context, entry, &labels, entry->held.left - rest.left))
 		add_value(p->context, entry, &labels);
 	text_free(&labels);
@@ -308,8 +308,8 @@ void metrics_start(struct metrics *m, struct printer *printer)
 	printer->context = m;
 }
 
-void metrics_add_own(struct metrics *m, const char *name, const char *help,
-		     const char *cause, uint64_t value)
+void metrics_add_session(struct metrics *m, const char *name, const char *help,
+			 const char *cause, uint64_t value)
 {
 	struct family *family = map_get(&m->by_global, name);
 	struct text labels = {};

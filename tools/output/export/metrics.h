@@ -4,7 +4,7 @@
 #define SONDE_OUTPUT_EXPORT_METRICS_H
 
 #include "base/map.h"
-#include "output/printer.h"
+#include "output/text/printer_state.h"
 
 /* Set the first and zero the rest. A family's lines must stand together. */
 struct metrics {
@@ -20,8 +20,8 @@ struct metrics {
 /* From now on, the rows that @printer is given are gathered in @metrics. */
 void metrics_start(struct metrics *metrics, struct printer *printer);
 /* A figure of the session itself. A name in "_total" is a counter's. These come first. */
-void metrics_add_own(struct metrics *metrics, const char *name,
-		     const char *help, const char *cause, uint64_t value);
+void metrics_add_session(struct metrics *metrics, const char *name,
+			 const char *help, const char *cause, uint64_t value);
 /* Moves all that was gathered to @out, and frees it. */
 void metrics_finish(struct metrics *metrics, struct text *out);
 

@@ -3,7 +3,7 @@
 #ifndef SONDE_OUTPUT_TEXT_FAST_FORMAT_H
 #define SONDE_OUTPUT_TEXT_FAST_FORMAT_H
 
-#include "output/printer.h"
+#include "output/text/printer_state.h"
 
 const struct steps *steps_make(struct arena *arena,
 			       const struct format *format);

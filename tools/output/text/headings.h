@@ -3,7 +3,7 @@
 #ifndef SONDE_OUTPUT_TEXT_HEADINGS_H
 #define SONDE_OUTPUT_TEXT_HEADINGS_H
 
-#include "base/text.h"
+#include "output/text/conversion.h"
 #include "session/rows.h"
 
 /* Starts zeroed. */

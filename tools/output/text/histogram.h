@@ -4,7 +4,7 @@
 
 #include <linux/types.h>
 
-#include "base/text.h"
+#include "output/text/conversion.h"
 #include "compiler/ir/format.h"
 
 /* Draws the buckets of a histogram piece as SystemTap does. */

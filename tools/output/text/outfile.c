@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/outfile.h"
+#include "output/text/outfile.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -69,7 +69,7 @@ static int add_path(struct outfile *file)
 {
 	const char *path = name_now(file);
 
-	if (file->most_bytes || file->paths.count) {
+	if (file->max_bytes || file->paths.count) {
 		char *stem = arena_printf(&file->arena, "%s.", path);
 		int error = map_get(&file->series, stem) ?
 				    0 :
@@ -105,8 +105,8 @@ int outfile_next(struct outfile *file)
 			O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 	if (file->fd < 0)
 		return errno;
-	if (file->most_files && count > file->most_files)
-		unlink(file->paths.items[count - file->most_files - 1]);
+	if (file->max_files && count > file->max_files)
+		unlink(file->paths.items[count - file->max_files - 1]);
 	return 0;
 }
 
@@ -122,8 +122,8 @@ int outfile_reserve(struct outfile *file, size_t bytes)
 {
 	int error = 0;
 
-	if (file->most_bytes && file->bytes &&
-	    file->bytes + bytes > file->most_bytes)
+	if (file->max_bytes && file->bytes &&
+	    file->bytes + bytes > file->max_bytes)
 		error = outfile_next(file);
 	file->bytes += bytes;
 	return error;

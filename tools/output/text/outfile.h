@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The file of -o, and with -S the series of files that it becomes. */
-#ifndef SONDE_OUTPUT_OUTFILE_H
-#define SONDE_OUTPUT_OUTFILE_H
+#ifndef SONDE_OUTPUT_TEXT_OUTFILE_H
+#define SONDE_OUTPUT_TEXT_OUTFILE_H
 
 #include <stdint.h>
 
@@ -11,8 +11,8 @@
 /* Set the first three and zero the rest. */
 struct outfile {
 	const char *name; /* a strftime() format */
-	uint64_t most_bytes; /* in one file; 0 for no series */
-	uint32_t most_files; /* 0 keeps them all */
+	uint64_t max_bytes; /* in one file; 0 for no series */
+	uint32_t max_files; /* 0 keeps them all */
 
 	struct arena arena;
 	VEC(const char *) paths; /* so far, and the one that failed to open */

@@ -63,7 +63,7 @@ static struct conversion take_conversion(const struct piece *piece,
 	return how;
 }
 
-static void print_word(struct text *text, struct names *names,
+static void print_word(struct text *text, struct resolver *resolver,
 		       const struct piece *piece, uint64_t word)
 {
 	struct frame frame;
@@ -73,12 +73,12 @@ static void print_word(struct text *text, struct names *names,
 		return;
 	}
 	frame = piece->kind == PIECE_USER_SYMBOL ?
-			names_user(names, word, false) :
-			names_kernel(names, word, false);
+			resolve_user_frame(resolver, word, false) :
+			resolve_kernel_address(resolver, word, false);
 	symbol_print(text, &frame, piece->style);
 }
 
-static void print_text(struct text *text, struct names *names,
+static void print_text(struct text *text, struct resolver *resolver,
 		       const struct piece *piece, struct row *values)
 {
 	const char *string;
@@ -89,17 +89,17 @@ static void print_text(struct text *text, struct names *names,
 		if (piece->kind == PIECE_ESCAPED)
 			text_escaped(text, string, length);
 		else if (piece->flags & PIECE_HARMLESS)
-			text_harmless(text, string, length);
+			text_printable(text, string, length, "\n\t");
 		else
 			text_add(text, string, length);
 	} else if (piece->kind == PIECE_STACK) {
-		stack_print(text, names, row_stack(values), piece->style);
+		stack_print(text, resolver, row_stack(values), piece->style);
 	} else {
-		print_word(text, names, piece, row_number(values));
+		print_word(text, resolver, piece, row_number(values));
 	}
 }
 
-void piece_convert(struct text *text, struct names *names,
+void piece_convert(struct text *text, struct resolver *resolver,
 		   const struct piece *piece, struct row *values)
 {
 	struct conversion how = take_conversion(piece, values);
@@ -108,9 +108,10 @@ void piece_convert(struct text *text, struct names *names,
 	if (piece->kind == PIECE_INT) {
 		text_integer(text, &how, row_number(values));
 	} else if (piece->kind == PIECE_STACK && piece->style == STACK_TICKED) {
-		stack_print_ticked(text, names, row_stack(values), how.width);
+		stack_print_ticked(text, resolver, row_stack(values),
+				   how.width);
 	} else {
-		print_text(text, names, piece, values);
+		print_text(text, resolver, piece, values);
 		text_fit(text, start, &how);
 	}
 	/* Zeros stood in for what the record lacks. */
@@ -118,7 +119,7 @@ void piece_convert(struct text *text, struct names *names,
 		text->length = start;
 }
 
-void piece_bare(struct text *text, struct names *names,
+void piece_bare(struct text *text, struct resolver *resolver,
 		const struct piece *piece, struct row *values)
 {
 	struct piece bare = { .kind = piece->kind,
@@ -127,7 +128,7 @@ void piece_bare(struct text *text, struct names *names,
 
 	if (piece->kind == PIECE_ESCAPED)
 		bare.kind = PIECE_STRING;
-	piece_convert(text, names, &bare, values);
+	piece_convert(text, resolver, &bare, values);
 }
 
 static bool print_histogram(struct text *text, const struct piece *piece,
@@ -161,7 +162,7 @@ bool piece_print(struct text *text, struct printer *p,
 	case PIECE_TOTAL:
 		return false;
 	default:
-		piece_convert(text, &p->names, piece, values);
+		piece_convert(text, &p->resolver, piece, values);
 		return !values->overrun;
 	}
 }

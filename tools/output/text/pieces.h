@@ -3,7 +3,7 @@
 #ifndef SONDE_OUTPUT_TEXT_PIECES_H
 #define SONDE_OUTPUT_TEXT_PIECES_H
 
-#include "output/printer.h"
+#include "output/text/printer_state.h"
 #include "session/rows.h"
 
 enum piece_holding {
@@ -16,10 +16,10 @@ enum piece_holding {
 enum piece_holding piece_holds(const struct piece *piece);
 /* These three take only a piece that holds one value. */
 void piece_skip(const struct piece *piece, struct row *values);
-void piece_convert(struct text *text, struct names *names,
+void piece_convert(struct text *text, struct resolver *resolver,
 		   const struct piece *piece, struct row *values);
 /* With no width, precision or escapes. */
-void piece_bare(struct text *text, struct names *names,
+void piece_bare(struct text *text, struct resolver *resolver,
 		const struct piece *piece, struct row *values);
 
 /* Returns false if the values do not fit it. */

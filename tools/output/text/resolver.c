@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/names.h"
+#include "output/text/resolver.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -27,41 +27,44 @@ struct spelling {
 	const char *full, *brief;
 };
 
-static struct user_process *find_process(struct names *names, uint32_t pid)
+static struct user_process *find_process(struct resolver *resolver,
+					 uint32_t pid)
 {
-	void **slot =
-		map_slot(&names->arena, &names->processes, &pid, sizeof(pid));
+	void **slot = map_slot(&resolver->arena, &resolver->processes, &pid,
+			       sizeof(pid));
 	struct user_process *process = *slot;
 
 	if (!process) {
-		*slot = process = arena_new(&names->arena, struct user_process);
+		*slot = process =
+			arena_new(&resolver->arena, struct user_process);
 		process->map.pid = (pid_t)pid;
 	}
 	return process;
 }
 
-void names_prepare(struct names *names)
+void resolver_prepare(struct resolver *resolver)
 {
-	if (names->unwind_loader && names->unwind_loader->pool &&
-	    names->unwind_loader->target) {
-		names->held =
-			&find_process(names, names->unwind_loader->target)->map;
-		perfmap_hold(&names->arena, names->held);
+	if (resolver->unwind_loader && resolver->unwind_loader->pool &&
+	    resolver->unwind_loader->target) {
+		resolver->held =
+			&find_process(resolver, resolver->unwind_loader->target)
+				 ->map;
+		perfmap_hold(&resolver->arena, resolver->held);
 	}
-	kmodules_update(&names->arena, &names->modules, KMODULES_PATH);
+	kmodules_update(&resolver->arena, &resolver->modules, KMODULES_PATH);
 }
 
-void names_age(struct names *names)
+void resolver_expire(struct resolver *resolver)
 {
-	names->age++;
+	resolver->age++;
 }
 
 /* True once in each age. */
-static bool is_due(const struct names *names, unsigned int *checked)
+static bool is_due(const struct resolver *resolver, unsigned int *checked)
 {
-	bool due = *checked != names->age + 1;
+	bool due = *checked != resolver->age + 1;
 
-	*checked = names->age + 1;
+	*checked = resolver->age + 1;
 	return due;
 }
 
@@ -77,34 +80,37 @@ static bool is_in_core(struct kallsyms *kallsyms, uint64_t address)
 }
 
 /* A frame does not tell its time, so a place that two modules had is nameless. */
-static const struct ksym *find_in_module(struct names *names, uint64_t address)
+static const struct ksym *find_in_module(struct resolver *resolver,
+					 uint64_t address)
 {
-	struct kallsyms *kallsyms = names->kallsyms;
+	struct kallsyms *kallsyms = resolver->kallsyms;
 	const struct ksym *symbol;
 
-	if (is_due(names, &names->modules_checked) &&
-	    kmodules_update(&names->arena, &names->modules, KMODULES_PATH))
-		vec_push(&names->arena, &names->rereads,
+	if (is_due(resolver, &resolver->modules_checked) &&
+	    kmodules_update(&resolver->arena, &resolver->modules,
+			    KMODULES_PATH))
+		vec_push(&resolver->arena, &resolver->rereads,
 			 kallsyms_again(kallsyms));
-	if (names->rereads.count)
-		kallsyms = names->rereads.items[names->rereads.count - 1];
+	if (resolver->rereads.count)
+		kallsyms = resolver->rereads.items[resolver->rereads.count - 1];
 	symbol = kallsyms_find(kallsyms, address);
 	if (symbol && symbol->module &&
-	    kmodules_disputed(&names->modules, address, symbol->module))
+	    kmodules_disputed(&resolver->modules, address, symbol->module))
 		return NULL;
 	return symbol;
 }
 
-struct frame names_kernel(struct names *names, uint64_t address, bool returns)
+struct frame resolve_kernel_address(struct resolver *resolver, uint64_t address,
+				    bool returns)
 {
 	uint64_t within = address - returns;
 	const struct ksym *symbol =
-		is_in_core(names->kallsyms, within) ?
-			kallsyms_find(names->kallsyms, within) :
-			find_in_module(names, within);
+		is_in_core(resolver->kallsyms, within) ?
+			kallsyms_find(resolver->kallsyms, within) :
+			find_in_module(resolver, within);
 
 	if (!symbol) {
-		names->kernel_hidden = kallsyms_error(names->kallsyms);
+		resolver->kernel_hidden = kallsyms_error(resolver->kallsyms);
 		return (struct frame){ .address = address };
 	}
 	return (struct frame){ .address = address,
@@ -126,10 +132,10 @@ static const char *path_of(struct arena *arena, int fd)
 }
 
 /* Returns false if the file was written to meanwhile. */
-static bool read_symbols(struct names *names, struct user_file *file, int fd,
-			 uint32_t number)
+static bool read_symbols(struct resolver *resolver, struct user_file *file,
+			 int fd, uint32_t number)
 {
-	struct unwind_loader *unwind_loader = names->unwind_loader;
+	struct unwind_loader *unwind_loader = resolver->unwind_loader;
 	int debug_fd = unwind_loader ?
 			       unwind_loader_debug_file(unwind_loader, number) :
 			       -1;
@@ -138,11 +144,12 @@ static bool read_symbols(struct names *names, struct user_file *file, int fd,
 
 	fstat(fd, &before);
 	elf = elffile_open(fd);
-	file->path = path_of(&names->arena, fd);
+	file->path = path_of(&resolver->arena, fd);
 	if (debug_fd >= 0)
-		symtab_read_with(&names->arena, &file->symtab, elf, debug_fd);
+		symtab_read_with(&resolver->arena, &file->symtab, elf,
+				 debug_fd);
 	else
-		symtab_read(&names->arena, &file->symtab, elf, file->path,
+		symtab_read(&resolver->arena, &file->symtab, elf, file->path,
 			    unwind_loader ? unwind_loader_mapper(unwind_loader,
 								 number) :
 					    0);
@@ -153,60 +160,61 @@ static bool read_symbols(struct names *names, struct user_file *file, int fd,
 	       before.st_mtim.tv_nsec == after.st_mtim.tv_nsec;
 }
 
-static void read_vdso(struct names *names, struct user_file *file)
+static void read_vdso(struct resolver *resolver, struct user_file *file)
 {
-	Elf *elf = elffile_open_vdso(&names->arena);
+	Elf *elf = elffile_open_vdso(&resolver->arena);
 
 	file->path = "vdso";
-	symtab_read(&names->arena, &file->symtab, elf, NULL, 0);
+	symtab_read(&resolver->arena, &file->symtab, elf, NULL, 0);
 	elf_end(elf);
 }
 
-static void read_file(struct names *names, struct user_file *file,
+static void read_file(struct resolver *resolver, struct user_file *file,
 		      uint32_t number)
 {
-	int fd = names->open_file(names->context, number);
+	int fd = resolver->open_file(resolver->context, number);
 	bool changed = fd == -ESTALE;
 
 	if (fd >= 0) {
-		changed = !read_symbols(names, file, fd, number);
+		changed = !read_symbols(resolver, file, fd, number);
 		close(fd);
 	}
 	if (changed) {
 		*file = (struct user_file){ .path = "changed" };
-		names->changed_files++;
+		resolver->changed_files++;
 	} else if (fd < 0) {
 		file->path = "unknown";
-		names->unreadable_files++;
+		resolver->unreadable_files++;
 	}
 }
 
-static const struct user_file *find_file(struct names *names, uint32_t number)
+static const struct user_file *find_file(struct resolver *resolver,
+					 uint32_t number)
 {
-	void **slot =
-		map_slot(&names->arena, &names->files, &number, sizeof(number));
+	void **slot = map_slot(&resolver->arena, &resolver->files, &number,
+			       sizeof(number));
 
 	if (*slot)
 		return *slot;
-	*slot = arena_new(&names->arena, struct user_file);
+	*slot = arena_new(&resolver->arena, struct user_file);
 	if (number == SONDE_FILE_VDSO)
-		read_vdso(names, *slot);
+		read_vdso(resolver, *slot);
 	else
-		read_file(names, *slot, number);
+		read_file(resolver, *slot, number);
 	return *slot;
 }
 
 /* Few of a file's symbols are ever shown, so only those are demangled. */
-static void set_function(struct names *names, struct frame *frame,
+static void set_function(struct resolver *resolver, struct frame *frame,
 			 const struct symtab_symbol *symbol)
 {
-	struct arena *arena = &names->arena;
+	struct arena *arena = &resolver->arena;
 	struct spelling *spelling;
 	void **slot;
 
 	if (!symbol)
 		return;
-	slot = map_slot(arena, &names->spellings, &symbol->name,
+	slot = map_slot(arena, &resolver->spellings, &symbol->name,
 			sizeof(symbol->name));
 	spelling = *slot;
 	if (!spelling) {
@@ -222,18 +230,19 @@ static void set_function(struct names *names, struct frame *frame,
 	frame->size = symbol->size;
 }
 
-struct frame names_user(struct names *names, uint64_t frame, bool returns)
+struct frame resolve_user_frame(struct resolver *resolver, uint64_t frame,
+				bool returns)
 {
 	struct frame named = { .address = frame };
 	const struct user_file *file;
 
 	if (!SONDE_FRAME_HAS_FILE(frame))
 		return named;
-	file = find_file(names, SONDE_FRAME_FILE(frame));
+	file = find_file(resolver, SONDE_FRAME_FILE(frame));
 	named.module = file->path;
 	named.address =
 		symtab_address(&file->symtab, SONDE_FRAME_OFFSET(frame));
-	set_function(names, &named,
+	set_function(resolver, &named,
 		     symtab_find(&file->symtab, named.address - returns));
 	if (!named.function && file->symtab.start_count)
 		named.offset =
@@ -242,15 +251,15 @@ struct frame names_user(struct names *names, uint64_t frame, bool returns)
 	return named;
 }
 
-static struct frame name_bare(struct names *names, uint32_t pid,
+static struct frame name_bare(struct resolver *resolver, uint32_t pid,
 			      uint64_t address, bool returns)
 {
-	struct user_process *process = find_process(names, pid);
+	struct user_process *process = find_process(resolver, pid);
 	struct frame named = { .address = address };
 
-	if (is_due(names, &process->checked))
-		perfmap_update(&names->arena, &process->map);
-	set_function(names, &named,
+	if (is_due(resolver, &process->checked))
+		perfmap_update(&resolver->arena, &process->map);
+	set_function(resolver, &named,
 		     perfmap_find(&process->map, address - returns));
 	if (named.function)
 		named.module = process->map.path;
@@ -258,10 +267,10 @@ static struct frame name_bare(struct names *names, uint32_t pid,
 }
 
 /* No call led to a handler's return address, nor to the frame after that. */
-static bool follows_call(struct names *names, const struct sonde_stack *stack,
-			 unsigned int index)
+static bool follows_call(struct resolver *resolver,
+			 const struct sonde_stack *stack, unsigned int index)
 {
-	struct unwind_loader *unwind_loader = names->unwind_loader;
+	struct unwind_loader *unwind_loader = resolver->unwind_loader;
 
 	if (!index || !unwind_loader)
 		return index;
@@ -271,22 +280,22 @@ static bool follows_call(struct names *names, const struct sonde_stack *stack,
 					       stack->frames[index - 1]);
 }
 
-struct frame names_frame(struct names *names, const struct sonde_stack *stack,
-			 unsigned int index)
+struct frame resolve_frame(struct resolver *resolver,
+			   const struct sonde_stack *stack, unsigned int index)
 {
 	uint64_t frame = stack->frames[index];
 	bool returns;
 
 	if (!(stack->flags & SONDE_STACK_USER))
-		return names_kernel(names, frame, index > 0);
-	returns = follows_call(names, stack, index);
+		return resolve_kernel_address(resolver, frame, index > 0);
+	returns = follows_call(resolver, stack, index);
 	if (!SONDE_FRAME_HAS_FILE(frame) && stack->pid)
-		return name_bare(names, stack->pid, frame, returns);
-	return names_user(names, frame, returns);
+		return name_bare(resolver, stack->pid, frame, returns);
+	return resolve_user_frame(resolver, frame, returns);
 }
 
-bool names_is_guessed(struct names *names, const struct sonde_stack *stack,
-		      unsigned int index)
+bool frame_is_inexact(struct resolver *resolver,
+		      const struct sonde_stack *stack, unsigned int index)
 {
 	uint64_t callee;
 
@@ -296,18 +305,18 @@ bool names_is_guessed(struct names *names, const struct sonde_stack *stack,
 	callee = stack->frames[index - 1];
 	if (!SONDE_FRAME_HAS_FILE(callee))
 		return true;
-	return names->unwind_loader &&
-	       unwind_loader_lacks_cfi(names->unwind_loader,
-				       callee - follows_call(names, stack,
+	return resolver->unwind_loader &&
+	       unwind_loader_lacks_cfi(resolver->unwind_loader,
+				       callee - follows_call(resolver, stack,
 							     index - 1));
 }
 
-void names_free(struct names *names)
+void resolver_free(struct resolver *resolver)
 {
-	vec_for_each(kallsyms, &names->rereads)
+	vec_for_each(kallsyms, &resolver->rereads)
 		kallsyms_free(*kallsyms);
-	if (names->held)
-		perfmap_release(names->held);
-	arena_free(&names->arena);
-	*names = (struct names){};
+	if (resolver->held)
+		perfmap_release(resolver->held);
+	arena_free(&resolver->arena);
+	*resolver = (struct resolver){};
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* From the frames of stacks to functions and files. */
-#ifndef SONDE_OUTPUT_NAMES_H
-#define SONDE_OUTPUT_NAMES_H
+#ifndef SONDE_OUTPUT_TEXT_RESOLVER_H
+#define SONDE_OUTPUT_TEXT_RESOLVER_H
 
 #include <stdint.h>
 
@@ -20,7 +20,7 @@ struct frame {
 };
 
 /* Set the first four and zero the rest. */
-struct names {
+struct resolver {
 	struct kallsyms *kallsyms;
 	/* Gives a descriptor, which is closed after use, or a negative errno. */
 	int (*open_file)(void *context, uint32_t file);
@@ -43,25 +43,27 @@ struct names {
 };
 
 /* Notes where kernel modules are, before any frame can be in one. */
-void names_prepare(struct names *names);
+void resolver_prepare(struct resolver *resolver);
 /* Time has passed, so kernel modules and perf maps may have changed. */
-void names_age(struct names *names);
+void resolver_expire(struct resolver *resolver);
 
 /* Strings in frames last until names_free(), and have no control characters. */
-struct frame names_frame(struct names *names, const struct sonde_stack *stack,
-			 unsigned int index);
+struct frame resolve_frame(struct resolver *resolver,
+			   const struct sonde_stack *stack, unsigned int index);
 /*
  * With @returns the frame is a return address, which belongs to the call before
  * it: that may be the last instruction of its function.
  */
-struct frame names_kernel(struct names *names, uint64_t address, bool returns);
-struct frame names_user(struct names *names, uint64_t frame, bool returns);
+struct frame resolve_kernel_address(struct resolver *resolver, uint64_t address,
+				    bool returns);
+struct frame resolve_user_frame(struct resolver *resolver, uint64_t frame,
+				bool returns);
 /*
  * Whether the frame was found by its callee's frame pointer, for want of CFI.
  * If that code keeps none, the callers in between are missing.
  */
-bool names_is_guessed(struct names *names, const struct sonde_stack *stack,
-		      unsigned int index);
-void names_free(struct names *names);
+bool frame_is_inexact(struct resolver *resolver,
+		      const struct sonde_stack *stack, unsigned int index);
+void resolver_free(struct resolver *resolver);
 
 #endif

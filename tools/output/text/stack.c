@@ -6,7 +6,7 @@
 /* It has no control characters, but need not be UTF-8. */
 static void print_name(struct text *text, const char *name)
 {
-	text_harmless(text, name, strlen(name));
+	text_printable(text, name, strlen(name), "");
 }
 
 /* "name+0x1", or the address. */
@@ -114,15 +114,15 @@ static void print_mark(struct text *text, const struct sonde_stack *stack,
 }
 
 /* In SystemTap's word. */
-static void print_if_guessed(struct text *text, struct names *names,
+static void print_if_guessed(struct text *text, struct resolver *resolver,
 			     const struct sonde_stack *stack,
 			     unsigned int index)
 {
-	if (names_is_guessed(names, stack, index))
+	if (frame_is_inexact(resolver, stack, index))
 		text_puts(text, " (inexact)");
 }
 
-void stack_print(struct text *text, struct names *names,
+void stack_print(struct text *text, struct resolver *resolver,
 		 const struct sonde_stack *stack, enum stack_style style)
 {
 	for (unsigned int i = 0; i < stack->depth; i++) {
@@ -133,9 +133,9 @@ void stack_print(struct text *text, struct names *names,
 			text_hex(text, stack->frames[i]);
 			continue;
 		}
-		frame = names_frame(names, stack, i);
+		frame = resolve_frame(resolver, stack, i);
 		print_frame(text, &frame, style);
-		print_if_guessed(text, names, stack, i);
+		print_if_guessed(text, resolver, stack, i);
 		if (style != STACK_SYMBOLS || i + 1 < stack->depth)
 			text_puts(text, "\n");
 	}
@@ -143,15 +143,15 @@ void stack_print(struct text *text, struct names *names,
 		print_mark(text, stack, style);
 }
 
-void stack_print_ticked(struct text *text, struct names *names,
+void stack_print_ticked(struct text *text, struct resolver *resolver,
 			const struct sonde_stack *stack, unsigned int indent)
 {
 	for (unsigned int i = 0; i < stack->depth; i++) {
-		struct frame frame = names_frame(names, stack, i);
+		struct frame frame = resolve_frame(resolver, stack, i);
 
 		text_fill(text, ' ', indent);
 		print_ticked(text, &frame, SYMBOL_TICKED_OFFSET);
-		print_if_guessed(text, names, stack, i);
+		print_if_guessed(text, resolver, stack, i);
 		text_puts(text, "\n");
 	}
 	/* In D a depth is asked for, so a cut is no news. */

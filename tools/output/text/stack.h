@@ -3,18 +3,18 @@
 #ifndef SONDE_OUTPUT_TEXT_STACK_H
 #define SONDE_OUTPUT_TEXT_STACK_H
 
-#include "base/text.h"
+#include "output/text/conversion.h"
 #include "compiler/ir/format.h"
-#include "output/names.h"
+#include "output/text/resolver.h"
 #include "uapi/record.h"
 
 /* Why it is not whole, in a word or three; NULL if it is. */
 const char *stack_mark(const struct sonde_stack *stack);
 
-void stack_print(struct text *text, struct names *names,
+void stack_print(struct text *text, struct resolver *resolver,
 		 const struct sonde_stack *stack, enum stack_style style);
 /* STACK_TICKED, which the above does not know. */
-void stack_print_ticked(struct text *text, struct names *names,
+void stack_print_ticked(struct text *text, struct resolver *resolver,
 			const struct sonde_stack *stack, unsigned int indent);
 void symbol_print(struct text *text, const struct frame *frame,
 		  enum symbol_style style);

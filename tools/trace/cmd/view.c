@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/whole_file.h"
+#include "base/atomic_file.h"
 #include "trace/view/view.h"
 
 #define ENDINGS "use -o NAME.html for a page, or -o NAME.json for Perfetto"
@@ -28,7 +28,7 @@ static const char help[] =
 struct output {
 	const char *name;
 	const struct view_format *format;
-	struct whole_file file;
+	struct atomic_file file;
 };
 
 static const struct view_format *format_for(const char *name)
@@ -72,7 +72,7 @@ static int check_output(struct tool *tool, struct output *output,
 				  "-o %s would replace the recording",
 				  output->name);
 	output->file.path = output->name;
-	error = whole_file_check(&tool->arena, &output->file);
+	error = atomic_file_check(&tool->arena, &output->file);
 	return error ? cannot_write(tool, output, error) : 0;
 }
 
@@ -127,8 +127,8 @@ static int write_outputs(struct tool *tool, const char *path,
 				      .reader = reader,
 				      .path = path,
 				      .format = outputs[i].format };
-		error = whole_file_write(&tool->arena, &outputs[i].file, fill,
-					 &view);
+		error = atomic_file_write(&tool->arena, &outputs[i].file, fill,
+					  &view);
 		if (error && error != -ECANCELED)
 			cannot_write(tool, &outputs[i], error);
 	}

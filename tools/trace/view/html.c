@@ -9,6 +9,8 @@
 #include <zlib.h>
 
 #include "base/embed.h"
+#include "base/json.h"
+#include "base/printable.h"
 #include "trace/view/view.h"
 
 #define BLOCK_EVENTS 8192
@@ -134,7 +136,7 @@ static void add_event(struct view *v, const struct view_event *event)
 	add_number(block, event->subject->number);
 	add_number(block, word_number(arena, &page->names, event->name));
 	add_number(block, word_number(arena, &page->flags, event->flags));
-	view_add_plain(&page->texts, event->text);
+	text_printable(&page->texts, event->text, strlen(event->text), "\n");
 	text_fill(&page->texts, '\0', 1);
 	if ((v->events + 1) % BLOCK_EVENTS == 0)
 		write_blocks(v);
@@ -160,7 +162,7 @@ static void write_words(FILE *out, const char *key, const struct words *words)
 	fprintf(out, ",\n\"%s\":[", key);
 	for (size_t i = 0; i < words->list.count; i++) {
 		fputs(i ? "," : "", out);
-		view_quote(out, words->list.items[i]);
+		json_write_visible(out, words->list.items[i]);
 	}
 	fputc(']', out);
 }
@@ -173,7 +175,7 @@ static void write_summary(struct view *v)
 
 	fputs("<script id=\"summary\" type=\"application/json\">\n{\"title\":",
 	      out);
-	view_quote(out, basename(v->path));
+	json_write_visible(out, basename(v->path));
 	fprintf(out,
 		",\"start\":\"%" PRIu64 "\",\"events\":%" PRIu64
 		",\"spans\":%" PRIu64 ",\"switches\":%" PRIu64
@@ -189,7 +191,7 @@ static void write_summary(struct view *v)
 	vec_for_each(task, &v->tasks) {
 		fprintf(out, "%s[%d,", (*task)->number ? "," : "",
 			(*task)->pid);
-		view_quote(out, (*task)->name);
+		json_write_visible(out, (*task)->name);
 		fputc(']', out);
 	}
 	fputs("]}\n</script>\n", out);

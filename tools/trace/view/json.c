@@ -2,6 +2,7 @@
 /* A timeline in the trace-event format, which Perfetto opens. */
 #include <inttypes.h>
 
+#include "base/json.h"
 #include "trace/view/view.h"
 
 /* The format has only processes and threads. No real one has these numbers. */
@@ -28,7 +29,7 @@ static void open_item(FILE *out, char phase, struct track track,
 {
 	fprintf(out, ",\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d,\"name\":", phase,
 		track.pid, track.tid);
-	view_quote(out, name);
+	json_write_visible(out, name);
 }
 
 static void write_time(FILE *out, const char *key, uint64_t ns)
@@ -62,9 +63,9 @@ static void write_event(struct view *v, const struct view_event *event)
 	fprintf(v->out,
 		",\"s\":\"t\",\"cat\":\"event\",\"args\":{\"cpu\":%d,\"flags\":",
 		event->cpu);
-	view_quote(v->out, event->flags);
+	json_write_visible(v->out, event->flags);
 	fputs(",\"text\":", v->out);
-	view_quote(v->out, event->text);
+	json_write_visible(v->out, event->text);
 	fputs("}}", v->out);
 }
 
@@ -110,7 +111,7 @@ static void name_track(FILE *out, struct track track, const char *name)
 {
 	open_item(out, 'M', track, "thread_name");
 	fputs(",\"args\":{\"name\":", out);
-	view_quote(out, name);
+	json_write_visible(out, name);
 	fputs("}}", out);
 }
 

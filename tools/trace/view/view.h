@@ -98,11 +98,6 @@ struct view {
 /* Passes the whole file to the format. Reports a failure, and gives -1. */
 int view_walk(struct view *view);
 
-/* Adds @string with what is not harmless text, bar newlines, as "\x1b". */
-void view_add_plain(struct text *text, const char *string);
-/* Writes the same as a JSON string that can stand in a script element. */
-void view_quote(FILE *out, const char *string);
-
 static inline bool span_is_wait(const struct view_span *span)
 {
 	return span->kind == SPAN_WOKEN || span->kind == SPAN_PREEMPTED;
