@@ -31,7 +31,7 @@ void print_harmless(const char *string, size_t length)
 	static struct text text;
 
 	text.length = 0;
-	text_harmless(&text, string, length);
+	text_printable(&text, string, length, "\n\t");
 	fwrite(text.data, 1, text.length, stdout);
 }
 
