@@ -15,7 +15,7 @@
 
 #include <linux/types.h>
 
-#define SONDE_UNWIND_REGISTERS 16
+#include "arch/numbers.h"
 
 enum sonde_rule_kind {
 	SONDE_RULE_NONE, /* no CFI here: follow the frame pointer */
