@@ -13,7 +13,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "compiler/probes/point.h"
+#include "compiler/probes/points.h"
 #include "host/kernel/kernel.h"
 #include "object/cfi/cfi.h"
 #include "object/demangle.h"

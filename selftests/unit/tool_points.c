@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/vec.h"
-#include "compiler/probes/point.h"
+#include "compiler/probes/points.h"
 #include "host/kernel/kernel.h"
 #include "object/btf.h"
 

@@ -4,7 +4,7 @@
 #define SONDE_COMPILER_PROBES_PLAN_H
 
 #include "compiler/ir/ir.h"
-#include "compiler/probes/point.h"
+#include "compiler/probes/points.h"
 
 /*
  * The 1 to 9 @bytes at @address, less their lowest @shift bits. It touches no

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "compiler/probes/point_query.h"
+#include "compiler/probes/find/search.h"
 
 struct points *points_new(struct kernel *kernel, uint32_t kretactive)
 {

@@ -7,8 +7,8 @@
  * fault and the front end adds the position. Symbols and types are read when
  * first needed. Whatever is returned lives as long as the struct points.
  */
-#ifndef SONDE_COMPILER_PROBES_POINT_H
-#define SONDE_COMPILER_PROBES_POINT_H
+#ifndef SONDE_COMPILER_PROBES_POINTS_H
+#define SONDE_COMPILER_PROBES_POINTS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -5,7 +5,7 @@
 
 #include "base/diag.h"
 #include "compiler/front/environment.h"
-#include "compiler/probes/point.h"
+#include "compiler/probes/points.h"
 #include "lang/d/options.h"
 
 /* The parts of a probe's name. */

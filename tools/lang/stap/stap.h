@@ -5,7 +5,7 @@
 
 #include "base/diag.h"
 #include "compiler/front/environment.h"
-#include "compiler/probes/point.h"
+#include "compiler/probes/points.h"
 
 /* The release of SystemTap whose language this is. */
 #define STAP_VERSION "4.8"

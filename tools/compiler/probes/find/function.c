@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 #include "base/map.h"
-#include "compiler/probes/point_query.h"
+#include "compiler/probes/find/search.h"
 #include "host/kernel/kernel_source.h"
 
 /* Pending returns are shared out, so that a wildcard's bill stays modest. */

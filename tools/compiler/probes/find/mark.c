@@ -2,7 +2,7 @@
 /* process(...).mark(...): USDT probes. */
 #include <string.h>
 
-#include "compiler/probes/point_process.h"
+#include "compiler/probes/find/process.h"
 #include "object/demangle.h"
 #include "object/elf/usdt.h"
 

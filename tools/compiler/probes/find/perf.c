@@ -3,7 +3,7 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-#include "compiler/probes/point_query.h"
+#include "compiler/probes/find/search.h"
 
 #define DEFAULT_PERIOD 1000000
 #define MAX_HZ (1000000000 / SONDE_MIN_PERIOD_NS)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* process(...): which files, and in which processes. */
-#include "compiler/probes/point_process.h"
+#include "compiler/probes/find/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the probe points that begin with "process" share. */
-#ifndef SONDE_COMPILER_PROBES_POINT_PROCESS_H
-#define SONDE_COMPILER_PROBES_POINT_PROCESS_H
+#ifndef SONDE_COMPILER_PROBES_FIND_PROCESS_H
+#define SONDE_COMPILER_PROBES_FIND_PROCESS_H
 
-#include "compiler/probes/point_query.h"
+#include "compiler/probes/find/search.h"
 
 /* One file that a point looks in. */
 struct process_file {

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the families of probe points share. For point*.c and target*.c. */
-#ifndef SONDE_COMPILER_PROBES_POINT_QUERY_H
-#define SONDE_COMPILER_PROBES_POINT_QUERY_H
+#ifndef SONDE_COMPILER_PROBES_FIND_SEARCH_H
+#define SONDE_COMPILER_PROBES_FIND_SEARCH_H
 
 #include "base/diag.h"
 #include "base/vec.h"
-#include "compiler/probes/point.h"
+#include "compiler/probes/points.h"
 #include "host/kernel/kernel.h"
 #include "host/process/binary_find.h"
 

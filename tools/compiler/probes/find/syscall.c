@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "compiler/probes/point_query.h"
+#include "compiler/probes/find/search.h"
 
 /* What a 32-bit program can ask of socketcall(), from 1 up. */
 static const char *const subcalls[] = {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 
-#include "compiler/probes/point_query.h"
+#include "compiler/probes/find/search.h"
 
 #define SECOND 1000000000LL
 #define MAX_HZ (SECOND / SONDE_MIN_PERIOD_NS)

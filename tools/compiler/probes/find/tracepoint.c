@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "compiler/probes/point_query.h"
+#include "compiler/probes/find/search.h"
 #include "object/btf.h"
 
 #define ITERATOR "__traceiter_"

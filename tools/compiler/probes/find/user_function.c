@@ -2,8 +2,8 @@
 /* From a function's name to the places where a program or library enters it. */
 #include <string.h>
 
-#include "compiler/probes/point_process.h"
-#include "compiler/probes/target_walk.h"
+#include "compiler/probes/find/process.h"
+#include "compiler/probes/variables/object.h"
 #include "object/demangle.h"
 #include "object/dwarf/info.h"
 #include "object/elf/symtab.h"

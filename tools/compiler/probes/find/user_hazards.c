@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "compiler/probes/point_process.h"
+#include "compiler/probes/find/process.h"
 
 #define NOT_CALLED "it is not called, so it has no return address"
 #define TWICE "it returns twice"

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "compiler/probes/point_process.h"
+#include "compiler/probes/find/process.h"
 #include "object/elf/symtab.h"
 
 /* Of those that run a program, when no target says which are meant. */

@@ -2,7 +2,7 @@
 /* @var(), and a $variable that is not a parameter. */
 #include <string.h>
 
-#include "compiler/probes/target_walk.h"
+#include "compiler/probes/variables/object.h"
 #include "object/dwarf/info.h"
 
 static bool is_per_cpu(const struct types *types, uint32_t variable)

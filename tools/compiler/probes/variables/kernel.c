@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/probes/target_walk.h"
+#include "compiler/probes/variables/object.h"
 
 #define RAW_HINT "$arg1 to $arg6 are the registers, as they are"
 

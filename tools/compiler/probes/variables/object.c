@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "compiler/probes/target_walk.h"
+#include "compiler/probes/variables/object.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Following ->member and [index] through C types. For target*.c. */
-#ifndef SONDE_COMPILER_PROBES_TARGET_WALK_H
-#define SONDE_COMPILER_PROBES_TARGET_WALK_H
+#ifndef SONDE_COMPILER_PROBES_VARIABLES_OBJECT_H
+#define SONDE_COMPILER_PROBES_VARIABLES_OBJECT_H
 
-#include "compiler/probes/point_query.h"
+#include "compiler/probes/find/search.h"
 #include "object/btf.h"
 
 enum walk_place {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The $variables of system calls. */
-#include "compiler/probes/target_syscall.h"
+#include "compiler/probes/variables/syscall.h"
 
 #include <string.h>
 

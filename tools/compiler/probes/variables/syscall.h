@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a system call's $variables and its presets have in common. */
-#ifndef SONDE_COMPILER_PROBES_TARGET_SYSCALL_H
-#define SONDE_COMPILER_PROBES_TARGET_SYSCALL_H
+#ifndef SONDE_COMPILER_PROBES_VARIABLES_SYSCALL_H
+#define SONDE_COMPILER_PROBES_VARIABLES_SYSCALL_H
 
 #include "base/vec.h"
-#include "compiler/probes/target_walk.h"
+#include "compiler/probes/variables/object.h"
 
 struct name_list {
 	VEC(struct target_name) all;

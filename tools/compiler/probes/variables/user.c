@@ -2,7 +2,7 @@
 /* The $variables of user functions and marks. */
 #include <string.h>
 
-#include "compiler/probes/target_walk.h"
+#include "compiler/probes/variables/object.h"
 #include "object/dwarf/info.h"
 #include "object/elf/usdt.h"
 

@@ -2,7 +2,7 @@
 /* The script variables that a system call presets. */
 #include <string.h>
 
-#include "compiler/probes/target_syscall.h"
+#include "compiler/probes/variables/syscall.h"
 #include "host/kernel/syscall_styles.h"
 
 /* Above the styles in a layout; __syscall_argstr() reads it. */

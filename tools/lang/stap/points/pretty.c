@@ -2,7 +2,7 @@
 /* $var$ and $var$$: an object, taken apart into text and plain values. */
 #include <string.h>
 
-#include "compiler/probes/target_walk.h"
+#include "compiler/probes/variables/object.h"
 
 #define MAX_NESTING 16
 
