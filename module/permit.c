@@ -140,7 +140,7 @@ static int check_probes(const struct sonde_member *member,
 				program->reason, -EPERM, SONDE_TABLE_PROBES, i,
 				"only root can have more than %u probes in programs; narrow the wildcards",
 				MOST_USER_PROBES);
-		if (desc->kind <= SONDE_PROBE_ERROR &&
+		if (sonde_kind_in(desc->kind, SONDE_KINDS_CONTROL) &&
 		    ++control_probes > MOST_CONTROL_PROBES)
 			return sonde_refuse(
 				program->reason, -EPERM, SONDE_TABLE_PROBES, i,

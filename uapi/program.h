@@ -180,6 +180,26 @@ enum sonde_probe_kind {
 	SONDE_PROBE_KINDS
 };
 
+/* Sets of probe kinds, as masks. */
+#define SONDE_KIND(name) (1u << SONDE_PROBE_##name)
+/* Those that run alone, while no other probe of the session can fire. */
+#define SONDE_KINDS_CONTROL \
+	(SONDE_KIND(BEGIN) | SONDE_KIND(END) | SONDE_KIND(ERROR))
+/* Those on the kernel's own code. */
+#define SONDE_KINDS_KERNEL                                                \
+	(SONDE_KIND(FUNCTION) | SONDE_KIND(KPROBE) | SONDE_KIND(RETURN) | \
+	 SONDE_KIND(TRACEPOINT))
+/* Those that have arguments for ARG. */
+#define SONDE_KINDS_WITH_ARGS                            \
+	(SONDE_KINDS_KERNEL | SONDE_KIND(SYSCALL) |      \
+	 SONDE_KIND(SYSCALL_RETURN) | SONDE_KIND(USER) | \
+	 SONDE_KIND(USER_RETURN))
+
+static inline int sonde_kind_in(__u32 kind, __u32 kinds)
+{
+	return kind < SONDE_PROBE_KINDS && (kinds >> kind & 1);
+}
+
 #define SONDE_SYSCALL_ANY (~0ull) /* 64-bit and 32-bit calls alike */
 
 /*

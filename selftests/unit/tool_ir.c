@@ -71,7 +71,7 @@ static struct ir_value stack(struct ir_builder *b, int frames)
 
 static struct ir_value lines(struct ir_builder *b, int frames)
 {
-	return ir_compute(b, IR_TEXT, IR_KERNEL_LINES, STACK_TICKED,
+	return ir_compute(b, IR_TEXT, IR_KERNEL_LINES, STACK_QUALIFIED,
 			  IR_VALUES(stack(b, frames)));
 }
 
@@ -182,7 +182,7 @@ TEST_F(ir, records_keep_their_pieces_and_values)
 {
 	static const struct piece pieces[] = {
 		{ .kind = PIECE_HEADING },
-		{ .kind = PIECE_KERNEL_SYMBOL, .style = SYMBOL_TICKED },
+		{ .kind = PIECE_KERNEL_SYMBOL, .style = SYMBOL_QUALIFIED },
 		{ .kind = PIECE_STRING },
 		{ .kind = PIECE_BYTES },
 		{ .kind = PIECE_STRING, .width = 14 },
@@ -210,10 +210,10 @@ TEST_F(ir, records_keep_their_pieces_and_values)
 		     handler_of(&self->bench, 0));
 	EXPECT_EQ(1 + 1, insns[0].count);
 	EXPECT_EQ(1 + 9, insns[2].count);
-	EXPECT_EQ(SYMBOL_TICKED, kept[1].style);
+	EXPECT_EQ(SYMBOL_QUALIFIED, kept[1].style);
 	EXPECT_EQ(PIECE_TEXT, kept[2].kind);
 	EXPECT_EQ(PIECE_STACK, kept[4].kind);
-	EXPECT_EQ(STACK_TICKED, kept[4].style);
+	EXPECT_EQ(STACK_QUALIFIED, kept[4].style);
 	EXPECT_EQ(14, kept[4].width);
 }
 

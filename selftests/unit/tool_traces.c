@@ -26,10 +26,11 @@ enum {
 static const struct format formats[] = {
 	[HEADING] = { PIECES({ .kind = PIECE_HEADING }, TEXT("\n")) },
 	[FLOW] = { PIECES({ .kind = PIECE_FLOW }, TEXT("\n")) },
-	[STACK] = { PIECES({ PIECE_STACK, .width = 4, .style = STACK_TICKED }) },
-	[SYMBOLS] = { PIECES(SYMBOL(SYMBOL_TICKED),
-			     SYMBOL(SYMBOL_TICKED_OFFSET),
-			     SYMBOL(SYMBOL_TICKED_MODULE)) },
+	[STACK] = { PIECES(
+		{ PIECE_STACK, .width = 4, .style = STACK_QUALIFIED }) },
+	[SYMBOLS] = { PIECES(SYMBOL(SYMBOL_QUALIFIED),
+			     SYMBOL(SYMBOL_QUALIFIED_OFFSET),
+			     SYMBOL(SYMBOL_QUALIFIED_MODULE)) },
 	[DATES] = { PIECES({ PIECE_DATE, .conversion = 'Y', .width = 21 },
 			   TEXT("|"), { PIECE_DATE, .conversion = 'T' }) },
 	[BYTES] = { PIECES({ .kind = PIECE_BYTES }) },
@@ -39,7 +40,7 @@ static const struct format formats[] = {
 		HEX(SONDE_FORMAT_ALT | PIECE_BARE_ZERO | PIECE_8_BITS),
 		HEX(SONDE_FORMAT_ALT | PIECE_BARE_ZERO)) },
 	[LINE] = { PIECES(TEXT("line\n")) },
-	[COMPLAINT] = { FORMAT_COMPLAINT, PIECES(TEXT("oops")) },
+	[COMPLAINT] = { FORMAT_STDERR, PIECES(TEXT("oops")) },
 	[COMMAND] = { FORMAT_COMMAND, PIECES(TEXT("sleep 0.1; echo slept")) },
 	[STATUS] = { .destination = FORMAT_STATUS },
 };
@@ -112,7 +113,7 @@ TEST_F(traces, symbols_are_ticked)
 	GIVE(SYMBOLS,
 	     "0xffffffff81000108 0xffffffff81000108 0xffffffff81000108");
 	GIVE(SYMBOLS, "1 2 3");
-	symbol_print(&self->t.printer.pending, &frame, SYMBOL_TICKED_OFFSET);
+	symbol_print(&self->t.printer.pending, &frame, SYMBOL_QUALIFIED_OFFSET);
 	EXPECT_PRINTED("vmlinux`vfs_read vmlinux`vfs_read+0x8 vmlinux "
 		       "0x1 0x2 0x3 kernel`0x1f");
 }

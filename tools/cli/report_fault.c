@@ -50,7 +50,7 @@ static bool is_control(const struct program *program, uint32_t probe)
 		program_table(program, SONDE_TABLE_PROBES);
 
 	return probe < program->tables[SONDE_TABLE_PROBES].count &&
-	       descs[probe].kind <= SONDE_PROBE_ERROR;
+	       sonde_kind_in(descs[probe].kind, SONDE_KINDS_CONTROL);
 }
 
 static struct complaint about_limit(struct arena *arena,

@@ -57,7 +57,7 @@ static void deliver(struct printer *p, enum format_destination destination)
 {
 	if (destination == FORMAT_WARNING)
 		warn(p);
-	else if (destination == FORMAT_COMPLAINT)
+	else if (destination == FORMAT_STDERR)
 		complain(p);
 	else if (destination == FORMAT_COMMAND)
 		run_command(p);
@@ -85,7 +85,7 @@ static int print_values(struct printer *p, const struct format *format,
 {
 	if (format->destination == FORMAT_STATUS)
 		return set_status(p, values);
-	if (format_is_order(format))
+	if (format_is_request(format))
 		return aggregations_obey(p, format, values, p->time);
 	/* On a terminal, a warning stands where the script gave it. */
 	if (format->destination != FORMAT_OUTPUT)

@@ -139,7 +139,7 @@ static void code_arrays(struct coder *coder, struct program *program)
 static void code_column(struct codec *c, struct program_column *column)
 {
 	CODEC_FIELD(c, column->kind, PIECE_USER_SYMBOL);
-	CODEC_FIELD(c, column->style, SYMBOL_TICKED_MODULE);
+	CODEC_FIELD(c, column->style, SYMBOL_QUALIFIED_MODULE);
 	codec_require(c, column->kind != PIECE_TEXT);
 	column->name = code_label(c, column->name);
 }
@@ -190,8 +190,8 @@ static int code_width(struct codec *c, int width)
 static unsigned int last_style(enum piece_kind kind)
 {
 	if (kind == PIECE_TOTAL)
-		return FORMAT_MOST_SUBJECTS - 1;
-	return kind == PIECE_STACK ? STACK_TICKED : SYMBOL_TICKED_MODULE;
+		return FORMAT_MAX_SUBJECTS - 1;
+	return kind == PIECE_STACK ? STACK_QUALIFIED : SYMBOL_QUALIFIED_MODULE;
 }
 
 static void code_piece(struct codec *c, struct piece *piece)
@@ -210,7 +210,7 @@ static void code_piece(struct codec *c, struct piece *piece)
 					   piece->buckets));
 	} else {
 		CODEC_FIELD(c, piece->conversion, 'z');
-		CODEC_FIELD(c, piece->flags, 2 * PIECE_HARMLESS - 1);
+		CODEC_FIELD(c, piece->flags, 2 * PIECE_SANITIZE - 1);
 		CODEC_FIELD(c, piece->style, last_style(piece->kind));
 		piece->width = code_width(c, piece->width);
 		piece->precision = code_width(c, piece->precision);
@@ -231,10 +231,10 @@ static void code_format(struct codec *c, const struct program *program,
 		CODEC_FIELD(c, format->key_count, SONDE_MAX_KEYS);
 	for (size_t i = 0; i < format->count; i++)
 		code_piece(c, &pieces[i]);
-	if (!format_is_order(format))
+	if (!format_is_request(format))
 		return;
 	subjects = codec_list(c, format->subjects, &format->subject_count,
-			      FORMAT_MOST_SUBJECTS, sizeof(*subjects));
+			      FORMAT_MAX_SUBJECTS, sizeof(*subjects));
 	format->subjects = subjects;
 	for (size_t i = 0; i < format->subject_count; i++) {
 		CODEC_FIELD(c, subjects[i], UINT32_MAX);
@@ -256,7 +256,7 @@ static void code_formats(struct codec *c, struct program *program)
 static void code_bounds(struct codec *c, struct program_aggregation *a)
 {
 	int64_t *bounds = codec_list(c, a->bounds, &a->buckets,
-				     PROGRAM_MOST_BUCKETS, sizeof(*bounds));
+				     PROGRAM_MAX_BUCKETS, sizeof(*bounds));
 
 	a->bounds = bounds;
 	for (size_t i = 0; i < a->buckets; i++)

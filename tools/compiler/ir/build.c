@@ -6,16 +6,9 @@
 
 enum ir_role ir_role_of(enum sonde_probe_kind kind)
 {
-	switch (kind) {
-	case SONDE_PROBE_BEGIN:
-	case SONDE_PROBE_END:
-	case SONDE_PROBE_ERROR:
+	if (sonde_kind_in(kind, SONDE_KINDS_CONTROL))
 		return IR_CONTROL;
-	case SONDE_PROBE_TIMER:
-		return IR_TIMER;
-	default:
-		return IR_HOT;
-	}
+	return kind == SONDE_PROBE_TIMER ? IR_TIMER : IR_HOT;
 }
 
 struct ir_function *ir_new_function(struct ir_unit *unit, enum ir_role role,
@@ -204,28 +197,53 @@ struct ir_value ir_binary(struct ir_builder *b, enum ir_operator op,
 		      x.type);
 }
 
+/* The bytecode has only ==, !=, < and <=, so the others swap their operands. */
+static const struct relation {
+	uint8_t opcodes[2]; /* unsigned, then signed */
+	bool swaps;
+	enum ir_relation opposite;
+} relations[] = {
+	[IR_EQ] = { { SONDE_OP_JEQ, SONDE_OP_JEQ }, false, IR_NE },
+	[IR_NE] = { { SONDE_OP_JNE, SONDE_OP_JNE }, false, IR_EQ },
+	[IR_LT] = { { SONDE_OP_JLTU, SONDE_OP_JLT }, false, IR_GE },
+	[IR_GE] = { { SONDE_OP_JLEU, SONDE_OP_JLE }, true, IR_LT },
+	[IR_GT] = { { SONDE_OP_JLTU, SONDE_OP_JLT }, true, IR_LE },
+	[IR_LE] = { { SONDE_OP_JLEU, SONDE_OP_JLE }, false, IR_GT },
+};
+
+enum ir_relation ir_negate(enum ir_relation relation)
+{
+	return relations[relation].opposite;
+}
+
+bool ir_holds(enum ir_relation relation, struct ir_value x, struct ir_value y)
+{
+	const struct relation *r = &relations[relation];
+	struct ir_value taken;
+
+	if (x.text && y.text) {
+		x = ir_number(strcmp(x.text, y.text));
+		y = ir_number(0);
+	}
+	return ir_fold(r->opcodes[x.type.is_signed],
+		       r->swaps ? IR_VALUES(y, x) : IR_VALUES(x, y), &taken) &&
+	       taken.number;
+}
+
 void ir_branch(struct ir_builder *b, enum ir_relation relation,
 	       struct ir_value x, struct ir_value y, struct ir_label *target)
 {
-	static const uint8_t opcodes[][2] = {
-		[IR_EQ] = { SONDE_OP_JEQ, SONDE_OP_JEQ },
-		[IR_NE] = { SONDE_OP_JNE, SONDE_OP_JNE },
-		[IR_LT] = { SONDE_OP_JLTU, SONDE_OP_JLT },
-		[IR_GE] = { SONDE_OP_JLEU, SONDE_OP_JLE },
-		[IR_GT] = { SONDE_OP_JLTU, SONDE_OP_JLT },
-		[IR_LE] = { SONDE_OP_JLEU, SONDE_OP_JLE },
-	};
-	bool swap = relation == IR_GE || relation == IR_GT;
+	const struct relation *r = &relations[relation];
+	bool equality = relation == IR_EQ || relation == IR_NE;
 
 	if (x.type.kind == IR_STRING) {
 		x = ir_compute(b, IR_LONG,
-			       relation <= IR_NE ? IR_DIFFER :
-						   SONDE_OP_STR_COMPARE,
-			       0, IR_VALUES(x, y));
+			       equality ? IR_DIFFER : SONDE_OP_STR_COMPARE, 0,
+			       IR_VALUES(x, y));
 		y = ir_number(0);
 	}
-	ir_add(b, opcodes[relation][x.type.is_signed],
-	       swap ? IR_VALUES(y, x) : IR_VALUES(x, y))
+	ir_add(b, r->opcodes[x.type.is_signed],
+	       r->swaps ? IR_VALUES(y, x) : IR_VALUES(x, y))
 		->label = target;
 }
 

@@ -42,16 +42,16 @@ enum stack_style {
 	STACK_FULL, /* a line each: " 0x1 : name+0x1/0x20 [module]\n" */
 	STACK_SYMBOLS, /* "name+0x1 [module]", with "\n" between frames */
 	STACK_BRIEF, /* a line each: "name+0x1\n" */
-	STACK_TICKED, /* a line each, indented by @width: "module`name+0x1\n" */
+	STACK_QUALIFIED, /* a line each, indented by @width: "module`name+0x1\n" */
 };
 
 enum symbol_style {
 	SYMBOL_NAME, /* name */
 	SYMBOL_FULL, /* name+0x1/0x20 [module] */
 	SYMBOL_MODULE, /* module */
-	SYMBOL_TICKED, /* module`name */
-	SYMBOL_TICKED_OFFSET, /* module`name+0x1, but never "+0x0" */
-	SYMBOL_TICKED_MODULE, /* module: a file's last name, or "vmlinux" */
+	SYMBOL_QUALIFIED, /* module`name */
+	SYMBOL_QUALIFIED_OFFSET, /* module`name+0x1, but never "+0x0" */
+	SYMBOL_QUALIFIED_MODULE, /* module: a file's last name, or "vmlinux" */
 };
 
 /* Flags beside SONDE_FORMAT_*, which only the tool knows. */
@@ -60,7 +60,7 @@ enum symbol_style {
 #define PIECE_16_BITS 0x10000
 #define PIECE_8_BITS 0x20000
 #define PIECE_NARROW (PIECE_32_BITS | PIECE_16_BITS | PIECE_8_BITS)
-#define PIECE_HARMLESS 0x40000 /* a string's control codes are spelled out */
+#define PIECE_SANITIZE 0x40000 /* a string's control codes are spelled out */
 
 /* A width or precision that is an integer of the record, before the value. */
 #define PIECE_STAR (-1)
@@ -103,7 +103,7 @@ enum format_destination {
 	FORMAT_WARNING, /* to stderr, as "WARNING: text" and one newline */
 	FORMAT_COMMAND, /* to a shell */
 	FORMAT_NEXT_FILE, /* nowhere, but the output goes on in a new file */
-	FORMAT_COMPLAINT, /* to stderr, as it is */
+	FORMAT_STDERR, /* to stderr, as it is */
 	/*
 	 * The rest are orders to the tool, most of them about the aggregations
 	 * @subjects. Their records hold only what is said here.
@@ -136,7 +136,7 @@ enum order_setting {
 	ORDER_SETTINGS
 };
 
-#define FORMAT_MOST_SUBJECTS 256
+#define FORMAT_MAX_SUBJECTS 256
 
 struct format {
 	enum format_destination destination;
@@ -149,9 +149,25 @@ struct format {
 	size_t key_count;
 };
 
-static inline bool format_is_order(const struct format *format)
+/* Whether its records ask the tool to do something, and are not just text. */
+static inline bool format_is_request(const struct format *format)
 {
-	return format->destination >= FORMAT_SNAPSHOT;
+	switch (format->destination) {
+	case FORMAT_OUTPUT:
+	case FORMAT_WARNING:
+	case FORMAT_COMMAND:
+	case FORMAT_NEXT_FILE:
+	case FORMAT_STDERR:
+		return false;
+	default:
+		return true;
+	}
+}
+
+static inline bool symbol_is_qualified(enum symbol_style style)
+{
+	return style == SYMBOL_QUALIFIED || style == SYMBOL_QUALIFIED_OFFSET ||
+	       style == SYMBOL_QUALIFIED_MODULE;
 }
 
 #endif

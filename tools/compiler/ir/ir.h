@@ -272,7 +272,6 @@ enum ir_operator {
 	IR_SHR_UNSIGNED,
 };
 
-/* Flipping the lowest bit gives the opposite. */
 enum ir_relation {
 	IR_EQ,
 	IR_NE,
@@ -331,6 +330,9 @@ struct ir_value ir_binary(struct ir_builder *b, enum ir_operator op,
 			  struct ir_value x, struct ir_value y);
 void ir_branch(struct ir_builder *b, enum ir_relation relation,
 	       struct ir_value x, struct ir_value y, struct ir_label *target);
+enum ir_relation ir_negate(enum ir_relation relation);
+/* Whether @relation holds between two constants, in the type of @x. */
+bool ir_holds(enum ir_relation relation, struct ir_value x, struct ir_value y);
 void ir_jump(struct ir_builder *b, struct ir_label *target);
 void ir_place(struct ir_builder *b, struct ir_label *label);
 /* @table's entry @index; zero or "" outside it. */

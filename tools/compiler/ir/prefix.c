@@ -54,7 +54,7 @@ void ir_read_prefixes(struct ir_function *function)
 			read_at_most(args[0], args[1].number + args[2].number);
 		else if (insn->op == IR_FORMAT ||
 			 (insn->op == SONDE_OP_EMIT &&
-			  !format_is_order(insn->format)))
+			  !format_is_request(insn->format)))
 			follow_precisions(insn);
 	}
 }

@@ -66,7 +66,7 @@ struct program_variable {
 	struct program_column keys[SONDE_MAX_KEYS];
 };
 
-/* The array holds an integer for the first three, and otherwise a statistic. */
+/* The array holds an integer for COUNT, SUM and HISTOGRAM, else a statistic. */
 enum aggregating {
 	AGGREGATING_COUNT,
 	AGGREGATING_SUM,
@@ -78,7 +78,7 @@ enum aggregating {
 };
 
 #define PROGRAM_NO_ARRAY UINT32_MAX
-#define PROGRAM_MOST_BUCKETS (1 << 17)
+#define PROGRAM_MAX_BUCKETS (1 << 17)
 
 /**
  * struct program_aggregation - an array that the tool sorts, cuts and prints

@@ -81,14 +81,14 @@ static struct ir_value ticked(struct ir_builder *b, struct ir_value address,
 		  ir_number(0), named);
 	ir_move(b, text, ir_text("vmlinux"));
 	ir_place(b, named);
-	if (style == SYMBOL_TICKED_MODULE)
+	if (style == SYMBOL_QUALIFIED_MODULE)
 		ir_jump(b, done);
 	append(b, text, ir_text("`"));
 	ir_place(b, bare);
 	ir_move(b, place, ir_text(""));
 	append_before(b, place, symbol(b, address, SONDE_SYMBOL_FULL), "/");
 	/* No other offset starts with a zero. */
-	append_before(b, text, place, style == SYMBOL_TICKED ? "+" : "+0x0");
+	append_before(b, text, place, style == SYMBOL_QUALIFIED ? "+" : "+0x0");
 	ir_place(b, done);
 	return text;
 }
@@ -107,10 +107,10 @@ static void trace_frame(struct ir_builder *b, const struct piece *piece,
 		trace_text(b, " : ");
 		text = symbol(b, frame, SONDE_SYMBOL_FULL);
 		break;
-	case STACK_TICKED:
+	case STACK_QUALIFIED:
 		trace(b, ir_text(""),
 		      ir_number(SONDE_FORMAT(0, 0, piece->width, 0)));
-		text = ticked(b, frame, SYMBOL_TICKED_OFFSET);
+		text = ticked(b, frame, SYMBOL_QUALIFIED_OFFSET);
 		break;
 	case STACK_SYMBOLS:
 		ir_append_symbol(b, text, frame);
@@ -214,12 +214,12 @@ static bool module_can_format(const struct piece *piece,
 	case PIECE_INT:
 		return piece->conversion != 'b';
 	case PIECE_KERNEL_SYMBOL:
-		return piece->style >= SYMBOL_TICKED;
+		return symbol_is_qualified(piece->style);
 	case PIECE_STACK:
 		return piece->style != STACK_HEX &&
 		       !(piece->flags & SONDE_FORMAT_PRECISION) &&
-		       (piece->style == STACK_TICKED ? piece->width >= 0 :
-						       !piece->width) &&
+		       (piece->style == STACK_QUALIFIED ? piece->width >= 0 :
+							  !piece->width) &&
 		       !ir_shape_of(*args).user;
 	default:
 		return false;

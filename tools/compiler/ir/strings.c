@@ -405,7 +405,7 @@ static void adapt_arguments(struct ir_builder *b, struct ir_insn *insn)
 
 	switch (insn->op) {
 	case SONDE_OP_EMIT:
-		if (!format_is_order(insn->format))
+		if (!format_is_request(insn->format))
 			adapt_record(b, insn);
 		break;
 	case IR_KERNEL_LINES:

@@ -123,7 +123,8 @@ static struct entry entry_of(struct arena *arena, const struct column *column)
 	if (aggregation->function == AGGREGATING_HISTOGRAM) {
 		entry.kind = ENTRY_STATISTIC;
 		entry.scale = scale_of_aggregation(arena, aggregation);
-	} else if (aggregation->function <= AGGREGATING_SUM) {
+	} else if (aggregation->function == AGGREGATING_COUNT ||
+		   aggregation->function == AGGREGATING_SUM) {
 		entry.kind = ENTRY_COUNTER;
 	}
 	return entry;

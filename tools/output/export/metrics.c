@@ -124,7 +124,7 @@ static void fold_stack(struct text *text, struct resolver *resolver,
 		struct frame frame = resolve_frame(resolver, stack, i);
 
 		text_fill(text, ';', text->length > 0);
-		symbol_print(text, &frame, SYMBOL_TICKED_OFFSET);
+		symbol_print(text, &frame, SYMBOL_QUALIFIED_OFFSET);
 	}
 }
 

@@ -88,7 +88,7 @@ static void print_text(struct text *text, struct resolver *resolver,
 		string = row_counted_string(values, &length);
 		if (piece->kind == PIECE_ESCAPED)
 			text_escaped(text, string, length);
-		else if (piece->flags & PIECE_HARMLESS)
+		else if (piece->flags & PIECE_SANITIZE)
 			text_printable(text, string, length, "\n\t");
 		else
 			text_add(text, string, length);
@@ -107,7 +107,8 @@ void piece_convert(struct text *text, struct resolver *resolver,
 
 	if (piece->kind == PIECE_INT) {
 		text_integer(text, &how, row_number(values));
-	} else if (piece->kind == PIECE_STACK && piece->style == STACK_TICKED) {
+	} else if (piece->kind == PIECE_STACK &&
+		   piece->style == STACK_QUALIFIED) {
 		stack_print_ticked(text, resolver, row_stack(values),
 				   how.width);
 	} else {

@@ -42,11 +42,11 @@ static void print_ticked(struct text *text, const struct frame *frame,
 {
 	if (frame->module) {
 		print_name(text, short_module(frame->module));
-		if (style == SYMBOL_TICKED_MODULE)
+		if (style == SYMBOL_QUALIFIED_MODULE)
 			return;
 		text_puts(text, "`");
 	}
-	if (frame->function && (style == SYMBOL_TICKED || !frame->offset))
+	if (frame->function && (style == SYMBOL_QUALIFIED || !frame->offset))
 		print_name(text, frame->function);
 	else
 		print_place(text, frame);
@@ -55,7 +55,7 @@ static void print_ticked(struct text *text, const struct frame *frame,
 void symbol_print(struct text *text, const struct frame *frame,
 		  enum symbol_style style)
 {
-	if (style >= SYMBOL_TICKED) {
+	if (symbol_is_qualified(style)) {
 		print_ticked(text, frame, style);
 	} else if (style == SYMBOL_MODULE) {
 		print_name(text, frame->module ?: "");
@@ -150,7 +150,7 @@ void stack_print_ticked(struct text *text, struct resolver *resolver,
 		struct frame frame = resolve_frame(resolver, stack, i);
 
 		text_fill(text, ' ', indent);
-		print_ticked(text, &frame, SYMBOL_TICKED_OFFSET);
+		print_ticked(text, &frame, SYMBOL_QUALIFIED_OFFSET);
 		print_if_guessed(text, resolver, stack, i);
 		text_puts(text, "\n");
 	}
@@ -158,6 +158,6 @@ void stack_print_ticked(struct text *text, struct resolver *resolver,
 	if ((stack->flags & SONDE_STACK_USER) &&
 	    (stack->flags & (SONDE_STACK_BROKEN | SONDE_STACK_NO_TABLE))) {
 		text_fill(text, ' ', indent);
-		print_mark(text, stack, STACK_TICKED);
+		print_mark(text, stack, STACK_QUALIFIED);
 	}
 }

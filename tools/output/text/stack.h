@@ -13,7 +13,7 @@ const char *stack_mark(const struct sonde_stack *stack);
 
 void stack_print(struct text *text, struct resolver *resolver,
 		 const struct sonde_stack *stack, enum stack_style style);
-/* STACK_TICKED, which the above does not know. */
+/* STACK_QUALIFIED, which the above does not know. */
 void stack_print_ticked(struct text *text, struct resolver *resolver,
 			const struct sonde_stack *stack, unsigned int indent);
 void symbol_print(struct text *text, const struct frame *frame,

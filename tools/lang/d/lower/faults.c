@@ -114,7 +114,7 @@ struct fault {
 static void complain(struct compiler *c, const struct fault *f, size_t row,
 		     bool in_predicate)
 {
-	struct output line = { .destination = FORMAT_COMPLAINT };
+	struct output line = { .destination = FORMAT_STDERR };
 	const struct ir_value *p = f->parameters;
 
 	say(c, &line, "dtrace: error on enabled probe ID ", 'd', p[EPID]);

@@ -145,7 +145,7 @@ static struct piece fit_symbol(struct piece piece, const struct ctype *type)
 	piece.kind = (named ? type->user : piece.conversion == 'A') ?
 			     PIECE_USER_SYMBOL :
 			     PIECE_KERNEL_SYMBOL;
-	piece.style = named ? type->style : SYMBOL_TICKED_OFFSET;
+	piece.style = named ? type->style : SYMBOL_QUALIFIED_OFFSET;
 	return piece;
 }
 
@@ -155,7 +155,7 @@ static struct piece fit_stack(struct compiler *c, struct piece piece,
 	vec_push(c->arena, before, d_text_piece("\n"));
 	return (struct piece){
 		.kind = PIECE_STACK,
-		.style = STACK_TICKED,
+		.style = STACK_QUALIFIED,
 		.width = piece.width ?: (int)c->options[D_STACKINDENT]
 	};
 }
@@ -222,7 +222,7 @@ void d_usual_pieces(struct compiler *c, const struct ctype *type, bool key,
 		piece = (struct piece){ .kind = PIECE_STRING,
 					.conversion = 's',
 					.flags = SONDE_FORMAT_LEFT |
-						 PIECE_HARMLESS };
+						 PIECE_SANITIZE };
 		if (!bare)
 			piece.width = key || type->kind == CTYPE_SYMBOL ? 50 :
 									  33;
@@ -256,7 +256,7 @@ struct ir_value d_recorded(struct compiler *c, struct value value)
 		return value.ir;
 	return ir_compute(d_builder(c), IR_TEXT,
 			  value.type->user ? IR_USER_LINES : IR_KERNEL_LINES,
-			  STACK_TICKED, IR_VALUES(value.ir));
+			  STACK_QUALIFIED, IR_VALUES(value.ir));
 }
 
 struct printing {

@@ -10,14 +10,17 @@ enum truth {
 	UNKNOWN
 };
 
-/* As enum ir_relation. */
-static const char *const relations[] = { "==", "!=", "<", ">=", ">", "<=" };
+static const char *const relations[] = {
+	[IR_EQ] = "==", [IR_NE] = "!=", [IR_LT] = "<",
+	[IR_GE] = ">=", [IR_GT] = ">",	[IR_LE] = "<=",
+};
 
 static int relation_of(const struct expr *e)
 {
-	for (int i = 0; e->kind == EXPR_BINARY && i <= IR_LE; i++)
+	for (size_t i = 0; e->kind == EXPR_BINARY && i < ARRAY_SIZE(relations);
+	     i++)
 		if (!strcmp(e->op, relations[i]))
-			return i;
+			return (int)i;
 	return -1;
 }
 
@@ -36,22 +39,7 @@ bool d_is_condition(const struct expr *e)
 static enum truth fold(enum ir_relation relation, struct ir_value x,
 		       struct ir_value y)
 {
-	int order;
-
-	if (x.var || y.var)
-		return UNKNOWN;
-	if (x.text && y.text)
-		order = strcmp(x.text, y.text);
-	else if (x.type.is_signed)
-		order = (x.number > y.number) - (x.number < y.number);
-	else
-		order = ((uint64_t)x.number > (uint64_t)y.number) -
-			((uint64_t)x.number < (uint64_t)y.number);
-	/* Every odd relation is the opposite of the one before. */
-	return (relation <= IR_NE ? !order :
-		relation <= IR_GE ? order < 0 :
-				    order > 0) ^
-	       (relation & 1);
+	return x.var || y.var ? UNKNOWN : ir_holds(relation, x, y);
 }
 
 /* Where a shell took the quotes off, a string has become an unknown name. */
@@ -100,7 +88,8 @@ static enum truth compare(struct compiler *c, const struct expr *e, bool when,
 		d_refuse_operands(c, e, x, y);
 	x = d_convert(c, x, type);
 	y = d_convert(c, y, type);
-	ir_branch(d_builder(c), relation ^ !when, x.ir, y.ir, target);
+	ir_branch(d_builder(c), when ? relation : ir_negate(relation), x.ir,
+		  y.ir, target);
 	return fold(relation, x.ir, y.ir);
 }
 

@@ -74,7 +74,8 @@ static struct value on_pointers(struct compiler *c, const struct expr *e,
 	struct ir_builder *b = d_builder(c);
 	struct ir_value bytes;
 
-	if (op <= IR_SUB && x.type->target && y.type->kind == CTYPE_INT)
+	if ((op == IR_ADD || op == IR_SUB) && x.type->target &&
+	    y.type->kind == CTYPE_INT)
 		return step_pointer(c, op, x, y);
 	if (op == IR_ADD && y.type->target && x.type->kind == CTYPE_INT)
 		return step_pointer(c, op, y, x);
@@ -86,16 +87,20 @@ static struct value on_pointers(struct compiler *c, const struct expr *e,
 
 static enum ir_operator operator_of(const char *sign)
 {
-	/* As enum ir_operator. */
-	static const char signs[] = "+-*/%&|^<>";
+	static const char signs[] = {
+		[IR_ADD] = '+', [IR_SUB] = '-', [IR_MUL] = '*', [IR_DIV] = '/',
+		[IR_MOD] = '%', [IR_AND] = '&', [IR_OR] = '|',	[IR_XOR] = '^',
+		[IR_SHL] = '<', [IR_SHR] = '>',
+	};
 
-	return strchr(signs, *sign) - signs;
+	return (const char *)memchr(signs, *sign, sizeof(signs)) - signs;
 }
 
 struct value d_arithmetic(struct compiler *c, const struct expr *e,
 			  struct value x, struct value y)
 {
 	enum ir_operator op = operator_of(e->op);
+	bool shifts = op == IR_SHL || op == IR_SHR;
 	const struct ctype *type;
 
 	x = d_decay(c, x);
@@ -104,8 +109,8 @@ struct value d_arithmetic(struct compiler *c, const struct expr *e,
 		return on_pointers(c, e, op, x, y);
 	if ((op == IR_DIV || op == IR_MOD) && d_is_null(y))
 		d_fail(c, e->at, NULL, "this divides by zero");
-	type = op >= IR_SHL ? d_promote(x.type) : d_common_type(x.type, y.type);
-	if (op < IR_SHL)
+	type = shifts ? d_promote(x.type) : d_common_type(x.type, y.type);
+	if (!shifts)
 		y = d_convert(c, y, type);
 	x = d_convert(c, x, type);
 	x.ir = ir_binary(d_builder(c), op, x.ir, y.ir);

@@ -233,7 +233,7 @@ void d_printa(struct compiler *c, const struct expr *call)
 	const struct aggregation *a;
 	struct output *table;
 
-	d_check_arity(c, call, first + 1, first + FORMAT_MOST_SUBJECTS);
+	d_check_arity(c, call, first + 1, first + FORMAT_MAX_SUBJECTS);
 	a = subject_of(c, args[first]);
 	if (!first)
 		d_print(c, d_text_piece("\n"), IR_NO_VALUES);

@@ -235,8 +235,8 @@ static void attach_to_exits(struct compiler *c, const char *purpose)
 static bool watches_the_kernel(struct compiler *c)
 {
 	vec_for_each(probe, &c->unit.probes)
-		if (probe->desc.kind >= SONDE_PROBE_PROFILE &&
-		    probe->desc.kind <= SONDE_PROBE_TRACEPOINT &&
+		if (sonde_kind_in(probe->desc.kind,
+				  SONDE_KINDS_KERNEL | SONDE_KIND(PROFILE)) &&
 		    probe->about.site)
 			return true;
 	return false;

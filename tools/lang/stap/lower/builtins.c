@@ -159,8 +159,7 @@ static struct ir_value argument(struct lowering *l, const struct builtin *self,
 {
 	struct ir_value index = args.items[0];
 
-	if (!may_be(l, (1U << SONDE_PROBE_PROCESS_BEGIN) -
-			       (1U << SONDE_PROBE_FUNCTION)))
+	if (!may_be(l, SONDE_KINDS_WITH_ARGS))
 		return refuse(
 			l, "this probe has no arguments",
 			"probes on functions, tracepoints and system calls do");

@@ -154,7 +154,8 @@ void lower_branch(struct lowering *l, const struct node *node, bool when,
 		break;
 	case NODE_COMPARE:
 		pair = lower_pair(l, node);
-		ir_branch(&l->b, node->op ^ !when, pair[0], pair[1], target);
+		ir_branch(&l->b, when ? node->op : ir_negate(node->op), pair[0],
+			  pair[1], target);
 		break;
 	default:
 		ir_branch(&l->b, when ? IR_NE : IR_EQ, lower_value(l, node),

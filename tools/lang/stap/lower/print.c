@@ -85,7 +85,7 @@ static void name_piece(struct print *p, size_t index)
 	piece->name = value_name(p->nodes[index]);
 	if (!global)
 		return;
-	piece->flags |= piece->kind == PIECE_STRING ? PIECE_HARMLESS : 0;
+	piece->flags |= piece->kind == PIECE_STRING ? PIECE_SANITIZE : 0;
 	if (index < global->columns)
 		piece->name = global->storage->keys[index].name;
 	else if (p->nodes[index]->kind != NODE_STAT)
