@@ -68,7 +68,7 @@ $(addsuffix /tools/profile/html.o,$(BUILD)/obj $(BUILD)/unit/tool): \
 $(addsuffix /tools/profile/script.o,$(BUILD)/obj $(BUILD)/unit/tool): \
 	$(wildcard tools/profile/*.stp)
 
-include tools/host/kernel/syscalls.mk tools/lang/stap/library.mk tools/trace/trace.mk
+include tools/arch/x86/arch.mk tools/lang/stap/library.mk tools/trace/trace.mk
 -include $(TOOL_OBJS:.o=.d)
 
 # The module

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/process/binary_find.h"
+#include "host/process/binaries.h"
 
 int only_file = -1;
 

@@ -15,11 +15,11 @@
 
 #include "compiler/probes/points.h"
 #include "host/kernel/kernel.h"
+#include "host/process/perfmap.h"
 #include "object/cfi/cfi.h"
 #include "object/demangle.h"
 #include "object/elf/elffile.h"
 #include "object/elf/usdt.h"
-#include "object/perfmap.h"
 
 #include "judge.h"
 #include "only_file.h"

@@ -6,9 +6,9 @@
 
 #include "host/kernel/kmodules.h"
 #include "host/process/ldd.h"
+#include "host/process/perfmap.h"
 #include "object/demangle.h"
 #include "object/elf/elffile.h"
-#include "object/perfmap.h"
 
 #include "kselftest_harness.h"
 

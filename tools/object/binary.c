@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "host/process/debugfile.h"
 #include "object/cfi/cfi.h"
 #include "object/cfi/program.h"
 #include "object/dwarf/info.h"
-#include "object/elf/debugfile.h"
 #include "object/elf/elffile.h"
 
 bool binary_has_section(Elf *elf, const char *name)

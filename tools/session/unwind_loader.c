@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "host/process/debugfile.h"
 #include "host/process/procfs.h"
-#include "object/elf/debugfile.h"
 #include "object/elf/elffile.h"
 
 /* The rings are not read meanwhile. */

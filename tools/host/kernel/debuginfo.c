@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "host/kernel/kernel_source.h"
+#include "host/kernel/debuginfo.h"
 
 #include <elfutils/libdwfl.h>
 #include <fnmatch.h>

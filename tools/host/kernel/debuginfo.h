@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which source file a kernel function is from. Only debuginfo knows that. */
-#ifndef SONDE_HOST_KERNEL_KERNEL_SOURCE_H
-#define SONDE_HOST_KERNEL_KERNEL_SOURCE_H
+#ifndef SONDE_HOST_KERNEL_DEBUGINFO_H
+#define SONDE_HOST_KERNEL_DEBUGINFO_H
 
 #include <stdbool.h>
 #include <stdint.h>

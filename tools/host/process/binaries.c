@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "host/process/binary_find.h"
+#include "host/process/binaries.h"
 
 #include <errno.h>
 #include <fcntl.h>

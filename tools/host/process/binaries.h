@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* From the names that a script gives programs and libraries, to files. */
-#ifndef SONDE_HOST_PROCESS_BINARY_FIND_H
-#define SONDE_HOST_PROCESS_BINARY_FIND_H
+#ifndef SONDE_HOST_PROCESS_BINARIES_H
+#define SONDE_HOST_PROCESS_BINARIES_H
 
 #include <sys/stat.h>
 

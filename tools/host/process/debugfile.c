@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "object/elf/debugfile.h"
+#include "host/process/debugfile.h"
 
 #include <elfutils/libdwelf.h>
 #include <string.h>

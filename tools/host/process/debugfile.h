@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The separate file that holds what was stripped from a binary. */
-#ifndef SONDE_OBJECT_ELF_DEBUGFILE_H
-#define SONDE_OBJECT_ELF_DEBUGFILE_H
+#ifndef SONDE_HOST_PROCESS_DEBUGFILE_H
+#define SONDE_HOST_PROCESS_DEBUGFILE_H
 
 #include <libelf.h>
 #include <sys/types.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "object/perfmap.h"
+#include "host/process/perfmap.h"
 
 #include <ctype.h>
 #include <fcntl.h>

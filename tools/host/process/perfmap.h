@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* /tmp/perf-PID.map, where a JIT names its code: "START SIZE NAME" in hex. */
-#ifndef SONDE_OBJECT_PERFMAP_H
-#define SONDE_OBJECT_PERFMAP_H
+#ifndef SONDE_HOST_PROCESS_PERFMAP_H
+#define SONDE_HOST_PROCESS_PERFMAP_H
 
 #include <sys/types.h>
 

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "object/elf/debugfile.h"
+#include "host/process/debugfile.h"
 #include "object/elf/elffile.h"
 
 #define MOST_SYMBOLS (1 << 23)

@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/process/perfmap.h"
 #include "object/demangle.h"
 #include "object/elf/elffile.h"
 #include "object/elf/symtab.h"
-#include "object/perfmap.h"
 #include "uapi/record.h"
 
 struct user_file {

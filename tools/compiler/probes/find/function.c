@@ -8,7 +8,7 @@
 
 #include "base/map.h"
 #include "compiler/probes/find/search.h"
-#include "host/kernel/kernel_source.h"
+#include "host/kernel/debuginfo.h"
 
 /* Pending returns are shared out, so that a wildcard's bill stays modest. */
 #define ACTIVE_BUDGET 8192

@@ -7,7 +7,7 @@
 #include "base/vec.h"
 #include "compiler/probes/points.h"
 #include "host/kernel/kernel.h"
-#include "host/process/binary_find.h"
+#include "host/process/binaries.h"
 
 struct points {
 	struct arena arena;
