@@ -7,7 +7,8 @@
 top=$PWD
 
 test_page_is_up_to_date() {
-	try "$top/scripts/make-reference" "$top/tools/library" "$top/tools/lang/stap/lower/builtins.c"
+	try "$top/scripts/make-reference" "$top/tools/library" \
+		"$top/tools/compiler/front/intrinsics.c" "$top/tools/lang/stap/lower/builtins.c"
 	expect_clean
 	diff -u "$top/docs/reference.md" out || fail "run: make reference"
 }
@@ -15,14 +16,14 @@ test_page_is_up_to_date() {
 # generate LIBRARY ROWS: from a file of the library and a table of built-ins.
 generate() {
 	printf '%b\n' "$1" >family.stp
-	printf 'struct builtin builtins[] = {\n%b\n};\n' "$2" >builtins.c
-	try "$top/scripts/make-reference" . builtins.c
+	printf 'struct intrinsic intrinsics[] = {\n%b\n};\n' "$2" >builtins.c
+	try "$top/scripts/make-reference" . builtins.c /dev/null
 }
 
 test_signatures_and_variables_are_shown() {
 	generate '## Either a|b.\nfunction f:long(a:long,\n\tb:string) { g() }
 ## Fires.\n## x: a count\n## Untested: rare\nprobe p.one, p.two = begin { x = 1 }' \
-		'\t/* ## (text, n) Cuts. */\n\tOP("cut", "s:si", CUT, 0),'
+		'\t/* ## (text, n) Cuts. */\n\t{ "cut", "s:si", CUT, 0 },'
 	expect_clean
 	expect_in out '^\| `f:long\(a:long, b:string\)` \| Either a\\\|b\. \|$' \
 		'^### `p.one`, `p.two`$' '^Fires\. Untested: rare$' '^\| `x` \| a count \|$' \
@@ -31,7 +32,7 @@ test_signatures_and_variables_are_shown() {
 
 test_private_names_are_left_out() {
 	generate 'function __f() { }\nprobe __p.q = begin { }\nprobe begin { x = 1 }
-private global n\n@define __m %( 1 %)' '\tOP("__cut", "s:si", CUT, 0),'
+private global n\n@define __m %( 1 %)' '\t{ "__cut", "s:si", CUT, 0 },'
 	expect_clean
 	expect_not_in out '__|^##'
 }
@@ -45,9 +46,9 @@ test_public_name_needs_a_comment() {
 		expect_status 1
 		expect_in err 'family.stp:3: error: .* has no "## " comment'
 	done
-	generate '' '\tCONTEXT("cpu", CPU),'
+	generate '' '\t{ "cpu", "d:", CPU, 0 },'
 	expect_status 1
-	generate '' '\t/* ## (text) Cuts. */\n\tOP("cut", "s:si", CUT, 0),'
+	generate '' '\t/* ## (text) Cuts. */\n\t{ "cut", "s:si", CUT, 0 },'
 	expect_status 1
 	expect_in err 'a name for each parameter'
 }

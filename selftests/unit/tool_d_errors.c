@@ -290,7 +290,7 @@ static const struct row mistakes[] = {
 	  "describe the probes one by one, or cast argN" },
 	{ IN("trace(uregs[21]);"),
 	  "1:15: error: uregs has the elements 0 to 20",
-	  "use a name such as R_RAX" },
+	  "use a name such as R_PC" },
 };
 
 TEST_F(d, each_is_named_at_its_place)

@@ -15,6 +15,7 @@
 #include "lang/d/lower/value.h"
 #include "lang/d/parse/lexer.h"
 #include "lang/d/providers/probe.h"
+#include "lang/library.h"
 
 /* What an ordinary name stands for. */
 struct entity {
@@ -94,6 +95,7 @@ struct compiler {
 	struct decl_list decls;
 	struct namespace user;
 	struct namespace library;
+	struct library *shared; /* the functions that all languages have */
 	struct map imported; /* types, by their struct target_type */
 
 	VEC(const struct probe_decl *) probe_decls;

@@ -228,6 +228,7 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	};
 	c->unit.arena = arena;
 	c->unit.failure = &c->failure;
+	c->shared = library_open(&c->unit, c->env);
 	points_filter_process(request->env.points, request->env.target,
 			      request->env.command);
 	return c;

@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <string.h>
 
+#include "arch/arch.h"
 #include "lang/d/compiler.h"
 #include "lang/d/parse/parser.h"
 
@@ -23,6 +24,18 @@ static void read_file(struct compiler *c, const char *path, struct map *names)
 		d_declare(c, *decl);
 }
 
+/* The indexes of uregs[]. */
+static void declare_registers(struct compiler *c)
+{
+	static const struct source library = { .library = true };
+	const struct position at = { .source = &library };
+
+	for (const struct arch_constant *row = arch_uregs; row->name; row++)
+		*d_add_entity(c, at, SCOPE_GLOBAL, row->name) =
+			(struct entity){ .kind = ENTITY_CONSTANT,
+					 .number = row->value };
+}
+
 void d_read_library(struct compiler *c)
 {
 	const char *folder =
@@ -39,6 +52,7 @@ void d_read_library(struct compiler *c)
 			vec_push(c->arena, &paths,
 				 arena_strdup(c->arena, found.gl_pathv[i]));
 	globfree(&found);
+	declare_registers(c);
 	vec_for_each(path, &paths)
 		read_file(c, *path, &names);
 }

@@ -3,7 +3,7 @@
 #ifndef SONDE_LANG_STAP_COMPILER_H
 #define SONDE_LANG_STAP_COMPILER_H
 
-#include "base/map.h"
+#include "compiler/front/intrinsics.h"
 #include "lang/stap/parse/ast.h"
 
 /* Types that must be equal are joined, and the last in a chain speaks for all. */
@@ -141,6 +141,7 @@ struct compiler {
 	VEC(struct match *) matches;
 	VEC(struct handler *) handlers;
 	size_t checked_functions;
+	size_t lowered_functions;
 	uint32_t sites;
 	size_t points; /* that were looked for */
 	size_t nodes; /* in all handlers */
@@ -155,23 +156,6 @@ struct compiler {
 	struct program *program;
 };
 
-struct lowering;
-
-/*
- * A function that the compiler knows. Its signature is a letter for the result,
- * a colon, and one for each parameter: i(nteger), s(tring), or v(oid). Names
- * that start with "__" are the library's alone.
- */
-struct builtin {
-	const char *name;
-	const char *signature;
-	unsigned int op;
-	int64_t n;
-	/* NULL if @op and @n say it all. */
-	struct ir_value (*lower)(struct lowering *l, const struct builtin *self,
-				 struct ir_values args);
-};
-
 /* print(), sprintf() and the rest. */
 struct printer {
 	const char *name;
@@ -184,7 +168,7 @@ struct printer {
 /* One of these is set. */
 struct callee {
 	struct function *function;
-	const struct builtin *builtin;
+	const struct intrinsic *builtin;
 	const struct printer *printer;
 };
 
@@ -334,12 +318,10 @@ void use_print_functions(struct compiler *c, const struct printer *printer,
 /* regex.c */
 void check_pattern(struct compiler *c, const struct node *literal);
 /* The built-in for an enum last_match. */
-struct ir_value lower_last_match(struct lowering *l, const struct builtin *self,
-				 struct ir_values args);
+struct ir_value lower_last_match(const struct intrinsic_call *call);
 
 /* builtins.c */
-extern const struct builtin builtins[]; /* ends with a NULL name */
-enum ir_kind signature_kind(char letter);
+extern const struct intrinsic stap_intrinsics[];
 
 /* lower.c */
 /* @text, cut to MAXSTRINGLEN. */

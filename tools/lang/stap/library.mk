@@ -13,5 +13,6 @@ $(BUILD)/unit/tool/tools/lang/stap/library_index.o: $(LIBRARY_INDEX)
 # A failure leaves the page as it was.
 .PHONY: reference
 reference:
-	$(Q)page=$$(scripts/make-reference tools/library tools/lang/stap/lower/builtins.c) && \
+	$(Q)page=$$(scripts/make-reference tools/library \
+		tools/compiler/front/intrinsics.c tools/lang/stap/lower/builtins.c) && \
 		printf '%s\n' "$$page" >docs/reference.md

@@ -45,14 +45,14 @@ string __arguments(struct mm_struct *mm)
 	long step = 0;
 	long kept = 0;
 
-	while (at < end && __length(text) > before && (seen = (char *)__in_direct_map(mm, at))) {
-		before = __length(text);
+	while (at < end && __strlen(text) > before && (seen = (char *)__in_direct_map(mm, at))) {
+		before = __strlen(text);
 		room = (at | 4095) < end ? 4096 - at % 4096 : end - at;
 		part = "";
 		grown = -1;
-		while (room && __length(part) > grown && (grown = __length(part)) < 128) {
-			part = strjoin(part, __read_string(seen, room));
-			step = __length(part) - grown;
+		while (room && __strlen(part) > grown && (grown = __strlen(part)) < 128) {
+			part = strjoin(part, kernel_string_n(seen, room));
+			step = __strlen(part) - grown;
 			if (step)
 				kept = before + grown + step;
 			if (step < room && at + ++step < end)
@@ -63,10 +63,10 @@ string __arguments(struct mm_struct *mm)
 		}
 		text = strjoin(text, part);
 	}
-	kept = kept < __length(text) ? kept : __length(text);
+	kept = kept < __strlen(text) ? kept : __strlen(text);
 	while (kept && text[kept - 1] == ' ')
 		kept--;
-	return __slice(text, 0, kept);
+	return __substr(text, 0, kept);
 }
 
 /* Like ps, this puts the name in brackets if there are no arguments to be had. */

@@ -26,10 +26,6 @@ translator csinfo_t < struct sock *sk > {
 	cs_cid = (uintptr_t)sk;
 };
 
-uintptr_t __network_header(struct sk_buff *skb) { return (uintptr_t)skb->head + skb->network_header; }
-
-uintptr_t __transport_header(struct sk_buff *skb) { return (uintptr_t)skb->head + skb->transport_header; }
-
 /* Wherever the layers have left skb->data, and however large the packet. */
 uint32_t __bytes_from(struct sk_buff *skb, uintptr_t header) { return (uintptr_t)skb->data + skb->len - header; }
 
@@ -37,9 +33,9 @@ int __ip_version(uintptr_t header) { return *(uint8_t *)header >> 4; }
 
 string __ip_address(uintptr_t header, int source)
 {
-	if (__ip_version(header) == 4)
-		return inet_ntoa(header + (source ? 12 : 16));
-	return inet_ntoa6(header + (source ? 8 : 24));
+	uintptr_t address = source ? __ip_skb_saddr(header) : __ip_skb_daddr(header);
+
+	return __ip_skb_family(header) == AF_INET ? ip_ntop(address) : inet_ntoa6(address);
 }
 
 struct dst_entry *__route_of(struct sk_buff *skb) { return (struct dst_entry *)(skb->_skb_refdst & ~1UL); }
@@ -49,21 +45,17 @@ int __is_loopback(struct net_device *device) { return (device->flags & 8) != 0; 
 /* An IPv6 socket that talks IPv4 shows the address that its packets have. */
 string __socket_address(struct sock *sk, int local)
 {
-	struct sock_common *common = &sk->__sk_common;
-	uint64_t *six = (uint64_t *)__either(local ? &common->skc_v6_rcv_saddr : &common->skc_v6_daddr, 0);
+	uintptr_t address = local ? __ip_sock_saddr(sk) : __ip_sock_daddr(sk);
+	uint64_t *six = (uint64_t *)address;
 
-	if (common->skc_family == AF_INET)
-		return __dotted(local ? common->skc_rcv_saddr : common->skc_daddr);
+	if (__ip_sock_family(sk) == AF_INET)
+		return ip_ntop(address);
 	if (!six[0] && (uint32_t)six[1] == 0xffff0000)
-		return __dotted(six[1] >> 32);
+		return ip_ntop(six[1] >> 32);
 	return inet_ntoa6(six);
 }
 
-/* Unlike skc_num, inet_sport outlasts the connection. */
-uint16_t __socket_port(struct sock *sk, int local)
-{
-	return ntohs(local ? ((struct inet_sock *)sk)->inet_sport : sk->__sk_common.skc_dport);
-}
+uint16_t __socket_port(struct sock *sk, int local) { return local ? __tcp_sock_sport(sk) : __tcp_sock_dport(sk); }
 
 /* A packet as TCP or UDP sees it. One that has no IPv6 header yet has a flow. */
 struct __payload {
@@ -84,13 +76,13 @@ string __payload_address(struct sk_buff *skb, struct flowi6 *flow, int source)
 {
 	if (flow)
 		return inet_ntoa6(source ? &flow->saddr : &flow->daddr);
-	return __ip_address(__network_header(skb), source);
+	return __ip_address(__get_skb_iphdr(skb), source);
 }
 
 /* IPv6's extension headers are left out, so that taking TCP's header off leaves the data. */
 translator ipinfo_t < struct __payload *p > {
-	ip_ver = p->flow ? 6 : __ip_version(__network_header(p->skb));
-	ip_plength = __bytes_from(p->skb, __transport_header(p->skb));
+	ip_ver = p->flow ? 6 : __ip_version(__get_skb_iphdr(p->skb));
+	ip_plength = __bytes_from(p->skb, __get_skb_tcphdr(p->skb));
 	ip_saddr = __payload_address(p->skb, p->flow, 1);
 	ip_daddr = __payload_address(p->skb, p->flow, 0);
 };

@@ -59,7 +59,7 @@ inline string __protocol_name[int n] =
  */
 uint32_t __ip_payload_length(struct sk_buff *skb)
 {
-	uintptr_t header = __network_header(skb);
+	uintptr_t header = __get_skb_iphdr(skb);
 	int size = 40;
 	int length = 0;
 
@@ -77,10 +77,10 @@ uint32_t __ip_payload_length(struct sk_buff *skb)
 }
 
 translator ipinfo_t < struct sk_buff *skb > {
-	ip_ver = __ip_version(__network_header(skb));
+	ip_ver = __ip_version(__get_skb_iphdr(skb));
 	ip_plength = __ip_payload_length(skb);
-	ip_saddr = __ip_address(__network_header(skb), 1);
-	ip_daddr = __ip_address(__network_header(skb), 0);
+	ip_saddr = __ip_address(__get_skb_iphdr(skb), 1);
+	ip_daddr = __ip_address(__get_skb_iphdr(skb), 0);
 };
 
 translator ifinfo_t < struct net_device *device > {
@@ -105,8 +105,8 @@ translator ipv4info_t < struct iphdr *h > {
 	ipv4_checksum = h ? ntohs(h->check) : 0;
 	ipv4_src = h ? h->saddr : 0;
 	ipv4_dst = h ? h->daddr : 0;
-	ipv4_saddr = h ? __dotted(h->saddr) : "";
-	ipv4_daddr = h ? __dotted(h->daddr) : "";
+	ipv4_saddr = h ? ip_ntop(h->saddr) : "";
+	ipv4_daddr = h ? ip_ntop(h->daddr) : "";
 	ipv4_hdr = h;
 };
 
@@ -125,8 +125,8 @@ translator ipv6info_t < struct ipv6hdr *h > {
 	ipv6_hdr = h;
 };
 
-inline struct iphdr *__ipv4[struct sk_buff *skb] = (struct iphdr *)__network_header(skb);
-inline struct ipv6hdr *__ipv6[struct sk_buff *skb] = (struct ipv6hdr *)__network_header(skb);
+inline struct iphdr *__ipv4[struct sk_buff *skb] = (struct iphdr *)__get_skb_iphdr(skb);
+inline struct ipv6hdr *__ipv6[struct sk_buff *skb] = (struct ipv6hdr *)__get_skb_iphdr(skb);
 inline struct iphdr *__no_ipv4 = NULL;
 inline struct ipv6hdr *__no_ipv6 = NULL;
 

@@ -37,43 +37,24 @@ enum { SSLEEP = 1, SRUN, SZOMB, SSTOP, SIDL, SONPROC, SWAIT };
 enum { PR_STOPPED = 1 };
 enum { PR_MODEL_ILP32 = 1, PR_MODEL_LP64 };
 
-/* The first PID namespace has a fixed inode number, and its ids are in the task. */
-inline int __on_host = __pid_namespace() == 0xeffffffc;
-
-/* In the tool's namespace, or 0 if it has no number there. */
-pid_t __pid_number(struct pid *ids)
-{
-	int level = ids ? ids->level : -1;
-	struct upid *numbers = &ids->numbers[0];
-
-	while (level >= 0 && numbers[level].ns->ns.inum != __pid_namespace())
-		level--;
-	return level < 0 ? 0 : numbers[level].nr;
-}
-
-/* The kinds are those of enum pid_type. */
-inline pid_t __shared_id[struct task_struct *task, int kind] = __pid_number(task->signal->pids[kind]);
-
-inline pid_t __process_id[struct task_struct *task] = __on_host ? task->tgid : __shared_id[task, 1];
-
 dev_t __terminal(struct tty_struct *tty)
 {
-	return tty ? (tty->driver->major << 20) + tty->driver->minor_start + tty->index : -1;
+	return tty ? MKDEV(tty->driver->major, tty->driver->minor_start + tty->index) : -1;
 }
 
 translator psinfo_t < struct task_struct *task > {
 	pr_nlwp = task->signal->nr_threads;
-	pr_pid = __process_id[task];
-	pr_ppid = __process_id[task->real_parent];
-	pr_pgid = __shared_id[task, 2];
-	pr_sid = __shared_id[task, 3];
-	pr_uid = task->real_cred->uid.val;
-	pr_euid = task->real_cred->euid.val;
-	pr_gid = task->real_cred->gid.val;
-	pr_egid = task->real_cred->egid.val;
+	pr_pid = task_ns_pid(task);
+	pr_ppid = task_ns_pid(task_parent(task));
+	pr_pgid = __task_id(task, 2);
+	pr_sid = __task_id(task, 3);
+	pr_uid = task_uid(task);
+	pr_euid = task_euid(task);
+	pr_gid = task_gid(task);
+	pr_egid = task_egid(task);
 	pr_addr = (uintptr_t)task->group_leader;
 	pr_ttydev = __terminal(task->signal->tty);
-	pr_fname = stringof(task->comm);
+	pr_fname = task_execname(task);
 	pr_psargs = __command_line(task);
 	pr_argc = __argc(task);
 	pr_argv = __stack_word(task, 1);
@@ -106,23 +87,21 @@ string __class_name(unsigned int policy)
 /* The kernel counts down. This is what "ps -o pri" shows. */
 inline pri_t __priority[int kernel_priority] = 139 - kernel_priority;
 
-inline processorid_t __cpu_of[struct task_struct *task] = task->thread_info.cpu;
-
 /* sched:::change-pri shows a thread as it was before, even where it fires afterwards. */
 this struct task_struct *__changed_task;
 this int __former_prio;
 
 translator lwpsinfo_t < struct task_struct *task > {
 	pr_flag = task->__state & __TASK_STOPPED ? PR_STOPPED : 0;
-	pr_lwpid = __on_host ? task->pid : __pid_number(task->thread_pid);
+	pr_lwpid = task_ns_tid(task);
 	pr_addr = (uintptr_t)task;
 	pr_state = __thread_state(task);
 	pr_sname = " SRZTI"[__thread_state(task)];
-	pr_nice = task->static_prio - 120;
+	pr_nice = task_nice(task);
 	pr_pri = __priority[task == this->__changed_task ? this->__former_prio : task->prio];
 	pr_name = __class_name(task->policy);
 	pr_clname = __class_name(task->policy);
-	pr_onpro = __cpu_of[task];
+	pr_onpro = task_cpu(task);
 };
 
 /* From this CPU's copy of a per-CPU variable to another's. */

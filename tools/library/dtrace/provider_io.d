@@ -165,7 +165,7 @@ struct __transfer_file *__io_file(struct bio *bio)
 /* Linux waits for pages and locks, not for bios. The nearest is the thread's own latest. */
 int __wait_starts(struct task_struct *task)
 {
-	struct bio *bio = task->in_iowait && !__is_runnable[task] ? self->__latest : NULL;
+	struct bio *bio = task->in_iowait && !task_is_runnable(task) ? self->__latest : NULL;
 
 	return bio && __io_recall(bio) && this->__sector == self->__latest_sector;
 }
@@ -185,10 +185,6 @@ int __wait_ends()
 	return 1;
 }
 
-/* A byte for each blk_status_t up to 13. Later ones differ between kernels. */
-inline int __io_error[int status] =
-	status > 13 ? EIO : (status < 8 ? 0x3d3479431c6e5f00 : 0x100b4e050c54) >> status % 8 * 8 & 255;
-
 translator bufinfo_t < struct __transfer *bio > {
 	b_flags = __io_flags((struct bio *)bio);
 	b_bcount = this->__size;
@@ -196,11 +192,9 @@ translator bufinfo_t < struct __transfer *bio > {
 	b_blkno = this->__sector;
 	b_lblkno = this->__sector;
 	b_resid = this->__status ? this->__size : 0;
-	b_error = __io_error[this->__status];
+	b_error = -__bio_error(this->__status);
 	b_edev = this->__device->bd_dev;
 };
-
-inline string __device_name[struct block_device *device] = stringof((char *)device->bd_device.kobj.name);
 
 /* As in /proc/devices. A partition's own major may be blkext's, so ask with its disk's. */
 string __driver_name(int major)
@@ -216,17 +210,23 @@ translator devinfo_t < struct block_device *device > {
 	dev_major = getmajor(device->bd_dev);
 	dev_minor = getminor(device->bd_dev);
 	dev_name = __driver_name(device->bd_disk->major);
-	dev_statname = __device_name[device];
-	dev_pathname = strjoin("/dev/", __device_name[device]);
+	dev_statname = bdevname(device);
+	dev_pathname = strjoin("/dev/", bdevname(device));
 };
 
+/* Read once for each name, since the kernel can drop an inode's dentry at any time. */
+this uintptr_t __dentry;
+
+inline int __is_named[uintptr_t inode] = inode && (this->__dentry = __inode_dentry(inode));
+inline string __unnamed[uintptr_t inode] = inode ? "<unknown>" : "<none>";
+
 translator fileinfo_t < struct __transfer_file *inode > {
-	fi_name = __inode_name((struct inode *)inode);
-	fi_dirname = __inode_folder((struct inode *)inode);
-	fi_pathname = __inode_path((struct inode *)inode);
+	fi_name = __is_named[inode] ? d_name(this->__dentry) : __unnamed[inode];
+	fi_dirname = __is_named[inode] ? __dentry_dirname(this->__dentry) : __unnamed[inode];
+	fi_pathname = __is_named[inode] ? __dentry_path(this->__dentry) : __unnamed[inode];
 	fi_offset = this->__offset;
-	fi_fs = inode ? __fs_name[((struct inode *)inode)->i_sb] : "<none>";
-	fi_mount = __inode_mount((struct inode *)inode);
+	fi_fs = inode ? __fs_name(((struct inode *)inode)->i_sb) : "<none>";
+	fi_mount = __is_named[inode] ? __dentry_mount_point(this->__dentry) : __unnamed[inode];
 };
 
 inline struct __transfer *__transfer = (struct __transfer *)this->__bio;

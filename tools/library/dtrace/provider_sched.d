@@ -6,14 +6,11 @@
 
 inline int __is_idle[struct task_struct *task] = !task->pid;
 
-/* A sleeper may be left on the queue until its lag is spent. */
-inline int __is_runnable[struct task_struct *task] = task->on_rq && !__either(task->se.sched_delayed, 0);
-
-inline int __is_preempted[struct task_struct *task] = __is_runnable[task] && !__is_idle[task];
+inline int __is_preempted[struct task_struct *task] = task_is_runnable(task) && !__is_idle[task];
 
 /* 2 is TASK_ON_RQ_MIGRATING. A sleeper changes its CPU before it is queued. */
 inline int __changes_queue[struct task_struct *task, int to] =
-	task->on_rq == 2 && __is_runnable[task] && __cpu_of[task] != to;
+	task->on_rq == 2 && task_is_runnable(task) && task_cpu(task) != to;
 
 /* Threads that were preempted on their way to sleep. A wakeup finds them queued already. */
 char __drowsy[struct task_struct *];
@@ -61,18 +58,18 @@ int __policy_changed_priority(int result)
 
 /* Those at sched_switch(preempt, prev, next) fire in this order. */
 provider sched {
-	probe sleep() = sdt:::sched_switch /!__is_runnable[args[1]] && !__is_idle[args[1]] && !args[1]->exit_state/;
+	probe sleep() = sdt:::sched_switch /!task_is_runnable(args[1]) && !__is_idle[args[1]] && !args[1]->exit_state/;
 
 	probe preempt() = sdt:::sched_switch /__is_preempted[args[1]]/;
 
 	probe dequeue(lwpsinfo_t *, psinfo_t *, cpuinfo_t *) =
 		sdt:::sched_switch /!__is_idle[args[2]]/ { args[2], args[2], cpu },
-		sdt:::sched_migrate_task /__changes_queue[args[0], args[1]]/ { args[0], args[0], __cpu_of[args[0]] };
+		sdt:::sched_migrate_task /__changes_queue[args[0], args[1]]/ { args[0], args[0], task_cpu(args[0]) };
 
 	probe enqueue(lwpsinfo_t *, psinfo_t *, cpuinfo_t *) =
 		sdt:::sched_switch /__switch_enqueues(args[1], args[2])/ { args[1], args[1], cpu },
-		sdt:::sched_wakeup /__wakeup_enqueues(args[0])/ { args[0], args[0], __cpu_of[args[0]] },
-		sdt:::sched_wakeup_new { args[0], args[0], __cpu_of[args[0]] },
+		sdt:::sched_wakeup /__wakeup_enqueues(args[0])/ { args[0], args[0], task_cpu(args[0]) },
+		sdt:::sched_wakeup_new { args[0], args[0], task_cpu(args[0]) },
 		sdt:::sched_migrate_task /__changes_queue[args[0], args[1]]/ { args[0], args[0], args[1] };
 
 	probe off-cpu(lwpsinfo_t *, psinfo_t *) = sdt:::sched_switch { args[2], args[2] };

@@ -1,32 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The subroutines on strings. One that finds nothing gives NULL, which is "". */
 
-size_t strlen(string text) { return __length(text); }
+size_t strlen(string text) { return __strlen(text); }
 
 string strjoin(string first, string second) { return __format("%s%s", first, second); }
 
-string __from(string text, long start) { return __slice(text, start, 1 << 20); }
+string __from(string text, long start) { return __substr(text, start, 1 << 20); }
 
 /* A negative start counts from the end, and a negative length leaves so many off. */
 string substr(string text, int start, int length)
 {
-	long size = __length(text);
+	long size = __strlen(text);
 	long wanted = start < 0 ? start + size : start;
 	long end = length < 0 ? size + length : wanted + length;
 	long first = wanted < 0 ? 0 : wanted;
 
-	return __slice(text, first, end - first);
+	return __substr(text, first, end - first);
 }
 
 string substr(string text, int start) { return substr(text, start, 1 << 30); }
-
-/* Makes the text end in "..." if this hit had to cut it at strsize. */
-string mark_if_cut(string text)
-{
-	long room = sizeof(string) - 4;
-
-	return __cuts() && __length(text) >= room ? strjoin(__slice(text, 0, room), "...") : text;
-}
 
 int index(string text, string part, int start)
 {
@@ -34,22 +26,22 @@ int index(string text, string part, int start)
 
 	if (start < 0)
 		start = 0;
-	if (start > __length(text))
-		return part == "" ? __length(text) : -1;
-	found = __find(__from(text, start), part);
+	if (start > __strlen(text))
+		return part == "" ? __strlen(text) : -1;
+	found = strpos(__from(text, start), part);
 	return found < 0 ? -1 : start + found;
 }
 
-int index(string text, string part) { return __find(text, part); }
+int index(string text, string part) { return strpos(text, part); }
 
 /* The last place that starts no later than start. */
 int rindex(string text, string part, int start)
 {
 	int last = -1;
-	int next = __find(text, part);
+	int next = strpos(text, part);
 
 	if (part == "")
-		return start < 0 ? 0 : start < __length(text) ? start : __length(text);
+		return start < 0 ? 0 : start < __strlen(text) ? start : __strlen(text);
 	while (next >= 0 && next <= start) {
 		last = next;
 		next = index(text, part, last + 1);
@@ -59,7 +51,7 @@ int rindex(string text, string part, int start)
 
 int rindex(string text, string part) { return rindex(text, part, 1 << 30); }
 
-string strstr(string text, string part) { return __from(text, __find(text, part)); }
+string strstr(string text, string part) { return __from(text, strpos(text, part)); }
 
 string strchr(string text, char c) { return c ? strstr(text, __format("%c", c)) : ""; }
 
@@ -71,13 +63,13 @@ long __last(string text, char c, long end)
 	return end - 1;
 }
 
-string strrchr(string text, char c) { return __from(text, __last(text, c, __length(text))); }
+string strrchr(string text, char c) { return __from(text, __last(text, c, __strlen(text))); }
 
-string strtok(string text, string separators) { return __token(text, separators); }
+string strtok(string text, string separators) { return tokenize(text, separators); }
 
-int64_t strtoll(string text, int base) { return __to_integer(text, base); }
+int64_t strtoll(string text, int base) { return strtol(text, base); }
 
-int64_t strtoll(string text) { return __to_integer(text, 10); }
+int64_t strtoll(string text) { return strtol(text, 10); }
 
 string lltostr(int64_t number) { return __format("%d", number); }
 
@@ -88,7 +80,7 @@ string lltostr(int64_t number, int base)
 	string digits = "";
 
 	if (base < 2 || base > 36)
-		__fail("illegal operation");
+		error("illegal operation");
 	if (base == 10)
 		return lltostr(number);
 	while (rest || digits == "") {
@@ -123,21 +115,21 @@ long __trim(string path, long end)
 
 string basename(string path)
 {
-	long end = __trim(path, __length(path));
+	long end = __trim(path, __strlen(path));
 	long start = __last(path, '/', end) + 1;
 
 	if (!end)
 		return path == "" ? "." : "/";
-	return __slice(path, start, end - start);
+	return __substr(path, start, end - start);
 }
 
 string dirname(string path)
 {
-	long end = __trim(path, __last(path, '/', __trim(path, __length(path))) + 1);
+	long end = __trim(path, __last(path, '/', __trim(path, __strlen(path))) + 1);
 
 	if (!end)
 		return path[0] == '/' ? "/" : ".";
-	return __slice(path, 0, end);
+	return __substr(path, 0, end);
 }
 
 /* Takes out doubled slashes, "/./", and each "/../" with the name before it. */
@@ -151,13 +143,13 @@ string cleanpath(string path)
 
 	while (path[at]) {
 		end = index(path, "/", at);
-		name = end < 0 ? __from(path, at) : __slice(path, at, end + 1 - at);
-		slash = __last(clean, '/', __length(clean) - 1) + 1;
+		name = end < 0 ? __from(path, at) : __substr(path, at, end + 1 - at);
+		slash = __last(clean, '/', __strlen(clean) - 1) + 1;
 		if (at && name == "../" && __from(clean, slash) != "../" && __from(clean, slash) != "./" && clean != "")
-			clean = clean == "/" ? "/" : __slice(clean, 0, slash);
+			clean = clean == "/" ? "/" : __substr(clean, 0, slash);
 		else if (!at || (name != "/" && name != "./"))
 			clean = strjoin(clean, name);
-		at += __length(name);
+		at += __strlen(name);
 	}
 	return clean;
 }

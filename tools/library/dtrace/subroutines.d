@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The subroutines on numbers, addresses and locks. */
 
-int rand() { return __random() >> 33; }
+int rand() { return (uint64_t)__random() >> 33; }
 
-int progenyof(pid_t ancestor) { return __in_family(ancestor); }
+int progenyof(pid_t ancestor) { return in_family(ancestor); }
 
 void copyinto(uintptr_t from, size_t size, void *to) { __copy_user(from, to, size); }
 
-major_t getmajor(dev_t device) { return device >> 20; }
+major_t getmajor(dev_t device) { return MAJOR(device); }
 
-minor_t getminor(dev_t device) { return device & 0xfffff; }
+minor_t getminor(dev_t device) { return MINOR(device); }
 
-uint16_t htons(uint16_t x) { return x << 8 | x >> 8; }
+uint16_t htons(uint16_t x) { return __htons(x); }
 
-uint32_t htonl(uint32_t x) { return (uint32_t)htons(x) << 16 | htons(x >> 16); }
+uint32_t htonl(uint32_t x) { return __htonl(x); }
 
-uint64_t htonll(uint64_t x) { return (uint64_t)htonl(x) << 32 | htonl(x >> 32); }
+uint64_t htonll(uint64_t x) { return __htonll(x); }
 
 uint16_t ntohs(uint16_t x) { return htons(x); }
 
@@ -23,12 +23,7 @@ uint32_t ntohl(uint32_t x) { return htonl(x); }
 
 uint64_t ntohll(uint64_t x) { return htonll(x); }
 
-string __dotted(uint32_t address)
-{
-	return __format("%u.%u.%u.%u", address & 255, address >> 8 & 255, address >> 16 & 255, address >> 24);
-}
-
-string inet_ntoa(uintptr_t address) { return __dotted(*(uint32_t *)address); }
+string inet_ntoa(uintptr_t address) { return ip_ntop(*(uint32_t *)address); }
 
 uint16_t __group(uint64_t high, uint64_t low, int n) { return (n < 4 ? high : low) >> 16 * (3 - n % 4); }
 
@@ -44,7 +39,7 @@ string inet_ntoa6(uintptr_t address)
 	int n = 0;
 
 	if (!high && low >> 32 == 0xffff)
-		return strjoin("::ffff:", __dotted(htonl(low)));
+		return strjoin("::ffff:", ip_ntop(htonl(low)));
 	while (n < 8) {
 		run = __group(high, low, n++) ? 0 : run + 1;
 		if (run > longest) {
@@ -69,7 +64,7 @@ string inet_ntoa6(uintptr_t address)
 string inet_ntop(int family, uintptr_t address)
 {
 	if (family != AF_INET && family != AF_INET6)
-		__fail("illegal operation");
+		error("illegal operation");
 	return family == AF_INET ? inet_ntoa(address) : inet_ntoa6(address);
 }
 
@@ -86,17 +81,3 @@ int rw_write_held(rwlock_t *lock) { return (lock->raw_lock.cnts.counter & 255) !
 int rw_iswriter(rwlock_t *lock) { return (lock->raw_lock.cnts.counter & 511) != 0; }
 
 int rw_read_held(rwlock_t *lock) { return lock->raw_lock.cnts.counter >> 9 != 0; }
-
-string errno_str(int number)
-{
-	string name = __error_name(number);
-
-	return name != "" ? name : __format("E#%d", number);
-}
-
-string signal_str(int number)
-{
-	string name = __signal_name(number);
-
-	return name != "" ? name : __format("SIG#%d", number);
-}

@@ -74,7 +74,7 @@ inline string tcp_state_string[int state] =
 	state == TCP_STATE_IDLE ? "state-idle" :
 	state == TCP_STATE_BOUND ? "state-bound" : "<unknown>";
 
-inline struct tcphdr *__tcp[struct sk_buff *skb] = (struct tcphdr *)__transport_header(skb);
+inline struct tcphdr *__tcp[struct sk_buff *skb] = (struct tcphdr *)__get_skb_tcphdr(skb);
 inline uint8_t __tcp_flags[struct tcphdr *h] = ((uint8_t *)h)[13];
 inline struct sock *__no_socket = NULL;
 
@@ -209,7 +209,7 @@ translator tcpsinfo_t < struct __tcp_end *e > {
 	tcps_rcv_ws = __is_whole(e->sk) ? __tp[e]->rx_opt.rcv_wscale : 0;
 	tcps_cwnd = __is_whole(e->sk) ? __tp[e]->snd_cwnd : 0;
 	tcps_cwnd_ssthresh = __is_whole(e->sk) ? __tp[e]->snd_ssthresh : 0;
-	tcps_rto = __is_whole(e->sk) ? __tp[e]->inet_conn.icsk_rto * 1000 / __hz() : 0;
+	tcps_rto = __is_whole(e->sk) ? __tp[e]->inet_conn.icsk_rto * 1000 / HZ() : 0;
 	tcps_mss = __is_whole(e->sk) ? __tp[e]->mss_cache : 0;
 	tcps_retransmit = e->sends && __is_resent(e->skb);
 	tcps_rtt = __is_whole(e->sk) ? __tp[e]->srtt_us / 8000 : 0;

@@ -33,7 +33,7 @@ translator udpinfo_t < struct udphdr *h > {
 	udp_hdr = h;
 };
 
-inline struct udphdr *__udp[struct sk_buff *skb] = (struct udphdr *)__transport_header(skb);
+inline struct udphdr *__udp[struct sk_buff *skb] = (struct udphdr *)__get_skb_tcphdr(skb);
 
 /* ICMP, raw sockets and UDP-Lite pass the same way. */
 int __is_udp(struct sock *sk) { return sk && sk->sk_protocol == IPPROTO_UDP && sk->sk_type == SOCK_DGRAM; }

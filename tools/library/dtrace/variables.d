@@ -21,9 +21,9 @@ inline uint_t epid = __epid();
 
 inline uint64_t timestamp = __timestamp();
 inline uint64_t vtimestamp = __vtimestamp();
-inline int64_t walltimestamp = __walltimestamp();
+inline int64_t walltimestamp = gettimeofday_ns();
 
-inline struct task_struct *curthread = (struct task_struct *)__task();
+inline struct task_struct *curthread = (struct task_struct *)task_current();
 inline pid_t pid = __pid();
 inline pid_t ppid = __ppid();
 inline id_t tid = __tid();
@@ -39,15 +39,6 @@ inline string zonename = "global";
 inline uint_t stackdepth = __depth(stack(1024));
 inline uint_t ustackdepth = __depth(ustack(1024));
 inline uintptr_t caller = __frame(stack(2), 1);
-
-/* The words of struct pt_regs. */
-enum {
-	R_R15, R_R14, R_R13, R_R12, R_RBP, R_RBX, R_R11, R_R10, R_R9, R_R8, R_RAX,
-	R_RCX, R_RDX, R_RSI, R_RDI, R_ORIG_RAX, R_RIP, R_CS, R_RFL, R_RSP, R_SS,
-	R_EBP = R_RBP, R_EBX = R_RBX, R_EAX = R_RAX, R_ECX = R_RCX, R_EDX = R_RDX,
-	R_ESI = R_RSI, R_EDI = R_RDI, R_EIP = R_RIP, R_EFL = R_RFL, R_ESP = R_RSP,
-	R_PC = R_RIP, R_SP = R_RSP, R_FP = R_RBP, R_PS = R_RFL, R_R0 = R_RAX, R_R1 = R_RDX
-};
 
 inline uint64_t uregs[int register_number] = __user_register(register_number);
 

@@ -1,20 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the library's variables and subroutines are made of, and a few beside. */
+/*
+ * The built-ins that depend on D's types or probes: scratch memory, stacks,
+ * symbols, and what a clause knows of its probe. shared.c calls all the rest.
+ */
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/codes.h"
-#include "host/kernel/kernel.h"
+#include "arch/arch.h"
 #include "lang/d/lower/action.h"
-
-#define USER_REGISTERS 21 /* the words of struct pt_regs */
 
 struct use;
 
 /*
- * A signature is a letter for the result, a colon, and one for each parameter:
- * d for an int, i a long, u an unsigned long, a an address, s a string, n a
- * constant, v void. Those after a '?' may be left out. Names that start with "__" are the library's alone.
+ * A signature is as in struct intrinsic, with more letters: u for an unsigned
+ * long, a for an address and n for a constant. Parameters after a '?' may be
+ * left out.
  */
 struct builtin {
 	const char *name;
@@ -31,7 +30,7 @@ struct use {
 	struct value args[3]; /* unless it has no signature */
 };
 
-static const struct ctype *type_of(char letter)
+const struct ctype *d_signature_type(char letter)
 {
 	return letter == 'v' ? &d_void :
 	       letter == 's' ? &d_string :
@@ -78,9 +77,10 @@ static struct value argument(struct compiler *c, struct use *u)
 static struct value user_register(struct compiler *c, struct use *u)
 {
 	u->how.n = u->args[0].ir.number;
-	if (u->how.n < 0 || u->how.n >= USER_REGISTERS)
-		d_fail(c, u->call->at, "use a name such as R_RAX",
-		       "uregs has the elements 0 to %d", USER_REGISTERS - 1);
+	if (u->how.n < 0 || u->how.n >= arch_register_count)
+		d_fail(c, u->call->at, "use a name such as R_PC",
+		       "uregs has the elements 0 to %u",
+		       arch_register_count - 1);
 	return compute(c, u, &d_ulong, 0);
 }
 
@@ -96,49 +96,9 @@ static struct value timestamp(struct compiler *c, struct use *u)
 	return d_held(&d_ulong, ir_copy(b, c->code.timestamp));
 }
 
-static struct value ticks_a_second(struct compiler *c, struct use *u)
-{
-	uint64_t tick = kernel_tick_ns();
-
-	(void)c;
-	(void)u;
-	return d_number(&d_long, (int64_t)((1000000000 + tick / 2) / tick));
-}
-
 static struct value thread_fact(struct compiler *c, struct use *u)
 {
 	return u->how.n == OWN_CLOCK ? d_virtual_time(c) : d_last_errno(c);
-}
-
-/* The inode number of the namespace that pid and tid count in. */
-static struct value pid_namespace(struct compiler *c, struct use *u)
-{
-	struct stat namespace;
-
-	if (stat("/proc/self/ns/pid", &namespace))
-		d_fail(c, u->call->at, "mount /proc",
-		       "cannot tell which PID namespace this is");
-	return d_number(&d_long, (int64_t) namespace.st_ino);
-}
-
-static struct value target_filter(struct compiler *c, struct use *u)
-{
-	c->unit.uses_target_filter = true;
-	return d_number(&d_long, c->env->target_filter[u->how.n]);
-}
-
-/* Of an error or a signal, as @n says by their count; or "". */
-static struct value code_name(struct compiler *c, struct use *u)
-{
-	struct ir_table *table = arena_new(c->arena, struct ir_table);
-
-	for (unsigned int i = 0; i < u->how.n; i++) {
-		const char *name = u->how.n == ERRNO_COUNT ? error_name(i) :
-							     signal_name(i);
-
-		vec_push(c->arena, table, ir_text(name ?: ""));
-	}
-	return d_held(&d_string, ir_lookup(d_builder(c), table, u->args[0].ir));
 }
 
 static struct value allocate(struct compiler *c, struct use *u)
@@ -281,8 +241,6 @@ static struct value either(struct compiler *c, struct use *u)
 	return d_value(c, *choice);
 }
 
-#define CONTEXT(item) SONDE_OP_CONTEXT, SONDE_CONTEXT_##item, NULL
-
 static const struct builtin builtins[] = {
 	{ "alloca", "a:u", SONDE_OP_ALLOCATE, 0, allocate },
 	{ "bcopy", "v:aau", SONDE_OP_COPY_KERNEL, 0, copy },
@@ -316,39 +274,6 @@ static const struct builtin builtins[] = {
 	  timestamp },
 	{ "__vtimestamp", "u:", 0, OWN_CLOCK, thread_fact },
 	{ "__errno", "d:", 0, OWN_ERRNO, thread_fact },
-	{ "__walltimestamp", "i:", SONDE_OP_CLOCK, SONDE_CLOCK_REAL, NULL },
-	{ "__hz", "i:", 0, 0, ticks_a_second },
-	{ "__task", "u:", SONDE_OP_TASK, 0, NULL },
-	{ "__pid", "d:", SONDE_OP_PID, 0, NULL },
-	{ "__tid", "d:", SONDE_OP_TID, 0, NULL },
-	{ "__pid_namespace", "i:", 0, 0, pid_namespace },
-	{ "__execname", "s:", SONDE_OP_EXECNAME, 0, NULL },
-	{ "__process_name", "s:", SONDE_OP_PROCESS_NAME, 0, NULL },
-	{ "__cpu", "d:", CONTEXT(CPU) },
-	{ "__ppid", "d:", CONTEXT(PPID) },
-	{ "__uid", "u:", CONTEXT(UID) },
-	{ "__gid", "u:", CONTEXT(GID) },
-	{ "__compat", "d:", CONTEXT(COMPAT) },
-	{ "__syscall", "i:", CONTEXT(SYSCALL) },
-	{ "__user_address", "u:", CONTEXT(USER_ADDRESS) },
-	{ "__random", "u:", SONDE_OP_RANDOM, 0, NULL },
-	{ "__in_family", "d:i", SONDE_OP_IN_FAMILY, 0, NULL },
-	{ "__family_has", "d:i", SONDE_OP_FAMILY_HAS, 0, NULL },
-	{ "__in_cgroup", "d:i", SONDE_OP_IN_CGROUP, 0, NULL },
-	{ "__filter_process", "i:", 0, FILTER_PROCESS, target_filter },
-	{ "__filter_family", "i:", 0, FILTER_FAMILY, target_filter },
-	{ "__filter_cgroup", "i:", 0, FILTER_CGROUP, target_filter },
-	{ "__filter_tool", "i:", 0, FILTER_TOOL, target_filter },
-	{ "__error_name", "s:i", 0, ERRNO_COUNT, code_name },
-	{ "__signal_name", "s:i", 0, SIGNAL_COUNT, code_name },
-	{ "__length", "i:s", SONDE_OP_STR_LENGTH, 0, NULL },
-	{ "__slice", "s:sii", SONDE_OP_STR_SLICE, 0, NULL },
-	{ "__find", "i:ss", SONDE_OP_STR_FIND, 0, NULL },
-	{ "__to_integer", "i:si", SONDE_OP_STR_TO_INT, 0, NULL },
-	{ "__token", "s:ss", SONDE_OP_STR_TOKEN, 0, NULL },
-	{ "__read_string", "s:au", SONDE_OP_READ_KERNEL_STR, 0, NULL },
-	{ "__cuts", "i:", CONTEXT(CUTS) },
-	{ "__fail", "v:s", SONDE_OP_FAIL, 0, NULL },
 };
 
 static const struct builtin *find_builtin(const struct expr *call)
@@ -376,7 +301,7 @@ static struct value take(struct compiler *c, const struct expr *call, size_t i,
 		value = d_string_pointer(c, value);
 	if (letter == 'a' && value.type->target)
 		return d_convert(c, value, &d_ulong);
-	return d_coerce(c, e, value, type_of(letter), what);
+	return d_coerce(c, e, value, d_signature_type(letter), what);
 }
 
 bool d_call_builtin(struct compiler *c, const struct expr *call,
@@ -399,11 +324,7 @@ bool d_call_builtin(struct compiler *c, const struct expr *call,
 	d_check_arity(c, call, least, strlen(letter) - !!letter[least]);
 	for (size_t i = 0; i < call->list.count; i++)
 		u.args[i] = take(c, call, i, letter[i + (i >= least)]);
-	if (self->lower)
-		*result = self->lower(c, &u);
-	else
-		*result = compute(c, &u, type_of(*self->signature),
-				  call->list.count);
+	*result = self->lower(c, &u);
 	return true;
 }
 

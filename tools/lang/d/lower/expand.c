@@ -51,6 +51,15 @@ void d_check_arity(struct compiler *c, const struct expr *call, size_t least,
 	       range, (most == SIZE_MAX ? least : most) == 1 ? "" : "s", count);
 }
 
+/* For a call that fits none of a name's overloads. */
+void d_reject_arity(struct compiler *c, const struct expr *call, size_t least,
+		    size_t most)
+{
+	d_check_arity(c, call, least, most);
+	d_fail(c, call->at, NULL, "%s() does not take %zu arguments",
+	       call->text, call->list.count);
+}
+
 /* A subroutine takes an address as a pointer or as a number. */
 static struct value pass(struct compiler *c, const struct expr *use, size_t i,
 			 const struct ctype *type)
@@ -191,9 +200,7 @@ static const struct decl *overload_for(struct compiler *c,
 		least = count < least ? count : least;
 		most = count > most ? count : most;
 	}
-	d_check_arity(c, call, least, most);
-	d_fail(c, call->at, NULL, "%s() does not take %zu arguments",
-	       call->text, call->list.count);
+	d_reject_arity(c, call, least, most);
 }
 
 static struct value expand_function(struct compiler *c, const struct decl *decl,
@@ -229,9 +236,12 @@ struct value d_call(struct compiler *c, const struct expr *e)
 	if (entity)
 		d_fail(c, e->at, "leave the parentheses out",
 		       "%s is not a function", e->text);
+	if (d_call_shared(c, e, &result))
+		return result;
 	d_suggest_builtins(&near);
 	d_suggest_actions(&near);
 	d_suggest_names(c, SCOPE_GLOBAL, &near);
+	library_suggest(c->arena, &near);
 	d_fail(c, e->at, d_did_you_mean(c, &near), "there is no function %s()",
 	       e->text);
 }

@@ -201,15 +201,22 @@ struct value d_new_local(struct compiler *c, const struct ctype *type,
 			 struct value value);
 void d_check_arity(struct compiler *c, const struct expr *call, size_t least,
 		   size_t most);
+_Noreturn void d_reject_arity(struct compiler *c, const struct expr *call,
+			      size_t least, size_t most);
 /* As "argument 2 of substr()". */
 const char *d_argument_name(struct compiler *c, const struct expr *call,
 			    size_t index);
+
+/* shared.c. False if there is no such function. */
+bool d_call_shared(struct compiler *c, const struct expr *call,
+		   struct value *result);
 
 /* builtins.c. False if the call is not of one. */
 bool d_call_builtin(struct compiler *c, const struct expr *call,
 		    struct value *result);
 /* Whether @e is as stack() or sym(), which print when they are statements. */
 bool d_shows_itself(const struct expr *e);
+const struct ctype *d_signature_type(char letter);
 bool d_is_builtin(const char *name);
 void d_suggest_builtins(struct suggestion *near);
 

@@ -29,7 +29,7 @@ static void note_write(struct survey *s, const struct node *variable)
 static void note_call(struct survey *s, const struct node *call)
 {
 	struct callee callee = find_callee(s->c, call);
-	const struct builtin *builtin = callee.builtin;
+	const struct intrinsic *builtin = callee.builtin;
 
 	if (callee.function)
 		vec_push(s->c->arena, &s->callees, callee.function);

@@ -215,11 +215,6 @@ static bool is_visible(const char *name, const struct node *call)
 	return in_library(call->at) || !is_internal(name);
 }
 
-static size_t arity_of(const struct builtin *builtin)
-{
-	return strlen(builtin->signature) - strlen("v:");
-}
-
 struct search {
 	struct suggestion near;
 	struct buffer arities; /* of the functions that have the right name */
@@ -235,6 +230,15 @@ static void consider(struct compiler *c, struct search *search,
 			      search->arities.length ? " or " : "", arity);
 }
 
+static void consider_table(struct compiler *c, struct search *search,
+			   const struct intrinsic *table,
+			   const struct node *call)
+{
+	for (const struct intrinsic *row = table; row->name; row++)
+		if (is_visible(row->name, call))
+			consider(c, search, row->name, intrinsic_arity(row));
+}
+
 static _Noreturn void no_such_function(struct compiler *c,
 				       const struct node *call)
 {
@@ -244,9 +248,8 @@ static _Noreturn void no_such_function(struct compiler *c,
 	vec_for_each(decl, &c->user.script.functions)
 		consider(c, &search, decl->result.name, decl->params.count);
 	suggest_printers(&search.near);
-	for (const struct builtin *builtin = builtins; builtin->name; builtin++)
-		if (is_visible(builtin->name, call))
-			consider(c, &search, builtin->name, arity_of(builtin));
+	consider_table(c, &search, intrinsics, call);
+	consider_table(c, &search, stap_intrinsics, call);
 	library_load_matching(c, "*(");
 	vec_for_each(file, &c->library.files)
 		vec_for_each(decl, &(*file)->functions)
@@ -272,7 +275,8 @@ static bool is_filter(const char *name)
 
 struct callee find_callee(struct compiler *c, const struct node *call)
 {
-	const char *key = function_key(c->arena, call->text, call->list.count);
+	size_t count = call->list.count;
+	const char *key = function_key(c->arena, call->text, count);
 	struct callee callee = { .printer = find_printer(call->text) };
 
 	if (!in_library(call->at) || is_filter(call->text))
@@ -283,11 +287,10 @@ struct callee find_callee(struct compiler *c, const struct node *call)
 		callee.function = map_get(&c->library.functions, key);
 	if (callee.function)
 		return callee;
-	if (!is_visible(call->text, call))
+	callee.builtin =
+		intrinsic_find(intrinsics, call->text, count) ?:
+			intrinsic_find(stap_intrinsics, call->text, count);
+	if (!callee.builtin || !is_visible(call->text, call))
 		no_such_function(c, call);
-	for (const struct builtin *builtin = builtins; builtin->name; builtin++)
-		if (!strcmp(builtin->name, call->text) &&
-		    arity_of(builtin) == call->list.count)
-			return (struct callee){ .builtin = builtin };
-	no_such_function(c, call);
+	return callee;
 }

@@ -2,11 +2,17 @@
 /* Calls. */
 #include "lang/stap/lower/lower.h"
 
+struct ir_value call_intrinsic(struct lowering *l,
+			       const struct intrinsic *intrinsic,
+			       struct ir_values args)
+{
+	return intrinsic_lower(&(struct intrinsic_call){
+		intrinsic, args, &l->b, l->c->env, &l->c->tables });
+}
+
 struct ir_value lower_call(struct lowering *l, const struct node *call)
 {
 	struct callee callee = find_callee(l->c, call);
-	const struct builtin *builtin = callee.builtin;
-	struct ir_type type = IR_LONG;
 	struct ir_values args;
 
 	if (callee.printer)
@@ -14,8 +20,5 @@ struct ir_value lower_call(struct lowering *l, const struct node *call)
 	args = lower_list(l, call->list.items, call->list.count, NULL);
 	if (callee.function)
 		return call_function(l, callee.function, args);
-	if (builtin->lower)
-		return builtin->lower(l, builtin, args);
-	type.kind = signature_kind(*builtin->signature);
-	return ir_compute(&l->b, type, builtin->op, builtin->n, args);
+	return call_intrinsic(l, callee.builtin, args);
 }

@@ -179,8 +179,8 @@ static void lower_function(struct compiler *c, struct function *function)
 /* Lowering one can add more to the list. */
 void lower_functions(struct compiler *c)
 {
-	for (size_t i = 0; i < c->called.count; i++)
-		lower_function(c, c->called.items[i]);
+	while (c->lowered_functions < c->called.count)
+		lower_function(c, c->called.items[c->lowered_functions++]);
 }
 
 /* Presets wait until they are needed, since most hits leave by an early 'next'. */

@@ -36,6 +36,13 @@ struct lowering {
 	const struct handler *handler; /* NULL in a function that is called */
 };
 
+/* The lowering that made @call, for an intrinsic of this language's own. */
+static inline struct lowering *lowering_of(const struct intrinsic_call *call)
+{
+	return (struct lowering *)((char *)call->b -
+				   offsetof(struct lowering, b));
+}
+
 /* lower.c */
 /* Run-time errors from here on point at @at. Returns where they did before. */
 struct position locate(struct lowering *l, struct position at);
@@ -86,7 +93,9 @@ struct ir_insn *access_place(struct lowering *l, unsigned int op,
 struct ir_value load(struct lowering *l, struct place place);
 void store(struct lowering *l, struct place place, struct ir_value value);
 
-/* lower_call.c */
+struct ir_value call_intrinsic(struct lowering *l,
+			       const struct intrinsic *intrinsic,
+			       struct ir_values args);
 struct ir_value lower_call(struct lowering *l, const struct node *call);
 
 /* lower_print.c */
@@ -96,9 +105,7 @@ struct ir_value concatenate(struct lowering *l, struct ir_values parts);
 
 /* regex.c */
 struct ir_value lower_match(struct lowering *l, const struct node *node);
-struct ir_value lower_regex_entry(struct lowering *l,
-				  const struct builtin *self,
-				  struct ir_values args);
+struct ir_value lower_regex_entry(const struct intrinsic_call *call);
 
 /* show.c */
 struct ir_value lower_shown(struct lowering *l, const struct expr_context *ctx,

@@ -83,16 +83,13 @@ struct ir_value lower_match(struct lowering *l, const struct node *node)
 	return ir_binary(&l->b, IR_XOR, found, ir_number(node->op == IR_NE));
 }
 
-struct ir_value lower_last_match(struct lowering *l, const struct builtin *self,
-				 struct ir_values args __attribute__((unused)))
+struct ir_value lower_last_match(const struct intrinsic_call *call)
 {
-	return ir_copy(&l->b, last_match(l, self->n));
+	return ir_copy(call->b, last_match(lowering_of(call), call->self->n));
 }
 
-struct ir_value lower_regex_entry(struct lowering *l,
-				  const struct builtin *self
-				  __attribute__((unused)),
-				  struct ir_values args)
+struct ir_value lower_regex_entry(const struct intrinsic_call *call)
 {
-	return ir_lookup(&l->b, shared_table(l->c), args.items[0]);
+	return ir_lookup(call->b, shared_table(lowering_of(call)->c),
+			 call->args.items[0]);
 }
