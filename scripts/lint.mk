@@ -45,17 +45,17 @@ lint-spdx:
 lint-warnings: | $(KSELFTEST)
 	+$(Q)$(MAKE) -s BUILD=$(LINT) SONDE_WERROR=1 tool suite bench-programs fuzz-objects \
 		$(LINT)/render $(LINT)/tracegen $(LINT)/chore \
-		$(UNIT_SRCS:selftests/unit/%.c=$(LINT)/unit/%)
+		$(UNIT_PROGS:$(UNIT)/%=$(LINT)/unit/%)
 
 lint-sparse:
 	+$(Q)$(MAKE) -s BUILD=$(LINT) SONDE_WERROR=1 C=2 \
 		CHECK=$(CURDIR)/scripts/run-sparse modules
 
 # clang-tidy takes what compiles on the host. A stamp stands for a clean file.
-TIDY_MODULE := $(UNIT_MODULE_SRCS) $(filter selftests/unit/module_%,$(UNIT_SRCS)) \
-	$(FUZZ_MODULE_SRCS) selftests/bench/keys.c
-TIDY_OTHER := $(TOOL_SRCS) $(TRACE_SRCS) $(filter-out $(TIDY_MODULE) selftests/modules/%, \
-	$(wildcard selftests/*/*.c))
+TIDY_MODULE := $(UNIT_MODULE_SRCS) $(filter selftests/host/unit/module/%,$(UNIT_SRCS)) \
+	$(FUZZ_MODULE_SRCS) selftests/long/bench/keys.c
+TIDY_OTHER := $(TOOL_SRCS) $(TRACE_SRCS) $(filter-out $(TIDY_MODULE) $(BENCH_BPF_SRCS) \
+	selftests/support/modules/%,$(filter selftests/%.c,$(C_FILES)))
 stamps = $(1:%=$(LINT)/tidy/%.ok)
 
 $(call stamps,$(TIDY_MODULE)): TIDY_FLAGS = $(SHIM_FLAGS) $(HARNESS_FLAGS)

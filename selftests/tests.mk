@@ -15,42 +15,51 @@ KSELFTEST := $(CACHE)/kselftest
 KERNEL ?= $(firstword $(KERNELS))
 SHARE_OUT ?= 1
 SUITE := $(abspath $(BUILD))/kselftest
-COLLECTIONS := $(patsubst selftests/%/settings,%,$(wildcard selftests/*/settings))
+SUBJECTS := $(patsubst selftests/%/,%,$(wildcard selftests/guest/*/))
+WORKLOADS := support/workloads/kernel support/workloads/user
 WITH_BUILD := BUILD=$(abspath $(BUILD))
-GUEST := $(WITH_BUILD) selftests/qemu/run --kernel $(KERNEL)
+GUEST := $(WITH_BUILD) selftests/support/qemu/run --kernel $(KERNEL)
 # These goals install packages first, so they build in a make of their own.
 SUBMAKE = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-include selftests/unit/unit.mk selftests/bench/bench.mk selftests/fuzz/fuzz.mk
-include selftests/torture/torture.mk selftests/setup/setup.mk selftests/install/install.mk
-include selftests/oracle/oracle.mk
-include selftests/examples/examples.mk
+include selftests/host/unit/unit.mk selftests/guest/setup/setup.mk
+include $(foreach name,bench fuzz torture install oracle examples, \
+	selftests/long/$(name)/$(name).mk)
 
 .PHONY: test test-kernels unit suite shell demo product
 
 # Kernel code for tests to probe. It borrows the module's compile probes.
 .PHONY: subjects
 subjects: module
-	$(call kbuild,$(MODULE_DIR)/subjects,$(wildcard selftests/modules/*))
+	$(call kbuild,$(MODULE_DIR)/subjects,$(wildcard selftests/support/modules/*))
 
 $(KSELFTEST):
 	$(Q)scripts/fetch-kselftest
 
 # Lays the guest's tests out as the kernel's `make kselftest-install` would.
-collection = $(MAKE) -C selftests/$* -f ../collection.mk \
-	KSELFTEST=$(KSELFTEST) WARNINGS='$(WARNINGS)' \
-	OUTPUT=$(abspath $(BUILD))/selftests/$* INSTALL_PATH=$(SUITE)/$*
+collection = $(MAKE) -C selftests/$* -f $(CURDIR)/selftests/support/collection.mk \
+	TOP=$(CURDIR) COLLECTION=$* KSELFTEST=$(KSELFTEST) WARNINGS='$(WARNINGS)' \
+	OUTPUT=$(abspath $(BUILD))/selftests/$* \
+	INSTALL_PATH=$(SUITE)/$(if $(filter $(WORKLOADS),$*),workloads,$*)
+COLLECTIONS := $(addprefix collection-,$(SUBJECTS) $(WORKLOADS))
 
-collection-%: FORCE | $(KSELFTEST)
-	$(Q)rm -rf $(SUITE)/$* && mkdir -p $(BUILD)/selftests/$*
+.PHONY: empty-suite $(COLLECTIONS)
+
+empty-suite:
+	$(Q)rm -rf $(SUITE)/guest $(SUITE)/workloads
+
+$(COLLECTIONS): collection-%: empty-suite | $(KSELFTEST)
+	$(Q)mkdir -p $(BUILD)/selftests/$*
 	+$(Q)$(collection) -s install
 	+$(Q)$(collection) -s emit_tests >$(BUILD)/selftests/$*.list
 
-suite: $(COLLECTIONS:%=collection-%) collection-workloads
+suite: $(COLLECTIONS)
 	$(Q)cp -R $(KSELFTEST)/kselftest $(KSELFTEST)/run_kselftest.sh \
-		selftests/lib.sh tools/examples docs/tutorial.md docs/one-liners.md $(SUITE)
+		tools/examples docs/tutorial.md docs/one-liners.md $(SUITE)
+	$(Q)install -D -m 644 -t $(SUITE)/support selftests/support/lib.sh \
+		selftests/support/events.bash
 	$(Q)promtool=$$(scripts/fetch-promtool) && ln -sf "$$promtool" $(SUITE)/workloads
-	$(Q)cat $(COLLECTIONS:%=$(BUILD)/selftests/%.list) \
+	$(Q)cat $(SUBJECTS:%=$(BUILD)/selftests/%.list) \
 		>$(SUITE)/kselftest-list.txt
 
 # Writes profiles for host/formats.sh.
@@ -70,7 +79,7 @@ chosen_units := $(if $(T),$(filter $(T:%=$(UNIT)/%) \
 	$(if $(filter unit,$(T)),%),$(UNIT_PROGS)),$(UNIT_PROGS))
 
 # The kernels that have a configuration here are built from source.
-own_kernels := $(filter $(basename $(notdir $(wildcard selftests/qemu/*.config))),$(KERNELS))
+own_kernels := $(filter $(basename $(notdir $(wildcard selftests/support/qemu/*.config))),$(KERNELS))
 
 test:
 	$(Q)scripts/install-packages build guest formats $(if $(own_kernels),kernel)

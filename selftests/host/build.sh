@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A build that cannot work names the real cause, in make and in DKMS's call of kbuild.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
 
 top=$PWD
 headers=$(realpath "${XDG_CACHE_HOME:-$HOME/.cache}/sonde/kernels/$(scripts/fetch-kernel 6.1)/build")

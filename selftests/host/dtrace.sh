@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # What of dtrace's command line needs no module. Each line has -e, -l or a mistake.
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
 
 PATH=$BUILD:$PATH
 

@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The formats of a profile, in their real readers: Chromium and pprof.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
 # shellcheck source=selftests/host/browser.bash
-. "$suite/host/browser.bash"
+. "$here/browser.bash"
 
 render=$BUILD/render
-driver=$suite/host/reader.js
+driver=$here/reader.js
 
 # 100 samples. walk recurses, and copy has two callers.
 plain() {

@@ -1,19 +1,19 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The test machinery itself must be able to fail.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
 
 top=$PWD
 
 guest() {
-	try "$top/selftests/qemu/run" --kernel "${KERNELS%% *}" "$@"
+	try "$top/selftests/support/qemu/run" --kernel "${KERNELS%% *}" "$@"
 }
 
 # expect_tally 'PASSED FAILED' LINE...
 expect_tally() {
-	# shellcheck source=selftests/tally.sh
-	. "$top/selftests/tally.sh"
+	# shellcheck source=selftests/support/tally.sh
+	. "$top/selftests/support/tally.sh"
 	CASE='' tally test < <(printf '%s\n' "${@:2}") >out
 	expect "passed and failed" "$passed $failed" "$1"
 }
@@ -76,7 +76,7 @@ test_program_that_dies_or_runs_nothing_is_a_failure() {
 
 test_failed_command_ends_a_case() {
 	cat >planted.sh <<-EOF
-		. "$top/selftests/lib.sh"
+		. "$top/selftests/support/lib.sh"
 		test_planted() {
 		false
 		true

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What can be seen of an installation without a guest; see also selftests/install.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# What can be seen of an installation without a guest; see also selftests/long/install.
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
 
 top=$PWD
 unset MAKEFLAGS MAKELEVEL

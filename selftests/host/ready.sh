@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What the ready scripts say of themselves, and the command lines that they refuse.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
 
 top=$PWD
 PATH=$BUILD:$PATH
@@ -27,7 +27,7 @@ test_each_is_listed_and_has_help_a_twin_a_test_and_a_row_in_the_manual() {
 		expect_in out "^Usage: sonde run $name " '^Examples:' "sonde (run|start [a-z]+) $name"
 		sonde run "$name.d" --source | cmp - "${path%.*}.d"
 		sonde run "$name" --source | cmp - "${path%.*}.stp"
-		expect_in "$top/selftests/ready/scripts.sh" "^test_$name"
+		expect_in "$top/selftests/guest/library/ready_scripts.sh" "^test_$name"
 		expect_in "$top/docs/ready.md" "^\| \`$name\>"
 		expect_in "$top/tools/man/sonde-run.8" "^\.B $name\>"
 	done

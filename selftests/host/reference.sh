@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # docs/reference.md has every public name, as the source now describes it.
-# shellcheck source=selftests/lib.sh disable=SC2016
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh disable=SC2016
+. "$(dirname "$0")/../support/lib.sh"
 
 top=$PWD
 

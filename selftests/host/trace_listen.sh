@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # sonde trace listen, on loopback, with this script as a recorder that misbehaves.
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
 
 PATH=$BUILD:$PATH
 

@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # sonde trace view: the page in Chromium, and the JSON in jq.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
 # shellcheck source=selftests/host/browser.bash
-. "$suite/host/browser.bash"
+. "$here/browser.bash"
 
 tracegen=$BUILD/tracegen
 view=("$BUILD/sonde-trace" view)
@@ -43,7 +43,7 @@ known() {
 browse() {
 	try "${view[@]}" -o page.html
 	expect_status 0
-	open_page page.html "$suite/host/timeline.js" "user.run(async () => { $1 })"
+	open_page page.html "$here/timeline.js" "user.run(async () => { $1 })"
 }
 
 # slices: of trace.dat, as "TRACK: NAME CATEGORY MICROSECONDS".

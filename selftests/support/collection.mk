@@ -1,15 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
-# Builds and installs the kselftest collection in the current folder. Each *.c
-# and *.sh is a test, except in workloads/, which holds the programs to trace.
+# Builds and installs the kselftest collection in the current folder. Each *.c and *.sh
+# is a test, except in support/workloads/, which holds the programs to trace.
+# tests.mk passes TOP, the top of the source tree, and COLLECTION, the folder's path
+# in selftests/.
 
-TOP := ../..
-COLLECTION := $(notdir $(CURDIR))
 CFLAGS := -std=gnu11 -O2 -g -pthread $(WARNINGS) -I$(TOP) -isystem $(KSELFTEST)
-LOCAL_HDRS := $(wildcard *.h $(TOP)/uapi/*.h)
+LOCAL_HDRS := $(wildcard *.h ../*.h $(TOP)/uapi/*.h $(TOP)/uapi/*/*.h $(TOP)/selftests/support/*.h)
 programs := $(basename $(wildcard *.c))
 
-ifeq ($(COLLECTION),workloads)
-TEST_GEN_FILES := $(programs) abi32 probed-O0 probed-clang resident-stripped shapes
+ifeq ($(dir $(COLLECTION)),support/workloads/)
+TEST_GEN_FILES := $(programs) $(if $(filter %/user,$(COLLECTION)), \
+	probed-O0 probed-clang resident-stripped shapes,abi32)
 # Every call in the source must be a frame on the stack.
 CFLAGS += -fno-omit-frame-pointer -fno-optimize-sibling-calls -fno-ipa-icf \
 	-fno-shrink-wrap -mno-red-zone
@@ -20,16 +21,16 @@ $(OUTPUT)/frames_plugin: CFLAGS += -fomit-frame-pointer -fPIC -shared
 else
 TEST_GEN_PROGS := $(programs)
 TEST_PROGS := $(wildcard *.sh)
-TEST_FILES := $(wildcard *.stp *.d *.out *.err *.bash)
+TEST_FILES := $(wildcard scripts *.bash)
 endif
 
 include $(KSELFTEST)/lib.mk
 
-# Each compiler and level leaves parameters, and marks' operands, elsewhere.
+# Each compiler and level of optimization leaves parameters, and marks' operands, elsewhere.
 $(OUTPUT)/probed-O0: probed.c $(LOCAL_HDRS)
 	$(CC) $(CFLAGS) -O0 -gdwarf-4 -fno-pie -no-pie -o $@ $<
 $(OUTPUT)/probed-clang: probed.c $(LOCAL_HDRS)
-	clang -O2 -g -pthread $(WARNINGS) -o $@ $<
+	clang -O2 -g -pthread $(WARNINGS) -I$(TOP) -o $@ $<
 $(OUTPUT)/resident-stripped: $(OUTPUT)/resident
 	objcopy --strip-all --add-gnu-debuglink=$< $< $@
 $(OUTPUT)/abi32: abi.c

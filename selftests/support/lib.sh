@@ -6,10 +6,11 @@
 # A slip outside the cases must not pass unseen.
 trap 'exit 1' ERR
 
-suite=$(realpath "${BASH_SOURCE[0]%/*}")
+suite=$(realpath "$BUILD/kselftest")
+here=$(realpath "${0%/*}")
 PATH=$suite/workloads:$PATH
 # shellcheck source=/dev/null
-. "$BUILD/kselftest/kselftest/ktap_helpers.sh"
+. "$suite/kselftest/ktap_helpers.sh"
 
 # True in the threads of `calls` that do the work, and so blind to its start-up.
 worker='function worker() { return pid() == target() && tid() != pid() }'
@@ -100,7 +101,7 @@ has_no_hooks() {
 	[[ -z $(hooks) ]]
 }
 
-# load_subjects NAME...: the modules of selftests/modules.
+# load_subjects NAME...: the modules of selftests/support/modules.
 load_subjects() {
 	local name
 

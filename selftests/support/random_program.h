@@ -8,8 +8,8 @@
 
 #include <stdbool.h>
 
-#include "selftests/abi/builder.h"
-#include "selftests/fuzz/dice.h"
+#include "selftests/support/builder.h"
+#include "selftests/support/prng.h"
 
 #define GEN_FUNCTIONS 4
 #define GEN_PARAMS 4

@@ -1,12 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154
-# Runs kselftest collections in guests. Source it after scripts/lib.sh, and set
-# $logs to a folder and the array $names to the tests that are asked for.
+# Runs the programs of selftests/guest in guests. Source it after scripts/lib.sh, and
+# set $logs to a folder and the array $names to the tests that are asked for.
+#
+# Each program has a comment at its head that says what it needs:
+#
+#	guest: timeout=SECONDS [kernel=first|last] [alone] [OPTION OF qemu/run]...
+#
+# With $SHARE_OUT, "kernel" keeps it to the first or the last of $KERNELS. "alone" gives
+# it a boot to itself. Programs with the same options share a boot, also across subjects,
+# since such guests are slow to start. Those with none share one with their subject.
 
-# shellcheck source=selftests/tally.sh
-. "$top/selftests/tally.sh"
+# shellcheck source=selftests/support/tally.sh
+. "$top/selftests/support/tally.sh"
 
 suite=$BUILD/kselftest
+
+# The names of the boots, and what plan_boots has found for each boot and program.
+# A program is named as kselftest does: guest/SUBJECT:FILE.
+boots=()
+declare -A programs_of options_of timeout_of kernel_of
 
 # Is one of these names asked for?
 chosen() {
@@ -18,7 +31,7 @@ chosen() {
 	done
 }
 
-# as_kselftest COLLECTION NAME COMMAND...: shapes its output as the runner would.
+# as_kselftest COLLECTION NAME COMMAND...: shapes its output as kselftest's runner would.
 as_kselftest() {
 	if "${@:3}" </dev/null 2>&1 | sed -u 's/^/# /'; then
 		echo "ok 1 selftests: $1: $2"
@@ -27,74 +40,104 @@ as_kselftest() {
 	fi
 }
 
-setting() {
-	sed -n "s/^$2='\?\([^']*\)'\?$/\1/p" "$suite/$1/settings"
+# plan_program SOURCE SUBJECT FILE: reads its "guest:" line, and adds it to a boot.
+plan_program() {
+	local program=guest/$2:$3 boot='' words options
+
+	read -ra words < <(sed -En '1,15s,^(#|/\*) guest: ([^*]*).*,\2,p' "$1")
+	set -- "$1" "${words[@]}"
+	while [[ ${2--} != -* ]]; do
+		case $2 in
+		timeout=[1-9]*) timeout_of[$program]=${2#*=} ;;
+		kernel=first | kernel=last) kernel_of[$program]=${2#*=} ;;
+		alone) boot=${program#*:} boot=${boot%.sh} ;;
+		*) die "$1: unknown word '$2' in its guest: line" ;;
+		esac
+		set -- "$1" "${@:3}"
+	done
+	[[ -v timeout_of[$program] ]] || die "$1: needs a line 'guest: timeout=SECONDS' at its head"
+
+	options=${*:2}
+	if [[ -z $boot && -n $options ]]; then
+		boot=${options//--/} boot=${boot// /-}
+	elif [[ -z $boot ]]; then
+		boot=${program%:*} boot=${boot#*/}
+	fi
+	[[ -v programs_of[$boot] ]] || boots+=("$boot")
+	programs_of[$boot]+=" $program"
+	options_of[$boot]=$options
 }
 
-# is_anothers COLLECTION PROGRAM KERNEL: with $SHARE_OUT, a program in the setting
-# "first" runs only on the first of $KERNELS, and one in "last" only on the last.
-is_anothers() {
-	local listed=" (all|${2%.sh}) "
+# Sorts the chosen programs into boots. Call it in the top folder.
+plan_boots() {
+	local source subject file
 
-	[[ -n ${SHARE_OUT-} ]] || return 1
-	[[ " $(setting "$1" first) " =~ $listed && $3 != "${KERNELS%% *}" ]] ||
-		[[ " $(setting "$1" last) " =~ $listed && $3 != "${KERNELS##* }" ]]
+	for source in selftests/guest/*/*.{c,sh}; do
+		subject=${source%/*} subject=${subject##*/}
+		file=${source##*/} file=${file%.c}
+		! chosen guest "$subject" "$file" || plan_program "$source" "$subject" "$file"
+	done
 }
 
-# run_programs PROGRAM...: for run_collection, whose variables it uses.
+# runs_on PROGRAM KERNEL
+runs_on() {
+	case ${SHARE_OUT:+${kernel_of[$1]-}} in
+	first) [[ $2 == "${KERNELS%% *}" ]] ;;
+	last) [[ $2 == "${KERNELS##* }" ]] ;;
+	esac
+}
+
+# run_programs PROGRAM...: boots one guest for run_boot, whose variables it uses.
 run_programs() {
-	local program arguments=()
+	local program seconds total=60 script=''
+	local -a with_timeout=()
 
 	for program; do
-		arguments+=(-t "$program")
+		seconds=$((${timeout_of[$program]} * factor))
+		with_timeout[seconds]+=" -t $program"
+		total=$((total + seconds))
 	done
-	selftests/qemu/run --kernel "$kernel" "${guest_options[@]}" --load \
-		--parameter overload_percent=100 \
-		--timeout $((60 + each * $#)) \
-		--log "$logs/$label-$collection.dmesg" "${options[@]}" \
-		env CASE="${CASE-}" "$suite/run_kselftest.sh" "${arguments[@]}" \
-		--override-timeout $((each * $(slowdown "$kernel"))) 2>&1 | tee "$output"
+	# kselftest's runner takes one time-out for all its programs.
+	for seconds in "${!with_timeout[@]}"; do
+		script+="${script:+ && }${suite@Q}/run_kselftest.sh${with_timeout[seconds]}"
+		script+=" --override-timeout $((seconds * $(slowdown "$kernel")))"
+	done
+	selftests/support/qemu/run --kernel "$kernel" "${extra_options[@]}" --load \
+		--parameter overload_percent=100 --timeout $total \
+		--log "$logs/$label-$boot.dmesg" "${options[@]}" \
+		env CASE="${CASE-}" sh -c "$script" 2>&1 | tee "$output"
 	return "${PIPESTATUS[0]}"
 }
 
-# run_collection COLLECTION LABEL KERNEL [GUEST OPTION]...
-run_collection() {
-	local collection=$1 label=$2 kernel=$3 guest_options=("${@:4}")
-	local output=$logs/$2-$1.out test tests=() left=() options each status=0
+# run_boot BOOT LABEL KERNEL [GUEST OPTION]...
+run_boot() {
+	local boot=$1 label=$2 kernel=$3 extra_options=("${@:4}")
+	local output=$logs/$2-$1.out program programs=() left=() options factor=1 status=0
 
-	read -ra options <<<"$(setting "$collection" guest)"
-	while read -r test; do
-		! chosen "$collection" "${test#*:}" || is_anothers "$collection" "${test#*:}" "$kernel" ||
-			tests+=("$test")
-	done < <(grep "^$collection:" "$suite/kselftest-list.txt")
-	((${#tests[@]})) || return 0
+	read -ra options <<<"${options_of[$boot]-}"
+	for program in ${programs_of[$boot]-}; do
+		! runs_on "$program" "$kernel" || programs+=("$program")
+	done
+	((${#programs[@]})) || return 0
 
-	each=$(setting "$collection" timeout)
-	# All that waits for each CPU takes longer with eight, on a host that has fewer.
-	[[ " ${*:4} " != *" --server "* ]] || each=$((each * 4))
-	run_programs "${tests[@]}" || status=$?
-	# That is the emulator's own fault, so what it cut off gets one more guest.
+	# Whatever waits for each CPU takes longer with eight, on a host that has fewer.
+	[[ " ${extra_options[*]} " != *" --server "* ]] || factor=4
+	run_programs "${programs[@]}" || status=$?
+	# The emulator crashed, so the programs that it cut off get one more guest.
 	if ((status == 126)); then
-		for test in "${tests[@]}"; do
-			grep -qE "^(not )?ok [0-9]+ selftests: ${test/:/: }( |$)" "$output" || left+=("$test")
+		for program in "${programs[@]}"; do
+			grep -qE "^(not )?ok [0-9]+ selftests: ${program/:/: }( |$)" "$output" ||
+				left+=("$program")
 		done
 		printf '\n# restarted\n'
 		status=0
 		((${#left[@]} == 0)) || run_programs "${left[@]}" || status=$?
 	fi
 	rm -f "$output"
-	((status == 0)) || echo "not ok 0 selftests: $collection: guest # exit=$status"
+	((status == 0)) || echo "not ok 0 selftests: $boot: guest # exit=$status"
 }
 
-collections() {
-	local settings
-
-	for settings in selftests/*/settings; do
-		basename "${settings%/*}"
-	done
-}
-
-# A log is tallied later than it is written, so it notes each program's seconds.
+# A log is tallied later than it is written, so this adds each program's seconds to it.
 note_seconds() {
 	local line since=$SECONDS
 

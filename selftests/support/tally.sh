@@ -34,7 +34,7 @@ tally_program() {
 	elif ((good + bad == 0)) && [[ -z ${CASE-} ]]; then
 		tally_failure "$label $name # ran no case"
 	fi
-	printf '%-6s %-40s %3d of %-3d %3d s\n' "$label" "${name%% #*}" \
+	printf '%-6s %-44s %3d of %-3d %3d s\n' "$label" "${name%% #*}" \
 		"$good" $((good + bad)) $((SECONDS - since))
 	context='' good=0 bad=0 since=$SECONDS
 }

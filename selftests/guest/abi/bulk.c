@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Instructions that move much at once: copies into scratch, and whole arrays. */
+/* guest: timeout=300 */
 #include <sys/syscall.h>
 #include <sys/wait.h>
 

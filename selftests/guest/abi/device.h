@@ -3,7 +3,7 @@
 #ifndef DEVICE_H
 #define DEVICE_H
 
-#include "calls.h"
+#include "selftests/support/ioctls.h"
 
 #include "kselftest_harness.h"
 

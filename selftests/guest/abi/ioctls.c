@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The contract of /dev/sonde, and what running code may and may not do. */
+/* guest: timeout=300 */
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>

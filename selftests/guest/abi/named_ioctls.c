@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Named sessions, and the files that join them. */
+/* guest: timeout=300 */
 #include <linux/userfaultfd.h>
 #include <pthread.h>
 #include <sys/syscall.h>

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each kind of probe's refusals, for one that is wrong in exactly one way. */
+/* guest: timeout=300 */
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <signal.h>

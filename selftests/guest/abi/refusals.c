@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each ioctl's refusals, for a call that is wrong in exactly one way. */
+/* guest: timeout=300 */
 #include <sys/fsuid.h>
 #include <sys/resource.h>
 #include <sys/stat.h>

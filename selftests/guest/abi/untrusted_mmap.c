@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whatever the tool can write through mmap is untrusted. */
+/* guest: timeout=300 */
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>

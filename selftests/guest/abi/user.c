@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Files, unwind tables and user probes, through the raw ioctls. */
+/* guest: timeout=300 */
 #include <poll.h>
 #include <signal.h>
 #include <sys/wait.h>

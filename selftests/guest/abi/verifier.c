@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each refusal, for a program that is wrong in exactly one way. */
+/* guest: timeout=300 */
 #define ROOM 30100
 #include "device.h"
 

@@ -1,9 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A kernel that is locked down for confidentiality keeps its secrets.
+# A lockdown cannot be lifted, so no other test can share the guest.
+# guest: timeout=120 alone
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 lock_down() {
 	mountpoint -q /sys/kernel/security || mount -t securityfs none /sys/kernel/security

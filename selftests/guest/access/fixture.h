@@ -10,8 +10,8 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "people.h"
-#include "selftests/abi/calls.h"
+#include "selftests/support/ioctls.h"
+#include "selftests/support/users.h"
 
 #include "kselftest_harness.h"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whose hits, mappings and registers a member's session gets. */
+/* guest: timeout=300 --parameter group=3000 --parameter max_memory_mb=80 */
 #define _GNU_SOURCE
 #include <asm/ptrace.h>
 #include <stddef.h>
@@ -8,7 +9,7 @@
 #include <sys/sendfile.h>
 #include <time.h>
 
-#include "stage.h"
+#include "fixture.h"
 
 #define CALLS 100
 #define MILLISECOND 1000000

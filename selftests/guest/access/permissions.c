@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who gets a session, who can use it, and how much members can take. */
+/* guest: timeout=300 --parameter group=3000 --parameter max_memory_mb=80 */
 #define _GNU_SOURCE
-#include "stage.h"
+#include "fixture.h"
 
 #define MIB (1 << 20)
 

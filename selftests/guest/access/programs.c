@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a member may not load. */
+/* guest: timeout=300 --parameter group=3000 --parameter max_memory_mb=80 */
 #define _GNU_SOURCE
 #define _SDT_HAS_SEMAPHORES 1 /* NOLINT */
 #include <linux/fuse.h>
@@ -7,7 +8,7 @@
 #include <sys/sdt.h>
 #include <sys/utsname.h>
 
-#include "stage.h"
+#include "fixture.h"
 
 #define MILLISECOND 1000000
 #define NOP 0x90

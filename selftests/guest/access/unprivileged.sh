@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The tool in the hands of a member of the group, and of a stranger.
+# guest: timeout=300 kernel=last --parameter group=3000 --parameter max_memory_mb=80
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 member=(setpriv --reuid 2001 --regid 2001 --groups 3000)
 colleague=(setpriv --reuid 2002 --regid 2002 --groups 3000)

@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # dtrace's flags, statuses and losses, and D in named sessions. See also host/dtrace.sh.
+# guest: timeout=300 kernel=first
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "${0%/*}/../lib.sh"
-# shellcheck source=selftests/dtrace/dtrace.bash
+# shellcheck source=selftests/support/lib.sh
+. "${0%/*}/../../support/lib.sh"
+# shellcheck source=selftests/guest/d/dtrace.bash
 . "${0%/*}/dtrace.bash"
 
 seeks='syscall::lseek:entry /execname == "calls"/'

@@ -1,12 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Runs each NAME.d here, as check_script describes. Its stderr must be NAME.err,
+# Runs each scripts/NAME.d, as check_script describes. Its stderr must be NAME.err,
 # or empty if there is none.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# guest: timeout=600 kernel=first
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 check_d() {
-	local path=$suite/dlang/$1 errors=/dev/null
+	local path=$here/scripts/$1 errors=/dev/null
 
 	[[ ! -e $path.err ]] || errors=$path.err
 	# Headings show the CPU.
@@ -15,4 +16,4 @@ check_d() {
 		fail "stderr differs"
 }
 
-run_scripts check_d "$suite"/dlang/*.d
+run_scripts check_d "$here"/scripts/*.d

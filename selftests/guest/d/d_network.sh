@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The ip, tcp and udp providers, against scenes on the loopback.
+# guest: timeout=300 kernel=first
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "${0%/*}/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "${0%/*}/../../support/lib.sh"
 
 export LC_ALL=C
 four='127.0.0.3 127.0.0.2'

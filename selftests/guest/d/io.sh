@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The io provider sees each transfer to a virtual disk.
+# guest: timeout=300
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "${0%/*}/../lib.sh"
-# shellcheck source=selftests/dtrace/providers.bash
+# shellcheck source=selftests/support/lib.sh
+. "${0%/*}/../../support/lib.sh"
+# shellcheck source=selftests/guest/d/providers.bash
 . "${0%/*}/providers.bash"
 
 # slow_disk: /dev/nullb1, which takes 20 ms, and 64 KiB at a time.

@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Members of packed structs have the values that C gives them, wherever they lie.
+# guest: timeout=300 kernel=last
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "${0%/*}/../lib.sh"
-# shellcheck source=selftests/dtrace/dtrace.bash
+# shellcheck source=selftests/support/lib.sh
+. "${0%/*}/../../support/lib.sh"
+# shellcheck source=selftests/guest/d/dtrace.bash
 . "${0%/*}/dtrace.bash"
 
 members=(first s64 s16 u32 u3 s31 s63 u17 u46 pair.low pair.high 'pieces[0]' 'pieces[1]' last)

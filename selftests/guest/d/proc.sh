@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The proc provider, and what D knows of processes and their files.
+# guest: timeout=300
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "${0%/*}/../lib.sh"
-# shellcheck source=selftests/dtrace/providers.bash
+# shellcheck source=selftests/support/lib.sh
+. "${0%/*}/../../support/lib.sh"
+# shellcheck source=selftests/guest/d/providers.bash
 . "${0%/*}/providers.bash"
 
 test_processes_and_threads_are_seen_from_birth_to_death() {

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016,SC2034
 # What the tests of the library's providers share.
-# shellcheck source=selftests/tapsets/events.bash
-. "${0%/*}/../tapsets/events.bash"
+# shellcheck source=selftests/support/events.bash
+. "${0%/*}/../../support/events.bash"
 
 # "during" is true between the two marks of `events`.
 marks='

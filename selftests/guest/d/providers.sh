@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The providers that the compiler has itself, and D's variables under load.
+# guest: timeout=300 kernel=last
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "${0%/*}/../lib.sh"
-# shellcheck source=selftests/dtrace/dtrace.bash
+# shellcheck source=selftests/support/lib.sh
+. "${0%/*}/../../support/lib.sh"
+# shellcheck source=selftests/guest/d/dtrace.bash
 . "${0%/*}/dtrace.bash"
 
 test_system_calls_are_counted_by_name_until_ctrl_c() {
@@ -96,7 +97,7 @@ test_a_profile_finds_the_busy_process_and_its_function() {
 	profile-1000 /!arg0 == !arg1/ { @odd = count(); }
 	END { printa("%s %@d\n", @); printa("file %A %@d\n", @files); }'
 	samples=$(awk '$1 == "profiled" { print $2 }' out)
-	# A late timer leaves samples out; selftests/clock holds the rate itself.
+	# A late timer leaves samples out; stap/rates.sh holds the rate itself.
 	expect_that "$samples >= 100 && $samples <= 700" "samples in 500 ms of CPU time"
 	expect_in out '^file (profiled|libc.so.6|\[vdso\]) [0-9]+$'
 	expect_not_in out '^ +[0-9]+$'

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The functions that describe tasks and files agree with /proc and the shell.
-# shellcheck source=selftests/lib.sh disable=SC2016
-. "$(dirname "$0")/../lib.sh"
+# guest: timeout=300
+# shellcheck source=selftests/support/lib.sh disable=SC2016
+. "$(dirname "$0")/../../support/lib.sh"
 
 # The moment at which `described` wants to be looked at.
 asked='probe asked = syscall.getsid { if (execname() != "described") next }'

@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # In both languages, the path of an open file is what readlink gives for it.
+# guest: timeout=300
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "${0%/*}/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "${0%/*}/../../support/lib.sh"
 
 modprobe overlay
 

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # JSON for the real jq and metrics for the real promtool, with hostile names in both.
-# shellcheck source=selftests/lib.sh disable=SC2016
-. "${0%/*}/../lib.sh"
+# guest: timeout=500 kernel=first --memory 2048
+# shellcheck source=selftests/support/lib.sh disable=SC2016
+. "${0%/*}/../../support/lib.sh"
 
 cp "$suite"/workloads/{trouble,calls} "$(command -v jq)" /usr/local/bin
 PATH=/usr/local/bin:$PATH

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Ready scripts share a small host's memory, and mark what has no room in a string.
-# shellcheck source=selftests/lib.sh
-. "${0%/*}/../lib.sh"
+# guest: timeout=500 --memory 2048
+# shellcheck source=selftests/support/lib.sh
+. "${0%/*}/../../support/lib.sh"
 
 # six_run SUFFIX
 six_run() {

@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Each ready script finds a planted problem. Its two versions watch the same one.
-# shellcheck source=selftests/lib.sh disable=SC2016
-. "${0%/*}/../lib.sh"
+# Two sessions with user stacks need more than a twentieth of the default memory.
+# guest: timeout=500 kernel=last --memory 2048
+# shellcheck source=selftests/support/lib.sh disable=SC2016
+. "${0%/*}/../../support/lib.sh"
 
 cgroups=/sys/fs/cgroup
 mountpoint -q $cgroups || mount -t cgroup2 none $cgroups

@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # @entry(), @var() and the other ways to a program's or the kernel's data.
+# guest: timeout=300
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 test_entry_values_survive_recursion_threads_and_jumps() {
 	trace -c targets -e '

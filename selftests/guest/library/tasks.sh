@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The aliases for tasks, signals and interrupts see what a workload is known to do.
+# guest: timeout=300
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
-# shellcheck source=selftests/tapsets/events.bash
-. "$(dirname "$0")/events.bash"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
+# shellcheck source=selftests/support/events.bash
+. "$(dirname "$0")/../../support/events.bash"
 
 # Names the workload, its second thread and its child, by their ids.
 who='

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Every command of the tutorial and of the one-liners, against the tutorial's server.
-# shellcheck source=selftests/lib.sh disable=SC2016
-. "${0%/*}/../lib.sh"
+# guest: timeout=300 kernel=first
+# shellcheck source=selftests/support/lib.sh disable=SC2016
+. "${0%/*}/../../support/lib.sh"
 
 cp "$suite/workloads/shop" /usr/local/bin
 

@@ -2,9 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # A kernel stack has the same callers with frame pointers as with ORC, also where
 # the code has no frame of its own.
+# guest: timeout=300 --kaslr
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 load_subjects callers
 

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A profile of a busy process, reported from the sampling interrupt itself.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# guest: timeout=300 kernel=last --kaslr
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 chains=$suite/workloads/chains
 

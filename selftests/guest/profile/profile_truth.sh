@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A profile claims no more than is known: guessed callers, and preempted threads.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# guest: timeout=300 --kaslr
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 test_guessed_callers_are_marked_and_the_summary_has_the_cure() {
 	try sonde profile --at syscall.getppid -o p.folded -o - -- generated 10

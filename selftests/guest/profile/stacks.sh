@@ -1,9 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Stacks begin at the probed code, have names, and never merge.
+# Symbols must come out right wherever the kernel was loaded.
+# guest: timeout=300 --kaslr
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 shopt -s extglob
 

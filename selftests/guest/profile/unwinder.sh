@@ -2,9 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # Cached unwind rules give exactly the kernel's frames. Two sessions count the
 # stacks of the same hits, one with the cache and one without.
+# guest: timeout=300 --kaslr
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 switch=/sys/module/sonde/parameters/fast_unwind
 slow=${SLOWDOWN:-1}

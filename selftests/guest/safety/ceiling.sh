@@ -2,9 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # All sessions together keep interrupts off for 25 million instructions at most.
 # A nanosecond in this guest is one instruction.
+# guest: timeout=120 kernel=first --icount
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 load_subjects stall
 

@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Modules, CPUs and tools come and go under running probes.
+# guest: timeout=400 kernel=first --append iomem=relaxed
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 cpu1=/sys/devices/system/cpu/cpu1/online
 

@@ -1,9 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A probe that the kernel would not fire is refused, or reported if that comes later.
+# The last case shuts ftrace down for good, so no other test can share the guest.
+# guest: timeout=300 alone
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 load_subjects subject
 

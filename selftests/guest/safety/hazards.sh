@@ -1,9 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What is unsafe to probe or to read is refused, and all the rest is survived.
+# The tests of device memory map some through /dev/mem.
+# guest: timeout=400 --append iomem=relaxed
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 # expect_unsafe POINT REASON
 expect_unsafe() {

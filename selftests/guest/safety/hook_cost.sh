@@ -2,9 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # The guard sees what a hook really takes. Another session makes the kernel's part
 # of it slow by a known time, as other CPUs do by holding its locks.
+# Time in this guest is counted in instructions, so shares of it are exact.
+# guest: timeout=300 kernel=last --slow-icount
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 load_subjects subject
 

@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Pages that are in memory, but not in the page tables.
+# guest: timeout=400 kernel=first --server
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 test_a_string_is_read_from_pages_that_the_balancer_has_hidden() {
 	trace -c 'balanced hidden' -o seen -e '

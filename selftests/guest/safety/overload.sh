@@ -1,9 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The overload guard ends the costliest session, and no other.
+# Time in this guest is counted in instructions, so shares of it are exact.
+# guest: timeout=300 kernel=last --slow-icount
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 load_subjects subject
 

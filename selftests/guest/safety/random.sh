@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The least of the guest's fuzzer and of the soak that has a bit of everything.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# The checks for leaks read the kernel's own figures, which other tests would disturb.
+# guest: timeout=600 kernel=last alone
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 test_random_calls_and_programs_keep_the_contract() {
 	reload group=3000

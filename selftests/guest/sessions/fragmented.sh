@@ -1,8 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A session on a host that has been up for long.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# Not the guest of memory_estimate.sh: with 128 CPUs, QEMU takes a minute to let the
+# kernel reuse pages that have held code.
+# guest: timeout=300 kernel=first --memory 512
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 meminfo_mib() {
 	awk -v field="$1:" '$1 == field { print int($2 / 1024) }' /proc/meminfo

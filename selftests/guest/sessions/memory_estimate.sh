@@ -1,8 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What a session takes, by the guest's own figures, on 2 of 128 possible CPUs.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# Under emulation 6.12 ignores empty CPU sockets, so all 128 are filled, and the
+# kernel starts only two.
+# guest: timeout=300 kernel=first --smp 128 --append maxcpus=2 --memory 512
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 mib=$((1024 * 1024))
 

@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Sessions that outlive the tool.
+# guest: timeout=300 kernel=last
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "${0%/*}/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "${0%/*}/../../support/lib.sh"
 
 by_calls='execname() == "calls"'
 count="global n probe syscall.lseek { if ($by_calls) n[execname()]++ }

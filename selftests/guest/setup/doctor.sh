@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # sonde doctor finds what was broken, and a session gives the same cause.
-# shellcheck source=selftests/setup/fixture.bash
+# guest: timeout=180 kernel=last
+# shellcheck source=selftests/guest/setup/fixture.bash
 . "$(dirname "$0")/fixture.bash"
 
 tree=/var/lib/dkms/sonde/$version

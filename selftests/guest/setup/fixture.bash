@@ -4,8 +4,8 @@
 # in a mount namespace, so the next test never sees it.
 
 [[ ${IN_FIXTURE-} ]] || IN_FIXTURE=1 exec unshare --mount "$0"
-# shellcheck source=selftests/lib.sh
-. "${BASH_SOURCE[0]%/*}/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "${BASH_SOURCE[0]%/*}/../../support/lib.sh"
 
 home=/run/sonde-installed
 release=$(uname -r)

@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A kernel in lockdown refuses an unsigned module, and the tool says so.
-# shellcheck source=selftests/setup/fixture.bash
-. "$(dirname "$0")/../setup/fixture.bash"
+# Under lockdown the module cannot be loaded again, so no other test can share the guest.
+# guest: timeout=120 kernel=last alone
+# shellcheck source=selftests/guest/setup/fixture.bash
+. "$(dirname "$0")/fixture.bash"
 
 security=/sys/kernel/security
 

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A bad parameter fails the load with a message. tracing/limits.sh has the good ones.
-# shellcheck source=selftests/setup/fixture.bash
+# A bad parameter fails the load with a message. sessions/limits.sh has the good ones.
+# guest: timeout=180 kernel=last
+# shellcheck source=selftests/guest/setup/fixture.bash
 . "$(dirname "$0")/fixture.bash"
 
 # expect_bad NAME VALUE...

@@ -11,7 +11,7 @@ alter-newer := /define SONDE_VERSION/s/[0-9]/9/g; s/X(110, RANDOM/X(119, RANDOM/
 alter-ancient := $(alter-older); s/\(define SONDE_ABI\).*/\1 0/
 alter-future := $(alter-newer); s/\(define SONDE_ABI\).*/\1 999/
 
-$(RELEASES)/%/sonde: $(TOOL_OBJS) selftests/setup/setup.mk
+$(RELEASES)/%/sonde: $(TOOL_OBJS) selftests/guest/setup/setup.mk
 	$(call say,CC)
 	$(Q)cp -R uapi $(@D) && sed -i '$(alter-$*)' $(@D)/uapi/*.h
 	$(Q)$(CC) -I$(@D) $(TOOL_FLAGS) $(CFLAGS) -O0 -s $(LDFLAGS) -o $@ $(VERSIONED) \

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Whoever may not open the device is told why, and what would help.
-# shellcheck source=selftests/setup/fixture.bash
+# guest: timeout=180 kernel=last
+# shellcheck source=selftests/guest/setup/fixture.bash
 . "$(dirname "$0")/fixture.bash"
 
 member=(setpriv --reuid 65534 --regid 65534 --groups users)

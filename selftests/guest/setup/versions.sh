@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A tool and a module of different versions work together, or say which to upgrade.
-# shellcheck source=selftests/setup/fixture.bash
+# guest: timeout=180 kernel=last
+# shellcheck source=selftests/guest/setup/fixture.bash
 . "$(dirname "$0")/fixture.bash"
 
 older=${version//[0-9]/0} newer=${version//[0-9]/9}

@@ -1,7 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A kernel that wants signatures, and then one that takes no module at all.
-# shellcheck source=selftests/setup/fixture.bash
+# Neither can be undone, so no other test can share the guest.
+# guest: timeout=180 kernel=last alone
+# shellcheck source=selftests/guest/setup/fixture.bash
 . "$(dirname "$0")/fixture.bash"
 
 enforce() {

@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Arrays hold what they promise, and lose nothing while they are read.
+# guest: timeout=300 kernel=first --kaslr
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 test_overflow_names_the_array_and_the_setting() {
 	local update

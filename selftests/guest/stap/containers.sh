@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A path means the file that the target sees, whatever the host has there.
+# guest: timeout=300 --kaslr
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
-# shellcheck source=selftests/tracing/residents.bash
-. "$suite/tracing/residents.bash"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
+# shellcheck source=selftests/guest/stap/residents.bash
+. "$here/residents.bash"
 
 libraries=/usr/lib/x86_64-linux-gnu
 libc=$libraries/libc.so.6

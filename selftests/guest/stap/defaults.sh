@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # With no flags, large arrays and their reports are whole.
-# shellcheck source=selftests/lib.sh disable=SC2016
-. "$(dirname "$0")/../lib.sh"
+# guest: timeout=300 --kaslr
+# shellcheck source=selftests/support/lib.sh disable=SC2016
+. "$(dirname "$0")/../../support/lib.sh"
 
 count_seeks='
 global n

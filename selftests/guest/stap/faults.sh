@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Bad addresses and runaway handlers are script errors, and losses are counted.
+# guest: timeout=300 --kaslr
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 # NULL, a non-canonical address, and holes in the kernel's and the user's half.
 bad_addresses=(0 0x4000000000000000 0xffffe8f000000000 0x10000)

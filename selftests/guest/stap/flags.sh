@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The flags of stap that add to a script or steer its output, and system().
+# guest: timeout=300 kernel=last --kaslr
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 test_tapsets_come_in_only_when_used_and_yield_to_the_script() {
 	mkdir own

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Reports whose work grows with the number of CPUs.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# guest: timeout=400 kernel=first --server
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 # Each CPU adds its own power of two to every key. The isolated one does too.
 test_a_timer_reports_12500_histograms_from_eight_cpus() {

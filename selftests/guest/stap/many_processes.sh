@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Following the mappings of many processes at once.
+# guest: timeout=400 kernel=first --server
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 # There is room for the parent's mappings twice, and not for each child's.
 test_children_share_their_parents_mappings_and_outlive_it() {

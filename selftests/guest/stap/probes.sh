@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Every kind of probe counts a workload of known size on two CPUs exactly.
+# guest: timeout=300 --kaslr
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 test_begin_and_end_run_once_in_order() {
 	trace -e '

@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Timers fire as often as they are asked to.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# Time in this guest is counted in instructions, so rates are exact.
+# guest: timeout=120 kernel=first --icount
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 # The timers start a moment apart, so the last tick may fall on either side.
 # On the debug kernel that moment is several ticks long.

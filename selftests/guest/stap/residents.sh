@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Processes that were there before the session, and have made themselves at home.
+# guest: timeout=300 --kaslr
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
-# shellcheck source=selftests/tracing/residents.bash
-. "$suite/tracing/residents.bash"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
+# shellcheck source=selftests/guest/stap/residents.bash
+. "$here/residents.bash"
 
 resident=$suite/workloads/resident
 whole='resident;_start;__libc_start_main[^;]*;[^;]*;main'

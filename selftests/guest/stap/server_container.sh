@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A threaded program in the container, traced from the host.
+# guest: timeout=400 kernel=first --server
 # shellcheck disable=SC2016
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 libc=/usr/lib/x86_64-linux-gnu/libc.so.6
 init=$(</run/server/container)

@@ -1,12 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Runs each NAME.stp here, as check_script describes. With "# no oracle: WHY",
-# the real SystemTap is not held to it; see ../oracle.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# Runs each scripts/NAME.stp, as check_script describes. With "# no oracle: WHY",
+# the real SystemTap is not held to it; see selftests/long/oracle.
+# guest: timeout=600 kernel=first
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 check_stap() {
-	check_script "$suite/lang/$1.stp" sonde stap
+	check_script "$here/scripts/$1.stp" sonde stap
 }
 
-run_scripts check_stap "$suite"/lang/*.stp
+run_scripts check_stap "$here"/scripts/*.stp

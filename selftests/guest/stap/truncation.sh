@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A string that is cut is counted once, and one that fits, or is a prefix, is not.
-# shellcheck source=selftests/lib.sh disable=SC2016
-. "$(dirname "$0")/../lib.sh"
+# guest: timeout=300 --kaslr
+# shellcheck source=selftests/support/lib.sh disable=SC2016
+. "$(dirname "$0")/../../support/lib.sh"
 
 # letters N
 letters() {

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What a recording takes from ftrace, and that it gives all of it back.
-# shellcheck source=selftests/lib.sh
-. "${0%/*}/../lib.sh"
+# guest: timeout=300
+# shellcheck source=selftests/support/lib.sh
+. "${0%/*}/../../support/lib.sh"
 
 top=/sys/kernel/tracing
 own=$top/instances/sonde

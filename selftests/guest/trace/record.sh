@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # record, extract and restore, against workloads of known size and against trace-cmd.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# guest: timeout=300 kernel=first
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 tracing=/sys/kernel/tracing
 getsid=(-e syscalls:sys_enter_getsid)

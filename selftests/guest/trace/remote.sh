@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # record -N and listen, with each other and with trace-cmd. What needs no
 # recording is in host/trace_listen.sh.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# guest: timeout=300 kernel=first
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 # Each head holds the kernel's symbols, which take seconds to read here.
 symbols=$(mktemp)

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Scripts beside recordings: their output, tracing_off(), and the flight recorder.
-# shellcheck source=selftests/lib.sh disable=SC2016
-. "$(dirname "$0")/../lib.sh"
+# guest: timeout=300
+# shellcheck source=selftests/support/lib.sh disable=SC2016
+. "$(dirname "$0")/../../support/lib.sh"
 
 tracing=/sys/kernel/tracing
 getsid=(-e syscalls:sys_enter_getsid)

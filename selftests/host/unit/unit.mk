@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # Host unit tests, under ASan and UBSan. tool_*.c are linked with the tool's
-# code, and module_*.c with the part of the module that compiles behind shim/.
+# code, and module_*.c with the part of the module that compiles behind
+# support/shim/.
 
 UNIT := $(BUILD)/unit
-UNIT_SRCS := $(wildcard selftests/unit/tool_*.c selftests/unit/module_*.c)
-UNIT_PROGS := $(UNIT_SRCS:selftests/unit/%.c=$(UNIT)/%)
+UNIT_SRCS := $(wildcard selftests/host/unit/*/tool_*.c selftests/host/unit/*/module_*.c)
+UNIT_PROGS := $(patsubst %.c,$(UNIT)/%,$(notdir $(UNIT_SRCS)))
 UNIT_TOOL_SRCS := $(filter-out tools/cli/main.c,$(TOOL_SRCS))
 UNIT_MODULE_SRCS := $(filter-out module/program/native.c, \
-	$(wildcard module/store/*.c module/program/*.c selftests/unit/*/*.c)) \
+	$(wildcard module/store/*.c module/program/*.c selftests/support/shim/*.c \
+		selftests/support/stepper/*.c)) \
 	$(patsubst %,module/runtime/%.c,budget call format frames line output read \
 		run scratch strings)
 
@@ -15,7 +17,7 @@ SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
 HARNESS_FLAGS := -isystem $(KSELFTEST)
 # Kernel code is written to kbuild's rules, which are not those of -Wextra.
-SHIM_FLAGS := $(BASE_FLAGS) -Imodule -Iselftests/unit/shim -pthread \
+SHIM_FLAGS := $(BASE_FLAGS) -Imodule -Iselftests/support/shim -pthread \
 	-fno-strict-aliasing -Wno-unused-parameter -Wno-sign-compare \
 	-Wno-missing-field-initializers
 
@@ -37,15 +39,19 @@ $(UNIT)/tool.a $(UNIT)/module.a $(UNIT)/trace.a:
 	$(call say,AR)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
-$(UNIT)/tool_%: $(UNIT)/tool/selftests/unit/tool_%.o $(UNIT)/tool.a
+$(UNIT)/tool_%: $(UNIT)/tool/selftests/host/unit/compiler/tool_%.o $(UNIT)/tool.a
 	$(call say,LD)
 	$(Q)$(CC) $(SANITIZE) -o $@ $^ $(TOOL_LIBS)
 
-$(UNIT)/tool_trace_%: $(UNIT)/tool/selftests/unit/tool_trace_%.o $(UNIT)/trace.a $(UNIT)/tool.a
+$(UNIT)/tool_%: $(UNIT)/tool/selftests/host/unit/tool/tool_%.o $(UNIT)/tool.a
+	$(call say,LD)
+	$(Q)$(CC) $(SANITIZE) -o $@ $^ $(TOOL_LIBS)
+
+$(UNIT)/tool_trace_%: $(UNIT)/tool/selftests/host/unit/tool/tool_trace_%.o $(UNIT)/trace.a $(UNIT)/tool.a
 	$(call say,LD)
 	$(Q)$(CC) $(SANITIZE) -o $@ $^ $(TRACE_LIBS) $(TOOL_LIBS)
 
-$(UNIT)/module_%: $(UNIT)/module/selftests/unit/module_%.o $(UNIT)/module.a
+$(UNIT)/module_%: $(UNIT)/module/selftests/host/unit/module/module_%.o $(UNIT)/module.a
 	$(call say,LD)
 	$(Q)$(CC) $(SANITIZE) -pthread -o $@ $^
 

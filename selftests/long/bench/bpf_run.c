@@ -14,8 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "selftests/bench/event.h"
-#include "selftests/workloads/workload.h"
+#include "selftests/long/bench/event.h"
+#include "selftests/support/workloads/workload.h"
 
 #define POLL_MS 100
 

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "selftests/unit/module_array.h"
+#include "selftests/host/unit/module/module_array.h"
 
 #define HITS 5000000L
 #define ROUNDS 5

@@ -19,7 +19,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "selftests/workloads/workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define WARM_UP 1000
 #define MOST_THREADS 2

@@ -2,7 +2,7 @@
 #ifndef SONDE_CHORE_H
 #define SONDE_CHORE_H
 
-#include "selftests/workloads/workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define PAGE 4096L
 

@@ -9,8 +9,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "selftests/unit/tool_d_compile.h"
-#include "selftests/unit/tool_kernel.h"
+#include "selftests/host/unit/compiler/tool_d_compile.h"
+#include "selftests/host/unit/compiler/tool_kernel.h"
 
 #include "judge.h"
 #include "only_file.h"

@@ -2,7 +2,7 @@
 # Fuzzers. Every other *.mk in this folder describes some:
 #
 #   FUZZERS += NAME	the libFuzzer program $(FUZZ)/NAME, which is linked from
-#			its prerequisites; selftests/fuzz/run says what else of
+#			its prerequisites; selftests/long/fuzz/run says what else of
 #			that name it is given
 #   FUZZ_GOALS += NAME	the goal fuzz-NAME, for one that runs in another way
 #   FUZZ_MODULE_SRCS	sources here that are compiled as the module's are
@@ -13,7 +13,7 @@ FUZZ_CC := clang
 # gcc defines this macro by itself.
 FUZZ_FLAGS := $(SANITIZE) -fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__
 
-include $(filter-out %/fuzz.mk,$(wildcard selftests/fuzz/*.mk))
+include $(filter-out %/fuzz.mk,$(wildcard selftests/long/fuzz/*.mk))
 
 .PHONY: fuzz fuzz-programs fuzz-objects
 
@@ -43,14 +43,14 @@ fuzz-programs: $(chosen_fuzzers:%=$(FUZZ)/%)
 
 # For the compiler's warnings.
 fuzz-objects: $(FUZZ_MODULE_SRCS:%.c=$(FUZZ)/module/%.o) $(patsubst %.c,$(FUZZ)/tool/%.o, \
-	$(filter-out $(FUZZ_MODULE_SRCS),$(wildcard selftests/fuzz/*.c)))
+	$(filter-out $(FUZZ_MODULE_SRCS),$(wildcard selftests/long/fuzz/*.c)))
 
 fuzz:
 	$(if $(chosen_fuzzers)$(chosen_fuzz_goals),,$(error no fuzzer is named \
 		'$(T)'; choose from: $(FUZZERS) $(FUZZ_GOALS)))
 	$(Q)scripts/install-packages build fuzz
 	+$(Q)$(SUBMAKE) -s fuzz-programs
-	$(Q)selftests/fuzz/run $(DURATION) $(chosen_fuzzers:%=$(FUZZ)/%)
+	$(Q)selftests/long/fuzz/run $(DURATION) $(chosen_fuzzers:%=$(FUZZ)/%)
 	+$(Q)$(foreach goal,$(chosen_fuzz_goals),$(MAKE) fuzz-$(goal) &&) true
 
 -include $(shell find $(FUZZ)/tool $(FUZZ)/module -name '*.d' 2>/dev/null)

@@ -3,7 +3,7 @@
 #ifndef GUEST_H
 #define GUEST_H
 
-#include "selftests/torture/rig.h"
+#include "selftests/long/torture/rig.h"
 
 #define IOCTLS (_IOC_NR(SONDE_IOC_GLOBALS) + 1)
 

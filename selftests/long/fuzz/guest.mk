@@ -2,7 +2,7 @@
 #
 #   make fuzz-guest [DURATION=seconds] [SEED=n [EPISODE=n]] [KERNEL=debug]
 #
-# selftests/torture/torture.mk builds the program.
+# selftests/long/torture/torture.mk builds the program.
 
 FUZZ_GOALS += guest
 
@@ -13,7 +13,7 @@ fuzz-guest:
 	$(Q)scripts/install-packages build guest $(if $(filter debug,$(KERNEL)),kernel)
 	$(Q)$(if $(filter debug,$(KERNEL)),scripts/build-kernel debug)
 	+$(Q)$(SUBMAKE) -s module-$(KERNEL) $(TORTURE)/fuzzer
-	$(Q)$(WITH_BUILD) selftests/qemu/run --kernel $(KERNEL) --load \
+	$(Q)$(WITH_BUILD) selftests/support/qemu/run --kernel $(KERNEL) --load \
 		--parameter group=3000 \
 		--timeout $$(($(DURATION) + 300)) \
 		$(TORTURE)/fuzzer $(or $(SEED),$$(date +%s)) $(DURATION) $(EPISODE)

@@ -2,7 +2,7 @@
 
 FUZZERS += listener
 
-$(FUZZ)/listener: $(patsubst %,$(FUZZ)/tool/%.o,selftests/fuzz/listener \
+$(FUZZ)/listener: $(patsubst %,$(FUZZ)/tool/%.o,selftests/long/fuzz/listener \
 	tools/trace/net/wire tools/trace/dat/parse tools/base/arena tools/base/vec) \
 	$(FUZZ)/listener.seeds
 $(FUZZ)/listener: private TOOL_LIBS := -lzstd -lz

@@ -2,14 +2,14 @@
 # The fuzzers of the tool's readers.
 
 FUZZERS += script dscript unwind notes
-FUZZ_MODULE_SRCS += selftests/fuzz/judge.c
+FUZZ_MODULE_SRCS += selftests/long/fuzz/judge.c
 
 FILE_FUZZERS := $(FUZZ)/script $(FUZZ)/dscript $(FUZZ)/unwind
 $(FILE_FUZZERS): LDLIBS := $(addprefix -Xlinker --wrap=, \
 	procfs_open binaries_find binaries_of_process binaries_libraries)
-$(FILE_FUZZERS): $(FUZZ)/%: $(FUZZ)/tool/selftests/fuzz/%.o \
-	$(FUZZ)/tool/selftests/fuzz/only_file.o $(FUZZ)/tool.a \
-	$(FUZZ)/module/selftests/fuzz/judge.o $(FUZZ)/module.a $(FUZZ)/%.seeds
+$(FILE_FUZZERS): $(FUZZ)/%: $(FUZZ)/tool/selftests/long/fuzz/%.o \
+	$(FUZZ)/tool/selftests/long/fuzz/only_file.o $(FUZZ)/tool.a \
+	$(FUZZ)/module/selftests/long/fuzz/judge.o $(FUZZ)/module.a $(FUZZ)/%.seeds
 $(FUZZ)/script: $(FUZZ)/script.dict $(FUZZ)/script.sample | $(FUZZ)/script.library
 $(FUZZ)/dscript: $(FUZZ)/dscript.dict $(FUZZ)/dscript.sample | $(FUZZ)/dscript.library
 $(FUZZ)/dscript: LDLIBS += -Xlinker --wrap=stat
@@ -23,16 +23,16 @@ $(FUZZ)/script.library:
 $(FUZZ)/script.sample $(FUZZ)/dscript.sample: $(FUZZ)/unwind.seeds
 	$(Q)cp $</probed-O2 $@
 
-$(FILE_FUZZERS:=.seeds) $(FUZZ)/script.dict $(FUZZ)/dscript.dict: selftests/fuzz/seed
+$(FILE_FUZZERS:=.seeds) $(FUZZ)/script.dict $(FUZZ)/dscript.dict: selftests/long/fuzz/seed
 	$(call say,GEN)
-	$(Q)rm -rf $@ && selftests/fuzz/seed $@
+	$(Q)rm -rf $@ && selftests/long/fuzz/seed $@
 
 $(FUZZ)/notes: LDLIBS := -Xlinker --wrap=ioctl
-$(FUZZ)/notes: $(FUZZ)/tool/selftests/fuzz/notes.o $(FUZZ)/tool.a \
+$(FUZZ)/notes: $(FUZZ)/tool/selftests/long/fuzz/notes.o $(FUZZ)/tool.a \
 	$(FUZZ)/notes.seeds
 
-$(FUZZ)/notes.seeds: selftests/unit/notes-1.hex selftests/unit/notes-1-d.hex \
-	selftests/fuzz/records.hex selftests/unit/notes-2.hex
+$(FUZZ)/notes.seeds: selftests/host/unit/tool/notes-1.hex selftests/host/unit/tool/notes-1-d.hex \
+	selftests/long/fuzz/records.hex selftests/host/unit/tool/notes-2.hex
 	$(call say,GEN)
 	$(Q)mkdir -p $@ && basenc -d --base16 $< >$@/first
 	$(Q)cat $(wordlist 2,3,$^) | basenc -d --base16 >$@/d

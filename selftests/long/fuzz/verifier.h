@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "selftests/fuzz/programs.h"
-#include "selftests/unit/stepper/stepper.h"
+#include "selftests/support/random_program.h"
+#include "selftests/support/stepper/stepper.h"
 
 #define TRIAL_HITS 6
 #define TRIAL_CORRUPTIONS 3

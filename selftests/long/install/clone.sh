@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # `make install` and `make uninstall`, from clones that are gone afterwards.
-# shellcheck source=selftests/install/guest.sh
+# shellcheck source=selftests/long/install/guest.sh
 . "$(dirname "$0")/guest.sh"
 
 export GIT_CONFIG_GLOBAL=/run/gitconfig

@@ -2,13 +2,13 @@
 # shellcheck shell=bash disable=SC2034
 # What the guests' tests share. Their cases run in order, and each takes the
 # system as the one before left it.
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/support/lib.sh
+. "$(dirname "$0")/../../support/lib.sh"
 
 patience=2400
 release=$(uname -r)
 debs=$BUILD/deb
-PATH=$suite/install:/usr/local/bin:/usr/sbin:/usr/bin
+PATH=$here:/usr/local/bin:/usr/sbin:/usr/bin
 export CCACHE_READONLY=1 CCACHE_NOSTATS=1
 
 writes='global n

@@ -6,4 +6,4 @@
 
 test-install: | $(KSELFTEST)
 	$(Q)scripts/install-packages build guest deb install
-	$(Q)$(WITH_BUILD) selftests/install/run $(T)
+	$(Q)$(WITH_BUILD) selftests/long/install/run $(T)

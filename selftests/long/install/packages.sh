@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The life of the packages sonde and sonde-dkms, and of kernels that come and go.
-# shellcheck source=selftests/install/guest.sh
+# shellcheck source=selftests/long/install/guest.sh
 . "$(dirname "$0")/guest.sh"
 
 install_version() {

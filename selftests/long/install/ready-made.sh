@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A host with no compiler: the ready-made module, the unit, and a group's access.
-# shellcheck source=selftests/install/guest.sh
+# shellcheck source=selftests/long/install/guest.sh
 . "$(dirname "$0")/guest.sh"
 
 rm -f /usr/bin/{,x86_64-linux-gnu-}{gcc*,cc,clang*,as,ld*,make} /usr/sbin/dkms \

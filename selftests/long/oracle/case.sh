@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 # What the header of a language case means to SystemTap. Source it.
 
-lang=$(realpath "${BASH_SOURCE[0]%/*}/../lang")
+lang=$(realpath "${BASH_SOURCE[0]%/*}/../../guest/stap/scripts")
 
 # Prints the names of the cases that match $CASE and do not opt out.
 oracle_cases() {

@@ -7,7 +7,7 @@
 test-oracle:
 	$(Q)scripts/install-packages build guest oracle
 	+$(Q)$(SUBMAKE) suite
-	$(Q)CASE='$(CASE)' selftests/oracle/compile $(BUILD)/oracle
-	$(Q)$(WITH_BUILD) selftests/qemu/run --kernel 6.1 --timeout 900 \
-		env CASE='$(CASE)' selftests/oracle/compare \
+	$(Q)CASE='$(CASE)' selftests/long/oracle/compile $(BUILD)/oracle
+	$(Q)$(WITH_BUILD) selftests/support/qemu/run --kernel 6.1 --timeout 900 \
+		env CASE='$(CASE)' selftests/long/oracle/compare \
 		"$$(scripts/fetch-systemtap)" $(BUILD)/oracle

@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
-#include "selftests/abi/calls.h"
-#include "selftests/access/people.h"
+#include "selftests/support/ioctls.h"
+#include "selftests/support/users.h"
 
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
 

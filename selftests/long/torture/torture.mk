@@ -2,13 +2,13 @@
 #
 #   make torture [T='part... test...'] [CASE=glob] [DURATION=seconds] [SEED=n] [GUESTS=n]
 #
-# selftests/torture/run lists the parts.
+# selftests/long/torture/run lists the parts.
 
 TORTURE := $(BUILD)/torture
-torture_objects = $(1:%=$(BUILD)/obj/selftests/torture/%.o)
+torture_objects = $(1:%=$(BUILD)/obj/selftests/long/torture/%.o)
 RIG_OBJS := $(call torture_objects,rig places residue)
 TRIAL_OBJS := $(call torture_objects,trial plan balance)
-GUEST_FUZZER_OBJS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard selftests/fuzz/guest*.c))
+GUEST_FUZZER_OBJS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard selftests/long/fuzz/guest*.c))
 TORTURE_PROGS := $(addprefix $(TORTURE)/,soak allocations fuzzer kprobes)
 
 .PHONY: torture
@@ -21,7 +21,7 @@ $(TORTURE_PROGS): $(RIG_OBJS)
 	$(call say,LD)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
 
-$(TORTURE)/tool-session: selftests/torture/tool-session
+$(TORTURE)/tool-session: selftests/long/torture/tool-session
 	$(call say,COPY)
 	$(Q)cp $< $@
 
@@ -34,6 +34,6 @@ torture:
 	+$(Q)$(SUBMAKE) tool suite
 	+$(Q)$(WITH_BUILD) MAKE='$(MAKE)' KERNELS='$(KERNELS)' CASE='$(CASE)' SEED='$(SEED)' \
 		DURATION='$(if $(filter-out file,$(origin DURATION)),$(DURATION))' \
-		selftests/torture/run $(T)
+		selftests/long/torture/run $(T)
 
--include $(wildcard $(BUILD)/obj/selftests/torture/*.d) $(GUEST_FUZZER_OBJS:.o=.d)
+-include $(wildcard $(BUILD)/obj/selftests/long/torture/*.d) $(GUEST_FUZZER_OBJS:.o=.d)

@@ -39,7 +39,7 @@ static inline void bench_open_at(struct bench *bench, const char *root)
 /* No kernel is found there, so the host's makes no difference. */
 static inline void bench_open(struct bench *bench)
 {
-	bench_open_at(bench, "selftests/unit");
+	bench_open_at(bench, "selftests/host/unit");
 }
 
 static inline void bench_close(struct bench *bench)

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "lang/d/cpp/cpp.h"
-#include "selftests/fuzz/dice.h"
+#include "selftests/support/prng.h"
 
 #include "kselftest_harness.h"
 

@@ -6,8 +6,8 @@
  */
 #include <inttypes.h>
 
-#include "selftests/fuzz/dice.h"
-#include "stepper/stepper.h"
+#include "selftests/support/prng.h"
+#include "selftests/support/stepper/stepper.h"
 #include "tool_compile.h"
 
 #include "kselftest_harness.h"

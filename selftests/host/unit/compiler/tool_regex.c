@@ -5,8 +5,8 @@
  */
 #include <regex.h>
 
-#include "selftests/fuzz/dice.h"
-#include "stepper/stepper.h"
+#include "selftests/support/prng.h"
+#include "selftests/support/stepper/stepper.h"
 #include "tool_compile.h"
 
 #include "kselftest_harness.h"

@@ -5,7 +5,7 @@
  * is done to it.
  */
 #include "module_array.h"
-#include "selftests/fuzz/programs.h"
+#include "selftests/support/random_program.h"
 
 #include "kselftest_harness.h"
 

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <stdint.h>
 
-#include "stepper/stepper.h"
+#include "selftests/support/stepper/stepper.h"
 
 #include "kselftest_harness.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whatever the verifier accepts runs within its frame and its budget. */
-#include "selftests/fuzz/verifier.h"
+#include "selftests/long/fuzz/verifier.h"
 
 #include "kselftest_harness.h"
 

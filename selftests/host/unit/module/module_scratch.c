@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Scratch memory and ARRAY_EMIT, in the stepper. */
-#include "selftests/abi/builder.h"
-#include "stepper/stepper.h"
+#include "selftests/support/builder.h"
+#include "selftests/support/stepper/stepper.h"
 
 #include "kselftest_harness.h"
 

@@ -3,8 +3,8 @@
 #include <linux/filter.h>
 
 #include "program/emit.h"
-#include "selftests/abi/builder.h"
-#include "stepper/stepper.h"
+#include "selftests/support/builder.h"
+#include "selftests/support/stepper/stepper.h"
 
 #include "kselftest_harness.h"
 

@@ -277,7 +277,7 @@ TEST_F(tables, can_be_shown_from_short_metadata)
 TEST_F(tables, can_be_shown_from_metadata_of_the_first_version)
 {
 	struct buffer bytes =
-		read_hex(&self->t.arena, "selftests/unit/notes-1-d.hex");
+		read_hex(&self->t.arena, "selftests/host/unit/tool/notes-1-d.hex");
 
 	ASSERT_EQ(0, metadata_read(&self->t.arena, &self->t.metadata,
 				   bytes.data, bytes.length));

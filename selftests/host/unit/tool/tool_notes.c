@@ -4,7 +4,7 @@
 
 #include "output/printer.h"
 #include "session/metadata.h"
-#include "tool_compile.h"
+#include "selftests/host/unit/compiler/tool_compile.h"
 #include "tool_hex.h"
 
 #include "kselftest_harness.h"
@@ -85,7 +85,7 @@ TEST_F(metadata, come_back_as_they_were_written)
 TEST_F(metadata, of_the_first_version_are_still_read)
 {
 	struct buffer bytes =
-		read_hex(self->arena, "selftests/unit/notes-1.hex");
+		read_hex(self->arena, "selftests/host/unit/tool/notes-1.hex");
 
 	ASSERT_EQ(0, metadata_read(self->arena, &self->read, bytes.data,
 				   bytes.length));
@@ -96,7 +96,7 @@ TEST_F(metadata, of_the_first_version_are_still_read)
 TEST_F(metadata, of_the_second_version_have_names)
 {
 	struct buffer bytes =
-		read_hex(self->arena, "selftests/unit/notes-2.hex");
+		read_hex(self->arena, "selftests/host/unit/tool/notes-2.hex");
 	const struct program *program = &self->read.program;
 
 	ASSERT_EQ(0, metadata_read(self->arena, &self->read, bytes.data,

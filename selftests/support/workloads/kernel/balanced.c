@@ -21,7 +21,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define PAGE 4096L
 #define HUGE_PAGE (2L << 20)

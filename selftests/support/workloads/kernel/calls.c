@@ -15,7 +15,7 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define MAX_THREADS 64
 

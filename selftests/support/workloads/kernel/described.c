@@ -15,7 +15,7 @@
 #include <uchar.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define HIGH_FD 200
 

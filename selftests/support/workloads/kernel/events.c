@@ -23,7 +23,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define PAGE 4096L
 #define AREA ((char *)0x10000000)

@@ -19,7 +19,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 static sem_t go, done;
 static long ran_at;

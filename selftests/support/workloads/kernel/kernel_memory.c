@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 static FILE *open_file(const char *path)
 {

@@ -3,7 +3,7 @@
  * poller CPU
  *
  * Holds CPU for good at the highest FIFO priority, as a packet poller does, and
- * prints "ready". It needs selftests/modules/halt.c.
+ * prints "ready". It needs selftests/support/modules/halt.c.
  */
 #include <fcntl.h>
 #include <sched.h>
@@ -11,7 +11,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 int main(int argc, char **argv)
 {

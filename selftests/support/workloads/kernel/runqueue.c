@@ -17,7 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define HOLD_NS 5000000
 

@@ -10,7 +10,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define STACK_SIZE (64UL << 10)
 

@@ -19,7 +19,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define PAGE 4096
 #define SERVER_PORT 7000

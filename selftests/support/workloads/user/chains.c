@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define FRAME __attribute__((noinline, noclone))
 

@@ -30,7 +30,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define FRAME __attribute__((noinline, noclone))
 #define TRAP_FLAG "0x100"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* many N: calls each of 1,500 functions N times; with 0, until it is killed. */
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 /* clang-format off */
 #define TEN(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7) X(n##8) X(n##9)

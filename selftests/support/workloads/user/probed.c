@@ -20,7 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define PAGE 4096
 #ifdef __clang__

@@ -7,7 +7,7 @@
 #include <setjmp.h>
 #include <unistd.h>
 
-#include "workload.h"
+#include "selftests/support/workloads/workload.h"
 
 #define OPAQUE __attribute__((noipa))
 #define UNUSED __attribute__((unused))
