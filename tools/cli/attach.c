@@ -2,7 +2,7 @@
 /* sonde attach */
 #include <stdlib.h>
 
-#include "cli/visit.h"
+#include "run/client.h"
 
 /* A reader that was killed a moment ago may not be gone yet. */
 #define PATIENCE_MS 2000

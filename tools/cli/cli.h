@@ -3,7 +3,7 @@
 #ifndef SONDE_CLI_CLI_H
 #define SONDE_CLI_CLI_H
 
-#include "cli/flags.h"
+#include "lang/stap/flags.h"
 
 #define NOWHERE ((struct position){})
 

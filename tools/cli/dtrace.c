@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/cli.h"
-#include "cli/dtrace_flags.h"
+#include "lang/d/flags.h"
 
 static const char help[] =
 	"Usage: sonde dtrace [FLAGS] -s FILE [ARGS]     '-' reads the program from stdin\n"

@@ -5,8 +5,8 @@
 
 #include "base/json.h"
 #include "cli/cli.h"
-#include "cli/flag_parser.h"
 #include "host/kernel/kernel.h"
+#include "lang/run_options.h"
 #include "lang/stap/stap.h"
 
 static const char help[] =

@@ -7,7 +7,7 @@
 #include "base/startup.h"
 #include "cli/cli.h"
 #include "cli/ready.h"
-#include "cli/shebang.h"
+#include "lang/shebang.h"
 
 static int command_trace(struct cli *cli, int argc, char **argv)
 {

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/duration.h"
-#include "cli/dtrace_flags.h"
-#include "cli/flag_parser.h"
 #include "host/process/procfs.h"
+#include "lang/d/flags.h"
+#include "lang/run_options.h"
 
 #define SHORT_FLAGS "-:p:c:d:o:D:s:x:vh"
 

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "cli/dtrace_flags.h"
 #include "cli/ready.h"
-#include "cli/shebang.h"
+#include "lang/d/flags.h"
+#include "lang/shebang.h"
 
 static const char help[] =
 	"Usage: sonde run READY-SCRIPT [FLAGS]\n"

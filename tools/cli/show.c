@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "base/atomic_file.h"
-#include "cli/report.h"
-#include "cli/visit.h"
 #include "output/aggregate/aggregations.h"
 #include "output/aggregate/variables.h"
+#include "run/client.h"
+#include "run/report.h"
 
 static const char help[] =
 	"Usage: sonde show [FLAGS] NAME|ID [GLOBAL]...\n"

@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/dtrace_flags.h"
-#include "cli/live.h"
 #include "cli/ready.h"
+#include "lang/d/flags.h"
+#include "run/live.h"
 
 static const char help[] =
 	"Usage: sonde start NAME [FLAGS] FILE [ARGS]\n"

@@ -6,8 +6,8 @@
 
 #include "base/duration.h"
 #include "base/json.h"
-#include "cli/report.h"
-#include "cli/visit.h"
+#include "run/client.h"
+#include "run/report.h"
 
 #define NS_PER_MS 1000000
 #define SCRIPT_WIDTH 48

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/visit.h"
 #include "host/kernel/recordings.h"
+#include "run/client.h"
 
 /* For an attached tool to print the rest, and leave. */
 #define PATIENCE_MS 10000

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/flag_parser.h"
+#include "lang/run_options.h"
 
 #include <errno.h>
 #include <limits.h>

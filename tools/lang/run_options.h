@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the parsers of stap's flags and of dtrace's share. */
-#ifndef SONDE_CLI_FLAG_PARSER_H
-#define SONDE_CLI_FLAG_PARSER_H
+#ifndef SONDE_LANG_RUN_OPTIONS_H
+#define SONDE_LANG_RUN_OPTIONS_H
 
 #include <getopt.h>
 
-#include "cli/flags.h"
+#include "lang/stap/flags.h"
 
 /* From getopt_long(): a word that is no flag, and the first without a letter. */
 #define FLAG_WORD 1

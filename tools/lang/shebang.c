@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/shebang.h"
+#include "lang/shebang.h"
 
 #include <fcntl.h>
 #include <stdbool.h>

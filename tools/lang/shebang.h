@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A script's "#!" line. */
-#ifndef SONDE_CLI_SHEBANG_H
-#define SONDE_CLI_SHEBANG_H
+#ifndef SONDE_LANG_SHEBANG_H
+#define SONDE_LANG_SHEBANG_H
 
 #include "base/arena.h"
 

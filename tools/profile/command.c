@@ -12,11 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/signals.h"
 #include "host/kernel/cpus.h"
 #include "host/process/cgroups.h"
 #include "host/process/threads.h"
 #include "lang/stap/stap.h"
+#include "run/signals.h"
 
 #define SECOND 1000000000ull
 #define PROGRESS_NS (SECOND / 4)

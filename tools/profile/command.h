@@ -5,8 +5,8 @@
 
 #include "base/atomic_file.h"
 #include "cli/cli.h"
-#include "cli/live.h"
 #include "profile/tree.h"
+#include "run/live.h"
 
 struct profile_output {
 	const char *name; /* as given */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/visit.h"
+#include "run/client.h"
 
 #include <errno.h>
 #include <pwd.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cli/flag_parser.h"
+#include "lang/run_options.h"
 
 #define RETRY_US 20000
 
@@ -199,6 +199,15 @@ static void explain(struct visit *visit, int error)
 		diag_error(diag, NOWHERE, "'%s' was started by a newer sonde",
 			   word);
 		diag_hint(diag, "upgrade this tool, which is " SONDE_VERSION);
+	} else if (error == ESTALE) {
+		diag_error(
+			diag, NOWHERE,
+			"'%s' was started by an older sonde, whose session metadata this one cannot read",
+			word);
+		diag_hint(
+			diag,
+			"collect its output with that sonde, or end it with 'sonde stop --discard %s'",
+			word);
 	} else if (error == EBADMSG) {
 		diag_error(
 			diag, NOWHERE,

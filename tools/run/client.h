@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Finding and joining a session that another tool has loaded. */
-#ifndef SONDE_CLI_VISIT_H
-#define SONDE_CLI_VISIT_H
+#ifndef SONDE_RUN_CLIENT_H
+#define SONDE_RUN_CLIENT_H
 
 #include "cli/cli.h"
-#include "cli/live.h"
+#include "run/live.h"
 #include "session/metadata.h"
 
 struct visit {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/daemon.h"
+#include "run/daemon.h"
 
 #include <errno.h>
 #include <fcntl.h>

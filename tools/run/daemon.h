@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Going into the background, for -F with -o. */
-#ifndef SONDE_CLI_DAEMON_H
-#define SONDE_CLI_DAEMON_H
+#ifndef SONDE_RUN_DAEMON_H
+#define SONDE_RUN_DAEMON_H
 
 #include "base/diag.h"
 

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/daemon.h"
-#include "cli/live.h"
 #include "host/kernel/kernel.h"
+#include "run/daemon.h"
+#include "run/live.h"
 
 const struct source *read_source(struct cli *cli, const char *path, char flag)
 {

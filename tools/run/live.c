@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/live.h"
+#include "run/live.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -11,13 +11,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/beside.h"
 #include "cli/cli.h"
-#include "cli/daemon.h"
-#include "cli/report.h"
-#include "cli/signals.h"
 #include "output/aggregate/aggregations.h"
 #include "output/export/json_lines.h"
+#include "run/daemon.h"
+#include "run/recorder.h"
+#include "run/report.h"
+#include "run/signals.h"
 
 /* Light output wakes nobody, so it waits this long at most. */
 #define POLL_MS 100

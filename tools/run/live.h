@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A loaded session, from its start to its last line of output. */
-#ifndef SONDE_CLI_LIVE_H
-#define SONDE_CLI_LIVE_H
+#ifndef SONDE_RUN_LIVE_H
+#define SONDE_RUN_LIVE_H
 
-#include "cli/drops.h"
-#include "cli/flags.h"
-#include "cli/summary.h"
 #include "host/kernel/kernel.h"
 #include "host/process/child.h"
+#include "lang/d/drops.h"
+#include "lang/stap/flags.h"
 #include "output/printer.h"
+#include "run/summary.h"
 #include "session/session.h"
 #include "session/unwind_loader.h"
 

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/live.h"
-#include "cli/report.h"
+#include "run/live.h"
+#include "run/report.h"
 #include "session/metadata.h"
 #include "session/target.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "cli/ready.h"
-#include "cli/shebang.h"
+#include "lang/shebang.h"
 
 static const char target_help[] =
 	"  -p PID         TARGET is this process; end with it\n"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/beside.h"
+#include "run/recorder.h"
 
 #include <errno.h>
 #include <fcntl.h>

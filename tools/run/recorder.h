@@ -5,10 +5,10 @@
  * sends a byte when the script is loaded, and starts it when one comes back. It
  * sends another once the probes are live.
  */
-#ifndef SONDE_CLI_BESIDE_H
-#define SONDE_CLI_BESIDE_H
+#ifndef SONDE_RUN_RECORDER_H
+#define SONDE_RUN_RECORDER_H
 
-#include "cli/flag_parser.h"
+#include "lang/run_options.h"
 
 /* Reports a mistake and returns -1. */
 int beside_parse(struct flag_parser *p, const char *text);

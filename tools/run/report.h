@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the user is told of a session, on stderr. */
-#ifndef SONDE_CLI_REPORT_H
-#define SONDE_CLI_REPORT_H
+#ifndef SONDE_RUN_REPORT_H
+#define SONDE_RUN_REPORT_H
 
 #include "output/text/resolver.h"
 #include "session/session.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "cli/report.h"
+#include "run/report.h"
 
 struct complaint {
 	const char *text;

@@ -8,8 +8,8 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
-#include "cli/report.h"
-#include "cli/visit.h"
+#include "run/client.h"
+#include "run/report.h"
 #include "session/version.h"
 
 #define MIB (1024 * 1024)

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "cli/drops.h"
-#include "cli/report.h"
 #include "host/kernel/kernel.h"
+#include "lang/d/drops.h"
+#include "run/report.h"
 
 #define DROPPED "records of output were dropped: "
 #define SILENCED_LISTED 5

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/signals.h"
+#include "run/signals.h"
 
 #include <signal.h>
 #include <time.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/summary.h"
+#include "run/summary.h"
 
 #include "base/clock.h"
 #include "base/json.h"

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A session's own figures, for other programs. */
-#ifndef SONDE_CLI_SUMMARY_H
-#define SONDE_CLI_SUMMARY_H
+#ifndef SONDE_RUN_SUMMARY_H
+#define SONDE_RUN_SUMMARY_H
 
-#include "cli/report.h"
 #include "output/export/metrics.h"
+#include "run/report.h"
 
 /* What JSON has told of the losses. Starts zeroed. */
 struct losses_told {

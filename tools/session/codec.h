@@ -16,7 +16,6 @@ struct codec {
 	struct arena *arena;
 	bool reading;
 	bool failed;
-	unsigned int version; /* of the layout */
 	struct buffer out;
 	const unsigned char *in;
 	size_t left;

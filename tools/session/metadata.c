@@ -31,11 +31,9 @@ static const struct source *code_source(struct codec *c,
 	return given ?: source;
 }
 
-/* One that may be missing. They came with version 2. */
+/* A name that may be NULL. */
 static const char *code_label(struct codec *c, const char *name)
 {
-	if (c->version < 2)
-		return NULL;
 	name = codec_name(c, name);
 	return name && *name ? name : NULL;
 }
@@ -153,8 +151,7 @@ static void code_variable(struct codec *c, const struct program *program,
 
 	variable->name = codec_name(c, variable->name);
 	CODEC_FIELD(c, variable->plain, true);
-	if (c->version >= 2)
-		CODEC_FIELD(c, variable->counter, true);
+	CODEC_FIELD(c, variable->counter, true);
 	CODEC_FIELD(c, variable->index, UINT32_MAX);
 	table = variable->plain ? SONDE_TABLE_GLOBALS : SONDE_TABLE_ARRAYS;
 	codec_require(c, variable->index < program->tables[table].count);
@@ -353,8 +350,7 @@ struct buffer metadata_write(struct arena *arena,
 	if (!whole)
 		copy.program.format_count = copy.program.origin_count = 0;
 	buffer_puts(&scratch, &coder.codec.out, MAGIC);
-	coder.codec.version =
-		codec_number(&coder.codec, METADATA_VERSION, METADATA_VERSION);
+	codec_number(&coder.codec, METADATA_VERSION, METADATA_VERSION);
 	code_metadata(&coder, &copy);
 	buffer_add(arena, &bytes, coder.codec.out.data, coder.codec.out.length);
 	arena_free(&scratch);
@@ -366,15 +362,16 @@ int metadata_read(struct arena *arena, struct metadata *metadata,
 {
 	struct coder coder = { .codec = { .arena = arena, .reading = true } };
 	struct codec *c = &coder.codec;
+	uint64_t version;
 
 	*metadata = (struct metadata){};
 	if (size < strlen(MAGIC) || memcmp(data, MAGIC, strlen(MAGIC)) != 0)
 		return -EBADMSG;
 	c->in = (const unsigned char *)data + strlen(MAGIC);
 	c->left = size - strlen(MAGIC);
-	c->version = codec_number(c, 0, UINT32_MAX);
-	if (c->version > METADATA_VERSION)
-		return -EPROTONOSUPPORT;
+	version = codec_number(c, 0, UINT32_MAX);
+	if (!c->failed && version != METADATA_VERSION)
+		return version < METADATA_VERSION ? -ESTALE : -EPROTONOSUPPORT;
 	code_metadata(&coder, metadata);
 	if (!c->failed && !c->left)
 		return 0;

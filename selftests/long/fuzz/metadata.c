@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Any bytes as a session's notes, and as its records. What is accepted can be
+ * Any bytes as a session's metadata, and as its records. What is accepted can be
  * quoted and printed in each format, and reads the same once it is written again.
  *
- * The notes end at "RECORDS", if that comes. A record after it is a byte for its
+ * The metadata ends at "RECORDS", if that comes. A record after it is a byte for its
  * format, one for its number of words (NEW_HIT moves the time on), and the
  * words. Each is a signed byte, or WHOLE_WORD and eight more. The last record
  * is also what every array holds.

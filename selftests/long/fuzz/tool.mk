@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The fuzzers of the tool's readers.
 
-FUZZERS += script dscript unwind notes
+FUZZERS += script dscript unwind metadata
 FUZZ_MODULE_SRCS += selftests/long/fuzz/judge.c
 
 FILE_FUZZERS := $(FUZZ)/script $(FUZZ)/dscript $(FUZZ)/unwind
@@ -27,13 +27,12 @@ $(FILE_FUZZERS:=.seeds) $(FUZZ)/script.dict $(FUZZ)/dscript.dict: selftests/long
 	$(call say,GEN)
 	$(Q)rm -rf $@ && selftests/long/fuzz/seed $@
 
-$(FUZZ)/notes: LDLIBS := -Xlinker --wrap=ioctl
-$(FUZZ)/notes: $(FUZZ)/tool/selftests/long/fuzz/notes.o $(FUZZ)/tool.a \
-	$(FUZZ)/notes.seeds
+$(FUZZ)/metadata: LDLIBS := -Xlinker --wrap=ioctl
+$(FUZZ)/metadata: $(FUZZ)/tool/selftests/long/fuzz/metadata.o $(FUZZ)/tool.a \
+	$(FUZZ)/metadata.seeds
 
-$(FUZZ)/notes.seeds: selftests/host/unit/tool/notes-1.hex selftests/host/unit/tool/notes-1-d.hex \
-	selftests/long/fuzz/records.hex selftests/host/unit/tool/notes-2.hex
+$(FUZZ)/metadata.seeds: selftests/host/unit/tool/metadata-2.hex \
+	selftests/host/unit/tool/metadata-2-d.hex selftests/long/fuzz/records.hex
 	$(call say,GEN)
-	$(Q)mkdir -p $@ && basenc -d --base16 $< >$@/first
+	$(Q)mkdir -p $@ && basenc -d --base16 $< >$@/stap
 	$(Q)cat $(wordlist 2,3,$^) | basenc -d --base16 >$@/d
-	$(Q)basenc -d --base16 $(lastword $^) >$@/second

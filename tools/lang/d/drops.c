@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/drops.h"
+#include "lang/d/drops.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a D session had no room for, told as dtrace does: while it runs. */
-#ifndef SONDE_CLI_DROPS_H
-#define SONDE_CLI_DROPS_H
+#ifndef SONDE_LANG_D_DROPS_H
+#define SONDE_LANG_D_DROPS_H
 
 #include "session/session.h"
 

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/dtrace_flags.h"
+#include "lang/d/flags.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/beside.h"
 #include "cli/cli.h"
-#include "cli/flag_parser.h"
-#include "cli/shebang.h"
+#include "lang/run_options.h"
+#include "lang/shebang.h"
+#include "run/recorder.h"
 
 /* Words come back in place. */
 #define SHORT_FLAGS "-:n:s:P:m:f:c:p:x:b:o:D:U:I:lqeFZCVwv"

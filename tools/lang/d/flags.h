@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The flags of dtrace. */
-#ifndef SONDE_CLI_DTRACE_FLAGS_H
-#define SONDE_CLI_DTRACE_FLAGS_H
+#ifndef SONDE_LANG_D_FLAGS_H
+#define SONDE_LANG_D_FLAGS_H
 
-#include "cli/flags.h"
+#include "lang/stap/flags.h"
 
 #define EXIT_USAGE 2
 

@@ -7,7 +7,7 @@
 
 #include "base/json.h"
 #include "cli/cli.h"
-#include "cli/live.h"
+#include "run/live.h"
 
 #define ROW "%5s %10s %17s %33s %s\n"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/flags.h"
+#include "lang/stap/flags.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "base/duration.h"
-#include "cli/beside.h"
 #include "cli/cli.h"
-#include "cli/flag_parser.h"
+#include "lang/run_options.h"
+#include "run/recorder.h"
 
 /* Words come back in place, as option 1. The second row is refused. */
 #define SHORT_FLAGS                                 \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a command line asks of a session, and the parser of stap's flags. */
-#ifndef SONDE_CLI_FLAGS_H
-#define SONDE_CLI_FLAGS_H
+#ifndef SONDE_LANG_STAP_FLAGS_H
+#define SONDE_LANG_STAP_FLAGS_H
 
 #include <sys/types.h>
 

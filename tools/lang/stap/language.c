@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/live.h"
 #include "lang/stap/stap.h"
+#include "run/live.h"
 
 struct stap_options script_options(struct cli *cli, const struct flags *flags,
 				   struct kernel *kernel)

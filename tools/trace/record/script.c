@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The control tool runs the script. cli/beside.h says how the two take turns. */
+/* The control tool runs the script. run/recorder.h says how the two take turns. */
 #include "trace/record/script.h"
 
 #include <errno.h>

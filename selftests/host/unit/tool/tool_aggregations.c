@@ -274,10 +274,10 @@ TEST_F(tables, can_be_shown_from_short_metadata)
 }
 
 /* Sessions outlive upgrades, so this file never changes. */
-TEST_F(tables, can_be_shown_from_metadata_of_the_first_version)
+TEST_F(tables, can_be_shown_from_stored_metadata_of_version_2)
 {
-	struct buffer bytes =
-		read_hex(&self->t.arena, "selftests/host/unit/tool/notes-1-d.hex");
+	struct buffer bytes = read_hex(
+		&self->t.arena, "selftests/host/unit/tool/metadata-2-d.hex");
 
 	ASSERT_EQ(0, metadata_read(&self->t.arena, &self->t.metadata,
 				   bytes.data, bytes.length));

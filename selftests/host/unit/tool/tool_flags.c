@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "base/duration.h"
-#include "cli/flags.h"
 #include "host/process/child.h"
+#include "lang/stap/flags.h"
 
 #include "kselftest_harness.h"
 

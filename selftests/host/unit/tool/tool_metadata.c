@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A session's notes: as they are written today, and as they were. */
+/* A session's metadata: as it is written today, and as 0.1.0 wrote it. */
 #include <errno.h>
 
 #include "output/printer.h"
@@ -74,7 +74,7 @@ static void expect_the_script(struct __test_metadata *_metadata,
 	printer_free(&printer);
 }
 
-TEST_F(metadata, come_back_as_they_were_written)
+TEST_F(metadata, comes_back_as_it_was_written)
 {
 	ASSERT_EQ(0, metadata_read(self->arena, &self->read, self->bytes.data,
 				   self->bytes.length));
@@ -82,21 +82,10 @@ TEST_F(metadata, come_back_as_they_were_written)
 }
 
 /* Sessions outlive upgrades, so this file never changes. */
-TEST_F(metadata, of_the_first_version_are_still_read)
+TEST_F(metadata, of_version_2_is_read_with_its_names)
 {
-	struct buffer bytes =
-		read_hex(self->arena, "selftests/host/unit/tool/notes-1.hex");
-
-	ASSERT_EQ(0, metadata_read(self->arena, &self->read, bytes.data,
-				   bytes.length));
-	expect_the_script(_metadata, &self->read);
-}
-
-/* Nor does this one. */
-TEST_F(metadata, of_the_second_version_have_names)
-{
-	struct buffer bytes =
-		read_hex(self->arena, "selftests/host/unit/tool/notes-2.hex");
+	struct buffer bytes = read_hex(
+		self->arena, "selftests/host/unit/tool/metadata-2.hex");
 	const struct program *program = &self->read.program;
 
 	ASSERT_EQ(0, metadata_read(self->arena, &self->read, bytes.data,
@@ -107,7 +96,7 @@ TEST_F(metadata, of_the_second_version_have_names)
 	EXPECT_TRUE(program->variables[2].counter);
 }
 
-TEST_F(metadata, that_are_cut_or_of_a_later_version_are_refused)
+TEST_F(metadata, that_is_cut_or_of_another_version_is_rejected)
 {
 	struct buffer bytes = self->bytes;
 
@@ -117,6 +106,9 @@ TEST_F(metadata, that_are_cut_or_of_a_later_version_are_refused)
 	bytes.data[strlen("sonde")] = METADATA_VERSION + 1;
 	EXPECT_EQ(-EPROTONOSUPPORT, metadata_read(self->arena, &self->read,
 						  bytes.data, bytes.length));
+	bytes.data[strlen("sonde")] = 1;
+	EXPECT_EQ(-ESTALE, metadata_read(self->arena, &self->read, bytes.data,
+					 bytes.length));
 }
 
 TEST_HARNESS_MAIN

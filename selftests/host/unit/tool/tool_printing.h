@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A printer for a D program that went through its notes, and made-up records. */
+/* A printer for a D program that went through its metadata, and made-up records. */
 #ifndef SONDE_UNIT_TOOL_PRINTING_H
 #define SONDE_UNIT_TOOL_PRINTING_H
 
@@ -60,7 +60,7 @@ static int reread(struct printing *t, const struct program *program, bool whole)
 	return metadata_read(&t->arena, &t->metadata, bytes.data, bytes.length);
 }
 
-/* For the program in the notes. Its stdout and stderr are one file. */
+/* For the program in the metadata. Its stdout and stderr are one file. */
 static void printing_open(struct printing *t)
 {
 	const struct program *program = &t->metadata.program;
