@@ -38,9 +38,15 @@ all: tool
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra $(if $(filter 1,$(SONDE_WERROR)),-Werror)
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS)
-TOOL_FLAGS := $(BASE_FLAGS) -Itools
+# The one folder of tools/arch that is built.
+TOOL_ARCH ?= $(patsubst x86_64,x86,$(shell uname -m))
+ifeq ($(wildcard tools/arch/$(TOOL_ARCH)/arch.mk),)
+$(error sonde does not support the architecture $(TOOL_ARCH))
+endif
+TOOL_FLAGS := $(BASE_FLAGS) -Itools -I$(BUILD)/gen -iquote tools/arch/$(TOOL_ARCH)
 TOOL_LIBS := -lkmod -lbpf -ldw -lelf -lz -liberty
-TOOL_SRCS := $(sort $(shell find tools -name '*.c' ! -path 'tools/trace/*'))
+TOOL_SRCS := $(sort $(shell find tools -name '*.c' ! -path 'tools/trace/*' \
+	! -path 'tools/arch/*') $(wildcard tools/arch/$(TOOL_ARCH)/*.c))
 TOOL_OBJS := $(TOOL_SRCS:%.c=$(BUILD)/obj/%.o)
 
 tool: $(BUILD)/sonde $(BUILD)/library
@@ -67,8 +73,10 @@ $(addsuffix /tools/profile/html.o,$(BUILD)/obj $(BUILD)/unit/tool): \
 	$(wildcard tools/profile/flamegraph.*)
 $(addsuffix /tools/profile/script.o,$(BUILD)/obj $(BUILD)/unit/tool): \
 	$(wildcard tools/profile/*.stp)
+$(addsuffix /tools/host/kernel/syscalls.o,$(BUILD)/obj $(BUILD)/unit/tool): \
+	$(wildcard tools/host/kernel/*.txt)
 
-include tools/arch/x86/arch.mk tools/lang/stap/library.mk tools/trace/trace.mk
+include tools/arch/$(TOOL_ARCH)/arch.mk tools/lang/stap/library.mk tools/trace/trace.mk
 -include $(TOOL_OBJS:.o=.d)
 
 # The module

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * Unwind tables for 64-bit user code: .eh_frame, worked out ahead of time.
+ * Unwind tables for 64-bit user code: .eh_frame, evaluated ahead of time.
  *
- * A table has a row for each offset in its file where the rule changes, and the
- * distinct rules once. A rule tells how to find the CFA, which is the caller's
- * stack pointer, and from there the return address and the caller's rbp and rbx.
- * The other registers are known only in the first frame, and in one that a
- * signal interrupted. Registers have their DWARF numbers.
+ * A table has a row for each offset in its file where the rule changes, and holds
+ * each distinct rule once. A rule says how to find the canonical frame address
+ * (CFA), which is the caller's stack pointer, and from there the return address
+ * and the caller's values of two registers: the frame pointer (fp), and one other
+ * that the architecture chooses (aux). The rest are known only in the first frame,
+ * and in one that a signal interrupted. Registers have their DWARF numbers; see
+ * arch/numbers.h.
  *
  * A wrong table gives wrong frames, and nothing worse.
  */
@@ -23,25 +25,27 @@ enum sonde_rule_kind {
 	SONDE_RULE_UNKNOWN, /* CFI that no rule can express: the stack is broken */
 	SONDE_RULE_OFFSET, /* CFA = base + offset */
 	SONDE_RULE_LOAD, /* CFA = *(base + offset) + addend */
-	SONDE_RULE_PLT, /* CFA = base + offset, and 8 more if (rip & 15) >= addend */
-	SONDE_RULE_SIGNAL, /* rsp points to a ucontext_t */
+	SONDE_RULE_PLT, /* as OFFSET, adjusted by the position in a PLT stub */
+	SONDE_RULE_SIGNAL, /* the kernel's signal frame is on top of the stack */
 	SONDE_RULE_KINDS
 };
 
-/* @bp is from the value that rbp has in this frame, not from the CFA. */
-#define SONDE_RULE_BP_FROM_BP 1
-#define SONDE_RULE_BX_FROM_BP 2 /* likewise @bx */
+/* @fp is relative to this frame's frame pointer, and not to the CFA. */
+#define SONDE_RULE_FP_FROM_FP 1
+#define SONDE_RULE_AUX_FROM_FP 2 /* likewise @aux */
 
 /**
  * struct sonde_unwind_rule - how to leave a frame
  * @kind: enum sonde_rule_kind; the rest matters for OFFSET, LOAD and PLT
  * @base: a register
- * @return_in: 0 if the return address is at CFA - 8; else 1 + its register
- * @flags: SONDE_RULE_BP_FROM_BP, SONDE_RULE_BX_FROM_BP
+ * @return_in: 1 + the register that holds the return address, or 0 if that is
+ *	saved at CFA + SONDE_UNWIND_RA_OFFSET
+ * @flags: SONDE_RULE_FP_FROM_FP, SONDE_RULE_AUX_FROM_FP
  * @offset: see the kind
  * @addend: see the kind
- * @bp: where the caller's rbp is saved; 0 without its flag if it is unchanged
- * @bx: likewise
+ * @fp: the offset at which the caller's frame pointer is saved; 0 without its flag
+ *	means that the register is unchanged
+ * @aux: the same for the register SONDE_DWARF_AUX
  * @zero: padding
  */
 struct sonde_unwind_rule {
@@ -51,8 +55,8 @@ struct sonde_unwind_rule {
 	__u8 flags;
 	__s32 offset;
 	__s16 addend;
-	__s16 bp;
-	__s16 bx;
+	__s16 fp;
+	__s16 aux;
 	__u16 zero;
 };
 

@@ -13,7 +13,7 @@ static bool rule_is_valid(const struct sonde_unwind_rule *rule)
 	       rule->base < SONDE_UNWIND_REGISTERS &&
 	       rule->return_in <= SONDE_UNWIND_REGISTERS && !rule->zero &&
 	       !(rule->flags &
-		 ~(SONDE_RULE_BP_FROM_BP | SONDE_RULE_BX_FROM_BP));
+		 ~(SONDE_RULE_FP_FROM_FP | SONDE_RULE_AUX_FROM_FP));
 }
 
 bool sonde_cfi_is_valid(const struct sonde_cfi *cfi)

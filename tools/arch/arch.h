@@ -155,7 +155,7 @@ const char *arch_parse_operand(struct arena *arena, const char *text,
 
 extern const uint16_t arch_elf_machine, arch_elf_compat_machine; /* EM_* */
 /* The flags of a native library in /etc/ld.so.cache. */
-extern const int32_t arch_ld_cache_flags;
+extern const uint32_t arch_ld_cache_flags;
 
 /* What a dynamic relocation stores in its slot of the GOT. */
 enum arch_relocation {
@@ -191,5 +191,23 @@ extern const struct sonde_unwind_rule arch_entry_rule;
 bool arch_is_plt_expression(const uint8_t *code, size_t size, int16_t *addend);
 /* Whether a signal frame with this CFA is the kernel's: SONDE_RULE_SIGNAL. */
 bool arch_is_signal_cfa(const struct sonde_unwind_rule *cfa);
+
+/*
+ * System calls. host/kernel/syscalls.c adds what all architectures share, and
+ * its syscall_styles.c includes the architecture's syscall_constants.h.
+ */
+
+/* NULL if the system's headers have no such call. */
+const char *arch_syscall_name(unsigned int number, bool compat);
+/* Lines in the formats of host/kernel/syscalls.txt and syscall_variables.txt. */
+const char *arch_syscall_prototypes(void);
+const char *arch_syscall_variables(void);
+/*
+ * Where a compat call has its arguments, or NULL if simply in order. Each has a
+ * digit, which is its register, and a '+' if the next has its upper half.
+ */
+const char *arch_compat_syscall_layout(const char *name);
+/* The calls that compat programs can make through socketcall(), from 1 up. */
+extern const char *const arch_socketcalls[];
 
 #endif

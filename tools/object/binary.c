@@ -6,18 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/process/debugfile.h"
 #include "object/cfi/cfi.h"
-#include "object/cfi/program.h"
 #include "object/dwarf/info.h"
 #include "object/elf/elffile.h"
-
-bool binary_has_section(Elf *elf, const char *name)
-{
-	GElf_Shdr header;
-
-	return elffile_section(elf, name, &header);
-}
 
 struct binary *binary_open(struct arena *arena, int fd, const char *path,
 			   pid_t pid)
@@ -28,7 +19,8 @@ struct binary *binary_open(struct arena *arena, int fd, const char *path,
 
 	if (!gelf_getehdr(elf, &header) ||
 	    (header.e_type != ET_EXEC && header.e_type != ET_DYN) ||
-	    (header.e_machine != EM_X86_64 && header.e_machine != EM_386)) {
+	    (header.e_machine != arch_elf_machine &&
+	     header.e_machine != arch_elf_compat_machine)) {
 		elf_end(elf);
 		return NULL;
 	}
@@ -39,9 +31,9 @@ struct binary *binary_open(struct arena *arena, int fd, const char *path,
 		.fd = fd,
 		.elf = elf,
 		.is_64bit = gelf_getclass(elf) == ELFCLASS64,
-		.is_go = binary_has_section(elf, ".go.buildinfo") ||
-			 binary_has_section(elf, ".note.go.buildid") ||
-			 binary_has_section(elf, ".gopclntab"),
+		.is_go = elffile_has_section(elf, ".go.buildinfo") ||
+			 elffile_has_section(elf, ".note.go.buildid") ||
+			 elffile_has_section(elf, ".gopclntab"),
 		.entry = header.e_entry,
 		.pid = pid,
 		.debug_fd = -1,
@@ -131,9 +123,9 @@ void binary_read_symbols(struct binary *binary)
 	if (binary->symbols_read)
 		return;
 	binary->symbols_read = true;
-	if (!binary_has_section(binary->elf, ".debug_info"))
-		binary->debug_fd =
-			debugfile_open(binary->elf, binary->path, binary->pid);
+	if (binary->open_debug_file)
+		binary->debug_fd = binary->open_debug_file(
+			binary->elf, ".debug_info", binary->path, binary->pid);
 	if (binary->debug_fd >= 0)
 		binary->debug_elf = elffile_open(binary->debug_fd);
 	read_tables(binary, binary->elf);
@@ -191,11 +183,14 @@ uint64_t binary_offset(const struct binary *binary, uint64_t address,
 	return 0;
 }
 
-int binary_byte(const struct binary *binary, uint64_t offset)
+struct arch_insn binary_insn(const struct binary *binary, uint64_t offset)
 {
-	unsigned char byte;
+	struct arch_insn insn = {};
+	ssize_t got = pread(binary->fd, insn.bytes, sizeof(insn.bytes),
+			    (off_t)offset);
 
-	return pread(binary->fd, &byte, 1, (off_t)offset) == 1 ? byte : -1;
+	insn.size = got < 0 ? 0 : got;
+	return insn;
 }
 
 /* Not by libdw, which reads all of a file, of any size, whose CFI is odd. */
@@ -210,8 +205,10 @@ bool binary_is_called(struct binary *binary, uint64_t address)
 	}
 	rule = cfi_find(binary->cfi, binary_offset(binary, address, PF_X));
 	return rule->kind == SONDE_RULE_NONE ||
-	       (rule->kind == SONDE_RULE_OFFSET && rule->base == CFI_RSP &&
-		rule->offset == sizeof(uint64_t) && !rule->return_in);
+	       (rule->kind == arch_entry_rule.kind &&
+		rule->base == arch_entry_rule.base &&
+		rule->offset == arch_entry_rule.offset &&
+		rule->return_in == arch_entry_rule.return_in);
 }
 
 bool binary_is_fixed(const struct binary *binary)

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "arch/arch.h"
 #include "base/vec.h"
 
 struct binary_symbol {
@@ -27,6 +28,9 @@ struct binary {
 	bool is_go;
 	uint64_t entry;
 	pid_t pid; /* in whose root it was found, or 0 */
+	/* Opens its separate debug file, as debugfile_open() does. May be NULL. */
+	int (*open_debug_file)(Elf *elf, const char *section, const char *path,
+			       pid_t pid);
 
 	/* For binary.c and dwarf*.c. */
 	bool symbols_read;
@@ -40,8 +44,8 @@ struct binary {
 };
 
 /*
- * Takes over @fd, unless it is not x86 code; then the result is NULL. @path is
- * what the file is called, and @pid 0 or a process in whose root it lies.
+ * Takes over @fd, or returns NULL if it is not code for this machine. @path is
+ * the file's name, and @pid is 0 or a process under whose root the file lies.
  */
 struct binary *binary_open(struct arena *arena, int fd, const char *path,
 			   pid_t pid);
@@ -62,12 +66,11 @@ bool binary_imports(struct binary *binary, const char *name);
 
 /* Whether it is loaded at its own addresses, as a program that is no PIE. */
 bool binary_is_fixed(const struct binary *binary);
-bool binary_has_section(Elf *elf, const char *name);
 /* Where @address lies in the file; 0 unless its segment has the PF_* @flags. */
 uint64_t binary_offset(const struct binary *binary, uint64_t address,
 		       uint32_t flags);
-/* The byte at @offset in the file, or -1. */
-int binary_byte(const struct binary *binary, uint64_t offset);
+/* The instruction at @offset in the file. */
+struct arch_insn binary_insn(const struct binary *binary, uint64_t offset);
 /* False if the CFI says that no return address tops the stack at @address. */
 bool binary_is_called(struct binary *binary, uint64_t address);
 

@@ -5,14 +5,15 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "arch/arch.h"
 #include "base/diag.h"
 
 #define INDEXED_KINDS                                                \
 	(TYPES_KIND(FUNC) | TYPES_KIND(VAR) | TYPES_KIND(STRUCT) |   \
 	 TYPES_KIND(UNION) | TYPES_KIND(TYPEDEF) | TYPES_KIND(INT) | \
 	 TYPES_KIND(ENUM))
-#define ARGUMENT_REGISTERS 6
 /* Types that come from a user's DWARF may be made of themselves. */
 #define MAX_DEPTH 32
 #define MAX_MEMBERS (1 << 20) /* looked at in one search */
@@ -255,26 +256,37 @@ bool types_member(const struct types *types, const struct btf_type *parent,
 			   parent, member, 0);
 }
 
-/*
- * A value of up to two words goes in registers if all of it fits, and anything
- * else on the stack. A larger result takes the first register for its address.
- */
+/* Kernel code has no floating point, so a type is as good as its size. */
+static struct arch_type as_integers(const struct types *types, uint32_t id)
+{
+	struct arch_type type = { .size = types_size(types, id) };
+
+	memset(type.bytes, ARCH_INTEGER, MIN(type.size, sizeof(type.bytes)));
+	return type;
+}
+
+bool types_result_is_indirect(const struct types *types,
+			      const struct btf_type *proto)
+{
+	struct arch_type type = as_integers(types, proto->type);
+
+	return arch_locate_result(&(struct arch_call){}, &type).indirect;
+}
+
 unsigned int types_param_word(const struct types *types,
 			      const struct btf_type *proto, unsigned int n)
 {
-	unsigned int registers = types_size(types, proto->type) > 16;
-	unsigned int stack = ARGUMENT_REGISTERS;
+	struct arch_type type = as_integers(types, proto->type);
+	struct arch_call call = {};
+	int word = ARCH_NO_WORD;
 
-	for (unsigned int i = 0;; i++) {
-		uint32_t size = types_size(types, btf_params(proto)[i].type);
-		unsigned int words = (size + 7) / 8, *next = &registers;
-
-		if (words > 2 || registers + words > ARGUMENT_REGISTERS)
-			next = &stack;
-		if (i == n)
-			return *next;
-		*next += words;
+	arch_locate_result(&call, &type);
+	for (unsigned int i = 0; i <= n; i++) {
+		type = as_integers(types, btf_params(proto)[i].type);
+		word = arch_locate_param(&call, &type).words[0];
 	}
+	/* An empty struct takes no room. */
+	return word == ARCH_NO_WORD ? call.integers : (unsigned int)word;
 }
 
 static int64_t enumerator_value(const struct btf_type *type, int i)

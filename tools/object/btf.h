@@ -54,10 +54,10 @@ bool types_member(const struct types *types, const struct btf_type *parent,
 		  const char *name, struct types_member *member,
 		  struct suggestion *near);
 
-/*
- * Where the x86-64 calling convention puts parameter @n of @proto: 0 to 5 for a
- * register, and from 6 on for a word of the stack.
- */
+/* Whether a kernel function returns the address of its result, for its size. */
+bool types_result_is_indirect(const struct types *types,
+			      const struct btf_type *proto);
+/* The argument word (see arch.h) at which its parameter @n, from 0, starts. */
 unsigned int types_param_word(const struct types *types,
 			      const struct btf_type *proto, unsigned int n);
 

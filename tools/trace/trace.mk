@@ -15,7 +15,7 @@ $(TRACE_OBJS): | $(BUILD)/obj/toolchain-works
 # What EMBED() builds in.
 $(BUILD)/obj/tools/trace/view/html.o: $(wildcard tools/trace/view/page/*)
 
-$(BUILD)/obj/shared.a: $(filter $(addprefix $(BUILD)/obj/tools/,base/% object/% host/%),$(TOOL_OBJS))
+$(BUILD)/obj/shared.a: $(filter $(addprefix $(BUILD)/obj/tools/,base/% arch/% object/% host/%),$(TOOL_OBJS))
 	$(call say,AR)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 

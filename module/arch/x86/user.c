@@ -184,14 +184,14 @@ static enum sonde_step by_rule(struct sonde_user_walk *walk,
 	if (rule->return_in ? !get(walk, rule->return_in - 1, &ip) :
 			      !peek(cfa - sizeof(u64), sizeof(u64), &ip))
 		return SONDE_STEP_BROKEN;
-	if (rule->flags & SONDE_RULE_BP_FROM_BP)
-		walk->bp.address = bp + rule->bp;
-	else if (rule->bp)
-		walk->bp.address = cfa + rule->bp;
-	if (rule->flags & SONDE_RULE_BX_FROM_BP)
-		walk->bx.address = bp + rule->bx;
-	else if (rule->bx)
-		walk->bx.address = cfa + rule->bx;
+	if (rule->flags & SONDE_RULE_FP_FROM_FP)
+		walk->bp.address = bp + rule->fp;
+	else if (rule->fp)
+		walk->bp.address = cfa + rule->fp;
+	if (rule->flags & SONDE_RULE_AUX_FROM_FP)
+		walk->bx.address = bp + rule->aux;
+	else if (rule->aux)
+		walk->bx.address = cfa + rule->aux;
 	/* Some coroutines start with a return address of 0. */
 	return ip ? arrive(walk, ip, cfa, 0) : SONDE_STEP_END;
 }

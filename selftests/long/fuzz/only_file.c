@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "host/process/binaries.h"
+#include "host/process/debugfile.h"
 
 int only_file = -1;
 
@@ -29,6 +30,7 @@ int __wrap_binaries_find(struct binaries *binaries, const char *name,
 			close(fd);
 			return -ENOEXEC;
 		}
+		binary->open_debug_file = debugfile_open;
 		vec_push(binaries->arena, &binaries->all,
 			 (struct known_binary){ .binary = binary });
 	}

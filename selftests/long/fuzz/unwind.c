@@ -15,6 +15,7 @@
 
 #include "compiler/probes/points.h"
 #include "host/kernel/kernel.h"
+#include "host/process/debugfile.h"
 #include "host/process/perfmap.h"
 #include "object/cfi/cfi.h"
 #include "object/demangle.h"
@@ -83,7 +84,8 @@ static void read_symbols(struct arena *arena, Elf *elf)
 {
 	struct symtab symtab = {};
 
-	symtab_read(arena, &symtab, elf, "/" ONLY_FILE, 0);
+	symtab_read(arena, &symtab, elf,
+		    debugfile_open(elf, ".symtab", "/" ONLY_FILE, 0));
 	vec_for_each(symbol, &symtab.symbols) {
 		show(arena, symtab_find(&symtab, symbol->address));
 		symtab_start(&symtab, symtab_address(&symtab, symbol->address));

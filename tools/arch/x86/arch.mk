@@ -2,7 +2,6 @@
 # The names of system calls, as array initialisers, from the system's headers.
 
 SYSCALL_TABLES := $(BUILD)/gen/syscalls_64.h $(BUILD)/gen/syscalls_32.h
-TOOL_FLAGS += -I$(BUILD)/gen
 
 $(BUILD)/gen/syscalls_%.h:
 	$(call say,GEN)
@@ -10,6 +9,5 @@ $(BUILD)/gen/syscalls_%.h:
 		sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' \
 		> $@ && test -s $@
 
-$(addsuffix /tools/host/kernel/syscalls.o,$(BUILD)/obj $(BUILD)/unit/tool): \
-	$(SYSCALL_TABLES) tools/host/kernel/syscalls.txt \
-	tools/host/kernel/syscall_variables.txt
+$(addsuffix /tools/arch/x86/syscalls.o,$(BUILD)/obj $(BUILD)/unit/tool): \
+	$(SYSCALL_TABLES) $(wildcard tools/arch/x86/*.txt)

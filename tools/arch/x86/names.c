@@ -23,4 +23,4 @@ const uint16_t arch_elf_machine = EM_X86_64;
 const uint16_t arch_elf_compat_machine = EM_386;
 
 /* glibc's FLAG_X8664_LIB64 | FLAG_ELF_LIBC6 */
-const int32_t arch_ld_cache_flags = 0x303;
+const uint32_t arch_ld_cache_flags = 0x303;

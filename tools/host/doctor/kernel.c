@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "base/vec.h"
 #include "host/doctor/checks.h"
 #include "host/kernel/kconfig.h"
@@ -21,7 +22,7 @@ static const struct {
 	const char *name;
 	bool wanted;
 } options[] = {
-	{ "X86_64", true },
+	{ arch_kconfig, true },
 	{ "MODULES", true },
 	{ "KPROBES", true },
 	{ "KRETPROBES", true },

@@ -6,11 +6,11 @@
 #include <fts.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "object/dwarf/info.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
-#define KERNEL_PAGE 4096
 
 /* A module's file may have '-' where its name has '_'. */
 static const char *find_module(struct arena *arena, char *folder,
@@ -50,7 +50,7 @@ const char *kernel_source_key(struct arena *arena, const char *name,
 			      uint64_t address)
 {
 	return arena_printf(arena, "%s+%x", name,
-			    (unsigned int)(address % KERNEL_PAGE));
+			    (unsigned int)(address % getpagesize()));
 }
 
 struct search {

@@ -11,7 +11,6 @@
 #include "base/vec.h"
 
 #define BLOCK_SIZE (256 << 10)
-#define KERNEL_PAGE 4096
 #define STAND_IN_SIZE 0x10000
 
 struct kallsyms {
@@ -160,6 +159,7 @@ static bool next_symbol(struct kallsyms *k, struct ksym *symbol)
  */
 static void set_sizes(struct ksym_table *table, uint64_t end)
 {
+	const uint64_t page = getpagesize();
 	const struct ksym *next = NULL;
 
 	for (size_t i = table->count; i-- > 0;) {
@@ -170,8 +170,7 @@ static void set_sizes(struct ksym_table *table, uint64_t end)
 			size = next->size;
 		else if (symbol->module &&
 			 (!next || strcmp(next->module, symbol->module) != 0))
-			size = MIN(size, 2 * KERNEL_PAGE -
-						 symbol->address % KERNEL_PAGE);
+			size = MIN(size, 2 * page - symbol->address % page);
 		symbol->size = MIN(size, UINT32_MAX);
 		next = symbol;
 	}

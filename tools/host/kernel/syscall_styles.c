@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "host/kernel/syscall_styles.h"
 
-#include <asm/prctl.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <netinet/in.h>
@@ -28,10 +27,9 @@
 #include <unistd.h>
 
 #include "base/vec.h"
+#include "syscall_constants.h" /* in the architecture's folder */
 
-/* The C library makes it 0 for 64-bit programs, which need not ask. */
-#define LARGE_FILE 0100000
-/* It sets this one itself, and so does not export it. */
+/* The C library sets this flag itself, and so does not export it. */
 #define SA_RESTORER 0x04000000
 
 /* clang-format off */
@@ -57,8 +55,7 @@ const struct syscall_style_row syscall_style_rows[] = {
 	STYLE("access_flags"), BIT(AT_EACCESS), BIT(AT_SYMLINK_NOFOLLOW),
 	BIT(AT_EMPTY_PATH),
 
-	STYLE("arch_prctl"), ONE(ARCH_SET_GS), ONE(ARCH_SET_FS),
-	ONE(ARCH_GET_FS), ONE(ARCH_GET_GS),
+	ARCH_STYLES
 
 	STYLE("at_flags"), BIT(AT_SYMLINK_NOFOLLOW), BIT(AT_REMOVEDIR),
 	BIT(AT_SYMLINK_FOLLOW), BIT(AT_NO_AUTOMOUNT), BIT(AT_EMPTY_PATH),
@@ -146,7 +143,7 @@ const struct syscall_style_row syscall_style_rows[] = {
 
 	STYLE("map_flags"), FIELD(MAP_SHARED, MAP_TYPE),
 	FIELD(MAP_PRIVATE, MAP_TYPE), FIELD(MAP_SHARED_VALIDATE, MAP_TYPE),
-	BIT(MAP_FIXED), BIT(MAP_ANONYMOUS), BIT(MAP_32BIT), BIT(MAP_GROWSDOWN),
+	BIT(MAP_FIXED), BIT(MAP_ANONYMOUS), ARCH_MAP_FLAGS BIT(MAP_GROWSDOWN),
 	BIT(MAP_DENYWRITE), BIT(MAP_EXECUTABLE), BIT(MAP_LOCKED),
 	BIT(MAP_NORESERVE), BIT(MAP_POPULATE), BIT(MAP_NONBLOCK),
 	BIT(MAP_STACK), BIT(MAP_HUGETLB), BIT(MAP_SYNC),
@@ -173,7 +170,7 @@ const struct syscall_style_row syscall_style_rows[] = {
 	FIELD(O_WRONLY, O_ACCMODE), FIELD(O_RDWR, O_ACCMODE), BIT(O_CREAT),
 	BIT(O_EXCL), BIT(O_NOCTTY), BIT(O_TRUNC), BIT(O_APPEND),
 	BIT(O_NONBLOCK), BIT(O_SYNC), BIT(O_DSYNC), BIT(O_ASYNC), BIT(O_DIRECT),
-	{ "O_LARGEFILE", LARGE_FILE, LARGE_FILE }, BIT(O_TMPFILE),
+	{ "O_LARGEFILE", ARCH_O_LARGEFILE, ARCH_O_LARGEFILE }, BIT(O_TMPFILE),
 	BIT(O_DIRECTORY), BIT(O_NOFOLLOW), BIT(O_NOATIME), BIT(O_CLOEXEC),
 	BIT(O_PATH),
 
@@ -197,8 +194,8 @@ const struct syscall_style_row syscall_style_rows[] = {
 	STYLE("ptrace"), ONE(PTRACE_TRACEME), ONE(PTRACE_PEEKTEXT),
 	ONE(PTRACE_PEEKDATA), ONE(PTRACE_PEEKUSER), ONE(PTRACE_POKETEXT),
 	ONE(PTRACE_POKEDATA), ONE(PTRACE_POKEUSER), ONE(PTRACE_CONT),
-	ONE(PTRACE_KILL), ONE(PTRACE_SINGLESTEP), ONE(PTRACE_GETREGS),
-	ONE(PTRACE_SETREGS), ONE(PTRACE_ATTACH), ONE(PTRACE_DETACH),
+	ONE(PTRACE_KILL), ONE(PTRACE_SINGLESTEP), ARCH_PTRACE_REQUESTS
+	ONE(PTRACE_ATTACH), ONE(PTRACE_DETACH),
 	ONE(PTRACE_SYSCALL), ONE(PTRACE_SETOPTIONS), ONE(PTRACE_GETEVENTMSG),
 	ONE(PTRACE_GETSIGINFO), ONE(PTRACE_GETREGSET), ONE(PTRACE_SEIZE),
 	ONE(PTRACE_INTERRUPT), ONE(PTRACE_LISTEN),

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "arch/arch.h"
 #include "base/embed.h"
 #include "base/vec.h"
 #include "host/kernel/syscall_styles.h"
@@ -11,17 +12,9 @@
 EMBED(prototypes, "tools/host/kernel/syscalls.txt");
 EMBED(variables, "tools/host/kernel/syscall_variables.txt");
 
-static const char *const names_64[SONDE_MAX_SYSCALLS] = {
-#include "syscalls_64.h"
-};
-
-static const char *const names_32[SONDE_MAX_SYSCALLS] = {
-#include "syscalls_32.h"
-};
-
 /*
- * The kernel may be newer than the headers. These are alike in both tables.
- * uprobe and uretprobe are left out: probes make those calls, and programs do not.
+ * The kernel may be newer than the headers. These have the same numbers in
+ * every table. uprobe and uretprobe are left out: only probes make those calls.
  */
 #define FIRST_RECENT 451
 static const char *const recent[] = {
@@ -35,24 +28,13 @@ static const char *const recent[] = {
 	"fchroot",
 };
 
-/*
- * These 32-bit calls take one pointer to all their arguments, so they go by the
- * kernel's names for them and do not pass for mmap and select.
- */
-#define OLD_SELECT 82
-#define OLD_MMAP 90
-
 #define COPY_FIELD "field:__data_loc "
 
 const char *syscall_name(unsigned int number, bool compat)
 {
-	if (number >= SONDE_MAX_SYSCALLS)
-		return NULL;
-	if (compat && (number == OLD_SELECT || number == OLD_MMAP))
-		return number == OLD_MMAP ? "old_mmap" : "old_select";
 	if (number - FIRST_RECENT < ARRAY_SIZE(recent))
 		return recent[number - FIRST_RECENT];
-	return compat ? names_32[number] : names_64[number];
+	return arch_syscall_name(number, compat);
 }
 
 int syscall_number(const char *name, bool compat)
@@ -66,17 +48,23 @@ int syscall_number(const char *name, bool compat)
 	return -1;
 }
 
-static const char *pair_of(const char *const (*pairs)[2], size_t count,
-			   const char *name)
+/* The line of a table that starts with @name and @after, or NULL. */
+static const char *find_line(struct arena *arena, const char *common,
+			     const char *of_arch, const char *name, char after)
 {
-	for (size_t i = 0; i < count; i++)
-		if (!strcmp(pairs[i][0], name))
-			return pairs[i][1];
-	return NULL;
+	const char *start = arena_printf(arena, "\n%s%c", name, after);
+
+	return strstr(common, start) ?: strstr(of_arch, start);
 }
 
-/* 32-bit calls have no events, but most are a 64-bit call with a suffix. */
-const char *syscall_event(struct arena *arena, const char *name, bool compat)
+static const char *find_prototype(struct arena *arena, const char *event)
+{
+	return find_line(arena, prototypes, arch_syscall_prototypes(), event,
+			 '(');
+}
+
+/* The kernel's own name for a call, if that is not the one in its table. */
+static const char *kernel_name(const char *name)
 {
 	static const char *const renamed[][2] = {
 		{ "stat", "newstat" },
@@ -91,15 +79,26 @@ const char *syscall_event(struct arena *arena, const char *name, bool compat)
 		{ "ugetrlimit", "getrlimit" },
 		{ "fadvise64_64", "fadvise64" },
 	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(renamed); i++)
+		if (!strcmp(renamed[i][0], name))
+			return renamed[i][1];
+	return NULL;
+}
+
+/* 32-bit calls have no events, but most are a 64-bit call with a suffix. */
+const char *syscall_event(struct arena *arena, const char *name, bool compat)
+{
 	static const char *const suffixes[] = { "_time64", "64", "32" };
-	const char *event = pair_of(renamed, ARRAY_SIZE(renamed), name);
+	const char *event = kernel_name(name);
 	size_t length = strlen(name);
 
 	if (event)
 		return event;
-	if (compat &&
-	    strstr(prototypes, arena_printf(arena, "\nia32_%s(", name)))
-		return arena_printf(arena, "ia32_%s", name);
+	event = arena_printf(arena, "compat_%s", name);
+	if (compat && strstr(arch_syscall_prototypes(),
+			     arena_printf(arena, "\n%s(", event)))
+		return event;
 	if (!compat || syscall_number(name, false) >= 0 ||
 	    !strcmp(name, "send") || !strcmp(name, "recv"))
 		return name;
@@ -109,7 +108,7 @@ const char *syscall_event(struct arena *arena, const char *name, bool compat)
 		if (stem >= length || strcmp(name + stem, suffixes[i]) != 0)
 			continue;
 		name = arena_strndup(arena, name, stem);
-		return pair_of(renamed, ARRAY_SIZE(renamed), name) ?: name;
+		return kernel_name(name) ?: name;
 	}
 	return NULL;
 }
@@ -150,21 +149,9 @@ static void classify(struct syscall_arg *arg, bool compat)
 		arg->bits = 64;
 }
 
-/*
- * Where a 32-bit call differs: for each argument a digit, which is its
- * register, and a '+' if it takes the next one too.
- */
-static void place_compat(struct syscall_args *args, const char *name)
+static void apply_compat_layout(struct syscall_args *args, const char *name)
 {
-	static const char *const layouts[][2] = {
-		{ "clone", "01243" },	       { "fadvise64", "01+34" },
-		{ "fadvise64_64", "01+3+5" },  { "fallocate", "012+4+" },
-		{ "fanotify_mark", "012+45" }, { "ftruncate64", "01+" },
-		{ "pread64", "0123+" },	       { "pwrite64", "0123+" },
-		{ "readahead", "01+3" },       { "sync_file_range", "01+3+5" },
-		{ "truncate64", "01+" },
-	};
-	const char *layout = pair_of(layouts, ARRAY_SIZE(layouts), name);
+	const char *layout = arch_compat_syscall_layout(name);
 
 	for (unsigned int i = 0; layout && *layout && i < args->count; i++) {
 		args->args[i].position = *layout++ - '0';
@@ -225,8 +212,10 @@ static void add_variables(struct arena *arena, struct syscall_args *args,
 			  const char *call, bool compat)
 {
 	const char *event = syscall_event(arena, call, compat);
-	const char *line =
-		strstr(variables, arena_printf(arena, "\n%s ", event));
+	const char *line = event ? find_line(arena, variables,
+					     arch_syscall_variables(), event,
+					     ' ') :
+				   NULL;
 	char *words = NULL;
 
 	if (line) {
@@ -248,8 +237,7 @@ static void add_variables(struct arena *arena, struct syscall_args *args,
 
 char *syscall_usual_format(struct arena *arena, const char *event)
 {
-	const char *at =
-		strstr(prototypes, arena_printf(arena, "\n%s(", event));
+	const char *at = find_prototype(arena, event);
 	struct buffer format = {};
 
 	if (!at)
@@ -293,6 +281,6 @@ void syscall_parse_args(struct arena *arena, char *format, const char *name,
 		classify(&args->args[args->count++], compat);
 	}
 	if (compat)
-		place_compat(args, name);
+		apply_compat_layout(args, name);
 	add_variables(arena, args, name, compat);
 }

@@ -10,6 +10,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "host/process/debugfile.h"
 #include "host/process/ldd.h"
 #include "host/process/roots.h"
 
@@ -151,6 +152,7 @@ static int add_open(struct binaries *binaries, int fd, pid_t pid, bool outside,
 			close(fd);
 			return -ENOEXEC;
 		}
+		file.binary->open_debug_file = debugfile_open;
 		make_room_above(fd);
 		vec_push(binaries->arena, &binaries->all, file);
 		if (outside)

@@ -31,7 +31,7 @@ void binaries_close(struct binaries *binaries);
 
 /*
  * These add to @list, and return 0 or a negative errno: ENOENT if nothing
- * matches, ENOEXEC if a file is not x86 code.
+ * matches, ENOEXEC if a file is not code for this machine.
  */
 
 /*

@@ -121,25 +121,27 @@ static int in_root(struct arena *arena, Elf *elf, const char *path, pid_t pid)
 int debugfile_keep(int fd, pid_t pid)
 {
 	struct arena arena = {};
-	GElf_Shdr header;
 	int kept = -1;
 	Elf *elf;
 
 	if (fd < 0 || !pid || procfs_shares_root(pid))
 		return -1;
 	elf = elffile_open(fd);
-	if (elf && !elffile_section(elf, ".symtab", &header))
+	if (elf && !elffile_has_section(elf, ".symtab"))
 		kept = in_root(&arena, elf, procfs_name(&arena, fd), pid);
 	elf_end(elf);
 	arena_free(&arena);
 	return kept;
 }
 
-int debugfile_open(Elf *elf, const char *path, pid_t pid)
+int debugfile_open(Elf *elf, const char *section, const char *path, pid_t pid)
 {
 	struct arena arena = {};
-	int fd = in_root(&arena, elf, path, 0);
+	int fd;
 
+	if (!elf || elffile_has_section(elf, section))
+		return -1;
+	fd = in_root(&arena, elf, path, 0);
 	if (fd < 0 && pid)
 		fd = in_root(&arena, elf, path, pid);
 	arena_free(&arena);

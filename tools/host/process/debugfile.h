@@ -7,14 +7,15 @@
 #include <sys/types.h>
 
 /*
- * Looks by build id, then by .gnu_debuglink near @path (which may be NULL), here
- * and under the root of @pid (which may be 0). The file must have the same id,
- * or the link's checksum. Returns a descriptor or -1.
+ * Opens the debug file of @elf, unless @elf still has the wanted @section itself.
+ * Searches by build id, then by .gnu_debuglink near @path (which may be NULL),
+ * under our root and then that of @pid (which may be 0). The file must have the
+ * same id, or the link's checksum. Returns a descriptor or -1.
  */
-int debugfile_open(Elf *elf, const char *path, pid_t pid);
+int debugfile_open(Elf *elf, const char *section, const char *path, pid_t pid);
 /*
- * For a file whose symbols will be read when @pid, and its root, may be gone: the
- * debug file that only that root has, if @fd is stripped. Or else -1.
+ * If @fd is stripped and @pid has a root of its own, opens the debug file there
+ * now, since that root may be gone when symbols are needed. Otherwise gives -1.
  */
 int debugfile_keep(int fd, pid_t pid);
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "base/map.h"
 #include "host/process/child.h"
 #include "host/process/procfs.h"
@@ -17,11 +18,11 @@
 #define MOST_SCRIPTS 4 /* that interpret one another, as in the kernel */
 #define FIRST_LINE 256
 #define SEPARATORS " \t\n;&|(){}<>`'\""
-#define USUAL_FOLDERS \
-	"/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/lib64:/usr/lib64:/lib:/usr/lib:/usr/local/lib"
+/* With the architecture's triplet, twice. */
+#define DEFAULT_FOLDERS \
+	"/lib/%s:/usr/lib/%s:/lib64:/usr/lib64:/lib:/usr/lib:/usr/local/lib"
 
 #define CACHE_MAGIC "glibc-ld.so.cache1.1"
-#define CACHE_X86_64 0x303
 #define MOST_CACHE (16 << 20)
 
 /* /etc/ld.so.cache. Strings are given by their offsets in it. */
@@ -176,7 +177,7 @@ static bool add_cached(struct search *s, const char *name, const char *rpath)
 	for (uint32_t i = 0; s->cache && i < s->cache->count; i++) {
 		__auto_type entry = &s->cache->entries[i];
 
-		if (entry->flags == CACHE_X86_64 &&
+		if (entry->flags == arch_ld_cache_flags &&
 		    entry->name < s->cache_size &&
 		    entry->path < s->cache_size &&
 		    !strcmp(strings + entry->name, name))
@@ -198,7 +199,10 @@ static void add_library(struct search *s, const char *name, const char *rpath,
 	    add_from(s, s->library_path, name, rpath) ||
 	    add_from(s, runpath, name, rpath) || add_cached(s, name, rpath))
 		return;
-	add_from(s, USUAL_FOLDERS, name, rpath);
+	add_from(s,
+		 arena_printf(s->arena, DEFAULT_FOLDERS, arch_triplet,
+			      arch_triplet),
+		 name, rpath);
 }
 
 static const char *loader_of(struct search *s, Elf *elf)
@@ -224,7 +228,7 @@ static bool add_object(struct search *s, const char *path, const char *rpath)
 {
 	int fd = procfs_open(s->pid, path, 0);
 	Elf *elf = fd < 0 ? NULL : elffile_open(fd);
-	const char *real = elffile_is_x86_64(elf) ? real_path(s, fd) : NULL;
+	const char *real = elffile_is_native(elf) ? real_path(s, fd) : NULL;
 	const char *loader = NULL, *runpath = "";
 	struct needs needs = {};
 	bool found = real;

@@ -8,6 +8,7 @@
 #include <glob.h>
 #include <string.h>
 
+#include "arch/arch.h"
 #include "lang/stap/compiler.h"
 
 struct tapsets {
@@ -115,7 +116,8 @@ struct source_list read_tapsets(struct arena *arena, struct failure *failure,
 
 		glob(arena_printf(arena, "%s/*%s", folder, suffix), 0, NULL,
 		     &found);
-		glob(arena_printf(arena, "%s/x86_64/*%s", folder, suffix),
+		glob(arena_printf(arena, "%s/%s/*%s", folder, arch_name,
+				  suffix),
 		     GLOB_APPEND, NULL, &found);
 		for (size_t j = 0; j < found.gl_pathc; j++)
 			vec_push(arena, &paths,

@@ -24,8 +24,6 @@
  */
 #define LEAST_GAP 16
 #define ENTRY_BYTES 64
-#define PLT_ENTRY 16
-#define PLT_PUSHED 11 /* where in an entry the symbol's index has been pushed */
 
 /* The rules that every table has, at these indexes. */
 enum {
@@ -160,7 +158,7 @@ static void read_cie(struct builder *b, struct section *section,
 			       .data_factor = entry->data_alignment_factor };
 	struct cfi_program program;
 
-	if (entry->return_address_register != CFI_RIP ||
+	if (entry->return_address_register != SONDE_DWARF_RA ||
 	    section->cies.count >= MOST_CIES || !read_augmentation(&cie, entry))
 		return;
 	cfi_program_start(
@@ -298,22 +296,13 @@ static void fill(struct builder *b, uint64_t address, uint64_t size,
 /* Only GNU's linkers write CFI for their stubs. */
 static void describe_stubs(struct builder *b)
 {
-	struct sonde_unwind_rule rule = { .kind = SONDE_RULE_OFFSET,
-					  .base = CFI_RSP,
-					  .offset = 8 };
-	bool split = false;
-	GElf_Shdr plt;
+	GElf_Shdr section;
 
-	if (elffile_section(b->elf, ".plt.got", &plt))
-		fill(b, plt.sh_addr, plt.sh_size, rule);
-	if (elffile_section(b->elf, ".plt.sec", &plt)) {
-		fill(b, plt.sh_addr, plt.sh_size, rule);
-		split = true;
-	}
-	rule.kind = SONDE_RULE_PLT;
-	rule.addend = split ? PLT_PUSHED - 2 : PLT_PUSHED;
-	if (elffile_section(b->elf, ".plt", &plt) && plt.sh_size > PLT_ENTRY)
-		fill(b, plt.sh_addr + PLT_ENTRY, plt.sh_size - PLT_ENTRY, rule);
+	for (__auto_type plt = elffile_plt_sections(b->elf); plt->name; plt++)
+		if (elffile_section(b->elf, plt->name, &section) &&
+		    section.sh_size > plt->header)
+			fill(b, section.sh_addr + plt->header,
+			     section.sh_size - plt->header, plt->rule);
 }
 
 /* Nothing calls an entry point, though the loader's does not say so. */
@@ -407,7 +396,7 @@ struct cfi_table cfi_read(struct arena *arena, Elf *elf)
 	struct builder b = { .elf = elf };
 	struct cfi_table table = {};
 
-	if (!elffile_is_x86_64(elf))
+	if (!elffile_is_native(elf))
 		return table;
 	read_segments(&b);
 	read_sections(&b);

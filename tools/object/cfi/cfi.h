@@ -19,7 +19,7 @@ struct cfi_table {
 
 /*
  * Takes any bytes, and leaves out what it cannot make sense of. The table is
- * empty if @elf is NULL or not for x86-64.
+ * empty if @elf is NULL or not 64-bit code for this machine.
  */
 struct cfi_table cfi_read(struct arena *arena, Elf *elf);
 const struct sonde_unwind_rule *cfi_find(const struct cfi_table *table,

@@ -3,12 +3,11 @@
 
 #include <dwarf.h>
 #include <sys/param.h>
-#include <sys/ucontext.h>
+
+#include "arch/arch.h"
 
 #define OPERAND_BITS 0x3f
 #define UNKNOWN ((struct sonde_unwind_rule){ .kind = SONDE_RULE_UNKNOWN })
-/* Where a ucontext_t has the interrupted rsp. */
-#define SIGNAL_SP __builtin_offsetof(ucontext_t, uc_mcontext.gregs[REG_RSP])
 
 static uint8_t take_byte(struct cfi_bytes *bytes)
 {
@@ -111,18 +110,6 @@ static bool fits_16(int64_t value)
 	return value == (int16_t)value;
 }
 
-/* The rest of what linkers write for a PLT: + ((rip & 15) >= N) << 3. */
-static bool take_plt(struct cfi_bytes *code, __s16 *threshold)
-{
-	if (!take_if(code, DW_OP_breg16) || !take_if(code, 0) ||
-	    !take_if(code, DW_OP_lit15) || !take_if(code, DW_OP_and))
-		return false;
-	*threshold = (__s16)(take_byte(code) - DW_OP_lit0);
-	return *threshold >= 0 && *threshold < 16 && take_if(code, DW_OP_ge) &&
-	       take_if(code, DW_OP_lit3) && take_if(code, DW_OP_shl) &&
-	       take_if(code, DW_OP_plus);
-}
-
 static struct sonde_unwind_rule cfa_expression(struct cfi_bytes code)
 {
 	uint8_t base = take_byte(&code) - DW_OP_breg0;
@@ -138,48 +125,51 @@ static struct sonde_unwind_rule cfa_expression(struct cfi_bytes code)
 		cfa.addend = (int16_t)addend;
 	} else if (!is_done(&code)) {
 		cfa.kind = SONDE_RULE_PLT;
-		if (!take_plt(&code, &cfa.addend))
+		if (!arch_is_plt_expression(code.at, code.end - code.at,
+					    &cfa.addend))
 			return UNKNOWN;
+		code.at = code.end;
 	}
 	if (!is_done(&code) || !fits_32(offset) || addend > INT16_MAX)
 		return UNKNOWN;
 	return cfa;
 }
 
-static struct cfi_place *place_of(struct cfi_state *state, uint64_t number)
+static struct cfi_location *location_of(struct cfi_state *state,
+					uint64_t number)
 {
 	switch (number) {
-	case CFI_RBX:
-		return &state->bx;
-	case CFI_RBP:
-		return &state->bp;
-	case CFI_RSP:
+	case SONDE_DWARF_AUX:
+		return &state->aux;
+	case SONDE_DWARF_FP:
+		return &state->fp;
+	case SONDE_DWARF_SP:
 		return &state->sp;
-	case CFI_RIP:
-		return &state->ip;
+	case SONDE_DWARF_RA:
+		return &state->ra;
 	default:
 		return NULL;
 	}
 }
 
-static void set_place(struct cfi_program *p, uint64_t number, int how,
-		      uint64_t value)
+static void set_location(struct cfi_program *p, uint64_t number, int how,
+			 uint64_t value)
 {
-	struct cfi_place *place = place_of(&p->state, number);
+	struct cfi_location *location = location_of(&p->state, number);
 
-	if (place)
-		*place = (struct cfi_place){ fits_32(value) ? how :
-							      CFI_ELSEWHERE,
-					     (int32_t)value };
+	if (location)
+		*location = (struct cfi_location){
+			fits_32(value) ? how : CFI_ELSEWHERE, (int32_t)value
+		};
 }
 
 static void restore(struct cfi_program *p, uint64_t number)
 {
-	struct cfi_place *place = place_of(&p->state, number);
+	struct cfi_location *location = location_of(&p->state, number);
 	struct cfi_state initial = p->cie->initial;
 
-	if (place)
-		*place = *place_of(&initial, number);
+	if (location)
+		*location = *location_of(&initial, number);
 }
 
 static uint64_t take_factored(struct cfi_program *p, bool is_signed)
@@ -187,16 +177,16 @@ static uint64_t take_factored(struct cfi_program *p, bool is_signed)
 	return take_leb(&p->code, is_signed) * (uint64_t)p->cie->data_factor;
 }
 
-/* A function that realigns its stack saves registers relative to rbp. */
+/* A function that realigns its stack saves registers relative to its frame pointer. */
 static void set_expression(struct cfi_program *p, uint64_t number)
 {
 	struct cfi_bytes code = take_block(&p->code);
-	bool from_bp = take_if(&code, DW_OP_breg6);
+	bool from_fp = take_if(&code, DW_OP_breg0 + SONDE_DWARF_FP);
 	uint64_t offset = take_leb(&code, true);
 
-	set_place(p, number,
-		  from_bp && is_done(&code) ? CFI_AT_BP : CFI_ELSEWHERE,
-		  offset);
+	set_location(p, number,
+		     from_fp && is_done(&code) ? CFI_AT_FP : CFI_ELSEWHERE,
+		     offset);
 }
 
 /* The instructions whose first operand is the register that they describe. */
@@ -209,40 +199,42 @@ static void describe(struct cfi_program *p, uint8_t op, uint64_t number)
 	switch (op) {
 	case DW_CFA_offset_extended:
 	case DW_CFA_offset_extended_sf:
-		set_place(p, number, CFI_AT_CFA, take_factored(p, is_signed));
+		set_location(p, number, CFI_AT_CFA,
+			     take_factored(p, is_signed));
 		break;
 	case DW_CFA_GNU_negative_offset_extended:
-		set_place(p, number, CFI_AT_CFA, -take_factored(p, false));
+		set_location(p, number, CFI_AT_CFA, -take_factored(p, false));
 		break;
 	case DW_CFA_val_offset:
 	case DW_CFA_val_offset_sf:
-		/* That rsp is the CFA goes without saying, but Go says it. */
+		/* Go states the default: the caller's sp is the CFA. */
 		value = take_factored(p, is_signed);
-		set_place(p, number,
-			  number == CFI_RSP && !value ? CFI_SAME :
-							CFI_ELSEWHERE,
-			  0);
+		set_location(p, number,
+			     number == SONDE_DWARF_SP && !value ? CFI_SAME :
+								  CFI_ELSEWHERE,
+			     0);
 		break;
 	case DW_CFA_restore_extended:
 		restore(p, number);
 		break;
 	case DW_CFA_undefined:
-		set_place(p, number, CFI_UNDEFINED, 0);
+		set_location(p, number, CFI_UNDEFINED, 0);
 		break;
 	case DW_CFA_same_value:
-		set_place(p, number, CFI_SAME, 0);
+		set_location(p, number, CFI_SAME, 0);
 		break;
 	case DW_CFA_register:
 		value = cfi_uleb(&p->code);
-		set_place(p, number,
-			  value == number ? CFI_SAME : CFI_IN_REGISTER, value);
+		set_location(p, number,
+			     value == number ? CFI_SAME : CFI_IN_REGISTER,
+			     value);
 		break;
 	case DW_CFA_expression:
 		set_expression(p, number);
 		break;
 	case DW_CFA_val_expression:
 		take_block(&p->code);
-		set_place(p, number, CFI_ELSEWHERE, 0);
+		set_location(p, number, CFI_ELSEWHERE, 0);
 		break;
 	default:
 		p->code.bad = true;
@@ -334,8 +326,8 @@ uint64_t cfi_program_step(struct cfi_program *p)
 		if (op - operand == DW_CFA_advance_loc)
 			advance = operand;
 		else if (op - operand == DW_CFA_offset)
-			set_place(p, operand, CFI_AT_CFA,
-				  take_factored(p, false));
+			set_location(p, operand, CFI_AT_CFA,
+				     take_factored(p, false));
 		else if (op - operand == DW_CFA_restore)
 			restore(p, operand);
 		else if (op >= DW_CFA_advance_loc1 && op <= DW_CFA_advance_loc4)
@@ -350,18 +342,18 @@ uint64_t cfi_program_step(struct cfi_program *p)
 	return UINT64_MAX;
 }
 
-static bool express_saved(const struct cfi_place *place, __s16 *offset,
-			  __u8 *flags, uint8_t from_bp)
+static bool encode_saved(const struct cfi_location *location, __s16 *offset,
+			 __u8 *flags, uint8_t from_fp)
 {
-	if (place->how == CFI_SAME || place->how == CFI_UNDEFINED)
+	if (location->how == CFI_SAME || location->how == CFI_UNDEFINED)
 		return true;
-	if (!fits_16(place->value))
+	if (!fits_16(location->value))
 		return false;
-	if (place->how == CFI_AT_BP)
-		*flags |= from_bp;
-	else if (place->how != CFI_AT_CFA || !place->value)
+	if (location->how == CFI_AT_FP)
+		*flags |= from_fp;
+	else if (location->how != CFI_AT_CFA || !location->value)
 		return false;
-	*offset = (__s16)place->value;
+	*offset = (__s16)location->value;
 	return true;
 }
 
@@ -372,23 +364,24 @@ struct sonde_unwind_rule cfi_program_rule(const struct cfi_program *p)
 
 	if (p->code.bad)
 		return UNKNOWN;
-	if (state->ip.how == CFI_UNDEFINED)
+	if (state->ra.how == CFI_UNDEFINED)
 		return (struct sonde_unwind_rule){ .kind = SONDE_RULE_END };
-	if (p->cie->signal && rule.kind == SONDE_RULE_LOAD &&
-	    rule.base == CFI_RSP && rule.offset == SIGNAL_SP)
+	if (p->cie->signal && arch_is_signal_cfa(&rule))
 		return (struct sonde_unwind_rule){ .kind = SONDE_RULE_SIGNAL };
 	if (rule.kind < SONDE_RULE_OFFSET || state->sp.how != CFI_SAME ||
 	    rule.base >= SONDE_UNWIND_REGISTERS)
 		return UNKNOWN;
-	if (state->ip.how == CFI_IN_REGISTER &&
-	    (uint32_t)state->ip.value < SONDE_UNWIND_REGISTERS)
-		rule.return_in = 1 + state->ip.value;
-	else if (state->ip.how != CFI_AT_CFA || state->ip.value != -8)
+	if (state->ra.how == CFI_IN_REGISTER &&
+	    (uint32_t)state->ra.value < SONDE_UNWIND_REGISTERS)
+		rule.return_in = 1 + state->ra.value;
+	else if (state->ra.how != CFI_AT_CFA ||
+		 state->ra.value != SONDE_UNWIND_RA_OFFSET)
 		return UNKNOWN;
-	if (!express_saved(&state->bp, &rule.bp, &rule.flags,
-			   SONDE_RULE_BP_FROM_BP))
+	if (!encode_saved(&state->fp, &rule.fp, &rule.flags,
+			  SONDE_RULE_FP_FROM_FP))
 		return UNKNOWN;
-	/* Hardly a frame but the loader's resolver depends on rbx. */
-	express_saved(&state->bx, &rule.bx, &rule.flags, SONDE_RULE_BX_FROM_BP);
+	/* So few frames depend on aux that the rule is useful without it. */
+	encode_saved(&state->aux, &rule.aux, &rule.flags,
+		     SONDE_RULE_AUX_FROM_FP);
 	return rule;
 }

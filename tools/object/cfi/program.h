@@ -8,14 +8,6 @@
 
 #include "uapi/unwind.h"
 
-/* DWARF's numbers. */
-enum {
-	CFI_RBX = 3,
-	CFI_RBP = 6,
-	CFI_RSP = 7,
-	CFI_RIP = 16
-};
-
 /* A read past the end gives 0 and sets @bad. */
 struct cfi_bytes {
 	const uint8_t *at, *end;
@@ -27,12 +19,12 @@ uint64_t cfi_uleb(struct cfi_bytes *bytes);
 uint64_t cfi_number(struct cfi_bytes *bytes, uint8_t encoding);
 
 /* Where the caller's value of a register is. */
-struct cfi_place {
+struct cfi_location {
 	enum {
 		CFI_SAME,
 		CFI_UNDEFINED,
 		CFI_AT_CFA, /* + value */
-		CFI_AT_BP, /* + value */
+		CFI_AT_FP, /* + value */
 		CFI_IN_REGISTER, /* value */
 		CFI_ELSEWHERE,
 	} how;
@@ -41,7 +33,7 @@ struct cfi_place {
 
 struct cfi_state {
 	struct sonde_unwind_rule cfa; /* its kind, base, offset and addend */
-	struct cfi_place bx, bp, sp, ip;
+	struct cfi_location sp, fp, aux, ra;
 };
 
 struct cfi_cie {

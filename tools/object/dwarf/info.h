@@ -18,18 +18,12 @@ enum value_place {
 	VALUE_CONSTANT,
 };
 
-#define VALUE_HIDDEN (-1)
-
 /* A parameter at the function's first instruction, or the result on return. */
 struct debug_value {
 	const char *name;
 	Dwarf_Die type;
 	enum value_place place;
-	/*
-	 * For each eight bytes, 0 to 5 for the registers of arguments, 6 on for
-	 * the stack, or VALUE_HIDDEN. A result's register is 0.
-	 */
-	int words[2];
+	int words[2]; /* as in struct arch_location */
 	int64_t constant;
 	const char *why;
 };

@@ -3,7 +3,8 @@
  * Where a function's parameters are at its first instruction.
  *
  * DWARF's own locations hold only after the prologue in unoptimized code, so
- * the System V ABI decides. They are used for functions that need not follow it.
+ * the calling convention decides. DWARF's locations are used only for functions
+ * that need not follow it.
  */
 #include <dwarf.h>
 #include <string.h>
@@ -11,40 +12,25 @@
 
 #include "object/dwarf/info.h"
 
-#define INTEGER_REGISTERS 6
-#define FLOAT_REGISTERS 8
 #define MAX_DEPTH 32
-/* Unions of unions have exponentially many. */
+/* Bounds the walk of a type: unions of unions have exponentially many parts. */
 #define MAX_PARTS (1 << 16)
 
-#define IN_FLOAT_REGISTER "it is in a floating-point register"
-
-/* In rising order: of two in the same eight bytes, the later wins. */
-enum word_class {
-	CLASS_NONE,
-	CLASS_FLOAT,
-	CLASS_INTEGER
-};
-
 struct layout {
-	uint64_t size;
-	uint64_t align;
-	enum word_class words[2];
-	bool memory;
-	bool x87;
-	bool by_reference; /* a C++ object that cannot be copied bit by bit */
-	bool unknown;
-	unsigned int parts; /* looked at so far */
+	struct arch_type type;
+	bool unknown; /* DWARF does not say enough */
+	unsigned int parts; /* visited so far */
 };
 
 static void classify(struct layout *layout, Dwarf_Die *type, uint64_t offset,
 		     unsigned int depth);
 
 static void mark(struct layout *layout, uint64_t offset, uint64_t size,
-		 enum word_class class)
+		 enum arch_scalar kind)
 {
-	for (uint64_t i = offset / 8; i < 2 && i * 8 < offset + size; i++)
-		layout->words[i] = MAX(layout->words[i], class);
+	layout->type.scalars |= kind;
+	for (uint64_t i = offset; i < ARCH_TYPE_BYTES && i - offset < size; i++)
+		layout->type.bytes[i] |= kind;
 }
 
 static void classify_scalar(struct layout *layout, Dwarf_Die *type,
@@ -56,13 +42,16 @@ static void classify_scalar(struct layout *layout, Dwarf_Die *type,
 		    encoding == DW_ATE_decimal_float;
 	uint64_t align = MAX(complex ? size / 2 : size, 1);
 
-	layout->align = MAX(layout->align, align);
-	layout->memory |= offset % align != 0;
-	if (real && align > 8 && strstr(dwarf_diename(type) ?: "", "long"))
-		layout->x87 = true;
-	else if (real && align > 8)
-		layout->unknown = true;
-	mark(layout, offset, size, real ? CLASS_FLOAT : CLASS_INTEGER);
+	layout->type.align = MAX(layout->type.align, align);
+	layout->type.misaligned |= offset % align != 0;
+	if (!real)
+		mark(layout, offset, size, ARCH_INTEGER);
+	else if (align <= 8)
+		mark(layout, offset, size, ARCH_FLOAT);
+	else if (strstr(dwarf_diename(type) ?: "", "long"))
+		mark(layout, offset, size, ARCH_LONG_DOUBLE);
+	else
+		mark(layout, offset, size, ARCH_WIDE_FLOAT);
 }
 
 static bool refers_to(Dwarf_Die *param, Dwarf_Die *class)
@@ -106,7 +95,7 @@ static void classify_method(struct layout *layout, Dwarf_Die *method,
 	if (dwarf_hasattr(method, DW_AT_deleted))
 		layout->unknown = true;
 	else
-		layout->by_reference = true;
+		layout->type.by_reference = true;
 }
 
 static void classify_members(struct layout *layout, Dwarf_Die *type,
@@ -115,22 +104,23 @@ static void classify_members(struct layout *layout, Dwarf_Die *type,
 	uint64_t passing = die_number(type, DW_AT_calling_convention, 0), bit;
 	Dwarf_Die child, inner;
 
-	layout->by_reference |= passing == DW_CC_pass_by_reference;
+	layout->type.by_reference |= passing == DW_CC_pass_by_reference;
 	die_for_each_child(&child, type) {
 		uint64_t bits = die_number(&child, DW_AT_bit_size, 0);
 
 		layout->parts++;
 		if (die_number(&child, DW_AT_virtuality, 0))
-			layout->by_reference = true;
+			layout->type.by_reference = true;
 		else if (dwarf_tag(&child) == DW_TAG_subprogram && !passing)
 			classify_method(layout, &child, type);
 		if (!die_member_offset(&child, &bit))
 			continue;
-		layout->align = MAX(layout->align,
-				    die_number(&child, DW_AT_alignment, 0));
+		layout->type.align =
+			MAX(layout->type.align,
+			    die_number(&child, DW_AT_alignment, 0));
 		if (bits)
 			mark(layout, offset + bit / 8, (bit % 8 + bits + 7) / 8,
-			     CLASS_INTEGER);
+			     ARCH_INTEGER);
 		else if (die_type(&child, &inner))
 			classify(layout, &inner, offset + bit / 8, depth + 1);
 	}
@@ -146,7 +136,8 @@ static void classify_array(struct layout *layout, Dwarf_Die *type,
 	if (dwarf_aggregate_size(type, &size) || !die_type(type, &element) ||
 	    dwarf_aggregate_size(&element, &step) || !step)
 		return;
-	for (uint64_t at = 0; at < MIN(size, 16); at += step)
+	for (uint64_t at = 0;
+	     at < size && (!at || offset + at < ARCH_TYPE_BYTES); at += step)
 		classify(layout, &element, offset + at, depth + 1);
 }
 
@@ -161,128 +152,86 @@ static void classify(struct layout *layout, Dwarf_Die *type, uint64_t offset,
 		     unsigned int depth)
 {
 	Dwarf_Word size;
-	Dwarf_Die bare;
+	Dwarf_Die peeled;
 
 	if (depth > MAX_DEPTH || ++layout->parts > MAX_PARTS ||
-	    dwarf_peel_type(type, &bare)) {
+	    dwarf_peel_type(type, &peeled)) {
 		layout->unknown = true;
 		return;
 	}
-	layout->align =
-		MAX(layout->align, die_number(&bare, DW_AT_alignment, 0));
-	if (dwarf_tag(&bare) == DW_TAG_array_type)
-		classify_array(layout, &bare, offset, depth);
-	else if (dwarf_aggregate_size(&bare, &size))
+	layout->type.align = MAX(layout->type.align,
+				 die_number(&peeled, DW_AT_alignment, 0));
+	if (dwarf_tag(&peeled) == DW_TAG_array_type)
+		classify_array(layout, &peeled, offset, depth);
+	else if (dwarf_aggregate_size(&peeled, &size))
 		layout->unknown = true;
-	else if (die_is_composite(&bare) && !is_transparent(&bare, size))
-		classify_members(layout, &bare, offset, depth);
+	else if (die_is_composite(&peeled) && !is_transparent(&peeled, size))
+		classify_members(layout, &peeled, offset, depth);
 	else
-		classify_scalar(layout, &bare, offset, size);
+		classify_scalar(layout, &peeled, offset, size);
 }
 
-static struct layout layout_of(Dwarf_Die *type)
+/* Returns false if DWARF does not say enough about how @die is passed. */
+static bool describe_type(Dwarf_Die *die, struct arch_type *type)
 {
-	struct layout layout = { .align = 8 };
+	struct layout layout = {};
+	Dwarf_Die peeled;
 
-	classify(&layout, type, 0, 0);
-	if (layout.by_reference)
-		return (struct layout){ .size = 8,
-					.align = 8,
-					.words = { CLASS_INTEGER },
-					.by_reference = true };
-	layout.unknown |= dwarf_aggregate_size(type, &layout.size) != 0;
-	layout.memory |= layout.size > 16;
-	return layout;
+	classify(&layout, die, 0, 0);
+	*type = layout.type;
+	type->composite = !dwarf_peel_type(die, &peeled) &&
+			  die_is_composite(&peeled);
+	return type->by_reference ||
+	       (!layout.unknown && !dwarf_aggregate_size(die, &type->size));
 }
 
-/* What the parameters so far have taken. */
-struct passing {
-	int integers;
-	int floats;
-	uint64_t stack; /* in words */
-	bool lost;
-};
-
-static void lose(struct debug_value *value, const char *why)
+static void set_unavailable(struct debug_value *value, const char *why)
 {
 	value->place = VALUE_LOST;
 	value->why = why;
 }
 
-static int count_words(const struct layout *layout, enum word_class class)
-{
-	return (layout->words[0] == class) + (layout->words[1] == class);
-}
+struct reading {
+	struct debuginfo *info;
+	struct debug_function *signature;
+	Dwarf_Addr entry;
+	bool standard; /* the function follows the calling convention */
+	struct arch_call call;
+	bool unknown; /* where one value is, and so where all later ones are */
+};
 
-static void take_registers(struct passing *p, const struct layout *layout,
-			   struct debug_value *value)
+static void locate_by_convention(struct reading *r, struct debug_value *value,
+				 bool is_result)
 {
-	value->place = VALUE_REGISTERS;
-	for (int i = 0; i < 2; i++)
-		value->words[i] = layout->words[i] == CLASS_INTEGER ?
-					  p->integers++ :
-					  VALUE_HIDDEN;
-	p->floats += count_words(layout, CLASS_FLOAT);
-	if (!count_words(layout, CLASS_INTEGER) &&
-	    count_words(layout, CLASS_FLOAT))
-		lose(value, IN_FLOAT_REGISTER);
-}
+	struct arch_location at = { .kind = ARCH_UNKNOWN };
+	struct arch_type type;
 
-static void place_param(struct passing *p, struct debug_value *value)
-{
-	struct layout layout = layout_of(&value->type);
-
-	p->lost |= layout.unknown;
-	if (p->lost) {
-		lose(value,
-		     "DWARF does not tell how it, an earlier parameter or the result is passed");
-		return;
-	}
-	if (layout.memory || layout.x87 ||
-	    p->integers + count_words(&layout, CLASS_INTEGER) >
-		    INTEGER_REGISTERS ||
-	    p->floats + count_words(&layout, CLASS_FLOAT) > FLOAT_REGISTERS) {
-		p->stack = roundup(p->stack, layout.align / 8);
-		value->place = VALUE_STACK;
-		value->words[0] = INTEGER_REGISTERS + (int)p->stack;
-		p->stack += howmany(layout.size, 8);
-	} else {
-		take_registers(p, &layout, value);
-	}
-	if (layout.by_reference)
+	if (!r->unknown && describe_type(&value->type, &type))
+		at = is_result ? arch_locate_result(&r->call, &type) :
+				 arch_locate_param(&r->call, &type);
+	r->unknown = at.kind == ARCH_UNKNOWN;
+	memcpy(value->words, at.words, sizeof(value->words));
+	if (r->unknown && is_result)
+		set_unavailable(value,
+				"DWARF does not tell how it is returned");
+	else if (r->unknown)
+		set_unavailable(
+			value,
+			"DWARF does not tell how it, an earlier parameter or the result is passed");
+	else if (at.kind == ARCH_IN_FLOAT_REGISTERS)
+		set_unavailable(value, "it is in a floating-point register");
+	else if (at.indirect)
 		value->place = VALUE_POINTED_AT;
-}
-
-/* The caller makes room for a large result, and passes its address first. */
-static void place_result(struct passing *p, struct debug_value *value)
-{
-	struct layout layout = layout_of(&value->type);
-	Dwarf_Die bare;
-
-	dwarf_peel_type(&value->type, &bare);
-	p->lost = layout.unknown ||
-		  (layout.x87 && !layout.memory && die_is_composite(&bare));
-	if (p->lost) {
-		lose(value, "DWARF does not tell how it is returned");
-	} else if (layout.x87 && !die_is_composite(&bare)) {
-		lose(value, IN_FLOAT_REGISTER);
-	} else if (layout.memory || layout.by_reference) {
-		value->place = VALUE_POINTED_AT;
-		p->integers++;
-	} else {
-		take_registers(&(struct passing){}, &layout, value);
-	}
+	else
+		value->place = at.kind == ARCH_ON_STACK ? VALUE_STACK :
+							  VALUE_REGISTERS;
 }
 
 static int argument_in(const Dwarf_Op *op)
 {
-	/* rdi, rsi, rdx, rcx, r8 and r9 */
-	static const uint8_t numbers[INTEGER_REGISTERS] = { 5, 4, 1, 2, 8, 9 };
-
-	for (int i = 0; i < INTEGER_REGISTERS; i++)
-		if (op->atom == DW_OP_reg0 + numbers[i])
-			return i;
-	return VALUE_HIDDEN;
+	if (op->atom < DW_OP_reg0 || op->atom > DW_OP_reg31)
+		return ARCH_NO_WORD;
+	return arch_argument_in(op->atom - DW_OP_reg0);
 }
 
 static bool read_constant(Dwarf_Die *param, int64_t *constant)
@@ -295,24 +244,25 @@ static bool read_constant(Dwarf_Die *param, int64_t *constant)
 				(Dwarf_Word *)constant);
 }
 
-static void locate_param(Dwarf_Die *param, Dwarf_Addr entry,
-			 struct debug_value *value)
+static void locate_by_dwarf(Dwarf_Die *param, Dwarf_Addr entry,
+			    struct debug_value *value)
 {
 	Dwarf_Attribute location;
 	Dwarf_Op *ops;
 	size_t count;
 
-	lose(value,
-	     "the compiler changed how this function is called, and DWARF does not put it in an argument register");
+	set_unavailable(
+		value,
+		"the compiler changed how this function is called, and DWARF does not put it in an argument register");
 	if (read_constant(param, &value->constant)) {
 		value->place = VALUE_CONSTANT;
 	} else if (dwarf_getlocation_addr(dwarf_attr(param, DW_AT_location,
 						     &location),
 					  entry, &ops, &count, 1) == 1 &&
-		   count == 1 && argument_in(ops) != VALUE_HIDDEN) {
+		   count == 1 && argument_in(ops) != ARCH_NO_WORD) {
 		value->place = VALUE_REGISTERS;
 		value->words[0] = argument_in(ops);
-		value->words[1] = VALUE_HIDDEN;
+		value->words[1] = ARCH_NO_WORD;
 	}
 }
 
@@ -340,28 +290,20 @@ static bool follows_abi(Dwarf_Die *function)
 		 dwarf_hasattr(function, DW_AT_GNU_all_call_sites));
 }
 
-struct reading {
-	struct debuginfo *info;
-	struct debug_function *signature;
-	struct passing passing;
-	Dwarf_Addr entry;
-	bool standard;
-};
-
 static void read_param(struct reading *r, Dwarf_Die *param)
 {
 	struct debug_value value = { .name = dwarf_diename(param) ?: "" };
 
 	if (!die_type(param, &value.type)) {
-		r->passing.lost = true;
+		r->unknown = true;
 		return;
 	}
 	if (!binary_name_is_clean(value.name))
 		value.name = "";
 	if (r->standard)
-		place_param(&r->passing, &value);
+		locate_by_convention(r, &value, false);
 	else
-		locate_param(param, r->entry, &value);
+		locate_by_dwarf(param, r->entry, &value);
 	vec_push(r->info->arena, &r->signature->params, value);
 }
 
@@ -379,10 +321,11 @@ void debuginfo_signature(struct debuginfo *info, Dwarf_Die *function,
 	*signature = (struct debug_function){ .result.name = "return" };
 	signature->has_result = die_type(function, &result->type);
 	if (signature->has_result && r.standard)
-		place_result(&r.passing, result);
+		locate_by_convention(&r, result, true);
 	else
-		lose(result,
-		     "the compiler changed how this function is called, and may have dropped its result");
+		set_unavailable(
+			result,
+			"the compiler changed how this function is called, and may have dropped its result");
 	die_for_each_child(&child, function) {
 		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
 			read_param(&r, &child);

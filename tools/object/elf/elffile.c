@@ -40,11 +40,12 @@ Elf *elffile_open_vdso(struct arena *arena)
 	return checked(elf_memory(arena_copy(arena, image, size), size));
 }
 
-bool elffile_is_x86_64(Elf *elf)
+bool elffile_is_native(Elf *elf)
 {
 	GElf_Ehdr header;
 
-	return gelf_getehdr(elf, &header) && header.e_machine == EM_X86_64 &&
+	return gelf_getehdr(elf, &header) &&
+	       header.e_machine == arch_elf_machine &&
 	       header.e_ident[EI_CLASS] == ELFCLASS64 &&
 	       header.e_ident[EI_DATA] == ELFDATA2LSB;
 }
@@ -67,6 +68,18 @@ Elf_Scn *elffile_section(Elf *elf, const char *name, GElf_Shdr *header)
 		    !memcmp((char *)names->d_buf + header->sh_name, name, size))
 			return section;
 	return NULL;
+}
+
+bool elffile_has_section(Elf *elf, const char *name)
+{
+	GElf_Shdr header;
+
+	return elffile_section(elf, name, &header);
+}
+
+const struct arch_plt_section *elffile_plt_sections(Elf *elf)
+{
+	return arch_plt_sections(elffile_has_section(elf, ".plt.sec"));
 }
 
 Elf_Data *elffile_data(Elf_Scn *section)

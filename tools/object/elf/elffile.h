@@ -11,6 +11,7 @@
 #include <gelf.h>
 #include <stdbool.h>
 
+#include "arch/arch.h"
 #include "base/arena.h"
 
 /* A sparse or compressed file can claim any size at no cost. */
@@ -19,12 +20,16 @@
 /* NULL if it is no ELF file. */
 Elf *elffile_open(int fd);
 Elf *elffile_open_vdso(struct arena *arena);
-bool elffile_is_x86_64(Elf *elf);
+/* Whether it is 64-bit code for this machine. */
+bool elffile_is_native(Elf *elf);
 
 /* The section that has this name and some contents, or NULL. */
 Elf_Scn *elffile_section(Elf *elf, const char *name, GElf_Shdr *header);
-/* Its contents, decompressed, or NULL. */
+bool elffile_has_section(Elf *elf, const char *name);
+/* A section's contents, decompressed, or NULL. */
 Elf_Data *elffile_data(Elf_Scn *section);
+/* The sections in which it may have PLT stubs. */
+const struct arch_plt_section *elffile_plt_sections(Elf *elf);
 /* The first segment of a type. */
 bool elffile_segment(Elf *elf, unsigned int type, GElf_Phdr *header);
 /* What is loaded from @address on, up to @size bytes, or NULL. */

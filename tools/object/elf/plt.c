@@ -2,14 +2,11 @@
 /* No symbol names a stub of the PLT, but a relocation names where it jumps. */
 #include <string.h>
 
+#include "arch/arch.h"
 #include "base/map.h"
 #include "object/elf/elffile.h"
 #include "object/elf/symtab.h"
 
-#define ENDBR64 "\xf3\x0f\x1e\xfa"
-#define BND_PREFIX 0xf2
-#define JUMP "\xff\x25" /* jmp *disp32(%rip) */
-#define JUMP_SIZE 6
 #define MOST_SLOTS (1 << 20)
 
 struct stubs {
@@ -26,12 +23,11 @@ static const char *target_of(Elf *elf, const struct symtab *symtab,
 	GElf_Shdr header;
 	GElf_Sym symbol;
 
-	switch (GELF_R_TYPE(relocation->r_info)) {
-	case R_X86_64_IRELATIVE:
+	switch (arch_relocation_kind(GELF_R_TYPE(relocation->r_info))) {
+	case ARCH_RELOC_IFUNC:
 		resolver = symtab_find(symtab, relocation->r_addend);
 		return resolver ? resolver->name : NULL;
-	case R_X86_64_JUMP_SLOT:
-	case R_X86_64_GLOB_DAT:
+	case ARCH_RELOC_SYMBOL:
 		section = elf_getscn(elf, symbols);
 		if (!gelf_getshdr(section, &header) ||
 		    !gelf_getsym(elffile_data(section),
@@ -65,33 +61,20 @@ static void read_targets(struct stubs *s, const struct symtab *symtab,
 	}
 }
 
-/* The slot that the stub at @address jumps through, or 0. */
-static uint64_t slot_of(const uint8_t *code, size_t size, uint64_t address)
-{
-	size_t at = memcmp(code, ENDBR64, 4) ? 0 : 4;
-	int32_t distance;
-
-	at += code[at] == BND_PREFIX;
-	if (at + JUMP_SIZE > size || memcmp(code + at, JUMP, 2) != 0)
-		return 0;
-	memcpy(&distance, code + at + 2, sizeof(distance));
-	return address + at + JUMP_SIZE + distance;
-}
-
 static void name_stubs(struct stubs *s, struct arena *arena,
 		       struct symtab *symtab, const char *section)
 {
 	GElf_Shdr header;
 	Elf_Data *data =
 		elffile_data(elffile_section(s->elf, section, &header));
-	size_t size = data && header.sh_entsize == 8 ? 8 : 16;
+	size_t size = data ? arch_plt_stub_size(header.sh_entsize) : 0;
 
 	for (size_t at = 0;
 	     data && at + size <= data->d_size && at / size < MOST_SLOTS;
 	     at += size) {
 		uint64_t address = header.sh_addr + at;
-		uint64_t slot =
-			slot_of((uint8_t *)data->d_buf + at, size, address);
+		uint64_t slot = arch_plt_slot((uint8_t *)data->d_buf + at, size,
+					      address);
 		const char *name = *map_slot(&s->scratch, &s->targets, &slot,
 					     sizeof(slot));
 
@@ -109,12 +92,11 @@ void symtab_read_stubs(struct arena *arena, struct symtab *symtab, Elf *elf)
 {
 	struct stubs s = { .elf = elf };
 
-	if (!elffile_is_x86_64(elf))
+	if (!elffile_is_native(elf))
 		return;
 	read_targets(&s, symtab, ".rela.plt");
 	read_targets(&s, symtab, ".rela.dyn");
-	name_stubs(&s, arena, symtab, ".plt");
-	name_stubs(&s, arena, symtab, ".plt.got");
-	name_stubs(&s, arena, symtab, ".plt.sec");
+	for (__auto_type plt = elffile_plt_sections(elf); plt->name; plt++)
+		name_stubs(&s, arena, symtab, plt->name);
 	arena_free(&s.scratch);
 }

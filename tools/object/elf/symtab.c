@@ -7,7 +7,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "host/process/debugfile.h"
 #include "object/elf/elffile.h"
 
 #define MOST_SYMBOLS (1 << 23)
@@ -196,12 +195,13 @@ static void read_starts(struct arena *arena, struct symtab *symtab, Elf *elf)
 	symtab->start_base = segment.p_vaddr;
 }
 
-void symtab_read_with(struct arena *arena, struct symtab *symtab, Elf *elf,
-		      int debug_fd)
+void symtab_read(struct arena *arena, struct symtab *symtab, Elf *elf,
+		 int debug_fd)
 {
 	read_debug_file(arena, symtab, debug_fd);
 	if (!elf)
 		return;
+	read_table(arena, symtab, elf, SHT_SYMTAB);
 	read_segments(arena, symtab, elf);
 	read_starts(arena, symtab, elf);
 	read_table(arena, symtab, elf, SHT_DYNSYM);
@@ -210,15 +210,6 @@ void symtab_read_with(struct arena *arena, struct symtab *symtab, Elf *elf,
 	symtab_read_stubs(arena, symtab, elf);
 	symtab->stubs.count =
 		sort_symbols(symtab->stubs.items, symtab->stubs.count);
-}
-
-void symtab_read(struct arena *arena, struct symtab *symtab, Elf *elf,
-		 const char *path, pid_t pid)
-{
-	bool stripped = elf && !read_table(arena, symtab, elf, SHT_SYMTAB);
-
-	symtab_read_with(arena, symtab, elf,
-			 stripped ? debugfile_open(elf, path, pid) : -1);
 }
 
 uint64_t symtab_address(const struct symtab *symtab, uint64_t offset)

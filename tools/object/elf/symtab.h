@@ -35,15 +35,12 @@ struct symtab {
 };
 
 /*
- * Leaves @symtab empty if @elf is NULL. debugfile_open() explains @path and
- * @pid, which serve if the file was stripped.
+ * Leaves @symtab empty if @elf is NULL. @debug_fd is the debug file of a stripped
+ * @elf, which is closed here, or -1.
  */
 void symtab_read(struct arena *arena, struct symtab *symtab, Elf *elf,
-		 const char *path, pid_t pid);
-/* Likewise with the debug file at hand, which it closes. */
-void symtab_read_with(struct arena *arena, struct symtab *symtab, Elf *elf,
-		      int debug_fd);
-/* A part of that. */
+		 int debug_fd);
+/* Adds only the PLT stubs, as "name@plt". symtab_read() includes them. */
 void symtab_read_stubs(struct arena *arena, struct symtab *symtab, Elf *elf);
 
 /* The address of what lies at @offset in the file. */

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/process/debugfile.h"
 #include "host/process/perfmap.h"
 #include "object/demangle.h"
 #include "object/elf/elffile.h"
@@ -145,14 +146,13 @@ static bool read_symbols(struct resolver *resolver, struct user_file *file,
 	fstat(fd, &before);
 	elf = elffile_open(fd);
 	file->path = path_of(&resolver->arena, fd);
-	if (debug_fd >= 0)
-		symtab_read_with(&resolver->arena, &file->symtab, elf,
-				 debug_fd);
-	else
-		symtab_read(&resolver->arena, &file->symtab, elf, file->path,
-			    unwind_loader ? unwind_loader_mapper(unwind_loader,
-								 number) :
-					    0);
+	if (debug_fd < 0)
+		debug_fd = debugfile_open(
+			elf, ".symtab", file->path,
+			unwind_loader ?
+				unwind_loader_mapper(unwind_loader, number) :
+				0);
+	symtab_read(&resolver->arena, &file->symtab, elf, debug_fd);
 	elf_end(elf);
 	fstat(fd, &after);
 	return before.st_size == after.st_size &&
@@ -165,7 +165,8 @@ static void read_vdso(struct resolver *resolver, struct user_file *file)
 	Elf *elf = elffile_open_vdso(&resolver->arena);
 
 	file->path = "vdso";
-	symtab_read(&resolver->arena, &file->symtab, elf, NULL, 0);
+	symtab_read(&resolver->arena, &file->symtab, elf,
+		    debugfile_open(elf, ".symtab", NULL, 0));
 	elf_end(elf);
 }
 

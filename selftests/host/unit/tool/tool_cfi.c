@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "host/process/debugfile.h"
 #include "object/cfi/cfi.h"
-#include "object/cfi/program.h"
 #include "object/elf/elffile.h"
 #include "object/elf/symtab.h"
 
@@ -54,8 +54,9 @@ static bool same_cfa(Dwarf_Frame *frame, const struct sonde_unwind_rule *rule)
 static bool agrees(Dwarf_Frame *frame, const struct sonde_unwind_rule *rule,
 		   bool at_entry)
 {
-	int ip = saved_at(frame, CFI_RIP), bp = saved_at(frame, CFI_RBP);
-	int bx = saved_at(frame, CFI_RBX);
+	int ip = saved_at(frame, SONDE_DWARF_RA),
+	    bp = saved_at(frame, SONDE_DWARF_FP);
+	int bx = saved_at(frame, SONDE_DWARF_AUX);
 	bool signal;
 
 	dwarf_frame_info(frame, NULL, NULL, &signal);
@@ -71,9 +72,9 @@ static bool agrees(Dwarf_Frame *frame, const struct sonde_unwind_rule *rule,
 	default:
 		return same_cfa(frame, rule) &&
 		       ip == (rule->return_in ? INT_MAX : -8) &&
-		       bp == (rule->flags & SONDE_RULE_BP_FROM_BP ? INT_MAX :
-								    rule->bp) &&
-		       (bx == INT_MAX || bx == rule->bx);
+		       bp == (rule->flags & SONDE_RULE_FP_FROM_FP ? INT_MAX :
+								    rule->fp) &&
+		       (bx == INT_MAX || bx == rule->aux);
 	}
 }
 
@@ -190,7 +191,8 @@ static struct cfi_table read_bytes(struct arena *arena, const char *bytes,
 	if (ftruncate(fd, (off_t)left))
 		abort();
 	table = cfi_read(arena, elf);
-	symtab_read(arena, &symtab, elf, NULL, 0);
+	symtab_read(arena, &symtab, elf,
+		    debugfile_open(elf, ".symtab", NULL, 0));
 	elf_end(elf);
 	close(fd);
 	return table;

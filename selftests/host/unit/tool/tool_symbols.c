@@ -128,7 +128,7 @@ TEST(nameless_function_has_a_start)
 	GElf_Ehdr file;
 
 	gelf_getehdr(elf, &file);
-	symtab_read(&arena, &symtab, elf, NULL, 0);
+	symtab_read(&arena, &symtab, elf, -1);
 	EXPECT_EQ(file.e_entry, symtab_start(&symtab, file.e_entry + 20));
 	elf_end(elf);
 	arena_free(&arena);

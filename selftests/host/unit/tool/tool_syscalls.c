@@ -2,6 +2,7 @@
 /* The tables that describe system calls agree with each other. */
 #include <string.h>
 
+#include "arch/arch.h"
 #include "base/file.h"
 #include "host/kernel/syscall_styles.h"
 #include "host/kernel/syscalls.h"
@@ -52,6 +53,7 @@ TEST(every_line_of_variables_fits_a_prototype)
 	     *line;
 
 	ASSERT_NE(NULL, text);
+	text = arena_printf(&arena, "%s%s", text, arch_syscall_variables());
 	while ((line = strsep(&text, "\n"))) {
 		size_t words = count_of(line, ' ');
 		const char *call, *format;

@@ -5,7 +5,7 @@
 #include "kselftest_harness.h"
 
 static void show_register(struct arena *arena, struct buffer *text,
-			  const struct usdt_register *reg)
+			  const struct arch_register *reg)
 {
 	if (reg->bits)
 		buffer_printf(arena, text, " r%u:%u%s", reg->word, reg->bits,
@@ -22,12 +22,13 @@ static const char *parsed(struct arena *arena, const char *text)
 		return problem;
 	buffer_printf(arena, &shown, "%c%u %s%s%+lld",
 		      operand.is_signed ? 's' : 'u', operand.size,
-		      operand.memory ? "*" : "", operand.symbol ?: "",
-		      (long long)operand.offset);
-	show_register(arena, &shown, &operand.base);
-	show_register(arena, &shown, &operand.index);
-	if (operand.scale)
-		buffer_printf(arena, &shown, " x%u", operand.scale);
+		      operand.value.memory ? "*" : "",
+		      operand.value.symbol ?: "",
+		      (long long)operand.value.offset);
+	show_register(arena, &shown, &operand.value.base);
+	show_register(arena, &shown, &operand.value.index);
+	if (operand.value.scale)
+		buffer_printf(arena, &shown, " x%u", operand.value.scale);
 	return shown.data;
 }
 

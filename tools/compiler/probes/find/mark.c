@@ -26,7 +26,7 @@ static int add_mark(struct process_scope *scope,
 	struct site *site;
 
 	/* The linker leaves the notes of the code that it has discarded. */
-	if (!offset || binary_byte(file->binary, offset) != USDT_NOP)
+	if (!offset || !arch_is_usdt_nop(binary_insn(file->binary, offset)))
 		return 0;
 	if (mark->semaphore && (!semaphore || semaphore % 2))
 		return process_refuse(

@@ -94,7 +94,8 @@ static int no_file(struct query *q, const struct point_part *part,
 
 	if (error == -ENOEXEC)
 		return point_fail(q->error, index,
-				  "%s is not an x86 program or library", name);
+				  "%s is not a program or library for %s", name,
+				  arch_family);
 	if (error != -ENOENT && error != -ENOTDIR)
 		return point_fail(q->error, index, "cannot open %s: %s", name,
 				  strerror(-error));

@@ -1,15 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "arch/arch.h"
 #include "compiler/probes/find/search.h"
-
-/* What a 32-bit program can ask of socketcall(), from 1 up. */
-static const char *const subcalls[] = {
-	"socket",      "bind",	      "connect",    "listen",	  "accept",
-	"getsockname", "getpeername", "socketpair", "send",	  "recv",
-	"sendto",      "recvfrom",    "shutdown",   "setsockopt", "getsockopt",
-	"sendmsg",     "recvmsg",     "accept4",    "recvmmsg",	  "sendmmsg",
-};
 
 static enum sonde_probe_kind accept_return(struct query *q)
 {
@@ -84,12 +77,12 @@ static void add_calls(struct query *q, enum sonde_probe_kind kind,
 static void add_subcalls(struct query *q, enum sonde_probe_kind kind,
 			 const char *wanted)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(subcalls); i++) {
+	for (size_t i = 0; arch_socketcalls[i]; i++) {
 		struct site *site;
 
-		if (!point_matches(wanted, subcalls[i]))
+		if (!point_matches(wanted, arch_socketcalls[i]))
 			continue;
-		site = add_call(q, kind, subcalls[i],
+		site = add_call(q, kind, arch_socketcalls[i],
 				syscall_number("socketcall", true), true);
 		site->socketcall = true;
 		site->subcall = i + 1;

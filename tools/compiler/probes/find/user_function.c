@@ -6,6 +6,7 @@
 #include "compiler/probes/variables/object.h"
 #include "object/demangle.h"
 #include "object/dwarf/info.h"
+#include "object/elf/elffile.h"
 #include "object/elf/symtab.h"
 #include "object/elf/usdt.h"
 
@@ -281,7 +282,7 @@ static int no_such_function(struct user_search *s)
 			suggest(&near, name_of(s, symbol->name).name);
 	if (near.best)
 		return point_hint(error, "did you mean '%s'?", near.best);
-	if (!binary->debug_elf && !binary_has_section(binary->elf, ".symtab"))
+	if (!binary->debug_elf && !elffile_has_section(binary->elf, ".symtab"))
 		return point_hint(
 			error,
 			"the file is stripped, so only what it exports has a name; install its debug symbols");

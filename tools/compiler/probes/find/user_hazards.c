@@ -21,7 +21,6 @@ static const struct {
 	{ "start_context", NOT_CALLED },
 	{ "dl_start_user", NOT_CALLED },
 	{ "dl_runtime_*", NOT_CALLED },
-	{ "x86_*_thunk*", NOT_CALLED },
 	{ "setjmp", TWICE },
 	{ "sigsetjmp", TWICE },
 	{ "getcontext", TWICE },
@@ -46,17 +45,11 @@ static const struct {
 	{ "dl_iterate_phdr", LOOKS },
 	{ "mcount", LOOKS },
 	{ "fentry__", LOOKS },
-	{ "x86.get_pc_thunk.*", LOOKS },
 };
 
-/* The kernel takes some VEX and EVEX instructions for jumps, and runs those. */
 const char *user_entry_hazard(const struct binary *binary, uint64_t offset)
 {
-	int first = binary_byte(binary, offset);
-
-	if (first == 0xc4 || first == 0xc5 || first == 0x62)
-		return "it starts with an AVX instruction, which the kernel may get wrong";
-	return NULL;
+	return arch_uprobe_hazard(binary_insn(binary, offset));
 }
 
 const char *user_name_hazard(const char *name)
@@ -65,7 +58,7 @@ const char *user_name_hazard(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(hazards); i++)
 		if (point_matches(hazards[i].pattern, name))
 			return hazards[i].why;
-	return NULL;
+	return arch_uretprobe_hazard(name);
 }
 
 const char *user_return_hazard(struct binary *binary,

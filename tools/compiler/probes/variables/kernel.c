@@ -163,7 +163,7 @@ static int result(struct target_walk *w, const struct site *site,
 	w->types = sig.types;
 	w->id = sig.proto->type;
 	w->place = WALK_RESULT;
-	if (types_size(w->types, w->id) > 16) {
+	if (types_result_is_indirect(sig.types, sig.proto)) {
 		/* What comes back is the address of so large a result. */
 		plan_add(w->plan, TARGET_ARG, SONDE_ARG_RESULT, 0);
 		w->place = WALK_MEMORY;

@@ -53,7 +53,7 @@ static int load_register(struct target_walk *w, uint32_t bits)
 	bool result = w->place == WALK_RESULT;
 
 	if (w->words)
-		word = word < 2 ? w->words[word] : VALUE_HIDDEN;
+		word = word < 2 ? w->words[word] : ARCH_NO_WORD;
 	if (word >= (result ? 1 : SONDE_MAX_ARGS) || w->offset % 64 + bits > 64)
 		return point_fail(
 			w->error, w->index,

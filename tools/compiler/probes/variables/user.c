@@ -7,12 +7,9 @@
 #include "object/elf/usdt.h"
 
 #define ARG_HINT "int_arg(N), pointer_arg(N) and returnval() read the registers"
-#define REGISTER_ARGS 6
-#define WORD_IP 16 /* in struct pt_regs */
-#define WORD_SP 19
 
 static void add_register(struct target_plan *plan,
-			 const struct usdt_register *reg, unsigned int scale)
+			 const struct arch_register *reg, unsigned int scale)
 {
 	if (reg->bits)
 		plan_add(plan, TARGET_REGISTER, reg->word, scale);
@@ -23,32 +20,33 @@ static const char *plan_operand(const struct site *site,
 				const struct usdt_operand *operand,
 				struct target_plan *plan)
 {
+	const struct arch_operand *value = &operand->value;
 	unsigned int bits = operand->size * 8;
-	uint64_t offset = operand->offset;
+	uint64_t offset = value->offset;
 
-	if (operand->symbol) {
+	if (value->symbol) {
 		const struct binary_symbol *symbol =
-			binary_find(site->binary, operand->symbol);
+			binary_find(site->binary, value->symbol);
 
 		if (!symbol)
 			return "the file has no single symbol of that name";
-		plan_add(plan, TARGET_REGISTER, WORD_IP, 1);
+		plan_add(plan, TARGET_REGISTER, arch_register_ip, 1);
 		offset += symbol->address - site->address;
 	}
-	add_register(plan, &operand->base, 1);
-	add_register(plan, &operand->index, operand->scale);
+	add_register(plan, &value->base, 1);
+	add_register(plan, &value->index, value->scale);
 	plan_add(plan, TARGET_ADD, (int64_t)offset, 0);
-	if (operand->memory) {
-		if (operand->base.bits == 32 || operand->index.bits == 32)
+	if (value->memory) {
+		if (value->base.bits == 32 || value->index.bits == 32)
 			plan_add(plan, TARGET_BITS, 0, 32);
 		plan_add(plan, TARGET_READ_USER, operand->size, 0);
-	} else if (operand->base.bits && operand->base.bits < bits) {
-		bits = operand->base.bits;
+	} else if (value->base.bits && value->base.bits < bits) {
+		bits = value->base.bits;
 	}
 	if (bits < 64)
 		plan_add(plan,
 			 operand->is_signed ? TARGET_SIGNED_BITS : TARGET_BITS,
-			 operand->base.shift, bits);
+			 value->base.shift, bits);
 	return NULL;
 }
 
@@ -89,9 +87,7 @@ static int find_signature(const struct site *site,
 	if (!site->binary->is_64bit) {
 		point_absent(error, -1,
 			     "the variables of 32-bit code are not supported");
-		return point_hint(
-			error,
-			"on entry, argument N is user_int(u_register(\"esp\") + 4 * N)");
+		return point_hint(error, "%s", arch_compat_argument_hint);
 	}
 	if (!info || !debuginfo_function(info, site->address, &function)) {
 		point_absent(error, -1, "%s has no DWARF for %s", site->module,
@@ -118,9 +114,9 @@ static void start_on_stack(struct target_walk *w, const struct site *site,
 		w->offset = word * 64ull;
 		return;
 	}
-	plan_add(w->plan, TARGET_REGISTER, WORD_SP, 1);
+	plan_add(w->plan, TARGET_REGISTER, arch_register_sp, 1);
 	w->place = WALK_MEMORY;
-	w->offset = (word - REGISTER_ARGS + 1) * 64ull;
+	w->offset = arch_stack_argument(word) * 8ull;
 }
 
 static int walk_value(struct target_walk *w, const struct site *site,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Macros come and go: #define, #undef, -D, -U, and those that are there at first. */
+#include "arch/arch.h"
 #include "lang/d/cpp/state.h"
 
 #define MAX_PARAMETERS 127
@@ -20,15 +21,11 @@ static const char *const predefined[] = {
 	"__Linux",
 	"__linux",
 	"__unix",
-	"__amd64",
 	/* What the headers of the C library and of the kernel ask about */
 	"__STDC__",
 	"__STDC_VERSION__=199901L",
 	"__linux__",
 	"__unix__",
-	"__amd64__",
-	"__x86_64",
-	"__x86_64__",
 	"__LP64__",
 	"_LP64",
 	"__CHAR_BIT__=8",
@@ -36,8 +33,6 @@ static const char *const predefined[] = {
 	"__SIZEOF_LONG__=8",
 	"__SIZEOF_LONG_LONG__=8",
 	"__SIZEOF_POINTER__=8",
-	"__WCHAR_MAX__=0x7fffffff",
-	"__WCHAR_MIN__=(-0x7fffffff - 1)",
 	"__ORDER_LITTLE_ENDIAN__=1234",
 	"__ORDER_BIG_ENDIAN__=4321",
 	"__BYTE_ORDER__=1234",
@@ -226,6 +221,8 @@ void cpp_predefine(struct cpp *cpp)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(predefined); i++)
 		define_by_flag(cpp, predefined[i]);
+	for (size_t i = 0; arch_macros[i]; i++)
+		define_by_flag(cpp, arch_macros[i]);
 	cpp->file_macro = map_get(&cpp->macros, "__FILE__");
 	cpp->line_macro = map_get(&cpp->macros, "__LINE__");
 	for (size_t i = 0; i < cpp->settings->macro_count; i++) {

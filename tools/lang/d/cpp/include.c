@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "arch/arch.h"
 #include "lang/d/cpp/state.h"
 
 #define SYSTEM_FOLDER "/usr/include"
@@ -144,7 +145,10 @@ static struct cpp_file *look_everywhere(const struct search *s)
 						       settings->folders[i] :
 						       "."));
 	file = file ?: look_built_in(s);
-	file = file ?: look_in(s, SYSTEM_FOLDER "/x86_64-linux-gnu/");
+	file = file  ?:
+		       look_in(s,
+			       arena_printf(s->cpp->arena, SYSTEM_FOLDER "/%s/",
+					    arch_triplet));
 	return file ?: look_in(s, SYSTEM_FOLDER "/");
 }
 

@@ -5,11 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "host/process/procfs.h"
 #include "lang/d/compiler.h"
 #include "object/elf/usdt.h"
-
-#define REGISTER_SP 19 /* in struct pt_regs */
 
 struct process {
 	const char *prefix; /* of the provider, before the pid */
@@ -165,11 +164,12 @@ static struct ir_value pid_argument(struct compiler *c, const struct site *site,
 	if (site->binary->is_go)
 		d_fail(c, c->code.b.at, "read its registers with uregs[]",
 		       "Go passes arguments in its own way");
-	sp = ir_compute(b, IR_LONG, SONDE_OP_REGISTER, REGISTER_SP,
+	sp = ir_compute(b, IR_LONG, SONDE_OP_REGISTER, arch_register_sp,
 			IR_NO_VALUES);
 	return ir_compute(
 		b, IR_LONG, SONDE_OP_READ_USER, sizeof(uint32_t),
-		IR_VALUES(ir_binary(b, IR_ADD, sp, ir_number(4L * (n + 1)))));
+		IR_VALUES(ir_binary(b, IR_ADD, sp,
+				    ir_number(arch_compat_argument(n)))));
 }
 
 const struct provider d_pid_provider = { .name = NULL,

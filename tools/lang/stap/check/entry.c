@@ -10,11 +10,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "arch/arch.h"
 #include "host/kernel/syscalls.h"
 #include "lang/stap/lower/lower.h"
 #include "object/binary.h"
-
-#define WORD_SP 19 /* in struct pt_regs */
 
 static bool is_call(const struct site *site)
 {
@@ -199,11 +198,11 @@ static size_t name_call(struct lowering *l, struct ir_value keys[4])
 	if (is_call(site))
 		return 1;
 	keys[1] = fetch(l, SONDE_OP_COOKIE, 0);
-	keys[2] = fetch(l, SONDE_OP_REGISTER, WORD_SP);
+	keys[2] = fetch(l, SONDE_OP_REGISTER, arch_register_sp);
 	if (l->handler->keeps)
 		keys[2] = ir_binary(&l->b, IR_ADD, keys[2],
-				    ir_number(binary && !binary->is_64bit ? 4 :
-									    8));
+				    ir_number(arch_return_pop(
+					    binary && !binary->is_64bit)));
 	return 3;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/arch.h"
 #include "host/kernel/kconfig.h"
 #include "host/kernel/kernel.h"
 #include "lang/stap/parse/preprocess.h"
@@ -30,7 +31,7 @@ static const struct {
 	const char *name;
 	struct operand value;
 } facts[] = {
-	{ "arch", { OPERAND_SETTING, "x86_64", 0 } },
+	{ "arch", { OPERAND_SETTING, arch_name, 0 } },
 	{ "guru_mode", { OPERAND_NUMBER, NULL, 0 } },
 	{ "runtime", { OPERAND_SETTING, "kernel", 0 } },
 	{ "systemtap_privilege", { OPERAND_SETTING, "stapdev", 0 } },
