@@ -7,7 +7,7 @@ SOURCE_DIRS := .ci uapi module tools scripts selftests packaging debian dkms.con
 C_FILES = $(shell find $(SOURCE_DIRS) -name '*.[ch]')
 JS_FILES = $(shell find $(SOURCE_DIRS) -name '*.js')
 SHELL_FILES = $(shell grep -rlE '^(.!/bin/.*sh$$|. shellcheck shell=)' $(SOURCE_DIRS))
-LINTS := $(addprefix lint-,format shell script layers spdx tidy warnings sparse)
+LINTS := $(addprefix lint-,format shell script layers arch spdx tidy warnings sparse)
 LINT := $(BUILD)/lint
 
 .PHONY: lint format $(LINTS)
@@ -36,6 +36,9 @@ lint-script:
 
 lint-layers:
 	$(Q)scripts/check-layers
+
+lint-arch:
+	$(Q)scripts/check-arch
 
 lint-spdx:
 	$(Q)! grep -L SPDX-License-Identifier: $(C_FILES) $(SHELL_FILES) $(JS_FILES) | \
