@@ -139,6 +139,7 @@
 	X(126, WRITE_STR, "isi") /* ... and most bytes, with the NUL */		\
 	X(127, COPY_KERNEL, "iii") /* to scratch, from, bytes */		\
 	X(128, COPY_USER, "iii")						\
+	X(129, READ_TASK, "Iiiz") /* task_struct, address in its process */	\
 										\
 	/* Stacks. */								\
 	X(130, KERNEL_STACK, "K")						\
@@ -149,7 +150,10 @@
 	X(135, STACK_TEXT, "Sk") /* "0x1 0x2", whole frames only */		\
 	X(136, STACK_PARSE, "Ksn") /* the reverse; n is 1 for a user stack */	\
 	X(137, USER_FRAME, "Ii") /* the frame for an address of this process */	\
-	X(138, KERNEL_SYMBOL, "Ain") /* enum sonde_symbol_style */
+	X(138, KERNEL_SYMBOL, "Ain") /* enum sonde_symbol_style */		\
+										\
+	/* The last has the highest number, since SONDE_OP_END follows it. */	\
+	X(139, TASK_ARGS, "Si")	/* task_struct; see below */
 
 enum sonde_opcode {
 #define SONDE_OPCODE_ENUM(number, name, operands) SONDE_OP_##name = (number),
@@ -183,6 +187,13 @@ enum sonde_opcode {
  * A string that is read, joined, formatted or looked up, and does not fit its
  * slot, adds to SONDE_COUNT_STRING_CUT. One that a handler has cut already is not
  * counted again as more is joined to it.
+ */
+
+/*
+ * TASK_ARGS gives the command line of any task: its arguments, joined by spaces,
+ * without empty ones at the end. It is "" for a kernel thread, and if a page of
+ * them is not in memory. Like READ_TASK, it raises SONDE_FAULT_KERNEL_READ if the
+ * task_struct or its mm_struct cannot be read.
  */
 
 /* ARG: the value being returned, in a return probe. */

@@ -177,6 +177,15 @@ int sonde_in_cgroup(struct sonde_ctx *ctx, u64 *result, u64 id);
 /* Where the current task left user space; NULL if it has none. */
 struct pt_regs *sonde_user_regs(void);
 
+/* Copied from a task's mm_struct, or all 0 if it has none. None of it is trusted. */
+struct sonde_address_space {
+	u64 pgd;
+	u64 arg_start, arg_end;
+};
+
+int sonde_address_space_of(struct sonde_ctx *ctx,
+			   struct sonde_address_space *space, u64 task);
+
 /* scratch.c */
 int sonde_allocate(struct sonde_ctx *ctx, u64 *result, u64 bytes);
 int sonde_write(struct sonde_ctx *ctx, u64 address, u64 value, u64 size);
@@ -205,6 +214,9 @@ int sonde_read_kernel_str(struct sonde_ctx *ctx, u64 *dst, u64 address,
 int sonde_read_user_str(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 most);
 int sonde_copy_kernel(struct sonde_ctx *ctx, u64 to, u64 from, u64 bytes);
 int sonde_copy_user(struct sonde_ctx *ctx, u64 to, u64 from, u64 bytes);
+int sonde_read_task(struct sonde_ctx *ctx, u64 *result, u64 task, u64 address,
+		    u64 size);
+int sonde_task_args(struct sonde_ctx *ctx, u64 *dst, u64 task);
 
 /* One mapping, as a handler remembers it from frame to frame. */
 struct sonde_region {

@@ -146,6 +146,30 @@ struct pt_regs *sonde_user_regs(void)
 	return regs;
 }
 
+#define READ_FIELD(ctx, to, address, type, field)                     \
+	sonde_read_kernel(ctx, to, (address) + offsetof(type, field), \
+			  sizeof_field(type, field))
+
+/* A script computed @task, so nothing here may be dereferenced. */
+int sonde_address_space_of(struct sonde_ctx *ctx,
+			   struct sonde_address_space *space, u64 task)
+{
+	u64 mm;
+	int err = READ_FIELD(ctx, &mm, task, struct task_struct, mm);
+
+	*space = (struct sonde_address_space){};
+	if (err || !mm)
+		return err;
+	err = READ_FIELD(ctx, &space->pgd, mm, struct mm_struct, pgd);
+	if (err)
+		return err;
+	err = READ_FIELD(ctx, &space->arg_start, mm, struct mm_struct,
+			 arg_start);
+	if (err)
+		return err;
+	return READ_FIELD(ctx, &space->arg_end, mm, struct mm_struct, arg_end);
+}
+
 static unsigned long hit_address(const struct sonde_ctx *ctx)
 {
 	switch (ctx->probe->frame) {

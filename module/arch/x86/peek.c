@@ -167,13 +167,22 @@ static unsigned long hidden_pfn(struct leaf leaf)
 	return pte_pfn(pte);
 }
 
+/* Where the kernel sees @address, which is in a page of 1 << @shift bytes. */
+static unsigned long direct_map(unsigned long pfn, unsigned int shift,
+				unsigned long address)
+{
+	unsigned long mask = (1ul << shift) - 1;
+
+	return (unsigned long)__va((PFN_PHYS(pfn) & ~mask) + (address & mask));
+}
+
 /*
  * No TLB holds a hidden page, so it is freed without a word to this CPU. What
  * was read is the process's only if the entry is still the same afterwards.
  */
 static bool read_hidden(void *to, unsigned long address, size_t size)
 {
-	unsigned long pfn, mask, at;
+	unsigned long pfn;
 	struct leaf leaf;
 
 	if (!may_walk(&address))
@@ -182,9 +191,7 @@ static bool read_hidden(void *to, unsigned long address, size_t size)
 	pfn = hidden_pfn(leaf);
 	if (!pfn)
 		return false;
-	mask = (1ul << leaf.shift) - 1;
-	at = (unsigned long)__va((PFN_PHYS(pfn) & ~mask) + (address & mask));
-	if (sonde_peek_kernel(to, at, size)) {
+	if (sonde_peek_kernel(to, direct_map(pfn, leaf.shift, address), size)) {
 		smp_rmb(); /* the entry changes before the page is freed */
 		if (pte_val(READ_ONCE(*leaf.slot)) == leaf.entry)
 			return true;
@@ -293,4 +300,55 @@ long sonde_peek_user_string(char *to, unsigned long address, size_t size)
 	pagefault_enable();
 	local_irq_restore(flags);
 	return len;
+}
+
+static bool read_entry(u64 *entry, const pte_t *slot)
+{
+	return sonde_peek_kernel(entry, (unsigned long)slot, sizeof(*entry));
+}
+
+/*
+ * Another process's tables can be freed at any moment, with no IPI to this CPU,
+ * so unlike find_leaf() this dereferences none of them.
+ */
+static bool find_remote_leaf(struct leaf *leaf, pte_t *table,
+			     unsigned long address)
+{
+	for (leaf->shift = PGDIR_SHIFT;;
+	     leaf->shift -= PMD_SHIFT - PAGE_SHIFT) {
+		leaf->slot = &table[(address >> leaf->shift) % PTRS_PER_PTE];
+		if (!read_entry(&leaf->entry, leaf->slot))
+			return false;
+		if (leaf->shift == PAGE_SHIFT ||
+		    (leaf->entry & (_PAGE_PRESENT | _PAGE_PSE)) !=
+			    _PAGE_PRESENT)
+			return true;
+		table = __va(leaf->entry & PTE_PFN_MASK);
+	}
+}
+
+bool sonde_peek_remote(void *to, unsigned long pgd, unsigned long address,
+		       size_t size)
+{
+	unsigned long pfn;
+	struct leaf leaf;
+	u64 now;
+
+	if (address >= TASK_SIZE_MAX ||
+	    !find_remote_leaf(&leaf, (pte_t *)pgd, address))
+		return false;
+	if (leaf.entry & _PAGE_PRESENT)
+		pfn = is_ram(leaf.entry, 1ul << leaf.shift, address) ?
+			      PHYS_PFN(leaf.entry & PTE_PFN_MASK) :
+			      0;
+	else
+		pfn = hidden_pfn(leaf);
+	if (!pfn ||
+	    !sonde_peek_kernel(to, direct_map(pfn, leaf.shift, address), size))
+		return false;
+	/* The bytes are the process's only if it still has that page. */
+	smp_rmb();
+	return read_entry(&now, leaf.slot) &&
+	       (now == leaf.entry ||
+		pte_pfn(__pte(now)) == pte_pfn(__pte(leaf.entry)));
 }

@@ -16,5 +16,11 @@ bool sonde_peek_user(void *to, unsigned long address, size_t size);
  * which is @size if there is no NUL, or -EFAULT. The rest of @to is undefined.
  */
 long sonde_peek_user_string(char *to, unsigned long address, size_t size);
+/*
+ * Within one page of any process, whose top page table is at @pgd. That need not
+ * be a page table at all: at worst the result is some other bytes of RAM.
+ */
+bool sonde_peek_remote(void *to, unsigned long pgd, unsigned long address,
+		       size_t size);
 
 #endif

@@ -22,7 +22,7 @@ enum {
 
 static const struct sample {
 	__u16 op, count;
-	__u32 operands[3];
+	__u32 operands[4];
 } of_kernel[] = {
 #define SAMPLE(name, count, ...)        \
 	{                               \
@@ -38,6 +38,8 @@ static const struct sample {
 	SAMPLE(READ_KERNEL, 3, NUMBER, NUMBER, 8),
 	SAMPLE(READ_KERNEL_STR, 3, TEXT, NUMBER, NUMBER),
 	SAMPLE(COPY_KERNEL, 3, NUMBER, NUMBER, NUMBER),
+	SAMPLE(TASK_ARGS, 2, TEXT, NUMBER),
+	SAMPLE(READ_TASK, 4, NUMBER, NUMBER, NUMBER, 8),
 	SAMPLE(KERNEL_STACK, 1, FRAMES),
 	SAMPLE(KERNEL_SYMBOL, 3, TEXT, NUMBER, SONDE_SYMBOL_NAME),
 }, of_task[] = {

@@ -49,6 +49,47 @@ test_new_processes_are_counted_by_their_arguments() {
 		'sh -c kill -'{KILL,QUIT}' $$: 1' '1: 6' '2: 1' '3: 1' 'status 0: 6' 'status '{3,9}': 1'
 }
 
+test_arguments_of_another_process_are_read() {
+	local long other script='proc:::signal-send /pid == $target && args[2] == SIGCONT/ {
+		printf("%d %s\n", args[1]->pr_argc, args[1]->pr_psargs);
+	}'
+
+	long=$(seq -s , 2000)
+	mkfifo ready
+	sh -c 'echo >ready; read -r _ <ready' '' "$long" last '' &
+	other=$!
+	read -r _ <ready
+	quietly -x strsize=16k -c "busybox kill -CONT $other" -n "$script"
+	expect_out "7 sh -c echo >ready; read -r _ <ready  $long last"
+	try sonde dtrace -q -x strsize=8 -c "busybox kill -CONT $other" -n "$script"
+	expect_cuts 1
+	expect_in out '^7 sh -c e$'
+	echo >ready
+	wait $other
+	quietly -n 'BEGIN { trace(xlate<psinfo_t>(&`init_task).pr_psargs); exit(0); }'
+	expect_out '[swapper/0]'
+}
+
+# A forged task in scratch memory has the real page tables, or junk for them.
+test_arguments_are_not_read_from_junk_or_device_memory() {
+	try sonde dtrace -qn 'BEGIN { trace(xlate<psinfo_t>((struct task_struct *)0x100000).pr_psargs); }
+	BEGIN { exit(0); }'
+	expect_in err 'invalid address \(0x10[0-9a-f]{4}\)'
+	quietly -x scratchsize=64k -c 'device_memory 0xfed00000 0xa0000' -n '
+	syscall::getsid:entry /pid == $target/ {
+		this->task = (struct task_struct *)alloca(sizeof(struct task_struct));
+		this->mm = (struct mm_struct *)alloca(sizeof(struct mm_struct));
+		this->task->mm = this->mm;
+		this->mm->arg_start = uregs[R_RDI];
+		this->mm->arg_end = uregs[R_RDI] + 4;
+		this->mm->pgd = curthread->mm->pgd;
+		printf("%S", xlate<psinfo_t>(this->task).pr_psargs);
+		this->mm->pgd = (pgd_t *)-1;
+		printf(" %S\n", xlate<psinfo_t>(this->task).pr_psargs);
+	}'
+	expect_out '\001 []' '\002 []' '[] []' '[] []'
+}
+
 test_signals_are_sent_handled_discarded_and_cleared() {
 	quietly -c 'events signals' -n "$marks"'
 	proc:::signal-send, proc:::signal-discard /during && args[1]->pr_pid == $target/ {

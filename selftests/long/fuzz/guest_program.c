@@ -372,7 +372,8 @@ bool is_roots_insn(__u16 op, const __u32 *operands)
 	return op == SONDE_OP_TASK || op == SONDE_OP_FAMILY_HAS ||
 	       op == SONDE_OP_READ_KERNEL || op == SONDE_OP_READ_KERNEL_STR ||
 	       op == SONDE_OP_KERNEL_STACK || op == SONDE_OP_KERNEL_SYMBOL ||
-	       op == SONDE_OP_COPY_KERNEL ||
+	       op == SONDE_OP_COPY_KERNEL || op == SONDE_OP_READ_TASK ||
+	       op == SONDE_OP_TASK_ARGS ||
 	       (op >= SONDE_OP_TRACE_INT && op <= SONDE_OP_TRACE_OFF) ||
 	       (op == SONDE_OP_CONTEXT && operands[1] == SONDE_CONTEXT_PARENT);
 }

@@ -116,6 +116,31 @@ long sonde_peek_user_string(char *to, unsigned long address, size_t size)
 	return sonde_peek_user(to, address, size) ? (long)size : -EFAULT;
 }
 
+/* There a NUL stands for each 0 or 1, so some arguments are empty. */
+bool sonde_peek_remote(void *to, unsigned long pgd, unsigned long address,
+		       size_t size)
+{
+	if (address % PAGE_BYTES + size > PAGE_BYTES)
+		abort();
+	if (!pgd || !sonde_peek_user(to, address, size))
+		return false;
+	for (char *byte = to; size--; byte++)
+		if (*byte <= '1')
+			*byte = '\0';
+	return true;
+}
+
+/* A task's address is its arguments' start times 65536, plus their size. */
+int sonde_address_space_of(struct sonde_ctx *ctx,
+			   struct sonde_address_space *space, u64 task)
+{
+	*space = (struct sonde_address_space){ task, task >> 16,
+					       (task >> 16) + (u16)task };
+	if ((s64)task < 0)
+		return sonde_fault(&ctx->caller, SONDE_FAULT_KERNEL_READ, task);
+	return 0;
+}
+
 static int take_stack(struct sonde_ctx *ctx, struct sonde_stack *stack,
 		      u16 flags)
 {

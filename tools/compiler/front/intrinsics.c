@@ -327,6 +327,9 @@ const struct intrinsic intrinsics[] = {
 	{ "user_uint64_error", "i:i", SONDE_OP_READ_USER, 8, NULL },
 	/* ## (at, most) At most so many bytes of a user string. */
 	{ "user_string_n", "s:ii", SONDE_OP_READ_USER_STR, 0, NULL },
+	/* Of any task: its command line, and 32 bits of its memory. */
+	{ "__task_args", "s:i", SONDE_OP_TASK_ARGS, 0, NULL },
+	{ "__task_user32", "i:ii", SONDE_OP_READ_TASK, 4, NULL },
 
 	/* ## (address) The kernel symbol at an address. */
 	{ "symname", "s:i", IR_KERNEL_SYMBOL, SONDE_SYMBOL_NAME, NULL },

@@ -47,6 +47,8 @@ bool ir_may_fault(const struct ir_insn *insn)
 	case SONDE_OP_REGISTER:
 	case SONDE_OP_USER_REGISTER:
 	case SONDE_OP_READ_KERNEL ... SONDE_OP_COPY_USER:
+	case SONDE_OP_READ_TASK:
+	case SONDE_OP_TASK_ARGS:
 		return true;
 	default:
 		return false;

@@ -174,6 +174,23 @@ TEST_F(handler, copies_up_to_a_hole)
 	EXPECT_FAULT(WRITE, SONDE_SCRATCH_BASE);
 }
 
+/* The shim's task with these arguments. There each digit 0 or 1 is a NUL. */
+#define TASK_WITH(start, size) N((start) << 16 | (size))
+
+TEST_F(handler, joins_the_arguments_of_a_task)
+{
+	struct build *b = &self->b;
+
+	OP(b, TASK_ARGS, TEXT, TASK_WITH(7, 15));
+	OP(b, EMIT, 0, TEXT);
+	OP(b, TASK_ARGS, TEXT, TASK_WITH(HOLE - 4, 5));
+	OP(b, EMIT, 0, TEXT);
+	OP(b, READ_TASK, X, TASK_WITH(7, 15), N(HOLE - 1), 2);
+	EXPECT_FAULT(USER_READ, HOLE - 1);
+	EXPECT_STREQ("789  23456789", TEXT_AT(0));
+	EXPECT_STREQ("", TEXT_AT(3));
+}
+
 TEST_F(handler, copies_within_scratch_as_memmove_does)
 {
 	struct build *b = &self->b;
