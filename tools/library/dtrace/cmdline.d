@@ -4,7 +4,7 @@
 /* Like ps, this puts the name in brackets if there are no arguments to be had. */
 string __command_line(struct task_struct *task)
 {
-	string text = __task_args(task);
+	string text = __task_args((uintptr_t)task);
 
 	return text != "" ? text : __format("[%s]", stringof(task->comm));
 }
@@ -28,7 +28,7 @@ int __argc(struct task_struct *task)
 {
 	uintptr_t stack = __first_stack(task);
 
-	return stack ? __task_int(task, stack) : 0;
+	return stack ? __task_user32((uintptr_t)task, stack) : 0;
 }
 
 uintptr_t __stack_word(struct task_struct *task, int n)
