@@ -49,7 +49,7 @@ TOOL_SRCS := $(sort $(shell find tools -name '*.c' ! -path 'tools/trace/*' \
 	! -path 'tools/arch/*') $(wildcard tools/arch/$(TOOL_ARCH)/*.c))
 TOOL_OBJS := $(TOOL_SRCS:%.c=$(BUILD)/obj/%.o)
 
-tool: $(BUILD)/sonde $(BUILD)/library
+tool: $(BUILD)/sonde $(BUILD)/library $(BUILD)/ready
 
 $(TOOL_OBJS): | $(BUILD)/obj/toolchain-works
 
@@ -65,8 +65,8 @@ $(BUILD)/sonde: $(TOOL_OBJS)
 	$(call say,LD)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
 
-$(BUILD)/library:
-	$(Q)mkdir -p $(@D) && ln -sfnr tools/library $@
+$(BUILD)/library $(BUILD)/ready:
+	$(Q)mkdir -p $(@D) && ln -sfnr tools/$(@F) $@
 
 # What EMBED() builds in.
 $(addsuffix /tools/profile/html.o,$(BUILD)/obj $(BUILD)/unit/tool): \

@@ -37,9 +37,8 @@ stage-tool: tool
 	$(if $(STAGE),,$(error $@ needs STAGE=dir))
 	$(Q)$(call put,755,$(BUILD)/sonde,$(bindir))
 	$(Q)$(call put,755,$(BUILD)/sonde-trace,$(libexecdir))
-	$(Q)$(call put,644,$(wildcard tools/library/*.*),$(datadir)/sonde/library)
-	$(Q)$(call put,644,$(wildcard tools/library/dtrace/*),$(datadir)/sonde/library/dtrace)
-	$(Q)$(call put,644,$(wildcard tools/library/ready/*),$(datadir)/sonde/library/ready)
+	$(Q)cd tools && find library ready -type f ! -name '.*' ! -name '*~' \
+		-exec install -D -m 644 {} '$(abspath $(STAGE))$(datadir)/sonde/{}' \;
 	$(Q)$(call put,644,$(wildcard tools/examples/*),$(datadir)/doc/sonde/examples)
 	$(Q)$(call put,644,$(wildcard packaging/access/*),$(datadir)/sonde/access)
 	$(Q)$(call put,644,$(wildcard docs/*),$(datadir)/doc/sonde/docs)

@@ -33,8 +33,8 @@ test_uninstall_leaves_what_was_there() {
 	files >installed
 	expect_in installed bin/sonde$ man8/sonde.8$ completions/sonde$ postinst.d/sonde$ \
 		'^usr/src/sonde-.*/dkms.conf$' examples/profile.stp$
-	expect "the library" "$(find root/usr/local/share/sonde/library -type f -printf '%P\n' | sort)" \
-		"$(find "$top/tools/library" -type f -printf '%P\n' | sort)"
+	diff -r root/usr/local/share/sonde/library "$top/tools/library"
+	diff -r root/usr/local/share/sonde/ready "$top/tools/ready"
 	into_root uninstall
 	expect_clean
 	expect "left" "$(files)" "$before"
@@ -63,12 +63,13 @@ test_foreign_files_and_other_prefixes_are_refused() {
 	[[ ! -e root/opt ]]
 }
 
-test_tool_finds_its_library() {
+test_tool_finds_its_library_and_ready_scripts() {
 	local script=(root/opt/sonde/bin/sonde stap -p2 -e 'probe begin { println(errno_str(2)) }')
 
 	install_it PREFIX=/opt/sonde
 	try "${script[@]}"
 	expect_clean
+	root/opt/sonde/bin/sonde run triage --source | cmp - "$top/tools/ready/triage.stp"
 	rm -r root/opt/sonde/share/sonde/library
 	try "${script[@]}"
 	expect_status 1

@@ -14,19 +14,18 @@ refused() {
 	expect_in err "$1"
 }
 
-test_each_is_listed_and_has_help_a_twin_a_test_and_a_row_in_the_manual() {
+test_each_is_listed_and_has_help_a_test_and_a_row_in_the_manual() {
 	local path name
 
 	sonde run --list >list
 	expect "JSON" "$(sonde run --list --format json | jq -r .name)" "$(cut -d' ' -f1 list)"
-	for path in "$top"/tools/library/ready/*; do
+	for path in "$top"/tools/ready/*; do
 		name=$(basename "${path%.*}")
 		expect_in list "^$name +[a-z]"
 		try sonde run "$name" --help
 		expect_clean
 		expect_in out "^Usage: sonde run $name " '^Examples:' "sonde (run|start [a-z]+) $name"
-		sonde run "$name.d" --source | cmp - "${path%.*}.d"
-		sonde run "$name" --source | cmp - "${path%.*}.stp"
+		sonde run "$name" --source | cmp - "$path"
 		expect_in "$top/selftests/guest/library/ready_scripts.sh" "^test_$name"
 		expect_in "$top/docs/ready.md" "^\| \`$name\>"
 		expect_in "$top/tools/man/sonde-run.8" "^\.B $name\>"
@@ -53,8 +52,6 @@ test_mistakes_are_told_in_the_users_words() {
 	refused "unexpected '5'" run faults 5
 	refused 'unknown flag -T' run faults -T 5
 	refused 'a process comes after -p' run faults -x 1
-	refused "options with -x" run faults.d -D MAXMAPENTRIES=5
-	refused 'needs -p or -c' run funccount.d libc:malloc
 	refused "'sonde show NAME --format prometheus'" run faults --format prometheus
 	refused "give it to 'sonde show'" start a faults --format json
 	refused 'text, json or prometheus' show a --format xml

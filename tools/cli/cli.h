@@ -37,7 +37,8 @@ const struct source *read_script(struct cli *cli, const struct flags *flags);
 const struct source *read_marked_script(struct cli *cli, struct flags *flags,
 					int argc, char **argv);
 
-const char *find_library(struct cli *cli);
+/* "library" or "ready": beside the tool in a build tree, or else in share/sonde. */
+const char *find_data_folder(struct cli *cli, const char *name);
 /* What -c runs, or NULL. */
 const char *command_program(struct cli *cli, const struct flags *flags);
 struct stap_options script_options(struct cli *cli, const struct flags *flags,

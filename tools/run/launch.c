@@ -40,16 +40,17 @@ const struct source *read_script(struct cli *cli, const struct flags *flags)
 }
 
 /* It is beside the tool where that was built, and in PREFIX/share otherwise. */
-const char *find_library(struct cli *cli)
+const char *find_data_folder(struct cli *cli, const char *name)
 {
-	const char *beside = arena_printf(&cli->arena, "%s/library", cli->home);
+	const char *beside =
+		arena_printf(&cli->arena, "%s/%s", cli->home, name);
 	const char *slash = strrchr(cli->home, '/');
 	struct stat status;
 
 	if (!stat(beside, &status) && S_ISDIR(status.st_mode))
 		return beside;
-	return arena_printf(&cli->arena, "%.*s/share/sonde/library",
-			    (int)(slash - cli->home), cli->home);
+	return arena_printf(&cli->arena, "%.*s/share/sonde/%s",
+			    (int)(slash - cli->home), cli->home, name);
 }
 
 const char *command_program(struct cli *cli, const struct flags *flags)

@@ -58,8 +58,8 @@ static void read_usage(struct arena *arena, struct ready *ready)
 bool ready_find(struct cli *cli, const char *name, struct ready *ready)
 {
 	struct arena *arena = &cli->arena;
-	const char *stem =
-		arena_printf(arena, "%s/ready/%s", find_library(cli), name);
+	const char *stem = arena_printf(arena, "%s/%s",
+					find_data_folder(cli, "ready"), name);
 	char *head, *usage, *examples;
 
 	if (strchr(name, '/'))
@@ -94,8 +94,8 @@ struct ready_list ready_all(struct cli *cli)
 	struct ready_list all = {};
 	glob_t found = {};
 
-	glob(arena_printf(arena, "%s/ready/*.stp", find_library(cli)), 0, NULL,
-	     &found);
+	glob(arena_printf(arena, "%s/*.stp", find_data_folder(cli, "ready")), 0,
+	     NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		const char *file = basename(found.gl_pathv[i]);
 		struct ready ready;

@@ -36,8 +36,17 @@ test_run_gives_the_same_fields_in_both_languages() {
 	local name
 
 	misbehave
-	for name in stp d; do
-		try sonde run opensnoop.$name --format json -c 'sh -c "exec bin/* opens 3 [\\\"]*"'
+	cat >opensnoop.d <<-'EOF'
+		#pragma D option quiet
+		syscall::openat:entry /targeted()/ { self->at = arg1; }
+		syscall::openat:return /self->at/ {
+			this->fd = arg0; this->error = errno ? errno_str(errno) : "-"; this->path = copyinstr(self->at);
+			printf("%S %d %s %S\n", execname, this->fd, this->error, this->path);
+			self->at = 0;
+		}
+	EOF
+	for name in opensnoop opensnoop.d; do
+		try sonde run $name --format json -c 'sh -c "exec bin/* opens 3 [\\\"]*"'
 		expect_clean
 		ask out 'of("print") | map(.fields | select(.path == name) | [.execname == name, .fd > 2, .error])' \
 			'[[true,true,"-"],[true,true,"-"],[true,true,"-"]]'

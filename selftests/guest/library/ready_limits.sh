@@ -5,24 +5,19 @@
 # shellcheck source=selftests/support/lib.sh
 . "${0%/*}/../../support/lib.sh"
 
-# six_run SUFFIX
-six_run() {
+test_six_scripts_fit_in_2_gb_and_a_refusal_names_them() {
 	local name
 
 	sonde stop --all --discard 2>/dev/null
 	for name in faults crashsnoop triage biolatency swapin; do
-		sonde start $name "$name$1" -d 1h
+		sonde start $name $name -d 1h
 	done
-	try sonde run "opensnoop$1" -c 'cat /etc/passwd'
+	try sonde run opensnoop -c 'cat /etc/passwd'
 	expect_status 0
 	expect_in out ' cat .* /etc/passwd$'
 	try sonde status
 	cat out
 	expect "sessions" "$(grep -c ' running ' out)" 5
-}
-
-test_six_scripts_fit_in_2_gb_and_a_refusal_names_them() {
-	six_run ''
 	try sonde stap -s 16 -e 'probe begin { exit() }'
 	expect_status 1
 	expect_in err '^  '{faults,crashsnoop,triage,biolatency,swapin}' +[0-9.]+ MiB ' 'sonde stop'
@@ -31,7 +26,18 @@ test_six_scripts_fit_in_2_gb_and_a_refusal_names_them() {
 }
 
 test_six_scripts_in_d_fit_too() {
-	six_run .d
+	local name
+
+	sonde stop --all --discard 2>/dev/null
+	for name in a b c; do
+		sonde start $name -qn 'sdt:::page_fault_user { @[execname, ustack(32)] = count(); }'
+	done
+	sonde start disks "$suite/examples/disk-io.d"
+	sonde start calls "$suite/examples/syscall-times.d" -p $$
+	try sonde run "$suite/examples/failed-opens.d" -c 'cat /nonesuch'
+	expect_status 0
+	expect_in out '^cat: errno 2: /nonesuch$'
+	expect "sessions" "$(sonde status | grep -c ' running ')" 5
 	sonde stop --all --discard 2>/dev/null
 }
 
@@ -54,6 +60,11 @@ test_of_two_that_load_at_once_one_is_refused_with_true_figures() {
 test_execsnoop_marks_a_line_that_is_cut() {
 	local script
 
+	cat >execsnoop.d <<-'EOF'
+		#pragma D option quiet
+		#pragma D option strsize=4096
+		proc:::exec-success /targeted()/ { printf("%d %S\n", pid, mark_if_cut(curpsinfo->pr_psargs)); }
+	EOF
 	for script in execsnoop execsnoop.d; do
 		try sonde run $script -c "/bin/true $(seq -s ' ' 2000)"
 		expect_status 0

@@ -62,7 +62,7 @@ test_library_is_found_by_each_kind_of_path_in_both_languages() {
 	contain pivot 8000 jit
 	counter outside funccount "/proc/$server/root$libc:getppid"
 	counter inside funccount -p "$server" "$libc:getppid"
-	counter d funccount.d -p "$server" "$libc:getppid"
+	d_counter d "$server" libc.so.6 getppid
 	begin_profile -p "$server" --at "$libc:getppid"
 	release $keeper
 	counted outside '8000 getppid'
@@ -74,7 +74,7 @@ test_library_is_found_by_each_kind_of_path_in_both_languages() {
 
 test_program_is_found_by_link_name_and_glob_and_has_its_debug_file() {
 	contain chroot 10
-	counter d funccount.d -p "$server" "/proc/$server/exe:serve"
+	d_counter d "$server" server serve
 	counter stp -x "$server" -e 'global n
 	probe process("/proc/'"$server"'/exe").function("serve") { n[0]++ }
 	probe process("app").function("serve") { n[1] += @var("rounds", "/opt/bin/app") }

@@ -31,6 +31,11 @@ counter() {
 	expect_clean
 }
 
+# d_counter NAME PID FILE FUNCTION: counts a function's calls with D's pid provider.
+d_counter() {
+	counter "$1" -q -p "$2" -n "pid\$target:$3:$4:entry { @[probefunc] = count(); }"' END { printa("%@d %s\n", @); }'
+}
+
 # counted NAME LINE...: stops it. Its table, without the head, must be that.
 counted() {
 	try sonde stop "$1"

@@ -23,7 +23,7 @@ test_process_without_its_main_thread_is_probed_and_unwound() {
 	probe process($1).library("libc").function("getppid") { n[1]++ }
 	probe process("/proc/'$server'/exe").function("serve") { n[2]++ }
 	probe end { printdln(" ", n[0], n[1], n[2]) }' $server
-	counter d funccount.d -p $server libc:getppid
+	d_counter d $server libc getppid
 	begin_profile -p $server --at "$resident:serve"
 	# So that only the tables from before the start can serve.
 	kill -STOP $profiler
@@ -61,7 +61,7 @@ test_probe_in_copied_text_is_refused_and_one_beside_it_counts() {
 	try sonde run funccount "$resident:serve"
 	expect_status 1
 	expect_in err "$why"
-	try sonde run funccount.d -p $server resident:serve
+	try sonde dtrace -p $server -n 'pid$target:resident:serve:entry'
 	expect_status 1
 	expect_in err "$why"
 	counter beside funccount -p $server "$resident:loop"
