@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
+# Installation and packages.
 #
 #   make install [PREFIX=/usr/local] [DESTDIR=dir] [KVER=release]
 #   make install-links [LINKS='stap dtrace']
@@ -11,7 +12,7 @@
 VERSION := $(shell sed -n 's/^.define SONDE_VERSION "\(.*\)"$$/\1/p' uapi/sonde.h)
 PREFIX ?= /usr/local
 prefix := $(patsubst %/,%,$(PREFIX))
-# The tool finds its library from its own place, so these two move together.
+# The tool looks for ../share/sonde from its own folder, so these two share a prefix.
 bindir := $(prefix)/bin
 datadir := $(prefix)/share
 libexecdir := $(prefix)/libexec/sonde
@@ -21,9 +22,9 @@ export DESTDIR
 
 .PHONY: install install-links uninstall stage-tool stage-dkms check-prefix deb deb-module
 
-# put MODE FILES FOLDER
+# $(call put,MODE,FILES,FOLDER) copies files to a folder under STAGE.
 put = $(if $(2),install -D -m $(1) -t '$(STAGE)$(strip $(3))' $(2))
-# fill MODE TEMPLATE PATH
+# $(call fill,MODE,NAME,PATH) does so for packaging/NAME.in, replacing its @VARIABLES@.
 fill = sed 's|@BINDIR@|$(bindir)|; s|@LIBEXECDIR@|$(libexecdir)|; s|@VERSION@|$(VERSION)|' \
 	packaging/$(2).in | install -D -m $(1) /dev/stdin '$(STAGE)$(strip $(3))'
 
@@ -68,7 +69,7 @@ install: check-prefix tool
 		install -m 755 packaging/uninstall "$$stage$(libexecdir)" && \
 		packaging/install "$$stage" $(libexecdir) $(VERSION) $(kernel)
 
-# Were $(MAKE) named in that recipe, `make -n install` would run it.
+# If that recipe named $(MAKE) directly, even `make -n install` would run it.
 STAGE_MAKE = $(MAKE) -j1
 
 install-links:
@@ -80,7 +81,7 @@ install-links:
 uninstall:
 	$(Q)packaging/uninstall
 
-# dpkg-buildpackage writes in its source and beside it, so it gets a copy.
+# dpkg-buildpackage writes in the source tree and in its parent, so it gets a copy.
 deb:
 	$(Q)scripts/install-packages build deb
 	$(Q)rm -rf $(DEB)/source && mkdir -p $(DEB)/source
