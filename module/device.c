@@ -21,7 +21,7 @@
 static int query_info(struct sonde_session *session, void *info)
 {
 	sonde_get_info(info);
-	((struct sonde_info *)info)->member = !session->owner.admin;
+	((struct sonde_info *)info)->unprivileged = !session->owner.admin;
 	return 0;
 }
 
@@ -81,8 +81,8 @@ static const struct command {
 	COMMAND(PROBES, ONCE_LOADED, sonde_query_probes),
 	COMMAND(ARRAY, ONCE_LOADED, sonde_query_array),
 	COMMAND(FILE, ONCE_LOADED, sonde_query_file),
-	COMMAND(NUMBER, ONCE_LOADED, sonde_query_number, LOCKED),
-	COMMAND(NEWS, ONCE_LOADED, sonde_query_news, LOCKED),
+	COMMAND(FILE_NUMBER, ONCE_LOADED, sonde_query_number, LOCKED),
+	COMMAND(UNWIND_REQUEST, ONCE_LOADED, sonde_query_news, LOCKED),
 	COMMAND(UNWIND, ONCE_LOADED, sonde_give_table),
 	COMMAND(LIST, STATE(NEW), sonde_registry_list),
 	COMMAND(JOIN, STATE(NEW), join),

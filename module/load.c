@@ -398,7 +398,7 @@ static int copy_metadata(struct loader *loader)
 	loaded->metadata = sonde_alloc(metadata->size);
 	if (!loaded->metadata)
 		return -ENOMEM;
-	loaded->note_bytes = metadata->size;
+	loaded->metadata_bytes = metadata->size;
 	if (copy_from_user(loaded->metadata, u64_to_user_ptr(metadata->address),
 			   metadata->size))
 		return -EFAULT;

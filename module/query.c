@@ -242,7 +242,7 @@ int sonde_query_metadata(struct sonde_session *session, void *data)
 {
 	const struct sonde_loaded *loaded = session->loaded;
 	const struct sonde_buffer *buffer = data;
-	int err = check_buffer(buffer, loaded->note_bytes);
+	int err = check_buffer(buffer, loaded->metadata_bytes);
 
 	if (!err && buffer->size &&
 	    copy_to_user(u64_to_user_ptr(buffer->address), loaded->metadata,

@@ -142,16 +142,16 @@ struct sonde_session *sonde_registry_find(const struct sonde_owner *viewer,
 }
 
 static void describe(const struct sonde_session *session,
-		     struct sonde_about *about)
+		     struct sonde_session_info *about)
 {
 	const struct sonde_loaded *loaded = session->loaded;
 
-	*about = (struct sonde_about){
+	*about = (struct sonde_session_info){
 		.id = session->id,
 		.age = ktime_get_ns() - session->born,
 		.uid = from_kuid_munged(current_user_ns(), session->owner.uid),
 		.probes = loaded->run.probe_count,
-		.note_bytes = loaded->note_bytes,
+		.metadata_bytes = loaded->metadata_bytes,
 		.duration = session->duration,
 		.limits = loaded->run.limits,
 	};
@@ -163,7 +163,7 @@ static void describe(const struct sonde_session *session,
 
 int sonde_registry_list(struct sonde_session *viewer, void *data)
 {
-	struct sonde_about *about = data;
+	struct sonde_session_info *about = data;
 	struct sonde_session *session;
 
 	mutex_lock(&lock);

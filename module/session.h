@@ -21,7 +21,7 @@ struct sonde_loaded {
 	void *constants;
 	const struct sonde_global *globals;
 	u32 global_count;
-	u32 note_bytes;
+	u32 metadata_bytes;
 	void *metadata;
 	void *array_memory;
 	u64 charged;
@@ -38,7 +38,7 @@ struct sonde_loaded {
  * @dump_lock: keeps SONDE_IOC_ARRAY to one buffer; taken before @lock
  * @state: enum sonde_state; it only rises, with a release
  * @loaded: set before @state leaves SONDE_STATE_NEW, like the next five
- * @id: see struct sonde_about
+ * @id: see struct sonde_session_info
  * @born: when it was loaded
  * @duration: see struct sonde_load
  * @name: likewise

@@ -32,7 +32,7 @@
  * end and error handlers always run in a kernel thread.
  *
  * poll() gives EPOLLIN when a ring is a quarter full or the report ring holds
- * anything, EPOLLPRI when SONDE_IOC_NEWS has some, and EPOLLHUP once the
+ * anything, EPOLLPRI when SONDE_IOC_UNWIND_REQUEST has some, and EPOLLHUP once the
  * session has stopped. Lighter output wakes
  * nobody, so poll with a time-out.
  *
@@ -76,7 +76,7 @@ struct sonde_info {
 	__u32 buffer_kb;
 	__u32 hz; /* the kernel's ticks in a second */
 	__u32 overload_percent;
-	__u32 member; /* 1 if this session is confined as a member's */
+	__u32 unprivileged; /* 1 if this is an unprivileged user's session */
 	__u32 unset; /* SONDE_UNSET_* */
 };
 
@@ -210,7 +210,7 @@ struct sonde_sampling {
  *	that are not printable ASCII are replaced.
  * @notes: in: anything, for NOTES to give back
  * @duration: in: ns from START until the session stops by itself, or 0
- * @id: out: see struct sonde_about
+ * @id: out: see struct sonde_session_info
  * @recording: in: "", or for the TRACE instructions an instance's name or
  *	SONDE_TOP_LEVEL. The instance cannot be removed until the session has
  *	finished or is gone. ENOENT: there is none of that name.
@@ -264,12 +264,12 @@ enum sonde_stop_cause {
 };
 
 #define SONDE_NO_PROBE (~0u)
-#define SONDE_BYSTANDERS (~1u)
+#define SONDE_FILTERED_HITS (~1u)
 
 /**
  * struct sonde_overload - the second that ended a session
  * @probe: that cost most, or SONDE_NO_PROBE for following processes' mappings,
- *	or SONDE_BYSTANDERS for a member's hooks that fired for no handler
+ *	or SONDE_FILTERED_HITS for a member's hooks that fired for no handler
  * @cpu: that was overloaded
  * @percent: of it that the session took
  * @all_percent: that all guarded sessions took
@@ -454,7 +454,7 @@ struct sonde_array_query {
  * session holds it beyond that, until this call opens it without SONDE_FILE_KEEP.
  * From then on the call fails with ENOENT. A named session always keeps it.
  *
- * SONDE_IOC_NUMBER is the reverse: the number that frames in @fd will have, so
+ * SONDE_IOC_FILE_NUMBER is the reverse: the number that frames in @fd will have, so
  * that its table can be given before any process maps it. ENOSPC: no room.
  *
  * After either call, the number stands for that file for good.
@@ -469,11 +469,11 @@ struct sonde_file_query {
 };
 
 /*
- * SONDE_IOC_NEWS: take a file that has no unwind table, or fail with ENOENT.
+ * SONDE_IOC_UNWIND_REQUEST: take a file that has no unwind table, or fail with ENOENT.
  * Each comes once when it is first mapped, and once more, ahead of those, when a
  * stack first needs its table.
  */
-struct sonde_news {
+struct sonde_unwind_request {
 	__u32 file;
 	__u32 needed;
 	__u32 pid; /* that mapped it; 0 if that was before SONDE_IOC_START */
@@ -481,7 +481,7 @@ struct sonde_news {
 };
 
 /**
- * struct sonde_about - SONDE_IOC_LIST: the next loaded session that is the
+ * struct sonde_session_info - SONDE_IOC_LIST: the next loaded session that is the
  *	caller's to see, or ENOENT
  * @id: in: 0, or the last one's; out: this one's. They are never reused.
  * @age: ns since it was loaded
@@ -489,19 +489,19 @@ struct sonde_news {
  * @reader: pid of the process that became its reader; 0 if it has none, and -1
  *	if that is out of sight
  * @probes: entries in that table
- * @note_bytes: what NOTES gives
+ * @metadata_bytes: what NOTES gives
  * @duration: as in struct sonde_load, and so are the rest
  * @limits: likewise
  * @name: likewise
  * @label: likewise
  */
-struct sonde_about {
+struct sonde_session_info {
 	__u64 id;
 	__u64 age;
 	__u32 uid;
 	__s32 reader;
 	__u32 probes;
-	__u32 note_bytes;
+	__u32 metadata_bytes;
 	__u64 duration;
 	struct sonde_limits limits;
 	char name[SONDE_NAME_BYTES];
@@ -544,10 +544,11 @@ struct sonde_join {
 #define SONDE_IOC_PROBES _IOW(SONDE_IOC_TYPE, 8, struct sonde_probe_query)
 #define SONDE_IOC_ARRAY _IOWR(SONDE_IOC_TYPE, 9, struct sonde_array_query)
 #define SONDE_IOC_FILE _IOWR(SONDE_IOC_TYPE, 10, struct sonde_file_query)
-#define SONDE_IOC_NUMBER _IOWR(SONDE_IOC_TYPE, 11, struct sonde_file_query)
-#define SONDE_IOC_NEWS _IOR(SONDE_IOC_TYPE, 12, struct sonde_news)
+#define SONDE_IOC_FILE_NUMBER _IOWR(SONDE_IOC_TYPE, 11, struct sonde_file_query)
+#define SONDE_IOC_UNWIND_REQUEST \
+	_IOR(SONDE_IOC_TYPE, 12, struct sonde_unwind_request)
 #define SONDE_IOC_UNWIND _IOW(SONDE_IOC_TYPE, 13, struct sonde_unwind_table)
-#define SONDE_IOC_LIST _IOWR(SONDE_IOC_TYPE, 14, struct sonde_about)
+#define SONDE_IOC_LIST _IOWR(SONDE_IOC_TYPE, 14, struct sonde_session_info)
 #define SONDE_IOC_JOIN _IOW(SONDE_IOC_TYPE, 15, struct sonde_join)
 #define SONDE_IOC_STOP_ALL _IO(SONDE_IOC_TYPE, 16)
 #define SONDE_IOC_FORGET _IO(SONDE_IOC_TYPE, 17)

@@ -66,7 +66,7 @@ struct sonde_unwind_rule {
  *	A row holds up to the next; before the first, the rule is NONE.
  * @choices: address of a __u16 for each row: the index of its rule
  * @rules: address of the struct sonde_unwind_rule
- * @file: a number from SONDE_IOC_NUMBER or SONDE_IOC_FILE, or SONDE_FILE_VDSO
+ * @file: a number from SONDE_IOC_FILE_NUMBER or SONDE_IOC_FILE, or SONDE_FILE_VDSO
  * @row_count: 0 says that the file has no CFI, so nothing waits for a table
  * @rule_count: at most 65536
  * @zero: padding

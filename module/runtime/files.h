@@ -90,7 +90,8 @@ void sonde_files_destroy(struct sonde_files *files);
 int sonde_files_open(struct sonde_files *files, struct sonde_file_query *query);
 int sonde_files_number(struct sonde_files *files,
 		       struct sonde_file_query *query);
-int sonde_files_news(struct sonde_files *files, struct sonde_news *news);
+int sonde_files_news(struct sonde_files *files,
+		     struct sonde_unwind_request *news);
 int sonde_files_add_table(struct sonde_files *files,
 			  const struct sonde_unwind_table *table);
 

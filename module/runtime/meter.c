@@ -197,7 +197,7 @@ void sonde_meter_excess(struct sonde_ctx *ctx, struct sonde_probe *probe,
 
 void sonde_meter_passed(struct sonde_ctx *ctx)
 {
-	add_load(ctx, SONDE_BYSTANDERS, ctx->passed_ns, sched_clock());
+	add_load(ctx, SONDE_FILTERED_HITS, ctx->passed_ns, sched_clock());
 	ctx->passed_ns = 0;
 }
 

@@ -28,7 +28,7 @@ const struct sonde_cfi *sonde_files_table(struct sonde_files *files, u32 number)
 }
 
 static bool take_news(struct sonde_files *files, u32 number, bool needed,
-		      struct sonde_news *news)
+		      struct sonde_unwind_request *news)
 {
 	struct sonde_file *entry = &files->files[number];
 	enum sonde_told told = needed ? SONDE_TOLD_NEEDED : SONDE_TOLD_MAPPED;
@@ -41,13 +41,15 @@ static bool take_news(struct sonde_files *files, u32 number, bool needed,
 	is_news = entry->file || (needed && number == SONDE_FILE_VDSO);
 	if (is_news) {
 		entry->told = told;
-		*news = (struct sonde_news){ number, needed, entry->pid };
+		*news = (struct sonde_unwind_request){ number, needed,
+						       entry->pid };
 	}
 	raw_spin_unlock_irq(&files->lock);
 	return is_news;
 }
 
-int sonde_files_news(struct sonde_files *files, struct sonde_news *news)
+int sonde_files_news(struct sonde_files *files,
+		     struct sonde_unwind_request *news)
 {
 	int needed;
 	u32 number;

@@ -93,7 +93,7 @@ static int print_chosen(struct visit *visit, char **names)
 
 static int print_metrics(struct visit *visit, char **names)
 {
-	const struct sonde_about *about = &visit->about;
+	const struct sonde_session_info *about = &visit->about;
 	struct metrics metrics = {
 		.session = about->name[0] ?
 				   about->name :

@@ -84,7 +84,7 @@ static bool runs_commands(const struct live *live)
 
 static int start(struct live *live)
 {
-	struct sonde_about about = { .id = live->session.load.id };
+	struct sonde_session_info about = { .id = live->session.load.id };
 	struct helper *helper = live->context;
 	int status = runs_commands(live) ? EXIT_FAILURE : live_start(live);
 	int error;

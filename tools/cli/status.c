@@ -60,7 +60,7 @@ static const char *memory_text(struct arena *arena,
 }
 
 static struct line describe(struct arena *arena,
-			    const struct sonde_about *about,
+			    const struct sonde_session_info *about,
 			    struct session *session)
 {
 	const struct sonde_status *status = &session->status;
@@ -82,7 +82,7 @@ static struct line describe(struct arena *arena,
 
 static void print_session_json(struct visit *visit, struct session *session)
 {
-	const struct sonde_about *about = &visit->about;
+	const struct sonde_session_info *about = &visit->about;
 	struct text text = {};
 
 	json_begin(&text, "session");
@@ -207,7 +207,8 @@ static void print_probes_json(struct visit *visit,
 	}
 }
 
-static void print_details(struct arena *arena, const struct sonde_about *about,
+static void print_details(struct arena *arena,
+			  const struct sonde_session_info *about,
 			  struct session *session)
 {
 	const struct sonde_status *status = &session->status;

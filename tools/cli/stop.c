@@ -35,7 +35,7 @@ static const char help[] =
 /* This needs no notes and no turn as the reader, so it works on any session. */
 static int halt(struct visit *visit)
 {
-	const struct sonde_about *about = &visit->about;
+	const struct sonde_session_info *about = &visit->about;
 	struct session session = {};
 	int error = session_join(&visit->door, about, false, &session);
 
@@ -92,7 +92,7 @@ static int stop_all(struct visit *visit)
 
 static int stop(struct visit *visit, char **rest)
 {
-	const struct sonde_about *about = &visit->about;
+	const struct sonde_session_info *about = &visit->about;
 
 	(void)rest;
 	if (!about->id)

@@ -205,7 +205,7 @@ static int open_session(struct profiler *p)
 
 	if (session_open(&p->live.session, &cli->diag, cli->home))
 		return -1;
-	p->member = p->live.session.info.member;
+	p->member = p->live.session.info.unprivileged;
 	if (!p->flags.off_cpu || !p->member)
 		return 0;
 	diag_error(&cli->diag, NOWHERE,

@@ -103,7 +103,8 @@ bool visit_next(struct visit *visit)
 	return visit->door.fd && session_next(&visit->door, &visit->about);
 }
 
-const char *visit_owner(struct arena *arena, const struct sonde_about *about)
+const char *visit_owner(struct arena *arena,
+			const struct sonde_session_info *about)
 {
 	const struct passwd *user = getpwuid(about->uid);
 
@@ -111,12 +112,13 @@ const char *visit_owner(struct arena *arena, const struct sonde_about *about)
 		      arena_printf(arena, "%u", about->uid);
 }
 
-static bool is_own_name(const struct sonde_about *about)
+static bool is_own_name(const struct sonde_session_info *about)
 {
 	return about->name[0] && about->uid == geteuid();
 }
 
-const char *visit_word(struct arena *arena, const struct sonde_about *about)
+const char *visit_word(struct arena *arena,
+		       const struct sonde_session_info *about)
 {
 	return is_own_name(about) ? arena_strdup(arena, about->name) :
 				    arena_printf(arena, "%llu", about->id);
@@ -126,7 +128,7 @@ const char *visit_word(struct arena *arena, const struct sonde_about *about)
 static int find(struct visit *visit, const char *word)
 {
 	struct arena *arena = &visit->cli->arena;
-	struct sonde_about *about = &visit->about, namesake = {};
+	struct sonde_session_info *about = &visit->about, namesake = {};
 	struct suggestion near = { .wanted = word };
 	struct diag *diag = &visit->cli->diag;
 
@@ -155,7 +157,7 @@ static int find(struct visit *visit, const char *word)
 int visit_read_metadata(const struct visit *visit, struct session *session,
 			struct metadata *metadata)
 {
-	size_t size = visit->about.note_bytes;
+	size_t size = visit->about.metadata_bytes;
 	const void *data;
 	int error = session_metadata(session, size, &data);
 

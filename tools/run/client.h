@@ -11,7 +11,7 @@ struct visit {
 	struct cli *cli;
 	unsigned int switches; /* bit N for the usage's switch N */
 	struct session door; /* not open if the module is not loaded */
-	struct sonde_about about; /* zeroed if no session was named */
+	struct sonde_session_info about; /* zeroed if no session was named */
 	struct flags flags;
 	struct live live;
 	struct program program;
@@ -45,8 +45,10 @@ int visit_join(struct visit *visit, bool read, unsigned int patience_ms);
 int visit_read_metadata(const struct visit *visit, struct session *session,
 			struct metadata *metadata);
 
-const char *visit_owner(struct arena *arena, const struct sonde_about *about);
+const char *visit_owner(struct arena *arena,
+			const struct sonde_session_info *about);
 /* What to call it on a command line. */
-const char *visit_word(struct arena *arena, const struct sonde_about *about);
+const char *visit_word(struct arena *arena,
+		       const struct sonde_session_info *about);
 
 #endif

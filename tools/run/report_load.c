@@ -130,7 +130,7 @@ static uint64_t print_holders(FILE *out, const struct session *session)
 	/* A session whose load has failed is as new, and can list the others. */
 	struct session door = { .fd = session->fd };
 	uint64_t held = 0, taken = 0;
-	struct sonde_about about = {};
+	struct sonde_session_info about = {};
 	struct arena arena = {};
 	uint32_t ceiling_mb = 0;
 
@@ -146,7 +146,7 @@ static uint64_t print_holders(FILE *out, const struct session *session)
 	}
 	arena_free(&arena);
 	file_read_number(CEILING, &ceiling_mb);
-	if (ceiling_mb && !session->info.member)
+	if (ceiling_mb && !session->info.unprivileged)
 		taken = (uint64_t)ceiling_mb * MIB -
 			session->load.estimate.allowed;
 	if (taken > held)
@@ -167,8 +167,8 @@ static void report_too_large(struct diag *diag, const struct session *session,
 		diag_error(diag, NOWHERE,
 			   "this session needs %.1f MiB, and %s leaves it %.1f",
 			   total,
-			   session->info.member ? "member_memory_mb" :
-						  "max_memory_mb",
+			   session->info.unprivileged ? "member_memory_mb" :
+							"max_memory_mb",
 			   (double)estimate->allowed / MIB);
 	else if (estimate->total > estimate->available)
 		diag_error(
@@ -193,7 +193,7 @@ static void report_too_large(struct diag *diag, const struct session *session,
 	if (error == EDQUOT)
 		diag_hint(
 			diag,
-			session->info.member ?
+			session->info.unprivileged ?
 				"or have root raise that; all members together get half of max_memory_mb" :
 				"or raise the module's parameter max_memory_mb");
 }
@@ -266,7 +266,7 @@ bool report_barred(struct diag *diag, const struct session *session, pid_t pid,
 	char program[32];
 	struct stat about;
 
-	if (!session->info.member || !(pid || command))
+	if (!session->info.unprivileged || !(pid || command))
 		return false;
 	snprintf(program, sizeof(program), "/proc/%d/exe", pid);
 	if (!command && stat(program, &about) && errno == ENOENT)

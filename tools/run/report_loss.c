@@ -296,7 +296,7 @@ static void report_overload(struct diag *diag, const struct session *session)
 		"the overload guard ended the session: tracing took %u%% of CPU %u for a second, and this session %u%%, most of all for %s",
 		over->all_percent, over->cpu, over->percent,
 		probe ? probe->name :
-		over->probe == SONDE_BYSTANDERS ?
+		over->probe == SONDE_FILTERED_HITS ?
 			"what its hooks cost the rest of the host" :
 			"following processes' mappings");
 	diag_hint(diag, "probe something rarer, or do less in the handler");

@@ -100,12 +100,12 @@ int session_forget(struct session *session)
 	return insist(session, SONDE_IOC_FORGET, NULL);
 }
 
-bool session_next(struct session *door, struct sonde_about *about)
+bool session_next(struct session *door, struct sonde_session_info *about)
 {
 	return !insist(door, SONDE_IOC_LIST, about);
 }
 
-int session_join(struct session *door, const struct sonde_about *about,
+int session_join(struct session *door, const struct sonde_session_info *about,
 		 bool read, struct session *session)
 {
 	struct sonde_join join = { .id = about->id,
@@ -228,12 +228,13 @@ int session_number(struct session *session, int fd)
 {
 	struct sonde_file_query query = { .fd = fd };
 
-	return insist(session, SONDE_IOC_NUMBER, &query) ?: (int)query.file;
+	return insist(session, SONDE_IOC_FILE_NUMBER, &query) ?:
+								(int)query.file;
 }
 
-bool session_news(struct session *session, struct sonde_news *news)
+bool session_news(struct session *session, struct sonde_unwind_request *news)
 {
-	return !insist(session, SONDE_IOC_NEWS, news);
+	return !insist(session, SONDE_IOC_UNWIND_REQUEST, news);
 }
 
 int session_unwind(struct session *session, uint32_t file,

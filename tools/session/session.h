@@ -39,9 +39,9 @@ int session_forget(struct session *session);
 
 /* These three take a session that is open, and not loaded. */
 /* Moves @about on from the one that it holds, or from 0. False at the end. */
-bool session_next(struct session *door, struct sonde_about *about);
+bool session_next(struct session *door, struct sonde_session_info *about);
 /* Opens @session on the one that @about describes, as its reader or not. */
-int session_join(struct session *door, const struct sonde_about *about,
+int session_join(struct session *door, const struct sonde_session_info *about,
 		 bool read, struct session *session);
 /* Returns how many were still running, or a negative errno. */
 int session_stop_all(struct session *door);
@@ -62,7 +62,7 @@ int session_file(struct session *session, uint32_t file, bool keep);
 /* The reverse: the number that frames in @fd will have. */
 int session_number(struct session *session, int fd);
 /* The next file that lacks an unwind table, if there is one. */
-bool session_news(struct session *session, struct sonde_news *news);
+bool session_news(struct session *session, struct sonde_unwind_request *news);
 int session_unwind(struct session *session, uint32_t file,
 		   const struct cfi_table *table);
 

@@ -189,7 +189,8 @@ static void give_up_on(struct unwind_loader *f, struct fed_file *file)
 	f->refused_bytes += file->bytes;
 }
 
-static void answer(struct unwind_loader *f, const struct sonde_news *news)
+static void answer(struct unwind_loader *f,
+		   const struct sonde_unwind_request *news)
 {
 	struct fed_file *file = find_file(f, news->file);
 	uint64_t limit = news->needed ? f->pool : f->eager;
@@ -215,7 +216,7 @@ static void answer(struct unwind_loader *f, const struct sonde_news *news)
 void unwind_loader_serve(struct unwind_loader *f)
 {
 	uint64_t deadline = clock_ms() + SERVE_MS;
-	struct sonde_news news;
+	struct sonde_unwind_request news;
 
 	while (f->session && clock_ms() < deadline &&
 	       session_news(f->session, &news))
@@ -235,7 +236,7 @@ void unwind_loader_follow(struct unwind_loader *f)
 
 void unwind_loader_wind_up(struct unwind_loader *f)
 {
-	struct sonde_news news;
+	struct sonde_unwind_request news;
 
 	while (f->session && session_news(f->session, &news) && news.needed)
 		give_up_on(f, find_file(f, news.file));

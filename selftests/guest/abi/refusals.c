@@ -26,8 +26,8 @@ static const struct {
 	{ SONDE_IOC_PROBES, ONCE_LOADED },
 	{ SONDE_IOC_ARRAY, ONCE_LOADED },
 	{ SONDE_IOC_FILE, ONCE_LOADED },
-	{ SONDE_IOC_NUMBER, ONCE_LOADED },
-	{ SONDE_IOC_NEWS, ONCE_LOADED },
+	{ SONDE_IOC_FILE_NUMBER, ONCE_LOADED },
+	{ SONDE_IOC_UNWIND_REQUEST, ONCE_LOADED },
 	{ SONDE_IOC_UNWIND, ONCE_LOADED },
 	{ SONDE_IOC_LIST, STATE(NEW) },
 	{ SONDE_IOC_JOIN, STATE(NEW) },
@@ -236,12 +236,12 @@ TEST_F(session, a_program_without_user_frames_has_no_files)
 	struct sonde_file_query query = { .file = SONDE_FILE_VDSO + 1,
 					  .fd = memfd_create("regular", 0) };
 	struct sonde_unwind_table table = { .file = SONDE_FILE_VDSO };
-	struct sonde_news news;
+	struct sonde_unwind_request news;
 
 	ASSERT_EQ(0, start(self->fd, &self->b));
 	EXPECT_EQ(ENOENT, call(self->fd, SONDE_IOC_FILE, &query));
-	EXPECT_EQ(ENOSPC, call(self->fd, SONDE_IOC_NUMBER, &query));
-	EXPECT_EQ(ENOENT, call(self->fd, SONDE_IOC_NEWS, &news));
+	EXPECT_EQ(ENOSPC, call(self->fd, SONDE_IOC_FILE_NUMBER, &query));
+	EXPECT_EQ(ENOENT, call(self->fd, SONDE_IOC_UNWIND_REQUEST, &news));
 	EXPECT_EQ(ENOENT, call(self->fd, SONDE_IOC_UNWIND, &table));
 }
 
@@ -345,10 +345,11 @@ TEST_F(session, wrong_numberings_are_refused)
 	OP(b, USER_STACK, slot(b, STACK_TYPE(1)));
 	OP(b, RETURN);
 	ASSERT_EQ(0, call(self->fd, SONDE_IOC_LOAD, &b->load));
-	EXPECT_EQ(EINVAL, ASK(NUMBER, query.flags = SONDE_FILE_KEEP));
-	EXPECT_EQ(EINVAL, ASK(NUMBER, query.zero = 1));
-	EXPECT_EQ(0, ASK(NUMBER, 0));
-	EXPECT_EQ(ENOSPC, ASK(NUMBER, query.fd = memfd_create("second", 0)));
+	EXPECT_EQ(EINVAL, ASK(FILE_NUMBER, query.flags = SONDE_FILE_KEEP));
+	EXPECT_EQ(EINVAL, ASK(FILE_NUMBER, query.zero = 1));
+	EXPECT_EQ(0, ASK(FILE_NUMBER, 0));
+	EXPECT_EQ(ENOSPC,
+		  ASK(FILE_NUMBER, query.fd = memfd_create("second", 0)));
 }
 
 TEST_F(session, a_table_is_refused_for_a_file_whose_number_may_yet_change)

@@ -30,7 +30,7 @@ static __u32 number_of_self(int fd)
 	struct sonde_file_query query = { .fd = open("/proc/self/exe",
 						     O_RDONLY) };
 
-	return call(fd, SONDE_IOC_NUMBER, &query) ? 0 : query.file;
+	return call(fd, SONDE_IOC_FILE_NUMBER, &query) ? 0 : query.file;
 }
 
 /* Each call of descend() leaves its stack in the report ring. */
@@ -71,7 +71,7 @@ TEST_F(session, a_stack_without_its_table_is_marked_and_asks_for_it)
 	struct pollfd asked = { self->fd, POLLPRI, 0 };
 	const struct sonde_record *record;
 	const struct sonde_stack *stack;
-	struct sonde_news news;
+	struct sonde_unwind_request news;
 	struct table table;
 
 	report_stacks(&self->b);
@@ -84,7 +84,7 @@ TEST_F(session, a_stack_without_its_table_is_marked_and_asks_for_it)
 		  stack->flags);
 	EXPECT_EQ(1, status_of(self->fd).counts[SONDE_COUNT_NO_TABLE]);
 	ASSERT_EQ(1, poll(&asked, 1, -1));
-	ASSERT_EQ(0, call(self->fd, SONDE_IOC_NEWS, &news));
+	ASSERT_EQ(0, call(self->fd, SONDE_IOC_UNWIND_REQUEST, &news));
 	EXPECT_TRUE(news.needed);
 	EXPECT_EQ(SONDE_FRAME(news.file, offset_of(descend)), stack->frames[0]);
 	ASSERT_EQ(news.file, number_of_self(self->fd));
@@ -96,7 +96,7 @@ TEST_F(session, a_stack_without_its_table_is_marked_and_asks_for_it)
 	stack = (const void *)record->words;
 	EXPECT_EQ(2, stack->depth);
 	EXPECT_EQ(SONDE_STACK_USER, stack->flags);
-	while (!call(self->fd, SONDE_IOC_NEWS, &news))
+	while (!call(self->fd, SONDE_IOC_UNWIND_REQUEST, &news))
 		ASSERT_NE(table.call.file, news.file);
 	EXPECT_EQ(0, poll(&asked, 1, 0));
 }
@@ -109,9 +109,9 @@ TEST_F(session, a_table_that_is_wrong_in_one_way_is_refused)
 
 	report_stacks(&self->b);
 	ASSERT_EQ(0, call(self->fd, SONDE_IOC_LOAD, &self->b.load));
-	EXPECT_EQ(EINVAL, call(self->fd, SONDE_IOC_NUMBER, &query));
+	EXPECT_EQ(EINVAL, call(self->fd, SONDE_IOC_FILE_NUMBER, &query));
 	query.fd = -1;
-	EXPECT_EQ(EBADF, call(self->fd, SONDE_IOC_NUMBER, &query));
+	EXPECT_EQ(EBADF, call(self->fd, SONDE_IOC_FILE_NUMBER, &query));
 	file = number_of_self(self->fd);
 #define GIVE(change)                           \
 	(make_table(&t, file), (void)(change), \

@@ -366,8 +366,8 @@ TEST_F(member, learns_nothing_of_others_mappings)
 	ASSERT_TRUE(early != BROKEN && late != BROKEN);
 	EXPECT_FALSE(holds(self->fd, early));
 	EXPECT_FALSE(holds(self->fd, late));
-	EXPECT_EQ(ENOENT,
-		  call(self->fd, SONDE_IOC_NEWS, &(struct sonde_news){}));
+	EXPECT_EQ(ENOENT, call(self->fd, SONDE_IOC_UNWIND_REQUEST,
+			       &(struct sonde_unwind_request){}));
 	EXPECT_EQ(1, AS(MEMBER, holds(self->fd, map_code(1))));
 }
 

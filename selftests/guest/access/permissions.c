@@ -68,12 +68,15 @@ static int start_as(uid_t uid, struct build *b)
 static int uses(int fd)
 {
 	static const unsigned long requests[] = {
-		SONDE_IOC_INFO,	    SONDE_IOC_LOAD,   SONDE_IOC_START,
-		SONDE_IOC_STOP,	    SONDE_IOC_FINISH, SONDE_IOC_STATUS,
-		SONDE_IOC_ERROR,    SONDE_IOC_PROBES, SONDE_IOC_ARRAY,
-		SONDE_IOC_FILE,	    SONDE_IOC_NUMBER, SONDE_IOC_NEWS,
-		SONDE_IOC_UNWIND,   SONDE_IOC_LIST,   SONDE_IOC_JOIN,
-		SONDE_IOC_STOP_ALL, SONDE_IOC_FORGET, SONDE_IOC_METADATA,
+		SONDE_IOC_INFO,	       SONDE_IOC_LOAD,
+		SONDE_IOC_START,       SONDE_IOC_STOP,
+		SONDE_IOC_FINISH,      SONDE_IOC_STATUS,
+		SONDE_IOC_ERROR,       SONDE_IOC_PROBES,
+		SONDE_IOC_ARRAY,       SONDE_IOC_FILE,
+		SONDE_IOC_FILE_NUMBER, SONDE_IOC_UNWIND_REQUEST,
+		SONDE_IOC_UNWIND,      SONDE_IOC_LIST,
+		SONDE_IOC_JOIN,	       SONDE_IOC_STOP_ALL,
+		SONDE_IOC_FORGET,      SONDE_IOC_METADATA,
 		SONDE_IOC_GLOBALS,
 	};
 	static struct sonde_load argument;
@@ -102,7 +105,7 @@ TEST_F(member, gains_nothing_from_anothers_descriptor)
 
 static int count_listed(int fd)
 {
-	struct sonde_about about = {};
+	struct sonde_session_info about = {};
 	int count = 0;
 
 	while (!call(fd, SONDE_IOC_LIST, &about))

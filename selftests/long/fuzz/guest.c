@@ -234,7 +234,7 @@ static void run_episode(__u64 number)
 static void forget_named(void)
 {
 	int viewer = must(open("/dev/sonde", O_RDWR), "/dev/sonde");
-	struct sonde_about about = {};
+	struct sonde_session_info about = {};
 
 	while (!call(viewer, SONDE_IOC_LIST, &about)) {
 		int fd = join_session(about.id, 0);

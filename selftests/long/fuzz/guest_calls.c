@@ -35,8 +35,8 @@ static const struct rule {
 	RULE(PROBES, ONCE_LOADED, EINVAL),
 	RULE(ARRAY, ONCE_LOADED, EINVAL, EMSGSIZE),
 	RULE(FILE, ONCE_LOADED, EINVAL, ENOENT, ESTALE),
-	RULE(NUMBER, ONCE_LOADED, EINVAL, EBADF, ENOSPC),
-	RULE(NEWS, ONCE_LOADED, ENOENT),
+	RULE(FILE_NUMBER, ONCE_LOADED, EINVAL, EBADF, ENOSPC),
+	RULE(UNWIND_REQUEST, ONCE_LOADED, ENOENT),
 	RULE(UNWIND, ONCE_LOADED, EINVAL, ENOENT, EEXIST, ENOSPC),
 	RULE(LIST, STATE(NEW), ENOENT),
 	RULE(JOIN, STATE(NEW), EINVAL, ENOENT, EBUSY),
@@ -193,7 +193,7 @@ static void fill_in(union argument *argument, unsigned long request,
 		argument->array.cursor = one_in(2) ? 0 : below(8);
 		break;
 	case SONDE_IOC_FILE:
-	case SONDE_IOC_NUMBER:
+	case SONDE_IOC_FILE_NUMBER:
 		argument->file.file = below(8);
 		argument->file.fd = one_in(2) ? code_fd : (int)below(8);
 		argument->file.flags = one_in(3);
@@ -299,7 +299,7 @@ static void random_visit(const struct target *target)
 {
 	struct target visit = { .b = target->b, .alone = true };
 	struct sonde_join join = { .id = target->b->load.id };
-	struct sonde_about about = {};
+	struct sonde_session_info about = {};
 
 	visit.fd = must(open("/dev/sonde", O_RDWR), "/dev/sonde");
 	while (!checked_call(&visit, SONDE_IOC_LIST, &about))

@@ -165,7 +165,7 @@ static void run_tool_session(void)
 	COUNT_UP(board->sessions, 1);
 }
 
-static void visit(const struct sonde_about *about)
+static void visit(const struct sonde_session_info *about)
 {
 	int fd = join_session(about->id, 0);
 	struct sonde_status status;
@@ -183,7 +183,7 @@ static void visit(const struct sonde_about *about)
 static void visit_sessions(void)
 {
 	uid_t uid = ANY_OF(ROOT, MEMBER);
-	struct sonde_about about = {};
+	struct sonde_session_info about = {};
 	pid_t child = fork_tied();
 	int viewer;
 

@@ -147,16 +147,16 @@ static int give_table(struct trial *t, __u32 file)
 static int serve_files(struct trial *t)
 {
 	struct sonde_file_query query = { .fd = t->program };
-	struct sonde_news news;
+	struct sonde_unwind_request news;
 	int err;
 
 	if (!t->b.load.limits.unwind_bytes)
 		return 0;
-	err = call(t->fd, SONDE_IOC_NUMBER, &query) ?:
-						      give_table(t, query.file);
+	err = call(t->fd, SONDE_IOC_FILE_NUMBER, &query) ?:
+		      give_table(t, query.file);
 	if (err && err != ENOSPC)
 		return err;
-	while (!(err = call(t->fd, SONDE_IOC_NEWS, &news))) {
+	while (!(err = call(t->fd, SONDE_IOC_UNWIND_REQUEST, &news))) {
 		query = (struct sonde_file_query){ .file = news.file };
 		err = call(t->fd, SONDE_IOC_FILE, &query);
 		if (!err) {

@@ -167,7 +167,7 @@ bool companion_is_over(struct companion *companion)
 static bool has_session(const char *name)
 {
 	int fd = open("/dev/sonde", O_RDWR | O_CLOEXEC);
-	struct sonde_about about = {};
+	struct sonde_session_info about = {};
 	bool found = false;
 
 	if (fd < 0)
