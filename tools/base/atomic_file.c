@@ -9,20 +9,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Beside @path, so that it can be renamed. Returns it or a negative errno. */
-static int open_draft(struct arena *arena, const char *path, char **draft)
+/* In the same folder, so that it can be renamed. Returns an fd or a negative errno. */
+static int open_temporary(struct arena *arena, struct atomic_file *file)
 {
 	int fd;
 
-	*draft = arena_printf(arena, "%s/.sonde-XXXXXX",
-			      dirname(arena_strdup(arena, path)));
-	fd = mkostemp(*draft, O_CLOEXEC);
+	file->temporary = arena_printf(arena, "%s/.sonde-XXXXXX",
+			      dirname(arena_strdup(arena, file->path)));
+	fd = mkostemp(file->temporary, O_CLOEXEC);
 	return fd < 0 ? -errno : fd;
 }
 
 int atomic_file_check(struct arena *arena, struct atomic_file *file)
 {
-	char real[PATH_MAX], *draft;
+	char real[PATH_MAX];
 	struct stat about;
 	int fd;
 
@@ -39,11 +39,11 @@ int atomic_file_check(struct arena *arena, struct atomic_file *file)
 	} else if (errno != ENOENT) {
 		return -errno;
 	}
-	fd = open_draft(arena, file->path, &draft);
+	fd = open_temporary(arena, file);
 	if (fd < 0)
 		return fd;
 	close(fd);
-	unlink(draft);
+	unlink(file->temporary);
 	return 0;
 }
 
@@ -77,25 +77,24 @@ static int set_permissions(int fd, const char *path)
 		       fchown(fd, about.st_uid, about.st_gid);
 }
 
-int atomic_file_write(struct arena *arena, const struct atomic_file *file,
+int atomic_file_write(struct arena *arena, struct atomic_file *file,
 		      atomic_file_writer *write, void *context)
 {
-	char *draft;
 	int fd, error;
 
 	if (file->in_place) {
 		fd = open(file->path, O_WRONLY | O_CLOEXEC);
 		return fd < 0 ? -errno : write_and_close(fd, write, context);
 	}
-	fd = open_draft(arena, file->path, &draft);
+	fd = open_temporary(arena, file);
 	if (fd < 0)
 		return fd;
 	/* Some file systems have none, and what it holds matters more. */
 	set_permissions(fd, file->path);
 	error = write_and_close(fd, write, context);
-	if (!error && rename(draft, file->path))
+	if (!error && rename(file->temporary, file->path))
 		error = -errno;
 	if (error)
-		unlink(draft);
+		unlink(file->temporary);
 	return error;
 }

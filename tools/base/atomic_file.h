@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A file that replaces an earlier one only once it is complete. */
+/*
+ * Writes a file under a temporary name and then renames it, so that an earlier
+ * file is replaced only by a complete one.
+ */
 #ifndef SONDE_BASE_ATOMIC_FILE_H
 #define SONDE_BASE_ATOMIC_FILE_H
 
@@ -9,16 +12,17 @@
 #include "base/arena.h"
 
 struct atomic_file {
-	const char *path; /* the check follows its links */
-	bool in_place; /* the check found a pipe or a device */
+	const char *path; /* atomic_file_check() resolves its symbolic links */
+	bool in_place; /* it is a pipe or a device, which cannot be replaced */
+	char *temporary; /* the name that is being written, unless @in_place */
 };
 
 /* All three return 0 or a negative errno. */
 typedef int atomic_file_writer(void *context, FILE *out);
 
-/* Whether it can be written. It must come first, and changes no file. */
+/* Checks that it can be written, and changes no file. Call this first. */
 int atomic_file_check(struct arena *arena, struct atomic_file *file);
-int atomic_file_write(struct arena *arena, const struct atomic_file *file,
+int atomic_file_write(struct arena *arena, struct atomic_file *file,
 		      atomic_file_writer *write, void *context);
 
 #endif

@@ -19,6 +19,16 @@ int trace_fail(struct tool *tool, const char *hint, const char *format, ...)
 	return -1;
 }
 
+int trace_cannot_read(struct tool *tool, const char *path, int error)
+{
+	return trace_fail(tool,
+			  error == ENOMEM ?
+				  "free some memory, or raise 'ulimit -v'" :
+			  error == EMFILE ? "raise 'ulimit -n'" :
+					    NULL,
+			  "cannot read %s: %s", path, strerror(error));
+}
+
 static _Noreturn void leave(struct tool *tool, int status)
 {
 	arena_free(&tool->arena);

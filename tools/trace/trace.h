@@ -6,6 +6,8 @@
 #ifndef SONDE_TRACE_TRACE_H
 #define SONDE_TRACE_TRACE_H
 
+#include <errno.h>
+
 #include "base/diag.h"
 
 #define NOWHERE ((struct position){})
@@ -28,6 +30,18 @@ command_fn trace_list, trace_record, trace_start, trace_stop, trace_restart,
 /* Reports a mistake, and gives -1. @hint may be NULL. */
 int trace_fail(struct tool *tool, const char *hint, const char *format, ...)
 	PRINTF_LIKE(3, 4);
+
+/* Reports that @path cannot be read because of the errno @error. Returns -1. */
+int trace_cannot_read(struct tool *tool, const char *path, int error);
+
+/*
+ * Whether @error blames the system and not the file. The libraries give no cause
+ * for a failure, and any other errno may be of something that they got over.
+ */
+static inline bool is_system_error(int error)
+{
+	return error == ENOMEM || error == EMFILE || error == EIO;
+}
 
 struct option;
 

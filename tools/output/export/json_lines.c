@@ -1,29 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/export/json_lines.h"
 
-#include <time.h>
-
+#include "base/clock.h"
 #include "base/json.h"
 #include "output/aggregate/entry.h"
 #include "output/text/conversion.h"
 #include "output/text/pieces.h"
 #include "output/text/stack.h"
 
-static uint64_t now(clockid_t clock)
-{
-	struct timespec time;
-
-	clock_gettime(clock, &time);
-	return time.tv_sec * 1000000000ull + time.tv_nsec;
-}
-
 void json_lines_begin(struct printer *p, const char *type, uint64_t time)
 {
 	/* Taken anew, since the wall clock can be set during a long session. */
-	uint64_t age = time ? now(CLOCK_MONOTONIC) - time : 0;
+	uint64_t age = time ? clock_ns(CLOCK_MONOTONIC) - time : 0;
 
 	json_begin(&p->pending, type);
-	json_seconds(&p->pending, "time", now(CLOCK_REALTIME) - age);
+	json_seconds(&p->pending, "time", clock_ns(CLOCK_REALTIME) - age);
 }
 
 static void add_frame(struct text *text, const struct frame *frame,

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "trace/dat/spool.h"
+#include "trace/record/spool.h"
 
 static const struct usage usage = {
 	.help = "Usage: sonde trace extract [-s] [-o FILE]\n"
@@ -56,10 +56,10 @@ static int extract_pages(struct recording *recording, bool snapshot,
 	struct dat_head *head = &extraction->head;
 	struct spool *spool = &extraction->spool;
 
-	if (dat_read_kernel(recording, head) ||
+	if (kernel_header_read(recording, head) ||
 	    spool_begin(spool, head, recording->cpus, 0) ||
 	    capture_buffer(recording, snapshot, take, extraction) ||
-	    dat_describe(recording, extraction->seen, head))
+	    kernel_header_cover(recording, extraction->seen, head))
 		return -1;
 	if (!spool->precious)
 		diag_warning(&recording->tool->diag, NOWHERE, "the %s is empty",

@@ -15,7 +15,7 @@
 #include "base/vec.h"
 #include "trace/dat/reader.h"
 #include "trace/dat/timebase.h"
-#include "trace/view/schedule.h"
+#include "trace/view/sched_events.h"
 
 #define USUAL_TASKS 20
 #define USUAL_WORST 5
@@ -60,6 +60,7 @@ struct wait {
 
 struct study {
 	struct tool *tool;
+	const char *path;
 	struct reader *reader;
 	const struct timebase *timebase;
 	struct schedule schedule;
@@ -324,8 +325,10 @@ static void print_wait(struct study *s, struct wait *wait)
 		       wait->rivals.count - SHOWN_RIVALS);
 }
 
-static int study(struct study *s, struct reader *reader, const char *path)
+static int analyze(void *context, struct reader *reader)
 {
+	struct study *s = context;
+
 	schedule_init(&s->schedule, reader_tep(reader));
 	s->reader = reader;
 	s->timebase = reader_timebase(reader);
@@ -334,13 +337,14 @@ static int study(struct study *s, struct reader *reader, const char *path)
 	if (!s->switches || !s->wakeups)
 		return trace_fail(s->tool,
 				  "record with -e sched_switch -e 'sched_wak*'",
-				  "%s has no %s events", path,
+				  "%s has no %s events", s->path,
 				  s->switches ? "wake-up" : "sched_switch");
 	if (s->worst.count && reader_each(reader, find_rivals, s))
 		return -1;
 	print_tasks(s);
 	vec_for_each(wait, &s->worst)
 		print_wait(s, wait);
+	fflush(stdout);
 	if (s->gaps)
 		diag_warning(
 			&s->tool->diag, NOWHERE,
@@ -358,8 +362,7 @@ int trace_latency(struct tool *tool, int argc, char **argv)
 			   .most_tasks = USUAL_TASKS,
 			   .most_worst = USUAL_WORST };
 	const char *path = USUAL_FILE;
-	struct reader *reader;
-	int flag, error;
+	int flag;
 
 	while ((flag = next_flag(tool, &usage, argc, argv)) != FLAG_END) {
 		if (flag == 'i')
@@ -372,11 +375,6 @@ int trace_latency(struct tool *tool, int argc, char **argv)
 		else
 			s.only_pid = (int)flag_number(tool, "-P", 1, INT32_MAX);
 	}
-	path = last_word(tool, argc, argv, path);
-	reader = reader_open(tool, path);
-	if (!reader)
-		return EXIT_FAILURE;
-	error = study(&s, reader, path);
-	reader_close(reader);
-	return error ? EXIT_FAILURE : EXIT_SUCCESS;
+	s.path = last_word(tool, argc, argv, path);
+	return reader_run(tool, s.path, analyze, &s) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

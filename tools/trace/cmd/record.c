@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "trace/dat/spool.h"
-#include "trace/net/remote.h"
+#include "trace/net/sender.h"
+#include "trace/record/spool.h"
 
 #define LOOK_UP_US 20000
 
@@ -26,11 +26,11 @@ static int record_pages(struct recording *recording, struct spool *spool)
 {
 	struct dat_head head;
 
-	if (dat_read_kernel(recording, &head) ||
+	if (kernel_header_read(recording, &head) ||
 	    spool_begin(spool, &head, recording->cpus,
 			recording->request->most_kb) ||
 	    capture_run(recording, spool_take, spool) ||
-	    dat_refresh(recording, &head))
+	    kernel_header_refresh(recording, &head))
 		return -1;
 	return spool_finish(spool, &head);
 }

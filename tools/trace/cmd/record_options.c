@@ -181,11 +181,6 @@ static int take_flag(struct tool *tool, struct request *request, int flag)
 	return 0;
 }
 
-bool request_has_tracer(const struct request *request, const char *name)
-{
-	return !strcmp(request->tracer ?: "nop", name);
-}
-
 /* What would otherwise be ignored, or record nothing. */
 static const char *find_conflict(const struct request *request)
 {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "trace/dat/guard.h"
+#include "trace/dat/isolate.h"
 #include "trace/dat/layout.h"
 #include "trace/dat/parse.h"
 #include "trace/dat/reader.h"
@@ -14,6 +14,7 @@
 #include "trace/view/wakeups.h"
 
 #define FILTER_SECONDS 30
+#define BAD_FILTER "cannot filter by '%s': %s"
 #define FILTER_HINT \
 	"write EVENT or 'EVENT: FIELD == VALUE'; --events lists the events and their fields"
 
@@ -47,9 +48,7 @@ static const struct usage usage = {
 
 struct filter {
 	const char *text;
-	struct tep_handle *tep;
 	struct tep_event_filter *compiled;
-	enum tep_errno error;
 };
 
 struct report {
@@ -132,15 +131,6 @@ static int read_flags(struct report *r, int argc, char **argv)
 	return word || !r->path ? choose_file(r, word ?: USUAL_FILE) : 0;
 }
 
-static void compile(void *context)
-{
-	struct filter *filter = context;
-
-	filter->compiled = tep_filter_alloc(filter->tep);
-	filter->error =
-		tep_filter_add_filter_str(filter->compiled, filter->text);
-}
-
 /* The library takes a field that an event lacks for a false condition. */
 static bool can_match(const struct filter *filter)
 {
@@ -157,19 +147,18 @@ static bool can_match(const struct filter *filter)
 
 static int add_filter(struct report *r, struct filter *filter)
 {
-	char why[256] = "it is not complete";
+	char why[256] = "those events have no such field";
+	enum tep_errno error;
 
-	filter->tep = r->listing.tep;
-	if (!guard_run(compile, filter, FILTER_SECONDS)) {
-		filter->compiled = NULL;
-	} else if (filter->error) {
-		tep_strerror(filter->tep, filter->error, why, sizeof(why));
-	} else if (!can_match(filter)) {
-		snprintf(why, sizeof(why), "those events have no such field");
-	} else {
+	isolate_enter(FILTER_SECONDS, FILTER_HINT, BAD_FILTER, filter->text, "it is not complete");
+	filter->compiled = tep_filter_alloc(r->listing.tep);
+	error = tep_filter_add_filter_str(filter->compiled, filter->text);
+	isolate_leave();
+	if (error)
+		tep_strerror(r->listing.tep, error, why, sizeof(why));
+	else if (can_match(filter))
 		return 0;
-	}
-	return trace_fail(r->tool, FILTER_HINT, "cannot filter by '%s': %s",
+	return trace_fail(r->tool, FILTER_HINT, BAD_FILTER,
 			  filter->text, why);
 }
 
@@ -271,13 +260,13 @@ static int prepare(struct report *r)
 	return 0;
 }
 
-static int print_events(struct report *r)
+static int print_events(void *context, struct reader *reader)
 {
-	static char output[64 << 10];
+	struct report *r = context;
 
+	r->reader = reader;
 	if (prepare(r))
 		return -1;
-	setvbuf(stdout, output, _IOFBF, sizeof(output));
 	listing_open(&r->listing);
 	printf("cpus=%d\n", reader_cpus(r->reader));
 	if (reader_each(r->reader, print_event, r))
@@ -285,9 +274,6 @@ static int print_events(struct report *r)
 	if (r->wakeups)
 		print_wakeups(r);
 	tell_what_is_hidden(r);
-	listing_close(&r->listing);
-	vec_for_each(filter, &r->filters)
-		tep_filter_free(filter->compiled);
 	return 0;
 }
 
@@ -309,7 +295,7 @@ static int print_text(struct report *r, const struct layout *layout)
 	}
 	text_free(&text);
 	return good ? 0 :
-		      trace_fail(r->tool, "copy it again, or record it again",
+		      trace_fail(r->tool, DAMAGE_HINT,
 				 "%s is damaged: its text cannot be read",
 				 r->path);
 }
@@ -377,11 +363,7 @@ static int print_file(struct report *r)
 		return result;
 	}
 	r->listing.timebase = layout.timebase;
-	r->reader = reader_open_layout(r->tool, r->path, &layout);
-	if (!r->reader)
-		return -1;
-	result = print_events(r);
-	reader_close(r->reader);
+	result = reader_run_layout(r->tool, r->path, &layout, print_events, r);
 	return result || layout.repairs.count ? -1 : 0;
 }
 

@@ -11,7 +11,7 @@
 
 #include "base/file.h"
 #include "trace/dat/parse.h"
-#include "trace/dat/spool.h"
+#include "trace/record/spool.h"
 
 #define PAGE_LENGTH_MASK 0x3fffffff
 
@@ -66,7 +66,7 @@ static void replace_names(struct arena *arena, struct dat_head *head,
 
 static const char *head_of(struct tool *tool, const char *output)
 {
-	const char *path = arena_printf(&tool->arena, "%s.head", output);
+	const char *path = spool_part(&tool->arena, output, "head");
 
 	return access(path, F_OK) && errno == ENOENT ? NULL : path;
 }
@@ -80,29 +80,19 @@ static int read_spool_head(struct restoration *job, const char *output)
 	    dat_read_file(job->tool, head_of(job->tool, output), &job->head,
 			  &job->cpus))
 		return -1;
-	names = file_read(arena, arena_printf(arena, "%s.names", output));
+	names = file_read(arena, spool_part(arena, output, "names"));
 	if (names && *names)
 		replace_names(arena, &job->head, names);
 	return 0;
 }
 
-static uint64_t number_at(const struct dat_head *head, int fd, off_t offset,
-			  size_t size)
-{
-	char bytes[8];
-
-	if (pread(fd, bytes, size, offset) != (ssize_t)size)
-		return 0;
-	return dat_number(head, bytes, size);
-}
-
 /* Under -m the file is a ring, and time steps back where it was last written. */
 static off_t find_oldest(const struct dat_head *head, int fd, off_t size)
 {
-	uint64_t first = number_at(head, fd, 0, DAT_PAGE_TIME_BYTES);
+	uint64_t first = dat_read_number(head, fd, 0, DAT_PAGE_TIME_BYTES);
 	off_t oldest = size;
 
-	while (oldest > 0 && number_at(head, fd, oldest - head->page_size,
+	while (oldest > 0 && dat_read_number(head, fd, oldest - head->page_size,
 				       DAT_PAGE_TIME_BYTES) < first)
 		oldest -= head->page_size;
 	return oldest == size ? 0 : oldest;
@@ -120,7 +110,7 @@ static int open_pages(struct restoration *job, int cpu)
 	pages->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (pages->fd < 0 || fstat(pages->fd, &status))
 		return cannot_read(job->tool, path);
-	length = number_at(head, pages->fd, DAT_PAGE_TIME_BYTES,
+	length = dat_read_number(head, pages->fd, DAT_PAGE_TIME_BYTES,
 			   head->tables.data[DAT_LONG_SIZE_AT]);
 	if (!S_ISREG(status.st_mode) ||
 	    (length & PAGE_LENGTH_MASK) > head->page_size)
@@ -164,7 +154,7 @@ static int restore_spool(struct restoration *job, const char *name,
 		return -1;
 	for (int cpu = 0; cpu < job->cpus; cpu++) {
 		const char *path =
-			arena_printf(&job->tool->arena, "%s.cpu%d", name, cpu);
+			spool_cpu_part(&job->tool->arena, name, cpu);
 
 		if (!access(path, F_OK) || errno != ENOENT)
 			job->paths[cpu] = path;
@@ -225,7 +215,7 @@ static int read_head(struct restoration *job, const char *input,
 	else if (name && head_of(tool, name))
 		result = read_spool_head(job, name);
 	else
-		result = dat_read_whole_kernel(tool, &job->head);
+		result = kernel_header_read_all(tool, &job->head);
 	if (cpus > job->cpus)
 		job->cpus = cpus;
 	return result;
@@ -256,7 +246,7 @@ static int describe_kernel(struct tool *tool, const char *output)
 {
 	struct dat_head head;
 
-	if (dat_check_path(tool, output) || dat_read_whole_kernel(tool, &head))
+	if (dat_check_path(tool, output) || kernel_header_read_all(tool, &head))
 		return -1;
 	return dat_write_pages(tool, output, &head, NULL, 0);
 }

@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "trace/dat/packer.h"
+#include "trace/dat/page_writer.h"
 #include "trace/dat/parse.h"
 #include "trace/dat/reader.h"
 #include "trace/dat/timebase.h"
@@ -204,8 +204,9 @@ static int retire_earlier_pieces(struct split *split)
 	return 0;
 }
 
-static int cut(struct split *split, struct reader *reader)
+static int cut(void *context, struct reader *reader)
 {
+	struct split *split = context;
 	struct arena *arena = &split->tool->arena;
 	struct dat_pages *pages;
 	int result;
@@ -371,8 +372,7 @@ int trace_split(struct tool *tool, int argc, char **argv)
 			       .input = USUAL_FILE,
 			       .only_cpu = -1,
 			       .until = UINT64_MAX };
-	struct reader *reader;
-	int cpus, result;
+	int cpus;
 
 	if (parse_flags(&split, argc, argv) ||
 	    dat_read_file(tool, split.input, &split.head, &cpus))
@@ -382,10 +382,5 @@ int trace_split(struct tool *tool, int argc, char **argv)
 	drop_statistics(&split);
 	if (parse_times(&split, argv + optind, argc - optind))
 		return EXIT_FAILURE;
-	reader = reader_open(tool, split.input);
-	if (!reader)
-		return EXIT_FAILURE;
-	result = cut(&split, reader);
-	reader_close(reader);
-	return result ? EXIT_FAILURE : EXIT_SUCCESS;
+	return reader_run(tool, split.input, cut, &split) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

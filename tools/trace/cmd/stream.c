@@ -16,6 +16,7 @@
 
 #include "trace/dat/reader.h"
 #include "trace/record/capture.h"
+#include "trace/record/kernel_header.h"
 #include "trace/view/listing.h"
 
 /* Longer than capture_run() waits between two rounds. */
@@ -84,7 +85,7 @@ static struct queue *earliest(struct stream *s)
 static void learn_names(struct tep_handle *tep)
 {
 	struct arena arena = {};
-	char *lines = arena_strdup(&arena, dat_task_names(&arena)), *line;
+	char *lines = arena_strdup(&arena, kernel_task_names(&arena)), *line;
 
 	while ((line = strsep(&lines, "\n"))) {
 		int pid = (int)strtol(line, &line, 10);
@@ -185,7 +186,7 @@ static int read_tables(struct stream *s)
 	struct buffer file;
 	int fd;
 
-	if (dat_read_kernel(&s->recording, &head))
+	if (kernel_header_read(&s->recording, &head))
 		return -1;
 	file = dat_empty_file(&tool->arena, &head, s->recording.cpus);
 	fd = memfd_create("tables", MFD_CLOEXEC);
@@ -194,7 +195,7 @@ static int read_tables(struct stream *s)
 			   strerror(errno));
 	else
 		s->reader =
-			reader_open(tool, arena_printf(&tool->arena,
+			reader_open_trusted(tool, arena_printf(&tool->arena,
 						       "/proc/self/fd/%d", fd));
 	if (fd >= 0)
 		close(fd);

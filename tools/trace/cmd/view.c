@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 
 #include "base/atomic_file.h"
-#include "trace/view/view.h"
+#include "trace/dat/isolate.h"
+#include "trace/view/timeline.h"
 
 #define ENDINGS "use -o NAME.html for a page, or -o NAME.json for Perfetto"
 
@@ -76,12 +77,21 @@ static int check_output(struct tool *tool, struct output *output,
 	return error ? cannot_write(tool, output, error) : 0;
 }
 
+struct job {
+	struct tool *tool;
+	const char *path;
+	VEC(struct output) outputs;
+	struct output *current;
+	struct view view;
+};
+
 static int fill(void *context, FILE *out)
 {
-	struct view *view = context;
+	struct job *job = context;
 
-	view->out = out;
-	return view_walk(view) ? -ECANCELED : 0;
+	isolate_set_unfinished(job->current->file.temporary ?: "");
+	job->view.out = out;
+	return view_walk(&job->view) ? -ECANCELED : 0;
 }
 
 static void warn(const struct view *view)
@@ -103,51 +113,52 @@ static void warn(const struct view *view)
 			view->early);
 }
 
-static int write_outputs(struct tool *tool, const char *path,
-			 const struct output *outputs, size_t count)
+static int write_output(struct job *job, struct reader *reader,
+			struct output *output)
 {
-	struct reader *reader = reader_open(tool, path);
-	struct view view = {};
-	int error = 0;
+	int error;
 
-	if (!reader)
-		return -1;
-	for (size_t i = 0; i < count && !error; i++)
-		if (outputs[i].format->needs_seconds &&
-		    !reader_timebase(reader)->hz)
-			error = trace_fail(
-				tool,
+	job->current = output;
+	job->view = (struct view){ .tool = job->tool, .reader = reader,
+				   .path = job->path, .format = output->format };
+	error = atomic_file_write(&job->tool->arena, &output->file, fill, job);
+	isolate_set_unfinished("");
+	if (error && error != -ECANCELED)
+		cannot_write(job->tool, output, error);
+	return error;
+}
+
+static int write_outputs(void *context, struct reader *reader)
+{
+	const struct timebase *timebase = reader_timebase(reader);
+	struct job *job = context;
+
+	vec_for_each(output, &job->outputs)
+		if (output->format->needs_seconds && !timebase->hz)
+			return trace_fail(
+				job->tool,
 				"use -o NAME.html, or record with another -C",
 				"%s needs times in seconds, and %s does not give the rate of its clock, %s",
-				outputs[i].name, path,
-				reader_timebase(reader)->name);
-	error = error ?: reader_find_gaps(reader);
-	for (size_t i = 0; i < count && !error; i++) {
-		view = (struct view){ .tool = tool,
-				      .reader = reader,
-				      .path = path,
-				      .format = outputs[i].format };
-		error = atomic_file_write(&tool->arena, &outputs[i].file, fill,
-					  &view);
-		if (error && error != -ECANCELED)
-			cannot_write(tool, &outputs[i], error);
-	}
-	if (!error)
-		warn(&view);
-	reader_close(reader);
-	return error;
+				output->name, job->path, timebase->name);
+	if (reader_find_gaps(reader))
+		return -1;
+	vec_for_each(output, &job->outputs)
+		if (write_output(job, reader, output))
+			return -1;
+	warn(&job->view);
+	return 0;
 }
 
 int trace_view(struct tool *tool, int argc, char **argv)
 {
 	static const struct usage usage = { .help = help, .letters = "i:o:" };
-	VEC(struct output) outputs = {};
+	struct job job = { .tool = tool };
 	const char *path = NULL, *word;
 	int flag, files = 0;
 
 	while ((flag = next_flag(tool, &usage, argc, argv)) != FLAG_END) {
 		if (flag == 'o') {
-			vec_add(&tool->arena, &outputs)->name = optarg;
+			vec_add(&tool->arena, &job.outputs)->name = optarg;
 		} else {
 			path = optarg;
 			files++;
@@ -159,14 +170,15 @@ int trace_view(struct tool *tool, int argc, char **argv)
 		trace_fail(tool, NULL, "'sonde trace view' draws one file");
 		return EXIT_FAILURE;
 	}
-	if (!outputs.count) {
+	if (!job.outputs.count) {
 		trace_fail(tool, ENDINGS, "'sonde trace view' needs -o");
 		return EXIT_FAILURE;
 	}
-	vec_for_each(output, &outputs)
+	vec_for_each(output, &job.outputs)
 		if (check_output(tool, output, path))
 			return EXIT_FAILURE;
-	return write_outputs(tool, path, outputs.items, outputs.count) ?
+	job.path = path;
+	return reader_run(tool, path, write_outputs, &job) ?
 		       EXIT_FAILURE :
 		       EXIT_SUCCESS;
 }

@@ -32,14 +32,14 @@ void dat_add_number(struct arena *arena, const struct dat_head *head,
 	buffer_add(arena, to, bytes, size);
 }
 
-uint64_t dat_number(const struct dat_head *head, const void *from, size_t size)
+uint64_t dat_read_number(const struct dat_head *head, int fd, off_t offset,
+			 size_t size)
 {
-	const unsigned char *bytes = from;
-	uint64_t value = 0;
+	char bytes[8];
 
-	for (size_t i = 0; i < size; i++)
-		value = value << 8 | bytes[head->big_endian ? i : size - 1 - i];
-	return value;
+	if (pread(fd, bytes, size, offset) != (ssize_t)size)
+		return 0;
+	return dat_number(head, bytes, size);
 }
 
 void dat_allow_many_files(void)
@@ -131,19 +131,18 @@ bool dat_drop_option(struct dat_head *head, enum dat_option type)
 	return options->length < length;
 }
 
-/* The clock's option promises that its name follows the CPUs' places. */
-static void add_options(struct arena *arena, const struct dat_head *head,
-			bool clock, struct buffer *to)
+struct buffer dat_options_block(struct arena *arena, const struct dat_head *head, int cpus)
 {
-	buffer_add(arena, to, "options  ", sizeof("options  "));
-	buffer_add(arena, to, buffer_text(&head->options),
-		   head->options.length);
-	if (clock) {
-		dat_add_number(arena, head, to, DAT_OPTION_CLOCK, 2);
-		dat_add_number(arena, head, to, strlen(head->clock) + 1, 4);
-		buffer_add(arena, to, head->clock, strlen(head->clock) + 1);
-	}
-	dat_add_number(arena, head, to, 0, 2);
+	struct dat_head block = { .big_endian = head->big_endian };
+	struct buffer *to = &block.options;
+
+	dat_add_number(arena, head, to, cpus, 4);
+	buffer_add(arena, to, "options  ", DAT_TAG_BYTES);
+	buffer_add(arena, to, buffer_text(&head->options), head->options.length);
+	if (head->clock)
+		dat_add_option(arena, &block, DAT_OPTION_CLOCK, head->clock);
+	dat_add_number(arena, head, to, DAT_OPTION_DONE, 2);
+	return *to;
 }
 
 /* "[mono]", out of the list of all. */
@@ -161,11 +160,9 @@ static struct buffer lay_out(struct arena *arena, const struct dat_head *head,
 {
 	const char *clock = head->clock ? chosen_clock(arena, head->clock) :
 					  NULL;
-	struct buffer middle = {};
+	struct buffer middle = dat_options_block(arena, head, cpus);
 	uint64_t start, offset;
 
-	dat_add_number(arena, head, &middle, cpus, 4);
-	add_options(arena, head, head->clock, &middle);
 	buffer_add(arena, &middle, "flyrecord", sizeof("flyrecord"));
 
 	start = head->tables.length + middle.length + 16ul * cpus +
@@ -228,8 +225,8 @@ static int mark_loss(int fd, const struct dat_head *head, off_t page)
 	if (pread(fd, word, size, at) != (ssize_t)size)
 		return -1;
 	dat_set_number(head, word,
-		       (dat_number(head, word, size) & ~DAT_PAGE_COUNTS_LOSS) |
-			       DAT_PAGE_FOLLOWS_LOSS,
+		       (dat_number(head, word, size) & ~DAT_PAGE_MISSED_STORED) |
+			       DAT_PAGE_MISSED_EVENTS,
 		       size);
 	return dat_put(fd, word, size, at);
 }
@@ -343,33 +340,16 @@ int dat_write_pages(struct tool *tool, const char *path,
 	return result;
 }
 
-int dat_write(struct tool *tool, const char *path, const struct dat_head *head,
-	      const int *cpu_fds, int cpus)
-{
-	struct dat_pages *pages =
-		arena_array(&tool->arena, struct dat_pages, cpus);
-	struct stat status;
-
-	for (int cpu = 0; cpu < cpus; cpu++) {
-		if (cpu_fds[cpu] < 0)
-			continue;
-		if (fstat(cpu_fds[cpu], &status))
-			return cannot_write(tool, path);
-		pages[cpu].fd = cpu_fds[cpu];
-		pages[cpu].size =
-			status.st_size - status.st_size % head->page_size;
-	}
-	return dat_write_pages(tool, path, head, pages, cpus);
-}
-
 int dat_write_text(struct tool *tool, const char *path,
 		   const struct dat_head *head, int cpus, const char *text)
 {
 	struct content content = { .head = head };
+	struct dat_head without_clock = *head;
 	struct arena *arena = &tool->arena;
 
-	dat_add_number(arena, head, &content.middle, cpus, 4);
-	add_options(arena, head, false, &content.middle);
+	/* The clock's option promises a name after a table of CPUs, which this lacks. */
+	without_clock.clock = NULL;
+	content.middle = dat_options_block(arena, &without_clock, cpus);
 	buffer_add(arena, &content.middle, "latency  ", sizeof("latency  "));
 	buffer_puts(arena, &content.middle, text);
 	return write_beside(tool, path, &content);

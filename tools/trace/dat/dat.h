@@ -7,26 +7,11 @@
 #define SONDE_TRACE_DAT_DAT_H
 
 #include <stdint.h>
+#include <sys/types.h>
 
-#include "trace/record/recording.h"
-
-#define DAT_EVENT_IDS 65536
-/* In the tables. */
-#define DAT_LONG_SIZE_AT 13
-/* A page starts with a time, and a long that has its length and these flags. */
-#define DAT_PAGE_TIME_BYTES 8
-#define DAT_PAGE_FOLLOWS_LOSS (1ul << 31)
-#define DAT_PAGE_COUNTS_LOSS (1ul << 30)
-
-enum dat_option {
-	DAT_OPTION_DATE = 1,
-	DAT_OPTION_STATISTICS = 2,
-	DAT_OPTION_CLOCK = 4,
-	DAT_OPTION_UNAME = 5,
-	DAT_OPTION_OFFSET = 7,
-	DAT_OPTION_TIME_SHIFT = 12,
-	DAT_OPTION_TSC_TO_NS = 14,
-};
+#include "base/vec.h"
+#include "trace/dat/format.h"
+#include "trace/trace.h"
 
 /* One moment, by the recording's clock and in nanoseconds. */
 struct dat_instant {
@@ -50,18 +35,6 @@ struct dat_head {
 	struct dat_instant began; /* if the clock counts cycles */
 };
 
-/* Of this kernel, as it is now. */
-int dat_read_kernel(struct recording *recording, struct dat_head *head);
-/* Makes such a head cover the ids in @seen, even those no longer enabled. */
-int dat_describe(struct recording *recording, const bool *seen,
-		 struct dat_head *head);
-/* With every event that the kernel has. This is slow. */
-int dat_read_whole_kernel(struct tool *tool, struct dat_head *head);
-/* Brings a head of this kernel up to date, far quicker than reading it anew. */
-int dat_refresh(struct recording *recording, struct dat_head *head);
-/* The text of saved_cmdlines. */
-const char *dat_task_names(struct arena *arena);
-
 /* Of a file. @cpus is 0 if it does not tell. */
 int dat_read_file(struct tool *tool, const char *path, struct dat_head *head,
 		  int *cpus);
@@ -84,13 +57,6 @@ bool dat_drop_option(struct dat_head *head, enum dat_option type);
 /* Whether a file could take the place of @path. It changes nothing. */
 int dat_check_path(struct tool *tool, const char *path);
 
-/*
- * Makes @path of @head and a file of pages for each CPU, where -1 stands for
- * none. An earlier file is kept, whatever happens.
- */
-int dat_write(struct tool *tool, const char *path, const struct dat_head *head,
-	      const int *cpu_fds, int cpus);
-
 /* The @size bytes at @start: those from @oldest on, and then the rest. */
 struct dat_pages {
 	int fd;
@@ -106,6 +72,8 @@ int dat_write_pages(struct tool *tool, const char *path,
 /* A latency tracer's file, which has the kernel's text in the place of pages. */
 int dat_write_text(struct tool *tool, const char *path,
 		   const struct dat_head *head, int cpus, const char *text);
+/* What follows the tables: the number of CPUs, and the options with the clock. */
+struct buffer dat_options_block(struct arena *arena, const struct dat_head *head, int cpus);
 /* The bytes of a file that has no pages. */
 struct buffer dat_empty_file(struct arena *arena, const struct dat_head *head,
 			     int cpus);
@@ -115,7 +83,19 @@ void dat_add_number(struct arena *arena, const struct dat_head *head,
 		    struct buffer *to, uint64_t value, size_t size);
 void dat_set_number(const struct dat_head *head, void *to, uint64_t value,
 		    size_t size);
-uint64_t dat_number(const struct dat_head *head, const void *from, size_t size);
+/* Reads such a number from a file. Returns 0 if it cannot. */
+uint64_t dat_read_number(const struct dat_head *head, int fd, off_t offset, size_t size);
+
+static inline uint64_t dat_number(const struct dat_head *head, const void *from, size_t size)
+{
+	const unsigned char *bytes = from;
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < size; i++)
+		value = value << 8 | bytes[head->big_endian ? i : size - 1 - i];
+	return value;
+}
+
 /* For a file or two for each CPU. Not before a command has been forked. */
 void dat_allow_many_files(void);
 /* Writes all of it. Returns 0, or sets errno and returns -1 without a word. */

@@ -14,10 +14,8 @@
 #include "trace/dat/layout_walk.h"
 #include "trace/dat/parse.h"
 
-#define MAGIC "\x17\x08\x44tracing"
-#define TAG_BYTES 10
-#define MACHINE_END 18
-#define SECTION_COMPRESSED 1
+/* In version 7, where the name of the compression starts. */
+#define COMPRESSION_AT 18
 
 static void refuse(struct walk *w, const char *fault)
 {
@@ -53,12 +51,12 @@ static void skip_string(struct walk *w, uint64_t *at)
 
 static bool skip_tag(const struct layout *layout, uint64_t *at, const char *tag)
 {
-	char found[TAG_BYTES];
+	char found[DAT_TAG_BYTES];
 
-	if (!fetch(layout, *at, found, TAG_BYTES) ||
-	    memcmp(found, tag, TAG_BYTES) != 0)
+	if (!fetch(layout, *at, found, DAT_TAG_BYTES) ||
+	    memcmp(found, tag, DAT_TAG_BYTES) != 0)
 		return false;
-	*at += TAG_BYTES;
+	*at += DAT_TAG_BYTES;
 	return true;
 }
 
@@ -74,7 +72,7 @@ static void walk_cpus_6(struct walk *w, uint64_t at)
 	uint32_t page = layout->head.page_size;
 
 	if (!skip_tag(layout, &at, "flyrecord"))
-		refuse(w, holds(layout, at, TAG_BYTES) ?
+		refuse(w, holds(layout, at, DAT_TAG_BYTES) ?
 				  "a buffer is not where it should be" :
 				  "it ends before its events");
 	for (int cpu = 0; cpu < layout->cpus && !w->fault; cpu++) {
@@ -101,7 +99,7 @@ static void walk_instance_6(struct walk *w, uint64_t option, uint64_t at)
 {
 	uint64_t table = walk_number(w, &at, 8);
 
-	if (holds(w->layout, table, TAG_BYTES + 16ULL * w->layout->cpus + 256))
+	if (holds(w->layout, table, DAT_TAG_BYTES + 16ULL * w->layout->cpus + 256))
 		walk_cpus_6(w, table);
 	else if (!skip_tag(w->layout, &table, "flyrecord") ||
 		 w->layout->repairs.count)
@@ -117,9 +115,9 @@ static void walk_6(struct walk *w, uint64_t at)
 	for (more = skip_tag(layout, &at, "options  "); more;) {
 		uint64_t option = at, type = walk_number(w, &at, 2), size;
 
-		more = type != OPTION_DONE;
+		more = type != DAT_OPTION_DONE;
 		size = more ? walk_number(w, &at, 4) : 0;
-		if (type == OPTION_BUFFER)
+		if (type == DAT_OPTION_BUFFER)
 			walk_instance_6(w, option, at);
 		at += size;
 	}
@@ -134,7 +132,7 @@ static void walk_6(struct walk *w, uint64_t at)
 bool walk_is_packed(struct walk *w, uint64_t section)
 {
 	section += 2;
-	return walk_number(w, &section, 2) & SECTION_COMPRESSED;
+	return walk_number(w, &section, 2) & DAT_SECTION_COMPRESSED;
 }
 
 /* Gives their size once unpacked. */
@@ -192,24 +190,24 @@ static void walk_text_7(struct walk *w, uint64_t at)
 	uint64_t section = walk_number(w, &at, 8);
 
 	w->layout->text_is_packed = walk_is_packed(w, section);
-	section += SECTION_HEAD - 8;
+	section += DAT_SECTION_HEADER_BYTES - 8;
 	w->layout->text_size = walk_number(w, &section, 8);
 	w->layout->text_at = section;
 }
 
 static bool is_cut_off(struct walk *w, uint64_t section)
 {
-	uint64_t at = section + SECTION_HEAD - 8;
+	uint64_t at = section + DAT_SECTION_HEADER_BYTES - 8;
 
-	return !holds(w->layout, section, SECTION_HEAD) ||
-	       !holds(w->layout, section + SECTION_HEAD,
+	return !holds(w->layout, section, DAT_SECTION_HEADER_BYTES) ||
+	       !holds(w->layout, section + DAT_SECTION_HEADER_BYTES,
 		      walk_number(w, &at, 8));
 }
 
 /* dat_parse() has seen that this chain ends. */
 static void walk_7(struct walk *w)
 {
-	uint64_t at = MACHINE_END, first, next;
+	uint64_t at = COMPRESSION_AT, first, next;
 
 	skip_string(w, &at);
 	skip_string(w, &at);
@@ -223,12 +221,12 @@ static void walk_7(struct walk *w)
 		}
 		if (walk_is_packed(w, next))
 			return;
-		at = next + SECTION_HEAD;
-		while ((type = walk_number(w, &at, 2)) != OPTION_DONE) {
+		at = next + DAT_SECTION_HEADER_BYTES;
+		while ((type = walk_number(w, &at, 2)) != DAT_OPTION_DONE) {
 			size = walk_number(w, &at, 4);
-			if (type == OPTION_BUFFER)
+			if (type == DAT_OPTION_BUFFER)
 				walk_buffer_7(w, at);
-			if (type == OPTION_BUFFER_TEXT)
+			if (type == DAT_OPTION_BUFFER_TEXT)
 				walk_text_7(w, at);
 			at += size;
 		}
@@ -278,16 +276,6 @@ static void walk_file(struct walk *w, char version)
 	arena_free(&scratch);
 }
 
-int layout_cannot_read(struct tool *tool, const char *path, int error)
-{
-	return trace_fail(tool,
-			  error == ENOMEM ?
-				  "free some memory, or raise 'ulimit -v'" :
-			  error == EMFILE ? "raise 'ulimit -n'" :
-					    NULL,
-			  "cannot read %s: %s", path, strerror(error));
-}
-
 static int refuse_stranger(struct tool *tool, const char *path,
 			   const char *start)
 {
@@ -308,7 +296,7 @@ static int refuse_stranger(struct tool *tool, const char *path,
 
 static int check(struct tool *tool, const char *path, struct layout *layout)
 {
-	char start[sizeof(MAGIC) + 1] = "";
+	char start[sizeof(DAT_MAGIC) + 1] = "";
 	struct walk w = { .arena = &tool->arena, .layout = layout };
 	struct stat st;
 
@@ -320,20 +308,20 @@ static int check(struct tool *tool, const char *path, struct layout *layout)
 				  "%s is not a regular file", path);
 	layout->size = st.st_size;
 	if (!layout->size)
-		return trace_fail(tool, "copy it again, or record it again",
+		return trace_fail(tool, DAMAGE_HINT,
 				  "%s is empty", path);
-	if (pread(layout->fd, start, sizeof(MAGIC), 0) < 0)
-		return layout_cannot_read(tool, path, errno);
-	if (!*start || strncmp(start, MAGIC, strnlen(start, strlen(MAGIC))))
+	if (pread(layout->fd, start, sizeof(DAT_MAGIC), 0) < 0)
+		return trace_cannot_read(tool, path, errno);
+	if (!*start || strncmp(start, DAT_MAGIC, strnlen(start, strlen(DAT_MAGIC))))
 		return refuse_stranger(tool, path, start);
-	if (layout->size <= strlen(MAGIC))
+	if (layout->size <= strlen(DAT_MAGIC))
 		refuse(&w, "it ends too early");
 	else
-		walk_file(&w, start[strlen(MAGIC)]);
+		walk_file(&w, start[strlen(DAT_MAGIC)]);
 	if (!w.fault)
 		return 0;
 	if (w.error)
-		return layout_cannot_read(tool, path, w.error);
+		return trace_cannot_read(tool, path, w.error);
 	return trace_fail(
 		tool,
 		"copy it again; after an interrupted recording, try 'sonde trace restore'",

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "trace/dat/timebase.h"
 
+#define DAMAGE_HINT "copy it again, or record it again"
+
 /* Unpacked, in bytes. */
 #define LAYOUT_MOST_CHUNK (64 << 20)
 
@@ -46,8 +48,5 @@ int layout_open(struct tool *tool, const char *path, struct layout *layout);
 int layout_repair(struct layout *layout);
 /* Returns false if the text is damaged. */
 bool layout_text(const struct layout *layout, struct text *text);
-
-/* Reports the system's @error, for which the file is not to blame. Gives -1. */
-int layout_cannot_read(struct tool *tool, const char *path, int error);
 
 #endif

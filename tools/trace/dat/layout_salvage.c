@@ -70,7 +70,7 @@ static int find_streams(struct walk *w, struct found_buffer *buffer,
 			uint64_t end, bool top)
 {
 	const struct layout *layout = w->layout;
-	uint64_t at = buffer->section + SECTION_HEAD;
+	uint64_t at = buffer->section + DAT_SECTION_HEADER_BYTES;
 	bool packed = walk_is_packed(w, buffer->section);
 	int last = 0;
 
@@ -110,7 +110,7 @@ static void append_buffer(struct walk *w, uint64_t *at, const char *name,
 {
 	uint64_t size_at = *at + 2;
 
-	append(w, at, OPTION_BUFFER, 2);
+	append(w, at, DAT_OPTION_BUFFER, 2);
 	*at += 4;
 	append(w, at, buffer->section, 8);
 	append_string(w, at, name);
@@ -131,20 +131,20 @@ void walk_salvage(struct walk *w, uint64_t first, uint64_t link)
 	VEC(struct found_buffer) buffers = {};
 	uint64_t at = first, options;
 
-	while (holds(layout, at, SECTION_HEAD) && !w->fault) {
+	while (holds(layout, at, DAT_SECTION_HEADER_BYTES) && !w->fault) {
 		uint64_t section = at, id = walk_number(w, &at, 2), size;
 		bool top = !w->last_buffer && !buffers.count, cut;
 		int cpu;
 
-		at = section + SECTION_HEAD - 8;
+		at = section + DAT_SECTION_HEADER_BYTES - 8;
 		size = walk_number(w, &at, 8);
 		cut = !holds(layout, at, size);
-		if (cut && id != OPTION_BUFFER) {
+		if (cut && id != DAT_OPTION_BUFFER) {
 			at = section;
 			break;
 		}
 		at = cut ? layout->size : at + size;
-		if (id != OPTION_BUFFER || section <= w->last_buffer)
+		if (id != DAT_OPTION_BUFFER || section <= w->last_buffer)
 			continue;
 		vec_add(w->arena, &buffers)->section = section;
 		cpu = find_streams(w, &buffers.items[buffers.count - 1], at,
@@ -152,13 +152,13 @@ void walk_salvage(struct walk *w, uint64_t first, uint64_t link)
 		for (; cut && cpu < layout->cpus; cpu++)
 			layout->per_cpu[cpu].cut = true;
 		if (cut)
-			walk_repair(w, section + SECTION_HEAD - 8,
-				    at - section - SECTION_HEAD, 8);
+			walk_repair(w, section + DAT_SECTION_HEADER_BYTES - 8,
+				    at - section - DAT_SECTION_HEADER_BYTES, 8);
 	}
 	layout->size = options = at;
 	layout->renumbered = true;
 	walk_repair(w, link, options, 8);
-	append(w, &at, OPTION_DONE, 8);
+	append(w, &at, DAT_OPTION_DONE, 8);
 	at += 8;
 	/* The instances' names are lost too. */
 	for (size_t i = 0; i < buffers.count; i++)
@@ -167,9 +167,9 @@ void walk_salvage(struct walk *w, uint64_t first, uint64_t link)
 				      arena_printf(w->arena, "instance%zu", i) :
 				      "",
 			      &buffers.items[i]);
-	append(w, &at, OPTION_DONE, 2);
+	append(w, &at, DAT_OPTION_DONE, 2);
 	append(w, &at, 8, 4);
 	append(w, &at, 0, 8);
-	walk_repair(w, options + SECTION_HEAD - 8, at - options - SECTION_HEAD,
+	walk_repair(w, options + DAT_SECTION_HEADER_BYTES - 8, at - options - DAT_SECTION_HEADER_BYTES,
 		    8);
 }

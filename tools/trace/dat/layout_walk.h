@@ -5,15 +5,6 @@
 
 #include "trace/dat/layout.h"
 
-#define SECTION_HEAD 16
-
-/* A section has the id of the option that points to it. */
-enum {
-	OPTION_DONE = 0,
-	OPTION_BUFFER = 3,
-	OPTION_BUFFER_TEXT = 22,
-};
-
 /* The first fault sticks, and makes every later read give zeros. */
 struct walk {
 	struct arena *arena;

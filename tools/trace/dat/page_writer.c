@@ -3,7 +3,7 @@
  * A page is a time, a long with its length and flags, and events. An event
  * starts with 5 bits of type or length, and 27 of time since the one before.
  */
-#include "trace/dat/packer.h"
+#include "trace/dat/page_writer.h"
 
 #include <errno.h>
 #include <kbuffer.h>
@@ -77,9 +77,9 @@ int packer_end_page(struct packer *packer)
 	if (!length)
 		return 0;
 	if (packer->missed)
-		length |= DAT_PAGE_FOLLOWS_LOSS;
+		length |= DAT_PAGE_MISSED_EVENTS;
 	if (packer->missed > 0 && room(packer) >= packer->long_size) {
-		length |= DAT_PAGE_COUNTS_LOSS;
+		length |= DAT_PAGE_MISSED_STORED;
 		dat_set_number(head, page_data(packer) + packer->used,
 			       packer->missed, packer->long_size);
 	}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Putting events back into pages, in the form that the kernel gives them. */
-#ifndef SONDE_TRACE_DAT_PACKER_H
-#define SONDE_TRACE_DAT_PACKER_H
+#ifndef SONDE_TRACE_DAT_PAGE_WRITER_H
+#define SONDE_TRACE_DAT_PAGE_WRITER_H
 
 #include <event-parse.h>
 

@@ -17,24 +17,11 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#define MAGIC "\x17\x08\x44tracing"
-#define TAG_BYTES 10
-#define SECTION_HEAD 16
-#define SECTION_COMPRESSED 1
 #define FIRST_WINDOW (4 << 20)
 /* Their links may form a ring. */
 #define MAX_OPTION_SECTIONS 4096
 
-enum {
-	OPTION_DONE = 0,
-	OPTION_BUFFER = 3,
-	OPTION_CLOCK = 4,
-	OPTION_CPUS = 8,
-	OPTION_STRINGS = 15,
-	OPTION_FIRST_TABLE = 16,
-	OPTION_BUFFER_TEXT = 22,
-	TABLES = OPTION_BUFFER_TEXT - OPTION_FIRST_TABLE,
-};
+#define TABLES (DAT_OPTION_BUFFER_TEXT - DAT_OPTION_FIRST_TABLE)
 
 static const char too_early[] = "it ends too early";
 
@@ -92,12 +79,8 @@ static struct span take(struct parser *p, struct span *from, uint64_t size)
 static uint64_t number(struct parser *p, struct span *from, size_t size)
 {
 	struct span bytes = take(p, from, size);
-	uint64_t value = 0;
 
-	for (size_t i = 0; i < bytes.left; i++)
-		value = value << 8 |
-			bytes.at[p->head->big_endian ? i : size - 1 - i];
-	return value;
+	return dat_number(p->head, bytes.at, bytes.left);
 }
 
 static struct span sized(struct parser *p, struct span *from, size_t width)
@@ -217,16 +200,16 @@ static struct span read_option(struct parser *p, uint64_t type,
 	const unsigned char *start = from->at - 2;
 	struct span data = sized(p, from, 4), rest = data;
 
-	if (type == OPTION_CLOCK)
+	if (type == DAT_OPTION_CLOCK)
 		keep_clock(p, data);
-	else if (type == OPTION_CPUS)
+	else if (type == DAT_OPTION_CPUS)
 		p->cpus = number(p, &rest, 4);
-	else if (type == OPTION_BUFFER && p->compression)
+	else if (type == DAT_OPTION_BUFFER && p->compression)
 		read_buffer(p, data);
-	else if (type >= OPTION_FIRST_TABLE && type < OPTION_BUFFER_TEXT)
-		p->table_at[type - OPTION_FIRST_TABLE] = number(p, &rest, 8);
-	else if (type != OPTION_DONE && type != OPTION_BUFFER &&
-		 type != OPTION_STRINGS && type != OPTION_BUFFER_TEXT)
+	else if (type >= DAT_OPTION_FIRST_TABLE && type < DAT_OPTION_BUFFER_TEXT)
+		p->table_at[type - DAT_OPTION_FIRST_TABLE] = number(p, &rest, 8);
+	else if (type != DAT_OPTION_DONE && type != DAT_OPTION_BUFFER &&
+		 type != DAT_OPTION_STRINGS && type != DAT_OPTION_BUFFER_TEXT)
 		keep(p, &p->head->options, start, (size_t)(from->at - start));
 	return data;
 }
@@ -245,16 +228,16 @@ static void read_version_6(struct parser *p, struct span *from)
 	if (!from->left)
 		return;
 	cpus = number(p, from, 4);
-	if (skip_word(p, from, "options  ", TAG_BYTES)) {
+	if (skip_word(p, from, "options  ", DAT_TAG_BYTES)) {
 		while ((type = number(p, from, 2))) {
-			has_clock |= type == OPTION_CLOCK;
+			has_clock |= type == DAT_OPTION_CLOCK;
 			read_option(p, type, from);
 		}
 	}
 	p->cpus = cpus;
 	/* The option may be empty, and only announce this text. */
 	if (has_clock && !p->head->clock &&
-	    skip_word(p, from, "flyrecord", TAG_BYTES)) {
+	    skip_word(p, from, "flyrecord", DAT_TAG_BYTES)) {
 		take(p, from, 16 * cpus);
 		keep_clock(p, sized(p, from, 8));
 	}
@@ -306,23 +289,23 @@ static bool is_cut_off(struct parser *p, uint64_t section)
 {
 	struct span size;
 
-	if (section > p->size || p->size - section < SECTION_HEAD)
+	if (section > p->size || p->size - section < DAT_SECTION_HEADER_BYTES)
 		return true;
-	size = fetch(p, section + SECTION_HEAD - 8, 8);
-	return number(p, &size, 8) > p->size - section - SECTION_HEAD;
+	size = fetch(p, section + DAT_SECTION_HEADER_BYTES - 8, 8);
+	return number(p, &size, 8) > p->size - section - DAT_SECTION_HEADER_BYTES;
 }
 
 static struct span section(struct parser *p, uint64_t offset, uint64_t id)
 {
-	struct span from = fetch(p, offset, SECTION_HEAD), body;
+	struct span from = fetch(p, offset, DAT_SECTION_HEADER_BYTES), body;
 	uint64_t flags;
 
 	if (number(p, &from, 2) != id)
 		refuse(p, "a section is not where it should be");
 	flags = number(p, &from, 2);
 	number(p, &from, 4);
-	body = fetch(p, offset + SECTION_HEAD, number(p, &from, 8));
-	return flags & SECTION_COMPRESSED && !p->fault ? unpack(p, body) : body;
+	body = fetch(p, offset + DAT_SECTION_HEADER_BYTES, number(p, &from, 8));
+	return flags & DAT_SECTION_COMPRESSED && !p->fault ? unpack(p, body) : body;
 }
 
 /* Returns the place of the next such section, or 0. */
@@ -335,7 +318,7 @@ static uint64_t read_options(struct parser *p, struct span from)
 		if (p->fault)
 			return 0;
 		data = read_option(p, type, &from);
-		if (type == OPTION_DONE)
+		if (type == DAT_OPTION_DONE)
 			return number(p, &data, 8);
 	}
 }
@@ -351,7 +334,7 @@ static void read_version_7(struct parser *p, struct span *from)
 		if (p->table_at[0] && is_cut_off(p, next))
 			next = 0;
 		else
-			next = read_options(p, section(p, next, OPTION_DONE));
+			next = read_options(p, section(p, next, DAT_OPTION_DONE));
 	}
 	if (next)
 		refuse(p, "its options never end");
@@ -362,7 +345,7 @@ static void read_version_7(struct parser *p, struct span *from)
 			keep_empty_table(p, &tables[i]);
 			continue;
 		}
-		body = section(p, p->table_at[i], OPTION_FIRST_TABLE + i);
+		body = section(p, p->table_at[i], DAT_OPTION_FIRST_TABLE + i);
 		keep_table(p, &tables[i], &body);
 	}
 }
@@ -380,7 +363,7 @@ static void read_machine(struct parser *p, struct span *from)
 		refuse(p, "its byte order or word size is impossible");
 	if (page < DAT_MIN_PAGE || page > DAT_MAX_PAGE || (page & (page - 1)))
 		refuse(p, "its page size is impossible");
-	keep(p, &p->head->tables, MAGIC "6", sizeof(MAGIC "6"));
+	keep(p, &p->head->tables, DAT_MAGIC "6", sizeof(DAT_MAGIC "6"));
 	keep(p, &p->head->tables, start, (size_t)(from->at - start));
 }
 
@@ -393,7 +376,7 @@ static const char *parse(struct parser *p, int *cpus)
 	p->budget = p->unpack_budget = DAT_MAX_HEAD;
 	*p->head = (struct dat_head){};
 	*cpus = 0;
-	if (!skip_word(p, &from, MAGIC, strlen(MAGIC)))
+	if (!skip_word(p, &from, DAT_MAGIC, strlen(DAT_MAGIC)))
 		return "it does not start as a trace.dat does";
 	version = string(p, &from);
 	if (strcmp(version, "6") != 0 && strcmp(version, "7") != 0)
@@ -401,7 +384,7 @@ static const char *parse(struct parser *p, int *cpus)
 	read_machine(p, &from);
 	if (*version == '6') {
 		read_version_6(p, &from);
-		p->starved = p->fault == too_early || from.left < TAG_BYTES;
+		p->starved = p->fault == too_early || from.left < DAT_TAG_BYTES;
 	} else {
 		read_version_7(p, &from);
 	}

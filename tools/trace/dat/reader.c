@@ -11,7 +11,7 @@
 #include <trace-cmd.h>
 #include <unistd.h>
 
-#include "trace/dat/guard.h"
+#include "trace/dat/isolate.h"
 #include "trace/dat/layout.h"
 #include "trace/dat/parse.h"
 
@@ -20,7 +20,7 @@
 #define EVENT_SECONDS 5
 #define EVENTS_BETWEEN_SHEDS 8192
 #define LEAST_BETWEEN_RENEWALS (2 << 20)
-#define HINT "copy it again, or record it again"
+#define BAD_TABLES "%s is damaged: its tables cannot be read"
 
 /* One CPU of one buffer. */
 struct lane {
@@ -47,11 +47,7 @@ struct reader {
 	struct inputs renewed; /* if any, the lanes read from these */
 	size_t table_bytes; /* what an opening takes */
 	VEC(struct lane) lanes;
-	bool crashed;
 
-	event_fn *take;
-	void *context;
-	int result;
 	struct lane *lane; /* of the event that is being taken */
 	int damaged_cpu; /* or -1 */
 	int error; /* the system's, if that is why */
@@ -95,10 +91,9 @@ uint64_t reader_epoch(struct reader *reader)
 	return reader->epoch;
 }
 
-/* The library tells no cause, and errno may be of something that it got over. */
 static int system_error(void)
 {
-	return errno == ENOMEM || errno == EMFILE || errno == EIO ? errno : 0;
+	return is_system_error(errno) ? errno : 0;
 }
 
 /* The library's way to print this event takes the next one from the file. */
@@ -143,14 +138,17 @@ static void close_inputs(struct inputs *inputs)
 		tracecmd_close(inputs->items[--inputs->count]);
 }
 
-static void open_buffers(void *context)
+static int open_buffers(struct reader *reader)
 {
-	struct reader *reader = context;
 	size_t before = mallinfo2().uordblks;
 
 	tracecmd_set_loglevel(TEP_LOG_WARNING);
-	if (!open_inputs(reader, &reader->inputs, 0))
-		return;
+	errno = 0;
+	if (!open_inputs(reader, &reader->inputs, 0)) {
+		if (system_error())
+			return trace_cannot_read(reader->tool, reader->path, errno);
+		return trace_fail(reader->tool, DAMAGE_HINT, BAD_TABLES, reader->path);
+	}
 	reader->table_bytes = mallinfo2().uordblks - before;
 	keep_graph_whole(reader_tep(reader));
 	for (int buffer = 0; buffer < (int)reader->inputs.count; buffer++)
@@ -160,88 +158,100 @@ static void open_buffers(void *context)
 					 .input = reader->inputs.items[buffer],
 					 .buffer = buffer,
 					 .cpu = cpu });
-	reader->result = 0;
+	return 0;
 }
 
-static int start(struct reader *reader)
-{
-	struct layout *layout = &reader->layout;
-	struct tool *tool = reader->tool;
-
-	if (layout->text_at)
-		return trace_fail(tool, "'sonde trace report' prints it",
-				  "%s has a latency tracer's text, not events",
-				  reader->path);
-	if (layout->repairs.count && !layout->pages)
-		return trace_fail(tool, HINT,
-				  "%s is truncated: it ends before its events",
-				  reader->path);
-	if (layout->repairs.count && layout_repair(layout))
-		return trace_fail(
-			tool, "set TMPDIR to a folder with room for it",
-			"%s is truncated, and no mended copy could be made: %s",
-			reader->path, strerror(errno));
-	reader->result = -1;
-	errno = 0;
-	if (guard_run(open_buffers, reader, OPEN_SECONDS) && !reader->result)
-		return 0;
-	if (system_error())
-		return layout_cannot_read(tool, reader->path, errno);
-	return trace_fail(tool, HINT,
-			  "%s is damaged: its tables cannot be read",
-			  reader->path);
-}
-
-struct reader *reader_open_layout(struct tool *tool, const char *path,
-				  struct layout *layout)
+struct reader *reader_open_trusted(struct tool *tool, const char *path)
 {
 	struct reader *reader = arena_new(&tool->arena, struct reader);
 
-	*reader = (struct reader){ .tool = tool,
-				   .path = path,
-				   .layout = *layout };
-	if (!start(reader))
+	*reader = (struct reader){ .tool = tool, .path = path };
+	if (layout_open(tool, path, &reader->layout))
+		return NULL;
+	if (!open_buffers(reader))
 		return reader;
 	close(reader->layout.fd);
 	return NULL;
 }
 
-struct reader *reader_open(struct tool *tool, const char *path)
+void reader_close(struct reader *reader)
+{
+	close_inputs(&reader->inputs);
+	close(reader->layout.fd);
+}
+
+static int check_and_repair(struct tool *tool, const char *path,
+			    struct layout *layout)
+{
+	if (layout->text_at)
+		return trace_fail(tool, "'sonde trace report' prints it",
+				  "%s has a latency tracer's text, not events", path);
+	if (layout->repairs.count && !layout->pages)
+		return trace_fail(tool, DAMAGE_HINT,
+				  "%s is truncated: it ends before its events", path);
+	if (layout->repairs.count && layout_repair(layout))
+		return trace_fail(
+			tool, "set TMPDIR to a folder with room for it",
+			"%s is truncated, and no repaired copy could be made: %s",
+			path, strerror(errno));
+	return 0;
+}
+
+struct job {
+	struct reader reader;
+	reader_fn *use;
+	void *context;
+};
+
+/* The process ends after this, so the libraries need not free anything. */
+static int run_job(void *context)
+{
+	struct job *job = context;
+	int result;
+
+	isolate_enter(OPEN_SECONDS, DAMAGE_HINT, BAD_TABLES, job->reader.path);
+	result = open_buffers(&job->reader);
+	isolate_leave();
+	return result ?: job->use(job->context, &job->reader);
+}
+
+static void warn_if_truncated(struct diag *diag, const char *path,
+			      const struct layout *layout)
+{
+	if (!layout->repairs.count)
+		return;
+	diag_warning(
+		diag, NOWHERE,
+		"%s is truncated: whole CPUs may be missing, and the later events of one",
+		path);
+	if (layout->renumbered)
+		diag_warning(
+			diag, NOWHERE,
+			"its list of CPUs is lost, so their numbers are inferred from the order of their events");
+	diag_hint(diag, DAMAGE_HINT);
+}
+
+int reader_run_layout(struct tool *tool, const char *path, struct layout *layout,
+		      reader_fn *use, void *context)
+{
+	int result = check_and_repair(tool, path, layout);
+	struct job job = { { tool, path, .layout = *layout }, use, context };
+
+	if (!result) {
+		result = isolate_run(tool, path, run_job, &job);
+		/* Last, where it does not scroll away. */
+		warn_if_truncated(&tool->diag, path, layout);
+	}
+	close(layout->fd);
+	return result;
+}
+
+int reader_run(struct tool *tool, const char *path, reader_fn *use, void *context)
 {
 	struct layout layout;
 
-	if (layout_open(tool, path, &layout))
-		return NULL;
-	return reader_open_layout(tool, path, &layout);
-}
-
-static void close_buffers(void *context)
-{
-	struct reader *reader = context;
-
-	close_inputs(&reader->renewed);
-	close_inputs(&reader->inputs);
-}
-
-void reader_close(struct reader *reader)
-{
-	struct diag *diag = &reader->tool->diag;
-
-	if (reader->layout.repairs.count) {
-		fflush(stdout);
-		diag_warning(
-			diag, NOWHERE,
-			"%s is truncated: whole CPUs may be missing, and the later events of one",
-			reader->path);
-		if (reader->layout.renumbered)
-			diag_warning(
-				diag, NOWHERE,
-				"its list of CPUs is lost, so their numbers are inferred from the order of their events");
-		diag_hint(diag, HINT);
-	}
-	if (!reader->crashed)
-		guard_run(close_buffers, reader, OPEN_SECONDS);
-	close(reader->layout.fd);
+	return layout_open(tool, path, &layout) ?:
+		reader_run_layout(tool, path, &layout, use, context);
 }
 
 const char *reader_buffer_name(struct reader *reader, int buffer)
@@ -368,26 +378,26 @@ struct tep_record *reader_peek(struct reader *reader)
 		       NULL;
 }
 
-static void merge(void *context)
+static int merge(struct reader *reader, event_fn *take, void *context)
 {
-	struct reader *reader = context;
 	size_t spell = MAX(2 * reader->table_bytes, LEAST_BETWEEN_RENEWALS);
 	size_t unpacked = 0;
 	unsigned int count = 0;
+	int result = 0;
 
 	vec_for_each(lane, &reader->lanes)
 		advance(reader, lane, true);
-	while (!reader->result &&
+	while (!result &&
 	       (reader->lane =
 			earliest(reader->lanes.items, reader->lanes.count))) {
 		struct tep_record *record = reader->lane->next;
 
 		reader->epoch += reader->lanes_in_gap > 0;
 		advance(reader, reader->lane, false);
-		reader->result = reader->take(reader->context, record);
+		result = take(context, record);
 		unpacked += reader->layout.packed ? record->record_size : 0;
 		tracecmd_free_record(record);
-		guard_progress = true;
+		isolate_progress = true;
 		if (++count % EVENTS_BETWEEN_SHEDS == 0)
 			shed_pages(reader);
 		if (unpacked > spell) {
@@ -398,31 +408,25 @@ static void merge(void *context)
 	reader->epoch += reader->lanes_in_gap > 0;
 	vec_for_each(lane, &reader->lanes)
 		tracecmd_free_record(lane->next);
+	return result;
 }
 
 int reader_each(struct reader *reader, event_fn *take, void *context)
 {
-	if (reader->crashed)
-		return -1;
-	reader->take = take;
-	reader->context = context;
-	reader->result = 0;
+	int result;
+
 	reader->damaged_cpu = -1;
-	reader->crashed = !guard_run(merge, reader, EVENT_SECONDS);
-	if (!reader->crashed && (reader->result || reader->damaged_cpu < 0))
-		return reader->result;
-	if (reader->crashed)
-		reader->error = system_error();
+	isolate_enter(EVENT_SECONDS, DAMAGE_HINT,
+		"%s is damaged: an event or its format makes no sense, and the rest is not read",
+		reader->path);
+	result = merge(reader, take, context);
+	isolate_leave();
+	if (result || reader->damaged_cpu < 0)
+		return result;
 	fflush(stdout);
 	if (reader->error)
-		return layout_cannot_read(reader->tool, reader->path,
-					  reader->error);
-	if (reader->crashed)
-		return trace_fail(
-			reader->tool, HINT,
-			"%s is damaged: an event or its format makes no sense, and the rest is not read",
-			reader->path);
-	return trace_fail(reader->tool, HINT,
+		return trace_cannot_read(reader->tool, reader->path, reader->error);
+	return trace_fail(reader->tool, DAMAGE_HINT,
 			  "%s is damaged: some events of CPU %d cannot be read",
 			  reader->path, reader->damaged_cpu);
 }

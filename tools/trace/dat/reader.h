@@ -11,12 +11,23 @@ struct layout;
 struct reader;
 struct timebase;
 
-/* Says what is wrong with a file that cannot be read, and gives NULL. */
-struct reader *reader_open(struct tool *tool, const char *path);
-/* The same, of a file that layout_open() has taken. It closes that. */
-struct reader *reader_open_layout(struct tool *tool, const char *path,
-				  struct layout *layout);
-/* Warns here of a file that was cut short, where that will not scroll away. */
+/* Returns 0, or reports an error and returns -1. */
+typedef int reader_fn(void *context, struct reader *reader);
+
+/*
+ * Opens @path and calls @use, in a child process (see isolate.h), so the caller
+ * sees no change that @use makes to memory. Returns 0, or -1 after an error.
+ */
+int reader_run(struct tool *tool, const char *path, reader_fn *use, void *context);
+/* The same for a file that layout_open() has opened. It closes that file. */
+int reader_run_layout(struct tool *tool, const char *path, struct layout *layout,
+		      reader_fn *use, void *context);
+
+/*
+ * Opens, in this process, a file that sonde has just made of the running kernel's
+ * tables. It is only for reader_tep(). Returns NULL after an error.
+ */
+struct reader *reader_open_trusted(struct tool *tool, const char *path);
 void reader_close(struct reader *reader);
 
 struct tep_handle *reader_tep(struct reader *reader);

@@ -164,11 +164,7 @@ int inlet_take(struct inlet *inlet)
 static uint64_t page_time(struct inlet *inlet, const struct dat_head *head,
 			  off_t at)
 {
-	char bytes[8];
-
-	if (pread(inlet->file, bytes, sizeof(bytes), at) != sizeof(bytes))
-		return 0;
-	return dat_number(head, bytes, sizeof(bytes));
+	return dat_read_number(head, inlet->file, at, DAT_PAGE_TIME_BYTES);
 }
 
 static int swap_with_previous(struct inlet *inlet, off_t at)

@@ -16,6 +16,7 @@
 #include "base/clock.h"
 #include "trace/dat/parse.h"
 #include "trace/net/wire.h"
+#include "trace/record/spool.h"
 
 /* Pages take other paths than CLOSE does, and may come after it. */
 #define UDP_LINGER_MS 200
@@ -80,24 +81,14 @@ static int broken(struct intake *in)
 	return fail(in, NULL, "its connection failed: %s", strerror(errno));
 }
 
-static const char *part(struct intake *in, const char *ending)
-{
-	return arena_printf(&in->tool->arena, "%s.%s", in->path, ending);
-}
-
-static const char *cpu_part(struct intake *in, int cpu)
-{
-	return arena_printf(&in->tool->arena, "%s.cpu%d", in->path, cpu);
-}
-
 static bool name_is_taken(struct intake *in)
 {
 	struct stat status;
 
 	for (int cpu = 0; cpu < in->offer.cpus; cpu++)
-		if (!lstat(cpu_part(in, cpu), &status))
+		if (!lstat(spool_cpu_part(&in->tool->arena, in->path, cpu), &status))
 			return true;
-	return !lstat(in->path, &status) || !lstat(part(in, "head"), &status);
+	return !lstat(in->path, &status) || !lstat(spool_part(&in->tool->arena, in->path, "head"), &status);
 }
 
 /* A host's ports come round again, and must not cost an earlier file. */
@@ -112,7 +103,7 @@ static int claim_name(struct intake *in)
 	in->path = arena_printf(arena, "%s.dat", stem);
 	for (int n = 2; name_is_taken(in); n++)
 		in->path = arena_printf(arena, "%s.%d.dat", stem, n);
-	in->head_fd = open(part(in, "head"),
+	in->head_fd = open(spool_part(&in->tool->arena, in->path, "head"),
 			   O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 	if (in->head_fd < 0)
 		return cannot_write(in, in->path);
@@ -129,7 +120,7 @@ static void make_inlets(struct intake *in)
 	for (int cpu = 0; cpu < cpus; cpu++)
 		in->inlets[cpu] =
 			(struct inlet){ .recorder = in->recorder,
-					.path = cpu_part(in, cpu),
+					.path = spool_cpu_part(&in->tool->arena, in->path, cpu),
 					.page_size = in->offer.page_size,
 					.tcp = in->offer.tcp,
 					.socket = -1,
@@ -346,7 +337,7 @@ static uint32_t tell_losses(struct intake *in)
 
 static int save(struct intake *in)
 {
-	int *fds = arena_array(&in->tool->arena, int, in->offer.cpus);
+	struct dat_pages *pages = arena_array(&in->tool->arena, struct dat_pages, in->offer.cpus);
 	struct wire_message saved = { WIRE_SAVED,
 				      { tell_losses(in) },
 				      1,
@@ -354,11 +345,14 @@ static int save(struct intake *in)
 				      strlen(basename(in->path)) };
 
 	for (int cpu = 0; cpu < in->offer.cpus; cpu++) {
-		if (inlet_sort(&in->inlets[cpu], &in->head))
-			return cannot_write(in, in->inlets[cpu].path);
-		fds[cpu] = in->inlets[cpu].file;
+		struct inlet *inlet = &in->inlets[cpu];
+
+		if (inlet_sort(inlet, &in->head))
+			return cannot_write(in, inlet->path);
+		pages[cpu].fd = inlet->file;
+		pages[cpu].size = inlet->size - inlet->size % inlet->page_size;
 	}
-	if (dat_write(in->tool, in->path, &in->head, fds, in->offer.cpus))
+	if (dat_write_pages(in->tool, in->path, &in->head, pages, in->offer.cpus))
 		return fail(
 			in,
 			arena_printf(
@@ -367,9 +361,9 @@ static int save(struct intake *in)
 				in->path),
 			"its recording is kept in parts");
 	for (int cpu = 0; cpu < in->offer.cpus; cpu++)
-		if (fds[cpu] >= 0)
+		if (pages[cpu].fd >= 0)
 			unlink(in->inlets[cpu].path);
-	unlink(part(in, "head"));
+	unlink(spool_part(&in->tool->arena, in->path, "head"));
 	diag_note(&in->tool->diag, NOWHERE,
 		  "wrote %s, with %llu pages of events", in->path,
 		  (unsigned long long)pages_taken(in));
@@ -381,7 +375,7 @@ static int save(struct intake *in)
 /* trace-cmd sends its head last, so this is what a killed one leaves. */
 static int keep_headless(struct intake *in)
 {
-	unlink(part(in, "head"));
+	unlink(spool_part(&in->tool->arena, in->path, "head"));
 	if (!pages_taken(in)) {
 		for (int cpu = 0; cpu < in->offer.cpus; cpu++)
 			if (in->inlets[cpu].file >= 0)

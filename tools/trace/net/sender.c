@@ -4,7 +4,7 @@
  * how many its ports hold, and when it has emptied them. For trace-cmd's, all
  * that can be done is to send few at a time.
  */
-#include "trace/net/remote.h"
+#include "trace/net/sender.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -19,6 +19,7 @@
 #include "trace/net/address.h"
 #include "trace/net/wire.h"
 #include "trace/record/capture.h"
+#include "trace/record/kernel_header.h"
 
 /* A port with Linux's usual buffer holds about 25 pages. */
 #define BLIND_BURST 4
@@ -253,7 +254,7 @@ static int send_head_part(struct remote *r, const struct buffer *part)
 static int send_head(struct remote *r, const struct dat_head *head)
 {
 	struct buffer end =
-		remote_head_end(&r->tool->arena, head, r->offer.cpus);
+		dat_options_block(&r->tool->arena, head, r->offer.cpus);
 
 	if (send_head_part(r, &head->tables) || send_head_part(r, &end) ||
 	    wire_send(&r->wire,
@@ -386,7 +387,7 @@ static int finish(struct remote *r, struct dat_head *head)
 						 soon() + saving_ms) ?
 			       lost_listener(r) :
 			       0;
-	if (dat_refresh(r->recording, head) || send_head(r, head) ||
+	if (kernel_header_refresh(r->recording, head) || send_head(r, head) ||
 	    catch_up(r) < 0 || ask(r, &message, WIRE_SAVED, soon() + saving_ms))
 		return -1;
 	if (message.numbers[0]) {
@@ -420,9 +421,9 @@ static int run(struct remote *r)
 	struct dat_head head;
 
 	/* This comes first: trace-cmd waits only 5 seconds for a message. */
-	if (check_sendable(r) || dat_read_kernel(r->recording, &head))
+	if (check_sendable(r) || kernel_header_read(r->recording, &head))
 		return -1;
-	remote_name_tasks(r->recording, &head);
+	kernel_header_name_tasks(r->recording, &head);
 	if (reach_listener(r) || agree(r) || send_head(r, &head) ||
 	    open_ports(r) || capture_run(r->recording, send_pages, r) ||
 	    close_ports(r))

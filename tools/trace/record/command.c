@@ -10,7 +10,7 @@
 #include <sys/mount.h>
 #include <unistd.h>
 
-#include "trace/record/steps.h"
+#include "trace/record/setup.h"
 
 #define COPY_OPTION "options/copy_trace_marker"
 #define OLD_TRACEFS "/sys/kernel/debug/tracing"

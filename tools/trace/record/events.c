@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "trace/record/steps.h"
+#include "trace/record/setup.h"
 
 /* In common_flags: within an interrupt, a softirq or an NMI. */
 #define INTERRUPT_FLAGS 0x58

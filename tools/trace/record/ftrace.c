@@ -4,11 +4,24 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/vec.h"
+#include "trace/dat/dat.h"
 #include "trace/record/boost.h"
+
+/* PROC_PID_INIT_INO in the kernel. */
+#define HOST_PID_NAMESPACE 0xeffffffc
+
+bool has_host_pids(void)
+{
+	struct stat about;
+
+	return stat("/proc/self/ns/pid", &about) ||
+	       about.st_ino == HOST_PID_NAMESPACE;
+}
 
 int ftrace_reach(struct tool *tool)
 {
@@ -133,11 +146,8 @@ unsigned long long ftrace_count(struct tool *tool,
 		const char *stats = ftrace_read(
 			tool, instance,
 			arena_printf(arena, "per_cpu/cpu%d/stats", cpu));
-		const char *at =
-			strstr(arena_printf(arena, "\n%s", stats), label);
 
-		if (at)
-			sum += strtoull(at + strlen(label), NULL, 10);
+		sum += dat_statistic(arena_printf(arena, "\n%s", stats), label);
 	}
 	return sum;
 }

@@ -7,6 +7,9 @@
 
 #include "trace/trace.h"
 
+/* Whether this process is in the host's pid namespace, whose pids ftrace uses. */
+bool has_host_pids(void);
+
 /* Mounts tracefs if need be. Reports why it is out of reach, and returns -1. */
 int ftrace_reach(struct tool *tool);
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "host/kernel/recordings.h"
-#include "trace/record/steps.h"
+#include "trace/record/setup.h"
 
 static int check_tracer(struct tool *tool, const char *tracer)
 {

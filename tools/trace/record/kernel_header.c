@@ -1,21 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The head of a file, from the running kernel. */
+#include "trace/record/kernel_header.h"
+
 #include <endian.h>
 #include <errno.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
-#include "trace/dat/dat.h"
 #include "trace/dat/timebase.h"
 #include "trace/record/capture.h"
 #include "trace/record/ftrace.h"
 
 #define CLOCK_TRIES 8
 #define RATE_US 100000
+#define PID_LIMIT (4 << 20)
+#define NAME_LENGTH 15
 
 struct event_system {
 	const char *name;
@@ -35,7 +39,7 @@ static char *read_top(struct arena *arena, const char *name)
 				      tracefs_tracing_dir() ?: "", name));
 }
 
-const char *dat_task_names(struct arena *arena)
+const char *kernel_task_names(struct arena *arena)
 {
 	return read_top(arena, "saved_cmdlines") ?: "";
 }
@@ -177,7 +181,7 @@ static int add_start(struct recording *recording, struct dat_head *head)
 	static const char *const headers[] = { "header_page", "header_event" };
 	struct arena *arena = &recording->tool->arena;
 
-	add_name(arena, head, "\x17\x08\x44tracing6");
+	add_name(arena, head, DAT_MAGIC "6");
 	buffer_putc(arena, &head->tables, head->big_endian ? 1 : 0);
 	buffer_putc(arena, &head->tables, sizeof(long));
 	dat_add_number(arena, head, &head->tables, head->page_size, 4);
@@ -227,14 +231,6 @@ static void add_symbols(struct tool *tool, struct dat_head *head)
 	arena_free(&scratch);
 }
 
-static uint64_t raw_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-	return now.tv_sec * SECOND + now.tv_nsec;
-}
-
 /* Of a few tries, the one that took the least time. No ticks if all failed. */
 static struct dat_instant read_clock(struct recording *recording)
 {
@@ -242,10 +238,10 @@ static struct dat_instant read_clock(struct recording *recording)
 	struct dat_instant best = {};
 
 	for (int i = 0; i < CLOCK_TRIES; i++) {
-		uint64_t before = raw_ns();
+		uint64_t before = clock_ns(CLOCK_MONOTONIC_RAW);
 		const char *text =
 			capture_read(recording, "per_cpu/cpu0/stats");
-		uint64_t took = raw_ns() - before;
+		uint64_t took = clock_ns(CLOCK_MONOTONIC_RAW) - before;
 
 		if (!text || took >= shortest)
 			continue;
@@ -305,7 +301,7 @@ static void add_end(struct recording *recording, struct dat_head *head)
 
 	head->tables.length = head->symbols_end;
 	add_text(arena, head, read_top(arena, "printk_formats") ?: "", 4);
-	add_text(arena, head, dat_task_names(arena), 8);
+	add_text(arena, head, kernel_task_names(arena), 8);
 	head->options = (struct buffer){};
 	add_options(recording, head);
 }
@@ -326,20 +322,20 @@ static int read_head(struct recording *recording, const char *list,
 	return 0;
 }
 
-int dat_read_kernel(struct recording *recording, struct dat_head *head)
+int kernel_header_read(struct recording *recording, struct dat_head *head)
 {
 	return read_head(recording, "set_event", NULL, head);
 }
 
-int dat_describe(struct recording *recording, const bool *seen,
+int kernel_header_cover(struct recording *recording, const bool *seen,
 		 struct dat_head *head)
 {
 	if (knows_all(head->described, seen))
-		return dat_refresh(recording, head);
+		return kernel_header_refresh(recording, head);
 	return read_head(recording, "set_event", seen, head);
 }
 
-int dat_read_whole_kernel(struct tool *tool, struct dat_head *head)
+int kernel_header_read_all(struct tool *tool, struct dat_head *head)
 {
 	struct recording top = { .tool = tool };
 
@@ -348,10 +344,72 @@ int dat_read_whole_kernel(struct tool *tool, struct dat_head *head)
 	return read_head(&top, "available_events", NULL, head);
 }
 
-int dat_refresh(struct recording *recording, struct dat_head *head)
+int kernel_header_refresh(struct recording *recording, struct dat_head *head)
 {
 	if (strcmp(head->modules, loaded_modules(&recording->tool->arena)) != 0)
-		return dat_read_kernel(recording, head);
+		return kernel_header_read(recording, head);
 	add_end(recording, head);
 	return 0;
+}
+
+struct task_names {
+	struct arena *arena;
+	struct buffer text;
+	bool *known; /* by pid */
+};
+
+/* The first name of a pid holds. */
+static void add_task_name(struct task_names *names, long pid, const char *name)
+{
+	int length = (int)strcspn(name, "\n");
+
+	if (pid <= 0 || pid >= PID_LIMIT || names->known[pid] || !length)
+		return;
+	names->known[pid] = true;
+	buffer_printf(names->arena, &names->text, "%ld %.*s\n", pid,
+		      length < NAME_LENGTH ? length : NAME_LENGTH, name);
+}
+
+static void add_running(struct task_names *names, const struct child *command)
+{
+	glob_t tasks;
+
+	/* Elsewhere, pids are not those in the events. */
+	if (!has_host_pids())
+		return;
+	if (command->pid)
+		add_task_name(names, command->pid, basename(command->path));
+	if (glob("/proc/[0-9]*/task/[0-9]*", GLOB_NOSORT, NULL, &tasks))
+		return;
+	for (size_t i = 0; i < tasks.gl_pathc; i++) {
+		const char *task = tasks.gl_pathv[i];
+		const char *path = arena_printf(names->arena, "%s/comm", task);
+
+		add_task_name(names, strtol(basename(task), NULL, 10),
+			 file_read(names->arena, path) ?: "");
+	}
+	globfree(&tasks);
+}
+
+void kernel_header_name_tasks(struct recording *recording, struct dat_head *head)
+{
+	struct arena scratch = {}, *arena = &recording->tool->arena;
+	struct task_names names = { .arena = &scratch,
+			       .known =
+				       arena_array(&scratch, bool, PID_LIMIT) };
+	char *saved = arena_strdup(&scratch, kernel_task_names(&scratch)), *line;
+	struct buffer *tables = &head->tables;
+
+	add_running(&names, &recording->child);
+	while ((line = strsep(&saved, "\n"))) {
+		long pid = strtol(line, &line, 10);
+
+		if (*line == ' ')
+			add_task_name(&names, pid, line + 1);
+	}
+	/* Only trace_printk()'s formats stand between the symbols and the names. */
+	tables->length = head->symbols_end + 4 +
+			 dat_number(head, tables->data + head->symbols_end, 4);
+	add_text(arena, head, buffer_text(&names.text), 8);
+	arena_free(&scratch);
 }

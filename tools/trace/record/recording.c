@@ -8,7 +8,7 @@
 
 #include "host/kernel/recordings.h"
 #include "trace/record/script.h"
-#include "trace/record/steps.h"
+#include "trace/record/setup.h"
 
 #define LOOK_UP_US 20000
 

@@ -3,6 +3,7 @@
 #ifndef SONDE_TRACE_RECORD_REQUEST_H
 #define SONDE_TRACE_RECORD_REQUEST_H
 
+#include <string.h>
 #include <sys/types.h>
 
 #include "base/vec.h"
@@ -48,6 +49,9 @@ struct request {
 int request_parse(struct tool *tool, enum request_use use, int argc,
 		  char **argv, struct request *request);
 /* Without -p, the tracer is "nop". */
-bool request_has_tracer(const struct request *request, const char *name);
+static inline bool request_has_tracer(const struct request *request, const char *name)
+{
+	return !strcmp(request->tracer ?: "nop", name);
+}
 
 #endif

@@ -5,14 +5,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "host/process/threads.h"
-#include "trace/record/steps.h"
+#include "trace/record/setup.h"
 
-/* PROC_PID_INIT_INO in the kernel. */
-#define HOST_PID_NAMESPACE 0xeffffffc
 #define MASK_GROUP_DIGITS 8
 
 static int note(struct recording *recording, const char *file, const char *undo)
@@ -138,14 +135,6 @@ static int set_cpus(struct recording *recording)
 	return trace_fail(tool, "it is in hex: -M 5 is CPUs 0 and 2",
 			  "-M %s is no mask of this host's %d CPUs", mask,
 			  recording->cpus);
-}
-
-static bool has_host_pids(void)
-{
-	struct stat about;
-
-	return stat("/proc/self/ns/pid", &about) ||
-	       about.st_ino == HOST_PID_NAMESPACE;
 }
 
 static int list_tasks(struct recording *recording, struct thread_list *tasks)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The steps of recording_open(). Each reports a failure, and returns -1. */
-#ifndef SONDE_TRACE_RECORD_STEPS_H
-#define SONDE_TRACE_RECORD_STEPS_H
+#ifndef SONDE_TRACE_RECORD_SETUP_H
+#define SONDE_TRACE_RECORD_SETUP_H
 
 #include "trace/record/ftrace.h"
 #include "trace/record/recording.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/dat/spool.h"
+#include "trace/record/spool.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -16,13 +16,13 @@
 #define NAMES_MS 1000
 #define CREATE (O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC)
 
-static const char *part(struct arena *arena, const char *output,
+const char *spool_part(struct arena *arena, const char *output,
 			const char *ending)
 {
 	return arena_printf(arena, "%s.%s", output, ending);
 }
 
-static const char *cpu_part(struct arena *arena, const char *output, int cpu)
+const char *spool_cpu_part(struct arena *arena, const char *output, int cpu)
 {
 	return arena_printf(arena, "%s.cpu%d", output, cpu);
 }
@@ -58,7 +58,7 @@ static int in_use(struct tool *tool, const char *output)
 /* Locks of this kind stay behind in a fork, so they die with the recorder. */
 int spool_check_idle(struct tool *tool, const char *output)
 {
-	int fd = open(part(&tool->arena, output, "head"),
+	int fd = open(spool_part(&tool->arena, output, "head"),
 		      O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	struct flock lock = { .l_type = F_RDLCK };
 	bool locked;
@@ -95,7 +95,7 @@ static int check_no_remains(struct tool *tool, const char *output)
 	const char *word = quoted(arena, output);
 	struct stat head;
 
-	if (!lstat(part(arena, output, "head"), &head) && head.st_size)
+	if (!lstat(spool_part(arena, output, "head"), &head) && head.st_size)
 		return trace_fail(
 			tool,
 			arena_printf(
@@ -113,7 +113,7 @@ static int check_no_remains(struct tool *tool, const char *output)
 				"      and then:   rm %s.cpu*",
 				word, word, word),
 			"an interrupted recording to %s is in the way", output);
-	if (!access(part(arena, output, "names"), F_OK))
+	if (!access(spool_part(arena, output, "names"), F_OK))
 		return trace_fail(tool, "move it, or name another file with -o",
 				  "%s.names is in the way", output);
 	return 0;
@@ -127,7 +127,7 @@ int spool_open(struct tool *tool, const char *output, struct spool *spool)
 	if (dat_check_path(tool, output) || spool_check_idle(tool, output) ||
 	    check_no_remains(tool, output))
 		return -1;
-	spool->head_fd = open(part(&tool->arena, output, "head"), CREATE, 0644);
+	spool->head_fd = open(spool_part(&tool->arena, output, "head"), CREATE, 0644);
 	if (spool->head_fd < 0)
 		return cannot_write(spool, output);
 	if (fcntl(spool->head_fd, F_SETLK, &lock) &&
@@ -167,9 +167,9 @@ int spool_begin(struct spool *spool, const struct dat_head *head, int cpus,
 static void save_names(struct spool *spool)
 {
 	struct arena scratch = {};
-	const char *names = dat_task_names(&scratch);
+	const char *names = kernel_task_names(&scratch);
 	size_t size = strlen(names) + 1;
-	int fd = open(part(&scratch, spool->output, "names"), CREATE, 0644);
+	int fd = open(spool_part(&scratch, spool->output, "names"), CREATE, 0644);
 
 	/* With its NUL, which hides the end of a longer one. */
 	if (fd >= 0) {
@@ -210,13 +210,13 @@ int spool_take(void *context, int cpu, const void *data, size_t size)
 	if (clock_ms() - spool->named_ms >= NAMES_MS)
 		save_names(spool);
 	if (pages->fd < 0)
-		pages->fd = open(cpu_part(arena, spool->output, cpu),
+		pages->fd = open(spool_cpu_part(arena, spool->output, cpu),
 				 CREATE | O_EXCL, 0644);
 	spool->precious |= pages->fd >= 0;
 	if (pages->fd >= 0 &&
 	    !add_pages(pages, spool->most_bytes, data, (off_t)size))
 		return 0;
-	return cannot_write(spool, cpu_part(arena, spool->output, cpu));
+	return cannot_write(spool, spool_cpu_part(arena, spool->output, cpu));
 }
 
 int spool_finish(struct spool *spool, const struct dat_head *head)
@@ -237,7 +237,7 @@ int spool_text(struct spool *spool, struct recording *recording)
 		return trace_fail(spool->tool, NULL,
 				  "cannot read the tracer's worst case: %s",
 				  strerror(errno));
-	if (dat_read_kernel(recording, &head))
+	if (kernel_header_read(recording, &head))
 		return -1;
 	return dat_write_text(spool->tool, spool->output, &head,
 			      recording->cpus, text);
@@ -246,9 +246,9 @@ int spool_text(struct spool *spool, struct recording *recording)
 void spool_remove(struct tool *tool, const char *output, int cpus)
 {
 	for (int cpu = 0; cpu < cpus; cpu++)
-		unlink(cpu_part(&tool->arena, output, cpu));
-	unlink(part(&tool->arena, output, "names"));
-	unlink(part(&tool->arena, output, "head"));
+		unlink(spool_cpu_part(&tool->arena, output, cpu));
+	unlink(spool_part(&tool->arena, output, "names"));
+	unlink(spool_part(&tool->arena, output, "head"));
 }
 
 void spool_close(struct spool *spool)

@@ -9,11 +9,11 @@
  *
  * Calls report a failure, and return -1.
  */
-#ifndef SONDE_TRACE_DAT_SPOOL_H
-#define SONDE_TRACE_DAT_SPOOL_H
+#ifndef SONDE_TRACE_RECORD_SPOOL_H
+#define SONDE_TRACE_RECORD_SPOOL_H
 
-#include "trace/dat/dat.h"
 #include "trace/record/capture.h"
+#include "trace/record/kernel_header.h"
 
 struct spool {
 	struct tool *tool;
@@ -37,6 +37,9 @@ int spool_finish(struct spool *spool, const struct dat_head *head);
 /* Removes its files, or else says how to restore them. */
 void spool_close(struct spool *spool);
 
+/* The names of the parts: OUTPUT.@suffix, and OUTPUT.cpuN. */
+const char *spool_part(struct arena *arena, const char *output, const char *suffix);
+const char *spool_cpu_part(struct arena *arena, const char *output, int cpu);
 /* Refuses if a recorder is still at work on @output. */
 int spool_check_idle(struct tool *tool, const char *output);
 void spool_remove(struct tool *tool, const char *output, int cpus);

@@ -11,7 +11,7 @@
 #include "base/embed.h"
 #include "base/json.h"
 #include "base/printable.h"
-#include "trace/view/view.h"
+#include "trace/view/timeline.h"
 
 #define BLOCK_EVENTS 8192
 /* Twice as fast as zlib's usual level, for a page that is a little larger. */

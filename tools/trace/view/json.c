@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/json.h"
-#include "trace/view/view.h"
+#include "trace/view/timeline.h"
 
 /* The format has only processes and threads. No real one has these numbers. */
 #define CPUS_PID 9000000

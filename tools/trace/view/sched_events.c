@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "trace/view/schedule.h"
+#include "trace/view/sched_events.h"
 
 #include <stdio.h>
 #include <string.h>

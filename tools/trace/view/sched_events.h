@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The scheduler's events, whichever kernel recorded them. */
-#ifndef SONDE_TRACE_VIEW_SCHEDULE_H
-#define SONDE_TRACE_VIEW_SCHEDULE_H
+#ifndef SONDE_TRACE_VIEW_SCHED_EVENTS_H
+#define SONDE_TRACE_VIEW_SCHED_EVENTS_H
 
 #include <event-parse.h>
 #include <stdbool.h>

@@ -5,7 +5,7 @@
  */
 #include <sys/param.h>
 
-#include "trace/view/view.h"
+#include "trace/view/timeline.h"
 
 static struct view_task *task_of(struct view *v, int pid)
 {

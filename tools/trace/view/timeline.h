@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A recording as a timeline: its events, and the spans of time between them. */
-#ifndef SONDE_TRACE_VIEW_VIEW_H
-#define SONDE_TRACE_VIEW_VIEW_H
+#ifndef SONDE_TRACE_VIEW_TIMELINE_H
+#define SONDE_TRACE_VIEW_TIMELINE_H
 
 #include <stdint.h>
 #include <stdio.h>
@@ -11,7 +11,7 @@
 #include "base/vec.h"
 #include "trace/dat/reader.h"
 #include "trace/dat/timebase.h"
-#include "trace/view/schedule.h"
+#include "trace/view/sched_events.h"
 
 struct view_task {
 	uint32_t number; /* its place in the view's tasks; idle is 0 */

@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "trace/dat/reader.h"
 #include "trace/dat/timebase.h"
-#include "trace/view/schedule.h"
+#include "trace/view/sched_events.h"
 
 #define FIRST_FAIR_PRIORITY 100
 
