@@ -268,6 +268,51 @@ test_damage_that_the_libraries_meet_is_told() {
 	refused 'makes no sense'
 }
 
+# Far more than one buffer of output, and then a format that divides by zero.
+test_a_crash_in_the_libraries_loses_no_earlier_event() {
+	{
+		seq 3000 | sed 's/.*/& 0 7 print buf=&/'
+		echo '4000 0 1 sched_waking'
+	} | "$BUILD/tracegen" >trace.dat
+	"$BUILD/sonde-trace" report >all
+	poke trace.dat "$(grep -abo 'REC->prio, REC->t' trace.dat | sed -n '$s/:.*//p')" '1/REC->pid,REC->pid       '
+	refused 'makes no sense'
+	head -n -1 all | cmp - out
+	echo earlier >old.json
+	try "$BUILD/sonde-trace" view -o old.json
+	expect_status 1
+	expect_in err 'makes no sense'
+	expect 'the earlier file' "$(<old.json)" earlier
+	expect 'temporary files' "$(find . -name '.sonde*')" ''
+}
+
+# The file is read by a child process, which must not show in how the command ends.
+test_a_signal_ends_the_command_and_its_child() {
+	local signal pid child
+
+	"$BUILD/tracegen" 20000 2 >trace.dat
+	mkfifo pipe
+	for signal in INT TERM KILL PIPE; do
+		env --default-signal "$BUILD/sonde-trace" report >pipe 2>err &
+		pid=$!
+		exec 3<pipe
+		read -r -u 3
+		child=$(pgrep -P $pid)
+		if [[ $signal == PIPE ]]; then
+			exec 3<&-
+		else
+			kill -s $signal $pid
+		fi
+		status=0
+		wait $pid 2>/dev/null || status=$?
+		expect "$signal's status" "$status" $((128 + $(kill -l $signal)))
+		expect "$signal's messages" "$(<err)" ''
+		# The pipe stays full, so a child that outlived its parent would not end.
+		timeout 20 sh -c "while grep -qs '^State:.[^Z]' /proc/$child/status; do sleep 0.1; done"
+		exec 3<&-
+	done
+}
+
 test_no_cut_or_flipped_byte_crashes_it() {
 	local file size at
 

@@ -14,8 +14,9 @@ static int open_temporary(struct arena *arena, struct atomic_file *file)
 {
 	int fd;
 
-	file->temporary = arena_printf(arena, "%s/.sonde-XXXXXX",
-			      dirname(arena_strdup(arena, file->path)));
+	file->temporary =
+		arena_printf(arena, "%s/.sonde-XXXXXX",
+			     dirname(arena_strdup(arena, file->path)));
 	fd = mkostemp(file->temporary, O_CLOEXEC);
 	return fd < 0 ? -errno : fd;
 }

@@ -22,6 +22,10 @@ struct tool {
 	const char *home; /* the folder of this program */
 };
 
+/* Reports an error, and returns -1. @hint may be NULL. */
+int tool_error(struct tool *tool, const char *hint, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
 /* @argv starts with the subcommand's name. Returns the exit status. */
 typedef int command_fn(struct tool *tool, int argc, char **argv);
 

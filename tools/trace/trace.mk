@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # sonde-trace. It takes from the control tool's code only what it calls.
 
-TRACE_SRCS := $(wildcard tools/trace/*.c tools/trace/*/*.c)
+TRACE_SRCS := $(wildcard tools/trace/*/*.c)
 TRACE_OBJS := $(TRACE_SRCS:%.c=$(BUILD)/obj/%.o)
 TRACE_PACKAGES := libtracecmd libtracefs libtraceevent
 TRACE_LIBS := -ltracecmd -ltracefs -ltraceevent -lzstd -lz -pthread

@@ -29,7 +29,7 @@ static bool same(const struct buffer *a, const struct buffer *b)
 static void read_head(const void *data, size_t size)
 {
 	static const char start[] = "\0\0\0\0options  ";
-	struct dat_head head, again;
+	struct dat_header head, again;
 	struct buffer file = {};
 	struct arena arena = {};
 	int cpus;
@@ -63,7 +63,7 @@ static void read_offer(const struct wire_message *message, struct wire *in,
 	check(!wire_send_offer(in, &offer) && !wire_receive(out, &echo, 0) &&
 	      !wire_read_offer(&echo, &again));
 	check(again.cpus == offer.cpus && again.page_size == offer.page_size &&
-	      again.tcp == offer.tcp && again.sonde == offer.sonde);
+	      again.tcp == offer.tcp && again.is_sonde == offer.is_sonde);
 }
 
 static void read_messages(const void *data, size_t size)

@@ -5,7 +5,6 @@
  * The first reading measures the waits and finds the worst. The second looks at
  * what had the CPU during just those, so no history has to be kept.
  */
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,30 +12,17 @@
 
 #include "base/map.h"
 #include "base/vec.h"
+#include "trace/cmd/commands.h"
 #include "trace/dat/reader.h"
 #include "trace/dat/timebase.h"
 #include "trace/view/sched_events.h"
 
-#define USUAL_TASKS 20
-#define USUAL_WORST 5
-#define SHOWN_RIVALS 5
-
-static const char help[] =
-	"Usage: sonde trace latency [-n TASKS] [-w CASES] [-P PID] [[-i] FILE]\n"
-	"Show how long each task waited from its wake-up until it ran, and what had the\n"
-	"CPU during the longest waits. FILE is trace.dat unless it is given.\n"
-	"\n"
-	"  -i FILE   the recording; it needs sched_switch and a wake-up event\n"
-	"  -n TASKS  show so many, by their longest wait (20); 0 for all\n"
-	"  -w CASES  show so many of the longest waits (5)\n"
-	"  -P PID    look at this thread alone\n"
-	"\n"
-	"Examples:\n"
-	"  sonde trace record -e sched_switch -e 'sched_wak*' sleep 5\n"
-	"  sonde trace latency -w 10\n";
+#define DEFAULT_TASKS 20
+#define DEFAULT_WORST 5
+#define SHOWN_COMPETITORS 5
 
 struct task {
-	struct sched_task about;
+	struct sched_task id;
 	uint64_t epoch; /* the reader's, in which the next three hold */
 	bool running;
 	enum wake_stage stage; /* WAKE_NONE unless it is waiting */
@@ -45,50 +31,50 @@ struct task {
 	VEC(uint64_t) waits;
 };
 
-struct rival {
-	struct sched_task about;
+struct competitor {
+	struct sched_task id;
 	uint64_t time;
 };
 
 struct wait {
-	struct sched_task about;
+	struct sched_task id;
 	uint64_t from, to;
 	int cpu;
 	uint64_t counted; /* its time up to here is in @rivals */
-	VEC(struct rival) rivals;
+	VEC(struct competitor) competitors;
 };
 
-struct study {
+struct analysis {
 	struct tool *tool;
 	const char *path;
 	struct reader *reader;
 	const struct timebase *timebase;
-	struct schedule schedule;
+	struct sched_decoder sched_decoder;
 	int only_pid;
-	size_t most_tasks, most_worst;
+	size_t max_tasks, max_worst;
 	struct map by_pid;
 	VEC(struct task *) tasks;
 	VEC(struct wait) worst; /* the longest first */
 	uint64_t switches, wakeups, gaps;
 };
 
-static struct task *task_of(struct study *s, const struct sched_task *about)
+static struct task *task_of(struct analysis *job, const struct sched_task *id)
 {
-	struct arena *arena = &s->tool->arena;
+	struct arena *arena = &job->tool->arena;
 	struct task **task = (struct task **)map_slot(
-		arena, &s->by_pid, &about->pid, sizeof(about->pid));
+		arena, &job->by_pid, &id->pid, sizeof(id->pid));
 
 	if (!*task) {
 		*task = arena_new(arena, struct task);
-		vec_push(arena, &s->tasks, *task);
+		vec_push(arena, &job->tasks, *task);
 	}
 	/* It may have run in a gap. */
-	if ((*task)->epoch != reader_epoch(s->reader)) {
-		(*task)->epoch = reader_epoch(s->reader);
+	if ((*task)->epoch != reader_epoch(job->reader)) {
+		(*task)->epoch = reader_epoch(job->reader);
 		(*task)->running = false;
 		(*task)->stage = WAKE_NONE;
 	}
-	(*task)->about = *about;
+	(*task)->id = *id;
 	return *task;
 }
 
@@ -97,90 +83,93 @@ static uint64_t length_of(const struct wait *wait)
 	return wait->to - wait->from;
 }
 
-static void note_wait(struct study *s, struct task *task, struct wait wait)
+static void record_wait(struct analysis *job, struct task *task,
+			struct wait wait)
 {
 	size_t at;
 
-	vec_push(&s->tool->arena, &task->waits, length_of(&wait));
+	vec_push(&job->tool->arena, &task->waits, length_of(&wait));
 	task->total += length_of(&wait);
-	if (s->worst.count < s->most_worst)
-		vec_add(&s->tool->arena, &s->worst);
-	else if (!s->worst.count ||
-		 length_of(&s->worst.items[s->worst.count - 1]) >=
+	if (job->worst.count < job->max_worst)
+		vec_add(&job->tool->arena, &job->worst);
+	else if (!job->worst.count ||
+		 length_of(&job->worst.items[job->worst.count - 1]) >=
 			 length_of(&wait))
 		return;
-	for (at = s->worst.count - 1;
-	     at && length_of(&s->worst.items[at - 1]) < length_of(&wait); at--)
-		s->worst.items[at] = s->worst.items[at - 1];
-	s->worst.items[at] = wait;
+	for (at = job->worst.count - 1;
+	     at && length_of(&job->worst.items[at - 1]) < length_of(&wait);
+	     at--)
+		job->worst.items[at] = job->worst.items[at - 1];
+	job->worst.items[at] = wait;
 }
 
-static void take_switch(struct study *s, const struct sched_event *event,
+static void take_switch(struct analysis *job, const struct sched_event *event,
 			const struct tep_record *record)
 {
-	struct task *previous = task_of(s, &event->previous);
-	struct task *next = task_of(s, &event->task);
+	struct task *previous = task_of(job, &event->previous);
+	struct task *next = task_of(job, &event->task);
 
-	s->switches++;
+	job->switches++;
 	previous->running = false;
 	previous->stage = WAKE_NONE;
-	if (next->stage && next->about.pid && record->ts >= next->woken &&
-	    (!s->only_pid || s->only_pid == next->about.pid))
-		note_wait(s, next,
-			  (struct wait){ .about = next->about,
-					 .from = next->woken,
-					 .to = record->ts,
-					 .cpu = record->cpu,
-					 .counted = next->woken });
+	if (next->stage && next->id.pid && record->ts >= next->woken &&
+	    (!job->only_pid || job->only_pid == next->id.pid))
+		record_wait(job, next,
+			    (struct wait){ .id = next->id,
+					   .from = next->woken,
+					   .to = record->ts,
+					   .cpu = record->cpu,
+					   .counted = next->woken });
 	next->running = true;
 	next->stage = WAKE_NONE;
 }
 
 static int measure(void *context, struct tep_record *record)
 {
-	struct study *s = context;
-	struct sched_event event = schedule_read(&s->schedule, record);
+	struct analysis *job = context;
+	struct sched_event event = sched_decode(&job->sched_decoder, record);
 	struct task *task;
 
-	s->gaps += record->missed_events != 0;
+	job->gaps += record->missed_events != 0;
 	if (event.kind == SCHED_SWITCH)
-		take_switch(s, &event, record);
+		take_switch(job, &event, record);
 	if (event.kind != SCHED_WAKEUP)
 		return 0;
-	s->wakeups++;
-	task = task_of(s, &event.task);
+	job->wakeups++;
+	task = task_of(job, &event.task);
 	/* One that is woken before it has left its CPU never waits. */
 	if (task->running)
 		return 0;
-	if (!wakeup_goes_on(task->stage, &event))
+	if (!wakeup_continues(task->stage, &event))
 		task->woken = record->ts;
 	task->stage = event.stage;
 	return 0;
 }
 
-static void add_rival(struct study *s, struct wait *wait,
-		      const struct sched_task *about, uint64_t until)
+static void add_competitor(struct analysis *job, struct wait *wait,
+			   const struct sched_task *id, uint64_t until)
 {
-	struct rival *rival = NULL;
+	struct competitor *competitor = NULL;
 
-	vec_for_each(known, &wait->rivals)
-		if (known->about.pid == about->pid)
-			rival = known;
-	rival = rival ?: vec_add(&s->tool->arena, &wait->rivals);
-	rival->about = *about;
-	rival->time += until - wait->counted;
+	vec_for_each(known, &wait->competitors)
+		if (known->id.pid == id->pid)
+			competitor = known;
+	competitor = competitor ?:
+				  vec_add(&job->tool->arena, &wait->competitors);
+	competitor->id = *id;
+	competitor->time += until - wait->counted;
 	wait->counted = until;
 }
 
-static int find_rivals(void *context, struct tep_record *record)
+static int find_competitors(void *context, struct tep_record *record)
 {
-	struct study *s = context;
-	struct sched_event event = schedule_read(&s->schedule, record);
+	struct analysis *job = context;
+	struct sched_event event = sched_decode(&job->sched_decoder, record);
 
-	vec_for_each(wait, &s->worst)
+	vec_for_each(wait, &job->worst)
 		if (event.kind == SCHED_SWITCH && record->cpu == wait->cpu &&
 		    record->ts > wait->counted && record->ts <= wait->to)
-			add_rival(s, wait, &event.previous, record->ts);
+			add_competitor(job, wait, &event.previous, record->ts);
 	return 0;
 }
 
@@ -206,21 +195,20 @@ static int longest_first(const void *left, const void *right)
 	uint64_t x = percentile(a, 100), y = percentile(b, 100);
 
 	return ascending(&y, &x) ?:
-				   (a->about.pid > b->about.pid) -
-			       (a->about.pid < b->about.pid);
+		       (a->id.pid > b->id.pid) - (a->id.pid < b->id.pid);
 }
 
-static int greediest_first(const void *left, const void *right)
+static int most_cpu_first(const void *left, const void *right)
 {
-	const struct rival *a = left, *b = right;
+	const struct competitor *a = left, *b = right;
 
 	return ascending(&b->time, &a->time);
 }
 
 /* Any process can choose its name, so none may reach the terminal raw. */
-static const char *name_of(struct study *s, const struct sched_task *task)
+static const char *name_of(struct analysis *job, const struct sched_task *task)
 {
-	char *name = arena_printf(&s->tool->arena, "%s:%d",
+	char *name = arena_printf(&job->tool->arena, "%s:%d",
 				  task->pid ? task->name : "<idle>", task->pid);
 
 	for (char *c = name; *c; c++)
@@ -230,35 +218,37 @@ static const char *name_of(struct study *s, const struct sched_task *task)
 }
 
 /* In microseconds, if the clock's rate is known. */
-static const char *mean_text(struct study *s, uint64_t ticks, uint64_t count)
+static const char *mean_text(struct analysis *job, uint64_t ticks,
+			     uint64_t count)
 {
-	uint64_t ns = timebase_ns(s->timebase, ticks) / count;
+	uint64_t ns = timebase_ns(job->timebase, ticks) / count;
 
-	if (!s->timebase->hz)
-		return arena_printf(&s->tool->arena, "%" PRIu64, ticks / count);
-	return arena_printf(&s->tool->arena, "%" PRIu64 ".%03" PRIu64,
+	if (!job->timebase->hz)
+		return arena_printf(&job->tool->arena, "%" PRIu64,
+				    ticks / count);
+	return arena_printf(&job->tool->arena, "%" PRIu64 ".%03" PRIu64,
 			    ns / 1000, ns % 1000);
 }
 
-static const char *length_text(struct study *s, uint64_t ticks)
+static const char *length_text(struct analysis *job, uint64_t ticks)
 {
-	return mean_text(s, ticks, 1);
+	return mean_text(job, ticks, 1);
 }
 
 /* As 'report -t' shows it. */
-static const char *time_text(struct study *s, uint64_t ticks)
+static const char *time_text(struct analysis *job, uint64_t ticks)
 {
-	uint64_t ns = timebase_ns(s->timebase, ticks);
+	uint64_t ns = timebase_ns(job->timebase, ticks);
 
-	if (!s->timebase->in_seconds)
-		return arena_printf(&s->tool->arena, "%" PRIu64, ticks);
-	return arena_printf(&s->tool->arena, "%llu.%09llu", ns / SECOND,
+	if (!job->timebase->in_seconds)
+		return arena_printf(&job->tool->arena, "%" PRIu64, ticks);
+	return arena_printf(&job->tool->arena, "%llu.%09llu", ns / SECOND,
 			    ns % SECOND);
 }
 
-static void print_heading(const struct study *s)
+static void print_heading(const struct analysis *job)
 {
-	const struct timebase *base = s->timebase;
+	const struct timebase *base = job->timebase;
 
 	fputs("From wake-up to running, in ", stdout);
 	if (!base->hz)
@@ -272,109 +262,134 @@ static void print_heading(const struct study *s)
 	       "MEAN", "50%", "90%", "99%", "LONGEST");
 }
 
-static void print_tasks(struct study *s)
+static void print_tasks(struct analysis *job)
 {
 	static const unsigned int percents[] = { 50, 90, 99, 100 };
 	size_t waited = 0;
 
-	vec_for_each(task, &s->tasks)
+	vec_for_each(task, &job->tasks)
 		if ((*task)->waits.count)
 			qsort((*task)->waits.items, (*task)->waits.count,
 			      sizeof(uint64_t), ascending);
-	qsort(s->tasks.items, s->tasks.count, sizeof(struct task *),
+	qsort(job->tasks.items, job->tasks.count, sizeof(struct task *),
 	      longest_first);
-	print_heading(s);
-	vec_for_each(item, &s->tasks) {
+	print_heading(job);
+	vec_for_each(item, &job->tasks) {
 		const struct task *task = *item;
 
-		if (!task->waits.count || ++waited > s->most_tasks)
+		if (!task->waits.count || ++waited > job->max_tasks)
 			continue;
-		printf("%-24s %8zu %11s", name_of(s, &task->about),
+		printf("%-24s %8zu %11s", name_of(job, &task->id),
 		       task->waits.count,
-		       mean_text(s, task->total, task->waits.count));
+		       mean_text(job, task->total, task->waits.count));
 		for (size_t i = 0; i < ARRAY_SIZE(percents); i++)
 			printf(" %11s",
-			       length_text(s, percentile(task, percents[i])));
+			       length_text(job, percentile(task, percents[i])));
 		putchar('\n');
 	}
-	if (waited > s->most_tasks)
+	if (waited > job->max_tasks)
 		printf("... and %zu more; -n 0 shows them\n",
-		       waited - s->most_tasks);
+		       waited - job->max_tasks);
 }
 
-static void print_wait(struct study *s, struct wait *wait)
+static void print_wait(struct analysis *job, struct wait *wait)
 {
-	const char *unit = s->timebase->hz ? "us" : timebase_unit(s->timebase);
+	const char *unit = job->timebase->hz ? "us" :
+					       timebase_unit(job->timebase);
 	uint64_t rest = 0;
 
 	printf("\n%s waited %s %s from %s, and ran on CPU %d after:\n",
-	       name_of(s, &wait->about), length_text(s, length_of(wait)), unit,
-	       time_text(s, wait->from), wait->cpu);
-	if (wait->rivals.count)
-		qsort(wait->rivals.items, wait->rivals.count,
-		      sizeof(struct rival), greediest_first);
-	vec_for_each(rival, &wait->rivals) {
-		if (rival < wait->rivals.items + SHOWN_RIVALS)
-			printf("  %14s %s  %s\n", length_text(s, rival->time),
-			       unit, name_of(s, &rival->about));
+	       name_of(job, &wait->id), length_text(job, length_of(wait)), unit,
+	       time_text(job, wait->from), wait->cpu);
+	if (wait->competitors.count)
+		qsort(wait->competitors.items, wait->competitors.count,
+		      sizeof(struct competitor), most_cpu_first);
+	vec_for_each(competitor, &wait->competitors) {
+		if (competitor < wait->competitors.items + SHOWN_COMPETITORS)
+			printf("  %14s %s  %s\n",
+			       length_text(job, competitor->time), unit,
+			       name_of(job, &competitor->id));
 		else
-			rest += rival->time;
+			rest += competitor->time;
 	}
 	if (rest)
-		printf("  %14s %s  %zu others\n", length_text(s, rest), unit,
-		       wait->rivals.count - SHOWN_RIVALS);
+		printf("  %14s %s  %zu others\n", length_text(job, rest), unit,
+		       wait->competitors.count - SHOWN_COMPETITORS);
 }
 
 static int analyze(void *context, struct reader *reader)
 {
-	struct study *s = context;
+	struct analysis *job = context;
 
-	schedule_init(&s->schedule, reader_tep(reader));
-	s->reader = reader;
-	s->timebase = reader_timebase(reader);
-	if (reader_find_gaps(reader) || reader_each(reader, measure, s))
+	sched_decoder_init(&job->sched_decoder, reader_tep(reader));
+	job->reader = reader;
+	job->timebase = reader_timebase(reader);
+	if (reader_find_gaps(reader) || reader_each(reader, measure, job))
 		return -1;
-	if (!s->switches || !s->wakeups)
-		return trace_fail(s->tool,
+	if (!job->switches || !job->wakeups)
+		return tool_error(job->tool,
 				  "record with -e sched_switch -e 'sched_wak*'",
-				  "%s has no %s events", s->path,
-				  s->switches ? "wake-up" : "sched_switch");
-	if (s->worst.count && reader_each(reader, find_rivals, s))
+				  "%s has no %s events", job->path,
+				  job->switches ? "wake-up" : "sched_switch");
+	if (job->worst.count && reader_each(reader, find_competitors, job))
 		return -1;
-	print_tasks(s);
-	vec_for_each(wait, &s->worst)
-		print_wait(s, wait);
+	print_tasks(job);
+	vec_for_each(wait, &job->worst)
+		print_wait(job, wait);
 	fflush(stdout);
-	if (s->gaps)
+	if (job->gaps)
 		diag_warning(
-			&s->tool->diag, NOWHERE,
+			&job->tool->diag, NOWHERE,
 			"events were lost %" PRIu64
 			" time%s, and the waits in or across that time are left out",
-			s->gaps, s->gaps == 1 ? "" : "s");
+			job->gaps, job->gaps == 1 ? "" : "s");
 	return 0;
 }
 
+static const struct option_spec options[] = {
+	{ 'i', NULL, "FILE",
+	  "the recording; it needs sched_switch and a wake-up event",
+	  STORE_PATH(struct analysis, path) },
+	{ 'n', NULL, "TASKS",
+	  "show this many tasks, longest wait first (20); 0 for all",
+	  STORE_NUMBER(struct analysis, max_tasks, 0, INT32_MAX) },
+	{ 'w', NULL, "CASES", "show this many of the longest waits (5)",
+	  STORE_NUMBER(struct analysis, max_worst, 0, 1000) },
+	{ 'P', NULL, "PID", "look only at this thread",
+	  STORE_NUMBER(struct analysis, only_pid, 1, INT32_MAX),
+	  .complete = COMPLETE_PID },
+	{}
+};
+
+static const struct command_syntax syntax = {
+	.name = "trace latency",
+	.usage =
+		"Usage: sonde trace latency [-n TASKS] [-w CASES] [-P PID] [[-i] FILE]\n"
+		"Show how long each task waited from its wake-up until it ran, and what had the\n"
+		"CPU during the longest waits. FILE is trace.dat by default.\n",
+	.examples =
+		"Examples:\n"
+		"  sonde trace record -e sched_switch -e 'sched_wak*' sleep 5\n"
+		"  sonde trace latency -w 10\n",
+	.options = options,
+	.most_operands = 1,
+	.complete = COMPLETE_FILE,
+	.is_subset = true,
+};
+
 int trace_latency(struct tool *tool, int argc, char **argv)
 {
-	static const struct usage usage = { .help = help,
-					    .letters = "i:n:w:P:" };
-	struct study s = { .tool = tool,
-			   .most_tasks = USUAL_TASKS,
-			   .most_worst = USUAL_WORST };
-	const char *path = USUAL_FILE;
-	int flag;
+	struct analysis job = { .tool = tool,
+				.path = DAT_DEFAULT_FILE,
+				.max_tasks = DEFAULT_TASKS,
+				.max_worst = DEFAULT_WORST };
+	struct command_line line =
+		options_parse(tool, &syntax, &job, argc, argv);
 
-	while ((flag = next_flag(tool, &usage, argc, argv)) != FLAG_END) {
-		if (flag == 'i')
-			path = optarg;
-		else if (flag == 'n')
-			s.most_tasks = flag_number(tool, "-n", 0, INT32_MAX) ?:
-					       INT32_MAX;
-		else if (flag == 'w')
-			s.most_worst = flag_number(tool, "-w", 0, 1000);
-		else
-			s.only_pid = (int)flag_number(tool, "-P", 1, INT32_MAX);
-	}
-	s.path = last_word(tool, argc, argv, path);
-	return reader_run(tool, s.path, analyze, &s) ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (line.done)
+		return line.status;
+	job.path = line.operands[0] ?: job.path;
+	job.max_tasks = job.max_tasks ?: SIZE_MAX;
+	return reader_run(tool, job.path, analyze, &job) ? EXIT_FAILURE :
+							   EXIT_SUCCESS;
 }

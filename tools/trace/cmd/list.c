@@ -1,65 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sonde trace list */
-#include <getopt.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/vec.h"
+#include "trace/cmd/commands.h"
 #include "trace/record/ftrace.h"
-
-#define FULL 256
-
-static const struct option words[] = {
-	{ "full", no_argument, NULL, FULL },
-	{},
-};
-
-static const struct usage usage = {
-	.help = "Usage: sonde trace list [FLAGS]\n"
-		"List what this kernel can trace: with no flag, its events, tracers and options.\n\n"
-		"  -e [REGEX]   events, as SYSTEM:EVENT\n"
-		"  -F           with -e: their fields, for filters\n"
-		"  --full       with -F: their print formats too\n"
-		"  -s           systems of events\n"
-		"  -f [REGEX]   functions\n"
-		"  -t, -p       tracers\n"
-		"  -o           ftrace's options\n"
-		"  -C           clocks\n"
-		"  -B           instances\n"
-		"  -P           libtraceevent's plugins, which help to print events\n\n"
-		"Examples:\n"
-		"  sonde trace list -e '^sched'\n"
-		"  sonde trace list -e irq_handler_entry -F\n"
-		"  sonde trace list -f '^vfs_'\n",
-	.letters = "+e::f::FstpoCBP",
-	.words = words,
-};
 
 struct topic {
 	int flag;
 	const char *pattern; /* or NULL */
 };
 
-struct listing {
+struct list_query {
 	struct tool *tool;
 	VEC(struct topic) topics;
-	bool fields, full;
+	bool events, fields, full;
 };
 
-static void print_fields(const struct listing *listing, const char *event)
+static void print_fields(const struct list_query *query, const char *event)
 {
-	struct arena *arena = &listing->tool->arena;
+	struct arena *arena = &query->tool->arena;
 	int length = (int)strcspn(event, ":");
 	char *rest =
-		ftrace_read(listing->tool, NULL,
+		ftrace_read(query->tool, NULL,
 			    arena_printf(arena, "events/%.*s/%s/format", length,
 					 event, event + length + 1));
 	const char *line;
 
 	printf("system: %.*s\n", length, event);
 	while ((line = strsep(&rest, "\n"))) {
-		if (!listing->full && !strncmp(line, "print fmt:", 10))
+		if (!query->full && !strncmp(line, "print fmt:", 10))
 			break;
 		puts(line);
 	}
@@ -84,15 +56,15 @@ static int compile(struct tool *tool, regex_t *regex, const char *pattern)
 	if (!error)
 		return 0;
 	regerror(error, regex, reason, sizeof(reason));
-	return trace_fail(tool, "it is not a glob: write '.*' for '*'",
+	return tool_error(tool, "it is not a glob: write '.*' for '*'",
 			  "'%s' is no regular expression: %s", pattern, reason);
 }
 
-static int print_matches(const struct listing *listing,
+static int print_matches(const struct list_query *query,
 			 const struct topic *topic)
 {
 	bool events = topic->flag == 'e', any = false;
-	struct tool *tool = listing->tool;
+	struct tool *tool = query->tool;
 	char *rest, *line;
 	regex_t regex;
 
@@ -105,14 +77,14 @@ static int print_matches(const struct listing *listing,
 		if (topic->pattern && !matches(&regex, line))
 			continue;
 		any = true;
-		if (events && listing->fields)
-			print_fields(listing, line);
+		if (events && query->fields)
+			print_fields(query, line);
 		else
 			puts(line);
 	}
 	regfree(&regex);
 	return any ? 0 :
-		     trace_fail(tool, NULL, "no %s matches '%s'",
+		     tool_error(tool, NULL, "no %s matches '%s'",
 				events ? "event" : "function",
 				topic->pattern ?: ".*");
 }
@@ -132,7 +104,7 @@ static int print_plugins(struct tool *tool)
 	struct trace_seq text;
 
 	if (!tep)
-		return trace_fail(tool, NULL, "out of memory");
+		return tool_error(tool, NULL, "out of memory");
 	plugins = tep_load_plugins(tep);
 	trace_seq_init(&text);
 	tep_print_plugins(&text, "", "\n", plugins);
@@ -149,18 +121,19 @@ static int print_file(struct tool *tool, const char *file)
 	return 0;
 }
 
-static int print_topic(const struct listing *listing, const struct topic *topic)
+static int print_topic(const struct list_query *query,
+		       const struct topic *topic)
 {
-	struct tool *tool = listing->tool;
+	struct tool *tool = query->tool;
 
 	if (topic->flag == 'P')
 		return print_plugins(tool);
-	if (ftrace_reach(tool))
+	if (ftrace_check_access(tool))
 		return -1;
 	switch (topic->flag) {
 	case 'e':
 	case 'f':
-		return print_matches(listing, topic);
+		return print_matches(query, topic);
 	case 's':
 		return print_names(tracefs_event_systems(NULL));
 	case 'B':
@@ -174,57 +147,81 @@ static int print_topic(const struct listing *listing, const struct topic *topic)
 	}
 }
 
-static int print_usual(const struct listing *listing)
+static int print_defaults(const struct list_query *query)
 {
 	static const char *const titles[] = { "events", "tracers", "options" };
 
-	if (ftrace_reach(listing->tool))
+	if (ftrace_check_access(query->tool))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(titles); i++) {
 		printf("%s%s:\n", i ? "\n" : "", titles[i]);
-		if (print_topic(listing, &(struct topic){ .flag = *titles[i] }))
+		if (print_topic(query, &(struct topic){ .flag = *titles[i] }))
 			return -1;
 	}
 	return 0;
 }
 
-static int parse(struct listing *listing, int argc, char **argv)
+static int add_topic(const struct option_use *use)
 {
-	struct tool *tool = listing->tool;
-	bool events = false;
-	int flag;
+	struct list_query *query = use->target;
 
-	while ((flag = next_flag(tool, &usage, argc, argv)) != FLAG_END) {
-		struct topic topic = { flag, optarg };
+	query->events |= use->spec->letter == 'e';
+	vec_push(&use->tool->arena, &query->topics,
+		 (struct topic){ use->spec->letter, use->value });
+	return 0;
+}
 
-		/* getopt() sees an optional value only in the flag's own word. */
-		if ((flag == 'e' || flag == 'f') && !optarg && optind < argc &&
-		    *argv[optind] != '-')
-			topic.pattern = argv[optind++];
-		events |= flag == 'e';
-		if (flag == 'F')
-			listing->fields = true;
-		else if (flag == FULL)
-			listing->full = true;
-		else
-			vec_push(&tool->arena, &listing->topics, topic);
-	}
-	if (listing->fields && !events)
-		return trace_fail(tool, NULL, "-F needs -e");
-	if (listing->full && !listing->fields)
-		return trace_fail(tool, NULL, "--full needs -F");
-	return no_more_words(tool, argc, argv);
+static const struct option_spec options[] = {
+	{ 'e', NULL, "[REGEX]", "events, as SYSTEM:EVENT", .take = add_topic },
+	{ 'F', NULL, NULL, "with -e: their fields, for filters",
+	  STORE_TRUE(struct list_query, fields) },
+	{ 0, "full", NULL, "with -F: their print formats too",
+	  STORE_TRUE(struct list_query, full) },
+	{ 's', NULL, NULL, "systems of events", .take = add_topic },
+	{ 'f', NULL, "[REGEX]", "functions", .take = add_topic },
+	{ 't', NULL, NULL, "", .take = add_topic },
+	{ 'p', NULL, NULL, "tracers", .take = add_topic },
+	{ 'o', NULL, NULL, "ftrace's options", .take = add_topic },
+	{ 'C', NULL, NULL, "clocks", .take = add_topic },
+	{ 'B', NULL, NULL, "instances", .take = add_topic },
+	{ 'P', NULL, NULL,
+	  "libtraceevent's plugins, which help to print events",
+	  .take = add_topic },
+	{}
+};
+
+static const struct command_syntax syntax = {
+	.name = "trace list",
+	.usage =
+		"Usage: sonde trace list [FLAGS]\n"
+		"List what this kernel can trace: with no flag, its events, tracers and options.\n",
+	.examples = "Examples:\n"
+		    "  sonde trace list -e '^sched'\n"
+		    "  sonde trace list -e irq_handler_entry -F\n"
+		    "  sonde trace list -f '^vfs_'\n",
+	.options = options,
+	.is_subset = true,
+};
+
+static int list(const struct list_query *query)
+{
+	if (query->fields && !query->events)
+		return tool_error(query->tool, NULL, "-F needs -e");
+	if (query->full && !query->fields)
+		return tool_error(query->tool, NULL, "--full needs -F");
+	vec_for_each(topic, &query->topics)
+		if (print_topic(query, topic))
+			return -1;
+	return query->topics.count ? 0 : print_defaults(query);
 }
 
 int trace_list(struct tool *tool, int argc, char **argv)
 {
-	struct listing listing = { .tool = tool };
+	struct list_query query = { .tool = tool };
+	struct command_line line =
+		options_parse(tool, &syntax, &query, argc, argv);
 
-	if (parse(&listing, argc, argv) ||
-	    (!listing.topics.count && print_usual(&listing)))
-		return EXIT_FAILURE;
-	vec_for_each(topic, &listing.topics)
-		if (print_topic(&listing, topic))
-			return EXIT_FAILURE;
-	return EXIT_SUCCESS;
+	if (line.done)
+		return line.status;
+	return list(&query) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -4,7 +4,6 @@
  * break only its own recording, and its memory goes when it does.
  */
 #include <errno.h>
-#include <getopt.h>
 #include <netdb.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -15,110 +14,88 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "trace/cmd/commands.h"
 #include "trace/net/receiver.h"
 
-#define MOST_RECORDERS 64
-#define MOST_FROM_A_HOST 16
-#define SHORTAGE_US 100000
+#define MAX_RECORDERS 64
+#define MAX_RECORDERS_PER_HOST 16
+#define ACCEPT_RETRY_US 100000
 
 struct listener {
 	struct tool *tool;
 	const char *host;
+	const char *folder;
 	long port;
-	struct intake_setup setup;
+	struct receiver_setup setup;
 	int fd;
-	int ended_fd; /* a signalfd of SIGCHLD */
+	int sigchld_fd; /* a signalfd of SIGCHLD */
 	int count;
 	struct recorder {
 		pid_t pid;
 		union address address;
-	} recorders[MOST_RECORDERS];
+	} recorders[MAX_RECORDERS];
 };
 
-enum {
-	FLAG_ADDRESS = 0x100,
-	FLAG_PORTS,
+static int read_range(const struct option_use *use)
+{
+	char *end;
+	long low = strtol(use->value, &end, 10);
+	long high = *end == '-' ? strtol(end + 1, &end, 10) : 0;
+
+	if (*end || low < 1 || low > high || high > UINT16_MAX)
+		return tool_error(
+			use->tool, NULL,
+			"--ports takes a range such as 7001-7200, not '%s'",
+			use->value);
+	*(struct port_range *)use->field = (struct port_range){ low, high };
+	return 0;
+}
+
+static const struct option_spec options[] = {
+	{ 'p', NULL, "PORT", "the TCP port; with 0, any free one",
+	  STORE_NUMBER(struct listener, port, 0, UINT16_MAX) },
+	{ 'd', NULL, "FOLDER", "where the files go", .take = option_text,
+	  OPTION_FIELD(struct listener, folder), .complete = COMPLETE_FOLDER },
+	{ 0, "address", "ADDRESS",
+	  "listen here instead of 127.0.0.1; 0.0.0.0 or :: for all",
+	  .take = option_text, OPTION_FIELD(struct listener, host) },
+	{ 0, "ports", "LOW-HIGH",
+	  "the data ports, one for each CPU of each recorder: UDP, or TCP for 'record -t'. By default, any free ones",
+	  .take = read_range, OPTION_FIELD(struct listener, setup.ports) },
+	{}
 };
 
-static const struct usage usage = {
-	.help = "Usage: sonde trace listen -p PORT [FLAGS]\n"
-		"Take recordings from 'record -N', of sonde or trace-cmd, until Ctrl-C.\n"
-		"Each becomes trace.HOST:PORT.dat, after the recorder's address.\n"
-		"\n"
-		"  -p PORT            the TCP port; with 0, any free one\n"
-		"  -d FOLDER          where the files go\n"
-		"  --address ADDRESS  instead of 127.0.0.1; 0.0.0.0 or :: for all\n"
-		"  --ports LOW-HIGH   the data ports, one for each CPU of each recorder;\n"
-		"                     UDP, or TCP for 'record -t'. Otherwise any free ones\n"
-		"\n"
+static const struct command_syntax syntax = {
+	.name = "trace listen",
+	.usage =
+		"Usage: sonde trace listen -p PORT [FLAGS]\n"
+		"Receive recordings from 'record -N', of sonde or trace-cmd, until Ctrl-C.\n"
+		"Each becomes trace.HOST:PORT.dat, after the recorder's address.\n",
+	.examples =
 		"Nothing is encrypted, and whoever reaches the port can fill the folder.\n"
 		"\n"
 		"Examples:\n"
 		"  sonde trace listen -p 7000 --address 192.0.2.1 --ports 7001-7200 -d traces\n"
 		"  sonde trace record -N 192.0.2.1:7000 -t -e sched sleep 5\n",
-	.letters = "p:d:",
-	.words =
-		(const struct option[]){
-			{ "address", required_argument, NULL, FLAG_ADDRESS },
-			{ "ports", required_argument, NULL, FLAG_PORTS },
-			{},
-		},
+	.options = options,
+	.is_subset = true,
 };
 
-static int read_range(struct tool *tool, struct port_range *range)
-{
-	char *end;
-	long low = strtol(optarg, &end, 10);
-	long high = *end == '-' ? strtol(end + 1, &end, 10) : 0;
-
-	if (*end || low < 1 || low > high || high > UINT16_MAX)
-		return trace_fail(
-			tool, NULL,
-			"--ports takes a range such as 7001-7200, not '%s'",
-			optarg);
-	*range = (struct port_range){ low, high };
-	return 0;
-}
-
-static int choose_folder(struct listener *l, const char *folder)
+static int check_options(struct listener *l)
 {
 	const char *inside =
-		arena_printf(&l->tool->arena, "%s/", folder ?: ".");
+		arena_printf(&l->tool->arena, "%s/", l->folder ?: ".");
 
-	if (folder && !*folder)
-		return trace_fail(l->tool, NULL, "the folder's name is empty");
-	if (access(inside, W_OK | X_OK))
-		return trace_fail(l->tool, "name a folder with -d",
-				  "cannot write in %s: %s", inside,
-				  strerror(errno));
-	l->setup.folder = folder ? inside : "";
-	return 0;
-}
-
-static int read_flags(struct listener *l, int argc, char **argv)
-{
-	const char *folder = NULL;
-	int flag;
-
-	while ((flag = next_flag(l->tool, &usage, argc, argv)) != FLAG_END) {
-		if (flag == 'p')
-			l->port = flag_number(l->tool, "-p", 0, UINT16_MAX);
-		else if (flag == 'd')
-			folder = optarg;
-		else if (flag == FLAG_ADDRESS)
-			l->host = optarg;
-		else if (read_range(l->tool, &l->setup.ports))
-			return -1;
-	}
-	if (optind < argc)
-		return trace_fail(l->tool, NULL,
-				  "'sonde trace listen' has no use for '%s'",
-				  argv[optind]);
 	if (l->port < 0)
-		return trace_fail(l->tool,
+		return tool_error(l->tool,
 				  "for example: sonde trace listen -p 7000",
 				  "'sonde trace listen' needs a port");
-	return choose_folder(l, folder);
+	if (access(inside, W_OK | X_OK))
+		return tool_error(l->tool, "name a folder with -d",
+				  "cannot write in %s: %s", inside,
+				  strerror(errno));
+	l->setup.folder = l->folder ? inside : "";
+	return 0;
 }
 
 static int open_port(struct listener *l)
@@ -129,7 +106,7 @@ static int open_port(struct listener *l)
 	union address address = {};
 
 	if (error)
-		return trace_fail(l->tool, NULL,
+		return tool_error(l->tool, NULL,
 				  "cannot find the address '%s': %s", l->host,
 				  gai_strerror(error));
 	memcpy(&address, found->ai_addr, found->ai_addrlen);
@@ -138,7 +115,7 @@ static int open_port(struct listener *l)
 	l->fd = address_serve(&address, SOCK_STREAM);
 	if (l->fd < 0) {
 		error = errno;
-		return trace_fail(
+		return tool_error(
 			l->tool,
 			error == EADDRNOTAVAIL ?
 				"--address takes one of this host's own" :
@@ -173,9 +150,9 @@ static int catch_signals(struct listener *l)
 	sigprocmask(SIG_BLOCK, stop, NULL);
 	sigprocmask(SIG_BLOCK, &ended, NULL);
 	l->setup.stop_fd = signalfd(-1, stop, SFD_CLOEXEC);
-	l->ended_fd = signalfd(-1, &ended, SFD_CLOEXEC);
-	if (l->setup.stop_fd < 0 || l->ended_fd < 0)
-		return trace_fail(l->tool, NULL, "cannot catch signals: %s",
+	l->sigchld_fd = signalfd(-1, &ended, SFD_CLOEXEC);
+	if (l->setup.stop_fd < 0 || l->sigchld_fd < 0)
+		return tool_error(l->tool, NULL, "cannot catch signals: %s",
 				  strerror(errno));
 	return 0;
 }
@@ -184,41 +161,41 @@ static _Noreturn void serve(struct listener *l, pid_t parent, int fd,
 			    const union address *address)
 {
 	close(l->fd);
-	close(l->ended_fd);
+	close(l->sigchld_fd);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	if (getppid() != parent)
 		_exit(EXIT_FAILURE);
 	sigprocmask(SIG_UNBLOCK, &l->setup.stop_signals, NULL);
 	dat_allow_many_files();
-	_exit(intake_run(l->tool, &l->setup, fd, address) ? EXIT_FAILURE :
-							    EXIT_SUCCESS);
+	_exit(receiver_run(l->tool, &l->setup, fd, address) ? EXIT_FAILURE :
+							      EXIT_SUCCESS);
 }
 
 /* The listener runs for months, so it keeps nothing in the tool's arena. */
-static void complain(struct listener *l, const union address *address,
-		     const char *what, const char *why)
+static void report_recorder(struct listener *l, const union address *address,
+			    const char *what, const char *why)
 {
 	struct arena scratch = {};
 
-	trace_fail(l->tool, NULL, "%s: %s: %s", address_text(&scratch, address),
+	tool_error(l->tool, NULL, "%s: %s: %s", address_text(&scratch, address),
 		   what, why);
 	arena_free(&scratch);
 }
 
-static const char *crowding(const struct listener *l,
-			    const union address *address)
+static const char *limit_reached(const struct listener *l,
+				 const union address *address)
 {
 	int same = 0;
 
 	for (int i = 0; i < l->count; i++)
 		same += address_same_host(&l->recorders[i].address, address);
-	if (same >= MOST_FROM_A_HOST)
+	if (same >= MAX_RECORDERS_PER_HOST)
 		return "its host has too many connections";
-	return l->count == MOST_RECORDERS ? "there are too many recorders" :
-					    NULL;
+	return l->count == MAX_RECORDERS ? "there are too many recorders" :
+					   NULL;
 }
 
-static void admit(struct listener *l)
+static void accept_recorder(struct listener *l)
 {
 	union address address;
 	int fd = address_accept(l->fd, &address);
@@ -227,16 +204,16 @@ static void admit(struct listener *l)
 
 	if (fd < 0) {
 		/* Without descriptors or memory, the port stays ready. */
-		usleep(SHORTAGE_US);
+		usleep(ACCEPT_RETRY_US);
 		return;
 	}
-	refusal = crowding(l, &address);
+	refusal = limit_reached(l, &address);
 	pid = refusal ? -1 : fork();
 	if (!pid)
 		serve(l, self, fd, &address);
 	if (pid < 0)
-		complain(l, &address, "turned away",
-			 refusal ?: strerror(errno));
+		report_recorder(l, &address, "turned away",
+				refusal ?: strerror(errno));
 	else
 		l->recorders[l->count++] = (struct recorder){ pid, address };
 	close(fd);
@@ -252,7 +229,7 @@ static void reap(struct listener *l, int flags)
 			continue;
 		if (WIFSIGNALED(status) &&
 		    !sigismember(&l->setup.stop_signals, WTERMSIG(status)))
-			complain(
+			report_recorder(
 				l, &recorder->address,
 				"its process died, and left parts for 'sonde trace restore'",
 				strsignal(WTERMSIG(status)));
@@ -263,7 +240,7 @@ static void reap(struct listener *l, int flags)
 static void run(struct listener *l)
 {
 	struct pollfd polls[] = { { l->setup.stop_fd, POLLIN, 0 },
-				  { l->ended_fd, POLLIN, 0 },
+				  { l->sigchld_fd, POLLIN, 0 },
 				  { l->fd, POLLIN, 0 } };
 	struct signalfd_siginfo info;
 
@@ -271,10 +248,10 @@ static void run(struct listener *l)
 		if (poll(polls, ARRAY_SIZE(polls), -1) < 0)
 			continue;
 		if (polls[1].revents &&
-		    read(l->ended_fd, &info, sizeof(info)) > 0)
+		    read(l->sigchld_fd, &info, sizeof(info)) > 0)
 			reap(l, WNOHANG);
 		if (polls[2].revents)
-			admit(l);
+			accept_recorder(l);
 	}
 	close(l->fd);
 	for (int i = 0; i < l->count; i++)
@@ -285,8 +262,11 @@ static void run(struct listener *l)
 int trace_listen(struct tool *tool, int argc, char **argv)
 {
 	struct listener l = { .tool = tool, .host = "127.0.0.1", .port = -1 };
+	struct command_line line = options_parse(tool, &syntax, &l, argc, argv);
 
-	if (read_flags(&l, argc, argv) || catch_signals(&l) || open_port(&l))
+	if (line.done)
+		return line.status;
+	if (check_options(&l) || catch_signals(&l) || open_port(&l))
 		return EXIT_FAILURE;
 	run(&l);
 	return EXIT_SUCCESS;

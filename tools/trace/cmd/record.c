@@ -3,36 +3,37 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "trace/cmd/commands.h"
 #include "trace/net/sender.h"
 #include "trace/record/spool.h"
 
-#define LOOK_UP_US 20000
+#define POLL_US 20000
 
 /* Taking pages out would leave the tracer's worst case with holes. */
 static int record_text(struct recording *recording, struct spool *spool)
 {
-	if (recording->request->most_kb)
-		return trace_fail(recording->tool, "-b sets its size",
+	if (recording->request->max_kb)
+		return tool_error(recording->tool, "-b sets its size",
 				  "-m cannot bound a latency tracer's trace");
-	if (recording_go(recording))
+	if (recording_start(recording))
 		return -1;
 	while (!recording_is_over(recording))
-		usleep(LOOK_UP_US);
-	recording_halt(recording);
+		usleep(POLL_US);
+	recording_stop(recording);
 	return spool_text(spool, recording);
 }
 
 static int record_pages(struct recording *recording, struct spool *spool)
 {
-	struct dat_head head;
+	struct dat_header header;
 
-	if (kernel_header_read(recording, &head) ||
-	    spool_begin(spool, &head, recording->cpus,
-			recording->request->most_kb) ||
+	if (kernel_header_read(recording, &header) ||
+	    spool_begin(spool, &header, recording->cpus,
+			recording->request->max_kb) ||
 	    capture_run(recording, spool_take, spool) ||
-	    kernel_header_refresh(recording, &head))
+	    kernel_header_refresh(recording, &header))
 		return -1;
-	return spool_finish(spool, &head);
+	return spool_finish(spool, &header);
 }
 
 /* Without @spool, it goes to the listener. */
@@ -45,8 +46,8 @@ static int record(struct tool *tool, const struct request *request,
 	if (recording_open(tool, request, &recording))
 		result = -1;
 	else if (!spool)
-		result = remote_record(&recording);
-	else if (recording_keeps_worst(&recording))
+		result = sender_record(&recording);
+	else if (recording_has_latency_tracer(&recording))
 		result = record_text(&recording, spool);
 	else
 		result = record_pages(&recording, spool);
@@ -59,7 +60,7 @@ static int record_to_file(struct tool *tool, const struct request *request)
 	struct spool spool;
 	int result;
 
-	if (spool_open(tool, request->output ?: USUAL_FILE, &spool))
+	if (spool_open(tool, request->output ?: DAT_DEFAULT_FILE, &spool))
 		return -1;
 	result = record(tool, request, &spool);
 	spool_close(&spool);
@@ -68,11 +69,13 @@ static int record_to_file(struct tool *tool, const struct request *request)
 
 int trace_record(struct tool *tool, int argc, char **argv)
 {
-	struct request request = {};
+	struct request request;
+	struct command_line line =
+		request_parse(tool, MODE_RECORD, argc, argv, &request);
 	int result;
 
-	if (request_parse(tool, USE_RECORD, argc, argv, &request))
-		return EXIT_FAILURE;
+	if (line.done)
+		return line.status;
 	result = request.listener ? record(tool, &request, NULL) :
 				    record_to_file(tool, &request);
 	/* A script that failed leaves a good file, and still is a failure. */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sonde trace report */
 #include <ctype.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "trace/cmd/commands.h"
 #include "trace/dat/isolate.h"
 #include "trace/dat/layout.h"
 #include "trace/dat/parse.h"
@@ -17,34 +17,6 @@
 #define BAD_FILTER "cannot filter by '%s': %s"
 #define FILTER_HINT \
 	"write EVENT or 'EVENT: FIELD == VALUE'; --events lists the events and their fields"
-
-enum {
-	FLAG_CPU = 0x100,
-	FLAG_EVENTS,
-};
-
-static const struct usage usage = {
-	"Usage: sonde trace report [FLAGS] [FILE]\n"
-	"Print the events of FILE, or of trace.dat, in order of time.\n"
-	"\n"
-	"  -i FILE     another way to name the file\n"
-	"  -F FILTER   only EVENT, SYSTEM or 'EVENT: CONDITION'; may repeat\n"
-	"  --cpu LIST  only these CPUs, as in 0,2-3\n"
-	"  -l          show the flags for interrupts and preemption\n"
-	"  -t          show times to the nanosecond\n"
-	"  -R          show each event's raw fields\n"
-	"  -w          show how long each woken task waited for a CPU\n"
-	"  --events    print the formats of the file's events instead\n"
-	"\n"
-	"Examples:\n"
-	"  sonde trace report | less\n"
-	"  sonde trace report -l --cpu 2 slow.dat\n"
-	"  sonde trace report -F 'sched_switch: next_pid == 812'\n",
-	"i:F:ltRw",
-	(const struct option[]){ { "cpu", required_argument, NULL, FLAG_CPU },
-				 { "events", no_argument, NULL, FLAG_EVENTS },
-				 {} },
-};
 
 struct filter {
 	const char *text;
@@ -74,9 +46,10 @@ static long read_cpu(char **at)
 	return isdigit((unsigned char)**at) ? strtol(*at, at, 10) : -1;
 }
 
-static int choose_cpus(struct report *r, char *list)
+static int choose_cpus(const struct option_use *use)
 {
-	char *at = list;
+	char *at = arena_strdup(&use->tool->arena, use->value);
+	struct report *r = use->target;
 
 	if (!r->cpus)
 		r->cpus = arena_array(&r->tool->arena, bool, DAT_MAX_CPUS);
@@ -89,8 +62,9 @@ static int choose_cpus(struct report *r, char *list)
 		}
 		if (first < 0 || last < first || last >= DAT_MAX_CPUS ||
 		    !strchr(",:", *at))
-			return trace_fail(r->tool, "write them as in 0,2-3",
-					  "--cpu takes CPUs, not '%s'", list);
+			return tool_error(r->tool, "write them as in 0,2-3",
+					  "--cpu takes CPUs, not '%s'",
+					  use->value);
 		memset(r->cpus + first, true, last - first + 1);
 		if (last > r->highest_cpu)
 			r->highest_cpu = (int)last;
@@ -101,34 +75,69 @@ static int choose_cpus(struct report *r, char *list)
 static int choose_file(struct report *r, const char *path)
 {
 	if (r->path)
-		return trace_fail(r->tool, "report on each by itself",
+		return tool_error(r->tool, "report on each by itself",
 				  "%s and %s cannot be merged", r->path, path);
 	r->path = path;
 	return 0;
 }
 
-static int read_flags(struct report *r, int argc, char **argv)
+static int take_input(const struct option_use *use)
 {
-	const char *word;
-	int flag;
+	return choose_file(use->target, use->value);
+}
 
-	while ((flag = next_flag(r->tool, &usage, argc, argv)) != FLAG_END) {
-		if ((flag == 'i' && choose_file(r, optarg)) ||
-		    (flag == FLAG_CPU && choose_cpus(r, optarg)))
-			return -1;
-		if (flag == 'F')
-			vec_add(&r->tool->arena, &r->filters)->text = optarg;
-		r->listing.latency |= flag == 'l';
-		r->listing.nanoseconds |= flag == 't';
-		r->listing.raw |= flag == 'R';
-		r->wants_wakeups |= flag == 'w';
-		r->wants_formats |= flag == FLAG_EVENTS;
-	}
+static int take_filter(const struct option_use *use)
+{
+	struct report *r = use->target;
+
+	vec_add(&use->tool->arena, &r->filters)->text = use->value;
+	return 0;
+}
+
+static const struct option_spec options[] = {
+	{ 'i', NULL, "FILE", "another way to name the file", .take = take_input,
+	  .complete = COMPLETE_FILE },
+	{ 'F', NULL, "FILTER",
+	  "only EVENT, SYSTEM or 'EVENT: CONDITION'; may repeat",
+	  .take = take_filter },
+	{ 0, "cpu", "LIST", "only these CPUs, as in 0,2-3",
+	  .take = choose_cpus },
+	{ 'l', NULL, NULL, "show the flags for interrupts and preemption",
+	  STORE_TRUE(struct report, listing.latency) },
+	{ 't', NULL, NULL, "show times to the nanosecond",
+	  STORE_TRUE(struct report, listing.nanoseconds) },
+	{ 'R', NULL, NULL, "show each event's raw fields",
+	  STORE_TRUE(struct report, listing.raw) },
+	{ 'w', NULL, NULL, "show how long each woken task waited for a CPU",
+	  STORE_TRUE(struct report, wants_wakeups) },
+	{ 0, "events", NULL, "print the formats of the file's events instead",
+	  STORE_TRUE(struct report, wants_formats) },
+	{}
+};
+
+static const struct command_syntax syntax = {
+	.name = "trace report",
+	.usage =
+		"Usage: sonde trace report [FLAGS] [FILE]\n"
+		"Print the events of FILE, or of trace.dat, in order of time.\n",
+	.examples = "Examples:\n"
+		    "  sonde trace report | less\n"
+		    "  sonde trace report -l --cpu 2 slow.dat\n"
+		    "  sonde trace report -F 'sched_switch: next_pid == 812'\n",
+	.options = options,
+	.most_operands = 1,
+	.complete = COMPLETE_FILE,
+	.is_subset = true,
+};
+
+static int check_options(struct report *r, const char *operand)
+{
 	if (r->wants_formats && (r->filters.count || r->cpus))
-		return trace_fail(r->tool, "leave out one of them",
+		return tool_error(r->tool, "leave out one of them",
 				  "--events cannot be narrowed by -F or --cpu");
-	word = last_word(r->tool, argc, argv, NULL);
-	return word || !r->path ? choose_file(r, word ?: USUAL_FILE) : 0;
+	return operand || !r->path ?
+		       choose_file(r, operand ?: DAT_DEFAULT_FILE) :
+		       0;
 }
 
 /* The library takes a field that an event lacks for a false condition. */
@@ -150,7 +159,8 @@ static int add_filter(struct report *r, struct filter *filter)
 	char why[256] = "those events have no such field";
 	enum tep_errno error;
 
-	isolate_enter(FILTER_SECONDS, FILTER_HINT, BAD_FILTER, filter->text, "it is not complete");
+	isolate_enter(FILTER_SECONDS, FILTER_HINT, BAD_FILTER, filter->text,
+		      "it is not complete");
 	filter->compiled = tep_filter_alloc(r->listing.tep);
 	error = tep_filter_add_filter_str(filter->compiled, filter->text);
 	isolate_leave();
@@ -158,8 +168,7 @@ static int add_filter(struct report *r, struct filter *filter)
 		tep_strerror(r->listing.tep, error, why, sizeof(why));
 	else if (can_match(filter))
 		return 0;
-	return trace_fail(r->tool, FILTER_HINT, BAD_FILTER,
-			  filter->text, why);
+	return tool_error(r->tool, FILTER_HINT, BAD_FILTER, filter->text, why);
 }
 
 /* As in trace-cmd, a CPU's stacks are shown from its first match on. */
@@ -208,7 +217,7 @@ static int print_event(void *context, struct tep_record *record)
 	return ferror(stdout) ? -1 : 0;
 }
 
-static void tell_what_is_hidden(struct report *r)
+static void warn_of_omissions(struct report *r)
 {
 	struct diag *diag = &r->tool->diag;
 
@@ -273,7 +282,7 @@ static int print_events(void *context, struct reader *reader)
 		return -1;
 	if (r->wakeups)
 		print_wakeups(r);
-	tell_what_is_hidden(r);
+	warn_of_omissions(r);
 	return 0;
 }
 
@@ -284,37 +293,37 @@ static int print_text(struct report *r, const struct layout *layout)
 
 	if (r->filters.count || r->cpus || r->wants_wakeups || r->listing.raw ||
 	    r->listing.nanoseconds)
-		return trace_fail(r->tool, "leave out -F, --cpu, -w, -R and -t",
+		return tool_error(r->tool, "leave out -F, --cpu, -w, -R and -t",
 				  "%s has a latency tracer's text, not events",
 				  r->path);
 	good = layout_text(layout, &text);
 	if (good) {
 		printf("cpus=%d\n", layout->cpus);
-		print_harmless(text.data, text.length);
+		print_escaped(text.data, text.length);
 		putchar('\n');
 	}
 	text_free(&text);
 	return good ? 0 :
-		      trace_fail(r->tool, DAMAGE_HINT,
+		      tool_error(r->tool, DAMAGE_HINT,
 				 "%s is damaged: its text cannot be read",
 				 r->path);
 }
 
-static uint64_t take_number(const struct dat_head *head, const char **at,
+static uint64_t take_number(const struct dat_header *header, const char **at,
 			    size_t size)
 {
 	*at += size;
-	return dat_number(head, *at - size, size);
+	return dat_number(header, *at - size, size);
 }
 
-static const char *pass_formats(const struct dat_head *head, const char *at,
+static const char *walk_formats(const struct dat_header *header, const char *at,
 				bool print)
 {
-	for (uint64_t n = take_number(head, &at, 4); n; n--) {
-		uint64_t size = take_number(head, &at, 8);
+	for (uint64_t n = take_number(header, &at, 4); n; n--) {
+		uint64_t size = take_number(header, &at, 8);
 
 		if (print) {
-			print_harmless(at, size);
+			print_escaped(at, size);
 			putchar('\n');
 		}
 		at += size;
@@ -325,26 +334,26 @@ static const char *pass_formats(const struct dat_head *head, const char *at,
 /* dat_read_file() has measured these tables. ftrace's own are not shown. */
 static int print_formats(struct report *r)
 {
-	struct dat_head head;
+	struct dat_header header;
 	const char *at;
 	int cpus;
 
-	if (dat_read_file(r->tool, r->path, &head, &cpus))
+	if (dat_read_file(r->tool, r->path, &header, &cpus))
 		return -1;
-	at = strchr(head.tables.data, 0) + 1 + 1 + 1 + 4;
-	for (int header = 0; header < 2; header++) {
+	at = strchr(header.tables.data, 0) + 1 + 1 + 1 + 4;
+	for (int i = 0; i < 2; i++) {
 		uint64_t size;
 
 		at += strlen(at) + 1;
-		size = take_number(&head, &at, 8);
+		size = take_number(&header, &at, 8);
 		at += size;
 	}
-	at = pass_formats(&head, at, false);
-	for (uint64_t n = take_number(&head, &at, 4); n; n--) {
+	at = walk_formats(&header, at, false);
+	for (uint64_t n = take_number(&header, &at, 4); n; n--) {
 		fputs("\nsystem: ", stdout);
-		print_harmless(at, strlen(at));
+		print_escaped(at, strlen(at));
 		putchar('\n');
-		at = pass_formats(&head, at + strlen(at) + 1, true);
+		at = walk_formats(&header, at + strlen(at) + 1, true);
 	}
 	return 0;
 }
@@ -370,8 +379,12 @@ static int print_file(struct report *r)
 int trace_report(struct tool *tool, int argc, char **argv)
 {
 	struct report report = { .tool = tool };
+	struct command_line line =
+		options_parse(tool, &syntax, &report, argc, argv);
 
-	if (read_flags(&report, argc, argv) || print_file(&report))
+	if (line.done)
+		return line.status;
+	if (check_options(&report, line.operands[0]) || print_file(&report))
 		return EXIT_FAILURE;
 	return EXIT_SUCCESS;
 }

@@ -3,38 +3,23 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "trace/cmd/commands.h"
 #include "trace/dat/parse.h"
 #include "trace/record/spool.h"
 
 #define PAGE_LENGTH_MASK 0x3fffffff
 
-static const struct usage usage = {
-	.help = "Usage: sonde trace restore [-o FILE] [OUTPUT]\n"
-		"       sonde trace restore [-o FILE] [-i HEAD] CPU-FILE...\n"
-		"       sonde trace restore -c [-o HEAD]\n"
-		"Make a file of a recording that was killed, or that filled the disk.\n"
-		"The first form takes the name that it was recording to, trace.dat if none,\n"
-		"and then removes OUTPUT.head, OUTPUT.names and OUTPUT.cpuN.\n\n"
-		"  -o FILE   instead of OUTPUT or trace.dat; an earlier one is kept as FILE.old\n"
-		"  -i HEAD   take the events' formats from HEAD, and not from this kernel\n"
-		"  -c        only describe this kernel for -i, in trace-partial.dat\n\n"
-		"Examples:\n"
-		"  sonde trace restore slow.dat\n"
-		"  sonde trace restore -o /mnt/roomy/slow.dat slow.dat\n"
-		"  sonde trace restore -i trace-partial.dat trace.dat.cpu0 trace.dat.cpu1\n",
-	.letters = "ci:o:",
-};
-
-struct restoration {
+struct restore_job {
 	struct tool *tool;
-	struct dat_head head;
+	const char *input, *output;
+	bool only_header;
+	struct dat_header header;
 	int cpus;
 	const char *paths[DAT_MAX_CPUS]; /* NULL for a CPU without pages */
 	struct dat_pages pages[DAT_MAX_CPUS];
@@ -42,65 +27,66 @@ struct restoration {
 
 static int cannot_read(struct tool *tool, const char *path)
 {
-	return trace_fail(tool, NULL, "cannot read %s: %s", path,
+	return tool_error(tool, NULL, "cannot read %s: %s", path,
 			  strerror(errno));
 }
 
 /* The last table is a length, and that much text, which has no zeros. */
-static void replace_names(struct arena *arena, struct dat_head *head,
+static void replace_names(struct arena *arena, struct dat_header *header,
 			  const char *names)
 {
-	struct buffer *tables = &head->tables;
+	struct buffer *tables = &header->tables;
 
 	for (size_t size = 0; size + 8 <= tables->length; size++) {
 		size_t at = tables->length - size - 8;
 
-		if (dat_number(head, tables->data + at, 8) != size)
+		if (dat_number(header, tables->data + at, 8) != size)
 			continue;
 		tables->length = at;
-		dat_add_number(arena, head, tables, strlen(names), 8);
+		dat_add_number(arena, header, tables, strlen(names), 8);
 		buffer_puts(arena, tables, names);
 		return;
 	}
 }
 
-static const char *head_of(struct tool *tool, const char *output)
+static const char *header_path(struct tool *tool, const char *output)
 {
 	const char *path = spool_part(&tool->arena, output, "head");
 
 	return access(path, F_OK) && errno == ENOENT ? NULL : path;
 }
 
-static int read_spool_head(struct restoration *job, const char *output)
+static int read_spool_header(struct restore_job *job, const char *output)
 {
 	struct arena *arena = &job->tool->arena;
 	const char *names;
 
 	if (spool_check_idle(job->tool, output) ||
-	    dat_read_file(job->tool, head_of(job->tool, output), &job->head,
-			  &job->cpus))
+	    dat_read_file(job->tool, header_path(job->tool, output),
+			  &job->header, &job->cpus))
 		return -1;
 	names = file_read(arena, spool_part(arena, output, "names"));
 	if (names && *names)
-		replace_names(arena, &job->head, names);
+		replace_names(arena, &job->header, names);
 	return 0;
 }
 
 /* Under -m the file is a ring, and time steps back where it was last written. */
-static off_t find_oldest(const struct dat_head *head, int fd, off_t size)
+static off_t find_oldest(const struct dat_header *header, int fd, off_t size)
 {
-	uint64_t first = dat_read_number(head, fd, 0, DAT_PAGE_TIME_BYTES);
+	uint64_t first = dat_read_number(header, fd, 0, DAT_PAGE_TIME_BYTES);
 	off_t oldest = size;
 
-	while (oldest > 0 && dat_read_number(head, fd, oldest - head->page_size,
-				       DAT_PAGE_TIME_BYTES) < first)
-		oldest -= head->page_size;
+	while (oldest > 0 &&
+	       dat_read_number(header, fd, oldest - header->page_size,
+			       DAT_PAGE_TIME_BYTES) < first)
+		oldest -= header->page_size;
 	return oldest == size ? 0 : oldest;
 }
 
-static int open_pages(struct restoration *job, int cpu)
+static int open_pages(struct restore_job *job, int cpu)
 {
-	const struct dat_head *head = &job->head;
+	const struct dat_header *header = &job->header;
 	struct dat_pages *pages = &job->pages[cpu];
 	const char *path = job->paths[cpu];
 	struct stat status;
@@ -110,27 +96,27 @@ static int open_pages(struct restoration *job, int cpu)
 	pages->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (pages->fd < 0 || fstat(pages->fd, &status))
 		return cannot_read(job->tool, path);
-	length = dat_read_number(head, pages->fd, DAT_PAGE_TIME_BYTES,
-			   head->tables.data[DAT_LONG_SIZE_AT]);
+	length = dat_read_number(header, pages->fd, DAT_PAGE_TIME_BYTES,
+				 header->tables.data[DAT_LONG_SIZE_OFFSET]);
 	if (!S_ISREG(status.st_mode) ||
-	    (length & PAGE_LENGTH_MASK) > head->page_size)
-		return trace_fail(
+	    (length & PAGE_LENGTH_MASK) > header->page_size)
+		return tool_error(
 			job->tool,
 			"a recording leaves those as OUTPUT.cpuN, and only if it is interrupted",
 			"%s is not a file of one CPU's pages", path);
-	torn = status.st_size % head->page_size;
+	torn = status.st_size % header->page_size;
 	if (torn)
 		diag_warning(
 			&job->tool->diag, NOWHERE,
 			"%s ends in a torn page of %lld bytes, which is left out",
 			path, (long long)torn);
 	pages->size = status.st_size - torn;
-	pages->oldest = find_oldest(head, pages->fd, pages->size);
+	pages->oldest = find_oldest(header, pages->fd, pages->size);
 	pages->wrapped = pages->oldest;
 	return 0;
 }
 
-static int assemble(struct restoration *job, const char *output)
+static int assemble(struct restore_job *job, const char *output)
 {
 	int result = 0;
 
@@ -139,7 +125,7 @@ static int assemble(struct restoration *job, const char *output)
 		if (job->paths[cpu])
 			result = open_pages(job, cpu);
 	result = result ?:
-			  dat_write_pages(job->tool, output, &job->head,
+			  dat_write_pages(job->tool, output, &job->header,
 					  job->pages, job->cpus);
 	for (int cpu = 0; cpu < job->cpus; cpu++)
 		if (job->pages[cpu].fd > 0)
@@ -147,14 +133,13 @@ static int assemble(struct restoration *job, const char *output)
 	return result;
 }
 
-static int restore_spool(struct restoration *job, const char *name,
+static int restore_spool(struct restore_job *job, const char *name,
 			 const char *output)
 {
-	if (read_spool_head(job, name))
+	if (read_spool_header(job, name))
 		return -1;
 	for (int cpu = 0; cpu < job->cpus; cpu++) {
-		const char *path =
-			spool_cpu_part(&job->tool->arena, name, cpu);
+		const char *path = spool_cpu_part(&job->tool->arena, name, cpu);
 
 		if (!access(path, F_OK) || errno != ENOENT)
 			job->paths[cpu] = path;
@@ -180,15 +165,15 @@ static int cpu_in_name(const char *path)
 }
 
 /* Names come before order, since a shell puts cpu10 before cpu2. */
-static int place_files(struct restoration *job, char **paths, int count)
+static int assign_cpus(struct restore_job *job, char **paths, int count)
 {
 	for (int i = 0; i < count; i++) {
 		int named = cpu_in_name(paths[i]), cpu = named < 0 ? i : named;
 
 		if (cpu >= DAT_MAX_CPUS)
-			return trace_fail(job->tool, NULL, "too many files");
+			return tool_error(job->tool, NULL, "too many files");
 		if (job->paths[cpu])
-			return trace_fail(job->tool, NULL,
+			return tool_error(job->tool, NULL,
 					  "%s and %s are both of CPU %d",
 					  job->paths[cpu], paths[i], cpu);
 		if (access(paths[i], R_OK))
@@ -200,8 +185,8 @@ static int place_files(struct restoration *job, char **paths, int count)
 	return 0;
 }
 
-static int read_head(struct restoration *job, const char *input,
-		     const char *cpu_file)
+static int read_header(struct restore_job *job, const char *input,
+		       const char *cpu_file)
 {
 	struct tool *tool = job->tool;
 	int cpus = job->cpus, result;
@@ -211,70 +196,98 @@ static int read_head(struct restoration *job, const char *input,
 		name = arena_strndup(&tool->arena, cpu_file,
 				     strrchr(cpu_file, '.') - cpu_file);
 	if (input)
-		result = dat_read_file(tool, input, &job->head, &job->cpus);
-	else if (name && head_of(tool, name))
-		result = read_spool_head(job, name);
+		result = dat_read_file(tool, input, &job->header, &job->cpus);
+	else if (name && header_path(tool, name))
+		result = read_spool_header(job, name);
 	else
-		result = kernel_header_read_all(tool, &job->head);
+		result = kernel_header_read_all(tool, &job->header);
 	if (cpus > job->cpus)
 		job->cpus = cpus;
 	return result;
 }
 
-static int restore(struct restoration *job, const char *input,
-		   const char *output, char **words, int count)
+static int restore(struct restore_job *job, char **operands, int count)
 {
-	const char *name = count ? words[0] : USUAL_FILE;
+	const char *input = job->input, *output = job->output;
+	const char *name = count ? operands[0] : DAT_DEFAULT_FILE;
 	struct tool *tool = job->tool;
 
 	if (input && !count)
-		return trace_fail(tool, NULL, "-i needs the CPUs' files too");
-	if (!input && count <= 1 && head_of(tool, name))
+		return tool_error(tool, NULL, "-i needs the CPUs' files too");
+	if (!input && count <= 1 && header_path(tool, name))
 		return restore_spool(job, name, output);
 	if (!input && count <= 1 && cpu_in_name(name) < 0)
-		return trace_fail(
+		return tool_error(
 			tool,
 			"if only the CPUs' files are left, name them: OUTPUT.cpu0 ...",
 			"no recording to %s was interrupted: there is no %s.head",
 			name, name);
-	if (place_files(job, words, count) || read_head(job, input, name))
+	if (assign_cpus(job, operands, count) || read_header(job, input, name))
 		return -1;
-	return assemble(job, output ?: USUAL_FILE);
+	return assemble(job, output ?: DAT_DEFAULT_FILE);
 }
 
 static int describe_kernel(struct tool *tool, const char *output)
 {
-	struct dat_head head;
+	struct dat_header header;
 
-	if (dat_check_path(tool, output) || kernel_header_read_all(tool, &head))
+	if (dat_check_path(tool, output) ||
+	    kernel_header_read_all(tool, &header))
 		return -1;
-	return dat_write_pages(tool, output, &head, NULL, 0);
+	return dat_write_pages(tool, output, &header, NULL, 0);
 }
+
+static const struct option_spec options[] = {
+	{ 'o', NULL, "FILE",
+	  "write this instead of OUTPUT or trace.dat; an earlier file is kept as FILE.old",
+	  STORE_PATH(struct restore_job, output) },
+	{ 'i', NULL, "HEAD",
+	  "take the events' formats from HEAD, and not from this kernel",
+	  STORE_PATH(struct restore_job, input) },
+	{ 'c', NULL, NULL,
+	  "only write this kernel's header, for -i, to trace-partial.dat",
+	  STORE_TRUE(struct restore_job, only_header) },
+	{}
+};
+
+static const struct command_syntax syntax = {
+	.name = "trace restore",
+	.usage =
+		"Usage: sonde trace restore [-o FILE] [OUTPUT]\n"
+		"       sonde trace restore [-o FILE] [-i HEAD] CPU-FILE...\n"
+		"       sonde trace restore -c [-o HEAD]\n"
+		"Recover a recording that was killed, or that filled the disk.\n"
+		"The first form takes the name that it was recording to, trace.dat by default,\n"
+		"and afterwards removes OUTPUT.head, OUTPUT.names and OUTPUT.cpuN.\n",
+	.examples =
+		"Examples:\n"
+		"  sonde trace restore slow.dat\n"
+		"  sonde trace restore -o /mnt/roomy/slow.dat slow.dat\n"
+		"  sonde trace restore -i trace-partial.dat trace.dat.cpu0 trace.dat.cpu1\n",
+	.options = options,
+	.most_operands = ANY_OPERANDS,
+	.complete = COMPLETE_FILE,
+	.is_subset = true,
+};
 
 int trace_restore(struct tool *tool, int argc, char **argv)
 {
-	struct restoration *job = arena_new(&tool->arena, struct restoration);
-	const char *input = NULL, *output = NULL;
-	bool only_head = false;
-	int flag, result;
+	struct restore_job *job = arena_new(&tool->arena, struct restore_job);
+	struct command_line line =
+		options_parse(tool, &syntax, job, argc, argv);
+	int result;
 
-	while ((flag = next_flag(tool, &usage, argc, argv)) != FLAG_END) {
-		if (flag == 'c')
-			only_head = true;
-		else if (flag == 'i')
-			input = optarg;
-		else
-			output = optarg;
-	}
+	if (line.done)
+		return line.status;
 	job->tool = tool;
-	if (!only_head)
-		result = restore(job, input, output, argv + optind,
-				 argc - optind);
-	else if (input || optind < argc)
-		result = trace_fail(
+	if (!job->only_header)
+		result = restore(job, line.operands, (int)line.count);
+	else if (job->input || line.count)
+		result = tool_error(
 			tool, NULL,
 			"-c describes this kernel, and takes neither -i nor files");
 	else
-		result = describe_kernel(tool, output ?: "trace-partial.dat");
+		result = describe_kernel(tool,
+					 job->output ?: "trace-partial.dat");
 	return result ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,69 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sonde trace show and snapshot: the buffer, in the kernel's words */
 #include <errno.h>
-#include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "trace/cmd/commands.h"
 #include "trace/record/ftrace.h"
 #include "trace/record/recording.h"
 #include "trace/view/listing.h"
 
 #define ALL_CPUS (-1)
 
-static const struct usage show_usage = {
-	.help = "Usage: sonde trace show [-p | -s] [-c CPU] [-f]\n"
-		"Print the buffer of 'sonde trace start', and leave it as it is.\n\n"
-		"  -p        take the events out instead, and wait for more\n"
-		"  -s        print the snapshot\n"
-		"  -c CPU    only this CPU's\n"
-		"  -f        print the file's path first\n\n"
-		"Example:\n"
-		"  sonde trace stop; sonde trace show | less\n",
-	.letters = "psc:f",
-};
-
-static const struct usage snapshot_usage = {
-	.help = "Usage: sonde trace snapshot [-s | -r | -f] [-c CPU]\n"
-		"Print the snapshot: a second buffer, which keeps a moment while tracing goes on.\n\n"
-		"  -s        move the buffer's events there, in place of the last snapshot\n"
-		"  -r        empty it\n"
-		"  -f        free its memory\n"
-		"  -c CPU    only this CPU's\n\n"
-		"Example:\n"
-		"  sonde trace snapshot -s; sonde trace snapshot; sonde trace extract -s\n",
-	.letters = "srfc:",
-};
-
-struct choice {
+struct selection {
 	int action; /* a flag's letter, or 0 */
 	int cpu;
 	bool path;
 };
 
-/* Only one of the flags in @actions may be given. */
-static int parse(struct tool *tool, const struct usage *usage,
-		 const char *actions, int argc, char **argv,
-		 struct choice *choice)
+static int set_action(const struct option_use *use)
 {
-	int flag;
+	struct selection *selection = use->target;
 
-	*choice = (struct choice){ .cpu = ALL_CPUS };
-	while ((flag = next_flag(tool, usage, argc, argv)) != FLAG_END) {
-		if (flag == 'c')
-			choice->cpu = (int)flag_number(tool, "-c", 0, INT_MAX);
-		else if (!strchr(actions, flag))
-			choice->path = true;
-		else if (choice->action && choice->action != flag)
-			return trace_fail(tool, NULL,
-					  "give -%c or -%c, not both",
-					  choice->action, flag);
-		else
-			choice->action = flag;
-	}
-	return no_more_words(tool, argc, argv);
+	if (selection->action && selection->action != use->spec->letter)
+		return tool_error(use->tool, NULL, "give -%c or %s, not both",
+				  selection->action, use->flag);
+	selection->action = use->spec->letter;
+	return 0;
 }
+
+static const struct option_spec show_options[] = {
+	{ 'p', NULL, NULL, "consume the events instead, and wait for more",
+	  .take = set_action },
+	{ 's', NULL, NULL, "print the snapshot", .take = set_action },
+	{ 'c', NULL, "CPU", "only this CPU's buffer",
+	  STORE_NUMBER(struct selection, cpu, 0, INT_MAX) },
+	{ 'f', NULL, NULL, "print the file's path first",
+	  STORE_TRUE(struct selection, path) },
+	{}
+};
+
+static const struct command_syntax show_syntax = {
+	.name = "trace show",
+	.usage =
+		"Usage: sonde trace show [-p | -s] [-c CPU] [-f]\n"
+		"Print the buffer of 'sonde trace start', and leave it as it is.\n",
+	.examples = "Example:\n"
+		    "  sonde trace stop; sonde trace show | less\n",
+	.options = show_options,
+	.is_subset = true,
+};
+
+static const struct option_spec snapshot_options[] = {
+	{ 's', NULL, NULL,
+	  "move the buffer's events there, in place of the last snapshot",
+	  .take = set_action },
+	{ 'r', NULL, NULL, "empty it", .take = set_action },
+	{ 'f', NULL, NULL, "free its memory", .take = set_action },
+	{ 'c', NULL, "CPU", "only this CPU's buffer",
+	  STORE_NUMBER(struct selection, cpu, 0, INT_MAX) },
+	{}
+};
+
+static const struct command_syntax snapshot_syntax = {
+	.name = "trace snapshot",
+	.usage =
+		"Usage: sonde trace snapshot [-s | -r | -f] [-c CPU]\n"
+		"Print the snapshot: a second buffer, which keeps its events while tracing goes on.\n",
+	.examples =
+		"Example:\n"
+		"  sonde trace snapshot -s; sonde trace snapshot; sonde trace extract -s\n",
+	.options = snapshot_options,
+	.is_subset = true,
+};
 
 /* Finds the recording, and gives the name of its file, or NULL. */
 static const char *find_file(struct tool *tool, struct recording *recording,
@@ -72,13 +81,14 @@ static const char *find_file(struct tool *tool, struct recording *recording,
 	if (recording_find(tool, recording))
 		return NULL;
 	if (cpu >= recording->cpus)
-		trace_fail(tool, NULL, "there is no CPU %d: the last is %d",
+		tool_error(tool, NULL, "there is no CPU %d: the last is %d",
 			   cpu, recording->cpus - 1);
 	else if (!tracefs_file_exists(recording->instance, file))
-		trace_fail(tool, "that takes CONFIG_TRACER_SNAPSHOT",
+		tool_error(tool, "that takes CONFIG_TRACER_SNAPSHOT",
 			   "this kernel has no snapshots");
-	else if (!strcmp(file, "snapshot") && recording_keeps_worst(recording))
-		trace_fail(tool, "'sonde trace show' prints its worst case",
+	else if (!strcmp(file, "snapshot") &&
+		 recording_has_latency_tracer(recording))
+		tool_error(tool, "'sonde trace show' prints its worst case",
 			   "a latency tracer uses the snapshot itself");
 	else if (cpu == ALL_CPUS)
 		return file;
@@ -103,13 +113,13 @@ static int print_file(struct recording *recording, const char *file, bool named)
 	/* The caller reports a failure to write. */
 	while (in && !ferror(stdout) &&
 	       (size = getline(&line, &room, in)) > 0) {
-		print_harmless(line, size);
+		print_escaped(line, size);
 		if (waits)
 			fflush(stdout);
 	}
 	failed = !in || ferror(in);
 	if (failed)
-		trace_fail(tool, NULL, "cannot read %s: %s", path,
+		tool_error(tool, NULL, "cannot read %s: %s", path,
 			   strerror(errno));
 	if (in)
 		fclose(in);
@@ -120,32 +130,35 @@ static int print_file(struct recording *recording, const char *file, bool named)
 int trace_show(struct tool *tool, int argc, char **argv)
 {
 	struct recording recording;
-	struct choice choice;
+	struct selection selection = { .cpu = ALL_CPUS };
+	struct command_line line =
+		options_parse(tool, &show_syntax, &selection, argc, argv);
 	const char *file = "trace";
 
-	if (parse(tool, &show_usage, "ps", argc, argv, &choice))
-		return EXIT_FAILURE;
-	if (choice.action)
-		file = choice.action == 'p' ? "trace_pipe" : "snapshot";
-	file = find_file(tool, &recording, file, choice.cpu);
-	return file ? print_file(&recording, file, choice.path) : EXIT_FAILURE;
+	if (line.done)
+		return line.status;
+	if (selection.action)
+		file = selection.action == 'p' ? "trace_pipe" : "snapshot";
+	file = find_file(tool, &recording, file, selection.cpu);
+	return file ? print_file(&recording, file, selection.path) :
+		      EXIT_FAILURE;
 }
 
 static int command_snapshot(struct recording *recording, const char *file,
-			    const struct choice *choice)
+			    const struct selection *selection)
 {
 	struct tool *tool = recording->tool;
-	const char *command = choice->action == 'f' ? "0" :
-			      choice->action == 's' ? "1" :
-						      "2";
+	const char *command = selection->action == 'f' ? "0" :
+			      selection->action == 's' ? "1" :
+							 "2";
 	int error = ftrace_append(recording->instance, file, command);
 
-	if (error == -EINVAL && choice->cpu != ALL_CPUS)
-		return trace_fail(tool, "leave out -c",
+	if (error == -EINVAL && selection->cpu != ALL_CPUS)
+		return tool_error(tool, "leave out -c",
 				  "this kernel cannot do -%c for one CPU",
-				  choice->action);
+				  selection->action);
 	if (error)
-		return trace_fail(tool, NULL, "cannot change the snapshot: %s",
+		return tool_error(tool, NULL, "cannot change the snapshot: %s",
 				  strerror(-error));
 	return 0;
 }
@@ -153,16 +166,18 @@ static int command_snapshot(struct recording *recording, const char *file,
 int trace_snapshot(struct tool *tool, int argc, char **argv)
 {
 	struct recording recording;
-	struct choice choice;
+	struct selection selection = { .cpu = ALL_CPUS };
+	struct command_line line =
+		options_parse(tool, &snapshot_syntax, &selection, argc, argv);
 	const char *file;
 
-	if (parse(tool, &snapshot_usage, "srf", argc, argv, &choice))
-		return EXIT_FAILURE;
-	file = find_file(tool, &recording, "snapshot", choice.cpu);
+	if (line.done)
+		return line.status;
+	file = find_file(tool, &recording, "snapshot", selection.cpu);
 	if (!file)
 		return EXIT_FAILURE;
-	if (!choice.action)
+	if (!selection.action)
 		return print_file(&recording, file, false);
-	return command_snapshot(&recording, file, &choice) ? EXIT_FAILURE :
-							     EXIT_SUCCESS;
+	return command_snapshot(&recording, file, &selection) ? EXIT_FAILURE :
+								EXIT_SUCCESS;
 }

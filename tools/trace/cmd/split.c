@@ -8,50 +8,32 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "trace/cmd/commands.h"
 #include "trace/dat/page_writer.h"
 #include "trace/dat/parse.h"
 #include "trace/dat/reader.h"
 #include "trace/dat/timebase.h"
 
 #define MICROSECOND 1000ull
-#define ENOUGH 1
-
-static const struct usage usage = {
-	.help = "Usage: sonde trace split [FLAGS] [START [END]]\n"
-		"Copy part of a file to FILE.1, or with -r all parts to FILE.0001 and on.\n"
-		"START and END are times as 'report' prints them, and are included.\n\n"
-		"  -i FILE   read this instead of trace.dat\n"
-		"  -o FILE   name the parts after this instead of the input\n"
-		"  -s N      a part has N seconds; -m milliseconds, -u microseconds\n"
-		"  -e N      a part has N events\n"
-		"  -p N      a part has N pages of each CPU\n"
-		"  -r        go on with further parts\n"
-		"  -c        measure each CPU on its own\n"
-		"  -C CPU    take only this CPU\n\n"
-		"Examples:\n"
-		"  sonde trace split 8512.204117 8512.391050\n"
-		"  sonde trace split -i slow.dat -r -e 100000\n",
-	.letters = "i:o:s:m:u:e:p:rcC:",
-};
+#define STOP_READING 1
 
 /* How far the current piece has come: one for each CPU under -c. */
-struct gauge {
-	size_t piece;
+struct progress {
+	size_t part;
 	uint64_t start;
 	uint64_t events;
 	uint64_t pages;
 	bool done;
 };
 
-struct lane {
-	struct packer packer; /* without a page until the CPU has an event */
-	struct gauge gauge;
+struct cpu_output {
+	struct page_writer writer; /* without a page until the CPU has an event */
+	struct progress progress;
 	VEC(off_t) ends; /* of the pieces before the current one */
 };
 
@@ -64,13 +46,13 @@ struct split {
 	int only_cpu; /* or -1 */
 	uint64_t start, from, until; /* the last two allow for rounding */
 
-	struct dat_head head;
+	struct dat_header header;
 	struct timebase timebase;
 	size_t long_size;
-	struct lane *lanes;
+	struct cpu_output *outputs;
 	int cpus;
-	struct gauge whole;
-	size_t pieces;
+	struct progress overall;
+	size_t parts;
 };
 
 static bool is_timed(const struct split *split)
@@ -81,14 +63,14 @@ static bool is_timed(const struct split *split)
 static int cannot_write(struct split *split)
 {
 	if (errno == EMSGSIZE)
-		return trace_fail(split->tool, NULL,
+		return tool_error(split->tool, NULL,
 				  "%s has an event that is larger than a page",
 				  split->input);
-	return trace_fail(split->tool, NULL, "cannot write beside %s: %s",
+	return tool_error(split->tool, NULL, "cannot write beside %s: %s",
 			  split->output, strerror(errno));
 }
 
-static int open_lane(struct split *split, struct lane *lane)
+static int open_cpu_output(struct split *split, struct cpu_output *out)
 {
 	struct arena *arena = &split->tool->arena;
 	char *path = arena_printf(arena, "%s.XXXXXX", split->output);
@@ -97,101 +79,101 @@ static int open_lane(struct split *split, struct lane *lane)
 	if (fd < 0)
 		return -1;
 	unlink(path);
-	lane->packer = (struct packer){
-		.head = &split->head,
+	out->writer = (struct page_writer){
+		.header = &split->header,
 		.long_size = split->long_size,
-		.page = arena_alloc(arena, split->head.page_size),
+		.page = arena_alloc(arena, split->header.page_size),
 		.fd = fd,
 	};
 	return 0;
 }
 
-static int reach_piece(struct split *split, struct lane *lane, size_t piece)
+static int reach_part(struct split *split, struct cpu_output *out, size_t part)
 {
-	while (lane->ends.count < piece) {
-		if (packer_end_page(&lane->packer))
+	while (out->ends.count < part) {
+		if (page_writer_end_page(&out->writer))
 			return -1;
-		vec_push(&split->tool->arena, &lane->ends,
-			 lane->packer.written);
+		vec_push(&split->tool->arena, &out->ends, out->writer.written);
 	}
 	return 0;
 }
 
-static bool is_full(const struct split *split, const struct gauge *gauge,
-		    const struct lane *lane, const struct tep_record *record)
+static bool is_full(const struct split *split, const struct progress *progress,
+		    const struct cpu_output *out,
+		    const struct tep_record *record)
 {
 	if (is_timed(split))
-		return record->ts >= gauge->start &&
-		       record->ts - gauge->start >= split->limit;
+		return record->ts >= progress->start &&
+		       record->ts - progress->start >= split->limit;
 	if (split->unit == 'p')
-		return gauge->pages == split->limit &&
-		       packer_needs_page(&lane->packer, record);
-	return split->unit == 'e' && gauge->events == split->limit;
+		return progress->pages == split->limit &&
+		       page_writer_needs_page(&out->writer, record);
+	return split->unit == 'e' && progress->events == split->limit;
 }
 
-static int take(void *context, struct tep_record *record)
+static int take_event(void *context, struct tep_record *record)
 {
 	struct split *split = context;
-	struct lane *lane = &split->lanes[record->cpu];
-	struct gauge *gauge = split->each_cpu ? &lane->gauge : &split->whole;
+	struct cpu_output *out = &split->outputs[record->cpu];
+	struct progress *progress = split->each_cpu ? &out->progress :
+						      &split->overall;
 
 	if (record->ts > split->until)
-		return ENOUGH;
-	if (record->ts < split->from || gauge->done ||
+		return STOP_READING;
+	if (record->ts < split->from || progress->done ||
 	    (split->only_cpu >= 0 && record->cpu != split->only_cpu))
 		return 0;
-	if (!gauge->events)
-		gauge->start = split->start ?: record->ts;
-	if (is_full(split, gauge, lane, record)) {
-		gauge->done = !split->repeat;
-		if (gauge->done)
-			return split->each_cpu ? 0 : ENOUGH;
-		*gauge = (struct gauge){
-			.piece = gauge->piece + (gauge->events > 0),
+	if (!progress->events)
+		progress->start = split->start ?: record->ts;
+	if (is_full(split, progress, out, record)) {
+		progress->done = !split->repeat;
+		if (progress->done)
+			return split->each_cpu ? 0 : STOP_READING;
+		*progress = (struct progress){
+			.part = progress->part + (progress->events > 0),
 			.start = record->ts,
 		};
 	}
-	if ((!lane->packer.page && open_lane(split, lane)) ||
-	    reach_piece(split, lane, gauge->piece))
+	if ((!out->writer.page && open_cpu_output(split, out)) ||
+	    reach_part(split, out, progress->part))
 		return cannot_write(split);
-	gauge->events++;
-	gauge->pages += packer_needs_page(&lane->packer, record);
-	if (gauge->piece >= split->pieces)
-		split->pieces = gauge->piece + 1;
-	return packer_add(&lane->packer, record) ? cannot_write(split) : 0;
+	progress->events++;
+	progress->pages += page_writer_needs_page(&out->writer, record);
+	if (progress->part >= split->parts)
+		split->parts = progress->part + 1;
+	return page_writer_add(&out->writer, record) ? cannot_write(split) : 0;
 }
 
-static const char *piece_path(struct split *split, size_t piece)
+static const char *part_path(struct split *split, size_t part)
 {
 	return arena_printf(&split->tool->arena, "%s.%0*zu", split->output,
-			    split->repeat ? 4 : 1, piece + 1);
+			    split->repeat ? 4 : 1, part + 1);
 }
 
-static int write_piece(struct split *split, size_t piece,
-		       struct dat_pages *pages)
+static int write_part(struct split *split, size_t part, struct dat_pages *pages)
 {
 	for (int cpu = 0; cpu < split->cpus; cpu++) {
-		struct lane *lane = &split->lanes[cpu];
+		struct cpu_output *out = &split->outputs[cpu];
 		off_t start;
 
-		if (reach_piece(split, lane, piece + 1))
+		if (reach_part(split, out, part + 1))
 			return cannot_write(split);
-		start = piece ? lane->ends.items[piece - 1] : 0;
+		start = part ? out->ends.items[part - 1] : 0;
 		pages[cpu] = (struct dat_pages){
-			.fd = lane->packer.fd,
+			.fd = out->writer.fd,
 			.start = start,
-			.size = lane->ends.items[piece] - start,
+			.size = out->ends.items[part] - start,
 		};
 	}
-	return dat_write_pages(split->tool, piece_path(split, piece),
-			       &split->head, pages, split->cpus);
+	return dat_write_pages(split->tool, part_path(split, part),
+			       &split->header, pages, split->cpus);
 }
 
 /* The further pieces of an earlier run become FILE.old, as the first ones did. */
-static int retire_earlier_pieces(struct split *split)
+static int retire_earlier_parts(struct split *split)
 {
-	for (size_t piece = split->pieces; split->repeat; piece++) {
-		const char *path = piece_path(split, piece);
+	for (size_t part = split->parts; split->repeat; part++) {
+		const char *path = part_path(split, part);
 
 		if (access(path, F_OK))
 			break;
@@ -204,7 +186,7 @@ static int retire_earlier_pieces(struct split *split)
 	return 0;
 }
 
-static int cut(void *context, struct reader *reader)
+static int split_file(void *context, struct reader *reader)
 {
 	struct split *split = context;
 	struct arena *arena = &split->tool->arena;
@@ -213,41 +195,41 @@ static int cut(void *context, struct reader *reader)
 
 	split->cpus = reader_cpus(reader);
 	if (split->only_cpu >= split->cpus)
-		return trace_fail(split->tool, NULL, "%s has no CPU %d",
+		return tool_error(split->tool, NULL, "%s has no CPU %d",
 				  split->input, split->only_cpu);
 	split->long_size =
 		tep_get_header_page_size(reader_tep(reader)) == 4 ? 4 : 8;
-	split->lanes = arena_array(arena, struct lane, split->cpus);
+	split->outputs = arena_array(arena, struct cpu_output, split->cpus);
 	pages = arena_array(arena, struct dat_pages, split->cpus);
 	dat_allow_many_files();
 
 	result = reader_find_gaps(reader);
-	if (!result && reader_each(reader, take, split) < 0)
+	if (!result && reader_each(reader, take_event, split) < 0)
 		result = -1;
-	if (!result && !split->pieces)
-		result = trace_fail(split->tool,
+	if (!result && !split->parts)
+		result = tool_error(split->tool,
 				    "'sonde trace report' shows their times",
 				    "none of the events in %s is in that part",
 				    split->input);
-	for (size_t piece = 0; !result && piece < split->pieces; piece++)
-		result = write_piece(split, piece, pages);
-	result = result ?: retire_earlier_pieces(split);
+	for (size_t part = 0; !result && part < split->parts; part++)
+		result = write_part(split, part, pages);
+	result = result ?: retire_earlier_parts(split);
 	for (int cpu = 0; cpu < split->cpus; cpu++)
-		if (split->lanes[cpu].packer.page)
-			close(split->lanes[cpu].packer.fd);
+		if (split->outputs[cpu].writer.page)
+			close(split->outputs[cpu].writer.fd);
 	return result;
 }
 
 /* The reader's times have these in them, so they must not be applied again. */
 static void drop_time_options(struct split *split)
 {
-	struct dat_head *head = &split->head;
+	struct dat_header *header = &split->header;
 
-	dat_drop_option(head, DAT_OPTION_DATE);
-	dat_drop_option(head, DAT_OPTION_OFFSET);
-	dat_drop_option(head, DAT_OPTION_TIME_SHIFT);
-	if (dat_drop_option(head, DAT_OPTION_TSC_TO_NS))
-		head->clock = "[local]";
+	dat_drop_option(header, DAT_OPTION_DATE);
+	dat_drop_option(header, DAT_OPTION_OFFSET);
+	dat_drop_option(header, DAT_OPTION_TIME_SHIFT);
+	if (dat_drop_option(header, DAT_OPTION_TSC_TO_NS))
+		header->clock = "[local]";
 }
 
 /*
@@ -258,9 +240,9 @@ static void drop_statistics(struct split *split)
 {
 	if (split->each_cpu)
 		return;
-	dat_drop_option(&split->head, DAT_OPTION_STATISTICS);
+	dat_drop_option(&split->header, DAT_OPTION_STATISTICS);
 	if (split->timebase.hz && timebase_counts_cycles(&split->timebase))
-		timebase_add_rate(&split->tool->arena, &split->head,
+		timebase_add_rate(&split->tool->arena, &split->header,
 				  split->timebase.hz);
 }
 
@@ -291,96 +273,111 @@ static int parse_time(struct split *split, const char *text, uint64_t *time,
 	}
 	if (good && !*end)
 		return 0;
-	return trace_fail(split->tool,
+	return tool_error(split->tool,
 			  "give it as 'sonde trace report' prints it",
 			  "'%s' is not a time", text);
 }
 
-static int parse_times(struct split *split, char **words, int count)
+static int parse_times(struct split *split, char **operands, int count)
 {
 	uint64_t rounding = 0;
 
 	if (is_timed(split) && !split->timebase.hz)
-		return trace_fail(split->tool, "split it with -e or -p",
+		return tool_error(split->tool, "split it with -e or -p",
 				  "the clock of %s does not count seconds",
 				  split->input);
 	if (is_timed(split))
 		split->limit = timebase_ticks(&split->timebase, split->limit) ?:
 										1;
-	if (count > 2)
-		return trace_fail(split->tool, NULL,
-				  "'sonde trace split' has no use for '%s'",
-				  words[2]);
-	if (count > 0 && parse_time(split, words[0], &split->start, &rounding))
+	if (count > 0 &&
+	    parse_time(split, operands[0], &split->start, &rounding))
 		return -1;
 	split->from = split->start ? split->start - rounding : 0;
 	if (count < 2)
 		return 0;
-	if (parse_time(split, words[1], &split->until, &rounding))
+	if (parse_time(split, operands[1], &split->until, &rounding))
 		return -1;
 	if (split->until < split->start)
-		return trace_fail(split->tool, NULL,
-				  "the end, %s, is before the start", words[1]);
+		return tool_error(split->tool, NULL,
+				  "the end, %s, is before the start",
+				  operands[1]);
 	split->until += rounding ? rounding - 1 : 0;
 	return 0;
 }
 
-static int set_limit(struct split *split, int flag)
+static int set_limit(const struct option_use *use)
 {
-	char name[] = { '-', (char)flag, '\0' };
+	struct split *split = use->target;
+	long long count;
 
 	if (split->unit)
-		return trace_fail(split->tool, NULL,
+		return tool_error(use->tool, NULL,
 				  "give only one of -s, -m, -u, -e and -p");
-	split->unit = flag;
-	split->limit = flag_number(split->tool, name, 1, INT_MAX);
-	split->limit *= flag == 's' ? SECOND :
-			flag == 'm' ? 1000 * MICROSECOND :
-			flag == 'u' ? MICROSECOND :
-				      1;
-	split->each_cpu |= flag == 'p';
+	if (option_read_number(use, use->value, NULL, 1, INT_MAX, &count))
+		return OPTION_INVALID;
+	split->unit = use->spec->letter;
+	split->limit = count * (split->unit == 's' ? SECOND :
+				split->unit == 'm' ? 1000 * MICROSECOND :
+				split->unit == 'u' ? MICROSECOND :
+						     1);
+	split->each_cpu |= split->unit == 'p';
 	return 0;
 }
 
-static int parse_flags(struct split *split, int argc, char **argv)
-{
-	struct tool *tool = split->tool;
-	int flag;
+static const struct option_spec options[] = {
+	{ 'i', NULL, "FILE", "read this instead of trace.dat",
+	  STORE_PATH(struct split, input) },
+	{ 'o', NULL, "FILE", "name the parts after this instead of the input",
+	  STORE_PATH(struct split, output) },
+	{ 's', NULL, "N", "a part has N seconds", .take = set_limit },
+	{ 'm', NULL, "N", "a part has N milliseconds", .take = set_limit },
+	{ 'u', NULL, "N", "a part has N microseconds", .take = set_limit },
+	{ 'e', NULL, "N", "a part has N events", .take = set_limit },
+	{ 'p', NULL, "N", "a part has N pages of each CPU", .take = set_limit },
+	{ 'r', NULL, NULL, "repeat: write all parts, and not only the first",
+	  STORE_TRUE(struct split, repeat) },
+	{ 'c', NULL, NULL, "measure each CPU on its own",
+	  STORE_TRUE(struct split, each_cpu) },
+	{ 'C', NULL, "CPU", "take only this CPU",
+	  STORE_NUMBER(struct split, only_cpu, 0, DAT_MAX_CPUS - 1) },
+	{}
+};
 
-	while ((flag = next_flag(tool, &usage, argc, argv)) != FLAG_END) {
-		if (flag == 'i')
-			split->input = optarg;
-		else if (flag == 'o')
-			split->output = optarg;
-		else if (flag == 'r')
-			split->repeat = true;
-		else if (flag == 'c')
-			split->each_cpu = true;
-		else if (flag == 'C')
-			split->only_cpu = (int)flag_number(tool, "-C", 0,
-							   DAT_MAX_CPUS - 1);
-		else if (set_limit(split, flag))
-			return -1;
-	}
-	split->output = split->output ?: split->input;
-	return 0;
-}
+static const struct command_syntax syntax = {
+	.name = "trace split",
+	.usage =
+		"Usage: sonde trace split [FLAGS] [START [END]]\n"
+		"Copy part of a file to FILE.1, or with -r all parts to FILE.0001 and on.\n"
+		"START and END are times as 'report' prints them, and are included.\n",
+	.examples = "Examples:\n"
+		    "  sonde trace split 8512.204117 8512.391050\n"
+		    "  sonde trace split -i slow.dat -r -e 100000\n",
+	.options = options,
+	.most_operands = 2,
+	.is_subset = true,
+};
 
 int trace_split(struct tool *tool, int argc, char **argv)
 {
 	struct split split = { .tool = tool,
-			       .input = USUAL_FILE,
+			       .input = DAT_DEFAULT_FILE,
 			       .only_cpu = -1,
 			       .until = UINT64_MAX };
+	struct command_line line =
+		options_parse(tool, &syntax, &split, argc, argv);
 	int cpus;
 
-	if (parse_flags(&split, argc, argv) ||
-	    dat_read_file(tool, split.input, &split.head, &cpus))
+	if (line.done)
+		return line.status;
+	split.output = split.output ?: split.input;
+	if (dat_read_file(tool, split.input, &split.header, &cpus))
 		return EXIT_FAILURE;
 	drop_time_options(&split);
-	split.timebase = timebase_of(&split.head);
+	split.timebase = timebase_of(&split.header);
 	drop_statistics(&split);
-	if (parse_times(&split, argv + optind, argc - optind))
+	if (parse_times(&split, line.operands, (int)line.count))
 		return EXIT_FAILURE;
-	return reader_run(tool, split.input, cut, &split) ? EXIT_FAILURE : EXIT_SUCCESS;
+	return reader_run(tool, split.input, split_file, &split) ?
+		       EXIT_FAILURE :
+		       EXIT_SUCCESS;
 }

@@ -14,6 +14,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "trace/cmd/commands.h"
 #include "trace/dat/reader.h"
 #include "trace/record/capture.h"
 #include "trace/record/kernel_header.h"
@@ -22,7 +23,7 @@
 /* Longer than capture_run() waits between two rounds. */
 #define TICK_US 100000
 /* Beyond this, the reading waits for the printing, and order may suffer. */
-#define MOST_QUEUED (16 << 20)
+#define MAX_QUEUED (16 << 20)
 
 /* Records, each followed by its data. */
 struct queue {
@@ -41,10 +42,10 @@ struct stream {
 	struct queue *queues;
 	size_t queued;
 	unsigned long long latest;
-	bool over;
+	bool done;
 };
 
-static size_t room_for(const struct tep_record *record)
+static size_t entry_size(const struct tep_record *record)
 {
 	return sizeof(*record) + (((size_t)record->size + 7) & ~7UL);
 }
@@ -64,7 +65,7 @@ static struct tep_record *pop(struct queue *queue)
 {
 	struct tep_record *record = peek(queue);
 
-	queue->first += room_for(record);
+	queue->first += entry_size(record);
 	return record;
 }
 
@@ -82,7 +83,7 @@ static struct queue *earliest(struct stream *s)
 }
 
 /* Tasks come, and change their names, while this runs. */
-static void learn_names(struct tep_handle *tep)
+static void refresh_task_names(struct tep_handle *tep)
 {
 	struct arena arena = {};
 	char *lines = arena_strdup(&arena, kernel_task_names(&arena)), *line;
@@ -113,7 +114,7 @@ static void print_until(struct stream *s, unsigned long long time)
 	struct queue *queue = earliest(s);
 
 	if (queue && peek(queue)->ts <= time)
-		learn_names(s->listing.tep);
+		refresh_task_names(s->listing.tep);
 	for (; queue && peek(queue)->ts <= time; queue = earliest(s)) {
 		struct tep_record *record = pop(queue), *next = peek(queue);
 
@@ -132,11 +133,11 @@ static void *tick(void *context)
 	struct stream *s = context;
 	unsigned long long settled = 0;
 
-	for (bool over = false; !over;) {
+	for (bool done = false; !done;) {
 		usleep(TICK_US);
 		pthread_mutex_lock(&s->lock);
-		over = s->over;
-		print_until(s, over ? s->latest : settled);
+		done = s->done;
+		print_until(s, done ? s->latest : settled);
 		settled = s->latest;
 		pthread_mutex_unlock(&s->lock);
 	}
@@ -156,23 +157,23 @@ static void queue_page(struct stream *s, int cpu, const char *page)
 		char *to;
 
 		record.size = kbuffer_event_size(s->page);
-		to = text_extend(&s->queues[cpu].bytes, room_for(&record));
+		to = text_extend(&s->queues[cpu].bytes, entry_size(&record));
 		memcpy(mempcpy(to, &record, sizeof(record)), data, record.size);
-		s->queued += room_for(&record);
+		s->queued += entry_size(&record);
 		if (record.ts > s->latest)
 			s->latest = record.ts;
 		record.missed_events = 0;
 	}
 }
 
-static int take(void *context, int cpu, const void *pages, size_t size)
+static int take_pages(void *context, int cpu, const void *pages, size_t size)
 {
 	struct stream *s = context;
 
 	pthread_mutex_lock(&s->lock);
 	for (size_t at = 0; at < size; at += s->page_size)
 		queue_page(s, cpu, (const char *)pages + at);
-	if (s->queued > MOST_QUEUED)
+	if (s->queued > MAX_QUEUED)
 		print_until(s, s->latest);
 	pthread_mutex_unlock(&s->lock);
 	/* main() tells of it. */
@@ -182,25 +183,25 @@ static int take(void *context, int cpu, const void *pages, size_t size)
 static int read_tables(struct stream *s)
 {
 	struct tool *tool = s->recording.tool;
-	struct dat_head head;
+	struct dat_header header;
 	struct buffer file;
 	int fd;
 
-	if (kernel_header_read(&s->recording, &head))
+	if (kernel_header_read(&s->recording, &header))
 		return -1;
-	file = dat_empty_file(&tool->arena, &head, s->recording.cpus);
+	file = dat_empty_file(&tool->arena, &header, s->recording.cpus);
 	fd = memfd_create("tables", MFD_CLOEXEC);
-	if (fd < 0 || dat_put(fd, file.data, file.length, 0))
-		trace_fail(tool, NULL, "cannot hold the kernel's tables: %s",
+	if (fd < 0 || dat_pwrite(fd, file.data, file.length, 0))
+		tool_error(tool, NULL, "cannot hold the kernel's tables: %s",
 			   strerror(errno));
 	else
-		s->reader =
-			reader_open_trusted(tool, arena_printf(&tool->arena,
-						       "/proc/self/fd/%d", fd));
+		s->reader = reader_open_trusted(
+			tool,
+			arena_printf(&tool->arena, "/proc/self/fd/%d", fd));
 	if (fd >= 0)
 		close(fd);
-	s->page_size = head.page_size;
-	s->listing.timebase = timebase_of(&head);
+	s->page_size = header.page_size;
+	s->listing.timebase = timebase_of(&header);
 	return s->reader ? 0 : -1;
 }
 
@@ -217,7 +218,7 @@ static int start_ticking(struct stream *s, pthread_t *thread)
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (!error)
 		return 0;
-	return trace_fail(s->recording.tool, NULL, "cannot start a thread: %s",
+	return tool_error(s->recording.tool, NULL, "cannot start a thread: %s",
 			  strerror(error));
 }
 
@@ -228,9 +229,9 @@ static int follow(struct stream *s)
 
 	if (start_ticking(s, &thread))
 		return -1;
-	result = capture_run(&s->recording, take, s);
+	result = capture_run(&s->recording, take_pages, s);
 	pthread_mutex_lock(&s->lock);
-	s->over = true;
+	s->done = true;
 	pthread_mutex_unlock(&s->lock);
 	pthread_join(thread, NULL);
 	return result;
@@ -258,11 +259,13 @@ static int run(struct stream *s)
 int trace_stream(struct tool *tool, int argc, char **argv)
 {
 	struct stream stream = { .lock = PTHREAD_MUTEX_INITIALIZER };
-	struct request request = {};
+	struct request request;
+	struct command_line line =
+		request_parse(tool, MODE_STREAM, argc, argv, &request);
 	int result;
 
-	if (request_parse(tool, USE_STREAM, argc, argv, &request))
-		return EXIT_FAILURE;
+	if (line.done)
+		return line.status;
 	result = recording_open(tool, &request, &stream.recording) ?:
 								     run(&stream);
 	recording_close(&stream.recording);

@@ -1,44 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sonde trace view: a recording as a web page, or for Perfetto. */
 #include <errno.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/atomic_file.h"
+#include "trace/cmd/commands.h"
 #include "trace/dat/isolate.h"
 #include "trace/view/timeline.h"
 
-#define ENDINGS "use -o NAME.html for a page, or -o NAME.json for Perfetto"
-
-static const char help[] =
-	"Usage: sonde trace view [[-i] FILE] -o OUT.html|OUT.json\n"
-	"Draw a recording as a timeline. FILE is trace.dat unless it is given.\n"
-	"\n"
-	"  -i FILE      the recording; with sched_switch it shows who ran, and with a\n"
-	"               wake-up event who waited\n"
-	"  -o OUT.html  one page that needs only a browser, and no network\n"
-	"  -o OUT.json  trace events, which Perfetto opens; -o may repeat\n"
-	"\n"
-	"Examples:\n"
-	"  sonde trace record -e sched -e irq sleep 5\n"
-	"  sonde trace view -o trace.html\n"
-	"  sonde trace view other.dat -o other.json\n";
+#define OUTPUT_HINT "use -o NAME.html for a page, or -o NAME.json for Perfetto"
 
 struct output {
 	const char *name;
-	const struct view_format *format;
+	const struct timeline_format *format;
 	struct atomic_file file;
 };
 
-static const struct view_format *format_for(const char *name)
+static const struct timeline_format *format_for(const char *name)
 {
-	const struct view_format *const formats[] = { &view_html, &view_json };
-	const char *ending = strrchr(name, '.');
+	const struct timeline_format *const formats[] = { &timeline_html,
+							  &timeline_json };
+	const char *extension = strrchr(name, '.');
 
-	for (size_t i = 0; ending && i < ARRAY_SIZE(formats); i++)
-		if (!strcmp(ending, formats[i]->ending))
+	for (size_t i = 0; extension && i < ARRAY_SIZE(formats); i++)
+		if (!strcmp(extension, formats[i]->extension))
 			return formats[i];
 	return NULL;
 }
@@ -54,7 +41,7 @@ static bool is_same_file(const char *one, const char *other)
 static int cannot_write(struct tool *tool, const struct output *output,
 			int error)
 {
-	return trace_fail(tool, NULL, "cannot write to %s: %s", output->name,
+	return tool_error(tool, NULL, "cannot write to %s: %s", output->name,
 			  strerror(-error));
 }
 
@@ -65,11 +52,11 @@ static int check_output(struct tool *tool, struct output *output,
 
 	output->format = format_for(output->name);
 	if (!output->format)
-		return trace_fail(tool, ENDINGS,
+		return tool_error(tool, OUTPUT_HINT,
 				  "-o %s: the ending names no format",
 				  output->name);
 	if (is_same_file(path, output->name))
-		return trace_fail(tool, "choose another name",
+		return tool_error(tool, "choose another name",
 				  "-o %s would replace the recording",
 				  output->name);
 	output->file.path = output->name;
@@ -80,37 +67,38 @@ static int check_output(struct tool *tool, struct output *output,
 struct job {
 	struct tool *tool;
 	const char *path;
+	string_vec inputs;
 	VEC(struct output) outputs;
 	struct output *current;
-	struct view view;
+	struct timeline timeline;
 };
 
-static int fill(void *context, FILE *out)
+static int write_timeline(void *context, FILE *out)
 {
 	struct job *job = context;
 
 	isolate_set_unfinished(job->current->file.temporary ?: "");
-	job->view.out = out;
-	return view_walk(&job->view) ? -ECANCELED : 0;
+	job->timeline.out = out;
+	return timeline_write(&job->timeline) ? -ECANCELED : 0;
 }
 
-static void warn(const struct view *view)
+static void warn(const struct timeline *timeline)
 {
-	struct diag *diag = &view->tool->diag;
+	struct diag *diag = &timeline->tool->diag;
 
-	if (!view->events)
-		diag_warning(diag, NOWHERE, "%s has no events", view->path);
-	if (view->gaps)
+	if (!timeline->events)
+		diag_warning(diag, NOWHERE, "%s has no events", timeline->path);
+	if (timeline->gaps)
 		diag_warning(diag, NOWHERE,
 			     "events were lost %" PRIu64
 			     " time%s, and the timeline shows where",
-			     view->gaps, view->gaps == 1 ? "" : "s");
-	if (view->early)
+			     timeline->gaps, timeline->gaps == 1 ? "" : "s");
+	if (timeline->early)
 		diag_warning(
 			diag, NOWHERE,
 			"the clock went back; %" PRIu64
 			" of the events are shown at the latest time before them",
-			view->early);
+			timeline->early);
 }
 
 static int write_output(struct job *job, struct reader *reader,
@@ -119,9 +107,12 @@ static int write_output(struct job *job, struct reader *reader,
 	int error;
 
 	job->current = output;
-	job->view = (struct view){ .tool = job->tool, .reader = reader,
-				   .path = job->path, .format = output->format };
-	error = atomic_file_write(&job->tool->arena, &output->file, fill, job);
+	job->timeline = (struct timeline){ .tool = job->tool,
+					   .reader = reader,
+					   .path = job->path,
+					   .format = output->format };
+	error = atomic_file_write(&job->tool->arena, &output->file,
+				  write_timeline, job);
 	isolate_set_unfinished("");
 	if (error && error != -ECANCELED)
 		cannot_write(job->tool, output, error);
@@ -135,7 +126,7 @@ static int write_outputs(void *context, struct reader *reader)
 
 	vec_for_each(output, &job->outputs)
 		if (output->format->needs_seconds && !timebase->hz)
-			return trace_fail(
+			return tool_error(
 				job->tool,
 				"use -o NAME.html, or record with another -C",
 				"%s needs times in seconds, and %s does not give the rate of its clock, %s",
@@ -145,40 +136,69 @@ static int write_outputs(void *context, struct reader *reader)
 	vec_for_each(output, &job->outputs)
 		if (write_output(job, reader, output))
 			return -1;
-	warn(&job->view);
+	warn(&job->timeline);
 	return 0;
+}
+
+static int add_output(const struct option_use *use)
+{
+	struct job *job = use->target;
+
+	vec_add(&use->tool->arena, &job->outputs)->name = use->value;
+	return 0;
+}
+
+static const struct option_spec options[] = {
+	{ 'i', NULL, "FILE",
+	  "the recording; with sched_switch it shows who ran, and with a wake-up event who waited",
+	  STORE_LIST(struct job, inputs), .complete = COMPLETE_FILE },
+	{ 'o', NULL, "OUT",
+	  "OUT.html is one page that needs only a browser, and OUT.json has trace events for Perfetto; may repeat",
+	  .take = add_output, .complete = COMPLETE_FILE },
+	{}
+};
+
+static const struct command_syntax syntax = {
+	.name = "trace view",
+	.usage =
+		"Usage: sonde trace view [[-i] FILE] -o OUT.html|OUT.json\n"
+		"Draw a recording as a timeline. FILE is trace.dat by default.\n",
+	.examples = "Examples:\n"
+		    "  sonde trace record -e sched -e irq sleep 5\n"
+		    "  sonde trace view -o trace.html\n"
+		    "  sonde trace view other.dat -o other.json\n",
+	.options = options,
+	.most_operands = 1,
+	.complete = COMPLETE_FILE,
+	.is_subset = true,
+};
+
+static int draw(struct job *job, const char *operand)
+{
+	struct tool *tool = job->tool;
+
+	if (job->inputs.count + !!operand > 1)
+		return tool_error(tool, NULL,
+				  "'sonde trace view' draws one file");
+	if (!job->outputs.count)
+		return tool_error(tool, OUTPUT_HINT,
+				  "'sonde trace view' needs -o");
+	job->path = job->inputs.count ? job->inputs.items[0] :
+		    operand	      ?:
+					DAT_DEFAULT_FILE;
+	vec_for_each(output, &job->outputs)
+		if (check_output(tool, output, job->path))
+			return -1;
+	return reader_run(tool, job->path, write_outputs, job);
 }
 
 int trace_view(struct tool *tool, int argc, char **argv)
 {
-	static const struct usage usage = { .help = help, .letters = "i:o:" };
 	struct job job = { .tool = tool };
-	const char *path = NULL, *word;
-	int flag, files = 0;
+	struct command_line line =
+		options_parse(tool, &syntax, &job, argc, argv);
 
-	while ((flag = next_flag(tool, &usage, argc, argv)) != FLAG_END) {
-		if (flag == 'o') {
-			vec_add(&tool->arena, &job.outputs)->name = optarg;
-		} else {
-			path = optarg;
-			files++;
-		}
-	}
-	word = last_word(tool, argc, argv, NULL);
-	path = word ?: path ?: USUAL_FILE;
-	if (files + !!word > 1) {
-		trace_fail(tool, NULL, "'sonde trace view' draws one file");
-		return EXIT_FAILURE;
-	}
-	if (!job.outputs.count) {
-		trace_fail(tool, ENDINGS, "'sonde trace view' needs -o");
-		return EXIT_FAILURE;
-	}
-	vec_for_each(output, &job.outputs)
-		if (check_output(tool, output, path))
-			return EXIT_FAILURE;
-	job.path = path;
-	return reader_run(tool, path, write_outputs, &job) ?
-		       EXIT_FAILURE :
-		       EXIT_SUCCESS;
+	if (line.done)
+		return line.status;
+	return draw(&job, line.operands[0]) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -12,34 +12,34 @@
 
 #include "trace/dat/parse.h"
 
-#define OPTION_HEAD_BYTES 6
+#define OPTION_HEADER_BYTES 6
 
-void dat_set_number(const struct dat_head *head, void *to, uint64_t value,
+void dat_set_number(const struct dat_header *header, void *to, uint64_t value,
 		    size_t size)
 {
 	unsigned char *bytes = to;
 
 	for (size_t i = 0; i < size; i++, value >>= 8)
-		bytes[head->big_endian ? size - 1 - i : i] = value;
+		bytes[header->big_endian ? size - 1 - i : i] = value;
 }
 
-void dat_add_number(struct arena *arena, const struct dat_head *head,
+void dat_add_number(struct arena *arena, const struct dat_header *header,
 		    struct buffer *to, uint64_t value, size_t size)
 {
 	char bytes[sizeof(value)];
 
-	dat_set_number(head, bytes, value, size);
+	dat_set_number(header, bytes, value, size);
 	buffer_add(arena, to, bytes, size);
 }
 
-uint64_t dat_read_number(const struct dat_head *head, int fd, off_t offset,
+uint64_t dat_read_number(const struct dat_header *header, int fd, off_t offset,
 			 size_t size)
 {
 	char bytes[8];
 
 	if (pread(fd, bytes, size, offset) != (ssize_t)size)
 		return 0;
-	return dat_number(head, bytes, size);
+	return dat_number(header, bytes, size);
 }
 
 void dat_allow_many_files(void)
@@ -52,7 +52,7 @@ void dat_allow_many_files(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-int dat_put(int fd, const void *data, size_t size, off_t offset)
+int dat_pwrite(int fd, const void *data, size_t size, off_t offset)
 {
 	for (size_t done = 0; done < size;) {
 		ssize_t n = pwrite(fd, (const char *)data + done, size - done,
@@ -66,44 +66,54 @@ int dat_put(int fd, const void *data, size_t size, off_t offset)
 	return 0;
 }
 
-int dat_read_file(struct tool *tool, const char *path, struct dat_head *head,
-		  int *cpus)
+int dat_cannot_read(struct tool *tool, const char *path, int error)
+{
+	return tool_error(tool,
+			  error == ENOMEM ?
+				  "free some memory, or raise 'ulimit -v'" :
+			  error == EMFILE ? "raise 'ulimit -n'" :
+					    NULL,
+			  "cannot read %s: %s", path, strerror(error));
+}
+
+int dat_read_file(struct tool *tool, const char *path,
+		  struct dat_header *header, int *cpus)
 {
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	const char *fault =
+	const char *problem =
 		fd < 0 ? strerror(errno) :
-			 dat_parse_file(&tool->arena, fd, head, cpus);
+			 dat_parse_file(&tool->arena, fd, header, cpus);
 
 	if (fd >= 0)
 		close(fd);
-	if (fault)
-		return trace_fail(tool, NULL, "cannot read %s: %s", path,
-				  fault);
+	if (problem)
+		return tool_error(tool, NULL, "cannot read %s: %s", path,
+				  problem);
 	return 0;
 }
 
-bool dat_next_option(const struct dat_head *head, enum dat_option type,
+bool dat_next_option(const struct dat_header *header, enum dat_option type,
 		     struct dat_cursor *cursor)
 {
-	while (cursor->next < head->options.length) {
-		const char *option = head->options.data + cursor->next;
-		const char *data = option + OPTION_HEAD_BYTES;
-		size_t size = dat_number(head, option + 2, 4);
+	while (cursor->next < header->options.length) {
+		const char *option = header->options.data + cursor->next;
+		const char *data = option + OPTION_HEADER_BYTES;
+		size_t size = dat_number(header, option + 2, 4);
 
-		cursor->next += OPTION_HEAD_BYTES + size;
+		cursor->next += OPTION_HEADER_BYTES + size;
 		cursor->text = memchr(data, '\0', size) ? data : "";
-		if (dat_number(head, option, 2) == type)
+		if (dat_number(header, option, 2) == type)
 			return true;
 	}
 	return false;
 }
 
-void dat_add_option(struct arena *arena, struct dat_head *head,
+void dat_add_option(struct arena *arena, struct dat_header *header,
 		    enum dat_option type, const char *text)
 {
-	dat_add_number(arena, head, &head->options, type, 2);
-	dat_add_number(arena, head, &head->options, strlen(text) + 1, 4);
-	buffer_add(arena, &head->options, text, strlen(text) + 1);
+	dat_add_number(arena, header, &header->options, type, 2);
+	dat_add_number(arena, header, &header->options, strlen(text) + 1, 4);
+	buffer_add(arena, &header->options, text, strlen(text) + 1);
 }
 
 uint64_t dat_statistic(const char *text, const char *label)
@@ -113,17 +123,17 @@ uint64_t dat_statistic(const char *text, const char *label)
 	return line ? strtoull(line + strlen(label), NULL, 10) : 0;
 }
 
-bool dat_drop_option(struct dat_head *head, enum dat_option type)
+bool dat_drop_option(struct dat_header *header, enum dat_option type)
 {
-	struct buffer *options = &head->options;
+	struct buffer *options = &header->options;
 	size_t length = options->length, size;
 
 	options->length = 0;
 	for (size_t at = 0; at < length; at += size) {
 		const char *option = options->data + at;
 
-		size = OPTION_HEAD_BYTES + dat_number(head, option + 2, 4);
-		if (dat_number(head, option, 2) == type)
+		size = OPTION_HEADER_BYTES + dat_number(header, option + 2, 4);
+		if (dat_number(header, option, 2) == type)
 			continue;
 		memmove(options->data + options->length, option, size);
 		options->length += size;
@@ -131,17 +141,19 @@ bool dat_drop_option(struct dat_head *head, enum dat_option type)
 	return options->length < length;
 }
 
-struct buffer dat_options_block(struct arena *arena, const struct dat_head *head, int cpus)
+struct buffer dat_options_block(struct arena *arena,
+				const struct dat_header *header, int cpus)
 {
-	struct dat_head block = { .big_endian = head->big_endian };
+	struct dat_header block = { .big_endian = header->big_endian };
 	struct buffer *to = &block.options;
 
-	dat_add_number(arena, head, to, cpus, 4);
+	dat_add_number(arena, header, to, cpus, 4);
 	buffer_add(arena, to, "options  ", DAT_TAG_BYTES);
-	buffer_add(arena, to, buffer_text(&head->options), head->options.length);
-	if (head->clock)
-		dat_add_option(arena, &block, DAT_OPTION_CLOCK, head->clock);
-	dat_add_number(arena, head, to, DAT_OPTION_DONE, 2);
+	buffer_add(arena, to, buffer_text(&header->options),
+		   header->options.length);
+	if (header->clock)
+		dat_add_option(arena, &block, DAT_OPTION_CLOCK, header->clock);
+	dat_add_number(arena, header, to, DAT_OPTION_DONE, 2);
 	return *to;
 }
 
@@ -155,43 +167,45 @@ static const char *chosen_clock(struct arena *arena, const char *clocks)
 }
 
 /* What stands between the tables and the first page. @pages may be NULL. */
-static struct buffer lay_out(struct arena *arena, const struct dat_head *head,
-			     const struct dat_pages *pages, int cpus)
+static struct buffer build_index(struct arena *arena,
+				 const struct dat_header *header,
+				 const struct dat_pages *pages, int cpus)
 {
-	const char *clock = head->clock ? chosen_clock(arena, head->clock) :
-					  NULL;
-	struct buffer middle = dat_options_block(arena, head, cpus);
+	const char *clock = header->clock ? chosen_clock(arena, header->clock) :
+					    NULL;
+	struct buffer index = dat_options_block(arena, header, cpus);
 	uint64_t start, offset;
 
-	buffer_add(arena, &middle, "flyrecord", sizeof("flyrecord"));
+	buffer_add(arena, &index, "flyrecord", sizeof("flyrecord"));
 
-	start = head->tables.length + middle.length + 16ul * cpus +
+	start = header->tables.length + index.length + 16ul * cpus +
 		(clock ? 8 + strlen(clock) : 0);
-	start += (head->page_size - start % head->page_size) % head->page_size;
+	start += (header->page_size - start % header->page_size) %
+		 header->page_size;
 	offset = start;
 	for (int cpu = 0; cpu < cpus; cpu++) {
 		uint64_t size = pages ? pages[cpu].size : 0;
 
-		dat_add_number(arena, head, &middle, offset, 8);
-		dat_add_number(arena, head, &middle, size, 8);
+		dat_add_number(arena, header, &index, offset, 8);
+		dat_add_number(arena, header, &index, size, 8);
 		offset += size;
 	}
 	if (clock) {
-		dat_add_number(arena, head, &middle, strlen(clock), 8);
-		buffer_puts(arena, &middle, clock);
+		dat_add_number(arena, header, &index, strlen(clock), 8);
+		buffer_puts(arena, &index, clock);
 	}
-	while (head->tables.length + middle.length < start)
-		buffer_putc(arena, &middle, 0);
-	return middle;
+	while (header->tables.length + index.length < start)
+		buffer_putc(arena, &index, 0);
+	return index;
 }
 
-struct buffer dat_empty_file(struct arena *arena, const struct dat_head *head,
-			     int cpus)
+struct buffer dat_empty_file(struct arena *arena,
+			     const struct dat_header *header, int cpus)
 {
-	struct buffer middle = lay_out(arena, head, NULL, cpus), file = {};
+	struct buffer index = build_index(arena, header, NULL, cpus), file = {};
 
-	buffer_add(arena, &file, head->tables.data, head->tables.length);
-	buffer_add(arena, &file, middle.data, middle.length);
+	buffer_add(arena, &file, header->tables.data, header->tables.length);
+	buffer_add(arena, &file, index.data, index.length);
 	return file;
 }
 
@@ -209,35 +223,36 @@ static int copy(int to, int from, off_t offset, off_t end)
 }
 
 struct content {
-	const struct dat_head *head;
-	struct buffer middle;
+	const struct dat_header *header;
+	struct buffer index;
 	const struct dat_pages *pages;
 	int cpus;
 };
 
 /* As the kernel marks the page after a loss whose size it cannot tell. */
-static int mark_loss(int fd, const struct dat_head *head, off_t page)
+static int mark_loss(int fd, const struct dat_header *header, off_t page)
 {
-	size_t size = head->tables.data[DAT_LONG_SIZE_AT] == 4 ? 4 : 8;
+	size_t size = header->tables.data[DAT_LONG_SIZE_OFFSET] == 4 ? 4 : 8;
 	off_t at = page + DAT_PAGE_TIME_BYTES;
 	char word[8];
 
 	if (pread(fd, word, size, at) != (ssize_t)size)
 		return -1;
-	dat_set_number(head, word,
-		       (dat_number(head, word, size) & ~DAT_PAGE_MISSED_STORED) |
+	dat_set_number(header, word,
+		       (dat_number(header, word, size) &
+			~DAT_PAGE_MISSED_STORED) |
 			       DAT_PAGE_MISSED_EVENTS,
 		       size);
-	return dat_put(fd, word, size, at);
+	return dat_pwrite(fd, word, size, at);
 }
 
-static int fill(int fd, const struct content *content)
+static int write_content(int fd, const struct content *content)
 {
-	const struct buffer *middle = &content->middle;
-	off_t at = (off_t)content->head->tables.length;
+	const struct buffer *index = &content->index;
+	off_t at = (off_t)content->header->tables.length;
 
-	if (dat_put(fd, content->head->tables.data, at, 0) ||
-	    dat_put(fd, middle->data, middle->length, at) ||
+	if (dat_pwrite(fd, content->header->tables.data, at, 0) ||
+	    dat_pwrite(fd, index->data, index->length, at) ||
 	    lseek(fd, 0, SEEK_END) < 0)
 		return -1;
 	for (int cpu = 0; cpu < content->cpus; cpu++) {
@@ -247,21 +262,22 @@ static int fill(int fd, const struct content *content)
 
 		if (copy(fd, pages->fd, oldest, pages->start + pages->size) ||
 		    copy(fd, pages->fd, pages->start, oldest) ||
-		    (pages->wrapped && mark_loss(fd, content->head, first)))
+		    (pages->wrapped && mark_loss(fd, content->header, first)))
 			return -1;
 	}
 	/* The caller is about to remove the only other copy. */
 	return fsync(fd);
 }
 
-static int take_place(const char *fresh, const char *path, const char *old)
+static int replace_file(const char *temporary, const char *path,
+			const char *old)
 {
 	bool moved = !rename(path, old);
 	int error;
 
 	if (!moved && errno != ENOENT)
 		return -1;
-	if (!rename(fresh, path))
+	if (!rename(temporary, path))
 		return 0;
 	error = errno;
 	if (moved)
@@ -272,37 +288,37 @@ static int take_place(const char *fresh, const char *path, const char *old)
 
 static int cannot_write(struct tool *tool, const char *path)
 {
-	return trace_fail(tool, NULL, "cannot write %s: %s", path,
+	return tool_error(tool, NULL, "cannot write %s: %s", path,
 			  strerror(errno));
 }
 
-static int check_plain(struct tool *tool, const char *path)
+static int check_regular(struct tool *tool, const char *path)
 {
 	struct stat status;
 
 	if (!*path)
-		return trace_fail(tool, NULL, "the output's name is empty");
+		return tool_error(tool, NULL, "the output's name is empty");
 	if (lstat(path, &status))
 		return errno == ENOENT ? 0 : cannot_write(tool, path);
 	if (S_ISREG(status.st_mode))
 		return 0;
-	return trace_fail(tool, "name another file with -o",
+	return tool_error(tool, "name another file with -o",
 			  "%s is not a regular file", path);
 }
 
 int dat_check_path(struct tool *tool, const char *path)
 {
-	if (check_plain(tool, path))
+	if (check_regular(tool, path))
 		return -1;
 	if (access(path, F_OK))
 		return 0;
-	return check_plain(tool, arena_printf(&tool->arena, "%s.old", path));
+	return check_regular(tool, arena_printf(&tool->arena, "%s.old", path));
 }
 
-static int write_beside(struct tool *tool, const char *path,
-			const struct content *content)
+static int write_file(struct tool *tool, const char *path,
+		      const struct content *content)
 {
-	char *fresh = arena_printf(&tool->arena, "%s.XXXXXX", path);
+	char *temporary = arena_printf(&tool->arena, "%s.XXXXXX", path);
 	const char *old = arena_printf(&tool->arena, "%s.old", path);
 	mode_t mask = umask(0);
 	int fd, result = 0;
@@ -310,47 +326,47 @@ static int write_beside(struct tool *tool, const char *path,
 	umask(mask);
 	if (dat_check_path(tool, path))
 		return -1;
-	fd = mkostemp(fresh, O_CLOEXEC);
+	fd = mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
 		return cannot_write(tool, path);
 	/* Some file systems have no modes, and the file is good without. */
 	fchmod(fd, 0644 & ~mask);
-	if (fill(fd, content) || take_place(fresh, path, old)) {
+	if (write_content(fd, content) || replace_file(temporary, path, old)) {
 		result = cannot_write(tool, path);
-		unlink(fresh);
+		unlink(temporary);
 	}
 	close(fd);
 	return result;
 }
 
 int dat_write_pages(struct tool *tool, const char *path,
-		    const struct dat_head *head, const struct dat_pages *pages,
-		    int cpus)
+		    const struct dat_header *header,
+		    const struct dat_pages *pages, int cpus)
 {
 	struct arena arena = {};
 	struct content content = {
-		.head = head,
-		.middle = lay_out(&arena, head, pages, cpus),
+		.header = header,
+		.index = build_index(&arena, header, pages, cpus),
 		.pages = pages,
 		.cpus = cpus,
 	};
-	int result = write_beside(tool, path, &content);
+	int result = write_file(tool, path, &content);
 
 	arena_free(&arena);
 	return result;
 }
 
 int dat_write_text(struct tool *tool, const char *path,
-		   const struct dat_head *head, int cpus, const char *text)
+		   const struct dat_header *header, int cpus, const char *text)
 {
-	struct content content = { .head = head };
-	struct dat_head without_clock = *head;
+	struct content content = { .header = header };
+	struct dat_header without_clock = *header;
 	struct arena *arena = &tool->arena;
 
 	/* The clock's option promises a name after a table of CPUs, which this lacks. */
 	without_clock.clock = NULL;
-	content.middle = dat_options_block(arena, &without_clock, cpus);
-	buffer_add(arena, &content.middle, "latency  ", sizeof("latency  "));
-	buffer_puts(arena, &content.middle, text);
-	return write_beside(tool, path, &content);
+	content.index = dat_options_block(arena, &without_clock, cpus);
+	buffer_add(arena, &content.index, "latency  ", sizeof("latency  "));
+	buffer_puts(arena, &content.index, text);
+	return write_file(tool, path, &content);
 }

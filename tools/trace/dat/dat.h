@@ -6,12 +6,13 @@
 #ifndef SONDE_TRACE_DAT_DAT_H
 #define SONDE_TRACE_DAT_DAT_H
 
+#include <errno.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 #include "base/vec.h"
 #include "trace/dat/format.h"
-#include "trace/trace.h"
+#include "base/subcommand.h"
 
 /* One moment, by the recording's clock and in nanoseconds. */
 struct dat_instant {
@@ -19,7 +20,7 @@ struct dat_instant {
 };
 
 /* All of a file but its CPUs' pages. Numbers are in the file's own byte order. */
-struct dat_head {
+struct dat_header {
 	bool big_endian;
 	uint32_t page_size;
 	/* From the magic number to the end of the tasks' names. */
@@ -35,9 +36,21 @@ struct dat_head {
 	struct dat_instant began; /* if the clock counts cycles */
 };
 
+/* Reports that @path cannot be read because of the errno @error. Returns -1. */
+int dat_cannot_read(struct tool *tool, const char *path, int error);
+
+/*
+ * Whether @error blames the system and not the file. The libraries give no cause
+ * for a failure, and any other errno may be of something that they got over.
+ */
+static inline bool is_system_error(int error)
+{
+	return error == ENOMEM || error == EMFILE || error == EIO;
+}
+
 /* Of a file. @cpus is 0 if it does not tell. */
-int dat_read_file(struct tool *tool, const char *path, struct dat_head *head,
-		  int *cpus);
+int dat_read_file(struct tool *tool, const char *path,
+		  struct dat_header *header, int *cpus);
 /* Zeroed, it is before the first option. */
 struct dat_cursor {
 	size_t next;
@@ -45,14 +58,14 @@ struct dat_cursor {
 };
 
 /* Moves on to the next option of that type, if there is one. */
-bool dat_next_option(const struct dat_head *head, enum dat_option type,
+bool dat_next_option(const struct dat_header *header, enum dat_option type,
 		     struct dat_cursor *cursor);
-void dat_add_option(struct arena *arena, struct dat_head *head,
+void dat_add_option(struct arena *arena, struct dat_header *header,
 		    enum dat_option type, const char *text);
 /* The number after @label in a CPU's statistics, which may be NULL; or 0. */
 uint64_t dat_statistic(const char *text, const char *label);
 /* Returns whether @head had any of that type. */
-bool dat_drop_option(struct dat_head *head, enum dat_option type);
+bool dat_drop_option(struct dat_header *header, enum dat_option type);
 
 /* Whether a file could take the place of @path. It changes nothing. */
 int dat_check_path(struct tool *tool, const char *path);
@@ -67,38 +80,42 @@ struct dat_pages {
 };
 
 int dat_write_pages(struct tool *tool, const char *path,
-		    const struct dat_head *head, const struct dat_pages *pages,
-		    int cpus);
+		    const struct dat_header *header,
+		    const struct dat_pages *pages, int cpus);
 /* A latency tracer's file, which has the kernel's text in the place of pages. */
 int dat_write_text(struct tool *tool, const char *path,
-		   const struct dat_head *head, int cpus, const char *text);
+		   const struct dat_header *header, int cpus, const char *text);
 /* What follows the tables: the number of CPUs, and the options with the clock. */
-struct buffer dat_options_block(struct arena *arena, const struct dat_head *head, int cpus);
+struct buffer dat_options_block(struct arena *arena,
+				const struct dat_header *header, int cpus);
 /* The bytes of a file that has no pages. */
-struct buffer dat_empty_file(struct arena *arena, const struct dat_head *head,
-			     int cpus);
+struct buffer dat_empty_file(struct arena *arena,
+			     const struct dat_header *header, int cpus);
 
 /* Adds a number of @size bytes, in the byte order of @head. */
-void dat_add_number(struct arena *arena, const struct dat_head *head,
+void dat_add_number(struct arena *arena, const struct dat_header *header,
 		    struct buffer *to, uint64_t value, size_t size);
-void dat_set_number(const struct dat_head *head, void *to, uint64_t value,
+void dat_set_number(const struct dat_header *header, void *to, uint64_t value,
 		    size_t size);
 /* Reads such a number from a file. Returns 0 if it cannot. */
-uint64_t dat_read_number(const struct dat_head *head, int fd, off_t offset, size_t size);
+uint64_t dat_read_number(const struct dat_header *header, int fd, off_t offset,
+			 size_t size);
 
-static inline uint64_t dat_number(const struct dat_head *head, const void *from, size_t size)
+static inline uint64_t dat_number(const struct dat_header *header,
+				  const void *from, size_t size)
 {
 	const unsigned char *bytes = from;
 	uint64_t value = 0;
 
 	for (size_t i = 0; i < size; i++)
-		value = value << 8 | bytes[head->big_endian ? i : size - 1 - i];
+		value = value << 8 |
+			bytes[header->big_endian ? i : size - 1 - i];
 	return value;
 }
 
 /* For a file or two for each CPU. Not before a command has been forked. */
 void dat_allow_many_files(void);
 /* Writes all of it. Returns 0, or sets errno and returns -1 without a word. */
-int dat_put(int fd, const void *data, size_t size, off_t offset);
+int dat_pwrite(int fd, const void *data, size_t size, off_t offset);
 
 #endif

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/startup.h"
+#include "trace/dat/dat.h"
 
 #define EXIT_CRASHED 2
 
@@ -25,7 +26,7 @@ static struct crash_report {
 	char hint[256];
 	char unfinished[PATH_MAX];
 	char output[64 << 10]; /* the buffer of the child's stdout */
-} *report;
+} * report;
 
 static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGVTALRM };
 
@@ -92,7 +93,8 @@ static _Noreturn void run_child(struct tool *tool, pid_t parent,
 
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 		_exit(EXIT_FAILURE);
-	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
+	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) },
+		    NULL);
 	setvbuf(stdout, report->output, _IOFBF, sizeof(report->output));
 	_exit(startup_end(&tool->arena, &tool->diag,
 			  work(context) ? EXIT_FAILURE : EXIT_SUCCESS));
@@ -119,10 +121,10 @@ static int report_crash(struct tool *tool, const char *path)
 		fwrite(report->output, 1, report->pending, stdout);
 	fflush(stdout);
 	if (is_system_error(report->error))
-		return trace_cannot_read(tool, path, report->error);
+		return dat_cannot_read(tool, path, report->error);
 	report->hint[sizeof(report->hint) - 1] = '\0';
-	return trace_fail(tool, report->hint, "%.*s", (int)sizeof(report->message),
-			  report->message);
+	return tool_error(tool, report->hint, "%.*s",
+			  (int)sizeof(report->message), report->message);
 }
 
 static int conclude(struct tool *tool, const char *path, int status)
@@ -141,7 +143,8 @@ static int conclude(struct tool *tool, const char *path, int status)
 int isolate_run(struct tool *tool, const char *path, int (*work)(void *context),
 		void *context)
 {
-	static const int awaited[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+	static const int awaited[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT,
+				       SIGTERM };
 	pid_t parent = getpid(), child;
 	sigset_t signals, before;
 	int status, error;
@@ -149,7 +152,7 @@ int isolate_run(struct tool *tool, const char *path, int (*work)(void *context),
 	report = mmap(NULL, sizeof(*report), PROT_READ | PROT_WRITE,
 		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (report == MAP_FAILED)
-		return trace_cannot_read(tool, path, errno);
+		return dat_cannot_read(tool, path, errno);
 	sigemptyset(&signals);
 	for (size_t i = 0; i < ARRAY_SIZE(awaited); i++)
 		sigaddset(&signals, awaited[i]);
@@ -164,7 +167,7 @@ int isolate_run(struct tool *tool, const char *path, int (*work)(void *context),
 	if (!child)
 		run_child(tool, parent, work, context);
 	if (child < 0)
-		return trace_fail(tool, "raise 'ulimit -u'",
+		return tool_error(tool, "raise 'ulimit -u'",
 				  "cannot start a process to read %s: %s", path,
 				  strerror(error));
 	return conclude(tool, path, status);

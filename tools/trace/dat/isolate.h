@@ -13,7 +13,7 @@
 
 #include <signal.h>
 
-#include "trace/trace.h"
+#include "base/subcommand.h"
 
 /*
  * Runs @work in a child. Returns 0 if it returned 0, and otherwise -1, with the

@@ -17,16 +17,16 @@
 /* In version 7, where the name of the compression starts. */
 #define COMPRESSION_AT 18
 
-static void refuse(struct walk *w, const char *fault)
+static void set_problem(struct walk *w, const char *problem)
 {
-	if (!w->fault)
-		w->fault = fault;
+	if (!w->problem)
+		w->problem = problem;
 }
 
 static bool fetch(const struct layout *layout, uint64_t at, void *to,
 		  size_t size)
 {
-	return holds(layout, at, size) &&
+	return layout_contains(layout, at, size) &&
 	       pread(layout->fd, to, size, (off_t)at) == (ssize_t)size;
 }
 
@@ -35,12 +35,12 @@ uint64_t walk_number(struct walk *w, uint64_t *at, size_t size)
 	char bytes[8];
 
 	errno = 0;
-	if (!w->fault && !fetch(w->layout, *at, bytes, size)) {
+	if (!w->problem && !fetch(w->layout, *at, bytes, size)) {
 		w->error = errno;
-		refuse(w, "it ends too early");
+		set_problem(w, "it ends too early");
 	}
 	*at += size;
-	return w->fault ? 0 : dat_number(&w->layout->head, bytes, size);
+	return w->problem ? 0 : dat_number(&w->layout->header, bytes, size);
 }
 
 static void skip_string(struct walk *w, uint64_t *at)
@@ -69,22 +69,24 @@ void walk_repair(struct walk *w, uint64_t at, uint64_t value, size_t size)
 static void walk_cpus_6(struct walk *w, uint64_t at)
 {
 	struct layout *layout = w->layout;
-	uint32_t page = layout->head.page_size;
+	uint32_t page = layout->header.page_size;
 
 	if (!skip_tag(layout, &at, "flyrecord"))
-		refuse(w, holds(layout, at, DAT_TAG_BYTES) ?
-				  "a buffer is not where it should be" :
-				  "it ends before its events");
-	for (int cpu = 0; cpu < layout->cpus && !w->fault; cpu++) {
+		set_problem(w, layout_contains(layout, at, DAT_TAG_BYTES) ?
+				       "a buffer is not where it should be" :
+				       "it ends before its events");
+	for (int cpu = 0; cpu < layout->cpus && !w->problem; cpu++) {
 		uint64_t start = walk_number(w, &at, 8),
 			 size = walk_number(w, &at, 8);
 
 		if (size && (start < at || start % DAT_MIN_PAGE))
-			refuse(w,
-			       "a CPU's events are not where they should be");
-		if (size && (size % page || !holds(layout, start, size))) {
-			if (!holds(layout, start, size))
-				size = holds(layout, start, 0) ?
+			set_problem(
+				w,
+				"a CPU's events are not where they should be");
+		if (size &&
+		    (size % page || !layout_contains(layout, start, size))) {
+			if (!layout_contains(layout, start, size))
+				size = layout_contains(layout, start, 0) ?
 					       layout->size - start :
 					       0;
 			walk_repair(w, at - 8, size - size % page, 8);
@@ -99,7 +101,8 @@ static void walk_instance_6(struct walk *w, uint64_t option, uint64_t at)
 {
 	uint64_t table = walk_number(w, &at, 8);
 
-	if (holds(w->layout, table, DAT_TAG_BYTES + 16ULL * w->layout->cpus + 256))
+	if (layout_contains(w->layout, table,
+			    DAT_TAG_BYTES + 16ULL * w->layout->cpus + 256))
 		walk_cpus_6(w, table);
 	else if (!skip_tag(w->layout, &table, "flyrecord") ||
 		 w->layout->repairs.count)
@@ -129,7 +132,7 @@ static void walk_6(struct walk *w, uint64_t at)
 	}
 }
 
-bool walk_is_packed(struct walk *w, uint64_t section)
+bool walk_is_compressed(struct walk *w, uint64_t section)
 {
 	section += 2;
 	return walk_number(w, &section, 2) & DAT_SECTION_COMPRESSED;
@@ -140,19 +143,20 @@ static uint64_t walk_chunks(struct walk *w, uint64_t at, uint64_t size)
 {
 	uint64_t count = walk_number(w, &at, 4), end = at + size, total = 0;
 
-	w->layout->packed = true;
-	for (; count && !w->fault; count--) {
-		uint64_t packed = walk_number(w, &at, 4),
-			 plain = walk_number(w, &at, 4);
+	w->layout->compressed = true;
+	for (; count && !w->problem; count--) {
+		uint64_t compressed = walk_number(w, &at, 4),
+			 uncompressed = walk_number(w, &at, 4);
 
-		at += packed;
-		total += plain;
-		if (at > end || !packed || plain > LAYOUT_MOST_CHUNK)
-			refuse(w, "a compressed chunk has an impossible size");
+		at += compressed;
+		total += uncompressed;
+		if (at > end || !compressed || uncompressed > LAYOUT_MAX_CHUNK)
+			set_problem(
+				w, "a compressed chunk has an impossible size");
 	}
 	/* Writers differ on whether the size covers the count. */
 	if (end - at > 4)
-		refuse(w, "some compressed chunks are not listed");
+		set_problem(w, "some compressed chunks are not listed");
 	return total;
 }
 
@@ -160,27 +164,27 @@ static void walk_buffer_7(struct walk *w, uint64_t at)
 {
 	struct layout *layout = w->layout;
 	uint64_t section = walk_number(w, &at, 8), page, count;
-	bool packed = walk_is_packed(w, section);
+	bool compressed = walk_is_compressed(w, section);
 
 	w->last_buffer = MAX(w->last_buffer, section);
 	skip_string(w, &at);
 	skip_string(w, &at);
 	page = walk_number(w, &at, 4);
 	if (page < DAT_MIN_PAGE || page > DAT_MAX_PAGE || (page & (page - 1)))
-		refuse(w, "its page size is impossible");
-	for (count = walk_number(w, &at, 4); count && !w->fault; count--) {
+		set_problem(w, "its page size is impossible");
+	for (count = walk_number(w, &at, 4); count && !w->problem; count--) {
 		uint64_t cpu = walk_number(w, &at, 4),
 			 start = walk_number(w, &at, 8);
 		uint64_t size = walk_number(w, &at, 8);
 
 		if (cpu >= (uint64_t)(layout->cpus ?: DAT_MAX_CPUS))
-			refuse(w, "it has events of a CPU that it lacks");
-		if (size && !holds(layout, start, size))
-			refuse(w, "it ends too early");
-		if (size && packed)
+			set_problem(w, "it has events of a CPU that it lacks");
+		if (size && !layout_contains(layout, start, size))
+			set_problem(w, "it ends too early");
+		if (size && compressed)
 			size = walk_chunks(w, start, size);
 		if (size % page)
-			refuse(w, "a CPU's events are not whole pages");
+			set_problem(w, "a CPU's events are not whole pages");
 		layout->pages += size / page;
 	}
 }
@@ -189,7 +193,7 @@ static void walk_text_7(struct walk *w, uint64_t at)
 {
 	uint64_t section = walk_number(w, &at, 8);
 
-	w->layout->text_is_packed = walk_is_packed(w, section);
+	w->layout->text_is_compressed = walk_is_compressed(w, section);
 	section += DAT_SECTION_HEADER_BYTES - 8;
 	w->layout->text_size = walk_number(w, &section, 8);
 	w->layout->text_at = section;
@@ -199,9 +203,9 @@ static bool is_cut_off(struct walk *w, uint64_t section)
 {
 	uint64_t at = section + DAT_SECTION_HEADER_BYTES - 8;
 
-	return !holds(w->layout, section, DAT_SECTION_HEADER_BYTES) ||
-	       !holds(w->layout, section + DAT_SECTION_HEADER_BYTES,
-		      walk_number(w, &at, 8));
+	return !layout_contains(w->layout, section, DAT_SECTION_HEADER_BYTES) ||
+	       !layout_contains(w->layout, section + DAT_SECTION_HEADER_BYTES,
+				walk_number(w, &at, 8));
 }
 
 /* dat_parse() has seen that this chain ends. */
@@ -219,7 +223,7 @@ static void walk_7(struct walk *w)
 			walk_salvage(w, first, at - 8);
 			return;
 		}
-		if (walk_is_packed(w, next))
+		if (walk_is_compressed(w, next))
 			return;
 		at = next + DAT_SECTION_HEADER_BYTES;
 		while ((type = walk_number(w, &at, 2)) != DAT_OPTION_DONE) {
@@ -236,11 +240,12 @@ static void walk_7(struct walk *w)
 }
 
 /* Those of instances follow the top level's, each after a heading. */
-static void read_statistics(struct layout *layout, const struct dat_head *head)
+static void read_statistics(struct layout *layout,
+			    const struct dat_header *header)
 {
 	struct dat_cursor option = {};
 
-	while (dat_next_option(head, DAT_OPTION_STATISTICS, &option) &&
+	while (dat_next_option(header, DAT_OPTION_STATISTICS, &option) &&
 	       !strstr(option.text, "Buffer: ")) {
 		uint64_t cpu = dat_statistic(option.text, "CPU:");
 		uint64_t events = dat_statistic(option.text, "\nread events:");
@@ -248,7 +253,7 @@ static void read_statistics(struct layout *layout, const struct dat_head *head)
 		if (!events || cpu >= DAT_MAX_CPUS)
 			continue;
 		layout->per_cpu[cpu].recorded = events;
-		layout->counted = true;
+		layout->has_statistics = true;
 	}
 }
 
@@ -256,41 +261,42 @@ static void walk_file(struct walk *w, char version)
 {
 	struct layout *layout = w->layout;
 	struct arena scratch = {};
-	struct dat_head head;
+	struct dat_header header;
 
-	w->fault = dat_parse_file(&scratch, layout->fd, &head, &layout->cpus);
-	if (w->fault) {
+	w->problem =
+		dat_parse_file(&scratch, layout->fd, &header, &layout->cpus);
+	if (w->problem) {
 		w->error = errno;
 	} else {
-		layout->head.big_endian = head.big_endian;
-		layout->head.page_size = head.page_size;
-		layout->timebase = timebase_of(&head);
+		layout->header.big_endian = header.big_endian;
+		layout->header.page_size = header.page_size;
+		layout->timebase = timebase_of(&header);
 		layout->per_cpu =
 			arena_array(w->arena, struct layout_cpu, DAT_MAX_CPUS);
-		read_statistics(layout, &head);
+		read_statistics(layout, &header);
 		if (version == '6')
-			walk_6(w, head.tables.length);
+			walk_6(w, header.tables.length);
 		else
 			walk_7(w);
 	}
 	arena_free(&scratch);
 }
 
-static int refuse_stranger(struct tool *tool, const char *path,
-			   const char *start)
+static int reject_other_format(struct tool *tool, const char *path,
+			       const char *start)
 {
 	const char *suffix = strrchr(path, '.') ?: "";
 
 	if (!strncmp(suffix, ".cpu", 4))
-		return trace_fail(
+		return tool_error(
 			tool,
 			"'sonde trace restore' joins such files into a trace.dat",
 			"%s has only the pages of one CPU", path);
 	if (!strncmp(start, "\x1f\x8b", 2) || !strncmp(start, "\x28\xb5", 2) ||
 	    !strncmp(start, "\3757z", 3))
-		return trace_fail(tool, "unpack it with gunzip, unzstd or unxz",
+		return tool_error(tool, "unpack it with gunzip, unzstd or unxz",
 				  "%s is compressed as a whole", path);
-	return trace_fail(tool, "'sonde trace record' makes such files",
+	return tool_error(tool, "'sonde trace record' makes such files",
 			  "%s is not a trace.dat", path);
 }
 
@@ -301,31 +307,31 @@ static int check(struct tool *tool, const char *path, struct layout *layout)
 	struct stat st;
 
 	if (fstat(layout->fd, &st) || S_ISDIR(st.st_mode))
-		return trace_fail(tool, "name a trace.dat in it",
+		return tool_error(tool, "name a trace.dat in it",
 				  "%s is a folder", path);
 	if (!S_ISREG(st.st_mode))
-		return trace_fail(tool, "save the trace to a file first",
+		return tool_error(tool, "save the trace to a file first",
 				  "%s is not a regular file", path);
 	layout->size = st.st_size;
 	if (!layout->size)
-		return trace_fail(tool, DAMAGE_HINT,
-				  "%s is empty", path);
+		return tool_error(tool, DAMAGE_HINT, "%s is empty", path);
 	if (pread(layout->fd, start, sizeof(DAT_MAGIC), 0) < 0)
-		return trace_cannot_read(tool, path, errno);
-	if (!*start || strncmp(start, DAT_MAGIC, strnlen(start, strlen(DAT_MAGIC))))
-		return refuse_stranger(tool, path, start);
+		return dat_cannot_read(tool, path, errno);
+	if (!*start ||
+	    strncmp(start, DAT_MAGIC, strnlen(start, strlen(DAT_MAGIC))))
+		return reject_other_format(tool, path, start);
 	if (layout->size <= strlen(DAT_MAGIC))
-		refuse(&w, "it ends too early");
+		set_problem(&w, "it ends too early");
 	else
 		walk_file(&w, start[strlen(DAT_MAGIC)]);
-	if (!w.fault)
+	if (!w.problem)
 		return 0;
 	if (w.error)
-		return trace_cannot_read(tool, path, w.error);
-	return trace_fail(
+		return dat_cannot_read(tool, path, w.error);
+	return tool_error(
 		tool,
 		"copy it again; after an interrupted recording, try 'sonde trace restore'",
-		"%s is truncated or damaged: %s", path, w.fault);
+		"%s is truncated or damaged: %s", path, w.problem);
 }
 
 int layout_open(struct tool *tool, const char *path, struct layout *layout)
@@ -334,7 +340,7 @@ int layout_open(struct tool *tool, const char *path, struct layout *layout)
 	*layout = (struct layout){ .fd = open(path, O_RDONLY | O_NONBLOCK |
 							    O_CLOEXEC) };
 	if (layout->fd < 0)
-		return trace_fail(
+		return tool_error(
 			tool,
 			errno == ENOENT ?
 				"name the file, or make one with 'sonde trace record'" :
@@ -355,9 +361,9 @@ static int copy_repaired(const struct layout *layout, int copy)
 	vec_for_each(change, &layout->repairs) {
 		char bytes[8];
 
-		dat_set_number(&layout->head, bytes, change->value,
+		dat_set_number(&layout->header, bytes, change->value,
 			       change->size);
-		if (dat_put(copy, bytes, change->size, (off_t)change->at))
+		if (dat_pwrite(copy, bytes, change->size, (off_t)change->at))
 			return -1;
 	}
 	return lseek(copy, 0, SEEK_SET) ? -1 : 0;
@@ -382,17 +388,18 @@ int layout_repair(struct layout *layout)
 
 static bool add_chunk(struct walk *w, uint64_t *at, struct text *text)
 {
-	uint64_t size = walk_number(w, at, 4), plain = walk_number(w, at, 4);
-	struct text packed = {};
-	bool good = !w->fault && holds(w->layout, *at, size) &&
-		    text->length + plain <= DAT_MAX_HEAD;
+	uint64_t size = walk_number(w, at, 4),
+		 uncompressed = walk_number(w, at, 4);
+	struct text compressed = {};
+	bool good = !w->problem && layout_contains(w->layout, *at, size) &&
+		    text->length + uncompressed <= DAT_MAX_HEADER;
 
 	good = good &&
-	       fetch(w->layout, *at, text_extend(&packed, size), size) &&
-	       ZSTD_decompress(text_extend(text, plain), plain, packed.data,
-			       size) == plain;
+	       fetch(w->layout, *at, text_extend(&compressed, size), size) &&
+	       ZSTD_decompress(text_extend(text, uncompressed), uncompressed,
+			       compressed.data, size) == uncompressed;
 	*at += size;
-	text_free(&packed);
+	text_free(&compressed);
 	return good;
 }
 
@@ -402,11 +409,11 @@ bool layout_text(const struct layout *layout, struct text *text)
 	struct walk w = { .layout = &copy };
 	uint64_t at = layout->text_at, size = layout->text_size;
 
-	if (!layout->text_is_packed)
-		return holds(layout, at, size) &&
+	if (!layout->text_is_compressed)
+		return layout_contains(layout, at, size) &&
 		       fetch(layout, at, text_extend(text, size), size);
 	for (uint64_t count = walk_number(&w, &at, 4); count; count--)
 		if (!add_chunk(&w, &at, text))
 			return false;
-	return !w.fault;
+	return !w.problem;
 }

@@ -9,7 +9,7 @@
 #define DAMAGE_HINT "copy it again, or record it again"
 
 /* Unpacked, in bytes. */
-#define LAYOUT_MOST_CHUNK (64 << 20)
+#define LAYOUT_MAX_CHUNK (64 << 20)
 
 /* A number to change, so that the file claims no more than it has. */
 struct repair {
@@ -26,20 +26,20 @@ struct layout_cpu {
 struct layout {
 	int fd;
 	uint64_t size;
-	struct dat_head head; /* without its tables and options */
+	struct dat_header header; /* without its tables and options */
 	int cpus;
 	struct layout_cpu *per_cpu; /* DAT_MAX_CPUS of them */
-	bool counted; /* some have statistics */
+	bool has_statistics; /* some have statistics */
 	bool renumbered; /* their numbers were lost, and are inferred */
 	struct timebase timebase;
 	uint64_t pages; /* of all buffers, as far as they are there */
-	bool packed; /* they are in compressed chunks */
+	bool compressed; /* they are in compressed chunks */
 	VEC(struct repair) repairs;
 
 	/* A latency tracer's text, which stands in the place of pages. */
 	uint64_t text_at; /* or 0 */
 	uint64_t text_size;
-	bool text_is_packed;
+	bool text_is_compressed;
 };
 
 /* Says what is wrong and how to cure it, and returns -1. Else close @fd. */

@@ -11,7 +11,7 @@
 
 #include "trace/dat/layout_walk.h"
 
-#define CHUNK_HEAD 8
+#define CHUNK_HEADER_BYTES 8
 
 struct stream {
 	int cpu;
@@ -29,15 +29,17 @@ static uint64_t measure_chunks(struct walk *w, uint64_t start, uint64_t end,
 {
 	uint64_t at = start, count = walk_number(w, &at, 4), whole = 0;
 
-	w->layout->packed = true;
-	for (; whole < count && end - at >= CHUNK_HEAD && !w->fault; whole++) {
-		uint64_t next = at, packed = walk_number(w, &next, 4);
-		uint64_t plain = walk_number(w, &next, 4);
+	w->layout->compressed = true;
+	for (; whole < count && end - at >= CHUNK_HEADER_BYTES && !w->problem;
+	     whole++) {
+		uint64_t next = at, compressed = walk_number(w, &next, 4);
+		uint64_t uncompressed = walk_number(w, &next, 4);
 
-		if (!packed || packed > end - next || plain > LAYOUT_MOST_CHUNK)
+		if (!compressed || compressed > end - next ||
+		    uncompressed > LAYOUT_MAX_CHUNK)
 			break;
-		at = next + packed;
-		w->layout->pages += plain / w->layout->head.page_size;
+		at = next + compressed;
+		w->layout->pages += uncompressed / w->layout->header.page_size;
 	}
 	stream->size = whole ? at - start - 4 : 0;
 	if (whole == count)
@@ -50,9 +52,9 @@ static uint64_t measure_chunks(struct walk *w, uint64_t start, uint64_t end,
 static uint64_t measure_pages(struct walk *w, uint64_t start, uint64_t end,
 			      struct stream *stream)
 {
-	uint64_t page = w->layout->head.page_size, at = start, latest = 0;
+	uint64_t page = w->layout->header.page_size, at = start, latest = 0;
 
-	for (; end - at >= page && !w->fault; at += page) {
+	for (; end - at >= page && !w->problem; at += page) {
 		uint64_t time =
 			walk_number(w, &(uint64_t){ at }, DAT_PAGE_TIME_BYTES);
 
@@ -71,20 +73,21 @@ static int find_streams(struct walk *w, struct found_buffer *buffer,
 {
 	const struct layout *layout = w->layout;
 	uint64_t at = buffer->section + DAT_SECTION_HEADER_BYTES;
-	bool packed = walk_is_packed(w, buffer->section);
+	bool compressed = walk_is_compressed(w, buffer->section);
 	int last = 0;
 
 	for (int cpu = 0; cpu < layout->cpus; cpu++) {
 		struct stream stream = { cpu,
-					 roundup(at, layout->head.page_size),
+					 roundup(at, layout->header.page_size),
 					 0 };
 
-		if (stream.start + CHUNK_HEAD > end)
+		if (stream.start + CHUNK_HEADER_BYTES > end)
 			break;
-		if (top && layout->counted && !layout->per_cpu[cpu].recorded)
+		if (top && layout->has_statistics &&
+		    !layout->per_cpu[cpu].recorded)
 			continue;
-		at = (packed ? measure_chunks : measure_pages)(w, stream.start,
-							       end, &stream);
+		at = (compressed ? measure_chunks : measure_pages)(
+			w, stream.start, end, &stream);
 		if (stream.size)
 			vec_push(w->arena, &buffer->streams, stream);
 		last = cpu;
@@ -115,7 +118,7 @@ static void append_buffer(struct walk *w, uint64_t *at, const char *name,
 	append(w, at, buffer->section, 8);
 	append_string(w, at, name);
 	append_string(w, at, w->layout->timebase.name);
-	append(w, at, w->layout->head.page_size, 4);
+	append(w, at, w->layout->header.page_size, 4);
 	append(w, at, buffer->streams.count, 4);
 	vec_for_each(stream, &buffer->streams) {
 		append(w, at, stream->cpu, 4);
@@ -131,14 +134,15 @@ void walk_salvage(struct walk *w, uint64_t first, uint64_t link)
 	VEC(struct found_buffer) buffers = {};
 	uint64_t at = first, options;
 
-	while (holds(layout, at, DAT_SECTION_HEADER_BYTES) && !w->fault) {
+	while (layout_contains(layout, at, DAT_SECTION_HEADER_BYTES) &&
+	       !w->problem) {
 		uint64_t section = at, id = walk_number(w, &at, 2), size;
 		bool top = !w->last_buffer && !buffers.count, cut;
 		int cpu;
 
 		at = section + DAT_SECTION_HEADER_BYTES - 8;
 		size = walk_number(w, &at, 8);
-		cut = !holds(layout, at, size);
+		cut = !layout_contains(layout, at, size);
 		if (cut && id != DAT_OPTION_BUFFER) {
 			at = section;
 			break;
@@ -170,6 +174,6 @@ void walk_salvage(struct walk *w, uint64_t first, uint64_t link)
 	append(w, &at, DAT_OPTION_DONE, 2);
 	append(w, &at, 8, 4);
 	append(w, &at, 0, 8);
-	walk_repair(w, options + DAT_SECTION_HEADER_BYTES - 8, at - options - DAT_SECTION_HEADER_BYTES,
-		    8);
+	walk_repair(w, options + DAT_SECTION_HEADER_BYTES - 8,
+		    at - options - DAT_SECTION_HEADER_BYTES, 8);
 }

@@ -9,13 +9,13 @@
 struct walk {
 	struct arena *arena;
 	struct layout *layout;
-	const char *fault;
+	const char *problem;
 	int error; /* if the fault is the system's */
 	uint64_t last_buffer; /* the last section that an option has described */
 };
 
-static inline bool holds(const struct layout *layout, uint64_t at,
-			 uint64_t size)
+static inline bool layout_contains(const struct layout *layout, uint64_t at,
+				   uint64_t size)
 {
 	return at <= layout->size && size <= layout->size - at;
 }
@@ -23,7 +23,7 @@ static inline bool holds(const struct layout *layout, uint64_t at,
 /* Moves @at past it. */
 uint64_t walk_number(struct walk *w, uint64_t *at, size_t size);
 void walk_repair(struct walk *w, uint64_t at, uint64_t value, size_t size);
-bool walk_is_packed(struct walk *w, uint64_t section);
+bool walk_is_compressed(struct walk *w, uint64_t section);
 
 /*
  * For a file of version 7 that has lost its last options. Its sections start at

@@ -11,19 +11,19 @@
 
 #define WORD 4ul
 #define TYPE_BITS 5
-#define MOST_SHORT_EVENT (28 * WORD)
-#define MOST_DELTA ((1ull << TS_SHIFT) - 1)
-#define MOST_EXTENDED_DELTA ((1ull << (TS_SHIFT + 32)) - 1)
+#define MAX_SHORT_EVENT (28 * WORD)
+#define MAX_DELTA ((1ull << TS_SHIFT) - 1)
+#define MAX_EXTENDED_DELTA ((1ull << (TS_SHIFT + 32)) - 1)
 
-static char *page_data(const struct packer *packer)
+static char *page_data(const struct page_writer *writer)
 {
-	return packer->page + DAT_PAGE_TIME_BYTES + packer->long_size;
+	return writer->page + DAT_PAGE_TIME_BYTES + writer->long_size;
 }
 
-static size_t room(const struct packer *packer)
+static size_t room(const struct page_writer *writer)
 {
-	return packer->head->page_size - DAT_PAGE_TIME_BYTES -
-	       packer->long_size - packer->used;
+	return writer->header->page_size - DAT_PAGE_TIME_BYTES -
+	       writer->long_size - writer->used;
 }
 
 static size_t padded_size(const struct tep_record *record)
@@ -33,7 +33,7 @@ static size_t padded_size(const struct tep_record *record)
 
 static bool is_short(size_t size)
 {
-	return size && size <= MOST_SHORT_EVENT;
+	return size && size <= MAX_SHORT_EVENT;
 }
 
 static size_t packed_size(const struct tep_record *record, uint64_t delta)
@@ -41,91 +41,96 @@ static size_t packed_size(const struct tep_record *record, uint64_t delta)
 	size_t size = padded_size(record);
 
 	return size + (is_short(size) ? WORD : 2 * WORD) +
-	       (delta > MOST_DELTA ? 2 * WORD : 0);
+	       (delta > MAX_DELTA ? 2 * WORD : 0);
 }
 
-static void add_word(struct packer *packer, uint64_t word)
+static void add_word(struct page_writer *writer, uint64_t word)
 {
-	dat_set_number(packer->head, page_data(packer) + packer->used, word,
+	dat_set_number(writer->header, page_data(writer) + writer->used, word,
 		       WORD);
-	packer->used += WORD;
+	writer->used += WORD;
 }
 
-static void add_header(struct packer *packer, uint64_t type, uint64_t delta)
+static void add_header(struct page_writer *writer, uint64_t type,
+		       uint64_t delta)
 {
-	delta &= MOST_DELTA;
-	add_word(packer, packer->head->big_endian ? type << TS_SHIFT | delta :
-						    delta << TYPE_BITS | type);
+	delta &= MAX_DELTA;
+	add_word(writer, writer->header->big_endian ?
+				 type << TS_SHIFT | delta :
+				 delta << TYPE_BITS | type);
 }
 
-bool packer_needs_page(const struct packer *packer,
-		       const struct tep_record *record)
+bool page_writer_needs_page(const struct page_writer *writer,
+			    const struct tep_record *record)
 {
-	size_t count = packer->missed > 0 ? packer->long_size : 0;
-	uint64_t delta = record->ts - packer->time;
+	size_t count = writer->missed > 0 ? writer->long_size : 0;
+	uint64_t delta = record->ts - writer->time;
 
-	return !packer->used || record->missed_events ||
-	       delta > MOST_EXTENDED_DELTA ||
-	       packed_size(record, delta) + count > room(packer);
+	return !writer->used || record->missed_events ||
+	       delta > MAX_EXTENDED_DELTA ||
+	       packed_size(record, delta) + count > room(writer);
 }
 
-int packer_end_page(struct packer *packer)
+int page_writer_end_page(struct page_writer *writer)
 {
-	const struct dat_head *head = packer->head;
-	uint64_t length = packer->used;
+	const struct dat_header *header = writer->header;
+	uint64_t length = writer->used;
 
 	if (!length)
 		return 0;
-	if (packer->missed)
+	if (writer->missed)
 		length |= DAT_PAGE_MISSED_EVENTS;
-	if (packer->missed > 0 && room(packer) >= packer->long_size) {
+	if (writer->missed > 0 && room(writer) >= writer->long_size) {
 		length |= DAT_PAGE_MISSED_STORED;
-		dat_set_number(head, page_data(packer) + packer->used,
-			       packer->missed, packer->long_size);
+		dat_set_number(header, page_data(writer) + writer->used,
+			       writer->missed, writer->long_size);
 	}
-	dat_set_number(head, packer->page + DAT_PAGE_TIME_BYTES, length,
-		       packer->long_size);
-	if (dat_put(packer->fd, packer->page, head->page_size, packer->written))
+	dat_set_number(header, writer->page + DAT_PAGE_TIME_BYTES, length,
+		       writer->long_size);
+	if (dat_pwrite(writer->fd, writer->page, header->page_size,
+		       writer->written))
 		return -1;
-	memset(packer->page, 0, head->page_size);
-	packer->written += head->page_size;
-	packer->used = 0;
+	memset(writer->page, 0, header->page_size);
+	writer->written += header->page_size;
+	writer->used = 0;
 	return 0;
 }
 
-static int start_page(struct packer *packer, const struct tep_record *record)
+static int start_page(struct page_writer *writer,
+		      const struct tep_record *record)
 {
-	if (packer_end_page(packer))
+	if (page_writer_end_page(writer))
 		return -1;
-	if (packed_size(record, 0) > room(packer)) {
+	if (packed_size(record, 0) > room(writer)) {
 		errno = EMSGSIZE;
 		return -1;
 	}
-	dat_set_number(packer->head, packer->page, record->ts,
+	dat_set_number(writer->header, writer->page, record->ts,
 		       DAT_PAGE_TIME_BYTES);
-	packer->time = record->ts;
-	packer->missed = record->missed_events;
+	writer->time = record->ts;
+	writer->missed = record->missed_events;
 	return 0;
 }
 
-int packer_add(struct packer *packer, const struct tep_record *record)
+int page_writer_add(struct page_writer *writer, const struct tep_record *record)
 {
 	size_t size = padded_size(record);
 	uint64_t delta;
 
-	if (packer_needs_page(packer, record) && start_page(packer, record))
+	if (page_writer_needs_page(writer, record) &&
+	    start_page(writer, record))
 		return -1;
-	delta = record->ts - packer->time;
-	if (delta > MOST_DELTA) {
-		add_header(packer, KBUFFER_TYPE_TIME_EXTEND, delta);
-		add_word(packer, delta >> TS_SHIFT);
+	delta = record->ts - writer->time;
+	if (delta > MAX_DELTA) {
+		add_header(writer, KBUFFER_TYPE_TIME_EXTEND, delta);
+		add_word(writer, delta >> TS_SHIFT);
 		delta = 0;
 	}
-	add_header(packer, is_short(size) ? size / WORD : 0, delta);
+	add_header(writer, is_short(size) ? size / WORD : 0, delta);
 	if (!is_short(size))
-		add_word(packer, size + WORD);
-	memcpy(page_data(packer) + packer->used, record->data, record->size);
-	packer->used += size;
-	packer->time = record->ts;
+		add_word(writer, size + WORD);
+	memcpy(page_data(writer) + writer->used, record->data, record->size);
+	writer->used += size;
+	writer->time = record->ts;
 	return 0;
 }

@@ -8,8 +8,8 @@
 #include "trace/dat/dat.h"
 
 /* One CPU's. Set the first four and zero the rest. */
-struct packer {
-	const struct dat_head *head;
+struct page_writer {
+	const struct dat_header *header;
 	size_t long_size; /* the kernel's */
 	char *page; /* zeroed */
 	int fd;
@@ -21,10 +21,11 @@ struct packer {
 };
 
 /* Whether @record would start a page. */
-bool packer_needs_page(const struct packer *packer,
-		       const struct tep_record *record);
+bool page_writer_needs_page(const struct page_writer *writer,
+			    const struct tep_record *record);
 /* These return 0, or set errno and return -1. */
-int packer_add(struct packer *packer, const struct tep_record *record);
-int packer_end_page(struct packer *packer);
+int page_writer_add(struct page_writer *writer,
+		    const struct tep_record *record);
+int page_writer_end_page(struct page_writer *writer);
 
 #endif

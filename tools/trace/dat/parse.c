@@ -33,13 +33,13 @@ struct span {
 struct parser {
 	struct arena *arena;
 	struct arena scratch;
-	struct dat_head *head;
+	struct dat_header *header;
 	struct span window; /* the start of the file, or all of it */
 	uint64_t size; /* of the file */
 	int fd; /* for what lies beyond the window */
 	int error; /* of reading that */
-	bool starved; /* the window was too small */
-	const char *fault;
+	bool needs_larger_window; /* the window was too small */
+	const char *problem;
 	size_t budget; /* for what is kept */
 	size_t unpack_budget;
 	uint64_t cpus;
@@ -47,19 +47,19 @@ struct parser {
 	uint64_t table_at[TABLES];
 };
 
-static void refuse(struct parser *p, const char *fault)
+static void set_problem(struct parser *p, const char *problem)
 {
-	if (!p->fault)
-		p->fault = fault;
+	if (!p->problem)
+		p->problem = problem;
 }
 
-static bool afford(struct parser *p, size_t *budget, uint64_t size)
+static bool charge(struct parser *p, size_t *budget, uint64_t size)
 {
 	if (size > *budget)
-		refuse(p, "its tables are too large");
-	if (!p->fault)
+		set_problem(p, "its tables are too large");
+	if (!p->problem)
 		*budget -= size;
-	return !p->fault;
+	return !p->problem;
 }
 
 static struct span take(struct parser *p, struct span *from, uint64_t size)
@@ -67,8 +67,8 @@ static struct span take(struct parser *p, struct span *from, uint64_t size)
 	struct span part = { from->at, 0 };
 
 	if (size > from->left)
-		refuse(p, too_early);
-	if (p->fault)
+		set_problem(p, too_early);
+	if (p->problem)
 		return part;
 	part.left = size;
 	from->at += size;
@@ -80,10 +80,10 @@ static uint64_t number(struct parser *p, struct span *from, size_t size)
 {
 	struct span bytes = take(p, from, size);
 
-	return dat_number(p->head, bytes.at, bytes.left);
+	return dat_number(p->header, bytes.at, bytes.left);
 }
 
-static struct span sized(struct parser *p, struct span *from, size_t width)
+static struct span take_sized(struct parser *p, struct span *from, size_t width)
 {
 	return take(p, from, number(p, from, width));
 }
@@ -93,7 +93,7 @@ static const char *string(struct parser *p, struct span *from)
 	struct span text =
 		take(p, from, strnlen((const char *)from->at, from->left) + 1);
 
-	return p->fault ? "" : (const char *)text.at;
+	return p->problem ? "" : (const char *)text.at;
 }
 
 static bool skip_word(struct parser *p, struct span *from, const char *word,
@@ -106,7 +106,7 @@ static bool skip_word(struct parser *p, struct span *from, const char *word,
 static void keep(struct parser *p, struct buffer *buffer, const void *data,
 		 size_t size)
 {
-	if (afford(p, &p->budget, size))
+	if (charge(p, &p->budget, size))
 		buffer_add(p->arena, buffer, data, size);
 }
 
@@ -116,20 +116,20 @@ static void skip_headers(struct parser *p, struct span *from)
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (strcmp(string(p, from), names[i]) != 0)
-			refuse(p, "it does not describe its pages");
-		sized(p, from, 8);
+			set_problem(p, "it does not describe its pages");
+		take_sized(p, from, 8);
 	}
 }
 
 static void skip_formats(struct parser *p, struct span *from)
 {
-	for (uint64_t n = number(p, from, 4); n && !p->fault; n--)
-		sized(p, from, 8);
+	for (uint64_t n = number(p, from, 4); n && !p->problem; n--)
+		take_sized(p, from, 8);
 }
 
 static void skip_systems(struct parser *p, struct span *from)
 {
-	for (uint64_t n = number(p, from, 4); n && !p->fault; n--) {
+	for (uint64_t n = number(p, from, 4); n && !p->problem; n--) {
 		string(p, from);
 		skip_formats(p, from);
 	}
@@ -137,12 +137,12 @@ static void skip_systems(struct parser *p, struct span *from)
 
 static void skip_text(struct parser *p, struct span *from)
 {
-	sized(p, from, 4);
+	take_sized(p, from, 4);
 }
 
 static void skip_tasks(struct parser *p, struct span *from)
 {
-	sized(p, from, 8);
+	take_sized(p, from, 8);
 }
 
 /* In the order of version 6, which is also that of version 7's ids. */
@@ -160,7 +160,7 @@ static void keep_table(struct parser *p, const struct table *table,
 	const unsigned char *start = from->at;
 
 	table->skip(p, from);
-	keep(p, &p->head->tables, start, (size_t)(from->at - start));
+	keep(p, &p->header->tables, start, (size_t)(from->at - start));
 }
 
 static void keep_empty_table(struct parser *p, const struct table *table)
@@ -168,16 +168,16 @@ static void keep_empty_table(struct parser *p, const struct table *table)
 	static const char zeros[8];
 
 	if (!table->empty_size)
-		refuse(p, "it does not describe its pages");
-	keep(p, &p->head->tables, zeros, table->empty_size);
+		set_problem(p, "it does not describe its pages");
+	keep(p, &p->header->tables, zeros, table->empty_size);
 }
 
 static void keep_clock(struct parser *p, struct span text)
 {
 	size_t length = strnlen((const char *)text.at, text.left);
 
-	if (length && afford(p, &p->budget, length))
-		p->head->clock =
+	if (length && charge(p, &p->budget, length))
+		p->header->clock =
 			arena_strndup(p->arena, (const char *)text.at, length);
 }
 
@@ -189,8 +189,8 @@ static void read_buffer(struct parser *p, struct span data)
 	number(p, &data, 8);
 	string(p, &data);
 	clock = string(p, &data);
-	if (*clock && !p->head->clock && afford(p, &p->budget, strlen(clock)))
-		p->head->clock = arena_printf(p->arena, "[%s]", clock);
+	if (*clock && !p->header->clock && charge(p, &p->budget, strlen(clock)))
+		p->header->clock = arena_printf(p->arena, "[%s]", clock);
 }
 
 /* Returns the data of the option at @from, whose type has been read. */
@@ -198,7 +198,7 @@ static struct span read_option(struct parser *p, uint64_t type,
 			       struct span *from)
 {
 	const unsigned char *start = from->at - 2;
-	struct span data = sized(p, from, 4), rest = data;
+	struct span data = take_sized(p, from, 4), rest = data;
 
 	if (type == DAT_OPTION_CLOCK)
 		keep_clock(p, data);
@@ -206,11 +206,13 @@ static struct span read_option(struct parser *p, uint64_t type,
 		p->cpus = number(p, &rest, 4);
 	else if (type == DAT_OPTION_BUFFER && p->compression)
 		read_buffer(p, data);
-	else if (type >= DAT_OPTION_FIRST_TABLE && type < DAT_OPTION_BUFFER_TEXT)
-		p->table_at[type - DAT_OPTION_FIRST_TABLE] = number(p, &rest, 8);
+	else if (type >= DAT_OPTION_FIRST_TABLE &&
+		 type < DAT_OPTION_BUFFER_TEXT)
+		p->table_at[type - DAT_OPTION_FIRST_TABLE] =
+			number(p, &rest, 8);
 	else if (type != DAT_OPTION_DONE && type != DAT_OPTION_BUFFER &&
 		 type != DAT_OPTION_STRINGS && type != DAT_OPTION_BUFFER_TEXT)
-		keep(p, &p->head->options, start, (size_t)(from->at - start));
+		keep(p, &p->header->options, start, (size_t)(from->at - start));
 	return data;
 }
 
@@ -236,10 +238,10 @@ static void read_version_6(struct parser *p, struct span *from)
 	}
 	p->cpus = cpus;
 	/* The option may be empty, and only announce this text. */
-	if (has_clock && !p->head->clock &&
+	if (has_clock && !p->header->clock &&
 	    skip_word(p, from, "flyrecord", DAT_TAG_BYTES)) {
 		take(p, from, 16 * cpus);
-		keep_clock(p, sized(p, from, 8));
+		keep_clock(p, take_sized(p, from, 8));
 	}
 }
 
@@ -248,20 +250,21 @@ static struct span unpack(struct parser *p, struct span from)
 	uint64_t packed_size = number(p, &from, 4);
 	uLongf size = number(p, &from, 4), got = size;
 	struct span packed = take(p, &from, packed_size);
-	unsigned char *plain;
+	unsigned char *uncompressed;
 
-	if (!afford(p, &p->unpack_budget, size))
+	if (!charge(p, &p->unpack_budget, size))
 		return (struct span){ from.at, 0 };
-	plain = arena_alloc(&p->scratch, size);
+	uncompressed = arena_alloc(&p->scratch, size);
 	if (!strcmp(p->compression, "zstd"))
-		got = ZSTD_decompress(plain, size, packed.at, packed.left);
+		got = ZSTD_decompress(uncompressed, size, packed.at,
+				      packed.left);
 	else if (strcmp(p->compression, "zlib") != 0)
-		refuse(p, "it is compressed with neither zstd nor zlib");
-	else if (uncompress(plain, &got, packed.at, packed.left) != Z_OK)
+		set_problem(p, "it is compressed with neither zstd nor zlib");
+	else if (uncompress(uncompressed, &got, packed.at, packed.left) != Z_OK)
 		got = size + 1;
 	if (got > size)
-		refuse(p, "a compressed section is damaged");
-	return (struct span){ plain, p->fault ? 0 : got };
+		set_problem(p, "a compressed section is damaged");
+	return (struct span){ uncompressed, p->problem ? 0 : got };
 }
 
 static struct span fetch(struct parser *p, uint64_t offset, uint64_t size)
@@ -271,8 +274,8 @@ static struct span fetch(struct parser *p, uint64_t offset, uint64_t size)
 	ssize_t got;
 
 	if (offset > p->size || size > p->size - offset)
-		refuse(p, too_early);
-	if (!afford(p, &p->unpack_budget, size))
+		set_problem(p, too_early);
+	if (!charge(p, &p->unpack_budget, size))
 		return none;
 	if (offset + size <= p->window.left)
 		return (struct span){ p->window.at + offset, size };
@@ -281,7 +284,7 @@ static struct span fetch(struct parser *p, uint64_t offset, uint64_t size)
 	if (got >= 0)
 		return (struct span){ copy, got };
 	p->error = errno;
-	refuse(p, strerror(errno));
+	set_problem(p, strerror(errno));
 	return none;
 }
 
@@ -292,7 +295,8 @@ static bool is_cut_off(struct parser *p, uint64_t section)
 	if (section > p->size || p->size - section < DAT_SECTION_HEADER_BYTES)
 		return true;
 	size = fetch(p, section + DAT_SECTION_HEADER_BYTES - 8, 8);
-	return number(p, &size, 8) > p->size - section - DAT_SECTION_HEADER_BYTES;
+	return number(p, &size, 8) >
+	       p->size - section - DAT_SECTION_HEADER_BYTES;
 }
 
 static struct span section(struct parser *p, uint64_t offset, uint64_t id)
@@ -301,11 +305,12 @@ static struct span section(struct parser *p, uint64_t offset, uint64_t id)
 	uint64_t flags;
 
 	if (number(p, &from, 2) != id)
-		refuse(p, "a section is not where it should be");
+		set_problem(p, "a section is not where it should be");
 	flags = number(p, &from, 2);
 	number(p, &from, 4);
 	body = fetch(p, offset + DAT_SECTION_HEADER_BYTES, number(p, &from, 8));
-	return flags & DAT_SECTION_COMPRESSED && !p->fault ? unpack(p, body) : body;
+	return flags & DAT_SECTION_COMPRESSED && !p->problem ? unpack(p, body) :
+							       body;
 }
 
 /* Returns the place of the next such section, or 0. */
@@ -315,7 +320,7 @@ static uint64_t read_options(struct parser *p, struct span from)
 		uint64_t type = number(p, &from, 2);
 		struct span data;
 
-		if (p->fault)
+		if (p->problem)
 			return 0;
 		data = read_option(p, type, &from);
 		if (type == DAT_OPTION_DONE)
@@ -334,10 +339,11 @@ static void read_version_7(struct parser *p, struct span *from)
 		if (p->table_at[0] && is_cut_off(p, next))
 			next = 0;
 		else
-			next = read_options(p, section(p, next, DAT_OPTION_DONE));
+			next = read_options(p,
+					    section(p, next, DAT_OPTION_DONE));
 	}
 	if (next)
-		refuse(p, "its options never end");
+		set_problem(p, "its options never end");
 	for (size_t i = 0; i < TABLES; i++) {
 		struct span body;
 
@@ -357,14 +363,14 @@ static void read_machine(struct parser *p, struct span *from)
 	uint64_t order = number(p, from, 1), long_size = number(p, from, 1);
 	uint32_t page;
 
-	p->head->big_endian = order;
-	page = p->head->page_size = (uint32_t)number(p, from, 4);
+	p->header->big_endian = order;
+	page = p->header->page_size = (uint32_t)number(p, from, 4);
 	if (order > 1 || (long_size != 4 && long_size != 8))
-		refuse(p, "its byte order or word size is impossible");
+		set_problem(p, "its byte order or word size is impossible");
 	if (page < DAT_MIN_PAGE || page > DAT_MAX_PAGE || (page & (page - 1)))
-		refuse(p, "its page size is impossible");
-	keep(p, &p->head->tables, DAT_MAGIC "6", sizeof(DAT_MAGIC "6"));
-	keep(p, &p->head->tables, start, (size_t)(from->at - start));
+		set_problem(p, "its page size is impossible");
+	keep(p, &p->header->tables, DAT_MAGIC "6", sizeof(DAT_MAGIC "6"));
+	keep(p, &p->header->tables, start, (size_t)(from->at - start));
 }
 
 /* The caller sets the first fields of @p, up to its descriptor. */
@@ -373,34 +379,35 @@ static const char *parse(struct parser *p, int *cpus)
 	struct span from = p->window;
 	const char *version;
 
-	p->budget = p->unpack_budget = DAT_MAX_HEAD;
-	*p->head = (struct dat_head){};
+	p->budget = p->unpack_budget = DAT_MAX_HEADER;
+	*p->header = (struct dat_header){};
 	*cpus = 0;
 	if (!skip_word(p, &from, DAT_MAGIC, strlen(DAT_MAGIC)))
 		return "it does not start as a trace.dat does";
 	version = string(p, &from);
 	if (strcmp(version, "6") != 0 && strcmp(version, "7") != 0)
-		refuse(p, "its version is neither 6 nor 7");
+		set_problem(p, "its version is neither 6 nor 7");
 	read_machine(p, &from);
 	if (*version == '6') {
 		read_version_6(p, &from);
-		p->starved = p->fault == too_early || from.left < DAT_TAG_BYTES;
+		p->needs_larger_window = p->problem == too_early ||
+					 from.left < DAT_TAG_BYTES;
 	} else {
 		read_version_7(p, &from);
 	}
 	if (p->cpus > DAT_MAX_CPUS)
-		refuse(p, "it has too many CPUs");
-	if (!p->fault)
+		set_problem(p, "it has too many CPUs");
+	if (!p->problem)
 		*cpus = (int)p->cpus;
 	arena_free(&p->scratch);
-	return p->fault;
+	return p->problem;
 }
 
 const char *dat_parse(struct arena *arena, const void *data, size_t size,
-		      struct dat_head *head, int *cpus)
+		      struct dat_header *header, int *cpus)
 {
 	struct parser p = { .arena = arena,
-			    .head = head,
+			    .header = header,
 			    .window = { data, size },
 			    .size = size,
 			    .fd = -1 };
@@ -409,8 +416,8 @@ const char *dat_parse(struct arena *arena, const void *data, size_t size,
 }
 
 /* Version 6 does not tell where its head ends, so the window grows to fit. */
-const char *dat_parse_file(struct arena *arena, int fd, struct dat_head *head,
-			   int *cpus)
+const char *dat_parse_file(struct arena *arena, int fd,
+			   struct dat_header *header, int *cpus)
 {
 	struct stat st;
 
@@ -421,22 +428,23 @@ const char *dat_parse_file(struct arena *arena, int fd, struct dat_head *head,
 		return "it is not a regular file";
 	if (!st.st_size)
 		return "it is empty";
-	for (size_t most = FIRST_WINDOW;; most *= 2) {
-		size_t size = MIN(most, (size_t)st.st_size);
+	for (size_t limit = FIRST_WINDOW;; limit *= 2) {
+		size_t size = MIN(limit, (size_t)st.st_size);
 		void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 		struct parser p = { .arena = arena,
-				    .head = head,
+				    .header = header,
 				    .window = { data, size },
 				    .size = st.st_size,
 				    .fd = fd };
-		const char *fault;
+		const char *problem;
 
 		if (data == MAP_FAILED)
 			return strerror(errno);
-		fault = parse(&p, cpus);
+		problem = parse(&p, cpus);
 		munmap(data, size);
 		errno = p.error;
-		if (!p.starved || size == p.size || size > DAT_MAX_HEAD)
-			return fault;
+		if (!p.needs_larger_window || size == p.size ||
+		    size > DAT_MAX_HEADER)
+			return problem;
 	}
 }

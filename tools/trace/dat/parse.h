@@ -9,7 +9,7 @@
 #define DAT_MIN_PAGE 1024
 #define DAT_MAX_PAGE (1 << 20)
 /* A kernel's tables take about 10 MB, most of it for its symbols. */
-#define DAT_MAX_HEAD (128 << 20)
+#define DAT_MAX_HEADER (128 << 20)
 
 /*
  * @data is a whole file, or a head that stops after the tasks' names or later,
@@ -24,13 +24,13 @@
  * Returns NULL, or what is wrong, such as "it ends too early".
  */
 const char *dat_parse(struct arena *arena, const void *data, size_t size,
-		      struct dat_head *head, int *cpus);
+		      struct dat_header *header, int *cpus);
 
 /*
  * The same for an open file, whose pages are neither read nor mapped. If the
  * fault is the system's and not the file's, errno says which; otherwise it is 0.
  */
-const char *dat_parse_file(struct arena *arena, int fd, struct dat_head *head,
-			   int *cpus);
+const char *dat_parse_file(struct arena *arena, int fd,
+			   struct dat_header *header, int *cpus);
 
 #endif

@@ -18,12 +18,12 @@
 /* Of CPU time. A whole kernel's tables take less than one. */
 #define OPEN_SECONDS 30
 #define EVENT_SECONDS 5
-#define EVENTS_BETWEEN_SHEDS 8192
-#define LEAST_BETWEEN_RENEWALS (2 << 20)
+#define EVENTS_BETWEEN_PAGE_DROPS 8192
+#define MIN_BYTES_BETWEEN_REOPENS (2 << 20)
 #define BAD_TABLES "%s is damaged: its tables cannot be read"
 
 /* One CPU of one buffer. */
-struct lane {
+struct cursor {
 	struct tracecmd_input *input;
 	int buffer;
 	int cpu;
@@ -44,18 +44,18 @@ struct reader {
 	const char *path;
 	struct layout layout;
 	struct inputs inputs;
-	struct inputs renewed; /* if any, the lanes read from these */
+	struct inputs reopened; /* if any, the lanes read from these */
 	size_t table_bytes; /* what an opening takes */
-	VEC(struct lane) lanes;
+	VEC(struct cursor) cursors;
 
-	struct lane *lane; /* of the event that is being taken */
+	struct cursor *cursor; /* of the event that is being taken */
 	int damaged_cpu; /* or -1 */
 	int error; /* the system's, if that is why */
-	size_t lanes_in_gap;
+	size_t cursors_in_gap;
 	uint64_t epoch;
 };
 
-static bool complained;
+static bool library_warned;
 
 /*
  * The libraries' messages come here. Theirs would quote the file unescaped, and
@@ -67,7 +67,7 @@ int tep_vprint(const char *name, enum tep_loglevel level, bool print_err,
 	if (!strcmp(name, "libtracefs"))
 		return __tep_vprint(name, level, print_err, fmt, ap);
 	if (!strcmp(name, "libtracecmd") && level <= TEP_LOG_WARNING)
-		complained = true;
+		library_warned = true;
 	return 0;
 }
 
@@ -97,7 +97,7 @@ static int system_error(void)
 }
 
 /* The library's way to print this event takes the next one from the file. */
-static void keep_graph_whole(struct tep_handle *tep)
+static void disable_graph_handler(struct tep_handle *tep)
 {
 	struct tep_event *entry =
 		tep_find_event_by_name(tep, "ftrace", "funcgraph_entry");
@@ -146,15 +146,17 @@ static int open_buffers(struct reader *reader)
 	errno = 0;
 	if (!open_inputs(reader, &reader->inputs, 0)) {
 		if (system_error())
-			return trace_cannot_read(reader->tool, reader->path, errno);
-		return trace_fail(reader->tool, DAMAGE_HINT, BAD_TABLES, reader->path);
+			return dat_cannot_read(reader->tool, reader->path,
+					       errno);
+		return tool_error(reader->tool, DAMAGE_HINT, BAD_TABLES,
+				  reader->path);
 	}
 	reader->table_bytes = mallinfo2().uordblks - before;
-	keep_graph_whole(reader_tep(reader));
+	disable_graph_handler(reader_tep(reader));
 	for (int buffer = 0; buffer < (int)reader->inputs.count; buffer++)
 		for (int cpu = 0; cpu < reader_cpus(reader); cpu++)
-			vec_push(&reader->tool->arena, &reader->lanes,
-				 (struct lane){
+			vec_push(&reader->tool->arena, &reader->cursors,
+				 (struct cursor){
 					 .input = reader->inputs.items[buffer],
 					 .buffer = buffer,
 					 .cpu = cpu });
@@ -184,13 +186,15 @@ static int check_and_repair(struct tool *tool, const char *path,
 			    struct layout *layout)
 {
 	if (layout->text_at)
-		return trace_fail(tool, "'sonde trace report' prints it",
-				  "%s has a latency tracer's text, not events", path);
+		return tool_error(tool, "'sonde trace report' prints it",
+				  "%s has a latency tracer's text, not events",
+				  path);
 	if (layout->repairs.count && !layout->pages)
-		return trace_fail(tool, DAMAGE_HINT,
-				  "%s is truncated: it ends before its events", path);
+		return tool_error(tool, DAMAGE_HINT,
+				  "%s is truncated: it ends before its events",
+				  path);
 	if (layout->repairs.count && layout_repair(layout))
-		return trace_fail(
+		return tool_error(
 			tool, "set TMPDIR to a folder with room for it",
 			"%s is truncated, and no repaired copy could be made: %s",
 			path, strerror(errno));
@@ -231,8 +235,8 @@ static void warn_if_truncated(struct diag *diag, const char *path,
 	diag_hint(diag, DAMAGE_HINT);
 }
 
-int reader_run_layout(struct tool *tool, const char *path, struct layout *layout,
-		      reader_fn *use, void *context)
+int reader_run_layout(struct tool *tool, const char *path,
+		      struct layout *layout, reader_fn *use, void *context)
 {
 	int result = check_and_repair(tool, path, layout);
 	struct job job = { { tool, path, .layout = *layout }, use, context };
@@ -246,12 +250,13 @@ int reader_run_layout(struct tool *tool, const char *path, struct layout *layout
 	return result;
 }
 
-int reader_run(struct tool *tool, const char *path, reader_fn *use, void *context)
+int reader_run(struct tool *tool, const char *path, reader_fn *use,
+	       void *context)
 {
 	struct layout layout;
 
 	return layout_open(tool, path, &layout) ?:
-		reader_run_layout(tool, path, &layout, use, context);
+		       reader_run_layout(tool, path, &layout, use, context);
 }
 
 const char *reader_buffer_name(struct reader *reader, int buffer)
@@ -264,7 +269,7 @@ const char *reader_buffer_name(struct reader *reader, int buffer)
 }
 
 /* The library maps the file, and would keep all that it has read resident. */
-static void shed_pages(const struct reader *reader)
+static void drop_mapped_pages(const struct reader *reader)
 {
 	FILE *maps = fopen("/proc/self/maps", "re");
 	char *line = NULL, link[32], path[PATH_MAX + 2] = "";
@@ -289,24 +294,24 @@ static void shed_pages(const struct reader *reader)
 }
 
 /* Goes on from the same event, in another opening of the file. */
-static void move_lane(struct reader *reader, struct lane *lane,
-		      struct tracecmd_input *input)
+static void move_cursor(struct reader *reader, struct cursor *cursor,
+			struct tracecmd_input *input)
 {
-	struct tep_record *old = lane->next;
+	struct tep_record *old = cursor->next;
 
-	lane->input = input;
+	cursor->input = input;
 	if (!old)
 		return;
-	lane->next = tracecmd_read_at(input, old->offset, NULL);
-	if (lane->next && lane->next->ts == old->ts)
-		lane->next->missed_events = old->missed_events;
+	cursor->next = tracecmd_read_at(input, old->offset, NULL);
+	if (cursor->next && cursor->next->ts == old->ts)
+		cursor->next->missed_events = old->missed_events;
 	else
-		reader->damaged_cpu = lane->cpu;
+		reader->damaged_cpu = cursor->cpu;
 	tracecmd_free_record(old);
 }
 
 /* libtracecmd 3.1 frees the chunks that it has unpacked only when it closes. */
-static void renew(struct reader *reader)
+static void reopen(struct reader *reader)
 {
 	struct inputs fresh = {};
 
@@ -315,99 +320,101 @@ static void renew(struct reader *reader)
 		close_inputs(&fresh);
 		return;
 	}
-	vec_for_each(lane, &reader->lanes)
-		move_lane(reader, lane, fresh.items[lane->buffer]);
-	close_inputs(&reader->renewed);
-	reader->renewed = fresh;
+	vec_for_each(cursor, &reader->cursors)
+		move_cursor(reader, cursor, fresh.items[cursor->buffer]);
+	close_inputs(&reader->reopened);
+	reader->reopened = fresh;
 }
 
-static void advance(struct reader *reader, struct lane *lane, bool first)
+static void advance(struct reader *reader, struct cursor *cursor, bool first)
 {
 	struct tep_record *record;
 
-	complained = false;
+	library_warned = false;
 	errno = 0;
-	record = first ? tracecmd_read_cpu_first(lane->input, lane->cpu) :
-			 tracecmd_read_data(lane->input, lane->cpu);
+	record = first ? tracecmd_read_cpu_first(cursor->input, cursor->cpu) :
+			 tracecmd_read_data(cursor->input, cursor->cpu);
 	if (record && (record->size < 0 || record->size > DAT_MAX_PAGE)) {
 		tracecmd_free_record(record);
 		record = NULL;
-		complained = true;
+		library_warned = true;
 	}
-	if (complained || (!record && system_error())) {
-		reader->damaged_cpu = lane->cpu;
+	if (library_warned || (!record && system_error())) {
+		reader->damaged_cpu = cursor->cpu;
 		reader->error = reader->error ?: system_error();
 	}
-	if (record && first && lane->starts_late && !record->missed_events)
+	if (record && first && cursor->starts_late && !record->missed_events)
 		record->missed_events = -1;
-	lane->next = record;
-	reader->lanes_in_gap -= lane->in_gap;
-	lane->in_gap = record ? record->missed_events != 0 :
-				reader->layout.per_cpu[lane->cpu].cut;
-	reader->lanes_in_gap += lane->in_gap;
+	cursor->next = record;
+	reader->cursors_in_gap -= cursor->in_gap;
+	cursor->in_gap = record ? record->missed_events != 0 :
+				  reader->layout.per_cpu[cursor->cpu].cut;
+	reader->cursors_in_gap += cursor->in_gap;
 }
 
 int reader_buffer(struct reader *reader)
 {
-	return reader->lane->buffer;
+	return reader->cursor->buffer;
 }
 
 void reader_skip(struct reader *reader)
 {
-	reader->epoch += reader->lane->in_gap;
-	tracecmd_free_record(reader->lane->next);
-	advance(reader, reader->lane, false);
+	reader->epoch += reader->cursor->in_gap;
+	tracecmd_free_record(reader->cursor->next);
+	advance(reader, reader->cursor, false);
 }
 
-static struct lane *earliest(struct lane *lanes, size_t count)
+static struct cursor *earliest(struct cursor *cursors, size_t count)
 {
-	struct lane *best = NULL;
+	struct cursor *best = NULL;
 
-	for (struct lane *lane = lanes; lane < lanes + count; lane++)
-		if (lane->next && (!best || lane->next->ts < best->next->ts))
-			best = lane;
+	for (struct cursor *cursor = cursors; cursor < cursors + count;
+	     cursor++)
+		if (cursor->next &&
+		    (!best || cursor->next->ts < best->next->ts))
+			best = cursor;
 	return best;
 }
 
 struct tep_record *reader_peek(struct reader *reader)
 {
-	struct lane *lane = reader->lane;
+	struct cursor *cursor = reader->cursor;
 
-	return earliest(lane - lane->cpu, reader_cpus(reader)) == lane ?
-		       lane->next :
+	return earliest(cursor - cursor->cpu, reader_cpus(reader)) == cursor ?
+		       cursor->next :
 		       NULL;
 }
 
 static int merge(struct reader *reader, event_fn *take, void *context)
 {
-	size_t spell = MAX(2 * reader->table_bytes, LEAST_BETWEEN_RENEWALS);
+	size_t reopen_after =
+		MAX(2 * reader->table_bytes, MIN_BYTES_BETWEEN_REOPENS);
 	size_t unpacked = 0;
 	unsigned int count = 0;
 	int result = 0;
 
-	vec_for_each(lane, &reader->lanes)
-		advance(reader, lane, true);
-	while (!result &&
-	       (reader->lane =
-			earliest(reader->lanes.items, reader->lanes.count))) {
-		struct tep_record *record = reader->lane->next;
+	vec_for_each(cursor, &reader->cursors)
+		advance(reader, cursor, true);
+	while (!result && (reader->cursor = earliest(reader->cursors.items,
+						     reader->cursors.count))) {
+		struct tep_record *record = reader->cursor->next;
 
-		reader->epoch += reader->lanes_in_gap > 0;
-		advance(reader, reader->lane, false);
+		reader->epoch += reader->cursors_in_gap > 0;
+		advance(reader, reader->cursor, false);
 		result = take(context, record);
-		unpacked += reader->layout.packed ? record->record_size : 0;
+		unpacked += reader->layout.compressed ? record->record_size : 0;
 		tracecmd_free_record(record);
 		isolate_progress = true;
-		if (++count % EVENTS_BETWEEN_SHEDS == 0)
-			shed_pages(reader);
-		if (unpacked > spell) {
-			renew(reader);
+		if (++count % EVENTS_BETWEEN_PAGE_DROPS == 0)
+			drop_mapped_pages(reader);
+		if (unpacked > reopen_after) {
+			reopen(reader);
 			unpacked = 0;
 		}
 	}
-	reader->epoch += reader->lanes_in_gap > 0;
-	vec_for_each(lane, &reader->lanes)
-		tracecmd_free_record(lane->next);
+	reader->epoch += reader->cursors_in_gap > 0;
+	vec_for_each(cursor, &reader->cursors)
+		tracecmd_free_record(cursor->next);
 	return result;
 }
 
@@ -416,7 +423,8 @@ int reader_each(struct reader *reader, event_fn *take, void *context)
 	int result;
 
 	reader->damaged_cpu = -1;
-	isolate_enter(EVENT_SECONDS, DAMAGE_HINT,
+	isolate_enter(
+		EVENT_SECONDS, DAMAGE_HINT,
 		"%s is damaged: an event or its format makes no sense, and the rest is not read",
 		reader->path);
 	result = merge(reader, take, context);
@@ -425,18 +433,19 @@ int reader_each(struct reader *reader, event_fn *take, void *context)
 		return result;
 	fflush(stdout);
 	if (reader->error)
-		return trace_cannot_read(reader->tool, reader->path, reader->error);
-	return trace_fail(reader->tool, DAMAGE_HINT,
+		return dat_cannot_read(reader->tool, reader->path,
+				       reader->error);
+	return tool_error(reader->tool, DAMAGE_HINT,
 			  "%s is damaged: some events of CPU %d cannot be read",
 			  reader->path, reader->damaged_cpu);
 }
 
 static int count_event(void *context, struct tep_record *record)
 {
-	struct lane *lane = ((struct reader *)context)->lane;
+	struct cursor *cursor = ((struct reader *)context)->cursor;
 
-	lane->events++;
-	lane->bytes += record->record_size;
+	cursor->events++;
+	cursor->bytes += record->record_size;
 	return 0;
 }
 
@@ -444,15 +453,16 @@ int reader_find_gaps(struct reader *reader)
 {
 	const struct layout *layout = &reader->layout;
 
-	if (!layout->counted)
+	if (!layout->has_statistics)
 		return 0;
 	if (reader_each(reader, count_event, reader))
 		return -1;
 	/* Statistics also count what an earlier 'extract' took of a quiet CPU. */
-	vec_for_each(lane, &reader->lanes)
-		lane->starts_late =
-			!lane->buffer && !layout->per_cpu[lane->cpu].cut &&
-			lane->events < layout->per_cpu[lane->cpu].recorded &&
-			lane->bytes > layout->head.page_size;
+	vec_for_each(cursor, &reader->cursors)
+		cursor->starts_late =
+			!cursor->buffer && !layout->per_cpu[cursor->cpu].cut &&
+			cursor->events <
+				layout->per_cpu[cursor->cpu].recorded &&
+			cursor->bytes > layout->header.page_size;
 	return 0;
 }

@@ -5,7 +5,7 @@
 
 #include <event-parse.h>
 
-#include "trace/trace.h"
+#include "base/subcommand.h"
 
 struct layout;
 struct reader;
@@ -18,10 +18,11 @@ typedef int reader_fn(void *context, struct reader *reader);
  * Opens @path and calls @use, in a child process (see isolate.h), so the caller
  * sees no change that @use makes to memory. Returns 0, or -1 after an error.
  */
-int reader_run(struct tool *tool, const char *path, reader_fn *use, void *context);
+int reader_run(struct tool *tool, const char *path, reader_fn *use,
+	       void *context);
 /* The same for a file that layout_open() has opened. It closes that file. */
-int reader_run_layout(struct tool *tool, const char *path, struct layout *layout,
-		      reader_fn *use, void *context);
+int reader_run_layout(struct tool *tool, const char *path,
+		      struct layout *layout, reader_fn *use, void *context);
 
 /*
  * Opens, in this process, a file that sonde has just made of the running kernel's

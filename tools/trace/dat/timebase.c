@@ -21,26 +21,26 @@ static const struct timebase clocks[] = {
 	{ "boot", SECOND, false },
 };
 
-static uint64_t noted_rate(const struct dat_head *head)
+static uint64_t recorded_rate(const struct dat_header *header)
 {
 	struct dat_cursor option = {};
 	uint64_t hz = 0;
 
-	while (dat_next_option(head, DAT_OPTION_STATISTICS, &option))
+	while (dat_next_option(header, DAT_OPTION_STATISTICS, &option))
 		if (!strncmp(option.text, RATE_LABEL, strlen(RATE_LABEL)))
 			hz = strtoull(option.text + strlen(RATE_LABEL), NULL,
 				      10);
 	return hz;
 }
 
-struct timebase timebase_of(const struct dat_head *head)
+struct timebase timebase_of(const struct dat_header *header)
 {
-	const char *name = strchr(head->clock ?: "", '[');
+	const char *name = strchr(header->clock ?: "", '[');
 	struct timebase base = {};
 
 	/* With that option, the library turns cycles into nanoseconds. */
-	if (!name ||
-	    dat_next_option(head, DAT_OPTION_TSC_TO_NS, &(struct dat_cursor){}))
+	if (!name || dat_next_option(header, DAT_OPTION_TSC_TO_NS,
+				     &(struct dat_cursor){}))
 		return clocks[0];
 	snprintf(base.name, sizeof(base.name), "%.*s",
 		 (int)strspn(name + 1,
@@ -50,7 +50,7 @@ struct timebase timebase_of(const struct dat_head *head)
 		if (!strcmp(base.name, clocks[i].name))
 			return clocks[i];
 	if (timebase_counts_cycles(&base))
-		base.hz = noted_rate(head);
+		base.hz = recorded_rate(header);
 	return base;
 }
 
@@ -84,8 +84,9 @@ const char *timebase_unit(const struct timebase *base)
 	return timebase_counts_cycles(base) ? "cycles" : "ticks";
 }
 
-void timebase_add_rate(struct arena *arena, struct dat_head *head, uint64_t hz)
+void timebase_add_rate(struct arena *arena, struct dat_header *header,
+		       uint64_t hz)
 {
-	dat_add_option(arena, head, DAT_OPTION_STATISTICS,
+	dat_add_option(arena, header, DAT_OPTION_STATISTICS,
 		       arena_printf(arena, RATE_LABEL "%" PRIu64 "\n", hz));
 }

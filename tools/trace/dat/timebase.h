@@ -13,7 +13,7 @@ struct timebase {
 	bool in_seconds; /* 'report' shows those, and not the ticks */
 };
 
-struct timebase timebase_of(const struct dat_head *head);
+struct timebase timebase_of(const struct dat_header *header);
 
 /* If the rate is not known, these give what they are given. */
 uint64_t timebase_ns(const struct timebase *base, uint64_t ticks);
@@ -24,6 +24,7 @@ bool timebase_counts_cycles(const struct timebase *base);
 /* What to call its ticks. */
 const char *timebase_unit(const struct timebase *base);
 /* Notes such a rate, in a way that other readers pass over. */
-void timebase_add_rate(struct arena *arena, struct dat_head *head, uint64_t hz);
+void timebase_add_rate(struct arena *arena, struct dat_header *header,
+		       uint64_t hz);
 
 #endif

@@ -78,7 +78,7 @@ static void set_option(int fd, int level, int name, int value)
 	setsockopt(fd, level, name, &value, sizeof(value));
 }
 
-static int give_up(int fd)
+static int close_keeping_errno(int fd)
 {
 	int error = errno;
 
@@ -99,7 +99,9 @@ int address_bind(const union address *address, int type)
 		set_option(fd, SOL_SOCKET, SO_REUSEADDR, address_port(address));
 		set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
 	}
-	return bind(fd, &address->any, sizeof(*address)) ? give_up(fd) : fd;
+	return bind(fd, &address->any, sizeof(*address)) ?
+		       close_keeping_errno(fd) :
+		       fd;
 }
 
 int address_serve(const union address *address, int type)
@@ -107,7 +109,7 @@ int address_serve(const union address *address, int type)
 	int fd = address_bind(address, type);
 
 	if (fd >= 0 && type == SOCK_STREAM && listen(fd, SOMAXCONN))
-		return give_up(fd);
+		return close_keeping_errno(fd);
 	return fd;
 }
 

@@ -11,11 +11,11 @@
 
 /* trace-cmd sends as fast as it can. The kernel doubles this. */
 #define UDP_BUFFER_BYTES (4 << 20)
-#define MOST_READS 2048
+#define MAX_READS 2048
 /* How far a late page is moved, which bounds the work of sorting. */
-#define MOST_OVERTAKERS 64
+#define MAX_REORDER_PAGES 64
 
-static void widen(int fd)
+static void enlarge_buffer(int fd)
 {
 	int size = UDP_BUFFER_BYTES;
 
@@ -23,19 +23,19 @@ static void widen(int fd)
 		setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &size, sizeof(size));
 }
 
-int inlet_open(struct inlet *inlet, const union address *self,
-	       struct port_range *range)
+int cpu_port_open(struct cpu_port *port, const union address *self,
+		  struct port_range *range)
 {
 	errno = EADDRINUSE;
-	for (int port = range->low; port <= range->high; port++) {
-		union address address = address_with_port(*self, port);
+	for (int number = range->low; number <= range->high; number++) {
+		union address address = address_with_port(*self, number);
 
-		inlet->socket = address_serve(
-			&address, inlet->tcp ? SOCK_STREAM : SOCK_DGRAM);
-		if (inlet->socket >= 0) {
-			range->low = port;
-			if (!inlet->tcp)
-				widen(inlet->socket);
+		port->socket = address_serve(&address, port->tcp ? SOCK_STREAM :
+								   SOCK_DGRAM);
+		if (port->socket >= 0) {
+			range->low = number;
+			if (!port->tcp)
+				enlarge_buffer(port->socket);
 			return 0;
 		}
 		if (errno != EADDRINUSE)
@@ -44,153 +44,152 @@ int inlet_open(struct inlet *inlet, const union address *self,
 	return -1;
 }
 
-static void hang_up(struct inlet *inlet)
+static void close_socket(struct cpu_port *port)
 {
-	if (inlet->socket >= 0)
-		close(inlet->socket);
-	inlet->socket = -1;
+	if (port->socket >= 0)
+		close(port->socket);
+	port->socket = -1;
 }
 
-void inlet_close(struct inlet *inlet)
+void cpu_port_close(struct cpu_port *port)
 {
-	hang_up(inlet);
-	if (inlet->file >= 0)
-		close(inlet->file);
-	inlet->file = -1;
+	close_socket(port);
+	if (port->file >= 0)
+		close(port->file);
+	port->file = -1;
 }
 
-static uint32_t memory_figure(const struct inlet *inlet, int which)
+static uint32_t socket_meminfo(const struct cpu_port *port, int which)
 {
 	uint32_t figures[SK_MEMINFO_VARS] = {};
 
-	getsockopt(inlet->socket, SOL_SOCKET, SO_MEMINFO, figures,
+	getsockopt(port->socket, SOL_SOCKET, SO_MEMINFO, figures,
 		   &(socklen_t){ sizeof(figures) });
 	return figures[which];
 }
 
 /* A datagram is charged for the buffers that hold it, and not for its bytes. */
-uint32_t inlet_room(const struct inlet *inlet)
+uint32_t cpu_port_capacity(const struct cpu_port *port)
 {
-	return memory_figure(inlet, SK_MEMINFO_RCVBUF) / (4 * inlet->page_size);
+	return socket_meminfo(port, SK_MEMINFO_RCVBUF) / (4 * port->page_size);
 }
 
-uint64_t inlet_lost(const struct inlet *inlet)
+uint64_t cpu_port_lost(const struct cpu_port *port)
 {
-	if (inlet->tcp)
-		return inlet->size % inlet->page_size != 0;
-	return inlet->ragged + memory_figure(inlet, SK_MEMINFO_DROPS);
+	if (port->tcp)
+		return port->size % port->page_size != 0;
+	return port->malformed + socket_meminfo(port, SK_MEMINFO_DROPS);
 }
 
-static int store(struct inlet *inlet, const void *data, size_t size)
+static int store(struct cpu_port *port, const void *data, size_t size)
 {
-	if (inlet->file < 0)
-		inlet->file = open(inlet->path,
-				   O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-	if (inlet->file < 0 || dat_put(inlet->file, data, size, inlet->size))
+	if (port->file < 0)
+		port->file = open(port->path,
+				  O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	if (port->file < 0 || dat_pwrite(port->file, data, size, port->size))
 		return -1;
-	inlet->size += (off_t)size;
+	port->size += (off_t)size;
 	return 0;
 }
 
 /* These three return 1 if there may be more, or 0, or -1. */
-static int take_connection(struct inlet *inlet)
+static int take_connection(struct cpu_port *port)
 {
 	union address peer;
-	int fd = address_accept(inlet->socket, &peer);
+	int fd = address_accept(port->socket, &peer);
 
 	if (fd < 0)
 		return errno == EMFILE || errno == ENFILE ? -1 : 0;
-	if (!address_same_host(&peer, inlet->recorder)) {
-		inlet->strangers++;
+	if (!address_same_host(&peer, port->recorder)) {
+		port->foreign++;
 		close(fd);
 		return 1;
 	}
-	hang_up(inlet);
-	inlet->socket = fd;
-	inlet->heard = true;
+	close_socket(port);
+	port->socket = fd;
+	port->connected = true;
 	return 1;
 }
 
-static int take_stream(struct inlet *inlet)
+static int take_stream(struct cpu_port *port)
 {
 	static char bytes[256 << 10];
-	ssize_t size = read(inlet->socket, bytes, sizeof(bytes));
+	ssize_t size = read(port->socket, bytes, sizeof(bytes));
 
 	/* One read for each turn, so that no CPU starves. */
 	if (size > 0)
-		return store(inlet, bytes, size);
+		return store(port, bytes, size);
 	if (!size || errno != EAGAIN)
-		hang_up(inlet);
+		close_socket(port);
 	return 0;
 }
 
-static int take_datagram(struct inlet *inlet)
+static int take_datagram(struct cpu_port *port)
 {
 	static char bytes[1 << 16];
 	union address peer = {};
-	ssize_t size = recvfrom(inlet->socket, bytes, sizeof(bytes), 0,
+	ssize_t size = recvfrom(port->socket, bytes, sizeof(bytes), 0,
 				&peer.any, &(socklen_t){ sizeof(peer) });
 
 	if (size < 0)
 		return 0;
-	if (!address_same_host(&peer, inlet->recorder)) {
-		inlet->strangers++;
+	if (!address_same_host(&peer, port->recorder)) {
+		port->foreign++;
 		return 1;
 	}
-	inlet->heard = true;
+	port->connected = true;
 	/* A part of a page would shift all that follow it. */
-	if (size % inlet->page_size)
-		inlet->ragged++;
-	else if (size && store(inlet, bytes, size))
+	if (size % port->page_size)
+		port->malformed++;
+	else if (size && store(port, bytes, size))
 		return -1;
 	return 1;
 }
 
-int inlet_take(struct inlet *inlet)
+int cpu_port_take(struct cpu_port *port)
 {
-	int more = inlet->socket >= 0;
+	int more = port->socket >= 0;
 
-	for (int i = 0; more > 0 && i < MOST_READS; i++) {
-		if (!inlet->tcp)
-			more = take_datagram(inlet);
-		else if (inlet->heard)
-			more = take_stream(inlet);
+	for (int i = 0; more > 0 && i < MAX_READS; i++) {
+		if (!port->tcp)
+			more = take_datagram(port);
+		else if (port->connected)
+			more = take_stream(port);
 		else
-			more = take_connection(inlet);
+			more = take_connection(port);
 	}
 	return MIN(more, 0);
 }
 
-static uint64_t page_time(struct inlet *inlet, const struct dat_head *head,
-			  off_t at)
+static uint64_t page_time(struct cpu_port *port,
+			  const struct dat_header *header, off_t at)
 {
-	return dat_read_number(head, inlet->file, at, DAT_PAGE_TIME_BYTES);
+	return dat_read_number(header, port->file, at, DAT_PAGE_TIME_BYTES);
 }
 
-static int swap_with_previous(struct inlet *inlet, off_t at)
+static int swap_with_previous(struct cpu_port *port, off_t at)
 {
 	static char pages[2 * WIRE_MAX_DATAGRAM];
-	off_t size = inlet->page_size;
+	off_t size = port->page_size;
 
-	if (pread(inlet->file, pages, 2 * size, at - size) != 2 * size)
+	if (pread(port->file, pages, 2 * size, at - size) != 2 * size)
 		return -1;
-	return dat_put(inlet->file, pages, size, at) ?:
-		       dat_put(inlet->file, pages + size, size, at - size);
+	return dat_pwrite(port->file, pages, size, at) ?:
+		       dat_pwrite(port->file, pages + size, size, at - size);
 }
 
-int inlet_sort(struct inlet *inlet, const struct dat_head *head)
+int cpu_port_sort(struct cpu_port *port, const struct dat_header *header)
 {
-	off_t page = inlet->page_size;
+	off_t page = port->page_size;
 
-	for (off_t next = page; !inlet->tcp && next < inlet->size;
-	     next += page) {
-		uint64_t time = page_time(inlet, head, next);
-		off_t first = MAX(next - MOST_OVERTAKERS * page, 0);
+	for (off_t next = page; !port->tcp && next < port->size; next += page) {
+		uint64_t time = page_time(port, header, next);
+		off_t first = MAX(next - MAX_REORDER_PAGES * page, 0);
 
 		for (off_t at = next;
-		     at > first && page_time(inlet, head, at - page) > time;
+		     at > first && page_time(port, header, at - page) > time;
 		     at -= page)
-			if (swap_with_previous(inlet, at))
+			if (swap_with_previous(port, at))
 				return -1;
 	}
 	return 0;

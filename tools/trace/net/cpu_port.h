@@ -14,7 +14,7 @@ struct port_range {
 	uint16_t low, high;
 };
 
-struct inlet {
+struct cpu_port {
 	const union address *recorder; /* nobody else is heard */
 	const char *path;
 	uint32_t page_size;
@@ -23,22 +23,22 @@ struct inlet {
 	int socket; /* -1 once it has ended */
 	int file; /* -1 until something comes */
 	off_t size;
-	bool heard;
-	uint64_t ragged; /* datagrams that were not whole pages */
-	uint64_t strangers;
+	bool connected;
+	uint64_t malformed; /* datagrams that were not whole pages */
+	uint64_t foreign;
 };
 
 /* Takes the first free port of @range, and moves its low end up to there. */
-int inlet_open(struct inlet *inlet, const union address *self,
-	       struct port_range *range);
-void inlet_close(struct inlet *inlet);
+int cpu_port_open(struct cpu_port *port, const union address *self,
+		  struct port_range *range);
+void cpu_port_close(struct cpu_port *port);
 /* The pages that can wait in a UDP port. */
-uint32_t inlet_room(const struct inlet *inlet);
+uint32_t cpu_port_capacity(const struct cpu_port *port);
 /* Takes what is waiting, or as much of a flood as a port holds. */
-int inlet_take(struct inlet *inlet);
+int cpu_port_take(struct cpu_port *port);
 /* Pages that are known to be missing: cut short, or dropped by this host. */
-uint64_t inlet_lost(const struct inlet *inlet);
+uint64_t cpu_port_lost(const struct cpu_port *port);
 /* Puts datagrams that overtook each other back in order of time. */
-int inlet_sort(struct inlet *inlet, const struct dat_head *head);
+int cpu_port_sort(struct cpu_port *port, const struct dat_header *header);
 
 #endif

@@ -21,417 +21,422 @@
 /* Pages take other paths than CLOSE does, and may come after it. */
 #define UDP_LINGER_MS 200
 #define TCP_LINGER_MS 5000
-#define MOST_HEADS 2
+#define MAX_HEADERS 2
 
-struct intake {
+struct receiver {
 	struct tool *tool;
-	const struct intake_setup *setup;
+	const struct receiver_setup *setup;
 	const union address *recorder;
-	const char *who;
+	const char *peer_name;
 	const char *path;
 	struct wire wire;
 	struct wire_offer offer;
-	struct inlet *inlets;
+	struct cpu_port *ports;
 	struct pollfd *polls; /* the CPUs, the recorder, and the order to stop */
-	int head_fd;
-	struct buffer coming; /* a head */
-	struct dat_head head;
-	int heads;
+	int header_fd;
+	struct buffer partial_header; /* a head */
+	struct dat_header header;
+	int headers;
 	uint32_t sent; /* pages, as the recorder last said */
 	bool closed;
 };
 
-static void tell_recorder(struct intake *in, const char *why)
+static void send_failure(struct receiver *r, const char *why)
 {
 	struct wire_message message = { .type = WIRE_FAILED,
 					.data = why,
 					.size = strlen(why) };
 
-	if (in->offer.sonde)
-		wire_send(&in->wire, &message);
+	if (r->offer.is_sonde)
+		wire_send(&r->wire, &message);
 }
 
 static int PRINTF_LIKE(3, 4)
-	fail(struct intake *in, const char *hint, const char *format, ...)
+	fail(struct receiver *r, const char *hint, const char *format, ...)
 {
 	const char *why;
 	va_list args;
 
 	va_start(args, format);
-	why = arena_vprintf(&in->tool->arena, format, args);
+	why = arena_vprintf(&r->tool->arena, format, args);
 	va_end(args);
-	tell_recorder(in, why);
-	return trace_fail(in->tool, hint, "%s: %s", in->who, why);
+	send_failure(r, why);
+	return tool_error(r->tool, hint, "%s: %s", r->peer_name, why);
 }
 
-static int cannot_write(struct intake *in, const char *path)
+static int cannot_write(struct receiver *r, const char *path)
 {
-	return fail(in, NULL, "cannot write %s: %s", path, strerror(errno));
+	return fail(r, NULL, "cannot write %s: %s", path, strerror(errno));
 }
 
-static int broken(struct intake *in)
+static int connection_failed(struct receiver *r)
 {
 	if (errno == EPROTO)
 		return fail(
-			in, NULL,
+			r, NULL,
 			"what it sent is not version 3 of trace-cmd's protocol");
 	if (errno == EPIPE || errno == ECONNRESET)
-		return fail(in, NULL,
-			    "it left before the end of its recording");
-	return fail(in, NULL, "its connection failed: %s", strerror(errno));
+		return fail(r, NULL, "it left before the end of its recording");
+	return fail(r, NULL, "its connection failed: %s", strerror(errno));
 }
 
-static bool name_is_taken(struct intake *in)
+static bool name_is_taken(struct receiver *r)
 {
 	struct stat status;
 
-	for (int cpu = 0; cpu < in->offer.cpus; cpu++)
-		if (!lstat(spool_cpu_part(&in->tool->arena, in->path, cpu), &status))
+	for (int cpu = 0; cpu < r->offer.cpus; cpu++)
+		if (!lstat(spool_cpu_part(&r->tool->arena, r->path, cpu),
+			   &status))
 			return true;
-	return !lstat(in->path, &status) || !lstat(spool_part(&in->tool->arena, in->path, "head"), &status);
+	return !lstat(r->path, &status) ||
+	       !lstat(spool_part(&r->tool->arena, r->path, "head"), &status);
 }
 
 /* A host's ports come round again, and must not cost an earlier file. */
-static int claim_name(struct intake *in)
+static int claim_name(struct receiver *r)
 {
-	struct arena *arena = &in->tool->arena;
+	struct arena *arena = &r->tool->arena;
 	const char *stem = arena_printf(arena, "%strace.%s:%u",
-					in->setup->folder,
-					address_host(arena, in->recorder),
-					address_port(in->recorder));
+					r->setup->folder,
+					address_host(arena, r->recorder),
+					address_port(r->recorder));
 
-	in->path = arena_printf(arena, "%s.dat", stem);
-	for (int n = 2; name_is_taken(in); n++)
-		in->path = arena_printf(arena, "%s.%d.dat", stem, n);
-	in->head_fd = open(spool_part(&in->tool->arena, in->path, "head"),
-			   O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-	if (in->head_fd < 0)
-		return cannot_write(in, in->path);
-	fcntl(in->head_fd, F_SETLK, &(struct flock){ .l_type = F_WRLCK });
+	r->path = arena_printf(arena, "%s.dat", stem);
+	for (int n = 2; name_is_taken(r); n++)
+		r->path = arena_printf(arena, "%s.%d.dat", stem, n);
+	r->header_fd = open(spool_part(&r->tool->arena, r->path, "head"),
+			    O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	if (r->header_fd < 0)
+		return cannot_write(r, r->path);
+	fcntl(r->header_fd, F_SETLK, &(struct flock){ .l_type = F_WRLCK });
 	return 0;
 }
 
-static void make_inlets(struct intake *in)
+static void init_ports(struct receiver *r)
 {
-	int cpus = in->offer.cpus;
+	int cpus = r->offer.cpus;
 
-	in->inlets = arena_array(&in->tool->arena, struct inlet, cpus);
-	in->polls = arena_array(&in->tool->arena, struct pollfd, cpus + 2);
+	r->ports = arena_array(&r->tool->arena, struct cpu_port, cpus);
+	r->polls = arena_array(&r->tool->arena, struct pollfd, cpus + 2);
 	for (int cpu = 0; cpu < cpus; cpu++)
-		in->inlets[cpu] =
-			(struct inlet){ .recorder = in->recorder,
-					.path = spool_cpu_part(&in->tool->arena, in->path, cpu),
-					.page_size = in->offer.page_size,
-					.tcp = in->offer.tcp,
-					.socket = -1,
-					.file = -1 };
-	in->polls[cpus] = (struct pollfd){ in->wire.fd, POLLIN, 0 };
-	in->polls[cpus + 1] = (struct pollfd){ in->setup->stop_fd, POLLIN, 0 };
+		r->ports[cpu] = (struct cpu_port){
+			.recorder = r->recorder,
+			.path = spool_cpu_part(&r->tool->arena, r->path, cpu),
+			.page_size = r->offer.page_size,
+			.tcp = r->offer.tcp,
+			.socket = -1,
+			.file = -1
+		};
+	r->polls[cpus] = (struct pollfd){ r->wire.fd, POLLIN, 0 };
+	r->polls[cpus + 1] = (struct pollfd){ r->setup->stop_fd, POLLIN, 0 };
 }
 
-static int open_ports(struct intake *in)
+static int open_ports(struct receiver *r)
 {
-	union address self = address_of_self(in->wire.fd), bound;
+	union address self = address_of_self(r->wire.fd), bound;
 	struct wire_message hello = { .type = WIRE_HELLO, .count = 1 };
-	struct port_range range = in->setup->ports;
-	uint16_t ports[WIRE_MAX_CPUS];
+	struct port_range range = r->setup->ports;
+	uint16_t numbers[WIRE_MAX_CPUS];
 
-	for (int cpu = 0; cpu < in->offer.cpus; cpu++) {
-		if (inlet_open(&in->inlets[cpu], &self, &range))
+	for (int cpu = 0; cpu < r->offer.cpus; cpu++) {
+		if (cpu_port_open(&r->ports[cpu], &self, &range))
 			return fail(
-				in, NULL, "no data port for CPU %d of %d: %s",
-				cpu, in->offer.cpus,
+				r, NULL, "no data port for CPU %d of %d: %s",
+				cpu, r->offer.cpus,
 				errno == EADDRINUSE ?
 					"all are in use; widen the listener's --ports" :
 					strerror(errno));
-		bound = address_of_self(in->inlets[cpu].socket);
-		ports[cpu] = address_port(&bound);
+		bound = address_of_self(r->ports[cpu].socket);
+		numbers[cpu] = address_port(&bound);
 	}
-	hello.numbers[0] = inlet_room(in->inlets);
-	if ((in->offer.sonde && wire_send(&in->wire, &hello)) ||
-	    wire_send_ports(&in->wire, ports, in->offer.cpus))
-		return broken(in);
-	diag_note(&in->tool->diag, NOWHERE, "%s: recording %d CPUs over %s",
-		  in->who, in->offer.cpus, in->offer.tcp ? "TCP" : "UDP");
+	hello.numbers[0] = cpu_port_capacity(r->ports);
+	if ((r->offer.is_sonde && wire_send(&r->wire, &hello)) ||
+	    wire_send_ports(&r->wire, numbers, r->offer.cpus))
+		return connection_failed(r);
+	diag_note(&r->tool->diag, NOWHERE, "%s: recording %d CPUs over %s",
+		  r->peer_name, r->offer.cpus, r->offer.tcp ? "TCP" : "UDP");
 	return 0;
 }
 
-static int take_head(struct intake *in)
+static int take_header(struct receiver *r)
 {
-	struct arena *arena = &in->tool->arena;
-	struct dat_head head;
+	struct arena *arena = &r->tool->arena;
+	struct dat_header header;
 	struct buffer file;
 	int cpus;
-	const char *fault = dat_parse(arena, in->coming.data, in->coming.length,
-				      &head, &cpus);
+	const char *problem = dat_parse(arena, r->partial_header.data,
+					r->partial_header.length, &header,
+					&cpus);
 
-	if (!fault && head.page_size != in->offer.page_size)
-		fault = "its page size is not the one that was announced";
-	if (fault)
-		return fail(in, NULL, "the head of its file is of no use: %s",
-			    fault);
-	in->head = head;
-	in->coming.length = 0;
-	if (in->heads++)
+	if (!problem && header.page_size != r->offer.page_size)
+		problem = "its page size is not the one that was announced";
+	if (problem)
+		return fail(r, NULL, "the head of its file is of no use: %s",
+			    problem);
+	r->header = header;
+	r->partial_header.length = 0;
+	if (r->headers++)
 		return 0;
-	file = dat_empty_file(arena, &head, in->offer.cpus);
-	if (dat_put(in->head_fd, file.data, file.length, 0))
-		return cannot_write(in, in->path);
+	file = dat_empty_file(arena, &header, r->offer.cpus);
+	if (dat_pwrite(r->header_fd, file.data, file.length, 0))
+		return cannot_write(r, r->path);
 	return 0;
 }
 
-static int take_pages(struct intake *in, int cpu)
+static int take_pages(struct receiver *r, int cpu)
 {
-	struct inlet *inlet = &in->inlets[cpu];
+	struct cpu_port *port = &r->ports[cpu];
 
-	return inlet_take(inlet) ? cannot_write(in, inlet->path) : 0;
+	return cpu_port_take(port) ? cannot_write(r, port->path) : 0;
 }
 
 /* With the ports emptied, the recorder may fill them again. */
-static int answer_sent(struct intake *in)
+static int answer_sent(struct receiver *r)
 {
 	struct wire_message taken = {
-		WIRE_TAKEN, { in->offer.cpus }, 1, NULL, 0
+		WIRE_TAKEN, { r->offer.cpus }, 1, NULL, 0
 	};
 
-	for (int cpu = in->offer.cpus - 1; cpu >= 0; cpu--) {
-		if (take_pages(in, cpu))
+	for (int cpu = r->offer.cpus - 1; cpu >= 0; cpu--) {
+		if (take_pages(r, cpu))
 			return -1;
-		if (!in->inlets[cpu].heard)
+		if (!r->ports[cpu].connected)
 			taken.numbers[0] = cpu;
 	}
-	return wire_send(&in->wire, &taken) ? broken(in) : 0;
+	return wire_send(&r->wire, &taken) ? connection_failed(r) : 0;
 }
 
-static int take_message(struct intake *in)
+static int take_message(struct receiver *r)
 {
 	struct wire_message message;
 
-	if (wire_receive(&in->wire, &message, 0))
-		return errno == ETIMEDOUT ? 0 : broken(in);
+	if (wire_receive(&r->wire, &message, 0))
+		return errno == ETIMEDOUT ? 0 : connection_failed(r);
 	if (message.type == WIRE_CLOSE) {
-		in->closed = true;
+		r->closed = true;
 		return 0;
 	}
-	if (message.type == WIRE_HEAD && in->heads < MOST_HEADS) {
-		if (in->coming.length + message.size > DAT_MAX_HEAD)
-			return fail(in, NULL,
+	if (message.type == WIRE_FILE_HEADER && r->headers < MAX_HEADERS) {
+		if (r->partial_header.length + message.size > DAT_MAX_HEADER)
+			return fail(r, NULL,
 				    "the head of its file is too large");
-		buffer_add(&in->tool->arena, &in->coming, message.data,
+		buffer_add(&r->tool->arena, &r->partial_header, message.data,
 			   message.size);
 		return 0;
 	}
-	if (message.type == WIRE_HEAD_END && in->heads < MOST_HEADS)
-		return take_head(in);
-	if (message.type == WIRE_SENT && in->offer.sonde) {
-		in->sent = message.numbers[0];
-		return answer_sent(in);
+	if (message.type == WIRE_FILE_HEADER_END && r->headers < MAX_HEADERS)
+		return take_header(r);
+	if (message.type == WIRE_SENT && r->offer.is_sonde) {
+		r->sent = message.numbers[0];
+		return answer_sent(r);
 	}
 	errno = EPROTO;
-	return broken(in);
+	return connection_failed(r);
 }
 
 /* Watches @more besides the ports. Returns how many were ready, or -1. */
-static int take_round(struct intake *in, int more, int timeout_ms)
+static int take_round(struct receiver *r, int more, int timeout_ms)
 {
 	int ready;
 
-	for (int cpu = 0; cpu < in->offer.cpus; cpu++)
-		in->polls[cpu] =
-			(struct pollfd){ in->inlets[cpu].socket, POLLIN, 0 };
-	ready = poll(in->polls, in->offer.cpus + more, timeout_ms);
+	for (int cpu = 0; cpu < r->offer.cpus; cpu++)
+		r->polls[cpu] =
+			(struct pollfd){ r->ports[cpu].socket, POLLIN, 0 };
+	ready = poll(r->polls, r->offer.cpus + more, timeout_ms);
 	if (ready < 0)
-		return errno == EINTR ? 1 : broken(in);
-	for (int cpu = 0; cpu < in->offer.cpus; cpu++)
-		if (in->polls[cpu].revents && take_pages(in, cpu))
+		return errno == EINTR ? 1 : connection_failed(r);
+	for (int cpu = 0; cpu < r->offer.cpus; cpu++)
+		if (r->polls[cpu].revents && take_pages(r, cpu))
 			return -1;
 	return ready;
 }
 
-static int follow(struct intake *in)
+static int receive_until_closed(struct receiver *r)
 {
-	const struct pollfd *recorder = &in->polls[in->offer.cpus];
+	const struct pollfd *recorder = &r->polls[r->offer.cpus];
 	const struct pollfd *stop = recorder + 1;
 
-	while (!in->closed) {
-		if (take_round(in, 2, -1) < 0 ||
-		    (recorder->revents && take_message(in)))
+	while (!r->closed) {
+		if (take_round(r, 2, -1) < 0 ||
+		    (recorder->revents && take_message(r)))
 			return -1;
-		if (stop->revents && !in->closed) {
-			tell_recorder(in, "it was stopped");
-			diag_warning(&in->tool->diag, NOWHERE,
-				     "%s: its recording is cut short", in->who);
+		if (stop->revents && !r->closed) {
+			send_failure(r, "it was stopped");
+			diag_warning(&r->tool->diag, NOWHERE,
+				     "%s: its recording is cut short",
+				     r->peer_name);
 			break;
 		}
 	}
 	return 0;
 }
 
-static uint64_t pages_taken(const struct intake *in)
+static uint64_t pages_taken(const struct receiver *r)
 {
 	uint64_t pages = 0;
 
-	for (int cpu = 0; cpu < in->offer.cpus; cpu++)
-		pages += in->inlets[cpu].size / in->offer.page_size;
+	for (int cpu = 0; cpu < r->offer.cpus; cpu++)
+		pages += r->ports[cpu].size / r->offer.page_size;
 	return pages;
 }
 
-static bool has_open_stream(const struct intake *in)
+static bool has_open_stream(const struct receiver *r)
 {
-	for (int cpu = 0; cpu < in->offer.cpus; cpu++)
-		if (in->offer.tcp && in->inlets[cpu].heard &&
-		    in->inlets[cpu].socket >= 0)
+	for (int cpu = 0; cpu < r->offer.cpus; cpu++)
+		if (r->offer.tcp && r->ports[cpu].connected &&
+		    r->ports[cpu].socket >= 0)
 			return true;
 	return false;
 }
 
 /* Takes the pages that are still on their way. */
-static int linger(struct intake *in)
+static int linger(struct receiver *r)
 {
 	uint64_t deadline =
-		clock_ms() + (in->closed ? WIRE_PATIENCE_MS : UDP_LINGER_MS);
+		clock_ms() + (r->closed ? WIRE_TIMEOUT_MS : UDP_LINGER_MS);
 	int ready;
 
 	do {
-		int wait = in->offer.tcp ? 0 : UDP_LINGER_MS;
+		int wait = r->offer.tcp ? 0 : UDP_LINGER_MS;
 
-		if (in->closed && has_open_stream(in))
+		if (r->closed && has_open_stream(r))
 			wait = TCP_LINGER_MS;
-		ready = take_round(in, 0, wait);
+		ready = take_round(r, 0, wait);
 	} while (ready > 0 && clock_ms() < deadline);
-	if (in->closed && has_open_stream(in))
+	if (r->closed && has_open_stream(r))
 		diag_warning(
-			&in->tool->diag, NOWHERE,
+			&r->tool->diag, NOWHERE,
 			"%s: a data connection did not end, so pages may be missing",
-			in->who);
+			r->peer_name);
 	return MIN(ready, 0);
 }
 
 /* Returns how many pages are known to be missing. */
-static uint32_t tell_losses(struct intake *in)
+static uint32_t report_losses(struct receiver *r)
 {
 	/* The count wraps, and is stale if the recorder vanished. */
-	int32_t unseen = (int32_t)(in->sent - (uint32_t)pages_taken(in));
-	unsigned long long lost = 0, strangers = 0;
-	struct diag *diag = &in->tool->diag;
+	int32_t unseen = (int32_t)(r->sent - (uint32_t)pages_taken(r));
+	unsigned long long lost = 0, foreign = 0;
+	struct diag *diag = &r->tool->diag;
 
-	for (int cpu = 0; cpu < in->offer.cpus; cpu++) {
-		lost += inlet_lost(&in->inlets[cpu]);
-		strangers += in->inlets[cpu].strangers;
+	for (int cpu = 0; cpu < r->offer.cpus; cpu++) {
+		lost += cpu_port_lost(&r->ports[cpu]);
+		foreign += r->ports[cpu].foreign;
 	}
-	if (in->offer.sonde && in->closed)
+	if (r->offer.is_sonde && r->closed)
 		lost = MAX(unseen, 0);
-	if (strangers)
+	if (foreign)
 		diag_warning(
 			diag, NOWHERE,
 			"%s: data from other addresses was refused %llu times",
-			in->who, strangers);
+			r->peer_name, foreign);
 	if (lost)
 		diag_warning(diag, NOWHERE,
-			     "%s: %llu pages of events were lost", in->who,
+			     "%s: %llu pages of events were lost", r->peer_name,
 			     lost);
-	if (lost && !in->offer.tcp)
+	if (lost && !r->offer.tcp)
 		diag_hint(diag, "record with -t, which uses TCP");
 	return (uint32_t)lost;
 }
 
-static int save(struct intake *in)
+static int save(struct receiver *r)
 {
-	struct dat_pages *pages = arena_array(&in->tool->arena, struct dat_pages, in->offer.cpus);
+	struct dat_pages *pages =
+		arena_array(&r->tool->arena, struct dat_pages, r->offer.cpus);
 	struct wire_message saved = { WIRE_SAVED,
-				      { tell_losses(in) },
+				      { report_losses(r) },
 				      1,
-				      basename(in->path),
-				      strlen(basename(in->path)) };
+				      basename(r->path),
+				      strlen(basename(r->path)) };
 
-	for (int cpu = 0; cpu < in->offer.cpus; cpu++) {
-		struct inlet *inlet = &in->inlets[cpu];
+	for (int cpu = 0; cpu < r->offer.cpus; cpu++) {
+		struct cpu_port *port = &r->ports[cpu];
 
-		if (inlet_sort(inlet, &in->head))
-			return cannot_write(in, inlet->path);
-		pages[cpu].fd = inlet->file;
-		pages[cpu].size = inlet->size - inlet->size % inlet->page_size;
+		if (cpu_port_sort(port, &r->header))
+			return cannot_write(r, port->path);
+		pages[cpu].fd = port->file;
+		pages[cpu].size = port->size - port->size % port->page_size;
 	}
-	if (dat_write_pages(in->tool, in->path, &in->head, pages, in->offer.cpus))
+	if (dat_write_pages(r->tool, r->path, &r->header, pages, r->offer.cpus))
 		return fail(
-			in,
+			r,
 			arena_printf(
-				&in->tool->arena,
+				&r->tool->arena,
 				"make room, and run: sonde trace restore %s",
-				in->path),
+				r->path),
 			"its recording is kept in parts");
-	for (int cpu = 0; cpu < in->offer.cpus; cpu++)
+	for (int cpu = 0; cpu < r->offer.cpus; cpu++)
 		if (pages[cpu].fd >= 0)
-			unlink(in->inlets[cpu].path);
-	unlink(spool_part(&in->tool->arena, in->path, "head"));
-	diag_note(&in->tool->diag, NOWHERE,
-		  "wrote %s, with %llu pages of events", in->path,
-		  (unsigned long long)pages_taken(in));
-	if (in->offer.sonde && in->closed)
-		wire_send(&in->wire, &saved);
+			unlink(r->ports[cpu].path);
+	unlink(spool_part(&r->tool->arena, r->path, "head"));
+	diag_note(&r->tool->diag, NOWHERE,
+		  "wrote %s, with %llu pages of events", r->path,
+		  (unsigned long long)pages_taken(r));
+	if (r->offer.is_sonde && r->closed)
+		wire_send(&r->wire, &saved);
 	return 0;
 }
 
 /* trace-cmd sends its head last, so this is what a killed one leaves. */
-static int keep_headless(struct intake *in)
+static int keep_without_header(struct receiver *r)
 {
-	unlink(spool_part(&in->tool->arena, in->path, "head"));
-	if (!pages_taken(in)) {
-		for (int cpu = 0; cpu < in->offer.cpus; cpu++)
-			if (in->inlets[cpu].file >= 0)
-				unlink(in->inlets[cpu].path);
-		return in->closed ? fail(in, NULL, "it sent no recording") : -1;
+	unlink(spool_part(&r->tool->arena, r->path, "head"));
+	if (!pages_taken(r)) {
+		for (int cpu = 0; cpu < r->offer.cpus; cpu++)
+			if (r->ports[cpu].file >= 0)
+				unlink(r->ports[cpu].path);
+		return r->closed ? fail(r, NULL, "it sent no recording") : -1;
 	}
-	tell_losses(in);
+	report_losses(r);
 	return fail(
-		in,
+		r,
 		arena_printf(
-			&in->tool->arena,
+			&r->tool->arena,
 			"run 'sonde trace restore -c -o HEAD' on that host, and here:\n"
 			"      sonde trace restore -i HEAD -o %s %s.cpu*",
-			in->path, in->path),
-		"it sent no head, so its pages are kept as %s.cpu*", in->path);
+			r->path, r->path),
+		"it sent no head, so its pages are kept as %s.cpu*", r->path);
 }
 
-static int record(struct intake *in)
+static int record(struct receiver *r)
 {
 	int result;
 
-	make_inlets(in);
-	result = open_ports(in);
+	init_ports(r);
+	result = open_ports(r);
 	if (!result) {
-		result = follow(in);
-		result |= linger(in);
+		result = receive_until_closed(r);
+		result |= linger(r);
 	}
 	/* A recorder that has been told of a failure is told no more. */
-	in->closed &= !result;
-	result |= in->heads ? save(in) : keep_headless(in);
-	for (int cpu = 0; cpu < in->offer.cpus; cpu++)
-		inlet_close(&in->inlets[cpu]);
-	close(in->head_fd);
+	r->closed &= !result;
+	result |= r->headers ? save(r) : keep_without_header(r);
+	for (int cpu = 0; cpu < r->offer.cpus; cpu++)
+		cpu_port_close(&r->ports[cpu]);
+	close(r->header_fd);
 	return result;
 }
 
-int intake_run(struct tool *tool, const struct intake_setup *setup, int fd,
-	       const union address *recorder)
+int receiver_run(struct tool *tool, const struct receiver_setup *setup, int fd,
+		 const union address *recorder)
 {
-	struct intake in = { .tool = tool,
-			     .setup = setup,
-			     .recorder = recorder,
-			     .who = address_text(&tool->arena, recorder),
-			     .wire.fd = fd };
-	uint64_t deadline = clock_ms() + WIRE_PATIENCE_MS;
+	struct receiver r = { .tool = tool,
+			      .setup = setup,
+			      .recorder = recorder,
+			      .peer_name = address_text(&tool->arena, recorder),
+			      .wire.fd = fd };
+	uint64_t deadline = clock_ms() + WIRE_TIMEOUT_MS;
 	struct wire_message message;
 
 	address_keep_alive(fd);
-	if (wire_greet_recorder(&in.wire, deadline) ||
-	    wire_receive(&in.wire, &message, deadline) ||
-	    wire_read_offer(&message, &in.offer))
-		return broken(&in);
-	if (!in.offer.tcp && in.offer.page_size > WIRE_MAX_DATAGRAM)
-		return fail(&in, NULL,
+	if (wire_greet_recorder(&r.wire, deadline) ||
+	    wire_receive(&r.wire, &message, deadline) ||
+	    wire_read_offer(&message, &r.offer))
+		return connection_failed(&r);
+	if (!r.offer.tcp && r.offer.page_size > WIRE_MAX_DATAGRAM)
+		return fail(&r, NULL,
 			    "its pages are too large for UDP; record with -t");
 	/* Until here there was nothing to save, and the order to stop just kills. */
 	sigprocmask(SIG_BLOCK, &setup->stop_signals, NULL);
-	return claim_name(&in) ?: record(&in);
+	return claim_name(&r) ?: record(&r);
 }

@@ -7,7 +7,7 @@
 
 #include "trace/net/cpu_port.h"
 
-struct intake_setup {
+struct receiver_setup {
 	const char *folder; /* with its slash, or empty */
 	struct port_range ports;
 	sigset_t stop_signals;
@@ -15,7 +15,7 @@ struct intake_setup {
 };
 
 /* Makes a file of what comes. Reports a failure and returns -1. */
-int intake_run(struct tool *tool, const struct intake_setup *setup, int fd,
-	       const union address *recorder);
+int receiver_run(struct tool *tool, const struct receiver_setup *setup, int fd,
+		 const union address *recorder);
 
 #endif

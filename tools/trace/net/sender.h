@@ -6,6 +6,6 @@
 #include "trace/record/recording.h"
 
 /* Runs an open recording into its listener. Reports a failure and returns -1. */
-int remote_record(struct recording *recording);
+int sender_record(struct recording *recording);
 
 #endif

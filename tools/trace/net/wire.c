@@ -52,7 +52,7 @@ int wire_write(int fd, const void *data, size_t size)
 		if (n >= 0)
 			done += n;
 		else if (errno != EAGAIN ||
-			 wire_wait(fd, POLLOUT, clock_ms() + WIRE_PATIENCE_MS))
+			 wire_wait(fd, POLLOUT, clock_ms() + WIRE_TIMEOUT_MS))
 			return -1;
 	}
 	return 0;
@@ -77,7 +77,8 @@ static int fill(struct wire *wire, size_t size, uint64_t deadline)
 }
 
 /* Byte by byte, so that a stranger who says less is not waited for. */
-static int hear(struct wire *wire, const struct line *line, uint64_t deadline)
+static int expect_line(struct wire *wire, const struct line *line,
+		       uint64_t deadline)
 {
 	for (size_t i = 0; i < line->size; i++) {
 		if (fill(wire, 1, deadline))
@@ -95,7 +96,7 @@ static int greet(struct wire *wire, bool speaks, uint64_t deadline)
 		const struct line *line = &greeting[i];
 
 		if (speaks ? wire_write(wire->fd, line->text, line->size) :
-			     hear(wire, line, deadline))
+			     expect_line(wire, line, deadline))
 			return -1;
 	}
 	return 0;
@@ -179,11 +180,11 @@ int wire_send_offer(struct wire *wire, const struct wire_offer *offer)
 {
 	static const char words[] = "tcp\0sonde";
 	size_t skipped = offer->tcp ? 0 : sizeof("tcp");
-	size_t end = offer->sonde ? sizeof(words) : sizeof("tcp");
+	size_t end = offer->is_sonde ? sizeof(words) : sizeof("tcp");
 	struct wire_message message = {
 		.type = WIRE_OFFER,
 		.numbers = { offer->cpus, offer->page_size,
-			     offer->tcp + offer->sonde },
+			     offer->tcp + offer->is_sonde },
 		.count = 3,
 		.data = words + skipped,
 		.size = end - skipped,
@@ -208,7 +209,7 @@ int wire_read_offer(const struct wire_message *message,
 		if (!text)
 			return fail(EPROTO);
 		offer->tcp |= !strcmp(text, "tcp");
-		offer->sonde |= !strcmp(text, "sonde");
+		offer->is_sonde |= !strcmp(text, "sonde");
 	}
 	return 0;
 }

@@ -35,14 +35,14 @@
 #define WIRE_MAX_CPUS 1024
 #define WIRE_MAX_DATAGRAM 65507
 /* How long a peer may keep the other waiting. */
-#define WIRE_PATIENCE_MS 30000
+#define WIRE_TIMEOUT_MS 30000
 
 enum wire_type {
 	WIRE_CLOSE = 0,
 	WIRE_OFFER = 1,
 	WIRE_PORTS = 2,
-	WIRE_HEAD = 3,
-	WIRE_HEAD_END = 4,
+	WIRE_FILE_HEADER = 3,
+	WIRE_FILE_HEADER_END = 4,
 
 	WIRE_HELLO = 0x736f00, /* the pages that a UDP port can hold */
 	WIRE_SENT, /* all pages so far; the answer is WIRE_TAKEN */
@@ -69,7 +69,7 @@ struct wire_offer {
 	int cpus;
 	uint32_t page_size;
 	bool tcp;
-	bool sonde;
+	bool is_sonde;
 };
 
 int wire_wait(int fd, short events, uint64_t deadline);

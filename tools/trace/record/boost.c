@@ -34,30 +34,30 @@ struct policy {
 };
 
 /* Only a deadline comes before the highest real-time priority. */
-static const struct policy share = {
-	.size = sizeof(share),
+static const struct policy boosted_policy = {
+	.size = sizeof(boosted_policy),
 	.policy = SCHED_DEADLINE,
 	.runtime = MILLISECOND,
 	.deadline = 10 * MILLISECOND,
 	.period = 10 * MILLISECOND,
 };
 
-struct suspect {
+struct candidate {
 	pid_t pid;
-	const char *times; /* that it has run */
-	struct policy usual;
+	const char *schedstat; /* that it has run */
+	struct policy original;
 	bool boosted;
 };
 
-struct suspects {
+struct candidates {
 	struct arena arena;
-	VEC(struct suspect) all;
+	VEC(struct candidate) all;
 };
 
 static pthread_t watcher;
 static int ended = -1; /* an eventfd, while there is a watcher */
 
-static const char *read_of(struct arena *arena, pid_t pid, const char *file)
+static const char *read_proc(struct arena *arena, pid_t pid, const char *file)
 {
 	return file_read(arena, arena_printf(arena, "/proc/%d/%s", pid, file)) ?:
 		       "";
@@ -65,7 +65,7 @@ static const char *read_of(struct arena *arena, pid_t pid, const char *file)
 
 static bool is_runnable_and_bound(struct arena *arena, pid_t pid)
 {
-	const char *field = strrchr(read_of(arena, pid, "stat"), ')');
+	const char *field = strrchr(read_proc(arena, pid, "stat"), ')');
 
 	if (!field || strncmp(field, ") R ", 4) != 0)
 		return false;
@@ -75,9 +75,9 @@ static bool is_runnable_and_bound(struct arena *arena, pid_t pid)
 	return field && (strtoul(field, NULL, 10) & PF_NO_SETAFFINITY);
 }
 
-static void find_suspects(struct suspects *suspects)
+static void find_candidates(struct candidates *candidates)
 {
-	struct arena *arena = &suspects->arena;
+	struct arena *arena = &candidates->arena;
 	DIR *proc = opendir("/proc");
 	const struct dirent *entry;
 
@@ -87,40 +87,41 @@ static void find_suspects(struct suspects *suspects)
 		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 
 		if (pid && is_runnable_and_bound(arena, pid))
-			vec_push(arena, &suspects->all,
-				 ((struct suspect){
+			vec_push(arena, &candidates->all,
+				 ((struct candidate){
 					 .pid = pid,
-					 .times = read_of(arena, pid,
-							  "schedstat") }));
+					 .schedstat = read_proc(
+						 arena, pid, "schedstat") }));
 	}
 	closedir(proc);
 }
 
-static void boost_if_starved(struct arena *arena, struct suspect *suspect)
+static void boost_if_starved(struct arena *arena, struct candidate *candidate)
 {
-	pid_t pid = suspect->pid;
+	pid_t pid = candidate->pid;
 
-	suspect->boosted =
-		!strcmp(read_of(arena, pid, "schedstat"), suspect->times) &&
+	candidate->boosted =
+		!strcmp(read_proc(arena, pid, "schedstat"),
+			candidate->schedstat) &&
 		is_runnable_and_bound(arena, pid) &&
-		!syscall(SYS_sched_getattr, pid, &suspect->usual,
-			 sizeof(suspect->usual), 0) &&
-		suspect->usual.policy != SCHED_DEADLINE &&
-		!syscall(SYS_sched_setattr, pid, &share, 0);
+		!syscall(SYS_sched_getattr, pid, &candidate->original,
+			 sizeof(candidate->original), 0) &&
+		candidate->original.policy != SCHED_DEADLINE &&
+		!syscall(SYS_sched_setattr, pid, &boosted_policy, 0);
 }
 
 /* Stopped in the middle of its work, it might keep a lock. */
-static void end_boost(struct arena *arena, struct suspect *suspect, int *ms)
+static void end_boost(struct arena *arena, struct candidate *candidate, int *ms)
 {
-	while (is_runnable_and_bound(arena, suspect->pid) &&
+	while (is_runnable_and_bound(arena, candidate->pid) &&
 	       ++*ms < LONGEST_BOOST_MS)
 		usleep(1000);
 	/* Given back, an ordinary thread's time slice would become its own. */
-	suspect->usual.runtime = 0;
-	syscall(SYS_sched_setattr, suspect->pid, &suspect->usual, 0);
+	candidate->original.runtime = 0;
+	syscall(SYS_sched_setattr, candidate->pid, &candidate->original, 0);
 }
 
-static bool goes_on(void)
+static bool sleep_unless_ended(void)
 {
 	return !poll(&(struct pollfd){ .fd = ended, .events = POLLIN }, 1,
 		     STARVED_MS);
@@ -128,22 +129,22 @@ static bool goes_on(void)
 
 static void boost_starved(void)
 {
-	struct suspects suspects = {};
+	struct candidates candidates = {};
 	int ms = 0;
 
-	find_suspects(&suspects);
-	if (suspects.all.count && goes_on())
-		vec_for_each(suspect, &suspects.all)
-			boost_if_starved(&suspects.arena, suspect);
-	vec_for_each(suspect, &suspects.all)
-		if (suspect->boosted)
-			end_boost(&suspects.arena, suspect, &ms);
-	arena_free(&suspects.arena);
+	find_candidates(&candidates);
+	if (candidates.all.count && sleep_unless_ended())
+		vec_for_each(candidate, &candidates.all)
+			boost_if_starved(&candidates.arena, candidate);
+	vec_for_each(candidate, &candidates.all)
+		if (candidate->boosted)
+			end_boost(&candidates.arena, candidate, &ms);
+	arena_free(&candidates.arena);
 }
 
 static void *watch(void *unused)
 {
-	while (goes_on())
+	while (sleep_unless_ended())
 		boost_starved();
 	return unused;
 }

@@ -22,11 +22,11 @@
 #define BATCH_BYTES (256 << 10)
 #define SHORT_SLEEP_US 1000
 /* Most ways in which a recording ends have nothing to wait on. */
-#define LOOK_UP_US 50000
+#define POLL_US 50000
 /* How long a quiet CPU's events may stay where a kill would lose them. */
 #define QUIET_MS 2000
 /* With tracing on, reading a page can make the events for the next. */
-#define MOST_LAST_PAGES 4
+#define MAX_LAST_PAGES 4
 
 struct capture {
 	struct recording *recording;
@@ -68,7 +68,7 @@ uint32_t capture_page_size(struct recording *recording)
 
 static int cannot_read(struct capture *capture, int cpu)
 {
-	return trace_fail(capture->recording->tool, NULL,
+	return tool_error(capture->recording->tool, NULL,
 			  "cannot read the buffer of CPU %d: %s", cpu,
 			  strerror(errno));
 }
@@ -82,7 +82,7 @@ static int nothing_read(struct capture *capture, int cpu, ssize_t result)
 }
 
 /* These three return the bytes that were handed over, or -1. */
-static ssize_t hand_over(struct capture *capture, int cpu, ssize_t size)
+static ssize_t deliver(struct capture *capture, int cpu, ssize_t size)
 {
 	capture->taken_ms[cpu] = clock_ms();
 	if (capture->take(capture->context, cpu, capture->batch, size))
@@ -99,7 +99,7 @@ static ssize_t take_full_pages(struct capture *capture, int cpu)
 		return nothing_read(capture, cpu, size);
 	if (read(capture->pipe[0], capture->batch, size) != size)
 		return cannot_read(capture, cpu);
-	return hand_over(capture, cpu, size);
+	return deliver(capture, cpu, size);
 }
 
 static ssize_t take_last_page(struct capture *capture, int cpu)
@@ -110,7 +110,7 @@ static ssize_t take_last_page(struct capture *capture, int cpu)
 	capture->taken_ms[cpu] = clock_ms();
 	if (size <= 0)
 		return nothing_read(capture, cpu, size);
-	return hand_over(capture, cpu, size);
+	return deliver(capture, cpu, size);
 }
 
 /* Under -m, nearly empty pages would push full ones out. */
@@ -118,15 +118,15 @@ static bool wants_last_page(const struct capture *capture, int cpu)
 {
 	const struct request *request = capture->recording->request;
 
-	return request->use == USE_STREAM ||
-	       (!request->most_kb &&
+	return request->mode == MODE_STREAM ||
+	       (!request->max_kb &&
 		clock_ms() - capture->taken_ms[cpu] >= QUIET_MS);
 }
 
 /* One batch from each CPU, so that none starves. Returns the largest, or -1. */
 static ssize_t take_round(struct capture *capture)
 {
-	ssize_t most = 0;
+	ssize_t largest = 0;
 
 	for (int cpu = 0; cpu < capture->recording->cpus; cpu++) {
 		ssize_t size;
@@ -138,14 +138,14 @@ static ssize_t take_round(struct capture *capture)
 			size = take_last_page(capture, cpu);
 		if (size < 0)
 			return -1;
-		if (size > most)
-			most = size;
+		if (size > largest)
+			largest = size;
 	}
-	return most;
+	return largest;
 }
 
 /* Ends early with the command, or if @buffers, when one is half full. */
-static bool doze(struct capture *capture, bool buffers, long us)
+static bool wait_for_input(struct capture *capture, bool buffers, long us)
 {
 	int cpus = capture->recording->cpus, first = buffers ? 0 : cpus;
 	struct timespec time = { .tv_nsec = us * 1000 };
@@ -160,14 +160,14 @@ static bool doze(struct capture *capture, bool buffers, long us)
 	return ready > 0;
 }
 
-static void sleep_as_told(struct capture *capture, long us)
+static void sleep_interval(struct capture *capture, long us)
 {
-	for (; us > LOOK_UP_US; us -= LOOK_UP_US) {
-		doze(capture, false, LOOK_UP_US);
+	for (; us > POLL_US; us -= POLL_US) {
+		wait_for_input(capture, false, POLL_US);
 		if (recording_is_over(capture->recording))
 			return;
 	}
-	doze(capture, false, us);
+	wait_for_input(capture, false, us);
 }
 
 /*
@@ -175,25 +175,25 @@ static void sleep_as_told(struct capture *capture, long us)
  * then waits for the buffers. A tiny one can be "half full" with no full page:
  * after a wake-up in vain comes a plain sleep.
  */
-static int follow(struct capture *capture)
+static int read_until_over(struct capture *capture)
 {
 	long sleep_us = capture->recording->request->sleep_us;
 	bool woken = false;
 
 	while (!recording_is_over(capture->recording)) {
-		ssize_t most = take_round(capture);
+		ssize_t largest = take_round(capture);
 
-		if (most < 0)
+		if (largest < 0)
 			return -1;
-		if ((size_t)most == capture->batch_size)
+		if ((size_t)largest == capture->batch_size)
 			continue;
-		if (most || sleep_us > SHORT_SLEEP_US) {
-			sleep_as_told(capture, sleep_us);
+		if (largest || sleep_us > SHORT_SLEEP_US) {
+			sleep_interval(capture, sleep_us);
 			woken = false;
 		} else if (woken) {
-			woken = doze(capture, false, SHORT_SLEEP_US);
+			woken = wait_for_input(capture, false, SHORT_SLEEP_US);
 		} else {
-			woken = doze(capture, true, LOOK_UP_US);
+			woken = wait_for_input(capture, true, POLL_US);
 		}
 	}
 	return 0;
@@ -202,7 +202,7 @@ static int follow(struct capture *capture)
 /* Takes at most about @left bytes, for writers that are faster than this. */
 static int drain_cpu(struct capture *capture, int cpu, int64_t left)
 {
-	for (int last_pages = 0; left > 0 && last_pages < MOST_LAST_PAGES;) {
+	for (int last_pages = 0; left > 0 && last_pages < MAX_LAST_PAGES;) {
 		ssize_t size = take_full_pages(capture, cpu);
 
 		if (!size) {
@@ -230,14 +230,14 @@ static int drain(struct capture *capture)
 		file_read_number(path_of(recording, name), &kb);
 		if (drain_cpu(capture, cpu,
 			      kb * 1100ll +
-				      MOST_LAST_PAGES *
+				      MAX_LAST_PAGES *
 					      (int64_t)capture->page_size))
 			return -1;
 	}
 	return 0;
 }
 
-static void tell_losses(struct recording *recording, const char *hint)
+static void report_losses(struct recording *recording, const char *hint)
 {
 	struct diag *diag = &recording->tool->diag;
 	bool any = false;
@@ -293,7 +293,7 @@ static int capture_open(struct capture *capture, const char *name)
 	capture->polls = arena_array(arena, struct pollfd, cpus + 1);
 	capture->pipe[0] = capture->pipe[1] = -1;
 	if (pipe2(capture->pipe, O_CLOEXEC))
-		return trace_fail(recording->tool, NULL,
+		return tool_error(recording->tool, NULL,
 				  "cannot make a pipe: %s", strerror(errno));
 	fcntl(capture->pipe[0], F_SETPIPE_SZ, BATCH_BYTES);
 	slots = fcntl(capture->pipe[0], F_GETPIPE_SZ) / getpagesize();
@@ -322,12 +322,12 @@ static int run(struct capture *capture)
 	int result;
 
 	capture->polls[recording->cpus] = (struct pollfd){ command, POLLIN, 0 };
-	result = recording_go(recording) ?: follow(capture);
-	recording_halt(recording);
+	result = recording_start(recording) ?: read_until_over(capture);
+	recording_stop(recording);
 	if (command >= 0)
 		close(command);
 	result = result ?: drain(capture);
-	tell_losses(
+	report_losses(
 		recording,
 		"enlarge the buffers with -b KB, sleep less with -s USECS, or record fewer events");
 	return result;
@@ -357,7 +357,7 @@ int capture_buffer(struct recording *recording, bool snapshot, page_fn *take,
 	capture_close(&capture);
 	/* The kernel has no statistics of the snapshot. */
 	if (!result && !snapshot)
-		tell_losses(
+		report_losses(
 			recording,
 			"those were the oldest since the start; 'sonde trace start -b KB' keeps more");
 	return result;

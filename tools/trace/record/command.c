@@ -16,12 +16,12 @@
 #define OLD_TRACEFS "/sys/kernel/debug/tracing"
 
 /* Entering a mount namespace forgets the other two. */
-struct whereabouts {
+struct saved_context {
 	int mounts, root, folder;
 };
 
 /* As a slave, tracefs does not pass these mounts on to the host. */
-static int cover_markers(struct recording *recording, const char *top)
+static int bind_markers(struct recording *recording, const char *top)
 {
 	static const char *const files[] = { "trace_marker",
 					     "trace_marker_raw" };
@@ -56,51 +56,51 @@ static int fork_command(struct recording *recording)
 	struct tool *tool = recording->tool;
 	int error = child_fork(&recording->child, &tool->arena, command);
 
-	return error ? trace_fail(tool, NULL, "cannot run '%s': %s", *command,
+	return error ? tool_error(tool, NULL, "cannot run '%s': %s", *command,
 				  strerror(-error)) :
 		       0;
 }
 
-static int fork_covered(struct recording *recording,
-			const struct whereabouts *home)
+static int fork_in_namespace(struct recording *recording,
+			     const struct saved_context *saved)
 {
 	int result;
 
-	if (home->mounts < 0 || home->root < 0 || home->folder < 0 ||
+	if (saved->mounts < 0 || saved->root < 0 || saved->folder < 0 ||
 	    unshare(CLONE_NEWNS)) {
 		warn_of_markers(recording);
 		return fork_command(recording);
 	}
-	if (cover_markers(recording, tracefs_tracing_dir()) ||
-	    cover_markers(recording, OLD_TRACEFS))
+	if (bind_markers(recording, tracefs_tracing_dir()) ||
+	    bind_markers(recording, OLD_TRACEFS))
 		warn_of_markers(recording);
 	result = fork_command(recording);
-	if (setns(home->mounts, CLONE_NEWNS) || fchdir(home->root) ||
-	    chroot(".") || fchdir(home->folder))
-		return trace_fail(recording->tool, NULL,
+	if (setns(saved->mounts, CLONE_NEWNS) || fchdir(saved->root) ||
+	    chroot(".") || fchdir(saved->folder))
+		return tool_error(recording->tool, NULL,
 				  "cannot leave the command's mounts: %s",
 				  strerror(errno));
 	return result;
 }
 
-int recording_fork(struct recording *recording)
+int recording_fork_command(struct recording *recording)
 {
 	bool gets_markers =
 		!recording->instance ||
 		!ftrace_write(recording->instance, COPY_OPTION, "1");
-	struct whereabouts home;
+	struct saved_context saved;
 	int result;
 
 	if (!recording->request->command)
 		return 0;
 	if (gets_markers)
 		return fork_command(recording);
-	home.mounts = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-	home.root = open("/", O_PATH | O_CLOEXEC);
-	home.folder = open(".", O_PATH | O_CLOEXEC);
-	result = fork_covered(recording, &home);
-	close(home.mounts);
-	close(home.root);
-	close(home.folder);
+	saved.mounts = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+	saved.root = open("/", O_PATH | O_CLOEXEC);
+	saved.folder = open(".", O_PATH | O_CLOEXEC);
+	result = fork_in_namespace(recording, &saved);
+	close(saved.mounts);
+	close(saved.root);
+	close(saved.folder);
 	return result;
 }

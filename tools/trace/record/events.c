@@ -62,7 +62,7 @@ static const char *file_of(struct tool *tool, const struct event *event,
 
 static bool has_field(struct arena *arena, const char *format, const char *name)
 {
-	return ftrace_lists("cpu CPU common_cpu comm COMM", name) ||
+	return ftrace_has_word("cpu CPU common_cpu comm COMM", name) ||
 	       strstr(format, arena_printf(arena, " %s;\toffset", name)) ||
 	       strstr(format, arena_printf(arena, " %s[", name));
 }
@@ -111,7 +111,7 @@ static int no_event(struct tool *tool, const struct events *events,
 		suggest(&near, event->system);
 		suggest(&near, event->name);
 	}
-	return trace_fail(tool,
+	return tool_error(tool,
 			  near.best && strcmp(near.best, word) != 0 ?
 				  arena_printf(&tool->arena,
 					       "did you mean '%s'?",
@@ -169,7 +169,7 @@ static int bad_filter(struct recording *recording, const struct event *event)
 	/* Once more as the user wrote it, for the kernel's caret. */
 	ftrace_write(recording->instance, file, event->filter);
 	reason = ftrace_read(tool, recording->instance, file);
-	return trace_fail(
+	return tool_error(
 		tool,
 		arena_printf(&tool->arena,
 			     "'sonde trace list -e %s:%s -F' shows its fields",
@@ -190,7 +190,7 @@ static const char *whole_filter(struct recording *recording,
 	struct arena *arena = &recording->tool->arena;
 	const char *others;
 
-	if (!recording_sees_itself(recording) ||
+	if (!recording_traces_recorder(recording) ||
 	    !strcmp(event->system, "sched"))
 		return event->filter;
 	others = arena_printf(arena, "common_pid != %d || common_flags & %d",
@@ -212,8 +212,8 @@ static int set_filter(struct recording *recording, const struct event *event)
 
 		if (had_one && !filter)
 			filter = "0";
-		if (filter &&
-		    lease_note(&recording->lease, file, had_one ? old : "0"))
+		if (filter && lease_log_undo(&recording->lease, file,
+					     had_one ? old : "0"))
 			return -1;
 	}
 	if (!filter)

@@ -23,16 +23,16 @@ bool has_host_pids(void)
 	       about.st_ino == HOST_PID_NAMESPACE;
 }
 
-int ftrace_reach(struct tool *tool)
+int ftrace_check_access(struct tool *tool)
 {
 	tracefs_set_loglevel(TEP_LOG_NONE);
 	if (tracefs_tracing_dir() &&
 	    !access(ftrace_path(tool, NULL, "available_tracers"), R_OK))
 		return 0;
 	if (geteuid())
-		return trace_fail(tool, "run it with sudo",
+		return tool_error(tool, "run it with sudo",
 				  "only root can use the kernel's tracing");
-	return trace_fail(
+	return tool_error(
 		tool, "try 'mount -t tracefs nodev /sys/kernel/tracing'",
 		"tracefs is not mounted, or this kernel or container has none");
 }
@@ -115,7 +115,7 @@ int ftrace_set(struct tool *tool, struct tracefs_instance *instance,
 
 	if (!error)
 		return 0;
-	return trace_fail(tool,
+	return tool_error(tool,
 			  error == -EBUSY ?
 				  "another program has this buffer open" :
 			  error == -EACCES ? "run it with sudo" :
@@ -134,9 +134,9 @@ int ftrace_cpus(struct tool *tool)
 	return cpus;
 }
 
-unsigned long long ftrace_count(struct tool *tool,
-				struct tracefs_instance *instance,
-				const char *figure)
+unsigned long long ftrace_sum_statistic(struct tool *tool,
+					struct tracefs_instance *instance,
+					const char *figure)
 {
 	struct arena *arena = &tool->arena;
 	const char *label = arena_printf(arena, "\n%s: ", figure);
@@ -160,7 +160,7 @@ const char *ftrace_clock(struct tool *tool, struct tracefs_instance *instance)
 	return strsep(&rest, "]") ?: "local";
 }
 
-bool ftrace_lists(const char *list, const char *word)
+bool ftrace_has_word(const char *list, const char *word)
 {
 	static const char gaps[] = " \n[]";
 

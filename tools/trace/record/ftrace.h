@@ -5,13 +5,13 @@
 
 #include <tracefs.h>
 
-#include "trace/trace.h"
+#include "base/subcommand.h"
 
 /* Whether this process is in the host's pid namespace, whose pids ftrace uses. */
 bool has_host_pids(void);
 
 /* Mounts tracefs if need be. Reports why it is out of reach, and returns -1. */
-int ftrace_reach(struct tool *tool);
+int ftrace_check_access(struct tool *tool);
 
 const char *ftrace_path(struct tool *tool, struct tracefs_instance *instance,
 			const char *file);
@@ -29,13 +29,13 @@ int ftrace_set(struct tool *tool, struct tracefs_instance *instance,
 	       const char *file, const char *value);
 
 /* A figure of the CPUs' "stats", such as "entries", summed. */
-unsigned long long ftrace_count(struct tool *tool,
-				struct tracefs_instance *instance,
-				const char *figure);
+unsigned long long ftrace_sum_statistic(struct tool *tool,
+					struct tracefs_instance *instance,
+					const char *figure);
 int ftrace_cpus(struct tool *tool);
 /* The name of the clock in use. */
 const char *ftrace_clock(struct tool *tool, struct tracefs_instance *instance);
 /* Whether @word is among those of @list, in brackets or not. */
-bool ftrace_lists(const char *list, const char *word);
+bool ftrace_has_word(const char *list, const char *word);
 
 #endif

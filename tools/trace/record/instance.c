@@ -12,11 +12,11 @@ static int check_tracer(struct tool *tool, const char *tracer)
 	const char *known = ftrace_read(tool, NULL, "available_tracers");
 	const char *hint = arena_printf(&tool->arena, "it has: %s", known);
 
-	if (!tracer || ftrace_lists(known, tracer))
+	if (!tracer || ftrace_has_word(known, tracer))
 		return 0;
 	if (!strncmp(tracer, "wakeup", strlen("wakeup")))
 		hint = "that takes CONFIG_SCHED_TRACER; 'sonde trace record -e sched' and 'sonde trace latency' measure wake-ups without it";
-	return trace_fail(tool, hint, "this kernel has no tracer '%s'", tracer);
+	return tool_error(tool, hint, "this kernel has no tracer '%s'", tracer);
 }
 
 /* The first of @files that holds a setting, or NULL. */
@@ -27,7 +27,7 @@ static const char *first_set(struct tool *tool, const char *const *files)
 	for (; *files; files++) {
 		const char *value = ftrace_read(tool, NULL, *files);
 
-		if (*value && !ftrace_lists(unset, value) &&
+		if (*value && !ftrace_has_word(unset, value) &&
 		    strcmp(value, "no pid") != 0)
 			return *files;
 	}
@@ -35,7 +35,7 @@ static const char *first_set(struct tool *tool, const char *const *files)
 }
 
 /* The file that shows the top level to be in use, or NULL. */
-static const char *top_use(struct tool *tool)
+static const char *top_level_in_use(struct tool *tool)
 {
 	static const char *const files[] = { "current_tracer",
 					     "set_event",
@@ -51,17 +51,17 @@ static const char *top_use(struct tool *tool)
 
 	if (file)
 		return file;
-	if (ftrace_count(tool, NULL, "entries"))
+	if (ftrace_sum_statistic(tool, NULL, "entries"))
 		return "trace";
 	return *ftrace_read(tool, NULL, "snapshot") ? "snapshot" : NULL;
 }
 
-static int refuse(struct recording *recording, const char *what,
-		  const char *path)
+static int report_busy(struct recording *recording, const char *what,
+		       const char *path)
 {
 	struct tool *tool = recording->tool;
 
-	return trace_fail(
+	return tool_error(
 		tool,
 		arena_printf(
 			&tool->arena,
@@ -102,29 +102,30 @@ static int check_graph_settings(struct recording *recording)
 			      "function_graph") != 0 ?
 			       graphing_instance(tool) :
 			       "current_tracer";
-	return file ? refuse(recording,
-			     "the kernel's one set of graph settings",
-			     ftrace_path(tool, NULL, file)) :
+	return file ? report_busy(recording,
+				  "the kernel's one set of graph settings",
+				  ftrace_path(tool, NULL, file)) :
 		      0;
 }
 
-static int borrow_top(struct recording *recording)
+static int borrow_top_level(struct recording *recording)
 {
 	struct tool *tool = recording->tool;
-	const char *file = *lease_borrower(tool) ? "current_tracer" :
-						   top_use(tool);
+	const char *file = *lease_top_level_owner(tool) ?
+				   "current_tracer" :
+				   top_level_in_use(tool);
 	struct lease *lease = &recording->lease;
 
 	ftrace_remove(recording->instance);
 	tracefs_instance_free(recording->instance);
 	recording->instance = NULL;
 	if (file)
-		return refuse(recording, "the top-level buffer",
-			      ftrace_path(tool, NULL, file));
-	if (lease_note(lease, "tracing_on",
-		       ftrace_read(tool, NULL, "tracing_on")) ||
-	    lease_note(lease, "trace", "") ||
-	    lease_note(lease, "snapshot", "0"))
+		return report_busy(recording, "the top-level buffer",
+				   ftrace_path(tool, NULL, file));
+	if (lease_log_undo(lease, "tracing_on",
+			   ftrace_read(tool, NULL, "tracing_on")) ||
+	    lease_log_undo(lease, "trace", "") ||
+	    lease_log_undo(lease, "snapshot", "0"))
 		return -1;
 	return lease_borrow_top(lease);
 }
@@ -134,7 +135,7 @@ static void make_room_for_names(struct tool *tool)
 {
 	char **instances = tracefs_instances(NULL);
 
-	if (!(instances && *instances) && !top_use(tool))
+	if (!(instances && *instances) && !top_level_in_use(tool))
 		leases_grow_names(tool);
 	tracefs_list_free(instances);
 }
@@ -142,18 +143,18 @@ static void make_room_for_names(struct tool *tool)
 static int check_name(struct tool *tool, const char *name)
 {
 	if (!tracefs_instance_exists(name) &&
-	    strcmp(lease_borrower(tool), name) != 0)
+	    strcmp(lease_top_level_owner(tool), name) != 0)
 		return 0;
 	if (strcmp(name, RECORDING_NAME) != 0)
-		return trace_fail(tool, "try again",
+		return tool_error(tool, "try again",
 				  "the instance '%s' exists already", name);
-	return trace_fail(
+	return tool_error(
 		tool,
 		"'sonde trace extract' saves it, and 'sonde trace reset' ends it",
 		"the recording of an earlier 'sonde trace start' is still there");
 }
 
-int recording_place(struct recording *recording)
+int recording_claim_instance(struct recording *recording)
 {
 	const struct request *request = recording->request;
 	struct tool *tool = recording->tool;
@@ -167,13 +168,13 @@ int recording_place(struct recording *recording)
 	make_room_for_names(tool);
 	recording->instance = tracefs_instance_create(recording->name);
 	if (!recording->instance)
-		return trace_fail(tool, NULL, "cannot make the instance %s: %s",
+		return tool_error(tool, NULL, "cannot make the instance %s: %s",
 				  recording->name, strerror(errno));
 	if (request->tracer &&
-	    !ftrace_lists(ftrace_read(tool, recording->instance,
-				      "available_tracers"),
-			  request->tracer) &&
-	    borrow_top(recording))
+	    !ftrace_has_word(ftrace_read(tool, recording->instance,
+					 "available_tracers"),
+			     request->tracer) &&
+	    borrow_top_level(recording))
 		return -1;
 	return ftrace_set(tool, recording->instance, "tracing_on", "0");
 }

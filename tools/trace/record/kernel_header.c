@@ -108,54 +108,54 @@ static bool knows_all(const bool *known, const bool *seen)
 }
 
 /* Adds @text after its length, which takes @size bytes. */
-static void add_text(struct arena *arena, struct dat_head *head,
+static void add_text(struct arena *arena, struct dat_header *header,
 		     const char *text, size_t size)
 {
-	dat_add_number(arena, head, &head->tables, strlen(text), size);
-	buffer_puts(arena, &head->tables, text);
+	dat_add_number(arena, header, &header->tables, strlen(text), size);
+	buffer_puts(arena, &header->tables, text);
 }
 
-static void add_name(struct arena *arena, struct dat_head *head,
+static void add_name(struct arena *arena, struct dat_header *header,
 		     const char *name)
 {
-	buffer_add(arena, &head->tables, name, strlen(name) + 1);
+	buffer_add(arena, &header->tables, name, strlen(name) + 1);
 }
 
 /* The first system is ftrace's own, which stands apart and has no name. */
-static void put_formats(struct arena *arena, struct dat_head *head,
+static void put_formats(struct arena *arena, struct dat_header *header,
 			const struct formats *formats)
 {
 	vec_for_each(system, &formats->systems) {
 		bool first = system == formats->systems.items;
 
 		if (!first)
-			add_name(arena, head, system->name);
-		dat_add_number(arena, head, &head->tables,
+			add_name(arena, header, system->name);
+		dat_add_number(arena, header, &header->tables,
 			       system->formats.count, 4);
 		vec_for_each(format, &system->formats)
-			add_text(arena, head, *format, 8);
+			add_text(arena, header, *format, 8);
 		if (first)
-			dat_add_number(arena, head, &head->tables,
+			dat_add_number(arena, header, &header->tables,
 				       formats->systems.count - 1, 4);
 	}
 }
 
-static const char *need(struct recording *recording, const char *name)
+static const char *read_required(struct recording *recording, const char *name)
 {
 	const char *text = capture_read(recording, name);
 
 	if (!text)
-		trace_fail(recording->tool,
+		tool_error(recording->tool,
 			   errno == EACCES ? "this takes root" : NULL,
 			   "cannot read ftrace's %s: %s", name,
 			   strerror(errno));
 	return text;
 }
 
-static int add_formats(struct recording *recording, struct dat_head *head,
+static int add_formats(struct recording *recording, struct dat_header *header,
 		       const char *list, const bool *seen)
 {
-	const char *listed = need(recording, list);
+	const char *listed = read_required(recording, list);
 	struct arena scratch = {};
 	struct formats *formats = &(struct formats){ .arena = &scratch };
 
@@ -163,7 +163,7 @@ static int add_formats(struct recording *recording, struct dat_head *head,
 		return -1;
 	formats->known =
 		arena_array(&recording->tool->arena, bool, DAT_EVENT_IDS);
-	head->described = formats->known;
+	header->described = formats->known;
 	find_system(formats, "ftrace");
 	add_system(formats, "ftrace");
 	add_system(formats, "sonde");
@@ -171,29 +171,29 @@ static int add_formats(struct recording *recording, struct dat_head *head,
 	if (seen && !knows_all(formats->known, seen))
 		add_listed(formats, read_top(&scratch, "available_events"),
 			   seen);
-	put_formats(&recording->tool->arena, head, formats);
+	put_formats(&recording->tool->arena, header, formats);
 	arena_free(&scratch);
 	return 0;
 }
 
-static int add_start(struct recording *recording, struct dat_head *head)
+static int add_start(struct recording *recording, struct dat_header *header)
 {
 	static const char *const headers[] = { "header_page", "header_event" };
 	struct arena *arena = &recording->tool->arena;
 
-	add_name(arena, head, DAT_MAGIC "6");
-	buffer_putc(arena, &head->tables, head->big_endian ? 1 : 0);
-	buffer_putc(arena, &head->tables, sizeof(long));
-	dat_add_number(arena, head, &head->tables, head->page_size, 4);
+	add_name(arena, header, DAT_MAGIC "6");
+	buffer_putc(arena, &header->tables, header->big_endian ? 1 : 0);
+	buffer_putc(arena, &header->tables, sizeof(long));
+	dat_add_number(arena, header, &header->tables, header->page_size, 4);
 	for (size_t i = 0; i < ARRAY_SIZE(headers); i++) {
-		const char *text =
-			need(recording,
-			     arena_printf(arena, "events/%s", headers[i]));
+		const char *text = read_required(
+			recording,
+			arena_printf(arena, "events/%s", headers[i]));
 
 		if (!text)
 			return -1;
-		add_name(arena, head, headers[i]);
-		add_text(arena, head, text, 8);
+		add_name(arena, header, headers[i]);
+		add_text(arena, header, text, 8);
 	}
 	return 0;
 }
@@ -211,12 +211,12 @@ static const char *loaded_modules(struct arena *arena)
 	return buffer_text(&modules);
 }
 
-static void add_symbols(struct tool *tool, struct dat_head *head)
+static void add_symbols(struct tool *tool, struct dat_header *header)
 {
 	struct arena scratch = {};
 	const char *symbols;
 
-	head->modules = loaded_modules(&tool->arena);
+	header->modules = loaded_modules(&tool->arena);
 	symbols = file_read(&scratch, "/proc/kallsyms") ?: "";
 	/* Readers would give every address the name of one symbol at 0. */
 	if (!strstr(symbols, "\nf") && !strstr(symbols, "\nc")) {
@@ -226,8 +226,8 @@ static void add_symbols(struct tool *tool, struct dat_head *head)
 		diag_hint(&tool->diag, "set kernel.kptr_restrict to 1");
 		symbols = "";
 	}
-	add_text(&tool->arena, head, symbols, 4);
-	head->symbols_end = head->tables.length;
+	add_text(&tool->arena, header, symbols, 4);
+	header->symbols_end = header->tables.length;
 	arena_free(&scratch);
 }
 
@@ -253,26 +253,27 @@ static struct dat_instant read_clock(struct recording *recording)
 }
 
 /* Each time it is measured from the same start, and so more exactly. */
-static void add_rate(struct recording *recording, struct dat_head *head)
+static void add_rate(struct recording *recording, struct dat_header *header)
 {
-	struct timebase base = timebase_of(head);
+	struct timebase base = timebase_of(header);
 	struct dat_instant now;
 
 	if (!timebase_counts_cycles(&base))
 		return;
-	if (!head->began.ticks) {
-		head->began = read_clock(recording);
+	if (!header->began.ticks) {
+		header->began = read_clock(recording);
 		usleep(RATE_US);
 	}
 	now = read_clock(recording);
-	if (head->began.ticks && now.ticks > head->began.ticks)
+	if (header->began.ticks && now.ticks > header->began.ticks)
 		timebase_add_rate(
-			&recording->tool->arena, head,
-			(uint64_t)((double)(now.ticks - head->began.ticks) *
-				   SECOND / (double)(now.ns - head->began.ns)));
+			&recording->tool->arena, header,
+			(uint64_t)((double)(now.ticks - header->began.ticks) *
+				   SECOND /
+				   (double)(now.ns - header->began.ns)));
 }
 
-static void add_options(struct recording *recording, struct dat_head *head)
+static void add_options(struct recording *recording, struct dat_header *header)
 {
 	struct arena *arena = &recording->tool->arena;
 	struct utsname host;
@@ -282,73 +283,75 @@ static void add_options(struct recording *recording, struct dat_head *head)
 			recording,
 			arena_printf(arena, "per_cpu/cpu%d/stats", cpu));
 
-		dat_add_option(arena, head, DAT_OPTION_STATISTICS,
+		dat_add_option(arena, header, DAT_OPTION_STATISTICS,
 			       arena_printf(arena, "CPU: %d\n%s", cpu,
 					    statistics ?: ""));
 	}
-	add_rate(recording, head);
+	add_rate(recording, header);
 	if (!uname(&host))
-		dat_add_option(arena, head, DAT_OPTION_UNAME,
+		dat_add_option(arena, header, DAT_OPTION_UNAME,
 			       arena_printf(arena, "%s %s %s %s", host.sysname,
 					    host.nodename, host.release,
 					    host.machine));
 }
 
 /* All that changes while a recording runs. */
-static void add_end(struct recording *recording, struct dat_head *head)
+static void add_end(struct recording *recording, struct dat_header *header)
 {
 	struct arena *arena = &recording->tool->arena;
 
-	head->tables.length = head->symbols_end;
-	add_text(arena, head, read_top(arena, "printk_formats") ?: "", 4);
-	add_text(arena, head, kernel_task_names(arena), 8);
-	head->options = (struct buffer){};
-	add_options(recording, head);
+	header->tables.length = header->symbols_end;
+	add_text(arena, header, read_top(arena, "printk_formats") ?: "", 4);
+	add_text(arena, header, kernel_task_names(arena), 8);
+	header->options = (struct buffer){};
+	add_options(recording, header);
 }
 
-static int read_head(struct recording *recording, const char *list,
-		     const bool *seen, struct dat_head *head)
+static int read_header(struct recording *recording, const char *list,
+		       const bool *seen, struct dat_header *header)
 {
-	*head = (struct dat_head){
+	*header = (struct dat_header){
 		.big_endian = BYTE_ORDER == BIG_ENDIAN,
 		.page_size = capture_page_size(recording),
-		.clock = need(recording, "trace_clock"),
+		.clock = read_required(recording, "trace_clock"),
 	};
-	if (!head->clock || add_start(recording, head) ||
-	    add_formats(recording, head, list, seen))
+	if (!header->clock || add_start(recording, header) ||
+	    add_formats(recording, header, list, seen))
 		return -1;
-	add_symbols(recording->tool, head);
-	add_end(recording, head);
+	add_symbols(recording->tool, header);
+	add_end(recording, header);
 	return 0;
 }
 
-int kernel_header_read(struct recording *recording, struct dat_head *head)
+int kernel_header_read(struct recording *recording, struct dat_header *header)
 {
-	return read_head(recording, "set_event", NULL, head);
+	return read_header(recording, "set_event", NULL, header);
 }
 
 int kernel_header_cover(struct recording *recording, const bool *seen,
-		 struct dat_head *head)
+			struct dat_header *header)
 {
-	if (knows_all(head->described, seen))
-		return kernel_header_refresh(recording, head);
-	return read_head(recording, "set_event", seen, head);
+	if (knows_all(header->described, seen))
+		return kernel_header_refresh(recording, header);
+	return read_header(recording, "set_event", seen, header);
 }
 
-int kernel_header_read_all(struct tool *tool, struct dat_head *head)
+int kernel_header_read_all(struct tool *tool, struct dat_header *header)
 {
 	struct recording top = { .tool = tool };
 
-	if (ftrace_reach(tool))
+	if (ftrace_check_access(tool))
 		return -1;
-	return read_head(&top, "available_events", NULL, head);
+	return read_header(&top, "available_events", NULL, header);
 }
 
-int kernel_header_refresh(struct recording *recording, struct dat_head *head)
+int kernel_header_refresh(struct recording *recording,
+			  struct dat_header *header)
 {
-	if (strcmp(head->modules, loaded_modules(&recording->tool->arena)) != 0)
-		return kernel_header_read(recording, head);
-	add_end(recording, head);
+	if (strcmp(header->modules, loaded_modules(&recording->tool->arena)) !=
+	    0)
+		return kernel_header_read(recording, header);
+	add_end(recording, header);
 	return 0;
 }
 
@@ -386,19 +389,21 @@ static void add_running(struct task_names *names, const struct child *command)
 		const char *path = arena_printf(names->arena, "%s/comm", task);
 
 		add_task_name(names, strtol(basename(task), NULL, 10),
-			 file_read(names->arena, path) ?: "");
+			      file_read(names->arena, path) ?: "");
 	}
 	globfree(&tasks);
 }
 
-void kernel_header_name_tasks(struct recording *recording, struct dat_head *head)
+void kernel_header_name_tasks(struct recording *recording,
+			      struct dat_header *header)
 {
 	struct arena scratch = {}, *arena = &recording->tool->arena;
 	struct task_names names = { .arena = &scratch,
-			       .known =
-				       arena_array(&scratch, bool, PID_LIMIT) };
-	char *saved = arena_strdup(&scratch, kernel_task_names(&scratch)), *line;
-	struct buffer *tables = &head->tables;
+				    .known = arena_array(&scratch, bool,
+							 PID_LIMIT) };
+	char *saved = arena_strdup(&scratch, kernel_task_names(&scratch)),
+	     *line;
+	struct buffer *tables = &header->tables;
 
 	add_running(&names, &recording->child);
 	while ((line = strsep(&saved, "\n"))) {
@@ -408,8 +413,9 @@ void kernel_header_name_tasks(struct recording *recording, struct dat_head *head
 			add_task_name(&names, pid, line + 1);
 	}
 	/* Only trace_printk()'s formats stand between the symbols and the names. */
-	tables->length = head->symbols_end + 4 +
-			 dat_number(head, tables->data + head->symbols_end, 4);
-	add_text(arena, head, buffer_text(&names.text), 8);
+	tables->length =
+		header->symbols_end + 4 +
+		dat_number(header, tables->data + header->symbols_end, 4);
+	add_text(arena, header, buffer_text(&names.text), 8);
 	arena_free(&scratch);
 }

@@ -20,10 +20,10 @@
 #include "trace/record/ftrace.h"
 
 /* The mark of a lease that needs no owner. */
-#define KEPT S_IXUSR
+#define PERSISTENT S_IXUSR
 /* A link whose text is the size that the kernel's table of names had. */
-#define OLD_NAMES RECORDINGS_FOLDER "/.names"
-#define MANY_NAMES "8192"
+#define OLD_CMDLINES_SIZE RECORDINGS_FOLDER "/.names"
+#define LARGE_CMDLINES_SIZE "8192"
 
 /* How long the guardian waits for the dead recorder's helpers to let go. */
 #define GUARDIAN_TRIES 100
@@ -43,12 +43,12 @@ static const char *link_text(struct tool *tool, const char *path)
 	return arena_strdup(&tool->arena, text);
 }
 
-const char *lease_borrower(struct tool *tool)
+const char *lease_top_level_owner(struct tool *tool)
 {
 	return link_text(tool, RECORDINGS_BORROWER);
 }
 
-static int wait_for_turn(void)
+static int lock_folder(void)
 {
 	int lock = open(RECORDINGS_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
@@ -113,15 +113,15 @@ void leases_grow_names(struct tool *tool)
 {
 	const char *size = ftrace_read(tool, NULL, "saved_cmdlines_size");
 
-	if (strtol(size, NULL, 10) < strtol(MANY_NAMES, NULL, 10) &&
-	    !symlink(size, OLD_NAMES))
-		ftrace_write(NULL, "saved_cmdlines_size", MANY_NAMES);
+	if (strtol(size, NULL, 10) < strtol(LARGE_CMDLINES_SIZE, NULL, 10) &&
+	    !symlink(size, OLD_CMDLINES_SIZE))
+		ftrace_write(NULL, "saved_cmdlines_size", LARGE_CMDLINES_SIZE);
 }
 
 /* A change of size empties the table, so it waits for the last lease. */
 static void shrink_names(struct tool *tool)
 {
-	const char *size = link_text(tool, OLD_NAMES);
+	const char *size = link_text(tool, OLD_CMDLINES_SIZE);
 	DIR *folder = opendir(RECORDINGS_FOLDER);
 	const struct dirent *entry;
 
@@ -131,15 +131,15 @@ static void shrink_names(struct tool *tool)
 		;
 	if (!entry && *size) {
 		ftrace_write(NULL, "saved_cmdlines_size", size);
-		unlink(OLD_NAMES);
+		unlink(OLD_CMDLINES_SIZE);
 	}
 	closedir(folder);
 }
 
 /* Needs the turn. Returns 0, or a negative errno and leaves the lease. */
-static int give_back(struct tool *tool, const char *name)
+static int release(struct tool *tool, const char *name)
 {
-	bool borrowed = !strcmp(lease_borrower(tool), name);
+	bool borrowed = !strcmp(lease_top_level_owner(tool), name);
 	const char *path = path_of(tool, name);
 	int error = remove_instance(name);
 
@@ -157,14 +157,15 @@ static int give_back(struct tool *tool, const char *name)
 	return 0;
 }
 
-static bool needs_ending(int fd)
+static bool needs_release(int fd)
 {
-	struct stat about;
+	struct stat status;
 
-	return !fstat(fd, &about) && about.st_nlink && !(about.st_mode & KEPT);
+	return !fstat(fd, &status) && status.st_nlink &&
+	       !(status.st_mode & PERSISTENT);
 }
 
-static void sweep(struct tool *tool)
+static void release_orphans(struct tool *tool)
 {
 	DIR *folder = opendir(RECORDINGS_FOLDER);
 	const struct dirent *entry;
@@ -178,8 +179,8 @@ static void sweep(struct tool *tool)
 
 		if (fd < 0)
 			continue;
-		if (needs_ending(fd) && !flock(fd, LOCK_EX | LOCK_NB) &&
-		    !give_back(tool, entry->d_name))
+		if (needs_release(fd) && !flock(fd, LOCK_EX | LOCK_NB) &&
+		    !release(tool, entry->d_name))
 			diag_note(
 				&tool->diag, NOWHERE,
 				"removed '%s', which an earlier recorder left",
@@ -194,20 +195,20 @@ int leases_lock(struct tool *tool)
 	int lock = -1;
 
 	if (!mkdir(RECORDINGS_FOLDER, 0700) || errno == EEXIST)
-		lock = wait_for_turn();
+		lock = lock_folder();
 	if (lock < 0)
-		return trace_fail(tool, geteuid() ? "run it with sudo" : NULL,
+		return tool_error(tool, geteuid() ? "run it with sudo" : NULL,
 				  "cannot use " RECORDINGS_FOLDER ": %s",
 				  strerror(errno));
-	sweep(tool);
+	release_orphans(tool);
 	return lock;
 }
 
-static int end_in_turn(struct lease *lease)
+static int lock_and_release(struct lease *lease)
 {
-	int lock = wait_for_turn();
-	int error = needs_ending(lease->fd) ?
-			    give_back(lease->tool, lease->name) :
+	int lock = lock_folder();
+	int error = needs_release(lease->fd) ?
+			    release(lease->tool, lease->name) :
 			    0;
 
 	leases_unlock(lock);
@@ -215,7 +216,7 @@ static int end_in_turn(struct lease *lease)
 }
 
 /* It keeps no folder, terminal or pipe of the user's. */
-static _Noreturn void guard(struct lease *lease, int recorder)
+static _Noreturn void run_guardian(struct lease *lease, int recorder)
 {
 	struct pollfd watch = { .fd = recorder, .events = POLLIN };
 	int last = lease->fd > recorder ? lease->fd : recorder;
@@ -227,8 +228,8 @@ static _Noreturn void guard(struct lease *lease, int recorder)
 	closefrom(last + 1);
 	(void)!chdir("/");
 	TEMP_FAILURE_RETRY(poll(&watch, 1, -1));
-	for (int i = 0; i < GUARDIAN_TRIES && needs_ending(lease->fd); i++)
-		if (end_in_turn(lease))
+	for (int i = 0; i < GUARDIAN_TRIES && needs_release(lease->fd); i++)
+		if (lock_and_release(lease))
 			usleep(RETRY_US);
 	_exit(EXIT_SUCCESS);
 }
@@ -250,7 +251,7 @@ static int start_guardian(struct lease *lease)
 		setsid();
 		pid = fork();
 		if (!pid)
-			guard(lease, recorder);
+			run_guardian(lease, recorder);
 		_exit(pid < 0);
 	}
 	if (pid > 0)
@@ -259,9 +260,9 @@ static int start_guardian(struct lease *lease)
 	return status ? -1 : 0;
 }
 
-static int fail_to_note(struct tool *tool, const char *name)
+static int cannot_write(struct tool *tool, const char *name)
 {
-	return trace_fail(tool, NULL, "cannot write %s: %s",
+	return tool_error(tool, NULL, "cannot write %s: %s",
 			  path_of(tool, name), strerror(errno));
 }
 
@@ -271,11 +272,11 @@ int lease_take(struct tool *tool, const char *name, struct lease *lease)
 		      O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
 	if (fd < 0)
-		return fail_to_note(tool, name);
+		return cannot_write(tool, name);
 	flock(fd, LOCK_EX);
 	*lease = (struct lease){ .tool = tool, .name = name, .fd = fd };
 	if (start_guardian(lease))
-		return trace_fail(tool, "the host may be out of processes",
+		return tool_error(tool, "the host may be out of processes",
 				  "cannot start the recording's guardian");
 	return 0;
 }
@@ -283,21 +284,21 @@ int lease_take(struct tool *tool, const char *name, struct lease *lease)
 int lease_borrow_top(struct lease *lease)
 {
 	if (symlink(lease->name, RECORDINGS_BORROWER))
-		return fail_to_note(lease->tool, lease->name);
+		return cannot_write(lease->tool, lease->name);
 	return 0;
 }
 
-int lease_note(struct lease *lease, const char *file, const char *undo)
+int lease_log_undo(struct lease *lease, const char *file, const char *undo)
 {
 	if (dprintf(lease->fd, "%s\t%s\n", file, undo) < 0)
-		return fail_to_note(lease->tool, lease->name);
+		return cannot_write(lease->tool, lease->name);
 	return 0;
 }
 
-int lease_keep(struct lease *lease)
+int lease_make_persistent(struct lease *lease)
 {
-	if (fchmod(lease->fd, 0600 | KEPT))
-		return fail_to_note(lease->tool, lease->name);
+	if (fchmod(lease->fd, 0600 | PERSISTENT))
+		return cannot_write(lease->tool, lease->name);
 	return 0;
 }
 
@@ -306,7 +307,7 @@ void lease_end(struct lease *lease)
 {
 	if (!lease->fd)
 		return;
-	end_in_turn(lease);
+	lock_and_release(lease);
 	close(lease->fd);
 	lease->fd = 0;
 }
@@ -317,11 +318,11 @@ int lease_revoke(struct tool *tool, const char *name)
 
 	if (lock < 0)
 		return -1;
-	error = give_back(tool, name);
+	error = release(tool, name);
 	leases_unlock(lock);
 	if (!error)
 		return 0;
-	return trace_fail(
+	return tool_error(
 		tool,
 		"end the program that has its files open, and reset again",
 		"tracing is off, but the buffer cannot be freed: %s",

@@ -13,7 +13,7 @@
 #ifndef SONDE_TRACE_RECORD_LEASE_H
 #define SONDE_TRACE_RECORD_LEASE_H
 
-#include "trace/trace.h"
+#include "base/subcommand.h"
 
 struct lease {
 	struct tool *tool;
@@ -31,14 +31,14 @@ int lease_borrow_top(struct lease *lease);
 /* Makes room for more tasks' names, until the last lease ends. */
 void leases_grow_names(struct tool *tool);
 
-int lease_note(struct lease *lease, const char *file, const char *undo);
+int lease_log_undo(struct lease *lease, const char *file, const char *undo);
 /* Lets it outlive this process. */
-int lease_keep(struct lease *lease);
+int lease_make_persistent(struct lease *lease);
 void lease_end(struct lease *lease);
 /* Ends one that was kept. */
 int lease_revoke(struct tool *tool, const char *name);
 
 /* The name of the lease that has the top level, or "". */
-const char *lease_borrower(struct tool *tool);
+const char *lease_top_level_owner(struct tool *tool);
 
 #endif

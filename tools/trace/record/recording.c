@@ -10,7 +10,7 @@
 #include "trace/record/script.h"
 #include "trace/record/setup.h"
 
-#define LOOK_UP_US 20000
+#define POLL_US 20000
 
 static volatile sig_atomic_t interrupted;
 
@@ -53,16 +53,16 @@ static bool processes_ended(const struct recording *recording)
 	return recording->watches.count;
 }
 
-static int open_switch(struct recording *recording)
+static int open_tracing_on(struct recording *recording)
 {
 	int fd = tracefs_instance_file_open(recording->instance, "tracing_on",
 					    O_RDWR | O_CLOEXEC);
 
 	if (fd < 0)
-		return trace_fail(recording->tool, NULL,
+		return tool_error(recording->tool, NULL,
 				  "cannot open tracing_on: %s",
 				  strerror(errno));
-	recording->switch_fd = fd;
+	recording->tracing_on_fd = fd;
 	return 0;
 }
 
@@ -73,17 +73,18 @@ static int set_up(struct recording *recording)
 
 	if (lock < 0)
 		return -1;
-	failed = recording_place(recording) || recording_fork(recording) ||
+	failed = recording_claim_instance(recording) ||
+		 recording_fork_command(recording) ||
 		 recording_choose_events(recording) ||
 		 recording_configure(recording);
 	leases_unlock(lock);
-	if (failed || open_switch(recording))
+	if (failed || open_tracing_on(recording))
 		return -1;
 	watch_processes(recording);
 	if (!recording->request->script)
 		return 0;
-	recording->companion = companion_start(recording);
-	return recording->companion ? 0 : -1;
+	recording->script = script_load(recording);
+	return recording->script ? 0 : -1;
 }
 
 int recording_open(struct tool *tool, const struct request *request,
@@ -92,12 +93,12 @@ int recording_open(struct tool *tool, const struct request *request,
 	*recording = (struct recording){
 		.tool = tool,
 		.request = request,
-		.name = request->use == USE_START ?
+		.name = request->mode == MODE_START ?
 				RECORDING_NAME :
 				arena_printf(&tool->arena, RECORDING_NAME "-%d",
 					     getpid()),
 	};
-	if (ftrace_reach(tool))
+	if (ftrace_check_access(tool))
 		return -1;
 	recording->cpus = ftrace_cpus(tool);
 	if (!set_up(recording))
@@ -106,12 +107,12 @@ int recording_open(struct tool *tool, const struct request *request,
 	return -1;
 }
 
-int recording_go(struct recording *recording)
+int recording_start(struct recording *recording)
 {
 	catch_signals();
 	if (ftrace_set(recording->tool, recording->instance, "tracing_on",
 		       "1") ||
-	    (recording->companion && companion_go(recording->companion)))
+	    (recording->script && script_start(recording->script)))
 		return -1;
 	child_release(&recording->child);
 	return 0;
@@ -121,24 +122,24 @@ static bool is_on(const struct recording *recording)
 {
 	char state;
 
-	return pread(recording->switch_fd, &state, 1, 0) == 1 && state == '1';
+	return pread(recording->tracing_on_fd, &state, 1, 0) == 1 &&
+	       state == '1';
 }
 
 bool recording_is_over(struct recording *recording)
 {
 	return interrupted || child_ended(&recording->child) ||
 	       !is_on(recording) || processes_ended(recording) ||
-	       (recording->companion &&
-		companion_is_over(recording->companion));
+	       (recording->script && script_is_over(recording->script));
 }
 
-void recording_halt(struct recording *recording)
+void recording_stop(struct recording *recording)
 {
 	/* First, so that what its end probes print is in the trace. */
-	if (recording->companion)
-		companion_stop(recording->companion);
-	recording->companion = NULL;
-	if (recording->switch_fd || !recording->request)
+	if (recording->script)
+		script_stop(recording->script);
+	recording->script = NULL;
+	if (recording->tracing_on_fd || !recording->request)
 		tracefs_trace_off(recording->instance);
 }
 
@@ -160,11 +161,11 @@ void recording_close(struct recording *recording)
 {
 	if (!recording->request)
 		return;
-	recording_halt(recording);
+	recording_stop(recording);
 	close_command(recording);
-	if (recording->switch_fd)
-		close(recording->switch_fd);
-	recording->switch_fd = 0;
+	if (recording->tracing_on_fd)
+		close(recording->tracing_on_fd);
+	recording->tracing_on_fd = 0;
 	vec_for_each(fd, &recording->watches)
 		if (*fd >= 0)
 			close(*fd);
@@ -174,30 +175,30 @@ void recording_close(struct recording *recording)
 	lease_end(&recording->lease);
 }
 
-void recording_leave(struct recording *recording)
+void recording_detach(struct recording *recording)
 {
 	/* Open, it would keep a 'reset' from removing the instance. */
-	close(recording->switch_fd);
-	recording->switch_fd = 0;
+	close(recording->tracing_on_fd);
+	recording->tracing_on_fd = 0;
 	while (recording->child.pid && !interrupted &&
 	       !child_ended(&recording->child))
-		usleep(LOOK_UP_US);
+		usleep(POLL_US);
 	close_command(recording);
 }
 
-int recording_look(struct tool *tool, struct recording *recording)
+int recording_try_find(struct tool *tool, struct recording *recording)
 {
 	int lock;
 	bool borrowed;
 
 	*recording = (struct recording){ .tool = tool, .name = RECORDING_NAME };
-	if (ftrace_reach(tool))
+	if (ftrace_check_access(tool))
 		return -1;
 	lock = leases_lock(tool);
 	if (lock < 0)
 		return -1;
 	recording->cpus = ftrace_cpus(tool);
-	borrowed = !strcmp(lease_borrower(tool), recording->name);
+	borrowed = !strcmp(lease_top_level_owner(tool), recording->name);
 	if (!borrowed)
 		recording->instance =
 			tracefs_instance_alloc(NULL, recording->name);
@@ -207,18 +208,18 @@ int recording_look(struct tool *tool, struct recording *recording)
 
 int recording_find(struct tool *tool, struct recording *recording)
 {
-	int found = recording_look(tool, recording);
+	int found = recording_try_find(tool, recording);
 
 	if (!found)
-		return trace_fail(tool,
+		return tool_error(tool,
 				  "'sonde trace start -e EVENT' begins one",
 				  "there is no recording");
 	return found < 0 ? -1 : 0;
 }
 
-bool recording_keeps_worst(struct recording *recording)
+bool recording_has_latency_tracer(struct recording *recording)
 {
-	return ftrace_lists(
+	return ftrace_has_word(
 		"wakeup wakeup_rt wakeup_dl irqsoff preemptoff preemptirqsoff",
 		ftrace_read(recording->tool, recording->instance,
 			    "current_tracer"));

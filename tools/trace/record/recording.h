@@ -13,7 +13,7 @@
 #include "trace/record/lease.h"
 #include "trace/record/request.h"
 
-struct companion;
+struct script;
 
 struct recording {
 	struct tool *tool;
@@ -22,10 +22,10 @@ struct recording {
 	const char *name; /* of the instance, even if the top level is borrowed */
 	int cpus; /* buffers, some of which may be of CPUs that are not there */
 	struct child child;
-	struct companion *companion; /* the script beside it, or NULL */
+	struct script *script; /* the script beside it, or NULL */
 
 	struct lease lease;
-	int switch_fd; /* of tracing_on, or 0 */
+	int tracing_on_fd; /* of tracing_on, or 0 */
 	VEC(int) watches; /* on the processes of -P, if it ends with them */
 };
 
@@ -36,20 +36,20 @@ struct recording {
 int recording_open(struct tool *tool, const struct request *request,
 		   struct recording *recording);
 /* Turns tracing on, and starts the script and the command. */
-int recording_go(struct recording *recording);
+int recording_start(struct recording *recording);
 /* By a signal, the command's end, the script's, a freeze or 'sonde stop --all'. */
 bool recording_is_over(struct recording *recording);
 /* Ends the script, and turns tracing off. The buffer can still be read. */
-void recording_halt(struct recording *recording);
+void recording_stop(struct recording *recording);
 /* Takes it all down, however far it came. */
 void recording_close(struct recording *recording);
 /* For 'start': waits for the command, and leaves the rest as it is. */
-void recording_leave(struct recording *recording);
+void recording_detach(struct recording *recording);
 
 /* The one that 'start' left. Nothing needs closing. */
 int recording_find(struct tool *tool, struct recording *recording);
 /* Likewise, but it is no failure if there is none: returns 1, 0 or -1. */
-int recording_look(struct tool *tool, struct recording *recording);
+int recording_try_find(struct tool *tool, struct recording *recording);
 
 /*
  * Writes one of the recording's files. If that is the top level's, @undo is
@@ -58,6 +58,6 @@ int recording_look(struct tool *tool, struct recording *recording);
 int recording_set(struct recording *recording, const char *file,
 		  const char *value, const char *undo);
 /* Whether its tracer keeps the worst case, which only the file "trace" gives. */
-bool recording_keeps_worst(struct recording *recording);
+bool recording_has_latency_tracer(struct recording *recording);
 
 #endif

@@ -7,12 +7,12 @@
 #include <sys/types.h>
 
 #include "base/vec.h"
-#include "trace/trace.h"
+#include "base/subcommand.h"
 
-enum request_use {
-	USE_RECORD,
-	USE_START,
-	USE_STREAM,
+enum request_mode {
+	MODE_RECORD,
+	MODE_START,
+	MODE_STREAM,
 };
 
 struct event_choice {
@@ -21,7 +21,7 @@ struct event_choice {
 };
 
 struct request {
-	enum request_use use;
+	enum request_mode mode;
 	VEC(struct event_choice) events;
 	const char *tracer; /* -p */
 	VEC(const char *) functions; /* -l */
@@ -33,7 +33,7 @@ struct request {
 	bool children; /* -c */
 	bool stacks; /* -T */
 	unsigned int buffer_kb; /* -b */
-	unsigned int most_kb; /* -m */
+	unsigned int max_kb; /* -m */
 	unsigned int sleep_us; /* -s */
 	const char *cpumask; /* -M */
 	const char *clock; /* -C */
@@ -45,11 +45,9 @@ struct request {
 	char **command; /* or NULL */
 };
 
-/* Reports a mistake and returns -1. */
-int request_parse(struct tool *tool, enum request_use use, int argc,
-		  char **argv, struct request *request);
 /* Without -p, the tracer is "nop". */
-static inline bool request_has_tracer(const struct request *request, const char *name)
+static inline bool request_has_tracer(const struct request *request,
+				      const char *name)
 {
 	return !strcmp(request->tracer ?: "nop", name);
 }

@@ -13,12 +13,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/startup.h"
 #include "trace/record/ftrace.h"
 #include "uapi/sonde.h"
 
 #define TRIGGER "events/" SONDE_FREEZE_SYSTEM "/" SONDE_FREEZE_EVENT "/trigger"
 
-struct companion {
+struct script {
 	struct recording *recording;
 	bool named;
 	bool live; /* its probes are, or have been */
@@ -27,19 +28,23 @@ struct companion {
 	int status; /* as from waitpid(), by then */
 };
 
-/* The control tool dies with this process, and a session without a name too. */
-static int spawn(struct companion *companion, const char *const *argv,
-		 int passed)
+static const char *sonde_path(struct tool *tool)
 {
-	struct tool *tool = companion->recording->tool;
+	return startup_sibling(&tool->arena, tool->home, "sonde", "../../bin");
+}
+
+/* The control tool dies with this process, and a session without a name too. */
+static int spawn(struct script *script, const char *const *argv, int passed)
+{
+	struct tool *tool = script->recording->tool;
 	pid_t parent = getpid(), pid;
 
 	fflush(NULL);
 	pid = fork();
 	if (pid < 0)
-		return trace_fail(tool, NULL, "cannot run %s: %s", argv[0],
+		return tool_error(tool, NULL, "cannot run %s: %s", argv[0],
 				  strerror(errno));
-	companion->pid = pid;
+	script->pid = pid;
 	if (pid)
 		return 0;
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
@@ -47,16 +52,15 @@ static int spawn(struct companion *companion, const char *const *argv,
 	if (passed >= 0)
 		fcntl(passed, F_SETFD, 0);
 	execv(argv[0], (char *const *)argv);
-	trace_fail(tool, NULL, "cannot run %s: %s", argv[0], strerror(errno));
+	tool_error(tool, NULL, "cannot run %s: %s", argv[0], strerror(errno));
 	_exit(EXIT_FAILURE);
 }
 
-static void reap(struct companion *companion, int options)
+static void reap(struct script *script, int options)
 {
-	if (companion->pid &&
-	    TEMP_FAILURE_RETRY(
-		    waitpid(companion->pid, &companion->status, options)))
-		companion->pid = 0;
+	if (script->pid &&
+	    TEMP_FAILURE_RETRY(waitpid(script->pid, &script->status, options)))
+		script->pid = 0;
 }
 
 /* The script's target is the recording's, where that has just one. */
@@ -69,22 +73,21 @@ static pid_t target_of(const struct recording *recording)
 	return request->pids.count == 1 ? request->pids.items[0] : 0;
 }
 
-static const char *const *command_line(const struct companion *companion,
-				       int socket)
+static const char *const *command_line(const struct script *script, int socket)
 {
-	const struct recording *recording = companion->recording;
+	const struct recording *recording = script->recording;
 	struct arena *arena = &recording->tool->arena;
 	VEC(const char *) words = {};
 
-	vec_push(arena, &words, recording->tool->sonde);
-	vec_push(arena, &words, companion->named ? "start" : "run");
+	vec_push(arena, &words, sonde_path(recording->tool));
+	vec_push(arena, &words, script->named ? "start" : "run");
 	vec_push(arena, &words,
 		 arena_printf(arena, "--beside=%s,%d,%d",
 			      recording->instance ? recording->name :
 						    SONDE_TOP_LEVEL,
 			      socket, target_of(recording)));
 	vec_push(arena, &words, "--");
-	if (companion->named)
+	if (script->named)
 		vec_push(arena, &words, recording->name);
 	vec_push(arena, &words, recording->request->script);
 	vec_for_each(word, &recording->request->script_args)
@@ -93,75 +96,75 @@ static const char *const *command_line(const struct companion *companion,
 	return words.items;
 }
 
-static bool hear(int socket)
+static bool await_byte(int socket)
 {
 	char sign;
 
 	return TEMP_FAILURE_RETRY(read(socket, &sign, 1)) == 1;
 }
 
-static void hang_up(struct companion *companion)
+static void close_socket(struct script *script)
 {
-	close(companion->socket);
-	companion->socket = -1;
+	close(script->socket);
+	script->socket = -1;
 }
 
 /* The control tool has said why. */
-static int give_up(struct companion *companion)
+static int start_failed(struct script *script)
 {
-	const struct recording *recording = companion->recording;
+	const struct recording *recording = script->recording;
 
-	hang_up(companion);
-	reap(companion, 0);
-	return trace_fail(recording->tool, NULL,
+	close_socket(script);
+	reap(script, 0);
+	return tool_error(recording->tool, NULL,
 			  "%s did not start, so nothing is recorded",
 			  recording->request->script);
 }
 
-struct companion *companion_start(struct recording *recording)
+struct script *script_load(struct recording *recording)
 {
 	struct tool *tool = recording->tool;
-	struct companion *companion = arena_new(&tool->arena, struct companion);
+	struct script *script = arena_new(&tool->arena, struct script);
 	int ends[2], error;
 
-	companion->recording = recording;
-	companion->named = recording->request->use == USE_START;
+	script->recording = recording;
+	script->named = recording->request->mode == MODE_START;
 	/* The module stops the top level without one. */
 	if (recording->instance &&
 	    ftrace_set(tool, recording->instance, TRIGGER, "traceoff"))
 		return NULL;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
-		trace_fail(tool, NULL, "cannot make a socket: %s",
+		tool_error(tool, NULL, "cannot make a socket: %s",
 			   strerror(errno));
 		return NULL;
 	}
-	companion->socket = ends[0];
-	error = spawn(companion, command_line(companion, ends[1]), ends[1]);
+	script->socket = ends[0];
+	error = spawn(script, command_line(script, ends[1]), ends[1]);
 	close(ends[1]);
-	if (!error && hear(companion->socket))
-		return companion;
-	give_up(companion);
+	if (!error && await_byte(script->socket))
+		return script;
+	start_failed(script);
 	return NULL;
 }
 
-int companion_go(struct companion *companion)
+int script_start(struct script *script)
 {
-	if (send(companion->socket, "", 1, MSG_NOSIGNAL) != 1 ||
-	    !hear(companion->socket))
-		return give_up(companion);
-	if (companion->named)
-		reap(companion, 0);
-	if (companion->status)
-		return give_up(companion);
-	hang_up(companion);
-	companion->live = true;
+	if (send(script->socket, "", 1, MSG_NOSIGNAL) != 1 ||
+	    !await_byte(script->socket))
+		return start_failed(script);
+	if (script->named)
+		reap(script, 0);
+	if (script->status)
+		return start_failed(script);
+	close_socket(script);
+	script->live = true;
 	return 0;
 }
 
-bool companion_is_over(struct companion *companion)
+bool script_is_over(struct script *script)
 {
-	reap(companion, WNOHANG);
-	return !companion->named && !companion->pid;
+	reap(script, WNOHANG);
+	return !script->named && !script->pid;
 }
 
 static bool has_session(const char *name)
@@ -179,44 +182,43 @@ static bool has_session(const char *name)
 }
 
 /* That prints what the recording did not take. */
-static void end_session(struct companion *companion)
+static void end_session(struct script *script)
 {
-	const struct recording *recording = companion->recording;
-	const char *argv[] = { recording->tool->sonde, "stop", recording->name,
-			       NULL };
+	const struct recording *recording = script->recording;
+	const char *argv[] = { sonde_path(recording->tool), "stop",
+			       recording->name, NULL };
 
-	if (has_session(recording->name) && !spawn(companion, argv, -1))
-		reap(companion, 0);
+	if (has_session(recording->name) && !spawn(script, argv, -1))
+		reap(script, 0);
 }
 
-int companion_stop(struct companion *companion)
+int script_stop(struct script *script)
 {
-	const struct recording *recording = companion->recording;
-	const char *script = recording->request->script;
+	const struct recording *recording = script->recording;
+	const char *path = recording->request->script;
 
-	if (!companion->live) {
-		if (companion->pid)
-			hang_up(companion);
-		reap(companion, 0);
+	if (!script->live) {
+		if (script->pid)
+			close_socket(script);
+		reap(script, 0);
 		return 0;
 	}
-	if (companion->named)
-		end_session(companion);
-	else if (companion->pid)
-		kill(companion->pid, SIGTERM);
-	reap(companion, 0);
-	if (WIFSIGNALED(companion->status))
-		return trace_fail(recording->tool, NULL, "%s was killed: %s",
-				  script,
-				  strsignal(WTERMSIG(companion->status)));
-	if (companion->status)
-		return trace_fail(recording->tool, NULL,
-				  "%s ended with status %d", script,
-				  WEXITSTATUS(companion->status));
+	if (script->named)
+		end_session(script);
+	else if (script->pid)
+		kill(script->pid, SIGTERM);
+	reap(script, 0);
+	if (WIFSIGNALED(script->status))
+		return tool_error(recording->tool, NULL, "%s was killed: %s",
+				  path, strsignal(WTERMSIG(script->status)));
+	if (script->status)
+		return tool_error(recording->tool, NULL,
+				  "%s ended with status %d", path,
+				  WEXITSTATUS(script->status));
 	return 0;
 }
 
-void companion_reset(struct recording *recording)
+void script_reset(struct recording *recording)
 {
-	end_session(&(struct companion){ .recording = recording });
+	end_session(&(struct script){ .recording = recording });
 }

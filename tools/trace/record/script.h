@@ -10,14 +10,14 @@
  * 'start' it is a named session, called as the recording. Otherwise it ends with
  * this process.
  */
-struct companion *companion_start(struct recording *recording);
+struct script *script_load(struct recording *recording);
 /* With tracing on, for its begin probes. Gives 0 once the others are live, or -1. */
-int companion_go(struct companion *companion);
+int script_start(struct script *script);
 /* Whether it has ended, unless it is named. Never waits. */
-bool companion_is_over(struct companion *companion);
+bool script_is_over(struct script *script);
 /* Runs its end probes. Gives -1 if the script failed. */
-int companion_stop(struct companion *companion);
+int script_stop(struct script *script);
 /* For 'reset': ends the script of a recording that was found, if it has one. */
-void companion_reset(struct recording *recording);
+void script_reset(struct recording *recording);
 
 #endif

@@ -12,16 +12,18 @@
 
 #define MASK_GROUP_DIGITS 8
 
-static int note(struct recording *recording, const char *file, const char *undo)
+static int log_undo(struct recording *recording, const char *file,
+		    const char *undo)
 {
-	return recording->instance ? 0 :
-				     lease_note(&recording->lease, file, undo);
+	return recording->instance ?
+		       0 :
+		       lease_log_undo(&recording->lease, file, undo);
 }
 
 int recording_set(struct recording *recording, const char *file,
 		  const char *value, const char *undo)
 {
-	return note(recording, file, undo) ?:
+	return log_undo(recording, file, undo) ?:
 		       ftrace_set(recording->tool, recording->instance, file,
 				  value);
 }
@@ -37,7 +39,8 @@ static int set_option(struct recording *recording, const char *name, bool on)
 	const char *yes = name, *no = arena_printf(arena, "no%s", name);
 
 	/* Either it is right already, or this kernel has no such thing. */
-	if (!ftrace_lists(setting(recording, "trace_options"), on ? no : yes))
+	if (!ftrace_has_word(setting(recording, "trace_options"),
+			     on ? no : yes))
 		return 0;
 	return recording_set(recording, "trace_options", on ? yes : no,
 			     on ? no : yes);
@@ -69,13 +72,13 @@ static int set_size(struct recording *recording)
 	/* A buffer that was never used says "7 (expanded: 1408)". */
 	old = setting(recording, "buffer_size_kb");
 	old = strchr(old, ':') ? strchr(old, ':') + 1 : old;
-	if (note(recording, "buffer_size_kb",
-		 arena_printf(&tool->arena, "%ld", strtol(old, NULL, 10))))
+	if (log_undo(recording, "buffer_size_kb",
+		     arena_printf(&tool->arena, "%ld", strtol(old, NULL, 10))))
 		return -1;
 	if (!ftrace_write(recording->instance, "buffer_size_kb",
 			  arena_printf(&tool->arena, "%u", kb)))
 		return 0;
-	return trace_fail(tool, "give a smaller -b",
+	return tool_error(tool, "give a smaller -b",
 			  "the kernel cannot spare %u KB for each CPU", kb);
 }
 
@@ -87,8 +90,8 @@ static int set_clock(struct recording *recording)
 
 	if (!clock)
 		return 0;
-	if (!ftrace_lists(known, clock))
-		return trace_fail(
+	if (!ftrace_has_word(known, clock))
+		return tool_error(
 			tool, arena_printf(&tool->arena, "it has: %s", known),
 			"this kernel has no clock '%s'", clock);
 	return recording_set(recording, "trace_clock", clock,
@@ -125,14 +128,14 @@ static int set_cpus(struct recording *recording)
 
 	if (!mask || !strcmp(mask, "-1"))
 		return 0;
-	if (note(recording, "tracing_cpumask",
-		 setting(recording, "tracing_cpumask")))
+	if (log_undo(recording, "tracing_cpumask",
+		     setting(recording, "tracing_cpumask")))
 		return -1;
 	text = mask_text(&tool->arena, mask);
 	if (*text &&
 	    !ftrace_write(recording->instance, "tracing_cpumask", text))
 		return 0;
-	return trace_fail(tool, "it is in hex: -M 5 is CPUs 0 and 2",
+	return tool_error(tool, "it is in hex: -M 5 is CPUs 0 and 2",
 			  "-M %s is no mask of this host's %d CPUs", mask,
 			  recording->cpus);
 }
@@ -146,7 +149,7 @@ static int list_tasks(struct recording *recording, struct thread_list *tasks)
 		vec_push(&tool->arena, &tasks->tids, recording->child.pid);
 	vec_for_each(pid, &request->pids) {
 		if (kill(*pid, 0) && errno == ESRCH)
-			return trace_fail(tool, NULL, "there is no process %d",
+			return tool_error(tool, NULL, "there is no process %d",
 					  *pid);
 		vec_push(&tool->arena, &tasks->tids, *pid);
 		if (request->children)
@@ -166,7 +169,7 @@ static int set_tasks(struct recording *recording)
 	if (!tasks.tids.count)
 		return 0;
 	if (!has_host_pids())
-		return trace_fail(
+		return tool_error(
 			tool, "run it on the host",
 			"-F and -P cannot work in a pid namespace, since ftrace knows only the host's pids");
 	vec_for_each(tid, &tasks.tids)
@@ -181,7 +184,7 @@ static int hide_own_calls(struct recording *recording)
 {
 	const struct request *request = recording->request;
 
-	if (!recording_sees_itself(recording) ||
+	if (!recording_traces_recorder(recording) ||
 	    !(request_has_tracer(request, "function") ||
 	      request_has_tracer(request, "function_graph")))
 		return 0;
@@ -215,7 +218,7 @@ static int add_glob(struct tool *tool, struct tracefs_instance *instance,
 
 static int no_function(struct tool *tool, const char *flag, const char *pattern)
 {
-	return trace_fail(tool, "'sonde trace list -f REGEX' lists them",
+	return tool_error(tool, "'sonde trace list -f REGEX' lists them",
 			  "%s '%s' matches no function that can be traced",
 			  flag, pattern);
 }
@@ -227,7 +230,7 @@ static int add_functions(struct recording *recording, const char *pattern,
 	struct tracefs_instance *instance = recording->instance;
 	int error;
 
-	if (note(recording, file, ""))
+	if (log_undo(recording, file, ""))
 		return -1;
 	if (is_glob(pattern))
 		error = add_glob(recording->tool, instance, file, pattern);
@@ -261,17 +264,17 @@ static int set_graphs(struct recording *recording)
 
 	vec_for_each(glob, &request->graphs) {
 		if (!is_glob(*glob))
-			return trace_fail(tool, NULL,
+			return tool_error(tool, NULL,
 					  "-g takes a name or a glob, not '%s'",
 					  *glob);
-		if (lease_note(&recording->lease, "set_graph_function", ""))
+		if (lease_log_undo(&recording->lease, "set_graph_function", ""))
 			return -1;
 		if (add_glob(tool, NULL, "set_graph_function", *glob))
 			return no_function(tool, "-g", *glob);
 	}
 	if (!request->max_graph_depth)
 		return 0;
-	return lease_note(&recording->lease, "max_graph_depth", "0") ||
+	return lease_log_undo(&recording->lease, "max_graph_depth", "0") ||
 	       ftrace_set(tool, NULL, "max_graph_depth",
 			  arena_printf(&tool->arena, "%u",
 				       request->max_graph_depth));

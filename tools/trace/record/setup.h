@@ -7,19 +7,19 @@
 #include "trace/record/recording.h"
 
 /* Takes a lease, and an instance or the top level. Needs the leases' turn. */
-int recording_place(struct recording *recording);
+int recording_claim_instance(struct recording *recording);
 /* Forks the command, whose markers will come to the recording. */
-int recording_fork(struct recording *recording);
+int recording_fork_command(struct recording *recording);
 /* All settings but the events. */
 int recording_configure(struct recording *recording);
 int recording_choose_events(struct recording *recording);
 
 /* Whether this process reads the buffers while its own doings are traced. */
-static inline bool recording_sees_itself(const struct recording *recording)
+static inline bool recording_traces_recorder(const struct recording *recording)
 {
 	const struct request *request = recording->request;
 
-	return request->use != USE_START && !request->only_command &&
+	return request->mode != MODE_START && !request->only_command &&
 	       !request->pids.count;
 }
 

@@ -17,9 +17,9 @@
 #define CREATE (O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC)
 
 const char *spool_part(struct arena *arena, const char *output,
-			const char *ending)
+		       const char *suffix)
 {
-	return arena_printf(arena, "%s.%s", output, ending);
+	return arena_printf(arena, "%s.%s", output, suffix);
 }
 
 const char *spool_cpu_part(struct arena *arena, const char *output, int cpu)
@@ -45,13 +45,13 @@ static const char *quoted(struct arena *arena, const char *path)
 
 static int cannot_write(struct spool *spool, const char *path)
 {
-	return trace_fail(spool->tool, NULL, "cannot write %s: %s", path,
+	return tool_error(spool->tool, NULL, "cannot write %s: %s", path,
 			  strerror(errno));
 }
 
 static int in_use(struct tool *tool, const char *output)
 {
-	return trace_fail(tool, "let it end, or name another file",
+	return tool_error(tool, "let it end, or name another file",
 			  "a recording to %s is still running", output);
 }
 
@@ -89,14 +89,15 @@ static bool has_cpu_parts(struct arena *arena, const char *output)
 	return found;
 }
 
-static int check_no_remains(struct tool *tool, const char *output)
+static int check_no_leftovers(struct tool *tool, const char *output)
 {
 	struct arena *arena = &tool->arena;
 	const char *word = quoted(arena, output);
-	struct stat head;
+	struct stat header;
 
-	if (!lstat(spool_part(arena, output, "head"), &head) && head.st_size)
-		return trace_fail(
+	if (!lstat(spool_part(arena, output, "head"), &header) &&
+	    header.st_size)
+		return tool_error(
 			tool,
 			arena_printf(
 				arena,
@@ -105,7 +106,7 @@ static int check_no_remains(struct tool *tool, const char *output)
 				word, word, word, word),
 			"an interrupted recording to %s is in the way", output);
 	if (has_cpu_parts(arena, output))
-		return trace_fail(
+		return tool_error(
 			tool,
 			arena_printf(
 				arena,
@@ -114,7 +115,7 @@ static int check_no_remains(struct tool *tool, const char *output)
 				word, word, word),
 			"an interrupted recording to %s is in the way", output);
 	if (!access(spool_part(arena, output, "names"), F_OK))
-		return trace_fail(tool, "move it, or name another file with -o",
+		return tool_error(tool, "move it, or name another file with -o",
 				  "%s.names is in the way", output);
 	return 0;
 }
@@ -125,39 +126,40 @@ int spool_open(struct tool *tool, const char *output, struct spool *spool)
 
 	*spool = (struct spool){ .tool = tool, .output = output };
 	if (dat_check_path(tool, output) || spool_check_idle(tool, output) ||
-	    check_no_remains(tool, output))
+	    check_no_leftovers(tool, output))
 		return -1;
-	spool->head_fd = open(spool_part(&tool->arena, output, "head"), CREATE, 0644);
-	if (spool->head_fd < 0)
+	spool->header_fd =
+		open(spool_part(&tool->arena, output, "head"), CREATE, 0644);
+	if (spool->header_fd < 0)
 		return cannot_write(spool, output);
-	if (fcntl(spool->head_fd, F_SETLK, &lock) &&
+	if (fcntl(spool->header_fd, F_SETLK, &lock) &&
 	    (errno == EAGAIN || errno == EACCES)) {
-		close(spool->head_fd);
+		close(spool->header_fd);
 		return in_use(tool, output);
 	}
 	return 0;
 }
 
-int spool_begin(struct spool *spool, const struct dat_head *head, int cpus,
-		unsigned int most_kb)
+int spool_begin(struct spool *spool, const struct dat_header *header, int cpus,
+		unsigned int max_kb)
 {
 	struct arena scratch = {};
-	struct buffer file = dat_empty_file(&scratch, head, cpus);
-	off_t most_pages = (off_t)most_kb * 1024 / head->page_size;
+	struct buffer file = dat_empty_file(&scratch, header, cpus);
+	off_t max_pages = (off_t)max_kb * 1024 / header->page_size;
 	int result = 0;
 
 	/* A limit on the size of files is a full disk like any other. */
 	signal(SIGXFSZ, SIG_IGN);
 	spool->pages = arena_array(&spool->tool->arena, struct dat_pages, cpus);
 	spool->cpus = cpus;
-	spool->most_bytes = most_pages * head->page_size;
+	spool->max_bytes = max_pages * header->page_size;
 	for (int cpu = 0; cpu < cpus; cpu++)
 		spool->pages[cpu].fd = -1;
-	if (most_kb && !most_pages)
-		result = trace_fail(spool->tool, NULL,
+	if (max_kb && !max_pages)
+		result = tool_error(spool->tool, NULL,
 				    "-m takes at least a page, which is %u KB",
-				    head->page_size >> 10);
-	else if (dat_put(spool->head_fd, file.data, file.length, 0))
+				    header->page_size >> 10);
+	else if (dat_pwrite(spool->header_fd, file.data, file.length, 0))
 		result = cannot_write(spool, spool->output);
 	arena_free(&scratch);
 	return result;
@@ -169,30 +171,33 @@ static void save_names(struct spool *spool)
 	struct arena scratch = {};
 	const char *names = kernel_task_names(&scratch);
 	size_t size = strlen(names) + 1;
-	int fd = open(spool_part(&scratch, spool->output, "names"), CREATE, 0644);
+	int fd = open(spool_part(&scratch, spool->output, "names"), CREATE,
+		      0644);
 
 	/* With its NUL, which hides the end of a longer one. */
 	if (fd >= 0) {
-		dat_put(fd, names, size, 0);
+		dat_pwrite(fd, names, size, 0);
 		close(fd);
 	}
-	spool->named_ms = clock_ms();
+	spool->names_saved_ms = clock_ms();
 	arena_free(&scratch);
 }
 
-static int add_pages(struct dat_pages *pages, off_t most, const char *data,
+static int add_pages(struct dat_pages *pages, off_t max_bytes, const char *data,
 		     off_t size)
 {
 	while (size) {
-		bool full = most && pages->size == most;
+		bool full = max_bytes && pages->size == max_bytes;
 		off_t at = full ? pages->oldest : pages->size;
-		off_t step = most && size > most - at ? most - at : size;
+		off_t step = max_bytes && size > max_bytes - at ?
+				     max_bytes - at :
+				     size;
 
-		if (dat_put(pages->fd, data, step, at))
+		if (dat_pwrite(pages->fd, data, step, at))
 			return -1;
 		pages->wrapped |= full;
 		if (full)
-			pages->oldest = (at + step) % most;
+			pages->oldest = (at + step) % max_bytes;
 		else
 			pages->size += step;
 		data += step;
@@ -207,39 +212,39 @@ int spool_take(void *context, int cpu, const void *data, size_t size)
 	struct dat_pages *pages = &spool->pages[cpu];
 	struct arena *arena = &spool->tool->arena;
 
-	if (clock_ms() - spool->named_ms >= NAMES_MS)
+	if (clock_ms() - spool->names_saved_ms >= NAMES_MS)
 		save_names(spool);
 	if (pages->fd < 0)
 		pages->fd = open(spool_cpu_part(arena, spool->output, cpu),
 				 CREATE | O_EXCL, 0644);
-	spool->precious |= pages->fd >= 0;
+	spool->has_unsaved_pages |= pages->fd >= 0;
 	if (pages->fd >= 0 &&
-	    !add_pages(pages, spool->most_bytes, data, (off_t)size))
+	    !add_pages(pages, spool->max_bytes, data, (off_t)size))
 		return 0;
 	return cannot_write(spool, spool_cpu_part(arena, spool->output, cpu));
 }
 
-int spool_finish(struct spool *spool, const struct dat_head *head)
+int spool_finish(struct spool *spool, const struct dat_header *header)
 {
-	if (dat_write_pages(spool->tool, spool->output, head, spool->pages,
+	if (dat_write_pages(spool->tool, spool->output, header, spool->pages,
 			    spool->cpus))
 		return -1;
-	spool->precious = false;
+	spool->has_unsaved_pages = false;
 	return 0;
 }
 
 int spool_text(struct spool *spool, struct recording *recording)
 {
 	const char *text = capture_read(recording, "trace");
-	struct dat_head head;
+	struct dat_header header;
 
 	if (!text)
-		return trace_fail(spool->tool, NULL,
+		return tool_error(spool->tool, NULL,
 				  "cannot read the tracer's worst case: %s",
 				  strerror(errno));
-	if (kernel_header_read(recording, &head))
+	if (kernel_header_read(recording, &header))
 		return -1;
-	return dat_write_text(spool->tool, spool->output, &head,
+	return dat_write_text(spool->tool, spool->output, &header,
 			      recording->cpus, text);
 }
 
@@ -255,7 +260,7 @@ void spool_close(struct spool *spool)
 {
 	struct tool *tool = spool->tool;
 
-	if (spool->precious) {
+	if (spool->has_unsaved_pages) {
 		save_names(spool);
 		diag_hint(
 			&tool->diag,
@@ -267,5 +272,5 @@ void spool_close(struct spool *spool)
 	for (int cpu = 0; cpu < spool->cpus; cpu++)
 		if (spool->pages[cpu].fd >= 0)
 			close(spool->pages[cpu].fd);
-	close(spool->head_fd);
+	close(spool->header_fd);
 }

@@ -18,27 +18,28 @@
 struct spool {
 	struct tool *tool;
 	const char *output;
-	int head_fd;
+	int header_fd;
 	struct dat_pages *pages;
 	int cpus;
-	off_t most_bytes; /* for each CPU, or 0 */
-	uint64_t named_ms;
-	bool precious; /* it has pages that no finished file has */
+	off_t max_bytes; /* for each CPU, or 0 */
+	uint64_t names_saved_ms;
+	bool has_unsaved_pages; /* it has pages that no finished file has */
 };
 
 /* Makes sure that @output can be written, and that nothing is in the way. */
 int spool_open(struct tool *tool, const char *output, struct spool *spool);
 /* @most_kb is for each CPU, and may be 0. */
-int spool_begin(struct spool *spool, const struct dat_head *head, int cpus,
-		unsigned int most_kb);
+int spool_begin(struct spool *spool, const struct dat_header *header, int cpus,
+		unsigned int max_kb);
 /* Its context is the spool. */
 page_fn spool_take;
-int spool_finish(struct spool *spool, const struct dat_head *head);
+int spool_finish(struct spool *spool, const struct dat_header *header);
 /* Removes its files, or else says how to restore them. */
 void spool_close(struct spool *spool);
 
 /* The names of the parts: OUTPUT.@suffix, and OUTPUT.cpuN. */
-const char *spool_part(struct arena *arena, const char *output, const char *suffix);
+const char *spool_part(struct arena *arena, const char *output,
+		       const char *suffix);
 const char *spool_cpu_part(struct arena *arena, const char *output, int cpu);
 /* Refuses if a recorder is still at work on @output. */
 int spool_check_idle(struct tool *tool, const char *output);

@@ -29,28 +29,28 @@ EMBED(page_tip, "tools/trace/view/page/tip.js");
 EMBED(page_controls, "tools/trace/view/page/controls.js");
 
 /* Strings that many events share, numbered as they first appear. */
-struct words {
+struct string_table {
 	struct map numbers;
 	VEC(const char *) list;
 };
 
 struct page {
 	struct text events, texts, spans, packed;
-	struct words names, flags;
+	struct string_table names, flags;
 	uint64_t event_time, span_time; /* of the latest, since the start */
 	uint64_t span_count;
 	bool failed;
 };
 
-static uint32_t word_number(struct arena *arena, struct words *words,
-			    const char *word)
+static uint32_t intern(struct arena *arena, struct string_table *table,
+		       const char *string)
 {
-	void **slot = map_slot(arena, &words->numbers, word, strlen(word));
-	uint32_t number = words->list.count;
+	void **slot = map_slot(arena, &table->numbers, string, strlen(string));
+	uint32_t number = table->list.count;
 
 	if (!*slot) {
 		*slot = arena_copy(arena, &number, sizeof(number));
-		vec_push(arena, &words->list, arena_strdup(arena, word));
+		vec_push(arena, &table->list, arena_strdup(arena, string));
 	}
 	return *(uint32_t *)*slot;
 }
@@ -63,10 +63,10 @@ static void add_number(struct text *text, uint64_t value)
 	*text_extend(text, 1) = (char)value;
 }
 
-static void add_time(struct view *v, struct text *text, uint64_t *latest)
+static void add_time(struct timeline *t, struct text *text, uint64_t *latest)
 {
-	add_number(text, v->now - v->start - *latest);
-	*latest = v->now - v->start;
+	add_number(text, t->now - t->start - *latest);
+	*latest = t->now - t->start;
 }
 
 static void write_base64(FILE *out, const unsigned char *data, size_t size)
@@ -88,9 +88,10 @@ static void write_base64(FILE *out, const unsigned char *data, size_t size)
 	}
 }
 
-static void write_block(struct view *v, const char *class, struct text *block)
+static void write_block(struct timeline *t, const char *class,
+			struct text *block)
 {
-	struct page *page = v->writer;
+	struct page *page = t->writer;
 	uLongf size = compressBound(block->length);
 	Bytef *packed;
 
@@ -103,52 +104,52 @@ static void write_block(struct view *v, const char *class, struct text *block)
 		page->failed = true;
 		size = 0;
 	}
-	fprintf(v->out, "<script type=\"text/plain\" class=\"%s\">", class);
-	write_base64(v->out, packed, size);
-	fputs("</script>\n", v->out);
+	fprintf(t->out, "<script type=\"text/plain\" class=\"%s\">", class);
+	write_base64(t->out, packed, size);
+	fputs("</script>\n", t->out);
 	block->length = 0;
 }
 
-static void write_blocks(struct view *v)
+static void write_blocks(struct timeline *t)
 {
-	struct page *page = v->writer;
+	struct page *page = t->writer;
 
-	write_block(v, "events", &page->events);
-	write_block(v, "texts", &page->texts);
-	write_block(v, "spans", &page->spans);
+	write_block(t, "events", &page->events);
+	write_block(t, "texts", &page->texts);
+	write_block(t, "spans", &page->spans);
 }
 
-static void begin(struct view *v)
+static void begin(struct timeline *t)
 {
-	v->writer = arena_new(&v->tool->arena, struct page);
-	fputs(page_html, v->out);
+	t->writer = arena_new(&t->tool->arena, struct page);
+	fputs(page_html, t->out);
 }
 
-static void add_event(struct view *v, const struct view_event *event)
+static void add_event(struct timeline *t, const struct timeline_event *event)
 {
-	struct arena *arena = &v->tool->arena;
-	struct page *page = v->writer;
+	struct arena *arena = &t->tool->arena;
+	struct page *page = t->writer;
 	struct text *block = &page->events;
 
-	add_time(v, block, &page->event_time);
+	add_time(t, block, &page->event_time);
 	add_number(block, event->cpu);
 	add_number(block, event->task->number);
 	add_number(block, event->subject->number);
-	add_number(block, word_number(arena, &page->names, event->name));
-	add_number(block, word_number(arena, &page->flags, event->flags));
+	add_number(block, intern(arena, &page->names, event->name));
+	add_number(block, intern(arena, &page->flags, event->flags));
 	text_printable(&page->texts, event->text, strlen(event->text), "\n");
 	text_fill(&page->texts, '\0', 1);
-	if ((v->events + 1) % BLOCK_EVENTS == 0)
-		write_blocks(v);
+	if ((t->events + 1) % BLOCK_EVENTS == 0)
+		write_blocks(t);
 }
 
-static void add_span(struct view *v, const struct view_span *span)
+static void add_span(struct timeline *t, const struct timeline_span *span)
 {
-	struct page *page = v->writer;
+	struct page *page = t->writer;
 	struct text *block = &page->spans;
 
-	add_time(v, block, &page->span_time);
-	add_number(block, v->now - span->to);
+	add_time(t, block, &page->span_time);
+	add_number(block, t->now - span->to);
 	add_number(block, span->to - span->from);
 	add_number(block, span->kind);
 	add_number(block, span->cpu);
@@ -157,38 +158,39 @@ static void add_span(struct view *v, const struct view_span *span)
 	page->span_count++;
 }
 
-static void write_words(FILE *out, const char *key, const struct words *words)
+static void write_strings(FILE *out, const char *key,
+			  const struct string_table *table)
 {
 	fprintf(out, ",\n\"%s\":[", key);
-	for (size_t i = 0; i < words->list.count; i++) {
+	for (size_t i = 0; i < table->list.count; i++) {
 		fputs(i ? "," : "", out);
-		json_write_visible(out, words->list.items[i]);
+		json_write_visible(out, table->list.items[i]);
 	}
 	fputc(']', out);
 }
 
-static void write_summary(struct view *v)
+static void write_summary(struct timeline *t)
 {
-	struct page *page = v->writer;
-	const struct timebase *base = reader_timebase(v->reader);
-	FILE *out = v->out;
+	struct page *page = t->writer;
+	const struct timebase *base = reader_timebase(t->reader);
+	FILE *out = t->out;
 
 	fputs("<script id=\"summary\" type=\"application/json\">\n{\"title\":",
 	      out);
-	json_write_visible(out, basename(v->path));
+	json_write_visible(out, basename(t->path));
 	fprintf(out,
 		",\"start\":\"%" PRIu64 "\",\"events\":%" PRIu64
 		",\"spans\":%" PRIu64 ",\"switches\":%" PRIu64
 		",\"cpus\":%zu,\"block\":%d",
-		v->start, v->events, page->span_count, v->switches,
-		MAX(v->cpus.count, (size_t)reader_cpus(v->reader)),
+		t->start, t->events, page->span_count, t->switches,
+		MAX(t->cpus.count, (size_t)reader_cpus(t->reader)),
 		BLOCK_EVENTS);
 	if (!base->hz)
 		fprintf(out, ",\"unit\":\"%s\"", timebase_unit(base));
-	write_words(out, "names", &page->names);
-	write_words(out, "flags", &page->flags);
+	write_strings(out, "names", &page->names);
+	write_strings(out, "flags", &page->flags);
 	fputs(",\n\"tasks\":[", out);
-	vec_for_each(task, &v->tasks) {
+	vec_for_each(task, &t->tasks) {
 		fprintf(out, "%s[%d,", (*task)->number ? "," : "",
 			(*task)->pid);
 		json_write_visible(out, (*task)->name);
@@ -197,30 +199,30 @@ static void write_summary(struct view *v)
 	fputs("]}\n</script>\n", out);
 }
 
-static int end(struct view *v)
+static int end(struct timeline *t)
 {
 	const char *const scripts[] = { page_data,    page_model,   page_paint,
 					page_list,    page_filters, page_tip,
 					page_controls };
-	struct page *page = v->writer;
+	struct page *page = t->writer;
 
-	write_blocks(v);
-	write_summary(v);
+	write_blocks(t);
+	write_summary(t);
 	for (size_t i = 0; i < ARRAY_SIZE(scripts); i++)
-		fprintf(v->out, "<script>\n%s</script>\n", scripts[i]);
+		fprintf(t->out, "<script>\n%s</script>\n", scripts[i]);
 	text_free(&page->events);
 	text_free(&page->texts);
 	text_free(&page->spans);
 	text_free(&page->packed);
 	if (page->failed)
-		return trace_fail(v->tool, NULL, "out of memory");
-	if (v->now - v->start >= LONGEST_NS)
-		return trace_fail(
-			v->tool, "cut it with 'sonde trace split'",
+		return tool_error(t->tool, NULL, "out of memory");
+	if (t->now - t->start >= LONGEST_NS)
+		return tool_error(
+			t->tool, "cut it with 'sonde trace split'",
 			"%s covers more than the 104 days that a page can show",
-			v->path);
+			t->path);
 	return 0;
 }
 
-const struct view_format view_html = { ".html",	  false,    begin,
-				       add_event, add_span, end };
+const struct timeline_format timeline_html = { ".html",	  false,    begin,
+					       add_event, add_span, end };

@@ -19,7 +19,7 @@ static struct track cpu_track(int cpu)
 	return (struct track){ CPUS_PID, FIRST_CPU_TID + cpu };
 }
 
-static struct track task_track(const struct view_task *task)
+static struct track task_track(const struct timeline_task *task)
 {
 	return (struct track){ TASKS_PID, task->pid };
 }
@@ -45,31 +45,31 @@ static void write_process(FILE *out, int pid, const char *name)
 		pid, name);
 }
 
-static void begin(struct view *v)
+static void begin(struct timeline *t)
 {
-	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", v->out);
-	write_process(v->out, CPUS_PID, "CPUs");
-	fputc(',', v->out);
-	write_process(v->out, TASKS_PID, "Tasks");
+	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", t->out);
+	write_process(t->out, CPUS_PID, "CPUs");
+	fputc(',', t->out);
+	write_process(t->out, TASKS_PID, "Tasks");
 }
 
-static void write_event(struct view *v, const struct view_event *event)
+static void write_event(struct timeline *t, const struct timeline_event *event)
 {
-	open_item(v->out, 'i',
+	open_item(t->out, 'i',
 		  event->task->pid ? task_track(event->task) :
 				     cpu_track(event->cpu),
 		  event->name);
-	write_time(v->out, "ts", event->time);
-	fprintf(v->out,
+	write_time(t->out, "ts", event->time);
+	fprintf(t->out,
 		",\"s\":\"t\",\"cat\":\"event\",\"args\":{\"cpu\":%d,\"flags\":",
 		event->cpu);
-	json_write_visible(v->out, event->flags);
-	fputs(",\"text\":", v->out);
-	json_write_visible(v->out, event->text);
-	fputs("}}", v->out);
+	json_write_visible(t->out, event->flags);
+	fputs(",\"text\":", t->out);
+	json_write_visible(t->out, event->text);
+	fputs("}}", t->out);
 }
 
-static void write_slice(FILE *out, const struct view_span *span,
+static void write_slice(FILE *out, const struct timeline_span *span,
 			struct track track, const char *name)
 {
 	static const char *const categories[] = {
@@ -90,20 +90,20 @@ static void write_slice(FILE *out, const struct view_span *span,
 	fputs("}}", out);
 }
 
-static void write_span(struct view *v, const struct view_span *span)
+static void write_span(struct timeline *t, const struct timeline_span *span)
 {
 	char name[32];
 
 	if (span->kind == SPAN_LOST) {
-		write_slice(v->out, span, cpu_track(span->cpu), "events lost");
+		write_slice(t->out, span, cpu_track(span->cpu), "events lost");
 	} else if (span_is_wait(span)) {
-		write_slice(v->out, span, task_track(span->task),
+		write_slice(t->out, span, task_track(span->task),
 			    span->kind == SPAN_WOKEN ? "woken" : "preempted");
 	} else {
 		snprintf(name, sizeof(name), "CPU %d", span->cpu);
-		write_slice(v->out, span, cpu_track(span->cpu),
+		write_slice(t->out, span, cpu_track(span->cpu),
 			    span->task->name);
-		write_slice(v->out, span, task_track(span->task), name);
+		write_slice(t->out, span, task_track(span->task), name);
 	}
 }
 
@@ -115,20 +115,20 @@ static void name_track(FILE *out, struct track track, const char *name)
 	fputs("}}", out);
 }
 
-static int end(struct view *v)
+static int end(struct timeline *t)
 {
 	char name[32];
 
-	vec_for_each(cpu, &v->cpus) {
+	vec_for_each(cpu, &t->cpus) {
 		snprintf(name, sizeof(name), "CPU %d", (*cpu)->number);
-		name_track(v->out, cpu_track((*cpu)->number), name);
+		name_track(t->out, cpu_track((*cpu)->number), name);
 	}
-	vec_for_each(task, &v->tasks)
+	vec_for_each(task, &t->tasks)
 		if ((*task)->pid)
-			name_track(v->out, task_track(*task), (*task)->name);
-	fputs("\n]}\n", v->out);
+			name_track(t->out, task_track(*task), (*task)->name);
+	fputs("\n]}\n", t->out);
 	return 0;
 }
 
-const struct view_format view_json = { ".json",	    true,	begin,
-				       write_event, write_span, end };
+const struct timeline_format timeline_json = { ".json",	    true,	begin,
+					       write_event, write_span, end };

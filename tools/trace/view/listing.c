@@ -26,7 +26,7 @@ void listing_close(struct listing *l)
 	text_free(&l->line);
 }
 
-void print_harmless(const char *string, size_t length)
+void print_escaped(const char *string, size_t length)
 {
 	static struct text text;
 
@@ -201,6 +201,6 @@ bool listing_add(struct listing *l, struct tep_record *record,
 void listing_print(struct listing *l)
 {
 	text_add(&l->line, "\n", 1);
-	print_harmless(l->line.data, l->line.length);
+	print_escaped(l->line.data, l->line.length);
 	l->line.length = 0;
 }

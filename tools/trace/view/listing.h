@@ -36,6 +36,6 @@ bool listing_add(struct listing *listing, struct tep_record *record,
 void listing_print(struct listing *listing);
 
 /* To stdout, with each control character but newline and tab as \xNN. */
-void print_harmless(const char *string, size_t length);
+void print_escaped(const char *string, size_t length);
 
 #endif

@@ -26,18 +26,18 @@ static struct sched_fields task_fields(struct tep_event *event,
 				      find(event, prefix, "comm") };
 }
 
-void schedule_init(struct schedule *s, struct tep_handle *tep)
+void sched_decoder_init(struct sched_decoder *s, struct tep_handle *tep)
 {
 	static const char *const wakeups[] = { "sched_waking", "sched_wakeup",
 					       "sched_wakeup_new" };
 	struct tep_event *event =
 		tep_find_event_by_name(tep, "sched", "sched_switch");
 
-	*s = (struct schedule){ .tep = tep,
-				.switch_id = event ? event->id : -1,
-				.previous = task_fields(event, "prev_"),
-				.next = task_fields(event, "next_"),
-				.state = find(event, "prev_", "state") };
+	*s = (struct sched_decoder){ .tep = tep,
+				     .switch_id = event ? event->id : -1,
+				     .previous = task_fields(event, "prev_"),
+				     .next = task_fields(event, "next_"),
+				     .state = find(event, "prev_", "state") };
 	for (size_t i = 0; i < ARRAY_SIZE(wakeups); i++) {
 		event = tep_find_event_by_name(tep, "sched", wakeups[i]);
 		s->wakeups[i].id = event ? event->id : -1;
@@ -82,8 +82,8 @@ static struct sched_task read_task(const struct sched_fields *fields,
 	return task;
 }
 
-struct sched_event schedule_read(const struct schedule *s,
-				 struct tep_record *record)
+struct sched_event sched_decode(const struct sched_decoder *s,
+				struct tep_record *record)
 {
 	int id = tep_data_type(s->tep, record);
 	struct sched_event event = {};

@@ -38,7 +38,7 @@ struct sched_fields {
 };
 
 /* Fields are NULL, and ids -1, for events that the file does not describe. */
-struct schedule {
+struct sched_decoder {
 	struct tep_handle *tep;
 	int switch_id;
 	struct sched_fields previous, next;
@@ -49,16 +49,17 @@ struct schedule {
 	} wakeups[3];
 };
 
-void schedule_init(struct schedule *schedule, struct tep_handle *tep);
-struct sched_event schedule_read(const struct schedule *schedule,
-				 struct tep_record *record);
+void sched_decoder_init(struct sched_decoder *sched_decoder,
+			struct tep_handle *tep);
+struct sched_event sched_decode(const struct sched_decoder *sched_decoder,
+				struct tep_record *record);
 
 /*
  * Whether @event is only the rest of a wake-up that has come to @stage. If it is
  * another, the task has run meanwhile, even if the file does not show that.
  */
-static inline bool wakeup_goes_on(enum wake_stage stage,
-				  const struct sched_event *event)
+static inline bool wakeup_continues(enum wake_stage stage,
+				    const struct sched_event *event)
 {
 	return stage == WAKE_BEGUN && event->stage == WAKE_DONE;
 }

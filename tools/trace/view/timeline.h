@@ -13,32 +13,32 @@
 #include "trace/dat/timebase.h"
 #include "trace/view/sched_events.h"
 
-struct view_task {
+struct timeline_task {
 	uint32_t number; /* its place in the view's tasks; idle is 0 */
 	int pid;
 	char name[TASK_NAME_BYTES]; /* the latest; any bytes */
-	struct view_cpu *cpu; /* NULL unless it is running */
+	struct timeline_cpu *cpu; /* NULL unless it is running */
 	bool waiting, preempted;
 	uint64_t since; /* of the wait */
 	uint64_t epoch; /* the reader's, when the wait began */
 	enum wake_stage stage; /* of the wake-up that began it */
 };
 
-struct view_cpu {
+struct timeline_cpu {
 	int number;
-	struct view_task *task; /* NULL if that is not known */
-	struct view_task *leaving; /* switched out, but still has events */
+	struct timeline_task *task; /* NULL if that is not known */
+	struct timeline_task *leaving; /* switched out, but still has events */
 	bool switched_in; /* or else @task was just seen there */
-	bool patchy; /* some of its switches are not in the file */
+	bool lacks_switches; /* some of its switches are not in the file */
 	uint64_t since, latest;
 };
 
 /* The strings are any bytes, and last until the next event. */
-struct view_event {
+struct timeline_event {
 	uint64_t time;
 	int cpu;
-	const struct view_task *task;
-	const struct view_task *subject; /* woken or switched to, or @task */
+	const struct timeline_task *task;
+	const struct timeline_task *subject; /* woken or switched to, or @task */
 	const char *name, *flags, *text;
 };
 
@@ -52,42 +52,44 @@ enum span_kind {
 };
 
 /* A task's spans come in order, and so do a CPU's runs and its losses. */
-struct view_span {
+struct timeline_span {
 	enum span_kind kind;
 	uint64_t from, to;
 	int cpu;
-	const struct view_task *task;
+	const struct timeline_task *task;
 	uint64_t lost; /* how many events; 0 if that is not known */
 };
 
-struct view;
+struct timeline;
 
-struct view_format {
-	const char *ending;
+struct timeline_format {
+	const char *extension;
 	bool needs_seconds; /* it cannot show a time in other units */
-	void (*begin)(struct view *view);
-	void (*event)(struct view *view, const struct view_event *event);
-	void (*span)(struct view *view, const struct view_span *span);
+	void (*begin)(struct timeline *timeline);
+	void (*event)(struct timeline *timeline,
+		      const struct timeline_event *event);
+	void (*span)(struct timeline *timeline,
+		     const struct timeline_span *span);
 	/* It also follows a failure. Reports its own, and gives -1. */
-	int (*end)(struct view *view);
+	int (*end)(struct timeline *timeline);
 };
 
-extern const struct view_format view_html, view_json;
+extern const struct timeline_format timeline_html, timeline_json;
 
 /* Set the first five and zero the rest. */
-struct view {
+struct timeline {
 	struct tool *tool;
 	struct reader *reader;
 	const char *path;
-	const struct view_format *format;
+	const struct timeline_format *format;
 	FILE *out;
 
 	void *writer; /* the format's own */
-	struct schedule schedule;
+	struct sched_decoder sched_decoder;
 	struct trace_seq flags, text;
 	struct map by_pid;
-	VEC(struct view_task *) tasks;
-	VEC(struct view_cpu *) cpus;
+	VEC(struct timeline_task *) tasks;
+	VEC(struct timeline_cpu *) cpus;
 	/* Times are in nanoseconds, or in ticks if the clock's rate is unknown. */
 	uint64_t start, now; /* of the first event and the latest */
 	uint64_t epoch; /* the reader's, at the latest */
@@ -96,9 +98,9 @@ struct view {
 };
 
 /* Passes the whole file to the format. Reports a failure, and gives -1. */
-int view_walk(struct view *view);
+int timeline_write(struct timeline *timeline);
 
-static inline bool span_is_wait(const struct view_span *span)
+static inline bool span_is_wait(const struct timeline_span *span)
 {
 	return span->kind == SPAN_WOKEN || span->kind == SPAN_PREEMPTED;
 }

@@ -29,7 +29,7 @@ struct wakeups {
 	struct arena *arena;
 	struct reader *reader;
 	const struct timebase *timebase;
-	struct schedule schedule;
+	struct sched_decoder sched_decoder;
 	struct tep_event *waking;
 	struct map sleepers; /* by pid */
 	struct waits all, realtime;
@@ -44,7 +44,7 @@ struct wakeups *wakeups_new(struct arena *arena, struct reader *reader)
 	w->reader = reader;
 	w->timebase = reader_timebase(reader);
 	w->waking = tep_find_event_by_name(tep, "sched", "sched_waking");
-	schedule_init(&w->schedule, tep);
+	sched_decoder_init(&w->sched_decoder, tep);
 	return w;
 }
 
@@ -81,12 +81,12 @@ static void add_length(const struct wakeups *w, struct text *line,
 void wakeups_take(struct wakeups *w, struct tep_record *record,
 		  struct text *line)
 {
-	struct sched_event event = schedule_read(&w->schedule, record);
+	struct sched_event event = sched_decode(&w->sched_decoder, record);
 	struct sleeper *sleeper;
 	struct wait wait;
 
 	if (event.kind == SCHED_NONE ||
-	    tep_find_event_by_record(w->schedule.tep, record) == w->waking)
+	    tep_find_event_by_record(w->sched_decoder.tep, record) == w->waking)
 		return;
 	sleeper = sleeper_of(w, event.task.pid);
 	if (event.kind == SCHED_WAKEUP) {
