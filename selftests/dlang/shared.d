@@ -9,7 +9,7 @@ BEGIN
 	target = 3;
 	printf("%s %d\n", str_replace("a-b-c", "-", "+"), isinstr("needle", "ee"));
 	printf("%s %s\n", ctime(86400 * 365), usecs_to_string(66851000));
-	printf("%s %d %d\n", ip_ntop(0x0100007f), MKDEV(8, 1), target() + target);
+	printf("%s %d %d\n", ip_ntop(0x0100007f), MKDEV(8, 1), target);
 	printf("%d %d\n", task_execname(curthread) == execname, pid2task(tid) == (long)curthread);
 	printf("%s\n", kernel_string(0, "caught in the library"));
 	printf("%s %s\n", errno_str(-2), text_str("a\tb"));

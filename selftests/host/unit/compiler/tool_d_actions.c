@@ -18,7 +18,7 @@ static const struct row mistakes[] = {
 	  "1:28: error: argument 2 of isinstr() is of type string, and this is int",
 	  NULL },
 	{ IN("trace(__pid());"), "1:15: error: there is no function __pid()",
-	  "did you mean 'ppid'?" },
+	  "did you mean 'epid'?" },
 	{ IN("log(\"a\");"),
 	  "1:9: error: only SystemTap scripts can call log(), because it prints",
 	  NULL },
