@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens a user program or library, and reads the symbols that probes can name. */
 #include "object/binary.h"
 
 #include <gelf.h>
@@ -101,7 +102,8 @@ static void read_tables(struct binary *binary, Elf *elf)
 	}
 }
 
-static size_t obscurity(const struct binary_symbol *symbol)
+/* The lowest is the best name: global, with few leading underscores, and short. */
+static size_t alias_rank(const struct binary_symbol *symbol)
 {
 	return (size_t)symbol->local << 24 | strspn(symbol->name, "_") << 16 |
 	       strlen(symbol->name);
@@ -113,8 +115,8 @@ static int by_address(const void *left, const void *right)
 
 	if (a->address != b->address)
 		return a->address < b->address ? -1 : 1;
-	if (obscurity(a) != obscurity(b))
-		return obscurity(a) < obscurity(b) ? -1 : 1;
+	if (alias_rank(a) != alias_rank(b))
+		return alias_rank(a) < alias_rank(b) ? -1 : 1;
 	return strcmp(a->name, b->name);
 }
 
@@ -193,7 +195,10 @@ struct arch_insn binary_insn(const struct binary *binary, uint64_t offset)
 	return insn;
 }
 
-/* Not by libdw, which reads all of a file, of any size, whose CFI is odd. */
+/*
+ * Uses our own CFI reader: given malformed CFI, libdw reads the whole file into
+ * memory, whatever its size.
+ */
 bool binary_is_called(struct binary *binary, uint64_t address)
 {
 	const struct sonde_unwind_rule *rule;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A user program or library, as probes need to know it. */
+/*
+ * A user program or library: its symbols, segments and code, for placing
+ * probes.
+ */
 #ifndef SONDE_OBJECT_BINARY_H
 #define SONDE_OBJECT_BINARY_H
 
@@ -18,7 +21,7 @@ struct binary_symbol {
 	bool local;
 };
 
-/* Addresses are the file's own, as nm has them. */
+/* Addresses are the file's link-time addresses, as nm prints them. */
 struct binary {
 	struct arena *arena;
 	const char *path;
@@ -27,12 +30,12 @@ struct binary {
 	bool is_64bit;
 	bool is_go;
 	uint64_t entry;
-	pid_t pid; /* in whose root it was found, or 0 */
+	pid_t pid; /* the process under whose root it was found, or 0 */
 	/* Opens its separate debug file, as debugfile_open() does. May be NULL. */
 	int (*open_debug_file)(Elf *elf, const char *section, const char *path,
 			       pid_t pid);
 
-	/* For binary.c and dwarf*.c. */
+	/* Private to binary.c and dwarf/. */
 	bool symbols_read;
 	int debug_fd;
 	Elf *debug_elf;
@@ -64,14 +67,22 @@ const struct binary_symbol *binary_function_at(struct binary *binary,
 					       uint64_t address);
 bool binary_imports(struct binary *binary, const char *name);
 
-/* Whether it is loaded at its own addresses, as a program that is no PIE. */
+/*
+ * Whether it is loaded at its link-time addresses: it is a program, and not
+ * PIE.
+ */
 bool binary_is_fixed(const struct binary *binary);
-/* Where @address lies in the file; 0 unless its segment has the PF_* @flags. */
+/*
+ * The file offset of @address, or 0 unless its segment has all the PF_* @flags.
+ */
 uint64_t binary_offset(const struct binary *binary, uint64_t address,
 		       uint32_t flags);
 /* The instruction at @offset in the file. */
 struct arch_insn binary_insn(const struct binary *binary, uint64_t offset);
-/* False if the CFI says that no return address tops the stack at @address. */
+/*
+ * Whether @address looks like the start of a called function. False if the CFI
+ * says that the return address is not where a call leaves it.
+ */
 bool binary_is_called(struct binary *binary, uint64_t address);
 
 /* Whether @name can be shown on a terminal as it is. */

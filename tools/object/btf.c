@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Looks up C types, members and enumerators in BTF. */
 #include "object/btf.h"
 
 #include <bpf/libbpf.h>
@@ -14,9 +15,9 @@
 	(TYPES_KIND(FUNC) | TYPES_KIND(VAR) | TYPES_KIND(STRUCT) |   \
 	 TYPES_KIND(UNION) | TYPES_KIND(TYPEDEF) | TYPES_KIND(INT) | \
 	 TYPES_KIND(ENUM))
-/* Types that come from a user's DWARF may be made of themselves. */
+/* Types converted from a user's DWARF may be cyclic, so walks are bounded. */
 #define MAX_DEPTH 32
-#define MAX_MEMBERS (1 << 20) /* looked at in one search */
+#define MAX_MEMBERS (1 << 20) /* visited in one search */
 
 struct types *types_open(const char *path, const char *module,
 			 struct types *base)
@@ -65,7 +66,7 @@ static uint32_t hash(const char *name)
 	return sum;
 }
 
-/* libbpf searches from the start each time, which a wildcard cannot afford. */
+/* libbpf searches linearly, which is too slow for a wildcard's many lookups. */
 static void build_index(struct types *types)
 {
 	uint32_t size = 16;
@@ -126,7 +127,10 @@ uint32_t types_size(const struct types *types, uint32_t id)
 	return size < 0 ? 0 : size;
 }
 
-/* Older BTF does not mark an enum as signed, but its values tell. */
+/*
+ * Older BTF does not mark an enum as signed, so look for a small negative
+ * value.
+ */
 static bool enum_signed(const struct btf_type *type)
 {
 	if (btf_kflag(type))
@@ -202,8 +206,11 @@ const char *types_name(struct arena *arena, const struct types *types,
 	return name_of(arena, types, id, 0);
 }
 
-/* The kernel renames a member to __name when it should no longer be used. */
-static void offer(struct suggestion *near, const char *name)
+/*
+ * Prefers a name that differs only in leading underscores: the kernel renames a
+ * member to __name when it should no longer be used directly.
+ */
+static void suggest_member(struct suggestion *near, const char *name)
 {
 	if (strcmp(name + strspn(name, "_"),
 		   near->wanted + strspn(near->wanted, "_")) != 0) {
@@ -238,7 +245,7 @@ static bool find_member(struct member_search *s, const struct btf_type *parent,
 			return true;
 		}
 		if (*known) {
-			offer(s->near, known);
+			suggest_member(s->near, known);
 		} else if (btf_is_composite(type) && depth < MAX_DEPTH &&
 			   find_member(s, type, member, depth + 1)) {
 			member->bit_offset += btf_member_bit_offset(parent, i);
@@ -256,7 +263,9 @@ bool types_member(const struct types *types, const struct btf_type *parent,
 			   parent, member, 0);
 }
 
-/* Kernel code has no floating point, so a type is as good as its size. */
+/*
+ * Kernel code has no floating point, so a type's size decides how it is passed.
+ */
 static struct arch_type as_integers(const struct types *types, uint32_t id)
 {
 	struct arch_type type = { .size = types_size(types, id) };

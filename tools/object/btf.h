@@ -10,10 +10,10 @@
 
 struct types {
 	struct btf *btf;
-	const char *module; /* "kernel" for its own */
+	const char *module; /* "kernel" for vmlinux */
 	struct types *base; /* a module's ids continue the kernel's */
-	uint32_t first, end; /* its own ids */
-	uint32_t *index; /* ids by the hash of their names, once needed */
+	uint32_t first, end; /* the range of its own ids */
+	uint32_t *index; /* a hash table of ids by name, built on first use */
 	uint32_t mask;
 };
 
@@ -27,7 +27,7 @@ void types_close(struct types *types);
 /* The id of a type of one of @kinds, or 0. The base is not searched. */
 uint32_t types_find(struct types *types, const char *name, uint32_t kinds);
 
-/* Without typedefs and qualifiers. */
+/* The type @id, with typedefs and qualifiers stripped. */
 const struct btf_type *types_resolve(const struct types *types, uint32_t id);
 const char *types_text(const struct types *types, uint32_t offset);
 /* In bytes; 0 if it has none. */
@@ -37,7 +37,10 @@ bool types_signed(const struct types *types, uint32_t id);
 const char *types_name(struct arena *arena, const struct types *types,
 		       uint32_t id);
 
-/* An enumerator. Gives 0 if there is none, and over 1 if files disagree on it. */
+/*
+ * Finds an enumerator's value. Returns 0 if there is none, and more than 1 if
+ * several of that name have different values.
+ */
 unsigned int types_constant(const struct types *types, const char *name,
 			    int64_t *value);
 
@@ -49,12 +52,15 @@ struct types_member {
 
 struct suggestion;
 
-/* Looks into anonymous members too, and offers @near all that it passes. */
+/*
+ * Searches anonymous members too. Each other name that it sees is a candidate
+ * for the spelling suggestion @near.
+ */
 bool types_member(const struct types *types, const struct btf_type *parent,
 		  const char *name, struct types_member *member,
 		  struct suggestion *near);
 
-/* Whether a kernel function returns the address of its result, for its size. */
+/* Whether a kernel function's result is so large that its address is returned. */
 bool types_result_is_indirect(const struct types *types,
 			      const struct btf_type *proto);
 /* The argument word (see arch.h) at which its parameter @n, from 0, starts. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Demangles C++ and Rust symbols with libiberty, with a bound on the result. */
 #include "object/demangle.h"
 
 #include <setjmp.h>
@@ -7,20 +8,21 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
-#define LONGEST_SYMBOL 4096
-#define LONGEST_NAME 8192
+#define MAX_SYMBOL_LENGTH 4096
+#define MAX_NAME_LENGTH 8192
 
 typedef int demangler_fn(const char *, int, demangle_callbackref, void *);
 
 struct result {
-	char text[LONGEST_NAME];
+	char text[MAX_NAME_LENGTH];
 	size_t length;
 	jmp_buf too_long;
 };
 
 /*
- * Back references let a short symbol stand for a name of exponential length.
- * The demanglers that call back keep their state on the stack, so we can leave.
+ * Back references let a short symbol expand to a name of exponential length.
+ * The callback demanglers keep all their state on the stack, so jumping out of
+ * them leaks nothing.
  */
 static void append(const char *text, size_t length, void *context)
 {
@@ -46,7 +48,7 @@ const char *demangle(struct arena *arena, const char *name, bool parameters)
 {
 	int options = DMGL_ANSI | (parameters ? DMGL_PARAMS : 0);
 	size_t length = strcspn(name, "@");
-	char symbol[LONGEST_SYMBOL];
+	char symbol[MAX_SYMBOL_LENGTH];
 	struct result result;
 
 	if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R') ||

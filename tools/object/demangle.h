@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Turns C++ and Rust symbols back into source names. */
 #ifndef SONDE_OBJECT_DEMANGLE_H
 #define SONDE_OBJECT_DEMANGLE_H
 
@@ -6,7 +7,7 @@
 
 #include "base/arena.h"
 
-/* A C++ or Rust symbol as its source has it; any other is returned as it is. */
+/* Demangles a C++ or Rust symbol. Any other name is returned unchanged. */
 const char *demangle(struct arena *arena, const char *name, bool parameters);
 
 #endif

@@ -14,7 +14,7 @@ expect_locked_out() {
 	mountpoint -q $security || mount -t securityfs none $security
 	echo "$1" >$security/lockdown
 	try sonde "${hello[@]}"
-	expect_refusal "lockdown \($1\) demands a signed module" '^hint: .*deb-module' \
+	expect_refusal "lockdown \($1\) requires a signed module" '^hint: .*deb-module' \
 		'mokutil --import' '^hint: or boot without lockdown'
 	doctor 1
 	expect_check FAIL signature "lockdown \($1\)" SIGN_KEY
@@ -33,7 +33,7 @@ test_confidentiality() {
 test_without_securityfs_the_kernels_log_tells() {
 	umount $security
 	try sonde "${hello[@]}"
-	expect_refusal 'lockdown demands a signed module'
+	expect_refusal 'lockdown requires a signed module'
 }
 
 run_cases

@@ -52,7 +52,7 @@ test_member_needs_the_udev_rule() {
 test_member_cannot_load_the_module() {
 	load_for_group
 	rmmod sonde
-	expect_told user 'loading it takes root' modules-load.d "${member[@]}"
+	expect_told user 'loading it needs root' modules-load.d "${member[@]}"
 }
 
 test_root_of_a_user_namespace_is_not_root() {
@@ -68,7 +68,7 @@ test_container_is_told_what_it_lacks() {
 	expect_told user 'lacks CAP_SYS_ADMIN' cap-add setpriv --bounding-set -sys_admin
 	expect_told device 'there is no /dev/sonde' '--device /dev/sonde' \
 		unshare --pid --fork --mount-proc sh -c 'mount -t tmpfs none /dev; exec "$@"' -
-	expect_told device 'bars /dev/sonde' 'list of devices' \
+	expect_told device 'blocks /dev/sonde' 'list of devices' \
 		unshare --mount sh -c 'mount -o remount,bind,nodev /dev; exec "$@"' -
 }
 

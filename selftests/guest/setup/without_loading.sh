@@ -26,9 +26,9 @@ test_unsigned_module_is_to_be_signed_and_its_key_enrolled() {
 	enforce
 	ln -s "$headers" "$modules/build"
 	doctor 1
-	expect_check FAIL signature 'module.sig_enforce demands .* unsigned' sign-file
+	expect_check FAIL signature 'module.sig_enforce requires .* unsigned' sign-file
 	try sonde "${hello[@]}"
-	expect_refusal 'module.sig_enforce demands a signed module' 'mokutil --import' \
+	expect_refusal 'module.sig_enforce requires a signed module' 'mokutil --import' \
 		'^hint: or boot without module.sig_enforce=1'
 
 	command=$(sed -n 's/^hint: sign it: //p' err)
@@ -49,7 +49,7 @@ test_secure_boot_is_named_where_it_is_the_cause() {
 	doctor 1
 	umount /sys/firmware
 	expect_check ok 'Secure Boot' 'on$'
-	expect_check FAIL signature 'Secure Boot demands' 'turn Secure Boot off'
+	expect_check FAIL signature 'Secure Boot requires' 'turn Secure Boot off'
 }
 
 test_disabled_modules_take_a_reboot() {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# The names of system calls, as array initialisers, from the system's headers.
+# The names of system calls, as array initialisers, generated from the system's headers.
 
 SYSCALL_TABLES := $(BUILD)/gen/syscalls_64.h $(BUILD)/gen/syscalls_32.h
 

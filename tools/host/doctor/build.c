@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What it takes to build the module, and how DKMS has fared with that. */
+/* Checks of what is needed to build the module, and of DKMS's last build. */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -38,18 +38,18 @@ static bool has_module(const struct host *host)
 	return host->file.path || host->is_loaded;
 }
 
-static bool is_ready_made(struct host *host)
+static bool is_prebuilt(struct host *host)
 {
 	return has_module(host) && !dkms_version(host);
 }
 
-/* While there is a module, only the next build is at stake. */
-static enum verdict gravity(const struct host *host)
+/* If there is a module already, a problem affects only the next build. */
+static enum verdict severity(const struct host *host)
 {
 	return has_module(host) ? VERDICT_WARNING : VERDICT_FAILURE;
 }
 
-static struct finding needless(struct host *host)
+static struct finding not_needed(struct host *host)
 {
 	return found_moot(host, "not needed: the module is already built");
 }
@@ -68,19 +68,19 @@ struct finding check_headers(struct host *host)
 	const char *release = host->system.release;
 	const char *folder = in_headers(host, "");
 
-	if (is_ready_made(host))
-		return needless(host);
+	if (is_prebuilt(host))
+		return not_needed(host);
 	if (access(folder, F_OK))
 		return found(
-			host, gravity(host),
+			host, severity(host),
 			words(host,
-			      "install the package linux-headers-%s, or a ready-made module",
+			      "install the package linux-headers-%s, or a prebuilt module",
 			      release),
 			"the headers of Linux %s are not installed", release);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (access(in_headers(host, parts[i]), F_OK))
 			return found(
-				host, gravity(host),
+				host, severity(host),
 				words(host,
 				      "install the package linux-headers-%s again",
 				      release),
@@ -89,8 +89,8 @@ struct finding check_headers(struct host *host)
 	return found_ok(host, "%s", folder);
 }
 
-/* Returns NULL if the command succeeds, or else the first that it said. */
-static const char *complaint_of(struct host *host, const char *const argv[])
+/* Returns NULL if the command succeeds, or else its first line of output. */
+static const char *try_command(struct host *host, const char *const argv[])
 {
 	posix_spawn_file_actions_t actions;
 	int ends[2], status = 0, error;
@@ -114,10 +114,10 @@ static const char *complaint_of(struct host *host, const char *const argv[])
 	waitpid(pid, &status, 0);
 	if (!status)
 		return NULL;
-	return line && *line ? line : "it fails without a word";
+	return line && *line ? line : "it fails without any output";
 }
 
-/* Debian's headers insist on the very compiler that built the kernel. */
+/* Debian's headers require exactly the compiler that built the kernel. */
 static const char *kernel_compiler(struct host *host)
 {
 	const char *config =
@@ -135,30 +135,33 @@ static const char *kernel_compiler(struct host *host)
 
 struct finding check_compiler(struct host *host)
 {
-	const char *compiler, *culprit, *complaint;
+	const char *compiler, *program, *problem;
 
-	if (is_ready_made(host))
-		return needless(host);
-	culprit = compiler = kernel_compiler(host);
-	complaint = complaint_of(
+	if (is_prebuilt(host))
+		return not_needed(host);
+	program = compiler = kernel_compiler(host);
+	problem = try_command(
 		host, (const char *[]){ compiler, "-pipe", "-c", "-xc",
 					"/dev/null", "-o", "/dev/null", NULL });
-	if (!complaint) {
-		culprit = "make";
-		complaint = complaint_of(
+	if (!problem) {
+		program = "make";
+		problem = try_command(
 			host, (const char *[]){ "make", "--version", NULL });
 	}
-	if (!complaint)
+	if (!problem)
 		return found_ok(host, "%s and make work", compiler);
-	return found(host, gravity(host),
-		     words(host, "install or mend the package %s",
-			   strstr(culprit, "gcc") ?: culprit),
+	return found(host, severity(host),
+		     words(host, "install or repair the package %s",
+			   strstr(program, "gcc") ?: program),
 		     "the module is built with %s, which does not work: %s",
-		     culprit, complaint);
+		     program, problem);
 }
 
-/* Our own build says why it stops. Failing that, the first error is the cause. */
-static const char *cause_in(struct host *host, const char *log)
+/*
+ * Finds why a build failed: our own message if there is one, or the first
+ * error.
+ */
+static const char *cause_in_log(struct host *host, const char *log)
 {
 	static const char *const marks[] = { "\nsonde: ", "error: ",  "ERROR: ",
 					     "not found", "No such ", "***" };
@@ -175,7 +178,7 @@ static const char *cause_in(struct host *host, const char *log)
 				at--;
 		return arena_strndup(&host->arena, at, strcspn(at, "\n"));
 	}
-	return "it was cut short";
+	return "the log ends without an error message";
 }
 
 /* DKMS leaves build/make.log behind only when a build fails. */
@@ -191,12 +194,12 @@ static struct finding check_dkms_log(struct host *host, const char *version)
 	return found(
 		host,
 		strcmp(release, host->system.release) ? VERDICT_WARNING :
-							gravity(host),
+							severity(host),
 		words(host,
-		      "mend that, and run 'dkms install sonde/%s -k %s'\n%s has the full log",
+		      "fix that error, and run 'dkms install sonde/%s -k %s'\n%s has the full log",
 		      version, release, path),
 		"DKMS failed to build sonde %s for Linux %s: %s", version,
-		release, cause_in(host, log));
+		release, cause_in_log(host, log));
 }
 
 struct finding check_dkms(struct host *host)
@@ -206,8 +209,8 @@ struct finding check_dkms(struct host *host)
 	struct finding failure;
 	bool installed;
 
-	if (is_ready_made(host))
-		return needless(host);
+	if (is_prebuilt(host))
+		return not_needed(host);
 	if (!version)
 		return found_moot(host, "DKMS does not have sonde's sources");
 	link = words(host, DKMS_TREE "/kernel-%s-%s", system->release,
@@ -217,12 +220,12 @@ struct finding check_dkms(struct host *host)
 				  system->release, system->machine),
 			    F_OK);
 	failure = check_dkms_log(host, version);
-	if (failure.text && (installed || failure.verdict == gravity(host)))
+	if (failure.text && (installed || failure.verdict == severity(host)))
 		return failure;
 	if (installed && host->file.path)
 		return found_ok(host, "sonde %s is installed for this kernel",
 				version);
-	return found(host, gravity(host),
+	return found(host, severity(host),
 		     words(host, "run 'dkms install%s sonde/%s -k %s'",
 			   installed ? " --force" : "", version,
 			   system->release),

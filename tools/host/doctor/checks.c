@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Builds the result of a check. */
 #include "host/doctor/checks.h"
 
 struct finding found(struct host *host, enum verdict verdict, const char *hint,

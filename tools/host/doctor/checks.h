@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What sonde needs of a host. 'sonde doctor' shows every check, and a session
- * that cannot get at the module gives the first failure as its reason. No check
- * changes anything, or needs root.
+ * Checks of what sonde needs from a host. 'sonde doctor' shows them all, and a
+ * session that cannot load or open the module reports the first failure as the
+ * cause. No check changes anything, or needs root.
  */
 #ifndef SONDE_HOST_DOCTOR_CHECKS_H
 #define SONDE_HOST_DOCTOR_CHECKS_H
@@ -11,8 +11,8 @@
 
 enum verdict {
 	VERDICT_OK,
-	VERDICT_MOOT, /* it does not matter here, or cannot be told */
-	VERDICT_WARNING, /* sessions run, but something is lacking or will be */
+	VERDICT_MOOT, /* irrelevant here, or cannot be determined */
+	VERDICT_WARNING, /* sessions run, but a feature or the next load fails */
 	VERDICT_FAILURE, /* no session can run */
 };
 
@@ -20,7 +20,7 @@ enum verdict {
 struct finding {
 	enum verdict verdict;
 	const char *text; /* one line, which makes sense on its own */
-	const char *hint; /* a line for each way out, or NULL */
+	const char *hint; /* a line for each possible fix, or NULL */
 };
 
 typedef struct finding check_fn(struct host *host);
@@ -46,12 +46,12 @@ struct finding found(struct host *host, enum verdict verdict, const char *hint,
 #define found_failure(host, ...) found(host, VERDICT_FAILURE, __VA_ARGS__)
 #define words(host, ...) arena_printf(&(host)->arena, __VA_ARGS__)
 
-/* For what would stop a load: while the module is in, it only warns. */
+/* For what would prevent loading: only a warning while the module is loaded. */
 #define found_obstacle(host, ...)                                          \
 	found(host, (host)->is_loaded ? VERDICT_WARNING : VERDICT_FAILURE, \
 	      __VA_ARGS__)
 
-/* How to get the file's module in place of the loaded one. */
+/* The hint that says how to replace the loaded module with the installed one. */
 const char *hint_by_reloading(struct host *host);
 bool in_container(void);
 

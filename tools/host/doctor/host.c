@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Inspects the module's file and the loaded module with libkmod, and loads it. */
 #include "host/doctor/host.h"
 
 #include <errno.h>
@@ -109,15 +110,15 @@ void host_free(struct host *host)
 	arena_free(&host->arena);
 }
 
-static bool differ(const char *one, const char *other)
+static bool known_to_differ(const char *one, const char *other)
 {
 	return one && other && strcmp(one, other) != 0;
 }
 
 bool host_is_stale(const struct host *host)
 {
-	return differ(host->file.build.version, host->loaded.version) ||
-	       differ(host->file.build.checksum, host->loaded.checksum);
+	return known_to_differ(host->file.build.version, host->loaded.version) ||
+	       known_to_differ(host->file.build.checksum, host->loaded.checksum);
 }
 
 static int open_log(void)
@@ -169,10 +170,12 @@ int host_load(struct host *host)
 	else
 		error = kmod_module_probe_insert_module(file->handle, 0, NULL,
 							NULL, NULL, NULL);
-	/* Another session may have been quicker. */
+	/* Another session may have loaded it first. */
 	if (error == -EEXIST)
 		error = 0;
-	/* An "install" command can do anything, and its status is no errno. */
+	/*
+	 * An "install" command can do anything, and its status is not an errno.
+	 */
 	if (file->diversion && access(MODULE_SYSFS, F_OK))
 		error = -ECANCELED;
 	host->load_error = error > 0 ? ECANCELED : -error;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The module as this host has it: on disk, in the kernel, and in its log. */
+/*
+ * The state of the module on this host: on disk, in the kernel, and in its log.
+ */
 #ifndef SONDE_HOST_DOCTOR_HOST_H
 #define SONDE_HOST_DOCTOR_HOST_H
 
@@ -27,7 +29,7 @@ struct module_file {
 	const char *signer; /* NULL if it is unsigned */
 	const char *parameters; /* their names, each between two spaces */
 	const char *options; /* from modprobe.d and the kernel's command line */
-	const char *diversion; /* an "install" command of modprobe.d */
+	const char *diversion; /* from an "install" line of modprobe.d */
 };
 
 struct host {

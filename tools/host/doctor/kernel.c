@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the running kernel was built with, and what it shows of itself. */
+/* Checks of the running kernel: its configuration, BTF, tracefs and symbols. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,7 +17,7 @@
 #define OLDEST_KERNEL "6.1"
 #define KPROBES_SWITCH "/sys/kernel/debug/kprobes/enabled"
 
-/* packaging/check-kernel asks the same of a kernel that is to be built for. */
+/* packaging/check-kernel requires the same before the module is built. */
 static const struct {
 	const char *name;
 	bool wanted;
@@ -58,46 +58,46 @@ struct finding check_config(struct host *host)
 				      options[i].name,
 				      options[i].wanted ? 'y' : 'n');
 	if (!wrong.length)
-		return found_ok(host, "Linux %s has all that the module needs",
+		return found_ok(host, "Linux %s has every option that the module needs",
 				release);
 	return found_obstacle(
 		host,
 		"boot your distribution's stock kernel, or build this one again with those settings",
-		"the module needs%s, unlike Linux %s", wrong.data, release);
+		"the module needs%s, but Linux %s was built otherwise", wrong.data, release);
 }
 
 struct finding check_btf(struct host *host)
 {
 	if (!access("/sys/kernel/btf/vmlinux", R_OK))
-		return found_ok(host, "the kernel describes its types");
+		return found_ok(host, "the kernel has BTF type information");
 	return found_warning(
 		host, KERNEL_BTF_HINT,
-		"the kernel has no BTF, so scripts get no $PARAM or @cast in it");
+		"the kernel has no BTF, so scripts cannot use $PARAM or @cast on kernel data");
 }
 
 struct finding check_tracefs(struct host *host)
 {
 	struct kernel *kernel = kernel_new(NULL);
 	bool readable = kernel_has_tracefs(kernel);
-	bool closed = !readable && access("/sys/kernel/tracing/events", X_OK) &&
+	bool denied = !readable && access("/sys/kernel/tracing/events", X_OK) &&
 		      errno == EACCES;
 
 	kernel_free(kernel);
 	if (readable)
 		return found_ok(host, "mounted");
-	if (closed)
+	if (denied)
 		return found_moot(
 			host,
-			"mounted, but closed to you; your scripts get no names for system calls' arguments");
+			"mounted, but you may not read it; the arguments of system calls come from a built-in table");
 	return found_warning(
 		host, KERNEL_TRACEFS_HINT,
-		"tracefs is not mounted, so system calls' arguments have no names");
+		"tracefs is not mounted, so the arguments of system calls come from a built-in table, which may lack new calls");
 }
 
 struct finding check_kallsyms(struct host *host)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
-	bool shown = false;
+	bool has_addresses = false;
 	char line[1024];
 
 	if (!file)
@@ -107,12 +107,12 @@ struct finding check_kallsyms(struct host *host)
 				     strerror(errno));
 	for (int i = 0;
 	     i < SYMBOLS_TO_SAMPLE && fgets(line, sizeof(line), file); i++)
-		shown |= line[strspn(line, "0")] != ' ';
+		has_addresses |= line[strspn(line, "0")] != ' ';
 	fclose(file);
-	if (shown)
+	if (has_addresses)
 		return found_ok(host, "/proc/kallsyms has addresses");
 	if (geteuid())
-		return found_moot(host, "the kernel's addresses are for root");
+		return found_moot(host, "only root can see the kernel's addresses");
 	return found_warning(
 		host, KERNEL_KPTR_HINT,
 		"/proc/kallsyms hides addresses, so kernel functions cannot be probed or named");

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module's file, its options, and the one that is loaded. */
+/* Checks of the module's file, its options, and the module that is loaded. */
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "host/doctor/checks.h"
 
-#define MEND_OPTIONS                                                        \
-	"mend the line 'options sonde' in /etc/modprobe.d; sonde(8) lists " \
+#define FIX_OPTIONS                                                        \
+	"correct the line 'options sonde' in /etc/modprobe.d; sonde(8) lists " \
 	"the parameters"
 #define GET_MODULE                                                       \
-	"install the package sonde-dkms or a ready-made module, or run " \
+	"install the package sonde-dkms or a prebuilt module, or run " \
 	"'make install' in sonde's source"
 
 struct finding check_file(struct host *host)
@@ -20,7 +20,7 @@ struct finding check_file(struct host *host)
 
 	if (!file->path && in_container())
 		return host->is_loaded ?
-			       found_moot(host, "that is the host's affair") :
+			       found_moot(host, "not checked in a container; the host has loaded it") :
 			       found_failure(
 				       host,
 				       "run 'modprobe sonde' on the host, and pass " DEVICE
@@ -38,7 +38,7 @@ struct finding check_file(struct host *host)
 		return found_obstacle(host, "build or install it again",
 				      "%s is damaged, or is not sonde's module",
 				      file->path);
-	/* With symbol versions, a close relative of that kernel takes it. */
+	/* With symbol versions, a similar kernel may still load it. */
 	if (strcmp(file->release, release) != 0)
 		return found(host,
 			     host->load_error ? VERDICT_FAILURE :
@@ -50,8 +50,11 @@ struct finding check_file(struct host *host)
 			file->path);
 }
 
-/* Only the module knows its ranges, so go by what it last said of this value. */
-static const char *refusal_of(struct host *host, const char *log,
+/*
+ * Only the module knows the valid ranges, so look in the kernel log for its
+ * error about this value.
+ */
+static const char *option_error(struct host *host, const char *log,
 			      const char *name, const char *value)
 {
 	const char *line =
@@ -60,7 +63,7 @@ static const char *refusal_of(struct host *host, const char *log,
 		log, words(host, "sonde: `%s' invalid for parameter `%s'",
 			   value, name));
 
-	/* The kernel's complaint may follow a better one of the module's. */
+	/* Prefer the module's own message, which says more than the kernel's. */
 	if (!line && invalid)
 		line = strstr(log, words(host, "sonde: %s must ", name)) ?:
 			       invalid;
@@ -89,7 +92,7 @@ struct finding check_options(struct host *host)
 			host,
 			host->load_error ? VERDICT_FAILURE : VERDICT_WARNING,
 			"remove the line 'install sonde' from /etc/modprobe.d",
-			"modprobe.d runs '%s' in place of loading the module",
+			"modprobe.d runs '%s' instead of loading the module",
 			file->diversion);
 	if (!file->options)
 		return found_ok(host, "modprobe.d sets none");
@@ -97,21 +100,21 @@ struct finding check_options(struct host *host)
 	rest = arena_strdup(&host->arena, file->options);
 	while (rest) {
 		char *value = strsep(&rest, " \t"), *name = strsep(&value, "=");
-		const char *refusal;
+		const char *error;
 
 		for (char *dash = name; (dash = strchr(dash, '-'));)
 			*dash = '_';
-		refusal = refusal_of(host, log, name, value ?: "");
-		if (refusal)
+		error = option_error(host, log, name, value ?: "");
+		if (error)
 			return found_obstacle(
-				host, MEND_OPTIONS,
-				"the module refuses its options: %s", refusal);
+				host, FIX_OPTIONS,
+				"the module rejects its options: %s", error);
 		if (*name && file->build.version && !is_parameter(host, name))
 			unknown = name;
 	}
 	if (unknown)
 		return found_warning(
-			host, MEND_OPTIONS,
+			host, FIX_OPTIONS,
 			"the module has no parameter '%s', and the kernel ignores it",
 			unknown);
 	return found_ok(host, "%s", file->options);
@@ -141,7 +144,7 @@ struct finding check_loaded(struct host *host)
 	if (!strcmp(loaded, on_disk))
 		return found_warning(
 			host, hint_by_reloading(host),
-			"the loaded module is another build of %s than the installed one",
+			"the loaded module and the installed one are different builds of %s",
 			loaded);
 	return found_warning(host, hint_by_reloading(host),
 			     "module %s is loaded, but %s is installed", loaded,

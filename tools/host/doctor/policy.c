@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the kernel has been told to refuse. */
+/*
+ * Checks of the policies that restrict modules: lockdown, signatures and
+ * others.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -23,7 +26,7 @@ static const char *boot_setting(struct host *host, const char *name)
 
 struct finding check_loading(struct host *host)
 {
-	const char *banned = boot_setting(host, "module_blacklist") ?: "";
+	const char *blacklist = boot_setting(host, "module_blacklist") ?: "";
 	uint32_t disabled = 0;
 
 	file_read_number("/proc/sys/kernel/modules_disabled", &disabled);
@@ -32,11 +35,11 @@ struct finding check_loading(struct host *host)
 			host,
 			"only a reboot undoes that; first name sonde in /etc/modules-load.d/sonde.conf, so that it is loaded earlier",
 			"kernel.modules_disabled is set, so no module can be loaded");
-	if (strstr(words(host, ",%s,", banned), ",sonde,"))
+	if (strstr(words(host, ",%s,", blacklist), ",sonde,"))
 		return found_obstacle(
 			host, "take it off that list, and reboot",
 			"module_blacklist on the kernel's command line names sonde");
-	return found_ok(host, "the kernel takes modules");
+	return found_ok(host, "the kernel allows modules to be loaded");
 }
 
 /* An EFI variable is four bytes of attributes, and then its value. */
@@ -60,11 +63,11 @@ struct finding check_secure_boot(struct host *host)
 	if (access("/sys/firmware/efi", F_OK))
 		return found_ok(host, "off: this host did not boot by EFI");
 	if (access(SECURE_BOOT, R_OK))
-		return found_moot(host, "cannot tell: no EFI variable says");
+		return found_moot(host, "cannot tell: the EFI variable SecureBoot cannot be read");
 	return found_ok(host, "off");
 }
 
-/* "none", "integrity" or "confidentiality"; NULL if there is no telling. */
+/* "none", "integrity" or "confidentiality"; NULL if it cannot be determined. */
 static const char *lockdown_level(struct host *host)
 {
 	char *levels = host_line(host, LOCKDOWN);
@@ -84,44 +87,44 @@ struct finding check_lockdown(struct host *host)
 		return found_ok(host, "none");
 	if (!strcmp(level, "integrity"))
 		return found_ok(
-			host, "integrity, which only asks for a signed module");
+			host, "integrity, which only requires a signed module");
 	return found_warning(
 		host, "to trace the kernel too, boot with lockdown=integrity",
 		"lockdown (%s) leaves only system calls and user programs to trace",
 		level);
 }
 
-struct demand {
-	const char *by; /* what asks for a signature, or NULL */
-	const char *way_round;
+struct requirement {
+	const char *by; /* what requires a signature, or NULL */
+	const char *workaround;
 };
 
-static struct demand signature_demand(struct host *host)
+static struct requirement signature_requirement(struct host *host)
 {
 	const char *enforced =
 		host_line(host, "/sys/module/module/parameters/sig_enforce");
 	const char *level = lockdown_level(host);
-	struct demand demand = {};
+	struct requirement requirement = {};
 
 	if (level && strcmp(level, "none") != 0)
-		demand = (struct demand){ words(host, "lockdown (%s)", level),
+		requirement = (struct requirement){ words(host, "lockdown (%s)", level),
 					  "boot without lockdown" };
 	else if (host->load_log && strstr(host->load_log, "Lockdown: "))
-		demand = (struct demand){ "lockdown", "boot without lockdown" };
+		requirement = (struct requirement){ "lockdown", "boot without lockdown" };
 	if (enforced && *enforced == 'Y')
-		demand = (struct demand){
+		requirement = (struct requirement){
 			"module.sig_enforce",
 			"boot without module.sig_enforce=1, on a kernel without CONFIG_MODULE_SIG_FORCE"
 		};
-	/* Distributions' kernels turn both on for it; others turn on neither. */
-	if (demand.by && has_secure_boot())
-		demand = (struct demand){
+	/* Distributions' kernels enable both of those under Secure Boot. */
+	if (requirement.by && has_secure_boot())
+		requirement = (struct requirement){
 			"Secure Boot", "turn Secure Boot off in the firmware"
 		};
-	return demand;
+	return requirement;
 }
 
-static const char *enrol(struct host *host, const char *key)
+static const char *enrol_hint(struct host *host, const char *key)
 {
 	return words(
 		host,
@@ -129,7 +132,7 @@ static const char *enrol(struct host *host, const char *key)
 		key);
 }
 
-static struct finding check_signer(struct host *host, struct demand demand)
+static struct finding check_signer(struct host *host, struct requirement requirement)
 {
 	const char *signer = host->file.signer;
 	const char *keys = file_read(&host->arena, "/proc/keys");
@@ -147,7 +150,7 @@ static struct finding check_signer(struct host *host, struct demand demand)
 			"or sign it with a key that is trusted for modules, not only for booting",
 			"the kernel has the key of '%s', but rejects the module's signature",
 			signer);
-	/* Only root is shown the kernel's own keys. */
+	/* Only root can see the kernel's own keys. */
 	if (!rejected && (!keys || !strstr(keys, ".builtin_trusted_keys")))
 		return found_moot(
 			host,
@@ -156,15 +159,15 @@ static struct finding check_signer(struct host *host, struct demand demand)
 	return found_obstacle(
 		host,
 		words(host, "%s\nor %s",
-		      enrol(host,
+		      enrol_hint(host,
 			    strstr(signer, "DKMS") ? DKMS_KEY : "KEY.der"),
-		      demand.way_round),
-		"%s demands a trusted signature, and the module's key, '%s', is not enrolled",
-		demand.by, signer);
+		      requirement.workaround),
+		"%s requires a trusted signature, and the module's key, '%s', is not enrolled",
+		requirement.by, signer);
 }
 
-/* A signature goes inside any compression, by a program from the headers. */
-static const char *sign(struct host *host)
+/* The headers' sign-file can sign only an uncompressed module. */
+static const char *sign_hint(struct host *host)
 {
 	const char *path = host->file.path, *release = host->system.release;
 	const char *program =
@@ -181,23 +184,23 @@ static const char *sign(struct host *host)
 
 struct finding check_signature(struct host *host)
 {
-	struct demand demand = signature_demand(host);
+	struct requirement requirement = signature_requirement(host);
 	const struct module_file *file = &host->file;
 
-	if (!demand.by && check_lockdown(host).verdict == VERDICT_MOOT)
-		return found_moot(host, "none is demanded, unless by lockdown");
-	if (!demand.by)
-		return found_ok(host, "none is demanded");
+	if (!requirement.by && check_lockdown(host).verdict == VERDICT_MOOT)
+		return found_moot(host, "none is required, unless by lockdown");
+	if (!requirement.by)
+		return found_ok(host, "none is required");
 	if (!file->release)
-		return found_moot(host, "%s demands one", demand.by);
+		return found_moot(host, "%s requires one", requirement.by);
 	if (file->signer)
-		return check_signer(host, demand);
+		return check_signer(host, requirement);
 	return found_obstacle(
 		host,
 		words(host,
 		      "%s\nif you have no key, make one: " NEW_KEY
 		      "\nif the key is new, %s\nor %s",
-		      sign(host), enrol(host, "KEY.der"), demand.way_round),
-		"%s demands a signed module, and this one is unsigned",
-		demand.by);
+		      sign_hint(host), enrol_hint(host, "KEY.der"), requirement.workaround),
+		"%s requires a signed module, and this one is unsigned",
+		requirement.by);
 }

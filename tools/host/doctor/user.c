@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Who is asking, and from where. The module decides; this only explains. */
+/*
+ * Checks of the user, the container and the device. The module enforces access;
+ * these only explain why it would be denied.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -15,27 +18,27 @@
 
 #include "host/doctor/checks.h"
 
-/* The kernel fixes the inode numbers of its first namespaces. */
-#define FIRST_USER_NAMESPACE 0xeffffffdu
-#define FIRST_PID_NAMESPACE 0xeffffffcu
+/* The kernel's initial namespaces have fixed inode numbers. */
+#define INITIAL_USER_NAMESPACE 0xeffffffdu
+#define INITIAL_PID_NAMESPACE 0xeffffffcu
 
 #define NO_GROUP ((gid_t)-1)
 
-static bool is_nested(const char *namespace, ino_t first)
+static bool is_nested(const char *namespace, ino_t initial)
 {
 	struct stat status;
 
-	return !stat(namespace, &status) && status.st_ino != first;
+	return !stat(namespace, &status) && status.st_ino != initial;
 }
 
 static bool in_user_namespace(void)
 {
-	return is_nested("/proc/self/ns/user", FIRST_USER_NAMESPACE);
+	return is_nested("/proc/self/ns/user", INITIAL_USER_NAMESPACE);
 }
 
 bool in_container(void)
 {
-	return is_nested("/proc/self/ns/pid", FIRST_PID_NAMESPACE);
+	return is_nested("/proc/self/ns/pid", INITIAL_PID_NAMESPACE);
 }
 
 static bool has_capability(int which)
@@ -69,12 +72,15 @@ static const char *group_name(struct host *host, gid_t gid)
 		       words(host, "%u", gid);
 }
 
-static bool is_member(gid_t gid)
+static bool is_in_group(gid_t gid)
 {
 	return gid != NO_GROUP && (getegid() == gid || group_member(gid));
 }
 
-/* A process keeps the groups that its user had at login. */
+/*
+ * Whether /etc/group lists the user. A process has only the groups from its
+ * login.
+ */
 static bool is_listed(const char *user, gid_t gid)
 {
 	const struct group *group = getgrgid(gid);
@@ -92,7 +98,7 @@ struct finding check_container(struct host *host)
 	return found_ok(host, "yes; pids are as 'ps' shows them here");
 }
 
-static struct finding check_stranger(struct host *host, gid_t gid)
+static struct finding check_outside_group(struct host *host, gid_t gid)
 {
 	const struct passwd *entry = getpwuid(geteuid());
 	const char *user = entry ? words(host, "%s", entry->pw_name) : "USER";
@@ -127,19 +133,19 @@ struct finding check_user(struct host *host)
 		return found_failure(
 			host,
 			"run sonde outside it, on the host or in a container that shares the host's users",
-			"this is a user namespace, whose root is not root to the module");
+			"this is a user namespace, and the module does not treat its root as root");
 	if (has_capability(CAP_SYS_ADMIN))
 		who = "root";
-	else if (is_member(gid))
+	else if (is_in_group(gid))
 		who = words(host, "a member of the group '%s'",
 			    group_name(host, gid));
 	else if (!geteuid())
 		return found_failure(
 			host,
-			"give it to this container or service, as with '--cap-add SYS_ADMIN'",
+			"grant it to this container or service, as with '--cap-add SYS_ADMIN'",
 			"root lacks CAP_SYS_ADMIN here");
 	else
-		return check_stranger(host, gid);
+		return check_outside_group(host, gid);
 
 	if (!has_capability(CAP_SYS_ADMIN) && in_container())
 		return found_failure(host, "run sonde on the host, or as root",
@@ -155,7 +161,7 @@ struct finding check_user(struct host *host)
 		return found_failure(
 			host,
 			"have the host's root run 'modprobe sonde'; its name in /etc/modules-load.d/sonde.conf does that at each boot",
-			"the module is not loaded, and loading it takes %s",
+			"the module is not loaded, and loading it needs %s",
 			geteuid() ? "root" : "CAP_SYS_MODULE");
 	return found_ok(host, "%s may trace %s", who,
 			has_capability(CAP_SYS_ADMIN) ? "everything" :
@@ -178,13 +184,16 @@ static struct finding check_udev_rule(struct host *host, gid_t gid,
 		      "as root, put this in /etc/udev/rules.d/60-sonde.rules: SUBSYSTEM==\"misc\", KERNEL==\"sonde\", GROUP=\"%s\", MODE=\"0660\"\n"
 		      "then run 'udevadm trigger --name-match=sonde'",
 		      group),
-		"the module admits the group '%s', but no udev rule has opened " DEVICE
-		" to it",
+		"the module allows the group '%s', but no udev rule gives it access to " DEVICE
+,
 		group);
 }
 
-/* Nothing but a try shows a cgroup's or a security module's rules. */
-static bool is_barred(struct host *host)
+/*
+ * The rules of a cgroup or a security module show only when the device is
+ * opened.
+ */
+static bool is_blocked_by_policy(struct host *host)
 {
 	int fd;
 
@@ -207,7 +216,7 @@ struct finding check_device(struct host *host)
 	const char *hint;
 
 	if (!host->is_loaded || !numbers)
-		return found_moot(host, DEVICE " comes with the module");
+		return found_moot(host, DEVICE " appears when the module is loaded");
 	minor = strtoul(strchrnul(numbers, ':') + 1, NULL, 10);
 	hint = in_container() ? "pass it in, as with '--device " DEVICE
 				"', and again whenever the module is reloaded" :
@@ -223,11 +232,11 @@ struct finding check_device(struct host *host)
 	    node.st_rdev != makedev(MISC_MAJOR, minor))
 		return found_failure(host, hint,
 				     DEVICE " is not the module's device");
-	if (is_barred(host))
+	if (is_blocked_by_policy(host))
 		return found_failure(
 			host,
 			"allow it in the container's or the service's list of devices, and in its AppArmor or SELinux policy",
-			"a security policy, or a mount with nodev, bars " DEVICE);
+			"a security policy, or a mount with nodev, blocks " DEVICE);
 	if (gid != NO_GROUP && !in_user_namespace())
 		return check_udev_rule(host, gid, &node);
 	return found_ok(host, DEVICE ", for root");

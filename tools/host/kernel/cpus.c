@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Checks the form of CPU lists, and reads which CPUs are isolated. */
 #include "host/kernel/cpus.h"
 
 #include <string.h>
@@ -16,7 +17,7 @@ bool cpus_is_list(const char *text)
 	       length < sizeof((struct sonde_sampling){}.cpus);
 }
 
-/* For no CPUs the kernel has an empty line, or "(null)". */
+/* An empty list reads as an empty line, or as "(null)". */
 static const char *read_list(struct arena *arena, const char *path)
 {
 	const char *text = file_read(arena, path);

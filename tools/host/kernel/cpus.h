@@ -9,9 +9,12 @@
 
 #define CPUS_LIST "a list of CPUs such as 0-3,7, in at most 127 characters"
 
-/* Whether it has that form. The module checks what it says. */
+/* Checks only the syntax of CPUS_LIST. The module checks the numbers. */
 bool cpus_is_list(const char *text);
-/* Those of isolcpus= and nohz_full=, or NULL if there are none. */
+/*
+ * The CPUs of isolcpus= and nohz_full=, for a message, or NULL if there are
+ * none.
+ */
 const char *cpus_isolated(struct arena *arena);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds the kernel's debug files, and the functions of a source file in them. */
 #include "host/kernel/debuginfo.h"
 
 #include <elfutils/libdwfl.h>
@@ -8,9 +9,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "host/process/debugfile.h"
 #include "object/dwarf/info.h"
-
-#define DEBUG_ROOT "/usr/lib/debug"
 
 /* A module's file may have '-' where its name has '_'. */
 static const char *find_module(struct arena *arena, char *folder,
@@ -59,7 +59,7 @@ struct search {
 	struct map *functions;
 };
 
-static int note_function(Dwarf_Die *function, void *context)
+static int add_function(Dwarf_Die *function, void *context)
 {
 	const char *name = dwarf_diename(function);
 	Dwarf_Addr base, start, end;
@@ -78,7 +78,7 @@ static int note_function(Dwarf_Die *function, void *context)
 #define UNUSED __attribute__((unused))
 
 /* The standard search would ask servers on the network. */
-static int look_nowhere_else(UNUSED Dwfl_Module *module, UNUSED void **data,
+static int find_no_debuginfo(UNUSED Dwfl_Module *module, UNUSED void **data,
 			     UNUSED const char *name, UNUSED Dwarf_Addr base,
 			     UNUSED const char *file, UNUSED const char *link,
 			     UNUSED GElf_Word sum, UNUSED char **found)
@@ -86,12 +86,12 @@ static int look_nowhere_else(UNUSED Dwfl_Module *module, UNUSED void **data,
 	return -1;
 }
 
-/* A module's DWARF is not yet relocated, which libdwfl sees to. */
+/* A module's DWARF has to be relocated, so this goes through libdwfl. */
 bool kernel_source_functions(struct arena *arena, const char *path,
 			     const char *glob, struct map *functions)
 {
 	static const Dwfl_Callbacks callbacks = {
-		.find_debuginfo = look_nowhere_else,
+		.find_debuginfo = find_no_debuginfo,
 		.section_address = dwfl_offline_section_address,
 	};
 	struct search search = { arena, glob, functions };
@@ -106,7 +106,7 @@ bool kernel_source_functions(struct arena *arena, const char *path,
 		dwarf = dwfl_module_getdwarf(module, &bias);
 	while (dwarf &&
 	       !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &top, NULL))
-		dwarf_getfuncs(&top, note_function, &search, 0);
+		dwarf_getfuncs(&top, add_function, &search, 0);
 	dwfl_end(session);
 	return dwarf;
 }

@@ -17,7 +17,10 @@ const char *kernel_debug_path(struct arena *arena, const char *module);
  */
 bool kernel_source_functions(struct arena *arena, const char *path,
 			     const char *glob, struct map *functions);
-/* Tells namesakes apart, by the bits of an address that loading leaves alone. */
+/*
+ * Distinguishes functions of the same name by their offset within a page, which
+ * relocation does not change.
+ */
 const char *kernel_source_key(struct arena *arena, const char *name,
 			      uint64_t address);
 

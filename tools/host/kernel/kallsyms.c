@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses /proc/kallsyms into sorted tables, and classifies symbols by name. */
 #include "host/kernel/kallsyms.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@
 #include "base/vec.h"
 
 #define BLOCK_SIZE (256 << 10)
-#define STAND_IN_SIZE 0x10000
+#define FAKE_SYMBOL_SIZE 0x10000
 
 struct kallsyms {
 	struct arena arena;
@@ -24,7 +25,7 @@ struct kallsyms {
 	bool loaded[2];
 	uint64_t core_end;
 	struct ksym_table variables; /* of the lines that were read so far */
-	uint64_t stand_in; /* the last that was given, or 0 to give none */
+	uint64_t fake_address; /* the last that was made up, or 0 to make up none */
 };
 
 struct kallsyms *kallsyms_new(const char *path)
@@ -45,7 +46,7 @@ struct kallsyms *kallsyms_again(const struct kallsyms *k)
 
 void kallsyms_allow_stand_ins(struct kallsyms *k)
 {
-	k->stand_in = STAND_IN_SIZE;
+	k->fake_address = FAKE_SYMBOL_SIZE;
 }
 
 void kallsyms_free(struct kallsyms *k)
@@ -128,7 +129,7 @@ static void append(struct ksym_table *table, const struct ksym *symbol)
 	table->items[table->count++] = *symbol;
 }
 
-/* Gives the next of code, and notes the variables on the way. */
+/* Returns the next code symbol, and collects the variables that it passes. */
 static bool next_symbol(struct kallsyms *k, struct ksym *symbol)
 {
 	for (;;) {
@@ -143,8 +144,8 @@ static bool next_symbol(struct kallsyms *k, struct ksym *symbol)
 		k->line = end + 1;
 		if (!parse_line(line, end, symbol))
 			continue;
-		if (k->stand_in && !symbol->address)
-			symbol->address = k->stand_in += STAND_IN_SIZE;
+		if (k->fake_address && !symbol->address)
+			symbol->address = k->fake_address += FAKE_SYMBOL_SIZE;
 		/* Past _etext, some kernels list their data as code. */
 		if (strchr("tTwW", symbol->type) &&
 		    (symbol->module || !k->core_end))
@@ -154,8 +155,8 @@ static bool next_symbol(struct kallsyms *k, struct ksym *symbol)
 }
 
 /*
- * Where a module's last function ends is not known. But an unmapped page
- * follows the module, so going one page past it takes in nobody else's code.
+ * The end of a module's last function is unknown. An unmapped page follows each
+ * module, so extending it by one page cannot cover other code.
  */
 static void set_sizes(struct ksym_table *table, uint64_t end)
 {
@@ -210,7 +211,10 @@ static void load_modules(struct kallsyms *k)
 	struct ksym_table *table = &k->tables[KALLSYMS_MODULES];
 	struct ksym symbol;
 
-	/* Data that the linker script names, as jiffies, may be marked as code. */
+	/*
+	 * Data that the linker script defines, such as jiffies, may be marked
+	 * as code.
+	 */
 	while (next_symbol(k, &symbol))
 		append(symbol.module ? table : &k->variables, &symbol);
 	if (table->count)

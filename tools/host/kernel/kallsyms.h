@@ -2,9 +2,9 @@
 /*
  * The kernel's symbols.
  *
- * Nearly all the cost of /proc/kallsyms is the kernel's, in writing it. Its own
- * code comes first and is all that most scripts need, so the file is read in
- * two parts, each when it is first asked for.
+ * Nearly all the cost of /proc/kallsyms is the time that the kernel takes to
+ * format it. The core kernel's code comes first and is all that most scripts
+ * need, so the file is read in two parts, each on first use.
  */
 #ifndef SONDE_HOST_KERNEL_KALLSYMS_H
 #define SONDE_HOST_KERNEL_KALLSYMS_H
@@ -35,9 +35,9 @@ enum kallsyms_part {
 struct kallsyms;
 
 struct kallsyms *kallsyms_new(const char *path);
-/* Another reader of the same file, for when modules have changed. */
+/* A new reader of the same file, for use after modules have changed. */
 struct kallsyms *kallsyms_again(const struct kallsyms *kallsyms);
-/* For checking a script that will not run: hidden addresses are made up. */
+/* Makes up the addresses that are hidden, to check a script that will not run. */
 void kallsyms_allow_stand_ins(struct kallsyms *kallsyms);
 void kallsyms_free(struct kallsyms *kallsyms);
 
@@ -51,10 +51,12 @@ int kallsyms_error(struct kallsyms *kallsyms);
 /* The function that holds @address, or NULL. */
 const struct ksym *kallsyms_find(struct kallsyms *kallsyms, uint64_t address);
 
-/* How many variables @module, or with NULL the kernel, has of this name. */
+/* Counts the variables called @name in @module, or with NULL in the kernel. */
 unsigned int kallsyms_variable(struct kallsyms *kallsyms, const char *module,
 			       const char *name, uint64_t *address);
-/* The first of this name in @module: with "" the kernel, and with NULL any. */
+/*
+ * Finds the first function @name in @module: "" is the kernel, and NULL is any.
+ */
 bool kallsyms_function(struct kallsyms *kallsyms, const char *module,
 		       const char *name, uint64_t *address);
 
@@ -66,7 +68,10 @@ enum ksym_form {
 	KSYM_PART, /* a function's body, split from its first few tests */
 };
 
-/* Also gives the @length of the name that the function has in its source. */
+/*
+ * Classifies a symbol, and gives the @length of its name without gcc's
+ * suffixes.
+ */
 enum ksym_form ksym_form(const char *name, size_t *length);
 
 #endif

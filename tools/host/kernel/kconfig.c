@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds and reads a kernel's .config. */
 #include "host/kernel/kconfig.h"
 
 #include <string.h>

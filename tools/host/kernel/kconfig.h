@@ -7,10 +7,13 @@
 
 /* The text of a .config, which may be compressed, or NULL. */
 const char *kconfig_read(struct arena *arena, const char *path);
-/* That of the running kernel, from wherever it is under @root, or NULL. */
+/* The text of the running kernel's .config, looked for under @root, or NULL. */
 const char *kconfig_find(struct arena *arena, const char *root,
 			 const char *release);
-/* Without quotes, or NULL if it is not set. @name has no "CONFIG_". */
+/*
+ * An option's value without quotes, or NULL if it is unset. @name omits
+ * "CONFIG_".
+ */
 const char *kconfig_value(struct arena *arena, const char *config,
 			  const char *name);
 

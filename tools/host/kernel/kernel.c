@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads and caches the running kernel's BTF, configuration and trace events. */
 #include "host/kernel/kernel.h"
 
 #include <dirent.h>
@@ -29,8 +30,7 @@ struct kernel {
 	const char *tracefs; /* "" if there is none */
 	struct map systems;
 	bool systems_read;
-	struct map syscalls[2];
-	struct map usual_syscalls[2];
+	struct map syscalls[2][2]; /* by compat, and by whether from tracefs */
 };
 
 struct kernel *kernel_new(const char *root)
@@ -125,12 +125,12 @@ const char *const *kernel_typed_modules(struct kernel *k)
 
 bool kernel_has_tracefs(struct kernel *k)
 {
-	static const char *const places[] = { "/sys/kernel/tracing",
+	static const char *const mounts[] = { "/sys/kernel/tracing",
 					      "/sys/kernel/debug/tracing" };
 
-	for (size_t i = 0; !k->tracefs && i < ARRAY_SIZE(places); i++) {
+	for (size_t i = 0; !k->tracefs && i < ARRAY_SIZE(mounts); i++) {
 		char *path =
-			arena_printf(&k->arena, "%s%s", k->root, places[i]);
+			arena_printf(&k->arena, "%s%s", k->root, mounts[i]);
 
 		if (!access(arena_printf(&k->arena, "%s/events", path), X_OK))
 			k->tracefs = path;
@@ -163,19 +163,27 @@ const char *kernel_event_system(struct kernel *k, const char *event)
 	return map_get(&k->systems, event);
 }
 
-const struct syscall_args *
-kernel_usual_syscall_args(struct kernel *k, const char *name, bool compat)
+static const struct syscall_args *
+find_syscall_args(struct kernel *k, const char *name, bool compat, bool tracefs)
 {
-	struct syscall_args *args = map_get(&k->usual_syscalls[compat], name);
+	struct map *known = &k->syscalls[compat][tracefs];
+	struct syscall_args *args = map_get(known, name);
 	const char *event;
-	char *format;
+	char *format = NULL;
 
 	if (args)
 		return args;
 	args = arena_new(&k->arena, struct syscall_args);
-	map_put(&k->arena, &k->usual_syscalls[compat], name, args);
+	map_put(&k->arena, known, name, args);
 	event = syscall_event(&k->arena, name, compat);
-	format = event ? syscall_usual_format(&k->arena, event) : NULL;
+	if (!event)
+		return args;
+	if (tracefs)
+		format = read_tracefs(
+			k, arena_printf(&k->arena,
+					"events/syscalls/sys_enter_%s/format",
+					event));
+	format = format ?: syscall_usual_format(&k->arena, event);
 	if (format)
 		syscall_parse_args(&k->arena, format, name, compat, args);
 	return args;
@@ -184,25 +192,13 @@ kernel_usual_syscall_args(struct kernel *k, const char *name, bool compat)
 const struct syscall_args *kernel_syscall_args(struct kernel *k,
 					       const char *name, bool compat)
 {
-	struct syscall_args *args = map_get(&k->syscalls[compat], name);
-	const char *event;
-	char *format = NULL;
+	return find_syscall_args(k, name, compat, true);
+}
 
-	if (args)
-		return args;
-	args = arena_new(&k->arena, struct syscall_args);
-	map_put(&k->arena, &k->syscalls[compat], name, args);
-	event = syscall_event(&k->arena, name, compat);
-	if (event)
-		format = read_tracefs(
-			k, arena_printf(&k->arena,
-					"events/syscalls/sys_enter_%s/format",
-					event));
-	if (format)
-		syscall_parse_args(&k->arena, format, name, compat, args);
-	else
-		*args = *kernel_usual_syscall_args(k, name, compat);
-	return args;
+const struct syscall_args *
+kernel_usual_syscall_args(struct kernel *k, const char *name, bool compat)
+{
+	return find_syscall_args(k, name, compat, false);
 }
 
 /* The coarse clock moves once a tick. */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the running kernel tells of itself. Each part is read once, if at all. */
+/*
+ * Facts about the running kernel. Each kind is read on first use, and only
+ * once.
+ */
 #ifndef SONDE_HOST_KERNEL_KERNEL_H
 #define SONDE_HOST_KERNEL_KERNEL_H
 
@@ -7,7 +10,7 @@
 #include "host/kernel/syscalls.h"
 
 #define KERNEL_BTF_HINT                                                     \
-	"types come from /sys/kernel/btf, which takes a kernel built with " \
+	"types come from /sys/kernel/btf, which needs a kernel built with " \
 	"CONFIG_DEBUG_INFO_BTF, and CONFIG_DEBUG_INFO_BTF_MODULES for modules"
 #define KERNEL_TRACEFS_HINT \
 	"as root, run 'mount -t tracefs nodev /sys/kernel/tracing'"
@@ -28,7 +31,7 @@ const char *kernel_config(struct kernel *kernel);
 
 struct kallsyms *kernel_symbols(struct kernel *kernel);
 
-/* Of a module, or of "kernel". NULL if it has no BTF. */
+/* The types of a module, or of "kernel". NULL if it has no BTF. */
 struct types *kernel_types(struct kernel *kernel, const char *module);
 /* The names that kernel_types() knows: "kernel" first, and NULL last. */
 const char *const *kernel_typed_modules(struct kernel *kernel);
@@ -36,7 +39,10 @@ const char *const *kernel_typed_modules(struct kernel *kernel);
 bool kernel_has_tracefs(struct kernel *kernel);
 /* "sched" for "sched_switch". NULL if tracefs does not list it. */
 const char *kernel_event_system(struct kernel *kernel, const char *event);
-/* From tracefs, or without that from a table. None if the call is not there. */
+/*
+ * A system call's arguments, from tracefs or else from the built-in prototypes.
+ * If neither has the call, the result is not @known.
+ */
 const struct syscall_args *kernel_syscall_args(struct kernel *kernel,
 					       const char *name, bool compat);
 /* Likewise, from the built-in prototypes alone. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Keeps a history of /proc/modules. */
 #include "host/kernel/kmodules.h"
 
 #include <stdio.h>

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where kernel modules are, and were: an unloaded one's place is used again. */
+/*
+ * The address ranges of kernel modules, including unloaded ones. The kernel
+ * reuses such a range, so an old address may seem to belong to a newer module.
+ */
 #ifndef SONDE_HOST_KERNEL_KMODULES_H
 #define SONDE_HOST_KERNEL_KMODULES_H
 
@@ -21,10 +24,10 @@ struct kmodules {
 	VEC(struct kmodule) all;
 };
 
-/* Reads @path, which is KMODULES_PATH. Returns whether a module has come. */
+/* Reads @path, normally KMODULES_PATH. Returns whether there is a new module. */
 bool kmodules_update(struct arena *arena, struct kmodules *modules,
 		     const char *path);
-/* Whether @address has been in a module other than the one @name. */
+/* Whether @address once belonged to a module other than @name. */
 bool kmodules_disputed(const struct kmodules *modules, uint64_t address,
 		       const char *name);
 

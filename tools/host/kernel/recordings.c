@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds the ftrace instances of "sonde trace", and turns tracing off in them. */
 #include "host/kernel/recordings.h"
 
 #include <dirent.h>

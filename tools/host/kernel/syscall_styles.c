@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The named constants with which argstr shows the arguments of system calls. */
 #include "host/kernel/syscall_styles.h"
 
 #include <fcntl.h>
@@ -43,7 +44,7 @@ const struct syscall_style_row syscall_style_rows[] = {
 	STYLE("ulong"), STYLE("halves"), STYLE("hex"), STYLE("hex32"),
 	STYLE("octal"), STYLE("open_mode"), STYLE("fd_pair"), STYLE("utimbuf"),
 
-	/* From here on, the text says more than the number does. */
+	/* From here on, the text shows more than the argument's number. */
 	STYLE("string"), STYLE("buffer"), STYLE("argv"), STYLE("argv32"),
 	STYLE("envp"), STYLE("envp32"), STYLE("timespec"), STYLE("timespec32"),
 	STYLE("timeval"), STYLE("timeval32"), STYLE("sigset"),

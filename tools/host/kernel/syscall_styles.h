@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The ways of showing a system call's argument. library/syscall.stp does it. */
+/* The styles in which library/syscall.stp shows a system call's arguments. */
 #ifndef SONDE_HOST_KERNEL_SYSCALL_STYLES_H
 #define SONDE_HOST_KERNEL_SYSCALL_STYLES_H
 
@@ -8,9 +8,10 @@
 #define SYSCALL_STYLE_BITS 10
 
 /*
- * A row with no mask is a style, whose number is its index. Rows with one are
- * the constants of the style before them: a value has that name if it has
- * @value under @mask, unless an earlier row has claimed some of those bits.
+ * A row without a mask starts a style, whose number is the row's index. The
+ * rows after it are that style's constants: an argument has the constant @name
+ * if its bits under @mask equal @value, unless an earlier row has matched some
+ * of those bits.
  */
 struct syscall_style_row {
 	const char *name;

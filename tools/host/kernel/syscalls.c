@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Names system calls, and works out the types and styles of their arguments. */
 #include "host/kernel/syscalls.h"
 
 #include <string.h>
@@ -86,7 +87,7 @@ static const char *kernel_name(const char *name)
 	return NULL;
 }
 
-/* 32-bit calls have no events, but most are a 64-bit call with a suffix. */
+/* 32-bit calls have no trace events, but most are a 64-bit call plus a suffix. */
 const char *syscall_event(struct arena *arena, const char *name, bool compat)
 {
 	static const char *const suffixes[] = { "_time64", "64", "32" };
@@ -124,7 +125,10 @@ static bool is_among(const char *word, const char *words)
 	return false;
 }
 
-/* The format file calls every argument an unsigned word, so go by its type. */
+/*
+ * The format file describes every argument as an unsigned word, so use its C
+ * type.
+ */
 static void classify(struct syscall_arg *arg, bool compat)
 {
 	const char *type = arg->type;
@@ -181,7 +185,10 @@ static const char *style_of_type(const struct syscall_arg *arg)
 	return arg->is_signed ? "int" : "uint";
 }
 
-/* A style may have a narrow form, which the calls with 64-bit times avoid. */
+/*
+ * Picks a style's 32-bit form for a narrow argument, unless the call has 64-bit
+ * times.
+ */
 static int fit_style(struct arena *arena, const struct syscall_arg *arg,
 		     const char *style, const char *call)
 {

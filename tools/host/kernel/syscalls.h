@@ -31,14 +31,17 @@ struct syscall_args {
 	bool known;
 	unsigned int count;
 	struct syscall_arg args[SYSCALL_MAX_ARGS];
-	/* The names of an argument that only the call's successor has. */
+	/*
+	 * The names of an argument that only a newer form has, as pipe2() has
+	 * flags.
+	 */
 	const char *omitted[SYSCALL_MAX_ALIASES + 1];
 };
 
 /* The X of the event sys_enter_X that describes a call's arguments. */
 const char *syscall_event(struct arena *arena, const char *name, bool compat);
 
-/* That event's format as far as it is built in, or NULL. */
+/* That event's format file, rebuilt from the built-in prototypes, or NULL. */
 char *syscall_usual_format(struct arena *arena, const char *event);
 
 /* Parses that event's format file, and keeps pointers into it. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Resolves names of programs and libraries to open files, in any container. */
 #include "host/process/binaries.h"
 
 #include <errno.h>
@@ -14,7 +15,6 @@
 #include "host/process/ldd.h"
 #include "host/process/roots.h"
 
-#define SHEBANG_BYTES 256
 #define SPARE_DESCRIPTORS 64
 
 void binaries_close(struct binaries *binaries)
@@ -24,7 +24,7 @@ void binaries_close(struct binaries *binaries)
 }
 
 /* A glob can match more files than the usual soft limit lets us hold. */
-static void make_room_above(int fd)
+static void raise_fd_limit(int fd)
 {
 	struct rlimit limit;
 
@@ -36,8 +36,9 @@ static void make_room_above(int fd)
 }
 
 /*
- * Containers of one image each have an overlay, and so a device, of their own.
- * But the file below is the same, and probing it twice would count each hit twice.
+ * Containers of one image each have their own overlay, and so their own device
+ * number. The underlying file is the same, and probing it twice would count
+ * each hit twice.
  */
 static bool is_same_file(const struct known_binary *a,
 			 const struct known_binary *b)
@@ -53,7 +54,10 @@ static bool is_same_file(const struct known_binary *a,
 	       x->st_ctim.tv_nsec == y->st_ctim.tv_nsec;
 }
 
-/* Describes @fd in @file, whose binary stays NULL if it is a new one. */
+/*
+ * Fills in @file for @fd. Its binary stays NULL unless the file is already
+ * open.
+ */
 static void look_up(struct binaries *binaries, int fd,
 		    struct known_binary *file)
 {
@@ -87,7 +91,7 @@ bool binaries_is_mapping(struct binaries *binaries, const struct binary *binary,
 {
 	struct stat about;
 
-	/* The device that /proc gives is not that of stat() on every file system. */
+	/* On some file systems /proc and stat() give different devices. */
 	if (mapping->anonymous || fstat(binary->fd, &about) ||
 	    ((uint32_t)about.st_ino != (uint32_t)mapping->file[1] &&
 	     strcmp(basename(mapping->path), basename(binary->path)) != 0))
@@ -107,7 +111,7 @@ bool binaries_is_program(struct binaries *binaries, const struct binary *binary,
 	struct statx theirs;
 	struct stat ours;
 
-	/* Asks no server, since any process on the host may be looked at. */
+	/* Any process may come here, so do not wait for a file server. */
 	return !statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_INO, &theirs) &&
 	       !fstat(binary->fd, &ours) &&
 	       (uint32_t)ours.st_ino == (uint32_t)theirs.stx_ino &&
@@ -123,8 +127,8 @@ static void add_once(struct binaries *binaries, struct binary_list *list,
 	vec_push(binaries->arena, &list->files, binary);
 }
 
-/* A file that was asked for by way of /proc keeps that way, if it needs it. */
-static void name_from_outside(struct binaries *binaries, struct binary *binary)
+/* Keeps the /proc/PID/root prefix if our own root has no such file. */
+static void keep_root_prefix(struct binaries *binaries, struct binary *binary)
 {
 	const char *inner = procfs_inner_path(binary->pid, binary->path);
 
@@ -153,10 +157,10 @@ static int add_open(struct binaries *binaries, int fd, pid_t pid, bool outside,
 			return -ENOEXEC;
 		}
 		file.binary->open_debug_file = debugfile_open;
-		make_room_above(fd);
+		raise_fd_limit(fd);
 		vec_push(binaries->arena, &binaries->all, file);
 		if (outside)
-			name_from_outside(binaries, file.binary);
+			keep_root_prefix(binaries, file.binary);
 	}
 	add_once(binaries, list, file.binary);
 	return 0;
@@ -171,8 +175,8 @@ static int add_path(struct binaries *binaries, pid_t root, const char *path,
 			owner, list);
 }
 
-/* Among many files, one that is not code, or is gone, is not meant. */
-static int unless_stray(int error)
+/* A match of a glob that is not code, or is gone, is skipped silently. */
+static int ignore_non_code(int error)
 {
 	return error == -ENOEXEC || error == -ENOENT ? 0 : error;
 }
@@ -183,7 +187,7 @@ static int add_glob(struct binaries *binaries, pid_t root, const char *pattern,
 	struct path_list found = root_glob(binaries->arena, root, pattern);
 
 	vec_for_each(path, &found.paths) {
-		int error = unless_stray(add_path(binaries, root, *path, list));
+		int error = ignore_non_code(add_path(binaries, root, *path, list));
 
 		if (error)
 			return error;
@@ -195,17 +199,10 @@ static int add_glob(struct binaries *binaries, pid_t root, const char *pattern,
 static const char *interpreter_of(struct arena *arena, pid_t root,
 				  const char *path)
 {
-	char *line = arena_alloc(arena, SHEBANG_BYTES), *rest, *word;
-	int fd = procfs_open(root, path, 0);
-	ssize_t size;
+	char *line = procfs_first_line(arena, root, path), *rest, *word;
 
-	if (fd < 0)
+	if (!line || strncmp(line, "#!", 2) != 0)
 		return NULL;
-	size = pread(fd, line, SHEBANG_BYTES - 1, 0);
-	close(fd);
-	if (size < 2 || strncmp(line, "#!", 2) != 0)
-		return NULL;
-	*strchrnul(line, '\n') = '\0';
 	word = strtok_r(line + 2, " \t", &rest);
 	if (!word || strcmp(basename(word), "env") != 0)
 		return word;
@@ -246,7 +243,7 @@ static int find_in_root(struct binaries *binaries, pid_t root, const char *name,
 			   list);
 }
 
-static bool names_mapping(const char *name, const struct binary_list *found,
+static bool matches_mapping(const char *name, const struct binary_list *found,
 			  const char *path)
 {
 	if (!fnmatch(name, strchr(name, '/') ? path : basename(path),
@@ -262,12 +259,15 @@ static int add_mapping(struct binaries *binaries, pid_t pid,
 		       const struct procfs_mapping *mapping,
 		       struct binary_list *list)
 {
-	return unless_stray(add_open(binaries, procfs_open_mapped(pid, mapping),
+	return ignore_non_code(add_open(binaries, procfs_open_mapped(pid, mapping),
 				     pid, false, list));
 }
 
-/* After an upgrade or a chroot, a path no longer leads to what was mapped by it. */
-static int add_namesakes(struct binaries *binaries, pid_t pid, const char *name,
+/*
+ * Adds the files that @pid has mapped under @name. After an upgrade or a
+ * chroot, the path no longer leads to them.
+ */
+static int add_mapped_by_name(struct binaries *binaries, pid_t pid, const char *name,
 			 struct binary_list *list)
 {
 	struct arena arena = {};
@@ -275,13 +275,13 @@ static int add_namesakes(struct binaries *binaries, pid_t pid, const char *name,
 	int error = 0;
 
 	vec_for_each(mapping, &mappings.all)
-		if (!error && names_mapping(name, list, mapping->path))
+		if (!error && matches_mapping(name, list, mapping->path))
 			error = add_mapping(binaries, pid, mapping, list);
 	arena_free(&arena);
 	return error;
 }
 
-/* Of the targets' roots, some may lack the file, or have something else there. */
+/* The file may be missing under some targets' roots, or not be code there. */
 static int find_in_targets(struct binaries *binaries, const char *name,
 			   struct binary_list *list)
 {
@@ -295,15 +295,15 @@ static int find_in_targets(struct binaries *binaries, const char *name,
 			error = find_in_root(binaries, *pid, name, list);
 		if (error && error != -ENOENT)
 			failure = error;
-		error = unless_stray(error) ?:
-				add_namesakes(binaries, *pid, name, list);
+		error = ignore_non_code(error) ?:
+				add_mapped_by_name(binaries, *pid, name, list);
 		if (error)
 			return error;
 	}
 	return list->files.count ? 0 : failure;
 }
 
-static bool is_ours(const char *name)
+static bool is_in_our_root(const char *name)
 {
 	return !strncmp(name, "/proc/", strlen("/proc/")) ||
 	       (*name != '/' && strchr(name, '/'));
@@ -312,7 +312,7 @@ static bool is_ours(const char *name)
 int binaries_find(struct binaries *binaries, const char *name,
 		  struct binary_list *list)
 {
-	int error = is_ours(name) ? -ENOENT :
+	int error = is_in_our_root(name) ? -ENOENT :
 				    find_in_targets(binaries, name, list);
 
 	return error == -ENOENT ? find_in_root(binaries, 0, name, list) : error;
@@ -326,7 +326,7 @@ int binaries_of_process(struct binaries *binaries, pid_t pid,
 			false, list);
 }
 
-static bool names_library(struct arena *arena, const char *pattern,
+static bool matches_library(struct arena *arena, const char *pattern,
 			  const char *path)
 {
 	const char *name = strchr(pattern, '/') ? path : basename(path);
@@ -343,7 +343,7 @@ static int add_mapped(struct binaries *binaries, const struct binary *program,
 	int error = 0;
 
 	vec_for_each(mapping, &mappings.all)
-		if (!error && names_library(&arena, pattern, mapping->path) &&
+		if (!error && matches_library(&arena, pattern, mapping->path) &&
 		    !binaries_is_mapping(binaries, program, pid, mapping))
 			error = add_mapping(binaries, pid, mapping, list);
 	arena_free(&arena);
@@ -361,7 +361,7 @@ static int add_needed(struct binaries *binaries, const struct binary *program,
 		int error;
 
 		if (!strcmp(file->path, path) ||
-		    !names_library(binaries->arena, pattern, file->path))
+		    !matches_library(binaries->arena, pattern, file->path))
 			continue;
 		error = add_open(binaries,
 				 procfs_open(program->pid, file->path, 0),
@@ -379,7 +379,7 @@ int binaries_libraries(struct binaries *binaries, struct binary *program,
 	pid_t root = pid ?: program->pid;
 	int error = 0;
 
-	/* What a running program has mapped is surer than a search. */
+	/* A running program's mappings are more reliable than a search. */
 	if (pid || (root && binaries_is_program(binaries, program, root)))
 		error = add_mapped(binaries, program, root, pattern, list);
 	if (!pid && !error && !list->files.count)
@@ -388,10 +388,10 @@ int binaries_libraries(struct binaries *binaries, struct binary *program,
 		return error;
 	if (!strchr(pattern, '/'))
 		return -ENOENT;
-	if (!root || is_ours(pattern))
+	if (!root || is_in_our_root(pattern))
 		return binaries_find(binaries, pattern, list);
 	error = find_in_root(binaries, root, pattern, list);
-	error = error ?: add_namesakes(binaries, root, pattern, list);
+	error = error ?: add_mapped_by_name(binaries, root, pattern, list);
 	return error == -ENOENT ? find_in_root(binaries, 0, pattern, list) :
 				  error;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From the names that a script gives programs and libraries, to files. */
+/* Finds the files that a script means by the names of programs and libraries. */
 #ifndef SONDE_HOST_PROCESS_BINARIES_H
 #define SONDE_HOST_PROCESS_BINARIES_H
 
@@ -19,7 +19,7 @@ struct known_binary {
 /* Each file is opened once. Starts zeroed but for @arena. */
 struct binaries {
 	struct arena *arena;
-	struct thread_list targets; /* the processes whose files names mean */
+	struct thread_list targets; /* names are resolved as these see them */
 	VEC(struct known_binary) all;
 };
 
@@ -43,13 +43,13 @@ void binaries_close(struct binaries *binaries);
  */
 int binaries_find(struct binaries *binaries, const char *name,
 		  struct binary_list *list);
-/* The very file that @pid runs, in whatever mount namespace. */
+/* The file that @pid is running, in whatever mount namespace it is. */
 int binaries_of_process(struct binaries *binaries, pid_t pid,
 			struct binary_list *list);
 /*
- * The libraries that @pid has mapped, or with 0 those that @program needs.
- * @pattern is a glob for the path or its last part, which may stop short of a
- * dot, as "libc" does. The path of any other library will do too.
+ * The libraries that @pid has mapped, or if @pid is 0, those that @program
+ * needs. @pattern is a glob for the path or the file name, which may stop at a
+ * dot, as "libc" does. It may also be the path of any other library.
  */
 int binaries_libraries(struct binaries *binaries, struct binary *program,
 		       pid_t pid, const char *pattern,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds a cgroup's folder and id. */
 #include "host/process/cgroups.h"
 
 #include <linux/magic.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Splits, forks, releases and ends the command of -c. */
 #include "host/process/child.h"
 
 #include <errno.h>
@@ -108,7 +109,10 @@ int child_find_program(struct arena *arena, const char *name, const char **path)
 	return -ENOENT;
 }
 
-/* SIGCONT at the parent's death frees a waiting child, and harms no command. */
+/*
+ * If the parent dies, SIGCONT lets a waiting child exit, and does not disturb a
+ * command that is already running.
+ */
 static _Noreturn void wait_and_exec(struct child_gate *gate, pid_t parent,
 				    const char *path, char *const *argv)
 {

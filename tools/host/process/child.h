@@ -36,10 +36,10 @@ int child_fork(struct child *child, struct arena *arena, char *const *argv);
 void child_release(struct child *child);
 /* Never waits. */
 bool child_ended(struct child *child);
-/* Asks a running command to end. False if it has not, a second later. */
+/* Asks a running command to end. False if it still runs a second later. */
 bool child_close(struct child *child);
 
-/* For a process that is no child: a descriptor to poll, or a negative errno. */
+/* Watches any process: returns a pidfd to poll, or a negative errno. */
 int process_watch(pid_t pid);
 bool process_ended(int fd);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Starts and reaps background shell commands. */
 #include "host/process/commands.h"
 
 #include <errno.h>
@@ -30,7 +31,7 @@ int commands_start(struct commands *commands, const char *line)
 	sigset_t ignored;
 	int error;
 
-	for (commands_reap(commands); commands->count == MOST_COMMANDS;
+	for (commands_reap(commands); commands->count == MAX_COMMANDS;
 	     commands_reap(commands))
 		usleep(PAUSE_US);
 	/* The tool ignores these, and a command should not. */

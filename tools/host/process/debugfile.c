@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Searches for a binary's separate debug file, as gdb does. */
 #include "host/process/debugfile.h"
 
 #include <elfutils/libdwelf.h>
@@ -12,9 +13,8 @@
 #include "host/process/procfs.h"
 #include "object/elf/elffile.h"
 
-#define DEBUG_ROOT "/usr/lib/debug"
-#define LONGEST_ID 64
-#define MOST_CHECKED (4ll << 30)
+#define MAX_ID_LENGTH 64
+#define MAX_CHECKED (4ll << 30)
 
 static bool has_id(int fd, const void *id, ssize_t size)
 {
@@ -34,7 +34,7 @@ static int by_build_id(struct arena *arena, Elf *elf, pid_t pid)
 	struct buffer path = {};
 	int fd;
 
-	if (size < 2 || size > LONGEST_ID)
+	if (size < 2 || size > MAX_ID_LENGTH)
 		return -1;
 	buffer_puts(arena, &path, DEBUG_ROOT "/.build-id/");
 	for (ssize_t i = 0; i < size; i++)
@@ -55,7 +55,7 @@ static bool has_checksum(int fd, uint32_t wanted)
 	struct stat about;
 	ssize_t got;
 
-	if (fstat(fd, &about) || about.st_size > MOST_CHECKED)
+	if (fstat(fd, &about) || about.st_size > MAX_CHECKED)
 		return false;
 	for (off_t at = 0; at < about.st_size; at += got) {
 		got = pread(fd, block, sizeof(block), at);
@@ -87,17 +87,17 @@ static int by_link(struct arena *arena, Elf *elf, const char *path, pid_t pid)
 {
 	static const struct {
 		const char *before, *after;
-	} places[] = { { "", "" }, { "", "/.debug" }, { DEBUG_ROOT, "" } };
+	} folders[] = { { "", "" }, { "", "/.debug" }, { DEBUG_ROOT, "" } };
 	const char *slash = path ? strrchr(path, '/') : NULL;
 	uint32_t sum;
 	const char *name = slash ? read_link(elf, &sum) : NULL;
 
-	for (size_t i = 0; name && i < ARRAY_SIZE(places); i++) {
+	for (size_t i = 0; name && i < ARRAY_SIZE(folders); i++) {
 		int fd = procfs_open(pid,
 				     arena_printf(arena, "%s%.*s%s/%s",
-						  places[i].before,
+						  folders[i].before,
 						  (int)(slash - path), path,
-						  places[i].after, name),
+						  folders[i].after, name),
 				     0);
 
 		if (fd < 0)

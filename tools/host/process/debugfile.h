@@ -6,6 +6,8 @@
 #include <libelf.h>
 #include <sys/types.h>
 
+#define DEBUG_ROOT "/usr/lib/debug"
+
 /*
  * Opens the debug file of @elf, unless @elf still has the wanted @section itself.
  * Searches by build id, then by .gnu_debuglink near @path (which may be NULL),

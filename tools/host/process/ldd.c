@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Follows the dynamic loader's search for libraries, without running it. */
 #include "host/process/ldd.h"
 
 #include <limits.h>
@@ -13,17 +14,16 @@
 #include "host/process/procfs.h"
 #include "object/elf/elffile.h"
 
-#define MOST_FILES 400
-#define MOST_WORDS 64
-#define MOST_SCRIPTS 4 /* that interpret one another, as in the kernel */
-#define FIRST_LINE 256
+#define MAX_FILES 400
+#define MAX_WORDS 64
+#define MAX_SCRIPTS 4 /* that interpret one another, as in the kernel */
 #define SEPARATORS " \t\n;&|(){}<>`'\""
 /* With the architecture's triplet, twice. */
 #define DEFAULT_FOLDERS \
 	"/lib/%s:/usr/lib/%s:/lib64:/usr/lib64:/lib:/usr/lib:/usr/local/lib"
 
 #define CACHE_MAGIC "glibc-ld.so.cache1.1"
-#define MOST_CACHE (16 << 20)
+#define MAX_CACHE (16 << 20)
 
 /* /etc/ld.so.cache. Strings are given by their offsets in it. */
 struct cache {
@@ -63,7 +63,7 @@ static void read_cache(struct search *s)
 	if (fd < 0)
 		return;
 	size = fstat(fd, &about) ? 0 : about.st_size;
-	if (size >= sizeof(*cache) && size <= MOST_CACHE) {
+	if (size >= sizeof(*cache) && size <= MAX_CACHE) {
 		cache = arena_alloc(s->arena, size + 1);
 		if (read(fd, cache, size) == (ssize_t)size &&
 		    !memcmp(cache->magic, CACHE_MAGIC, sizeof(cache->magic)) &&
@@ -114,7 +114,7 @@ static struct needs read_needs(struct search *s, Elf *elf)
 			size = tags[count].d_un.d_val;
 	}
 	strings = elffile_loaded(elf, address, size);
-	for (size_t i = 0; strings && i < count && i < MOST_FILES; i++) {
+	for (size_t i = 0; strings && i < count && i < MAX_FILES; i++) {
 		uint64_t at = tags[i].d_un.d_val;
 
 		if (at >= strings->d_size)
@@ -168,7 +168,7 @@ static bool add_from(struct search *s, const char *folders, const char *name,
 	return false;
 }
 
-/* There may be builds for several levels of CPU, and all are taken. */
+/* There may be a build for each level of CPU features; add them all. */
 static bool add_cached(struct search *s, const char *name, const char *rpath)
 {
 	const char *strings = (const char *)s->cache;
@@ -186,7 +186,7 @@ static bool add_cached(struct search *s, const char *name, const char *rpath)
 	return found;
 }
 
-/* In the loader's order. An RPATH is handed down, and a RUNPATH is not. */
+/* In the loader's order. Dependencies inherit an RPATH, but not a RUNPATH. */
 static void add_library(struct search *s, const char *name, const char *rpath,
 			const char *runpath)
 {
@@ -233,7 +233,7 @@ static bool add_object(struct search *s, const char *path, const char *rpath)
 	struct needs needs = {};
 	bool found = real;
 
-	if (real && s->files.all.count < MOST_FILES && is_new(s, real)) {
+	if (real && s->files.all.count < MAX_FILES && is_new(s, real)) {
 		vec_push(s->arena, &s->files.all,
 			 (struct ldd_file){ real, s->certain });
 		loader = loader_of(s, elf);
@@ -270,13 +270,13 @@ static bool runs_its_arguments(const char *path)
 
 static void add_program(struct search *s, const char *path, int depth);
 
-/* Any word that names a program is taken for one. */
+/* Adds each word of @line that names a program, in case it is run. */
 static void add_words(struct search *s, const char *line, int depth)
 {
 	char *rest = arena_strdup(s->arena, line);
 	const char *path;
 
-	while (rest && s->words < MOST_WORDS) {
+	while (rest && s->words < MAX_WORDS) {
 		const char *word = strsep(&rest, SEPARATORS);
 
 		if (!*word || strchr("-$", *word) || strchr(word, '='))
@@ -289,19 +289,14 @@ static void add_words(struct search *s, const char *line, int depth)
 
 static void add_program(struct search *s, const char *path, int depth)
 {
-	char line[FIRST_LINE + 1] = "";
-	int fd;
+	const char *line;
 
-	if (add_object(s, path, "") || depth == MOST_SCRIPTS)
+	if (add_object(s, path, "") || depth == MAX_SCRIPTS)
 		return;
-	fd = procfs_open(0, path, 0);
-	if (fd < 0)
+	line = procfs_first_line(s->arena, 0, path);
+	if (!line)
 		return;
-	if (read(fd, line, FIRST_LINE) < 0)
-		*line = '\0';
-	close(fd);
-	*strchrnul(line, '\n') = '\0';
-	/* All its words, for the sake of "#!/usr/bin/env python3". */
+	/* Every word, to find the interpreter in "#!/usr/bin/env python3". */
 	add_words(s, strncmp(line, "#!", 2) ? "/bin/sh" : line + 2, depth + 1);
 }
 

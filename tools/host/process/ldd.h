@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The files that a command will map, as far as can be told beforehand.
+ * Predicts the files that a command will map.
  *
- * The loader is not asked, since a program can make it run code even then.
+ * Unlike ldd(1), this does not ask the dynamic loader, since a program can make
+ * the loader run its code even then.
  */
 #ifndef SONDE_HOST_PROCESS_LDD_H
 #define SONDE_HOST_PROCESS_LDD_H
@@ -14,7 +15,7 @@
 
 struct ldd_file {
 	const char *path;
-	bool certain; /* not just named in the arguments of a shell or the like */
+	bool certain; /* false if it was only guessed from a shell's arguments */
 };
 
 struct ldd_files {

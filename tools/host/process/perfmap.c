@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a JIT's perf map incrementally, and looks up addresses in it. */
 #include "host/process/perfmap.h"
 
 #include <ctype.h>
@@ -12,12 +13,14 @@
 
 #include "host/process/procfs.h"
 
-#define MOST_BYTES (256 << 20)
-#define MOST_SYMBOLS (1 << 22)
-#define MOST_OVERLAPS 32
+#define MAX_BYTES (256 << 20)
+#define MAX_SYMBOLS (1 << 22)
+#define MAX_OVERLAPS 32
 #define CLOCK_SLACK 2 /* seconds */
 
-/* A file that was last written before its process began is another's. */
+/*
+ * A file that is older than the process was left by an earlier user of its pid.
+ */
 static int open_map(struct arena *arena, struct perfmap *map,
 		    struct stat *about)
 {
@@ -28,10 +31,10 @@ static int open_map(struct arena *arena, struct perfmap *map,
 	int fd;
 
 	if (alive)
-		map->contained = own != map->pid;
+		map->in_pid_namespace = own != map->pid;
 	else if (map->held && !fstat(map->held - 1, about))
 		return fcntl(map->held - 1, F_DUPFD_CLOEXEC, 0);
-	else if (map->contained)
+	else if (map->in_pid_namespace)
 		return -1;
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map",
 		 alive ? own : map->pid);
@@ -72,7 +75,7 @@ static void take_line(struct arena *arena, struct perfmap *map, char *line)
 	if (size == line || !symbol.size || (*name != ' ' && *name != '\t'))
 		return;
 	symbol.name = name + strspn(name, " \t");
-	if (*symbol.name && map->symbols.count < MOST_SYMBOLS)
+	if (*symbol.name && map->symbols.count < MAX_SYMBOLS)
 		vec_push(arena, &map->symbols, symbol);
 }
 
@@ -85,12 +88,12 @@ static int by_address(const void *left, const void *right)
 	return (int)a->rank - (int)b->rank;
 }
 
-/* A last line without its end is still being written, and is left for later. */
+/* An unterminated last line is still being written, and is left for later. */
 static void take_lines(struct arena *arena, struct perfmap *map, int fd,
 		       size_t size)
 {
 	char *text = arena_alloc(arena, size), *line = text, *end;
-	ssize_t got = pread(fd, text, size, map->taken);
+	ssize_t got = pread(fd, text, size, map->bytes_read);
 
 	while (got > 0 && (end = memchr(line, '\n', text + got - line))) {
 		*end = '\0';
@@ -99,8 +102,8 @@ static void take_lines(struct arena *arena, struct perfmap *map, int fd,
 		take_line(arena, map, line);
 		line = end + 1;
 	}
-	/* Unless it is so long that reading it each time would add up. */
-	map->taken += got - (line - text) > BUFSIZ ? got : line - text;
+	/* Skip it if it is so long that rereading it would be costly. */
+	map->bytes_read += got - (line - text) > BUFSIZ ? got : line - text;
 	if (map->symbols.count)
 		qsort(map->symbols.items, map->symbols.count,
 		      sizeof(*map->symbols.items), by_address);
@@ -114,14 +117,14 @@ void perfmap_update(struct arena *arena, struct perfmap *map)
 
 	if (fd < 0)
 		return;
-	size = MIN(about.st_size, MOST_BYTES);
-	if (about.st_ino != map->inode || size < map->taken) {
+	size = MIN(about.st_size, MAX_BYTES);
+	if (about.st_ino != map->inode || size < map->bytes_read) {
 		map->inode = about.st_ino;
-		map->taken = 0;
+		map->bytes_read = 0;
 		map->symbols.count = 0;
 	}
-	if (size > map->taken)
-		take_lines(arena, map, fd, size - map->taken);
+	if (size > map->bytes_read)
+		take_lines(arena, map, fd, size - map->bytes_read);
 	close(fd);
 }
 
@@ -131,7 +134,7 @@ const struct symtab_symbol *perfmap_find(const struct perfmap *map,
 	const struct symtab_symbol *items = map->symbols.items, *best = NULL;
 	size_t below = symtab_count_below(items, map->symbols.count, address);
 
-	for (size_t i = below; i-- > 0 && below - i <= MOST_OVERLAPS;)
+	for (size_t i = below; i-- > 0 && below - i <= MAX_OVERLAPS;)
 		if (address - items[i].address < items[i].size &&
 		    (!best || items[i].rank > best->rank))
 			best = &items[i];

@@ -11,19 +11,22 @@
 struct perfmap {
 	pid_t pid;
 	const char *path; /* as the process sees it, once it has been read */
-	bool contained; /* so our own /tmp has nothing about it */
-	int held; /* one more than a descriptor for it, or 0 */
+	bool in_pid_namespace; /* so the file in our /tmp is not its own */
+	int held; /* a descriptor for the file plus 1, or 0 */
 	ino_t inode;
-	off_t taken;
+	off_t bytes_read;
 	VEC(struct symtab_symbol) symbols;
 };
 
-/* Keeps a container's file open, since that cannot be found after the exit. */
+/*
+ * Keeps a container's file open, since it cannot be reached after the process
+ * exits.
+ */
 void perfmap_hold(struct arena *arena, struct perfmap *map);
 void perfmap_release(struct perfmap *map);
 /* Reads the lines that are new since the last call. */
 void perfmap_update(struct arena *arena, struct perfmap *map);
-/* The latest entry that holds @address, or NULL. It holds to the next update. */
+/* The latest entry that covers @address, or NULL. Valid until the next update. */
 const struct symtab_symbol *perfmap_find(const struct perfmap *map,
 					 uint64_t address);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads /proc/PID, and opens files safely under another process's root. */
 #include "host/process/procfs.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -15,13 +15,15 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "host/process/threads.h"
 
 /* Fields of /proc/PID/stat, counted from the state. */
 #define PARENT_FIELD 1
 #define START_FIELD 19
 #define DELETED " (deleted)"
 #define ROOT "root/"
-#define MOST_TRIES 16
+#define MAX_TRIES 16
+#define SHEBANG_BYTES 256
 
 static bool has_program(pid_t tid)
 {
@@ -31,31 +33,21 @@ static bool has_program(pid_t tid)
 	return readlink(path, &first, 1) >= 0 || errno != ENOENT;
 }
 
-static pid_t live_thread(pid_t pid)
+static pid_t live_thread(struct arena *arena, pid_t pid)
 {
-	const struct dirent *entry;
-	char path[32];
-	DIR *threads;
+	struct thread_list threads = {};
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	threads = has_program(pid) ? NULL : opendir(path);
-	if (!threads)
-		return pid;
-	while ((entry = readdir(threads))) {
-		pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (tid > 0 && tid != pid && has_program(tid)) {
-			pid = tid;
-			break;
-		}
-	}
-	closedir(threads);
+	if (!has_program(pid))
+		threads_of_process(arena, &threads, pid);
+	vec_for_each(tid, &threads.tids)
+		if (*tid != pid && has_program(*tid))
+			return *tid;
 	return pid;
 }
 
 const char *procfs_path(struct arena *arena, pid_t pid, const char *name)
 {
-	return arena_printf(arena, "/proc/%d/%s", live_thread(pid), name);
+	return arena_printf(arena, "/proc/%d/%s", live_thread(arena, pid), name);
 }
 
 static char *read_entry(struct arena *arena, pid_t pid, const char *name)
@@ -182,8 +174,11 @@ static bool parse_mapping(char *at, struct procfs_mapping *mapping)
 	return true;
 }
 
-/* Text may have been copied to anonymous memory; the file's data then follows. */
-static bool is_of_code(const struct procfs_mapping *mapping,
+/*
+ * Whether the mapping is of a file that has code. That code may have been
+ * copied to anonymous huge pages; the file's data mapping then follows those.
+ */
+static bool maps_code_file(const struct procfs_mapping *mapping,
 		       const struct procfs_mapping *before)
 {
 	return !mapping->anonymous &&
@@ -202,7 +197,7 @@ static struct procfs_mappings read_mappings(struct arena *arena, pid_t pid,
 	while (text) {
 		if (!parse_mapping(strsep(&text, "\n"), &mapping))
 			continue;
-		if (all || is_of_code(&mapping, &before)) {
+		if (all || maps_code_file(&mapping, &before)) {
 			mapping.path = without_deleted(arena, mapping.path);
 			vec_push(arena, &mappings.all, mapping);
 		}
@@ -269,12 +264,12 @@ static int open_in_root(pid_t pid, const char *path, int flags)
 {
 	struct open_how how = { .flags = flags, .resolve = RESOLVE_IN_ROOT };
 	int root = open_entry(pid, ROOT, O_PATH | O_CLOEXEC),
-	    tries = MOST_TRIES;
+	    tries = MAX_TRIES;
 	int fd;
 
 	if (root < 0)
 		return -1;
-	/* Any rename on the host makes the kernel doubt a "..". */
+	/* A concurrent rename anywhere makes a ".." fail with EAGAIN. */
 	do
 		fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
 	while (fd < 0 && errno == EAGAIN && --tries);
@@ -304,7 +299,7 @@ int procfs_open(pid_t pid, const char *path, int flags)
 	if (handle < 0)
 		return -1;
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", handle);
-	/* O_NONBLOCK: nor do we wait for the holder of a lease. */
+	/* O_NONBLOCK, so that a lease on the file cannot block us. */
 	if (flags & O_DIRECTORY ||
 	    (!fstat(handle, &about) && S_ISREG(about.st_mode)))
 		fd = open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -312,6 +307,20 @@ int procfs_open(pid_t pid, const char *path, int flags)
 		errno = ENOEXEC;
 	close(handle);
 	return fd;
+}
+
+char *procfs_first_line(struct arena *arena, pid_t pid, const char *path)
+{
+	int fd = procfs_open(pid, path, 0);
+	char *line;
+
+	if (fd < 0)
+		return NULL;
+	line = arena_alloc(arena, SHEBANG_BYTES + 1);
+	if (read(fd, line, SHEBANG_BYTES) < 0)
+		*line = '\0';
+	close(fd);
+	return strsep(&line, "\n");
 }
 
 int procfs_open_mapped(pid_t pid, const struct procfs_mapping *mapping)
@@ -322,7 +331,7 @@ int procfs_open_mapped(pid_t pid, const struct procfs_mapping *mapping)
 	snprintf(path, sizeof(path), "/proc/%d/map_files/%lx-%lx", pid,
 		 mapping->start, mapping->end);
 	fd = procfs_open(0, path, 0);
-	/* That is the very file, but only root may follow the link. */
+	/* That is exactly the mapped file, but only root may follow the link. */
 	if (fd >= 0 || (errno != EPERM && errno != EACCES))
 		return fd;
 	return procfs_open(pid, procfs_inner_path(pid, mapping->path), 0);
@@ -338,7 +347,9 @@ const char *procfs_name(struct arena *arena, int fd)
 	return without_deleted(arena, path);
 }
 
-/* The kernel names a file from the top of its mounts, which is above a chroot. */
+/*
+ * The kernel's path starts at the top of the mount namespace, above any chroot.
+ */
 const char *procfs_inner_path(pid_t pid, const char *path)
 {
 	const char *entry = path;

@@ -21,7 +21,7 @@ struct procfs_mapping {
 	uint64_t file[2]; /* device and inode */
 	const char *path; /* without " (deleted)" */
 	bool executable;
-	bool anonymous; /* which huge pages are, though they have a file */
+	bool anonymous; /* also true of huge pages, which have a file */
 };
 
 struct procfs_mappings {
@@ -29,41 +29,46 @@ struct procfs_mappings {
 };
 
 /*
- * /proc/PID/@name. Once the main thread has exited, that has no memory, program
- * or root, so this is then the entry of another thread. All calls here use it.
+ * The path /proc/PID/@name. Once the main thread has exited, its entry has no
+ * memory, program or root, so a live thread's is used. All calls here do this.
  */
 const char *procfs_path(struct arena *arena, pid_t pid, const char *name);
 /* False if it is gone, or a zombie. */
 bool procfs_process(pid_t pid, struct procfs_process *process);
-/* What getpid() gives it, or 0. */
+/* Its pid in its own pid namespace, or 0. */
 pid_t procfs_own_pid(pid_t pid);
-/* Tells what it sees as "/" from what others do. False if it is gone. */
+/* An id of its root folder and mount namespace. False if the process is gone. */
 bool procfs_root_id(pid_t pid, uint64_t id[3]);
 bool procfs_shares_root(pid_t pid);
-/* A variable as the process got it, or with 0 as we have it; or NULL. */
+/* A variable of its initial environment, or of ours if @pid is 0; or NULL. */
 const char *procfs_getenv(struct arena *arena, pid_t pid, const char *name);
 struct procfs_mappings procfs_all_mappings(struct arena *arena, pid_t pid);
-/* At least one for each file that it has code from. */
+/* Its mappings of code: at least one for each file that it has code from. */
 struct procfs_mappings procfs_mappings(struct arena *arena, pid_t pid);
 
 /*
- * These give a descriptor for reading, or -1 and errno. They open regular files
- * only, or fail with ENOEXEC: a stranger's path may lead to a device, or to a
- * FIFO that would block.
+ * These return a descriptor for reading, or -1 and errno. They open only
+ * regular files, and otherwise fail with ENOEXEC: another user's path may lead
+ * to a device, or to a FIFO that would block.
  */
 int procfs_open_mapped(pid_t pid, const struct procfs_mapping *mapping);
 /*
- * @path as @pid sees it, or with 0 as we do. In a process's root, and so behind
- * /proc/PID/root, absolute links stay inside. @flags may be O_NOFOLLOW, or
- * O_DIRECTORY to open a folder instead.
+ * Opens @path as @pid sees it, or as we do if @pid is 0. Under a process's
+ * root, also by way of /proc/PID/root, absolute symbolic links stay inside that
+ * root. @flags may be O_NOFOLLOW, or O_DIRECTORY to open a folder instead.
  */
 int procfs_open(pid_t pid, const char *path, int flags);
+/* The first line of such a file, cut as the kernel cuts a "#!" line; or NULL. */
+char *procfs_first_line(struct arena *arena, pid_t pid, const char *path);
 
 /* The process that a path in /proc/PID is about, or 0. */
 pid_t procfs_owner(const char *path);
 /* Where an open file is, without links and " (deleted)"; or NULL. */
 const char *procfs_name(struct arena *arena, int fd);
-/* What @pid calls the file that we know by such a name, or behind its root. */
+/*
+ * Converts a path from procfs_name(), or one in /proc/PID/root, to what @pid
+ * sees.
+ */
 const char *procfs_inner_path(pid_t pid, const char *path);
 
 #endif

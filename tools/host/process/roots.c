@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Globs and searches PATH without leaving a process's root. */
 #include "host/process/roots.h"
 
 #include <dirent.h>
@@ -12,7 +13,7 @@
 #include "host/process/child.h"
 #include "host/process/procfs.h"
 
-#define USUAL_PATH \
+#define DEFAULT_PATH \
 	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 bool root_is_new(struct arena *arena, struct map *seen, pid_t pid)
@@ -105,8 +106,8 @@ const char *root_find_program(struct arena *arena, pid_t pid, const char *name)
 
 	if (!pid)
 		return child_find_program(arena, name, &path) ? NULL : path;
-	/* A server that sets its title writes over its environment. */
-	folders = arena_printf(arena, "%s:%s:" USUAL_PATH,
+	/* A server that sets its title overwrites its PATH, so add others. */
+	folders = arena_printf(arena, "%s:%s:" DEFAULT_PATH,
 			       procfs_getenv(arena, pid, "PATH") ?: "",
 			       getenv("PATH") ?: "");
 	while (folders) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Searches for files under another process's root, or with a pid of 0 ours. */
+/* Searches for files under another process's root, or under ours if @pid is 0. */
 #ifndef SONDE_HOST_PROCESS_ROOTS_H
 #define SONDE_HOST_PROCESS_ROOTS_H
 
@@ -13,7 +13,7 @@ struct path_list {
 	VEC(const char *) paths;
 };
 
-/* Whether @pid sees other files than all who were noted in @seen before. */
+/* Adds the root of @pid to @seen, and returns whether it was not there yet. */
 bool root_is_new(struct arena *arena, struct map *seen, pid_t pid);
 /* The paths that may match, in order. Some may not exist. */
 struct path_list root_glob(struct arena *arena, pid_t pid, const char *pattern);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Lists threads and processes, and reads a thread's state. */
 #include "host/process/threads.h"
 
 #include <dirent.h>
@@ -95,7 +96,7 @@ static char *read_entry(struct arena *arena, pid_t tid, const char *name)
 static bool parse_state(const char *stat, const char *status,
 			struct thread_state *state)
 {
-	/* The name before it may hold anything. */
+	/* The thread's name comes before this, and may itself hold a ')'. */
 	const char *field = stat ? strrchr(stat, ')') : NULL;
 	const char *pid = status ? strstr(status, "\nTgid:") : NULL;
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Threads, as /proc and the cgroup file system tell of them. */
+/*
+ * The threads of a process, a cgroup or the host, from /proc and the cgroup
+ * files.
+ */
 #ifndef SONDE_HOST_PROCESS_THREADS_H
 #define SONDE_HOST_PROCESS_THREADS_H
 
@@ -25,7 +28,7 @@ void threads_of_host(struct arena *arena, struct thread_list *list);
 struct thread_state {
 	pid_t pid;
 	bool blocked;
-	bool in_kernel; /* always: it is a kernel thread */
+	bool in_kernel; /* it is a kernel thread */
 };
 
 /* False if there is no such thread. */

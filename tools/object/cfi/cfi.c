@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Builds a file's unwind table from .eh_frame and .debug_frame. A CIE (common
+ * information entry) holds what several FDEs (frame description entries) share,
+ * and each FDE describes one range of code.
+ */
 #include "object/cfi/cfi.h"
 
 #include <dwarf.h>
@@ -12,17 +17,18 @@
 #include "object/cfi/program.h"
 #include "object/elf/elffile.h"
 
-#define MOST_ROWS (1 << 24)
-#define MOST_SPANS (1 << 22)
-#define MOST_CIES (1 << 16)
-#define MOST_RULES (1 << 16)
-#define MOST_SEGMENTS 64
+#define MAX_ROWS (1 << 24)
+#define MAX_SPANS (1 << 22)
+#define MAX_CIES (1 << 16)
+#define MAX_RULES (1 << 16)
+#define MAX_SEGMENTS 64
 #define RECENT_BITS 10
 /*
- * A shorter gap keeps the rule before it. Most are padding, which would cost two
- * rows; one is where clone() returns, which glibc leaves without CFI.
+ * A shorter gap between FDEs keeps the rule before it. Most gaps are padding,
+ * which would cost two rows each; one is where clone() returns, for which glibc
+ * has no CFI.
  */
-#define LEAST_GAP 16
+#define MIN_GAP 16
 #define ENTRY_BYTES 64
 
 /* The rules that every table has, at these indexes. */
@@ -31,7 +37,10 @@ enum {
 	CHOICE_UNKNOWN
 };
 
-/* Code, by its offsets in the file: an FDE's, or with no @cie under one rule. */
+/*
+ * A range of code, by file offset: an FDE's, or if @cie is NULL, under one
+ * @rule.
+ */
 struct span {
 	uint32_t start, end;
 	const struct cfi_cie *cie;
@@ -56,8 +65,8 @@ struct builder {
 	VEC(GElf_Phdr) segments;
 	VEC(struct span) spans;
 	VEC(struct sonde_unwind_rule) rules;
-	struct map choices; /* by rule */
-	uint16_t recent[1 << RECENT_BITS]; /* a cache of that */
+	struct map choices; /* the index of each rule */
+	uint16_t recent[1 << RECENT_BITS]; /* a cache of @choices */
 	uint32_t *starts;
 	uint16_t *chosen;
 	size_t rows, room;
@@ -69,7 +78,7 @@ static uint16_t add_rule(struct builder *b,
 	uint16_t *choice;
 	void **slot;
 
-	if (b->rules.count == MOST_RULES)
+	if (b->rules.count == MAX_RULES)
 		return CHOICE_UNKNOWN;
 	slot = map_slot(&b->arena, &b->choices, rule, sizeof(*rule));
 	if (!*slot) {
@@ -159,7 +168,7 @@ static void read_cie(struct builder *b, struct section *section,
 	struct cfi_program program;
 
 	if (entry->return_address_register != SONDE_DWARF_RA ||
-	    section->cies.count >= MOST_CIES || !read_augmentation(&cie, entry))
+	    section->cies.count >= MAX_CIES || !read_augmentation(&cie, entry))
 		return;
 	cfi_program_start(
 		&program, &cie,
@@ -223,7 +232,7 @@ static void read_entries(struct builder *b, struct section section)
 	Dwarf_Off offset = 0, next = 0;
 	Dwarf_CFI_Entry entry;
 
-	for (; section.data && b->spans.count < MOST_SPANS; offset = next) {
+	for (; section.data && b->spans.count < MAX_SPANS; offset = next) {
 		int result = dwarf_next_cfi(ident, section.data, section.eh,
 					    offset, &next, &entry);
 
@@ -237,7 +246,10 @@ static void read_entries(struct builder *b, struct section section)
 	}
 }
 
-/* A file can run without section headers, so this is how its code finds it. */
+/*
+ * Finds .eh_frame as the runtime does, since a file need not have section
+ * headers.
+ */
 static struct section eh_frame_by_segment(Elf *elf)
 {
 	struct section index = {}, frames = { .eh = true };
@@ -278,8 +290,10 @@ static void read_sections(struct builder *b)
 	read_entries(b, (struct section){ .data = data });
 }
 
-/* Adds a span of one rule, as far as no other span is in its way. */
-static void fill(struct builder *b, uint64_t address, uint64_t size,
+/*
+ * Adds a span with one rule, cut short where it would overlap an existing span.
+ */
+static void add_fallback(struct builder *b, uint64_t address, uint64_t size,
 		 struct sonde_unwind_rule rule)
 {
 	struct span span = { .rule = rule };
@@ -293,7 +307,7 @@ static void fill(struct builder *b, uint64_t address, uint64_t size,
 		vec_push(&b->arena, &b->spans, span);
 }
 
-/* Only GNU's linkers write CFI for their stubs. */
+/* Adds rules for PLT stubs, since only GNU's linkers write CFI for them. */
 static void describe_stubs(struct builder *b)
 {
 	GElf_Shdr section;
@@ -301,11 +315,14 @@ static void describe_stubs(struct builder *b)
 	for (__auto_type plt = elffile_plt_sections(b->elf); plt->name; plt++)
 		if (elffile_section(b->elf, plt->name, &section) &&
 		    section.sh_size > plt->header)
-			fill(b, section.sh_addr + plt->header,
+			add_fallback(b, section.sh_addr + plt->header,
 			     section.sh_size - plt->header, plt->rule);
 }
 
-/* Nothing calls an entry point, though the loader's does not say so. */
+/*
+ * The entry point is the outermost frame, though the dynamic loader's CFI does
+ * not say so.
+ */
 static void describe_entry(struct builder *b)
 {
 	const struct sonde_unwind_rule end = { .kind = SONDE_RULE_END };
@@ -329,7 +346,7 @@ static void describe_entry(struct builder *b)
 			span->rule = end;
 		}
 	}
-	fill(b, file.e_entry, ENTRY_BYTES, end);
+	add_fallback(b, file.e_entry, ENTRY_BYTES, end);
 }
 
 static int by_start(const void *left, const void *right)
@@ -353,7 +370,7 @@ static void add_span(struct builder *b, const struct span *span)
 	for (uint32_t at = span->start; at < span->end;) {
 		uint64_t size = cfi_program_step(&program);
 
-		if (b->rows >= MOST_ROWS) {
+		if (b->rows >= MAX_ROWS) {
 			add_row(b, at, CHOICE_UNKNOWN);
 			return;
 		}
@@ -371,7 +388,7 @@ static void add_spans(struct builder *b)
 	vec_for_each(span, &b->spans) {
 		if (span->start < end)
 			continue;
-		if (span->start - end >= LEAST_GAP)
+		if (span->start - end >= MIN_GAP)
 			add_row(b, end, CHOICE_NONE);
 		add_span(b, span);
 		end = span->end;
@@ -387,7 +404,7 @@ static void read_segments(struct builder *b)
 		if (at.p_type == PT_LOAD && (at.p_flags & PF_X) &&
 		    at.p_offset <= UINT32_MAX &&
 		    at.p_filesz <= UINT32_MAX - at.p_offset &&
-		    b->segments.count < MOST_SEGMENTS)
+		    b->segments.count < MAX_SEGMENTS)
 			vec_push(&b->arena, &b->segments, at);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From a file's call frame information to a table of uapi/unwind.h. */
+/* Converts a file's call frame information (CFI) to a table of uapi/unwind.h. */
 #ifndef SONDE_OBJECT_CFI_CFI_H
 #define SONDE_OBJECT_CFI_CFI_H
 
@@ -18,8 +18,8 @@ struct cfi_table {
 };
 
 /*
- * Takes any bytes, and leaves out what it cannot make sense of. The table is
- * empty if @elf is NULL or not 64-bit code for this machine.
+ * Safe on malformed input: what cannot be parsed is left out. The table is
+ * empty if @elf is NULL or is not 64-bit code for this machine.
  */
 struct cfi_table cfi_read(struct arena *arena, Elf *elf);
 const struct sonde_unwind_rule *cfi_find(const struct cfi_table *table,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Interprets DWARF's call frame instructions, and turns each row into a rule. */
 #include "object/cfi/program.h"
 
 #include <dwarf.h>
@@ -251,7 +252,7 @@ static void set_cfa(struct cfi_program *p, uint64_t base, uint64_t offset)
 	};
 }
 
-/* Half of a CFA can be changed only if it is a register and an offset. */
+/* Changes the base or the offset alone, which only a plain CFA allows. */
 static void adjust_cfa(struct cfi_program *p, uint64_t base, uint64_t offset)
 {
 	if (p->state.cfa.kind == SONDE_RULE_OFFSET)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Runs the instructions of a CIE or an FDE, for the registers that rules have. */
+/*
+ * Runs the instructions of a CIE or an FDE, tracking the registers that rules
+ * use.
+ */
 #ifndef SONDE_OBJECT_CFI_PROGRAM_H
 #define SONDE_OBJECT_CFI_PROGRAM_H
 
@@ -40,7 +43,7 @@ struct cfi_cie {
 	uint64_t code_factor;
 	int64_t data_factor;
 	uint8_t encoding; /* of its FDEs' addresses */
-	bool sized; /* FDEs have augmentation data, led by its length */
+	bool sized; /* FDEs have augmentation data, with its length first */
 	bool signal;
 	struct cfi_state initial;
 };
@@ -57,7 +60,10 @@ struct cfi_program {
 
 void cfi_program_start(struct cfi_program *program, const struct cfi_cie *cie,
 		       struct cfi_bytes code);
-/* Runs to the next row. Returns for how many bytes that holds; the last, all. */
+/*
+ * Runs to the end of the next row. Returns how many bytes of code the row
+ * covers, or UINT64_MAX for the last.
+ */
 uint64_t cfi_program_step(struct cfi_program *program);
 struct sonde_unwind_rule cfi_program_rule(const struct cfi_program *program);
 

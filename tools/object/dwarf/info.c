@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding functions and types in DWARF. */
+/* Opens a binary's DWARF, and finds functions and types in it. */
 #include "object/dwarf/info.h"
 
 #include <dwarf.h>
@@ -42,15 +42,15 @@ bool die_is_composite(Dwarf_Die *type)
 
 static bool member_bytes(Dwarf_Die *member, uint64_t *bytes)
 {
-	Dwarf_Attribute place;
+	Dwarf_Attribute location;
 	Dwarf_Op *ops;
 	size_t count;
 
 	*bytes = 0;
-	if (!dwarf_attr(member, DW_AT_data_member_location, &place) ||
-	    !dwarf_formudata(&place, bytes))
+	if (!dwarf_attr(member, DW_AT_data_member_location, &location) ||
+	    !dwarf_formudata(&location, bytes))
 		return true;
-	if (dwarf_getlocation(&place, &ops, &count) || count != 1 ||
+	if (dwarf_getlocation(&location, &ops, &count) || count != 1 ||
 	    ops->atom != DW_OP_plus_uconst)
 		return false;
 	*bytes = ops->number;
@@ -79,7 +79,10 @@ bool die_member_offset(Dwarf_Die *member, uint64_t *offset)
 	return true;
 }
 
-/* .debug_aranges would do this, but clang writes none. */
+/*
+ * Reads each unit's address ranges. .debug_aranges has them, but clang omits
+ * it.
+ */
 static void read_ranges(struct debuginfo *info)
 {
 	struct unit_range range;
@@ -103,8 +106,10 @@ static bool holds_strings(const char *section)
 		strstr(section, "_types"));
 }
 
-/* libdw gives a string that runs to the end of its section with no NUL. */
-static void end_strings(struct arena *arena, Dwarf *dwarf)
+/*
+ * Ends each section with a NUL: libdw would return an unterminated last string.
+ */
+static void terminate_strings(struct arena *arena, Dwarf *dwarf)
 {
 	Elf *elf = dwarf_getelf(dwarf);
 	Elf_Scn *section = NULL;
@@ -141,8 +146,8 @@ struct debuginfo *binary_debuginfo(struct binary *binary)
 				NULL);
 	if (!dwarf)
 		return NULL;
-	end_strings(binary->arena, dwarf);
-	end_strings(binary->arena, dwarf_getalt(dwarf));
+	terminate_strings(binary->arena, dwarf);
+	terminate_strings(binary->arena, dwarf_getalt(dwarf));
 	info = binary->debuginfo = arena_new(binary->arena, struct debuginfo);
 	info->arena = binary->arena;
 	info->dwarf = dwarf;
@@ -195,7 +200,7 @@ bool debuginfo_function(struct debuginfo *info, uint64_t address,
 		if (*indexed)
 			continue;
 		*indexed = info;
-		/* An assembler's DWARF has no parameters, and no true result. */
+		/* An assembler's DWARF has no parameters or real result type. */
 		if (dwarf_srclang(&range->unit) != DW_LANG_Mips_Assembler)
 			dwarf_getfuncs(&range->unit, index_function, info, 0);
 	}
@@ -205,7 +210,7 @@ bool debuginfo_function(struct debuginfo *info, uint64_t address,
 	return found;
 }
 
-/* Structs, unions and classes share one space of names, and typedefs another. */
+/* Structs, unions and classes share one namespace, and typedefs have another. */
 static const char *type_key(struct debuginfo *info, bool composite,
 			    const char *scope, const char *name)
 {

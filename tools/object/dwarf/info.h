@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What a binary's DWARF says of its functions and types. Types are turned into
- * BTF as they are needed, so that user data is walked as the kernel's is.
+ * A binary's functions, variables and types, from DWARF. Types are converted to
+ * BTF on demand, so that one piece of code reads both user and kernel data.
  */
 #ifndef SONDE_OBJECT_DWARF_INFO_H
 #define SONDE_OBJECT_DWARF_INFO_H
@@ -14,7 +14,7 @@ enum value_place {
 	VALUE_LOST, /* see @why */
 	VALUE_REGISTERS,
 	VALUE_STACK,
-	VALUE_POINTED_AT, /* its address is passed, in either way */
+	VALUE_POINTED_AT, /* its address is in a register or on the stack */
 	VALUE_CONSTANT,
 };
 
@@ -47,10 +47,10 @@ struct debuginfo {
 	VEC(struct unit_range) ranges;
 	struct map indexed; /* units whose functions are in @entries */
 	struct map entries; /* by address */
-	struct map named; /* types, once a name is looked for */
-	struct map variables; /* likewise */
-	struct map ids; /* by DIE */
-	struct map elements; /* of arrays, by the DIE of an inner dimension */
+	struct map named; /* types by name, built on first use */
+	struct map variables; /* variables by name, likewise */
+	struct map ids; /* BTF ids by DIE */
+	struct map elements; /* element types, by the DIE of an inner dimension */
 	VEC(Dwarf_Die) converted; /* by id, from 1 */
 };
 
@@ -65,28 +65,40 @@ bool debuginfo_function(struct debuginfo *info, uint64_t address,
 uint32_t debuginfo_find_type(struct debuginfo *info, const char *name,
 			     uint32_t kinds);
 
-/* dwarf_source.c */
+/* variables.c */
 struct debug_global {
 	Dwarf_Die type;
 	uint64_t address; /* or 0, if it has no fixed one */
 };
 
-/* Whether the glob @pattern matches @path, or its end from some folder on. */
+/*
+ * Whether the glob @pattern matches @path, or a suffix of it that follows a
+ * '/'.
+ */
 bool source_matches(const char *pattern, const char *path);
-/* The variable in @file, or with NULL the one that the code at @near sees. */
+/*
+ * Finds the variable @name in @file, or if that is NULL, as the code at @near
+ * sees it.
+ */
 bool debuginfo_global(struct debuginfo *info, const char *name,
 		      const char *file, uint64_t near,
 		      struct debug_global *global);
 
-/* dwarf_types.c. This moves what @info->types holds, but keeps its ids. */
+/*
+ * types.c: returns the BTF id of @type. Pointers into @info->types do not
+ * survive the call, but ids do.
+ */
 uint32_t debuginfo_type(struct debuginfo *info, Dwarf_Die *type);
 
-/* dwarf_abi.c. With @clone, the compiler has changed the function's signature. */
+/*
+ * signature.c. @clone says that the compiler has changed the function's
+ * signature.
+ */
 void debuginfo_signature(struct debuginfo *info, Dwarf_Die *function,
 			 uint64_t address, bool clone,
 			 struct debug_function *signature);
 
-/* For dwarf*.c. */
+/* Private to this folder. */
 #define die_for_each_child(child, parent)                     \
 	for (bool more_ = !dwarf_child(parent, child); more_; \
 	     more_ = !dwarf_siblingof(child, child))
@@ -94,7 +106,7 @@ void debuginfo_signature(struct debuginfo *info, Dwarf_Die *function,
 /* False if @die has none, which stands for void. */
 bool die_type(Dwarf_Die *die, Dwarf_Die *type);
 uint64_t die_number(Dwarf_Die *die, unsigned int attribute, uint64_t otherwise);
-/* In bits, of a member or base class. False if it has no fixed place. */
+/* The bit offset of a member or base class. False if it is not a constant. */
 bool die_member_offset(Dwarf_Die *member, uint64_t *offset);
 bool die_is_composite(Dwarf_Die *type);
 

@@ -66,7 +66,7 @@ static bool refers_to(Dwarf_Die *param, Dwarf_Die *class)
 }
 
 /* A destructor, or a constructor that copies or moves. */
-static bool is_special(Dwarf_Die *method, Dwarf_Die *class)
+static bool is_special_member(Dwarf_Die *method, Dwarf_Die *class)
 {
 	const char *name = dwarf_diename(method) ?: "";
 	const char *own = dwarf_diename(class) ?: "";
@@ -84,13 +84,13 @@ static bool is_special(Dwarf_Die *method, Dwarf_Die *class)
 	return false;
 }
 
-/* gcc does not say how a class is passed, so its methods have to. */
+/* gcc does not record how a class is passed, so infer it from its methods. */
 static void classify_method(struct layout *layout, Dwarf_Die *method,
 			    Dwarf_Die *class)
 {
 	if (dwarf_hasattr(method, DW_AT_artificial) ||
 	    die_number(method, DW_AT_defaulted, 0) == DW_DEFAULTED_in_class ||
-	    !is_special(method, class))
+	    !is_special_member(method, class))
 		return;
 	if (dwarf_hasattr(method, DW_AT_deleted))
 		layout->unknown = true;
@@ -141,7 +141,7 @@ static void classify_array(struct layout *layout, Dwarf_Die *type,
 		classify(layout, &element, offset + at, depth + 1);
 }
 
-/* gcc gives a transparent union of pointers, as accept() takes, no members. */
+/* gcc lists no members for a transparent union of pointers, as accept() takes. */
 static bool is_transparent(Dwarf_Die *type, uint64_t size)
 {
 	return dwarf_tag(type) == DW_TAG_union_type && size > 1 &&
@@ -197,7 +197,7 @@ struct reading {
 	Dwarf_Addr entry;
 	bool standard; /* the function follows the calling convention */
 	struct arch_call call;
-	bool unknown; /* where one value is, and so where all later ones are */
+	bool unknown; /* a value's location is unknown, so later ones' are too */
 };
 
 static void locate_by_convention(struct reading *r, struct debug_value *value,
@@ -213,11 +213,11 @@ static void locate_by_convention(struct reading *r, struct debug_value *value,
 	memcpy(value->words, at.words, sizeof(value->words));
 	if (r->unknown && is_result)
 		set_unavailable(value,
-				"DWARF does not tell how it is returned");
+				"DWARF does not say how it is returned");
 	else if (r->unknown)
 		set_unavailable(
 			value,
-			"DWARF does not tell how it, an earlier parameter or the result is passed");
+			"DWARF does not say how it, an earlier parameter or the result is passed");
 	else if (at.kind == ARCH_IN_FLOAT_REGISTERS)
 		set_unavailable(value, "it is in a floating-point register");
 	else if (at.indirect)
@@ -266,7 +266,10 @@ static void locate_by_dwarf(Dwarf_Die *param, Dwarf_Addr entry,
 	}
 }
 
-/* gcc renames what it changes. clang freely changes an optimized static one. */
+/*
+ * gcc renames a function whose signature it changes (.isra, .constprop). clang
+ * may silently change that of any optimized static function.
+ */
 static bool follows_abi(Dwarf_Die *function)
 {
 	Dwarf_Attribute attribute;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * From DWARF's types to BTF's. Types refer to each other in rings, and BTF
- * numbers them as they are added. So a type gets the next free number when it
- * is first mentioned, and each is then added in its turn, as one BTF type.
+ * Converts DWARF types to BTF. Types can refer to each other in cycles, and BTF
+ * numbers them in the order in which they are added. So each type is given the
+ * next id when it is first mentioned, and queued; the queue is then added in
+ * order, one BTF type for each.
  */
 #include <dwarf.h>
 #include <stdlib.h>
@@ -81,7 +82,10 @@ static void add_members(struct debuginfo *info, Dwarf_Die *type, int tag)
 				       die_number(&member, DW_AT_bit_size, 0));
 }
 
-/* Base classes are nameless members, and come last since others hide them. */
+/*
+ * Base classes become anonymous members. They come last, so that the derived
+ * class's members hide theirs.
+ */
 static int add_composite(struct debuginfo *info, Dwarf_Die *type)
 {
 	bool is_union = dwarf_tag(type) == DW_TAG_union_type;

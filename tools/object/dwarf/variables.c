@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What DWARF says of source files: their variables, and whose a function is. */
+/* Finds a binary's global and file-static variables in its DWARF. */
 #include <dwarf.h>
 #include <fnmatch.h>
 #include <string.h>
@@ -27,20 +27,20 @@ bool source_matches(const char *pattern, const char *path)
 
 static void index_variables(struct debuginfo *info, Dwarf_Die *unit)
 {
-	struct definition one = { .unit = *unit };
+	struct definition def = { .unit = *unit };
 
-	die_for_each_child(&one.die, unit) {
+	die_for_each_child(&def.die, unit) {
 		const char *name;
 
-		if (dwarf_tag(&one.die) != DW_TAG_variable ||
-		    dwarf_hasattr(&one.die, DW_AT_declaration))
+		if (dwarf_tag(&def.die) != DW_TAG_variable ||
+		    dwarf_hasattr(&def.die, DW_AT_declaration))
 			continue;
-		name = dwarf_diename(&one.die);
+		name = dwarf_diename(&def.die);
 		if (!name)
 			continue;
-		one.next = map_get(&info->variables, name);
+		def.next = map_get(&info->variables, name);
 		map_put(info->arena, &info->variables, name,
-			arena_copy(info->arena, &one, sizeof(one)));
+			arena_copy(info->arena, &def, sizeof(def)));
 	}
 }
 
@@ -63,16 +63,19 @@ static uint64_t address_of(Dwarf_Die *variable)
 	return address;
 }
 
-/* The lowest is the one that is meant, and SIZE_MAX is out of sight. */
-static size_t distance(struct definition *one, const char *file, uint64_t near)
+/*
+ * Ranks a definition: the lowest wins, and SIZE_MAX means that it is not
+ * visible.
+ */
+static size_t rank_definition(struct definition *def, const char *file, uint64_t near)
 {
-	const char *path = dwarf_diename(&one->unit) ?: "";
+	const char *path = dwarf_diename(&def->unit) ?: "";
 
 	if (file)
 		return source_matches(file, path) ? strlen(path) : SIZE_MAX;
-	if (near && dwarf_haspc(&one->unit, near) > 0)
+	if (near && dwarf_haspc(&def->unit, near) > 0)
 		return 0;
-	return dwarf_hasattr_integrate(&one->die, DW_AT_external) ? 1 :
+	return dwarf_hasattr_integrate(&def->die, DW_AT_external) ? 1 :
 								    SIZE_MAX;
 }
 
@@ -81,7 +84,7 @@ bool debuginfo_global(struct debuginfo *info, const char *name,
 		      struct debug_global *global)
 {
 	struct definition *best = NULL;
-	size_t least = SIZE_MAX;
+	size_t best_rank = SIZE_MAX;
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die top;
 
@@ -89,11 +92,11 @@ bool debuginfo_global(struct debuginfo *info, const char *name,
 		while (!dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL,
 					&top, NULL))
 			index_variables(info, &top);
-	for (struct definition *one = map_get(&info->variables, name); one;
-	     one = one->next) {
-		if (distance(one, file, near) < least) {
-			least = distance(one, file, near);
-			best = one;
+	for (struct definition *def = map_get(&info->variables, name); def;
+	     def = def->next) {
+		if (rank_definition(def, file, near) < best_rank) {
+			best_rank = rank_definition(def, file, near);
+			best = def;
 		}
 	}
 	if (!best || !die_type(&best->die, &global->type))

@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Wraps libelf with the bounds that untrusted files need. */
 #include "object/elf/elffile.h"
 
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/param.h>
 
-#define MOST_HEADERS 0xffff
+#define MAX_HEADERS 0xffff
 
-/* libelf takes memory for each section as soon as it opens a file. */
+/* Rejects a file with too many headers: libelf allocates memory for each. */
 static Elf *checked(Elf *elf)
 {
 	size_t sections, segments;
 
 	if (elf_kind(elf) == ELF_K_ELF && !elf_getshdrnum(elf, &sections) &&
-	    !elf_getphdrnum(elf, &segments) && sections <= MOST_HEADERS &&
-	    segments <= MOST_HEADERS)
+	    !elf_getphdrnum(elf, &segments) && sections <= MAX_HEADERS &&
+	    segments <= MAX_HEADERS)
 		return elf;
 	elf_end(elf);
 	return NULL;
@@ -89,11 +90,11 @@ Elf_Data *elffile_data(Elf_Scn *section)
 	Elf_Data *data;
 
 	if (!gelf_getshdr(section, &header) ||
-	    header.sh_size > ELFFILE_MOST_BYTES)
+	    header.sh_size > ELFFILE_MAX_BYTES)
 		return NULL;
 	if ((header.sh_flags & SHF_COMPRESSED) &&
 	    (!gelf_getchdr(section, &packed) ||
-	     packed.ch_size > ELFFILE_MOST_BYTES ||
+	     packed.ch_size > ELFFILE_MAX_BYTES ||
 	     elf_compress(section, 0, 0) < 0))
 		return NULL;
 	data = elf_getdata(section, NULL);
@@ -117,7 +118,7 @@ Elf_Data *elffile_loaded(Elf *elf, uint64_t address, size_t size)
 
 		if (at.p_type != PT_LOAD || skip >= at.p_filesz)
 			continue;
-		size = MIN(MIN(size, at.p_filesz - skip), ELFFILE_MOST_BYTES);
+		size = MIN(MIN(size, at.p_filesz - skip), ELFFILE_MAX_BYTES);
 		return elf_getdata_rawchunk(elf, (int64_t)(at.p_offset + skip),
 					    size, ELF_T_BYTE);
 	}

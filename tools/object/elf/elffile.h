@@ -14,10 +14,10 @@
 #include "arch/arch.h"
 #include "base/arena.h"
 
-/* A sparse or compressed file can claim any size at no cost. */
-#define ELFFILE_MOST_BYTES (512u << 20)
+/* The most that is read of a section: a sparse or compressed file can be huge. */
+#define ELFFILE_MAX_BYTES (512u << 20)
 
-/* NULL if it is no ELF file. */
+/* NULL if it is not an ELF file. */
 Elf *elffile_open(int fd);
 Elf *elffile_open_vdso(struct arena *arena);
 /* Whether it is 64-bit code for this machine. */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* No symbol names a stub of the PLT, but a relocation names where it jumps. */
+/*
+ * Names the stubs of the procedure linkage table (PLT). They have no symbols,
+ * but each jumps through a slot of the GOT, whose relocation names the target.
+ */
 #include <string.h>
 
 #include "arch/arch.h"
@@ -7,7 +10,7 @@
 #include "object/elf/elffile.h"
 #include "object/elf/symtab.h"
 
-#define MOST_SLOTS (1 << 20)
+#define MAX_SLOTS (1 << 20)
 
 struct stubs {
 	struct arena scratch;
@@ -50,7 +53,7 @@ static void read_targets(struct stubs *s, const struct symtab *symtab,
 	GElf_Rela entry;
 
 	for (int i = 0;
-	     s->targets.count < MOST_SLOTS && gelf_getrela(data, i, &entry);
+	     s->targets.count < MAX_SLOTS && gelf_getrela(data, i, &entry);
 	     i++) {
 		const char *name =
 			target_of(s->elf, symtab, &entry, header.sh_link);
@@ -70,7 +73,7 @@ static void name_stubs(struct stubs *s, struct arena *arena,
 	size_t size = data ? arch_plt_stub_size(header.sh_entsize) : 0;
 
 	for (size_t at = 0;
-	     data && at + size <= data->d_size && at / size < MOST_SLOTS;
+	     data && at + size <= data->d_size && at / size < MAX_SLOTS;
 	     at += size) {
 		uint64_t address = header.sh_addr + at;
 		uint64_t slot = arch_plt_slot((uint8_t *)data->d_buf + at, size,

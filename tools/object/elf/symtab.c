@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a file's function symbols, and finds the one that holds an address. */
 #include "object/elf/symtab.h"
 
 #include <dwarf.h>
@@ -9,9 +10,12 @@
 
 #include "object/elf/elffile.h"
 
-#define MOST_SYMBOLS (1 << 23)
+#define MAX_SYMBOLS (1 << 23)
 
-/* What makes an alias less fit to be shown, from the worst down. */
+/*
+ * Penalties that decide which alias of a function is shown, from the worst
+ * down.
+ */
 #define RANK_LABEL (1 << 18)
 #define RANK_SIZELESS (1 << 17)
 #define RANK_LOCAL (1 << 16)
@@ -46,7 +50,7 @@ static void read_segments(struct arena *arena, struct symtab *symtab, Elf *elf)
 							  header.p_vaddr });
 }
 
-/* "read" says more than "__libc_read", and either more than a local alias. */
+/* Prefers "read" to "__libc_read", and either to a local alias. */
 static unsigned int rank_of(const GElf_Sym *symbol, const char *name)
 {
 	unsigned int underscores = 0;
@@ -72,7 +76,10 @@ static uint64_t size_of(Elf *elf, const GElf_Sym *symbol)
 	return section.sh_addr + section.sh_size - symbol->st_value;
 }
 
-/* It may have no type either. Only a full table tells where such code ends. */
+/*
+ * Hand-written code may have no symbol type either. Accept that only from
+ * .symtab, where the next symbol shows where such code ends.
+ */
 static bool may_be_code(const GElf_Sym *symbol, unsigned int table)
 {
 	int type = GELF_ST_TYPE(symbol->st_info);
@@ -110,7 +117,7 @@ static bool read_table(struct arena *arena, struct symtab *symtab, Elf *elf,
 	if (!data || !strings)
 		return false;
 	names = copy_names(arena, strings);
-	for (int i = 0; i < MOST_SYMBOLS && gelf_getsym(data, i, &symbol);
+	for (int i = 0; i < MAX_SYMBOLS && gelf_getsym(data, i, &symbol);
 	     i++) {
 		struct symtab_symbol found = { .address = symbol.st_value };
 
@@ -173,7 +180,10 @@ static void read_debug_file(struct arena *arena, struct symtab *symtab, int fd)
 	close(fd);
 }
 
-/* Every linker writes the index in this one encoding. */
+/*
+ * Reads the search table of .eh_frame_hdr, which all linkers encode in this
+ * way.
+ */
 static void read_starts(struct arena *arena, struct symtab *symtab, Elf *elf)
 {
 	static const uint8_t usual[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4,

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The functions of a user program or library. */
+/*
+ * The symbolizer: from an address in a user program or library to its function.
+ */
 #ifndef SONDE_OBJECT_ELF_SYMTAB_H
 #define SONDE_OBJECT_ELF_SYMTAB_H
 
@@ -23,7 +25,7 @@ struct symtab_segment {
 	uint64_t address;
 };
 
-/* Addresses are the file's own, as nm and addr2line have them. */
+/* Addresses are the file's link-time addresses, as nm and addr2line use them. */
 struct symtab {
 	VEC(struct symtab_symbol) symbols;
 	VEC(struct symtab_symbol) stubs;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the notes in which <sys/sdt.h> describes a program's static probes. */
 #include "object/elf/usdt.h"
 
 #include <gelf.h>
@@ -33,7 +34,8 @@ static const char *take_text(const char **at, const char *end)
 
 /*
  * A note has three addresses and three strings. The second address is where
- * .stapsdt.base was at link time; if that has moved, so has all the rest.
+ * .stapsdt.base was at link time; if prelinking has moved that, the other two
+ * have moved as far.
  */
 static void read_note(const struct binary *binary, const char *at, size_t size,
 		      uint64_t base, struct usdt_marks *list)

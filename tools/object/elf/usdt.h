@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The static probes that <sys/sdt.h> puts in a program. */
+/* USDT probes, or marks: the static probes that <sys/sdt.h> puts in a program. */
 #ifndef SONDE_OBJECT_ELF_USDT_H
 #define SONDE_OBJECT_ELF_USDT_H
 
@@ -19,7 +19,7 @@ struct usdt_marks {
 
 void usdt_read(const struct binary *binary, struct usdt_marks *list);
 
-/* A provider's "gc-start" is "gc__start" in C, and so in the file. */
+/* Turns "gc__start", as C and the file spell a mark, into "gc-start". */
 const char *usdt_dashed(struct arena *arena, const char *name);
 
 /* The file offset of the semaphore of a mark at @address, or 0. */
