@@ -48,7 +48,7 @@ static const struct {
 	const char *word, *colour;
 } verdicts[] = {
 	[VERDICT_OK] = { "ok", "\033[32m" },
-	[VERDICT_MOOT] = { "n/a", "" },
+	[VERDICT_SKIPPED] = { "n/a", "" },
 	[VERDICT_WARNING] = { "warn", "\033[1;33m" },
 	[VERDICT_FAILURE] = { "FAIL", "\033[1;31m" },
 };

@@ -38,7 +38,7 @@ static bool is_asleep(const struct profiler *p, pid_t tid, pid_t *pid)
 	if (!thread_state(tid, &state))
 		return false;
 	*pid = state.pid;
-	return state.blocked && (!state.in_kernel || p->flags.common.target);
+	return state.blocked && (!state.is_kthread || p->flags.common.target);
 }
 
 static struct thread_list list_threads(const struct profiler *p,

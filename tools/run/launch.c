@@ -163,7 +163,7 @@ int launch_script(struct cli *cli, struct flags *flags,
 	int status;
 
 	if (flags->last_pass < LAST_PASS)
-		kallsyms_allow_stand_ins(kernel_symbols(live.kernel));
+		kallsyms_fake_hidden_addresses(kernel_symbols(live.kernel));
 	settings_read_defaults(&flags->settings);
 	if (flags->last_pass > 1 && flags->command &&
 	    fork_command(cli, &live.child, flags->command))

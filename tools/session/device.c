@@ -83,7 +83,7 @@ static int load(struct diag *diag, const char *home)
 		options = check_options(&host);
 		if (error) {
 			explain_load(diag, &host);
-		} else if (options.hint && !host.file.diversion) {
+		} else if (options.hint && !host.file.install_command) {
 			diag_warning(diag, NOWHERE, "%s", options.text);
 			diag_hint(diag, "%s", options.hint);
 		}

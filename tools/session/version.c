@@ -11,7 +11,8 @@
 
 static const char *version_of(struct host *host, const struct sonde_info *info)
 {
-	return words(host, "%.*s", (int)sizeof(info->version), info->version);
+	return host_printf(host, "%.*s", (int)sizeof(info->version),
+			   info->version);
 }
 
 /* The upgrade may have been done, and be waiting for the old module to go. */
@@ -20,8 +21,8 @@ static const char *hint_module(struct host *host)
 	const char *installed = host->file.build.version;
 
 	if (host_is_stale(host) && strverscmp(installed, SONDE_VERSION) >= 0)
-		return words(host, "module %s is installed already; %s",
-			     installed, hint_by_reloading(host));
+		return host_printf(host, "module %s is installed already; %s",
+				   installed, reload_hint(host));
 	return "upgrade the module to " SONDE_VERSION
 	       " (the package sonde-dkms, or 'make install')"
 	       "; when no session runs, 'rmmod sonde' makes way for it";
@@ -34,9 +35,10 @@ static struct finding mismatch(struct host *host, const struct sonde_info *info)
 	if (info->abi > SONDE_ABI)
 		return found_failure(
 			host,
-			words(host,
-			      "upgrade the tool to %s (the package sonde, or 'make install')",
-			      module),
+			host_printf(
+				host,
+				"upgrade the tool to %s (the package sonde, or 'make install')",
+				module),
 			"this tool (%s) is too old for the loaded module (%s)",
 			SONDE_VERSION, module);
 	return found_failure(
@@ -114,7 +116,7 @@ struct finding check_versions(struct host *host)
 	int order;
 
 	if (!module)
-		return found_moot(host, "the tool is " SONDE_VERSION);
+		return found_skipped(host, "the tool is " SONDE_VERSION);
 	ask_module(host, &info);
 	if (*info.version && info.abi != SONDE_ABI)
 		return mismatch(host, &info);
@@ -125,7 +127,7 @@ struct finding check_versions(struct host *host)
 			"the module (%s) is older than the tool (%s), so some scripts may be refused",
 			module, SONDE_VERSION);
 	if (order > 0)
-		return found(host, *info.version ? VERDICT_OK : VERDICT_MOOT,
+		return found(host, *info.version ? VERDICT_OK : VERDICT_SKIPPED,
 			     NULL,
 			     "the module (%s) is newer than the tool (%s)",
 			     module, SONDE_VERSION);

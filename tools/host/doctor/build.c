@@ -51,13 +51,13 @@ static enum verdict severity(const struct host *host)
 
 static struct finding not_needed(struct host *host)
 {
-	return found_moot(host, "not needed: the module is already built");
+	return found_skipped(host, "not needed: the module is already built");
 }
 
 static const char *in_headers(struct host *host, const char *name)
 {
-	return words(host, "/lib/modules/%s/build%s", host->system.release,
-		     name);
+	return host_printf(host, "/lib/modules/%s/build%s",
+			   host->system.release, name);
 }
 
 struct finding check_headers(struct host *host)
@@ -73,17 +73,19 @@ struct finding check_headers(struct host *host)
 	if (access(folder, F_OK))
 		return found(
 			host, severity(host),
-			words(host,
-			      "install the package linux-headers-%s, or a prebuilt module",
-			      release),
+			host_printf(
+				host,
+				"install the package linux-headers-%s, or a prebuilt module",
+				release),
 			"the headers of Linux %s are not installed", release);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (access(in_headers(host, parts[i]), F_OK))
 			return found(
 				host, severity(host),
-				words(host,
-				      "install the package linux-headers-%s again",
-				      release),
+				host_printf(
+					host,
+					"install the package linux-headers-%s again",
+					release),
 				"the kernel's headers lack %s%s", folder,
 				parts[i]);
 	return found_ok(host, "%s", folder);
@@ -106,7 +108,7 @@ static const char *try_command(struct host *host, const char *const argv[])
 			     environ);
 	posix_spawn_file_actions_destroy(&actions);
 	close(ends[1]);
-	line = host_line(host, words(host, "/proc/self/fd/%d", ends[0]));
+	line = host_line(host, host_printf(host, "/proc/self/fd/%d", ends[0]));
 	close(ends[0]);
 	if (error)
 		return error == ENOENT ? "it is not installed" :
@@ -140,9 +142,9 @@ struct finding check_compiler(struct host *host)
 	if (is_prebuilt(host))
 		return not_needed(host);
 	program = compiler = kernel_compiler(host);
-	problem = try_command(
-		host, (const char *[]){ compiler, "-pipe", "-c", "-xc",
-					"/dev/null", "-o", "/dev/null", NULL });
+	problem = try_command(host, (const char *[]){ compiler, "-pipe", "-c",
+						      "-xc", "/dev/null", "-o",
+						      "/dev/null", NULL });
 	if (!problem) {
 		program = "make";
 		problem = try_command(
@@ -151,8 +153,8 @@ struct finding check_compiler(struct host *host)
 	if (!problem)
 		return found_ok(host, "%s and make work", compiler);
 	return found(host, severity(host),
-		     words(host, "install or repair the package %s",
-			   strstr(program, "gcc") ?: program),
+		     host_printf(host, "install or repair the package %s",
+				 strstr(program, "gcc") ?: program),
 		     "the module is built with %s, which does not work: %s",
 		     program, problem);
 }
@@ -184,7 +186,8 @@ static const char *cause_in_log(struct host *host, const char *log)
 /* DKMS leaves build/make.log behind only when a build fails. */
 static struct finding check_dkms_log(struct host *host, const char *version)
 {
-	const char *path = words(host, DKMS_TREE "/%s/build/make.log", version);
+	const char *path =
+		host_printf(host, DKMS_TREE "/%s/build/make.log", version);
 	const char *log = file_read(&host->arena, path);
 	const char *at = log ? strstr(log, " for kernel ") : NULL;
 	char release[sizeof(host->system.release)];
@@ -195,9 +198,10 @@ static struct finding check_dkms_log(struct host *host, const char *version)
 		host,
 		strcmp(release, host->system.release) ? VERDICT_WARNING :
 							severity(host),
-		words(host,
-		      "fix that error, and run 'dkms install sonde/%s -k %s'\n%s has the full log",
-		      version, release, path),
+		host_printf(
+			host,
+			"fix that error, and run 'dkms install sonde/%s -k %s'\n%s has the full log",
+			version, release, path),
 		"DKMS failed to build sonde %s for Linux %s: %s", version,
 		release, cause_in_log(host, log));
 }
@@ -212,13 +216,15 @@ struct finding check_dkms(struct host *host)
 	if (is_prebuilt(host))
 		return not_needed(host);
 	if (!version)
-		return found_moot(host, "DKMS does not have sonde's sources");
-	link = words(host, DKMS_TREE "/kernel-%s-%s", system->release,
-		     system->machine);
-	installed = !access(link, F_OK) &&
-		    !access(words(host, DKMS_TREE "/%s/%s/%s/module", version,
-				  system->release, system->machine),
-			    F_OK);
+		return found_skipped(host,
+				     "DKMS does not have sonde's sources");
+	link = host_printf(host, DKMS_TREE "/kernel-%s-%s", system->release,
+			   system->machine);
+	installed =
+		!access(link, F_OK) &&
+		!access(host_printf(host, DKMS_TREE "/%s/%s/%s/module", version,
+				    system->release, system->machine),
+			F_OK);
 	failure = check_dkms_log(host, version);
 	if (failure.text && (installed || failure.verdict == severity(host)))
 		return failure;
@@ -226,9 +232,9 @@ struct finding check_dkms(struct host *host)
 		return found_ok(host, "sonde %s is installed for this kernel",
 				version);
 	return found(host, severity(host),
-		     words(host, "run 'dkms install%s sonde/%s -k %s'",
-			   installed ? " --force" : "", version,
-			   system->release),
+		     host_printf(host, "run 'dkms install%s sonde/%s -k %s'",
+				 installed ? " --force" : "", version,
+				 system->release),
 		     "DKMS has %s sonde %s for Linux %s",
 		     installed ? "lost the file of" : "not installed", version,
 		     system->release);

@@ -11,7 +11,7 @@
 
 enum verdict {
 	VERDICT_OK,
-	VERDICT_MOOT, /* irrelevant here, or cannot be determined */
+	VERDICT_SKIPPED, /* irrelevant here, or cannot be determined */
 	VERDICT_WARNING, /* sessions run, but a feature or the next load fails */
 	VERDICT_FAILURE, /* no session can run */
 };
@@ -41,18 +41,18 @@ struct finding found(struct host *host, enum verdict verdict, const char *hint,
 		     const char *format, ...) PRINTF_LIKE(4, 5);
 
 #define found_ok(host, ...) found(host, VERDICT_OK, NULL, __VA_ARGS__)
-#define found_moot(host, ...) found(host, VERDICT_MOOT, NULL, __VA_ARGS__)
+#define found_skipped(host, ...) found(host, VERDICT_SKIPPED, NULL, __VA_ARGS__)
 #define found_warning(host, ...) found(host, VERDICT_WARNING, __VA_ARGS__)
 #define found_failure(host, ...) found(host, VERDICT_FAILURE, __VA_ARGS__)
-#define words(host, ...) arena_printf(&(host)->arena, __VA_ARGS__)
+#define host_printf(host, ...) arena_printf(&(host)->arena, __VA_ARGS__)
 
 /* For what would prevent loading: only a warning while the module is loaded. */
-#define found_obstacle(host, ...)                                          \
+#define found_load_failure(host, ...)                                      \
 	found(host, (host)->is_loaded ? VERDICT_WARNING : VERDICT_FAILURE, \
 	      __VA_ARGS__)
 
 /* The hint that says how to replace the loaded module with the installed one. */
-const char *hint_by_reloading(struct host *host);
+const char *reload_hint(struct host *host);
 bool in_container(void);
 
 #endif

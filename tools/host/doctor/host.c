@@ -79,7 +79,7 @@ static void find_file(struct host *host, const char *home)
 		return;
 	file->options = kmod_module_get_options(file->handle);
 	if (!file->beside_tool)
-		file->diversion =
+		file->install_command =
 			kmod_module_get_install_commands(file->handle);
 	/* depmod's index may have outlived the file. */
 	path = kmod_module_get_path(file->handle);
@@ -117,8 +117,10 @@ static bool known_to_differ(const char *one, const char *other)
 
 bool host_is_stale(const struct host *host)
 {
-	return known_to_differ(host->file.build.version, host->loaded.version) ||
-	       known_to_differ(host->file.build.checksum, host->loaded.checksum);
+	return known_to_differ(host->file.build.version,
+			       host->loaded.version) ||
+	       known_to_differ(host->file.build.checksum,
+			       host->loaded.checksum);
 }
 
 static int open_log(void)
@@ -176,7 +178,7 @@ int host_load(struct host *host)
 	/*
 	 * An "install" command can do anything, and its status is not an errno.
 	 */
-	if (file->diversion && access(MODULE_SYSFS, F_OK))
+	if (file->install_command && access(MODULE_SYSFS, F_OK))
 		error = -ECANCELED;
 	host->load_error = error > 0 ? ECANCELED : -error;
 	host->load_log = drain_log(host, log);

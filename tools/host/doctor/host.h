@@ -29,7 +29,7 @@ struct module_file {
 	const char *signer; /* NULL if it is unsigned */
 	const char *parameters; /* their names, each between two spaces */
 	const char *options; /* from modprobe.d and the kernel's command line */
-	const char *diversion; /* from an "install" line of modprobe.d */
+	const char *install_command; /* from an "install" line of modprobe.d */
 };
 
 struct host {

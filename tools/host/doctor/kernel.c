@@ -42,12 +42,11 @@ struct finding check_config(struct host *host)
 	struct buffer wrong = {};
 
 	if (strverscmp(release, OLDEST_KERNEL) < 0)
-		return found_obstacle(host,
-				      "boot Linux " OLDEST_KERNEL " or later",
-				      "Linux %s is too old for the module",
-				      release);
+		return found_load_failure(
+			host, "boot Linux " OLDEST_KERNEL " or later",
+			"Linux %s is too old for the module", release);
 	if (!config)
-		return found_moot(
+		return found_skipped(
 			host,
 			"cannot tell: there is no /proc/config.gz or /boot/config-%s",
 			release);
@@ -58,12 +57,14 @@ struct finding check_config(struct host *host)
 				      options[i].name,
 				      options[i].wanted ? 'y' : 'n');
 	if (!wrong.length)
-		return found_ok(host, "Linux %s has every option that the module needs",
-				release);
-	return found_obstacle(
+		return found_ok(
+			host, "Linux %s has every option that the module needs",
+			release);
+	return found_load_failure(
 		host,
 		"boot your distribution's stock kernel, or build this one again with those settings",
-		"the module needs%s, but Linux %s was built otherwise", wrong.data, release);
+		"the module needs%s, but Linux %s was built otherwise",
+		wrong.data, release);
 }
 
 struct finding check_btf(struct host *host)
@@ -86,7 +87,7 @@ struct finding check_tracefs(struct host *host)
 	if (readable)
 		return found_ok(host, "mounted");
 	if (denied)
-		return found_moot(
+		return found_skipped(
 			host,
 			"mounted, but you may not read it; the arguments of system calls come from a built-in table");
 	return found_warning(
@@ -112,7 +113,8 @@ struct finding check_kallsyms(struct host *host)
 	if (has_addresses)
 		return found_ok(host, "/proc/kallsyms has addresses");
 	if (geteuid())
-		return found_moot(host, "only root can see the kernel's addresses");
+		return found_skipped(
+			host, "only root can see the kernel's addresses");
 	return found_warning(
 		host, KERNEL_KPTR_HINT,
 		"/proc/kallsyms hides addresses, so kernel functions cannot be probed or named");
@@ -123,7 +125,7 @@ struct finding check_kprobes(struct host *host)
 	const char *state = host_line(host, KPROBES_SWITCH);
 
 	if (!state)
-		return found_moot(
+		return found_skipped(
 			host, "cannot tell without reading " KPROBES_SWITCH);
 	if (strcmp(state, "0"))
 		return found_ok(host, "switched on");

@@ -6,10 +6,10 @@
 
 #include "host/doctor/checks.h"
 
-#define FIX_OPTIONS                                                        \
+#define FIX_OPTIONS                                                            \
 	"correct the line 'options sonde' in /etc/modprobe.d; sonde(8) lists " \
 	"the parameters"
-#define GET_MODULE                                                       \
+#define GET_MODULE                                                     \
 	"install the package sonde-dkms or a prebuilt module, or run " \
 	"'make install' in sonde's source"
 
@@ -20,7 +20,9 @@ struct finding check_file(struct host *host)
 
 	if (!file->path && in_container())
 		return host->is_loaded ?
-			       found_moot(host, "not checked in a container; the host has loaded it") :
+			       found_skipped(
+				       host,
+				       "not checked in a container; the host has loaded it") :
 			       found_failure(
 				       host,
 				       "run 'modprobe sonde' on the host, and pass " DEVICE
@@ -28,16 +30,16 @@ struct finding check_file(struct host *host)
 				       "this container has no sonde module for Linux %s",
 				       release);
 	if (!file->path)
-		return found_obstacle(host, GET_MODULE,
-				      "there is no sonde module for Linux %s",
-				      release);
+		return found_load_failure(
+			host, GET_MODULE,
+			"there is no sonde module for Linux %s", release);
 	if (access(file->path, R_OK))
-		return found_moot(host, "cannot read %s: %s", file->path,
-				  strerror(errno));
+		return found_skipped(host, "cannot read %s: %s", file->path,
+				     strerror(errno));
 	if (!file->build.version || !file->release)
-		return found_obstacle(host, "build or install it again",
-				      "%s is damaged, or is not sonde's module",
-				      file->path);
+		return found_load_failure(
+			host, "build or install it again",
+			"%s is damaged, or is not sonde's module", file->path);
 	/* With symbol versions, a similar kernel may still load it. */
 	if (strcmp(file->release, release) != 0)
 		return found(host,
@@ -55,17 +57,17 @@ struct finding check_file(struct host *host)
  * error about this value.
  */
 static const char *option_error(struct host *host, const char *log,
-			      const char *name, const char *value)
+				const char *name, const char *value)
 {
 	const char *line =
-		strstr(log, words(host, "sonde: %s is %s,", name, value));
+		strstr(log, host_printf(host, "sonde: %s is %s,", name, value));
 	const char *invalid = strstr(
-		log, words(host, "sonde: `%s' invalid for parameter `%s'",
-			   value, name));
+		log, host_printf(host, "sonde: `%s' invalid for parameter `%s'",
+				 value, name));
 
 	/* Prefer the module's own message, which says more than the kernel's. */
 	if (!line && invalid)
-		line = strstr(log, words(host, "sonde: %s must ", name)) ?:
+		line = strstr(log, host_printf(host, "sonde: %s must ", name)) ?:
 			       invalid;
 	if (!line)
 		return NULL;
@@ -78,7 +80,7 @@ static bool is_parameter(struct host *host, const char *name)
 	/* The kernel takes these for any module. */
 	if (!strcmp(name, "dyndbg") || !strcmp(name, "async_probe"))
 		return true;
-	return strstr(host->file.parameters, words(host, " %s ", name));
+	return strstr(host->file.parameters, host_printf(host, " %s ", name));
 }
 
 struct finding check_options(struct host *host)
@@ -87,13 +89,13 @@ struct finding check_options(struct host *host)
 	const char *log, *unknown = NULL;
 	char *rest;
 
-	if (file->diversion)
+	if (file->install_command)
 		return found(
 			host,
 			host->load_error ? VERDICT_FAILURE : VERDICT_WARNING,
 			"remove the line 'install sonde' from /etc/modprobe.d",
 			"modprobe.d runs '%s' instead of loading the module",
-			file->diversion);
+			file->install_command);
 	if (!file->options)
 		return found_ok(host, "modprobe.d sets none");
 	log = host->load_log ?: host_log(host);
@@ -106,7 +108,7 @@ struct finding check_options(struct host *host)
 			*dash = '_';
 		error = option_error(host, log, name, value ?: "");
 		if (error)
-			return found_obstacle(
+			return found_load_failure(
 				host, FIX_OPTIONS,
 				"the module rejects its options: %s", error);
 		if (*name && file->build.version && !is_parameter(host, name))
@@ -120,9 +122,9 @@ struct finding check_options(struct host *host)
 	return found_ok(host, "%s", file->options);
 }
 
-const char *hint_by_reloading(struct host *host)
+const char *reload_hint(struct host *host)
 {
-	return words(
+	return host_printf(
 		host,
 		"%srun 'rmmod sonde' as root, and the next session loads %s",
 		host->users ?
@@ -137,16 +139,16 @@ struct finding check_loaded(struct host *host)
 	const char *on_disk = host->file.build.version;
 
 	if (!host->is_loaded)
-		return found_moot(host,
-				  "not yet; root's first session loads it");
+		return found_skipped(host,
+				     "not yet; root's first session loads it");
 	if (!host_is_stale(host))
 		return found_ok(host, "version %s", loaded);
 	if (!strcmp(loaded, on_disk))
 		return found_warning(
-			host, hint_by_reloading(host),
+			host, reload_hint(host),
 			"the loaded module and the installed one are different builds of %s",
 			loaded);
-	return found_warning(host, hint_by_reloading(host),
+	return found_warning(host, reload_hint(host),
 			     "module %s is loaded, but %s is installed", loaded,
 			     on_disk);
 }

@@ -31,12 +31,12 @@ struct finding check_loading(struct host *host)
 
 	file_read_number("/proc/sys/kernel/modules_disabled", &disabled);
 	if (disabled)
-		return found_obstacle(
+		return found_load_failure(
 			host,
 			"only a reboot undoes that; first name sonde in /etc/modules-load.d/sonde.conf, so that it is loaded earlier",
 			"kernel.modules_disabled is set, so no module can be loaded");
-	if (strstr(words(host, ",%s,", blacklist), ",sonde,"))
-		return found_obstacle(
+	if (strstr(host_printf(host, ",%s,", blacklist), ",sonde,"))
+		return found_load_failure(
 			host, "take it off that list, and reboot",
 			"module_blacklist on the kernel's command line names sonde");
 	return found_ok(host, "the kernel allows modules to be loaded");
@@ -63,7 +63,9 @@ struct finding check_secure_boot(struct host *host)
 	if (access("/sys/firmware/efi", F_OK))
 		return found_ok(host, "off: this host did not boot by EFI");
 	if (access(SECURE_BOOT, R_OK))
-		return found_moot(host, "cannot tell: the EFI variable SecureBoot cannot be read");
+		return found_skipped(
+			host,
+			"cannot tell: the EFI variable SecureBoot cannot be read");
 	return found_ok(host, "off");
 }
 
@@ -81,8 +83,8 @@ struct finding check_lockdown(struct host *host)
 	const char *level = lockdown_level(host);
 
 	if (!level && access("/sys/kernel/security/lsm", F_OK))
-		return found_moot(host,
-				  "cannot tell: securityfs is not mounted");
+		return found_skipped(host,
+				     "cannot tell: securityfs is not mounted");
 	if (!level || !strcmp(level, "none"))
 		return found_ok(host, "none");
 	if (!strcmp(level, "integrity"))
@@ -107,10 +109,13 @@ static struct requirement signature_requirement(struct host *host)
 	struct requirement requirement = {};
 
 	if (level && strcmp(level, "none") != 0)
-		requirement = (struct requirement){ words(host, "lockdown (%s)", level),
-					  "boot without lockdown" };
+		requirement = (struct requirement){
+			host_printf(host, "lockdown (%s)", level),
+			"boot without lockdown"
+		};
 	else if (host->load_log && strstr(host->load_log, "Lockdown: "))
-		requirement = (struct requirement){ "lockdown", "boot without lockdown" };
+		requirement = (struct requirement){ "lockdown",
+						    "boot without lockdown" };
 	if (enforced && *enforced == 'Y')
 		requirement = (struct requirement){
 			"module.sig_enforce",
@@ -126,13 +131,14 @@ static struct requirement signature_requirement(struct host *host)
 
 static const char *enrol_hint(struct host *host, const char *key)
 {
-	return words(
+	return host_printf(
 		host,
 		"run 'mokutil --import %s', reboot, and confirm the key at the console",
 		key);
 }
 
-static struct finding check_signer(struct host *host, struct requirement requirement)
+static struct finding check_signer(struct host *host,
+				   struct requirement requirement)
 {
 	const char *signer = host->file.signer;
 	const char *keys = file_read(&host->arena, "/proc/keys");
@@ -152,16 +158,17 @@ static struct finding check_signer(struct host *host, struct requirement require
 			signer);
 	/* Only root can see the kernel's own keys. */
 	if (!rejected && (!keys || !strstr(keys, ".builtin_trusted_keys")))
-		return found_moot(
+		return found_skipped(
 			host,
 			"by '%s'; only root can tell if the kernel trusts that key",
 			signer);
-	return found_obstacle(
+	return found_load_failure(
 		host,
-		words(host, "%s\nor %s",
-		      enrol_hint(host,
-			    strstr(signer, "DKMS") ? DKMS_KEY : "KEY.der"),
-		      requirement.workaround),
+		host_printf(host, "%s\nor %s",
+			    enrol_hint(host, strstr(signer, "DKMS") ?
+						     DKMS_KEY :
+						     "KEY.der"),
+			    requirement.workaround),
 		"%s requires a trusted signature, and the module's key, '%s', is not enrolled",
 		requirement.by, signer);
 }
@@ -170,13 +177,14 @@ static struct finding check_signer(struct host *host, struct requirement require
 static const char *sign_hint(struct host *host)
 {
 	const char *path = host->file.path, *release = host->system.release;
-	const char *program =
-		words(host, "/lib/modules/%s/build/scripts/sign-file", release);
+	const char *program = host_printf(
+		host, "/lib/modules/%s/build/scripts/sign-file", release);
 
 	if (!access(program, X_OK) && !strcmp(strrchr(path, '.'), ".ko"))
-		return words(host, "sign it: %s sha256 KEY.priv KEY.der %s",
-			     program, path);
-	return words(
+		return host_printf(host,
+				   "sign it: %s sha256 KEY.priv KEY.der %s",
+				   program, path);
+	return host_printf(
 		host,
 		"install a signed one, from 'make deb-module KVER=%s SIGN_KEY=KEY.priv SIGN_CERT=KEY.der'",
 		release);
@@ -187,20 +195,22 @@ struct finding check_signature(struct host *host)
 	struct requirement requirement = signature_requirement(host);
 	const struct module_file *file = &host->file;
 
-	if (!requirement.by && check_lockdown(host).verdict == VERDICT_MOOT)
-		return found_moot(host, "none is required, unless by lockdown");
+	if (!requirement.by && check_lockdown(host).verdict == VERDICT_SKIPPED)
+		return found_skipped(host,
+				     "none is required, unless by lockdown");
 	if (!requirement.by)
 		return found_ok(host, "none is required");
 	if (!file->release)
-		return found_moot(host, "%s requires one", requirement.by);
+		return found_skipped(host, "%s requires one", requirement.by);
 	if (file->signer)
 		return check_signer(host, requirement);
-	return found_obstacle(
+	return found_load_failure(
 		host,
-		words(host,
-		      "%s\nif you have no key, make one: " NEW_KEY
-		      "\nif the key is new, %s\nor %s",
-		      sign_hint(host), enrol_hint(host, "KEY.der"), requirement.workaround),
+		host_printf(host,
+			    "%s\nif you have no key, make one: " NEW_KEY
+			    "\nif the key is new, %s\nor %s",
+			    sign_hint(host), enrol_hint(host, "KEY.der"),
+			    requirement.workaround),
 		"%s requires a signed module, and this one is unsigned",
 		requirement.by);
 }

@@ -68,8 +68,8 @@ static const char *group_name(struct host *host, gid_t gid)
 {
 	const struct group *group = getgrgid(gid);
 
-	return group ? words(host, "%s", group->gr_name) :
-		       words(host, "%u", gid);
+	return group ? host_printf(host, "%s", group->gr_name) :
+		       host_printf(host, "%u", gid);
 }
 
 static bool is_in_group(gid_t gid)
@@ -101,7 +101,8 @@ struct finding check_container(struct host *host)
 static struct finding check_outside_group(struct host *host, gid_t gid)
 {
 	const struct passwd *entry = getpwuid(geteuid());
-	const char *user = entry ? words(host, "%s", entry->pw_name) : "USER";
+	const char *user = entry ? host_printf(host, "%s", entry->pw_name) :
+				   "USER";
 	const char *group;
 
 	if (gid == NO_GROUP)
@@ -117,9 +118,10 @@ static struct finding check_outside_group(struct host *host, gid_t gid)
 			group);
 	return found_failure(
 		host,
-		words(host,
-		      "run sonde as root\nor have root run 'usermod -aG %s %s', and log in again",
-		      group, user),
+		host_printf(
+			host,
+			"run sonde as root\nor have root run 'usermod -aG %s %s', and log in again",
+			group, user),
 		"only root and the group '%s' may trace, and you are not in it",
 		group);
 }
@@ -137,8 +139,8 @@ struct finding check_user(struct host *host)
 	if (has_capability(CAP_SYS_ADMIN))
 		who = "root";
 	else if (is_in_group(gid))
-		who = words(host, "a member of the group '%s'",
-			    group_name(host, gid));
+		who = host_printf(host, "a member of the group '%s'",
+				  group_name(host, gid));
 	else if (!geteuid())
 		return found_failure(
 			host,
@@ -180,12 +182,12 @@ static struct finding check_udev_rule(struct host *host, gid_t gid,
 				group);
 	return found(
 		host, geteuid() ? VERDICT_FAILURE : VERDICT_WARNING,
-		words(host,
-		      "as root, put this in /etc/udev/rules.d/60-sonde.rules: SUBSYSTEM==\"misc\", KERNEL==\"sonde\", GROUP=\"%s\", MODE=\"0660\"\n"
-		      "then run 'udevadm trigger --name-match=sonde'",
-		      group),
-		"the module allows the group '%s', but no udev rule gives it access to " DEVICE
-,
+		host_printf(
+			host,
+			"as root, put this in /etc/udev/rules.d/60-sonde.rules: SUBSYSTEM==\"misc\", KERNEL==\"sonde\", GROUP=\"%s\", MODE=\"0660\"\n"
+			"then run 'udevadm trigger --name-match=sonde'",
+			group),
+		"the module allows the group '%s', but no udev rule gives it access to " DEVICE,
 		group);
 }
 
@@ -216,14 +218,16 @@ struct finding check_device(struct host *host)
 	const char *hint;
 
 	if (!host->is_loaded || !numbers)
-		return found_moot(host, DEVICE " appears when the module is loaded");
+		return found_skipped(host, DEVICE
+				     " appears when the module is loaded");
 	minor = strtoul(strchrnul(numbers, ':') + 1, NULL, 10);
-	hint = in_container() ? "pass it in, as with '--device " DEVICE
-				"', and again whenever the module is reloaded" :
-				words(host,
-				      "as root, run 'rm -f " DEVICE
-				      "; mknod -m 600 " DEVICE " c %d %lu'",
-				      MISC_MAJOR, minor);
+	hint = in_container() ?
+		       "pass it in, as with '--device " DEVICE
+		       "', and again whenever the module is reloaded" :
+		       host_printf(host,
+				   "as root, run 'rm -f " DEVICE
+				   "; mknod -m 600 " DEVICE " c %d %lu'",
+				   MISC_MAJOR, minor);
 	if (stat(DEVICE, &node))
 		return found_failure(
 			host, hint,

@@ -39,12 +39,12 @@ struct kallsyms *kallsyms_new(const char *path)
 	return k;
 }
 
-struct kallsyms *kallsyms_again(const struct kallsyms *k)
+struct kallsyms *kallsyms_reopen(const struct kallsyms *k)
 {
 	return kallsyms_new(k->path);
 }
 
-void kallsyms_allow_stand_ins(struct kallsyms *k)
+void kallsyms_fake_hidden_addresses(struct kallsyms *k)
 {
 	k->fake_address = FAKE_SYMBOL_SIZE;
 }

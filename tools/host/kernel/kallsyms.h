@@ -36,9 +36,9 @@ struct kallsyms;
 
 struct kallsyms *kallsyms_new(const char *path);
 /* A new reader of the same file, for use after modules have changed. */
-struct kallsyms *kallsyms_again(const struct kallsyms *kallsyms);
+struct kallsyms *kallsyms_reopen(const struct kallsyms *kallsyms);
 /* Makes up the addresses that are hidden, to check a script that will not run. */
-void kallsyms_allow_stand_ins(struct kallsyms *kallsyms);
+void kallsyms_fake_hidden_addresses(struct kallsyms *kallsyms);
 void kallsyms_free(struct kallsyms *kallsyms);
 
 /* Empty if the file cannot be read. */

@@ -183,7 +183,7 @@ find_syscall_args(struct kernel *k, const char *name, bool compat, bool tracefs)
 			k, arena_printf(&k->arena,
 					"events/syscalls/sys_enter_%s/format",
 					event));
-	format = format ?: syscall_usual_format(&k->arena, event);
+	format = format ?: syscall_builtin_format(&k->arena, event);
 	if (format)
 		syscall_parse_args(&k->arena, format, name, compat, args);
 	return args;
@@ -196,7 +196,7 @@ const struct syscall_args *kernel_syscall_args(struct kernel *k,
 }
 
 const struct syscall_args *
-kernel_usual_syscall_args(struct kernel *k, const char *name, bool compat)
+kernel_builtin_syscall_args(struct kernel *k, const char *name, bool compat)
 {
 	return find_syscall_args(k, name, compat, false);
 }

@@ -47,7 +47,7 @@ const struct syscall_args *kernel_syscall_args(struct kernel *kernel,
 					       const char *name, bool compat);
 /* Likewise, from the built-in prototypes alone. */
 const struct syscall_args *
-kernel_usual_syscall_args(struct kernel *k, const char *name, bool compat);
+kernel_builtin_syscall_args(struct kernel *k, const char *name, bool compat);
 
 /* The length of a jiffy. */
 uint64_t kernel_tick_ns(void);

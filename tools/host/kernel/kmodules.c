@@ -57,8 +57,8 @@ bool kmodules_update(struct arena *arena, struct kmodules *modules,
 	return modules->all.count > before;
 }
 
-bool kmodules_disputed(const struct kmodules *modules, uint64_t address,
-		       const char *name)
+bool kmodules_address_reused(const struct kmodules *modules, uint64_t address,
+			     const char *name)
 {
 	vec_for_each(module, &modules->all)
 		if (!module->loaded &&

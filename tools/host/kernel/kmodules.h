@@ -28,7 +28,7 @@ struct kmodules {
 bool kmodules_update(struct arena *arena, struct kmodules *modules,
 		     const char *path);
 /* Whether @address once belonged to a module other than @name. */
-bool kmodules_disputed(const struct kmodules *modules, uint64_t address,
-		       const char *name);
+bool kmodules_address_reused(const struct kmodules *modules, uint64_t address,
+			     const char *name);
 
 #endif

@@ -71,7 +71,7 @@ int recordings_stop(struct arena *arena, struct diag *diag)
 
 	if (!top)
 		return 0;
-	if (!access(RECORDINGS_BORROWER, F_OK))
+	if (!access(RECORDINGS_TOP_OWNER, F_OK))
 		count += turn_off(arena, diag, top);
 	instances = opendir(arena_printf(arena, "%s/instances", top));
 	while (instances && (entry = readdir(instances)))

@@ -10,7 +10,7 @@
 /* Holds a file for each recording, of the same name. */
 #define RECORDINGS_FOLDER "/run/sonde-trace"
 /* A link to the file of the recording that uses the top-level instance. */
-#define RECORDINGS_BORROWER RECORDINGS_FOLDER "/.top"
+#define RECORDINGS_TOP_OWNER RECORDINGS_FOLDER "/.top"
 
 bool is_recording_name(const char *name);
 

@@ -242,7 +242,7 @@ static void add_variables(struct arena *arena, struct syscall_args *args,
 		parse_word(words, args->omitted);
 }
 
-char *syscall_usual_format(struct arena *arena, const char *event)
+char *syscall_builtin_format(struct arena *arena, const char *event)
 {
 	const char *at = find_prototype(arena, event);
 	struct buffer format = {};

@@ -42,7 +42,7 @@ struct syscall_args {
 const char *syscall_event(struct arena *arena, const char *name, bool compat);
 
 /* That event's format file, rebuilt from the built-in prototypes, or NULL. */
-char *syscall_usual_format(struct arena *arena, const char *event);
+char *syscall_builtin_format(struct arena *arena, const char *event);
 
 /* Parses that event's format file, and keeps pointers into it. */
 void syscall_parse_args(struct arena *arena, char *format, const char *name,

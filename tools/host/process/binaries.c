@@ -187,7 +187,8 @@ static int add_glob(struct binaries *binaries, pid_t root, const char *pattern,
 	struct path_list found = root_glob(binaries->arena, root, pattern);
 
 	vec_for_each(path, &found.paths) {
-		int error = ignore_non_code(add_path(binaries, root, *path, list));
+		int error =
+			ignore_non_code(add_path(binaries, root, *path, list));
 
 		if (error)
 			return error;
@@ -244,7 +245,7 @@ static int find_in_root(struct binaries *binaries, pid_t root, const char *name,
 }
 
 static bool matches_mapping(const char *name, const struct binary_list *found,
-			  const char *path)
+			    const char *path)
 {
 	if (!fnmatch(name, strchr(name, '/') ? path : basename(path),
 		     FNM_PATHNAME))
@@ -259,16 +260,16 @@ static int add_mapping(struct binaries *binaries, pid_t pid,
 		       const struct procfs_mapping *mapping,
 		       struct binary_list *list)
 {
-	return ignore_non_code(add_open(binaries, procfs_open_mapped(pid, mapping),
-				     pid, false, list));
+	return ignore_non_code(add_open(
+		binaries, procfs_open_mapped(pid, mapping), pid, false, list));
 }
 
 /*
  * Adds the files that @pid has mapped under @name. After an upgrade or a
  * chroot, the path no longer leads to them.
  */
-static int add_mapped_by_name(struct binaries *binaries, pid_t pid, const char *name,
-			 struct binary_list *list)
+static int add_mapped_by_name(struct binaries *binaries, pid_t pid,
+			      const char *name, struct binary_list *list)
 {
 	struct arena arena = {};
 	struct procfs_mappings mappings = procfs_mappings(&arena, pid);
@@ -312,8 +313,9 @@ static bool is_in_our_root(const char *name)
 int binaries_find(struct binaries *binaries, const char *name,
 		  struct binary_list *list)
 {
-	int error = is_in_our_root(name) ? -ENOENT :
-				    find_in_targets(binaries, name, list);
+	int error = is_in_our_root(name) ?
+			    -ENOENT :
+			    find_in_targets(binaries, name, list);
 
 	return error == -ENOENT ? find_in_root(binaries, 0, name, list) : error;
 }
@@ -327,7 +329,7 @@ int binaries_of_process(struct binaries *binaries, pid_t pid,
 }
 
 static bool matches_library(struct arena *arena, const char *pattern,
-			  const char *path)
+			    const char *path)
 {
 	const char *name = strchr(pattern, '/') ? path : basename(path);
 

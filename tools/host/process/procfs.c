@@ -47,7 +47,8 @@ static pid_t live_thread(struct arena *arena, pid_t pid)
 
 const char *procfs_path(struct arena *arena, pid_t pid, const char *name)
 {
-	return arena_printf(arena, "/proc/%d/%s", live_thread(arena, pid), name);
+	return arena_printf(arena, "/proc/%d/%s", live_thread(arena, pid),
+			    name);
 }
 
 static char *read_entry(struct arena *arena, pid_t pid, const char *name)
@@ -179,7 +180,7 @@ static bool parse_mapping(char *at, struct procfs_mapping *mapping)
  * copied to anonymous huge pages; the file's data mapping then follows those.
  */
 static bool maps_code_file(const struct procfs_mapping *mapping,
-		       const struct procfs_mapping *before)
+			   const struct procfs_mapping *before)
 {
 	return !mapping->anonymous &&
 	       (mapping->executable ||
@@ -263,8 +264,7 @@ static int open_entry(pid_t pid, const char *name, int flags)
 static int open_in_root(pid_t pid, const char *path, int flags)
 {
 	struct open_how how = { .flags = flags, .resolve = RESOLVE_IN_ROOT };
-	int root = open_entry(pid, ROOT, O_PATH | O_CLOEXEC),
-	    tries = MAX_TRIES;
+	int root = open_entry(pid, ROOT, O_PATH | O_CLOEXEC), tries = MAX_TRIES;
 	int fd;
 
 	if (root < 0)

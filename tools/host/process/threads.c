@@ -106,7 +106,7 @@ static bool parse_state(const char *stat, const char *status,
 	state->blocked = strchr("SDITt", field[2]);
 	for (int i = 0; field && i <= STATE_TO_FLAGS; i++)
 		field = strchr(field + 1, ' ');
-	state->in_kernel = field && strtoul(field, NULL, 10) & PF_KTHREAD;
+	state->is_kthread = field && strtoul(field, NULL, 10) & PF_KTHREAD;
 	return true;
 }
 

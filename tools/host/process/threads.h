@@ -28,7 +28,7 @@ void threads_of_host(struct arena *arena, struct thread_list *list);
 struct thread_state {
 	pid_t pid;
 	bool blocked;
-	bool in_kernel; /* it is a kernel thread */
+	bool is_kthread;
 };
 
 /* False if there is no such thread. */

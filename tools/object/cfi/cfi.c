@@ -294,7 +294,7 @@ static void read_sections(struct builder *b)
  * Adds a span with one rule, cut short where it would overlap an existing span.
  */
 static void add_fallback(struct builder *b, uint64_t address, uint64_t size,
-		 struct sonde_unwind_rule rule)
+			 struct sonde_unwind_rule rule)
 {
 	struct span span = { .rule = rule };
 
@@ -316,7 +316,7 @@ static void describe_stubs(struct builder *b)
 		if (elffile_section(b->elf, plt->name, &section) &&
 		    section.sh_size > plt->header)
 			add_fallback(b, section.sh_addr + plt->header,
-			     section.sh_size - plt->header, plt->rule);
+				     section.sh_size - plt->header, plt->rule);
 }
 
 /*

@@ -10,11 +10,11 @@
 #include "object/binary.h"
 #include "object/btf.h"
 
-enum value_place {
-	VALUE_LOST, /* see @why */
+enum value_location {
+	VALUE_UNAVAILABLE, /* see @why */
 	VALUE_REGISTERS,
 	VALUE_STACK,
-	VALUE_POINTED_AT, /* its address is in a register or on the stack */
+	VALUE_INDIRECT, /* its address is in a register or on the stack */
 	VALUE_CONSTANT,
 };
 
@@ -22,7 +22,7 @@ enum value_place {
 struct debug_value {
 	const char *name;
 	Dwarf_Die type;
-	enum value_place place;
+	enum value_location location;
 	int words[2]; /* as in struct arch_location */
 	int64_t constant;
 	const char *why;

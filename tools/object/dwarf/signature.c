@@ -187,7 +187,7 @@ static bool describe_type(Dwarf_Die *die, struct arch_type *type)
 
 static void set_unavailable(struct debug_value *value, const char *why)
 {
-	value->place = VALUE_LOST;
+	value->location = VALUE_UNAVAILABLE;
 	value->why = why;
 }
 
@@ -212,8 +212,7 @@ static void locate_by_convention(struct reading *r, struct debug_value *value,
 	r->unknown = at.kind == ARCH_UNKNOWN;
 	memcpy(value->words, at.words, sizeof(value->words));
 	if (r->unknown && is_result)
-		set_unavailable(value,
-				"DWARF does not say how it is returned");
+		set_unavailable(value, "DWARF does not say how it is returned");
 	else if (r->unknown)
 		set_unavailable(
 			value,
@@ -221,10 +220,10 @@ static void locate_by_convention(struct reading *r, struct debug_value *value,
 	else if (at.kind == ARCH_IN_FLOAT_REGISTERS)
 		set_unavailable(value, "it is in a floating-point register");
 	else if (at.indirect)
-		value->place = VALUE_POINTED_AT;
+		value->location = VALUE_INDIRECT;
 	else
-		value->place = at.kind == ARCH_ON_STACK ? VALUE_STACK :
-							  VALUE_REGISTERS;
+		value->location = at.kind == ARCH_ON_STACK ? VALUE_STACK :
+							     VALUE_REGISTERS;
 }
 
 static int argument_in(const Dwarf_Op *op)
@@ -255,12 +254,12 @@ static void locate_by_dwarf(Dwarf_Die *param, Dwarf_Addr entry,
 		value,
 		"the compiler changed how this function is called, and DWARF does not put it in an argument register");
 	if (read_constant(param, &value->constant)) {
-		value->place = VALUE_CONSTANT;
+		value->location = VALUE_CONSTANT;
 	} else if (dwarf_getlocation_addr(dwarf_attr(param, DW_AT_location,
 						     &location),
 					  entry, &ops, &count, 1) == 1 &&
 		   count == 1 && argument_in(ops) != ARCH_NO_WORD) {
-		value->place = VALUE_REGISTERS;
+		value->location = VALUE_REGISTERS;
 		value->words[0] = argument_in(ops);
 		value->words[1] = ARCH_NO_WORD;
 	}

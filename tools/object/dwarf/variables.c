@@ -67,7 +67,8 @@ static uint64_t address_of(Dwarf_Die *variable)
  * Ranks a definition: the lowest wins, and SIZE_MAX means that it is not
  * visible.
  */
-static size_t rank_definition(struct definition *def, const char *file, uint64_t near)
+static size_t rank_definition(struct definition *def, const char *file,
+			      uint64_t near)
 {
 	const char *path = dwarf_diename(&def->unit) ?: "";
 

@@ -117,8 +117,7 @@ static bool read_table(struct arena *arena, struct symtab *symtab, Elf *elf,
 	if (!data || !strings)
 		return false;
 	names = copy_names(arena, strings);
-	for (int i = 0; i < MAX_SYMBOLS && gelf_getsym(data, i, &symbol);
-	     i++) {
+	for (int i = 0; i < MAX_SYMBOLS && gelf_getsym(data, i, &symbol); i++) {
 		struct symtab_symbol found = { .address = symbol.st_value };
 
 		if (!may_be_code(&symbol, type) ||

@@ -91,12 +91,13 @@ static const struct ksym *find_in_module(struct resolver *resolver,
 	    kmodules_update(&resolver->arena, &resolver->modules,
 			    KMODULES_PATH))
 		vec_push(&resolver->arena, &resolver->rereads,
-			 kallsyms_again(kallsyms));
+			 kallsyms_reopen(kallsyms));
 	if (resolver->rereads.count)
 		kallsyms = resolver->rereads.items[resolver->rereads.count - 1];
 	symbol = kallsyms_find(kallsyms, address);
 	if (symbol && symbol->module &&
-	    kmodules_disputed(&resolver->modules, address, symbol->module))
+	    kmodules_address_reused(&resolver->modules, address,
+				    symbol->module))
 		return NULL;
 	return symbol;
 }

@@ -45,7 +45,7 @@ static const char *link_text(struct tool *tool, const char *path)
 
 const char *lease_top_level_owner(struct tool *tool)
 {
-	return link_text(tool, RECORDINGS_BORROWER);
+	return link_text(tool, RECORDINGS_TOP_OWNER);
 }
 
 static int lock_folder(void)
@@ -151,7 +151,7 @@ static int release(struct tool *tool, const char *name)
 	if (error)
 		return error;
 	if (borrowed)
-		unlink(RECORDINGS_BORROWER);
+		unlink(RECORDINGS_TOP_OWNER);
 	unlink(path);
 	shrink_names(tool);
 	return 0;
@@ -283,7 +283,7 @@ int lease_take(struct tool *tool, const char *name, struct lease *lease)
 
 int lease_borrow_top(struct lease *lease)
 {
-	if (symlink(lease->name, RECORDINGS_BORROWER))
+	if (symlink(lease->name, RECORDINGS_TOP_OWNER))
 		return cannot_write(lease->tool, lease->name);
 	return 0;
 }

@@ -84,7 +84,7 @@ TEST_F(copy, a_parameter_of_exponentially_many_parts_is_given_up)
 	ASSERT_TRUE(debuginfo_function(info, address, &function));
 	debuginfo_signature(info, &function, address, false, &signature);
 	EXPECT_EQ(VALUE_REGISTERS, signature.params.items[0].place);
-	EXPECT_EQ(VALUE_LOST, signature.params.items[1].place);
+	EXPECT_EQ(VALUE_UNAVAILABLE, signature.params.items[1].location);
 }
 
 TEST_F(copy, a_name_at_the_end_of_its_section_is_ended)

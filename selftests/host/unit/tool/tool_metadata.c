@@ -66,8 +66,8 @@ static void expect_the_script(struct __test_metadata *_metadata,
 	EXPECT_EQ(2u, position_line(program->probes[0].at));
 	EXPECT_STREQ(script, program->probes[0].at.source->text);
 	EXPECT_EQ(77u, metadata->settings.values[SETTING_MAXACTION]);
-	EXPECT_TRUE(
-		kmodules_disputed(&metadata->modules, 0xffffffffc0000fff, "x"));
+	EXPECT_TRUE(kmodules_address_reused(&metadata->modules,
+					    0xffffffffc0000fff, "x"));
 	ASSERT_EQ(0, printer_record(&printer, (void *)&record));
 	text_fill(&printer.pending, 0, 1);
 	EXPECT_STREQ("25  |sh\n", printer.pending.data);

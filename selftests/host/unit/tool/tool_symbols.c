@@ -114,8 +114,8 @@ TEST(place_that_two_modules_had_is_disputed)
 	EXPECT_FALSE(kmodules_update(&arena, &modules, path));
 	put(path, "w", "second 8192 0 - Live 0x1000 (E)\n");
 	EXPECT_TRUE(kmodules_update(&arena, &modules, path));
-	EXPECT_TRUE(kmodules_disputed(&modules, 0x1fff, "second"));
-	EXPECT_FALSE(kmodules_disputed(&modules, 0x2000, "second"));
+	EXPECT_TRUE(kmodules_address_reused(&modules, 0x1fff, "second"));
+	EXPECT_FALSE(kmodules_address_reused(&modules, 0x2000, "second"));
 	unlink(path);
 	arena_free(&arena);
 }

@@ -21,7 +21,7 @@ TEST(every_argument_of_every_call_has_a_style)
 		const char *name = syscall_name(n / 2, compat);
 		const char *event = name ? syscall_event(&arena, name, compat) :
 					   NULL;
-		char *format = event ? syscall_usual_format(&arena, event) :
+		char *format = event ? syscall_builtin_format(&arena, event) :
 				       NULL;
 		struct syscall_args args;
 
@@ -61,7 +61,7 @@ TEST(every_line_of_variables_fits_a_prototype)
 		if (!*line || *line == '#')
 			continue;
 		call = strsep(&line, " ");
-		format = syscall_usual_format(&arena, call);
+		format = syscall_builtin_format(&arena, call);
 		if (words > count_of(format ?: "", ';'))
 			EXPECT_STREQ("", call);
 	}

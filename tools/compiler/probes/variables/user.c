@@ -129,18 +129,18 @@ static int walk_value(struct target_walk *w, const struct site *site,
 	w->types = &w->debuginfo->types;
 	w->id = debuginfo_type(w->debuginfo, &value->type);
 	w->place = result ? WALK_RESULT : WALK_ARGS;
-	if (value->place == VALUE_POINTED_AT && !result &&
+	if (value->location == VALUE_INDIRECT && !result &&
 	    word >= SONDE_MAX_ARGS)
 		return point_absent(w->error, -1, "$%s is too far up the stack",
 				    value->name);
-	switch (value->place) {
+	switch (value->location) {
 	case VALUE_REGISTERS:
 		w->words = value->words;
 		break;
 	case VALUE_STACK:
 		start_on_stack(w, site, word);
 		break;
-	case VALUE_POINTED_AT:
+	case VALUE_INDIRECT:
 		plan_add(w->plan, TARGET_ARG, word, 0);
 		w->place = WALK_MEMORY;
 		break;
@@ -199,7 +199,7 @@ static size_t list_operands(struct arena *arena, const struct site *site,
 static bool name_value(struct debuginfo *info, struct debug_value *value,
 		       struct target_name *name)
 {
-	if (value->place == VALUE_LOST || !*value->name)
+	if (value->location == VALUE_UNAVAILABLE || !*value->name)
 		return false;
 	name->name = arena_printf(info->arena, "$%s", value->name);
 	name->type = types_name(info->arena, &info->types,

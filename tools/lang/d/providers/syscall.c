@@ -123,7 +123,7 @@ const struct provider d_syscall_provider = { .name = "syscall",
 static const struct syscall_arg *
 better_argument(struct compiler *c, const struct site *site, unsigned int n)
 {
-	const struct syscall_args *args = kernel_usual_syscall_args(
+	const struct syscall_args *args = kernel_builtin_syscall_args(
 		points_kernel(c->env->points), site->syscall, false);
 
 	if (n < args->count && args->args[n].pointer)

@@ -62,7 +62,7 @@ static enum preset_kind show(const struct site *site, int64_t layout,
 static const struct syscall_args *usual_args(struct points *points,
 					     const struct site *site)
 {
-	const struct syscall_args *args = kernel_usual_syscall_args(
+	const struct syscall_args *args = kernel_builtin_syscall_args(
 		points->kernel, site->syscall, site_is_compat(site));
 
 	return args->known ? args : site_syscall_args(points, site);
