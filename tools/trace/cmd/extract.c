@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde trace extract */
+/* sonde trace extract: moves the buffer of a started recording into a file. */
 #include <errno.h>
 #include <fcntl.h>
 #include <kbuffer.h>
@@ -39,7 +39,10 @@ static int take_pages(void *context, int cpu, const void *pages, size_t size)
 	return spool_take(&extraction->spool, cpu, pages, size);
 }
 
-/* The head comes first: the pages are gone from the kernel once they are read. */
+/*
+ * The header is written first, because reading the pages removes them from the
+ * kernel.
+ */
 static int extract_pages(struct recording *recording,
 			 struct extraction *extraction)
 {

@@ -2,8 +2,9 @@
 /*
  * sonde trace latency: the time from a task's wake-up until it runs.
  *
- * The first reading measures the waits and finds the worst. The second looks at
- * what had the CPU during just those, so no history has to be kept.
+ * The first pass over the file measures the waits and finds the longest. The
+ * second finds what had the CPU during just those, so no history has to be
+ * kept.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@
 
 struct task {
 	struct sched_task id;
-	uint64_t epoch; /* the reader's, in which the next three hold */
+	uint64_t epoch; /* the reader's epoch for which the next three are valid */
 	bool running;
 	enum wake_stage stage; /* WAKE_NONE unless it is waiting */
 	uint64_t woken;
@@ -40,7 +41,7 @@ struct wait {
 	struct sched_task id;
 	uint64_t from, to;
 	int cpu;
-	uint64_t counted; /* its time up to here is in @rivals */
+	uint64_t counted; /* @competitors covers the wait up to this time */
 	VEC(struct competitor) competitors;
 };
 
@@ -68,7 +69,7 @@ static struct task *task_of(struct analysis *job, const struct sched_task *id)
 		*task = arena_new(arena, struct task);
 		vec_push(arena, &job->tasks, *task);
 	}
-	/* It may have run in a gap. */
+	/* It may have run while events were being lost. */
 	if ((*task)->epoch != reader_epoch(job->reader)) {
 		(*task)->epoch = reader_epoch(job->reader);
 		(*task)->running = false;
@@ -137,7 +138,7 @@ static int measure(void *context, struct tep_record *record)
 		return 0;
 	job->wakeups++;
 	task = task_of(job, &event.task);
-	/* One that is woken before it has left its CPU never waits. */
+	/* A task that is woken before it has left its CPU never waits. */
 	if (task->running)
 		return 0;
 	if (!wakeup_continues(task->stage, &event))
@@ -180,7 +181,7 @@ static int ascending(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/* The least wait that so many in a hundred do not exceed. */
+/* The shortest wait that @percent of the task's waits do not exceed. */
 static uint64_t percentile(const struct task *task, unsigned int percent)
 {
 	size_t count = task->waits.count;
@@ -205,7 +206,7 @@ static int most_cpu_first(const void *left, const void *right)
 	return ascending(&b->time, &a->time);
 }
 
-/* Any process can choose its name, so none may reach the terminal raw. */
+/* A process chooses its own name, so escape it for the terminal. */
 static const char *name_of(struct analysis *job, const struct sched_task *task)
 {
 	char *name = arena_printf(&job->tool->arena, "%s:%d",
@@ -235,7 +236,7 @@ static const char *length_text(struct analysis *job, uint64_t ticks)
 	return mean_text(job, ticks, 1);
 }
 
-/* As 'report -t' shows it. */
+/* Formats a timestamp as 'report -t' does. */
 static const char *time_text(struct analysis *job, uint64_t ticks)
 {
 	uint64_t ns = timebase_ns(job->timebase, ticks);

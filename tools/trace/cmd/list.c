@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde trace list */
+/* sonde trace list: prints what this kernel can trace. */
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +38,9 @@ static void print_fields(const struct list_query *query, const char *event)
 	putchar('\n');
 }
 
-/* "^" and "$" hold for an event's name alone too. */
+/*
+ * Also tries the event's name without its system, so that "^" works on either.
+ */
 static bool matches(const regex_t *regex, const char *line)
 {
 	const char *colon = strchr(line, ':');
@@ -57,7 +59,8 @@ static int compile(struct tool *tool, regex_t *regex, const char *pattern)
 		return 0;
 	regerror(error, regex, reason, sizeof(reason));
 	return tool_error(tool, "it is not a glob: write '.*' for '*'",
-			  "'%s' is no regular expression: %s", pattern, reason);
+			  "'%s' is not a regular expression: %s", pattern,
+			  reason);
 }
 
 static int print_matches(const struct list_query *query,

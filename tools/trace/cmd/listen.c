@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * sonde trace listen. Each recorder gets a process, so that it can stall or
- * break only its own recording, and its memory goes when it does.
+ * sonde trace listen: accepts recorders. Each gets a process of its own, so
+ * that it can stall or break only its own recording, and its memory is freed
+ * when it ends.
  */
 #include <errno.h>
 #include <netdb.h>
@@ -136,7 +137,7 @@ static int catch_signals(struct listener *l)
 	sigemptyset(stop);
 	sigaddset(stop, SIGINT);
 	sigaddset(stop, SIGTERM);
-	/* Unless it is under nohup. */
+	/* Under nohup, SIGHUP stays ignored. */
 	if (signal(SIGHUP, SIG_IGN) != SIG_IGN) {
 		signal(SIGHUP, SIG_DFL);
 		sigaddset(stop, SIGHUP);
@@ -203,7 +204,10 @@ static void accept_recorder(struct listener *l)
 	const char *refusal;
 
 	if (fd < 0) {
-		/* Without descriptors or memory, the port stays ready. */
+		/*
+		 * If descriptors or memory ran out, the socket stays readable.
+		 * Do not spin.
+		 */
 		usleep(ACCEPT_RETRY_US);
 		return;
 	}

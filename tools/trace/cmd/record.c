@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde trace record */
+/* sonde trace record: records to a file, or to a listener. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -9,7 +9,7 @@
 
 #define POLL_US 20000
 
-/* Taking pages out would leave the tracer's worst case with holes. */
+/* For a latency tracer. Consuming pages would leave holes in its worst case. */
 static int record_text(struct recording *recording, struct spool *spool)
 {
 	if (recording->request->max_kb)
@@ -36,7 +36,7 @@ static int record_pages(struct recording *recording, struct spool *spool)
 	return spool_finish(spool, &header);
 }
 
-/* Without @spool, it goes to the listener. */
+/* If @spool is NULL, the recording goes to the listener of -N. */
 static int record(struct tool *tool, const struct request *request,
 		  struct spool *spool)
 {
@@ -78,6 +78,6 @@ int trace_record(struct tool *tool, int argc, char **argv)
 		return line.status;
 	result = request.listener ? record(tool, &request, NULL) :
 				    record_to_file(tool, &request);
-	/* A script that failed leaves a good file, and still is a failure. */
+	/* If the script failed, the file is good but the command still fails. */
 	return result || tool->diag.errors ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -154,7 +154,7 @@ static const struct command_syntax stream_syntax = {
 	.is_subset = true,
 };
 
-/* What would otherwise be ignored, or record nothing. */
+/* Describes options that would be ignored or would record nothing; or NULL. */
 static const char *find_conflict(const struct request *request)
 {
 	bool no_tracer = request_has_tracer(request, "nop");

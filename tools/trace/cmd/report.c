@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde trace report */
+/* sonde trace report: prints a file's events as text. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -140,7 +140,7 @@ static int check_options(struct report *r, const char *operand)
 		       0;
 }
 
-/* The library takes a field that an event lacks for a false condition. */
+/* libtraceevent turns a test of a field that the event lacks into "false". */
 static bool can_match(const struct filter *filter)
 {
 	bool can = false;
@@ -331,7 +331,10 @@ static const char *walk_formats(const struct dat_header *header, const char *at,
 	return at;
 }
 
-/* dat_read_file() has measured these tables. ftrace's own are not shown. */
+/*
+ * dat_read_file() has checked these tables' sizes. ftrace's own events are
+ * skipped.
+ */
 static int print_formats(struct report *r)
 {
 	struct dat_header header;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde trace restore */
+/*
+ * sonde trace restore: joins the parts of an interrupted recording into a file.
+ */
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +33,10 @@ static int cannot_read(struct tool *tool, const char *path)
 			  strerror(errno));
 }
 
-/* The last table is a length, and that much text, which has no zeros. */
+/*
+ * The tasks' names are the last table: a length, and that much text without
+ * NULs. So the length can be found by searching backwards.
+ */
 static void replace_names(struct arena *arena, struct dat_header *header,
 			  const char *names)
 {
@@ -71,7 +76,10 @@ static int read_spool_header(struct restore_job *job, const char *output)
 	return 0;
 }
 
-/* Under -m the file is a ring, and time steps back where it was last written. */
+/*
+ * Under -m the file is a ring. Its oldest page is where the timestamps step
+ * back.
+ */
 static off_t find_oldest(const struct dat_header *header, int fd, off_t size)
 {
 	uint64_t first = dat_read_number(header, fd, 0, DAT_PAGE_TIME_BYTES);
@@ -164,7 +172,10 @@ static int cpu_in_name(const char *path)
 	return *end || cpu >= DAT_MAX_CPUS ? -1 : (int)cpu;
 }
 
-/* Names come before order, since a shell puts cpu10 before cpu2. */
+/*
+ * A file's name decides its CPU if it can, since a shell sorts cpu10 before
+ * cpu2.
+ */
 static int assign_cpus(struct restore_job *job, char **paths, int count)
 {
 	for (int i = 0; i < count; i++) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde trace show and snapshot: the buffer, in the kernel's words */
+/* sonde trace show and snapshot: print the buffer as the kernel formats it. */
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -74,7 +74,10 @@ static const struct command_syntax snapshot_syntax = {
 	.is_subset = true,
 };
 
-/* Finds the recording, and gives the name of its file, or NULL. */
+/*
+ * Finds the recording. Returns the name of its tracefs file, or NULL after an
+ * error.
+ */
 static const char *find_file(struct tool *tool, struct recording *recording,
 			     const char *file, int cpu)
 {
@@ -84,7 +87,7 @@ static const char *find_file(struct tool *tool, struct recording *recording,
 		tool_error(tool, NULL, "there is no CPU %d: the last is %d",
 			   cpu, recording->cpus - 1);
 	else if (!tracefs_file_exists(recording->instance, file))
-		tool_error(tool, "that takes CONFIG_TRACER_SNAPSHOT",
+		tool_error(tool, "that needs CONFIG_TRACER_SNAPSHOT",
 			   "this kernel has no snapshots");
 	else if (!strcmp(file, "snapshot") &&
 		 recording_has_latency_tracer(recording))

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * sonde trace split
+ * sonde trace split: cuts a file into parts by time or size.
  *
- * Under -c, CPUs reach a piece at different times. So all of a CPU's pieces go
- * into one nameless file, and are copied out once the input has been read.
+ * Under -c, CPUs reach a part at different times. So all of a CPU's parts go
+ * into one unlinked file, and are copied out once the input has been read.
  */
 #include <ctype.h>
 #include <errno.h>
@@ -22,7 +22,9 @@
 #define MICROSECOND 1000ull
 #define STOP_READING 1
 
-/* How far the current piece has come: one for each CPU under -c. */
+/*
+ * How much the current part holds. Under -c there is one of these for each CPU.
+ */
 struct progress {
 	size_t part;
 	uint64_t start;
@@ -34,7 +36,7 @@ struct progress {
 struct cpu_output {
 	struct page_writer writer; /* without a page until the CPU has an event */
 	struct progress progress;
-	VEC(off_t) ends; /* of the pieces before the current one */
+	VEC(off_t) ends; /* offsets where the earlier parts end */
 };
 
 struct split {
@@ -169,7 +171,7 @@ static int write_part(struct split *split, size_t part, struct dat_pages *pages)
 			       &split->header, pages, split->cpus);
 }
 
-/* The further pieces of an earlier run become FILE.old, as the first ones did. */
+/* If an earlier run left more parts than this one, they become FILE.old too. */
 static int retire_earlier_parts(struct split *split)
 {
 	for (size_t part = split->parts; split->repeat; part++) {
@@ -220,7 +222,10 @@ static int split_file(void *context, struct reader *reader)
 	return result;
 }
 
-/* The reader's times have these in them, so they must not be applied again. */
+/*
+ * The reader has applied these options to its timestamps, so they must not be
+ * applied again.
+ */
 static void drop_time_options(struct split *split)
 {
 	struct dat_header *header = &split->header;
@@ -233,8 +238,9 @@ static void drop_time_options(struct split *split)
 }
 
 /*
- * To reader_find_gaps(), the statistics of the whole would say that each CPU of
- * a piece starts late. That is so only if each is cut on its own.
+ * The statistics count the events of the whole file, so reader_find_gaps()
+ * would conclude that each CPU of a part lacks its first events. That is true
+ * only if each CPU is cut on its own.
  */
 static void drop_statistics(struct split *split)
 {
@@ -265,7 +271,10 @@ static int parse_time(struct split *split, const char *text, uint64_t *time,
 		unit = unit / 10 ?: 1;
 		*time += (*end - '0') * unit;
 	}
-	/* An event that report shows at this microsecond may be half of one off. */
+	/*
+	 * 'report' rounds to microseconds, so the event may be half of one
+	 * away.
+	 */
 	*rounding = unit == MICROSECOND ? MICROSECOND / 2 : 0;
 	if (seconds) {
 		*time = timebase_ticks(base, *time);

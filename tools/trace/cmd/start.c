@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde trace start, stop, restart, clear and reset */
+/*
+ * sonde trace start, stop, restart, clear and reset: control a recording that
+ * stays in the kernel.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -127,7 +130,7 @@ int trace_clear(struct tool *tool, int argc, char **argv)
 	return set_file(&recording, "trace", "");
 }
 
-/* With nothing to end, it has done its job. */
+/* Succeeds even if there is no recording. */
 int trace_reset(struct tool *tool, int argc, char **argv)
 {
 	struct recording recording;

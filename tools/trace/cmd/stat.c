@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde trace stat */
+/*
+ * sonde trace stat: prints the state of ftrace's top level and of each
+ * instance.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +11,7 @@
 #include "trace/record/ftrace.h"
 #include "trace/record/lease.h"
 
-/* Of a list, such as the functions of a glob. */
+/* A longer list, such as the functions of a glob, is cut short. */
 #define MAX_LINES 40
 
 static const struct setting {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * sonde trace stream
+ * sonde trace stream: prints events as they happen.
  *
- * Pages come one CPU at a time, so their events wait in queues. At each tick, a
- * thread prints those that are no later than the latest of the tick before. By
- * then every CPU has been read again, and nothing earlier is still to come.
+ * Pages arrive one CPU at a time, so their events wait in queues. At each tick,
+ * a thread prints the events up to the latest timestamp of the previous tick.
+ * By then every CPU has been read again, so no earlier event can still arrive.
  */
 #include <errno.h>
 #include <kbuffer.h>
@@ -22,7 +22,10 @@
 
 /* Longer than capture_run() waits between two rounds. */
 #define TICK_US 100000
-/* Beyond this, the reading waits for the printing, and order may suffer. */
+/*
+ * Beyond this many bytes, reading waits for printing, and events may come out
+ * of order.
+ */
 #define MAX_QUEUED (16 << 20)
 
 /* Records, each followed by its data. */
@@ -82,7 +85,7 @@ static struct queue *earliest(struct stream *s)
 	return best;
 }
 
-/* Tasks come, and change their names, while this runs. */
+/* Tasks are created and renamed during the recording. */
 static void refresh_task_names(struct tep_handle *tep)
 {
 	struct arena arena = {};
@@ -176,7 +179,7 @@ static int take_pages(void *context, int cpu, const void *pages, size_t size)
 	if (s->queued > MAX_QUEUED)
 		print_until(s, s->latest);
 	pthread_mutex_unlock(&s->lock);
-	/* main() tells of it. */
+	/* main() reports the error. */
 	return ferror(stdout) ? -1 : 0;
 }
 

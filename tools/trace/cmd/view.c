@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde trace view: a recording as a web page, or for Perfetto. */
+/*
+ * sonde trace view: writes a recording as a web page, or as JSON for Perfetto.
+ */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,7 +55,7 @@ static int check_output(struct tool *tool, struct output *output,
 	output->format = format_for(output->name);
 	if (!output->format)
 		return tool_error(tool, OUTPUT_HINT,
-				  "-o %s: the ending names no format",
+				  "-o %s: the extension names no format",
 				  output->name);
 	if (is_same_file(path, output->name))
 		return tool_error(tool, "choose another name",

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes trace.dat files, and reads and edits the options in their headers. */
 #include "trace/dat/dat.h"
 
 #include <errno.h>
@@ -157,7 +158,7 @@ struct buffer dat_options_block(struct arena *arena,
 	return *to;
 }
 
-/* "[mono]", out of the list of all. */
+/* Picks "[mono]" out of the kernel's list of all clocks. */
 static const char *chosen_clock(struct arena *arena, const char *clocks)
 {
 	const char *start = strchr(clocks, '[');
@@ -166,7 +167,10 @@ static const char *chosen_clock(struct arena *arena, const char *clocks)
 	return end ? arena_strndup(arena, start, end + 1 - start) : clocks;
 }
 
-/* What stands between the tables and the first page. @pages may be NULL. */
+/*
+ * Builds all that lies between the tables and the first page. @pages may be
+ * NULL.
+ */
 static struct buffer build_index(struct arena *arena,
 				 const struct dat_header *header,
 				 const struct dat_pages *pages, int cpus)
@@ -229,7 +233,7 @@ struct content {
 	int cpus;
 };
 
-/* As the kernel marks the page after a loss whose size it cannot tell. */
+/* Flags a page as the kernel does after losing an unknown number of events. */
 static int mark_loss(int fd, const struct dat_header *header, off_t page)
 {
 	size_t size = header->tables.data[DAT_LONG_SIZE_OFFSET] == 4 ? 4 : 8;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Writing trace.dat, in version 6 of trace-cmd.dat.v6(5). Calls report a
- * failure, and return -1.
+ * The header of a trace.dat, and the writing of files in version 6. Unless it
+ * says otherwise, a function that can fail reports the error and returns -1.
  */
 #ifndef SONDE_TRACE_DAT_DAT_H
 #define SONDE_TRACE_DAT_DAT_H
@@ -19,18 +19,24 @@ struct dat_instant {
 	uint64_t ticks, ns;
 };
 
-/* All of a file but its CPUs' pages. Numbers are in the file's own byte order. */
+/*
+ * All of a file except its CPUs' pages. Numbers are in the file's own byte
+ * order.
+ */
 struct dat_header {
 	bool big_endian;
 	uint32_t page_size;
 	/* From the magic number to the end of the tasks' names. */
 	struct buffer tables;
-	/* Each with its type and size; without the last 0. */
+	/*
+	 * Each with its type and size, but without the terminating
+	 * DAT_OPTION_DONE.
+	 */
 	struct buffer options;
 	const char *clock; /* as in the file trace_clock, or NULL */
 
-	/* Only in a head of this kernel. */
-	const bool *described; /* by event id */
+	/* The rest is set only by kernel_header_read(). */
+	const bool *described; /* by event id: whether @tables has its format */
 	size_t symbols_end; /* in @tables */
 	const char *modules;
 	struct dat_instant began; /* if the clock counts cycles */
@@ -40,18 +46,19 @@ struct dat_header {
 int dat_cannot_read(struct tool *tool, const char *path, int error);
 
 /*
- * Whether @error blames the system and not the file. The libraries give no cause
- * for a failure, and any other errno may be of something that they got over.
+ * Whether @error blames the system and not the file. The libraries give no
+ * cause for a failure, and any other errno may be left from an error that they
+ * handled.
  */
 static inline bool is_system_error(int error)
 {
 	return error == ENOMEM || error == EMFILE || error == EIO;
 }
 
-/* Of a file. @cpus is 0 if it does not tell. */
+/* Reads the header of a file. @cpus is 0 if the file does not give it. */
 int dat_read_file(struct tool *tool, const char *path,
 		  struct dat_header *header, int *cpus);
-/* Zeroed, it is before the first option. */
+/* Iterates over options. It starts zeroed. */
 struct dat_cursor {
 	size_t next;
 	const char *text; /* the option's; "" unless it ends with a NUL */
@@ -67,22 +74,28 @@ uint64_t dat_statistic(const char *text, const char *label);
 /* Returns whether @head had any of that type. */
 bool dat_drop_option(struct dat_header *header, enum dat_option type);
 
-/* Whether a file could take the place of @path. It changes nothing. */
+/* Checks that @path can be created or replaced. It changes nothing. */
 int dat_check_path(struct tool *tool, const char *path);
 
-/* The @size bytes at @start: those from @oldest on, and then the rest. */
+/*
+ * One CPU's pages: @size bytes at @start in @fd, as a ring that begins at
+ * @oldest.
+ */
 struct dat_pages {
 	int fd;
 	off_t start;
 	off_t size;
 	off_t oldest; /* from @start */
-	bool wrapped; /* older ones were overwritten, which the file will say */
+	bool wrapped; /* older pages were overwritten, so the file must mark a loss */
 };
 
+/* Writes a file. An earlier one survives a failure, and else becomes PATH.old. */
 int dat_write_pages(struct tool *tool, const char *path,
 		    const struct dat_header *header,
 		    const struct dat_pages *pages, int cpus);
-/* A latency tracer's file, which has the kernel's text in the place of pages. */
+/*
+ * Writes a latency tracer's file, which has the kernel's text instead of pages.
+ */
 int dat_write_text(struct tool *tool, const char *path,
 		   const struct dat_header *header, int cpus, const char *text);
 /* What follows the tables: the number of CPUs, and the options with the clock. */
@@ -113,9 +126,15 @@ static inline uint64_t dat_number(const struct dat_header *header,
 	return value;
 }
 
-/* For a file or two for each CPU. Not before a command has been forked. */
+/*
+ * Raises RLIMIT_NOFILE, for a descriptor or two for each CPU. Call it only
+ * after the traced command has been forked, which would inherit the limit.
+ */
 void dat_allow_many_files(void);
-/* Writes all of it. Returns 0, or sets errno and returns -1 without a word. */
+/*
+ * Writes all of @data. Returns 0, or sets errno and returns -1 without a
+ * message.
+ */
 int dat_pwrite(int fd, const void *data, size_t size, off_t offset);
 
 #endif

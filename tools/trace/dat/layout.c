@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* dat_parse() vouches for the head. This goes on from there. */
+/*
+ * Checks where a file keeps its CPUs' data, once dat_parse() has checked its
+ * header.
+ */
 #include "trace/dat/layout.h"
 
 #include <errno.h>
@@ -96,7 +99,9 @@ static void walk_cpus_6(struct walk *w, uint64_t at)
 	}
 }
 
-/* One that is cut off becomes an option that has no effect. */
+/*
+ * If an instance's data is cut off, its option becomes one that has no effect.
+ */
 static void walk_instance_6(struct walk *w, uint64_t option, uint64_t at)
 {
 	uint64_t table = walk_number(w, &at, 8);
@@ -138,7 +143,7 @@ bool walk_is_compressed(struct walk *w, uint64_t section)
 	return walk_number(w, &section, 2) & DAT_SECTION_COMPRESSED;
 }
 
-/* Gives their size once unpacked. */
+/* Checks a CPU's compressed chunks, and returns their uncompressed size. */
 static uint64_t walk_chunks(struct walk *w, uint64_t at, uint64_t size)
 {
 	uint64_t count = walk_number(w, &at, 4), end = at + size, total = 0;
@@ -208,7 +213,7 @@ static bool is_cut_off(struct walk *w, uint64_t section)
 				walk_number(w, &at, 8));
 }
 
-/* dat_parse() has seen that this chain ends. */
+/* dat_parse() has checked that the chain of option sections ends. */
 static void walk_7(struct walk *w)
 {
 	uint64_t at = COMPRESSION_AT, first, next;
@@ -239,7 +244,7 @@ static void walk_7(struct walk *w)
 	}
 }
 
-/* Those of instances follow the top level's, each after a heading. */
+/* Reads the top level's only. Those of each instance follow, after a heading. */
 static void read_statistics(struct layout *layout,
 			    const struct dat_header *header)
 {
@@ -336,7 +341,7 @@ static int check(struct tool *tool, const char *path, struct layout *layout)
 
 int layout_open(struct tool *tool, const char *path, struct layout *layout)
 {
-	/* A FIFO would wait for its writer. */
+	/* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
 	*layout = (struct layout){ .fd = open(path, O_RDONLY | O_NONBLOCK |
 							    O_CLOEXEC) };
 	if (layout->fd < 0)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a trace.dat keeps its data, checked before any library believes it. */
+/*
+ * Where a trace.dat keeps its data. It is checked before any library reads the
+ * file.
+ */
 #ifndef SONDE_TRACE_DAT_LAYOUT_H
 #define SONDE_TRACE_DAT_LAYOUT_H
 
@@ -8,10 +11,13 @@
 
 #define DAMAGE_HINT "copy it again, or record it again"
 
-/* Unpacked, in bytes. */
+/* The largest uncompressed size of a chunk, in bytes. */
 #define LAYOUT_MAX_CHUNK (64 << 20)
 
-/* A number to change, so that the file claims no more than it has. */
+/*
+ * A number to overwrite, so that a truncated file claims no more data than it
+ * has.
+ */
 struct repair {
 	uint64_t at;
 	uint64_t value;
@@ -29,22 +35,28 @@ struct layout {
 	struct dat_header header; /* without its tables and options */
 	int cpus;
 	struct layout_cpu *per_cpu; /* DAT_MAX_CPUS of them */
-	bool has_statistics; /* some have statistics */
-	bool renumbered; /* their numbers were lost, and are inferred */
+	bool has_statistics; /* for some CPUs */
+	bool renumbered; /* the CPUs' numbers were lost, and are inferred */
 	struct timebase timebase;
-	uint64_t pages; /* of all buffers, as far as they are there */
-	bool compressed; /* they are in compressed chunks */
+	uint64_t pages; /* that are present, in all buffers */
+	bool compressed; /* the pages are in compressed chunks */
 	VEC(struct repair) repairs;
 
-	/* A latency tracer's text, which stands in the place of pages. */
+	/* A latency tracer's file has text instead of pages. */
 	uint64_t text_at; /* or 0 */
 	uint64_t text_size;
 	bool text_is_compressed;
 };
 
-/* Says what is wrong and how to cure it, and returns -1. Else close @fd. */
+/*
+ * Opens and checks a file. Reports an error and returns -1, or else the caller
+ * closes @fd.
+ */
 int layout_open(struct tool *tool, const char *path, struct layout *layout);
-/* Swaps @fd for a nameless copy with the repairs. Returns 0, or -1 and errno. */
+/*
+ * Replaces @fd with an unlinked, repaired copy. Returns 0, or -1 with errno
+ * set.
+ */
 int layout_repair(struct layout *layout);
 /* Returns false if the text is damaged. */
 bool layout_text(const struct layout *layout, struct text *text);

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Version 7 says last where each CPU's events are, so any truncation takes that
- * away. The events are found again by their own structure, and repairs append
- * the options that describe them.
+ * Recovers the events of a truncated file of version 7.
  *
- * CPUs follow each other in order, each from the start of a page. One without
- * events takes no room, so only its statistics tell that it was passed over.
+ * That version lists where each CPU's events are at the end of the file, so any
+ * truncation loses the list. The events are found again by their own structure,
+ * and repairs append options that describe them.
+ *
+ * CPUs follow each other in order, each from the start of a page. A CPU without
+ * events takes no space, so only its statistics show that it was skipped.
  */
 #include <sys/param.h>
 
@@ -23,7 +25,7 @@ struct found_buffer {
 	VEC(struct stream) streams;
 };
 
-/* Gives where they end. Chunks that pass @end are left out. */
+/* Returns where the CPU's chunks end. Chunks that go past @end are left out. */
 static uint64_t measure_chunks(struct walk *w, uint64_t start, uint64_t end,
 			       struct stream *stream)
 {
@@ -48,7 +50,7 @@ static uint64_t measure_chunks(struct walk *w, uint64_t start, uint64_t end,
 	return end;
 }
 
-/* Gives where they end, which is where time goes back. */
+/* Returns where the CPU's pages end, which is where the timestamps step back. */
 static uint64_t measure_pages(struct walk *w, uint64_t start, uint64_t end,
 			      struct stream *stream)
 {
@@ -67,7 +69,7 @@ static uint64_t measure_pages(struct walk *w, uint64_t start, uint64_t end,
 	return stream->size ? at : end;
 }
 
-/* Gives the last CPU that it came to. */
+/* Finds each CPU's events in a buffer. Returns the last CPU that it reached. */
 static int find_streams(struct walk *w, struct found_buffer *buffer,
 			uint64_t end, bool top)
 {

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A page is a time, a long with its length and flags, and events. An event
- * starts with 5 bits of type or length, and 27 of time since the one before.
+ * Packs events into ring buffer pages.
+ *
+ * A page has a timestamp, a long with its length and flags, and then events. An
+ * event starts with 5 bits of type or length, and 27 bits of time since the
+ * previous one.
  */
 #include "trace/dat/page_writer.h"
 

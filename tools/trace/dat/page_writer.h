@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Putting events back into pages, in the form that the kernel gives them. */
+/* Packs events into pages again, in the format of the kernel's ring buffer. */
 #ifndef SONDE_TRACE_DAT_PAGE_WRITER_H
 #define SONDE_TRACE_DAT_PAGE_WRITER_H
 
@@ -7,7 +7,7 @@
 
 #include "trace/dat/dat.h"
 
-/* One CPU's. Set the first four and zero the rest. */
+/* For one CPU. Set the first four members and zero the rest. */
 struct page_writer {
 	const struct dat_header *header;
 	size_t long_size; /* the kernel's */
@@ -17,7 +17,7 @@ struct page_writer {
 	off_t written;
 	size_t used; /* of the page's data */
 	uint64_t time; /* of its last event */
-	long long missed; /* before its first */
+	long long missed; /* events lost before its first; -1 if unknown */
 };
 
 /* Whether @record would start a page. */

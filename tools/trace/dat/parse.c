@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Version 7 holds the same six tables as version 6, but each in a section of
- * its own, anywhere in the file and perhaps compressed. So one set of functions
- * measures a table, wherever it lies, and it is then copied as it is.
+ * Parses an untrusted header.
  *
- * The first fault sticks, and makes every later read give nothing.
+ * Version 7 has the same six tables as version 6, but each in a section of its
+ * own, anywhere in the file and perhaps compressed. So one set of functions
+ * measures a table wherever it lies, and the table is then copied as it is.
+ *
+ * The first problem is kept, and makes every later read return nothing.
  */
 #include "trace/dat/parse.h"
 
@@ -18,7 +20,7 @@
 #include <zstd.h>
 
 #define FIRST_WINDOW (4 << 20)
-/* Their links may form a ring. */
+/* A bound, since the links between the sections may form a cycle. */
 #define MAX_OPTION_SECTIONS 4096
 
 #define TABLES (DAT_OPTION_BUFFER_TEXT - DAT_OPTION_FIRST_TABLE)
@@ -38,9 +40,9 @@ struct parser {
 	uint64_t size; /* of the file */
 	int fd; /* for what lies beyond the window */
 	int error; /* of reading that */
-	bool needs_larger_window; /* the window was too small */
+	bool needs_larger_window; /* to hold the whole header */
 	const char *problem;
-	size_t budget; /* for what is kept */
+	size_t budget; /* bytes that may still be copied to @header */
 	size_t unpack_budget;
 	uint64_t cpus;
 	const char *compression; /* NULL in version 6 */
@@ -148,7 +150,7 @@ static void skip_tasks(struct parser *p, struct span *from)
 /* In the order of version 6, which is also that of version 7's ids. */
 static const struct table {
 	void (*skip)(struct parser *p, struct span *from);
-	size_t empty_size; /* in zeros, or 0 if it must be there */
+	size_t empty_size; /* the zero bytes of an empty one; 0 if it is required */
 } tables[TABLES] = {
 	{ skip_headers, 0 }, { skip_formats, 4 }, { skip_systems, 4 },
 	{ skip_text, 4 },    { skip_text, 4 },	  { skip_tasks, 8 },
@@ -313,7 +315,7 @@ static struct span section(struct parser *p, uint64_t offset, uint64_t id)
 							       body;
 }
 
-/* Returns the place of the next such section, or 0. */
+/* Returns the offset of the next section of options, or 0. */
 static uint64_t read_options(struct parser *p, struct span from)
 {
 	for (;;) {
@@ -415,7 +417,10 @@ const char *dat_parse(struct arena *arena, const void *data, size_t size,
 	return parse(&p, cpus);
 }
 
-/* Version 6 does not tell where its head ends, so the window grows to fit. */
+/*
+ * Version 6 does not give the size of its header, so the window grows until it
+ * fits.
+ */
 const char *dat_parse_file(struct arena *arena, int fd,
 			   struct dat_header *header, int *cpus)
 {

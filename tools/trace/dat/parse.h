@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The head of anybody's trace.dat, of version 6 or 7, turned into version 6. */
+/*
+ * Parses the header of any trace.dat, of version 6 or 7, and converts it to
+ * version 6.
+ */
 #ifndef SONDE_TRACE_DAT_PARSE_H
 #define SONDE_TRACE_DAT_PARSE_H
 
@@ -12,14 +15,14 @@
 #define DAT_MAX_HEADER (128 << 20)
 
 /*
- * @data is a whole file, or a head that stops after the tasks' names or later,
- * as a recorder sends it or leaves it for restore. It is not trusted, and @head
- * keeps no pointer into it. What @arena gives is bounded by DAT_MAX_HEAD, times
- * a few. Options that hold places in the old file are left out, and so is the
- * clock's, which becomes @head's clock. @cpus is 0 if the head does not tell.
+ * @data is a whole file, or a header that stops after the tasks' names or
+ * later, as a recorder sends it or leaves it for 'restore'. It is not trusted,
+ * and @header keeps no pointer into it. At most a few times DAT_MAX_HEADER is
+ * taken from @arena. Options that hold offsets in the old file are left out,
+ * and the clock's option becomes @header->clock. @cpus is 0 if the header does
+ * not give it.
  *
- * Of version 7, the options that a truncation has taken from the end are not
- * missed.
+ * In version 7, it is no error if a truncation has removed the last options.
  *
  * Returns NULL, or what is wrong, such as "it ends too early".
  */
@@ -28,7 +31,7 @@ const char *dat_parse(struct arena *arena, const void *data, size_t size,
 
 /*
  * The same for an open file, whose pages are neither read nor mapped. If the
- * fault is the system's and not the file's, errno says which; otherwise it is 0.
+ * problem is the system's and not the file's, errno is set; otherwise it is 0.
  */
 const char *dat_parse_file(struct arena *arena, int fd,
 			   struct dat_header *header, int *cpus);

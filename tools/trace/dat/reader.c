@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads a file through libtracecmd, and merges its CPUs' events in order of
+ * time.
+ */
 #include "trace/dat/reader.h"
 
 #include <errno.h>
@@ -15,21 +19,23 @@
 #include "trace/dat/layout.h"
 #include "trace/dat/parse.h"
 
-/* Of CPU time. A whole kernel's tables take less than one. */
+/*
+ * Limits on CPU time. Opening a whole kernel's tables takes less than a second.
+ */
 #define OPEN_SECONDS 30
 #define EVENT_SECONDS 5
 #define EVENTS_BETWEEN_PAGE_DROPS 8192
 #define MIN_BYTES_BETWEEN_REOPENS (2 << 20)
 #define BAD_TABLES "%s is damaged: its tables cannot be read"
 
-/* One CPU of one buffer. */
+/* The position in one CPU of one buffer. */
 struct cursor {
 	struct tracecmd_input *input;
 	int buffer;
 	int cpu;
 	struct tep_record *next;
 	bool in_gap; /* events are missing before @next, or at the end */
-	bool starts_late; /* likewise before the first, which does not say so */
+	bool starts_late; /* events are missing before the first, which has no mark */
 	uint64_t events, bytes; /* as reader_find_gaps() counts them */
 };
 
@@ -44,13 +50,14 @@ struct reader {
 	const char *path;
 	struct layout layout;
 	struct inputs inputs;
-	struct inputs reopened; /* if any, the lanes read from these */
-	size_t table_bytes; /* what an opening takes */
+	struct inputs
+		reopened; /* once there are any, the cursors read from these */
+	size_t table_bytes; /* the memory that opening the file takes */
 	VEC(struct cursor) cursors;
 
-	struct cursor *cursor; /* of the event that is being taken */
+	struct cursor *cursor; /* of the current event */
 	int damaged_cpu; /* or -1 */
-	int error; /* the system's, if that is why */
+	int error; /* an errno, if the system is to blame */
 	size_t cursors_in_gap;
 	uint64_t epoch;
 };
@@ -58,8 +65,9 @@ struct reader {
 static bool library_warned;
 
 /*
- * The libraries' messages come here. Theirs would quote the file unescaped, and
- * are the only sign that a CPU's events have ended at a bad page.
+ * Overrides the libraries' logging function, which would print bytes of the
+ * file unescaped. A warning is also the only sign that a CPU's events ended at
+ * a bad page.
  */
 int tep_vprint(const char *name, enum tep_loglevel level, bool print_err,
 	       const char *fmt, va_list ap)
@@ -96,7 +104,10 @@ static int system_error(void)
 	return is_system_error(errno) ? errno : 0;
 }
 
-/* The library's way to print this event takes the next one from the file. */
+/*
+ * The library's handler for this event would consume the next event of the
+ * file.
+ */
 static void disable_graph_handler(struct tep_handle *tep)
 {
 	struct tep_event *entry =
@@ -293,7 +304,7 @@ static void drop_mapped_pages(const struct reader *reader)
 	fclose(maps);
 }
 
-/* Goes on from the same event, in another opening of the file. */
+/* Moves a cursor to the same event in another handle of the file. */
 static void move_cursor(struct reader *reader, struct cursor *cursor,
 			struct tracecmd_input *input)
 {
@@ -310,7 +321,10 @@ static void move_cursor(struct reader *reader, struct cursor *cursor,
 	tracecmd_free_record(old);
 }
 
-/* libtracecmd 3.1 frees the chunks that it has unpacked only when it closes. */
+/*
+ * Bounds the memory: libtracecmd 3.1 frees decompressed chunks only when a
+ * handle is closed.
+ */
 static void reopen(struct reader *reader)
 {
 	struct inputs fresh = {};
@@ -457,7 +471,10 @@ int reader_find_gaps(struct reader *reader)
 		return 0;
 	if (reader_each(reader, count_event, reader))
 		return -1;
-	/* Statistics also count what an earlier 'extract' took of a quiet CPU. */
+	/*
+	 * A single page is no evidence, since the statistics also count what an
+	 * earlier 'extract' took from a quiet CPU.
+	 */
 	vec_for_each(cursor, &reader->cursors)
 		cursor->starts_late =
 			!cursor->buffer && !layout->per_cpu[cursor->cpu].cut &&

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading trace.dat, of version 6 or 7 and from anybody. */
+/* Reads the events of a trace.dat, of version 6 or 7 and from any writer. */
 #ifndef SONDE_TRACE_DAT_READER_H
 #define SONDE_TRACE_DAT_READER_H
 
@@ -36,38 +36,48 @@ int reader_cpus(struct reader *reader);
 const struct timebase *reader_timebase(struct reader *reader);
 
 /*
- * A recorder with a bound on the file's size may have dropped a CPU's first
- * events without a mark. This compares their count with the file's statistics,
- * so that later readings tell of that gap too. Fails as reader_each() does.
+ * A recorder with a limit on the file's size may have dropped a CPU's first
+ * events without marking that. This compares their count with the file's
+ * statistics, so that later passes report that gap too. Fails as reader_each()
+ * does.
  */
 int reader_find_gaps(struct reader *reader);
 
 /*
- * The record lasts until this returns. Its missed_events tells of a gap before
- * it: how many, or -1 if that is not known. Anything but 0 ends the reading.
+ * @record is valid until this returns. Its missed_events is the number of
+ * events lost before it, or -1 if that is not known. Any result but 0 ends the
+ * pass.
  */
 typedef int event_fn(void *context, struct tep_record *record);
 
 /*
- * Each event of every buffer, in order of time. Returns what @take ended it
- * with, or 0, or reports damage and returns -1. It can be called again.
+ * Calls @take for each event of every buffer, in order of time. Returns 0 or
+ * the result with which @take ended the pass; or reports damage and returns -1.
+ * It can be called again, but only within reader_run().
  */
 int reader_each(struct reader *reader, event_fn *take, void *context);
 
 /*
- * During a reading, and at its end: a number that changes wherever any CPU may
- * lack events. Nothing is missing between two records that have the same.
+ * The epoch is a number that changes wherever any CPU may lack events, so
+ * nothing is missing between two records of the same epoch. It is valid during
+ * a pass and at its end.
  */
 uint64_t reader_epoch(struct reader *reader);
 
-/* Of the buffers, with "" for the top level's. Gives NULL after the last. */
+/* The name of a buffer: "" for the top level, and NULL after the last. */
 const char *reader_buffer_name(struct reader *reader, int buffer);
 
-/* These three are for an event_fn: the buffer of its record, */
+/*
+ * These three are for an event_fn. This returns the buffer of the current
+ * record.
+ */
 int reader_buffer(struct reader *reader);
-/* that buffer's next record if it is of the same CPU, or else NULL, */
+/*
+ * Returns that buffer's next record if it is of the same CPU, and otherwise
+ * NULL.
+ */
 struct tep_record *reader_peek(struct reader *reader);
-/* and passing over that one. */
+/* Skips the record that reader_peek() returned. */
 void reader_skip(struct reader *reader);
 
 #endif

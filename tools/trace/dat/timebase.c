@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Converts between a trace clock's ticks and nanoseconds. */
 #include "trace/dat/timebase.h"
 
 #include <inttypes.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Socket addresses, and the options that the recorder and the listener set. */
 #include "trace/net/address.h"
 
 #include <arpa/inet.h>
@@ -30,7 +31,7 @@ int address_accept(int fd, union address *peer)
 		       SOCK_NONBLOCK | SOCK_CLOEXEC);
 }
 
-/* Both families keep it in the same place. */
+/* The port is at the same offset in both families. */
 uint16_t address_port(const union address *address)
 {
 	return ntohs(address->v4.sin_port);
@@ -94,7 +95,7 @@ int address_bind(const union address *address, int type)
 
 	if (fd < 0)
 		return -1;
-	/* With UDP, it would let two recordings share a port. */
+	/* On UDP, SO_REUSEADDR would let two recordings share a port. */
 	if (type == SOCK_STREAM) {
 		set_option(fd, SOL_SOCKET, SO_REUSEADDR, address_port(address));
 		set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One end of a socket, of IPv4 or IPv6. */
+/* An IPv4 or IPv6 socket address. */
 #ifndef SONDE_TRACE_NET_ADDRESS_H
 #define SONDE_TRACE_NET_ADDRESS_H
 
@@ -16,22 +16,25 @@ union address {
 
 union address address_of_self(int fd);
 union address address_of_peer(int fd);
-/* As accept4(), for a socket that does not block. */
+/* As accept4(). The new socket is non-blocking. */
 int address_accept(int fd, union address *peer);
 
 uint16_t address_port(const union address *address);
 union address address_with_port(union address address, uint16_t port);
 bool address_same_host(const union address *a, const union address *b);
-/* In digits: asking for a name could stall, and let a stranger choose it. */
+/*
+ * Always numeric: a reverse lookup could stall, and would let the peer choose
+ * the text.
+ */
 const char *address_host(struct arena *arena, const union address *address);
 /* HOST:PORT, or [HOST]:PORT */
 const char *address_text(struct arena *arena, const union address *address);
 
-/* A socket that does not block, or -1 with errno set. */
+/* Returns a bound, non-blocking socket, or -1 with errno set. */
 int address_bind(const union address *address, int type);
 /* The same, and it listens if @type is SOCK_STREAM. */
 int address_serve(const union address *address, int type);
-/* Makes a connection find out in two minutes that its peer's host has died. */
+/* Turns on keep-alive, which detects a dead peer within two minutes. */
 void address_keep_alive(int fd);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Receives one CPU's pages, over UDP or TCP, into a file. */
 #include "trace/net/cpu_port.h"
 
 #include <errno.h>
@@ -9,10 +10,10 @@
 
 #include "trace/net/wire.h"
 
-/* trace-cmd sends as fast as it can. The kernel doubles this. */
+/* Large, because trace-cmd sends without flow control. The kernel doubles it. */
 #define UDP_BUFFER_BYTES (4 << 20)
 #define MAX_READS 2048
-/* How far a late page is moved, which bounds the work of sorting. */
+/* How far back a late page is moved, which bounds the work of sorting. */
 #define MAX_REORDER_PAGES 64
 
 static void enlarge_buffer(int fd)
@@ -68,7 +69,10 @@ static uint32_t socket_meminfo(const struct cpu_port *port, int which)
 	return figures[which];
 }
 
-/* A datagram is charged for the buffers that hold it, and not for its bytes. */
+/*
+ * The kernel charges a datagram for the buffers that hold it, which exceed its
+ * size.
+ */
 uint32_t cpu_port_capacity(const struct cpu_port *port)
 {
 	return socket_meminfo(port, SK_MEMINFO_RCVBUF) / (4 * port->page_size);
@@ -116,7 +120,7 @@ static int take_stream(struct cpu_port *port)
 	static char bytes[256 << 10];
 	ssize_t size = read(port->socket, bytes, sizeof(bytes));
 
-	/* One read for each turn, so that no CPU starves. */
+	/* Only one read in each round, so that no CPU starves. */
 	if (size > 0)
 		return store(port, bytes, size);
 	if (!size || errno != EAGAIN)

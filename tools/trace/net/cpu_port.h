@@ -9,36 +9,41 @@
 #include "trace/dat/dat.h"
 #include "trace/net/address.h"
 
-/* From 0 to 0, the kernel chooses. */
+/* If both are 0, the kernel chooses. */
 struct port_range {
 	uint16_t low, high;
 };
 
 struct cpu_port {
-	const union address *recorder; /* nobody else is heard */
+	const union address *recorder; /* data from other hosts is ignored */
 	const char *path;
 	uint32_t page_size;
 	bool tcp;
 
 	int socket; /* -1 once it has ended */
-	int file; /* -1 until something comes */
+	int file; /* -1 until data arrives */
 	off_t size;
-	bool connected;
+	bool connected; /* the recorder has connected, or sent a datagram */
 	uint64_t malformed; /* datagrams that were not whole pages */
-	uint64_t foreign;
+	uint64_t foreign; /* datagrams and connections from other hosts */
 };
 
-/* Takes the first free port of @range, and moves its low end up to there. */
+/*
+ * Binds the first free port of @range, and moves the range's low end up to it.
+ */
 int cpu_port_open(struct cpu_port *port, const union address *self,
 		  struct port_range *range);
 void cpu_port_close(struct cpu_port *port);
-/* The pages that can wait in a UDP port. */
+/* How many pages a UDP port's receive buffer holds. */
 uint32_t cpu_port_capacity(const struct cpu_port *port);
-/* Takes what is waiting, or as much of a flood as a port holds. */
+/*
+ * Stores the pages that have arrived. Under a flood it stops after a bounded
+ * number.
+ */
 int cpu_port_take(struct cpu_port *port);
 /* Pages that are known to be missing: cut short, or dropped by this host. */
 uint64_t cpu_port_lost(const struct cpu_port *port);
-/* Puts datagrams that overtook each other back in order of time. */
+/* Puts datagrams that arrived out of order back in order of time. */
 int cpu_port_sort(struct cpu_port *port, const struct dat_header *header);
 
 #endif

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Until the file is made, its parts lie beside it as a local recording's do, so
- * that 'restore' can finish the work of a listener that was killed.
+ * The listener's side of one recording.
+ *
+ * Until the file is finished, its parts lie next to it under the names of
+ * record/spool.h, so that 'restore' can finish the work of a listener that was
+ * killed.
  */
 #include "trace/net/receiver.h"
 
@@ -18,7 +21,7 @@
 #include "trace/net/wire.h"
 #include "trace/record/spool.h"
 
-/* Pages take other paths than CLOSE does, and may come after it. */
+/* Pages travel on other sockets than CLOSE, and may arrive after it. */
 #define UDP_LINGER_MS 200
 #define TCP_LINGER_MS 5000
 #define MAX_HEADERS 2
@@ -32,9 +35,10 @@ struct receiver {
 	struct wire wire;
 	struct wire_offer offer;
 	struct cpu_port *ports;
-	struct pollfd *polls; /* the CPUs, the recorder, and the order to stop */
+	struct pollfd *
+		polls; /* the CPUs' ports, the recorder, and the stop signals */
 	int header_fd;
-	struct buffer partial_header; /* a head */
+	struct buffer partial_header; /* the parts that have arrived */
 	struct dat_header header;
 	int headers;
 	uint32_t sent; /* pages, as the recorder last said */
@@ -92,7 +96,9 @@ static bool name_is_taken(struct receiver *r)
 	       !lstat(spool_part(&r->tool->arena, r->path, "head"), &status);
 }
 
-/* A host's ports come round again, and must not cost an earlier file. */
+/*
+ * A host reuses its port numbers, and that must not overwrite an earlier file.
+ */
 static int claim_name(struct receiver *r)
 {
 	struct arena *arena = &r->tool->arena;
@@ -171,7 +177,7 @@ static int take_header(struct receiver *r)
 	if (!problem && header.page_size != r->offer.page_size)
 		problem = "its page size is not the one that was announced";
 	if (problem)
-		return fail(r, NULL, "the head of its file is of no use: %s",
+		return fail(r, NULL, "the header of its file is invalid: %s",
 			    problem);
 	r->header = header;
 	r->partial_header.length = 0;
@@ -190,7 +196,7 @@ static int take_pages(struct receiver *r, int cpu)
 	return cpu_port_take(port) ? cannot_write(r, port->path) : 0;
 }
 
-/* With the ports emptied, the recorder may fill them again. */
+/* Empties the ports, and then tells the recorder that it may fill them again. */
 static int answer_sent(struct receiver *r)
 {
 	struct wire_message taken = {
@@ -219,7 +225,7 @@ static int take_message(struct receiver *r)
 	if (message.type == WIRE_FILE_HEADER && r->headers < MAX_HEADERS) {
 		if (r->partial_header.length + message.size > DAT_MAX_HEADER)
 			return fail(r, NULL,
-				    "the head of its file is too large");
+				    "the header of its file is too large");
 		buffer_add(&r->tool->arena, &r->partial_header, message.data,
 			   message.size);
 		return 0;
@@ -234,7 +240,10 @@ static int take_message(struct receiver *r)
 	return connection_failed(r);
 }
 
-/* Watches @more besides the ports. Returns how many were ready, or -1. */
+/*
+ * Polls the ports and the next @more entries. Returns how many were ready, or
+ * -1.
+ */
 static int take_round(struct receiver *r, int more, int timeout_ms)
 {
 	int ready;
@@ -377,7 +386,7 @@ static int save(struct receiver *r)
 	return 0;
 }
 
-/* trace-cmd sends its head last, so this is what a killed one leaves. */
+/* trace-cmd sends its header last, so one that was killed leaves only pages. */
 static int keep_without_header(struct receiver *r)
 {
 	unlink(spool_part(&r->tool->arena, r->path, "head"));
@@ -395,7 +404,7 @@ static int keep_without_header(struct receiver *r)
 			"run 'sonde trace restore -c -o HEAD' on that host, and here:\n"
 			"      sonde trace restore -i HEAD -o %s %s.cpu*",
 			r->path, r->path),
-		"it sent no head, so its pages are kept as %s.cpu*", r->path);
+		"it sent no header, so its pages are kept as %s.cpu*", r->path);
 }
 
 static int record(struct receiver *r)
@@ -408,7 +417,7 @@ static int record(struct receiver *r)
 		result = receive_until_closed(r);
 		result |= linger(r);
 	}
-	/* A recorder that has been told of a failure is told no more. */
+	/* After a failure has been sent, send the recorder nothing more. */
 	r->closed &= !result;
 	result |= r->headers ? save(r) : keep_without_header(r);
 	for (int cpu = 0; cpu < r->offer.cpus; cpu++)
@@ -436,7 +445,10 @@ int receiver_run(struct tool *tool, const struct receiver_setup *setup, int fd,
 	if (!r.offer.tcp && r.offer.page_size > WIRE_MAX_DATAGRAM)
 		return fail(&r, NULL,
 			    "its pages are too large for UDP; record with -t");
-	/* Until here there was nothing to save, and the order to stop just kills. */
+	/*
+	 * Until now there was nothing to save, so a stop signal simply killed
+	 * this process.
+	 */
 	sigprocmask(SIG_BLOCK, &setup->stop_signals, NULL);
 	return claim_name(&r) ?: record(&r);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The listener's dealings with one recorder, in a process of their own. */
+/* The listener's side of one recording, which runs in a process of its own. */
 #ifndef SONDE_TRACE_NET_RECEIVER_H
 #define SONDE_TRACE_NET_RECEIVER_H
 
@@ -14,7 +14,7 @@ struct receiver_setup {
 	int stop_fd; /* a signalfd of those */
 };
 
-/* Makes a file of what comes. Reports a failure and returns -1. */
+/* Receives a recording from @fd into a file. Reports an error and returns -1. */
 int receiver_run(struct tool *tool, const struct receiver_setup *setup, int fd,
 		 const union address *recorder);
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * UDP has no flow control, and a full port drops pages. Our own listener says
- * how many its ports hold, and when it has emptied them. For trace-cmd's, all
- * that can be done is to send few at a time.
+ * The recorder's side of 'record -N'.
+ *
+ * UDP has no flow control, and a full port drops pages. sonde's listener says
+ * how many pages its ports hold, and when it has emptied them. With trace-cmd's
+ * listener, all that can be done is to send a few at a time.
  */
 #include "trace/net/sender.h"
 
@@ -28,7 +30,7 @@
 #define MAX_BURST 64
 #define RETRY_US 100000
 #define PORT_RETRIES 30
-/* The slowest disk that the listener is given time for. */
+/* The slowest disk that the timeout for saving the file allows for. */
 #define SAVED_BYTES_PER_MS 5000
 
 struct sender {
@@ -37,7 +39,7 @@ struct sender {
 	const char *name;
 	struct wire wire;
 	struct wire_offer offer;
-	bool is_sonde; /* the listener is ours */
+	bool is_sonde; /* the listener is sonde's, not trace-cmd's */
 	uint32_t burst;
 	uint64_t pages;
 	uint16_t ports[WIRE_MAX_CPUS];
@@ -69,7 +71,7 @@ static int listener_failed(struct sender *s, const struct wire_message *message)
 			  printable(s, message));
 }
 
-/* Explains errno, unless the listener's last words do that better. */
+/* Reports errno, or else the listener's own error message if one has arrived. */
 static int lost_listener(struct sender *s)
 {
 	struct wire_message message;
@@ -89,7 +91,7 @@ static int lost_listener(struct sender *s)
 		error == ETIMEDOUT ? "does not answer" : "has gone away");
 }
 
-/* Between questions, all that a listener can say is that it is over. */
+/* The only message that a listener sends unasked is that it has failed. */
 static int check_listener(struct sender *s)
 {
 	struct wire_message message;
@@ -107,7 +109,10 @@ static int lost_port(struct sender *s, int cpu)
 	const char *protocol = s->offer.tcp ? "TCP" : "UDP";
 	int error = errno;
 
-	/* If the whole listener has gone, that news is about to come. */
+	/*
+	 * If the whole listener has gone, the main connection is about to show
+	 * that.
+	 */
 	wire_wait(s->wire.fd, POLLIN, clock_ms() + RETRY_US / 1000);
 	if (check_listener(s))
 		return -1;
@@ -141,7 +146,7 @@ static int send_and_receive(struct sender *s, struct wire_message *message,
 	return message->type == type ? 0 : lost_listener(s);
 }
 
-/* Such as a refusal by ICMP, which comes after the call that caused it. */
+/* Fetches an asynchronous error, such as ICMP's "port unreachable". */
 static int pending_error(int fd)
 {
 	int error = 0;
@@ -264,7 +269,10 @@ static int send_header(struct sender *s, const struct dat_header *header)
 	return 0;
 }
 
-/* From the same address as the first connection, or it would be refused. */
+/*
+ * Connects from the main connection's address, since the listener refuses any
+ * other.
+ */
 static int open_port(struct sender *s, int cpu)
 {
 	union address from = address_with_port(address_of_self(s->wire.fd), 0);
@@ -282,7 +290,10 @@ static int open_port(struct sender *s, int cpu)
 	}
 }
 
-/* Returns the first CPU whose port has heard nothing, their number, or -1. */
+/*
+ * Waits until the listener has emptied its ports. Returns the first CPU whose
+ * port has received nothing, or the number of CPUs if all have, or -1.
+ */
 static int await_ack(struct sender *s)
 {
 	struct wire_message message = {
@@ -295,7 +306,7 @@ static int await_ack(struct sender *s)
 	return (int)MIN(message.numbers[0], (uint32_t)s->offer.cpus);
 }
 
-/* A firewall may drop datagrams without a word. */
+/* Tests each port, since a firewall may drop datagrams silently. */
 static int try_ports(struct sender *s)
 {
 	int silent = 0;
@@ -351,7 +362,10 @@ static int send_pages(void *context, int cpu, const void *pages, size_t size)
 	return pending_error(s->fds[cpu]) ? lost_port(s, cpu) : 0;
 }
 
-/* The other side closes a stream once it has taken all of it. */
+/*
+ * Waits for the listener to close a stream, which it does once it has read all
+ * of it.
+ */
 static int await_end(int fd, uint64_t deadline)
 {
 	char byte;
@@ -424,7 +438,10 @@ static int run(struct sender *s)
 {
 	struct dat_header header;
 
-	/* This comes first: trace-cmd waits only 5 seconds for a message. */
+	/*
+	 * The slow part comes first, since trace-cmd waits only 5 seconds for a
+	 * message.
+	 */
 	if (check_sendable(s) || kernel_header_read(s->recording, &header))
 		return -1;
 	kernel_header_name_tasks(s->recording, &header);

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* record -N */
+/* The recorder's side of 'record -N'. */
 #ifndef SONDE_TRACE_NET_SENDER_H
 #define SONDE_TRACE_NET_SENDER_H
 
 #include "trace/record/recording.h"
 
-/* Runs an open recording into its listener. Reports a failure and returns -1. */
+/*
+ * Runs an open recording, and sends it to its listener. Reports an error and
+ * returns -1.
+ */
 int sender_record(struct recording *recording);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sends and receives the messages of trace-cmd's protocol. */
 #include "trace/net/wire.h"
 
 #include <endian.h>
@@ -76,7 +77,10 @@ static int fill(struct wire *wire, size_t size, uint64_t deadline)
 	return 0;
 }
 
-/* Byte by byte, so that a stranger who says less is not waited for. */
+/*
+ * Reads byte by byte, so that a peer of another protocol is rejected without a
+ * wait.
+ */
 static int expect_line(struct wire *wire, const struct line *line,
 		       uint64_t deadline)
 {

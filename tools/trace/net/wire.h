@@ -1,24 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Version 3 of trace-cmd's protocol. After a greeting, the TCP connection
- * carries messages: a size, a type, the size of some fixed numbers, those, and
+ * carries messages: a size, a type, the size of the fixed numbers, the numbers, and
  * then any bytes. All numbers have 32 bits and are big-endian.
  *
  *	recorder				listener
  *	OFFER cpus page_size n "tcp"...	->
  *					<-	PORTS cpus "1500" "1501"...
- *	HEAD bytes, ..., HEAD_END	->
+ *	FILE_HEADER..., FILE_HEADER_END	->
  *	CLOSE				->
  *
- * Meanwhile each CPU's bare pages go to its port. trace-cmd sends a head of
+ * Meanwhile each CPU's bare pages go to its port. trace-cmd sends a header of
  * version 6 before them, and one of version 7 after them.
  *
- * That tells neither side of a loss or a failure. So a recorder may offer the
- * word "sonde", which trace-cmd's listener passes over. Ours then says HELLO
- * before PORTS, and the other messages below may be used. So may a second head,
+ * That reports no loss or failure to either side. So a recorder may offer the
+ * word "sonde", which trace-cmd's listener ignores. sonde's then sends HELLO
+ * before PORTS, and the other messages below may be used. So may a second header,
  * with the names of the tasks that ran, and empty datagrams, to try a port.
  *
- * Calls return 0, or set errno and return -1: EPROTO for nonsense, EPIPE if the
+ * Calls return 0, or set errno and return -1: EPROTO for a bad message, EPIPE if the
  * peer has left, ETIMEDOUT after @deadline, which is in clock_ms().
  */
 #ifndef SONDE_TRACE_NET_WIRE_H
@@ -46,9 +46,9 @@ enum wire_type {
 
 	WIRE_HELLO = 0x736f00, /* the pages that a UDP port can hold */
 	WIRE_SENT, /* all pages so far; the answer is WIRE_TAKEN */
-	WIRE_TAKEN, /* the first CPU whose port has heard nothing, or cpus */
+	WIRE_TAKEN, /* the first CPU whose port has received nothing, or cpus */
 	WIRE_SAVED, /* the answer to CLOSE: the pages lost, and the file's name */
-	WIRE_FAILED, /* at any time: why, in words */
+	WIRE_FAILED, /* at any time: an error message */
 };
 
 struct wire {
@@ -73,14 +73,14 @@ struct wire_offer {
 };
 
 int wire_wait(int fd, short events, uint64_t deadline);
-/* Gives up once the peer has taken nothing for WIRE_PATIENCE_MS. */
+/* Fails once the peer has accepted nothing for WIRE_TIMEOUT_MS. */
 int wire_write(int fd, const void *data, size_t size);
 
 int wire_greet_listener(struct wire *wire, uint64_t deadline);
 int wire_greet_recorder(struct wire *wire, uint64_t deadline);
 
 int wire_send(struct wire *wire, const struct wire_message *message);
-/* After ETIMEDOUT it can be called again, so a @deadline of 0 only looks. */
+/* It can be called again after ETIMEDOUT, so a @deadline of 0 polls. */
 int wire_receive(struct wire *wire, struct wire_message *message,
 		 uint64_t deadline);
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Raises the priority of starved per-CPU kernel threads during a write to
+ * tracefs.
+ */
 #include "trace/record/boost.h"
 
 #include <dirent.h>
@@ -33,7 +37,7 @@ struct policy {
 	uint64_t runtime, deadline, period;
 };
 
-/* Only a deadline comes before the highest real-time priority. */
+/* Only SCHED_DEADLINE runs ahead of the highest real-time priority. */
 static const struct policy boosted_policy = {
 	.size = sizeof(boosted_policy),
 	.policy = SCHED_DEADLINE,
@@ -44,7 +48,7 @@ static const struct policy boosted_policy = {
 
 struct candidate {
 	pid_t pid;
-	const char *schedstat; /* that it has run */
+	const char *schedstat; /* its run times, which change if it runs */
 	struct policy original;
 	bool boosted;
 };
@@ -110,13 +114,19 @@ static void boost_if_starved(struct arena *arena, struct candidate *candidate)
 		!syscall(SYS_sched_setattr, pid, &boosted_policy, 0);
 }
 
-/* Stopped in the middle of its work, it might keep a lock. */
+/*
+ * Waits until the thread sleeps: if it were starved in mid-work, it might hold
+ * a lock.
+ */
 static void end_boost(struct arena *arena, struct candidate *candidate, int *ms)
 {
 	while (is_runnable_and_bound(arena, candidate->pid) &&
 	       ++*ms < LONGEST_BOOST_MS)
 		usleep(1000);
-	/* Given back, an ordinary thread's time slice would become its own. */
+	/*
+	 * Writing an ordinary thread's time slice back would make it a custom
+	 * one.
+	 */
 	candidate->original.runtime = 0;
 	syscall(SYS_sched_setattr, candidate->pid, &candidate->original, 0);
 }
@@ -149,12 +159,15 @@ static void *watch(void *unused)
 	return unused;
 }
 
-/* With a throttle the kernel lets them run within a second. */
+/*
+ * If real-time tasks are throttled, the kernel lets the threads run within a
+ * second.
+ */
 static bool may_starve(void)
 {
 	uint32_t runtime;
 
-	/* It is -1 if there is none. */
+	/* The file has -1 if there is no throttling. */
 	return !file_read_number("/proc/sys/kernel/sched_rt_runtime_us",
 				 &runtime);
 }

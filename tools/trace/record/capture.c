@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Reads the pages of each CPU's ring buffer.
+ *
  * read() of trace_pipe_raw pads whatever is there to a page, and takes a call
  * for each. splice() gives only full pages, and many at once. So pages come by
  * splice(), and read() is for the one that the kernel is still writing.
@@ -21,9 +23,15 @@
 /* Small enough to stay in the CPU's cache between the two copies. */
 #define BATCH_BYTES (256 << 10)
 #define SHORT_SLEEP_US 1000
-/* Most ways in which a recording ends have nothing to wait on. */
+/*
+ * Most ways for a recording to end have no descriptor to wait on, so they are
+ * polled.
+ */
 #define POLL_US 50000
-/* How long a quiet CPU's events may stay where a kill would lose them. */
+/*
+ * How long a quiet CPU's events may stay in the kernel, where a kill would lose
+ * them.
+ */
 #define QUIET_MS 2000
 /* With tracing on, reading a page can make the events for the next. */
 #define MAX_LAST_PAGES 4
@@ -81,7 +89,7 @@ static int nothing_read(struct capture *capture, int cpu, ssize_t result)
 	return cannot_read(capture, cpu);
 }
 
-/* These three return the bytes that were handed over, or -1. */
+/* These three return the number of bytes delivered, or -1. */
 static ssize_t deliver(struct capture *capture, int cpu, ssize_t size)
 {
 	capture->taken_ms[cpu] = clock_ms();
@@ -144,7 +152,10 @@ static ssize_t take_round(struct capture *capture)
 	return largest;
 }
 
-/* Ends early with the command, or if @buffers, when one is half full. */
+/*
+ * Sleeps for @us, or until the command ends, or with @buffers until one is half
+ * full.
+ */
 static bool wait_for_input(struct capture *capture, bool buffers, long us)
 {
 	int cpus = capture->recording->cpus, first = buffers ? 0 : cpus;
@@ -171,9 +182,10 @@ static void sleep_interval(struct capture *capture, long us)
 }
 
 /*
- * Short sleeps would fill a quiet trace with the recorder's own wake-ups, so it
- * then waits for the buffers. A tiny one can be "half full" with no full page:
- * after a wake-up in vain comes a plain sleep.
+ * Short sleeps would fill a quiet trace with the recorder's own wake-ups, so
+ * when nothing came it waits for the buffers instead. A tiny buffer can be
+ * "half full" with no full page, so a wake-up that brought nothing is followed
+ * by a plain sleep.
  */
 static int read_until_over(struct capture *capture)
 {
@@ -199,7 +211,9 @@ static int read_until_over(struct capture *capture)
 	return 0;
 }
 
-/* Takes at most about @left bytes, for writers that are faster than this. */
+/*
+ * Takes at most about @left bytes, so that it ends even if events keep coming.
+ */
 static int drain_cpu(struct capture *capture, int cpu, int64_t left)
 {
 	for (int last_pages = 0; left > 0 && last_pages < MAX_LAST_PAGES;) {
@@ -226,7 +240,10 @@ static int drain(struct capture *capture)
 
 		if (capture->fds[cpu] < 0)
 			continue;
-		/* That leaves out the pages' headers, and the reader's page. */
+		/*
+		 * That size excludes the pages' headers and the reader's page,
+		 * hence the margin.
+		 */
 		file_read_number(path_of(recording, name), &kb);
 		if (drain_cpu(capture, cpu,
 			      kb * 1100ll +

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Forks the traced command, so that its markers reach the recording.
+ *
  * Programs write their markers to the top level, which an instance does not
  * see. Newer kernels can copy them. On the others the command gets a mount
  * namespace in which those files are the instance's.
@@ -15,12 +17,18 @@
 #define COPY_OPTION "options/copy_trace_marker"
 #define OLD_TRACEFS "/sys/kernel/debug/tracing"
 
-/* Entering a mount namespace forgets the other two. */
+/*
+ * setns() on a mount namespace resets the root and the working directory, so
+ * all three are saved.
+ */
 struct saved_context {
 	int mounts, root, folder;
 };
 
-/* As a slave, tracefs does not pass these mounts on to the host. */
+/*
+ * tracefs is made a slave mount, so that these mounts do not propagate to the
+ * host.
+ */
 static int bind_markers(struct recording *recording, const char *top)
 {
 	static const char *const files[] = { "trace_marker",

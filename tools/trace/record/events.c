@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* -e and -f */
+/* Enables the events of -e, with the filters of -f. */
 #include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
@@ -41,7 +41,9 @@ static bool matches(const char *glob, const char *name)
 	return !*glob || !fnmatch(glob, name, 0);
 }
 
-/* @name is NULL if the pattern has one part, which may be either. */
+/*
+ * @name is NULL if the pattern has one part, which may be a system or an event.
+ */
 static bool is_named(const struct event *event, const char *system,
 		     const char *name)
 {
@@ -67,7 +69,7 @@ static bool has_field(struct arena *arena, const char *format, const char *name)
 	       strstr(format, arena_printf(arena, " %s[", name));
 }
 
-/* To the start of the next comparison. */
+/* Returns the start of the filter's next comparison. */
 static const char *skip_comparison(const char *at)
 {
 	for (char quote = '\0'; *at; at++) {
@@ -81,7 +83,10 @@ static const char *skip_comparison(const char *at)
 	return at;
 }
 
-/* Asking the kernel would cost a grace period for each event that lacks one. */
+/*
+ * Checks the format here, since each filter that the kernel rejects costs an
+ * RCU grace period.
+ */
 static bool has_fields(struct tool *tool, const struct event *event,
 		       const char *filter)
 {
@@ -120,7 +125,7 @@ static int no_event(struct tool *tool, const struct events *events,
 			  "-e '%s' matches no event", pattern);
 }
 
-/* An event that is asked for twice passes by either filter. */
+/* An event that is named twice is recorded if it passes either filter. */
 static void add_filter(struct arena *arena, struct event *event,
 		       const char *filter)
 {
@@ -150,13 +155,13 @@ static int choose(struct tool *tool, struct events *events,
 	}
 	if (!last)
 		return no_event(tool, events, choice->pattern, name ?: system);
-	/* If it fits none, the kernel will say why. */
+	/* If the filter fits no event, let the kernel explain why. */
 	if (choice->filter && !filtered)
 		add_filter(&tool->arena, last, choice->filter);
 	else if (choice->filter && filtered < chosen)
 		diag_note(
 			&tool->diag, NOWHERE,
-			"'%s' filters %zu of the %zu events of '%s'; the others lack its fields, and are kept whole",
+			"'%s' filters %zu of the %zu events of '%s'; the others lack its fields, and are not filtered",
 			choice->filter, filtered, chosen, choice->pattern);
 	return 0;
 }
@@ -166,7 +171,10 @@ static int bad_filter(struct recording *recording, const struct event *event)
 	struct tool *tool = recording->tool;
 	const char *file = file_of(tool, event, "filter"), *reason;
 
-	/* Once more as the user wrote it, for the kernel's caret. */
+	/*
+	 * Write the user's own filter again, so that the kernel's caret points
+	 * into it.
+	 */
 	ftrace_write(recording->instance, file, event->filter);
 	reason = ftrace_read(tool, recording->instance, file);
 	return tool_error(
@@ -180,9 +188,9 @@ static int bad_filter(struct recording *recording, const struct event *event)
 }
 
 /*
- * Leaves the recorder's own doings out. set_event_notrace_pid would also hide
- * the interrupts that land on it. The scheduler's events are about other tasks
- * too, and stay.
+ * Adds a filter that hides the recorder's own events. set_event_notrace_pid
+ * would also hide the interrupts that land on it. The scheduler's events
+ * concern other tasks too, so they stay.
  */
 static const char *whole_filter(struct recording *recording,
 				const struct event *event)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads and writes the files of tracefs. */
 #include "trace/record/ftrace.h"
 
 #include <errno.h>
@@ -62,7 +63,10 @@ char *ftrace_read(struct tool *tool, struct tracefs_instance *instance,
 	return text.data ?: arena_strdup(&tool->arena, "");
 }
 
-/* libtracefs's own writers drop errno, and the rest of a list after one word. */
+/*
+ * libtracefs's own functions lose errno, and write only the first word of a
+ * list.
+ */
 static int put(struct tracefs_instance *instance, const char *file,
 	       const char *value, int mode)
 {

@@ -10,12 +10,18 @@
 /* Whether this process is in the host's pid namespace, whose pids ftrace uses. */
 bool has_host_pids(void);
 
-/* Mounts tracefs if need be. Reports why it is out of reach, and returns -1. */
+/*
+ * Mounts tracefs if necessary. If it cannot be used, reports why and returns
+ * -1.
+ */
 int ftrace_check_access(struct tool *tool);
 
 const char *ftrace_path(struct tool *tool, struct tracefs_instance *instance,
 			const char *file);
-/* Without comment lines and the last newline. Empty if it cannot be read. */
+/*
+ * Reads a file, without comment lines and the last newline. Returns "" on
+ * failure.
+ */
 char *ftrace_read(struct tool *tool, struct tracefs_instance *instance,
 		  const char *file);
 /* Replaces a setting, or with "" empties it. Both return 0 or a negative errno. */
@@ -28,7 +34,7 @@ int ftrace_remove(struct tracefs_instance *instance);
 int ftrace_set(struct tool *tool, struct tracefs_instance *instance,
 	       const char *file, const char *value);
 
-/* A figure of the CPUs' "stats", such as "entries", summed. */
+/* Sums a line of the CPUs' "stats" files, such as "entries". */
 unsigned long long ftrace_sum_statistic(struct tool *tool,
 					struct tracefs_instance *instance,
 					const char *figure);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding a recording a place where it is in nobody's way. */
+/*
+ * Gives a recording an ftrace instance, or the top level, without disturbing
+ * other users.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +18,7 @@ static int check_tracer(struct tool *tool, const char *tracer)
 	if (!tracer || ftrace_has_word(known, tracer))
 		return 0;
 	if (!strncmp(tracer, "wakeup", strlen("wakeup")))
-		hint = "that takes CONFIG_SCHED_TRACER; 'sonde trace record -e sched' and 'sonde trace latency' measure wake-ups without it";
+		hint = "that needs CONFIG_SCHED_TRACER; 'sonde trace record -e sched' and 'sonde trace latency' measure wake-ups without it";
 	return tool_error(tool, hint, "this kernel has no tracer '%s'", tracer);
 }
 
@@ -87,7 +90,10 @@ static const char *graphing_instance(struct tool *tool)
 	return found;
 }
 
-/* These hold for every instance: ours would bend theirs, and theirs ours. */
+/*
+ * These settings are global, so ours would affect other users, and theirs would
+ * affect us.
+ */
 static int check_graph_settings(struct recording *recording)
 {
 	static const char *const files[] = { "set_graph_function",
@@ -130,7 +136,10 @@ static int borrow_top_level(struct recording *recording)
 	return lease_borrow_top(lease);
 }
 
-/* The kernel keeps only 128 names, in one table, and growing it empties it. */
+/*
+ * The kernel saves only 128 task names by default. Growing that global table
+ * empties it, so it is done only if nobody else is tracing.
+ */
 static void make_room_for_names(struct tool *tool)
 {
 	char **instances = tracefs_instances(NULL);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The head of a file, from the running kernel. */
+/* Builds a file's header from the running kernel. */
 #include "trace/record/kernel_header.h"
 
 #include <endian.h>
@@ -57,7 +57,7 @@ static struct event_system *find_system(struct formats *formats,
 	return added;
 }
 
-/* An event that has gone with its module is passed over. */
+/* Skips an event that has gone because its module was unloaded. */
 static void add_format(struct formats *formats, const char *system,
 		       const char *event, const bool *only)
 {
@@ -121,7 +121,7 @@ static void add_name(struct arena *arena, struct dat_header *header,
 	buffer_add(arena, &header->tables, name, strlen(name) + 1);
 }
 
-/* The first system is ftrace's own, which stands apart and has no name. */
+/* The first system is ftrace's own, which has a table to itself and no name. */
 static void put_formats(struct arena *arena, struct dat_header *header,
 			const struct formats *formats)
 {
@@ -146,7 +146,7 @@ static const char *read_required(struct recording *recording, const char *name)
 
 	if (!text)
 		tool_error(recording->tool,
-			   errno == EACCES ? "this takes root" : NULL,
+			   errno == EACCES ? "run it with sudo" : NULL,
 			   "cannot read ftrace's %s: %s", name,
 			   strerror(errno));
 	return text;
@@ -198,7 +198,10 @@ static int add_start(struct recording *recording, struct dat_header *header)
 	return 0;
 }
 
-/* Their names and addresses, without the counts of users, which keep changing. */
+/*
+ * Lists the modules' names and addresses, without their use counts, which keep
+ * changing.
+ */
 static const char *loaded_modules(struct arena *arena)
 {
 	char *list = file_read(arena, "/proc/modules"), *line;
@@ -231,7 +234,10 @@ static void add_symbols(struct tool *tool, struct dat_header *header)
 	arena_free(&scratch);
 }
 
-/* Of a few tries, the one that took the least time. No ticks if all failed. */
+/*
+ * Reads both clocks a few times, and keeps the fastest try. @ticks is 0 if all
+ * failed.
+ */
 static struct dat_instant read_clock(struct recording *recording)
 {
 	uint64_t shortest = UINT64_MAX;
@@ -252,7 +258,10 @@ static struct dat_instant read_clock(struct recording *recording)
 	return best;
 }
 
-/* Each time it is measured from the same start, and so more exactly. */
+/*
+ * Measures the clock's rate. Each call measures from the same start, so it is
+ * more exact.
+ */
 static void add_rate(struct recording *recording, struct dat_header *header)
 {
 	struct timebase base = timebase_of(header);
@@ -295,7 +304,7 @@ static void add_options(struct recording *recording, struct dat_header *header)
 					    host.machine));
 }
 
-/* All that changes while a recording runs. */
+/* Rewrites the parts that change during a recording. */
 static void add_end(struct recording *recording, struct dat_header *header)
 {
 	struct arena *arena = &recording->tool->arena;
@@ -361,7 +370,7 @@ struct task_names {
 	bool *known; /* by pid */
 };
 
-/* The first name of a pid holds. */
+/* The first name that is given for a pid counts. */
 static void add_task_name(struct task_names *names, long pid, const char *name)
 {
 	int length = (int)strcspn(name, "\n");
@@ -377,7 +386,7 @@ static void add_running(struct task_names *names, const struct child *command)
 {
 	glob_t tasks;
 
-	/* Elsewhere, pids are not those in the events. */
+	/* In a pid namespace, the pids in /proc are not those in the events. */
 	if (!has_host_pids())
 		return;
 	if (command->pid)

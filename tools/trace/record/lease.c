@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Logs what a recording changes in the kernel, and undoes it. */
 #include "trace/record/lease.h"
 
 #include <dirent.h>
@@ -19,13 +20,16 @@
 #include "host/process/child.h"
 #include "trace/record/ftrace.h"
 
-/* The mark of a lease that needs no owner. */
+/* This mode bit marks a lease that outlives its recorder. */
 #define PERSISTENT S_IXUSR
-/* A link whose text is the size that the kernel's table of names had. */
+/* A symbolic link whose text is the original saved_cmdlines_size. */
 #define OLD_CMDLINES_SIZE RECORDINGS_FOLDER "/.names"
 #define LARGE_CMDLINES_SIZE "8192"
 
-/* How long the guardian waits for the dead recorder's helpers to let go. */
+/*
+ * How long the guardian waits for the dead recorder's children to close
+ * tracefs.
+ */
 #define GUARDIAN_TRIES 100
 #define RETRY_US 100000
 
@@ -61,12 +65,18 @@ void leases_unlock(int lock)
 {
 	if (lock < 0)
 		return;
-	/* A command that is forked, and waits, has the descriptor too. */
+	/*
+	 * Unlock explicitly, since a forked command that waits to start shares
+	 * the descriptor.
+	 */
 	flock(lock, LOCK_UN);
 	close(lock);
 }
 
-/* Last line first. It stops where a reader is in the way, and can be repeated. */
+/*
+ * Replays the undo log backwards. It stops if a file is busy, and can be
+ * repeated.
+ */
 static int restore_top(struct tool *tool, const char *name)
 {
 	char *lines = file_read(&tool->arena, path_of(tool, name));
@@ -85,7 +95,10 @@ static int restore_top(struct tool *tool, const char *name)
 	return 0;
 }
 
-/* One that somebody holds open cannot go, but it can be made to cost nothing. */
+/*
+ * An instance that is held open cannot be removed, but it can be made to cost
+ * nothing.
+ */
 static int remove_instance(const char *name)
 {
 	struct tracefs_instance *instance = tracefs_instance_alloc(NULL, name);
@@ -136,7 +149,9 @@ static void shrink_names(struct tool *tool)
 	closedir(folder);
 }
 
-/* Needs the turn. Returns 0, or a negative errno and leaves the lease. */
+/*
+ * Needs the folder's lock. Returns 0, or a negative errno and keeps the lease.
+ */
 static int release(struct tool *tool, const char *name)
 {
 	bool borrowed = !strcmp(lease_top_level_owner(tool), name);
@@ -215,7 +230,10 @@ static int lock_and_release(struct lease *lease)
 	return error;
 }
 
-/* It keeps no folder, terminal or pipe of the user's. */
+/*
+ * Waits for the recorder to die. It holds no directory, terminal or pipe of the
+ * user's.
+ */
 static _Noreturn void run_guardian(struct lease *lease, int recorder)
 {
 	struct pollfd watch = { .fd = recorder, .events = POLLIN };
@@ -234,7 +252,10 @@ static _Noreturn void run_guardian(struct lease *lease, int recorder)
 	_exit(EXIT_SUCCESS);
 }
 
-/* In a session of its own, nobody's child, and deaf to all but SIGKILL. */
+/*
+ * The guardian is a daemon: in its own session, reparented, and with all
+ * signals blocked.
+ */
 static int start_guardian(struct lease *lease)
 {
 	int recorder = process_watch(getpid()), status = -1;
@@ -302,7 +323,7 @@ int lease_make_persistent(struct lease *lease)
 	return 0;
 }
 
-/* What is still held open is left to the guardian. */
+/* If the instance is still held open, the guardian removes it later. */
 void lease_end(struct lease *lease)
 {
 	if (!lease->fd)

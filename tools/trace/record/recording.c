@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The life cycle of a recording: open, start, stop and close. */
 #include "trace/record/recording.h"
 
 #include <errno.h>
@@ -27,7 +28,7 @@ static void catch_signals(void)
 
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
-	/* nohup has its way. */
+	/* Under nohup, SIGHUP stays ignored. */
 	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
 		sigaction(SIGHUP, &action, NULL);
 }
@@ -39,7 +40,7 @@ static void watch_processes(struct recording *recording)
 
 	if (request->command || request->children)
 		return;
-	/* A thread cannot be watched, and counts as running. */
+	/* A thread has no pidfd, and so counts as still running. */
 	vec_for_each(pid, &request->pids)
 		vec_push(&recording->tool->arena, &recording->watches,
 			 process_watch(*pid));
@@ -135,7 +136,10 @@ bool recording_is_over(struct recording *recording)
 
 void recording_stop(struct recording *recording)
 {
-	/* First, so that what its end probes print is in the trace. */
+	/*
+	 * The script stops first, so that the output of its end probes is in
+	 * the trace.
+	 */
 	if (recording->script)
 		script_stop(recording->script);
 	recording->script = NULL;
@@ -177,7 +181,7 @@ void recording_close(struct recording *recording)
 
 void recording_detach(struct recording *recording)
 {
-	/* Open, it would keep a 'reset' from removing the instance. */
+	/* If it stayed open, 'reset' could not remove the instance. */
 	close(recording->tracing_on_fd);
 	recording->tracing_on_fd = 0;
 	while (recording->child.pid && !interrupted &&

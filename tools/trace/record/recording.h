@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A piece of ftrace that is sonde's own for a while: a private instance, or the
- * top level if the tracer exists only there. Calls that can fail report that,
- * and return -1.
+ * A recording uses a private ftrace instance, or borrows the top level if its
+ * tracer exists only there. Functions that can fail report the error and return
+ * -1.
  */
 #ifndef SONDE_TRACE_RECORD_RECORDING_H
 #define SONDE_TRACE_RECORD_RECORDING_H
@@ -17,38 +17,42 @@ struct script;
 
 struct recording {
 	struct tool *tool;
-	const struct request *request; /* NULL if it was only found */
+	const struct request *request; /* NULL after recording_find() */
 	struct tracefs_instance *instance; /* NULL for the top level */
 	const char *name; /* of the instance, even if the top level is borrowed */
-	int cpus; /* buffers, some of which may be of CPUs that are not there */
+	int cpus; /* the number of buffers, including those of absent CPUs */
 	struct child child;
-	struct script *script; /* the script beside it, or NULL */
+	struct script *script; /* of --script, or NULL */
 
 	struct lease lease;
 	int tracing_on_fd; /* of tracing_on, or 0 */
-	VEC(int) watches; /* on the processes of -P, if it ends with them */
+	VEC(int)
+	watches; /* pidfds of the processes of -P, if it ends with them */
 };
 
 /*
  * Sets everything up, with the script loaded, the command waiting and tracing
- * still off. Unless it is for 'start', it all goes when this process dies.
+ * still off. Except for 'start', it is all undone when this process dies.
  */
 int recording_open(struct tool *tool, const struct request *request,
 		   struct recording *recording);
 /* Turns tracing on, and starts the script and the command. */
 int recording_start(struct recording *recording);
-/* By a signal, the command's end, the script's, a freeze or 'sonde stop --all'. */
+/*
+ * True after a signal, the end of the command or the script, a freeze, or
+ * 'sonde stop --all'.
+ */
 bool recording_is_over(struct recording *recording);
 /* Ends the script, and turns tracing off. The buffer can still be read. */
 void recording_stop(struct recording *recording);
-/* Takes it all down, however far it came. */
+/* Undoes everything, however far recording_open() came. */
 void recording_close(struct recording *recording);
 /* For 'start': waits for the command, and leaves the rest as it is. */
 void recording_detach(struct recording *recording);
 
-/* The one that 'start' left. Nothing needs closing. */
+/* Finds the recording that 'start' left. It needs no closing. */
 int recording_find(struct tool *tool, struct recording *recording);
-/* Likewise, but it is no failure if there is none: returns 1, 0 or -1. */
+/* The same, but it is no error if there is none. Returns 1, 0 or -1. */
 int recording_try_find(struct tool *tool, struct recording *recording);
 
 /*
@@ -57,7 +61,7 @@ int recording_try_find(struct tool *tool, struct recording *recording);
  */
 int recording_set(struct recording *recording, const char *file,
 		  const char *value, const char *undo);
-/* Whether its tracer keeps the worst case, which only the file "trace" gives. */
+/* A latency tracer keeps only its worst case, as text in the file "trace". */
 bool recording_has_latency_tracer(struct recording *recording);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The flags of record, start and stream. */
+/* What the command line of record, start or stream asks for. */
 #ifndef SONDE_TRACE_RECORD_REQUEST_H
 #define SONDE_TRACE_RECORD_REQUEST_H
 

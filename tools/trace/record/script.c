@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The control tool runs the script. run/recorder.h says how the two take turns. */
+/*
+ * Runs the script of --script, by starting sonde with --beside. The two
+ * synchronize with single bytes on a socket: loaded, start, and running.
+ */
 #include "trace/record/script.h"
 
 #include <errno.h>
@@ -22,10 +25,10 @@
 struct script {
 	struct recording *recording;
 	bool named;
-	bool live; /* its probes are, or have been */
-	int socket; /* until then */
-	pid_t pid; /* of the control tool; 0 once it has ended */
-	int status; /* as from waitpid(), by then */
+	bool live; /* its probes have been attached */
+	int socket; /* open until @live */
+	pid_t pid; /* of sonde; 0 once it has ended */
+	int status; /* its wait status, once it has ended */
 };
 
 static const char *sonde_path(struct tool *tool)
@@ -33,7 +36,10 @@ static const char *sonde_path(struct tool *tool)
 	return startup_sibling(&tool->arena, tool->home, "sonde", "../../bin");
 }
 
-/* The control tool dies with this process, and a session without a name too. */
+/*
+ * The child dies with this process, and so does its session unless that is
+ * named.
+ */
 static int spawn(struct script *script, const char *const *argv, int passed)
 {
 	struct tool *tool = script->recording->tool;
@@ -109,7 +115,7 @@ static void close_socket(struct script *script)
 	script->socket = -1;
 }
 
-/* The control tool has said why. */
+/* sonde has already printed the reason. */
 static int start_failed(struct script *script)
 {
 	const struct recording *recording = script->recording;
@@ -129,7 +135,7 @@ struct script *script_load(struct recording *recording)
 
 	script->recording = recording;
 	script->named = recording->request->mode == MODE_START;
-	/* The module stops the top level without one. */
+	/* The module can stop the top level without a trigger. */
 	if (recording->instance &&
 	    ftrace_set(tool, recording->instance, TRIGGER, "traceoff"))
 		return NULL;
@@ -181,7 +187,7 @@ static bool has_session(const char *name)
 	return found;
 }
 
-/* That prints what the recording did not take. */
+/* 'sonde stop' also prints the output that did not go into the trace. */
 static void end_session(struct script *script)
 {
 	const struct recording *recording = script->recording;

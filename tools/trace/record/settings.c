@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A recording's buffer, tasks, functions and tracer. */
+/* Configures a recording's buffer, tasks, functions and tracer. */
 #include <ctype.h>
 #include <errno.h>
 #include <signal.h>
@@ -98,7 +98,10 @@ static int set_clock(struct recording *recording)
 			     ftrace_clock(tool, recording->instance));
 }
 
-/* With the commas that the kernel wants. Empty if it names no CPU. */
+/*
+ * Returns @mask with the commas that the kernel wants, or "" if it names no
+ * CPU.
+ */
 static const char *mask_text(struct arena *arena, const char *mask)
 {
 	struct buffer text = {};
@@ -136,7 +139,7 @@ static int set_cpus(struct recording *recording)
 	    !ftrace_write(recording->instance, "tracing_cpumask", text))
 		return 0;
 	return tool_error(tool, "it is in hex: -M 5 is CPUs 0 and 2",
-			  "-M %s is no mask of this host's %d CPUs", mask,
+			  "-M %s is not a mask of this host's %d CPUs", mask,
 			  recording->cpus);
 }
 
@@ -179,7 +182,10 @@ static int set_tasks(struct recording *recording)
 		recording_set(recording, "set_ftrace_pid", list.data, ""));
 }
 
-/* Reading calls functions, which would make ever more to read. */
+/*
+ * Reading the buffer calls kernel functions, whose events would need more
+ * reading.
+ */
 static int hide_own_calls(struct recording *recording)
 {
 	const struct request *request = recording->request;
@@ -193,7 +199,11 @@ static int hide_own_calls(struct recording *recording)
 		arena_printf(&recording->tool->arena, "%d ", getpid()), "");
 }
 
-/* Anything else is a regex. After a colon, the kernel would take a command. */
+/*
+ * Whether the kernel can take the pattern as a glob; otherwise it is a regex.
+ * The kernel would take what follows a colon as a command, so only ":mod:" is
+ * allowed.
+ */
 static bool is_glob(const char *pattern)
 {
 	const char *module = strstr(pattern, ":mod:");
@@ -204,7 +214,10 @@ static bool is_glob(const char *pattern)
 		else if (!isalnum((unsigned char)*at) && !strchr("_*?.", *at))
 			return false;
 	}
-	/* And a number is a line of available_filter_functions. */
+	/*
+	 * The kernel would take a number as a line of
+	 * available_filter_functions.
+	 */
 	return *pattern && !isdigit((unsigned char)*pattern);
 }
 
@@ -280,7 +293,10 @@ static int set_graphs(struct recording *recording)
 				       request->max_graph_depth));
 }
 
-/* Last, so that it never runs without its filters, nor after they are undone. */
+/*
+ * Comes last, so that the tracer never runs without its filters: the undo log
+ * is replayed backwards.
+ */
 static int set_tracer(struct recording *recording)
 {
 	const char *tracer = recording->request->tracer;

@@ -6,7 +6,7 @@
 #include "trace/record/ftrace.h"
 #include "trace/record/recording.h"
 
-/* Takes a lease, and an instance or the top level. Needs the leases' turn. */
+/* Takes a lease, and an instance or the top level. Needs leases_lock(). */
 int recording_claim_instance(struct recording *recording);
 /* Forks the command, whose markers will come to the recording. */
 int recording_fork_command(struct recording *recording);
@@ -14,7 +14,7 @@ int recording_fork_command(struct recording *recording);
 int recording_configure(struct recording *recording);
 int recording_choose_events(struct recording *recording);
 
-/* Whether this process reads the buffers while its own doings are traced. */
+/* Whether this process reads the buffers while it is itself being traced. */
 static inline bool recording_traces_recorder(const struct recording *recording)
 {
 	const struct request *request = recording->request;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes a recording's parts while it runs, and joins them at the end. */
 #include "trace/record/spool.h"
 
 #include <ctype.h>
@@ -27,7 +28,7 @@ const char *spool_cpu_part(struct arena *arena, const char *output, int cpu)
 	return arena_printf(arena, "%s.cpu%d", output, cpu);
 }
 
-/* As a word for the shell. */
+/* Quotes a path for the shell. */
 static const char *quoted(struct arena *arena, const char *path)
 {
 	struct buffer word = {};
@@ -55,7 +56,9 @@ static int in_use(struct tool *tool, const char *output)
 			  "a recording to %s is still running", output);
 }
 
-/* Locks of this kind stay behind in a fork, so they die with the recorder. */
+/*
+ * POSIX locks are not inherited by fork(), so this one ends with the recorder.
+ */
 int spool_check_idle(struct tool *tool, const char *output)
 {
 	int fd = open(spool_part(&tool->arena, output, "head"),
@@ -70,7 +73,7 @@ int spool_check_idle(struct tool *tool, const char *output)
 	return locked ? in_use(tool, output) : 0;
 }
 
-/* trace-cmd leaves these too, and no head. */
+/* An interrupted trace-cmd leaves these too, but no OUTPUT.head. */
 static bool has_cpu_parts(struct arena *arena, const char *output)
 {
 	char *stem = arena_printf(arena, "%s.cpu", output);
@@ -148,7 +151,7 @@ int spool_begin(struct spool *spool, const struct dat_header *header, int cpus,
 	off_t max_pages = (off_t)max_kb * 1024 / header->page_size;
 	int result = 0;
 
-	/* A limit on the size of files is a full disk like any other. */
+	/* Treat RLIMIT_FSIZE as a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
 	spool->pages = arena_array(&spool->tool->arena, struct dat_pages, cpus);
 	spool->cpus = cpus;
@@ -165,7 +168,9 @@ int spool_begin(struct spool *spool, const struct dat_header *header, int cpus,
 	return result;
 }
 
-/* Only 'restore' needs them, and it can do without, so nothing here fails. */
+/*
+ * Only 'restore' needs the names, and it can do without, so errors are ignored.
+ */
 static void save_names(struct spool *spool)
 {
 	struct arena scratch = {};
@@ -174,7 +179,7 @@ static void save_names(struct spool *spool)
 	int fd = open(spool_part(&scratch, spool->output, "names"), CREATE,
 		      0644);
 
-	/* With its NUL, which hides the end of a longer one. */
+	/* The NUL hides the tail of an earlier, longer list. */
 	if (fd >= 0) {
 		dat_pwrite(fd, names, size, 0);
 		close(fd);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A recording on its way to the file OUTPUT. At any moment, these are enough
- * for 'restore':
+ * The temporary parts of a recording to the file OUTPUT. At any moment, they are
+ * enough for 'restore':
  *
  *	OUTPUT.head	a file with no pages, locked while its recorder lives
  *	OUTPUT.names	the tasks' names, as of a moment ago
@@ -23,25 +23,25 @@ struct spool {
 	int cpus;
 	off_t max_bytes; /* for each CPU, or 0 */
 	uint64_t names_saved_ms;
-	bool has_unsaved_pages; /* it has pages that no finished file has */
+	bool has_unsaved_pages; /* that no finished file has yet */
 };
 
 /* Makes sure that @output can be written, and that nothing is in the way. */
 int spool_open(struct tool *tool, const char *output, struct spool *spool);
-/* @most_kb is for each CPU, and may be 0. */
+/* @max_kb limits each CPU's part, unless it is 0. */
 int spool_begin(struct spool *spool, const struct dat_header *header, int cpus,
 		unsigned int max_kb);
 /* Its context is the spool. */
 page_fn spool_take;
 int spool_finish(struct spool *spool, const struct dat_header *header);
-/* Removes its files, or else says how to restore them. */
+/* Removes the parts, or if they hold unsaved pages, says how to restore them. */
 void spool_close(struct spool *spool);
 
 /* The names of the parts: OUTPUT.@suffix, and OUTPUT.cpuN. */
 const char *spool_part(struct arena *arena, const char *output,
 		       const char *suffix);
 const char *spool_cpu_part(struct arena *arena, const char *output, int cpu);
-/* Refuses if a recorder is still at work on @output. */
+/* Fails if a recorder is still writing to @output. */
 int spool_check_idle(struct tool *tool, const char *output);
 void spool_remove(struct tool *tool, const char *output, int cpus);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A timeline as one web page. page/data.js describes the data. It goes out in
- * blocks, so memory does not grow with the file, and the page need only unpack
- * the texts that it shows.
+ * Writes a timeline as one web page. page/data.js describes the data. It is
+ * written in compressed blocks, so memory does not grow with the file, and the
+ * page needs to unpack only the texts that it shows.
  */
 #include <inttypes.h>
 #include <sys/param.h>
@@ -55,7 +55,7 @@ static uint32_t intern(struct arena *arena, struct string_table *table,
 	return *(uint32_t *)*slot;
 }
 
-/* Seven bits to a byte, the lowest first. */
+/* Adds a varint (LEB128): seven bits to a byte, the lowest first. */
 static void add_number(struct text *text, uint64_t value)
 {
 	for (; value >= 0x80; value >>= 7)

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A timeline in the trace-event format, which Perfetto opens. */
+/* Writes a timeline in the trace-event format, which Perfetto opens. */
 #include <inttypes.h>
 
 #include "base/json.h"
 #include "trace/view/timeline.h"
 
-/* The format has only processes and threads. No real one has these numbers. */
+/*
+ * The format has only processes and threads, so CPUs get ids that no real task
+ * has.
+ */
 #define CPUS_PID 9000000
 #define TASKS_PID 9000001
 #define FIRST_CPU_TID 10000000

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Formats events as lines of text. */
 #include "trace/view/listing.h"
 
 #include <stdio.h>
@@ -35,7 +36,10 @@ void print_escaped(const char *string, size_t length)
 	fwrite(text.data, 1, text.length, stdout);
 }
 
-/* What the library says of @record. It lasts until the next call. */
+/*
+ * Has libtraceevent format a part of @record. The text lasts until the next
+ * call.
+ */
 static const char *describe(struct listing *l, struct tep_record *record,
 			    const char *what)
 {
@@ -59,7 +63,7 @@ static void pad(struct listing *l, char with, size_t length, size_t width)
 	text_fill(&l->line, with, length < width ? width - length : 0);
 }
 
-/* printf() would take a third of the time. Gives the count of digits. */
+/* printf() would take a third of the run time. Returns the number of digits. */
 static size_t add_number(struct listing *l, unsigned long long value, char fill,
 			 size_t width)
 {
@@ -140,7 +144,7 @@ static bool is_return(struct listing *l, struct tep_record *call,
 		       field(l->graph_entry, "func", call);
 }
 
-/* A call that made no other has the duration column of its return. */
+/* A leaf call and its return share one line, with the return's duration. */
 static bool add_call(struct listing *l, struct tep_record *call,
 		     struct tep_record *next)
 {

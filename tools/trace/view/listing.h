@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Events as lines of text, in the very form that trace-cmd gives them. */
+/* Formats events as lines of text, exactly as trace-cmd does. */
 #ifndef SONDE_TRACE_VIEW_LISTING_H
 #define SONDE_TRACE_VIEW_LISTING_H
 
@@ -35,7 +35,7 @@ bool listing_add(struct listing *listing, struct tep_record *record,
 /* Ends the line and prints it. */
 void listing_print(struct listing *listing);
 
-/* To stdout, with each control character but newline and tab as \xNN. */
+/* Writes to stdout, with each control character but newline and tab as \xNN. */
 void print_escaped(const char *string, size_t length);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decodes sched_switch and the wake-up events. */
 #include "trace/view/sched_events.h"
 
 #include <stdio.h>
@@ -71,7 +72,10 @@ static struct sched_task read_task(const struct sched_fields *fields,
 		return task;
 	offset = fields->name->offset;
 	size = fields->name->size;
-	/* Newer kernels keep the name behind the fixed fields. */
+	/*
+	 * Newer kernels store the name as a dynamic array, after the fixed
+	 * fields.
+	 */
 	if (fields->name->flags & TEP_FIELD_IS_DYNAMIC) {
 		offset = (long)(number(fields->name, record) & 0xffff);
 		size = (long)(number(fields->name, record) >> 16 & 0xffff);

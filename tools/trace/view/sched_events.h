@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The scheduler's events, whichever kernel recorded them. */
+/* Decodes the scheduler's events, whichever kernel recorded them. */
 #ifndef SONDE_TRACE_VIEW_SCHED_EVENTS_H
 #define SONDE_TRACE_VIEW_SCHED_EVENTS_H
 
@@ -55,8 +55,9 @@ struct sched_event sched_decode(const struct sched_decoder *sched_decoder,
 				struct tep_record *record);
 
 /*
- * Whether @event is only the rest of a wake-up that has come to @stage. If it is
- * another, the task has run meanwhile, even if the file does not show that.
+ * Whether @event is the second event of a wake-up that has reached @stage. If
+ * it is a new wake-up, the task has run meanwhile, even if the file does not
+ * show that.
  */
 static inline bool wakeup_continues(enum wake_stage stage,
 				    const struct sched_event *event)

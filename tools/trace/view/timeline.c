@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Who ran and who waited. A filter or a full buffer can take any event away, so
- * a span reaches only as far as the events that bear it out.
+ * Works out from the events which task ran and which waited. A filter or a full
+ * buffer can remove any event, so a span extends only as far as events confirm
+ * it.
  */
 #include <sys/param.h>
 
@@ -103,7 +104,7 @@ static bool is_waiting(const struct timeline *t,
 static void begin_wait(struct timeline *t, struct timeline_task *task,
 		       bool preempted)
 {
-	/* One that is woken before it has left its CPU never waits. */
+	/* A task that is woken before it has left its CPU never waits. */
 	if (!task->pid || task->cpu || is_waiting(t, task))
 		return;
 	task->waiting = true;
@@ -218,7 +219,7 @@ static int take_record(void *context, struct tep_record *record)
 		take_wakeup(t, subject, &event);
 	cpu->latest = t->now;
 	emit_event(t, record, task, subject);
-	/* The caller tells of a full disk. */
+	/* The caller reports a write error. */
 	return ferror(t->out);
 }
 
@@ -229,7 +230,10 @@ static void end_runs(struct timeline *t)
 	vec_for_each(item, &t->cpus) {
 		struct timeline_cpu *cpu = *item;
 
-		/* Had it left, the file would say so. */
+		/*
+		 * This CPU has all its switches, so the task ran until the end
+		 * of the file.
+		 */
 		if (cpu->switched_in && !cpu->lacks_switches && !truncated)
 			cpu->latest = t->now;
 		end_run(t, cpu, false);

@@ -14,7 +14,7 @@
 #include "trace/view/sched_events.h"
 
 struct timeline_task {
-	uint32_t number; /* its place in the view's tasks; idle is 0 */
+	uint32_t number; /* its index in the timeline's tasks; idle is 0 */
 	int pid;
 	char name[TASK_NAME_BYTES]; /* the latest; any bytes */
 	struct timeline_cpu *cpu; /* NULL unless it is running */
@@ -28,8 +28,8 @@ struct timeline_cpu {
 	int number;
 	struct timeline_task *task; /* NULL if that is not known */
 	struct timeline_task *leaving; /* switched out, but still has events */
-	bool switched_in; /* or else @task was just seen there */
-	bool lacks_switches; /* some of its switches are not in the file */
+	bool switched_in; /* false if @task was only seen in an event */
+	bool lacks_switches; /* some are not in the file */
 	uint64_t since, latest;
 };
 
@@ -70,7 +70,9 @@ struct timeline_format {
 		      const struct timeline_event *event);
 	void (*span)(struct timeline *timeline,
 		     const struct timeline_span *span);
-	/* It also follows a failure. Reports its own, and gives -1. */
+	/*
+	 * Also called after a failure. Reports its own errors, and returns -1.
+	 */
 	int (*end)(struct timeline *timeline);
 };
 
@@ -94,10 +96,10 @@ struct timeline {
 	uint64_t start, now; /* of the first event and the latest */
 	uint64_t epoch; /* the reader's, at the latest */
 	uint64_t events, switches, gaps;
-	uint64_t early; /* events that are stamped before an earlier one */
+	uint64_t early; /* events whose timestamp is before the previous one's */
 };
 
-/* Passes the whole file to the format. Reports a failure, and gives -1. */
+/* Passes the whole file to the format. Reports an error and returns -1. */
 int timeline_write(struct timeline *timeline);
 
 static inline bool span_is_wait(const struct timeline_span *span)

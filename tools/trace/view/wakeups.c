@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Measures wake-up latency for 'report -w'. */
 #include "trace/view/wakeups.h"
 
 #include <stdio.h>

@@ -14,7 +14,9 @@ struct wakeups *wakeups_new(struct arena *arena, struct reader *reader);
 /* If @record ends a wait, this adds its length to @line. */
 void wakeups_take(struct wakeups *wakeups, struct tep_record *record,
 		  struct text *line);
-/* Gives false, and prints nothing, if no wait has ended. */
+/*
+ * Prints the summary. Returns false, and prints nothing, if no wait has ended.
+ */
 bool wakeups_print(const struct wakeups *wakeups);
 
 #endif
