@@ -2,14 +2,8 @@
 #include "program/decode.h"
 #include "program/ops.h"
 
-static const struct {
-	const char *name;
-	const char *operands;
-} signatures[SONDE_OP_END] = {
-#define SIGNATURE(number, name, operands) [number] = { #name, operands },
-	SONDE_OPCODES(SIGNATURE)
-#undef SIGNATURE
-};
+static const struct sonde_opcode_row rows[SONDE_OP_END] = { SONDE_OPCODES(
+	SONDE_OPCODE_ROW) };
 
 int sonde_bad_insn(const struct sonde_decoded *d, const char *format, ...)
 {
@@ -20,8 +14,7 @@ int sonde_bad_insn(const struct sonde_decoded *d, const char *format, ...)
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	return sonde_refuse(d->program->reason, -EINVAL, SONDE_TABLE_INSNS,
-			    d->index, "%s: %s", signatures[d->insn->op].name,
-			    text);
+			    d->index, "%s: %s", d->row->name, text);
 }
 
 static struct sonde_operand *next(struct sonde_decoded *d, enum sonde_role role)
@@ -278,13 +271,13 @@ int sonde_decode_next(struct sonde_decoded *d)
 	d->raw += d->count;
 	d->count = 0;
 	d->array = NULL;
-	if (d->insn->op >= SONDE_OP_END || !signatures[d->insn->op].name)
+	if (d->insn->op >= SONDE_OP_END || !rows[d->insn->op].name)
 		return sonde_refuse(
 			program->reason, -EINVAL, SONDE_TABLE_INSNS, d->index,
 			"unknown opcode %u; upgrade the module if it is older than the tool",
 			d->insn->op);
-	for (letter = signatures[d->insn->op].operands; *letter && !err;
-	     letter++)
+	d->row = &rows[d->insn->op];
+	for (letter = d->row->operands; *letter && !err; letter++)
 		err = take(d, *letter);
 	if (err)
 		return err;

@@ -37,6 +37,7 @@ struct sonde_decoded {
 	u32 function;
 	u32 index;
 	const struct sonde_insn *insn;
+	const struct sonde_opcode_row *row;
 	const u32 *raw;
 	const struct sonde_array_desc *array;
 	u32 count;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "program/emit.h"
-#include "program/ops.h"
 #include "store/value.h"
 
 static u32 slot_offset(const struct sonde_translator *t,
@@ -213,7 +212,8 @@ static bool ends_handler(const struct sonde_translator *t)
 	const struct sonde_insn *insn = t->d.insn;
 
 	return t->frame == REG_CTX && !insn->rescue &&
-	       !sonde_ops[insn->op].leaves && insn[1].op == SONDE_OP_RETURN;
+	       !(t->d.row->effects & SONDE_EFFECT_LEAVES) &&
+	       insn[1].op == SONDE_OP_RETURN;
 }
 
 /* An array comes first, and its keys next. No signature has five more. */

@@ -50,22 +50,6 @@ static int check_sort(struct sonde_decoded *d)
 	return sonde_bad_insn(d, "the array has nothing to sort that way by");
 }
 
-static int check_parse(struct sonde_decoded *d)
-{
-	if (last(d)->index)
-		d->program->uses |= SONDE_USES_USER_FRAMES;
-	return 0;
-}
-
-static int check_context(struct sonde_decoded *d)
-{
-	if (last(d)->index == SONDE_CONTEXT_PARENT)
-		d->program->uses |= SONDE_USES_KERNEL_MEMORY;
-	if (last(d)->index == SONDE_CONTEXT_ADDRESS)
-		d->program->uses |= SONDE_USES_HIT_ADDRESS;
-	return 0;
-}
-
 /* A jump back pays for all that lies between, which bounds every loop. */
 static void emit_branch(struct sonde_translator *t)
 {
@@ -307,6 +291,8 @@ static void emit_task(struct sonde_translator *t)
 	put_result(t, REG_KEY);
 }
 
+static_assert(SONDE_COMM_LENGTH == TASK_COMM_LEN - 1);
+
 #define TASK(member) offsetof(struct task_struct, member)
 static_assert(TASK(pid) <= S16_MAX && TASK(tgid) <= S16_MAX &&
 	      TASK(comm) + SONDE_STRING_UNIT <= S16_MAX);
@@ -374,23 +360,20 @@ static void emit_clock(struct sonde_translator *t)
 
 /* clang-format off */
 const struct sonde_op sonde_ops[SONDE_OP_END] = {
-	[SONDE_OP_JUMP] = { .emit = emit_branch, .code = BPF_JA, .work = 5,
-			    .leaves = true },
+	[SONDE_OP_JUMP] = INLINE(emit_branch, 5, .code = BPF_JA),
 	[SONDE_OP_JEQ] = BRANCH(BPF_JEQ),
 	[SONDE_OP_JNE] = BRANCH(BPF_JNE),
 	[SONDE_OP_JLT] = BRANCH(BPF_JSLT),
 	[SONDE_OP_JLE] = BRANCH(BPF_JSLE),
 	[SONDE_OP_JLTU] = BRANCH(BPF_JLT),
 	[SONDE_OP_JLEU] = BRANCH(BPF_JLE),
-	[SONDE_OP_CALL] = INLINE(emit_call, 100, .shows = true),
-	[SONDE_OP_RETURN] = { .emit = emit_return, .work = 5, .leaves = true },
-	[SONDE_OP_HALT] = { .emit = emit_return, .code = SONDE_END_HALT,
-			    .work = 5, .leaves = true },
-	[SONDE_OP_CHARGE] = { .emit = emit_charge, .work = 5,
-			      .choices = S32_MAX },
-	[SONDE_OP_FAIL] = HELPER(sonde_fail, 200, .shows = true, .leaves = true),
-	[SONDE_OP_EXIT] = HELPER(sonde_exit, 100, .shows = true),
-	[SONDE_OP_LOCK] = HELPER(sonde_lock, 30, .shows = true),
+	[SONDE_OP_CALL] = INLINE(emit_call, 100),
+	[SONDE_OP_RETURN] = INLINE(emit_return, 5),
+	[SONDE_OP_HALT] = INLINE(emit_return, 5, .code = SONDE_END_HALT),
+	[SONDE_OP_CHARGE] = INLINE(emit_charge, 5, .choices = S32_MAX),
+	[SONDE_OP_FAIL] = HELPER(sonde_fail, 200),
+	[SONDE_OP_EXIT] = HELPER(sonde_exit, 100),
+	[SONDE_OP_LOCK] = HELPER(sonde_lock, 30),
 	[SONDE_OP_FAULT_INFO] = HELPER(sonde_fault_info, 15,
 				       .choices = SONDE_FAULT_INFO_ORIGIN + 1),
 	[SONDE_OP_FAULT_TEXT] = HELPER(sonde_fault_text, 30),
@@ -413,35 +396,31 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 	[SONDE_OP_BITS] = HELPER(sonde_bits, 15),
 
 	[SONDE_OP_GLOBAL_GET] = INLINE(emit_global_get, 3),
-	[SONDE_OP_GLOBAL_SET] = INLINE(emit_global_set, 3, .shows = true),
-	[SONDE_OP_GLOBAL_ADD] = INLINE(emit_global_add, 20, .shows = true),
+	[SONDE_OP_GLOBAL_SET] = INLINE(emit_global_set, 3),
+	[SONDE_OP_GLOBAL_ADD] = INLINE(emit_global_add, 20),
 
-	[SONDE_OP_ARRAY_ADD] = { .emit = emit_by_array, .check = check_add,
-				 .work = 120, .shows = true },
+	[SONDE_OP_ARRAY_ADD] = INLINE(emit_by_array, 120, .check = check_add),
 	[SONDE_OP_ARRAY_GET] = INLINE(emit_by_array, 60),
 	[SONDE_OP_ARRAY_SET] = INLINE(emit_by_array, 60),
 	[SONDE_OP_ARRAY_HAS] = HELPER(sonde_array_has, 60),
 	[SONDE_OP_ARRAY_DELETE] = INLINE(emit_by_array, 100),
-	[SONDE_OP_ARRAY_CLEAR] = HELPER(sonde_array_clear, 60, .shows = true),
+	[SONDE_OP_ARRAY_CLEAR] = HELPER(sonde_array_clear, 60),
 	[SONDE_OP_STAT_GET] = HELPER(sonde_array_field, 60,
 				     .check = check_field),
 	[SONDE_OP_STAT_BUCKET] = HELPER(sonde_array_bucket, 60,
 					.check = check_histogram),
-	[SONDE_OP_STAT_EMIT] = HELPER(sonde_emit_histogram, 200, .shows = true,
+	[SONDE_OP_STAT_EMIT] = HELPER(sonde_emit_histogram, 200,
 				      .check = check_histogram),
 	[SONDE_OP_WALK_START] = HELPER(sonde_walk_start, 100,
 				       .check = check_sort),
 	[SONDE_OP_WALK_NEXT] = HELPER(sonde_walk_next, 40),
 	[SONDE_OP_WALK_KEY] = HELPER(sonde_walk_key, 60),
-	[SONDE_OP_ARRAY_EMIT] = HELPER(sonde_emit_array, 100, .shows = true),
+	[SONDE_OP_ARRAY_EMIT] = HELPER(sonde_emit_array, 100),
 
-	[SONDE_OP_EMIT] = INLINE(emit_record, 150, .shows = true),
-	[SONDE_OP_TRACE_INT] = HELPER(sonde_trace_int, 500, .shows = true,
-				      .uses = SONDE_USES_RECORDING),
-	[SONDE_OP_TRACE_STR] = HELPER(sonde_trace_str, 200, .shows = true,
-				      .uses = SONDE_USES_RECORDING),
-	[SONDE_OP_TRACE_OFF] = HELPER(sonde_trace_off, 200, .shows = true,
-				      .uses = SONDE_USES_RECORDING),
+	[SONDE_OP_EMIT] = INLINE(emit_record, 150),
+	[SONDE_OP_TRACE_INT] = HELPER(sonde_trace_int, 500),
+	[SONDE_OP_TRACE_STR] = HELPER(sonde_trace_str, 200),
+	[SONDE_OP_TRACE_OFF] = HELPER(sonde_trace_off, 200),
 
 	[SONDE_OP_STR_COPY] = HELPER(sonde_string_copy, 30),
 	[SONDE_OP_STR_APPEND] = HELPER(sonde_string_append, 150),
@@ -451,8 +430,7 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 	[SONDE_OP_STR_FIND] = HELPER(sonde_string_find, 30),
 	[SONDE_OP_STR_AT] = HELPER(sonde_string_at, 80),
 	[SONDE_OP_STR_TO_INT] = HELPER(sonde_string_to_int, 100),
-	[SONDE_OP_STR_TOKEN] = HELPER(sonde_string_token, 150,
-				      .uses = SONDE_USES_TOKENS),
+	[SONDE_OP_STR_TOKEN] = HELPER(sonde_string_token, 150),
 	[SONDE_OP_FORMAT_INT] = HELPER(sonde_format_int, 500),
 	[SONDE_OP_FORMAT_STR] = HELPER(sonde_format_str, 200),
 	[SONDE_OP_TEXT_AT] = HELPER(sonde_text_at, 40),
@@ -460,17 +438,14 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 
 	[SONDE_OP_ARG] = INLINE(emit_arg, 2),
 	[SONDE_OP_COOKIE] = INLINE(emit_cookie, 3),
-	[SONDE_OP_TASK] = { .emit = emit_task, .work = 2,
-			    .uses = SONDE_USES_KERNEL_MEMORY },
+	[SONDE_OP_TASK] = INLINE(emit_task, 2),
 	[SONDE_OP_PID] = HELPER(sonde_pid, 50, .emit = emit_pid),
 	[SONDE_OP_TID] = HELPER(sonde_tid, 50, .emit = emit_pid),
 	[SONDE_OP_EXECNAME] = INLINE(emit_execname, 100),
 	[SONDE_OP_CONTEXT] = HELPER(sonde_context_item, 100,
-				    .choices = SONDE_CONTEXT_ITEMS,
-				    .check = check_context),
+				    .choices = SONDE_CONTEXT_ITEMS),
 	[SONDE_OP_REGISTER] = HELPER(sonde_register, 15,
-				     .choices = SONDE_REGISTERS,
-				     .uses = SONDE_USES_REGISTERS),
+				     .choices = SONDE_REGISTERS),
 	[SONDE_OP_USER_REGISTER] = HELPER(sonde_user_register, 30,
 					  .choices = SONDE_REGISTERS),
 	[SONDE_OP_CLOCK] = HELPER(sonde_clock, 100, .emit = emit_clock,
@@ -481,37 +456,27 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 	[SONDE_OP_IN_CGROUP] = HELPER(sonde_in_cgroup, 40),
 	[SONDE_OP_PROCESS_NAME] = HELPER(sonde_process_name, 120),
 
-	[SONDE_OP_READ_KERNEL] = HELPER(sonde_read_kernel, 250,
-					.uses = SONDE_USES_KERNEL_MEMORY),
+	[SONDE_OP_READ_KERNEL] = HELPER(sonde_read_kernel, 250),
 	[SONDE_OP_READ_USER] = HELPER(sonde_read_user, 250),
-	[SONDE_OP_READ_KERNEL_STR] = HELPER(sonde_read_kernel_str, 50,
-					    .uses = SONDE_USES_KERNEL_MEMORY),
+	[SONDE_OP_READ_KERNEL_STR] = HELPER(sonde_read_kernel_str, 50),
 	[SONDE_OP_READ_USER_STR] = HELPER(sonde_read_user_str, 50),
 	[SONDE_OP_ALLOCATE] = HELPER(sonde_allocate, 60),
 	[SONDE_OP_WRITE] = HELPER(sonde_write, 60),
 	[SONDE_OP_WRITE_STR] = HELPER(sonde_write_str, 150),
-	[SONDE_OP_COPY_KERNEL] = HELPER(sonde_copy_kernel, 120,
-					.uses = SONDE_USES_KERNEL_MEMORY),
+	[SONDE_OP_COPY_KERNEL] = HELPER(sonde_copy_kernel, 120),
 	[SONDE_OP_COPY_USER] = HELPER(sonde_copy_user, 120),
-	[SONDE_OP_READ_TASK] = HELPER(sonde_read_task, 1200,
-				      .uses = SONDE_USES_KERNEL_MEMORY),
-	[SONDE_OP_TASK_ARGS] = HELPER(sonde_task_args, 1200,
-				      .uses = SONDE_USES_KERNEL_MEMORY),
+	[SONDE_OP_READ_TASK] = HELPER(sonde_read_task, 1200),
+	[SONDE_OP_TASK_ARGS] = HELPER(sonde_task_args, 1200),
 
-	[SONDE_OP_KERNEL_STACK] = HELPER(sonde_kernel_stack, 300,
-					 .uses = SONDE_USES_KERNEL_STACK),
-	[SONDE_OP_USER_STACK] = HELPER(sonde_user_stack, 100,
-				       .uses = SONDE_USES_USER_FRAMES),
+	[SONDE_OP_KERNEL_STACK] = HELPER(sonde_kernel_stack, 300),
+	[SONDE_OP_USER_STACK] = HELPER(sonde_user_stack, 100),
 	[SONDE_OP_STACK_COPY] = HELPER(sonde_stack_assign, 30),
 	[SONDE_OP_STACK_EQUAL] = HELPER(sonde_stack_equal, 30),
 	[SONDE_OP_STACK_FRAME] = HELPER(sonde_stack_frame, 80),
 	[SONDE_OP_STACK_TEXT] = HELPER(sonde_stack_text, 50),
-	[SONDE_OP_STACK_PARSE] = HELPER(sonde_stack_parse, 100, .choices = 2,
-					.check = check_parse),
-	[SONDE_OP_USER_FRAME] = HELPER(sonde_user_frame, 80,
-				       .uses = SONDE_USES_USER_FRAMES),
+	[SONDE_OP_STACK_PARSE] = HELPER(sonde_stack_parse, 100, .choices = 2),
+	[SONDE_OP_USER_FRAME] = HELPER(sonde_user_frame, 80),
 	[SONDE_OP_KERNEL_SYMBOL] = HELPER(sonde_kernel_symbol, 10000,
-					  .choices = SONDE_SYMBOL_MODULE + 1,
-					  .uses = SONDE_USES_KERNEL_MEMORY),
+					  .choices = SONDE_SYMBOL_MODULE + 1),
 };
 /* clang-format on */

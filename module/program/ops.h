@@ -1,21 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the module knows of each opcode, beyond its operands. */
+/*
+ * How the module implements each opcode. Its properties are in uapi/opcodes.h.
+ */
 #ifndef SONDE_OPS_H
 #define SONDE_OPS_H
 
 #include "program/decode.h"
 
 /**
- * struct sonde_op - one opcode
+ * struct sonde_op - one opcode's implementation
  * @helper: does its work, as runtime/helpers.h says
  * @emit: writes its code, where a call to @helper is not all there is to it
  * @check: what the verifier must test besides the operands' types
  * @work: the part of its cost that its helper does not spend
  * @choices: its 'n' operand is less than this, if it is not 0
- * @uses: SONDE_USES_*
  * @code: the eBPF operation, for an @emit that serves several
- * @shows: its effect is one that people see or count, or it may lead to one
- * @leaves: it never goes on to the next instruction
  */
 struct sonde_op {
 	void *helper;
@@ -23,10 +22,7 @@ struct sonde_op {
 	int (*check)(struct sonde_decoded *d);
 	u32 work;
 	u32 choices;
-	u32 uses;
 	u8 code;
-	bool shows;
-	bool leaves;
 };
 
 extern const struct sonde_op sonde_ops[SONDE_OP_END];

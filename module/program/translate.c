@@ -68,21 +68,31 @@ static void find_targets(struct sonde_translator *t, struct survey *survey)
 	}
 }
 
-/* A loop is taken to show, which makes one pass enough. */
+/* Whether it has an effect outside the handler, but for setting an element. */
+static bool has_other_effects(const struct sonde_decoded *d)
+{
+	u32 effects = d->row->effects;
+
+	if (d->array && !(effects & SONDE_EFFECT_WHOLE))
+		effects &= ~SONDE_EFFECT_STORES;
+	return effects & (SONDE_EFFECT_CONTROL | SONDE_EFFECT_PRINTS |
+			  SONDE_EFFECT_ADDS | SONDE_EFFECT_STORES);
+}
+
+/* A function with a loop is assumed to do more, so that one pass is enough. */
 static bool only_sets_elements(struct sonde_translator *t)
 {
 	const struct sonde_decoded *d = &t->d;
 
 	t->spots->ordinary = true;
 	for (restart(t); next(t);) {
-		const struct sonde_op *op = &sonde_ops[d->insn->op];
 		const struct sonde_operand *operand = d->operands;
 
 		if (!t->spot->ordinary)
 			continue;
-		if (op->shows)
+		if (has_other_effects(d))
 			return false;
-		t->spot[1].ordinary |= !op->leaves;
+		t->spot[1].ordinary |= !(d->row->effects & SONDE_EFFECT_LEAVES);
 		for (; operand < d->operands + d->count; operand++) {
 			if (operand->role != SONDE_LABEL)
 				continue;

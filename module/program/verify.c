@@ -290,21 +290,25 @@ static int check_functions(struct sonde_program *program)
 
 static int check_body(struct sonde_decoded *d, struct sonde_call_edge **call)
 {
-	const struct sonde_op *op = NULL;
+	bool leaves = false;
 	int err;
 
 	while ((err = sonde_decode_next(d)) > 0) {
-		op = &sonde_ops[d->insn->op];
+		const struct sonde_op *op = &sonde_ops[d->insn->op];
+		u32 last = d->count ? d->operands[d->count - 1].index : 0;
+
 		err = op->check ? op->check(d) : 0;
 		if (err)
 			return err;
-		d->program->uses |= op->uses;
+		d->program->uses |= d->row->uses |
+				    sonde_operand_uses(d->insn->op, last);
+		leaves = d->row->effects & SONDE_EFFECT_LEAVES;
 		if (d->insn->op == SONDE_OP_CALL)
 			*(*call)++ = (struct sonde_call_edge){
 				d->function, d->operands[0].index
 			};
 	}
-	if (!err && !(op && op->leaves))
+	if (!err && !leaves)
 		return bad(d->program, SONDE_TABLE_FUNCTIONS, d->function,
 			   "it runs off its end");
 	return err;

@@ -252,15 +252,6 @@ struct sonde_layout {
 	size_t share_bytes;
 };
 
-/* What a program does that needs preparing or permitting. */
-#define SONDE_USES_TOKENS BIT(0)
-#define SONDE_USES_REGISTERS BIT(1)
-#define SONDE_USES_KERNEL_STACK BIT(2)
-#define SONDE_USES_USER_FRAMES BIT(3)
-#define SONDE_USES_KERNEL_MEMORY BIT(4) /* or its addresses */
-#define SONDE_USES_HIT_ADDRESS BIT(5)
-#define SONDE_USES_RECORDING BIT(6)
-
 /* A cache line each, so that a busy counter does not slow a flag's readers. */
 struct sonde_global {
 	atomic64_t value;

@@ -261,7 +261,7 @@ int sonde_array_field(struct sonde_caller *caller, struct sonde_array *array,
 		return err;
 	*result = value ? sonde_stat_field(&array->stat, value, field) : 0;
 	sonde_array_release(array);
-	if (!value && field != SONDE_FIELD_COUNT && field != SONDE_FIELD_SUM)
+	if (!value && sonde_field_needs_samples(field))
 		return sonde_fault(caller, SONDE_FAULT_EMPTY, array->number);
 	return sonde_spend(caller, sonde_field_work(field));
 }

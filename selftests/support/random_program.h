@@ -363,7 +363,7 @@ static inline bool gen_has_room(const struct build *b)
 static inline __u32 gen_opcode(struct dice *d, bool last)
 {
 	static const __u8 all[] = {
-#define NUMBER(number, name, operands) number,
+#define NUMBER(number, name, operands, ...) number,
 		SONDE_OPCODES(NUMBER)
 #undef NUMBER
 	};
@@ -385,7 +385,7 @@ static inline __u32 gen_opcode(struct dice *d, bool last)
 static inline void gen_insn(struct generator *g, __u32 left)
 {
 	static const char *const signatures[SONDE_OP_END] = {
-#define SIGNATURE(number, name, operands) [number] = operands,
+#define SIGNATURE(number, name, operands, ...) [number] = operands,
 		SONDE_OPCODES(SIGNATURE)
 #undef SIGNATURE
 	};

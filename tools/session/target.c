@@ -18,14 +18,8 @@ static bool has_probe_with(const struct program *program, uint16_t flags)
 
 static bool asks_about_family(const struct program *program)
 {
-	const struct sonde_insn *insns =
-		program_table(program, SONDE_TABLE_INSNS);
-
-	for (uint32_t i = 0; i < program->tables[SONDE_TABLE_INSNS].count; i++)
-		if (insns[i].op == SONDE_OP_IN_FAMILY ||
-		    insns[i].op == SONDE_OP_FAMILY_HAS)
-			return true;
-	return has_probe_with(program, SONDE_PROBE_DESCENDANTS);
+	return program->uses & SONDE_USES_FAMILY ||
+	       has_probe_with(program, SONDE_PROBE_DESCENDANTS);
 }
 
 /* Nobody reads the report ring until all that is there already has been visited. */

@@ -168,25 +168,13 @@ static uint64_t host_pool(void)
 	return MIN(MAX(ram / HOST_RAM_SHARE, HOST_LEAST), HOST_MOST);
 }
 
-/* USER_FRAME alone needs mappings, but no tables. */
-static bool walks_user_stacks(const struct program *program)
-{
-	const struct sonde_insn *insns =
-		program_table(program, SONDE_TABLE_INSNS);
-
-	for (uint32_t i = 0; i < program->tables[SONDE_TABLE_INSNS].count; i++)
-		if (insns[i].op == SONDE_OP_USER_STACK)
-			return true;
-	return false;
-}
-
 void unwind_loader_plan(struct unwind_loader *f, const struct program *program,
 			const struct settings *settings,
 			const struct child *child, pid_t pid)
 {
 	f->target = child->pid ?: pid;
 	f->given = settings->given[SETTING_UNWIND_KB];
-	if (!walks_user_stacks(program))
+	if (!(program->uses & SONDE_USES_UNWIND_TABLES))
 		return;
 	f->pool = f->given ? settings->values[SETTING_UNWIND_KB] * KB :
 			     host_pool();

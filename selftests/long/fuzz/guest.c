@@ -286,7 +286,7 @@ static void report(void)
 
 static void check_coverage(void)
 {
-#define COVERED(number, name, operands) \
+#define COVERED(number, name, operands, ...) \
 	CHECK(figures->opcodes[SONDE_OP_##name], >, 0);
 	SONDE_OPCODES(COVERED)
 #undef COVERED

@@ -21,7 +21,7 @@ static const struct opcode {
 	__u16 number;
 	const char *operands;
 } opcodes[] = {
-#define OPCODE(number, name, operands) { number, operands },
+#define OPCODE(number, name, operands, ...) { number, operands },
 	SONDE_OPCODES(OPCODE)
 #undef OPCODE
 };

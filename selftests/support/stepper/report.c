@@ -18,7 +18,7 @@ void breach(const char *format, ...)
 const char *stepper_opcode_name(unsigned int op)
 {
 	static const char *const names[SONDE_OP_END] = {
-#define NAME(number, name, operands) [number] = #name,
+#define NAME(number, name, operands, ...) [number] = #name,
 		SONDE_OPCODES(NAME)
 #undef NAME
 	};

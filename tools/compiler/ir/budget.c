@@ -63,7 +63,7 @@ static uint64_t record_bytes(const struct ir_unit *unit,
 		return bytes + insn->global->histogram.buckets * sizeof(__u64);
 	if (insn->op == SONDE_OP_ARRAY_EMIT)
 		return bytes + ir_row_bytes(unit, insn->global);
-	if (insn->op == SONDE_OP_TRACE_INT || insn->op == SONDE_OP_TRACE_STR)
+	if (ir_uses(insn) & SONDE_USES_RECORDING && insn->args.count)
 		bytes += padding_bytes(insn->args.items[1]);
 	vec_for_each(arg, &insn->args)
 		bytes +=
@@ -73,7 +73,7 @@ static uint64_t record_bytes(const struct ir_unit *unit,
 
 static uint64_t record_count(const struct ir_insn *insn)
 {
-	if (insn->op == SONDE_OP_ARRAY_EMIT && insn->global->columns)
+	if (ir_scans(insn) && insn->global->columns)
 		return insn->global->rows;
 	return 1;
 }

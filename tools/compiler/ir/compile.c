@@ -122,13 +122,6 @@ static void select_ops(struct ir_unit *unit, struct ir_function *function)
 	}
 }
 
-static bool takes_user_frames(const struct ir_insn *insn)
-{
-	return insn->op == SONDE_OP_USER_STACK ||
-	       insn->op == SONDE_OP_USER_FRAME ||
-	       (insn->op == SONDE_OP_STACK_PARSE && insn->n);
-}
-
 struct program *ir_compile(struct ir_unit *unit)
 {
 	struct program *program = arena_new(unit->arena, struct program);
@@ -156,7 +149,7 @@ struct program *ir_compile(struct ir_unit *unit)
 
 	vec_for_each(function, &unit->functions) {
 		ir_for_each_insn(insn, *function)
-			program->user_frames |= takes_user_frames(insn);
+			program->uses |= ir_uses(insn);
 		select_ops(unit, *function);
 		ir_assign_slots(unit, *function);
 	}

@@ -180,11 +180,12 @@ static void emit_insn(struct emitter *e, struct ir_insn *insn)
 	size_t first = e->operands.count;
 	struct sonde_insn *out;
 
-	if (ir_prints(insn) && insn->op != SONDE_OP_TRACE_OFF) {
+	if (ir_prints(insn) && ir_has_operand(insn, 'n')) {
 		insn->n = (int64_t)e->formats.count;
 		vec_push(e->arena, &e->formats, *insn->format);
 	}
-	for (const char *letter = ir_operands(insn->op); *letter; letter++)
+	for (const char *letter = ir_opcodes[insn->op].operands; *letter;
+	     letter++)
 		put_operand(e, insn, *letter, &left);
 	out = vec_add(e->arena, &e->insns);
 	out->op = insn->op;

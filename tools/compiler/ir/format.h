@@ -61,6 +61,7 @@ enum symbol_style {
 #define PIECE_8_BITS 0x20000
 #define PIECE_NARROW (PIECE_32_BITS | PIECE_16_BITS | PIECE_8_BITS)
 #define PIECE_SANITIZE 0x40000 /* a string's control codes are spelled out */
+#define PIECE_TOOL_FLAGS (PIECE_BARE_ZERO | PIECE_NARROW | PIECE_SANITIZE)
 
 /* A width or precision that is an integer of the record, before the value. */
 #define PIECE_STAR (-1)

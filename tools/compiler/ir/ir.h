@@ -159,19 +159,38 @@ struct ir_table {
 };
 
 /*
- * Besides these, any enum sonde_opcode but LOCK, GLOBAL_*, STACK_COPY, STR_COPY
- * and those that append to a string. MOVE serves for every type.
+ * The IR's own opcodes, in rows like those of uapi/opcodes.h. The passes replace
+ * them. A front end may also use any enum sonde_opcode but LOCK, GLOBAL_*,
+ * STACK_COPY, STR_COPY and those that append to a string. MOVE takes any type.
  */
+/* clang-format off */
+#define IR_OPCODES(X)									\
+	X(LABEL, "", NEVER, NONE, (), ())						\
+	X(FORMAT, "S*", NEVER, ANY, (), ())						\
+		/* as sprintf(), with @format, which bounds it too */			\
+	X(DIFFER, "Iss", NEVER, ANY, (), ())						\
+		/* 0 if and only if the strings are equal */				\
+	X(KERNEL_SYMBOL, "Sin", NEVER, ANY, (), (KERNEL_MEMORY))			\
+		/* the text that SONDE_OP_KERNEL_SYMBOL appends */			\
+	X(USER_SYMBOL, "Sin", NEVER, FRAMES, (), (USER_FRAMES))				\
+		/* an address's symbol, in the symbol_style @n */			\
+	X(KERNEL_LINES, "Skn", NEVER, FRAMES, (), ())					\
+		/* a stack's text, in the stack_style @n */				\
+	X(USER_LINES, "Skn", NEVER, FRAMES, (), (USER_FRAMES))				\
+	X(INVALID, "I", NEVER, ANY, (), ())						\
+		/* the compile error @error, unless it proves to be dead code */
+
 enum ir_op {
-	IR_LABEL = SONDE_OP_END,
-	IR_FORMAT, /* dst = @format, applied to the arguments */
-	IR_DIFFER, /* dst = 0 if and only if two strings are equal */
-	IR_KERNEL_SYMBOL, /* dst = KERNEL_SYMBOL's text */
-	IR_USER_SYMBOL, /* dst = an address's symbol; @n is its style */
-	IR_KERNEL_LINES, /* dst = a stack's text, in the stack_style @n */
-	IR_USER_LINES,
-	IR_INVALID, /* the compile error @error, unless it proves to be dead code */
+	IR_LAST_BYTECODE = SONDE_OP_END - 1,
+#define IR_OPCODE_ENUM(name, ...) IR_##name,
+	IR_OPCODES(IR_OPCODE_ENUM)
+#undef IR_OPCODE_ENUM
+	IR_OP_END
 };
+/* clang-format on */
+
+/* By enum sonde_opcode or enum ir_op. */
+extern const struct sonde_opcode_row ir_opcodes[IR_OP_END];
 
 struct ir_error {
 	struct position at;

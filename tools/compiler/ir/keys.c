@@ -35,10 +35,9 @@ static uint64_t *count_values(struct arena *arena, struct ir_function *function)
 
 		if (!insn->dst)
 			continue;
-		if (insn->op == SONDE_OP_TEXT_AT ||
-		    insn->op == SONDE_OP_NUMBER_AT)
+		if (ir_result_bound(insn) == SONDE_RESULT_TABLE)
 			more = insn->table->count + 1;
-		else if (insn->op == SONDE_OP_MOVE &&
+		else if (ir_result_bound(insn) == SONDE_RESULT_COPY &&
 			 (!from->var ||
 			  writes[from->var->id] == from->var->writes))
 			more = values_of(counts, *from);
@@ -67,8 +66,7 @@ void ir_count_keys(struct ir_unit *unit)
 		const uint64_t *counts = count_values(&scratch, *function);
 
 		ir_for_each_insn(insn, *function)
-			if (insn->op == SONDE_OP_ARRAY_ADD ||
-			    insn->op == SONDE_OP_ARRAY_SET)
+			if (ir_has_effect(insn, SONDE_EFFECT_INSERTS))
 				add_keys(counts, insn);
 		arena_free(&scratch);
 	}

@@ -22,15 +22,15 @@
 /* To sort and keep one usage. That bounds their memory too. */
 #define KEEP_STEPS 16
 
+/* How code uses a global: an instruction's effects, and what a handler adds. */
 enum use {
-	USE_READ = 1,
-	USE_READ_AGAIN = 2,
-	USE_READ_THEN_WRITE = 4, /* of any contended global */
-	USE_ADD = 8,
-	USE_STORE = 16,
-	USE_WHOLE = 32, /* walked, emitted or cleared */
-	USE_JOINTLY = 64,
-	USE_WRITE = USE_ADD | USE_STORE,
+	USE_READ = SONDE_EFFECT_READS,
+	USE_STORE = SONDE_EFFECT_STORES,
+	USE_WRITE = SONDE_EFFECT_ADDS | SONDE_EFFECT_STORES,
+	USE_WHOLE = SONDE_EFFECT_WHOLE,
+	USE_READ_AGAIN = 1 << 28,
+	USE_READ_THEN_WRITE = 1 << 29, /* of any contended global */
+	USE_JOINTLY = 1 << 30,
 };
 
 /* How some code uses one global. */
@@ -87,19 +87,8 @@ static bool is_percpu(const struct ir_global *global)
 
 static unsigned int use_of(const struct ir_insn *insn)
 {
-	switch (insn->op) {
-	case SONDE_OP_ARRAY_ADD:
-		return USE_ADD;
-	case SONDE_OP_ARRAY_SET:
-	case SONDE_OP_ARRAY_DELETE:
-		return USE_STORE;
-	case SONDE_OP_ARRAY_CLEAR:
-		return USE_STORE | USE_WHOLE;
-	case SONDE_OP_WALK_START ... SONDE_OP_ARRAY_EMIT:
-		return USE_READ | USE_WHOLE;
-	default:
-		return USE_READ;
-	}
+	return ir_opcodes[insn->op].effects &
+	       (USE_READ | USE_WRITE | USE_WHOLE);
 }
 
 static bool is_tid(struct ir_value value)
@@ -502,7 +491,7 @@ void ir_place_locks(struct ir_unit *unit, struct program *program)
 		.count = unit->globals.count,
 		.states = arena_array(unit->arena, struct state,
 				      unit->globals.count),
-		.walks = ir_find_property(unit, ir_visits_rows),
+		.walks = ir_find_property(unit, ir_scans),
 		.prints = ir_find_property(unit, ir_prints),
 	};
 

@@ -1,82 +1,71 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What is true of each kind of instruction. */
+/* What follows from an instruction's row, and constant folding. */
 #include <string.h>
 
 #include "compiler/ir/passes.h"
 
-const char *ir_operands(unsigned int op)
-{
-	static const char *const letters[SONDE_OP_END] = {
-#define LETTERS(number, name, operands) [number] = (operands),
-		SONDE_OPCODES(LETTERS)
-#undef LETTERS
-	};
+/* clang-format off */
+const struct sonde_opcode_row ir_opcodes[IR_OP_END] = {
+	SONDE_OPCODES(SONDE_OPCODE_ROW)
+#define IR_OPCODE_ROW(name, ...) SONDE_OPCODE_ROW(IR_##name, name, __VA_ARGS__)
+	IR_OPCODES(IR_OPCODE_ROW)
+#undef IR_OPCODE_ROW
+};
+/* clang-format on */
 
-	return op < SONDE_OP_END ? letters[op] : "";
+bool ir_has_operand(const struct ir_insn *insn, char letter)
+{
+	return strchr(ir_opcodes[insn->op].operands, letter);
 }
 
-bool ir_falls_through(const struct ir_insn *insn)
+unsigned int ir_uses(const struct ir_insn *insn)
 {
-	return insn->op != SONDE_OP_JUMP && insn->op != SONDE_OP_RETURN &&
-	       insn->op != SONDE_OP_HALT && insn->op != SONDE_OP_FAIL;
+	return ir_opcodes[insn->op].uses |
+	       sonde_operand_uses(insn->op, insn->n);
 }
 
 bool ir_appends(const struct ir_insn *insn)
 {
-	return ir_operands(insn->op)[0] == 'A';
+	return ir_opcodes[insn->op].operands[0] == 'A';
 }
 
 bool ir_may_fault(const struct ir_insn *insn)
 {
 	const struct ir_value *args = insn->args.items;
 
-	switch (insn->op) {
-	case SONDE_OP_DIV ... SONDE_OP_MODU:
-		return args[1].var || !args[1].number;
-	case SONDE_OP_STAT_GET:
-		return insn->n > SONDE_FIELD_SUM;
-	case SONDE_OP_CALL:
-	case SONDE_OP_FAIL:
-	case SONDE_OP_ARRAY_ADD:
-	case SONDE_OP_ARRAY_SET:
-	case SONDE_OP_STAT_BUCKET:
-	case SONDE_OP_STAT_EMIT:
-	case SONDE_OP_ARRAY_EMIT:
-	case SONDE_OP_STR_TO_INT:
-	case SONDE_OP_ARG:
-	case SONDE_OP_REGISTER:
-	case SONDE_OP_USER_REGISTER:
-	case SONDE_OP_READ_KERNEL ... SONDE_OP_COPY_USER:
-	case SONDE_OP_READ_TASK:
-	case SONDE_OP_TASK_ARGS:
-		return true;
-	default:
+	switch (ir_opcodes[insn->op].faults) {
+	case SONDE_FAULTS_NEVER:
+	case SONDE_FAULTS_IF_BAD_FORMAT: /* the compiler writes only valid ones */
 		return false;
+	case SONDE_FAULTS_IF_ZERO:
+		return args[1].var || !args[1].number;
+	case SONDE_FAULTS_IF_EMPTY:
+		return sonde_field_needs_samples(insn->n);
+	case SONDE_FAULTS_MAYBE:
+		break;
 	}
+	return true;
 }
 
 bool ir_is_removable(const struct ir_insn *insn)
 {
-	if (insn->op == SONDE_OP_ARG)
-		return true;
 	return insn->dst && !ir_may_fault(insn) &&
-	       insn->op != SONDE_OP_STR_TOKEN && insn->op != SONDE_OP_WALK_NEXT;
+	       !ir_has_effect(insn, ~(SONDE_EFFECT_READS | SONDE_EFFECT_WHOLE));
 }
 
 bool ir_writes_global(const struct ir_insn *insn)
 {
-	return insn->op == SONDE_OP_ARRAY_ADD ||
-	       insn->op == SONDE_OP_ARRAY_SET ||
-	       insn->op == SONDE_OP_ARRAY_DELETE ||
-	       insn->op == SONDE_OP_ARRAY_CLEAR;
+	return ir_has_effect(insn, SONDE_EFFECT_ADDS | SONDE_EFFECT_STORES);
 }
 
 bool ir_prints(const struct ir_insn *insn)
 {
-	return insn->op == SONDE_OP_EMIT || insn->op == SONDE_OP_STAT_EMIT ||
-	       insn->op == SONDE_OP_ARRAY_EMIT ||
-	       (insn->op >= SONDE_OP_TRACE_INT &&
-		insn->op <= SONDE_OP_TRACE_OFF);
+	return ir_has_effect(insn, SONDE_EFFECT_PRINTS);
+}
+
+bool ir_scans(const struct ir_insn *insn)
+{
+	return ir_has_effect(insn, SONDE_EFFECT_SCANS);
 }
 
 bool ir_has_argument(const struct ir_insn *insn, const struct ir_var *var)
@@ -87,84 +76,83 @@ bool ir_has_argument(const struct ir_insn *insn, const struct ir_var *var)
 	return false;
 }
 
-static uint64_t divide(unsigned int op, uint64_t x, uint64_t y)
+struct folding {
+	uint64_t value; /* of a jump, whether it is taken */
+	enum {
+		FOLD_NEVER,
+		FOLD_CONSTANTS,
+		FOLD_IDENTITY /* the result is @x, even if that is a variable */
+	} when;
+};
+
+static struct folding folds(uint64_t value, bool identity)
 {
-	switch (op) {
-	case SONDE_OP_DIV:
-		return y == UINT64_MAX ? -x :
-					 (uint64_t)((int64_t)x / (int64_t)y);
-	case SONDE_OP_MOD:
-		return y == UINT64_MAX ? 0 : (int64_t)x % (int64_t)y;
-	case SONDE_OP_DIVU:
-		return x / y;
-	default:
-		return x % y;
-	}
+	return (struct folding){ value,
+				 identity ? FOLD_IDENTITY : FOLD_CONSTANTS };
 }
 
-/* A jump's value is whether it is taken. */
-static uint64_t evaluate(unsigned int op, uint64_t x, uint64_t y)
+static struct folding evaluate(unsigned int op, uint64_t x, uint64_t y)
 {
 	switch (op) {
 	case SONDE_OP_JEQ:
-		return x == y;
+		return folds(x == y, false);
 	case SONDE_OP_JNE:
-		return x != y;
+		return folds(x != y, false);
 	case SONDE_OP_JLT:
-		return (int64_t)x < (int64_t)y;
+		return folds((int64_t)x < (int64_t)y, false);
 	case SONDE_OP_JLE:
-		return (int64_t)x <= (int64_t)y;
+		return folds((int64_t)x <= (int64_t)y, false);
 	case SONDE_OP_JLTU:
-		return x < y;
+		return folds(x < y, false);
 	case SONDE_OP_JLEU:
-		return x <= y;
+		return folds(x <= y, false);
 	case SONDE_OP_ADD:
-		return x + y;
+		return folds(x + y, y == 0);
 	case SONDE_OP_SUB:
-		return x - y;
+		return folds(x - y, y == 0);
 	case SONDE_OP_MUL:
-		return x * y;
-	case SONDE_OP_AND:
-		return x & y;
-	case SONDE_OP_OR:
-		return x | y;
-	case SONDE_OP_XOR:
-		return x ^ y;
-	case SONDE_OP_SHL:
-		return x << (y & 63);
-	case SONDE_OP_SHR:
-		return x >> (y & 63);
-	case SONDE_OP_SAR:
-		return (int64_t)x >> (y & 63);
-	default:
-		return divide(op, x, y);
-	}
-}
-
-static bool is_identity(unsigned int op, int64_t y)
-{
-	switch (op) {
-	case SONDE_OP_ADD:
-	case SONDE_OP_SUB:
-	case SONDE_OP_OR ... SONDE_OP_SAR:
-		return y == 0;
-	case SONDE_OP_MUL:
-	case SONDE_OP_DIV:
+		return folds(x * y, y == 1);
+	case SONDE_OP_DIV: /* C's division traps on INT64_MIN / -1 */
+		return folds(y == UINT64_MAX ?
+				     -x :
+				     (uint64_t)((int64_t)x / (int64_t)y),
+			     y == 1);
+	case SONDE_OP_MOD:
+		return folds(y == UINT64_MAX ? 0 : (int64_t)x % (int64_t)y,
+			     false);
 	case SONDE_OP_DIVU:
-		return y == 1;
+		return folds(x / y, y == 1);
+	case SONDE_OP_MODU:
+		return folds(x % y, false);
+	case SONDE_OP_AND:
+		return folds(x & y, false);
+	case SONDE_OP_OR:
+		return folds(x | y, y == 0);
+	case SONDE_OP_XOR:
+		return folds(x ^ y, y == 0);
+	case SONDE_OP_SHL:
+		return folds(x << (y & 63), y == 0);
+	case SONDE_OP_SHR:
+		return folds(x >> (y & 63), y == 0);
+	case SONDE_OP_SAR:
+		return folds((int64_t)x >> (y & 63), y == 0);
 	default:
-		return false;
+		return (struct folding){ .when = FOLD_NEVER };
 	}
 }
 
 static bool fold_integers(unsigned int op, struct ir_value x, struct ir_value y,
 			  struct ir_value *result)
 {
-	if (y.var || (op >= SONDE_OP_DIV && op <= SONDE_OP_MODU && !y.number))
+	struct folding folding;
+
+	if (y.var ||
+	    (ir_opcodes[op].faults == SONDE_FAULTS_IF_ZERO && !y.number))
 		return false;
-	*result = x.var ? x :
-			  ir_number((int64_t)evaluate(op, x.number, y.number));
-	return !x.var || is_identity(op, y.number);
+	folding = evaluate(op, x.number, y.number);
+	*result = x.var ? x : ir_number((int64_t)folding.value);
+	return x.var ? folding.when == FOLD_IDENTITY :
+		       folding.when != FOLD_NEVER;
 }
 
 bool ir_fold(unsigned int op, struct ir_values args, struct ir_value *result)
@@ -173,9 +161,6 @@ bool ir_fold(unsigned int op, struct ir_values args, struct ir_value *result)
 	int order;
 
 	switch (op) {
-	case SONDE_OP_JEQ ... SONDE_OP_JLEU:
-	case SONDE_OP_ADD ... SONDE_OP_SAR:
-		return args.count == 2 && fold_integers(op, x[0], x[1], result);
 	case SONDE_OP_STR_LENGTH:
 		if (args.count != 1 || !x[0].text)
 			return false;
@@ -189,6 +174,6 @@ bool ir_fold(unsigned int op, struct ir_values args, struct ir_value *result)
 		*result = ir_number((order > 0) - (order < 0));
 		return true;
 	default:
-		return false;
+		return args.count == 2 && fold_integers(op, x[0], x[1], result);
 	}
 }

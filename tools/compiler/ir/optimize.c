@@ -146,7 +146,7 @@ static bool propagate(struct ir_value *arg)
 
 	if (!var)
 		return false;
-	if (!var->writes && var->shape.form <= FORM_TEXT) {
+	if (!var->writes && ir_is_text(var->shape)) {
 		*arg = ir_zero(arg->type);
 		return true;
 	}

@@ -20,15 +20,34 @@ static inline bool ir_is_jump(const struct ir_insn *insn)
 /* compile.c: for work that is repeated until nothing changes */
 void ir_spend(struct ir_unit *unit, uint64_t steps);
 
-/* ops.c: what is true of an instruction */
-const char *ir_operands(unsigned int op);
-bool ir_falls_through(const struct ir_insn *insn);
+/* Whether @insn has any of the SONDE_EFFECT_* in @effects. */
+static inline bool ir_has_effect(const struct ir_insn *insn,
+				 unsigned int effects)
+{
+	return ir_opcodes[insn->op].effects & effects;
+}
+
+static inline bool ir_falls_through(const struct ir_insn *insn)
+{
+	return !ir_has_effect(insn, SONDE_EFFECT_LEAVES);
+}
+
+static inline enum sonde_result ir_result_bound(const struct ir_insn *insn)
+{
+	return ir_opcodes[insn->op].result;
+}
+
+/* ops.c: what follows from an instruction's row */
+bool ir_has_operand(const struct ir_insn *insn, char letter);
+/* Its SONDE_USES_*. */
+unsigned int ir_uses(const struct ir_insn *insn);
 bool ir_appends(const struct ir_insn *insn);
 bool ir_may_fault(const struct ir_insn *insn);
 /* It can go if nothing reads its result. */
 bool ir_is_removable(const struct ir_insn *insn);
 bool ir_writes_global(const struct ir_insn *insn);
 bool ir_prints(const struct ir_insn *insn);
+bool ir_scans(const struct ir_insn *insn);
 bool ir_has_argument(const struct ir_insn *insn, const struct ir_var *var);
 /* Whether @op on @args comes to a constant, or to one of @args. */
 bool ir_fold(unsigned int op, struct ir_values args, struct ir_value *result);
@@ -73,6 +92,10 @@ void ir_read_prefixes(struct ir_function *function);
 /* shape.c */
 void ir_infer_shapes(struct ir_unit *unit);
 struct ir_shape ir_shape_of(struct ir_value value);
+/* What @insn itself gives, which its destination may hold in another form. */
+struct ir_shape ir_natural_shape(const struct ir_insn *insn);
+/* Whether it is held as characters, and not as frames. */
+bool ir_is_text(struct ir_shape shape);
 bool ir_same_form(struct ir_shape a, struct ir_shape b);
 struct sonde_type ir_storage_type(const struct ir_unit *unit, enum ir_kind kind,
 				  struct ir_shape shape);
@@ -100,8 +123,6 @@ unsigned int ir_values_taken(const struct piece *piece);
 void ir_route_output(struct ir_unit *unit, struct ir_function *function);
 
 /* storage.c */
-/* It starts a walk, or emits an array. */
-bool ir_visits_rows(const struct ir_insn *insn);
 bool ir_is_plain_global(const struct ir_global *global);
 void ir_choose_storage(struct ir_unit *unit);
 /* The longest of its rows, once storage is chosen. */

@@ -11,10 +11,9 @@ static void read_at_most(struct ir_value text, int64_t length)
 	struct ir_value *most;
 
 	if (!var || var->reads != 1 || var->writes != 1 || !var->writer ||
-	    (var->writer->op != SONDE_OP_READ_KERNEL_STR &&
-	     var->writer->op != SONDE_OP_READ_USER_STR))
+	    ir_result_bound(var->writer) != SONDE_RESULT_PREFIX)
 		return;
-	most = &var->writer->args.items[1];
+	most = &var->writer->args.items[var->writer->args.count - 1];
 	if (!most->var && length > 0 &&
 	    (uint64_t)length < (uint64_t)most->number)
 		most->number = length;
@@ -52,9 +51,8 @@ void ir_read_prefixes(struct ir_function *function)
 		if (insn->op == SONDE_OP_STR_SLICE && is_small(args[1]) &&
 		    is_small(args[2]))
 			read_at_most(args[0], args[1].number + args[2].number);
-		else if (insn->op == IR_FORMAT ||
-			 (insn->op == SONDE_OP_EMIT &&
-			  !format_is_request(insn->format)))
+		else if (ir_has_operand(insn, '*') &&
+			 !format_is_request(insn->format))
 			follow_precisions(insn);
 	}
 }

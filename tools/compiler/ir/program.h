@@ -132,7 +132,7 @@ struct program_probe {
  * @record_bytes: the largest record
  * @nesting: for sonde_limits.maxnesting: the deepest chain of calls, or
  *	MAXNESTING where there is recursion. At least 1.
- * @user_frames: it takes user stacks or frames
+ * @uses: the SONDE_USES_* of all its instructions
  * @scratch_bytes: for sonde_limits
  * @language: in whose words losses and their cures are told
  * @aggregations: in the order of their first appearance
@@ -158,7 +158,7 @@ struct program {
 	uint64_t hit_locks;
 	uint32_t record_bytes;
 	uint32_t nesting;
-	bool user_frames;
+	uint32_t uses;
 	uint32_t scratch_bytes;
 	enum program_language language;
 	const struct program_aggregation *aggregations;

@@ -189,7 +189,7 @@ static void trace_piece(struct ir_builder *b, const struct piece *piece,
 					    piece->length));
 		return;
 	}
-	plain.flags &= PIECE_BARE_ZERO - 1;
+	plain.flags &= ~PIECE_TOOL_FLAGS;
 	spec = ir_conversion(b, &plain, arg);
 	value = *(*arg)++;
 	if (piece->kind == PIECE_STACK)
@@ -271,6 +271,9 @@ static void route(struct ir_builder *b, struct ir_insn *insn)
 		fail(b->unit->failure, insn->at,
 		     "run the script with 'sonde trace record --script FILE', or 'sonde trace start --script FILE'",
 		     "tracing_off() freezes a recording, and this script runs beside none");
+	/* If freezing fails, that is for the user to hear, not for a rescue. */
+	if (insn->op == SONDE_OP_TRACE_OFF)
+		insn->rescue = NULL;
 	if (!b->unit->recording || insn->op != SONDE_OP_EMIT ||
 	    insn->format->destination != FORMAT_OUTPUT) {
 		vec_push(b->unit->arena, &b->function->insns, insn);

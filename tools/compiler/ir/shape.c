@@ -11,7 +11,6 @@
 #include "base/map.h"
 #include "compiler/ir/passes.h"
 
-#define EXECNAME_LENGTH 15
 #define INTEGER_LENGTH 24 /* octal, with its prefix */
 #define FRAME_LENGTH 19 /* "0x", 16 digits and a space */
 
@@ -45,6 +44,11 @@ struct ir_shape ir_shape_of(struct ir_value value)
 	if (value.text && *value.text)
 		return text_of(strlen(value.text));
 	return (struct ir_shape){ .form = FORM_EMPTY };
+}
+
+bool ir_is_text(struct ir_shape shape)
+{
+	return shape.form == FORM_EMPTY || shape.form == FORM_TEXT;
 }
 
 bool ir_same_form(struct ir_shape a, struct ir_shape b)
@@ -141,60 +145,73 @@ static uint64_t table_length(struct ir_table *table)
 	return table->longest;
 }
 
-static uint64_t at_most(struct ir_value bound)
+static uint64_t last_operand(const struct ir_insn *insn)
 {
+	struct ir_value bound = insn->args.items[insn->args.count - 1];
+
 	return bound.var ? UINT32_MAX : (uint64_t)bound.number;
 }
 
-static struct ir_shape stack_of(const struct inference *in, bool user,
-				unsigned int style, uint32_t frames)
+/* Of a SONDE_RESULT_FRAMES: a new stack, one in a style, or a symbol. */
+static struct ir_shape frames_shape(const struct ir_insn *insn, uint32_t length)
 {
-	uint32_t hex_length =
-		FRAME_LENGTH * (frames ?: in->limits->maxbacktrace);
+	bool user = ir_uses(insn) & SONDE_USES_USER_FRAMES;
 
-	return (struct ir_shape){ FORM_STACK, user, style,
-				  style == STACK_HEX ? hex_length : UINT32_MAX,
-				  frames };
+	if (!insn->args.count)
+		return (struct ir_shape){ FORM_STACK, user, STACK_HEX, length,
+					  insn->n };
+	if (!ir_has_operand(insn, 'k'))
+		return (struct ir_shape){ FORM_SYMBOL, user, insn->n, length,
+					  0 };
+	return (struct ir_shape){ FORM_STACK, user, insn->n, length,
+				  ir_shape_of(insn->args.items[0]).frames };
+}
+
+struct ir_shape ir_natural_shape(const struct ir_insn *insn)
+{
+	switch (ir_result_bound(insn)) {
+	case SONDE_RESULT_CALLEE:
+		return insn->callee->result->shape;
+	case SONDE_RESULT_STORED:
+		return insn->global->value.shape;
+	case SONDE_RESULT_KEY:
+		return insn->global->keys[insn->n].shape;
+	case SONDE_RESULT_FRAMES:
+		return frames_shape(insn, insn->dst->shape.length);
+	default:
+		return insn->dst->shape;
+	}
 }
 
 static struct ir_shape result_shape(const struct inference *in,
 				    const struct ir_insn *insn)
 {
-	const struct ir_value *args = insn->args.items;
+	struct ir_shape shape;
 
-	switch (insn->op) {
-	case SONDE_OP_CALL:
-		return insn->callee->result->shape;
-	case SONDE_OP_ARRAY_GET:
-		return insn->global->value.shape;
-	case SONDE_OP_WALK_KEY:
-		return insn->global->keys[insn->n].shape;
-	case SONDE_OP_EXECNAME:
-	case SONDE_OP_PROCESS_NAME:
-		return text_of(EXECNAME_LENGTH);
-	case SONDE_OP_TEXT_AT:
+	switch (ir_result_bound(insn)) {
+	case SONDE_RESULT_CALLEE:
+	case SONDE_RESULT_STORED:
+	case SONDE_RESULT_KEY:
+		return ir_natural_shape(insn);
+	case SONDE_RESULT_COMM:
+		return text_of(SONDE_COMM_LENGTH);
+	case SONDE_RESULT_TABLE:
 		return text_of(table_length(insn->table));
-	case SONDE_OP_STR_SLICE:
-		return text_of(
-			MIN(ir_shape_of(args[0]).length, at_most(args[2])));
-	case SONDE_OP_READ_KERNEL_STR:
-	case SONDE_OP_READ_USER_STR:
-		return text_of(at_most(args[1]));
-	case IR_FORMAT:
-		return text_of(format_length(insn));
-	case SONDE_OP_KERNEL_STACK:
-	case SONDE_OP_USER_STACK:
-		return stack_of(in, insn->op == SONDE_OP_USER_STACK, STACK_HEX,
-				insn->n);
-	case IR_KERNEL_LINES:
-	case IR_USER_LINES:
-		return stack_of(in, insn->op == IR_USER_LINES, insn->n,
-				ir_shape_of(args[0]).frames);
-	case IR_USER_SYMBOL:
-		return (struct ir_shape){ FORM_SYMBOL, true, insn->n,
-					  UINT32_MAX, 0 };
+	case SONDE_RESULT_SLICE:
+		return text_of(MIN(ir_shape_of(insn->args.items[0]).length,
+				   last_operand(insn)));
+	case SONDE_RESULT_PREFIX:
+		return text_of(last_operand(insn));
+	case SONDE_RESULT_FRAMES:
+		shape = frames_shape(insn, UINT32_MAX);
+		if (shape.form == FORM_STACK && shape.style == STACK_HEX)
+			shape.length =
+				FRAME_LENGTH *
+				(shape.frames ?: in->limits->maxbacktrace);
+		return shape;
 	default:
-		return text_of(UINT32_MAX);
+		return text_of(insn->op == IR_FORMAT ? format_length(insn) :
+						       UINT32_MAX);
 	}
 }
 
@@ -222,14 +239,14 @@ static void flow_into_global(struct inference *in, const struct ir_insn *insn)
 		if (key->form == FORM_SYMBOL && key->style != SYMBOL_FULL)
 			flow(in, key, text_of(0));
 	}
-	if (insn->op == SONDE_OP_ARRAY_SET)
+	if (ir_has_operand(insn, 'v'))
 		store(in, &global->value.shape,
 		      insn->args.items[global->columns]);
 }
 
 static void infer(struct inference *in, const struct ir_insn *insn)
 {
-	if (strchr(ir_operands(insn->op), 'x'))
+	if (ir_has_operand(insn, 'x'))
 		flow_into_global(in, insn);
 	if (insn->op == SONDE_OP_CALL)
 		for (size_t i = 0; i < insn->args.count; i++)
@@ -237,7 +254,7 @@ static void infer(struct inference *in, const struct ir_insn *insn)
 			      insn->args.items[i]);
 	if (!insn->dst || insn->dst->kind != IR_STRING)
 		return;
-	if (insn->op == SONDE_OP_MOVE)
+	if (ir_result_bound(insn) == SONDE_RESULT_COPY)
 		store(in, &insn->dst->shape, insn->args.items[0]);
 	else
 		flow(in, &insn->dst->shape, result_shape(in, insn));

@@ -4,12 +4,6 @@
 
 #include "compiler/ir/passes.h"
 
-bool ir_visits_rows(const struct ir_insn *insn)
-{
-	return insn->op == SONDE_OP_WALK_START ||
-	       insn->op == SONDE_OP_ARRAY_EMIT;
-}
-
 bool ir_is_plain_global(const struct ir_global *global)
 {
 	return !global->columns && global->value.kind == IR_INT &&
@@ -68,7 +62,7 @@ static void visit_hot_code(struct heat *heat, struct ir_function *function)
 
 		if (insn->op == SONDE_OP_CALL && !before[i])
 			visit_hot_code(heat, insn->callee);
-		else if (insn->op == SONDE_OP_ARRAY_ADD)
+		else if (ir_has_effect(insn, SONDE_EFFECT_ADDS))
 			heat->added_to[insn->global->id] = true;
 		else if (insn->global && !before[i] && !after[i])
 			heat->otherwise_used[insn->global->id] = true;
@@ -125,8 +119,7 @@ static void note_access(const struct ir_insn *insn)
 	struct ir_global *global = insn->global;
 
 	global->used = true;
-	global->whole |= insn->op == SONDE_OP_ARRAY_EMIT ||
-			 insn->op == SONDE_OP_ARRAY_CLEAR;
+	global->whole |= ir_has_effect(insn, SONDE_EFFECT_WHOLE);
 	global->stats |= stats_needed(insn);
 }
 
@@ -135,7 +128,7 @@ void ir_choose_storage(struct ir_unit *unit)
 	struct arena *arena = unit->arena;
 	struct heat heat = {
 		.unit = unit,
-		.walks = ir_find_property(unit, ir_visits_rows),
+		.walks = ir_find_property(unit, ir_scans),
 		.visited = arena_array(arena, bool, unit->functions.count),
 		.added_to = arena_array(arena, bool, unit->globals.count),
 		.otherwise_used = arena_array(arena, bool, unit->globals.count),

@@ -102,7 +102,7 @@ static struct ir_value as_text(struct ir_builder *b, struct ir_value value)
 	struct ir_shape shape = ir_shape_of(value);
 	struct ir_value text;
 
-	if (shape.form <= FORM_TEXT)
+	if (ir_is_text(shape))
 		return value;
 	text = ir_new_text(b, shape.length);
 	if (shape.form == FORM_STACK && shape.style == STACK_HEX)
@@ -120,7 +120,7 @@ static struct ir_value as_text(struct ir_builder *b, struct ir_value value)
 static struct ir_value as_shape(struct ir_builder *b, struct ir_value value,
 				struct ir_shape wanted)
 {
-	if (wanted.form <= FORM_TEXT)
+	if (ir_is_text(wanted))
 		return as_text(b, value);
 	/* A variable that nothing writes has no frames. */
 	if (ir_shape_of(value).form == FORM_EMPTY)
@@ -403,52 +403,20 @@ static void adapt_arguments(struct ir_builder *b, struct ir_insn *insn)
 {
 	struct ir_value *args = insn->args.items;
 
-	switch (insn->op) {
-	case SONDE_OP_EMIT:
+	if (insn->op == SONDE_OP_EMIT) {
 		if (!format_is_request(insn->format))
 			adapt_record(b, insn);
-		break;
-	case IR_KERNEL_LINES:
-	case IR_USER_LINES:
-	case SONDE_OP_STACK_FRAME:
-		args[0] = as_stack(b, args[0], insn->op == IR_USER_LINES);
-		break;
-	default:
-		for (size_t i = 0; i < insn->args.count; i++)
-			if (args[i].type.kind == IR_STRING)
-				args[i] = as_shape(b, args[i],
-						   wanted_shape(insn, i));
+		return;
 	}
-}
-
-/* What @insn gives, whatever its destination has become. */
-static struct ir_shape natural_shape(const struct ir_insn *insn)
-{
-	struct ir_shape shape = insn->dst->shape;
-
-	switch (insn->op) {
-	case SONDE_OP_CALL:
-		return insn->callee->result->shape;
-	case SONDE_OP_ARRAY_GET:
-		return insn->global->value.shape;
-	case SONDE_OP_WALK_KEY:
-		return insn->global->keys[insn->n].shape;
-	case SONDE_OP_KERNEL_STACK:
-	case SONDE_OP_USER_STACK:
-		return (struct ir_shape){ FORM_STACK,
-					  insn->op == SONDE_OP_USER_STACK,
-					  STACK_HEX, shape.length, insn->n };
-	case IR_KERNEL_LINES:
-	case IR_USER_LINES:
-		return (struct ir_shape){
-			FORM_STACK, insn->op == IR_USER_LINES, insn->n,
-			shape.length, ir_shape_of(insn->args.items[0]).frames
-		};
-	case IR_USER_SYMBOL:
-		return (struct ir_shape){ FORM_SYMBOL, true, insn->n,
-					  shape.length, 0 };
-	default:
-		return shape;
+	for (size_t i = 0; i < insn->args.count; i++) {
+		if (args[i].type.kind != IR_STRING)
+			continue;
+		if (ir_has_operand(insn, 'k'))
+			args[i] = as_stack(b, args[i],
+					   ir_uses(insn) &
+						   SONDE_USES_USER_FRAMES);
+		else
+			args[i] = as_shape(b, args[i], wanted_shape(insn, i));
 	}
 }
 
@@ -461,7 +429,7 @@ static void keep(struct ir_builder *b, struct ir_insn *insn)
 	vec_push(b->unit->arena, &b->function->insns, insn);
 	if (!dst || dst->kind != IR_STRING)
 		return;
-	shape = natural_shape(insn);
+	shape = ir_natural_shape(insn);
 	if (insn->op == IR_USER_SYMBOL)
 		insn->op = SONDE_OP_USER_FRAME;
 	if (insn->op == IR_KERNEL_LINES || insn->op == IR_USER_LINES)

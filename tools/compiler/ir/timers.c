@@ -14,53 +14,19 @@ static bool takes_long(const struct ir_insn *insn)
 	if (!insn->global || !insn->global->columns)
 		return false;
 	if (insn->global->flags & SONDE_ARRAY_PERCPU)
-		return insn->op != SONDE_OP_ARRAY_ADD;
-	return ir_visits_rows(insn) || insn->op == SONDE_OP_ARRAY_CLEAR;
-}
-
-static bool is_task_item(int64_t item)
-{
-	return item == SONDE_CONTEXT_PPID || item == SONDE_CONTEXT_PARENT ||
-	       item == SONDE_CONTEXT_UID || item == SONDE_CONTEXT_EUID ||
-	       item == SONDE_CONTEXT_GID || item == SONDE_CONTEXT_EGID;
+		return !ir_has_effect(insn, SONDE_EFFECT_ADDS);
+	return ir_has_effect(insn, SONDE_EFFECT_WHOLE);
 }
 
 /* The worker knows which task was interrupted, but not where. */
 static bool needs_interrupt(const struct ir_insn *insn)
 {
-	switch (insn->op) {
-	case SONDE_OP_CONTEXT:
-		return insn->n != SONDE_CONTEXT_CPU &&
-		       insn->n != SONDE_CONTEXT_CUTS && !is_task_item(insn->n);
-	case SONDE_OP_REGISTER:
-	case SONDE_OP_USER_REGISTER:
-	case SONDE_OP_READ_USER:
-	case SONDE_OP_READ_USER_STR:
-	case SONDE_OP_COPY_USER:
-	case SONDE_OP_KERNEL_STACK:
-	case SONDE_OP_USER_STACK:
-		return true;
-	default:
-		return false;
-	}
+	return ir_uses(insn) & SONDE_USES_INTERRUPTED;
 }
 
 static bool names_task(const struct ir_insn *insn)
 {
-	switch (insn->op) {
-	case SONDE_OP_CONTEXT:
-		return is_task_item(insn->n);
-	case SONDE_OP_TASK:
-	case SONDE_OP_PID:
-	case SONDE_OP_TID:
-	case SONDE_OP_EXECNAME:
-	case SONDE_OP_PROCESS_NAME:
-	case SONDE_OP_IN_FAMILY:
-	case SONDE_OP_IN_CGROUP:
-		return true;
-	default:
-		return false;
-	}
+	return ir_uses(insn) & SONDE_USES_TASK;
 }
 
 void ir_order_timers(struct ir_unit *unit)

@@ -74,7 +74,7 @@ static inline const char *compile(struct bench *bench, const char *script)
 static inline const char *opcode_name(unsigned int op)
 {
 	static const char *const names[SONDE_OP_END] = {
-#define NAME(number, name, operands) [number] = #name,
+#define NAME(number, name, operands, ...) [number] = #name,
 		SONDE_OPCODES(NAME)
 #undef NAME
 	};

@@ -92,7 +92,7 @@ TEST_F(code, profile_counts_without_a_lock)
 		  lock_mask(PROGRAM, 0, 1));
 	EXPECT_EQ(1000 * (2 * (16 + 8 + 40 * 8) + 16 + 8),
 		  PROGRAM->report_bytes);
-	EXPECT_TRUE(PROGRAM->user_frames);
+	EXPECT_TRUE(PROGRAM->uses & SONDE_USES_USER_FRAMES);
 }
 
 TEST_F(code, strings_are_bounded)

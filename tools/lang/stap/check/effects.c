@@ -43,7 +43,8 @@ static void note_call(struct survey *s, const struct node *call)
 	/* Nothing is lost by cutting a string that nobody uses. */
 	else if (builtin->op != SONDE_OP_STR_CUT)
 		s->has_effects |= *builtin->signature == 'v' ||
-				  builtin->op == SONDE_OP_STR_TOKEN;
+				  ir_opcodes[builtin->op].effects &
+					  SONDE_EFFECT_STATE;
 }
 
 static bool survey_node(const struct node *node, void *context)
