@@ -17,13 +17,7 @@ void breach(const char *format, ...)
 
 const char *stepper_opcode_name(unsigned int op)
 {
-	static const char *const names[SONDE_OP_END] = {
-#define NAME(number, name, operands, ...) [number] = #name,
-		SONDE_OPCODES(NAME)
-#undef NAME
-	};
-
-	return names[op];
+	return stepper_rows[op].name;
 }
 
 void stepper_print_figures(void)

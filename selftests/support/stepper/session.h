@@ -123,6 +123,19 @@ void check_locals(const struct session *s, const struct function *function,
 		  bool returns);
 bool value_is_valid(const u64 *value, struct sonde_type type);
 
+/* rows.c */
+struct helper_call {
+	u16 op;
+	u32 count; /* of @args */
+	const u64 *args;
+	u32 rows; /* in all arrays, before the call */
+};
+
+void before_helper(const struct session *s, struct helper_call *call);
+/* @end is what the helper returned. Its operands must still be exposed. */
+void check_row(const struct session *s, const struct helper_call *call,
+	       int end);
+
 /* audit.c */
 void poison_gaps(const struct session *s, u32 number, size_t bytes);
 void hold_locks(struct session *s, u64 which, bool held);

@@ -131,6 +131,7 @@ static void call(struct cpu *cpu, int (*helper)(u64, u64, u64, u64, u64))
 	bool in_debt = s->ctx->caller.work < 0;
 	long spent = work_spent(s);
 	u64 args[5] = {}, effort;
+	struct helper_call made = { .count = count, .args = args };
 	int end;
 
 	REQUIRE(cpu->source, "eBPF %u calls from a stub", cpu->pc);
@@ -138,10 +139,18 @@ static void call(struct cpu *cpu, int (*helper)(u64, u64, u64, u64, u64))
 		args[i] = get(cpu, BPF_REG_1 + i);
 	REQUIRE(!count || args[0] == (uintptr_t)s->ctx,
 		"eBPF %u passes no context", cpu->pc);
+	made.op = cpu->source->op;
+	before_helper(s, &made);
 	expose_operands(s, cpu->source, true);
 	effort = shim_effort;
 	end = helper(args[0], args[1], args[2], args[3], args[4]);
 	effort = shim_effort - effort;
+	/*
+	 * A CALL's helpers only copy values, and the kernel's clock takes no
+	 * context.
+	 */
+	if (count && (void *)helper != sonde_refill && made.op != SONDE_OP_CALL)
+		check_row(s, &made, end);
 	expose_operands(s, cpu->source, false);
 
 	spent = work_spent(s) - spent;

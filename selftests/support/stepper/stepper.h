@@ -9,6 +9,7 @@
  *	code.c		it is eBPF that the kernel's compiler and interpreter take
  *	step.c		it reads only registers that are set, and pays for its steps
  *	access.c	it, and its helpers, touch only their instruction's operands
+ *	rows.c		helpers fault and give results only as uapi/opcodes.h says
  *	audit.c		a hit leaves locks, rings and arrays in order
  */
 #ifndef STEPPER_H
@@ -53,6 +54,7 @@ struct stepper_figures {
 	unsigned long loads, accepted, hits;
 	unsigned long out_of_work; /* hits */
 	unsigned long runs[SONDE_OP_END];
+	unsigned long faults[SONDE_OP_END]; /* of helpers, that can be rescued */
 	double steps_per_work; /* the most, in one hit */
 	double effort_per_work; /* the most, in one call of a helper */
 	unsigned int costliest; /* that helper's opcode */
@@ -61,6 +63,8 @@ struct stepper_figures {
 extern struct stepper_figures stepper_figures;
 /* For the stepper's own test: may change each instruction before it is checked. */
 extern void (*stepper_tamper)(struct bpf_insn *insn);
+/* Likewise: the rows that helpers are held to. */
+extern struct sonde_opcode_row stepper_rows[SONDE_OP_END];
 
 /*
  * As SONDE_IOC_LOAD, with @budget for SONDE_WORK, or the module's own if it is

@@ -34,6 +34,35 @@ TEST_F_TIMEOUT(program, of_any_seed_keeps_its_bounds, 240)
 	for (unsigned int op = 0; op < SONDE_OP_END; op++) {
 		EXPECT_EQ(!!stepper_opcode_name(op), op && figures->runs[op])
 		TH_LOG("%s never ran", stepper_opcode_name(op));
+		/* A fault in a CALL is its callee's. */
+		if (op == SONDE_OP_CALL)
+			continue;
+		EXPECT_EQ(stepper_rows[op].faults != SONDE_FAULTS_NEVER,
+			  figures->faults[op] > 0)
+		TH_LOG("%s never faulted", stepper_opcode_name(op));
+	}
+}
+
+TEST(a_row_agrees_with_its_operands)
+{
+	const unsigned int access = SONDE_EFFECT_READS | SONDE_EFFECT_ADDS |
+				    SONDE_EFFECT_STORES;
+
+	for (unsigned int op = 0; op < SONDE_OP_END; op++) {
+		const struct sonde_opcode_row *row = &stepper_rows[op];
+
+		if (!row->name)
+			continue;
+		EXPECT_EQ(!strpbrk(row->operands, "ISAKVCf"),
+			  row->result == SONDE_RESULT_NONE)
+		TH_LOG("the result of %s", row->name);
+		EXPECT_EQ(!strpbrk(row->operands, "ga"),
+			  !(row->effects & access))
+		TH_LOG("the access of %s", row->name);
+		EXPECT_EQ(strchr(row->operands, 'a') &&
+				  !strchr(row->operands, 'x'),
+			  !!(row->effects & SONDE_EFFECT_WHOLE))
+		TH_LOG("the keys of %s", row->name);
 	}
 }
 

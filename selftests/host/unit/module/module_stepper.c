@@ -21,7 +21,7 @@ static void run_program(void)
 	static struct build program;
 	struct build *b = &program;
 	struct session *session;
-	__u32 value, string;
+	__u32 value, string, long_string;
 
 	build_init(b);
 	probe(b, SONDE_PROBE_BEGIN, 0);
@@ -29,11 +29,18 @@ static void run_program(void)
 	slot(b, INT_TYPE);
 	string = slot(b, STRING_TYPE(16));
 	slot(b, STRING_TYPE(16));
+	long_string = slot(b, STRING_TYPE(32));
+	b->arrays[COUNT(b, ARRAYS)++] = (struct sonde_array_desc){
+		.rows = 1, .value = INT_TYPE, .columns = 1, .keys = { INT_TYPE }
+	};
 	COUNT(b, GLOBALS) = 1;
 	OP(b, SHL, value, value, value);
 	OP(b, GLOBAL_SET, 0, value);
 	OP(b, STR_COPY, string, text(b, "longer than its slot"));
-	OP(b, JUMP, 3);
+	OP(b, STR_APPEND, long_string, text(b, "longer than a task's name"));
+	OP(b, ARRAY_SET, 0, value, value);
+	OP(b, DIV, value, value, number(b, 0))->rescue = 6;
+	OP(b, JUMP, 6);
 	if (stepper_load(&session, &b->load, 10000))
 		_exit(1);
 	stepper_hit(session, &(struct hit){});
@@ -94,6 +101,12 @@ CATCHES(loop_for_free, "steps have cost only", IS(BPF_ALU64 | BPF_SUB),
 	insn->imm = 0);
 CATCHES(loop_past_the_budget, "on a budget of", IS(BPF_JMP | BPF_JSGE),
 	insn->imm = INT32_MIN);
+CATCHES(row_without_its_fault, "DIV raised fault", true,
+	stepper_rows[SONDE_OP_DIV].faults = SONDE_FAULTS_NEVER);
+CATCHES(row_with_too_tight_a_bound, "outside the bound", true,
+	stepper_rows[SONDE_OP_STR_APPEND].result = SONDE_RESULT_COMM);
+CATCHES(row_without_its_effect, "ARRAY_SET added", true,
+	stepper_rows[SONDE_OP_ARRAY_SET].effects = SONDE_EFFECT_STORES);
 /* clang-format on */
 
 FIXTURE_SETUP(stepper)
