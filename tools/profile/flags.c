@@ -57,7 +57,7 @@ void profile_help(void)
 	      "  sonde profile -d 10 -o host.html\n"
 	      "  sonde profile -- xz -k big.tar\n"
 	      "  sonde profile --off-cpu -p 1234 -d 5\n"
-	      "  sonde profile --at /usr/lib/x86_64-linux-gnu/libc.so.6:malloc -p 1234\n",
+	      "  sonde profile --at libc.so.6:malloc -p 1234\n",
 	      stdout);
 }
 

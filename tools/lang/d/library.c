@@ -47,6 +47,8 @@ void d_read_library(struct compiler *c)
 	vec_push(c->arena, &paths,
 		 arena_printf(c->arena, "%s/" FIRST_FILE, folder));
 	glob(arena_printf(c->arena, "%s/*.d", folder), 0, NULL, &found);
+	glob(arena_printf(c->arena, "%s/%s/*.d", c->env->library, arch_family),
+	     GLOB_APPEND, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		if (strcmp(found.gl_pathv[i], paths.items[0]) != 0)
 			vec_push(c->arena, &paths,

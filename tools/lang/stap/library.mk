@@ -3,9 +3,10 @@
 
 LIBRARY_INDEX := $(BUILD)/gen/library_entries.h
 
-$(LIBRARY_INDEX): scripts/index-library tools/library $(wildcard tools/library/*)
+$(LIBRARY_INDEX): scripts/index-library tools/library \
+		$(wildcard tools/library/* tools/library/$(TOOL_ARCH)/*)
 	$(call say,GEN)
-	$(Q)scripts/index-library tools/library >$@
+	$(Q)scripts/index-library tools/library $(TOOL_ARCH) >$@
 
 $(filter %/library_index.o,$(TOOL_OBJS)): $(LIBRARY_INDEX)
 $(BUILD)/unit/tool/tools/lang/stap/library_index.o: $(LIBRARY_INDEX)

@@ -112,13 +112,6 @@ uintptr_t __on_cpu(uintptr_t own, processorid_t other)
 	return own - offsets[cpu] + offsets[other];
 }
 
-chipid_t __package(processorid_t n)
-{
-	struct cpuinfo_x86 *info = (struct cpuinfo_x86 *)__on_cpu(&`cpu_info, n);
-
-	return __either(info->topo.pkg_id, info->phys_proc_id);
-}
-
 translator cpuinfo_t < processorid_t n > {
 	cpu_id = n;
 	cpu_chip = __package(n);

@@ -2,6 +2,7 @@
 /* The compiler's analyses: code, bounds, storage, locks and budgets. */
 #include <glob.h>
 
+#include "arch/arch.h"
 #include "tool_compile.h"
 
 #include "kselftest_harness.h"
@@ -278,7 +279,9 @@ TEST_F(code, every_library_function_compiles)
 	size_t count = 0;
 	glob_t files;
 
-	ASSERT_EQ(0, glob("tools/library/*.stp", 0, NULL, &files));
+	ASSERT_EQ(0, glob(arena_printf(arena, "tools/library/{,%s/}*.stp",
+				       arch_family),
+			  GLOB_BRACE, NULL, &files));
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		const char *text = source_read(arena, files.gl_pathv[i])->text;
 

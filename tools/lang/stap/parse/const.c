@@ -40,7 +40,7 @@ static const struct {
 	C(SEEK_END), C(SEEK_SET), C(S_IFBLK), C(S_IFCHR), C(S_IFDIR),
 	C(S_IFIFO), C(S_IFLNK), C(S_IFMT), C(S_IFREG), C(S_IFSOCK), C(S_ISGID),
 	C(S_ISUID), C(SIGIO),
-	{ "BITS_PER_LONG", 64 }, { "PAGE_SHIFT", 12 }, { "PAGE_SIZE", 4096 },
+	{ "BITS_PER_LONG", 64 },
 };
 /* clang-format on */
 
@@ -51,6 +51,12 @@ static bool find_macro(const char *name, int64_t *value)
 		if (!strcmp(name, constants[i].name))
 			return true;
 	}
+	*value = getpagesize();
+	if (!strcmp(name, "PAGE_SIZE"))
+		return true;
+	*value = __builtin_ctz(getpagesize());
+	if (!strcmp(name, "PAGE_SHIFT"))
+		return true;
 	for (*value = 1; *value <= LAST_ERRNO; ++*value)
 		if (*name && !strcmp(name, strerrorname_np((int)*value) ?: ""))
 			return true;
