@@ -88,4 +88,47 @@ test_failed_command_ends_a_case() {
 	expect_in out '^not ok 1 planted'
 }
 
+# guest_test SUBJECT/FILE [WORDS]: a test with that "guest:" line, in a made-up tree.
+guest_test() {
+	mkdir -p "selftests/guest/${1%/*}"
+	printf '# A test.\n%s\n' "${2:+# guest: $2}" >"selftests/guest/$1"
+}
+
+# Prints the programs of each boot in that tree.
+print_plan() (
+	shopt -s nullglob
+	# shellcheck disable=SC2034
+	names=()
+	# shellcheck disable=SC2317
+	die() { echo "$*" >&2 && exit 1; }
+	# shellcheck source=selftests/support/runner.sh
+	. "$top/selftests/support/runner.sh"
+	plan_boots
+	for boot in "${boots[@]}"; do
+		echo "$boot:${programs_of[$boot]//guest\//}"
+	done
+)
+
+test_programs_share_a_boot_only_if_they_need_the_same_guest() {
+	guest_test a/one.sh timeout=5
+	guest_test a/two.sh 'timeout=9 kernel=last'
+	guest_test a/wide.sh 'timeout=5 --smp 4'
+	guest_test b/lone.sh 'timeout=5 alone'
+	guest_test b/three.sh timeout=5
+	guest_test b/wider.sh 'timeout=5 --smp 4'
+	print_plan >out
+	expect_out 'a: a:one.sh a:two.sh' 'smp-4: a:wide.sh b:wider.sh' 'lone: b:lone.sh' \
+		'b: b:three.sh'
+}
+
+test_a_missing_or_misspelt_guest_line_is_an_error() {
+	local words
+
+	for words in '' alone 'timeout=5 kernel=frist'; do
+		guest_test a/one.sh "$words"
+		! print_plan 2>err || fail "'$words' was accepted"
+		expect_in err '^selftests/guest/a/one.sh: '
+	done
+}
+
 run_cases

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The check of the source tree's layers accepts and refuses what it should.
+# The check of the source tree's layers accepts and rejects what it should.
 # shellcheck source=selftests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
 
@@ -11,7 +11,8 @@ check() {
 	local folder
 
 	rm -rf tree
-	for folder in uapi module/{.,arch/x86,store,probe} tools/{base,stap,dtrace,new}; do
+	for folder in uapi module/{.,arch/x86,store,probe} tools/{base,new,object,session,cli} \
+		tools/compiler/{ir,front} tools/lang/{.,d,stap,stap/parse}; do
 		mkdir -p "tree/$folder"
 		: >"tree/$folder/${folder##*[/.]}x.h"
 	done
@@ -21,29 +22,40 @@ check() {
 }
 
 test_lower_layers_are_allowed() {
-	check 0 tools/stap/a.c '"base/basex.h"'
-	check 0 tools/stap/a.c '"stapx.h"'
+	check 0 tools/lang/stap/a.c '"base/basex.h"'
+	check 0 tools/lang/stap/a.c '"stapx.h"'
+	check 0 tools/lang/stap/parse/a.c '"compiler/front/frontx.h"'
+	check 0 tools/compiler/front/a.c '"compiler/ir/irx.h"'
 	check 0 tools/base/a.c '"uapi/uapix.h"'
 	check 0 module/store/a.c '"arch/x86/x86x.h"'
 	check 0 module/a.c '"probe/probex.h"'
 	check 0 module/store/a.c '<linux/types.h>'
 }
 
-test_higher_layers_are_refused() {
-	check 1 tools/base/a.c '"stap/stapx.h"'
-	check 1 tools/base/a.h '<stap/stapx.h>'
+test_higher_layers_are_rejected() {
+	check 1 tools/base/a.c '"object/objectx.h"'
+	check 1 tools/base/a.h '<object/objectx.h>'
+	check 1 tools/compiler/ir/a.c '"compiler/front/frontx.h"'
+	check 1 tools/compiler/front/a.c '"lang/x.h"'
+	check 1 tools/session/a.c '"cli/clix.h"'
 	check 1 module/store/a.c '"../probe/probex.h"'
 	check 1 module/probe/a.c '"x.h"'
 	check 1 uapi/a.h '"tools/base/basex.h"'
 	expect_in out '^uapi/a.h:1: error: '
 }
 
-test_front_ends_keep_apart() {
-	check 1 tools/dtrace/a.c '"stap/stapx.h"'
+test_a_languages_headers_are_private() {
+	check 0 tools/lang/stap/a.c '"lang/stap/parse/parsex.h"'
+	check 0 tools/lang/stap/parse/a.c '"lang/x.h"'
+	check 0 tools/cli/a.c '"lang/x.h"'
+	check 1 tools/lang/d/a.c '"lang/stap/stapx.h"'
+	check 1 tools/lang/a.c '"lang/stap/stapx.h"'
+	check 1 tools/cli/a.c '"lang/d/dx.h"'
+	check 1 tools/session/a.c '"lang/stap/parse/parsex.h"'
 }
 
 test_module_and_tools_keep_apart() {
-	check 1 tools/stap/a.c '"module/store/storex.h"'
+	check 1 tools/cli/a.c '"module/store/storex.h"'
 	check 1 module/probe/a.c '"tools/base/basex.h"'
 }
 
