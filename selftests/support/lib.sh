@@ -194,6 +194,37 @@ kernel_function() {
 	echo "$name"
 }
 
+is_realtime_kernel() {
+	[[ $(uname -v) == *PREEMPT_RT* ]]
+}
+
+# kernel_is_after MAJOR.MINOR
+kernel_is_after() {
+	local major minor
+
+	IFS=.- read -r major minor _ </proc/sys/kernel/osrelease
+	((major > ${1%.*} || (major == ${1%.*} && minor > ${1#*.})))
+}
+
+# with_tables_of_trouble COMMAND...: for a command that starts a session on the whole
+# host. Such a session always loads the unwind tables of what is on a CPU as it starts;
+# those of a later program come whenever its loader gets to run.
+with_tables_of_trouble() {
+	local busy
+
+	trouble opens 1000000000 /dev/null &
+	busy=$!
+	await has_started $busy trouble
+	"$@"
+	kill -KILL $busy
+	wait $busy 2>/dev/null || true
+}
+
+# has_started PID NAME: it has become that program, and has mapped the C library.
+has_started() {
+	[[ $(<"/proc/$1/comm") == "$2" ]] && grep -q libc.so "/proc/$1/maps"
+}
+
 end_jobs() {
 	local job
 

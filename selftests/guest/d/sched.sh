@@ -50,6 +50,7 @@ test_run_queue_latency_is_the_kernels() {
 		watch_run_queue
 		grep -q 'switched while counting' out || break
 	done
+	expect_not_in out 'switched while counting'
 	read -r _ runs sleeps preemptions waited < <(grep ^kernel out)
 	seen() { awk -v name="$1" '$1 == name { n = $2 } END { print n + 0 }' out; }
 
@@ -61,8 +62,9 @@ test_run_queue_latency_is_the_kernels() {
 	expect_that "$(seen waited) >= $sleeps * 5000000 && $sleeps >= 10" "the wait"
 	expect_that "$(seen waited) > $waited * 9 / 10 && $(seen waited) < $waited * 11 / 10" "the kernel's wait"
 	expect_that "$(seen surrender) >= 20 && $(seen remain-cpu) >= 20 && $(seen tick) > 0" "the rest"
-	# On PREEMPT_RT, the kernel's threads lend their 41 or 90 through its locks.
-	expect "priorities" "$(sed -n 's/^priority //p' out | grep -vwE '41|90' | paste -sd ,)" \
+	# On PREEMPT_RT, the kernel's threads lend their priorities, 41 and 90, through its locks.
+	! is_realtime_kernel || sed -Ei '/^priority .*\<(41|90)\>/d' out
+	expect "priorities" "$(sed -n 's/^priority //p' out | paste -sd ,)" \
 		"runqueue 19 14,runqueue 14 60,waiter 60 50,waiter 50 60,waiter 60 50,waiter 50 139"
 }
 

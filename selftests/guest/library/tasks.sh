@@ -180,8 +180,8 @@ test_signal_follows_each_signal() {
 test_interrupts_and_deferred_work_are_seen() {
 	local irq=("irq ttyS0 serial8250_interrupt 1" "handled 1 1")
 
-	# There the interrupt only wakes a thread.
-	[[ $(uname -v) != *PREEMPT_RT* ]] ||
+	# On PREEMPT_RT the interrupt only wakes a thread.
+	! is_realtime_kernel ||
 		irq=("irq ttyS0 irq_default_primary_handler 0" "handled 2 1")
 	start session -e '
 	global seen, rescuer, stopping, queued, running, count
@@ -238,7 +238,7 @@ test_interrupts_and_deferred_work_are_seen() {
 		if (work == queued && wq_thread == task_current())
 			see("execute " . symname(work_func))
 	}
-	probe timer.s(40) { exit() }
+	probe timer.s('$((patience - 10))') { exit() }
 	probe end { foreach (text in seen) println(text) }'
 	# All handlers share a lock, so a stalled CPU can make one miss its event.
 	for _ in 1 2 3; do

@@ -22,7 +22,7 @@ commands() {
 # run_line NAME LINE: leaves NAME.out. It must succeed, with no loss.
 run_line() {
 	timeout -s KILL $patience bash -c "$2" >"$1.out" 2>"$1.err" || fail "failed: $2: $(<"$1.err")"
-	expect_not_in <(grep -v 'lacked an unwind table' "$1.err") 'WARNING|error|drop'
+	expect_not_in "$1.err" 'WARNING|error|drop'
 }
 
 test_tutorial_finds_the_process_the_function_and_its_caller() {
@@ -32,7 +32,11 @@ test_tutorial_finds_the_process_the_function_and_its_caller() {
 	while IFS= read -r line; do
 		count=$((count + 1))
 		[[ $line != 'sonde stop crashes' ]] || trouble crashes 1 || true
-		run_line $count "$line"
+		if [[ $line == 'sonde start crashes '* ]]; then
+			with_tables_of_trouble run_line $count "$line"
+		else
+			run_line $count "$line"
+		fi
 		head -n 40 $count.out
 	done < <(commands tutorial.md)
 	expect "commands" $count 17

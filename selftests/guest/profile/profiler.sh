@@ -204,9 +204,15 @@ test_hostile_names_reach_no_format_raw() {
 }
 
 test_command_keeps_its_status_and_a_duration_ends_it() {
+	local seconds
+
 	try sonde profile -o p.folded -- sh -c 'exit 7'
 	expect_status 7
-	record -d 0.5 -- profiled spin timed
+	# On a busy host, a short duration can be over before the command has started up.
+	for seconds in 0.5 4 16; do
+		record -d $seconds -- profiled spin timed
+		(($(weight '^timed;') == 0)) || break
+	done
 	expect_that "$(weight '^timed;') > 0" "samples"
 }
 
@@ -224,9 +230,15 @@ test_failed_write_keeps_the_earlier_file_and_shows_the_summary() {
 }
 
 test_progress_shows_on_a_terminal() {
-	try script -qec 'sonde profile -p 1 -d 0.6 --off-cpu -o p.folded' /dev/null
-	expect_status 0
-	expect_in out 'Profiling: [0-9.]+ s of 0.6' 'Wrote [0-9]+ microseconds to p.folded'
+	local seconds
+
+	# On a busy host, a short duration can be over before the first update is due.
+	for seconds in 0.6 4.5; do
+		try script -qec "sonde profile -p 1 -d $seconds --off-cpu -o p.folded" /dev/null
+		expect_status 0
+		! grep -q Profiling: out || break
+	done
+	expect_in out "Profiling: [0-9.]+ s of $seconds" 'Wrote [0-9]+ microseconds to p.folded'
 }
 
 # refused REGEX ARG...

@@ -48,7 +48,7 @@ test_memory_is_not_read_once_the_cpu_has_left_the_address_space() {
 	}
 	probe end { println(outside, " ", admitted) }'
 	read -r outside admitted <out
-	[[ $(uname -r) != 6.1[.2]* ]] || expect_that "$outside > 0" "switches"
+	kernel_is_after 6.12 || expect_that "$outside > 0" "switches"
 	expect "reads that were admitted" "$admitted" 0
 }
 

@@ -246,8 +246,11 @@ test_ftrace_cannot_be_switched_off_under_probes() {
 		start s -e "global n probe begin { println(\"ready\") } probe $point { n++ }"
 		! echo 0 >$switch || fail "it was switched off under $point"
 		finish s INT
-		# The newest kernels do not allow it at all.
-		echo 0 >$switch || continue
+		if ! echo 0 >$switch; then
+			# The newest kernels never allow it.
+			kernel_is_after 6.12 || fail "it stays held on after the session with $point"
+			continue
+		fi
 		try sonde stap -T 1 -e "global n probe $point { n++ }"
 		echo 1 >$switch
 		expect_status 1

@@ -22,16 +22,20 @@ has_been_scanned() {
 
 test_a_profile_has_whole_stacks_with_names() {
 	local stack='^balanced;[_a-z]*clone3?;start_thread;work;outer;middle;inner;compute[; ][^[]*$'
-	local program all
+	local program all seconds
 
 	in-container /srv/balanced spin 600000 &
 	program=$(await pgrep -x balanced)
 	# shellcheck disable=SC2064
 	trap "kill $program; end_jobs" EXIT
 	await has_been_scanned "$program"
-	try sonde profile -d 3 -o p.folded -p "$program"
-	expect_clean
-	all=$(weight <p.folded)
+	# A CPU that the host keeps waiting takes fewer samples a second.
+	for seconds in 3 12 48; do
+		try sonde profile -d $seconds -o p.folded -p "$program"
+		expect_clean
+		all=$(weight <p.folded)
+		((all < 200)) || break
+	done
 	grep -vE "$stack" p.folded >out || true
 	expect_that "all >= 200 && $(weight <out) * 100 <= all" "broken or nameless stacks among $all"
 }

@@ -17,6 +17,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "selftests/support/workloads/workload.h"
@@ -38,10 +39,20 @@ static void opens(long count)
 		errx(1, "that is a folder");
 }
 
+static long voluntary_switches(void)
+{
+	struct rusage usage;
+
+	must(getrusage(RUSAGE_SELF, &usage), "getrusage");
+	return usage.ru_nvcsw;
+}
+
+/* A sleep that is over before the thread has left its CPU does not count. */
 static void naps(long count)
 {
 	raise(SIGSTOP);
-	while (count--)
+	for (long end = voluntary_switches() + count;
+	     voluntary_switches() < end;)
 		usleep(2000);
 	raise(SIGSTOP);
 }
