@@ -47,7 +47,7 @@ lint-spdx:
 # A build folder of its own, where nothing was ever made without -Werror.
 lint-warnings: | $(KSELFTEST)
 	+$(Q)$(MAKE) -s BUILD=$(LINT) SONDE_WERROR=1 tool suite bench-programs fuzz-objects \
-		$(LINT)/render $(LINT)/tracegen $(LINT)/chore \
+		$(LINT)/render $(LINT)/tracegen $(LINT)/activity \
 		$(UNIT_PROGS:$(UNIT)/%=$(LINT)/unit/%)
 
 lint-sparse:

@@ -3,7 +3,7 @@
 # What the shell tests share. A test sources this, defines functions named
 # test_*, and calls run_cases. Each runs under `set -e` in an empty folder.
 
-# A slip outside the cases must not pass unseen.
+# A failed command outside the cases must not pass unseen.
 trap 'exit 1' ERR
 
 suite=$(realpath "$BUILD/kselftest")
@@ -12,7 +12,7 @@ PATH=$suite/workloads:$PATH
 # shellcheck source=/dev/null
 . "$suite/kselftest/ktap_helpers.sh"
 
-# True in the threads of `calls` that do the work, and so blind to its start-up.
+# True in the threads of `calls` that do the work, so that its start-up is not counted.
 worker='function worker() { return pid() == target() && tid() != pid() }'
 
 # A large profile, with the flags that it would need under SystemTap.

@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Users for tests that run as root in a guest. None needs an account. */
-#ifndef PEOPLE_H
-#define PEOPLE_H
+#ifndef SONDE_TEST_USERS_H
+#define SONDE_TEST_USERS_H
 
 #include <grp.h>
 #include <stdbool.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-/* Each one's gid is their uid. All but the stranger are in the group. */
+/* Each one's gid is their uid. USER_* are in GROUP, which may trace. */
 enum {
 	ROOT = 0,
-	MEMBER = 2001,
-	COLLEAGUE,
-	THIRD_MEMBER,
-	STRANGER,
+	USER_A = 2001,
+	USER_B,
+	USER_C,
+	NOT_IN_GROUP,
 	GROUP = 3000,
 };
 
@@ -22,7 +22,7 @@ static inline bool become_with(uid_t uid, gid_t gid)
 {
 	const gid_t group = GROUP;
 
-	return !uid || !(setgroups(uid != STRANGER, &group) ||
+	return !uid || !(setgroups(uid != NOT_IN_GROUP, &group) ||
 			 setresgid(gid, gid, gid) || setresuid(uid, uid, uid) ||
 			 prctl(PR_SET_DUMPABLE, 1));
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A member's session as a fixture, and a way to make one call as anybody. */
-#ifndef STAGE_H
-#define STAGE_H
+/* An unprivileged session as a fixture, and a way to make a call as any user. */
+#ifndef SONDE_ACCESS_FIXTURE_H
+#define SONDE_ACCESS_FIXTURE_H
 
 #include <dlfcn.h>
 #include <sched.h>
@@ -55,10 +55,10 @@ static inline int load_as(uid_t uid, int fd, struct build *b)
 	return AS(uid, call(fd, SONDE_IOC_LOAD, &b->load));
 }
 
-/* How a member's load of @b goes. It leaves nothing loaded, and @b empty. */
+/* The errno of an unprivileged load. It leaves nothing loaded, and @b empty. */
 static inline int try_load(struct build *b, struct sonde_reason *reason)
 {
-	int fd = open_as(MEMBER), err = load_as(MEMBER, fd, b);
+	int fd = open_as(USER_A), err = load_as(USER_A, fd, b);
 
 	close(fd);
 	*reason = b->load.reason;
@@ -79,7 +79,7 @@ static inline struct sonde_probe_desc *probe_getsid(struct build *b, __u16 kind)
 	return desc;
 }
 
-FIXTURE(member)
+FIXTURE(unprivileged)
 {
 	struct build *b;
 	struct sonde_reason reason;
@@ -87,16 +87,16 @@ FIXTURE(member)
 };
 
 /* The device is open to all, so that each refusal is the module's. */
-FIXTURE_SETUP(member)
+FIXTURE_SETUP(unprivileged)
 {
 	ASSERT_EQ(0, chmod("/dev/sonde", 0666));
 	self->b = SHARED(struct build);
 	build_init(self->b);
-	self->fd = open_as(MEMBER);
+	self->fd = open_as(USER_A);
 	ASSERT_NE(BROKEN, self->fd);
 }
 
-FIXTURE_TEARDOWN(member)
+FIXTURE_TEARDOWN(unprivileged)
 {
 	close(self->fd);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whose hits, mappings and registers a member's session gets. */
+/* Whose hits, mappings and registers an unprivileged user's session gets. */
 /* guest: timeout=300 --parameter group=3000 --parameter max_memory_mb=80 */
 #define _GNU_SOURCE
 #include <asm/ptrace.h>
@@ -33,7 +33,7 @@ static void __attribute__((constructor)) be_workload(void)
 		return;
 	if (!strcmp(how, "hide") && prctl(PR_SET_DUMPABLE, 0))
 		_exit(BROKEN);
-	if (!strcmp(how, "drop") && !geteuid() && !become(MEMBER))
+	if (!strcmp(how, "drop") && !geteuid() && !become(USER_A))
 		_exit(BROKEN);
 	_exit(work());
 }
@@ -86,38 +86,37 @@ static void count_work(struct build *b)
 	OP(b, RETURN);
 }
 
-/* Each of these differs from the member in one way. */
+/* Each of these differs from USER_A in one way. */
 
 static bool take_saved_uid(void)
 {
-	return !setresgid(MEMBER, MEMBER, MEMBER) &&
-	       !setresuid(MEMBER, MEMBER, COLLEAGUE);
+	return !setresgid(USER_A, USER_A, USER_A) &&
+	       !setresuid(USER_A, USER_A, USER_B);
 }
 
 static bool take_real_gid(void)
 {
-	return !setresgid(COLLEAGUE, MEMBER, MEMBER) &&
-	       !setresuid(MEMBER, MEMBER, MEMBER);
+	return !setresgid(USER_B, USER_A, USER_A) &&
+	       !setresuid(USER_A, USER_A, USER_A);
 }
 
 static bool take_fs_gid(void)
 {
-	return !setresgid(MEMBER, MEMBER, MEMBER) &&
-	       setfsgid(COLLEAGUE) == MEMBER &&
-	       !setresuid(MEMBER, MEMBER, MEMBER);
+	return !setresgid(USER_A, USER_A, USER_A) &&
+	       setfsgid(USER_B) == USER_A && !setresuid(USER_A, USER_A, USER_A);
 }
 
 static bool keep_capabilities(void)
 {
-	return !prctl(PR_SET_KEEPCAPS, 1) && become(MEMBER);
+	return !prctl(PR_SET_KEEPCAPS, 1) && become(USER_A);
 }
 
 static bool enter_user_namespace(void)
 {
-	return become(MEMBER) && !unshare(CLONE_NEWUSER);
+	return become(USER_A) && !unshare(CLONE_NEWUSER);
 }
 
-TEST_F(member, gets_the_hits_of_their_own_processes_alone)
+TEST_F(unprivileged, gets_the_hits_of_their_own_processes_alone)
 {
 	static bool (*const changes[])(void) = {
 		take_saved_uid,	   take_real_gid,	 take_fs_gid,
@@ -128,17 +127,17 @@ TEST_F(member, gets_the_hits_of_their_own_processes_alone)
 	struct sonde_status status;
 
 	count_work(self->b);
-	ASSERT_EQ(0, AS(MEMBER, start(self->fd, self->b)));
+	ASSERT_EQ(0, AS(USER_A, start(self->fd, self->b)));
 	EXPECT_EQ(0, AS(ROOT, run(plain, "")));
-	EXPECT_EQ(0, AS(COLLEAGUE, run(plain, "")));
-	EXPECT_EQ(0, AS(MEMBER, run(set_uid, "")));
-	EXPECT_EQ(0, AS(MEMBER, run(set_uid, "drop")));
+	EXPECT_EQ(0, AS(USER_B, run(plain, "")));
+	EXPECT_EQ(0, AS(USER_A, run(set_uid, "")));
+	EXPECT_EQ(0, AS(USER_A, run(set_uid, "drop")));
 	copy_self("/tmp/set-gid", 02755);
-	EXPECT_EQ(0, AS(MEMBER, run("/tmp/set-gid", "")));
+	EXPECT_EQ(0, AS(USER_A, run("/tmp/set-gid", "")));
 	copy_self("/tmp/unreadable", 0711);
-	EXPECT_EQ(0, AS(MEMBER, run("/tmp/unreadable", "")));
+	EXPECT_EQ(0, AS(USER_A, run("/tmp/unreadable", "")));
 	/* It had a breakpoint, and loses that at its first hit. */
-	EXPECT_EQ(0, AS(MEMBER, run(plain, "hide")));
+	EXPECT_EQ(0, AS(USER_A, run(plain, "hide")));
 	for (size_t i = 0; i < ARRAY_SIZE(changes); i++)
 		EXPECT_EQ(0,
 			  AS(ROOT, changes[i]() && !prctl(PR_SET_DUMPABLE, 1) ?
@@ -151,26 +150,26 @@ TEST_F(member, gets_the_hits_of_their_own_processes_alone)
 	for (int i = 0; i < WORK_PROBES; i++)
 		EXPECT_EQ(0, probe_status(self->fd, i).time);
 
-	EXPECT_EQ(1, AS(MEMBER, run(plain, "")));
+	EXPECT_EQ(1, AS(USER_A, run(plain, "")));
 	for (int i = 0; i < WORK_PROBES; i++)
 		EXPECT_EQ(CALLS, probe_status(self->fd, i).handled);
 }
 
-TEST_F(member, shares_an_instruction_with_root_and_not_its_hits)
+TEST_F(unprivileged, shares_an_instruction_with_root_and_not_its_hits)
 {
 	const char *plain = copy_self("/tmp/plain", 0755);
 	int roots = open_as(ROOT);
 
 	count_work(self->b);
-	ASSERT_EQ(0, AS(MEMBER, start(self->fd, self->b)));
+	ASSERT_EQ(0, AS(USER_A, start(self->fd, self->b)));
 	ASSERT_EQ(0, start(roots, self->b));
 	EXPECT_EQ(1, AS(ROOT, run(plain, "")));
-	EXPECT_EQ(1, AS(MEMBER, run(plain, "")));
+	EXPECT_EQ(1, AS(USER_A, run(plain, "")));
 	EXPECT_EQ(CALLS, probe_status(self->fd, FUNCTION).handled);
 	EXPECT_EQ(2 * CALLS, probe_status(roots, FUNCTION).handled);
 }
 
-TEST_F(member, loses_a_process_as_it_runs_a_set_uid_program)
+TEST_F(unprivileged, loses_a_process_as_it_runs_a_set_uid_program)
 {
 	static const __u16 kinds[] = { SONDE_PROBE_SYSCALL,
 				       SONDE_PROBE_SYSCALL_RETURN,
@@ -184,32 +183,32 @@ TEST_F(member, loses_a_process_as_it_runs_a_set_uid_program)
 		probe(self->b, kinds[i], i < 2 ? SYS_execve : 0);
 		OP(self->b, RETURN);
 	}
-	ASSERT_EQ(0, AS(MEMBER, start(self->fd, self->b)));
+	ASSERT_EQ(0, AS(USER_A, start(self->fd, self->b)));
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		before[i] = probe_status(self->fd, i).handled;
 #define SEEN(i) (probe_status(self->fd, i).handled - before[i])
-	/* The call is the member's, and so is the end of the old program. */
-	ASSERT_EQ(0, AS(MEMBER, run(set_uid, "")));
+	/* The call is the user's, and so is the end of the old program. */
+	ASSERT_EQ(0, AS(USER_A, run(set_uid, "")));
 	EXPECT_EQ(1, SEEN(0));
 	EXPECT_EQ(0, SEEN(1));
 	EXPECT_EQ(0, SEEN(2));
 	EXPECT_EQ(1, SEEN(3));
-	ASSERT_EQ(0, AS(MEMBER, run(plain, "")));
+	ASSERT_EQ(0, AS(USER_A, run(plain, "")));
 	EXPECT_EQ(2, SEEN(0));
 	EXPECT_EQ(1, SEEN(1));
 	EXPECT_EQ(1, SEEN(2));
 	EXPECT_EQ(3, SEEN(3));
 }
 
-TEST_F(member, a_new_program_shows_no_registers_of_the_old)
+TEST_F(unprivileged, a_new_program_shows_no_registers_of_the_old)
 {
 	const char *plain = copy_self("/tmp/plain", 0755);
 
 	probe(self->b, SONDE_PROBE_PROCESS_BEGIN, 0);
 	OP(self->b, USER_REGISTER, slot(self->b, INT_TYPE), 0);
 	OP(self->b, RETURN);
-	ASSERT_EQ(0, AS(MEMBER, start(self->fd, self->b)));
-	ASSERT_EQ(0, AS(MEMBER, run(plain, "")));
+	ASSERT_EQ(0, AS(USER_A, start(self->fd, self->b)));
+	ASSERT_EQ(0, AS(USER_A, run(plain, "")));
 	EXPECT_EQ(SONDE_FAULT_NO_REGISTERS, next_error(self->fd).fault);
 }
 
@@ -235,7 +234,7 @@ static void note_address(struct build *b, __u32 value)
 	OP(b, GLOBAL_SET, KERNEL_ADDRESS, value);
 }
 
-TEST_F(member, sample_in_the_kernel_has_no_address_or_registers)
+TEST_F(unprivileged, sample_in_the_kernel_has_no_address_or_registers)
 {
 	struct build *b = self->b;
 	__s64 seen[SAMPLE_GLOBALS];
@@ -256,13 +255,13 @@ TEST_F(member, sample_in_the_kernel_has_no_address_or_registers)
 	OP(b, RETURN);
 	OP(b, GLOBAL_ADD, value, NO_REGISTERS, number(b, 1));
 	OP(b, RETURN);
-	ASSERT_EQ(0, AS(MEMBER, start(self->fd, b)));
+	ASSERT_EQ(0, AS(USER_A, start(self->fd, b)));
 
 	samples = (__s64)status_of(self->fd).handled;
 	ASSERT_EQ(0, AS(ROOT, spin(100)));
 	EXPECT_EQ(samples, status_of(self->fd).handled);
 	do {
-		ASSERT_EQ(0, AS(MEMBER, spin(200)));
+		ASSERT_EQ(0, AS(USER_A, spin(200)));
 		ASSERT_EQ(0, call(self->fd, SONDE_IOC_GLOBALS, &globals));
 		samples = (__s64)status_of(self->fd).handled;
 	} while (!seen[IN_USER] || seen[IN_USER] == samples);
@@ -270,7 +269,7 @@ TEST_F(member, sample_in_the_kernel_has_no_address_or_registers)
 	EXPECT_EQ(samples - seen[IN_USER], seen[NO_REGISTERS]);
 }
 
-TEST_F(member, end_probe_learns_nothing_of_whoever_runs_it)
+TEST_F(unprivileged, end_probe_learns_nothing_of_whoever_runs_it)
 {
 	__u64 vdso = getauxval(AT_SYSINFO_EHDR);
 	const struct sonde_record *record;
@@ -284,7 +283,7 @@ TEST_F(member, end_probe_learns_nothing_of_whoever_runs_it)
 	OP(b, STACK_PARSE, stack, text(b, "0x1000"), 1);
 	OP(b, EMIT, 0, frame, stack);
 	OP(b, RETURN);
-	ASSERT_EQ(0, AS(MEMBER, start(self->fd, b)));
+	ASSERT_EQ(0, AS(USER_A, start(self->fd, b)));
 	ASSERT_EQ(0, call(self->fd, SONDE_IOC_FINISH, NULL));
 	record = first_record(self->fd);
 	EXPECT_EQ(vdso, record->words[0]);
@@ -292,7 +291,7 @@ TEST_F(member, end_probe_learns_nothing_of_whoever_runs_it)
 	EXPECT_EQ(0, ((const struct sonde_stack *)&record->words[1])->pid);
 }
 
-TEST_F(member, cannot_name_anothers_process_as_an_ancestor)
+TEST_F(unprivileged, cannot_name_anothers_process_as_an_ancestor)
 {
 	struct build *b = self->b;
 	__s64 found[2];
@@ -308,7 +307,7 @@ TEST_F(member, cannot_name_anothers_process_as_an_ancestor)
 	OP(b, IN_FAMILY, value, value);
 	OP(b, GLOBAL_ADD, value, 1, value);
 	OP(b, RETURN);
-	ASSERT_EQ(0, AS(MEMBER, start(self->fd, b) ?: work()));
+	ASSERT_EQ(0, AS(USER_A, start(self->fd, b) ?: work()));
 	ASSERT_EQ(0, call(self->fd, SONDE_IOC_GLOBALS, &globals));
 	EXPECT_EQ(0, found[0]);
 	EXPECT_EQ(CALLS, found[1]);
@@ -347,16 +346,16 @@ static bool holds(int session, int fd)
 	return false;
 }
 
-TEST_F(member, learns_nothing_of_others_mappings)
+TEST_F(unprivileged, learns_nothing_of_others_mappings)
 {
 	struct sonde_cost *cost =
 		&self->b->load.estimate.items[SONDE_ESTIMATE_MAPPINGS];
-	int second = open_as(MEMBER), early, late;
+	int second = open_as(USER_A), early, late;
 	__u64 estimated;
 
 	count_work(self->b);
 	self->b->load.limits.unwind_bytes = PAGE;
-	/* The member has no process at all, so the bill is at its least. */
+	/* The user has no process at all, so the estimate is at its least. */
 	ASSERT_EQ(0, load_as(ROOT, second, self->b));
 	estimated = cost->shared;
 	early = map_code(1000);
@@ -368,7 +367,7 @@ TEST_F(member, learns_nothing_of_others_mappings)
 	EXPECT_FALSE(holds(self->fd, late));
 	EXPECT_EQ(ENOENT, call(self->fd, SONDE_IOC_UNWIND_REQUEST,
 			       &(struct sonde_unwind_request){}));
-	EXPECT_EQ(1, AS(MEMBER, holds(self->fd, map_code(1))));
+	EXPECT_EQ(1, AS(USER_A, holds(self->fd, map_code(1))));
 }
 
 TEST_HARNESS_MAIN

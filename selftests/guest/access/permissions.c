@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Who gets a session, who can use it, and how much members can take. */
+/* Who gets a session, who can use it, and how much unprivileged users can take. */
 /* guest: timeout=300 --parameter group=3000 --parameter max_memory_mb=80 */
 #define _GNU_SOURCE
 #include "fixture.h"
@@ -34,24 +34,24 @@ static int open_in_user_namespace(void)
 
 static int open_in_pid_namespace(void)
 {
-	return unshare(CLONE_NEWPID) ? BROKEN : AS(MEMBER, try_open());
+	return unshare(CLONE_NEWPID) ? BROKEN : AS(USER_A, try_open());
 }
 
 static int open_as_set_uid_program(void)
 {
 	const gid_t group = GROUP;
 
-	if (setgroups(1, &group) || setresuid(MEMBER, COLLEAGUE, COLLEAGUE))
+	if (setgroups(1, &group) || setresuid(USER_A, USER_B, USER_B))
 		return BROKEN;
 	return try_open();
 }
 
-TEST_F(member, and_root_alone_can_open_the_device)
+TEST_F(unprivileged, users_and_root_alone_can_open_the_device)
 {
-	EXPECT_EQ(0, AS(MEMBER, try_open()));
-	EXPECT_EQ(EPERM, AS(STRANGER, try_open()));
-	EXPECT_EQ(EPERM, AS(STRANGER, open_in_user_namespace()));
-	EXPECT_EQ(EPERM, AS(MEMBER, open_in_user_namespace()));
+	EXPECT_EQ(0, AS(USER_A, try_open()));
+	EXPECT_EQ(EPERM, AS(NOT_IN_GROUP, try_open()));
+	EXPECT_EQ(EPERM, AS(NOT_IN_GROUP, open_in_user_namespace()));
+	EXPECT_EQ(EPERM, AS(USER_A, open_in_user_namespace()));
 	EXPECT_EQ(EPERM, AS(ROOT, open_in_user_namespace()));
 	EXPECT_EQ(EPERM, AS(ROOT, open_in_pid_namespace()));
 	EXPECT_EQ(EPERM, AS(ROOT, open_as_set_uid_program()));
@@ -88,19 +88,19 @@ static int uses(int fd)
 	return count;
 }
 
-TEST_F(member, gains_nothing_from_anothers_descriptor)
+TEST_F(unprivileged, gains_nothing_from_anothers_descriptor)
 {
-	int roots = start_as(ROOT, self->b), own = start_as(MEMBER, self->b);
+	int roots = start_as(ROOT, self->b), own = start_as(USER_A, self->b);
 
-	EXPECT_EQ(0, AS(MEMBER, uses(roots)));
-	EXPECT_EQ(0, AS(COLLEAGUE, uses(own)));
-	EXPECT_EQ(0, AS(STRANGER, uses(own)));
-	EXPECT_EQ(0, AS(MEMBER, unshare(CLONE_NEWUSER) ? BROKEN : uses(own)));
-	EXPECT_EQ(0, AS(ROOT,
-			become_with(MEMBER, COLLEAGUE) ? uses(own) : BROKEN));
+	EXPECT_EQ(0, AS(USER_A, uses(roots)));
+	EXPECT_EQ(0, AS(USER_B, uses(own)));
+	EXPECT_EQ(0, AS(NOT_IN_GROUP, uses(own)));
+	EXPECT_EQ(0, AS(USER_A, unshare(CLONE_NEWUSER) ? BROKEN : uses(own)));
+	EXPECT_EQ(0,
+		  AS(ROOT, become_with(USER_A, USER_B) ? uses(own) : BROKEN));
 	EXPECT_EQ(SONDE_STATE_RUNNING, status_of(roots).state);
 	EXPECT_EQ(SONDE_STATE_RUNNING, status_of(own).state);
-	EXPECT_EQ(20, AS(MEMBER, uses(own)));
+	EXPECT_EQ(20, AS(USER_A, uses(own)));
 }
 
 static int count_listed(int fd)
@@ -120,21 +120,21 @@ static int join(int fd, __u64 id)
 	return ioctl(fd, SONDE_IOC_JOIN, &request) < 0 ? errno : 0;
 }
 
-TEST_F(member, lists_joins_and_stops_only_their_own)
+TEST_F(unprivileged, lists_joins_and_stops_only_their_own)
 {
-	const uid_t owners[] = { ROOT, COLLEAGUE, MEMBER };
+	const uid_t owners[] = { ROOT, USER_B, USER_A };
 	int fds[ARRAY_SIZE(owners)];
 
 	for (size_t i = 0; i < ARRAY_SIZE(owners); i++) {
 		fds[i] = start_as(owners[i], self->b);
-		EXPECT_EQ(owners[i] == MEMBER ? 0 : ENOENT,
-			  AS(MEMBER, join(self->fd, self->b->load.id)));
+		EXPECT_EQ(owners[i] == USER_A ? 0 : ENOENT,
+			  AS(USER_A, join(self->fd, self->b->load.id)));
 	}
-	EXPECT_EQ(1, AS(MEMBER, count_listed(self->fd)));
+	EXPECT_EQ(1, AS(USER_A, count_listed(self->fd)));
 	EXPECT_EQ(3, count_listed(open_as(ROOT)));
-	EXPECT_EQ(1, AS(MEMBER, ioctl(self->fd, SONDE_IOC_STOP_ALL)));
+	EXPECT_EQ(1, AS(USER_A, ioctl(self->fd, SONDE_IOC_STOP_ALL)));
 	for (size_t i = 0; i < ARRAY_SIZE(owners); i++)
-		EXPECT_EQ(owners[i] == MEMBER ? SONDE_STATE_STOPPED :
+		EXPECT_EQ(owners[i] == USER_A ? SONDE_STATE_STOPPED :
 						SONDE_STATE_RUNNING,
 			  status_of(fds[i]).state);
 }
@@ -149,28 +149,28 @@ static int fill(uid_t uid, struct build *b, int err)
 	return result == err ? count : -1;
 }
 
-TEST_F(member, leaves_sessions_for_other_members_and_for_root)
+TEST_F(unprivileged, leaves_sessions_for_other_users_and_for_root)
 {
-	EXPECT_EQ(4, fill(MEMBER, self->b, EBUSY));
-	EXPECT_EQ(4, fill(COLLEAGUE, self->b, EBUSY));
-	EXPECT_EQ(0, fill(THIRD_MEMBER, self->b, EBUSY));
+	EXPECT_EQ(4, fill(USER_A, self->b, EBUSY));
+	EXPECT_EQ(4, fill(USER_B, self->b, EBUSY));
+	EXPECT_EQ(0, fill(USER_C, self->b, EBUSY));
 	EXPECT_EQ(8, fill(ROOT, self->b, EBUSY));
 }
 
-/* Of 80 MiB, all members get 40 and each 32. A session takes just over 8. */
-TEST_F(member, leaves_memory_for_other_members_and_for_root)
+/* Of 80 MiB, all unprivileged users get 40 and each 32. A session takes just over 8. */
+TEST_F(unprivileged, leaves_memory_for_other_users_and_for_root)
 {
 	self->b->load.limits.report_bytes = 8 * MIB;
-	ASSERT_EQ(0, load_as(MEMBER, self->fd, self->b));
+	ASSERT_EQ(0, load_as(USER_A, self->fd, self->b));
 	EXPECT_EQ(32 * MIB, self->b->load.estimate.allowed);
-	EXPECT_EQ(2, fill(MEMBER, self->b, EDQUOT));
-	EXPECT_EQ(1, fill(COLLEAGUE, self->b, EDQUOT));
+	EXPECT_EQ(2, fill(USER_A, self->b, EDQUOT));
+	EXPECT_EQ(1, fill(USER_B, self->b, EDQUOT));
 	EXPECT_EQ(5, fill(ROOT, self->b, EDQUOT));
 	close(self->fd);
-	EXPECT_EQ(1, fill(MEMBER, self->b, EDQUOT));
+	EXPECT_EQ(1, fill(USER_A, self->b, EDQUOT));
 }
 
-TEST_F(member, cannot_have_large_tables_copied)
+TEST_F(unprivileged, cannot_have_large_tables_copied)
 {
 	COUNT(self->b, CHARS) = SONDE_MAX_CHARS;
 	EXPECT_EQ(EDQUOT, try_load(self->b, &self->reason));

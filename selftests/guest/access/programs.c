@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a member may not load. */
+/* What an unprivileged user may not load. */
 /* guest: timeout=300 --parameter group=3000 --parameter max_memory_mb=80 */
 #define _GNU_SOURCE
 #define _SDT_HAS_SEMAPHORES 1 /* NOLINT */
@@ -77,7 +77,7 @@ static void body(struct build *b, const struct sample *sample)
 		EXPECT_NE(NULL, strstr(self->reason.text, words));  \
 	} while (0)
 
-TEST_F(member, gets_nothing_of_the_kernel)
+TEST_F(unprivileged, gets_nothing_of_the_kernel)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(of_kernel); i++) {
 		probe(self->b, SONDE_PROBE_SYSCALL, SYS_getsid);
@@ -86,7 +86,7 @@ TEST_F(member, gets_nothing_of_the_kernel)
 	}
 }
 
-TEST_F(member, gets_no_recording)
+TEST_F(unprivileged, gets_no_recording)
 {
 	probe(self->b, SONDE_PROBE_BEGIN, 0);
 	OP(self->b, TRACE_OFF);
@@ -95,7 +95,7 @@ TEST_F(member, gets_no_recording)
 	EXPECT_REFUSED(~0u, "only root can write to a recording");
 }
 
-TEST_F(member, has_scratch_and_can_emit_arrays_in_any_probe)
+TEST_F(unprivileged, has_scratch_and_can_emit_arrays_in_any_probe)
 {
 	struct build *b = self->b;
 	__u32 at;
@@ -111,7 +111,7 @@ TEST_F(member, has_scratch_and_can_emit_arrays_in_any_probe)
 	EXPECT_EQ(0, try_load(b, &self->reason));
 }
 
-TEST_F(member, stays_confined_when_root_loads_for_them)
+TEST_F(unprivileged, stays_confined_when_root_loads_for_them)
 {
 	probe(self->b, SONDE_PROBE_SYSCALL, SYS_getsid);
 	body(self->b, of_kernel);
@@ -120,7 +120,7 @@ TEST_F(member, stays_confined_when_root_loads_for_them)
 }
 
 /* The answer must not depend on the address, or it would tell of the layout. */
-TEST_F(member, gets_no_kernel_probes_or_perf_events)
+TEST_F(unprivileged, gets_no_kernel_probes_or_perf_events)
 {
 	static const __u16 kinds[] = {
 		SONDE_PROBE_FUNCTION,	SONDE_PROBE_KPROBE, SONDE_PROBE_RETURN,
@@ -148,7 +148,7 @@ static void call_from(struct build *b, __u16 kind, const struct sample *sample)
 	OP(b, RETURN);
 }
 
-TEST_F(member, asks_of_the_task_only_where_it_is_theirs)
+TEST_F(unprivileged, asks_of_the_task_only_where_it_is_theirs)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(of_task); i++) {
 		for (int kind = SONDE_PROBE_BEGIN; kind <= SONDE_PROBE_TIMER;
@@ -162,13 +162,13 @@ TEST_F(member, asks_of_the_task_only_where_it_is_theirs)
 	}
 }
 
-TEST_F(member, keeps_the_overload_guard)
+TEST_F(unprivileged, keeps_the_overload_guard)
 {
 	self->b->load.flags = SONDE_LOAD_NO_OVERLOAD;
 	EXPECT_REFUSED(~0u, "overload guard");
 }
 
-TEST_F(member, cannot_tell_anothers_process_from_none)
+TEST_F(unprivileged, cannot_tell_anothers_process_from_none)
 {
 	const __u32 pids[] = { getpid(), 2, 1 << 22 };
 
@@ -179,7 +179,7 @@ TEST_F(member, cannot_tell_anothers_process_from_none)
 	}
 }
 
-TEST_F(member, cannot_crowd_a_file_with_probes)
+TEST_F(unprivileged, cannot_crowd_a_file_with_probes)
 {
 	static struct sonde_probe_desc many[1025];
 
@@ -210,7 +210,7 @@ static struct sonde_probe_desc *probe_file(struct build *b, __u16 kind, int fd,
 	return desc;
 }
 
-TEST_F(member, cannot_choose_the_semaphore_in_anothers_file)
+TEST_F(unprivileged, cannot_choose_the_semaphore_in_anothers_file)
 {
 	__u64 mark = offset_of(memchr(marked, NOP, 16));
 	int program = open("/proc/self/exe", O_RDONLY);
@@ -233,9 +233,9 @@ static bool kernel_can_decline_returns(void)
 	return strverscmp(system.release, "6.13") > 0;
 }
 
-TEST_F(member, return_probe_cannot_ride_on_anothers_breakpoint)
+TEST_F(unprivileged, return_probe_cannot_ride_on_anothers_breakpoint)
 {
-	int own = AS(MEMBER, memfd_create("own", 0));
+	int own = AS(USER_A, memfd_create("own", 0));
 
 	probe_getsid(self->b, SONDE_PROBE_USER_RETURN)->extra = 1;
 	OP(self->b, RETURN);
@@ -248,14 +248,14 @@ TEST_F(member, return_probe_cannot_ride_on_anothers_breakpoint)
 	EXPECT_EQ(0, try_load(self->b, &self->reason));
 }
 
-TEST_F(member, needs_the_file_open_for_reading)
+TEST_F(unprivileged, needs_the_file_open_for_reading)
 {
 	probe_file(self->b, SONDE_PROBE_USER, open("/proc/self/exe", O_PATH),
 		   0);
 	EXPECT_EQ(EBADF, try_load(self->b, &self->reason));
 }
 
-/* One file, which is the member's. It can be opened, and no more. */
+/* One file, which is USER_A's. It can be opened, and no more. */
 static void serve(int fuse)
 {
 	static union {
@@ -288,7 +288,7 @@ static void serve(int fuse)
 	_exit(0);
 }
 
-TEST_F(member, cannot_probe_a_file_that_a_process_serves)
+TEST_F(unprivileged, cannot_probe_a_file_that_a_process_serves)
 {
 	char path[] = "/tmp/servedXXXXXX", options[96];
 	int fuse, file;
@@ -298,14 +298,14 @@ TEST_F(member, cannot_probe_a_file_that_a_process_serves)
 	ASSERT_EQ(0, close(mkstemp(path)));
 	fuse = open("/dev/fuse", O_RDWR);
 	snprintf(options, sizeof(options),
-		 "fd=%d,rootmode=100755,user_id=%d,group_id=%d", fuse, MEMBER,
-		 MEMBER);
+		 "fd=%d,rootmode=100755,user_id=%d,group_id=%d", fuse, USER_A,
+		 USER_A);
 	ASSERT_EQ(0, mount("test", path, "fuse", 0, options));
 	server = fork();
 	if (!server)
 		serve(fuse);
 	close(fuse);
-	file = AS(MEMBER, open(path, O_RDONLY));
+	file = AS(USER_A, open(path, O_RDONLY));
 	probe_file(self->b, SONDE_PROBE_USER, file, 0);
 	EXPECT_REFUSED(SONDE_TABLE_PROBES, "FUSE");
 	kill(server, SIGKILL);

@@ -19,6 +19,7 @@ PATH=/usr/local/bin:$PATH
 watch() {
 	sonde stop --all --discard 2>/dev/null
 	sonde start watcher "$@"
+	watching=$1
 }
 
 # inside COMMAND...: below the cgroup "scene".
@@ -31,7 +32,8 @@ inside() (
 collect() {
 	try sonde stop watcher
 	# A new program can fault before sonde-helper has loaded its unwind table.
-	sed -i '/stacks lacked an unwind table/d' err
+	[[ $watching != faults && $watching != swapin ]] ||
+		sed -i '/stacks lacked an unwind table/d' err
 	expect_clean
 	squeeze out
 }
@@ -159,8 +161,7 @@ test_runqlat_counts_as_the_kernel_does() {
 	await is_stopped $napper
 	read -r _ _ after </proc/$napper/schedstat
 	collect
-	# On a slow kernel, a nap can be over before the thread has left the CPU.
-	expect_that "$after - $before > 25" "the kernel's count"
+	expect_that "$after - $before > 50" "the kernel's count"
 	expect_in report "^$((after - before)) waits for a CPU"
 	expect_buckets 0 $((after - before))
 }
@@ -299,7 +300,7 @@ test_tcpretrans_has_each_repeated_segment() {
 }
 
 test_crashsnoop_names_signal_address_library_and_caller() {
-	watch crashsnoop
+	with_tables_of_trouble watch crashsnoop
 	trouble crashes 0 || true
 	trouble crashes 1 || true
 	trouble crashes 2

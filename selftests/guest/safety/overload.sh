@@ -51,7 +51,7 @@ test_hot_uprobe_is_ended() {
 	expect_overload 'process.*function\("zero"\)'
 }
 
-test_member_is_ended_though_root_costs_more() {
+test_unprivileged_user_is_ended_though_root_costs_more() {
 	reload overload_percent=50 group=3000
 	chmod 666 /dev/sonde
 	start root -D MAXACTION=1000000 -e "$(busy 40)"

@@ -50,11 +50,11 @@ doctor() {
 	[[ ! -s err ]] || fail "stderr is not empty"
 }
 
-# expect_check VERDICT NAME REGEX [CURE]: a line of doctor's, and what is under it.
+# expect_check VERDICT NAME REGEX [HINT]: a line of doctor's, and what is under it.
 expect_check() {
 	expect_in out "^$1 +$2 +.*$3"
-	sed -n "\%^$1 *$2 %,/^[^ ]/{/^ /p}" out >cure
-	[[ -z ${4-} ]] || expect_in cure "$4"
+	sed -n "\%^$1 *$2 %,/^[^ ]/{/^ /p}" out >hint
+	[[ -z ${4-} ]] || expect_in hint "$4"
 }
 
 # expect_refusal REGEX...: the session did not run, and its stderr has these.

@@ -216,7 +216,7 @@ entered_by() {
 	expect_clean
 }
 
-test_entry_that_only_takes_notes_uses_the_returns_hook() {
+test_entry_that_only_saves_values_uses_the_returns_hook() {
 	load_subjects subject
 	entered_by '' 1
 	expect_out '5000 0'

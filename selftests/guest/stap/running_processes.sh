@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Processes that were there before the session, and have made themselves at home.
+# Processes that ran before the session, and have since moved their code or lost threads.
 # guest: timeout=300 --kaslr
 # shellcheck disable=SC2016
 # shellcheck source=selftests/support/lib.sh

@@ -89,7 +89,7 @@ written() {
 	sed -n 's/.*the listener wrote //p' err
 }
 
-# The UDP one takes more than one burst. A stranger's page must stay out of it.
+# The UDP one takes more than one burst. Another sender's page must stay out of it.
 test_sonde_takes_two_of_its_own_at_once() {
 	listen --ports 7101-7104
 	count=8000 hold udp -b 4096

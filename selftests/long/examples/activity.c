@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * chore NAME... [report]
+ * activity NAME... [report]
  *
  * Does work of a known size for the example scripts to see. It is named "worker"
  * only while it does, so figures that go by name leave out its start and its end.
@@ -18,13 +18,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "chore.h"
+#include "activity.h"
 
 #define PATIENCE_S 60
 
 static char truth[1024];
 
-void tell(const char *name, long value)
+void record_truth(const char *name, long value)
 {
 	size_t used = strlen(truth);
 
@@ -84,16 +84,18 @@ static void await_report(void)
 	regfree(&shows);
 }
 
-static const struct chore *find_chore(const char *name)
+static const struct activity *find_activity(const char *name)
 {
-	static const struct chore *const kinds[] = { io_chores, memory_chores,
-						     net_chores, task_chores };
+	static const struct activity *const kinds[] = { io_activities,
+							memory_activities,
+							net_activities,
+							task_activities };
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		for (const struct chore *c = kinds[i]; c->name; c++)
+		for (const struct activity *c = kinds[i]; c->name; c++)
 			if (!strcmp(c->name, name))
 				return c;
-	errx(2, "no chore named '%s'", name);
+	errx(2, "no activity named '%s'", name);
 }
 
 int main(int argc, char **argv)
@@ -101,12 +103,12 @@ int main(int argc, char **argv)
 	bool report = !strcmp(argv[argc - 1], "report");
 
 	alarm(PATIENCE_S);
-	tell("self", getpid());
+	record_truth("self", getpid());
 	move_to_cpu(0);
 	be_named("worker");
 	for (int i = 1; i < argc - report; i++)
-		find_chore(argv[i])->run();
-	be_named("chore");
+		find_activity(argv[i])->run();
+	be_named("activity");
 	if (report)
 		await_report();
 	dprintf((int)must(creat("truth", 0644), "truth"), "%s", truth);

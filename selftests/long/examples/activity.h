@@ -1,22 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SONDE_CHORE_H
-#define SONDE_CHORE_H
+/* What the parts of the program `activity` share. */
+#ifndef SONDE_ACTIVITY_H
+#define SONDE_ACTIVITY_H
 
 #include "selftests/support/workloads/workload.h"
 
 #define PAGE 4096L
 
-struct chore {
+struct activity {
 	const char *name;
 	void (*run)(void);
 };
 
 /* Each ends with an empty row. */
-extern const struct chore io_chores[], memory_chores[], net_chores[],
-	task_chores[];
+extern const struct activity io_activities[], memory_activities[],
+	net_activities[], task_activities[];
 
-/* Leaves NAME=VALUE in the file "truth", once the chores are done. */
-void tell(const char *name, long value);
+/* Leaves NAME=VALUE in the file "truth", once the activities are done. */
+void record_truth(const char *name, long value);
 
 void be_named(const char *name);
 void move_to_cpu(int cpu);

@@ -10,7 +10,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "chore.h"
+#include "activity.h"
 
 #define DATA "/run/disk/data.zip"
 
@@ -84,8 +84,8 @@ static void aio(void)
 
 	must(syscall(SYS_io_setup, 2, &context), "io_setup");
 	must(syscall(SYS_io_submit, context, 2, both), "io_submit");
-	tell("fd", fd);
-	tell("address", (long)buffer);
+	record_truth("fd", fd);
+	record_truth("address", (long)buffer);
 }
 
 static void ioctls(void)
@@ -119,7 +119,7 @@ static void keys(void)
 		{ .type = EV_KEY, .code = KEY_ENTER },
 		{ .type = EV_SYN },
 	};
-	struct uinput_setup setup = { .name = "chore" };
+	struct uinput_setup setup = { .name = "activity" };
 	int fd = open_file("/dev/uinput", O_WRONLY);
 
 	must(ioctl(fd, UI_SET_EVBIT, EV_KEY), "UI_SET_EVBIT");
@@ -131,7 +131,7 @@ static void keys(void)
 	close(fd);
 }
 
-const struct chore io_chores[] = {
+const struct activity io_activities[] = {
 	{ "files", files },
 	{ "modes", modes },
 	{ "fill", fill },

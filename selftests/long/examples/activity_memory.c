@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "chore.h"
+#include "activity.h"
 
 #define HUGE_PAGE (512 * PAGE)
 
@@ -32,7 +32,7 @@ static void faults(void)
 		pages[i * PAGE] = 1;
 	for (long i = 3000; i < 5000; i++)
 		(void)pages[i * PAGE];
-	tell("address", (long)pages);
+	record_truth("address", (long)pages);
 }
 
 /* Has 3 huge pages cleared, and its child has 2 of them copied. */
@@ -48,7 +48,7 @@ static void huge(void)
 		_exit(0);
 	}
 	reap(child);
-	tell("child", child);
+	record_truth("child", child);
 }
 
 static void collapse(void)
@@ -74,7 +74,7 @@ static void frees(void)
 {
 	void *volatile block = malloc(24);
 
-	tell("address", (long)block);
+	record_truth("address", (long)block);
 	free(block);
 }
 
@@ -99,7 +99,7 @@ static void machine(void)
 		must(ioctl(cpu, KVM_RUN, 0), "KVM_RUN");
 }
 
-const struct chore memory_chores[] = {
+const struct activity memory_activities[] = {
 	{ "faults", faults },
 	{ "huge", huge },
 	{ "collapse", collapse },

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "chore.h"
+#include "activity.h"
 
 #define SERVER INADDR_LOOPBACK
 #define CLIENT (INADDR_LOOPBACK + 1)
@@ -45,10 +45,10 @@ static struct link make_link(int type)
 			(int)must(accept(link.server, NULL, NULL), "accept");
 	else
 		must(connect(link.server, &client, sizeof(client)), "connect");
-	tell("client_port", ntohs(client.sin_port));
-	tell("server_port", ntohs(server.sin_port));
-	tell("client_fd", link.client);
-	tell("server_fd", link.server);
+	record_truth("client_port", ntohs(client.sin_port));
+	record_truth("server_port", ntohs(server.sin_port));
+	record_truth("client_fd", link.client);
+	record_truth("server_fd", link.server);
 	return link;
 }
 
@@ -130,14 +130,14 @@ static void audit(void)
 		struct nlmsghdr header;
 		char text[16];
 	} message = { { sizeof(message), AUDIT_USER_AVC, NLM_F_REQUEST, 0, 0 },
-		      "from a chore" };
+		      "test payload" };
 	int fd = (int)must(socket(AF_NETLINK, SOCK_RAW, NETLINK_AUDIT),
 			   "socket");
 
 	must(send(fd, &message, sizeof(message), 0), "send");
 }
 
-const struct chore net_chores[] = {
+const struct activity net_activities[] = {
 	{ "tcp", tcp },
 	{ "udp", udp },
 	{ "drops", drops },

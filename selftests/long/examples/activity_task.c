@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "chore.h"
+#include "activity.h"
 
 /* 5 children, one after the other, run "true with words". */
 static void forks(void)
@@ -22,7 +22,7 @@ static void forks(void)
 			must(execl(path, "true", "with", "words", NULL), path);
 		reap(child);
 	}
-	tell("child", child);
+	record_truth("child", child);
 }
 
 static void ignore(int number)
@@ -46,7 +46,7 @@ static void signals(void)
 	be_named("worker");
 	must(kill(child, SIGKILL), "kill");
 	reap(child);
-	tell("child", child);
+	record_truth("child", child);
 }
 
 /* A child names itself "counted", calls getppid(2) 500 times, and exits. */
@@ -61,7 +61,7 @@ static void calls(void)
 		_exit(0);
 	}
 	reap(child);
-	tell("child", child);
+	record_truth("child", child);
 }
 
 static void errors(void)
@@ -84,7 +84,7 @@ static void futexes(void)
 
 	for (int i = 0; i < 6; i++)
 		syscall(SYS_futex, &word, FUTEX_WAIT, 0, &limit);
-	tell("address", (long)&word);
+	record_truth("address", (long)&word);
 }
 
 static void semaphores(void)
@@ -94,7 +94,7 @@ static void semaphores(void)
 
 	for (int i = 0; i < 3; i++)
 		must(semop(set, raise, ARRAY_SIZE(raise)), "semop");
-	tell("set", set);
+	record_truth("set", set);
 }
 
 static void naps(void)
@@ -146,10 +146,10 @@ static __attribute__((noinline)) long nest_outer(long count)
 
 static void nest(void)
 {
-	tell("sum", nest_outer(3));
+	record_truth("sum", nest_outer(3));
 }
 
-const struct chore task_chores[] = {
+const struct activity task_activities[] = {
 	{ "forks", forks },
 	{ "signals", signals },
 	{ "calls", calls },

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # What the checks share. A check sees a script's output in the file "words", and as
-# variables what its workload left in "truth". The chores' comments give the sizes.
+# variables what its workload left in "truth". The activities' comments give the sizes.
 
 # expect_lines COUNT REGEX: so many whole lines match.
 expect_lines() {

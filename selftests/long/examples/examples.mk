@@ -7,11 +7,11 @@
 .PHONY: test-examples
 
 # Unoptimized, so that each function and parameter of the source can be probed.
-$(BUILD)/chore: $(wildcard selftests/long/examples/chore*.[ch]) selftests/support/workloads/workload.h
+$(BUILD)/activity: $(wildcard selftests/long/examples/activity*.[ch]) selftests/support/workloads/workload.h
 	$(call say,CC)
 	$(Q)$(CC) $(BASE_FLAGS) -O0 -g -o $@ $(filter %.c,$^)
 
 test-examples:
 	$(Q)scripts/install-packages build guest examples
-	+$(Q)$(SUBMAKE) tool modules suite $(BUILD)/chore
+	+$(Q)$(SUBMAKE) tool modules suite $(BUILD)/activity
 	$(Q)$(WITH_BUILD) KERNELS='$(KERNELS)' CASE='$(CASE)' selftests/long/examples/run

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# Makes of the guest what the example scripts and the chores expect.
+# Sets the guest up as the example scripts and the activities expect it.
 
 make_disks() {
 	modprobe null_blk gb=1
@@ -37,6 +37,6 @@ make_disks
 link_libraries
 mock_programs
 
-nested="process(\"$BUILD/chore\").function(\"nest_*\")"
+nested="process(\"$BUILD/activity\").function(\"nest_*\")"
 inner=${nested/'*'/inner}
 outer=${nested/'*'/outer}

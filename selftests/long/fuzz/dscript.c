@@ -12,7 +12,7 @@
 #include "selftests/host/unit/compiler/tool_d_compile.h"
 #include "selftests/host/unit/compiler/tool_kernel.h"
 
-#include "judge.h"
+#include "module_checks.h"
 #include "only_file.h"
 
 static struct arena paths;
@@ -67,7 +67,8 @@ static void try(const uint8_t *data, size_t size, bool preprocess)
 	said = d_bench_compile(&bench, (const char *)data, size);
 	compiling = false;
 	if (bench.program) {
-		judge_program(bench.program->tables, bench.program->nesting);
+		assert_program_verifies(bench.program->tables,
+					bench.program->nesting);
 	} else if (!strstr(said, "error: ")) {
 		warnx("the program was refused without a reason");
 		abort();

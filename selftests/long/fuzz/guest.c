@@ -72,7 +72,7 @@ static void *take_turns(void *data)
 
 static void make_program(struct build *b, __u16 kind)
 {
-	static const char metadata[] = "notes";
+	static const char metadata[] = "hello";
 
 	generate(b, kind);
 	if (!one_in(3))
@@ -84,19 +84,19 @@ static void make_program(struct build *b, __u16 kind)
 	COUNT_UP(figures->named, 1);
 }
 
-/* Of a member's mutant that the module took. */
+/* For an unprivileged user's mutated program that the module accepted. */
 static void check_confined(const struct build *b)
 {
 	const __u32 *operands = b->operands;
 
 	CHECK(b->load.flags, ==, 0);
 	for (__u32 i = 0; i < COUNT(b, PROBES); i++)
-		CHECK(is_roots_kind(b->probes[i].kind), ==, false);
+		CHECK(is_privileged_kind(b->probes[i].kind), ==, false);
 	for (__u32 i = 0; i < COUNT(b, INSNS); operands += b->insns[i++].count)
-		CHECK(is_roots_insn(b->insns[i].op, operands), ==, false);
+		CHECK(is_privileged_insn(b->insns[i].op, operands), ==, false);
 }
 
-/* Gives the program that was loaded: a mutant, or else the sound one. */
+/* Returns the program that was loaded: a mutant, or else the valid one. */
 static struct build *load(struct target *target, __u16 kind)
 {
 	static struct build b, sound;
@@ -209,9 +209,9 @@ static void run_episode(__u64 number)
 
 	alarm(EPISODE_SECONDS);
 	if (number % 4 == 3) {
-		turn_into(MEMBER);
+		switch_user(USER_A);
 		map_code();
-		COUNT_UP(figures->of_members, 1);
+		COUNT_UP(figures->unprivileged, 1);
 	}
 	target.fd = must(open("/dev/sonde", O_RDWR), "/dev/sonde");
 	(races ? prepare_race : prepare_in_turn)(&target, kind);
@@ -251,9 +251,9 @@ static void spawn_episode(long seed, __u64 number)
 	pid_t child;
 	int status;
 
-	doing("seed %ld, episode %llu", seed, number);
+	set_context("seed %ld, episode %llu", seed, number);
 	reseed(seed, number);
-	child = fork_tied();
+	child = fork_dependent();
 	if (!child) {
 		run_episode(number);
 		_exit(0);
@@ -266,7 +266,7 @@ static void spawn_episode(long seed, __u64 number)
 	figures->cut_short += status == SIGALRM;
 	figures->episodes++;
 	forget_named();
-	check_refunded();
+	check_memory_returned();
 }
 
 static void report(void)
@@ -275,8 +275,8 @@ static void report(void)
 
 	printf("%llu episodes, %llu cut short; %llu mutants, of which %llu loaded\n",
 	       f->episodes, f->cut_short, f->mutants, f->mutants_loaded);
-	printf("%llu of them a member's, %llu named; %llu joins\n",
-	       f->of_members, f->named, f->joined);
+	printf("%llu of them unprivileged, %llu named; %llu joins\n",
+	       f->unprivileged, f->named, f->joined);
 	printf("%llu ioctls, of which %llu succeeded; %llu mmaps, %llu polls\n",
 	       sum_of(f->calls, IOCTLS), sum_of(f->successes, IOCTLS), f->maps,
 	       f->polls);
@@ -291,10 +291,10 @@ static void check_coverage(void)
 	SONDE_OPCODES(COVERED)
 #undef COVERED
 	for (int kind = SONDE_PROBE_BEGIN; kind < SONDE_PROBE_KINDS; kind++) {
-		about(kind_names[kind]);
+		set_context_detail(kind_names[kind]);
 		CHECK(figures->kinds[kind], >, 0);
 	}
-	about(NULL);
+	set_context_detail(NULL);
 	for (size_t ioctl = 1; ioctl < IOCTLS; ioctl++)
 		if (!figures->successes[ioctl] ||
 		    figures->successes[ioctl] == figures->calls[ioctl])
@@ -310,13 +310,13 @@ int main(int argc, char **argv)
 	if (argc != 3 && argc != 4)
 		die("usage: fuzzer SEED SECONDS [EPISODE]");
 	seed = parse_number(argv[1]);
-	doing("seed %ld", seed);
+	set_context("seed %ld", seed);
 	printf("seed %ld\n", seed);
 	figures = shared_memory(sizeof(*figures));
-	admit_members();
+	admit_unprivileged_users();
 	map_code();
-	find_places();
-	note_baseline();
+	find_probe_points();
+	record_baseline();
 	deadline = seconds_now() + parse_number(argv[2]);
 	do
 		spawn_episode(seed, argv[3] ? (__u64)parse_number(argv[3]) :
@@ -324,7 +324,7 @@ int main(int argc, char **argv)
 	while (seconds_now() < deadline ||
 	       (!argv[3] && figures->episodes < FEWEST_EPISODES));
 	report();
-	doing("seed %ld", seed);
+	set_context("seed %ld", seed);
 	check_nothing_left();
 	if (!argv[3])
 		check_coverage();

@@ -3,7 +3,7 @@
 #ifndef GUEST_H
 #define GUEST_H
 
-#include "selftests/long/torture/rig.h"
+#include "selftests/long/torture/common.h"
 
 #define IOCTLS (_IOC_NR(SONDE_IOC_GLOBALS) + 1)
 
@@ -11,7 +11,7 @@
 struct figures {
 	__u64 episodes, cut_short, mutants, mutants_loaded, started, balanced;
 	__u64 calls[IOCTLS], successes[IOCTLS], maps, polls;
-	__u64 of_members, named, joined;
+	__u64 unprivileged, named, joined;
 	__u64 hits, faults, records;
 	__u64 opcodes[SONDE_OP_END], kinds[SONDE_PROBE_KINDS];
 };
@@ -21,10 +21,10 @@ extern struct figures *figures;
 /* A page of code, in which any offset starts a function. */
 extern int code_fd;
 
-/* guest_program.c: a sound program, with a probe of this kind among others. */
+/* guest_program.c: a valid program, with a probe of this kind among others. */
 void generate(struct build *b, __u16 kind);
-/* Whether an instruction is one that no member may have. */
-bool is_roots_insn(__u16 op, const __u32 *operands);
+/* Whether an instruction is one that only root may load. */
+bool is_privileged_insn(__u16 op, const __u32 *operands);
 
 /* guest_mutate.c */
 __u64 odd_number(void);
@@ -37,7 +37,7 @@ struct target {
 	const struct build *b;
 	bool alone; /* no other thread has it, so its state can be known */
 	bool closing; /* its descriptor may come to be /dev/null's */
-	bool visiting; /* it is not the reader */
+	bool observer; /* it is not the reader */
 	bool scribbled; /* on its rings */
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Calls on a session, in and out of turn, and what may come of each. */
+/* Random calls on a session, in any order, and the results allowed for each. */
 #include <poll.h>
 
 #include "guest.h"
@@ -96,7 +96,7 @@ int checked_call(struct target *target, unsigned long request, void *argument)
 	COUNT_UP(figures->successes[rule - rules], !err);
 	if (err == EFAULT || (err == E2BIG && (request & IOC_IN)))
 		return err;
-	CHECK(err == EACCES, ==, target->visiting && is_readers(rule));
+	CHECK(err == EACCES, ==, target->observer && is_readers(rule));
 	if (err == EACCES)
 		return err;
 	if (target->alone)
@@ -224,7 +224,7 @@ static void fill_in(union argument *argument, unsigned long request,
 		argument->buffer.address = any_address();
 }
 
-/* A stop leaves little to find, so it is rare. */
+/* A stopped session has few paths left to test, so stops are rare. */
 static unsigned long any_request(void)
 {
 	unsigned long request;
@@ -278,12 +278,12 @@ static void random_map(struct target *target)
 	COUNT_UP(figures->maps, 1);
 	if (at == MAP_FAILED) {
 		if (errno != EINVAL && errno != EBADFD && errno != EOVERFLOW &&
-		    (errno != EACCES || !target->visiting) &&
+		    (errno != EACCES || !target->observer) &&
 		    (errno != ENODEV || !target->closing))
 			die("mmap: %m");
 		return;
 	}
-	CHECK(target->visiting, ==, false);
+	CHECK(target->observer, ==, false);
 	if (target->scribbled) {
 		((struct sonde_ring_header *)at)->tail = odd_number();
 		mutate_bytes(at, size);
@@ -311,7 +311,7 @@ static void random_visit(const struct target *target)
 	close(visit.fd);
 	visit = (struct target){ .fd = join_session(join.id, 0),
 				 .b = target->b,
-				 .visiting = true };
+				 .observer = true };
 	if (visit.fd < 0)
 		return;
 	COUNT_UP(figures->joined, 1);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Small changes to what is sound. */
+/* Small random changes to valid programs and ioctl arguments. */
 #include "guest.h"
 
 /* A hit that runs out of work takes an emulated CPU a good part of a second. */

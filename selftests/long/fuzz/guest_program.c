@@ -32,7 +32,7 @@ struct writer {
 	__u32 first_slots[ROOM];
 	__u32 function, first, end; /* and its instructions */
 	__u32 addresses, sizes; /* the first of CHOICES constants for scratch */
-	bool blind; /* it is a member's, and a blind probe may run it */
+	bool avoids_task; /* unprivileged, and may run in an unrelated task */
 
 	const struct opcode *opcode;
 	__u32 written; /* the slot of each kind that no operand reads */
@@ -303,7 +303,7 @@ static void put_of_array(struct writer *w, const struct sonde_array_desc *array,
 }
 
 /* Chance alone would hardly ever name allocated scratch, or a size that fits. */
-static void aim_at_scratch(struct writer *w)
+static void point_at_scratch(struct writer *w)
 {
 	__u16 op = w->opcode->number;
 
@@ -367,7 +367,7 @@ static const struct opcode *any_opcode(void)
 	}
 }
 
-bool is_roots_insn(__u16 op, const __u32 *operands)
+bool is_privileged_insn(__u16 op, const __u32 *operands)
 {
 	return op == SONDE_OP_TASK || op == SONDE_OP_FAMILY_HAS ||
 	       op == SONDE_OP_READ_KERNEL || op == SONDE_OP_READ_KERNEL_STR ||
@@ -382,9 +382,9 @@ static bool is_permitted(const struct writer *w)
 {
 	__u16 op = w->opcode->number;
 
-	if (w->blind && op >= SONDE_OP_ARG && op <= SONDE_OP_USER_STACK)
+	if (w->avoids_task && op >= SONDE_OP_ARG && op <= SONDE_OP_USER_STACK)
 		return false;
-	return !getuid() || !is_roots_insn(op, w->operands);
+	return !getuid() || !is_privileged_insn(op, w->operands);
 }
 
 static void add_insn(struct writer *w)
@@ -396,7 +396,7 @@ static void add_insn(struct writer *w)
 		w->count = 0;
 		w->written = below(SLOTS_A_KIND);
 		put_operands(w);
-		aim_at_scratch(w);
+		point_at_scratch(w);
 	} while (!is_permitted(w));
 	insn(w->b, w->opcode->number, w->operands, w->count)->rescue = rescue;
 }
@@ -427,11 +427,11 @@ static void add_probe(struct writer *w, __u16 kind)
 {
 	struct sonde_probe_desc *desc;
 
-	while (getuid() && is_roots_kind(kind))
+	while (getuid() && is_privileged_kind(kind))
 		kind = 1 + below(SONDE_PROBE_KINDS - 1);
-	w->blind = getuid() && is_blind_kind(kind);
+	w->avoids_task = getuid() && runs_in_unrelated_task(kind);
 	desc = probe(w->b, kind, 0);
-	target_filter(w->b, desc, &system_calls[below(2)]);
+	set_probe_point(w->b, desc, &system_calls[below(2)]);
 	desc->flags = ANY_OF(0, SONDE_PROBE_OPTIONAL);
 	desc->cookie = odd_number();
 	if (kind == SONDE_PROBE_USER || kind == SONDE_PROBE_USER_RETURN) {
@@ -444,7 +444,7 @@ static void add_probe(struct writer *w, __u16 kind)
 
 void generate(struct build *b, __u16 kind)
 {
-	struct writer w = { .b = b, .blind = getuid() };
+	struct writer w = { .b = b, .avoids_task = getuid() };
 
 	w.string_size = ANY_OF(1, 16, 17, 100, 512);
 	w.frames = ANY_OF(1, 4, 30);

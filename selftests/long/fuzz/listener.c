@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the listener reads from strangers: the input is taken both as the head
+ * What the listener reads from the network: the input is taken both as the head
  * of a trace.dat and as a connection's messages. What is accepted must be in
  * bounds, and must read the same once it is written again.
  */

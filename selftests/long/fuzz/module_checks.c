@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Runs the module's verifier and its check of unwind tables on the tool's output. */
 #include <linux/kernel.h>
 
 #include "program/program.h"
 #include "runtime/memory.h"
 #include "store/cfi.h"
 
-#include "judge.h"
+#include "module_checks.h"
 
 static void *copy(void *to, u64 from, size_t size)
 {
 	return size ? memcpy(to, (const void *)from, size) : to;
 }
 
-void judge_program(const struct sonde_table *tables, __u32 nesting)
+void assert_program_verifies(const struct sonde_table *tables, __u32 nesting)
 {
 	struct sonde_reason reason = {};
 	struct sonde_program program = {
@@ -43,7 +44,7 @@ void judge_program(const struct sonde_table *tables, __u32 nesting)
 		sonde_free(program.tables[i]);
 }
 
-void judge_unwind_table(const struct sonde_unwind_table *table)
+void assert_unwind_table_valid(const struct sonde_unwind_table *table)
 {
 	u32 rows = table->row_count, rules = table->rule_count;
 	struct sonde_cfi *cfi;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Stand-ins for the tool's searches for files; see only_file.h. */
 #include "only_file.h"
 
 #include <errno.h>

@@ -10,7 +10,7 @@
 #include "selftests/host/unit/compiler/tool_compile.h"
 #include "selftests/host/unit/compiler/tool_kernel.h"
 
-#include "judge.h"
+#include "module_checks.h"
 #include "only_file.h"
 
 static struct arena paths;
@@ -44,7 +44,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	bench.options.arg_count = ARRAY_SIZE(args);
 	said = compile_bytes(&bench, (const char *)data, size);
 	if (bench.program) {
-		judge_program(bench.program->tables, bench.program->nesting);
+		assert_program_verifies(bench.program->tables,
+					bench.program->nesting);
 	} else if (!strstr(said, ": error: ")) {
 		warnx("the script was refused without a reason");
 		abort();

@@ -2,14 +2,14 @@
 # The fuzzers of the tool's readers.
 
 FUZZERS += script dscript unwind metadata
-FUZZ_MODULE_SRCS += selftests/long/fuzz/judge.c
+FUZZ_MODULE_SRCS += selftests/long/fuzz/module_checks.c
 
 FILE_FUZZERS := $(FUZZ)/script $(FUZZ)/dscript $(FUZZ)/unwind
 $(FILE_FUZZERS): LDLIBS := $(addprefix -Xlinker --wrap=, \
 	procfs_open binaries_find binaries_of_process binaries_libraries)
 $(FILE_FUZZERS): $(FUZZ)/%: $(FUZZ)/tool/selftests/long/fuzz/%.o \
 	$(FUZZ)/tool/selftests/long/fuzz/only_file.o $(FUZZ)/tool.a \
-	$(FUZZ)/module/selftests/long/fuzz/judge.o $(FUZZ)/module.a $(FUZZ)/%.seeds
+	$(FUZZ)/module/selftests/long/fuzz/module_checks.o $(FUZZ)/module.a $(FUZZ)/%.seeds
 $(FUZZ)/script: $(FUZZ)/script.dict $(FUZZ)/script.sample | $(FUZZ)/script.library
 $(FUZZ)/dscript: $(FUZZ)/dscript.dict $(FUZZ)/dscript.sample | $(FUZZ)/dscript.library
 $(FUZZ)/dscript: LDLIBS += -Xlinker --wrap=stat

@@ -22,7 +22,7 @@
 #include "object/elf/elffile.h"
 #include "object/elf/usdt.h"
 
-#include "judge.h"
+#include "module_checks.h"
 #include "only_file.h"
 
 #define MOST_SITES 64
@@ -65,7 +65,7 @@ static void read_cfi(struct arena *arena, Elf *elf)
 {
 	struct cfi_table table = cfi_read(arena, elf);
 
-	judge_unwind_table(&(struct sonde_unwind_table){
+	assert_unwind_table_valid(&(struct sonde_unwind_table){
 		.starts = (uintptr_t)table.starts,
 		.choices = (uintptr_t)table.choices,
 		.rules = (uintptr_t)table.rules,

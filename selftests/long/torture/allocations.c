@@ -92,7 +92,7 @@ static bool disarm(void)
 	return came;
 }
 
-static void judge(int err, bool came)
+static void count_outcome(int err, bool came)
 {
 	if (err && (!came || (err != ENOMEM && err != EFAULT)))
 		die("%s", strerror(err));
@@ -133,18 +133,18 @@ static long run_session(__u16 kind, const struct step *target, long nth)
 	for (const struct step *step = steps; !err && step <= &steps[CLOSE];
 	     step++) {
 		if (step == &steps[CLOSE])
-			check_balance(t);
+			check_counts(t);
 		if (step != target) {
 			CHECK(step->run(t), ==, 0);
 			continue;
 		}
 		do {
-			doing("seed %ld, %s, allocation %ld of %s", seed,
-			      kind_names[kind], nth, step->name);
+			set_context("seed %ld, %s, allocation %ld of %s", seed,
+				    kind_names[kind], nth, step->name);
 			arm(nth++);
 			err = step->run(t);
 			came = disarm();
-			judge(err, came);
+			count_outcome(err, came);
 			/* A call whose answer is lost at the last has happened. */
 		} while (err && err != EFAULT && !step->fatal);
 	}
@@ -188,7 +188,7 @@ static void torture_step(__u16 kind, const struct step *step)
 	}
 	while (nth) {
 		nth = run_session(kind, step, nth);
-		check_refunded();
+		check_memory_returned();
 	}
 	check_nothing_left();
 }
@@ -229,13 +229,13 @@ static void torture_insmod(void)
 	for (long nth = 1; came; nth++) {
 		int err;
 
-		doing("allocation %ld of insmod", nth);
+		set_context("allocation %ld of insmod", nth);
 		arm(nth);
 		err = syscall(SYS_init_module, bytes, image.st_size, "") ?
 			      errno :
 			      0;
 		came = disarm();
-		judge(err, came);
+		count_outcome(err, came);
 		CHECK(!access("/dev/sonde", F_OK), ==, !err);
 		if (err)
 			continue;
@@ -261,11 +261,11 @@ int main(int argc, char **argv)
 	if (argc < 2)
 		die("usage: allocations SEED [KIND or insmod]...");
 	seed = parse_number(argv[1]);
-	doing("seed %ld", seed);
+	set_context("seed %ld", seed);
 	setlinebuf(stdout);
 	set_knobs();
-	find_places();
-	note_baseline();
+	find_probe_points();
+	record_baseline();
 	bytes = kernel_bytes();
 	for (int kind = SONDE_PROBE_BEGIN; kind < SONDE_PROBE_KINDS; kind++)
 		if (chosen(kind_names[kind], argv + 2))

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Error reports, random numbers, child processes and rings, for the torture tests. */
 #include <signal.h>
 #include <stdarg.h>
 #include <sys/prctl.h>
@@ -6,13 +7,13 @@
 #include <sys/wait.h>
 #include <time.h>
 
-#include "rig.h"
+#include "common.h"
 
 static char work[256];
 static const char *detail;
 static __thread __u64 state;
 
-void doing(const char *format, ...)
+void set_context(const char *format, ...)
 {
 	va_list args;
 
@@ -21,7 +22,7 @@ void doing(const char *format, ...)
 	va_end(args);
 }
 
-void about(const char *part)
+void set_context_detail(const char *part)
 {
 	detail = part;
 }
@@ -54,7 +55,7 @@ void reseed(__u64 seed, __u64 series)
 	state = random_word();
 }
 
-/* A counter, stirred. */
+/* A hashed counter. */
 __u64 random_word(void)
 {
 	__u64 word = state += 0x9e3779b97f4a7c15;
@@ -91,7 +92,7 @@ void *shared_memory(size_t size)
 	return memory;
 }
 
-pid_t fork_tied(void)
+pid_t fork_dependent(void)
 {
 	pid_t parent = getpid(), child;
 
@@ -102,13 +103,13 @@ pid_t fork_tied(void)
 	return child;
 }
 
-void admit_members(void)
+void admit_unprivileged_users(void)
 {
 	CHECK(read_number("/sys/module/sonde/parameters/group"), ==, GROUP);
 	must(chmod("/dev/sonde", 0666), "/dev/sonde");
 }
 
-void turn_into(uid_t uid)
+void switch_user(uid_t uid)
 {
 	CHECK(become(uid), ==, true);
 	must(prctl(PR_SET_PDEATHSIG, SIGKILL), "prctl");

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the soak, the failed allocations and the guest's fuzzer share. */
-#ifndef RIG_H
-#define RIG_H
+#ifndef TORTURE_COMMON_H
+#define TORTURE_COMMON_H
 
 #include <stdbool.h>
 
@@ -10,12 +10,12 @@
 
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
 
-/* rig.c */
+/* common.c */
 
-/* Names the work in hand, for the message if a check fails. */
-void doing(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* Likewise, the part of it; or NULL. */
-void about(const char *part);
+/* Say what is being done, for the message if a check fails. */
+void set_context(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Add a detail to that message, or remove it with NULL. */
+void set_context_detail(const char *part);
 void die(const char *format, ...)
 	__attribute__((format(printf, 1, 2), noreturn));
 /* For calls that return -1 and set errno. */
@@ -29,7 +29,7 @@ long must(long result, const char *what);
 			    __FILE__, __LINE__, #a, #relation, #b, a_, b_); \
 	} while (0)
 
-/* Each thread has its own series of random numbers, which these two name. */
+/* Each thread has its own random numbers, which follow from these two. */
 void reseed(__u64 seed, __u64 series);
 __u64 random_word(void);
 
@@ -53,11 +53,11 @@ void *shared_memory(size_t size);
 #define COUNT_UP(counter, by) \
 	__atomic_fetch_add(&(counter), by, __ATOMIC_RELAXED)
 /* A child that dies with its parent. */
-pid_t fork_tied(void);
+pid_t fork_dependent(void);
 /* The module must have been loaded with GROUP. */
-void admit_members(void);
-/* For such a child, which stays tied. */
-void turn_into(uid_t uid);
+void admit_unprivileged_users(void);
+/* For such a child, which goes on dying with its parent. */
+void switch_user(uid_t uid);
 int wait_for(pid_t child);
 /* The number that a file starts with, or 0 if it cannot be read. */
 __u64 read_number(const char *path);
@@ -78,7 +78,7 @@ __u64 take_records(struct sonde_ring_header *ring, __u32 size,
 		   void (*each)(const struct sonde_record *record, void *data),
 		   void *data);
 
-/* places.c */
+/* probe_points.c */
 
 /* The system calls that nothing else in the guest makes, then a common one. */
 #define PRIVATE_CALLS 6
@@ -94,7 +94,7 @@ struct system_call {
 extern struct system_call system_calls[PRIVATE_CALLS + 1];
 extern const char *const kind_names[SONDE_PROBE_KINDS];
 
-static inline bool is_roots_kind(__u16 kind)
+static inline bool is_privileged_kind(__u16 kind)
 {
 	return (kind >= SONDE_PROBE_FUNCTION &&
 		kind <= SONDE_PROBE_TRACEPOINT) ||
@@ -102,25 +102,25 @@ static inline bool is_roots_kind(__u16 kind)
 }
 
 /* Whether its handlers run in a task that has nothing to do with the hit. */
-static inline bool is_blind_kind(__u16 kind)
+static inline bool runs_in_unrelated_task(__u16 kind)
 {
 	return kind <= SONDE_PROBE_TIMER;
 }
 
-void find_places(void);
+void find_probe_points(void);
 /* A function of the module that comes and goes; 0 while it is away. */
 __u64 module_function(void);
 void load_modules(void);
 void unload_modules(void);
-/* Make @desc a sound probe of its kind, on @place if that needs a place. */
-void target_filter(struct build *b, struct sonde_probe_desc *desc,
-		   const struct system_call *place);
+/* Make @desc a valid probe of its kind, at @point if the kind needs one. */
+void set_probe_point(struct build *b, struct sonde_probe_desc *desc,
+		     const struct system_call *point);
 
-/* residue.c: for when no session is open. */
+/* leaks.c: for when no session is open. */
 
-void note_baseline(void);
-/* Quick: the module's users, its charge, and its large blocks. */
-void check_refunded(void);
+void record_baseline(void);
+/* Quick: the module's reference count, accounted memory and large blocks. */
+void check_memory_returned(void);
 /* That, and the kernel's hooks and compiled code. */
 void check_nothing_left(void);
 /* Slow: bytes that the kernel holds, once it has let go of all that it can. */

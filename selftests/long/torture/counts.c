@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads what a trial counted, and holds each count against the others. */
+/* Reads what a trial counted, and checks the counts against each other. */
 #include "trial.h"
 
 static void tally_record(const struct sonde_record *record, void *trial)
@@ -134,7 +134,7 @@ static void check_arrays(const struct trial *t, const __u64 *added)
 	CHECK(missing, ==, t->status.counts[SONDE_COUNT_ARRAY_FULL]);
 }
 
-void check_balance(struct trial *t)
+void check_counts(struct trial *t)
 {
 	__u64 added[OWN_ARRAY + 1] = {}, skipped = 0, attempted = 0, read = 0;
 	const struct sonde_status *status = &t->status;
@@ -143,14 +143,14 @@ void check_balance(struct trial *t)
 	for (__u32 i = 0; i < COUNT(&t->b, PROBES); i++) {
 		const struct expectation *expected = &t->expected[i];
 
-		about(kind_names[t->b.probes[i].kind]);
+		set_context_detail(kind_names[t->b.probes[i].kind]);
 		check_probe(t, i);
 		added[expected->array] += t->probes[i].handled;
 		skipped += t->probes[i].skipped;
 		attempted += expected->prints ? t->probes[i].handled : 0;
 		read += expected->records;
 	}
-	about(NULL);
+	set_context_detail(NULL);
 	CHECK(sum_of(added, ARRAY_SIZE(added)), ==, status->handled);
 	CHECK(skipped, ==, sum_of(status->skipped, SONDE_SKIP_CAUSES));
 	read += status->counts[SONDE_COUNT_OVERWRITTEN];

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "rig.h"
+#include "common.h"
 
 static struct sonde_probe_desc probes[SONDE_MAX_PROBES];
 static struct sonde_probe_status results[SONDE_MAX_PROBES];

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What sessions may have left behind in the kernel. */
+/* Looks for memory and hooks that sessions have left behind in the kernel. */
 #include <glob.h>
 
-#include "rig.h"
+#include "common.h"
 
-/* The kernel frees some things from a worker. Only a leak waits this long. */
+/* The kernel frees some things later, in a worker. Seconds to wait for that. */
 #define PATIENCE 30
 
 /* Page tables, stack traces and tables that grow stay for good. */
@@ -49,7 +49,7 @@ static void check_listing(const struct listing *listing)
 	}
 }
 
-/* A bill tells what the others leave, even that of a load that is refused. */
+/* Even a rejected load's estimate says how much the other sessions leave. */
 static __u64 bytes_allowed(void)
 {
 	int fd = must(open("/dev/sonde", O_RDWR), "/dev/sonde");
@@ -74,7 +74,7 @@ static __u64 module_users(void)
 
 static long baseline_charge, baseline_users;
 
-void note_baseline(void)
+void record_baseline(void)
 {
 	baseline_charge = ceiling() - bytes_allowed();
 	baseline_users = module_users();
@@ -82,7 +82,7 @@ void note_baseline(void)
 		listings[i].before = count_lines(&listings[i], false);
 }
 
-void check_refunded(void)
+void check_memory_returned(void)
 {
 	long deadline = seconds_now() + PATIENCE;
 
@@ -97,7 +97,7 @@ void check_refunded(void)
 
 void check_nothing_left(void)
 {
-	check_refunded();
+	check_memory_returned();
 	for (size_t i = 1; i < ARRAY_SIZE(listings); i++)
 		check_listing(&listings[i]);
 }

@@ -29,7 +29,8 @@ void plan_begin(struct trial *t)
 	b->load.hit_locks = ANY_OF(0, ~0ull);
 	b->load.limits.maxskipped = ~0u;
 	b->load.limits.ring_bytes = SONDE_MIN_RING << below(3);
-	b->load.limits.mappings = t->roams ? ANY_OF(0, 16, 512, 512) : 256;
+	b->load.limits.mappings = t->shares_points ? ANY_OF(0, 16, 512, 512) :
+						     256;
 	for (__u32 kind = 0; kind < ARRAY_KINDS; kind++) {
 		struct sonde_array_desc desc = { .rows = ANY_OF(4, 32),
 						 .flags = flags[kind],
@@ -53,7 +54,7 @@ static void choose_process(struct trial *t, struct sonde_probe_desc *desc)
 	desc->file = 1 + t->program;
 	desc->process = t->worker;
 	desc->flags |= SONDE_PROBE_DESCENDANTS;
-	if (!t->roams || one_in(2))
+	if (!t->shares_points || one_in(2))
 		t->b.load.limits.family = t->worker;
 }
 
@@ -71,7 +72,7 @@ static void roam(struct trial *t, struct sonde_probe_desc *desc,
 	case SONDE_PROBE_FUNCTION:
 	case SONDE_PROBE_KPROBE:
 	case SONDE_PROBE_RETURN:
-		target_filter(&t->b, desc, &system_calls[COMMON_CALL]);
+		set_probe_point(&t->b, desc, &system_calls[COMMON_CALL]);
 		if (in_module) {
 			desc->value = in_module;
 			desc->flags |= SONDE_PROBE_OPTIONAL;
@@ -107,7 +108,7 @@ static void roam(struct trial *t, struct sonde_probe_desc *desc,
 static void place(struct trial *t, struct sonde_probe_desc *desc,
 		  struct expectation *expected)
 {
-	target_filter(&t->b, desc, t->call);
+	set_probe_point(&t->b, desc, t->call);
 	expected->fired = expected->own = t->rounds;
 	switch (desc->kind) {
 	case SONDE_PROBE_BEGIN:
@@ -136,7 +137,7 @@ static void place(struct trial *t, struct sonde_probe_desc *desc,
 		expected->fired = t->forks + expected->own;
 		break;
 	}
-	if (t->roams && one_in(3))
+	if (t->shares_points && one_in(3))
 		roam(t, desc, expected);
 }
 

@@ -3,7 +3,7 @@
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 
-#include "rig.h"
+#include "common.h"
 
 #define MODULE_TEXT "/sys/module/binfmt_misc/sections/.text"
 #define MODULE_FUNCTION "load_misc_binary"
@@ -42,7 +42,7 @@ const char *const kind_names[SONDE_PROBE_KINDS] = {
 
 static __u64 module_offset;
 
-void find_places(void)
+void find_probe_points(void)
 {
 	FILE *symbols = fopen("/proc/kallsyms", "r");
 	__u32 prologue = CALL_BYTES;
@@ -107,8 +107,8 @@ void unload_modules(void)
 		unload_module("fuse");
 }
 
-void target_filter(struct build *b, struct sonde_probe_desc *desc,
-		   const struct system_call *place)
+void set_probe_point(struct build *b, struct sonde_probe_desc *desc,
+		     const struct system_call *point)
 {
 	switch (desc->kind) {
 	case SONDE_PROBE_TIMER:
@@ -121,14 +121,14 @@ void target_filter(struct build *b, struct sonde_probe_desc *desc,
 		desc->extra = one_in(2) ? below(desc->value) : 0;
 		break;
 	case SONDE_PROBE_FUNCTION:
-		desc->value = place->function;
+		desc->value = point->function;
 		desc->args = below(3);
 		break;
 	case SONDE_PROBE_KPROBE:
-		desc->value = one_in(3) ? place->function : place->inside;
+		desc->value = one_in(3) ? point->function : point->inside;
 		break;
 	case SONDE_PROBE_RETURN:
-		desc->value = place->function;
+		desc->value = point->function;
 		desc->args = below(3);
 		desc->extra = ANY_OF(1, 4, 64);
 		break;
@@ -138,7 +138,7 @@ void target_filter(struct build *b, struct sonde_probe_desc *desc,
 		break;
 	case SONDE_PROBE_SYSCALL:
 	case SONDE_PROBE_SYSCALL_RETURN:
-		desc->value = place->number;
+		desc->value = point->number;
 		desc->args = below(7);
 		break;
 	case SONDE_PROBE_USER_RETURN:

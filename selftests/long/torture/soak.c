@@ -2,8 +2,9 @@
 /*
  * soak SEED SECONDS SESSIONS_AN_HOUR
  *
- * Random sessions, several at once, on a host that is never still. A session's
- * plan follows from the seed and its number; how they interleave does not.
+ * Random sessions, several at once, while processes, CPUs and modules come and
+ * go. A session's plan follows from the seed and its number; how sessions
+ * interleave does not. A lane is a process that runs one session after another.
  */
 #include <signal.h>
 #include <sys/prctl.h>
@@ -23,23 +24,24 @@ static const char *const ending_names[ENDINGS] = {
 	"closed",  "killed", "killed early",
 };
 
-static struct board {
+static struct totals {
 	bool over;
 	bool starting[PRIVATE_CALLS];
 	__u64 begun, sessions, through_tool, balanced, overloaded;
 	__u64 killed_in_start, endings[ENDINGS], kinds[SONDE_PROBE_KINDS];
 	__u64 handled, skipped, records, dropped, probes_gone;
-	__u64 hotplugs, reloads, execs, of_members, named, visits;
-} * board;
+	__u64 hotplugs, reloads, execs, unprivileged, named, visits;
+} * totals;
 
 static long seed, deadline;
 
-/* For a member, what is root's gives way to the next that is not. */
+/* An unprivileged user gets the next kind of probe that they may have. */
 static void plan_permitted(struct trial *t, __u16 kind, enum array_kind array,
 			   enum key_kind key)
 {
-	while (getuid() && (is_roots_kind(kind) || is_blind_kind(kind) ||
-			    kind == SONDE_PROBE_USER_RETURN))
+	while (getuid() &&
+	       (is_privileged_kind(kind) || runs_in_unrelated_task(kind) ||
+		kind == SONDE_PROBE_USER_RETURN))
 		kind = 1 + kind % (SONDE_PROBE_KINDS - 1);
 	plan_probe(t, kind, array,
 		   getuid() && key == KEY_KERNEL_STACK ? KEY_NAME : key);
@@ -68,15 +70,15 @@ static void record(const struct trial *t)
 {
 	const struct sonde_status *status = &t->status;
 
-	COUNT_UP(board->balanced, 1);
-	COUNT_UP(board->overloaded, status->stop_cause == SONDE_STOP_OVERLOAD);
-	COUNT_UP(board->handled, status->handled);
-	COUNT_UP(board->skipped, sum_of(status->skipped, SONDE_SKIP_CAUSES));
-	COUNT_UP(board->records, status->counts[SONDE_COUNT_PRINTED]);
-	COUNT_UP(board->dropped, records_dropped(status));
-	COUNT_UP(board->probes_gone, status->probes_gone);
+	COUNT_UP(totals->balanced, 1);
+	COUNT_UP(totals->overloaded, status->stop_cause == SONDE_STOP_OVERLOAD);
+	COUNT_UP(totals->handled, status->handled);
+	COUNT_UP(totals->skipped, sum_of(status->skipped, SONDE_SKIP_CAUSES));
+	COUNT_UP(totals->records, status->counts[SONDE_COUNT_PRINTED]);
+	COUNT_UP(totals->dropped, records_dropped(status));
+	COUNT_UP(totals->probes_gone, status->probes_gone);
 	for (__u32 i = 0; i < COUNT(&t->b, GLOBALS); i++)
-		COUNT_UP(board->kinds[t->b.probes[i].kind],
+		COUNT_UP(totals->kinds[t->b.probes[i].kind],
 			 t->probes[i].handled);
 }
 
@@ -94,29 +96,29 @@ static void own_session(int lane, __u64 serial, enum ending ending)
 
 	t->call = &system_calls[lane];
 	t->ending = ending;
-	/* Two members, so that neither has more lanes than sessions. */
+	/* Two users, so that neither exceeds the limit on sessions. */
 	if (serial % 4 == 3)
-		turn_into(MEMBER + lane % 2);
+		switch_user(USER_A + lane % 2);
 	t->guarded = getuid() || one_in(5);
 	t->named = !t->guarded && ending < ENDS_CLOSED && one_in(2);
-	COUNT_UP(board->of_members, !!getuid());
-	COUNT_UP(board->named, t->named);
-	t->roams = true;
+	COUNT_UP(totals->unprivileged, !!getuid());
+	COUNT_UP(totals->named, t->named);
+	t->shares_points = true;
 	trial_begin(t);
 	plan(t, serial);
 	STEP(t, open);
 	STEP(t, load);
 	STEP(t, map);
-	board->starting[lane] = true;
+	totals->starting[lane] = true;
 	STEP(t, start);
-	board->starting[lane] = false;
+	totals->starting[lane] = false;
 	if (t->named)
 		STEP(t, rejoin);
 	STEP(t, work);
 	if (ending != ENDS_CLOSED) {
 		STEP(t, finish);
 		STEP(t, query);
-		check_balance(t);
+		check_counts(t);
 		record(t);
 	}
 	trial_end(t);
@@ -125,7 +127,7 @@ static void own_session(int lane, __u64 serial, enum ending ending)
 
 static bool goes_on(void)
 {
-	return seconds_now() < deadline || board->begun < FEWEST_SESSIONS;
+	return seconds_now() < deadline || totals->begun < FEWEST_SESSIONS;
 }
 
 static void run_raw_sessions(int lane)
@@ -133,24 +135,24 @@ static void run_raw_sessions(int lane)
 	/* A killed owner's worker must not live on into the next session. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	while (goes_on()) {
-		__u64 serial = COUNT_UP(board->begun, 1);
+		__u64 serial = COUNT_UP(totals->begun, 1);
 		enum ending ending;
 		pid_t owner;
 
 		reseed(seed, serial);
 		ending = one_in(3) ? ENDS_STOPPED : below(ENDINGS);
-		doing("seed %ld, session %llu (%s)", seed, serial,
-		      ending_names[ending]);
-		owner = fork_tied();
+		set_context("seed %ld, session %llu (%s)", seed, serial,
+			    ending_names[ending]);
+		owner = fork_dependent();
 		if (!owner)
 			own_session(lane, serial, ending);
 		CHECK(wait_for(owner), ==, ending >= ENDS_KILLED ? SIGKILL : 0);
 		while (wait(NULL) > 0)
 			;
-		COUNT_UP(board->killed_in_start, board->starting[lane]);
-		board->starting[lane] = false;
-		COUNT_UP(board->endings[ending], 1);
-		COUNT_UP(board->sessions, 1);
+		COUNT_UP(totals->killed_in_start, totals->starting[lane]);
+		totals->starting[lane] = false;
+		COUNT_UP(totals->endings[ending], 1);
+		COUNT_UP(totals->sessions, 1);
 	}
 }
 
@@ -159,10 +161,10 @@ static void run_tool_session(void)
 	char command[128];
 
 	snprintf(command, sizeof(command), TOOL_SESSION " %llu %u",
-		 seed + board->through_tool, below(1 << 15));
+		 seed + totals->through_tool, below(1 << 15));
 	shell(command);
-	board->through_tool++;
-	COUNT_UP(board->sessions, 1);
+	totals->through_tool++;
+	COUNT_UP(totals->sessions, 1);
 }
 
 static void visit(const struct sonde_session_info *about)
@@ -177,14 +179,14 @@ static void visit(const struct sonde_session_info *about)
 	CHECK(call(fd, SONDE_IOC_STATUS, &status), ==, 0);
 	CHECK(call(fd, SONDE_IOC_FINISH, NULL), ==, EACCES);
 	close(fd);
-	COUNT_UP(board->visits, 1);
+	COUNT_UP(totals->visits, 1);
 }
 
 static void visit_sessions(void)
 {
-	uid_t uid = ANY_OF(ROOT, MEMBER);
+	uid_t uid = ANY_OF(ROOT, USER_A);
 	struct sonde_session_info about = {};
-	pid_t child = fork_tied();
+	pid_t child = fork_dependent();
 	int viewer;
 
 	if (child) {
@@ -192,7 +194,7 @@ static void visit_sessions(void)
 		usleep(below(SECOND));
 		return;
 	}
-	turn_into(uid);
+	switch_user(uid);
 	viewer = must(open("/dev/sonde", O_RDWR), "/dev/sonde");
 	while (!call(viewer, SONDE_IOC_LIST, &about))
 		visit(&about);
@@ -208,12 +210,12 @@ static void make_calls(void)
 
 static void fork_and_exec(void)
 {
-	pid_t child = fork_tied();
+	pid_t child = fork_dependent();
 
 	if (!child)
 		_exit(execl("/bin/true", "true", NULL));
 	CHECK(wait_for(child), ==, 0);
-	board->execs++;
+	totals->execs++;
 	usleep(below(SECOND));
 }
 
@@ -226,7 +228,7 @@ static void replug_cpu(void)
 	CHECK(write_text(path, "0"), ==, true);
 	usleep(below(SECOND));
 	CHECK(write_text(path, "1"), ==, true);
-	board->hotplugs++;
+	totals->hotplugs++;
 	usleep(below(8 * SECOND));
 }
 
@@ -235,18 +237,18 @@ static void reload_modules(void)
 	usleep(below(8 * SECOND));
 	unload_modules();
 	load_modules();
-	board->reloads++;
+	totals->reloads++;
 }
 
 static void start_load(void (*turn)(void), int series)
 {
-	if (fork_tied())
+	if (fork_dependent())
 		return;
 	reseed(~seed, series);
-	doing("seed %ld, load %d", seed, series);
+	set_context("seed %ld, load %d", seed, series);
 	do
 		turn();
-	while (!board->over);
+	while (!totals->over);
 	_exit(0);
 }
 
@@ -274,14 +276,14 @@ static void run_all(void)
 	for (size_t i = 0; i < ARRAY_SIZE(loads); i++)
 		start_load(loads[i], i);
 	for (int lane = 0; lane < PRIVATE_CALLS; lane++) {
-		if (fork_tied())
+		if (fork_dependent())
 			continue;
 		run_raw_sessions(lane);
 		_exit(0);
 	}
 	while (wait(&status) > 0) {
 		CHECK(status, ==, 0);
-		board->over = ++ended >= PRIVATE_CALLS;
+		totals->over = ++ended >= PRIVATE_CALLS;
 	}
 	if (errno == EINTR)
 		show_stall();
@@ -290,24 +292,24 @@ static void run_all(void)
 static void report(long seconds)
 {
 	printf("%llu sessions in %ld s, %llu a minute; %llu through the tool\n",
-	       board->sessions, seconds, board->sessions * 60 / seconds,
-	       board->through_tool);
+	       totals->sessions, seconds, totals->sessions * 60 / seconds,
+	       totals->through_tool);
 	for (int i = 0; i < ENDINGS; i++)
-		printf("%llu %s, ", board->endings[i], ending_names[i]);
-	printf("of which %llu in START\n", board->killed_in_start);
+		printf("%llu %s, ", totals->endings[i], ending_names[i]);
+	printf("of which %llu in START\n", totals->killed_in_start);
 	printf("%llu balanced, %llu of them ended by overload: %llu hits handled, "
 	       "%llu skipped; %llu records read, %llu dropped\n",
-	       board->balanced, board->overloaded, board->handled,
-	       board->skipped, board->records, board->dropped);
-	printf("%llu were members', %llu named; %llu visits\n",
-	       board->of_members, board->named, board->visits);
+	       totals->balanced, totals->overloaded, totals->handled,
+	       totals->skipped, totals->records, totals->dropped);
+	printf("%llu were unprivileged, %llu named; %llu visits\n",
+	       totals->unprivileged, totals->named, totals->visits);
 	printf("hits:");
 	for (int i = SONDE_PROBE_BEGIN; i < SONDE_PROBE_KINDS; i++)
-		printf(" %s %llu", kind_names[i], board->kinds[i]);
+		printf(" %s %llu", kind_names[i], totals->kinds[i]);
 	printf("\n%llu CPUs replugged, %llu execs, %llu module reloads that took "
 	       "%llu probes\n",
-	       board->hotplugs, board->execs, board->reloads,
-	       board->probes_gone);
+	       totals->hotplugs, totals->execs, totals->reloads,
+	       totals->probes_gone);
 }
 
 int main(int argc, char **argv)
@@ -319,13 +321,13 @@ int main(int argc, char **argv)
 	seed = parse_number(argv[1]);
 	seconds = parse_number(argv[2]);
 	setlinebuf(stdout);
-	doing("seed %ld", seed);
+	set_context("seed %ld", seed);
 	printf("seed %ld\n", seed);
-	board = shared_memory(sizeof(*board));
-	admit_members();
+	totals = shared_memory(sizeof(*totals));
+	admit_unprivileged_users();
 	load_modules();
-	find_places();
-	note_baseline();
+	find_probe_points();
+	record_baseline();
 	CHECK(read_number("/sys/module/sonde/refcnt"), ==, 0);
 	bytes = kernel_bytes();
 
@@ -343,10 +345,10 @@ int main(int argc, char **argv)
 	check_kernel_bytes(bytes);
 	unload_modules();
 	shell("rmmod sonde");
-	CHECK(board->sessions, >=, parse_number(argv[3]) * seconds / 3600);
+	CHECK(totals->sessions, >=, parse_number(argv[3]) * seconds / 3600);
 	/* In so many sessions, chance cannot have left a kind out. */
-	if (board->sessions >= 1000)
+	if (totals->sessions >= 1000)
 		for (int i = SONDE_PROBE_BEGIN; i < SONDE_PROBE_KINDS; i++)
-			CHECK(board->kinds[i], >, 0);
+			CHECK(totals->kinds[i], >, 0);
 	return 0;
 }

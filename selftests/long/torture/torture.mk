@@ -6,8 +6,8 @@
 
 TORTURE := $(BUILD)/torture
 torture_objects = $(1:%=$(BUILD)/obj/selftests/long/torture/%.o)
-RIG_OBJS := $(call torture_objects,rig places residue)
-TRIAL_OBJS := $(call torture_objects,trial plan balance)
+COMMON_OBJS := $(call torture_objects,common probe_points leaks)
+TRIAL_OBJS := $(call torture_objects,trial plan counts)
 GUEST_FUZZER_OBJS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard selftests/long/fuzz/guest*.c))
 TORTURE_PROGS := $(addprefix $(TORTURE)/,soak allocations fuzzer kprobes)
 
@@ -17,7 +17,7 @@ $(TORTURE)/soak: $(call torture_objects,soak) $(TRIAL_OBJS)
 $(TORTURE)/allocations: $(call torture_objects,allocations) $(TRIAL_OBJS)
 $(TORTURE)/kprobes: $(call torture_objects,kprobes)
 $(TORTURE)/fuzzer: $(GUEST_FUZZER_OBJS)
-$(TORTURE_PROGS): $(RIG_OBJS)
+$(TORTURE_PROGS): $(COMMON_OBJS)
 	$(call say,LD)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
 

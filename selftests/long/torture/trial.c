@@ -67,7 +67,7 @@ void trial_begin(struct trial *t)
 	t->forks = below(3);
 	t->last_round = below(t->rounds);
 	must(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), "socketpair");
-	t->worker = fork_tied();
+	t->worker = fork_dependent();
 	t->channel = ends[!t->worker];
 	close(ends[!!t->worker]);
 	if (!t->worker)

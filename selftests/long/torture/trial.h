@@ -10,7 +10,7 @@
 #ifndef TRIAL_H
 #define TRIAL_H
 
-#include "rig.h"
+#include "common.h"
 
 #define MOST_PROBES 16
 #define MOST_RINGS 16
@@ -59,7 +59,7 @@ struct trial {
 	enum ending ending;
 	bool guarded; /* against overload */
 	bool named; /* it is left and joined again, so it must not be killed */
-	bool roams; /* its probes may be on busy places, and in modules */
+	bool shares_points; /* its probes may be at busy points, and in modules */
 
 	long rounds, forks, last_round;
 	pid_t worker;
@@ -98,10 +98,10 @@ void plan_probe(struct trial *t, __u16 kind, enum array_kind array,
 void plan_end(struct trial *t);
 long probed_function(long round);
 
-/* balance.c */
+/* counts.c */
 void read_rings(struct trial *t);
 int read_arrays(struct trial *t);
 /* After trial_finish() and then trial_query(). */
-void check_balance(struct trial *t);
+void check_counts(struct trial *t);
 
 #endif

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The tracepoints of the module subject. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM subject
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Argument parsing and error handling that the workloads share. */
 #ifndef SONDE_WORKLOAD_H
 #define SONDE_WORKLOAD_H
 

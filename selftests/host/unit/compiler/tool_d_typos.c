@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The slips of printed one-liners, and of files as people save them. */
+/* Typos in printed one-liners, and what editors leave in files. */
 #include "tool_d_rows.h"
 
-static const struct row slips[] = {
+static const struct row typos[] = {
 	/* Single quotes round a string */
 	{ "BEGIN /execname == 'bash'/ { }",
 	  "1:8: error: '==' cannot be applied to string and int",
@@ -199,7 +199,7 @@ static const struct row slips[] = {
 
 TEST_F(d, each_gets_the_right_form)
 {
-	EXPECT_ROWS(slips);
+	EXPECT_ROWS(typos);
 }
 
 TEST_HARNESS_MAIN

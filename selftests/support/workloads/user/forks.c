@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * heirs MAPPINGS CHILDREN
+ * forks MAPPINGS CHILDREN
  *
  * A process with that many more executable mappings forks that many children,
  * covers the mappings with others, and exits. Then each child calls getsid()
@@ -56,7 +56,7 @@ int main(int argc, char **argv)
 	int status, failed = 0;
 
 	if (argc != 3)
-		errx(2, "usage: heirs MAPPINGS CHILDREN");
+		errx(2, "usage: forks MAPPINGS CHILDREN");
 	must(prctl(PR_SET_CHILD_SUBREAPER, 1), "prctl");
 	if (!must(fork(), "fork"))
 		bequeath(number(argv[1]), number(argv[2]));
