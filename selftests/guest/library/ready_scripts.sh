@@ -440,7 +440,7 @@ test_d_filters_by_process_and_by_command() {
 }
 
 test_d_has_a_crashs_signal_address_library_and_stack() {
-	watch -qn 'proc:::signal-handle /args[0] == SIGSEGV && !args[2]/ {
+	with_tables_of_trouble watch -qn 'proc:::signal-handle /args[0] == SIGSEGV && !args[2]/ {
 		printf("%s at %s in %A%2k\n", signal_str(args[0]), lltostr((long)args[1]->si_addr, 16),
 		    umod(uregs[R_PC]), ustack(64)); }'
 	trouble crashes 0 || true
