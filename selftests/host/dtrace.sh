@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What of dtrace's command line needs no module. Each line has -e, -l or a mistake.
+# What of dtrace's command line needs no module. Each line has -e, -l or an error.
 # shellcheck disable=SC2016
 # shellcheck source=selftests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
@@ -59,7 +59,7 @@ test_options_take_sizes_rates_and_switches() {
 	compiles "${flags[@]}" -b 4m -n BEGIN
 }
 
-test_bad_option_is_refused_with_its_cure() {
+test_bad_option_is_refused_with_its_hint() {
 	local option pattern
 
 	while read -r option pattern; do

@@ -39,7 +39,7 @@ test_a_bare_name_is_never_a_file_and_one_with_an_ending_can_be() {
 	refused 'triage.stp:' run triage.stp -p1
 }
 
-test_mistakes_are_told_in_the_users_words() {
+test_errors_are_reported_in_the_users_words() {
 	refused "did you mean 'opensnoop'" run opensnop
 	refused "did you mean 'sonde run triage'" triage
 	refused 'truss needs -p PID' run truss

@@ -113,7 +113,7 @@ test_each_version_becomes_version_6() {
 	done
 }
 
-test_datagrams_out_of_order_are_sorted_and_ragged_ones_told() {
+test_datagrams_out_of_order_are_sorted_and_ragged_ones_reported() {
 	listen
 	offer udp
 	send_head head6
@@ -198,7 +198,7 @@ test_ctrl_c_saves_what_has_come() {
 	expect_pages 3
 }
 
-test_mistakes_are_explained() {
+test_errors_are_explained() {
 	listen
 	refuses() {
 		try sonde trace listen "${@:2}"

@@ -128,7 +128,7 @@ test_control_characters_are_spelt_out() {
 	expect_in out '"\\x1brq=%d'
 }
 
-test_mistakes_in_the_command_are_named() {
+test_errors_in_the_command_are_named() {
 	medley | "$BUILD/tracegen" >trace.dat
 	refused 'does not support -v' -v
 	refused 'does not support --profile' --profile
@@ -144,7 +144,7 @@ test_mistakes_in_the_command_are_named() {
 	expect_in err 'lost events that are not shown: 3'
 }
 
-test_what_is_no_trace_is_named_with_its_cure() {
+test_what_is_no_trace_is_named_with_its_hint() {
 	"$BUILD/tracegen" 100 1 >good
 	refused 'cannot open trace.dat: No such file'
 	refused 'is a folder' .
@@ -254,7 +254,7 @@ test_uptime_is_shown_in_seconds() {
 	expect_in out ' 123.450000: print'
 }
 
-test_damage_that_the_libraries_meet_is_told() {
+test_damage_that_the_libraries_meet_is_reported() {
 	"$BUILD/tracegen" 1000 2 >whole
 	cp whole trace.dat
 	poke trace.dat $(($(stat -c %s whole) - 2 * 4096 + 10)) '\x7f'

@@ -108,7 +108,7 @@ test_a_time_that_report_rounded_finds_its_event() {
 	expect_part '5.000001 5.000001' 2 3
 }
 
-test_mistakes_are_refused() {
+test_errors_are_refused() {
 	steady
 	refuses 'only one of' split -e 1 -s 1
 	refuses "'5s' is not a time" split 5s

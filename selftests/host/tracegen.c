@@ -380,11 +380,11 @@ static void invent(long events, int count)
 		fprintf(stream(&tasks), "%d %s\n", pid, name_of(pid));
 	while (events--) {
 		int cpu = nrand48(seed) % count, now = running[cpu];
-		int next = woken[cpu], dice = nrand48(seed) % 1000;
-		int other = 1000 + 8 * cpu + dice % 8;
+		int next = woken[cpu], chance = nrand48(seed) % 1000;
+		int other = 1000 + 8 * cpu + chance % 8;
 		int at;
 
-		time += 200 + nrand48(seed) % (dice ? 20000 : 2000000);
+		time += 200 + nrand48(seed) % (chance ? 20000 : 2000000);
 		at = sprintf(line, "%llu %d %d ", (unsigned long long)time, cpu,
 			     now);
 		if (!next && other != now) {

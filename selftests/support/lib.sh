@@ -173,10 +173,10 @@ expect_cuts() {
 	expect "lines on stderr" "$(wc -l <err)" $(($1 > 0))
 }
 
-# The total of the bill in err, in bytes.
-billed() {
+# The total of the memory estimate in err, in bytes.
+estimated_bytes() {
 	sed -n 's/^ *total.* \([0-9][0-9]*\) bytes.*/\1/p' err | grep . ||
-		fail "no bill on stderr" >&2
+		fail "no memory estimate on stderr" >&2
 }
 
 # frames [FILE]: the function names in printed stacks, one a line.

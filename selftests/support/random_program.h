@@ -3,8 +3,8 @@
  * Turns any bytes into a program: a valid one, by the operand letters of
  * uapi/opcodes.h, which the same bytes may then corrupt. It needs only uapi/.
  */
-#ifndef FUZZ_PROGRAMS_H
-#define FUZZ_PROGRAMS_H
+#ifndef SONDE_TEST_RANDOM_PROGRAM_H
+#define SONDE_TEST_RANDOM_PROGRAM_H
 
 #include <stdbool.h>
 
@@ -21,7 +21,7 @@
 /**
  * struct generator - a program in the making
  * @b: its tables
- * @dice: decide everything
+ * @prng: makes every choice
  * @functions: how many it will have. Calls may go to later ones.
  * @signatures: of each, with the types of its result and parameters
  * @first: the present function's first instruction
@@ -32,7 +32,7 @@
  */
 struct generator {
 	struct build *b;
-	struct dice *dice;
+	struct prng *prng;
 	__u32 functions;
 	struct signature {
 		__u32 flags, params;
@@ -46,7 +46,7 @@ struct generator {
 };
 
 /* Mostly small, and near the size of a unit. The largest need far addresses. */
-static inline struct sonde_type gen_type(struct dice *d, __u32 kind)
+static inline struct sonde_type gen_type(struct prng *d, __u32 kind)
 {
 	if (kind == SONDE_STRING)
 		return STRING_TYPE(one_in(d, 24) ? ONE_OF(d, 32752, 40000,
@@ -59,7 +59,7 @@ static inline struct sonde_type gen_type(struct dice *d, __u32 kind)
 	return INT_TYPE;
 }
 
-static inline struct sonde_type gen_any_type(struct dice *d)
+static inline struct sonde_type gen_any_type(struct prng *d)
 {
 	return gen_type(d, ONE_OF(d, SONDE_INT, SONDE_INT, SONDE_STRING,
 				  SONDE_STRING, SONDE_STACK));
@@ -68,9 +68,10 @@ static inline struct sonde_type gen_any_type(struct dice *d)
 static inline __u32 gen_text(struct generator *g, __u32 size)
 {
 	char string[GEN_TEXT + 1] = {};
-	__u32 len = roll(g->dice, size <= GEN_TEXT ? size : GEN_TEXT + 1);
+	__u32 len =
+		random_below(g->prng, size <= GEN_TEXT ? size : GEN_TEXT + 1);
 	const char *letters = "0x1f 7,-aZ\t+\x80\xff";
-	__u32 at = roll(g->dice, 16), step = roll(g->dice, 4);
+	__u32 at = random_below(g->prng, 16), step = random_below(g->prng, 4);
 	struct build *b = g->b;
 	__u32 old = b->texts[at % COUNT(b, TEXTS)];
 
@@ -90,7 +91,7 @@ static inline __u32 gen_slot(struct generator *g, struct sonde_type type,
 	struct build *b = g->b;
 	__u32 count = b->functions[COUNT(b, FUNCTIONS) - 1].slots;
 	const struct sonde_type *slots = b->slots + COUNT(b, SLOTS) - count;
-	__u32 from = roll(g->dice, 256);
+	__u32 from = random_below(g->prng, 256);
 	struct sonde_type fresh;
 
 	for (__u32 i = 0; from < 224 && i < count; i++) {
@@ -100,7 +101,7 @@ static inline __u32 gen_slot(struct generator *g, struct sonde_type type,
 		    slots[at].size <= type.size && at != but)
 			return at;
 	}
-	fresh = gen_type(g->dice, type.kind);
+	fresh = gen_type(g->prng, type.kind);
 	return slot(b, fresh.size > type.size ? type : fresh);
 }
 
@@ -117,12 +118,12 @@ static inline struct sonde_type of_any_size(__u32 kind)
 
 static inline void gen_read(struct generator *g, struct sonde_type type)
 {
-	if (type.kind == SONDE_STACK || !one_in(g->dice, 3))
+	if (type.kind == SONDE_STACK || !one_in(g->prng, 3))
 		gen_put(g, gen_slot(g, type, g->written));
 	else if (type.kind == SONDE_STRING)
 		gen_put(g, gen_text(g, type.size));
 	else
-		gen_put(g, number(g->b, edgy_number(g->dice)));
+		gen_put(g, number(g->b, boundary_number(g->prng)));
 }
 
 static inline void gen_write(struct generator *g, __u32 kind)
@@ -132,7 +133,7 @@ static inline void gen_write(struct generator *g, __u32 kind)
 	/* An array's keys come before its value. */
 	for (__u32 i = 0; kind != SONDE_INT && i < g->count; i++)
 		if (g->array && i && g->operands[i] == index)
-			index = slot(g->b, gen_type(g->dice, kind));
+			index = slot(g->b, gen_type(g->prng, kind));
 	if (kind != SONDE_INT)
 		g->written = index;
 	gen_put(g, index);
@@ -163,20 +164,20 @@ static inline __u32 gen_field(struct generator *g)
 				       SONDE_STAT_MAX,
 				       SONDE_STAT_SUM,
 				       SONDE_STAT_SUM | SONDE_STAT_SQUARES };
-	__u32 field = roll(g->dice, SONDE_FIELD_VARIANCE + 1);
+	__u32 field = random_below(g->prng, SONDE_FIELD_VARIANCE + 1);
 
 	return needs[field] & ~g->array->stats ? SONDE_FIELD_COUNT : field;
 }
 
 static inline __u32 gen_sort(struct generator *g)
 {
-	__u32 column = roll(g->dice, g->array->columns + 2), sort = 0;
+	__u32 column = random_below(g->prng, g->array->columns + 2), sort = 0;
 
 	if (column < g->array->columns)
 		sort = SONDE_SORT_KEY(column);
 	else if (column == g->array->columns)
 		sort = SONDE_SORT_VALUE(gen_field(g));
-	return sort | ONE_OF(g->dice, 0, SONDE_SORT_DESCENDING);
+	return sort | ONE_OF(g->prng, 0, SONDE_SORT_DESCENDING);
 }
 
 /* An opcode that is not named here has at least two choices. */
@@ -188,20 +189,20 @@ static inline __u32 gen_choice(struct generator *g, __u32 op)
 	case SONDE_OP_WALK_START:
 		return gen_sort(g);
 	case SONDE_OP_CONTEXT:
-		return roll(g->dice, SONDE_CONTEXT_ITEMS);
+		return random_below(g->prng, SONDE_CONTEXT_ITEMS);
 	case SONDE_OP_FAULT_INFO:
 	case SONDE_OP_KERNEL_SYMBOL:
-		return roll(g->dice, 3);
+		return random_below(g->prng, 3);
 	default:
-		return roll(g->dice, 2);
+		return random_below(g->prng, 2);
 	}
 }
 
 static inline __u32 gen_format(struct generator *g)
 {
-	struct dice *d = g->dice;
+	struct prng *d = g->prng;
 	__u64 conversion = ONE_OF(d, 'd', 'u', 'o', 'x', 'X', 'c', 's');
-	__u64 flags = roll(d, 64) << 8;
+	__u64 flags = random_below(d, 64) << 8;
 	__u64 width = ONE_OF(d, 0, 1, 15, 16, 30, 600, 0xffff);
 	__u64 precision = ONE_OF(d, 0, 1, 16, 30, 0xffff);
 
@@ -214,8 +215,8 @@ static inline __u32 gen_memory_operand(struct generator *g, __u32 op)
 	__u32 addresses = op >= SONDE_OP_COPY_KERNEL ? 2 :
 						       op != SONDE_OP_ALLOCATE;
 	__u32 position = g->count - (op <= SONDE_OP_ALLOCATE);
-	__u64 small = one_in(g->dice, 8) ? roll(g->dice, 5000) :
-					   roll(g->dice, 24);
+	__u64 small = one_in(g->prng, 8) ? random_below(g->prng, 5000) :
+					   random_below(g->prng, 24);
 
 	return number(g->b,
 		      small + (position < addresses ? SONDE_SCRATCH_BASE : 0));
@@ -224,7 +225,7 @@ static inline __u32 gen_memory_operand(struct generator *g, __u32 op)
 static inline bool gen_array_operand(struct generator *g, __u32 op,
 				     const char *letters)
 {
-	__u32 count = COUNT(g->b, ARRAYS), from = roll(g->dice, count);
+	__u32 count = COUNT(g->b, ARRAYS), from = random_below(g->prng, count);
 
 	for (__u32 i = 0; i < count; i++) {
 		g->array = &g->b->arrays[(from + i) % count];
@@ -238,7 +239,7 @@ static inline bool gen_array_operand(struct generator *g, __u32 op,
 
 static inline bool gen_call(struct generator *g)
 {
-	__u32 callee = roll(g->dice, g->functions);
+	__u32 callee = random_below(g->prng, g->functions);
 	const struct signature *signature = &g->signatures[callee];
 	const struct sonde_type *type = signature->types;
 
@@ -254,18 +255,19 @@ static inline bool gen_call(struct generator *g)
 
 static inline void gen_run(struct generator *g, __u32 entries)
 {
-	__u32 first = roll(g->dice, entries);
+	__u32 first = random_below(g->prng, entries);
 
 	gen_put(g, first);
-	gen_put(g, 1 + roll(g->dice, entries - first));
+	gen_put(g, 1 + random_below(g->prng, entries - first));
 }
 
 static inline void gen_values(struct generator *g)
 {
-	__u32 count = one_in(g->dice, 16) ? SONDE_MAX_VALUES : roll(g->dice, 4);
+	__u32 count = one_in(g->prng, 16) ? SONDE_MAX_VALUES :
+					    random_below(g->prng, 4);
 
 	while (count--)
-		gen_read(g, of_any_size(gen_any_type(g->dice).kind));
+		gen_read(g, of_any_size(gen_any_type(g->prng).kind));
 }
 
 static inline bool gen_of_array(struct generator *g, char letter)
@@ -287,10 +289,10 @@ static inline bool gen_of_array(struct generator *g, char letter)
 		gen_read(g, of_any_size(array->value.kind));
 		return true;
 	case 'w':
-		gen_put(g, roll(g->dice, array->walks));
+		gen_put(g, random_below(g->prng, array->walks));
 		return true;
 	case 'C':
-		column = roll(g->dice, array->columns);
+		column = random_below(g->prng, array->columns);
 		gen_put(g, column);
 		gen_write(g, array->keys[column].kind);
 		return true;
@@ -311,7 +313,7 @@ static inline bool gen_operand(struct generator *g, __u32 op, const char *at)
 	bool formats = op == SONDE_OP_FORMAT_INT || op == SONDE_OP_FORMAT_STR ||
 		       op == SONDE_OP_TRACE_INT || op == SONDE_OP_TRACE_STR;
 	bool memory = op >= SONDE_OP_READ_KERNEL && op <= SONDE_OP_COPY_USER;
-	struct dice *d = g->dice;
+	struct prng *d = g->prng;
 	__u32 kind = kinds[(int)*at];
 
 	if (formats && !at[1] && !one_in(d, 8))
@@ -323,13 +325,13 @@ static inline bool gen_operand(struct generator *g, __u32 op, const char *at)
 	else if (kind)
 		gen_read(g, of_any_size(kind));
 	else if (*at == 'L')
-		gen_put(g, g->first + roll(d, g->insns));
+		gen_put(g, g->first + random_below(d, g->insns));
 	else if (*at == 'g')
-		gen_put(g, roll(d, GEN_GLOBALS));
+		gen_put(g, random_below(d, GEN_GLOBALS));
 	else if (*at == 'r')
-		gen_put(g, roll(d, SONDE_ARG_RESULT + 1));
+		gen_put(g, random_below(d, SONDE_ARG_RESULT + 1));
 	else if (*at == 'z')
-		gen_put(g, 1 << roll(d, 4));
+		gen_put(g, 1 << random_below(d, 4));
 	else if (*at == 'n')
 		gen_put(g, gen_choice(g, op));
 	else if (*at == 'N')
@@ -360,7 +362,7 @@ static inline bool gen_has_room(const struct build *b)
 	       COUNT(b, CHARS) + SONDE_MAX_VALUES * (GEN_TEXT + 1) < 16 * ROOM;
 }
 
-static inline __u32 gen_opcode(struct dice *d, bool last)
+static inline __u32 gen_opcode(struct prng *d, bool last)
 {
 	static const __u8 all[] = {
 #define NUMBER(number, name, operands, ...) number,
@@ -379,7 +381,7 @@ static inline __u32 gen_opcode(struct dice *d, bool last)
 			      SONDE_OP_ARRAY_SET, SONDE_OP_FORMAT_INT,
 			      SONDE_OP_KERNEL_STACK, SONDE_OP_WALK_START,
 			      SONDE_OP_ALLOCATE);
-	return all[roll(d, sizeof(all))];
+	return all[random_below(d, sizeof(all))];
 }
 
 static inline void gen_insn(struct generator *g, __u32 left)
@@ -389,7 +391,7 @@ static inline void gen_insn(struct generator *g, __u32 left)
 		SONDE_OPCODES(SIGNATURE)
 #undef SIGNATURE
 	};
-	__u32 op = gen_opcode(g->dice, !left), next = COUNT(g->b, INSNS) + 1;
+	__u32 op = gen_opcode(g->prng, !left), next = COUNT(g->b, INSNS) + 1;
 	bool made = gen_has_room(g->b);
 	struct sonde_insn *it;
 
@@ -403,9 +405,10 @@ static inline void gen_insn(struct generator *g, __u32 left)
 	else
 		it = left ? OP(g->b, CHARGE, 1) : OP(g->b, RETURN);
 	/* Mostly the next one, so that a fault does not cut the run short. */
-	if (left && !one_in(g->dice, 4))
+	if (left && !one_in(g->prng, 4))
 		it->rescue =
-			next + (one_in(g->dice, 4) ? roll(g->dice, left) : 0);
+			next +
+			(one_in(g->prng, 4) ? random_below(g->prng, left) : 0);
 }
 
 static inline void gen_function(struct generator *g,
@@ -416,43 +419,44 @@ static inline void gen_function(struct generator *g,
 	bool handler = signature->flags == SONDE_FUNCTION_HANDLER;
 
 	g->first = COUNT(b, INSNS);
-	g->insns = 2 + roll(g->dice, GEN_INSNS - 1);
+	g->insns = 2 + random_below(g->prng, GEN_INSNS - 1);
 	if (handler)
-		probe(b, SONDE_PROBE_BEGIN, 0)->cookie = roll(g->dice, 4);
+		probe(b, SONDE_PROBE_BEGIN, 0)->cookie =
+			random_below(g->prng, 4);
 	else
 		function(b, signature->flags, signature->params);
 	for (__u32 i = 0; i < result + signature->params; i++)
 		slot(b, signature->types[i]);
-	if (handler && !one_in(g->dice, 4))
+	if (handler && !one_in(g->prng, 4))
 		OP(b, LOCK, number(b, 0),
-		   number(b, ONE_OF(g->dice, 3, 3,
+		   number(b, ONE_OF(g->prng, 3, 3,
 				    3 | 1ull << SONDE_LOCK_REPORT)));
 	while (COUNT(b, INSNS) < g->first + g->insns)
 		gen_insn(g, g->first + g->insns - COUNT(b, INSNS) - 1);
 }
 
-static inline void gen_statistic(struct dice *d, struct sonde_array_desc *array)
+static inline void gen_statistic(struct prng *d, struct sonde_array_desc *array)
 {
 	array->value = (struct sonde_type){ SONDE_STAT, 0 };
-	array->stats = roll(d, SONDE_STAT_LOG);
+	array->stats = random_below(d, SONDE_STAT_LOG);
 	array->stats |= ONE_OF(d, 0, SONDE_STAT_LOG, SONDE_STAT_LINEAR);
 	if (array->stats & SONDE_STAT_LOG)
 		array->buckets = SONDE_LOG_BUCKETS;
 	if (array->stats & SONDE_STAT_LINEAR) {
 		array->buckets = ONE_OF(d, 2, 3, 10, 600, SONDE_MAX_BUCKETS);
-		array->low = edgy_number(d);
+		array->low = boundary_number(d);
 		array->step = ONE_OF(d, 1, 2, 1000, INT64_MAX);
 	}
 }
 
-static inline struct sonde_array_desc gen_array(struct dice *d)
+static inline struct sonde_array_desc gen_array(struct prng *d)
 {
 	struct sonde_array_desc array = {};
 
 	array.rows = ONE_OF(d, 1, 2, 3, 4, 8, 15, 63, 64, 130);
-	array.lock = roll(d, 2);
+	array.lock = random_below(d, 2);
 	array.walks = ONE_OF(d, 1, 1, 2, 0);
-	array.columns = one_in(d, 24) ? SONDE_MAX_KEYS : roll(d, 5);
+	array.columns = one_in(d, 24) ? SONDE_MAX_KEYS : random_below(d, 5);
 	array.value = gen_any_type(d);
 	if (one_in(d, 3))
 		gen_statistic(d, &array);
@@ -470,66 +474,66 @@ static inline void gen_signatures(struct generator *g)
 {
 	__u32 first_handler;
 
-	g->functions = 1 + roll(g->dice, GEN_FUNCTIONS);
-	first_handler = roll(g->dice, g->functions);
+	g->functions = 1 + random_below(g->prng, GEN_FUNCTIONS);
+	first_handler = random_below(g->prng, g->functions);
 	for (__u32 i = 0; i < g->functions; i++) {
 		struct signature *signature = &g->signatures[i];
 
 		signature->flags = SONDE_FUNCTION_HANDLER;
-		if (i == first_handler || one_in(g->dice, 4))
+		if (i == first_handler || one_in(g->prng, 4))
 			continue;
-		signature->flags = ONE_OF(g->dice, 0, SONDE_FUNCTION_RESULT);
-		signature->params = roll(g->dice, GEN_PARAMS + 1);
+		signature->flags = ONE_OF(g->prng, 0, SONDE_FUNCTION_RESULT);
+		signature->params = random_below(g->prng, GEN_PARAMS + 1);
 		for (__u32 j = 0; j <= signature->params; j++)
-			signature->types[j] = gen_any_type(g->dice);
+			signature->types[j] = gen_any_type(g->prng);
 	}
 }
 
 /* A program that the verifier takes, with one or more begin probes. */
-static inline void generate_program(struct build *b, struct dice *d)
+static inline void generate_program(struct build *b, struct prng *d)
 {
-	struct generator g = { .b = b, .dice = d };
+	struct generator g = { .b = b, .prng = d };
 	struct sonde_limits *limits = &b->load.limits;
 
 	build_init(b);
 	limits->maxaction = ONE_OF(d, SONDE_MAX_ACTION, 1000, 1);
 	limits->maxnesting = ONE_OF(d, 3, 0, 1, 2, 10, 70);
 	limits->maxstringlen = gen_type(d, SONDE_STRING).size;
-	limits->report_bytes <<= roll(d, 6);
+	limits->report_bytes <<= random_below(d, 6);
 	limits->scratch_bytes = ONE_OF(d, 8192, 8192, 0, 8, 24, 1 << 16);
 	number(b, 1);
 	text(b, "");
 	COUNT(b, GLOBALS) = GEN_GLOBALS;
-	for (__u32 count = 1 + roll(d, GEN_ARRAYS); count; count--)
+	for (__u32 count = 1 + random_below(d, GEN_ARRAYS); count; count--)
 		array(b, gen_array(d));
 	gen_signatures(&g);
 	for (__u32 i = 0; i < g.functions; i++)
 		gen_function(&g, &g.signatures[i]);
 }
 
-static inline __u32 corrupt_word(struct dice *d, __u32 word)
+static inline __u32 corrupt_word(struct prng *d, __u32 word)
 {
-	switch (roll(d, 6)) {
+	switch (random_below(d, 6)) {
 	case 0:
 		return word + 1;
 	case 1:
 		return word - 1;
 	case 2:
-		return word ^ 1u << roll(d, 32);
+		return word ^ 1u << random_below(d, 32);
 	case 3:
 		return word + (ONE_OF(d, 1, 0xffff) << 16);
 	case 4:
-		return (word & SONDE_OPERAND_CLASS) | roll(d, 256);
+		return (word & SONDE_OPERAND_CLASS) | random_below(d, 256);
 	default:
-		return edgy_number(d);
+		return boundary_number(d);
 	}
 }
 
 /* Change a word of a table or of the limits, or a table's length by one. */
-static inline void corrupt_program(struct build *b, struct dice *d)
+static inline void corrupt_program(struct build *b, struct prng *d)
 {
 	__u32 id = one_in(d, 2) ? SONDE_TABLE_OPERANDS :
-				  roll(d, SONDE_TABLE_END + 1);
+				  random_below(d, SONDE_TABLE_END + 1);
 	struct sonde_table *table = &b->load.tables[id];
 	__u32 *words = (__u32 *)(uintptr_t)table->address;
 	__u32 count = table->count * table->entry_size / sizeof(*words);
@@ -541,7 +545,7 @@ static inline void corrupt_program(struct build *b, struct dice *d)
 		table->count += table->count && one_in(d, 2) ? -1 : 1;
 		return;
 	}
-	words += roll(d, count);
+	words += random_below(d, count);
 	*words = corrupt_word(d, *words);
 }
 

@@ -21,7 +21,7 @@ launch() {
 	expect_status 0
 }
 
-test_inputs_make_one_program_and_each_tells_its_matches() {
+test_inputs_make_one_program_and_each_reports_its_matches() {
 	echo 'END { printf("%d", n) }' >end.d
 	try sonde dtrace -n 'BEGIN { n = 0 }' -s end.d -c 'calls 1 10 getsid' \
 		-f 'syscall::getsid /pid == $target/ { n++ }' -m 'syscall:vmlinux/0/{}' \
@@ -136,7 +136,7 @@ test_ctrl_c_gives_a_newline_then_end_then_the_aggregations() {
 	expect "all" "$(squeezed out)" ready,end,5
 }
 
-test_drops_are_told_as_they_come_and_add_up() {
+test_drops_are_reported_as_they_come_and_add_up() {
 	background -x maxmapentries=16 -b 4k -n "$seeks { @[arg1] = count() }" \
 		-n "$seeks { seen[arg1] = 1 }" -n "$seeks { printf(\"line\") }"
 	kill -STOP "$tool"
@@ -151,12 +151,12 @@ test_drops_are_told_as_they_come_and_add_up() {
 	expect "updates" $(($(awk 'NF == 2 && $1 ~ /^[0-9]+$/ { n += $2 } END { print n }' out) +
 		$(dropped 'aggregation drop'))) 1500
 	expect "values" "$(dropped 'dynamic variable drop')" $((1500 - 2 * 16))
-	expect "cures" "$(grep -o '^hint.* -x [a-z]*size' err | sed 's/.* //' | xargs)" \
+	expect "hints" "$(grep -o '^hint.* -x [a-z]*size' err | sed 's/.* //' | xargs)" \
 		'bufsize aggsize dynvarsize'
 	expect_not_in err 'WARNING|-D'
 }
 
-test_bill_and_refusal_name_d_s_cures() {
+test_estimate_and_refusal_name_d_s_hint() {
 	try sonde dtrace -x maxmapentries=60000000 -n "$seeks { @[execname] = count() }"
 	expect_status 1
 	expect_in err 'this session needs' 'hint: lower -x aggsize'
@@ -175,7 +175,7 @@ test_kretactive_counts_from_a_flag_or_a_pragma() {
 	flag=$(grep '^  probes ' err)
 	[[ $flag != "$usual" ]] || fail "the flag changed nothing"
 	try sonde dtrace -vs <<<$'#pragma D option kretactive=4096\n'"$clauses"
-	expect "the bill" "$(grep '^  probes ' err)" "$flag"
+	expect "the memory estimate" "$(grep '^  probes ' err)" "$flag"
 }
 
 test_named_session_shows_and_stops() {

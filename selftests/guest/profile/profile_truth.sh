@@ -5,7 +5,7 @@
 # shellcheck source=selftests/support/lib.sh
 . "$(dirname "$0")/../../support/lib.sh"
 
-test_guessed_callers_are_marked_and_the_summary_has_the_cure() {
+test_guessed_callers_are_marked_and_the_summary_has_the_hint() {
 	try sonde profile --at syscall.getppid -o p.folded -o - -- generated 10
 	expect_clean
 	expect_in p.folded ';main;enter;\[inexact\];\[unknown\];leaf;.* 10$' ';main;leaf;.* 10$'

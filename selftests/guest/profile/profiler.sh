@@ -79,7 +79,7 @@ test_pid_is_followed_until_it_exits_and_fits_the_memory_bound() {
 	end
 	expect_that "$(weight '^chosen;_start;.*main;.*burn') > 10" "samples"
 	expect "samples of others" "$(weight '^chosen[; ]')" "$(weight)"
-	expect_that "$(billed) <= (16 << 20) + $(nproc) * (1 << 19)" "the bill"
+	expect_that "$(estimated_bytes) <= (16 << 20) + $(nproc) * (1 << 19)" "the memory estimate"
 }
 
 test_cgroup_has_the_groups_below_it_and_no_bystander() {
@@ -181,7 +181,7 @@ test_off_cpu_counts_waits_that_cross_the_start_or_the_end() {
 	within "$(weight ';before;')" $((woken - started)) $((asleep - launched))
 	within "$(weight ';main;.*after;')" $((stopping - asleep)) $((ended - woken))
 	within "$(weight ';\[never woke\];.*pause')" $((stopping - started)) $((ended - launched))
-	expect_that "$(billed) <= (16 << 20) + $(nproc) * (1 << 19)" "the bill"
+	expect_that "$(estimated_bytes) <= (16 << 20) + $(nproc) * (1 << 19)" "the memory estimate"
 }
 
 within() {
@@ -249,7 +249,7 @@ refused() {
 	[[ ! -e ran && ! -s out ]] || fail "it started with: ${*:2}"
 }
 
-test_mistakes_are_refused_before_the_command_runs() {
+test_errors_are_refused_before_the_command_runs() {
 	refused 'each name the target' -p 1
 	refused 'give one of them' --off-cpu --at vfs_read
 	refused '-F is for sampling' --off-cpu -F 99

@@ -255,7 +255,7 @@ test_default_pool_shrinks_to_fit_the_ceiling() {
 	reload max_memory_mb=6
 	try sonde stap -v -e "probe begin { exit() } $at_mark"
 	expect_status 0
-	expect_that "$(billed) <= 6 << 20" "the total"
+	expect_that "$(estimated_bytes) <= 6 << 20" "the total"
 	try sonde stap -D UNWIND_KB=8192 -e "$at_mark"
 	expect_status 1
 	expect_in err 'lower UNWIND_KB'

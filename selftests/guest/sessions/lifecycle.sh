@@ -93,7 +93,7 @@ test_tool_loads_the_module() {
 	expect_out ran
 }
 
-test_mistake_gets_a_caret_and_loads_nothing() {
+test_error_gets_a_caret_and_loads_nothing() {
 	unload
 	printf '%s\n' 'probe kernel.trace("sched_switch") {' '  println($prev->state)' '}' >top.stp
 	try sonde stap top.stp

@@ -89,13 +89,13 @@ test_ring_size_follows_buffer_kb_and_s() {
 
 	reload buffer_kb=64
 	try sonde stap -v -e "$script"
-	small=$(billed)
+	small=$(estimated_bytes)
 	try sonde stap -v -s 1 -e "$script"
-	expect_that "$(billed) - $small >= 2 * (1024 - 64) * 1024" "two rings of 1 MiB"
+	expect_that "$(estimated_bytes) - $small >= 2 * (1024 - 64) * 1024" "two rings of 1 MiB"
 	mv err with_s
 	reload buffer_kb=1024
 	try sonde stap -v -e "$script"
-	expect "the bill" "$(grep total err)" "$(grep total with_s)"
+	expect "the memory estimate" "$(grep total err)" "$(grep total with_s)"
 }
 
 test_max_sessions_refuses_one_more() {

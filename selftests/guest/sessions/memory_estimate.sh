@@ -25,16 +25,16 @@ measure() {
 	try sonde stap -v -o /dev/null -c kernel_memory "$@"
 	expect_status 0
 	taken=$(($(<out) - before))
-	echo "taken $taken, billed $(billed)"
+	echo "taken $taken, estimated $(estimated_bytes)"
 	# The tool's own page tables and kernel stack are in the figure too.
-	expect_that "$taken > $(billed) - $mib" "the bill is within 1 MiB of the truth"
-	expect_less_than $(($(billed) + mib))
+	expect_that "$taken > $(estimated_bytes) - $mib" "the memory estimate is within 1 MiB of the truth"
+	expect_less_than $(($(estimated_bytes) + mib))
 }
 
 test_profile_takes_16_mib_and_half_a_mib_a_cpu() {
 	measure "${profile[@]}"
 	expect_less_than $((17 * mib))
-	expect_that "$(billed) <= 17 * $mib" "bytes billed"
+	expect_that "$(estimated_bytes) <= 17 * $mib" "bytes estimated"
 }
 
 test_absent_cpus_cost_nothing() {
@@ -48,7 +48,7 @@ test_absent_cpus_cost_nothing() {
 	expect_out 2000
 }
 
-test_return_probes_are_in_the_bill() {
+test_return_probes_are_in_the_estimate() {
 	measure -e 'global n probe kernel.function("vfs_get*").return { n++ }'
 }
 
@@ -74,11 +74,11 @@ test_default_ceiling_is_a_twentieth_of_ram() {
 	expect_that "$ceiling >= $ram_mb / 20 - 1 && $ceiling <= $ram_mb / 20 + 1" max_memory_mb
 }
 
-test_session_over_the_ceiling_is_refused_with_its_bill() {
+test_session_over_the_ceiling_is_refused_with_its_estimate() {
 	try sonde stap "${profile[@]}" -D MAXMAPENTRIES=200000 -c 'touch started'
 	expect_status 1
 	expect_in err stacks max_memory_mb
-	expect_that "$(billed) > 200000 * 2 * 40 * 8" "the total"
+	expect_that "$(estimated_bytes) > 200000 * 2 * 40 * 8" "the total"
 	[[ ! -e started ]] || fail "the command was started"
 }
 
@@ -87,7 +87,7 @@ test_session_larger_than_ram_does_not_wake_the_oom_killer() {
 	try sonde stap "${profile[@]}" -D MAXMAPENTRIES=1000000 -c true
 	expect_status 1
 	expect_in err stacks
-	expect_that "$(billed) > 512 * $mib" "the total"
+	expect_that "$(estimated_bytes) > 512 * $mib" "the total"
 	expect_in /proc/vmstat '^oom_kill 0$'
 }
 

@@ -323,7 +323,7 @@ refused() {
 	expect_in err "$1"
 }
 
-test_mistakes_are_named_and_leave_nothing() {
+test_errors_are_named_and_leave_nothing() {
 	launch web -e "$count"
 	refused "sonde stop web" start web -e "$count"
 	refused "did you mean 'web'" show wbe

@@ -88,12 +88,12 @@ test_unknown_flag_limit_or_global_is_refused() {
 	done
 }
 
-test_v_shows_the_bill_array_by_array() {
+test_v_shows_the_estimate_array_by_array() {
 	try sonde stap -v -e 'global small[10], large[10000]
 	probe begin { small[1] = 1; large[1] = 1; println(small[1] + large[1]); exit() }'
 	expect_out 2
 	expect_in err small large
-	expect_that "$(billed) > 10000 * 16" "the total"
+	expect_that "$(estimated_bytes) > 10000 * 16" "the total"
 }
 
 test_l_lists_probe_points() {

@@ -116,7 +116,7 @@ test_cgroup_has_its_containers_files_and_a_shared_one_counts_once() {
 	expect_stacks 'app;.*;loop;serve 120'
 }
 
-test_file_that_the_target_does_not_map_is_told_at_the_start() {
+test_file_that_the_target_does_not_map_is_reported_at_the_start() {
 	contain pivot 0
 	try sonde run funclatency -d 1ms -p "$server" "/proc/self/root$libc:getppid"
 	expect_status 0

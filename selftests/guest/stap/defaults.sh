@@ -98,7 +98,7 @@ test_arrays_are_smaller_where_memory_is_short() {
 	expect_status 0
 	rows=$(sed -n 's/^ *array n\[\([0-9]*\)\].*/\1/p' err)
 	expect_that "$rows >= 20000 && $rows < 65536" "rows"
-	expect_that "$(billed) <= 9 << 19" "bytes billed"
+	expect_that "$(estimated_bytes) <= 9 << 19" "bytes estimated"
 }
 
 run_cases

@@ -130,7 +130,7 @@ test_checking_needs_neither_root_nor_the_module() {
 	[[ ! -d /sys/module/sonde ]] || fail "the module was loaded"
 }
 
-test_argument_that_the_script_never_uses_is_told() {
+test_argument_that_the_script_never_uses_is_reported() {
 	try sonde stap -t 5 -p 2 -e 'probe begin { exit() }'
 	expect_in err "does not use its argument '5'" 'use --for'
 	trace -p 2 -e 'probe begin { println(argv[1]) }' 5

@@ -203,7 +203,7 @@ test_top_level_is_borrowed_and_put_back() {
 	expect_count $top/trace '^[^#]' 0
 }
 
-test_mistakes_are_refused_and_leave_nothing() {
+test_errors_are_refused_and_leave_nothing() {
 	begin
 	refused "did you mean 'sched_switch'" start -e sched_swich
 	refused 'Field not found' record -e irq_handler_entry -f 'irk > 1' true

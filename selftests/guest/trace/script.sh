@@ -203,7 +203,7 @@ test_probes_in_the_tracing_code_do_no_harm() {
 	has_left_nothing || fail "reset left something"
 }
 
-test_a_mistake_starts_nothing() {
+test_an_error_starts_nothing() {
 	echo 'probe begin { nonesuch() }' >a.stp
 	try sonde trace record "${getsid[@]}" --script a.stp touch ran
 	expect_status 1

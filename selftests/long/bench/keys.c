@@ -18,7 +18,7 @@
 
 struct worker {
 	pthread_t thread;
-	struct rig *rig;
+	struct array_env *env;
 	u32 cpu;
 	u32 keys;
 	double nanoseconds;
@@ -35,10 +35,10 @@ static double now(void)
 static void *count(void *data)
 {
 	struct worker *w = data;
-	struct sonde_array *array = &w->rig->array;
+	struct sonde_array *array = &w->env->array;
 	sonde_adder *add = sonde_array_adder(array);
 	/* On this thread's stack, as a context is in its own CPU's memory. */
-	struct sonde_caller caller = *rig_caller(w->rig, w->cpu);
+	struct sonde_caller caller = *array_env_caller(w->env, w->cpu);
 	double start = now();
 	u32 random = w->cpu;
 
@@ -53,22 +53,23 @@ static void *count(void *data)
 	return NULL;
 }
 
-static u64 total(struct rig *rig, u32 keys)
+static u64 total(struct array_env *env, u32 keys)
 {
 	u64 sum = 0, value = 0;
 
-	own(rig, 0);
+	own(env, 0);
 	for (u32 key = 0; key < keys; key++, sum += value) {
-		rig->callers[0].key[0] = key;
-		if (sonde_array_get(rig_caller(rig, 0), &rig->array, &value))
+		env->callers[0].key[0] = key;
+		if (sonde_array_get(array_env_caller(env, 0), &env->array,
+				    &value))
 			abort();
 	}
 	return sum;
 }
 
-static struct rig *counters(u32 keys, u32 cpus)
+static struct array_env *counters(u32 keys, u32 cpus)
 {
-	return rig_create(
+	return array_env_create(
 		(struct sonde_array_desc){
 			.rows = keys,
 			.flags = SONDE_ARRAY_PERCPU,
@@ -81,13 +82,13 @@ static struct rig *counters(u32 keys, u32 cpus)
 
 static double measure(u32 keys, int threads)
 {
-	struct rig *rig = counters(keys, THREADS);
+	struct array_env *env = counters(keys, THREADS);
 	struct worker workers[THREADS];
 	double sum = 0;
 
 	for (int i = 0; i < threads; i++) {
 		workers[i] =
-			(struct worker){ .rig = rig, .cpu = i, .keys = keys };
+			(struct worker){ .env = env, .cpu = i, .keys = keys };
 		if (pthread_create(&workers[i].thread, NULL, count,
 				   &workers[i]))
 			abort();
@@ -96,11 +97,11 @@ static double measure(u32 keys, int threads)
 		pthread_join(workers[i].thread, NULL);
 		sum += workers[i].nanoseconds;
 	}
-	if (total(rig, keys) != threads * HITS) {
+	if (total(env, keys) != threads * HITS) {
 		fprintf(stderr, "the counts of %u keys are wrong\n", keys);
 		exit(1);
 	}
-	rig_destroy(rig);
+	array_env_destroy(env);
 	return sum / threads;
 }
 
@@ -141,37 +142,37 @@ static void must(bool right)
 }
 
 /* Each key is counted on @spread of the CPUs. Returns the time of a hit. */
-static double feed(struct rig *rig, u32 spread)
+static double feed(struct array_env *env, u32 spread)
 {
-	sonde_adder *add = sonde_array_adder(&rig->array);
+	sonde_adder *add = sonde_array_adder(&env->array);
 	double start = now();
 
-	for (u32 cpu = 0; cpu < rig->cpus; cpu++) {
+	for (u32 cpu = 0; cpu < env->cpus; cpu++) {
 		for (u32 key = cpu / spread; key < REPORT_ROWS;
-		     key += rig->cpus / spread) {
-			rig->callers[cpu].key[0] = key;
-			must(!add(rig_caller(rig, cpu), &rig->array, 1));
+		     key += env->cpus / spread) {
+			env->callers[cpu].key[0] = key;
+			must(!add(array_env_caller(env, cpu), &env->array, 1));
 		}
 	}
 	return (now() - start) / REPORT_ROWS / spread;
 }
 
 /* With all the work that a worker would give it. */
-static struct sonde_caller *reporter(struct rig *rig)
+static struct sonde_caller *reporter(struct array_env *env)
 {
-	rig->callers[0].work = LONG_MAX;
-	return &rig->callers[0];
+	env->callers[0].work = LONG_MAX;
+	return &env->callers[0];
 }
 
 /* Merge, sort and read. It keeps the lock. Returns the time of a row. */
-static double report(struct rig *rig, u64 count)
+static double report(struct array_env *env, u64 count)
 {
-	struct sonde_array *array = &rig->array;
-	struct sonde_caller *caller = own(rig, 0);
+	struct sonde_array *array = &env->array;
+	struct sonde_caller *caller = own(env, 0);
 	u64 more, value, rows = 0;
 	double start = now();
 
-	must(!sonde_walk_start(reporter(rig), array, 0, SONDE_SORT_VALUE(0),
+	must(!sonde_walk_start(reporter(env), array, 0, SONDE_SORT_VALUE(0),
 			       REPORT_ROWS));
 	for (; !sonde_walk_next(caller, array, 0, &more) && more; rows++)
 		must(!sonde_walk_key(caller, array, 0, 0, caller->key) &&
@@ -180,17 +181,17 @@ static double report(struct rig *rig, u64 count)
 	return (now() - start) / REPORT_ROWS;
 }
 
-static double empty(struct rig *rig, bool singly)
+static double empty(struct array_env *env, bool singly)
 {
-	struct sonde_caller *caller = reporter(rig);
+	struct sonde_caller *caller = reporter(env);
 	double start = now();
 
 	for (u32 key = 0; singly && key < REPORT_ROWS; key++) {
 		caller->key[0] = key;
-		must(!sonde_array_delete(caller, &rig->array));
+		must(!sonde_array_delete(caller, &env->array));
 	}
-	must(singly || !sonde_array_clear(caller, &rig->array));
-	must(!rig->array.count);
+	must(singly || !sonde_array_clear(caller, &env->array));
+	must(!env->array.count);
 	sonde_caller_tidy(caller);
 	return (now() - start) / REPORT_ROWS;
 }
@@ -206,16 +207,16 @@ enum {
 
 static void round_with(u32 cpus, double *ns)
 {
-	struct rig *rig = counters(REPORT_ROWS, cpus);
+	struct array_env *env = counters(REPORT_ROWS, cpus);
 
-	feed(rig, 2);
-	ns[REPORT_SPARSE] = report(rig, 2);
-	ns[DELETE] = empty(rig, true);
-	feed(rig, cpus);
-	ns[HIT] = feed(rig, cpus);
-	ns[REPORT_DENSE] = report(rig, 2ull * cpus);
-	ns[CLEAR] = empty(rig, false);
-	rig_destroy(rig);
+	feed(env, 2);
+	ns[REPORT_SPARSE] = report(env, 2);
+	ns[DELETE] = empty(env, true);
+	feed(env, cpus);
+	ns[HIT] = feed(env, cpus);
+	ns[REPORT_DENSE] = report(env, 2ull * cpus);
+	ns[CLEAR] = empty(env, false);
+	array_env_destroy(env);
 }
 
 static void by_cpus(void)

@@ -19,26 +19,26 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most,
 			       unsigned int seed)
 {
-	struct dice d = { .seed = seed };
+	struct prng d = { .seed = seed };
 
 	if (one_in(&d, 8))
-		size = roll(&d, size % UINT16_MAX + 1);
+		size = random_below(&d, size % UINT16_MAX + 1);
 	else
 		size = LLVMFuzzerMutate(data, size, most);
 	while (size < PROGRAM_BYTES && size < most)
-		data[size++] = roll_byte(&d);
+		data[size++] = random_byte(&d);
 	/* Mutations alone would seldom reach the few bytes that corrupt. */
 	if (one_in(&d, 2))
 		for (size_t i = 0; i < TRIAL_HEAD && i < size; i++)
-			data[i] = roll_byte(&d);
+			data[i] = random_byte(&d);
 	return size;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	size_t split = size < TRIAL_HEAD ? size : TRIAL_HEAD;
-	struct dice head = { data, split, 0 };
-	struct dice body = { data + split, size - split, 0 };
+	struct prng head = { data, split, 0 };
+	struct prng body = { data + split, size - split, 0 };
 
 	run_trial(&head, &body);
 	return 0;

@@ -19,26 +19,26 @@
 #define TRIAL_HEAD 48
 
 static inline void hit_at_random(struct session *session, struct build *b,
-				 struct dice *d)
+				 struct prng *d)
 {
-	struct hit hit = { .probe = roll(d, COUNT(b, PROBES)) };
+	struct hit hit = { .probe = random_below(d, COUNT(b, PROBES)) };
 
 	hit.kind = ONE_OF(d, HIT_PLAIN, HIT_PLAIN, HIT_PLAIN, HIT_PLAIN,
 			  HIT_CONTENDED, HIT_ALONE);
-	hit.cpu = roll(d, 2);
-	hit.args[0] = roll(d, 16);
-	hit.args[1] = edgy_number(d);
+	hit.cpu = random_below(d, 2);
+	hit.args[0] = random_below(d, 16);
+	hit.args[1] = boundary_number(d);
 	for (int i = 2; i <= SONDE_ARG_RESULT; i++)
 		hit.args[i] = hit.args[i - 1] * 3 + hit.args[0];
 	stepper_hit(session, &hit);
 }
 
-/* With dice for each part, so that a change to one leaves the other alone. */
-static inline void run_trial(struct dice *head, struct dice *body)
+/* With a generator for each part, so that a change to one leaves the other alone. */
+static inline void run_trial(struct prng *head, struct prng *body)
 {
 	static struct build b;
 	__u32 corruptions =
-		one_in(head, 2) ? 1 + roll(head, TRIAL_CORRUPTIONS) : 0;
+		one_in(head, 2) ? 1 + random_below(head, TRIAL_CORRUPTIONS) : 0;
 	long budget = one_in(head, 16) ? 200000 : 30000;
 	struct session *session;
 	int err;

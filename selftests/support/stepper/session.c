@@ -55,7 +55,7 @@ static size_t plan_arrays(struct session *s, size_t *sizes)
 	return all;
 }
 
-/* The sizes are found first, as for the bill, with nothing to point to. */
+/* The sizes are found first, as for the memory estimate, with nothing to point to. */
 static int translate(struct session *s, struct sonde_translator *t, u32 number)
 {
 	struct sonde_targets planned = { .arrays = s->run.arrays };

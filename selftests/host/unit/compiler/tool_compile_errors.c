@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the compiler says about mistakes. */
+/* What the compiler says about errors. */
 #include "tool_compile.h"
 
 #include "kselftest_harness.h"
@@ -73,7 +73,7 @@ TEST_F(errors, an_overload_that_is_never_reached_is_a_warning)
 		"         ^\n");
 }
 
-TEST_F(errors, files_are_taken_as_people_save_them)
+TEST_F(errors, files_are_taken_as_editors_save_them)
 {
 	EXPECT_SAYS("\ufeffprobe begin {\r\n print(1) // one\r\n} # end", "");
 	EXPECT_STREQ("EMIT RETURN", handler_of(&self->bench, 0));
@@ -106,7 +106,7 @@ TEST_F(errors, settings_are_checked)
 static const struct {
 	const char *script;
 	const char *message; /* its first line, after "t.stp:1:" */
-} mistakes[] = {
+} bad_scripts[] = {
 	{ BEGIN("x =\u00a01"), "18: error: this is a no-break space (U+00A0)" },
 	{ BEGIN("x = 'a'"), "19: error: stray single quote" },
 	{ BEGIN("x = \"a"), "19: error: this string never ends" },
@@ -246,14 +246,14 @@ static const struct {
 
 TEST_F(errors, each_is_named_at_its_place)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(mistakes); i++) {
-		const char *said = compile(&self->bench, mistakes[i].script);
+	for (size_t i = 0; i < ARRAY_SIZE(bad_scripts); i++) {
+		const char *said = compile(&self->bench, bad_scripts[i].script);
 		struct arena *arena = &self->bench.arena;
 
 		if (self->bench.program)
 			said = "a program came out";
 		EXPECT_STREQ(arena_printf(arena, "t.stp:1:%s",
-					  mistakes[i].message),
+					  bad_scripts[i].message),
 			     arena_strndup(arena, said, strcspn(said, "\n")));
 	}
 }

@@ -53,7 +53,7 @@ static const char *last_line(const char *text)
 	return !out ? said : strrchr(out, '\n') ? strrchr(out, '\n') + 1 : out;
 }
 
-/* The error's first line, if it has a cure. */
+/* The error's first line, if it has a hint. */
 static const char *error(const char *text)
 {
 	arena_free(&arena);
@@ -479,15 +479,16 @@ TEST(random_text_gives_pieces_or_a_hint)
 		"defined ",
 		"__LINE__",
 	};
-	struct dice dice = { .seed = 1 };
+	struct prng prng = { .seed = 1 };
 	int passed = 0;
 
 	for (int i = 0; i < 4000; i++) {
 		struct buffer text = { 0 };
 
-		for (int n = roll(&dice, 30); n >= 0; n--)
-			buffer_puts(&arena, &text,
-				    parts[roll(&dice, ARRAY_SIZE(parts))]);
+		for (int n = random_below(&prng, 30); n >= 0; n--)
+			buffer_puts(
+				&arena, &text,
+				parts[random_below(&prng, ARRAY_SIZE(parts))]);
 		if (run_bytes(text.data, text.length))
 			passed++;
 		else

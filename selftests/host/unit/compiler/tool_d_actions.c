@@ -2,7 +2,7 @@
 /* What the D compiler says about calls, formats and aggregations. */
 #include "tool_d_rows.h"
 
-static const struct row mistakes[] = {
+static const struct row bad_scripts[] = {
 	/* Calls */
 	{ IN("prinft(\"a\");"), "1:9: error: there is no function prinft()",
 	  "did you mean 'print'?" },
@@ -301,7 +301,7 @@ static const struct row mistakes[] = {
 
 TEST_F(d, each_is_named_at_its_place)
 {
-	EXPECT_ROWS(mistakes);
+	EXPECT_ROWS(bad_scripts);
 }
 
 TEST_HARNESS_MAIN

@@ -2,7 +2,7 @@
 /* What the D compiler says about names, types and operands. */
 #include "tool_d_rows.h"
 
-static const struct row mistakes[] = {
+static const struct row bad_scripts[] = {
 	/* Names */
 	{ IN("trace(exename);"),
 	  "1:15: error: exename has not been declared or assigned",
@@ -295,7 +295,7 @@ static const struct row mistakes[] = {
 
 TEST_F(d, each_is_named_at_its_place)
 {
-	EXPECT_ROWS(mistakes);
+	EXPECT_ROWS(bad_scripts);
 }
 
 TEST_HARNESS_MAIN

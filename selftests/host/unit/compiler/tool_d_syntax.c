@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What D's lexer and parser say about mistakes. */
+/* What D's lexer and parser say about errors. */
 #include "tool_d_rows.h"
 
-static const struct row mistakes[] = {
+static const struct row bad_scripts[] = {
 	/* The lexer */
 	{ "BEGIN { /* no end }", "1:9: error: this comment has no end",
 	  "end it with */" },
@@ -172,7 +172,7 @@ static const struct row mistakes[] = {
 
 TEST_F(d, each_is_named_at_its_place)
 {
-	EXPECT_ROWS(mistakes);
+	EXPECT_ROWS(bad_scripts);
 }
 
 TEST_F(d, an_argument_that_is_not_used_is_named)

@@ -82,7 +82,7 @@ struct result {
 struct writer {
 	struct arena *arena;
 	struct buffer script;
-	struct dice dice;
+	struct prng prng;
 	enum leaves leaves;
 	int64_t values[VALUES];
 };
@@ -108,8 +108,9 @@ static struct result apply(const struct infix *infix, struct result left,
 
 static struct result write_leaf(struct writer *w)
 {
-	uint32_t which = roll(&w->dice, VALUES), form = roll(&w->dice, 3);
-	bool constant = one_in(&w->dice, 2);
+	uint32_t which = random_below(&w->prng, VALUES),
+		 form = random_below(&w->prng, 3);
+	bool constant = one_in(&w->prng, 2);
 	int64_t value = w->values[which];
 
 	if (w->leaves == MIXED ? constant : w->leaves == CONSTANTS)
@@ -130,7 +131,7 @@ static struct result write_expression(struct writer *w, enum level least,
 
 static struct result write_unary(struct writer *w, int depth)
 {
-	char op = ONE_OF(&w->dice, '-', '+', '!', '~');
+	char op = ONE_OF(&w->prng, '-', '+', '!', '~');
 	struct result result;
 
 	put(w, "%c ", op);
@@ -157,7 +158,8 @@ static struct result write_choice(struct writer *w, int depth)
 static struct result write_expression(struct writer *w, enum level least,
 				      int depth)
 {
-	uint32_t count = ARRAY_SIZE(infixes), which = roll(&w->dice, count + 8);
+	uint32_t count = ARRAY_SIZE(infixes),
+		 which = random_below(&w->prng, count + 8);
 	enum level level = which < count     ? infixes[which].level :
 			   which < count + 2 ? CHOICE :
 					       UNARY;
@@ -183,12 +185,12 @@ static struct result write_expression(struct writer *w, enum level least,
 static struct result write_statements(struct writer *w)
 {
 	const struct infix *infix =
-		&infixes[roll(&w->dice, ARRAY_SIZE(infixes))];
-	const char *name = one_in(&w->dice, 2) ? "local" : "shared";
+		&infixes[random_below(&w->prng, ARRAY_SIZE(infixes))];
+	const char *name = one_in(&w->prng, 2) ? "local" : "shared";
 	struct result result;
 
 	put(w, "\ttry { %s = ", name);
-	result = write_expression(w, CHOICE, 1 + roll(&w->dice, DEPTH));
+	result = write_expression(w, CHOICE, 1 + random_below(&w->prng, DEPTH));
 	if (infix->level > AND && infix->level != COMPARE) {
 		put(w, "; %s %s= ", name, infix->text);
 		result = apply(infix, result, write_expression(w, CHOICE, 1));
@@ -210,14 +212,14 @@ static void write_script(struct writer *w, struct result *results)
 	put(w, "\nfunction v(n) { return n ^ pid() ^ 41 }\n");
 	put(w, "probe begin {\n\tzero = v(0)\n");
 	for (int i = 0; i < VALUES; i++) {
-		w->values[i] = edgy_number(&w->dice);
+		w->values[i] = boundary_number(&w->prng);
 		put(w, "\tl%d = g%d = v(%" PRId64 ")\n", i, i, w->values[i]);
 	}
 	for (int i = 0; i < EXPRESSIONS; i++) {
-		struct dice start = w->dice;
+		struct prng start = w->prng;
 
 		for (w->leaves = 0; w->leaves < KINDS_OF_LEAVES; w->leaves++) {
-			w->dice = start;
+			w->prng = start;
 			*results++ = write_statements(w);
 		}
 	}
@@ -270,7 +272,7 @@ static void run(struct __test_metadata *_metadata,
 static void check_script(struct __test_metadata *_metadata, struct bench *bench,
 			 uint64_t seed, int *faults)
 {
-	struct writer w = { .arena = &bench->arena, .dice.seed = seed };
+	struct writer w = { .arena = &bench->arena, .prng.seed = seed };
 	struct result want[LINES];
 	struct output got = {};
 	const char *line;

@@ -216,7 +216,7 @@ TEST_F(kernel, perf_events_resolve)
 	EXPECT_EQ(99u, self->list.sites[0].desc.extra);
 }
 
-TEST_F(kernel, mistakes_get_hints)
+TEST_F(kernel, errors_get_hints)
 {
 	static const char *const cases[][2] = {
 		{ "begn", "did you mean 'begin'?" },

@@ -20,7 +20,7 @@
 
 struct writer {
 	struct arena *arena;
-	struct dice dice;
+	struct prng prng;
 	struct buffer pattern;
 	/*
 	 * Where groups could share a match out in several ways, glibc's choice is
@@ -30,10 +30,10 @@ struct writer {
 	bool plain;
 };
 
-#define PICK(w, ...)                                          \
-	({                                                    \
-		const char *const texts_[] = { __VA_ARGS__ }; \
-		texts_[roll(&(w)->dice, ARRAY_SIZE(texts_))]; \
+#define PICK(w, ...)                                                  \
+	({                                                            \
+		const char *const texts_[] = { __VA_ARGS__ };         \
+		texts_[random_below(&(w)->prng, ARRAY_SIZE(texts_))]; \
 	})
 
 static void put(struct writer *w, const char *text)
@@ -45,7 +45,7 @@ static void write_choice(struct writer *w, int depth);
 
 static void write_piece(struct writer *w, int depth)
 {
-	bool group = depth && one_in(&w->dice, 3);
+	bool group = depth && one_in(&w->prng, 3);
 
 	if (group) {
 		put(w, "(");
@@ -55,7 +55,7 @@ static void write_piece(struct writer *w, int depth)
 		put(w, PICK(w, "a", "a", "b", "b", "c", ".", "[ab]", "[^a]",
 			    "[]a-]", "[b-c]", "[[:digit:]c]", "[[.-.]]", "1"));
 	}
-	if (!(group && w->plain) && one_in(&w->dice, 2))
+	if (!(group && w->plain) && one_in(&w->prng, 2))
 		put(w, PICK(w, "*", "*", "+", "?", "{2}", "{0,2}", "{2,}",
 			    "{1,3}", "{0}"));
 }
@@ -66,11 +66,11 @@ static void write_choice(struct writer *w, int depth)
 	bool outermost = depth == 2;
 
 	for (;;) {
-		put(w, outermost && one_in(&w->dice, 5) ? "^" : "");
-		for (int i = roll(&w->dice, 3); i >= 0; i--)
+		put(w, outermost && one_in(&w->prng, 5) ? "^" : "");
+		for (int i = random_below(&w->prng, 3); i >= 0; i--)
 			write_piece(w, depth);
-		put(w, outermost && one_in(&w->dice, 5) ? "$" : "");
-		if (w->plain || !one_in(&w->dice, 3))
+		put(w, outermost && one_in(&w->prng, 5) ? "$" : "");
+		if (w->plain || !one_in(&w->prng, 3))
 			return;
 		put(w, "|");
 	}
@@ -80,7 +80,7 @@ static const char *random_text(struct writer *w)
 {
 	struct buffer text = { 0 };
 
-	for (int i = roll(&w->dice, 9); i; i--)
+	for (int i = random_below(&w->prng, 9); i; i--)
 		buffer_puts(w->arena, &text,
 			    PICK(w, "a", "a", "a", "b", "b", "c", "1", "-"));
 	return buffer_text(&text);

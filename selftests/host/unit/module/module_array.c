@@ -10,18 +10,18 @@
 #define ROWS 64
 #define CPUS 3
 
-static struct sonde_caller *with_key(struct rig *rig, u32 cpu, u64 key)
+static struct sonde_caller *with_key(struct array_env *env, u32 cpu, u64 key)
 {
-	struct sonde_caller *caller = rig_caller(rig, cpu);
+	struct sonde_caller *caller = array_env_caller(env, cpu);
 
 	caller->key[0] = key;
 	return caller;
 }
 
-static int add(struct rig *rig, u32 cpu, u64 key, s64 value)
+static int add(struct array_env *env, u32 cpu, u64 key, s64 value)
 {
-	return sonde_array_adder(&rig->array)(with_key(rig, cpu, key),
-					      &rig->array, value);
+	return sonde_array_adder(&env->array)(with_key(env, cpu, key),
+					      &env->array, value);
 }
 
 static const struct sonde_type number = { SONDE_INT };
@@ -29,7 +29,7 @@ static const struct sonde_type number = { SONDE_INT };
 #define HITS 300000
 
 struct worker {
-	struct rig *rig;
+	struct array_env *env;
 	u32 cpu;
 	long failures;
 	bool done;
@@ -41,32 +41,32 @@ static void *work(void *data)
 
 	/* Each of the two threads stands for every second CPU but the first. */
 	for (u64 i = 0, cpu = worker->cpu; i < HITS; i++) {
-		worker->failures += !!add(worker->rig, cpu, i % ROWS, 1);
-		sonde_caller_tidy(&worker->rig->callers[cpu]);
-		cpu = cpu + 2 < worker->rig->cpus ? cpu + 2 : worker->cpu;
+		worker->failures += !!add(worker->env, cpu, i % ROWS, 1);
+		sonde_caller_tidy(&worker->env->callers[cpu]);
+		cpu = cpu + 2 < worker->env->cpus ? cpu + 2 : worker->cpu;
 	}
 	smp_store_release(&worker->done, true);
 	return NULL;
 }
 
 /* @singly deletes each row as it is counted, in place of clearing the array. */
-static u64 report(struct rig *rig, bool singly)
+static u64 report(struct array_env *env, bool singly)
 {
-	struct sonde_caller *caller = own(rig, 0);
+	struct sonde_caller *caller = own(env, 0);
 	u64 total = 0, more, key, value;
 	int err =
-		sonde_walk_start(caller, &rig->array, 0, SONDE_SORT_NONE, ROWS);
+		sonde_walk_start(caller, &env->array, 0, SONDE_SORT_NONE, ROWS);
 
-	while (!err && !sonde_walk_next(caller, &rig->array, 0, &more) &&
+	while (!err && !sonde_walk_next(caller, &env->array, 0, &more) &&
 	       more) {
-		err = sonde_walk_key(caller, &rig->array, 0, 0, &key) ?:
-			      sonde_array_get(with_key(rig, 0, key),
-					      &rig->array, &value);
+		err = sonde_walk_key(caller, &env->array, 0, 0, &key) ?:
+			      sonde_array_get(with_key(env, 0, key),
+					      &env->array, &value);
 		total += err ? 0 : value;
 		if (!err && singly)
-			err = sonde_array_delete(caller, &rig->array);
+			err = sonde_array_delete(caller, &env->array);
 	}
-	if (err || (!singly && sonde_array_clear(caller, &rig->array)))
+	if (err || (!singly && sonde_array_clear(caller, &env->array)))
 		abort();
 	sonde_caller_tidy(caller);
 	return total;
@@ -82,35 +82,35 @@ static const struct sonde_array_desc counters = {
 
 TEST(what_comes_during_a_report_is_kept_for_the_next)
 {
-	struct rig *rig = rig_create(counters, CPUS);
+	struct array_env *env = array_env_create(counters, CPUS);
 	u64 got;
 
-	ASSERT_EQ(0, add(rig, 1, 5, 1) ?: add(rig, 1, 6, 2));
-	own(rig, 0);
-	ASSERT_EQ(0, sonde_array_get(with_key(rig, 0, 5), &rig->array, &got));
+	ASSERT_EQ(0, add(env, 1, 5, 1) ?: add(env, 1, 6, 2));
+	own(env, 0);
+	ASSERT_EQ(0, sonde_array_get(with_key(env, 0, 5), &env->array, &got));
 	EXPECT_EQ(1, got);
-	ASSERT_EQ(0, add(rig, 2, 5, 10)		?:
-			     add(rig, 2, 6, 20) ?:
-						  add(rig, 2, 7, 30));
-	ASSERT_EQ(0, sonde_array_delete(with_key(rig, 0, 5), &rig->array));
-	ASSERT_EQ(0, sonde_array_clear(&rig->callers[0], &rig->array));
-	sonde_caller_tidy(&rig->callers[0]);
-	EXPECT_EQ(60, report(rig, false));
-	rig_destroy(rig);
+	ASSERT_EQ(0, add(env, 2, 5, 10)		?:
+			     add(env, 2, 6, 20) ?:
+						  add(env, 2, 7, 30));
+	ASSERT_EQ(0, sonde_array_delete(with_key(env, 0, 5), &env->array));
+	ASSERT_EQ(0, sonde_array_clear(&env->callers[0], &env->array));
+	sonde_caller_tidy(&env->callers[0]);
+	EXPECT_EQ(60, report(env, false));
+	array_env_destroy(env);
 }
 
 TEST(an_array_is_not_called_full_while_a_report_may_empty_it)
 {
-	struct rig *rig = rig_create(counters, CPUS);
+	struct array_env *env = array_env_create(counters, CPUS);
 
 	for (u64 key = 0; key < ROWS; key++)
-		ASSERT_EQ(0, add(rig, 1, key, 1));
-	own(rig, 0);
-	EXPECT_EQ(SONDE_END_BUSY, add(rig, 1, ROWS, 1));
-	sonde_caller_tidy(&rig->callers[0]);
-	sonde_caller_tidy(&rig->callers[1]);
-	EXPECT_EQ(SONDE_FAULT_ARRAY_FULL, add(rig, 1, ROWS, 1));
-	rig_destroy(rig);
+		ASSERT_EQ(0, add(env, 1, key, 1));
+	own(env, 0);
+	EXPECT_EQ(SONDE_END_BUSY, add(env, 1, ROWS, 1));
+	sonde_caller_tidy(&env->callers[0]);
+	sonde_caller_tidy(&env->callers[1]);
+	EXPECT_EQ(SONDE_FAULT_ARRAY_FULL, add(env, 1, ROWS, 1));
+	array_env_destroy(env);
 }
 
 FIXTURE(reports){};
@@ -136,48 +136,48 @@ FIXTURE_TEARDOWN(reports)
 
 TEST_F_TIMEOUT(reports, print_then_delete_loses_nothing, 120)
 {
-	struct rig *rig = rig_create(counters, variant->cpus);
-	struct worker a = { rig, 1 }, b = { rig, 2 };
+	struct array_env *env = array_env_create(counters, variant->cpus);
+	struct worker a = { env, 1 }, b = { env, 2 };
 	pthread_t threads[2];
 	u64 total = 0;
 
 	/* Long chains, in which rows come and go around a lookup. */
-	rig->array.bucket_mask = 7;
+	env->array.bucket_mask = 7;
 	pthread_create(&threads[0], NULL, work, &a);
 	pthread_create(&threads[1], NULL, work, &b);
 	while (!smp_load_acquire(&a.done) || !smp_load_acquire(&b.done))
-		total += report(rig, variant->singly);
+		total += report(env, variant->singly);
 	pthread_join(threads[0], NULL);
 	pthread_join(threads[1], NULL);
-	total += report(rig, variant->singly);
+	total += report(env, variant->singly);
 	EXPECT_EQ(0, a.failures + b.failures);
 	EXPECT_EQ(2 * HITS, total);
-	EXPECT_EQ(0, rig->array.count);
-	rig_destroy(rig);
+	EXPECT_EQ(0, env->array.count);
+	array_env_destroy(env);
 }
 
 /* The shards are read-only here, so taking one's lock would crash. */
 TEST(a_delete_writes_to_no_shard)
 {
-	struct rig *rig = rig_create(counters, MOST_CPUS);
+	struct array_env *env = array_env_create(counters, MOST_CPUS);
 	void *clean = mmap(NULL, 1 << 16, PROT_READ,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	void *shares[MOST_CPUS];
 	u64 got;
 
 	for (u32 cpu = 0; cpu < MOST_CPUS; cpu++) {
-		ASSERT_EQ(0, add(rig, cpu, cpu % ROWS, 1));
+		ASSERT_EQ(0, add(env, cpu, cpu % ROWS, 1));
 		shares[cpu] = clean;
 	}
-	own(rig, 0);
-	ASSERT_EQ(0, sonde_array_get(with_key(rig, 0, 5), &rig->array, &got));
+	own(env, 0);
+	ASSERT_EQ(0, sonde_array_get(with_key(env, 0, 5), &env->array, &got));
 	EXPECT_EQ(MOST_CPUS / ROWS, got);
-	rig->store.shares = shares;
-	ASSERT_EQ(0, sonde_array_delete(with_key(rig, 0, 5), &rig->array));
-	EXPECT_EQ(ROWS - 1, rig->array.count);
-	ASSERT_EQ(0, sonde_array_clear(rig_caller(rig, 0), &rig->array));
-	EXPECT_EQ(0, rig->array.count);
-	rig_destroy(rig);
+	env->store.shares = shares;
+	ASSERT_EQ(0, sonde_array_delete(with_key(env, 0, 5), &env->array));
+	EXPECT_EQ(ROWS - 1, env->array.count);
+	ASSERT_EQ(0, sonde_array_clear(array_env_caller(env, 0), &env->array));
+	EXPECT_EQ(0, env->array.count);
+	array_env_destroy(env);
 }
 
 TEST(statistics_merge_across_cpus)
@@ -186,7 +186,7 @@ TEST(statistics_merge_across_cpus)
 	static const s64 fields[] = { 6, 1000000000003, -5, 1000000000000,
 				      166666666667 };
 	static const u64 buckets[] = { 61, 64, 65, 66, 67, 104 };
-	struct rig *rig = rig_create(
+	struct array_env *env = array_env_create(
 		(struct sonde_array_desc){
 			.rows = 1,
 			.flags = SONDE_ARRAY_PERCPU,
@@ -196,26 +196,26 @@ TEST(statistics_merge_across_cpus)
 			.buckets = SONDE_LOG_BUCKETS,
 		},
 		CPUS);
-	struct sonde_caller *caller = own(rig, 0);
+	struct sonde_caller *caller = own(env, 0);
 	u64 got;
 
-	EXPECT_EQ(SONDE_FAULT_EMPTY, sonde_array_field(caller, &rig->array,
+	EXPECT_EQ(SONDE_FAULT_EMPTY, sonde_array_field(caller, &env->array,
 						       &got, SONDE_FIELD_MIN));
 	EXPECT_EQ(7, caller->fault_value);
 	sonde_caller_tidy(caller);
 	for (u32 i = 0; i < ARRAY_SIZE(samples); i++)
-		ASSERT_EQ(0, add(rig, i % CPUS, 0, samples[i]));
-	own(rig, 0);
+		ASSERT_EQ(0, add(env, i % CPUS, 0, samples[i]));
+	own(env, 0);
 	for (u32 i = 0; i < ARRAY_SIZE(fields); i++) {
-		ASSERT_EQ(0, sonde_array_field(caller, &rig->array, &got, i));
+		ASSERT_EQ(0, sonde_array_field(caller, &env->array, &got, i));
 		EXPECT_EQ(fields[i], (s64)got);
 	}
 	for (u32 i = 0; i < ARRAY_SIZE(buckets); i++) {
-		ASSERT_EQ(0, sonde_array_bucket(caller, &rig->array, &got,
+		ASSERT_EQ(0, sonde_array_bucket(caller, &env->array, &got,
 						buckets[i]));
 		EXPECT_EQ(1, got);
 	}
-	rig_destroy(rig);
+	array_env_destroy(env);
 }
 
 TEST(variance_survives_squares_above_64_bits)
@@ -233,19 +233,19 @@ TEST(variance_survives_squares_above_64_bits)
 
 TEST(a_wait_for_a_lock_ends)
 {
-	struct rig *rig = rig_create(
+	struct array_env *env = array_env_create(
 		(struct sonde_array_desc){ .rows = 1, .value = number }, CPUS);
-	struct sonde_caller *other = &rig->callers[1];
+	struct sonde_caller *other = &env->callers[1];
 
-	EXPECT_EQ(SONDE_FAULT_LOCKING, sonde_array_clear(other, &rig->array));
-	own(rig, 0);
+	EXPECT_EQ(SONDE_FAULT_LOCKING, sonde_array_clear(other, &env->array));
+	own(env, 0);
 	other->work = 1000;
 	EXPECT_EQ(SONDE_END_BUSY, sonde_lock(other, 1, 0));
 	sonde_caller_tidy(other);
-	rig->store.stop_cause = SONDE_STOP_EXIT;
+	env->store.stop_cause = SONDE_STOP_EXIT;
 	EXPECT_EQ(SONDE_END_CANCELLED, sonde_lock(other, 0, 1));
 	EXPECT_EQ(0, other->waited);
-	rig_destroy(rig);
+	array_env_destroy(env);
 }
 
 TEST_HARNESS_MAIN

@@ -9,7 +9,7 @@
 
 #define MOST_CPUS 256
 
-struct rig {
+struct array_env {
 	struct sonde_store store;
 	struct sonde_array array;
 	struct sonde_caller callers[MOST_CPUS];
@@ -18,51 +18,53 @@ struct rig {
 	u32 cpus;
 };
 
-static inline int rig_refill(struct sonde_caller *caller, bool may_pause)
+static inline int array_env_refill(struct sonde_caller *caller, bool may_pause)
 {
 	return SONDE_FAULT_WORK;
 }
 
-static inline struct rig *rig_create(struct sonde_array_desc desc, u32 cpus)
+static inline struct array_env *array_env_create(struct sonde_array_desc desc,
+						 u32 cpus)
 {
-	static const struct sonde_budget_ops budget = { rig_refill };
-	struct rig *rig = sonde_alloc(sizeof(*rig));
+	static const struct sonde_budget_ops budget = { array_env_refill };
+	struct array_env *env = sonde_alloc(sizeof(*env));
 	size_t share = 0;
 
 	desc.walks = 1;
 	desc.lock = 0;
-	rig->memory =
-		sonde_alloc(sonde_array_plan(&rig->array, 7, &desc, &share));
-	sonde_array_init(&rig->array, rig->memory);
-	rig->store.shares = rig->shares;
-	rig->store.share_count = rig->cpus = cpus;
+	env->memory =
+		sonde_alloc(sonde_array_plan(&env->array, 7, &desc, &share));
+	sonde_array_init(&env->array, env->memory);
+	env->store.shares = env->shares;
+	env->store.share_count = env->cpus = cpus;
 	for (u32 i = 0; i < cpus; i++) {
-		rig->shares[i] = sonde_alloc(share);
-		rig->callers[i].share = rig->shares[i];
-		rig->callers[i].store = &rig->store;
-		rig->callers[i].budget = &budget;
+		env->shares[i] = sonde_alloc(share);
+		env->callers[i].share = env->shares[i];
+		env->callers[i].store = &env->store;
+		env->callers[i].budget = &budget;
 	}
-	return rig;
+	return env;
 }
 
-static inline void rig_destroy(struct rig *rig)
+static inline void array_env_destroy(struct array_env *env)
 {
-	for (u32 i = 0; i < rig->cpus; i++)
-		sonde_free(rig->shares[i]);
-	sonde_free(rig->memory);
-	sonde_free(rig);
+	for (u32 i = 0; i < env->cpus; i++)
+		sonde_free(env->shares[i]);
+	sonde_free(env->memory);
+	sonde_free(env);
 }
 
 /* With a fresh budget. */
-static inline struct sonde_caller *rig_caller(struct rig *rig, u32 cpu)
+static inline struct sonde_caller *array_env_caller(struct array_env *env,
+						    u32 cpu)
 {
-	rig->callers[cpu].work = SONDE_WORK;
-	return &rig->callers[cpu];
+	env->callers[cpu].work = SONDE_WORK;
+	return &env->callers[cpu];
 }
 
-static inline struct sonde_caller *own(struct rig *rig, u32 cpu)
+static inline struct sonde_caller *own(struct array_env *env, u32 cpu)
 {
-	struct sonde_caller *caller = rig_caller(rig, cpu);
+	struct sonde_caller *caller = array_env_caller(env, cpu);
 
 	if (sonde_lock(caller, 0, 1))
 		abort();

@@ -29,8 +29,8 @@ struct row {
 struct model {
 	struct __test_metadata *metadata;
 	struct sonde_array_desc desc;
-	struct rig *rig;
-	struct dice dice;
+	struct array_env *env;
+	struct prng prng;
 	uint64_t seed;
 	bool small; /* samples, so that their variance does not overflow */
 	u64 dropped;
@@ -47,30 +47,31 @@ struct model {
 	} while (0)
 
 /* Strings and stacks share their beginnings, and differ in length and end. */
-static void make_datum(struct dice *d, struct sonde_type type, u64 *out)
+static void make_datum(struct prng *d, struct sonde_type type, u64 *out)
 {
 	struct sonde_stack *stack = (struct sonde_stack *)out;
 	u32 len;
 
 	memset(out, 0, sizeof(datum));
 	if (type.kind == SONDE_STRING) {
-		len = roll(d, type.size);
+		len = random_below(d, type.size);
 		memset(out, 'a', len);
 		if (len)
 			((u8 *)out)[len - 1] = ONE_OF(d, 'a', 'b', 0xe9);
 	} else if (type.kind == SONDE_STACK) {
-		stack->depth = roll(d, type.size + 1);
+		stack->depth = random_below(d, type.size + 1);
 		for (u32 i = 0; i < stack->depth; i++)
 			stack->frames[i] = ONE_OF(d, 1, 1, 2, -1);
 	} else {
-		*out = edgy_number(d);
+		*out = boundary_number(d);
 	}
 }
 
 /* Keys come from a few seeds, half as many again as there are rows. */
 static void choose_key(struct model *m)
 {
-	struct dice d = { .seed = roll(&m->dice, m->desc.rows * 3 / 2 + 1) };
+	struct prng d = { .seed = random_below(&m->prng,
+					       m->desc.rows * 3 / 2 + 1) };
 
 	for (u32 i = 0; i < m->desc.columns; i++)
 		make_datum(&d, m->desc.keys[i], m->probe.keys[i]);
@@ -78,10 +79,10 @@ static void choose_key(struct model *m)
 
 static struct sonde_caller *with_key(struct model *m, u32 cpu)
 {
-	struct sonde_caller *caller = rig_caller(m->rig, cpu);
+	struct sonde_caller *caller = array_env_caller(m->env, cpu);
 
 	for (u32 i = 0; i < m->desc.columns; i++) {
-		const struct sonde_column *column = &m->rig->array.columns[i];
+		const struct sonde_column *column = &m->env->array.columns[i];
 		u64 *to = &caller->key[column->argument];
 
 		if (column->by_value)
@@ -142,9 +143,9 @@ static u32 bucket_of(const struct sonde_array_desc *desc, __int128 sample)
 
 static void add(struct model *m, u32 cpu)
 {
-	struct sonde_array *array = &m->rig->array;
-	s64 sample = m->small ? roll(&m->dice, 2000) - 1000L :
-				edgy_number(&m->dice);
+	struct sonde_array *array = &m->env->array;
+	s64 sample = m->small ? random_below(&m->prng, 2000) - 1000L :
+				boundary_number(&m->prng);
 	struct row *row = updated(m, sonde_array_adder(array)(with_key(m, cpu),
 							      array, sample));
 
@@ -165,9 +166,9 @@ static void set(struct model *m)
 	struct row *row;
 	datum value;
 
-	make_datum(&m->dice, m->desc.value, value);
-	row = updated(m, sonde_array_setter(&m->rig->array)(
-				 with_key(m, 0), &m->rig->array,
+	make_datum(&m->prng, m->desc.value, value);
+	row = updated(m, sonde_array_setter(&m->env->array)(
+				 with_key(m, 0), &m->env->array,
 				 integer ? *value : (uintptr_t)value));
 	if (row)
 		memcpy(row->value, value, sizeof(value));
@@ -190,14 +191,14 @@ static s64 field_of(const struct row *row, u32 field)
 
 static u32 choose_field(struct model *m)
 {
-	u32 field = roll(&m->dice, SONDE_FIELD_VARIANCE + m->small);
+	u32 field = random_below(&m->prng, SONDE_FIELD_VARIANCE + m->small);
 
 	return sonde_stat_has(m->desc.stats, field) ? field : SONDE_FIELD_COUNT;
 }
 
 static void get_statistic(struct model *m, const struct row *row)
 {
-	struct sonde_array *array = &m->rig->array;
+	struct sonde_array *array = &m->env->array;
 	u32 field = choose_field(m);
 	u64 got;
 
@@ -205,7 +206,7 @@ static void get_statistic(struct model *m, const struct row *row)
 	      sonde_array_field(with_key(m, 0), array, &got, field));
 	AGREE(m, field_of(row, field), got);
 	for (u32 i = 0; i < m->desc.buckets; i++) {
-		if (!row->buckets[i] && !one_in(&m->dice, 16))
+		if (!row->buckets[i] && !one_in(&m->prng, 16))
 			continue;
 		AGREE(m, 0, sonde_array_bucket(with_key(m, 0), array, &got, i));
 		AGREE(m, row->buckets[i], got);
@@ -218,7 +219,7 @@ static void get(struct model *m)
 	const struct row *row = find(m);
 	datum got = {};
 
-	AGREE(m, 0, sonde_array_has(caller, &m->rig->array, got));
+	AGREE(m, 0, sonde_array_has(caller, &m->env->array, got));
 	AGREE(m, !!row, *got);
 	row = row ?: &m->probe;
 	if (m->desc.value.kind == SONDE_STAT) {
@@ -227,7 +228,7 @@ static void get(struct model *m)
 	}
 	caller->room = m->desc.value.size;
 	AGREE(m, 0,
-	      sonde_array_getter(&m->rig->array)(caller, &m->rig->array, got));
+	      sonde_array_getter(&m->env->array)(caller, &m->env->array, got));
 	AGREE(m, 0, memcmp(row->value, got, sizeof(got)));
 }
 
@@ -236,8 +237,8 @@ static void drop_key(struct model *m)
 	struct row *row = find(m);
 
 	AGREE(m, 0,
-	      sonde_array_deleter(&m->rig->array)(with_key(m, 0),
-						  &m->rig->array));
+	      sonde_array_deleter(&m->env->array)(with_key(m, 0),
+						  &m->env->array));
 	if (row)
 		erase(m, row);
 }
@@ -277,22 +278,23 @@ static bool goes_after(const struct model *m, u32 how, const struct row *a,
 
 static void check_keys(struct model *m, const struct row *row)
 {
-	struct sonde_caller *caller = rig_caller(m->rig, 0);
+	struct sonde_caller *caller = array_env_caller(m->env, 0);
 
 	for (u32 i = 0; i < m->desc.columns; i++) {
 		datum got = {};
 
 		caller->room = m->desc.keys[i].size;
-		AGREE(m, 0, sonde_walk_key(caller, &m->rig->array, 0, i, got));
+		AGREE(m, 0, sonde_walk_key(caller, &m->env->array, 0, i, got));
 		AGREE(m, 0, memcmp(row->keys[i], got, sizeof(got)));
 	}
 }
 
 static void walk(struct model *m)
 {
-	struct sonde_caller *caller = rig_caller(m->rig, 0);
-	u32 limit = roll(&m->dice, 2 * m->desc.rows);
-	u32 column = roll(&m->dice, m->desc.columns + 2), how = 0, i, at;
+	struct sonde_caller *caller = array_env_caller(m->env, 0);
+	u32 limit = random_below(&m->prng, 2 * m->desc.rows);
+	u32 column = random_below(&m->prng, m->desc.columns + 2), how = 0, i,
+	    at;
 	const struct row *order[MOST_ROWS];
 	u64 more;
 
@@ -300,15 +302,15 @@ static void walk(struct model *m)
 		how = column < m->desc.columns ?
 			      SONDE_SORT_KEY(column) :
 			      SONDE_SORT_VALUE(choose_field(m));
-	how |= ONE_OF(&m->dice, 0, SONDE_SORT_DESCENDING);
+	how |= ONE_OF(&m->prng, 0, SONDE_SORT_DESCENDING);
 	for (i = 0; i < m->count; i++) {
 		for (at = i;
 		     at && goes_after(m, how, order[at - 1], &m->rows[i]); at--)
 			order[at] = order[at - 1];
 		order[at] = &m->rows[i];
 	}
-	AGREE(m, 0, sonde_walk_start(caller, &m->rig->array, 0, how, limit));
-	for (i = 0; !sonde_walk_next(caller, &m->rig->array, 0, &more) && more;
+	AGREE(m, 0, sonde_walk_start(caller, &m->env->array, 0, how, limit));
+	for (i = 0; !sonde_walk_next(caller, &m->env->array, 0, &more) && more;
 	     i++) {
 		AGREE(m, true, i < m->count);
 		check_keys(m, order[i]);
@@ -341,7 +343,7 @@ static const u64 *check_dumped(struct model *m, const u64 *at, bool *seen)
 	seen[row - m->rows] = true;
 	if (kind == SONDE_STAT) {
 		AGREE(m, row->count, *at);
-		return at + m->rig->array.value_words;
+		return at + m->env->array.value_words;
 	}
 	at = take_datum(at, kind, value);
 	AGREE(m, 0, memcmp(row->value, value, sizeof(value)));
@@ -351,20 +353,20 @@ static const u64 *check_dumped(struct model *m, const u64 *at, bool *seen)
 /* With so little work at a time that it has to go on again and again. */
 static void merge(struct model *m)
 {
-	struct sonde_caller *caller = &m->rig->callers[0];
+	struct sonde_caller *caller = &m->env->callers[0];
 	struct sonde_merge at = {};
 
 	do
-		caller->work = roll(&m->dice, 3000);
-	while (sonde_array_merge(caller, &m->rig->array, &at));
+		caller->work = random_below(&m->prng, 3000);
+	while (sonde_array_merge(caller, &m->env->array, &at));
 }
 
 /* Through a buffer that holds only a few rows. */
 static void dump(struct model *m)
 {
-	struct sonde_array *array = &m->rig->array;
-	size_t room =
-		array->key_words + array->value_words + roll(&m->dice, 40);
+	struct sonde_array *array = &m->env->array;
+	size_t room = array->key_words + array->value_words +
+		      random_below(&m->prng, 40);
 	u64 *out = malloc(room * sizeof(*out));
 	bool seen[MOST_ROWS] = {};
 	u32 rows = 0;
@@ -374,8 +376,8 @@ static void dump(struct model *m)
 		size_t words = room;
 
 		AGREE(m, 0,
-		      sonde_array_dump(rig_caller(m->rig, 0), array, &cursor,
-				       out, &words));
+		      sonde_array_dump(array_env_caller(m->env, 0), array,
+				       &cursor, out, &words));
 		for (const u64 *at = out; at < out + words; rows++)
 			at = check_dumped(m, at, seen);
 	}
@@ -386,7 +388,7 @@ static void dump(struct model *m)
 /* One thing, in a turn of the lock's owner. */
 static void act(struct model *m)
 {
-	u32 kind = m->desc.value.kind, choice = roll(&m->dice, 200);
+	u32 kind = m->desc.value.kind, choice = random_below(&m->prng, 200);
 
 	choose_key(m);
 	if (choice < 30 && kind != SONDE_STRING && kind != SONDE_STACK) {
@@ -403,7 +405,8 @@ static void act(struct model *m)
 		walk(m);
 	} else {
 		AGREE(m, 0,
-		      sonde_array_clear(rig_caller(m->rig, 0), &m->rig->array));
+		      sonde_array_clear(array_env_caller(m->env, 0),
+					&m->env->array));
 		m->count = 0;
 	}
 }
@@ -417,12 +420,12 @@ static void shorten(struct sonde_type *type)
 
 static void choose_shape(struct model *m)
 {
-	m->desc = gen_array(&m->dice);
+	m->desc = gen_array(&m->prng);
 	m->desc.buckets = min(m->desc.buckets, MOST_BUCKETS);
 	shorten(&m->desc.value);
 	for (u32 i = 0; i < m->desc.columns; i++)
 		shorten(&m->desc.keys[i]);
-	m->small = one_in(&m->dice, 2);
+	m->small = one_in(&m->prng, 2);
 	if (m->small && m->desc.step)
 		m->desc.low %= 1000;
 }
@@ -432,30 +435,31 @@ static void run_seed(struct model *m)
 	u64 dropped = 0;
 
 	choose_shape(m);
-	m->rig = rig_create(m->desc, ONE_OF(&m->dice, 1, 3, 3, MOST_CPUS));
+	m->env =
+		array_env_create(m->desc, ONE_OF(&m->prng, 1, 3, 3, MOST_CPUS));
 	/* This gives many keys the same hash. */
-	if (one_in(&m->dice, 3))
-		m->rig->array.seed[1] = 0;
+	if (one_in(&m->prng, 3))
+		m->env->array.seed[1] = 0;
 	for (int step = 0; step < STEPS; step++) {
-		if (!m->desc.value.size && !one_in(&m->dice, 4)) {
-			u32 cpu = roll(&m->dice, m->rig->cpus);
+		if (!m->desc.value.size && !one_in(&m->prng, 4)) {
+			u32 cpu = random_below(&m->prng, m->env->cpus);
 
 			choose_key(m);
 			add(m, cpu);
-			sonde_caller_tidy(&m->rig->callers[cpu]);
+			sonde_caller_tidy(&m->env->callers[cpu]);
 			continue;
 		}
-		own(m->rig, 0);
+		own(m->env, 0);
 		do
 			act(m);
-		while (one_in(&m->dice, 2));
-		sonde_caller_tidy(&m->rig->callers[0]);
-		AGREE(m, m->count, m->rig->array.count);
+		while (one_in(&m->prng, 2));
+		sonde_caller_tidy(&m->env->callers[0]);
+		AGREE(m, m->count, m->env->array.count);
 	}
-	for (u32 cpu = 0; cpu < m->rig->cpus; cpu++)
-		dropped += m->rig->callers[cpu].dropped;
+	for (u32 cpu = 0; cpu < m->env->cpus; cpu++)
+		dropped += m->env->callers[cpu].dropped;
 	AGREE(m, m->dropped, dropped);
-	rig_destroy(m->rig);
+	array_env_destroy(m->env);
 }
 
 FIXTURE(arrays)
@@ -480,7 +484,7 @@ TEST_F_TIMEOUT(arrays, agree_with_a_plain_model, 240)
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
 		memset(m, 0, sizeof(*m));
 		m->metadata = _metadata;
-		m->seed = m->dice.seed = seed;
+		m->seed = m->prng.seed = seed;
 		srandom(seed);
 		run_seed(m);
 	}

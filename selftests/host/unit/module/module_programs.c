@@ -25,8 +25,8 @@ TEST_F_TIMEOUT(program, of_any_seed_keeps_its_bounds, 240)
 	const struct stepper_figures *figures = &stepper_figures;
 
 	for (uint64_t seed = 0; seed < PROGRAMS; seed++)
-		run_trial(&(struct dice){ .seed = 2 * seed },
-			  &(struct dice){ .seed = 2 * seed + 1 });
+		run_trial(&(struct prng){ .seed = 2 * seed },
+			  &(struct prng){ .seed = 2 * seed + 1 });
 	stepper_print_figures();
 	EXPECT_LT(PROGRAMS / 2, figures->accepted);
 	EXPECT_LT(PROGRAMS / 10, figures->loads - figures->accepted);

@@ -94,7 +94,7 @@ TEST_F(cli, a_modules_name_may_start_with_a_digit)
 	EXPECT_EQ(0, parse(self, "a.stp -d kernel -d 8021q -d 9p"));
 }
 
-TEST_F(cli, mistakes_are_named)
+TEST_F(cli, errors_are_named)
 {
 	static const char *const cases[][2] = {
 		{ "", "no script" },
