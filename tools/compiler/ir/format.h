@@ -99,6 +99,18 @@ struct piece {
 	const char *name;
 };
 
+/* How many values give its width and precision. */
+static inline unsigned int piece_stars(const struct piece *piece)
+{
+	return (piece->width == PIECE_STAR) + (piece->precision == PIECE_STAR);
+}
+
+struct piece_list {
+	struct piece *items;
+	size_t count;
+	size_t room;
+};
+
 enum format_destination {
 	FORMAT_OUTPUT,
 	FORMAT_WARNING, /* to stderr, as "WARNING: text" and one newline */

@@ -248,9 +248,7 @@ static void route_line(struct ir_builder *b, struct format *rest,
 	do {
 		piece = &line.pieces[line.count++];
 		traced &= module_can_format(piece, *args + values.count);
-		values.count += (piece->width == PIECE_STAR) +
-				(piece->precision == PIECE_STAR) +
-				ir_values_taken(piece);
+		values.count += piece_stars(piece) + ir_values_taken(piece);
 	} while (line.count < rest->count && !ends_line(piece));
 	rest->pieces += line.count;
 	rest->count -= line.count;

@@ -129,8 +129,7 @@ static uint64_t format_length(const struct ir_insn *insn)
 			length += piece->length;
 			continue;
 		}
-		arg += piece->width == PIECE_STAR;
-		arg += piece->precision == PIECE_STAR;
+		arg += piece_stars(piece);
 		length += piece_length(piece, *arg++);
 	}
 	return length;

@@ -350,9 +350,7 @@ static void adapt_record(struct ir_builder *b, struct ir_insn *insn)
 	struct ir_value *from = insn->args.items, *to = from;
 
 	for (struct piece *p = pieces; p < pieces + format->count; p++) {
-		if (p->width == PIECE_STAR)
-			*to++ = *from++;
-		if (p->precision == PIECE_STAR)
+		for (unsigned int left = piece_stars(p); left; left--)
 			*to++ = *from++;
 		for (unsigned int left = ir_values_taken(p); left; left--) {
 			*to = *from++;

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The expression of an #if, in 64 bits. A name that is no macro is 0. */
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-
+#include "compiler/front/literal.h"
 #include "lang/d/cpp/state.h"
+
+/* These are C's literals, not D's. */
+static const struct literal_syntax syntax = {
+	.suffixes = true,
+	.binary = true,
+	.long_hex_escapes = true,
+	.keeps_backslash = true,
+};
 
 struct value {
 	uint64_t bits;
@@ -47,52 +52,19 @@ static _Noreturn void expected(struct evaluation *e, const char *what)
 		     arena_printf(e->cpp->arena, "before '%s'", e->token.text));
 }
 
-static bool is_suffix(const char *text)
-{
-	static const char *const suffixes[] = { "",   "u",  "l",   "ll",
-						"ul", "lu", "ull", "llu" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
-		if (!strcasecmp(text, suffixes[i]))
-			return true;
-	return false;
-}
-
 static struct value number(struct evaluation *e)
 {
-	const char *text = e->token.text;
-	bool binary = !strncasecmp(text, "0b", 2) && isdigit(text[2] & 0xff);
-	uint64_t bits;
-	char *suffix;
+	struct literal_number n = literal_number(e->cpp->failure, &syntax,
+						 e->token.text, e->token.at);
 
-	errno = 0;
-	bits = strtoull(binary ? text + 2 : text, &suffix, binary ? 2 : 0);
-	if (errno || !is_suffix(suffix))
-		fail(e->cpp->failure, e->token.at,
-		     "write it as 31, 0x1f or 037, with U or L if need be",
-		     "'%s' is not an integer of 64 bits", text);
-	return (struct value){ bits,
-			       bits > INT64_MAX || strpbrk(suffix, "uU") };
+	return (struct value){ n.value, n.value > INT64_MAX || n.unsigneds };
 }
 
 static struct value character(struct evaluation *e)
 {
-	static const char letters[] = "abfnrtv\\'\"?";
-	static const uint8_t meanings[] = "\a\b\f\n\r\t\v\\'\"?";
-	const char *c = e->token.text + 1, *rest = "";
-	unsigned long code = (unsigned char)*c;
-	char *past;
+	const char *rest = e->token.text + 1;
+	uint64_t code = *rest ? literal_character(&syntax, &rest) : 0;
 
-	if (*c != '\\') {
-		rest = *c ? c + 1 : c;
-	} else if (c[1] && strchr(letters, c[1])) {
-		code = meanings[strchr(letters, c[1]) - letters];
-		rest = c + 2;
-	} else if (c[1] == 'x' ? isxdigit(c[2] & 0xff) : isdigit(c[1] & 0xff)) {
-		code = c[1] == 'x' ? strtoul(c + 2, &past, 16) :
-				     strtoul(c + 1, &past, 8);
-		rest = past;
-	}
 	if (strcmp(rest, "'") || code > UINT8_MAX)
 		fail(e->cpp->failure, e->token.at,
 		     "write it as 'a', '\\n' or '\\x1b'",

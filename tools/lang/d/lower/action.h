@@ -25,12 +25,6 @@ struct aggregation {
 	struct ir_global *storage;
 };
 
-struct piece_list {
-	struct piece *items;
-	size_t count;
-	size_t room;
-};
-
 /* Something that a clause will do when it has run without a fault. */
 struct output {
 	void (*lower)(struct compiler *c, const struct output *output);

@@ -1,124 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The formats of printf(), printa() and system(), and the layouts without one. */
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "compiler/front/printf.h"
 #include "lang/d/lower/action.h"
 
-#define ADDRESS_DIGITS 16
-
-struct scanner {
-	struct compiler *c;
-	const struct expr *format;
-	const char *start; /* of the conversion */
-	const char *next;
+static const struct printf_syntax syntax = {
+	.flags = "-0+ #'",
+	.sizes = "hlLjzt",
+	.letters = "aAcdikopsSTuxXY",
+	.aggregation_letters = "diouxX",
+	.alt_flags = PIECE_BARE_ZERO,
+	.pointer_width = true,
 };
-
-static _Noreturn void refuse(struct scanner *s, const char *hint,
-			     const char *why)
-{
-	d_fail(s->c, s->format->at, hint, "'%.*s' %s",
-	       (int)(s->next - s->start) + !!*s->next, s->start, why);
-}
-
-static int scan_count(struct scanner *s)
-{
-	unsigned long count;
-	char *end;
-
-	if (*s->next == '*' || *s->next == '?')
-		return *s->next++ == '*' ? PIECE_STAR : ADDRESS_DIGITS;
-	if (!isdigit((unsigned char)*s->next))
-		return 0;
-	count = strtoul(s->next, &end, 10);
-	s->next = end;
-	if (*end == '$')
-		refuse(s, "give the values in the order of their conversions",
-		       "picks a value by its number, which D cannot do");
-	if (count >= SONDE_MAX_STRING)
-		refuse(s, "the most is 65535", "is too wide");
-	return (int)count;
-}
-
-static void scan_flags(struct scanner *s, struct piece *piece)
-{
-	/* The C locale has no grouping for the last one to ask for. */
-	static const char signs[] = "-0+ #'";
-	static const uint32_t flags[] = { SONDE_FORMAT_LEFT,
-					  SONDE_FORMAT_ZERO,
-					  SONDE_FORMAT_PLUS,
-					  SONDE_FORMAT_SPACE,
-					  SONDE_FORMAT_ALT | PIECE_BARE_ZERO,
-					  0 };
-
-	for (; *s->next && strchr("-0+ #'@", *s->next); s->next++) {
-		if (*s->next == '@')
-			piece->kind = PIECE_TOTAL;
-		else
-			piece->flags |= flags[strchr(signs, *s->next) - signs];
-	}
-}
-
-/* "%" FLAGS [ WIDTH ] [ "." PRECISION ] [ "@" ] [ SIZE ] LETTER */
-static struct piece scan_conversion(struct scanner *s)
-{
-	struct piece piece = { .kind = PIECE_INT };
-
-	s->start = s->next++;
-	scan_flags(s, &piece);
-	piece.width = scan_count(s);
-	if (*s->next == '.') {
-		s->next++;
-		piece.flags |= SONDE_FORMAT_PRECISION;
-		piece.precision = scan_count(s);
-	}
-	if (*s->next == '@') {
-		piece.kind = PIECE_TOTAL;
-		s->next++;
-	}
-	/* A value's own type says how large it is. */
-	s->next += strspn(s->next, "hlLjzt");
-	if (!*s->next)
-		refuse(s, "write %% for a percent sign", "has no end");
-	if (strchr("eEfgG", *s->next))
-		refuse(s, "scale the value, and print it with %d",
-		       "needs a floating-point number, and D has none");
-	if (!strchr(piece.kind == PIECE_TOTAL ? "diouxX" : "aAcdikopsSTuxXY",
-		    *s->next))
-		refuse(s,
-		       piece.kind == PIECE_TOTAL ?
-			       "an aggregation's value takes %@d, %@u, %@o or %@x" :
-			       "the conversions are %a %A %c %d %i %k %o %p %s %S %T %u %x %X %Y",
-		       "is not a conversion");
-	piece.conversion = *s->next++;
-	if (piece.conversion == 'i')
-		piece.conversion = 'd';
-	return piece;
-}
 
 struct piece_list d_parse_format(struct compiler *c, const struct expr *format)
 {
-	struct scanner s = { .c = c, .format = format, .next = format->text };
 	struct piece_list list = {};
+	struct ir_error error;
 
 	if (format->kind != EXPR_STRING)
 		d_fail(c, format->at,
 		       d_string_hint(c, format) ?: "print a string with \"%s\"",
 		       "a format is a string in double quotes");
-	while (*s.next) {
-		size_t length = strcspn(s.next, "%");
-		bool percent = !length && s.next[1] == '%';
-
-		if (!length && !percent) {
-			vec_push(c->arena, &list, scan_conversion(&s));
-			continue;
-		}
-		vec_push(c->arena, &list,
-			 d_text_piece(arena_strndup(c->arena, s.next,
-						    length + percent)));
-		s.next += percent ? 2 : length;
-	}
+	error = printf_scan(c->arena, &syntax, format->text, &list);
+	if (error.text)
+		d_fail(c, format->at, error.hint, "%s", error.text);
 	return list;
 }
 
@@ -308,12 +215,10 @@ static void convert(struct compiler *c, struct printing *p, struct piece piece)
 	if (piece.kind == PIECE_TOTAL)
 		d_fail(c, p->call->list.items[0]->at, "use printa()",
 		       "%%@ is for the value of an aggregation");
-	if (piece.conversion == 'k' &&
-	    (piece.width == PIECE_STAR || piece.precision == PIECE_STAR))
+	if (piece.conversion == 'k' && piece_stars(&piece))
 		d_fail(c, p->call->list.items[0]->at,
 		       "write the indent as in %8k", "%%k cannot take a '*'");
-	while (count < (size_t)(piece.width == PIECE_STAR) +
-			       (piece.precision == PIECE_STAR))
+	while (count < piece_stars(&piece))
 		values[count++] = d_integer(c, next_argument(c, p, &piece),
 					    "the value for a '*'")
 					  .ir;

@@ -2,15 +2,17 @@
 #include "lang/d/parse/lexer.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/lookalike.h"
+#include "compiler/front/literal.h"
 
 #define NAME_CHARACTERS \
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define DESCRIPTION_CHARACTERS NAME_CHARACTERS "-+.:?*\\[]!$`"
+
+static const struct literal_syntax syntax = { .suffixes = true,
+					      .keeps_backslash = true };
 
 static const char *here(const struct lexer *l)
 {
@@ -53,16 +55,6 @@ static bool starts_line(const struct lexer *l)
 	return c == l->source->text || c[-1] == '\n';
 }
 
-static void skip_comment(struct lexer *l)
-{
-	const char *end = strstr(here(l) + 2, "*/");
-
-	if (!end)
-		fail(l->reading->failure, ahead(l, 2), "end it with */",
-		     "this comment has no end");
-	l->offset = end + 2 - l->source->text;
-}
-
 static void skip_directive(struct lexer *l)
 {
 	struct position line = ahead(l, strcspn(here(l), "\n"));
@@ -80,14 +72,14 @@ static void skip_space(struct lexer *l)
 {
 	for (;;) {
 		const char *c = here(l);
+		size_t comment =
+			literal_comment(l->reading->failure, c, ahead(l, 2));
 
 		if (isspace((unsigned char)*c) ||
 		    (c[0] == '\\' && c[1] == '\n'))
 			l->offset++;
-		else if (c[0] == '/' && c[1] == '*')
-			skip_comment(l);
-		else if (c[0] == '/' && c[1] == '/')
-			l->offset += strcspn(c, "\n");
+		else if (comment)
+			l->offset += comment;
 		else if (*c == '#' && starts_line(l))
 			skip_directive(l);
 		else
@@ -102,89 +94,28 @@ char d_peek_character(struct lexer *l)
 }
 
 /* The first of C's types that the constant fits, as its base and suffix allow. */
-static const char *type_of_constant(uint64_t value, bool decimal,
-				    bool is_unsigned, unsigned int longs)
+static const char *type_of_constant(struct literal_number n)
 {
-	if (!longs && !is_unsigned && value <= INT32_MAX)
+	if (!n.longs && !n.unsigneds && n.value <= INT32_MAX)
 		return "int";
-	if (!longs && (is_unsigned || !decimal) && value <= UINT32_MAX)
+	if (!n.longs && (n.unsigneds || !n.decimal) && n.value <= UINT32_MAX)
 		return "unsigned int";
-	if (!is_unsigned && value <= INT64_MAX)
-		return longs > 1 ? "long long" : "long";
-	return longs > 1 ? "unsigned long long" : "unsigned long";
+	if (!n.unsigneds && n.value <= INT64_MAX)
+		return n.longs > 1 ? "long long" : "long";
+	return n.longs > 1 ? "unsigned long long" : "unsigned long";
 }
 
+/* The text has a sign only if it is a macro's argument. */
 static struct token as_number(struct lexer *l, struct token token)
 {
-	struct failure *failure = l->reading->failure;
-	const char *digits = token.text + strspn(token.text, "+-");
-	unsigned int longs = 0, unsigneds = 0;
-	char *end;
+	struct literal_number number =
+		literal_number(l->reading->failure, &syntax,
+			       token.text + strspn(token.text, "+-"), token.at);
 
-	errno = 0;
-	token.number = strtoull(digits, &end, 0);
-	if (errno)
-		fail(failure, token.at, "integers have 64 bits at most",
-		     "%s is too large", token.text);
-	if (*end == '.' || (tolower(*end) == 'e' && isdigit(end[1])))
-		fail(failure, token.at, "scale the values, and use integers",
-		     "D has no floating-point numbers");
-	for (; *end && strchr("uUlL", *end); end++)
-		++*(tolower(*end) == 'u' ? &unsigneds : &longs);
-	if (*end || unsigneds > 1 || longs > 2)
-		fail(failure, token.at,
-		     *digits == '0' && isdigit(*end) ?
-			     "a leading 0 makes it octal" :
-			     "only U, L and LL may follow the digits",
-		     "'%s' is not a number", token.text);
 	token.kind = TOKEN_NUMBER;
-	digits = type_of_constant(token.number, *digits != '0', unsigneds,
-				  longs);
-	if (*token.text == '-')
-		token.number = -token.number;
-	token.text = digits;
+	token.number = *token.text == '-' ? -number.value : number.value;
+	token.text = type_of_constant(number);
 	return token;
-}
-
-static size_t read_digits(const char *text, int base, size_t most,
-			  unsigned int *value)
-{
-	size_t count = 0;
-
-	for (*value = 0; count < most; count++) {
-		int c = tolower((unsigned char)text[count]);
-		int digit = isdigit(c) ? c - '0' : c - 'a' + 10;
-
-		if (!isxdigit(c) || digit >= base)
-			break;
-		*value = *value * base + digit;
-	}
-	return count;
-}
-
-/* As dtrace does, an unknown escape keeps its backslash. */
-static void read_escape(struct lexer *l, struct buffer *text)
-{
-	static const char names[] = "abfnrtv\\\"'?";
-	static const char meanings[] = "\a\b\f\n\r\t\v\\\"'?";
-	const char *c = here(l) + 1, *name = *c ? strchr(names, *c) : NULL;
-	unsigned int value = '\\';
-	size_t length = 0;
-
-	if (*c == '\n') {
-		l->offset += 2;
-		return;
-	}
-	if (name) {
-		value = (unsigned char)meanings[name - names];
-		length = 1;
-	} else if (*c == 'x' && isxdigit((unsigned char)c[1])) {
-		length = 1 + read_digits(c + 1, 16, 2, &value);
-	} else if (*c >= '0' && *c <= '7') {
-		length = read_digits(c, 8, 3, &value);
-	}
-	buffer_putc(l->reading->arena, text, (char)value);
-	l->offset += 1 + length;
 }
 
 void d_refuse_lookalikes(struct reading *r, struct position in)
@@ -205,26 +136,19 @@ static _Noreturn void refuse_endless(struct lexer *l, struct position quote)
 					    (struct position){ l->source, i,
 							       1 });
 	}
-	fail(l->reading->failure, quote,
-	     "close it on the same line; write \\n for a new line",
-	     "this quote has no end");
+	literal_unclosed(l->reading->failure, quote);
 }
 
 static struct token read_quoted(struct lexer *l, struct buffer *text)
 {
 	struct token token = { .kind = TOKEN_STRING, .at = ahead(l, 1) };
-	char quote = *here(l);
+	const char *end = here(l);
+	bool closed = literal_quoted(l->reading->arena, &syntax, &end, text);
 
-	for (l->offset++; *here(l) != quote;) {
-		if (!*here(l) || *here(l) == '\n')
-			refuse_endless(l, token.at);
-		if (*here(l) == '\\')
-			read_escape(l, text);
-		else
-			buffer_putc(l->reading->arena, text,
-				    l->source->text[l->offset++]);
-	}
-	token.at.length = ++l->offset - token.at.offset;
+	l->offset = end - l->source->text;
+	if (!closed)
+		refuse_endless(l, token.at);
+	token.at.length = l->offset - token.at.offset;
 	token.text = buffer_text(text);
 	return token;
 }

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The print family: each call comes to one format, and the values for it. */
-#include <ctype.h>
 #include <string.h>
 
+#include "compiler/front/printf.h"
 #include "lang/stap/compiler.h"
 
-#define MAX_WIDTH 0xffff
+static const struct printf_syntax syntax = {
+	.flags = "-0+ #",
+	.sizes = "l",
+	.letters = "bcdimMopsSuxXY",
+};
 
 static const struct printer printers[] = {
 	{ .name = "print" },
@@ -41,8 +45,7 @@ struct planner {
 	struct compiler *c;
 	const struct printer *printer;
 	const struct node *literal; /* the format or the delimiter */
-	const char *next;
-	VEC(struct piece) pieces;
+	struct piece_list pieces;
 	VEC(enum ir_kind) kinds;
 };
 
@@ -56,47 +59,12 @@ static void add_text(struct planner *p, const char *text, size_t length)
 					 .length = length });
 }
 
-static uint32_t read_flags(struct planner *p)
-{
-	static const char letters[] = "-0+ #";
-	static const uint32_t meanings[] = {
-		SONDE_FORMAT_LEFT,  SONDE_FORMAT_ZERO, SONDE_FORMAT_PLUS,
-		SONDE_FORMAT_SPACE, SONDE_FORMAT_ALT,
-	};
-	uint32_t flags = 0;
-
-	for (; *p->next && strchr(letters, *p->next); p->next++)
-		flags |= meanings[strchr(letters, *p->next) - letters];
-	return flags;
-}
-
-static int read_size(struct planner *p)
-{
-	int size = 0;
-
-	if (*p->next == '*') {
-		p->next++;
-		vec_push(p->c->arena, &p->kinds, IR_INT);
-		return PIECE_STAR;
-	}
-	while (isdigit((unsigned char)*p->next)) {
-		size = size * 10 + (*p->next++ - '0');
-		if (size > MAX_WIDTH)
-			fail(&p->c->failure, p->literal->at, NULL,
-			     "a width or precision can be %d at most",
-			     MAX_WIDTH);
-	}
-	return size;
-}
-
-static void read_letter(struct planner *p, struct piece *piece)
+/* Sets the kind of @piece, and lists the values that it takes. */
+static void plan_conversion(struct planner *p, struct piece *piece)
 {
 	struct failure *failure = &p->c->failure;
-	char letter = *p->next++;
+	char letter = piece->conversion;
 
-	if (!letter)
-		fail(failure, p->literal->at, "a percent sign is written %%",
-		     "the format ends in the middle of a conversion");
 	if (letter == 'b' && p->printer->to_string)
 		fail(failure, p->literal->at, "printf() can write it",
 		     "a string cannot hold the binary data of %%b");
@@ -105,62 +73,31 @@ static void read_letter(struct planner *p, struct piece *piece)
 		     letter == 'S' ? "text_str() gives such a string" :
 				     "tz_ctime() gives such a string",
 		     "%%%c is for printf() alone", letter);
-	if (!strchr("bcdimMopsSuxXY", letter))
-		fail(failure, p->literal->at,
-		     "there are %d %i %u %o %x %X %p %c %s %S %Y %b %m %M, and %% for a percent sign",
-		     "unknown conversion '%%%c'",
-		     isprint((unsigned char)letter) ? letter : '?');
 	piece->kind = letter == 's' ? PIECE_STRING :
 		      letter == 'S' ? PIECE_ESCAPED :
 		      letter == 'Y' ? PIECE_DATE :
 				      PIECE_INT;
-	piece->conversion = letter;
-	if (letter == 'i')
-		piece->conversion = 'd';
 	if (letter == 'p') {
 		piece->conversion = 'x';
 		piece->flags |= SONDE_FORMAT_ALT;
 	}
-}
-
-/* conversion: "%" {FLAG} [size] ["." size] {"l"} LETTER */
-static void read_conversion(struct planner *p)
-{
-	struct piece piece = { .flags = read_flags(p) };
-
-	piece.width = read_size(p);
-	if (*p->next == '.') {
-		p->next++;
-		piece.flags |= SONDE_FORMAT_PRECISION;
-		piece.precision = read_size(p);
-	}
-	p->next += strspn(p->next, "l");
-	read_letter(p, &piece);
-	vec_push(p->c->arena, &p->pieces, piece);
+	for (unsigned int i = 0; i < piece_stars(piece); i++)
+		vec_push(p->c->arena, &p->kinds, IR_INT);
 	vec_push(p->c->arena, &p->kinds,
-		 strchr("sS", piece.conversion) ? IR_STRING : IR_INT);
+		 strchr("sS", letter) ? IR_STRING : IR_INT);
 }
 
 static void read_format(struct planner *p)
 {
-	struct buffer text = { 0 };
+	struct ir_error error =
+		printf_scan(p->c->arena, &syntax, p->literal->text, &p->pieces);
 
-	for (p->next = p->literal->text; *p->next;) {
-		size_t length = strcspn(p->next, "%");
-
-		buffer_add(p->c->arena, &text, p->next, length);
-		p->next += length;
-		if (!*p->next)
-			break;
-		if (*++p->next == '%') {
-			buffer_putc(p->c->arena, &text, *p->next++);
-			continue;
-		}
-		add_text(p, text.data, text.length);
-		text = (struct buffer){ 0 };
-		read_conversion(p);
-	}
-	add_text(p, text.data, text.length);
+	if (error.text)
+		fail(&p->c->failure, p->literal->at, error.hint, "%s",
+		     error.text);
+	vec_for_each(piece, &p->pieces)
+		if (piece->kind != PIECE_TEXT)
+			plan_conversion(p, piece);
 }
 
 static void list_values(struct planner *p, const struct printout *out,

@@ -2,12 +2,11 @@
 #include "lang/stap/parse/lexer.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/lookalike.h"
-#include "base/vec.h"
+#include "compiler/front/literal.h"
 #include "lang/stap/bounds.h"
 
 struct lexer {
@@ -24,6 +23,9 @@ struct lexer {
 	size_t size; /* with the arguments so far */
 	struct position argument; /* the $1 whose text is being read, if any */
 };
+
+/* SystemTap has no suffixes, and an unknown escape stands for its character. */
+static const struct literal_syntax syntax;
 
 /* Longer ones come first. */
 static const char *const operators[] = {
@@ -72,20 +74,18 @@ static struct token *add(struct lexer *l, enum token_kind kind,
 
 static bool skip_space(struct lexer *l)
 {
-	if (isspace((unsigned char)*l->next)) {
-		l->next++;
-	} else if (take(l, "#") || take(l, "//")) {
-		l->next += strcspn(l->next, "\n");
-	} else if (take(l, "/*")) {
-		const char *close = strstr(l->next, "*/");
+	struct position at = here(l);
 
-		if (!close)
-			fail(l->failure, here(l), "close it with */",
-			     "this comment never ends");
-		l->next = close + 2;
-	} else {
+	if (!l->argument.source)
+		at.length = strlen("/*");
+	if (isspace((unsigned char)*l->next))
+		l->next++;
+	else if (*l->next == '#')
+		l->next += strcspn(l->next, "\n");
+	else
+		l->next += literal_comment(l->failure, l->next, at);
+	if (l->next == l->start)
 		return false;
-	}
 	l->glued = false;
 	return true;
 }
@@ -109,76 +109,24 @@ static const char *take_word(struct lexer *l)
 static void read_number(struct lexer *l)
 {
 	const char *text = take_word(l);
-	unsigned long long value;
-	char *rest;
+	uint64_t value =
+		literal_number(l->failure, &syntax, text, here(l)).value;
 
-	errno = 0;
-	value = strtoull(text, &rest, 0);
-	if (*rest)
-		fail(l->failure, here(l),
-		     isdigit((unsigned char)*rest) ?
-			     "a number that starts with 0 is octal" :
-			     NULL,
-		     "'%s' is not a number", text);
-	if (errno)
-		fail(l->failure, here(l), NULL, "%s does not fit in 64 bits",
-		     text);
 	add(l, TOKEN_NUMBER, text)->number = (int64_t)value;
-}
-
-static char read_digits(struct lexer *l, int base, size_t most)
-{
-	char digits[4] = "", *rest;
-	long value;
-
-	memcpy(digits, l->next, strnlen(l->next, most));
-	value = strtol(digits, &rest, base);
-	l->next += rest - digits;
-	return (char)value;
-}
-
-static char read_escape(struct lexer *l)
-{
-	static const char letters[] = "abfnrtv", codes[] = "\a\b\f\n\r\t\v";
-	const char *letter = strchr(letters, *l->next);
-
-	if (*l->next >= '0' && *l->next <= '7')
-		return read_digits(l, 8, 3);
-	if (*l->next == 'x' && isxdigit((unsigned char)l->next[1])) {
-		l->next++;
-		return read_digits(l, 16, 2);
-	}
-	l->next++;
-	if (letter)
-		return codes[letter - letters];
-	return l->next[-1];
-}
-
-static _Noreturn void unclosed_string(struct lexer *l)
-{
-	bool curly = memmem(l->start, l->next - l->start, "\u201d", 3);
-
-	fail(l->failure, here(l),
-	     curly ? "a curly quote (U+201D) does not close it; use a straight one, \"" :
-		     "close it with \" on the same line; \\n is a line break",
-	     "this string never ends");
 }
 
 static void read_string(struct lexer *l)
 {
 	struct buffer text = { 0 };
 
-	while (!take(l, "\"")) {
-		if (!*l->next || *l->next == '\n')
-			unclosed_string(l);
-		if (take(l, "\\\n"))
-			continue;
-		if (l->next[1] && take(l, "\\"))
-			buffer_putc(l->arena, &text, read_escape(l));
-		else
-			buffer_putc(l->arena, &text, *l->next++);
-	}
-	add(l, TOKEN_STRING, buffer_text(&text));
+	if (literal_quoted(l->arena, &syntax, &l->next, &text))
+		add(l, TOKEN_STRING, buffer_text(&text));
+	else if (memmem(l->start, l->next - l->start, "\u201d", 3))
+		fail(l->failure, here(l),
+		     "a curly quote (U+201D) does not close it; use a straight one, \"",
+		     "this string never ends");
+	else
+		literal_unclosed(l->failure, here(l));
 }
 
 static void read_all(struct lexer *l);
@@ -283,7 +231,7 @@ static void read_token(struct lexer *l)
 		read_embedded(l);
 	else if (in_name(*l->next) || *l->next == '@')
 		read_name(l);
-	else if (take(l, "\""))
+	else if (*l->next == '"')
 		read_string(l);
 	else
 		read_operator(l);
