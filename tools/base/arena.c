@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The arena allocator: it hands out pieces of chunks, and frees only whole
+ * arenas.
+ */
 #include "base/arena.h"
 
 #include <stdalign.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Memory that is given back all at once. */
+/* An arena: memory that is freed all at once. */
 #ifndef SONDE_BASE_ARENA_H
 #define SONDE_BASE_ARENA_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Replaces a file atomically. */
 #include "base/atomic_file.h"
 
 #include <errno.h>
@@ -65,7 +66,10 @@ static int write_and_close(int fd, atomic_file_writer *write, void *context)
 	return error;
 }
 
-/* Those of the earlier file, or of a new one. */
+/*
+ * Gives the file the earlier one's mode and owner, or the default mode if it is
+ * new.
+ */
 static int set_permissions(int fd, const char *path)
 {
 	mode_t mask = umask(0);
@@ -90,7 +94,7 @@ int atomic_file_write(struct arena *arena, struct atomic_file *file,
 	fd = open_temporary(arena, file);
 	if (fd < 0)
 		return fd;
-	/* Some file systems have none, and what it holds matters more. */
+	/* A failure is ignored: some file systems have no permissions. */
 	set_permissions(fd, file->path);
 	error = write_and_close(fd, write, context);
 	if (!error && rename(file->temporary, file->path))

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The names of errors and signals. Both give NULL for a number that has none. */
+/*
+ * The names of errno values and signals. Both return NULL for an unknown
+ * number.
+ */
 #ifndef SONDE_BASE_CODES_H
 #define SONDE_BASE_CODES_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints diagnostics with a caret, and finds near misses for "did you mean". */
 #include "base/diag.h"
 
 #include <ctype.h>
@@ -6,7 +7,7 @@
 #include <sys/param.h>
 
 /* Of a long line, this many bytes are shown on either side of the caret. */
-#define QUOTE_REACH 120
+#define QUOTE_CONTEXT 120
 #define LONGEST_NAME 96
 
 static bool starts_character(char c)
@@ -20,10 +21,10 @@ static void quote(struct diag *diag, struct position at)
 	const char *start = here, *end = here, *p;
 
 	while (start > text && start[-1] != '\n' &&
-	       (here - start < QUOTE_REACH || !starts_character(*start)))
+	       (here - start < QUOTE_CONTEXT || !starts_character(*start)))
 		start--;
 	while (*end && *end != '\n' &&
-	       (end - here < QUOTE_REACH || !starts_character(*end)))
+	       (end - here < QUOTE_CONTEXT || !starts_character(*end)))
 		end++;
 	for (p = start; p < end; p++)
 		fputc(*p != '\t' && iscntrl((unsigned char)*p) ? '?' : *p,
@@ -104,7 +105,10 @@ void diag_hint(struct diag *diag, const char *format, ...)
 	fputc('\n', diag->out);
 }
 
-/* Edit distance, where swapping two neighbours is one edit and case is none. */
+/*
+ * Edit distance that ignores case, and counts a swap of two neighbours as one
+ * edit.
+ */
 static unsigned int distance(const char *a, size_t m, const char *b, size_t n)
 {
 	unsigned int rows[3][LONGEST_NAME + 1] = { 0 };

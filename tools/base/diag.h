@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Messages about a script:
+ * Diagnostics about a script:
  *
  *	top.stp:4:19: error: struct task_struct has no member 'state'
  *	    if ($prev->state == 0)
  *	               ^~~~~
  *	hint: did you mean '__state'?
  *
- * One that is about no place starts with "sonde:" and quotes nothing.
+ * One that has no position starts with "sonde:" and quotes nothing.
  */
 #ifndef SONDE_BASE_DIAG_H
 #define SONDE_BASE_DIAG_H

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses and prints durations. */
 #include "base/duration.h"
 
 #include <inttypes.h>
@@ -41,13 +42,13 @@ uint64_t duration_parse(const char *text)
 		size_t digits = strspn(text, "0123456789.");
 		char *end;
 		double count = strtod(text, &end);
-		bool bare = text == start && !*end;
+		bool no_unit = text == start && !*end;
 		uint64_t unit;
 
 		if (!digits || end != text + digits)
 			return 0;
 		text = end;
-		unit = bare ? SECOND : take_unit(&text);
+		unit = no_unit ? SECOND : take_unit(&text);
 		if (!unit)
 			return 0;
 		total += count * (double)unit;

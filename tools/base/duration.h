@@ -7,9 +7,12 @@
 
 #include "base/arena.h"
 
-/* In ms; a bare number is seconds. 0 if it is malformed, or over 100 years. */
+/*
+ * Returns milliseconds, or 0 if @text is malformed or over 100 years. A number
+ * without a unit is seconds.
+ */
 uint64_t duration_parse(const char *text);
-/* Its two largest units. */
+/* Formats a duration with its two largest units. */
 const char *duration_text(struct arena *arena, uint64_t ms);
 
 #endif

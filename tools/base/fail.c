@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reports a fatal compile error, and jumps out of the compiler. */
 #include "base/fail.h"
 
 void fail(struct failure *failure, struct position at, const char *hint,

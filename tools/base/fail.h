@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Giving up at a script's first mistake. A compiler holds nothing but arena
+ * Stops a compilation at its first error. A compiler holds nothing but arena
  * memory, so it can jump straight back to its entry point.
  */
 #ifndef SONDE_BASE_FAIL_H
@@ -15,12 +15,12 @@ struct failure {
 	jmp_buf escape;
 };
 
-/* @hint may be NULL or "". */
+/* Reports the error, and jumps to @failure->escape. @hint may be NULL or "". */
 _Noreturn void fail(struct failure *failure, struct position at,
 		    const char *hint, const char *format, ...)
 	PRINTF_LIKE(4, 5);
 
-/* For a mistake that has been reported already. */
+/* Only jumps: for an error that has been reported already. */
 _Noreturn void give_up(struct failure *failure);
 
 #endif

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Small files of /proc and /sys, which do not tell their size. */
+/*
+ * Reads small files, including those of /proc and /sys, whose size is not
+ * known.
+ */
 #ifndef SONDE_BASE_FILE_H
 #define SONDE_BASE_FILE_H
 

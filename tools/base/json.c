@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes JSON. All escaping of JSON strings is here. */
 #include "base/json.h"
 
 #include <inttypes.h>

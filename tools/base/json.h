@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * JSON, a line for each object. A member or an element gets its comma by what
- * stands before it in the text. An element's @name is NULL.
+ * Writes JSON, one object to a line. Commas are added as needed, judged by the
+ * text's last character. For an array's element, @name is NULL.
  */
 #ifndef SONDE_BASE_JSON_H
 #define SONDE_BASE_JSON_H
@@ -13,14 +13,14 @@
 /* Starts a line's object, with its "type". */
 void json_begin(struct text *text, const char *type);
 void json_end(struct text *text);
-/* Ends it, and moves all of @text to @out. */
+/* Ends the object, writes @text to @out, and frees @text. */
 void json_print_line(struct text *text, FILE *out);
 
 /* @bracket is one of "{[" or "}]". */
 void json_open(struct text *text, const char *name, char bracket);
 void json_close(struct text *text, char bracket);
 
-/* The caller adds the value. */
+/* Starts a member, whose value the caller adds. */
 void json_member(struct text *text, const char *name);
 void json_signed(struct text *text, const char *name, int64_t number);
 void json_unsigned(struct text *text, const char *name, uint64_t number);

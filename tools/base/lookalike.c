@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Explains the Unicode characters that are often pasted into a script by
+ * accident.
+ */
 #include "base/lookalike.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A hash table with open addressing. */
 #include "base/map.h"
 
 #include <stdint.h>

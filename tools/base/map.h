@@ -12,8 +12,8 @@ struct map {
 };
 
 /*
- * Returns where the key's value is kept, until the next new key. That holds
- * NULL if the key is new. The key is copied.
+ * Returns the address of the key's value, which is valid until the next key is
+ * added. The value is NULL if the key is new. The key is copied.
  */
 void **map_slot(struct arena *arena, struct map *map, const void *key,
 		size_t size);

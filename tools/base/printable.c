@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decodes UTF-8, and escapes what is not printable. */
 #include "base/printable.h"
 
 size_t utf8_decode(const char *string, size_t left, uint32_t *code)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads scripts, and turns offsets into lines and columns. */
 #include "base/source.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A script's text, and places in it. */
+/* A script's text, and positions in it. */
 #ifndef SONDE_BASE_SOURCE_H
 #define SONDE_BASE_SOURCE_H
 
@@ -14,10 +14,10 @@ struct source {
 	const char *name;
 	const char *text; /* with a NUL after it */
 	size_t size;
-	bool library; /* ours, not the user's */
+	bool library; /* part of sonde's library, not of the user's script */
 };
 
-/* Bytes of a source. With no source it is nowhere. */
+/* A range of bytes in a source. If @source is NULL, there is no position. */
 struct position {
 	const struct source *source;
 	uint32_t offset;

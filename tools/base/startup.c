@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The start and the end of main(). */
 #include "base/startup.h"
 
 #include <errno.h>
@@ -9,7 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Or a file that we open would get the output. Writes to these still fail. */
+/*
+ * Otherwise a file that is opened later would become stdout. Writes to these
+ * still fail.
+ */
 static void fill_closed_streams(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -52,9 +56,9 @@ int startup_end(struct arena *arena, struct diag *diag, int status)
 const char *startup_sibling(struct arena *arena, const char *home,
 			    const char *name, const char *installed)
 {
-	const char *beside = arena_printf(arena, "%s/%s", home, name);
+	const char *in_build = arena_printf(arena, "%s/%s", home, name);
 
-	if (!access(beside, X_OK))
-		return beside;
+	if (!access(in_build, X_OK))
+		return in_build;
 	return arena_printf(arena, "%s/%s/%s", home, installed, name);
 }

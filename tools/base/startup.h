@@ -5,12 +5,21 @@
 
 #include "base/diag.h"
 
-/* Readies @diag, and gives the program's folder, or else says why not and NULL. */
+/*
+ * Sets up @diag and returns the program's folder, or reports an error and
+ * returns NULL.
+ */
 const char *startup_begin(struct arena *arena, struct diag *diag);
-/* Frees @arena. Gives @status, or a failure if the output could not be written. */
+/*
+ * Frees @arena. Returns @status, or a failure if the output could not be
+ * written.
+ */
 int startup_end(struct arena *arena, struct diag *diag, int status);
 
-/* Another program: beside this one where it was built, and else in @installed. */
+/*
+ * The path of another of sonde's programs: in @home in a build tree, and else
+ * in @home/@installed.
+ */
 const char *startup_sibling(struct arena *arena, const char *home,
 			    const char *name, const char *installed);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A growing output buffer. */
 #include "base/text.h"
 
 #include <errno.h>

@@ -21,7 +21,7 @@ struct text {
 void text_grow(struct text *text, size_t more);
 void text_free(struct text *text);
 
-/* Its end, with room for @size bytes and a NUL. */
+/* Returns the end of the text, with room after it for @size bytes and a NUL. */
 static inline char *text_room(struct text *text, size_t size)
 {
 	if (text->room - text->length <= size)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Growing arrays and strings in an arena. */
 #include "base/vec.h"
 
 #include <string.h>

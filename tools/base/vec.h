@@ -16,7 +16,10 @@
 void *vec_grow(struct arena *arena, void *items, size_t count, size_t *room,
 	       size_t more, size_t size);
 
-/* Adds a zeroed item and returns its address, which holds until the next. */
+/*
+ * Adds a zeroed item and returns its address, which is valid until the next
+ * addition.
+ */
 #define vec_add(arena, vec)                                               \
 	({                                                                \
 		__auto_type vec_ = (vec);                                 \
@@ -37,6 +40,7 @@ void *vec_grow(struct arena *arena, void *items, size_t count, size_t *room,
 	for (__auto_type item = (vec)->items; \
 	     (size_t)(item - (vec)->items) < (vec)->count; item++)
 
+/* A string that is freed with its arena. For streamed output, see struct text. */
 struct buffer {
 	char *data;
 	size_t length;

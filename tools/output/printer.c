@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Dispatches each record by its format's destination. */
 #include "output/printer.h"
 
 #include <errno.h>
@@ -19,7 +20,7 @@ static void warn(struct printer *p)
 	text->length = 0;
 }
 
-static void complain(struct printer *p)
+static void write_stderr(struct printer *p)
 {
 	if (p->pending.length)
 		fwrite(p->pending.data, 1, p->pending.length, p->diag->out);
@@ -58,7 +59,7 @@ static void deliver(struct printer *p, enum format_destination destination)
 	if (destination == FORMAT_WARNING)
 		warn(p);
 	else if (destination == FORMAT_STDERR)
-		complain(p);
+		write_stderr(p);
 	else if (destination == FORMAT_COMMAND)
 		run_command(p);
 	else if (destination == FORMAT_NEXT_FILE && p->file)
@@ -67,17 +68,17 @@ static void deliver(struct printer *p, enum format_destination destination)
 		printer_flush(p);
 }
 
-static const struct steps *steps_for(struct printer *p,
-				     const struct format *format)
+static const struct fast_format *fast_format_for(struct printer *p,
+						 const struct format *format)
 {
 	size_t number = format - p->formats;
 
-	if (!p->steps)
-		p->steps = arena_alloc(&p->arena,
-				       p->format_count * sizeof(void *));
-	if (!p->steps[number])
-		p->steps[number] = steps_make(&p->arena, format);
-	return p->steps[number];
+	if (!p->fast_format)
+		p->fast_format = arena_alloc(&p->arena,
+					     p->format_count * sizeof(void *));
+	if (!p->fast_format[number])
+		p->fast_format[number] = fast_format_compile(&p->arena, format);
+	return p->fast_format[number];
 }
 
 static int print_values(struct printer *p, const struct format *format,
@@ -86,15 +87,18 @@ static int print_values(struct printer *p, const struct format *format,
 	if (format->destination == FORMAT_STATUS)
 		return set_status(p, values);
 	if (format_is_request(format))
-		return aggregations_obey(p, format, values, p->time);
-	/* On a terminal, a warning stands where the script gave it. */
+		return aggregations_request(p, format, values, p->time);
+	/*
+	 * Flush first, so that on a terminal a warning appears in the script's
+	 * order.
+	 */
 	if (format->destination != FORMAT_OUTPUT)
 		printer_flush(p);
 	if (p->json && format->destination == FORMAT_OUTPUT) {
 		if (!json_lines_record(p, format, values))
 			return -EBADMSG;
-	} else if (!steps_print(p, steps_for(p, format), values.next,
-				values.left)) {
+	} else if (!fast_format_print(p, fast_format_for(p, format),
+				      values.next, values.left)) {
 		return -EBADMSG;
 	}
 	deliver(p, format->destination);
@@ -123,14 +127,19 @@ int printer_record(void *printer, const struct sonde_record *record)
 	uint32_t number = record->format;
 	struct printer *p = printer;
 
-	/* The rest is for plain output in a format that has been seen before. */
-	if (number >= p->format_count || !p->steps || !p->steps[number] ||
+	/*
+	 * The rest is the fast path: plain output in a format that has been
+	 * compiled.
+	 */
+	if (number >= p->format_count || !p->fast_format ||
+	    !p->fast_format[number] ||
 	    p->formats[number].destination != FORMAT_OUTPUT)
 		return print_any(p, record);
 	if (p->aggregations)
 		aggregations_advance(p, record->time);
-	if (!steps_print(p, p->steps[number], (const char *)record->words,
-			 record->size - sizeof(*record)))
+	if (!fast_format_print(p, p->fast_format[number],
+			       (const char *)record->words,
+			       record->size - sizeof(*record)))
 		return -EBADMSG;
 	if (p->pending.length >= PRINTER_BATCH_BYTES)
 		printer_flush(p);
@@ -170,6 +179,6 @@ void printer_free(struct printer *p)
 	text_free(&p->line);
 	arena_free(&p->arena);
 	p->field_names = (struct map){};
-	p->steps = NULL;
+	p->fast_format = NULL;
 	resolver_free(&p->resolver);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Records in, a script's output out. */
+/* Turns a session's records into the script's output. */
 #ifndef SONDE_OUTPUT_PRINTER_H
 #define SONDE_OUTPUT_PRINTER_H
 
@@ -11,12 +11,17 @@ int printer_record(void *printer, const struct sonde_record *record);
 void printer_free(struct printer *printer);
 
 /*
- * A snapshot waits for its orders, so a later reader would need its records.
- * They come together: after a read that took all, the orders have been dropped.
+ * Whether a snapshot of an aggregation still waits for the request that uses
+ * it. A later reader of the rings would then need the snapshot's records too.
+ * The two arrive together, so if this is true after a read that emptied the
+ * rings, the request was dropped.
  */
 bool printer_is_mid_table(const struct printer *printer);
 
-/* Reads now what would hold up the first stack while the rings fill. */
+/*
+ * Loads the kernel's symbols now, so that the first stack does not stall the
+ * reader.
+ */
 void printer_prepare(struct printer *printer);
 
 #endif

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An aggregation is its array plus what is kept here. Any record may have been
- * dropped, so a snapshot never outlives its hit, and is added to what is kept
- * only by an order that has emptied the array.
+ * Carries out a program's requests about its aggregations, such as printa().
+ *
+ * An aggregation's value is its array in the module plus the rows that are kept
+ * here. The tool sees the array through snapshots, which arrive as records. Any
+ * record may have been dropped, so a snapshot never outlives its hit, and is
+ * added to the kept rows only by a request that has emptied the array.
  */
 #include "output/aggregate/aggregations.h"
 
@@ -12,11 +15,11 @@
 
 #include "output/aggregate/table.h"
 
-struct subject {
-	struct tally_shape shape;
-	struct tally kept;
-	struct tally snapshot;
-	bool waiting; /* no order has used the snapshot yet */
+struct aggregation_state {
+	struct row_shape shape;
+	struct rowset kept;
+	struct rowset snapshot;
+	bool waiting; /* no request has used the snapshot yet */
 	bool listed; /* in aggregations.seen */
 	bool shown;
 	int64_t divisor;
@@ -24,16 +27,20 @@ struct subject {
 
 struct aggregations {
 	struct arena arena;
-	struct subject *subjects;
+	struct aggregation_state *states;
 	size_t count;
-	bool sound; /* each layout describes its array */
+	bool valid; /* each layout describes its array */
 	uint32_t order[ORDER_SETTINGS];
 	uint64_t time; /* of the hit that took the snapshots */
-	VEC(struct subject *) seen; /* in that hit */
+	VEC(struct aggregation_state *)
+	seen; /* those with a snapshot in that hit */
 	struct text values;
 };
 
-/* Returns NULL if the program makes no sense. */
+/*
+ * Creates the state at its first use. Returns NULL if the program is
+ * inconsistent.
+ */
 static struct aggregations *aggregations_of(struct printer *p)
 {
 	const struct program *program = p->program;
@@ -41,129 +48,136 @@ static struct aggregations *aggregations_of(struct printer *p)
 	struct arena arena = {};
 
 	if (all || !program)
-		return all && all->sound ? all : NULL;
+		return all && all->valid ? all : NULL;
 	p->aggregations = all = arena_new(&arena, struct aggregations);
 	all->count = program->aggregation_count;
-	all->subjects = arena_array(&arena, struct subject, all->count + 1);
+	all->states =
+		arena_array(&arena, struct aggregation_state, all->count + 1);
 	all->arena = arena;
-	all->sound = true;
+	all->valid = true;
 	memcpy(all->order, program->order, sizeof(all->order));
 	for (size_t i = 0; i < all->count; i++) {
-		all->subjects[i].divisor = 1;
-		all->sound &= tally_shape_init(&all->subjects[i].shape, program,
-					       &program->aggregations[i]);
+		all->states[i].divisor = 1;
+		all->valid &= row_shape_init(&all->states[i].shape, program,
+					     &program->aggregations[i]);
 	}
-	return all->sound ? all : NULL;
+	return all->valid ? all : NULL;
 }
 
-static void drop_snapshot(struct subject *subject)
+static void drop_snapshot(struct aggregation_state *state)
 {
-	tally_free(&subject->snapshot);
-	subject->waiting = false;
+	rowset_free(&state->snapshot);
+	state->waiting = false;
 }
 
-static void start_snapshot(struct aggregations *all, struct subject *subject)
+static void start_snapshot(struct aggregations *all,
+			   struct aggregation_state *state)
 {
-	drop_snapshot(subject);
-	subject->waiting = true;
-	if (!subject->listed)
-		vec_push(&all->arena, &all->seen, subject);
-	subject->listed = true;
+	drop_snapshot(state);
+	state->waiting = true;
+	if (!state->listed)
+		vec_push(&all->arena, &all->seen, state);
+	state->listed = true;
 }
 
-static bool take_row(struct aggregations *all, struct subject *subject,
+static bool take_row(struct aggregations *all, struct aggregation_state *state,
 		     struct row row)
 {
 	/* The record that started it was dropped. */
-	if (!subject->waiting)
-		start_snapshot(all, subject);
-	/* A ring is shared, so it could change between the check and the use. */
+	if (!state->waiting)
+		start_snapshot(all, state);
+	/*
+	 * Copy the row, since a shared ring could change between the check and
+	 * the use.
+	 */
 	all->values.length = 0;
 	text_add(&all->values, row.next, row.left);
 	row.next = all->values.data;
-	return tally_read(&subject->snapshot, &subject->shape, &row) &&
-	       !row.left;
+	return rowset_read(&state->snapshot, &state->shape, &row) && !row.left;
 }
 
-static struct column column_of(struct printer *p, const struct subject *subject,
-			       const struct tally *array)
+static struct table_column column_of(struct printer *p,
+				     const struct aggregation_state *state,
+				     const struct rowset *array)
 {
-	struct column column = { .shape = &subject->shape,
-				 .divisor = subject->divisor };
+	struct table_column column = { .shape = &state->shape,
+				       .divisor = state->divisor };
 
-	tally_merge(&column.tally, column.shape, &p->resolver, &subject->kept);
-	tally_merge(&column.tally, column.shape, &p->resolver, array);
+	rowset_merge(&column.rowset, column.shape, &p->resolver, &state->kept);
+	rowset_merge(&column.rowset, column.shape, &p->resolver, array);
 	return column;
 }
 
-/* The array is empty now, and @rows are all that there is. */
-static void keep(struct subject *subject, struct tally rows)
+/* The program has emptied the array, so @rows are now the whole aggregation. */
+static void keep(struct aggregation_state *state, struct rowset rows)
 {
-	drop_snapshot(subject);
-	tally_free(&subject->kept);
-	subject->kept = rows;
+	drop_snapshot(state);
+	rowset_free(&state->kept);
+	state->kept = rows;
 }
 
 /* The sort options change how rows are shown, not which of them are largest. */
-static struct tally truncated(struct printer *p, const struct subject *subject,
-			      int64_t n)
+static struct rowset truncated(struct printer *p,
+			       const struct aggregation_state *state, int64_t n)
 {
 	const uint32_t order[ORDER_SETTINGS] = { [ORDER_REVERSED] = n > 0 };
-	struct column column = column_of(p, subject, &subject->snapshot);
+	struct table_column column = column_of(p, state, &state->snapshot);
 	struct arena arena = {};
-	struct lines lines = lines_sorted(&arena, &column, 1, order);
+	struct table_lines lines = lines_sorted(&arena, &column, 1, order);
 
-	column.tally.rows.count = MIN(lines.count, magnitude(n));
-	for (size_t i = 0; i < column.tally.rows.count; i++)
-		column.tally.rows.items[i] = lines.items[i]->row;
+	column.rowset.rows.count = MIN(lines.count, magnitude(n));
+	for (size_t i = 0; i < column.rowset.rows.count; i++)
+		column.rowset.rows.items[i] = lines.items[i]->row;
 	arena_free(&arena);
-	return column.tally;
+	return column.rowset;
 }
 
-static struct tally zeroed(struct printer *p, const struct subject *subject)
+static struct rowset zeroed(struct printer *p,
+			    const struct aggregation_state *state)
 {
-	struct column column = column_of(p, subject, &subject->snapshot);
+	struct table_column column = column_of(p, state, &state->snapshot);
 
-	vec_for_each(row, &column.tally.rows)
-		(*row)->total = (struct total){};
-	return column.tally;
+	vec_for_each(row, &column.rowset.rows)
+		(*row)->stat = (struct statistic){};
+	return column.rowset;
 }
 
-static void normalize(struct printer *p, struct subject *subject, int64_t n)
+static void normalize(struct printer *p, struct aggregation_state *state,
+		      int64_t n)
 {
 	if (n > 0) {
-		subject->divisor = n;
+		state->divisor = n;
 		return;
 	}
 	printer_flush(p);
 	fprintf(p->diag->out,
 		"WARNING: normalize() needs a factor above 0, not %" PRId64
 		"; %s is still divided by %" PRId64 "\n",
-		n, subject->shape.aggregation->name, subject->divisor);
+		n, state->shape.aggregation->name, state->divisor);
 }
 
-static bool obey_for(struct printer *p, struct subject *subject,
-		     enum format_destination order, struct row values)
+static bool apply_request(struct printer *p, struct aggregation_state *state,
+			  enum format_destination request, struct row values)
 {
 	int64_t n;
 
-	if (order == FORMAT_ROW)
-		return take_row(p->aggregations, subject, values);
-	if (order == FORMAT_SNAPSHOT) {
-		start_snapshot(p->aggregations, subject);
+	if (request == FORMAT_ROW)
+		return take_row(p->aggregations, state, values);
+	if (request == FORMAT_SNAPSHOT) {
+		start_snapshot(p->aggregations, state);
 		return true;
 	}
-	if (order == FORMAT_ZERO) {
-		keep(subject, zeroed(p, subject));
+	if (request == FORMAT_ZERO) {
+		keep(state, zeroed(p, state));
 		return true;
 	}
 	n = (int64_t)row_number(&values);
 	if (values.overrun)
 		return false;
-	if (order == FORMAT_NORMALIZE)
-		normalize(p, subject, n);
+	if (request == FORMAT_NORMALIZE)
+		normalize(p, state, n);
 	else
-		keep(subject, n ? truncated(p, subject, n) : (struct tally){});
+		keep(state, n ? truncated(p, state, n) : (struct rowset){});
 	return true;
 }
 
@@ -172,19 +186,21 @@ static int show_table(struct printer *p, const struct format *table)
 	struct aggregations *all = p->aggregations;
 	size_t count = table->subject_count;
 	struct arena arena = {};
-	struct column *columns = arena_array(&arena, struct column, count);
+	struct table_column *columns =
+		arena_array(&arena, struct table_column, count);
 	int error;
 
 	for (size_t i = 0; i < count; i++) {
-		struct subject *subject = &all->subjects[table->subjects[i]];
+		struct aggregation_state *state =
+			&all->states[table->subjects[i]];
 
-		columns[i] = column_of(p, subject, &subject->snapshot);
-		subject->waiting = false;
-		subject->shown = true;
+		columns[i] = column_of(p, state, &state->snapshot);
+		state->waiting = false;
+		state->shown = true;
 	}
 	error = table_print(p, table, columns, count, all->order);
 	for (size_t i = 0; i < count; i++)
-		tally_free(&columns[i].tally);
+		rowset_free(&columns[i].rowset);
 	arena_free(&arena);
 	return error;
 }
@@ -200,23 +216,23 @@ static int set_order(struct aggregations *all, struct row values)
 	return 0;
 }
 
-int aggregations_obey(struct printer *p, const struct format *order,
-		      struct row values, uint64_t time)
+int aggregations_request(struct printer *p, const struct format *request,
+			 struct row values, uint64_t time)
 {
 	struct aggregations *all = aggregations_of(p);
 
 	if (!all)
 		return -EBADMSG;
 	all->time = time;
-	if (order->destination == FORMAT_ORDER)
+	if (request->destination == FORMAT_ORDER)
 		return set_order(all, values);
-	if (!order->subject_count)
+	if (!request->subject_count)
 		return -EBADMSG;
-	if (order->destination == FORMAT_TABLE)
-		return show_table(p, order);
-	for (size_t i = 0; i < order->subject_count; i++)
-		if (!obey_for(p, &all->subjects[order->subjects[i]],
-			      order->destination, values))
+	if (request->destination == FORMAT_TABLE)
+		return show_table(p, request);
+	for (size_t i = 0; i < request->subject_count; i++)
+		if (!apply_request(p, &all->states[request->subjects[i]],
+				   request->destination, values))
 			return -EBADMSG;
 	return 0;
 }
@@ -227,53 +243,53 @@ void aggregations_advance(struct printer *p, uint64_t time)
 
 	if (!all || all->time == time)
 		return;
-	vec_for_each(subject, &all->seen) {
-		drop_snapshot(*subject);
-		(*subject)->listed = false;
+	vec_for_each(state, &all->seen) {
+		drop_snapshot(*state);
+		(*state)->listed = false;
 	}
 	all->seen.count = 0;
 }
 
 bool aggregations_are_waiting(const struct aggregations *all)
 {
-	vec_for_each(subject, &all->seen)
-		if ((*subject)->waiting)
+	vec_for_each(state, &all->seen)
+		if ((*state)->waiting)
 			return true;
 	return false;
 }
 
-struct reading {
-	const struct tally_shape *shape;
-	struct tally rows;
+struct array_reader {
+	const struct row_shape *shape;
+	struct rowset rows;
 };
 
 static void read_row(void *context, struct row *row)
 {
-	struct reading *reading = context;
+	struct array_reader *reader = context;
 
-	if (!tally_read(&reading->rows, reading->shape, row))
+	if (!rowset_read(&reader->rows, reader->shape, row))
 		*row = (struct row){ .next = row->next, .overrun = true };
 }
 
-static int print_as_it_is(struct printer *p, struct session *session,
-			  const struct subject *subject)
+static int print_current(struct printer *p, struct session *session,
+			 const struct aggregation_state *state)
 {
 	const struct program_aggregation *aggregation =
-		subject->shape.aggregation;
-	struct reading reading = { .shape = &subject->shape };
-	struct column column = {};
+		state->shape.aggregation;
+	struct array_reader reader = { .shape = &state->shape };
+	struct table_column column = {};
 	int error = 0;
 
 	if (aggregation->array != PROGRAM_NO_ARRAY)
 		error = session_array(session, aggregation->array, read_row,
-				      &reading);
+				      &reader);
 	if (!error) {
-		column = column_of(p, subject, &reading.rows);
+		column = column_of(p, state, &reader.rows);
 		error = table_print(p, &aggregation->layout, &column, 1,
 				    p->aggregations->order);
 	}
-	tally_free(&column.tally);
-	tally_free(&reading.rows);
+	rowset_free(&column.rowset);
+	rowset_free(&reader.rows);
 	return error;
 }
 
@@ -285,8 +301,8 @@ int aggregations_print(struct printer *p, struct session *session, bool all)
 	if (!store)
 		return p->program ? -EBADMSG : 0;
 	for (size_t i = 0; i < store->count && !error; i++)
-		if (all || !store->subjects[i].shown)
-			error = print_as_it_is(p, session, &store->subjects[i]);
+		if (all || !store->states[i].shown)
+			error = print_current(p, session, &store->states[i]);
 	return error;
 }
 
@@ -294,7 +310,7 @@ int aggregation_print(struct printer *p, struct session *session, size_t index)
 {
 	const struct aggregations *store = aggregations_of(p);
 
-	return store ? print_as_it_is(p, session, &store->subjects[index]) :
+	return store ? print_current(p, session, &store->states[index]) :
 		       -EBADMSG;
 }
 
@@ -305,7 +321,7 @@ void aggregations_free(struct aggregations *all)
 	if (!all)
 		return;
 	for (size_t i = 0; i < all->count; i++)
-		keep(&all->subjects[i], (struct tally){});
+		keep(&all->states[i], (struct rowset){});
 	text_free(&all->values);
 	/* It lies in its own arena. */
 	arena = all->arena;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Draws an aggregation's histogram, with DTrace's layout. */
 #include "output/aggregate/distribution.h"
 
 #include <inttypes.h>
@@ -12,7 +13,7 @@ struct chart {
 	unsigned int left, right; /* room for bars on each side of the axis */
 };
 
-/* An empty chart is drawn round the bucket of 0, or else the second. */
+/* An empty chart is drawn around the bucket of 0, or else the second bucket. */
 static size_t middle_of(const struct program_aggregation *aggregation)
 {
 	for (size_t i = 0; i < aggregation->buckets; i++)
@@ -22,12 +23,12 @@ static size_t middle_of(const struct program_aggregation *aggregation)
 }
 
 static struct chart measure(const struct program_aggregation *aggregation,
-			    const struct total *total)
+			    const struct statistic *stat)
 {
 	bool positive = false, negative = false;
 	struct chart chart = {};
 
-	vec_for_each(bucket, &total->buckets) {
+	vec_for_each(bucket, &stat->buckets) {
 		if (!bucket->count)
 			continue;
 		if (!chart.sum)
@@ -87,10 +88,10 @@ static void print_bar(struct text *text, const struct chart *chart,
 
 void distribution_print(struct text *text,
 			const struct program_aggregation *aggregation,
-			const struct total *total, int64_t divisor)
+			const struct statistic *stat, int64_t divisor)
 {
-	const struct bucket *buckets = total->buckets.items;
-	struct chart chart = measure(aggregation, total);
+	const struct bucket *buckets = stat->buckets.items;
+	struct chart chart = measure(aggregation, stat);
 	size_t next = 0;
 
 	text_printf(text, "\n%16s %41s %-9s\n", "value",
@@ -98,7 +99,7 @@ void distribution_print(struct text *text,
 	for (size_t i = chart.first; i <= chart.last; i++) {
 		int64_t count = 0;
 
-		for (; next < total->buckets.count && buckets[next].number <= i;
+		for (; next < stat->buckets.count && buckets[next].number <= i;
 		     next++)
 			count = buckets[next].count;
 		print_label(text, aggregation, i);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Names the keys and bounds the buckets of rows that are exported. */
 #include "output/aggregate/entry.h"
 
 #define LOG_ZERO (SONDE_LOG_BUCKETS / 2)
@@ -36,56 +37,58 @@ void entry_name_keys(struct arena *arena, struct entry *entry)
 			arena, &taken, &entry->pieces[i], "key", i + 1);
 }
 
-const char *entry_bare_name(const struct entry *entry)
+const char *entry_short_name(const struct entry *entry)
 {
 	return entry->name + (entry->name[0] == '@' && entry->name[1]);
 }
 
-struct scale scale_of_piece(struct arena *arena, const struct piece *histogram)
+struct bucket_bounds bounds_of_piece(struct arena *arena,
+				     const struct piece *histogram)
 {
-	bool powers = histogram->kind == PIECE_LOG_HISTOGRAM;
+	bool powers_of_two = histogram->kind == PIECE_LOG_HISTOGRAM;
 	size_t count = histogram->buckets;
-	int64_t *most = arena_array(arena, int64_t, count + 1);
+	int64_t *max = arena_array(arena, int64_t, count + 1);
 
 	for (size_t i = 0; i < count; i++) {
 		if (i == count - 1)
-			most[i] = INT64_MAX;
-		else if (!powers)
-			most[i] = (int64_t)(histogram->low +
-					    (uint64_t)histogram->step * i - 1);
+			max[i] = INT64_MAX;
+		else if (!powers_of_two)
+			max[i] = (int64_t)(histogram->low +
+					   (uint64_t)histogram->step * i - 1);
 		else if (i < LOG_ZERO)
-			most[i] = (int64_t)(0 - (1ull << (LOG_ZERO - i - 1)));
+			max[i] = (int64_t)(0 - (1ull << (LOG_ZERO - i - 1)));
 		else
-			most[i] = (int64_t)((1ull << (i - LOG_ZERO)) - 1);
+			max[i] = (int64_t)((1ull << (i - LOG_ZERO)) - 1);
 	}
-	return (struct scale){ most, count, powers };
+	return (struct bucket_bounds){ max, count, powers_of_two };
 }
 
-struct scale scale_of_aggregation(struct arena *arena,
-				  const struct program_aggregation *histogram)
+struct bucket_bounds
+bounds_of_aggregation(struct arena *arena,
+		      const struct program_aggregation *histogram)
 {
 	const int64_t *bounds = histogram->bounds;
-	bool powers = !histogram->open_ended;
+	bool powers_of_two = !histogram->open_ended;
 	size_t count = histogram->buckets;
-	int64_t *most = arena_array(arena, int64_t, count + 1);
+	int64_t *max = arena_array(arena, int64_t, count + 1);
 
 	for (size_t i = 0; i < count; i++) {
 		if (i == count - 1)
-			most[i] = INT64_MAX;
-		else if (powers && bounds[i] < 0)
-			most[i] = bounds[i];
+			max[i] = INT64_MAX;
+		else if (powers_of_two && bounds[i] < 0)
+			max[i] = bounds[i];
 		else
-			most[i] = (int64_t)((uint64_t)bounds[i + 1] - 1);
+			max[i] = (int64_t)((uint64_t)bounds[i + 1] - 1);
 	}
-	return (struct scale){ most, count, powers };
+	return (struct bucket_bounds){ max, count, powers_of_two };
 }
 
-void total_set_buckets(struct arena *arena, struct total *total,
-		       const __u64 *counts, size_t count)
+void statistic_set_buckets(struct arena *arena, struct statistic *stat,
+			   const __u64 *counts, size_t count)
 {
-	total->buckets.count = 0;
+	stat->buckets.count = 0;
 	for (size_t i = 0; i < count; i++)
 		if (counts[i])
-			vec_push(arena, &total->buckets,
+			vec_push(arena, &stat->buckets,
 				 (struct bucket){ i, (int64_t)counts[i] });
 }

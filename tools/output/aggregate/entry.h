@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A row of either language's globals, on its way to another program. */
+/* One row of a global or an aggregation, in the form that exporters take. */
 #ifndef SONDE_OUTPUT_AGGREGATE_ENTRY_H
 #define SONDE_OUTPUT_AGGREGATE_ENTRY_H
 
@@ -7,10 +7,10 @@
 #include "output/aggregate/statistic.h"
 
 /* A histogram's buckets. Each starts where the one before it ends. */
-struct scale {
-	const int64_t *most; /* the greatest value of each */
+struct bucket_bounds {
+	const int64_t *max; /* the greatest value of each */
 	size_t count; /* 0 if there is no histogram */
-	bool powers; /* of two, from the least integer to the greatest */
+	bool powers_of_two; /* the buckets cover all 64-bit integers */
 };
 
 enum entry_kind {
@@ -21,18 +21,18 @@ enum entry_kind {
 };
 
 /**
- * struct entry - lasts only for the call that it is given to
+ * struct entry - one row; valid only during the call that receives it
  * @name: of the global, with its '@' if it has one
  * @kind: of its value
- * @pieces: how each key is held, and after them an ENTRY_TEXT's value
+ * @pieces: the type of each key, and after them that of an ENTRY_TEXT's value
  * @key_names: all different
  * @key_count: how many
- * @held: what @pieces take
+ * @raw: the bytes that @pieces describe
  * @value: of a counter or a gauge
- * @divisor: from normalize(), which no figure here has had applied; or 0
- * @total: of a statistic
+ * @divisor: from normalize(), or 0; it is not applied to the other members
+ * @stat: the value of a statistic
  * @stats: which of SONDE_STAT_SUM, _MIN and _MAX it has
- * @scale: for its buckets
+ * @bounds: of its buckets
  */
 struct entry {
 	const char *name;
@@ -40,32 +40,40 @@ struct entry {
 	struct piece pieces[SONDE_MAX_KEYS + 1];
 	const char *key_names[SONDE_MAX_KEYS];
 	size_t key_count;
-	struct row held;
+	struct row raw;
 	int64_t value;
 	int64_t divisor;
-	struct total total;
+	struct statistic stat;
 	uint32_t stats;
-	struct scale scale;
+	struct bucket_bounds bounds;
 };
 
 /* Fills in @key_names, once @pieces are there. */
 void entry_name_keys(struct arena *arena, struct entry *entry);
 /* The global's name, without an '@' that a name follows. */
-const char *entry_bare_name(const struct entry *entry);
+const char *entry_short_name(const struct entry *entry);
 
-/* @wanted, or with "_2" and so on after it if @taken has it. It is then taken. */
+/*
+ * Returns @wanted, with a suffix such as "_2" if @taken has it, and adds that
+ * to @taken.
+ */
 const char *unique_name(struct arena *arena, struct map *taken,
 			const char *wanted);
-/* Likewise for a piece. If it has no name, "stack" or else @stem and @number. */
+/* The same for a piece. One without a name is "stack", or @stem and @number. */
 const char *piece_name(struct arena *arena, struct map *taken,
 		       const struct piece *piece, const char *stem,
 		       size_t number);
 
-struct scale scale_of_piece(struct arena *arena, const struct piece *histogram);
-struct scale scale_of_aggregation(struct arena *arena,
-				  const struct program_aggregation *histogram);
-/* Gives @total the buckets that @counts has anything in. */
-void total_set_buckets(struct arena *arena, struct total *total,
-		       const __u64 *counts, size_t count);
+struct bucket_bounds bounds_of_piece(struct arena *arena,
+				     const struct piece *histogram);
+struct bucket_bounds
+bounds_of_aggregation(struct arena *arena,
+		      const struct program_aggregation *histogram);
+/*
+ * Sets the buckets of @stat from an array of counts, leaving out the empty
+ * ones.
+ */
+void statistic_set_buckets(struct arena *arena, struct statistic *stat,
+			   const __u64 *counts, size_t count);
 
 #endif

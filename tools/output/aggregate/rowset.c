@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads and merges an aggregation's rows. */
 #include "output/aggregate/rowset.h"
 
 #include "output/text/pieces.h"
 
-static bool find_keys(struct tally_shape *shape, const struct format *layout)
+static bool find_keys(struct row_shape *shape, const struct format *layout)
 {
 	for (size_t i = 0; i < layout->count; i++) {
 		const struct piece *piece = &layout->pieces[i];
@@ -18,14 +19,14 @@ static bool find_keys(struct tally_shape *shape, const struct format *layout)
 	return true;
 }
 
-bool tally_shape_init(struct tally_shape *shape, const struct program *program,
-		      const struct program_aggregation *aggregation)
+bool row_shape_init(struct row_shape *shape, const struct program *program,
+		    const struct program_aggregation *aggregation)
 {
 	const struct sonde_array_desc *descs =
 		program_table(program, SONDE_TABLE_ARRAYS);
 	bool histogram = aggregation->function == AGGREGATING_HISTOGRAM;
 
-	*shape = (struct tally_shape){ .aggregation = aggregation };
+	*shape = (struct row_shape){ .aggregation = aggregation };
 	if (!find_keys(shape, &aggregation->layout))
 		return false;
 	if (aggregation->array == PROGRAM_NO_ARRAY)
@@ -34,36 +35,37 @@ bool tally_shape_init(struct tally_shape *shape, const struct program *program,
 	return shape->desc->columns == shape->key_count + histogram;
 }
 
-/* A new row gets a copy of @held. */
-static struct tally_row *find_row(struct tally *tally, const char *identity,
-				  size_t size, struct row held)
+/* Finds or adds the row of @identity. A new row gets a copy of @raw. */
+static struct rowset_row *find_row(struct rowset *rowset, const char *identity,
+				   size_t size, struct row raw)
 {
-	struct arena *arena = &tally->arena;
-	void **slot = map_slot(arena, &tally->index, identity, size);
-	struct tally_row *row = *slot;
+	struct arena *arena = &rowset->arena;
+	void **slot = map_slot(arena, &rowset->index, identity, size);
+	struct rowset_row *row = *slot;
 
 	if (row)
 		return row;
-	*slot = row = arena_new(arena, struct tally_row);
-	row->held.next = arena_copy(arena, held.next, held.left);
-	row->held.left = held.left;
-	vec_push(arena, &tally->rows, row);
+	*slot = row = arena_new(arena, struct rowset_row);
+	row->raw.next = arena_copy(arena, raw.next, raw.left);
+	row->raw.left = raw.left;
+	vec_push(arena, &rowset->rows, row);
 	return row;
 }
 
-bool tally_read(struct tally *tally, const struct tally_shape *shape,
-		struct row *row)
+bool rowset_read(struct rowset *rowset, const struct row_shape *shape,
+		 struct row *row)
 {
-	struct row held = *row;
+	struct row raw = *row;
 
 	for (size_t i = 0; i < shape->key_count; i++)
 		piece_skip(shape->keys[i], row);
 	if (row->overrun || !shape->desc)
 		return false;
-	held.left -= row->left;
-	return total_read(&tally->arena,
-			  &find_row(tally, held.next, held.left, held)->total,
-			  shape->aggregation, shape->desc, row);
+	raw.left -= row->left;
+	return statistic_read_aggregated(
+		&rowset->arena,
+		&find_row(rowset, raw.next, raw.left, raw)->stat,
+		shape->aggregation, shape->desc, row);
 }
 
 static bool is_number(const struct piece *key)
@@ -71,9 +73,12 @@ static bool is_number(const struct piece *key)
 	return key->kind == PIECE_INT || key->kind == PIECE_DATE;
 }
 
-/* Each key is a number's word, or else its text in full and a NUL. */
-static void identify(struct text *identity, const struct tally_shape *shape,
-		     struct resolver *resolver, struct row held)
+/*
+ * Builds a row's identity: each key as a 64-bit number, or as its text and a
+ * NUL.
+ */
+static void identify(struct text *identity, const struct row_shape *shape,
+		     struct resolver *resolver, struct row raw)
 {
 	identity->length = 0;
 	for (size_t i = 0; i < shape->key_count; i++) {
@@ -81,26 +86,25 @@ static void identify(struct text *identity, const struct tally_shape *shape,
 		uint64_t number;
 
 		if (is_number(key)) {
-			number = row_number(&held);
+			number = row_number(&raw);
 			text_add(identity, &number, sizeof(number));
 			continue;
 		}
-		piece_bare(identity, resolver, key, &held);
+		piece_unformatted(identity, resolver, key, &raw);
 		text_fill(identity, '\0', 1);
 	}
 }
 
-static void set_keys(struct arena *arena, struct tally_row *row,
-		     const struct tally_shape *shape,
-		     const struct text *identity)
+static void set_keys(struct arena *arena, struct rowset_row *row,
+		     const struct row_shape *shape, const struct text *identity)
 {
 	const char *next = arena_copy(arena, identity->data, identity->length);
 
 	row->identity = next;
 	row->identity_size = identity->length;
-	row->keys = arena_array(arena, struct tally_key, shape->key_count + 1);
+	row->keys = arena_array(arena, struct row_key, shape->key_count + 1);
 	for (size_t i = 0; i < shape->key_count; i++) {
-		struct tally_key *key = &row->keys[i];
+		struct row_key *key = &row->keys[i];
 
 		if (is_number(shape->keys[i])) {
 			memcpy(&key->number, next, sizeof(key->number));
@@ -112,28 +116,28 @@ static void set_keys(struct arena *arena, struct tally_row *row,
 	}
 }
 
-void tally_merge(struct tally *tally, const struct tally_shape *shape,
-		 struct resolver *resolver, const struct tally *more)
+void rowset_merge(struct rowset *rowset, const struct row_shape *shape,
+		  struct resolver *resolver, const struct rowset *more)
 {
 	struct text identity = {};
 
-	/* Even a row without keys needs an address for them. */
+	/* A row without keys still needs a pointer that is not NULL. */
 	text_grow(&identity, 0);
 	vec_for_each(from, &more->rows) {
-		struct tally_row *row;
+		struct rowset_row *row;
 
-		identify(&identity, shape, resolver, (*from)->held);
-		row = find_row(tally, identity.data, identity.length,
-			       (*from)->held);
+		identify(&identity, shape, resolver, (*from)->raw);
+		row = find_row(rowset, identity.data, identity.length,
+			       (*from)->raw);
 		if (!row->keys)
-			set_keys(&tally->arena, row, shape, &identity);
-		total_add(&tally->arena, &row->total, &(*from)->total);
+			set_keys(&rowset->arena, row, shape, &identity);
+		statistic_add(&rowset->arena, &row->stat, &(*from)->stat);
 	}
 	text_free(&identity);
 }
 
-void tally_free(struct tally *tally)
+void rowset_free(struct rowset *rowset)
 {
-	arena_free(&tally->arena);
-	*tally = (struct tally){};
+	arena_free(&rowset->arena);
+	*rowset = (struct rowset){};
 }

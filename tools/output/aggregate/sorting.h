@@ -6,31 +6,33 @@
 #include "output/aggregate/rowset.h"
 
 /* An aggregation as it is to be shown. */
-struct column {
-	const struct tally_shape *shape;
-	struct tally tally; /* merged */
+struct table_column {
+	const struct row_shape *shape;
+	struct rowset rowset; /* merged */
 	int64_t divisor;
 };
 
 /* Zeroed if the column has no such key. */
-struct cell {
+struct table_cell {
 	__int128 value;
-	const struct total *total;
+	const struct statistic *stat;
 };
 
-struct line {
-	struct tally_row *row; /* of the first column that has its keys */
-	struct cell cells[];
+struct table_line {
+	struct rowset_row *row; /* of the first column that has its keys */
+	struct table_cell cells[];
 };
 
-struct lines {
-	struct line **items;
+struct table_lines {
+	struct table_line **items;
 	size_t count;
 	size_t room;
 };
 
 /* A line for each key of any column. Their keys must be of the same kinds. */
-struct lines lines_sorted(struct arena *arena, const struct column *columns,
-			  size_t count, const uint32_t order[ORDER_SETTINGS]);
+struct table_lines lines_sorted(struct arena *arena,
+				const struct table_column *columns,
+				size_t count,
+				const uint32_t order[ORDER_SETTINGS]);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What an aggregation has counted under one key. */
+/* A statistic: what has been accumulated under one key. */
 #ifndef SONDE_OUTPUT_AGGREGATE_STATISTIC_H
 #define SONDE_OUTPUT_AGGREGATE_STATISTIC_H
 
@@ -11,8 +11,8 @@ struct bucket {
 	int64_t count;
 };
 
-/* Zeroed, it has nothing counted. An integer value is its @sum. */
-struct total {
+/* Empty when zeroed. A plain integer value is kept in @sum. */
+struct statistic {
 	uint64_t count;
 	uint64_t sum;
 	int64_t min;
@@ -22,18 +22,30 @@ struct total {
 };
 
 /*
- * Takes what follows the keys in a row of the array @desc, in place of the value
- * or the one bucket that it stands for. Returns false if it is malformed.
+ * Reads a SONDE_STAT value from a row of the array @desc. Returns the counts of its
+ * buckets, which lie in the row and are valid only if that was not overrun.
  */
-bool total_read(struct arena *arena, struct total *total,
-		const struct program_aggregation *aggregation,
-		const struct sonde_array_desc *desc, struct row *row);
-void total_add(struct arena *arena, struct total *total,
-	       const struct total *more);
+const __u64 *statistic_read(struct statistic *stat,
+			    const struct sonde_array_desc *desc,
+			    struct row *row);
+/*
+ * Reads the value of an aggregation's row. That replaces the whole statistic,
+ * or for a histogram the one bucket that the row stands for. Returns false if
+ * it is malformed.
+ */
+bool statistic_read_aggregated(struct arena *arena, struct statistic *stat,
+			       const struct program_aggregation *aggregation,
+			       const struct sonde_array_desc *desc,
+			       struct row *row);
+void statistic_add(struct arena *arena, struct statistic *stat,
+		   const struct statistic *more);
 
-/* For a histogram it is only good for sorting. Any other fits in 64 bits. */
-__int128 total_value(const struct total *total,
-		     const struct program_aggregation *aggregation);
+/*
+ * The aggregating function's result. It fits in 64 bits, except for a
+ * histogram, whose result is only for sorting.
+ */
+__int128 statistic_value(const struct statistic *stat,
+			 const struct program_aggregation *aggregation);
 
 static inline uint64_t magnitude(int64_t value)
 {

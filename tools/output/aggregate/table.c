@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints aggregations as a table, or passes their rows to an exporter. */
 #include "output/aggregate/table.h"
 
 #include <errno.h>
@@ -7,8 +8,8 @@
 #include "output/aggregate/entry.h"
 #include "output/text/pieces.h"
 
-/* No real line is so long, so only a made-up one is written in parts. */
-#define MOST_LINE_BYTES (16 << 20)
+/* Bounds the memory for a corrupt layout. No real line is this long. */
+#define MAX_LINE_BYTES (16 << 20)
 
 static bool is_symbol(const struct piece *piece)
 {
@@ -16,8 +17,7 @@ static bool is_symbol(const struct piece *piece)
 	       piece->kind == PIECE_USER_SYMBOL;
 }
 
-static bool have_like_keys(const struct tally_shape *a,
-			   const struct tally_shape *b)
+static bool have_like_keys(const struct row_shape *a, const struct row_shape *b)
 {
 	if (a->key_count != b->key_count)
 		return false;
@@ -29,8 +29,9 @@ static bool have_like_keys(const struct tally_shape *a,
 }
 
 /*
- * A symbol's row stands for many addresses, so it is named as it was merged.
- * Otherwise it would show the offset of whichever came first.
+ * A symbol's row merges many addresses, so it is printed in the style by which
+ * it was merged. Otherwise it would show the offset of whichever address came
+ * first.
  */
 static struct piece piece_for_key(struct piece piece, const struct piece *key)
 {
@@ -45,7 +46,7 @@ static struct piece piece_for_key(struct piece piece, const struct piece *key)
 /* The layout's pieces as they will be printed, or NULL if they do not fit. */
 static struct piece *fit_layout(struct arena *arena,
 				const struct format *layout,
-				const struct tally_shape *shape, size_t columns)
+				const struct row_shape *shape, size_t columns)
 {
 	struct piece *pieces =
 		arena_array(arena, struct piece, layout->count + 1);
@@ -71,17 +72,18 @@ static struct piece *fit_layout(struct arena *arena,
 	return pieces;
 }
 
-static void print_total(struct text *text, const struct piece *piece,
-			const struct column *column, const struct cell *cell)
+static void print_value(struct text *text, const struct piece *piece,
+			const struct table_column *column,
+			const struct table_cell *cell)
 {
-	static const struct total nothing;
+	static const struct statistic nothing;
 	const struct program_aggregation *aggregation =
 		column->shape->aggregation;
 	struct conversion how = { piece->conversion, piece->flags, piece->width,
 				  piece->precision };
 
 	if (aggregation->function == AGGREGATING_HISTOGRAM)
-		distribution_print(text, aggregation, cell->total ?: &nothing,
+		distribution_print(text, aggregation, cell->stat ?: &nothing,
 				   column->divisor);
 	else
 		text_integer(text, &how,
@@ -89,28 +91,29 @@ static void print_total(struct text *text, const struct piece *piece,
 }
 
 static void print_line(struct printer *p, const struct piece *pieces,
-		       size_t count, const struct column *columns,
-		       const struct line *line)
+		       size_t count, const struct table_column *columns,
+		       const struct table_line *line)
 {
-	struct row keys = line->row->held;
+	struct row keys = line->row->raw;
 
 	for (const struct piece *piece = pieces; piece < pieces + count;
 	     piece++) {
 		if (piece->kind == PIECE_TOTAL)
-			print_total(&p->pending, piece, &columns[piece->style],
+			print_value(&p->pending, piece, &columns[piece->style],
 				    &line->cells[piece->style]);
 		else
 			piece_print(&p->pending, p, piece, &keys);
-		if (p->pending.length >= MOST_LINE_BYTES)
+		if (p->pending.length >= MAX_LINE_BYTES)
 			printer_flush(p);
 	}
 	if (p->pending.length >= PRINTER_BATCH_BYTES)
 		printer_flush(p);
 }
 
-static struct entry entry_of(struct arena *arena, const struct column *column)
+static struct entry entry_of(struct arena *arena,
+			     const struct table_column *column)
 {
-	const struct tally_shape *shape = column->shape;
+	const struct row_shape *shape = column->shape;
 	const struct program_aggregation *aggregation = shape->aggregation;
 	struct entry entry = { .name = aggregation->name,
 			       .kind = ENTRY_GAUGE,
@@ -122,7 +125,7 @@ static struct entry entry_of(struct arena *arena, const struct column *column)
 	entry_name_keys(arena, &entry);
 	if (aggregation->function == AGGREGATING_HISTOGRAM) {
 		entry.kind = ENTRY_STATISTIC;
-		entry.scale = scale_of_aggregation(arena, aggregation);
+		entry.bounds = bounds_of_aggregation(arena, aggregation);
 	} else if (aggregation->function == AGGREGATING_COUNT ||
 		   aggregation->function == AGGREGATING_SUM) {
 		entry.kind = ENTRY_COUNTER;
@@ -130,33 +133,34 @@ static struct entry entry_of(struct arena *arena, const struct column *column)
 	return entry;
 }
 
-/* Other programs get each aggregation by itself, whatever the layout. */
-static void hand_over(struct printer *p, struct arena *arena,
-		      const struct column *column, size_t index,
-		      const struct lines *lines)
+/* An exporter gets each aggregation separately, whatever the layout. */
+static void export_rows(struct printer *p, struct arena *arena,
+			const struct table_column *column, size_t index,
+			const struct table_lines *lines)
 {
 	struct entry entry = entry_of(arena, column);
 
 	vec_for_each(line, lines) {
-		const struct cell *cell = &(*line)->cells[index];
+		const struct table_cell *cell = &(*line)->cells[index];
 
-		if (!cell->total)
+		if (!cell->stat)
 			continue;
-		entry.held = (*line)->row->held;
+		entry.raw = (*line)->row->raw;
 		entry.value = (int64_t)cell->value;
-		entry.total = (struct total){ .buckets = cell->total->buckets };
-		vec_for_each(bucket, &entry.total.buckets)
-			entry.total.count += bucket->count;
-		p->take_entry(p, &entry);
+		entry.stat =
+			(struct statistic){ .buckets = cell->stat->buckets };
+		vec_for_each(bucket, &entry.stat.buckets)
+			entry.stat.count += bucket->count;
+		p->export_entry(p, &entry);
 	}
 }
 
 int table_print(struct printer *printer, const struct format *layout,
-		const struct column *columns, size_t count,
+		const struct table_column *columns, size_t count,
 		const uint32_t order[ORDER_SETTINGS])
 {
 	struct arena arena = {};
-	struct lines lines = {};
+	struct table_lines lines = {};
 	struct piece *pieces;
 
 	for (size_t i = 1; i < count; i++)
@@ -165,9 +169,9 @@ int table_print(struct printer *printer, const struct format *layout,
 	pieces = fit_layout(&arena, layout, columns[0].shape, count);
 	if (pieces)
 		lines = lines_sorted(&arena, columns, count, order);
-	if (printer->take_entry)
+	if (printer->export_entry)
 		for (size_t i = 0; i < count; i++)
-			hand_over(printer, &arena, &columns[i], i, &lines);
+			export_rows(printer, &arena, &columns[i], i, &lines);
 	else
 		vec_for_each(line, &lines)
 			print_line(printer, pieces, layout->count, columns,

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Aggregations as a table. */
 #ifndef SONDE_OUTPUT_AGGREGATE_TABLE_H
 #define SONDE_OUTPUT_AGGREGATE_TABLE_H
 
@@ -10,7 +11,7 @@
  * keys do not suit each other or the layout.
  */
 int table_print(struct printer *printer, const struct format *layout,
-		const struct column *columns, size_t count,
+		const struct table_column *columns, size_t count,
 		const uint32_t order[ORDER_SETTINGS]);
 
 #endif

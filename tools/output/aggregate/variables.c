@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a global from the module, and prints or exports it. */
 #include "output/aggregate/variables.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 
 struct kept_row {
 	struct row values;
-	int64_t weight;
+	int64_t sort_value;
 	size_t order;
 };
 
@@ -20,30 +21,6 @@ struct table {
 	const struct sonde_array_desc *desc;
 	VEC(struct kept_row) rows;
 };
-
-struct statistic {
-	int64_t count, sum, min, max;
-	const __u64 *buckets;
-};
-
-static struct statistic take_statistic(const struct sonde_array_desc *desc,
-				       struct row *row)
-{
-	struct statistic s = { .count = (int64_t)row_number(row) };
-
-	if (desc->stats & SONDE_STAT_SUM)
-		s.sum = (int64_t)row_number(row);
-	if (desc->stats & SONDE_STAT_MIN)
-		s.min = (int64_t)row_number(row);
-	if (desc->stats & SONDE_STAT_MAX)
-		s.max = (int64_t)row_number(row);
-	for (int i = 0; i < 2 && (desc->stats & SONDE_STAT_SQUARES); i++)
-		row_number(row);
-	s.buckets = (const void *)row->next;
-	for (uint32_t i = 0; i < desc->buckets; i++)
-		row_number(row);
-	return s;
-}
 
 /* Returns the value if it is a number. */
 static int64_t skip_column(struct program_column column, struct row *row)
@@ -62,12 +39,16 @@ static void keep_row(void *context, struct row *row)
 	struct table *t = context;
 	const char *start = row->next;
 	struct kept_row kept = { .order = t->rows.count };
+	struct statistic value;
 
 	for (uint32_t i = 0; i < t->desc->columns; i++)
 		skip_column(t->variable->keys[i], row);
-	kept.weight = t->desc->value.kind == SONDE_STAT ?
-			      take_statistic(t->desc, row).count :
-			      skip_column(t->variable->value, row);
+	if (t->desc->value.kind == SONDE_STAT) {
+		statistic_read(&value, t->desc, row);
+		kept.sort_value = (int64_t)value.count;
+	} else {
+		kept.sort_value = skip_column(t->variable->value, row);
+	}
 	if (row->overrun)
 		return;
 	kept.values.left = row->next - start;
@@ -75,22 +56,22 @@ static void keep_row(void *context, struct row *row)
 	vec_push(&t->arena, &t->rows, kept);
 }
 
-static int heaviest_first(const void *left, const void *right)
+static int largest_first(const void *left, const void *right)
 {
 	const struct kept_row *a = left, *b = right;
 
-	if (a->weight != b->weight)
-		return a->weight > b->weight ? -1 : 1;
+	if (a->sort_value != b->sort_value)
+		return a->sort_value > b->sort_value ? -1 : 1;
 	return a->order < b->order ? -1 : 1;
 }
 
 static void print_number(struct text *text, const char *label, int64_t number)
 {
 	text_puts(text, label);
-	text_integer(text, &(struct conversion){ .letter = 'd' }, number);
+	text_signed(text, number);
 }
 
-/* Any process can choose its name, so none may reach the terminal raw. */
+/* A process chooses its own name, so strings are escaped for the terminal. */
 static void print_quoted(struct text *text, const char *string)
 {
 	text_puts(text, "\"");
@@ -130,13 +111,15 @@ static struct piece chart_of(const struct sonde_array_desc *desc)
 			       .step = desc->step };
 }
 
-/* A statistic keeps only what its script reads. */
+/* A statistic has only the figures that its script uses. */
 static void print_statistic(struct text *text,
 			    const struct sonde_array_desc *desc,
-			    struct statistic s)
+			    struct row *row)
 {
+	struct statistic s = {};
+	const __u64 *counts = statistic_read(&s, desc, row);
 	struct piece chart = chart_of(desc);
-	uint32_t kept = s.count > 0 ? desc->stats : 0;
+	uint32_t kept = (int64_t)s.count > 0 ? desc->stats : 0;
 
 	print_number(text, " @count=", s.count);
 	if (kept & SONDE_STAT_MIN)
@@ -145,11 +128,11 @@ static void print_statistic(struct text *text,
 		print_number(text, " @max=", s.max);
 	if (kept & SONDE_STAT_SUM) {
 		print_number(text, " @sum=", s.sum);
-		print_number(text, " @avg=", s.sum / s.count);
+		print_number(text, " @avg=", (int64_t)s.sum / (int64_t)s.count);
 	}
 	text_puts(text, "\n");
 	if (kept && desc->buckets)
-		histogram_print(text, &chart, s.buckets);
+		histogram_print(text, &chart, counts);
 }
 
 static void print_row(struct printer *p, const struct table *t, struct row row)
@@ -164,7 +147,7 @@ static void print_row(struct printer *p, const struct table *t, struct row row)
 	}
 	text_fill(text, ']', desc->columns != 0);
 	if (desc->value.kind == SONDE_STAT) {
-		print_statistic(text, desc, take_statistic(desc, &row));
+		print_statistic(text, desc, &row);
 	} else {
 		text_puts(text, "=");
 		print_column(p, t->variable->value, &row);
@@ -191,25 +174,21 @@ static struct entry entry_of(const struct program_variable *variable)
 
 static void take_value(struct table *t, struct entry *entry, struct row row)
 {
-	struct statistic s;
+	const __u64 *counts;
 
-	entry->held = row;
+	entry->raw = row;
 	for (size_t i = 0; i < entry->key_count; i++)
 		skip_column(t->variable->keys[i], &row);
 	if (entry->kind != ENTRY_STATISTIC) {
 		entry->value = skip_column(t->variable->value, &row);
 		return;
 	}
-	s = take_statistic(t->desc, &row);
-	entry->total.count = s.count;
-	entry->total.sum = s.sum;
-	entry->total.min = s.min;
-	entry->total.max = s.max;
-	total_set_buckets(&t->arena, &entry->total, s.buckets,
-			  row.overrun ? 0 : t->desc->buckets);
+	counts = statistic_read(&entry->stat, t->desc, &row);
+	statistic_set_buckets(&t->arena, &entry->stat, counts,
+			      row.overrun ? 0 : t->desc->buckets);
 }
 
-static void hand_over(struct printer *p, struct table *t)
+static void export_rows(struct printer *p, struct table *t)
 {
 	struct entry entry = entry_of(t->variable);
 	struct piece chart = chart_of(t->desc);
@@ -222,13 +201,13 @@ static void hand_over(struct printer *p, struct table *t)
 	if (t->desc->value.kind == SONDE_STAT) {
 		entry.kind = ENTRY_STATISTIC;
 		entry.stats = t->desc->stats;
-		entry.scale = scale_of_piece(&t->arena, &chart);
+		entry.bounds = bounds_of_piece(&t->arena, &chart);
 	} else if (t->variable->value.kind != PIECE_INT) {
 		entry.kind = ENTRY_TEXT;
 	}
 	vec_for_each(row, &t->rows) {
 		take_value(t, &entry, row->values);
-		p->take_entry(p, &entry);
+		p->export_entry(p, &entry);
 	}
 }
 
@@ -240,8 +219,8 @@ static int print_plain(struct printer *p, struct session *session,
 
 	if (error)
 		return error;
-	if (p->take_entry) {
-		p->take_entry(p, &entry);
+	if (p->export_entry) {
+		p->export_entry(p, &entry);
 		return 0;
 	}
 	text_puts(&p->pending, variable->name);
@@ -262,15 +241,18 @@ int variable_print(struct printer *printer, struct session *session,
 		return print_plain(printer, session, variable);
 	t.desc = &descs[variable->index];
 	error = session_array(session, variable->index, keep_row, &t);
-	/* A scalar that was never set has no row, and an empty one reads as 0. */
+	/*
+	 * A scalar that was never set has no row. An empty row reads as 0 or
+	 * "".
+	 */
 	if (!t.rows.count && !t.desc->columns)
 		vec_push(&t.arena, &t.rows,
 			 (struct kept_row){ .values.next = "" });
 	if (!error && t.rows.count) {
 		qsort(t.rows.items, t.rows.count, sizeof(*t.rows.items),
-		      heaviest_first);
-		if (printer->take_entry)
-			hand_over(printer, &t);
+		      largest_first);
+		if (printer->export_entry)
+			export_rows(printer, &t);
 		else
 			vec_for_each(row, &t.rows)
 				print_row(printer, &t, row->values);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A script's globals, as they are now, in the way that it shows them at exit. */
+/*
+ * Prints the current value of a script's global, in the form that is used at
+ * exit.
+ */
 #ifndef SONDE_OUTPUT_AGGREGATE_VARIABLES_H
 #define SONDE_OUTPUT_AGGREGATE_VARIABLES_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes records and rows as JSON, one object to a line. */
 #include "output/export/json_lines.h"
 
 #include "base/clock.h"
@@ -10,7 +11,10 @@
 
 void json_lines_begin(struct printer *p, const char *type, uint64_t time)
 {
-	/* Taken anew, since the wall clock can be set during a long session. */
+	/*
+	 * The offset is read each time, since the wall clock can be set during
+	 * a session.
+	 */
 	uint64_t age = time ? clock_ns(CLOCK_MONOTONIC) - time : 0;
 
 	json_begin(&p->pending, type);
@@ -18,7 +22,7 @@ void json_lines_begin(struct printer *p, const char *type, uint64_t time)
 }
 
 static void add_frame(struct text *text, const struct frame *frame,
-		      bool guessed)
+		      bool inexact)
 {
 	json_open(text, NULL, '{');
 	json_string(text, "function", frame->function);
@@ -27,7 +31,7 @@ static void add_frame(struct text *text, const struct frame *frame,
 	json_string(text, "module", frame->module);
 	json_member(text, "address");
 	text_printf(text, "\"%#llx\"", (unsigned long long)frame->address);
-	if (guessed) {
+	if (inexact) {
 		json_member(text, "inexact");
 		text_puts(text, "true");
 	}
@@ -54,7 +58,10 @@ static void add_stack(struct printer *p, const char *name,
 	json_close(text, ']');
 }
 
-/* Many readers hold numbers in doubles, which would spoil an address. */
+/*
+ * Hex values are strings, since many readers hold numbers in doubles, which
+ * would round an address.
+ */
 static void add_word(struct text *text, const char *name,
 		     const struct piece *piece, uint64_t word)
 {
@@ -78,11 +85,11 @@ static void add_word(struct text *text, const char *name,
 	}
 }
 
-/* As it is held, whatever width and precision would make of it. */
+/* Adds the value itself, without the format's width and precision. */
 static void add_value(struct printer *p, const char *name,
 		      const struct piece *piece, struct row *values)
 {
-	struct text *text = &p->pending, bare = {};
+	struct text *text = &p->pending, unformatted = {};
 
 	for (int stars = (piece->width == PIECE_STAR) +
 			 (piece->precision == PIECE_STAR);
@@ -93,18 +100,18 @@ static void add_value(struct printer *p, const char *name,
 	} else if (piece->kind == PIECE_INT || piece->kind == PIECE_DATE) {
 		add_word(text, name, piece, row_number(values));
 	} else {
-		text_grow(&bare, 0);
-		piece_bare(&bare, &p->resolver, piece, values);
-		json_bytes(text, name, bare.data, bare.length);
-		text_free(&bare);
+		text_grow(&unformatted, 0);
+		piece_unformatted(&unformatted, &p->resolver, piece, values);
+		json_bytes(text, name, unformatted.data, unformatted.length);
+		text_free(&unformatted);
 	}
 }
 
-static void add_buckets(struct text *text, const struct scale *scale,
-			const struct total *total)
+static void add_buckets(struct text *text, const struct bucket_bounds *bounds,
+			const struct statistic *stat)
 {
 	json_open(text, "buckets", '[');
-	vec_for_each(bucket, &total->buckets) {
+	vec_for_each(bucket, &stat->buckets) {
 		size_t i = bucket->number;
 
 		if (!bucket->count)
@@ -113,9 +120,9 @@ static void add_buckets(struct text *text, const struct scale *scale,
 		if (i)
 			json_signed(
 				text, "min",
-				(int64_t)((uint64_t)scale->most[i - 1] + 1));
-		if (i < scale->count - 1)
-			json_signed(text, "max", scale->most[i]);
+				(int64_t)((uint64_t)bounds->max[i - 1] + 1));
+		if (i < bounds->count - 1)
+			json_signed(text, "max", bounds->max[i]);
 		json_signed(text, "count", bucket->count);
 		json_close(text, '}');
 	}
@@ -124,32 +131,32 @@ static void add_buckets(struct text *text, const struct scale *scale,
 
 static void add_statistic(struct text *text, const struct entry *entry)
 {
-	const struct total *total = &entry->total;
+	const struct statistic *stat = &entry->stat;
 
-	json_signed(text, "count", (int64_t)total->count);
-	if (total->count && entry->stats & SONDE_STAT_MIN)
-		json_signed(text, "min", total->min);
-	if (total->count && entry->stats & SONDE_STAT_MAX)
-		json_signed(text, "max", total->max);
+	json_signed(text, "count", (int64_t)stat->count);
+	if (stat->count && entry->stats & SONDE_STAT_MIN)
+		json_signed(text, "min", stat->min);
+	if (stat->count && entry->stats & SONDE_STAT_MAX)
+		json_signed(text, "max", stat->max);
 	if (entry->stats & SONDE_STAT_SUM)
-		json_signed(text, "sum", (int64_t)total->sum);
-	if (entry->scale.count)
-		add_buckets(text, &entry->scale, total);
+		json_signed(text, "sum", (int64_t)stat->sum);
+	if (entry->bounds.count)
+		add_buckets(text, &entry->bounds, stat);
 }
 
 static void add_entry(struct printer *p, const struct entry *entry)
 {
 	struct text *text = &p->pending;
-	struct row held = entry->held;
+	struct row raw = entry->raw;
 
 	json_lines_begin(p, "row", p->time);
-	json_string(text, "name", entry_bare_name(entry));
+	json_string(text, "name", entry_short_name(entry));
 	json_open(text, "keys", '{');
 	for (size_t i = 0; i < entry->key_count; i++)
-		add_value(p, entry->key_names[i], &entry->pieces[i], &held);
+		add_value(p, entry->key_names[i], &entry->pieces[i], &raw);
 	json_close(text, '}');
 	if (entry->kind == ENTRY_TEXT)
-		add_value(p, "value", &entry->pieces[entry->key_count], &held);
+		add_value(p, "value", &entry->pieces[entry->key_count], &raw);
 	else if (entry->kind == ENTRY_STATISTIC)
 		add_statistic(text, entry);
 	else
@@ -167,7 +174,7 @@ static bool has_value(const struct piece *piece)
 					   piece_holds(piece) != HOLDS_OTHER;
 }
 
-/* By piece. One that has no value has none. */
+/* Returns a JSON name for each piece, or NULL for a piece that has no value. */
 static const char **field_names(struct printer *p, const struct format *format)
 {
 	struct map keys = {}, fields = {};
@@ -207,7 +214,10 @@ static void add_heading(struct printer *p, const struct piece *piece,
 	json_bytes(&p->pending, "probe", probe, length);
 }
 
-/* The first object is open. A row has only its keys in that. */
+/*
+ * The caller has opened an object. For a global's row, only the keys go into
+ * it.
+ */
 static void add_fields(struct printer *p, const struct format *format,
 		       struct row values)
 {
@@ -242,17 +252,17 @@ static bool add_histogram(struct printer *p, const struct piece *piece,
 			  struct row values)
 {
 	struct arena arena = {};
-	struct total total = {};
-	struct scale scale;
+	struct statistic stat = {};
+	struct bucket_bounds bounds;
 
 	if (values.left < piece->buckets * sizeof(__u64))
 		return false;
-	scale = scale_of_piece(&arena, piece);
-	total_set_buckets(&arena, &total, (const void *)values.next,
-			  piece->buckets);
+	bounds = bounds_of_piece(&arena, piece);
+	statistic_set_buckets(&arena, &stat, (const void *)values.next,
+			      piece->buckets);
 	json_lines_begin(p, "histogram", p->time);
 	json_string(&p->pending, "name", piece->name);
-	add_buckets(&p->pending, &scale, &total);
+	add_buckets(&p->pending, &bounds, &stat);
 	json_end(&p->pending);
 	arena_free(&arena);
 	return true;
@@ -272,9 +282,9 @@ static bool is_blank(const struct format *format)
 	return true;
 }
 
-/* Leaves in @p->line what would be printed, but for a heading. */
-static bool take_text(struct printer *p, const struct format *format,
-		      struct row values)
+/* Formats the record into @p->line, without any heading. */
+static bool format_text(struct printer *p, const struct format *format,
+			struct row values)
 {
 	text_grow(&p->line, 0);
 	p->line.length = 0;
@@ -297,7 +307,7 @@ bool json_lines_record(struct printer *p, const struct format *format,
 	if (format->pieces->kind == PIECE_LOG_HISTOGRAM ||
 	    format->pieces->kind == PIECE_LINEAR_HISTOGRAM)
 		return add_histogram(p, format->pieces, values);
-	if (!take_text(p, format, values))
+	if (!format_text(p, format, values))
 		return false;
 	json_lines_begin(p, format->global ? "row" : "print", p->time);
 	if (is_heading(format->pieces))
@@ -315,5 +325,5 @@ bool json_lines_record(struct printer *p, const struct format *format,
 void json_lines_start(struct printer *p)
 {
 	p->json = true;
-	p->take_entry = add_entry;
+	p->export_entry = add_entry;
 }

@@ -8,7 +8,10 @@
 
 /* From now on, records and rows come out as JSON. */
 void json_lines_start(struct printer *printer);
-/* Starts an object that has a record's @time, or with 0 the present. */
+/*
+ * Starts an object with a record's @time, or with the present time if that is
+ * 0.
+ */
 void json_lines_begin(struct printer *printer, const char *type, uint64_t time);
 
 /* For the printer. Returns false if the values do not fit the format. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes globals and aggregations as Prometheus metrics. */
 #include "output/export/metrics.h"
 
 #include <ctype.h>
@@ -50,9 +51,9 @@ static bool ends_in(const char *name, const char *suffix)
 	       !strcmp(name + length - strlen(suffix), suffix);
 }
 
-/* Takes a name that no family has, with those that its samples may have. */
-static const char *claim(struct metrics *m, const char *stem,
-			 const char *suffix)
+/* Reserves an unused family name, and the names that its samples may have. */
+static const char *claim_name(struct metrics *m, const char *stem,
+			      const char *suffix)
 {
 	static const char *const endings[] = { "", "_count", "_sum",
 					       "_bucket" };
@@ -60,9 +61,9 @@ static const char *claim(struct metrics *m, const char *stem,
 	const char *all[ARRAY_SIZE(endings)];
 	bool taken = true;
 
-	for (int turn = 1; taken; turn++) {
-		const char *mark = turn > 1 ? arena_printf(arena, "_%d", turn) :
-					      "";
+	for (int number = 1; taken; number++) {
+		const char *mark =
+			number > 1 ? arena_printf(arena, "_%d", number) : "";
 
 		taken = false;
 		for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
@@ -82,7 +83,7 @@ static struct family *family_of(struct metrics *m, const struct entry *entry,
 	struct arena *arena = &m->arena;
 	const char *key = arena_printf(arena, "%s %s", entry->name, suffix);
 	struct family *family = map_get(&m->by_global, key);
-	const char *bare = entry_bare_name(entry);
+	const char *bare = entry_short_name(entry);
 	char *stem;
 
 	if (family)
@@ -92,7 +93,7 @@ static struct family *family_of(struct metrics *m, const struct entry *entry,
 			    bare);
 	if (ends_in(stem, suffix))
 		stem[strlen(stem) - strlen(suffix)] = '\0';
-	family = new_family(m, claim(m, stem, suffix), type,
+	family = new_family(m, claim_name(m, stem, suffix), type,
 			    arena_printf(arena, "From the script's global %s.",
 					 bare));
 	map_put(arena, &m->by_global, key, family);
@@ -128,7 +129,7 @@ static void fold_stack(struct text *text, struct resolver *resolver,
 	}
 }
 
-/* The format keeps some names for itself, and "twin" is for set_apart(). */
+/* Prometheus reserves some label names, and make_series_unique() uses "twin". */
 static const char *label_name(struct arena *arena, struct map *taken,
 			      const char *wanted)
 {
@@ -143,9 +144,9 @@ static const char *label_name(struct arena *arena, struct map *taken,
 	return unique_name(arena, taken, name);
 }
 
-/* Leaves @held after the last that it took. */
+/* Moves @raw past the values that it uses. */
 static void add_labels(struct text *labels, struct resolver *resolver,
-		       const struct entry *entry, struct row *held)
+		       const struct entry *entry, struct row *raw)
 {
 	struct arena arena = {};
 	struct text value = {};
@@ -160,9 +161,9 @@ static void add_labels(struct text *labels, struct resolver *resolver,
 
 		value.length = 0;
 		if (piece->kind == PIECE_STACK)
-			fold_stack(&value, resolver, row_stack(held));
+			fold_stack(&value, resolver, row_stack(raw));
 		else
-			piece_bare(&value, resolver, piece, held);
+			piece_unformatted(&value, resolver, piece, raw);
 		add_label(labels, label_name(&arena, &taken, name), value.data,
 			  value.length);
 	}
@@ -171,11 +172,11 @@ static void add_labels(struct text *labels, struct resolver *resolver,
 }
 
 /*
- * One series that comes twice makes a collector refuse the file. Keys that only
- * look alike get a label more. Returns false for a row that was read twice.
+ * A collector rejects a file that has one series twice. So different keys that
+ * print alike get an extra label. Returns false for a row that was read twice.
  */
-static bool set_apart(struct metrics *m, const struct entry *entry,
-		      struct text *labels, size_t key_bytes)
+static bool make_series_unique(struct metrics *m, const struct entry *entry,
+			       struct text *labels, size_t key_bytes)
 {
 	size_t length = labels->length;
 	struct row *first;
@@ -189,13 +190,13 @@ static bool set_apart(struct metrics *m, const struct entry *entry,
 		if (!first) {
 			first = arena_new(&m->arena, struct row);
 			first->next = arena_copy(
-				&m->arena, entry->held.next ?: "", key_bytes);
+				&m->arena, entry->raw.next ?: "", key_bytes);
 			first->left = key_bytes;
 			map_put(&m->arena, &m->series, series, first);
 			return true;
 		}
 		if (first->left == key_bytes &&
-		    !memcmp(first->next, entry->held.next ?: "", key_bytes))
+		    !memcmp(first->next, entry->raw.next ?: "", key_bytes))
 			return false;
 		labels->length = length;
 		text_printf(labels, "%stwin=\"%d\"", length ? "," : "", twin);
@@ -222,26 +223,26 @@ static void add_sample(struct family *family, const char *suffix,
 static void add_buckets(struct family *family, const struct entry *entry,
 			struct text *labels)
 {
-	const struct scale *scale = &entry->scale;
-	const struct total *total = &entry->total;
+	const struct bucket_bounds *bounds = &entry->bounds;
+	const struct statistic *stat = &entry->stat;
 	size_t length = labels->length, next = 0;
 	uint64_t count = 0;
 
-	for (size_t i = 0; i < scale->count; i++) {
-		int64_t most = scale->most[i];
-		bool last = i == scale->count - 1;
+	for (size_t i = 0; i < bounds->count; i++) {
+		int64_t max = bounds->max[i];
+		bool last = i == bounds->count - 1;
 
-		if (next < total->buckets.count &&
-		    total->buckets.items[next].number == i)
-			count += total->buckets.items[next++].count;
-		if (!last && scale->powers &&
-		    (most < 0 || most >= GREATEST_POWER))
+		if (next < stat->buckets.count &&
+		    stat->buckets.items[next].number == i)
+			count += stat->buckets.items[next++].count;
+		if (!last && bounds->powers_of_two &&
+		    (max < 0 || max >= GREATEST_POWER))
 			continue;
 		text_fill(labels, ',', length > 0);
 		if (last)
 			text_puts(labels, "le=\"+Inf\"");
 		else
-			text_printf(labels, "le=\"%" PRId64 "\"", most);
+			text_printf(labels, "le=\"%" PRId64 "\"", max);
 		add_sample(family, "_bucket", labels, (int64_t)count);
 		labels->length = length;
 	}
@@ -251,22 +252,22 @@ static void add_statistic(struct metrics *m, const struct entry *entry,
 			  struct text *labels)
 {
 	struct family *family = family_of(
-		m, entry, "", entry->scale.count ? "histogram" : "summary");
-	const struct total *total = &entry->total;
+		m, entry, "", entry->bounds.count ? "histogram" : "summary");
+	const struct statistic *stat = &entry->stat;
 
 	add_buckets(family, entry, labels);
-	/* A collector would take one that is missing for 0. */
+	/* A collector would take a missing sum for 0. */
 	if (entry->stats & SONDE_STAT_SUM)
-		add_sample(family, "_sum", labels, (int64_t)total->sum);
+		add_sample(family, "_sum", labels, (int64_t)stat->sum);
 	else
 		text_puts(start_sample(family, "_sum", labels), "NaN\n");
-	add_sample(family, "_count", labels, (int64_t)total->count);
-	if (total->count && entry->stats & SONDE_STAT_MIN)
+	add_sample(family, "_count", labels, (int64_t)stat->count);
+	if (stat->count && entry->stats & SONDE_STAT_MIN)
 		add_sample(family_of(m, entry, "_min", "gauge"), "", labels,
-			   total->min);
-	if (total->count && entry->stats & SONDE_STAT_MAX)
+			   stat->min);
+	if (stat->count && entry->stats & SONDE_STAT_MAX)
 		add_sample(family_of(m, entry, "_max", "gauge"), "", labels,
-			   total->max);
+			   stat->max);
 }
 
 static void add_value(struct metrics *m, const struct entry *entry,
@@ -292,19 +293,20 @@ static void add_value(struct metrics *m, const struct entry *entry,
 
 static void add_entry(struct printer *p, const struct entry *entry)
 {
-	struct row rest = entry->held;
+	struct row rest = entry->raw;
 	struct text labels = {};
 
 	text_grow(&labels, 0);
 	add_labels(&labels, &p->resolver, entry, &rest);
-	if (set_apart(p->context, entry, &labels, entry->held.left - rest.left))
+	if (make_series_unique(p->context, entry, &labels,
+			       entry->raw.left - rest.left))
 		add_value(p->context, entry, &labels);
 	text_free(&labels);
 }
 
 void metrics_start(struct metrics *m, struct printer *printer)
 {
-	printer->take_entry = add_entry;
+	printer->export_entry = add_entry;
 	printer->context = m;
 }
 
@@ -316,7 +318,7 @@ void metrics_add_session(struct metrics *m, const char *name, const char *help,
 
 	if (!family) {
 		family = new_family(
-			m, claim(m, name, ""),
+			m, claim_name(m, name, ""),
 			ends_in(name, "_total") ? "counter" : "gauge", help);
 		map_put(&m->arena, &m->by_global, name, family);
 	}

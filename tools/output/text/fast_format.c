@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A stream is mostly "%d" and "%s" with a little text after each. A step prints
- * one such pair in whole words, past its end if need be, into room that was made
- * once for the record. Any other piece is a step that pieces.c takes.
+ * The fast path for printing records.
+ *
+ * A stream is mostly "%d" and "%s", each with a little text after it. A step
+ * prints one such pair with whole-word copies, which may write past its end,
+ * into room that is reserved once for the record. Any other piece is a step
+ * that calls pieces.c.
  */
 #include "output/text/fast_format.h"
 
@@ -25,8 +28,8 @@ struct step {
 	const struct piece *piece;
 };
 
-struct steps {
-	size_t room; /* that a record's text can take, beyond its own size */
+struct fast_format {
+	size_t room; /* the most that a record's text can exceed the record's size */
 	struct step *end;
 	struct step all[];
 };
@@ -42,28 +45,30 @@ static enum step_kind kind_for(const struct piece *piece)
 	return piece->kind == PIECE_STRING ? STEP_STRING : STEP_PIECE;
 }
 
-const struct steps *steps_make(struct arena *arena, const struct format *format)
+const struct fast_format *fast_format_compile(struct arena *arena,
+					      const struct format *format)
 {
-	struct steps *steps = arena_alloc(
-		arena, sizeof(*steps) + format->count * sizeof(struct step));
+	struct fast_format *fast_format =
+		arena_alloc(arena, sizeof(*fast_format) +
+					   format->count * sizeof(struct step));
 	struct step *step = NULL;
 
-	steps->end = steps->all;
+	fast_format->end = fast_format->all;
 	for (size_t i = 0; i < format->count; i++) {
 		const struct piece *piece = &format->pieces[i];
 		enum step_kind kind = kind_for(piece);
 
 		if (kind != STEP_TAIL_ONLY || !step || step->tail_length) {
-			step = steps->end++;
+			step = fast_format->end++;
 			*step = (struct step){ .kind = kind, .piece = piece };
-			steps->room += NUMBER_BYTES + TAIL_BYTES;
+			fast_format->room += NUMBER_BYTES + TAIL_BYTES;
 		}
 		if (kind == STEP_TAIL_ONLY && piece->length) {
 			step->tail_length = piece->length;
 			memcpy(step->tail, piece->text, piece->length);
 		}
 	}
-	return steps;
+	return fast_format;
 }
 
 static char *put_decimal(char *out, int64_t value)
@@ -83,7 +88,10 @@ static char *put_decimal(char *out, int64_t value)
 	return end;
 }
 
-/* Copies a word. Returns 0 if it has no NUL; else the lowest bit is the first's. */
+/*
+ * Copies 8 bytes. Returns 0 if they have no NUL; else the lowest set bit marks
+ * the first.
+ */
 static uint64_t put_word(char *out, const char *from)
 {
 	const uint64_t ones = UINT64_MAX / UINT8_MAX;
@@ -112,7 +120,7 @@ static char *put_string(char *out, const char **from, const char *end)
 	return NULL;
 }
 
-/* Returns where the values go on, or NULL if they do not fit. */
+/* Returns the rest of the values, or NULL if they do not fit the piece. */
 static __attribute__((noinline)) const char *
 print_piece(struct printer *p, const struct piece *piece, const char *values,
 	    const char *end)
@@ -122,13 +130,14 @@ print_piece(struct printer *p, const struct piece *piece, const char *values,
 	return piece_print(&p->pending, p, piece, &row) ? row.next : NULL;
 }
 
-bool steps_print(struct printer *p, const struct steps *steps,
-		 const char *values, size_t size)
+bool fast_format_print(struct printer *p, const struct fast_format *fast_format,
+		       const char *values, size_t size)
 {
 	const char *end = values + size;
-	char *out = text_room(&p->pending, size + steps->room);
+	char *out = text_room(&p->pending, size + fast_format->room);
 
-	for (const struct step *step = steps->all; step < steps->end; step++) {
+	for (const struct step *step = fast_format->all;
+	     step < fast_format->end; step++) {
 		int64_t number;
 
 		if (step->kind == STEP_STRING) {
@@ -147,7 +156,7 @@ bool steps_print(struct printer *p, const struct steps *steps,
 			if (!values)
 				return false;
 			out = text_room(&p->pending,
-					end - values + steps->room);
+					end - values + fast_format->room);
 		}
 		memcpy(out, step->tail, TAIL_BYTES);
 		out += step->tail_length;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints probe headings, flow indentation, hex dumps and dates. */
 #include "output/text/headings.h"
 
 #include <inttypes.h>

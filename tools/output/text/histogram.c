@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Draws a histogram, with SystemTap's layout:
+ *
  *	value |-------------------------------------------------- count
  *	    0 |                                                    0
  *	    1 |@@@@@@@@@                                           9
@@ -50,7 +52,10 @@ static unsigned int label(const struct piece *piece, unsigned int bucket,
 	return snprintf(room, LABEL_SIZE, "%s%" PRId64, mark, (int64_t)value);
 }
 
-/* The margins take in no negative values, and no empty out-of-range bucket. */
+/*
+ * The margins do not extend into negative values, or an empty out-of-range
+ * bucket.
+ */
 static void choose_range(struct chart *chart)
 {
 	unsigned int lowest = 0, highest = chart->piece->buckets - 1;
@@ -107,7 +112,7 @@ static void print_row(struct text *text, const struct chart *chart,
 	text_puts(text, "\n");
 }
 
-static void measure(struct chart *chart, uint64_t most)
+static void measure(struct chart *chart, uint64_t largest)
 {
 	char room[LABEL_SIZE];
 	unsigned int first, last;
@@ -116,8 +121,8 @@ static void measure(struct chart *chart, uint64_t most)
 	first = label(chart->piece, chart->first, room);
 	last = label(chart->piece, chart->last, room);
 	chart->label_width = MAX(chart->label_width, MAX(first, last));
-	chart->count_width = snprintf(room, sizeof(room), "%" PRIu64, most);
-	chart->scale = (most - 1) / BAR_WIDTH + 1;
+	chart->count_width = snprintf(room, sizeof(room), "%" PRIu64, largest);
+	chart->scale = (largest - 1) / BAR_WIDTH + 1;
 }
 
 void histogram_print(struct text *text, const struct piece *piece,
@@ -127,16 +132,16 @@ void histogram_print(struct text *text, const struct piece *piece,
 			       .counts = counts,
 			       .label_width = strlen("value") };
 	bool eliding = false;
-	uint64_t most = 0;
+	uint64_t largest = 0;
 
 	for (unsigned int i = 0; i < piece->buckets; i++)
-		most = MAX(most, counts[i]);
-	if (most)
-		measure(&chart, most);
+		largest = MAX(largest, counts[i]);
+	if (largest)
+		measure(&chart, largest);
 	print_label(text, &chart, "value");
 	text_fill(text, '-', BAR_WIDTH);
 	text_puts(text, " count\n");
-	for (unsigned int i = chart.first; most && i <= chart.last; i++) {
+	for (unsigned int i = chart.first; largest && i <= chart.last; i++) {
 		bool shown = is_shown(&chart, i);
 
 		if (shown) {

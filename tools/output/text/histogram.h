@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A statistic's histogram as text. */
 #ifndef SONDE_OUTPUT_TEXT_HISTOGRAM_H
 #define SONDE_OUTPUT_TEXT_HISTOGRAM_H
 

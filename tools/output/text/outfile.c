@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens and rotates the output file. */
 #include "output/text/outfile.h"
 
 #include <dirent.h>
@@ -12,8 +13,11 @@
 #include <time.h>
 #include <unistd.h>
 
-/* No series gets further, and a longer number is likely somebody's date. */
-#define MOST_DIGITS 7
+/*
+ * No series gets this far, and a longer number is probably a date in another
+ * file's name.
+ */
+#define MAX_DIGITS 7
 
 static const char *name_now(struct outfile *file)
 {
@@ -30,11 +34,14 @@ static bool is_series_number(const char *text)
 {
 	size_t length = strspn(text, "0123456789");
 
-	return length && length <= MOST_DIGITS && !text[length] &&
+	return length && length <= MAX_DIGITS && !text[length] &&
 	       (*text != '0' || length == 1);
 }
 
-/* Removes the files STEM0, STEM1 and so on. One that stays is the last path. */
+/*
+ * Removes STEM0, STEM1 and so on. If one cannot be removed, it becomes the last
+ * path, for the error message.
+ */
 static int remove_series(struct outfile *file, const char *stem)
 {
 	DIR *folder = opendir(dirname(arena_strdup(&file->arena, stem)));

@@ -16,19 +16,23 @@ struct outfile {
 
 	struct arena arena;
 	VEC(const char *) paths; /* so far, and the one that failed to open */
-	struct map series; /* the names under which one has begun */
+	struct map series; /* the name stems of the series that have begun */
 	uint64_t bytes;
 	int fd;
 };
 
 /*
- * These return 0 or an errno. This closes the file so far, if there is one. The
- * first numbered file of a name removes those that an earlier run has left.
+ * These return 0 or an errno. This one closes the current file, if any, and
+ * opens the next. The first numbered file of a name removes those that an
+ * earlier run left.
  */
 int outfile_next(struct outfile *file);
-/* Instead: the one file of just that name, after what it holds. */
+/*
+ * Instead of outfile_next(): opens the file of exactly that name, for
+ * appending.
+ */
 int outfile_append(struct outfile *file);
-/* Goes on to the next unless @bytes more will fit. */
+/* Moves to the next file unless @bytes more will fit in this one. */
 int outfile_reserve(struct outfile *file, size_t bytes);
 int outfile_close(struct outfile *file);
 

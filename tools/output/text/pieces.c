@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints one piece of a format. */
 #include "output/text/pieces.h"
 
 #include <sys/param.h>
@@ -7,7 +8,7 @@
 #include "output/text/histogram.h"
 #include "output/text/stack.h"
 
-enum piece_holding piece_holds(const struct piece *piece)
+enum piece_value_kind piece_holds(const struct piece *piece)
 {
 	switch (piece->kind) {
 	case PIECE_INT:
@@ -109,19 +110,22 @@ void piece_convert(struct text *text, struct resolver *resolver,
 		text_integer(text, &how, row_number(values));
 	} else if (piece->kind == PIECE_STACK &&
 		   piece->style == STACK_QUALIFIED) {
-		stack_print_ticked(text, resolver, row_stack(values),
-				   how.width);
+		stack_print_qualified(text, resolver, row_stack(values),
+				      how.width);
 	} else {
 		print_text(text, resolver, piece, values);
 		text_fit(text, start, &how);
 	}
-	/* Zeros stood in for what the record lacks. */
+	/*
+	 * The record was too short, so what was printed came from zeros. Drop
+	 * it.
+	 */
 	if (values->overrun)
 		text->length = start;
 }
 
-void piece_bare(struct text *text, struct resolver *resolver,
-		const struct piece *piece, struct row *values)
+void piece_unformatted(struct text *text, struct resolver *resolver,
+		       const struct piece *piece, struct row *values)
 {
 	struct piece bare = { .kind = piece->kind,
 			      .conversion = piece->conversion,

@@ -6,21 +6,21 @@
 #include "output/text/printer_state.h"
 #include "session/rows.h"
 
-enum piece_holding {
+enum piece_value_kind {
 	HOLDS_OTHER, /* not one value, so it cannot be a key */
 	HOLDS_WORD,
 	HOLDS_STRING,
 	HOLDS_STACK,
 };
 
-enum piece_holding piece_holds(const struct piece *piece);
+enum piece_value_kind piece_holds(const struct piece *piece);
 /* These three take only a piece that holds one value. */
 void piece_skip(const struct piece *piece, struct row *values);
 void piece_convert(struct text *text, struct resolver *resolver,
 		   const struct piece *piece, struct row *values);
-/* With no width, precision or escapes. */
-void piece_bare(struct text *text, struct resolver *resolver,
-		const struct piece *piece, struct row *values);
+/* Prints the value with no width, precision or escapes. */
+void piece_unformatted(struct text *text, struct resolver *resolver,
+		       const struct piece *piece, struct row *values);
 
 /* Returns false if the values do not fit it. */
 bool piece_print(struct text *text, struct printer *printer,

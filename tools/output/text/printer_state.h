@@ -14,7 +14,7 @@
 #define PRINTER_BATCH_BYTES (64 << 10)
 
 struct entry;
-struct steps;
+struct fast_format;
 
 /* Set the first five, and perhaps the next three, and zero the rest. */
 struct printer {
@@ -27,10 +27,11 @@ struct printer {
 	struct commands *commands; /* without it, none is run */
 	const struct program *program; /* only a D program needs it */
 
-	/* For other formats than text. The rows of globals then go there. */
-	void (*take_entry)(struct printer *printer, const struct entry *entry);
+	/* Set by an exporter. The rows of globals then go to @export_entry. */
+	void (*export_entry)(struct printer *printer,
+			     const struct entry *entry);
 	void *context;
-	bool json; /* and so do records, as json_lines.h has them */
+	bool json; /* records are written as JSON too */
 
 	struct text pending;
 	uint64_t time; /* of the record that is being printed, or 0 */
@@ -41,7 +42,8 @@ struct printer {
 	struct aggregations *aggregations;
 	struct arena arena;
 	struct map field_names; /* by format */
-	const struct steps **steps; /* by format, once it has been printed */
+	const struct fast_format *
+		*fast_format; /* by format; NULL until its first use */
 	struct text line;
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Resolves addresses to function names, and caches what it has read. */
 #include "output/text/resolver.h"
 
 #include <errno.h>
@@ -21,10 +22,10 @@ struct user_file {
 
 struct user_process {
 	struct perfmap map;
-	unsigned int checked; /* the age then, plus one */
+	unsigned int checked; /* the generation at the last check, plus one */
 };
 
-struct spelling {
+struct demangled_name {
 	const char *full, *brief;
 };
 
@@ -47,25 +48,25 @@ void resolver_prepare(struct resolver *resolver)
 {
 	if (resolver->unwind_loader && resolver->unwind_loader->pool &&
 	    resolver->unwind_loader->target) {
-		resolver->held =
+		resolver->target_map =
 			&find_process(resolver, resolver->unwind_loader->target)
 				 ->map;
-		perfmap_hold(&resolver->arena, resolver->held);
+		perfmap_hold(&resolver->arena, resolver->target_map);
 	}
 	kmodules_update(&resolver->arena, &resolver->modules, KMODULES_PATH);
 }
 
 void resolver_expire(struct resolver *resolver)
 {
-	resolver->age++;
+	resolver->generation++;
 }
 
-/* True once in each age. */
-static bool is_due(const struct resolver *resolver, unsigned int *checked)
+/* Returns true once in each generation. */
+static bool needs_check(const struct resolver *resolver, unsigned int *checked)
 {
-	bool due = *checked != resolver->age + 1;
+	bool due = *checked != resolver->generation + 1;
 
-	*checked = resolver->age + 1;
+	*checked = resolver->generation + 1;
 	return due;
 }
 
@@ -80,20 +81,23 @@ static bool is_in_core(struct kallsyms *kallsyms, uint64_t address)
 	return address < last->address + last->size;
 }
 
-/* A frame does not tell its time, so a place that two modules had is nameless. */
+/*
+ * A frame has no timestamp, so an address that two modules have used gets no
+ * name.
+ */
 static const struct ksym *find_in_module(struct resolver *resolver,
 					 uint64_t address)
 {
 	struct kallsyms *kallsyms = resolver->kallsyms;
 	const struct ksym *symbol;
 
-	if (is_due(resolver, &resolver->modules_checked) &&
+	if (needs_check(resolver, &resolver->modules_checked) &&
 	    kmodules_update(&resolver->arena, &resolver->modules,
 			    KMODULES_PATH))
-		vec_push(&resolver->arena, &resolver->rereads,
+		vec_push(&resolver->arena, &resolver->reloads,
 			 kallsyms_reopen(kallsyms));
-	if (resolver->rereads.count)
-		kallsyms = resolver->rereads.items[resolver->rereads.count - 1];
+	if (resolver->reloads.count)
+		kallsyms = resolver->reloads.items[resolver->reloads.count - 1];
 	symbol = kallsyms_find(kallsyms, address);
 	if (symbol && symbol->module &&
 	    kmodules_address_reused(&resolver->modules, address,
@@ -103,9 +107,9 @@ static const struct ksym *find_in_module(struct resolver *resolver,
 }
 
 struct frame resolve_kernel_address(struct resolver *resolver, uint64_t address,
-				    bool returns)
+				    bool is_return_address)
 {
-	uint64_t within = address - returns;
+	uint64_t within = address - is_return_address;
 	const struct ksym *symbol =
 		is_in_core(resolver->kallsyms, within) ?
 			kallsyms_find(resolver->kallsyms, within) :
@@ -211,64 +215,70 @@ static void set_function(struct resolver *resolver, struct frame *frame,
 			 const struct symtab_symbol *symbol)
 {
 	struct arena *arena = &resolver->arena;
-	struct spelling *spelling;
+	struct demangled_name *demangled_name;
 	void **slot;
 
 	if (!symbol)
 		return;
-	slot = map_slot(arena, &resolver->spellings, &symbol->name,
+	slot = map_slot(arena, &resolver->demangled_names, &symbol->name,
 			sizeof(symbol->name));
-	spelling = *slot;
-	if (!spelling) {
-		*slot = spelling = arena_new(arena, struct spelling);
-		spelling->full = symtab_clean_name(
+	demangled_name = *slot;
+	if (!demangled_name) {
+		*slot = demangled_name =
+			arena_new(arena, struct demangled_name);
+		demangled_name->full = symtab_clean_name(
 			arena, demangle(arena, symbol->name, true));
-		spelling->brief = symtab_clean_name(
+		demangled_name->brief = symtab_clean_name(
 			arena, demangle(arena, symbol->name, false));
 	}
-	frame->function = spelling->full;
-	frame->brief = spelling->brief;
+	frame->function = demangled_name->full;
+	frame->brief = demangled_name->brief;
 	frame->offset = frame->address - symbol->address;
 	frame->size = symbol->size;
 }
 
 struct frame resolve_user_frame(struct resolver *resolver, uint64_t frame,
-				bool returns)
+				bool is_return_address)
 {
-	struct frame named = { .address = frame };
+	struct frame resolved = { .address = frame };
 	const struct user_file *file;
 
 	if (!SONDE_FRAME_HAS_FILE(frame))
-		return named;
+		return resolved;
 	file = find_file(resolver, SONDE_FRAME_FILE(frame));
-	named.module = file->path;
-	named.address =
+	resolved.module = file->path;
+	resolved.address =
 		symtab_address(&file->symtab, SONDE_FRAME_OFFSET(frame));
-	set_function(resolver, &named,
-		     symtab_find(&file->symtab, named.address - returns));
-	if (!named.function && file->symtab.start_count)
-		named.offset =
-			named.address -
-			symtab_start(&file->symtab, named.address - returns);
-	return named;
+	set_function(resolver, &resolved,
+		     symtab_find(&file->symtab,
+				 resolved.address - is_return_address));
+	if (!resolved.function && file->symtab.start_count)
+		resolved.offset =
+			resolved.address -
+			symtab_start(&file->symtab,
+				     resolved.address - is_return_address);
+	return resolved;
 }
 
-static struct frame name_bare(struct resolver *resolver, uint32_t pid,
-			      uint64_t address, bool returns)
+static struct frame resolve_jit_frame(struct resolver *resolver, uint32_t pid,
+				      uint64_t address, bool is_return_address)
 {
 	struct user_process *process = find_process(resolver, pid);
-	struct frame named = { .address = address };
+	struct frame resolved = { .address = address };
 
-	if (is_due(resolver, &process->checked))
+	if (needs_check(resolver, &process->checked))
 		perfmap_update(&resolver->arena, &process->map);
-	set_function(resolver, &named,
-		     perfmap_find(&process->map, address - returns));
-	if (named.function)
-		named.module = process->map.path;
-	return named;
+	set_function(resolver, &resolved,
+		     perfmap_find(&process->map, address - is_return_address));
+	if (resolved.function)
+		resolved.module = process->map.path;
+	return resolved;
 }
 
-/* No call led to a handler's return address, nor to the frame after that. */
+/*
+ * Whether the frame is a return address. A signal handler's return address, and
+ * the frame after it, were not pushed by a call.
+ */
 static bool follows_call(struct resolver *resolver,
 			 const struct sonde_stack *stack, unsigned int index)
 {
@@ -286,14 +296,15 @@ struct frame resolve_frame(struct resolver *resolver,
 			   const struct sonde_stack *stack, unsigned int index)
 {
 	uint64_t frame = stack->frames[index];
-	bool returns;
+	bool is_return_address;
 
 	if (!(stack->flags & SONDE_STACK_USER))
 		return resolve_kernel_address(resolver, frame, index > 0);
-	returns = follows_call(resolver, stack, index);
+	is_return_address = follows_call(resolver, stack, index);
 	if (!SONDE_FRAME_HAS_FILE(frame) && stack->pid)
-		return name_bare(resolver, stack->pid, frame, returns);
-	return resolve_user_frame(resolver, frame, returns);
+		return resolve_jit_frame(resolver, stack->pid, frame,
+					 is_return_address);
+	return resolve_user_frame(resolver, frame, is_return_address);
 }
 
 bool frame_is_inexact(struct resolver *resolver,
@@ -315,10 +326,10 @@ bool frame_is_inexact(struct resolver *resolver,
 
 void resolver_free(struct resolver *resolver)
 {
-	vec_for_each(kallsyms, &resolver->rereads)
+	vec_for_each(kallsyms, &resolver->reloads)
 		kallsyms_free(*kallsyms);
-	if (resolver->held)
-		perfmap_release(resolver->held);
+	if (resolver->target_map)
+		perfmap_release(resolver->target_map);
 	arena_free(&resolver->arena);
 	*resolver = (struct resolver){};
 }

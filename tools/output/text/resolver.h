@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From the frames of stacks to functions and files. */
+/* Resolves the frames of stacks to functions and files. */
 #ifndef SONDE_OUTPUT_TEXT_RESOLVER_H
 #define SONDE_OUTPUT_TEXT_RESOLVER_H
 
@@ -22,7 +22,9 @@ struct frame {
 /* Set the first four and zero the rest. */
 struct resolver {
 	struct kallsyms *kallsyms;
-	/* Gives a descriptor, which is closed after use, or a negative errno. */
+	/*
+	 * Returns a descriptor, which is closed after use, or a negative errno.
+	 */
 	int (*open_file)(void *context, uint32_t file);
 	void *context;
 	struct unwind_loader *unwind_loader; /* may be NULL */
@@ -30,34 +32,38 @@ struct resolver {
 	struct arena arena;
 	struct map files; /* by number */
 	struct map processes; /* their perf maps, by pid */
-	struct perfmap *held; /* the target's, which is among them */
-	struct map spellings; /* by the address of a symbol's name */
-	unsigned int age;
+	struct perfmap *target_map; /* the target's, which is among them */
+	struct map demangled_names; /* by the address of a symbol's name */
+	unsigned int generation;
 	struct kmodules modules;
-	unsigned int modules_checked; /* the age then, plus one */
+	unsigned int
+		modules_checked; /* the generation at the last check, plus one */
 	VEC(struct kallsyms *)
-	rereads; /* as modules came; the last is current */
+	reloads; /* made as modules were loaded; the last is current */
 	unsigned int changed_files; /* written to since they were mapped */
 	unsigned int unreadable_files;
-	bool kernel_hidden; /* a kernel frame came, and kallsyms was no use */
+	bool kernel_hidden; /* a kernel frame came, and kallsyms could not be read */
 };
 
-/* Notes where kernel modules are, before any frame can be in one. */
+/* Records where kernel modules are. Call it before any frame can be in one. */
 void resolver_prepare(struct resolver *resolver);
-/* Time has passed, so kernel modules and perf maps may have changed. */
+/*
+ * Makes later lookups check again whether kernel modules and perf maps have
+ * changed.
+ */
 void resolver_expire(struct resolver *resolver);
 
-/* Strings in frames last until names_free(), and have no control characters. */
+/* Strings in frames last until resolver_free(), and have no control characters. */
 struct frame resolve_frame(struct resolver *resolver,
 			   const struct sonde_stack *stack, unsigned int index);
 /*
- * With @returns the frame is a return address, which belongs to the call before
- * it: that may be the last instruction of its function.
+ * A return address is looked up as the call before it, which may be the last
+ * instruction of its function.
  */
 struct frame resolve_kernel_address(struct resolver *resolver, uint64_t address,
-				    bool returns);
+				    bool is_return_address);
 struct frame resolve_user_frame(struct resolver *resolver, uint64_t frame,
-				bool returns);
+				bool is_return_address);
 /*
  * Whether the frame was found by its callee's frame pointer, for want of CFI.
  * If that code keeps none, the callers in between are missing.

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints stacks and symbols in each of their styles. */
 #include "output/text/stack.h"
 
 #include "base/printable.h"
 
-/* It has no control characters, but need not be UTF-8. */
+/* A name has no control characters, but may be invalid UTF-8. */
 static void print_name(struct text *text, const char *name)
 {
 	text_printable(text, name, strlen(name), "");
 }
 
 /* "name+0x1", or the address. */
-static void print_place(struct text *text, const struct frame *frame)
+static void print_offset(struct text *text, const struct frame *frame)
 {
 	if (frame->function) {
 		print_name(text, frame->function);
@@ -37,8 +38,8 @@ static const char *short_module(const char *module)
 	return strcmp(module, "kernel") ? module : "vmlinux";
 }
 
-static void print_ticked(struct text *text, const struct frame *frame,
-			 enum symbol_style style)
+static void print_qualified(struct text *text, const struct frame *frame,
+			    enum symbol_style style)
 {
 	if (frame->module) {
 		print_name(text, short_module(frame->module));
@@ -49,20 +50,20 @@ static void print_ticked(struct text *text, const struct frame *frame,
 	if (frame->function && (style == SYMBOL_QUALIFIED || !frame->offset))
 		print_name(text, frame->function);
 	else
-		print_place(text, frame);
+		print_offset(text, frame);
 }
 
 void symbol_print(struct text *text, const struct frame *frame,
 		  enum symbol_style style)
 {
 	if (symbol_is_qualified(style)) {
-		print_ticked(text, frame, style);
+		print_qualified(text, frame, style);
 	} else if (style == SYMBOL_MODULE) {
 		print_name(text, frame->module ?: "");
 	} else if (style == SYMBOL_NAME && frame->function) {
 		print_name(text, frame->function);
 	} else {
-		print_place(text, frame);
+		print_offset(text, frame);
 		if (frame->function) {
 			text_puts(text, "/");
 			text_hex(text, frame->size);
@@ -76,7 +77,7 @@ static void print_frame(struct text *text, const struct frame *frame,
 			enum stack_style style)
 {
 	if (style != STACK_FULL) {
-		print_place(text, frame);
+		print_offset(text, frame);
 		if (style == STACK_SYMBOLS)
 			print_module(text, frame);
 		return;
@@ -98,7 +99,9 @@ const char *stack_mark(const struct sonde_stack *stack)
 	return stack->flags & SONDE_STACK_CUT ? "cut" : NULL;
 }
 
-/* A line of its own, which nothing that parses frames will take for one. */
+/*
+ * The mark has a line of its own, so that no parser of frames takes it for one.
+ */
 static void print_mark(struct text *text, const struct sonde_stack *stack,
 		       enum stack_style style)
 {
@@ -113,8 +116,8 @@ static void print_mark(struct text *text, const struct sonde_stack *stack,
 	text_puts(text, style == STACK_SYMBOLS ? ")" : ")\n");
 }
 
-/* In SystemTap's word. */
-static void print_if_guessed(struct text *text, struct resolver *resolver,
+/* "inexact" is SystemTap's word for it. */
+static void print_if_inexact(struct text *text, struct resolver *resolver,
 			     const struct sonde_stack *stack,
 			     unsigned int index)
 {
@@ -135,7 +138,7 @@ void stack_print(struct text *text, struct resolver *resolver,
 		}
 		frame = resolve_frame(resolver, stack, i);
 		print_frame(text, &frame, style);
-		print_if_guessed(text, resolver, stack, i);
+		print_if_inexact(text, resolver, stack, i);
 		if (style != STACK_SYMBOLS || i + 1 < stack->depth)
 			text_puts(text, "\n");
 	}
@@ -143,18 +146,21 @@ void stack_print(struct text *text, struct resolver *resolver,
 		print_mark(text, stack, style);
 }
 
-void stack_print_ticked(struct text *text, struct resolver *resolver,
-			const struct sonde_stack *stack, unsigned int indent)
+void stack_print_qualified(struct text *text, struct resolver *resolver,
+			   const struct sonde_stack *stack, unsigned int indent)
 {
 	for (unsigned int i = 0; i < stack->depth; i++) {
 		struct frame frame = resolve_frame(resolver, stack, i);
 
 		text_fill(text, ' ', indent);
-		print_ticked(text, &frame, SYMBOL_QUALIFIED_OFFSET);
-		print_if_guessed(text, resolver, stack, i);
+		print_qualified(text, &frame, SYMBOL_QUALIFIED_OFFSET);
+		print_if_inexact(text, resolver, stack, i);
 		text_puts(text, "\n");
 	}
-	/* In D a depth is asked for, so a cut is no news. */
+	/*
+	 * In this style the script chose the depth, so a stack that was cut
+	 * gets no mark.
+	 */
 	if ((stack->flags & SONDE_STACK_USER) &&
 	    (stack->flags & (SONDE_STACK_BROKEN | SONDE_STACK_NO_TABLE))) {
 		text_fill(text, ' ', indent);

@@ -8,14 +8,18 @@
 #include "output/text/resolver.h"
 #include "uapi/record.h"
 
-/* Why it is not whole, in a word or three; NULL if it is. */
+/*
+ * A short text that says why the stack is incomplete, or NULL if it is
+ * complete.
+ */
 const char *stack_mark(const struct sonde_stack *stack);
 
 void stack_print(struct text *text, struct resolver *resolver,
 		 const struct sonde_stack *stack, enum stack_style style);
 /* STACK_QUALIFIED, which the above does not know. */
-void stack_print_ticked(struct text *text, struct resolver *resolver,
-			const struct sonde_stack *stack, unsigned int indent);
+void stack_print_qualified(struct text *text, struct resolver *resolver,
+			   const struct sonde_stack *stack,
+			   unsigned int indent);
 void symbol_print(struct text *text, const struct frame *frame,
 		  enum symbol_style style);
 
