@@ -5,7 +5,7 @@
 const ZOOM_STEP = 2;
 const PAN_STEP = 0.2;
 /** A press that moves by fewer pixels is a click. */
-const LEAST_DRAG = 4;
+const MIN_DRAG = 4;
 
 /** @type {{x: number, y: number, from: number, scrolled: number, moved: boolean} | null} */
 let drag = null;
@@ -40,7 +40,7 @@ function moveView(from, length) {
 }
 
 /**
- * The time stays where it is on the screen. Unless given, that is marker A's.
+ * Zooms around a time, which keeps its place on the screen; by default marker A's.
  * @param {number} factor
  */
 function zoom(factor, time = model.markers[0]?.time ?? NaN) {
@@ -57,10 +57,10 @@ const showWhole = () => moveView(-Infinity, Infinity);
 
 function refilter() {
 	applyFilters();
-	element("sheet").style.height = `${AXIS + model.rows.length * ROW}px`;
+	element("sheet").style.height = `${AXIS_HEIGHT + model.rows.length * ROW}px`;
 	menuUpdates.forEach((update) => update());
 	element("shown").textContent = (model.events.length < summary.events ?
-		`${model.events.length.toLocaleString("en")} of ` : "") + counted(summary.events, "event");
+		`${model.events.length.toLocaleString("en")} of ` : "") + plural(summary.events, "event");
 	element("longest").toggleAttribute("disabled", longestWait() < 0);
 	followView();
 	changed();
@@ -117,7 +117,7 @@ function stepEvents(lines) {
 	let at = list.first;
 
 	if (marker) {
-		at = marker.event < 0 ? firstFrom(model.events, events.time, marker.time) : placeOf(marker.event);
+		at = marker.event < 0 ? lowerBound(model.events, events.time, marker.time) : indexOfEvent(marker.event);
 		/* From between two lines, the next is already one step on. */
 		at += lines > 0 && model.events[at] !== marker.event ? lines - 1 : lines;
 	}
@@ -130,11 +130,11 @@ function clickPlot(pointer) {
 	const [x, y] = pointOf(pointer), row = rowAt(y);
 	const event = row ? eventNear(row, x) : -1;
 
-	if (x < NAMES && row)
+	if (x < NAME_WIDTH && row)
 		toggleChoice(row.isCpu ? "cpus" : "tasks", row.id);
 	else if (event >= 0)
 		markEvent(Number(pointer.shiftKey), event);
-	else if (x >= NAMES)
+	else if (x >= NAME_WIDTH)
 		markTime(Number(pointer.shiftKey), timeAt(x));
 }
 
@@ -145,8 +145,8 @@ function movePointer(pointer) {
 	if (!pointer.buttons)
 		drag = null;
 	if (drag)
-		drag.moved ||= Math.hypot(x - drag.x, y - drag.y) >= LEAST_DRAG;
-	plot.style.cursor = drag?.moved ? "grabbing" : x < NAMES ? "pointer" : "crosshair";
+		drag.moved ||= Math.hypot(x - drag.x, y - drag.y) >= MIN_DRAG;
+	plot.style.cursor = drag?.moved ? "grabbing" : x < NAME_WIDTH ? "pointer" : "crosshair";
 	if (!drag) {
 		showTip(pointer);
 	} else if (drag.moved) {
@@ -156,14 +156,14 @@ function movePointer(pointer) {
 }
 
 /** @type {(wheel: WheelEvent, delta: number) => number} */
-const wheelPixels = (wheel, delta) => wheel.deltaMode ? delta * LINE : delta;
+const wheelPixels = (wheel, delta) => wheel.deltaMode ? delta * LINE_HEIGHT : delta;
 
 /** @param {WheelEvent} wheel */
 function turnWheel(wheel) {
 	const [x] = pointOf(wheel);
 
 	/* Over the names, it scrolls the rows. */
-	if (x < NAMES)
+	if (x < NAME_WIDTH)
 		return;
 	wheel.preventDefault();
 	if (wheel.shiftKey || Math.abs(wheel.deltaX) > Math.abs(wheel.deltaY))
@@ -190,7 +190,7 @@ function listenToPlot() {
 	plot.onpointerleave = hideTip;
 	plot.ondblclick = (pointer) => {
 		const [x, y] = pointOf(pointer), row = rowAt(y);
-		const span = row && x >= NAMES ? spanNear(row, x) : -1;
+		const span = row && x >= NAME_WIDTH ? spanNear(row, x) : -1;
 
 		if (span >= 0)
 			measureSpan(span);
@@ -243,8 +243,8 @@ function pressKey(press) {
 
 function writeHeader() {
 	const losses = [...spans.lost.values()], lost = losses.reduce((sum, count) => sum + count, 0);
-	const facts = [`${counted(summary.events, "event")} in ${duration(lastTime(), 3)}`,
-		counted(summary.cpus, "CPU"), counted(summary.tasks.length - 1, "task")];
+	const facts = [`${plural(summary.events, "event")} in ${duration(lastTime(), 3)}`,
+		plural(summary.cpus, "CPU"), plural(summary.tasks.length - 1, "task")];
 
 	if (!summary.switches)
 		facts.push("record sched_switch to see who ran");
@@ -252,7 +252,7 @@ function writeHeader() {
 	element("facts").textContent = facts.join(" · ");
 	if (losses.length) {
 		element("notice").textContent =
-			`· ${!lost ? "events" : (losses.includes(0) ? "over " : "") + counted(lost, "event")} lost`;
+			`· ${!lost ? "events" : (losses.includes(0) ? "over " : "") + plural(lost, "event")} lost`;
 	}
 	document.body.style.setProperty("--time", `${stamp(lastTime()).length + 1}ch`);
 }
@@ -266,7 +266,7 @@ async function start() {
 	refilter();
 	shadeTasks();
 	/* A few rows leave the rest of the window to the list. */
-	rowsBox.style.height = `min(56vh, ${AXIS + model.rows.length * ROW + 8}px)`;
+	rowsBox.style.height = `min(56vh, ${AXIS_HEIGHT + model.rows.length * ROW + 8}px)`;
 	listenToPlot();
 	listenToList();
 	for (const [, button, action] of COMMANDS)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// The recording, as view_html.c packs it. Its text is hostile, so it only ever
+// The recording, as ../html.c packs it. Its text is untrusted, so it only ever
 // goes to textContent, to a title and to the canvas. A time is a whole number of
 // nanoseconds since the first event.
 "use strict";
@@ -7,7 +7,7 @@
 /**
  * @typedef {object} Summary
  * @property {string} title
- * @property {string} start the first timestamp, which a number may not hold
+ * @property {string} start the first timestamp, which may be too large for a number
  * @property {string} [unit] of all times, if that is not nanoseconds
  * @property {number} events
  * @property {number} spans
@@ -50,7 +50,7 @@ const spans = {
 };
 
 const textBlocks = document.querySelectorAll("script.texts");
-/** @type {Map<number, Promise<string[]>>} the one used longest ago is first */
+/** @type {Map<number, Promise<string[]>>} an LRU cache, oldest first */
 const unpackedTexts = new Map();
 
 /**
@@ -72,8 +72,8 @@ async function unpack(block) {
 }
 
 /**
- * Calls take for each row of six numbers in the blocks of a class. A number has
- * seven bits to a byte, and the first of a row is the time since the row before.
+ * Calls take for each row of six numbers in the blocks of a class. The numbers
+ * are varints, and the first of a row is the time since the previous row.
  * @param {string} name
  * @param {(index: number, time: number, row: Float64Array) => void} take
  */
@@ -134,10 +134,10 @@ async function textOf(event) {
 const taskName = (task) => task ? `${summary.tasks[task][1]}:${summary.tasks[task][0]}` : "<idle>";
 
 /** @type {(count: number, noun: string) => string} */
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
- * As the kernel stamped it, in seconds if the clock has those.
+ * Formats a time as the kernel's timestamp, in seconds if the clock has those.
  * @param {number} time
  */
 function stamp(time, decimals = 9) {
@@ -150,12 +150,12 @@ function stamp(time, decimals = 9) {
 }
 
 /**
- * With every digit, unless fewer decimals are asked for.
+ * Formats a length of time with every digit, unless fewer decimals are asked for.
  * @param {number} ns
  */
 function duration(ns, decimals = 9) {
 	if (summary.unit)
-		return counted(Math.round(ns), summary.unit.slice(0, -1));
+		return plural(Math.round(ns), summary.unit.slice(0, -1));
 
 	const digits = String(Math.round(ns));
 	const unit = Math.min(Math.floor((digits.length - 1) / 3), 3);

@@ -4,7 +4,7 @@
 
 /** @typedef {{id: number, label: string, count: number}} Choice */
 
-const MOST_CHOICES = 200;
+const MAX_CHOICES = 200;
 
 /**
  * Each brings one menu up to date.
@@ -37,7 +37,7 @@ function choiceLine(filter, { id, label, count }) {
 			type: "checkbox", checked: model.chosen[filter].has(id), onchange: () => toggleChoice(filter, id),
 		}),
 		Object.assign(document.createElement("span"), { textContent: label }),
-		Object.assign(document.createElement("small"), { textContent: counted(count, "event") }));
+		Object.assign(document.createElement("small"), { textContent: plural(count, "event") }));
 	return line;
 }
 
@@ -54,8 +54,8 @@ function makeMenu(filter, noun, choices) {
 	function offer() {
 		const all = found();
 
-		part(".choices").replaceChildren(...all.slice(0, MOST_CHOICES).map((choice) => choiceLine(filter, choice)));
-		part("p").textContent = all.length > MOST_CHOICES ? `and ${all.length - MOST_CHOICES} more; type to find them` :
+		part(".choices").replaceChildren(...all.slice(0, MAX_CHOICES).map((choice) => choiceLine(filter, choice)));
+		part("p").textContent = all.length > MAX_CHOICES ? `and ${all.length - MAX_CHOICES} more; type to find them` :
 			all.length ? "" : "Nothing has that name.";
 	}
 

@@ -2,28 +2,28 @@
 // The list of events. Only the lines on the screen exist.
 "use strict";
 
-const LINE = 20;
+const LINE_HEIGHT = 20;
 /** Browsers limit an element's height, so a longer list scrolls in proportion. */
-const TALLEST = 8e6;
+const MAX_LIST_HEIGHT = 8e6;
 
 const listBox = element("list");
 const list = {
-	/** The top line's place in model.events. */
+	/** The top line's index in model.events. */
 	first: 0,
-	/** Where the script left the scroll bar, to tell that from the reader's moves. */
+	/** Where this code last put the scroll bar, to recognize the user's own scrolling. */
 	scrolled: 0,
 };
 
-const linesShown = () => Math.max(Math.floor(listBox.clientHeight / LINE), 1);
-const lastFirst = () => Math.max(model.events.length - linesShown(), 0);
+const linesShown = () => Math.max(Math.floor(listBox.clientHeight / LINE_HEIGHT), 1);
+const maxFirstLine = () => Math.max(model.events.length - linesShown(), 0);
 const scrollRange = () => Math.max(listBox.scrollHeight - listBox.clientHeight, 1);
 
 /**
  * Where the event is in model.events, or would be.
  * @param {number} event
  */
-function placeOf(event) {
-	let at = firstFrom(model.events, events.time, events.time[event]);
+function indexOfEvent(event) {
+	let at = lowerBound(model.events, events.time, events.time[event]);
 
 	while (model.events[at] < event)
 		at++;
@@ -32,21 +32,21 @@ function placeOf(event) {
 
 /** @param {number} first */
 function scrollList(first) {
-	element("scroll").style.height = `${Math.min(lastFirst() * LINE, TALLEST) + listBox.clientHeight}px`;
-	list.first = Math.min(Math.max(first, 0), lastFirst());
-	listBox.scrollTop = scrollRange() * list.first / (lastFirst() || 1);
+	element("scroll").style.height = `${Math.min(maxFirstLine() * LINE_HEIGHT, MAX_LIST_HEIGHT) + listBox.clientHeight}px`;
+	list.first = Math.min(Math.max(first, 0), maxFirstLine());
+	listBox.scrollTop = scrollRange() * list.first / (maxFirstLine() || 1);
 	list.scrolled = listBox.scrollTop;
 }
 
 function followScrollBar() {
 	if (listBox.scrollTop !== list.scrolled)
-		list.first = Math.round(lastFirst() * listBox.scrollTop / scrollRange());
+		list.first = Math.round(maxFirstLine() * listBox.scrollTop / scrollRange());
 	list.scrolled = listBox.scrollTop;
 }
 
 /** @param {number} event */
 function revealLine(event) {
-	const at = placeOf(event);
+	const at = indexOfEvent(event);
 
 	if (at < list.first || at >= list.first + linesShown())
 		scrollList(at - Math.floor(linesShown() / 2));
@@ -59,7 +59,7 @@ function followView() {
 	if (marker && marker.event >= 0 && marker.time >= model.from && marker.time <= model.to)
 		revealLine(marker.event);
 	else
-		scrollList(firstFrom(model.events, events.time, model.from));
+		scrollList(lowerBound(model.events, events.time, model.from));
 }
 
 /** @type {(line: HTMLElement, event: number) => Promise<void>} */
@@ -78,12 +78,12 @@ async function fillLine(line, event) {
 	}
 	const text = await textOf(event);
 
-	/* Writing it again would drop the reader's selection. */
+	/* Writing it again would drop the user's selection. */
 	if (line.dataset.event === String(event) && !cells[5].textContent)
 		cells[5].textContent = cells[5].title = text;
 }
 
-/** Settles once the texts are there too. */
+/** The promise resolves once the texts have been unpacked and filled in too. */
 function fillList() {
 	const lines = element("lines");
 	const shown = [...model.events.subarray(list.first, list.first + linesShown() + 1)];

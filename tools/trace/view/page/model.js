@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-// What is shown: the rows that pass the filters, the stretch of time, the markers.
+// What is shown: the rows that pass the filters, the range of time, the markers.
 "use strict";
 
 /**
  * Spans that do not overlap, in order.
  * @typedef {object} Lane
  * @property {Uint32Array} spans
- * @property {Float64Array} [before] the total length of those before each
+ * @property {Float64Array} [before] prefix sums of their lengths
  */
 
 /**
@@ -48,12 +48,12 @@ const model = {
 };
 
 /**
- * The first place in the list, from low on, whose time is no less than this.
+ * The first index in the list, from low on, whose time is at least this one.
  * @param {Uint32Array} list
  * @param {Float64Array} times
  * @param {number} time
  */
-function firstFrom(list, times, time, low = 0) {
+function lowerBound(list, times, time, low = 0) {
 	let high = low;
 
 	/* The next pixel's answer is near the last one's, so look there first. */
@@ -78,7 +78,7 @@ function firstFrom(list, times, time, low = 0) {
  * @type {(list: Uint32Array, time: number) => number}
  */
 function nearestEvent(list, time) {
-	const at = firstFrom(list, events.time, time);
+	const at = lowerBound(list, events.time, time);
 
 	if (at === list.length || (at && time - events.time[list[at - 1]] < events.time[list[at]] - time))
 		return list[at - 1] ?? -1;
@@ -177,7 +177,7 @@ function applyFilters() {
 const lastTime = () => events.time[summary.events - 1] ?? 0;
 
 /**
- * Shows that stretch, or the nearest that lies within the recording.
+ * Shows that range of time, or the nearest one that lies within the recording.
  * @type {(from: number, length: number) => void}
  */
 function setView(from, length) {

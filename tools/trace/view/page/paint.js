@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-// Draws the timeline. The work is by the pixel, however many events there are:
+// Draws the timeline. The cost depends on pixels, not on the number of events:
 // a column's bar is as tall as the share of its time that the spans cover. Bars
 // go straight into an image, which is far cheaper than a call for each.
 "use strict";
 
-const AXIS = 28;
-const NAMES = 200;
+const AXIS_HEIGHT = 28;
+const NAME_WIDTH = 200;
 const ROW = 28;
 /** Within a row: the top of each part, and its height. */
 const PARTS = { ticks: [2, 4], run: [7, 19], wait: [13, 7], whole: [1, 27] };
-/** The share of its full height that the least bar gets. */
-const LEAST_BAR = 1 / 6;
-const LEAST_LABEL = 48;
-/** Of the spans in one column, so many are looked at for its colour. */
+/** The share of its full height that the smallest bar gets. */
+const MIN_BAR = 1 / 6;
+const MIN_LABEL = 48;
+/** Of the spans in one column, this many are sampled for its colour. */
 const SAMPLES = 6;
-/** Reds and oranges are left to the waits. */
+/** Reds and oranges are reserved for the waits. */
 const PALETTE = ["#6fb1f0", "#7fcf8a", "#c7a0f0", "#e3d264", "#5fd0cd", "#f0a0d0", "#b3d468", "#9aa5f5",
 	"#cdb08e", "#9fdcf5", "#58b89a", "#dd8fe8", "#b9c4d6", "#b8e6b0", "#b5ae58", "#dcc6f7"];
 const BAR_TEXT = "#14161a";
@@ -43,7 +43,7 @@ function pixelOf(colour) {
 }
 
 const PALETTE_PIXELS = PALETTE.map(pixelOf);
-/** Each task's place in the palette. The busiest all differ. */
+/** Each task's index in the palette. The busiest tasks all get different colours. */
 const taskShades = new Uint8Array(summary.tasks.length);
 
 function shadeTasks() {
@@ -55,11 +55,11 @@ const taskColour = (task) => task ? PALETTE[taskShades[task]] : "var(--line)";
 /** @param {number} cpu */
 const cpuColour = (cpu) => PALETTE[cpu % PALETTE.length];
 
-const timePerPixel = () => (model.to - model.from) / Math.max(rowsBox.clientWidth - NAMES, 1);
+const timePerPixel = () => (model.to - model.from) / Math.max(rowsBox.clientWidth - NAME_WIDTH, 1);
 /** @param {number} x */
-const timeAt = (x) => model.from + (x - NAMES) * timePerPixel();
+const timeAt = (x) => model.from + (x - NAME_WIDTH) * timePerPixel();
 /** @param {number} time */
-const xOf = (time) => NAMES + (time - model.from) / timePerPixel();
+const xOf = (time) => NAME_WIDTH + (time - model.from) / timePerPixel();
 
 /** The CPUs' rows stay while the tasks' scroll, unless they would crowd them out. */
 function pinnedRows() {
@@ -71,11 +71,11 @@ function pinnedRows() {
 /** @param {number} index */
 const rowsHiddenBefore = (index) => index < pinnedRows() ? 0 : Math.ceil(rowsBox.scrollTop / ROW);
 /** @param {number} index */
-const topOf = (index) => AXIS + (index - rowsHiddenBefore(index)) * ROW;
+const topOf = (index) => AXIS_HEIGHT + (index - rowsHiddenBefore(index)) * ROW;
 
 /** @type {(y: number) => Row | undefined} */
 function rowAt(y) {
-	const slot = Math.floor((y - AXIS) / ROW);
+	const slot = Math.floor((y - AXIS_HEIGHT) / ROW);
 
 	return slot < 0 ? undefined : model.rows[slot + rowsHiddenBefore(slot)];
 }
@@ -121,7 +121,7 @@ function paintLane(lane, [y, height], pixelFor, labelFor) {
 	for (let x = frame.left, first = 0; x < right;) {
 		const early = origin + x * step, late = early + step;
 
-		first = firstFrom(list, to, early, first);
+		first = lowerBound(list, to, early, first);
 		if (first === list.length)
 			return;
 		const span = list[first];
@@ -131,14 +131,14 @@ function paintLane(lane, [y, height], pixelFor, labelFor) {
 			x = Math.max(x + 1, Math.floor((from[span] - origin) / step));
 		} else if (width > 1) {
 			fill(x, y, width, height, pixelFor(span));
-			if (labelFor && width > LEAST_LABEL * frame.scale)
+			if (labelFor && width > MIN_LABEL * frame.scale)
 				frame.labels.push({ text: labelFor(span), x, y: y + height / 2, width });
 			x += width;
 		} else {
-			const end = firstFrom(list, from, late, first);
+			const end = lowerBound(list, from, late, first);
 			const covered = before[end] - before[first] - Math.max(early - from[span], 0) -
 				Math.max(to[list[end - 1]] - late, 0);
-			const tall = Math.round(height * Math.max(covered / step, LEAST_BAR));
+			const tall = Math.round(height * Math.max(covered / step, MIN_BAR));
 			/* The last, part-filled column of a wide bar would look like a step. */
 			const isEdge = end === first + 1 && early - from[span] > 2 * step;
 
@@ -154,7 +154,7 @@ function paintTicks(list, [y, height], pixelFor) {
 	const step = timePerPixel() / frame.scale, origin = model.from - frame.left * step;
 
 	for (let x = frame.left, at = 0; ; x++) {
-		at = firstFrom(list, events.time, origin + x * step, at);
+		at = lowerBound(list, events.time, origin + x * step, at);
 		if (at === list.length)
 			return;
 		x = Math.max(x, Math.floor((events.time[list[at]] - origin) / step));
@@ -224,11 +224,11 @@ function writeName(row, top) {
 	const share = summary.switches && lastTime() ? `${(100 * row.busy / lastTime()).toFixed(1)}%` : "";
 
 	box(row.isCpu ? cpuColour(row.id) : taskColour(row.id), 16, middle - 6, 4, 12);
-	write(text, row.isCpu ? `CPU ${row.id}` : taskName(row.id), 26, middle, NAMES - 72);
-	write(soft, share, NAMES - 6 - pen.measureText(share).width, middle);
+	write(text, row.isCpu ? `CPU ${row.id}` : taskName(row.id), 26, middle, NAME_WIDTH - 72);
+	write(soft, share, NAME_WIDTH - 6 - pen.measureText(share).width, middle);
 	if (!row.isCpu && rowAt(top - 1)?.isCpu)
 		box(soft, 0, top, rowsBox.clientWidth, 1);
-	box(line, NAMES - 1, top, 1, ROW);
+	box(line, NAME_WIDTH - 1, top, 1, ROW);
 }
 
 const markerPlaces = () => model.markers.map((marker) => marker ? Math.floor(xOf(marker.time)) : NaN);
@@ -237,29 +237,29 @@ const markerPlaces = () => model.markers.map((marker) => marker ? Math.floor(xOf
 function writeAxis(ticks) {
 	const { bar, line, soft } = frame.theme;
 
-	box(bar, 0, 0, rowsBox.clientWidth, AXIS);
-	box(line, 0, AXIS - 1, rowsBox.clientWidth, 1);
-	write(soft, `${duration(model.to - model.from, 2)} shown`, 16, AXIS / 2);
+	box(bar, 0, 0, rowsBox.clientWidth, AXIS_HEIGHT);
+	box(line, 0, AXIS_HEIGHT - 1, rowsBox.clientWidth, 1);
+	write(soft, `${duration(model.to - model.from, 2)} shown`, 16, AXIS_HEIGHT / 2);
 	for (const { x, text } of ticks) {
-		box(line, x, 6, 1, AXIS - 6);
+		box(line, x, 6, 1, AXIS_HEIGHT - 6);
 		if (!markerPlaces().some((at) => at > x - 3 && at < x + pen.measureText(text).width + 13))
-			write(soft, text, x + 5, AXIS / 2);
+			write(soft, text, x + 5, AXIS_HEIGHT / 2);
 	}
 }
 
 function paintMarkers() {
 	const { theme } = frame, height = rowsBox.clientHeight;
 	const xs = markerPlaces();
-	const [a, b] = xs.map((x) => Math.min(Math.max(x, NAMES), rowsBox.clientWidth));
+	const [a, b] = xs.map((x) => Math.min(Math.max(x, NAME_WIDTH), rowsBox.clientWidth));
 
-	box(`${theme.a}30`, a, 0, b - a, AXIS);
+	box(`${theme.a}30`, a, 0, b - a, AXIS_HEIGHT);
 	xs.forEach((x, i) => {
 		const colour = i ? theme.b : theme.a;
 
-		if (x >= NAMES) {
+		if (x >= NAME_WIDTH) {
 			box(colour, x, 6, 1, height);
 			box(colour, x - 7, 6, 15, 16);
-			write(theme.page, "AB"[i], x - 3.5, AXIS / 2 + 1);
+			write(theme.page, "AB"[i], x - 3.5, AXIS_HEIGHT / 2 + 1);
 		}
 	});
 }
@@ -275,7 +275,7 @@ function beginFrame() {
 		frame.pixels = new Uint32Array(frame.image.data.buffer);
 		plot.style.width = `${width / scale}px`;
 	}
-	Object.assign(frame, { scale, left: Math.round(NAMES * scale), labels: [] });
+	Object.assign(frame, { scale, left: Math.round(NAME_WIDTH * scale), labels: [] });
 	frame.pixels.fill(pixelOf(frame.theme.page));
 	pen.setTransform(scale, 0, 0, scale, 0, 0);
 	pen.font = "12px system-ui, sans-serif";
@@ -288,7 +288,7 @@ function paint() {
 	/** @type {[Row, number][]} */
 	const rows = [];
 
-	for (let top = AXIS, row; top < rowsBox.clientHeight && (row = rowAt(top)); top += ROW)
+	for (let top = AXIS_HEIGHT, row; top < rowsBox.clientHeight && (row = rowAt(top)); top += ROW)
 		rows.push([row, top]);
 	for (const { x } of ticks)
 		fill(Math.floor(x * scale), 0, 1, image.height, grid);

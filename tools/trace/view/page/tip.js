@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-// What lies under the pointer, and the tooltip that tells of it.
+// What lies under the pointer, and the tooltip that describes it.
 "use strict";
 
-/** How many pixels away an event, or a narrow span, can be. */
-const REACH = 4;
+/** How many pixels from the pointer an event, or a narrow span, may be. */
+const HIT_RADIUS = 4;
 
 const tip = element("tip");
 /** Counts the tooltips, so that a text that comes late is dropped. */
@@ -13,16 +13,16 @@ let tipNumber = 0;
 function eventNear(row, x) {
 	const event = nearestEvent(row.events, timeAt(x));
 
-	return event >= 0 && Math.abs(xOf(events.time[event]) - x) <= REACH ? event : -1;
+	return event >= 0 && Math.abs(xOf(events.time[event]) - x) <= HIT_RADIUS ? event : -1;
 }
 
 /** @type {(row: Row, x: number) => number} */
 function spanNear(row, x) {
 	const time = timeAt(x);
-	let best = -1, least = REACH * timePerPixel();
+	let best = -1, least = HIT_RADIUS * timePerPixel();
 
 	for (const lane of summary.switches ? [row.stalls, row.runs] : [row.stalls]) {
-		const at = firstFrom(lane.spans, spans.to, time);
+		const at = lowerBound(lane.spans, spans.to, time);
 
 		for (const span of lane.spans.subarray(Math.max(at - 1, 0), at + 1)) {
 			const distance = Math.max(spans.from[span] - time, time - spans.to[span]);
@@ -44,7 +44,7 @@ function describeSpan(span) {
 		[SEEN]: `${task} was seen for ${length} on ${cpu}; a switch is not in the recording`,
 		[WOKEN]: `${task} was woken, and waited ${length} for ${cpu}`,
 		[PREEMPTED]: `${task} was preempted, and waited ${length} for ${cpu}`,
-		[LOST]: `${cpu} lost ${lost ? counted(lost, "event") : "events"} in ${length}`,
+		[LOST]: `${cpu} lost ${lost ? plural(lost, "event") : "events"} in ${length}`,
 	}[spans.kind[span]], `${stamp(spans.from[span])} to ${stamp(spans.to[span])}`];
 }
 
@@ -57,7 +57,7 @@ async function describeEvent(event) {
 /** @param {Row} row */
 function describeRow(row) {
 	return [row.isCpu ? `CPU ${row.id}` : taskName(row.id),
-		`${summary.switches ? `busy for ${duration(row.busy)}, ` : ""}${counted(row.events.length, "event")}`,
+		`${summary.switches ? `busy for ${duration(row.busy)}, ` : ""}${plural(row.events.length, "event")}`,
 		"Click to filter by it, and again to undo that."];
 }
 
@@ -65,7 +65,7 @@ function describeRow(row) {
 async function describe(x, y) {
 	const row = rowAt(y);
 
-	if (!row || x < NAMES)
+	if (!row || x < NAME_WIDTH)
 		return row ? describeRow(row) : [];
 	const span = spanNear(row, x), event = eventNear(row, x);
 
