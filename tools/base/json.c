@@ -68,11 +68,12 @@ static void quote(struct text *text, const char *bytes, size_t length,
 
 void json_write_visible(FILE *out, const char *string)
 {
-	struct text text = {};
+	/* Reused, since a timeline has millions of strings. */
+	static struct text text;
 
+	text.length = 0;
 	quote(&text, string, strlen(string), FOR_VIEWER);
 	fwrite(text.data, 1, text.length, out);
-	text_free(&text);
 }
 
 void json_member(struct text *text, const char *name)

@@ -206,7 +206,7 @@ static int most_cpu_first(const void *left, const void *right)
 	return ascending(&b->time, &a->time);
 }
 
-/* A process chooses its own name, so escape it for the terminal. */
+/* A process chooses its own name, so make it safe for the terminal. */
 static const char *name_of(struct analysis *job, const struct sched_task *task)
 {
 	char *name = arena_printf(&job->tool->arena, "%s:%d",

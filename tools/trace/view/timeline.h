@@ -78,7 +78,7 @@ struct timeline_format {
 
 extern const struct timeline_format timeline_html, timeline_json;
 
-/* Set the first five and zero the rest. */
+/* Set the first five members and zero the rest. */
 struct timeline {
 	struct tool *tool;
 	struct reader *reader;
