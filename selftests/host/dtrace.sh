@@ -166,6 +166,18 @@ test_run_and_start_tell_the_languages_apart() {
 	expect_in err 'unknown flag -T' 'sonde dtrace --help'
 }
 
+test_flags_on_the_first_line_count_even_in_a_pipe() {
+	local script=$'#!/usr/bin/stap -p1\nprobe nonesuch {}'
+
+	echo "$script" >bare
+	try sonde run bare
+	expect_clean
+	try sonde run - <<<"$script"
+	expect_clean
+	try sonde stap -p4 bare
+	expect_in err nonesuch
+}
+
 test_start_refuses_what_needs_the_tool() {
 	try sonde start name -en BEGIN -c true
 	expect_in err 'pass -p PID'

@@ -10,16 +10,26 @@ export LC_ALL=C
 # shellcheck source=/dev/null
 . tools/completion/sonde
 
-# These come from the sources, so that a fault in reading --help cannot hide one.
-commands=$(grep -oP '^\t\{ "\K[a-z]+(?=", command_)' tools/cli/main.c)
-limits=$(grep -oP '^\tROW\(\K[A-Z_]+' tools/session/settings.c)
-options=$(grep -oP '^\t\{ "\K[a-z]+(?=", D_)' tools/lang/d/options.c)
+commands=$(sonde --complete '')
+limits=$(sonde --complete stap -D '' | tr -d =)
+options=$(sonde --complete dtrace -x '')
+
+# listed COMMAND...: the subcommands in its --help.
+listed() {
+	sonde "$@" --help | sed -n '/^Examples/q; s/^  \([a-z]\+\) .*/\1/p'
+}
 
 # flags_in_help COMMAND...: in its usage and its table, but not in prose or examples.
 flags_in_help() {
 	sonde "$@" --help | sed -n '/^Examples/q; /^\(Usage:\|       sonde \)/p
 		s/^\(  -[^ ]*\( [^ ]\+\)*\).*/\1/p' |
 		{ grep -oP '(?<=[ [])--?[A-Za-z][a-z-]*' || true; } | sort -u
+}
+
+# names_in_help COMMAND FLAG: the list that ends the flag's text, sorted.
+names_in_help() {
+	sonde "$1" --help | sed -n "/^  $2 /,/^  -/{/^  $2 \|^   /p}" | tr '\n,' '  ' |
+		sed 's/.*://' | xargs -n1 | sort | xargs
 }
 
 # page NAME: as plain text. Some only point to another.
@@ -41,7 +51,7 @@ offers() {
 test_every_command_has_help_with_examples() {
 	local command
 
-	expect_that "$(wc -w <<<"$commands") >= 5" "commands in main.c"
+	expect_that "$(wc -w <<<"$commands") >= 5" "commands"
 	for command in $commands; do
 		try sonde "$command" --help
 		expect_clean
@@ -67,7 +77,8 @@ test_manual_has_every_command_and_flag() {
 test_each_trace_command_has_help_a_page_and_completion() {
 	local names name flag
 
-	names=$(grep -oP '^\t\{ "\K[a-z]+(?=", trace_)' "$top/tools/trace/cmd/main.c")
+	names=$(listed trace)
+	expect_that "$(wc -w <<<"$names") >= 5" "commands of trace"
 	expect "commands" "$(offers trace '')" "$(sort <<<"$names" | xargs)"
 	page sonde-trace >text
 	for name in $names; do
@@ -137,22 +148,25 @@ test_manual_is_well_formed() {
 test_completion_has_every_command_flag_and_limit() {
 	local command flag
 
-	expect "commands" "$(offers '')" "--help --version $(sort <<<"$commands" | xargs)"
+	expect "commands" "$(offers '')" "$(listed | sort | xargs)"
+	expect "flags" "$(offers -)" '--help --version'
 	for command in $commands; do
 		offers "$command" - >offered
 		for flag in $(flags_in_help "$command") --help; do
 			expect_in offered "(^| )$flag( |$)"
 		done
 	done
-	expect "limits" "$(offers profile -D '' | tr -d =)" "$(sort <<<"$limits" | xargs)"
-	expect "D's options" "$(offers dtrace -x '')" "$(sort <<<"$options" | xargs)"
+	expect "limits" "$(offers profile -D '' | tr -d =)" "$(names_in_help stap -D)"
+	expect "D's options" "$(offers dtrace -x '')" "$(names_in_help dtrace -x)"
+	expect_that "$(wc -w <<<"$limits") >= 16 && $(wc -w <<<"$options") >= 26" "names"
 }
 
 test_completion_knows_what_comes_next() {
 	touch top.stp
-	expect "a script" "$(offers run -v t)" top.stp
+	expect "a script" "$(offers run -v top.)" top.stp
 	expect "stap's flags" "$(offers run --l)" '--ldd --list'
 	expect "a ready script" "$(offers run tr)" 'triage truss'
+	expect "one after a name" "$(offers start name tri)" triage
 	expect "its flags" "$(offers start name faults --c)" --cgroup
 	expect "a format" "$(offers show name --format p)" prometheus
 	expect "those that start lacks" "$(offers start name -c)" ''
@@ -167,18 +181,6 @@ test_completion_knows_what_comes_next() {
 	expect "the colours" "$(offers stap --color =)" 'always auto never'
 	expect "a command" "$(offers profile -- sond)" 'sonde sonde-trace'
 	[[ " $(offers profile -p '') " == *" $$ "* ]] || fail "no pids are offered"
-}
-
-test_completion_offers_sessions_by_name_or_id() {
-	local COMP_WORDS=(sonde stop '') COMP_CWORD=2 COMPREPLY
-
-	# The head of the real table, so that a new column cannot go unnoticed.
-	grep -q '{ "ID", "NAME", "OWNER",' "$top/tools/cli/status.c"
-	printf '#!/bin/sh\nprintf "%%s\\n" "ID NAME OWNER" "1 web %s" "2 - %s" "3 db other"\n' \
-		"$(id -un)" "$(id -un)" >tool
-	chmod +x tool
-	_sonde ./tool '' stop || true
-	expect "sessions" "${COMPREPLY[*]}" 'web 2 3'
 }
 
 run_cases

@@ -55,7 +55,11 @@ test_errors_are_reported_in_the_users_words() {
 	refused "'sonde show NAME --format prometheus'" run faults --format prometheus
 	refused "give it to 'sonde show'" start a faults --format json
 	refused 'text, json or prometheus' show a --format xml
-	refused 'nothing but --format' run --list -v
+	refused 'unknown flag -v' run --list -v
+	refused "unexpected 'faults'" run --list faults
+	refused "drop the '.d'" run faults.d
+	refused "drop the '.d'" start a faults.d -d 1
+	refused 'cannot read nonesuch.d' run nonesuch.d
 }
 
 run_cases

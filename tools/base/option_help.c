@@ -57,13 +57,13 @@ static void print_wrapped(const char *synopsis, const char *text)
 void options_print_help(struct arena *arena,
 			const struct command_syntax *syntax)
 {
-	char *no_words[] = { "", NULL };
-	struct option_tokens table = options_scan(arena, syntax, 1, no_words);
+	option_rows rows = {};
 	struct buffer synopsis = {};
 	bool listed = false;
 
 	printf("%s\n", syntax->usage);
-	vec_for_each(row, &table.rows) {
+	options_expand(arena, &rows, syntax->options, 0);
+	vec_for_each(row, &rows) {
 		if (!row->spec.help || syntax->usage_lists_options)
 			continue;
 		add_synopsis(arena, &synopsis, &row->spec);

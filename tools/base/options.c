@@ -12,18 +12,6 @@
 #define GETOPT_OPERAND 1
 #define GETOPT_ROW 256
 
-int option_error(struct tool *tool, const char *hint, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	diag_vreport(&tool->diag, DIAG_ERROR, NOWHERE, format, args);
-	va_end(args);
-	if (hint)
-		diag_hint(&tool->diag, "%s", hint);
-	return OPTION_INVALID;
-}
-
 int option_flag(const struct option_use *use)
 {
 	*(bool *)use->field = true;
@@ -33,8 +21,8 @@ int option_flag(const struct option_use *use)
 int option_text(const struct option_use *use)
 {
 	if (!*use->value)
-		return option_error(use->tool, NULL, "%s needs a value",
-				    use->flag);
+		return tool_error(use->tool, NULL, "%s needs a value",
+				  use->flag);
 	*(const char **)use->field = use->value;
 	return 0;
 }
@@ -61,9 +49,9 @@ int option_read_number(const struct option_use *use, const char *text,
 	if (isdigit((unsigned char)text[*text == '-']) && !*end && !errno &&
 	    *number >= least && *number <= most)
 		return 0;
-	return option_error(use->tool, NULL,
-			    "%s takes %s from %lld to %lld, not '%s'",
-			    use->flag, unit ?: "a number", least, most, text);
+	return tool_error(use->tool, NULL,
+			  "%s takes %s from %lld to %lld, not '%s'", use->flag,
+			  unit ?: "a number", least, most, text);
 }
 
 static int store_integer(const struct option_use *use, long long number)
@@ -98,22 +86,23 @@ int option_choice(const struct option_use *use)
 				    choices[i + 1] ? ", " : " or ");
 		buffer_puts(&use->tool->arena, &all, choices[i]);
 	}
-	return option_error(use->tool, NULL, "%s takes %s, not '%s'", use->flag,
-			    buffer_text(&all), use->value);
+	return tool_error(use->tool, NULL, "%s takes %s, not '%s'", use->flag,
+			  buffer_text(&all), use->value);
 }
 
-static void add_rows(struct arena *arena, struct option_tokens *tokens,
-		     const struct option_spec *spec, size_t base)
+void options_expand(struct arena *arena, option_rows *rows,
+		    const struct option_spec *table, size_t base)
 {
-	for (; spec && (spec->letter || spec->name || spec->include); spec++) {
+	for (const struct option_spec *spec = table;
+	     spec && (spec->letter || spec->name || spec->include); spec++) {
 		struct option_row row = { *spec, base };
 
 		if (spec->include) {
-			add_rows(arena, tokens, spec->include,
-				 base + spec->offset);
+			options_expand(arena, rows, spec->include,
+				       base + spec->offset);
 			continue;
 		}
-		vec_for_each(earlier, &tokens->rows) {
+		vec_for_each(earlier, rows) {
 			if (earlier->spec.letter == spec->letter)
 				row.spec.letter = 0;
 			if (spec->name &&
@@ -121,7 +110,7 @@ static void add_rows(struct arena *arena, struct option_tokens *tokens,
 				row.spec.name = NULL;
 		}
 		if (row.spec.letter || row.spec.name)
-			vec_push(arena, &tokens->rows, row);
+			vec_push(arena, rows, row);
 	}
 }
 
@@ -179,8 +168,8 @@ struct option_tokens options_scan(struct arena *arena,
 	struct buffer letters = {};
 	int code;
 
-	add_rows(arena, &tokens, syntax->options, 0);
-	add_rows(arena, &tokens, help, 0);
+	options_expand(arena, &tokens.rows, syntax->options, 0);
+	options_expand(arena, &tokens.rows, help, 0);
 	/* Either way getopt_long() leaves the words in their order. */
 	buffer_puts(arena, &letters, syntax->runs_command ? "+:" : "-:");
 	for (size_t i = 0; i < tokens.rows.count; i++) {
@@ -233,7 +222,7 @@ static int report_unknown(struct option_parser *p,
 	struct arena *arena = &p->tool->arena;
 
 	if (!isascii(token->letter))
-		return option_error(
+		return tool_error(
 			p->tool, hint,
 			"unknown flag, with a character that is not ASCII");
 	if (token->letter)
@@ -246,10 +235,10 @@ static int report_unknown(struct option_parser *p,
 	if (isdigit(token->letter))
 		hint = "put '--' before a negative argument";
 	if (p->syntax->is_subset)
-		return option_error(p->tool, hint,
-				    "'sonde %s' does not support %s",
-				    p->syntax->name, flag);
-	return option_error(p->tool, hint, "unknown flag %s", flag);
+		return tool_error(p->tool, hint,
+				  "'sonde %s' does not support %s",
+				  p->syntax->name, flag);
+	return tool_error(p->tool, hint, "unknown flag %s", flag);
 }
 
 static int take_option(struct option_parser *p,
@@ -268,17 +257,16 @@ static int take_option(struct option_parser *p,
 	};
 
 	if (token->kind == TOKEN_LACKS_VALUE && !token->value)
-		return option_error(p->tool, p->see_help, "%s needs a value",
-				    use.flag);
+		return tool_error(p->tool, p->see_help, "%s needs a value",
+				  use.flag);
 	if (!strcmp(spec->name ?: "", "help")) {
 		options_print_help(arena, p->syntax);
 		return OPTION_ANSWERED;
 	}
 	for (const struct option_token *t = p->tokens.items; t < token; t++)
 		if (spec->once && t->spec == spec)
-			return option_error(p->tool, NULL,
-					    "only one %s may be given",
-					    use.flag);
+			return tool_error(p->tool, NULL,
+					  "only one %s may be given", use.flag);
 	if (!spec->take)
 		return 0;
 	use.target = (char *)p->target + row->base;
@@ -294,8 +282,8 @@ static int take_token(struct option_parser *p, const struct option_token *token)
 		return take_option(p, token);
 	if (!p->syntax->runs_command &&
 	    p->operands.count == (size_t)p->syntax->most_operands)
-		return option_error(p->tool, p->see_help, "unexpected '%s'",
-				    token->value);
+		return tool_error(p->tool, p->see_help, "unexpected '%s'",
+				  token->value);
 	vec_push(&p->tool->arena, &p->operands, (char *)token->value);
 	return 0;
 }

@@ -46,7 +46,8 @@ struct option_use {
 
 /* What a row's function returns, other than 0. It has reported any error. */
 enum {
-	OPTION_INVALID = -1, /* exit with the command's usage status */
+	OPTION_INVALID =
+		-1, /* as from tool_error(): exit with the usage status */
 	OPTION_FAILED = -2, /* well-formed, but cannot be done: exit with 1 */
 	OPTION_ANSWERED = -3, /* nothing is left to do, as after --version */
 };
@@ -143,9 +144,6 @@ struct command_line options_parse(struct tool *tool,
 				  const struct command_syntax *syntax,
 				  void *target, int argc, char **argv);
 
-/* Reports an error, and returns OPTION_INVALID. @hint may be NULL. */
-int option_error(struct tool *tool, const char *hint, const char *format, ...)
-	PRINTF_LIKE(3, 4);
 /*
  * For a row's own function: reads @text, which is all or part of the value.
  * Returns 0, or reports that it is not @unit in that range.
@@ -174,9 +172,14 @@ struct option_row {
 	size_t base; /* the offset of the struct that its table fills */
 };
 
+typedef VEC(struct option_row) option_rows;
+
+/* Adds the rows of @table, and of those that it includes, to @rows. */
+void options_expand(struct arena *arena, option_rows *rows,
+		    const struct option_spec *table, size_t base);
+
 struct option_tokens {
-	/* The table with its includes expanded. Tokens point into it. */
-	VEC(struct option_row) rows;
+	option_rows rows; /* which the tokens point into */
 	struct option_token *items;
 	size_t count, room;
 };

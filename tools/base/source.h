@@ -24,6 +24,8 @@ struct position {
 	uint32_t length;
 };
 
+#define NOWHERE ((struct position){})
+
 /* Both drop a byte-order mark and turn CRLF into LF. */
 struct source *source_from_text(struct arena *arena, const char *name,
 				const char *text, size_t size);

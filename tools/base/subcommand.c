@@ -52,9 +52,10 @@ static int complete(struct tool *tool, const struct subcommand_set *set,
 			return c->run(tool, argc - 1, argv + 1);
 		}
 	}
-	if (argc == 3 && set->version) {
+	if (argc == 3 && *word == '-') {
 		completion_offer(word, "--help");
-		completion_offer(word, "--version");
+		if (set->version)
+			completion_offer(word, "--version");
 	}
 	return EXIT_SUCCESS;
 }

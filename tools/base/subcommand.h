@@ -13,8 +13,6 @@
 
 #include "base/diag.h"
 
-#define NOWHERE ((struct position){})
-
 /* What every subcommand is given. */
 struct tool {
 	struct arena arena;

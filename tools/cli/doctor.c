@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde doctor */
+/* sonde doctor: checks the host, and says how to fix what is wrong. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,21 +11,24 @@
 #define VERDICT_WIDTH 5
 #define NAME_WIDTH 12
 
-static const char help[] =
-	"Usage: sonde doctor\n"
-	"Check what sonde needs of this host and of you, and give the cure for what is\n"
-	"amiss. It changes nothing, and anyone may run it.\n"
-	"\n"
-	"Each check gets a line:\n"
-	"  ok     all is well\n"
-	"  n/a    it does not matter here, or cannot be told\n"
-	"  warn   sessions run, but something is lacking, or will be at the next load\n"
-	"  FAIL   no session can run\n"
-	"The exit status is 1 if any check failed, and otherwise 0.\n"
-	"\n"
-	"Examples:\n"
-	"  sudo sonde doctor\n"
-	"  sonde doctor >/dev/null && echo 'I can trace here'\n";
+static const struct command_syntax syntax = {
+	.name = "doctor",
+	.usage =
+		"Usage: sonde doctor\n"
+		"Check what sonde needs of this host and of you, and say how to fix what is\n"
+		"wrong. It changes nothing, and anyone may run it.\n"
+		"\n"
+		"Each check gets a line:\n"
+		"  ok     all is well\n"
+		"  n/a    it does not matter here, or cannot be checked\n"
+		"  warn   sessions run, but something is lacking, or will be at the next load\n"
+		"  FAIL   no session can run\n"
+		"The exit status is 1 if any check failed, and otherwise 0.\n",
+	.examples = "Examples:\n"
+		    "  sudo sonde doctor\n"
+		    "  sonde doctor >/dev/null && echo 'I can trace here'\n",
+	.usage_status = EXIT_USAGE,
+};
 
 /* Causes come before their effects. */
 static const struct {
@@ -53,32 +56,32 @@ static const struct {
 	[VERDICT_FAILURE] = { "FAIL", "\033[1;31m" },
 };
 
-static void print_finding(struct cli *cli, const char *name,
+static void print_finding(struct tool *tool, const char *name,
 			  const struct finding *finding)
 {
-	bool colour = cli->diag.colour && isatty(STDOUT_FILENO);
-	char *hint = finding->hint ? arena_strdup(&cli->arena, finding->hint) :
+	bool colour = tool->diag.colour && isatty(STDOUT_FILENO);
+	char *hint = finding->hint ? arena_strdup(&tool->arena, finding->hint) :
 				     NULL;
 
 	printf("%s%-*s%s %-*s %s\n",
 	       colour ? verdicts[finding->verdict].colour : "", VERDICT_WIDTH,
 	       verdicts[finding->verdict].word, colour ? "\033[0m" : "",
 	       NAME_WIDTH, name, finding->text);
-	for (const char *label = "cure:"; hint; label = "")
+	for (const char *label = "fix:"; hint; label = "")
 		printf("%*s %s\n", VERDICT_WIDTH + 1 + NAME_WIDTH, label,
 		       strsep(&hint, "\n"));
 }
 
-static int examine(struct cli *cli)
+static int run_checks(struct tool *tool)
 {
 	unsigned int counts[ARRAY_SIZE(verdicts)] = {}, failed, warned;
 	struct host host;
 
-	host_inspect(&host, cli->home);
+	host_inspect(&host, tool->home);
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		struct finding finding = checks[i].run(&host);
 
-		print_finding(cli, checks[i].name, &finding);
+		print_finding(tool, checks[i].name, &finding);
 		counts[finding.verdict]++;
 	}
 	host_free(&host);
@@ -96,15 +99,10 @@ static int examine(struct cli *cli)
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-int command_doctor(struct cli *cli, int argc, char **argv)
+int command_doctor(struct tool *tool, int argc, char **argv)
 {
-	if (argc == 1)
-		return examine(cli);
-	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) {
-		fputs(help, stdout);
-		return EXIT_SUCCESS;
-	}
-	diag_error(&cli->diag, NOWHERE, "unexpected '%s'", argv[1]);
-	diag_hint(&cli->diag, "'sonde doctor' takes no arguments");
-	return EXIT_USAGE;
+	struct command_line line =
+		options_parse(tool, &syntax, NULL, argc, argv);
+
+	return line.done ? line.status : run_checks(tool);
 }

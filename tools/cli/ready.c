@@ -1,397 +1,194 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a ready script's command line to the one that its language takes. */
-#include "cli/ready.h"
-
+/* The command line of a ready script, after "sonde run" or "sonde start". */
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/duration.h"
-#include "host/process/procfs.h"
-#include "lang/d/flags.h"
-#include "lang/run_options.h"
+#include "base/json.h"
+#include "cli/cli.h"
+#include "lang/shebang.h"
+#include "run/launch.h"
 
-#define SHORT_FLAGS "-:p:c:d:o:D:s:x:vh"
+static int take_only_target(const struct option_use *use)
+{
+	struct run_options *options = use->target;
 
-enum {
-	FLAG_CGROUP = FLAG_LONG,
-	FLAG_FORMAT,
-	FLAG_SOURCE,
-	FLAG_LIST
-};
+	if (options->target || options->command || options->cgroup)
+		return tool_error(use->tool, NULL,
+				  "give only one of -p, -c and --cgroup");
+	if (use->spec->letter == 'c')
+		return option_text(use);
+	return use->spec->letter == 'p' ? take_target(use) : take_cgroup(use);
+}
 
-static const struct option long_flags[] = {
-	{ "help", no_argument, NULL, 'h' },
-	{ "for", required_argument, NULL, 'd' },
-	{ "cgroup", required_argument, NULL, FLAG_CGROUP },
-	{ "format", required_argument, NULL, FLAG_FORMAT },
-	{ "source", no_argument, NULL, FLAG_SOURCE },
-	{ "list", no_argument, NULL, FLAG_LIST },
+static int reject_target(const struct option_use *use)
+{
+	return tool_error(
+		use->tool, NULL,
+		"this script watches the whole host, and takes no -p, -c or --cgroup");
+}
+
+static int reject_x(const struct option_use *use)
+{
+	return tool_error(use->tool,
+			  "a process comes after -p, and a limit after -D",
+			  "a ready script takes no -x");
+}
+
+static int reject_list(const struct option_use *use)
+{
+	return tool_error(use->tool, NULL, "--list takes no script");
+}
+
+static int print_source(const struct option_use *use)
+{
+	const struct source *source = read_script(use->tool, use->target);
+
+	if (!source)
+		return OPTION_FAILED;
+	fputs(source->text, stdout);
+	return OPTION_ANSWERED;
+}
+
+/* clang-format off */
+const struct option_spec ready_options[] = {
+	{ 'p', NULL, "PID", "TARGET is this process; end with it",
+	  .take = take_only_target, .complete = COMPLETE_PID },
+	{ 'c', NULL, "COMMAND", "TARGET is this command and its descendants; end with it",
+	  .take = take_only_target, OPTION_FIELD(struct run_options, command),
+	  .complete = COMPLETE_COMMAND },
+	{ 0, "cgroup", "PATH", "TARGET is this cgroup, and those below it",
+	  .take = take_only_target, .complete = COMPLETE_FOLDER },
+	{ 'd', "for", "DURATION", "end after 500ms, 90s, 1h30m or 7d, or else at Ctrl-C",
+	  .take = take_duration, .once = true },
+	{ .include = format_options },
+	{ 'o', NULL, "FILE", "write the output to FILE",
+	  STORE_TEXT(struct run_options, output), .complete = COMPLETE_FILE },
+	{ .include = limit_options },
+	{ 'v', NULL, NULL, "show the memory estimate, and counts of hits and records",
+	  .take = take_verbose },
+	{ 0, "source", NULL, "print the script, to read or to change",
+	  .take = print_source },
+	{ 'x', NULL, "VALUE", .take = reject_x },
+	{ 0, "list", .take = reject_list },
 	{}
 };
 
-struct request {
-	struct cli *cli;
-	struct ready ready;
-	const char *word; /* that names it */
-	bool named, is_d;
-
-	struct flag_parser p;
-	struct flags flags; /* checked as they come, to be told in our words */
-	bool uses_target_filter;
-	bool wants_help, wants_source;
-	const char *function;
-	VEC(char *) line;
+static const struct option_spec options_without_target[] = {
+	{ 'p', NULL, "PID", .take = reject_target },
+	{ 'c', NULL, "COMMAND", .take = reject_target },
+	{ 0, "cgroup", "PATH", .take = reject_target },
+	{ .include = ready_options },
+	{}
 };
+/* clang-format on */
 
-/* The word after run, or the second after start, unless a strange flag is first. */
-static char *find_word(int argc, char **argv, bool named, bool *list)
+/* @function is the operand after the script's name, or NULL. */
+static int finish_options(struct tool *tool, const struct ready *ready,
+			  struct run_options *options, const char *function)
 {
-	int flag, words = 0;
+	struct arena *arena = &tool->arena;
+	const char *hint = arena_printf(
+		arena, "'sonde run %s --help' has examples", ready->name);
 
-	optind = 0;
-	while ((flag = getopt_long(argc, argv, SHORT_FLAGS, long_flags,
-				   NULL)) != -1 &&
-	       flag != '?') {
-		*list |= flag == FLAG_LIST && !named;
-		if (flag == FLAG_WORD && words++ == named)
-			return optarg;
-	}
-	return NULL;
-}
-
-/* A bare name is never a file's: whoever can write to this folder is not asked. */
-static bool find_script(struct request *r)
-{
-	const char *ending = strchrnul(r->word, '.');
-
-	r->is_d = !strcmp(ending, ".d");
-	if (*ending && ((!r->is_d && strcmp(ending, ".stp") != 0) ||
-			!access(r->word, F_OK)))
-		return false;
-	return ready_find(r->cli,
-			  arena_strndup(&r->cli->arena, r->word,
-					ending - r->word),
-			  &r->ready);
-}
-
-static int refuse_name(struct cli *cli, const char *word)
-{
-	struct ready_list all = ready_all(cli);
-	struct suggestion near = { .wanted = word };
-
-	vec_for_each(ready, &all)
-		suggest(&near, ready->name);
-	diag_error(&cli->diag, NOWHERE, "there is no ready script or file '%s'",
-		   word);
-	if (near.best)
-		diag_hint(&cli->diag, "did you mean '%s'?", near.best);
-	else
-		diag_hint(&cli->diag,
-			  "'sonde run --list' names the ready ones");
-	return EXIT_FAILURE;
-}
-
-static void pass(struct request *r, const char *word)
-{
-	vec_push(r->p.arena, &r->line, arena_strdup(r->p.arena, word));
-}
-
-static int pass_pair(struct request *r, const char *flag, const char *value)
-{
-	pass(r, flag);
-	pass(r, value);
-	return 0;
-}
-
-static int take_target(struct request *r, const char *flag, const char *value)
-{
-	if (!r->ready.takes_target)
-		return flag_refuse(
-			&r->p,
-			"%s watches the whole host, and takes no -p, -c or --cgroup",
-			r->ready.name);
-	if (r->uses_target_filter)
-		return flag_refuse(&r->p,
-				   "give only one of -p, -c and --cgroup");
-	r->uses_target_filter = true;
-	return pass_pair(r, flag, value);
-}
-
-static int take_duration(struct request *r, const char *text)
-{
-	r->ready.duration = text;
-	if (r->flags.timeout_ms)
-		return flag_refuse(&r->p, "only one -d may be given");
-	r->flags.timeout_ms = duration_parse(text);
-	return r->flags.timeout_ms ?
-		       0 :
-		       flag_refuse(
-			       &r->p,
-			       "-d takes a duration, such as 500ms, 90s, 1h30m or 7d, not '%s'",
-			       text);
-}
-
-static int take_setting(struct request *r, int flag, const char *value)
-{
-	if (r->is_d == (flag == 'x'))
-		return pass_pair(r, arena_printf(r->p.arena, "-%c", flag),
-				 value);
-	flag_refuse(&r->p, "-%c is for the version in %s", flag,
-		    r->is_d ? "SystemTap's language" : "D");
-	diag_hint(r->p.diag,
-		  r->is_d ? "set D's options with -x" :
-			    "a process comes after -p, and a limit after -D");
-	return -1;
-}
-
-static int take_word(struct request *r, const char *word)
-{
-	if (r->named && !r->flags.name)
-		r->flags.name = word;
-	else if (word == r->word)
-		return 0;
-	else if (r->ready.needs_function && !r->function)
-		r->function = word;
-	else
-		return flag_refuse(&r->p,
-				   "unexpected '%s'; see 'sonde %s --help'",
-				   word, r->p.command);
-	return 0;
-}
-
-static int take_flag(struct request *r, int flag, const char *word)
-{
-	switch (flag) {
-	case FLAG_WORD:
-		return take_word(r, optarg);
-	case 'p':
-		return take_target(r, r->is_d ? "-p" : "-x", optarg) ?:
-			       flag_set_target(&r->p, flag, optarg);
-	case 'c':
-		return take_target(r, "-c", optarg);
-	case FLAG_CGROUP:
-		return take_target(r, "--cgroup", optarg);
-	case 'd':
-		return take_duration(r, optarg);
-	case 'o':
-		return pass_pair(r, "-o", optarg);
-	case FLAG_FORMAT:
-		return pass_pair(r, "--format", optarg);
-	case 'D':
-	case 's':
-	case 'x':
-		return take_setting(r, flag, optarg);
-	case 'v':
-		pass(r, "-v");
-		return 0;
-	case 'h':
-	case FLAG_SOURCE:
-		*(flag == 'h' ? &r->wants_help : &r->wants_source) = true;
-		return 0;
-	case ':':
-		return flag_refuse(&r->p, "%s needs a value", word);
-	case FLAG_LIST:
-		return flag_refuse(&r->p, "--list takes no script");
-	default:
-		return flag_refuse_unknown(&r->p, word);
-	}
-}
-
-static int parse(struct request *r, int argc, char **argv)
-{
-	int flag, error = 0;
-
-	optind = 0;
-	for (int word = 1;
-	     !error && (flag = getopt_long(argc, argv, SHORT_FLAGS, long_flags,
-					   NULL)) != -1;
-	     word = optind)
-		error = take_flag(r, flag, argv[word]);
-	while (!error && optind < argc)
-		error = take_word(r, argv[optind++]);
-	return error;
-}
-
-static int check_whole(struct request *r)
-{
-	const char *name = r->ready.name;
-
-	if (r->ready.needs_target && !r->uses_target_filter)
-		flag_refuse(&r->p,
-			    "%s needs -p PID, -c COMMAND or --cgroup PATH",
-			    name);
-	else if (r->ready.needs_function && !r->function)
-		flag_refuse(&r->p, "%s needs a function", name);
-	else
-		return 0;
-	diag_hint(r->p.diag, "'sonde %s --help' has examples", r->p.command);
-	return -1;
-}
-
-/* D knows a file by its last part, and not by a link such as /proc/PID/exe. */
-static const char *module_in_d(struct arena *arena, pid_t target,
-			       const char *path)
-{
-	pid_t root = *path == '/' && !procfs_owner(path) ? target : 0;
-	int fd = strchr(path, '/') ? procfs_open(root, path, 0) : -1;
-
-	if (fd >= 0) {
-		path = procfs_name(arena, fd) ?: path;
-		close(fd);
-	}
-	return basename(path);
-}
-
-/* All but the name of a probe. Only a target's functions can be probed in D. */
-static const char *describe_in_d(const struct request *r)
-{
-	const char *function = r->function, *colon = strchr(function, ':');
-	struct arena *arena = r->p.arena;
-
-	if (!colon)
-		return arena_printf(arena, "fbt::%s", function);
-	return arena_printf(
-		arena, "pid*:%s%s",
-		module_in_d(arena, r->flags.target,
-			    arena_strndup(arena, function, colon - function)),
-		colon);
-}
-
-static const char *path_of(const struct request *r)
-{
-	return arena_printf(r->p.arena, "%s.%s", r->ready.stem,
-			    r->is_d ? "d" : "stp");
-}
-
-static void finish_line(struct request *r)
-{
-	struct arena *arena = r->p.arena;
-
-	if (r->ready.duration)
-		pass_pair(r, "--for", r->ready.duration);
-	pass(r, "--");
-	if (r->named)
-		pass(r, r->flags.name);
-	pass(r, path_of(r));
-	if (r->function)
-		pass(r, r->is_d ? describe_in_d(r) :
-				  spell_out_point(arena, r->function));
-	vec_push(arena, &r->line, NULL);
-}
-
-/* Returns 0 or -1. */
-static int parse_line(struct request *r, struct flags *flags)
-{
-	int argc = (int)r->line.count - 1;
-	char **argv = r->line.items;
-	struct cli *cli = r->cli;
-
-	if (r->is_d) {
-		struct dtrace_line line =
-			dtrace_scan(&cli->arena, argc, argv, r->named);
-
-		return dtrace_parse(flags, &cli->arena, &cli->diag, &line) ?
-			       -1 :
-			       0;
-	}
-	if ((r->named ? flags_parse_named : flags_parse)(
-		    flags, &cli->arena, &cli->diag, argc, argv))
-		return -1;
-	flags->script = read_marked_script(cli, flags, argc, argv);
-	return flags->script ? 0 : -1;
-}
-
-static int launch(struct request *r)
-{
-	struct flags flags;
-
-	finish_line(r);
-	if (parse_line(r, &flags))
-		return EXIT_FAILURE;
-	if (r->is_d && r->function && strchr(r->function, ':') &&
-	    !flags.target && !flags.command) {
-		flag_refuse(&r->p, "in D, a program's function needs -p or -c");
-		diag_hint(r->p.diag, "'sonde run %s' does without",
-			  r->ready.name);
-		return EXIT_FAILURE;
-	}
-	if (r->named)
-		return start_script(r->cli, &flags);
-	flags.ends_with_target = true;
-	/* Most say nothing until their end. */
-	if (isatty(STDERR_FILENO) && !flags.command)
-		flags.greeting = arena_printf(
-			r->p.arena, "Tracing%s%s; Ctrl-C ends it.\n",
-			flags.timeout_ms ? " for " : "",
-			flags.timeout_ms ?
-				duration_text(r->p.arena, flags.timeout_ms) :
+	if (ready->needs_target && !options->target && !options->command &&
+	    !options->cgroup)
+		return tool_error(
+			tool, hint,
+			"%s needs -p PID, -c COMMAND or --cgroup PATH",
+			ready->name);
+	if (ready->needs_function && !function)
+		return tool_error(tool, hint, "%s needs a function",
+				  ready->name);
+	if (function)
+		vec_push(arena, &options->args,
+			 expand_probe_shorthand(arena, function));
+	if (!options->timeout_ms && ready->duration)
+		options->timeout_ms = duration_parse(ready->duration);
+	if (options->name)
+		return check_session_name(tool, options->name);
+	options->ends_with_target = true;
+	/* Most print nothing until they end. */
+	if (isatty(STDERR_FILENO) && !options->command)
+		options->greeting = arena_printf(
+			arena, "Tracing%s%s; Ctrl-C ends it.\n",
+			options->timeout_ms ? " for " : "",
+			options->timeout_ms ?
+				duration_text(arena, options->timeout_ms) :
 				"");
-	return run_script(r->cli, &flags);
+	return 0;
 }
 
-static int print_source(struct request *r)
+int run_ready_script(struct tool *tool, const struct ready *ready, bool named,
+		     int argc, char **argv)
 {
-	const struct source *source = read_source(r->cli, path_of(r), 'e');
+	struct arena *arena = &tool->arena;
+	const struct command_syntax syntax = {
+		.name = arena_printf(arena, "run %s", ready->name),
+		.usage = arena_printf(arena, "%s\n", ready->usage),
+		.examples = ready->examples,
+		.options = ready->takes_target ? ready_options :
+						 options_without_target,
+		.most_operands = named + 1 + ready->needs_function,
+	};
+	struct run_options *options = default_language->new_options(arena);
+	struct command_line line;
 
-	if (source)
-		fputs(source->text, stdout);
-	return source ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-static int run(struct request *r, int argc, char **argv)
-{
-	pass(r, argv[0]);
-	/* As in D, a loss is told and ends nothing. */
-	if (!r->is_d)
-		pass_pair(r, "-DMAXSKIPPED=0xffffffff",
-			  "-DMAXERRORS=0xfffffffe");
-	if (parse(r, argc, argv))
+	options->file = ready->path;
+	if (language_take_shebang(tool, options,
+				  shebang_peek(arena, ready->path)))
 		return EXIT_FAILURE;
-	if (r->wants_help) {
-		ready_print_help(&r->ready);
-		return EXIT_SUCCESS;
-	}
-	if (r->wants_source)
-		return print_source(r);
-	return check_whole(r) ? EXIT_FAILURE : launch(r);
+	/* Skipped hits and errors are reported, but do not end the session. */
+	settings_set(&options->settings, SETTING_MAXSKIPPED, UINT32_MAX);
+	settings_set(&options->settings, SETTING_MAXERRORS, UINT32_MAX - 1);
+	line = options_parse(tool, &syntax, options, argc, argv);
+	if (line.done)
+		return line.status;
+	options->name = named ? line.operands[0] : NULL;
+	if (finish_options(tool, ready, options, line.operands[named + 1]))
+		return EXIT_FAILURE;
+	return launch(tool, options);
 }
 
-static int list(struct request *r, int argc, char **argv)
+int list_ready_scripts(struct tool *tool, int argc, char **argv)
 {
-	int flag;
+	static const struct option_spec rows[] = {
+		{ .name = "list" }, { .include = format_options }, {}
+	};
+	static const struct command_syntax syntax = {
+		.name = "run --list",
+		.usage = "Usage: sonde run --list [--format FORMAT]\n"
+			 "List the ready scripts.\n",
+		.examples = "Examples:\n  sonde run --list\n",
+		.options = rows,
+	};
+	struct run_options options = {};
+	struct command_line line =
+		options_parse(tool, &syntax, &options, argc, argv);
+	ready_vec all = ready_all(tool);
 
-	optind = 0;
-	while ((flag = getopt_long(argc, argv, SHORT_FLAGS, long_flags,
-				   NULL)) != -1) {
-		if (flag == FLAG_FORMAT && flag_set_format(&r->p, optarg))
-			return EXIT_FAILURE;
-		if (flag == FLAG_FORMAT || flag == FLAG_LIST)
+	if (line.done)
+		return line.status;
+	vec_for_each(ready, &all) {
+		struct text text = {};
+
+		if (options.format == OUTPUT_TEXT) {
+			printf("%-12s %s\n", ready->name, ready->summary);
 			continue;
-		flag_refuse(&r->p, "--list takes nothing but --format");
-		return EXIT_FAILURE;
+		}
+		json_begin(&text, "script");
+		json_string(&text, "name", ready->name);
+		json_string(&text, "summary", ready->summary);
+		json_print_line(&text, stdout);
 	}
-	ready_print_list(r->cli, r->flags.format);
 	return EXIT_SUCCESS;
 }
 
-int ready_command(struct cli *cli, int argc, char **argv, bool named)
+enum completion complete_script(struct tool *tool, const char *word)
 {
-	struct request r = { .cli = cli, .named = named };
-	bool wants_list = false;
+	ready_vec all = ready_all(tool);
 
-	r.word = find_word(argc, argv, named, &wants_list);
-	r.p = (struct flag_parser){
-		&r.flags, &cli->arena, &cli->diag,
-		arena_printf(&cli->arena, "run %s", r.word ?: ""), long_flags
-	};
-	if (wants_list)
-		return list(&r, argc, argv);
-	if (r.word && find_script(&r))
-		return run(&r, argc, argv);
-	/* In start's line, it may be an argument of a script that a flag gives. */
-	if (r.word && (named ? argc == 3 : r.word == argv[1]) &&
-	    !strpbrk(r.word, "./{-") && access(r.word, F_OK))
-		return refuse_name(cli, r.word);
-	return -1;
+	vec_for_each(ready, &all)
+		completion_offer(word, ready->name);
+	return COMPLETE_FILE;
 }

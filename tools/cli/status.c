@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde status */
+/* sonde status: lists the sessions, or one session's probes. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/duration.h"
 #include "base/json.h"
+#include "cli/cli.h"
 #include "run/client.h"
 #include "run/report.h"
 
@@ -13,36 +14,28 @@
 #define SCRIPT_WIDTH 48
 #define MOST_COLUMNS 10
 
-static const char help[] =
-	"Usage: sonde status [--format FORMAT] [NAME|ID]\n"
-	"List every session, named or not, or give the hits and time of one's probes.\n"
-	"FORMAT is text or json.\n"
-	"\n"
-	"Examples:\n"
-	"  sonde status\n"
-	"  sonde status calls\n";
-
 struct line {
 	const char *cells[MOST_COLUMNS];
 };
 
-struct sheet {
-	const char *sides; /* '<' or '>' for each column */
+struct table {
+	const char *alignments; /* '<' or '>' for each column */
 	VEC(struct line) lines;
 };
 
-static void print_sheet(const struct sheet *sheet)
+static void print_table(const struct table *table)
 {
-	size_t last = strlen(sheet->sides) - 1;
+	size_t last = strlen(table->alignments) - 1;
 	int widths[MOST_COLUMNS] = {};
 
-	vec_for_each(line, &sheet->lines)
+	vec_for_each(line, &table->lines)
 		for (size_t i = 0; i < last; i++)
 			widths[i] = MAX(widths[i], (int)strlen(line->cells[i]));
-	vec_for_each(line, &sheet->lines) {
+	vec_for_each(line, &table->lines) {
 		for (size_t i = 0; i < last; i++)
 			printf("%*s  ",
-			       sheet->sides[i] == '<' ? -widths[i] : widths[i],
+			       table->alignments[i] == '<' ? -widths[i] :
+							     widths[i],
 			       line->cells[i]);
 		puts(line->cells[last]);
 	}
@@ -68,27 +61,28 @@ static struct line describe(struct arena *arena,
 	return (struct line){ {
 		count_text(arena, about->id),
 		about->name[0] ? arena_strdup(arena, about->name) : "-",
-		visit_owner(arena, about),
+		client_session_owner(arena, about),
 		summary_state(status),
 		duration_text(arena, about->age / NS_PER_MS),
 		count_text(arena, about->probes),
 		count_text(arena, status->handled),
-		report_brief_losses(arena, session),
+		losses_text(arena, session),
 		memory_text(arena, status),
 		arena_printf(arena, "%.*s%s", SCRIPT_WIDTH, about->label,
 			     strlen(about->label) > SCRIPT_WIDTH ? "..." : ""),
 	} };
 }
 
-static void print_session_json(struct visit *visit, struct session *session)
+static void print_session_json(struct client *client, struct session *session)
 {
-	const struct sonde_session_info *about = &visit->about;
+	const struct sonde_session_info *about = &client->about;
 	struct text text = {};
 
 	json_begin(&text, "session");
 	json_unsigned(&text, "id", about->id);
 	json_string(&text, "name", about->name[0] ? about->name : NULL);
-	json_string(&text, "owner", visit_owner(&visit->cli->arena, about));
+	json_string(&text, "owner",
+		    client_session_owner(&client->tool->arena, about));
 	json_unsigned(&text, "uid", about->uid);
 	json_string(&text, "script", about->label);
 	json_seconds(&text, "age", about->age);
@@ -98,40 +92,40 @@ static void print_session_json(struct visit *visit, struct session *session)
 	json_print_line(&text, stdout);
 }
 
-static void add_session(struct visit *visit, struct sheet *sheet)
+static void add_session(struct client *client, struct table *table)
 {
-	struct arena *arena = &visit->cli->arena;
+	struct arena *arena = &client->tool->arena;
 	struct session session = {};
 	struct metadata metadata;
 
 	/* It may have gone meanwhile. */
-	if (!session_join(&visit->door, &visit->about, false, &session)) {
-		/* They tell where one of the losses is counted. */
-		visit_read_metadata(visit, &session, &metadata);
-		if (visit->flags.format == OUTPUT_JSON)
-			print_session_json(visit, &session);
+	if (!session_join(&client->device, &client->about, false, &session)) {
+		/* The metadata says which global counts the dropped variables. */
+		client_read_metadata(client, &session, &metadata);
+		if (client->options.format == OUTPUT_JSON)
+			print_session_json(client, &session);
 		else
-			vec_push(arena, &sheet->lines,
-				 describe(arena, &visit->about, &session));
+			vec_push(arena, &table->lines,
+				 describe(arena, &client->about, &session));
 	}
 	session_close(&session);
 }
 
-static int list(struct visit *visit)
+static int list(struct client *client)
 {
-	struct sheet sheet = { .sides = "><<<>>><><" };
-	struct arena *arena = &visit->cli->arena;
+	struct table table = { .alignments = "><<<>>><><" };
+	struct arena *arena = &client->tool->arena;
 
-	vec_push(arena, &sheet.lines,
+	vec_push(arena, &table.lines,
 		 (struct line){ { "ID", "NAME", "OWNER", "STATE", "AGE",
 				  "PROBES", "HITS", "LOSSES", "MEMORY",
 				  "SCRIPT" } });
-	while (visit_next(visit))
-		add_session(visit, &sheet);
-	if (sheet.lines.count > 1)
-		print_sheet(&sheet);
-	else if (visit->flags.format == OUTPUT_TEXT)
-		fputs("There are no sessions.\n", visit->cli->diag.out);
+	while (client_next(client))
+		add_session(client, &table);
+	if (table.lines.count > 1)
+		print_table(&table);
+	else if (client->options.format == OUTPUT_TEXT)
+		fputs("There are no sessions.\n", client->tool->diag.out);
 	return EXIT_SUCCESS;
 }
 
@@ -146,7 +140,7 @@ static int costliest_first(const void *left, const void *right)
 	return *a < *b ? -1 : 1;
 }
 
-static const char *remark_on(const struct sonde_probe_status *probe)
+static const char *probe_state_suffix(const struct sonde_probe_status *probe)
 {
 	if (probe->state == SONDE_PROBE_LEFT_OUT)
 		return " (left out)";
@@ -155,19 +149,19 @@ static const char *remark_on(const struct sonde_probe_status *probe)
 	return probe->silenced ? " (silenced)" : "";
 }
 
-static void print_probes(struct visit *visit,
+static void print_probes(struct client *client,
 			 const struct sonde_probe_status *probes)
 {
-	struct arena *arena = &visit->cli->arena;
-	struct sheet sheet = { .sides = ">>><" };
+	struct arena *arena = &client->tool->arena;
+	struct table table = { .alignments = ">>><" };
 	VEC(const struct sonde_probe_status *) order = {};
 
-	for (uint32_t i = 0; i < visit->about.probes; i++)
+	for (uint32_t i = 0; i < client->about.probes; i++)
 		vec_push(arena, &order, &probes[i]);
 	if (order.count)
 		qsort(order.items, order.count, sizeof(void *),
 		      costliest_first);
-	vec_push(arena, &sheet.lines,
+	vec_push(arena, &table.lines,
 		 (struct line){ { "HITS", "SKIPPED", "TIME(ms)", "PROBE" } });
 	vec_for_each(item, &order) {
 		const struct sonde_probe_status *probe = *item;
@@ -177,23 +171,23 @@ static void print_probes(struct visit *visit,
 			arena_printf(arena, "%.3f",
 				     (double)probe->time / NS_PER_MS),
 			arena_printf(arena, "%s%s",
-				     visit->program.probes[probe - probes].name,
-				     remark_on(probe)),
+				     client->program.probes[probe - probes].name,
+				     probe_state_suffix(probe)),
 		} };
 
-		vec_push(arena, &sheet.lines, line);
+		vec_push(arena, &table.lines, line);
 	}
-	print_sheet(&sheet);
+	print_table(&table);
 }
 
-static void print_probes_json(struct visit *visit,
+static void print_probes_json(struct client *client,
 			      const struct sonde_probe_status *probes)
 {
-	for (uint32_t i = 0; i < visit->about.probes; i++) {
+	for (uint32_t i = 0; i < client->about.probes; i++) {
 		struct text text = {};
 
 		json_begin(&text, "probe");
-		json_string(&text, "name", visit->program.probes[i].name);
+		json_string(&text, "name", client->program.probes[i].name);
 		json_string(&text, "state",
 			    probes[i].state == SONDE_PROBE_LEFT_OUT ?
 				    "left out" :
@@ -216,7 +210,7 @@ static void print_details(struct arena *arena,
 	printf("Session:  %llu%s%s\n", about->id, about->name[0] ? " " : "",
 	       about->name);
 	printf("Script:   %s\n", about->label);
-	printf("Owner:    %s\n", visit_owner(arena, about));
+	printf("Owner:    %s\n", client_session_owner(arena, about));
 	printf("State:    %s%s%s\n", summary_state(status),
 	       status->stop_cause ? ": " : "", summary_ending(status));
 	printf("Age:      %s", duration_text(arena, about->age / NS_PER_MS));
@@ -227,44 +221,56 @@ static void print_details(struct arena *arena,
 		printf("\nTool:     pid %d", about->reader);
 	printf("\nMemory:   %s\n", memory_text(arena, status));
 	printf("Hits:     %llu\n", status->handled);
-	printf("Losses:   %s\n\n", report_brief_losses(arena, session));
+	printf("Losses:   %s\n\n", losses_text(arena, session));
 }
 
-static int status(struct visit *visit, char **rest)
+static int status(struct client *client)
 {
-	struct session *session = &visit->live.session;
+	struct session *session = &client->live.session;
 	const struct sonde_probe_status *probes;
 
-	(void)rest;
-	if (!visit->about.id)
-		return list(visit);
-	if (visit_join(visit, false, 0))
+	if (!client->about.id)
+		return list(client);
+	if (client_join(client, false, 0))
 		return EXIT_FAILURE;
 	probes = session_probes(session);
 	if (!probes) {
-		diag_error(&visit->cli->diag, NOWHERE,
+		diag_error(&client->tool->diag, NOWHERE,
 			   "cannot read the session's probes");
 		return EXIT_FAILURE;
 	}
-	if (visit->flags.format == OUTPUT_JSON) {
-		print_session_json(visit, session);
-		print_probes_json(visit, probes);
+	if (client->options.format == OUTPUT_JSON) {
+		print_session_json(client, session);
+		print_probes_json(client, probes);
 	} else {
-		print_details(&visit->cli->arena, &visit->about, session);
-		print_probes(visit, probes);
+		print_details(&client->tool->arena, &client->about, session);
+		print_probes(client, probes);
 	}
 	fflush(stdout);
-	drops_report(&visit->live.drops, &visit->cli->diag, session);
-	report_end(&visit->cli->diag, session, false);
+	report_end(&client->live);
 	return EXIT_SUCCESS;
 }
 
-int command_status(struct cli *cli, int argc, char **argv)
-{
-	static const struct visit_usage usage = { .help = help,
-						  .most = 1,
-						  .last_format = OUTPUT_JSON,
-						  .run = status };
+static const struct command_syntax syntax = {
+	.name = "status",
+	.usage =
+		"Usage: sonde status [--format FORMAT] [NAME|ID]\n"
+		"List every session, named or not, or give the hits and time of one's probes.\n",
+	.examples = "Examples:\n"
+		    "  sonde status\n"
+		    "  sonde status calls\n",
+	.options = format_options,
+	.most_operands = 1,
+	.complete_operand = client_complete,
+};
 
-	return visit_command(cli, &usage, argc, argv);
+int command_status(struct tool *tool, int argc, char **argv)
+{
+	struct client client = { .tool = tool };
+	struct command_line line =
+		options_parse(tool, &syntax, &client.options, argc, argv);
+
+	if (line.done)
+		return line.status;
+	return client_run(&client, line.operands[0], status);
 }

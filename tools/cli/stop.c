@@ -1,73 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde stop */
+/* sonde stop: ends a session and prints the rest of its output, or stops all. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "host/kernel/recordings.h"
+#include "cli/cli.h"
 #include "run/client.h"
 
 /* For an attached tool to print the rest, and leave. */
-#define PATIENCE_MS 10000
+#define WAIT_MS 10000
 
-enum {
-	ALL = 1 << 0,
-	DISCARD = 1 << 1,
+struct stop_command {
+	struct client
+		client; /* first, so that discards() can get from it to the rest */
+	bool all;
+	bool discard;
 };
 
-static const char help[] =
-	"Usage: sonde stop [--discard] NAME|ID\n"
-	"       sonde stop [--discard] --all\n"
-	"End a session, run its end probes, print the rest of its output, and free it.\n"
-	"A session without a name leaves the printing to its own tool.\n"
-	"\n"
-	"  --all          the emergency stop: take every probe off, whatever the other\n"
-	"                 tools are doing. Named sessions keep their results.\n"
-	"                 It stops the recordings of 'sonde trace' too.\n"
-	"  --discard      throw the results of named sessions away\n"
-	"  --format FORMAT\n"
-	"                 text or json\n"
-	"\n"
-	"Examples:\n"
-	"  sonde stop calls >report.txt\n"
-	"  sonde stop --all\n";
-
-/* This needs no notes and no turn as the reader, so it works on any session. */
-static int halt(struct visit *visit)
+static bool discards(const struct client *client)
 {
-	const struct sonde_session_info *about = &visit->about;
+	return ((const struct stop_command *)client)->discard;
+}
+
+/* This needs no metadata and reads no output, so it works on any session. */
+static int stop_silently(struct client *client)
+{
+	const struct sonde_session_info *about = &client->about;
 	struct session session = {};
-	int error = session_join(&visit->door, about, false, &session);
+	int error = session_join(&client->device, about, false, &session);
 
 	if (!error)
-		error = about->name[0] && (visit->switches & DISCARD) ?
+		error = about->name[0] && discards(client) ?
 				session_forget(&session) :
 				session_stop(&session);
 	session_close(&session);
 	if (!error || error == -ENOENT)
 		return EXIT_SUCCESS;
-	diag_error(&visit->cli->diag, NOWHERE, "cannot stop '%s': %s",
-		   visit_word(&visit->cli->arena, about),
+	diag_error(&client->tool->diag, NOWHERE, "cannot stop '%s': %s",
+		   client_session_name(&client->tool->arena, about),
 		   error == -EBADFD ? "it has not started yet" :
 				      strerror(-error));
 	return EXIT_FAILURE;
 }
 
-static int stop_recordings(struct cli *cli)
+static int stop_recordings(struct tool *tool)
 {
-	int count = recordings_stop(&cli->arena, &cli->diag);
+	int count = recordings_stop(&tool->arena, &tool->diag);
 
 	if (count > 0)
-		fprintf(cli->diag.out, "Stopped %d recording%s.\n", count,
+		fprintf(tool->diag.out, "Stopped %d recording%s.\n", count,
 			count == 1 ? "" : "s");
 	return count < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int stop_all(struct visit *visit)
+static int stop_all(struct client *client)
 {
-	int status = stop_recordings(visit->cli);
-	int count = visit->door.fd ? session_stop_all(&visit->door) : 0;
-	struct diag *diag = &visit->cli->diag;
+	int status = stop_recordings(client->tool);
+	int count = client->device.fd ? session_stop_all(&client->device) : 0;
+	struct diag *diag = &client->tool->diag;
 
 	if (count < 0) {
 		diag_error(diag, NOWHERE, "cannot stop the sessions: %s",
@@ -76,51 +67,81 @@ static int stop_all(struct visit *visit)
 	}
 	fprintf(diag->out, "Stopped %d session%s.\n", count,
 		count == 1 ? "" : "s");
-	while (visit_next(visit)) {
-		if (!visit->about.name[0])
+	while (client_next(client)) {
+		if (!client->about.name[0])
 			continue;
-		if (visit->switches & DISCARD)
-			status |= halt(visit);
+		if (discards(client))
+			status |= stop_silently(client);
 		else
 			fprintf(diag->out,
 				"'%s' keeps its results for 'sonde stop %s'.\n",
-				visit->about.name,
-				visit_word(&visit->cli->arena, &visit->about));
+				client->about.name,
+				client_session_name(&client->tool->arena,
+						    &client->about));
 	}
 	return status;
 }
 
-static int stop(struct visit *visit, char **rest)
+static int stop(struct client *client)
 {
-	const struct sonde_session_info *about = &visit->about;
+	const struct sonde_session_info *about = &client->about;
 
-	(void)rest;
 	if (!about->id)
-		return stop_all(visit);
-	if (!about->name[0] || (visit->switches & DISCARD))
-		return halt(visit);
-	if (about->reader && halt(visit))
+		return stop_all(client);
+	if (!about->name[0] || discards(client))
+		return stop_silently(client);
+	if (about->reader && stop_silently(client))
 		return EXIT_FAILURE;
-	if (visit_join(visit, true, PATIENCE_MS))
+	if (client_join(client, true, WAIT_MS))
 		return EXIT_FAILURE;
 	if (about->reader)
 		diag_note(
-			&visit->cli->diag, NOWHERE,
+			&client->tool->diag, NOWHERE,
 			"the attached tool (pid %d) had the first turn at the output",
 			about->reader);
-	return live_collect(&visit->live);
+	return live_collect(&client->live);
 }
 
-int command_stop(struct cli *cli, int argc, char **argv)
-{
-	static const char *const switches[] = { "--all", "--discard", NULL };
-	static const struct visit_usage usage = { .help = help,
-						  .switches = switches,
-						  .instead = ALL,
-						  .least = 1,
-						  .most = 1,
-						  .last_format = OUTPUT_JSON,
-						  .run = stop };
+/* clang-format off */
+static const struct option_spec options[] = {
+	{ 0, "all", NULL,
+	  "the emergency stop: take every probe off, whatever the other tools are "
+	  "doing. Named sessions keep their results. It stops the recordings of "
+	  "'sonde trace' too.", STORE_TRUE(struct stop_command, all) },
+	{ 0, "discard", NULL, "throw the results of named sessions away",
+	  STORE_TRUE(struct stop_command, discard) },
+	{ INCLUDE_OPTIONS(format_options, struct stop_command, client.options) },
+	{}
+};
+/* clang-format on */
 
-	return visit_command(cli, &usage, argc, argv);
+static const struct command_syntax syntax = {
+	.name = "stop",
+	.usage =
+		"Usage: sonde stop [--discard] NAME|ID\n"
+		"       sonde stop [--discard] --all\n"
+		"End a session, run its end probes, print the rest of its output, and free it.\n"
+		"A session without a name leaves the printing to its own tool.\n",
+	.examples = "Examples:\n"
+		    "  sonde stop calls >report.txt\n"
+		    "  sonde stop --all\n",
+	.options = options,
+	.most_operands = 1,
+	.complete_operand = client_complete,
+};
+
+int command_stop(struct tool *tool, int argc, char **argv)
+{
+	struct stop_command s = { .client.tool = tool };
+	struct command_line line = options_parse(tool, &syntax, &s, argc, argv);
+
+	if (line.done)
+		return line.status;
+	if (!s.all && !line.count)
+		return client_lacks_session(tool, syntax.name);
+	if (!s.all || !line.count)
+		return client_run(&s.client, line.operands[0], stop);
+	tool_error(tool, "see 'sonde stop --help'",
+		   "give a session or --all, not both");
+	return EXIT_FAILURE;
 }

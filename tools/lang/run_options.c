@@ -1,138 +1,214 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The options that the languages and the subcommands share. */
 #include "lang/run_options.h"
 
+#include <ctype.h>
 #include <errno.h>
-#include <limits.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/duration.h"
-#include "cli/cli.h"
 #include "host/process/cgroups.h"
 
-int flag_refuse(struct flag_parser *p, const char *format, ...)
+void run_options_init(struct run_options *options,
+		      const struct language *language)
 {
-	va_list args;
-
-	va_start(args, format);
-	diag_vreport(p->diag, DIAG_ERROR, NOWHERE, format, args);
-	va_end(args);
-	return -1;
+	*options = (struct run_options){ .language = language };
+	settings_init(&options->settings);
 }
 
-uint32_t flag_number(struct flag_parser *p, int flag, const char *text,
-		     const char *what, uint32_t most)
+int take_target(const struct option_use *use)
 {
-	char *end;
-	unsigned long long value = strtoull(text, &end, 10);
+	struct run_options *options = use->target;
+	long long pid;
 
-	if (*text >= '0' && *text <= '9' && !*end && value && value <= most)
-		return value;
-	flag_refuse(p, "-%c takes %s from 1 to %u, not '%s'", flag, what, most,
-		    text);
+	if (option_read_number(use, use->value, "a process id", 1, INT_MAX,
+			       &pid))
+		return OPTION_FAILED;
+	options->target = (pid_t)pid;
+	if (!kill(options->target, 0) || errno != ESRCH)
+		return 0;
+	tool_error(use->tool, NULL, "%s %s: there is no such process",
+		   use->flag, use->value);
+	return OPTION_FAILED;
+}
+
+int take_cgroup(const struct option_use *use)
+{
+	struct run_options *options = use->target;
+
+	options->cgroup = use->value;
+	options->cgroup_id = cgroup_find(&use->tool->arena, &use->tool->diag,
+					 &options->cgroup);
+	return options->cgroup_id ? 0 : OPTION_FAILED;
+}
+
+int run_options_set_timeout(const struct option_use *use, uint64_t ms)
+{
+	struct run_options *options = use->target;
+
+	if (options->timeout_ms && options->timeout_ms != ms)
+		return tool_error(use->tool, NULL,
+				  "only one duration may be given");
+	options->timeout_ms = ms;
 	return 0;
 }
 
-int flag_set_once(struct flag_parser *p, const char **field, const char *value,
-		  const char *flag)
+int take_duration(const struct option_use *use)
 {
-	if (*field)
-		return flag_refuse(p, "only one %s may be given", flag);
-	*field = value;
+	uint64_t ms = duration_parse(use->value);
+
+	if (ms)
+		return run_options_set_timeout(use, ms);
+	return tool_error(
+		use->tool, NULL,
+		"%s takes a duration, such as 500ms, 90s, 1h30m or 7d, not '%s'",
+		use->flag, use->value);
+}
+
+int take_limit(const struct option_use *use)
+{
+	struct run_options *options = use->target;
+
+	return settings_define(&options->settings, &use->tool->diag,
+			       use->value) ?
+		       OPTION_INVALID :
+		       0;
+}
+
+int take_verbose(const struct option_use *use)
+{
+	struct run_options *options = use->target;
+
+	options->verbose = options->progress = true;
 	return 0;
 }
 
-int flag_set_target(struct flag_parser *p, int flag, const char *text)
+static int take_buffer_size(const struct option_use *use)
 {
-	if (p->flags->target)
-		return flag_refuse(p, "only one -%c may be given", flag);
-	p->flags->target =
-		(pid_t)flag_number(p, flag, text, "a process id", INT_MAX);
-	if (!p->flags->target)
-		return -1;
-	if (kill(p->flags->target, 0) && errno == ESRCH)
-		return flag_refuse(p, "-%c %s: there is no such process", flag,
-				   text);
+	struct run_options *options = use->target;
+	long long mb;
+
+	if (option_read_number(use, use->value, "megabytes", 1,
+			       SONDE_MAX_RING >> 20, &mb))
+		return OPTION_INVALID;
+	settings_set(&options->settings, SETTING_BUFFER_KB, mb << 10);
 	return 0;
 }
 
-int flag_set_timeout(struct flag_parser *p, uint64_t ms)
+static int take_format(const struct option_use *use)
 {
-	if (p->flags->timeout_ms && p->flags->timeout_ms != ms)
-		return flag_refuse(p, "only one %s may be given",
-				   p->flags->language == LANGUAGE_D ?
-					   "--for" :
-					   "of -T and --for");
-	p->flags->timeout_ms = ms;
-	return ms ? 0 : -1;
-}
+	int error = option_choice(use);
 
-int flag_set_duration(struct flag_parser *p, const char *text)
-{
-	uint64_t ms = duration_parse(text);
-
-	if (!ms)
-		return flag_refuse(
-			p,
-			"--for takes a duration, such as 500ms, 90s, 1h30m or 7d, not '%s'",
-			text);
-	return flag_set_timeout(p, ms);
-}
-
-int flag_set_cgroup(struct flag_parser *p, const char *path)
-{
-	struct flags *flags = p->flags;
-
-	if (flag_set_once(p, &flags->cgroup, path, "--cgroup"))
-		return -1;
-	flags->cgroup_id = cgroup_find(p->arena, p->diag, &flags->cgroup);
-	return flags->cgroup_id ? 0 : -1;
-}
-
-int flags_find_format(struct diag *diag, const char *text,
-		      enum output_format last, enum output_format *format)
-{
-	static const char *const names[] = { "text", "json", "prometheus" };
-
-	for (*format = OUTPUT_TEXT; *format <= last; ++*format)
-		if (!strcmp(text, names[*format]))
-			return 0;
-	diag_error(diag, NOWHERE, "--format takes %s here, not '%s'",
-		   last == OUTPUT_JSON ? "text or json" :
-					 "text, json or prometheus",
-		   text);
-	if (!strcmp(text, names[OUTPUT_PROMETHEUS]))
+	if (!strcmp(use->value, "prometheus"))
 		diag_hint(
-			diag,
-			"leave a session with 'sonde start NAME', and use 'sonde show NAME --format prometheus'");
-	return -1;
+			&use->tool->diag,
+			"start a named session with 'sonde start NAME', and use 'sonde show NAME --format prometheus'");
+	return error;
 }
 
-int flag_set_format(struct flag_parser *p, const char *text)
+/* The next number of a list with commas, or -1. */
+static int next_number(char **list)
 {
-	return flags_find_format(p->diag, text, OUTPUT_JSON, &p->flags->format);
+	const char *word = strsep(list, ",") ?: "";
+	char *end;
+	long number = strtol(word, &end, 10);
+
+	return end == word || *end || number < 0 || number > INT_MAX ?
+		       -1 :
+		       (int)number;
 }
 
-int flag_refuse_unknown(struct flag_parser *p, const char *word)
+/* run/recorder.h describes the value. */
+static int take_recorder(const struct option_use *use)
 {
-	struct suggestion near = { .wanted = word + strspn(word, "-") };
+	struct run_options *options = use->target;
+	char *list = arena_strdup(&use->tool->arena, use->value);
+	const char *name = strsep(&list, ",");
+	int fd = next_number(&list), target = next_number(&list);
 
-	if (optopt > FLAG_WORD && optopt < FLAG_LONG && strncmp(word, "--", 2))
-		flag_refuse(p, "unknown flag -%c", optopt);
-	else if (optopt < 0)
-		flag_refuse(p,
-			    "unknown flag, with a character that is not ASCII");
+	if (!*name || strlen(name) >= SONDE_NAME_BYTES || target < 0 || list ||
+	    fcntl(fd, F_SETFD, FD_CLOEXEC))
+		return tool_error(
+			use->tool, NULL,
+			"--recorder is internal; use 'sonde trace record --script FILE'");
+	options->recording = name;
+	options->recorder_fd = fd;
+	if (!options->target && !options->command)
+		options->target = target;
+	return 0;
+}
+
+static const char *const formats[] = { "text", "json", NULL };
+
+/* clang-format off */
+const struct option_spec format_options[] = {
+	{ 0, "format", "FORMAT", "text, or json for one JSON object a line",
+	  .take = take_format, .choices = formats,
+	  OPTION_FIELD(struct run_options, format) },
+	{}
+};
+
+const struct option_spec session_options[] = {
+	{ 0, "cgroup", "PATH", "have targeted() pick the processes of this cgroup",
+	  .take = take_cgroup, .once = true, .complete = COMPLETE_FOLDER },
+	{ 0, "for", "DURATION", "end after 500ms, 90s, 1h30m or 7d",
+	  .take = take_duration },
+	{ .include = format_options },
+	{ 0, "recorder", "RECORDING,FD,PID", .take = take_recorder },
+	{}
+};
+
+const struct option_spec limit_options[] = {
+	{ 'D', NULL, "NAME=VALUE", "set a limit (STP_NO_OVERLOAD takes no value):",
+	  .take = take_limit, .names = settings_name },
+	{ 's', NULL, "MEGABYTES", "size of each CPU's output buffer",
+	  .take = take_buffer_size },
+	{}
+};
+/* clang-format on */
+
+int check_session_name(struct tool *tool, const char *name)
+{
+	if (isalpha((unsigned char)*name) && strlen(name) < SONDE_NAME_BYTES &&
+	    !name[strspn(name, SONDE_NAME_CHARS)])
+		return 0;
+	tool_error(tool, NULL, "'%s' cannot be a session's name", name);
+	diag_hint(
+		&tool->diag,
+		"a name starts with a letter, and has up to %d letters, digits and _-.:@",
+		SONDE_NAME_BYTES - 1);
+	return OPTION_INVALID;
+}
+
+const struct source *read_script_file(struct tool *tool, const char *path,
+				      char flag)
+{
+	const struct source *script = source_read(&tool->arena, path);
+
+	if (script)
+		return script;
+	if (errno == EFBIG)
+		diag_error(&tool->diag, NOWHERE, "%s is larger than %d MB",
+			   path, SOURCE_MAX_SIZE >> 20);
 	else
-		flag_refuse(p, "unknown flag %s", word);
-	for (const struct option *flag = p->long_flags; flag->name; flag++)
-		suggest(&near, flag->name);
-	if (optopt >= '0' && optopt <= '9')
-		diag_hint(p->diag, "put '--' before a negative argument");
-	else if (near.best && !optopt)
-		diag_hint(p->diag, "did you mean --%s?", near.best);
-	else
-		diag_hint(p->diag, "'sonde %s --help' lists the flags",
-			  p->command);
-	return -1;
+		diag_error(&tool->diag, NOWHERE, "cannot read %s: %s", path,
+			   strerror(errno));
+	if (strchr(path, '{'))
+		diag_hint(&tool->diag, "a script on the command line needs -%c",
+			  flag);
+	return NULL;
+}
+
+const struct source *read_script(struct tool *tool, struct run_options *options)
+{
+	if (!options->script && options->text)
+		options->script = source_from_text(&tool->arena, "<input>",
+						   options->text,
+						   strlen(options->text));
+	if (!options->script)
+		options->script = read_script_file(tool, options->file, 'e');
+	return options->script;
 }

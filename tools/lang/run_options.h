@@ -1,39 +1,92 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the parsers of stap's flags and of dtrace's share. */
+/* What a command line asks for in any language, and the options that set it. */
 #ifndef SONDE_LANG_RUN_OPTIONS_H
 #define SONDE_LANG_RUN_OPTIONS_H
 
-#include <getopt.h>
+#include <sys/types.h>
 
-#include "lang/stap/flags.h"
+#include "base/options.h"
+#include "session/settings.h"
 
-/* From getopt_long(): a word that is no flag, and the first without a letter. */
-#define FLAG_WORD 1
-#define FLAG_LONG 256
-
-struct flag_parser {
-	struct flags *flags;
-	struct arena *arena;
-	struct diag *diag;
-	const char *command; /* whose --help lists the flags */
-	const struct option *long_flags;
+enum run_goal {
+	GOAL_RUN,
+	GOAL_COMPILE, /* and load nothing */
+	GOAL_PARSE, /* only check the syntax */
+	GOAL_LIST, /* the probes that match */
 };
 
-/* Reports anything but a number from 1 to @most, and returns 0. */
-uint32_t flag_number(struct flag_parser *p, int flag, const char *text,
-		     const char *what, uint32_t most);
+enum output_format {
+	OUTPUT_TEXT,
+	OUTPUT_JSON,
+	OUTPUT_PROMETHEUS,
+};
 
-/* These report a mistake and return -1. */
-int flag_refuse(struct flag_parser *p, const char *format, ...)
-	PRINTF_LIKE(2, 3);
-/* For the '?' that getopt_long() gave within @word. */
-int flag_refuse_unknown(struct flag_parser *p, const char *word);
-int flag_set_once(struct flag_parser *p, const char **field, const char *value,
-		  const char *flag);
-int flag_set_target(struct flag_parser *p, int flag, const char *text);
-int flag_set_timeout(struct flag_parser *p, uint64_t ms);
-int flag_set_duration(struct flag_parser *p, const char *text);
-int flag_set_cgroup(struct flag_parser *p, const char *path);
-int flag_set_format(struct flag_parser *p, const char *text);
+/* Start one with run_options_init(). */
+struct run_options {
+	const struct language *language;
+	void *language_flags; /* what only that language's flags set, or NULL */
+	enum run_goal goal;
+	bool in_shebang; /* the flags being parsed are those of a #! line */
+
+	/* The script, or the first part of it: either a file or a text. */
+	const char *file;
+	const char *text;
+	char text_flag; /* the letter of the flag that gave @text */
+	const struct source *script; /* once it has been read */
+	string_vec args;
+	string_vec folders; /* -I */
+
+	const char *command; /* -c */
+	pid_t target;
+	bool ends_with_target;
+	const char *cgroup;
+	uint64_t cgroup_id;
+
+	const char *name; /* of a session that outlives the tool */
+	uint64_t timeout_ms;
+	struct settings settings;
+	bool suppress_errors;
+	bool detach; /* return once the probes are live */
+	const char *detached_name; /* the session's name in that case, or NULL */
+	int daemon_fd; /* see run/daemon.h; or 0 */
+	const char *recording; /* see run/recorder.h, also for the next */
+	int recorder_fd;
+
+	enum output_format format;
+	const char *output;
+	uint32_t file_mb, file_count; /* for a series of output files */
+	const char *greeting; /* for stderr, once the probes are live */
+	bool quiet; /* print only what the script prints */
+	bool verbose;
+	bool progress; /* say when the run starts and ends */
+	bool timing; /* report each probe's hits and time */
+	bool list_variables;
+	bool list_by_name; /* @text may be a bare name, and not a probe point */
+};
+
+void run_options_init(struct run_options *options,
+		      const struct language *language);
+
+/* Tables and row functions whose target is a struct run_options. */
+
+/* --cgroup, --for, --format and --recorder, which every language has. */
+extern const struct option_spec session_options[];
+/* -D and -s, by the limits' own names. */
+extern const struct option_spec limit_options[];
+/* --format, for text or JSON. */
+extern const struct option_spec format_options[];
+
+option_fn take_target, take_cgroup, take_duration, take_limit, take_verbose;
+
+/* Returns 0, or reports that another duration was given. */
+int run_options_set_timeout(const struct option_use *use, uint64_t ms);
+/* Returns 0, or reports that no session can have this name. */
+int check_session_name(struct tool *tool, const char *name);
+
+/* These report a failure and return NULL. @flag is the one that takes a text. */
+const struct source *read_script_file(struct tool *tool, const char *path,
+				      char flag);
+const struct source *read_script(struct tool *tool,
+				 struct run_options *options);
 
 #endif

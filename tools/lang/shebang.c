@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the "#!" line of a script. */
 #include "lang/shebang.h"
 
 #include <fcntl.h>
@@ -12,11 +13,7 @@
 #define BLANKS " \t\r"
 #define PEEK_BYTES 4096
 
-struct words {
-	char **items;
-	size_t count;
-	size_t room;
-};
+typedef VEC(char *) word_vec;
 
 const char *shebang_peek(struct arena *arena, const char *path)
 {
@@ -36,14 +33,14 @@ const char *shebang_peek(struct arena *arena, const char *path)
 }
 
 /* Without its "#!". NULL if there is none. */
-static char *line_of(struct arena *arena, const char *text)
+static char *shebang_line(struct arena *arena, const char *text)
 {
 	if (strncmp(text, "#!", 2) != 0)
 		return NULL;
 	return arena_strndup(arena, text + 2, strcspn(text + 2, "\n"));
 }
 
-static void add_words(struct arena *arena, struct words *words, char *line)
+static void add_words(struct arena *arena, word_vec *words, char *line)
 {
 	while (line) {
 		char *word = strsep(&line, BLANKS);
@@ -56,9 +53,9 @@ static void add_words(struct arena *arena, struct words *words, char *line)
 char **shebang_flags(struct arena *arena, const char *text,
 		     const char *interpreter)
 {
-	struct words words = {};
+	word_vec words = {};
 
-	add_words(arena, &words, line_of(arena, text));
+	add_words(arena, &words, shebang_line(arena, text));
 	vec_push(arena, &words, NULL);
 	for (char **word = words.items; *word; word++)
 		if (!strcmp(basename(*word), interpreter))
@@ -66,21 +63,21 @@ char **shebang_flags(struct arena *arena, const char *text,
 	return NULL;
 }
 
-static bool is_from_line(struct arena *arena, const char *word,
-			 const char *path)
+static bool is_on_shebang_line(struct arena *arena, const char *word,
+			       const char *path)
 {
-	const char *line = line_of(arena, shebang_peek(arena, path));
+	const char *line = shebang_line(arena, shebang_peek(arena, path));
 
 	return line && strstr(line, word);
 }
 
 void shebang_split(struct arena *arena, int *argc, char ***argv)
 {
-	struct words words = {};
+	word_vec words = {};
 	char **given = *argv;
 
 	if (*argc < 3 || !strpbrk(given[1], BLANKS) ||
-	    !is_from_line(arena, given[1], given[2]))
+	    !is_on_shebang_line(arena, given[1], given[2]))
 		return;
 	vec_push(arena, &words, given[0]);
 	add_words(arena, &words, arena_strdup(arena, given[1]));

@@ -38,7 +38,7 @@ static void run_command(struct printer *p)
 	if (error)
 		fprintf(p->diag->out, "WARNING: system() ran no command: %s\n",
 			strerror(error));
-	else if (p->program && p->program->language == LANGUAGE_D)
+	else if (p->waits_for_commands)
 		commands_wait(p->commands);
 	p->pending.length = 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the rows and records of profile.stp to a profile with names. */
+/* From the rows and records of on_cpu.stp to a profile with names. */
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -14,7 +14,7 @@
 /* A cache: most frames of a stack are those of many others. */
 struct known_frame {
 	uint64_t frame;
-	uint64_t inner; /* its callee, which tells what kind of address it is */
+	uint64_t inner; /* its callee, which shows what kind of address it is */
 	uint32_t function;
 	bool guessed;
 };
@@ -25,24 +25,24 @@ static uint32_t name_frame(struct profiler *p, const struct sonde_stack *stack,
 	struct frame frame =
 		resolve_frame(&p->live.printer.resolver, stack, index);
 	const char *name = frame.brief ?: frame.function;
-	char place[NAME_MAX + 32];
+	char label[NAME_MAX + 32];
 
 	/* Bare addresses would split one function into hundreds. */
 	if (!name && frame.module && (frame.offset || !index))
-		snprintf(place, sizeof(place), "[%s+0x%" PRIx64 "]",
+		snprintf(label, sizeof(label), "[%s+0x%" PRIx64 "]",
 			 basename(frame.module), frame.address - frame.offset);
 	else if (!name)
-		snprintf(place, sizeof(place), "[%s]",
+		snprintf(label, sizeof(label), "[%s]",
 			 basename(frame.module ?: "unknown"));
 	return profile_function(
 		&p->profile,
 		stack->flags & SONDE_STACK_USER ? PROFILE_USER : PROFILE_KERNEL,
-		name ?: place, frame.module);
+		name ?: label, frame.module);
 }
 
-static struct known_frame study_frame(struct profiler *p,
-				      const struct sonde_stack *stack,
-				      unsigned int index)
+static struct known_frame identify_frame(struct profiler *p,
+					 const struct sonde_stack *stack,
+					 unsigned int index)
 {
 	return (struct known_frame){
 		.frame = stack->frames[index],
@@ -64,19 +64,19 @@ static struct known_frame frame_at(struct profiler *p,
 
 	/* What lies at a bare address depends on the process, and changes. */
 	if (stack->flags & SONDE_STACK_USER && !SONDE_FRAME_HAS_FILE(frame))
-		return study_frame(p, stack, index);
+		return identify_frame(p, stack, index);
 	if (!p->known_frames)
 		p->known_frames = arena_array(
-			&p->cli->arena, struct known_frame, 1 << KNOWN_BITS);
+			&p->tool->arena, struct known_frame, 1 << KNOWN_BITS);
 	known = &p->known_frames[hash >> (64 - KNOWN_BITS)];
 	if (!known->function || known->frame != frame || known->inner != inner)
-		*known = study_frame(p, stack, index);
+		*known = identify_frame(p, stack, index);
 	return *known;
 }
 
 static void push(struct profiler *p, enum profile_kind kind, const char *name)
 {
-	vec_push(&p->cli->arena, &p->stack,
+	vec_push(&p->tool->arena, &p->stack,
 		 profile_function(&p->profile, kind, name, NULL));
 }
 
@@ -99,7 +99,7 @@ static void push_stack(struct profiler *p, const struct sonde_stack *stack,
 	for (unsigned int i = stack->depth; i--;) {
 		struct known_frame known = frame_at(p, stack, i);
 
-		vec_push(&p->cli->arena, &p->stack, known.function);
+		vec_push(&p->tool->arena, &p->stack, known.function);
 		/* One mark stands for a run of guesses. */
 		if (known.guessed && !guessing)
 			push(p, PROFILE_MARK, "[inexact]");
@@ -158,7 +158,7 @@ static void take_stack(void *profiler, struct row *row)
 	profile_count(profiler, process, kernel, user, row_number(row));
 }
 
-/* A member's rows have an empty string for the kernel's stack. */
+/* An unprivileged user's rows have an empty string for the kernel's stack. */
 static void take_user_stack(void *profiler, struct row *row)
 {
 	static const struct sonde_stack none;
@@ -201,7 +201,7 @@ int profile_read_counter(struct profiler *p, const char *name, uint64_t *value)
 	return session_rows(&p->live.session, name, take_counter, value);
 }
 
-/* What was weighed, and reached us neither in the array nor in a record. */
+/* Weight that the processes' totals have, but that came with no stack. */
 static void count_lost(struct profiler *p)
 {
 	struct profile *profile = &p->profile;
@@ -226,7 +226,8 @@ int profile_collect(struct profiler *p)
 	error = error ?: session_rows(session, "processes", take_process, p);
 	error = error ?:
 			session_rows(session, "stacks",
-				     p->member ? take_user_stack : take_stack,
+				     p->unprivileged ? take_user_stack :
+						       take_stack,
 				     p);
 	if (error)
 		return error;

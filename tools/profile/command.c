@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sonde profile */
+/* sonde profile: finds the target, runs the session, and writes the result. */
 #include "profile/command.h"
 
 #include <errno.h>
@@ -15,7 +15,8 @@
 #include "host/kernel/cpus.h"
 #include "host/process/cgroups.h"
 #include "host/process/threads.h"
-#include "lang/stap/stap.h"
+#include "compiler/probes/points.h"
+#include "run/launch.h"
 #include "run/signals.h"
 
 #define SECOND 1000000000ull
@@ -24,7 +25,7 @@
 
 static int find_process(struct profiler *p, pid_t pid)
 {
-	struct diag *diag = &p->cli->diag;
+	struct diag *diag = &p->tool->diag;
 	struct thread_state state;
 	int error;
 
@@ -46,27 +47,26 @@ static int find_process(struct profiler *p, pid_t pid)
 static int fork_command(struct profiler *p)
 {
 	char **command = p->flags.command;
-	int error = child_fork(&p->live.child, &p->cli->arena, command);
+	int error = child_fork(&p->live.child, &p->tool->arena, command);
 
 	if (!error)
 		return 0;
-	diag_error(&p->cli->diag, NOWHERE, "cannot run '%s': %s", *command,
+	diag_error(&p->tool->diag, NOWHERE, "cannot run '%s': %s", *command,
 		   strerror(-error));
 	if (!(*command)[strspn(*command, "0123456789")])
-		diag_hint(&p->cli->diag, "a process id comes after -p");
+		diag_hint(&p->tool->diag, "a process id comes after -p");
 	return -1;
 }
 
 static int find_target(struct profiler *p)
 {
-	if (p->flags.common.target)
-		return find_process(p, p->flags.common.target);
-	if (p->flags.cgroup) {
-		p->cgroup_id = cgroup_find(&p->cli->arena, &p->cli->diag,
-					   &p->flags.cgroup);
-		p->live.cgroup = p->cgroup_id;
-		p->flags.common.cgroup = p->flags.cgroup;
-		return p->cgroup_id ? 0 : -1;
+	if (p->flags.run.target)
+		return find_process(p, p->flags.run.target);
+	if (p->flags.run.cgroup) {
+		p->flags.run.cgroup_id = cgroup_find(
+			&p->tool->arena, &p->tool->diag, &p->flags.run.cgroup);
+		p->live.cgroup = p->flags.run.cgroup_id;
+		return p->flags.run.cgroup_id ? 0 : -1;
 	}
 	return p->flags.command ? fork_command(p) : 0;
 }
@@ -75,21 +75,21 @@ static void add_target_name(const struct profiler *p, struct arena *arena,
 			    struct buffer *title)
 {
 	const struct profile_flags *flags = &p->flags;
-	pid_t pid = flags->common.target;
+	pid_t pid = flags->run.target;
 	char host[256] = "";
 
 	if (pid) {
 		buffer_printf(arena, title, " %s (pid %d)",
 			      thread_name(arena, pid) ?: "a process", pid);
-	} else if (flags->cgroup) {
-		buffer_printf(arena, title, " cgroup %s", flags->cgroup);
+	} else if (flags->run.cgroup) {
+		buffer_printf(arena, title, " cgroup %s", flags->run.cgroup);
 	} else if (flags->command) {
 		for (char **word = flags->command; *word; word++)
 			buffer_printf(arena, title, " %s", *word);
 	} else {
 		gethostname(host, sizeof(host) - 1);
 		buffer_printf(arena, title, " %s processes on %s",
-			      p->member ? "your" : "all", host);
+			      p->unprivileged ? "your" : "all", host);
 	}
 }
 
@@ -97,12 +97,12 @@ static void add_cpus(const struct profiler *p, struct arena *arena,
 		     struct buffer *title)
 {
 	const struct profile_flags *flags = &p->flags;
-	const char *named = flags->common.settings.sample_cpus;
+	const char *named = flags->run.settings.sample_cpus;
 	const char *isolated = cpus_isolated(arena);
 
 	if (named)
 		buffer_printf(arena, title, ", CPUs %s", named);
-	else if (isolated && !flags->common.target && !flags->cgroup &&
+	else if (isolated && !flags->run.target && !flags->run.cgroup &&
 		 !flags->command)
 		buffer_printf(arena, title, ", without the isolated CPUs %s",
 			      isolated);
@@ -112,7 +112,7 @@ static void describe(struct profiler *p)
 {
 	const struct profile_flags *flags = &p->flags;
 	struct profile *profile = &p->profile;
-	struct arena *arena = &p->cli->arena;
+	struct arena *arena = &p->tool->arena;
 	struct buffer title = {};
 
 	if (flags->at) {
@@ -128,7 +128,7 @@ static void describe(struct profiler *p)
 	add_target_name(p, arena, &title);
 	if (profile->hz)
 		add_cpus(p, arena, &title);
-	if (p->member)
+	if (p->unprivileged)
 		buffer_puts(arena, &title, ", user frames only");
 	profile->title = profile_clean(profile, title.data);
 }
@@ -136,7 +136,7 @@ static void describe(struct profiler *p)
 /* A command owns the terminal, so its output is not written over. */
 static void show_progress(struct profiler *p)
 {
-	uint64_t limit = p->flags.common.timeout_ms;
+	uint64_t limit = p->flags.run.timeout_ms;
 
 	if (p->ended_ns - p->shown_ns < PROGRESS_NS ||
 	    (p->flags.command && p->shown_ns) ||
@@ -169,7 +169,7 @@ static void tick(struct live *live)
 		p->began_ns = p->ended_ns;
 		if (p->flags.off_cpu)
 			profile_find_sleepers(p);
-		if (live->flags->verbose)
+		if (live->options->verbose)
 			fputs("The profile has started.\n", stderr);
 	}
 	live->done = p->target_fd >= 0 && poll(&target, 1, 0) > 0;
@@ -201,45 +201,40 @@ static int collect(struct live *live)
 
 static int open_session(struct profiler *p)
 {
-	struct cli *cli = p->cli;
+	struct tool *tool = p->tool;
 
-	if (session_open(&p->live.session, &cli->diag, cli->home))
+	if (session_open(&p->live.session, &tool->diag, tool->home))
 		return -1;
-	p->member = p->live.session.info.unprivileged;
-	if (!p->flags.off_cpu || !p->member)
+	p->unprivileged = p->live.session.info.unprivileged;
+	if (!p->flags.off_cpu || !p->unprivileged)
 		return 0;
-	diag_error(&cli->diag, NOWHERE,
+	diag_error(&tool->diag, NOWHERE,
 		   "--off-cpu probes the scheduler, which only root can do");
 	diag_hint(
-		&cli->diag,
+		&tool->diag,
 		"run sonde as root, or count the calls that block: --at syscall.futex");
 	return -1;
 }
 
 static int record(struct profiler *p)
 {
-	struct cli *cli = p->cli;
 	struct live *live = &p->live;
-	struct flags *common = &p->flags.common;
-	struct stap_options options = script_options(cli, common, live->kernel);
+	struct environment env = launch_environment(p->tool, live);
 	const struct program *program = NULL;
 	int status = EXIT_FAILURE;
 
-	options.env.target = live->child.pid ?: common->target;
-	options.env.command = common->command;
-	if (p->flags.off_cpu)
-		profile_prepare_waits(p, &options);
 	if (!open_session(p)) {
 		describe(p);
-		program = profile_compile(p, &options);
+		program = profile_compile(p, &env);
 	}
 	if (program) {
-		settings_take_defaults(&common->settings, &live->session.info);
+		settings_take_defaults(&p->flags.run.settings,
+				       &live->session.info);
 		if (!live_load(live, program))
 			status = live_run(live);
 	}
 	live_close(live);
-	points_free(options.env.points);
+	points_free(env.points);
 	return status;
 }
 
@@ -257,19 +252,19 @@ static int run(struct profiler *p)
 {
 	int status;
 
-	if (profile_check_outputs(p->cli, &p->flags) || find_target(p))
+	if (profile_check_outputs(p->tool, &p->flags) || find_target(p))
 		return EXIT_FAILURE;
 	status = record(p);
 	if (!p->collected)
 		return status;
 	if (!p->profile.total)
 		diag_warning(
-			&p->cli->diag, NOWHERE, "the profile is empty: %s",
+			&p->tool->diag, NOWHERE, "the profile is empty: %s",
 			p->flags.at ?
 				"the probe was never hit" :
 			p->flags.off_cpu ?
 				"nothing blocked" :
-			p->member ?
+			p->unprivileged ?
 				"no sample found a process of yours running" :
 				"no sample found the target running; --off-cpu shows where it waits");
 	if (profile_write_outputs(p))
@@ -277,19 +272,16 @@ static int run(struct profiler *p)
 	return status_of_command(&p->live) ?: status;
 }
 
-int command_profile(struct cli *cli, int argc, char **argv)
+int command_profile(struct tool *tool, int argc, char **argv)
 {
-	struct profiler p = { .cli = cli, .target_fd = -1 };
+	struct profiler p = { .tool = tool, .target_fd = -1 };
+	struct command_line line = profile_parse(tool, &p.flags, argc, argv);
 	int status;
 
-	if (profile_parse(cli, &p.flags, argc, argv))
-		return EXIT_FAILURE;
-	if (p.flags.common.action == ACTION_HELP) {
-		profile_help();
-		return EXIT_SUCCESS;
-	}
-	p.live = (struct live){ .diag = &cli->diag,
-				.flags = &p.flags.common,
+	if (line.done)
+		return line.status;
+	p.live = (struct live){ .diag = &tool->diag,
+				.options = &p.flags.run,
 				.kernel = kernel_new(NULL),
 				.tick = tick,
 				.take = take_record,

@@ -4,7 +4,6 @@
 #define SONDE_PROFILE_COMMAND_H
 
 #include "base/atomic_file.h"
-#include "cli/cli.h"
 #include "profile/tree.h"
 #include "run/live.h"
 
@@ -15,9 +14,9 @@ struct profile_output {
 };
 
 struct profile_flags {
-	struct flags common; /* with the pid, the duration and the limits */
+	/* First, so that the shared options can fill it. */
+	struct run_options run;
 	char **command;
-	const char *cgroup;
 	const char *at;
 	bool off_cpu;
 	uint32_t hz; /* 0 with either of those two */
@@ -26,18 +25,17 @@ struct profile_flags {
 };
 
 struct profiler {
-	struct cli *cli;
+	struct tool *tool;
 	struct profile_flags flags;
 	struct live live;
 	struct profile profile;
-	uint64_t cgroup_id;
 	int target_fd; /* a pidfd, or -1 */
 	/* By the kernel's monotonic clock. */
 	uint64_t began_ns;
 	uint64_t ended_ns;
-	uint64_t shown_ns; /* when the progress was, if it is on the terminal */
+	uint64_t shown_ns; /* when the progress was last shown, or 0 */
 	bool collected;
-	bool member; /* of the group, and so without the kernel */
+	bool unprivileged; /* and so without the kernel's stacks and probes */
 
 	/* For --off-cpu. */
 	size_t threads; /* of the target, before the start */
@@ -47,22 +45,24 @@ struct profiler {
 	VEC(uint32_t) stack;
 };
 
-/* profile_flags.c */
-int profile_parse(struct cli *cli, struct profile_flags *flags, int argc,
-		  char **argv);
-void profile_help(void);
+command_fn command_profile;
 
-/* profile_files.c */
-int profile_add_output(struct cli *cli, struct profile_flags *flags,
+/* flags.c */
+struct command_line profile_parse(struct tool *tool,
+				  struct profile_flags *flags, int argc,
+				  char **argv);
+
+/* files.c */
+int profile_add_output(struct tool *tool, struct profile_flags *flags,
 		       const char *name);
-int profile_check_outputs(struct cli *cli, struct profile_flags *flags);
+int profile_check_outputs(struct tool *tool, struct profile_flags *flags);
 int profile_write_outputs(struct profiler *p);
 
-/* profile_script.c */
+/* script.c */
 const struct program *profile_compile(struct profiler *p,
-				      struct stap_options *options);
+				      const struct environment *env);
 
-/* profile_collect.c; these return 0 or a negative errno. */
+/* collect.c; these return 0 or a negative errno. */
 int profile_take_record(struct profiler *p, const struct sonde_record *record);
 int profile_collect(struct profiler *p);
 void profile_count(struct profiler *p, const char *process,
@@ -71,9 +71,9 @@ void profile_count(struct profiler *p, const char *process,
 /* The value of a counter with no keys. */
 int profile_read_counter(struct profiler *p, const char *name, uint64_t *value);
 
-/* profile_waits.c */
-/* Before the script is compiled. */
-void profile_prepare_waits(struct profiler *p, struct stap_options *options);
+/* waits.c */
+/* Counts the threads, and adds to the script's @text. */
+void profile_prepare_waits(struct profiler *p, struct buffer *text);
 /* Once the probes are live. */
 void profile_find_sleepers(struct profiler *p);
 /* Returns 0 or a negative errno. */

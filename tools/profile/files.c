@@ -29,7 +29,7 @@ static profile_writer *writer_for(const char *name)
 	return strcmp(name, "-") != 0 ? NULL : profile_write_summary;
 }
 
-int profile_add_output(struct cli *cli, struct profile_flags *flags,
+int profile_add_output(struct tool *tool, struct profile_flags *flags,
 		       const char *name)
 {
 	struct profile_output output = { .name = name,
@@ -38,35 +38,35 @@ int profile_add_output(struct cli *cli, struct profile_flags *flags,
 					 .write = writer_for(name) };
 
 	if (output.write) {
-		vec_push(&cli->arena, &flags->outputs, output);
+		vec_push(&tool->arena, &flags->outputs, output);
 		return 0;
 	}
-	diag_error(&cli->diag, NOWHERE, "-o %s: the ending names no format",
+	diag_error(&tool->diag, NOWHERE, "-o %s: the ending names no format",
 		   name);
 	diag_hint(
-		&cli->diag,
+		&tool->diag,
 		"use .html for a flame graph, .folded for lines of stacks, or .pb.gz for pprof");
 	return -1;
 }
 
-static int report(struct cli *cli, const struct profile_output *output,
+static int report(struct tool *tool, const struct profile_output *output,
 		  int error)
 {
-	diag_error(&cli->diag, NOWHERE, "cannot write to %s: %s", output->name,
+	diag_error(&tool->diag, NOWHERE, "cannot write to %s: %s", output->name,
 		   strerror(-error));
 	return -1;
 }
 
-int profile_check_outputs(struct cli *cli, struct profile_flags *flags)
+int profile_check_outputs(struct tool *tool, struct profile_flags *flags)
 {
 	vec_for_each(output, &flags->outputs) {
 		int error =
 			output->file.path ?
-				atomic_file_check(&cli->arena, &output->file) :
+				atomic_file_check(&tool->arena, &output->file) :
 				0;
 
 		if (error)
-			return report(cli, output, error);
+			return report(tool, output, error);
 	}
 	return 0;
 }
@@ -95,10 +95,10 @@ int profile_write_outputs(struct profiler *p)
 		if (!output->file.path)
 			continue;
 		error = atomic_file_write(
-			&p->cli->arena, &output->file, write_job,
+			&p->tool->arena, &output->file, write_job,
 			&(struct job){ profile, output->write });
 		if (error)
-			failed = report(p->cli, output, error);
+			failed = report(p->tool, output, error);
 		else if (isatty(STDERR_FILENO))
 			fprintf(stderr, "Wrote %llu %s to %s\n",
 				(unsigned long long)profile->total,

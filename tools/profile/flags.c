@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <getopt.h>
-#include <limits.h>
+/* The command line of sonde profile. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,190 +11,94 @@
 #define MAX_HZ (1000000000 / SONDE_MIN_PERIOD_NS)
 #define DEFAULT_DEPTH 127
 
-enum {
-	FLAG_CGROUP = 256,
-	FLAG_OFF_CPU,
-	FLAG_AT,
-	FLAG_DEPTH,
-};
+static int take_seconds(const struct option_use *use)
+{
+	char *end;
+	double seconds = strtod(use->value, &end);
 
-static const struct option long_flags[] = {
-	{ "pid", required_argument, NULL, 'p' },
-	{ "duration", required_argument, NULL, 'd' },
-	{ "frequency", required_argument, NULL, 'F' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "cgroup", required_argument, NULL, FLAG_CGROUP },
-	{ "off-cpu", no_argument, NULL, FLAG_OFF_CPU },
-	{ "at", required_argument, NULL, FLAG_AT },
-	{ "depth", required_argument, NULL, FLAG_DEPTH },
-	{ "verbose", no_argument, NULL, 'v' },
-	{ "help", no_argument, NULL, 'h' },
+	if (!*end && seconds >= 0.001 && seconds <= INT_MAX)
+		return run_options_set_timeout(use, (uint64_t)(seconds * 1000));
+	return tool_error(use->tool, NULL,
+			  "-d takes seconds, such as 10 or 0.5, not '%s'",
+			  use->value);
+}
+
+static int take_output(const struct option_use *use)
+{
+	return profile_add_output(use->tool, use->target, use->value) ?
+		       OPTION_INVALID :
+		       0;
+}
+
+/* clang-format off */
+static const struct option_spec options[] = {
+	{ 'p', "pid", "PID", "a running process, with its threads",
+	  STORE_NUMBER(struct profile_flags, run.target, 1, INT_MAX),
+	  .once = true, .complete = COMPLETE_PID },
+	{ 0, "cgroup", "PATH", "a cgroup, with those below it",
+	  STORE_TEXT(struct profile_flags, run.cgroup), .complete = COMPLETE_FOLDER },
+	{ 'd', "duration", "SECONDS", "stop after this long",
+	  .take = take_seconds, .once = true },
+	{ 'F', "frequency", "HZ",
+	  "samples a second on each CPU (997; 99 for a cgroup or the host)",
+	  STORE_NUMBER(struct profile_flags, hz, 1, MAX_HZ), .once = true },
+	{ 0, "off-cpu", NULL, "weigh stacks by the time that they were blocked",
+	  STORE_TRUE(struct profile_flags, off_cpu) },
+	{ 0, "at", "PROBE",
+	  "count the stacks at a kernel FUNCTION, at PATH:FUNCTION, or at any "
+	  "probe point that 'sonde list' shows",
+	  STORE_TEXT(struct profile_flags, at) },
+	{ 'o', "output", "FILE",
+	  "write NAME.html (flame graph), NAME.folded or NAME.pb.gz (pprof), not "
+	  "the summary; may repeat; '-' is the summary",
+	  .take = take_output, .complete = COMPLETE_FILE },
+	{ 0, "depth", "N", "user frames to keep (127)",
+	  STORE_NUMBER(struct profile_flags, depth, 1, SONDE_MAX_FRAMES), .once = true },
+	{ 'D', NULL, "NAME=VALUE", "set a limit, as for 'sonde stap':",
+	  .take = take_limit, .names = settings_name },
+	{ 'v', "verbose", NULL, "show the memory estimate, and the counts of hits",
+	  STORE_TRUE(struct profile_flags, run.verbose) },
 	{}
 };
+/* clang-format on */
 
-void profile_help(void)
+static const struct command_syntax syntax = {
+	.name = "profile",
+	.usage =
+		"Usage: sonde profile [FLAGS] [-p PID | --cgroup PATH | -- COMMAND...]\n"
+		"Show where time goes, by stack. With no target, profile the whole host.\n"
+		"A COMMAND is run, and followed with its threads and children.\n"
+		"The profile ends with its target, after -d, or on Ctrl-C.\n",
+	.examples = "Examples:\n"
+		    "  sonde profile -d 10 -o host.html\n"
+		    "  sonde profile -- xz -k big.tar\n"
+		    "  sonde profile --off-cpu -p 1234 -d 5\n"
+		    "  sonde profile --at libc.so.6:malloc -p 1234\n",
+	.options = options,
+	.runs_command = true,
+};
+
+static int check_conflicts(struct tool *tool, const struct profile_flags *flags)
 {
-	fputs("Usage: sonde profile [FLAGS] [-p PID | --cgroup PATH | -- COMMAND...]\n"
-	      "Show where time goes, by stack. With no target, profile the whole host.\n"
-	      "It ends with its target, after -d, or on Ctrl-C.\n"
-	      "\n"
-	      "  -p PID         a running process, with its threads\n"
-	      "  --cgroup PATH  a cgroup, with those below it\n"
-	      "  -- COMMAND...  run a command, and follow its threads and children\n"
-	      "  -d SECONDS     stop after this long\n"
-	      "  -F HZ          samples a second on each CPU (997; 99 for a cgroup or the host)\n"
-	      "  --off-cpu      weigh stacks by the time that they were blocked\n"
-	      "  --at PROBE     count the stacks at a kernel FUNCTION, at PATH:FUNCTION,\n"
-	      "                 or at any probe point that 'sonde list' shows\n"
-	      "  -o FILE        write NAME.html (flame graph), NAME.folded or NAME.pb.gz\n"
-	      "                 (pprof), not the summary; may repeat; '-' is the summary\n"
-	      "  --depth N      user frames to keep (127)\n"
-	      "  -D NAME=VALUE  set MAXMAPENTRIES, BUFFER_KB, UNWIND_KB or another limit\n"
-	      "  -v             show the memory bill, and the counts of hits\n"
-	      "\n"
-	      "Examples:\n"
-	      "  sonde profile -d 10 -o host.html\n"
-	      "  sonde profile -- xz -k big.tar\n"
-	      "  sonde profile --off-cpu -p 1234 -d 5\n"
-	      "  sonde profile --at libc.so.6:malloc -p 1234\n",
-	      stdout);
-}
+	const bool *given = flags->run.settings.given;
 
-static int refuse(struct cli *cli, const char *text, const char *hint)
-{
-	diag_error(&cli->diag, NOWHERE, "%s", text);
-	if (hint)
-		diag_hint(&cli->diag, "%s", hint);
-	return -1;
-}
-
-static int refuse_twice(struct cli *cli, const char *flag)
-{
-	diag_error(&cli->diag, NOWHERE, "only one %s may be given", flag);
-	return -1;
-}
-
-static int set_text(struct cli *cli, const char **field, const char *flag)
-{
-	if (*field)
-		return refuse_twice(cli, flag);
-	*field = optarg;
-	if (*optarg)
-		return 0;
-	diag_error(&cli->diag, NOWHERE, "%s needs a value", flag);
-	return -1;
-}
-
-static int set_number(struct cli *cli, uint32_t *field, const char *flag,
-		      uint32_t most)
-{
-	char *end;
-	unsigned long long value = strtoull(optarg, &end, 10);
-
-	if (*field)
-		return refuse_twice(cli, flag);
-	*field = value;
-	if (*optarg >= '0' && *optarg <= '9' && !*end && value && value <= most)
-		return 0;
-	diag_error(&cli->diag, NOWHERE,
-		   "%s takes a number from 1 to %u, not '%s'", flag, most,
-		   optarg);
-	return -1;
-}
-
-static int set_duration(struct cli *cli, uint64_t *ms)
-{
-	char *end;
-	double seconds = strtod(optarg, &end);
-
-	if (*ms)
-		return refuse_twice(cli, "-d");
-	if (!*end && seconds >= 0.001 && seconds <= INT_MAX) {
-		*ms = (uint64_t)(seconds * 1000);
-		return 0;
-	}
-	diag_error(&cli->diag, NOWHERE,
-		   "-d takes seconds, such as 10 or 0.5, not '%s'", optarg);
-	return -1;
-}
-
-static int refuse_unknown(struct cli *cli, const char *word)
-{
-	struct suggestion near = { .wanted = word + strspn(word, "-") };
-
-	diag_error(&cli->diag, NOWHERE, "unknown flag %s", word);
-	for (const struct option *flag = long_flags; flag->name; flag++)
-		suggest(&near, flag->name);
-	if (near.best && !optopt)
-		diag_hint(&cli->diag, "did you mean --%s?", near.best);
-	else
-		diag_hint(&cli->diag, "'sonde profile --help' lists the flags");
-	return -1;
-}
-
-static int take_flag(struct cli *cli, struct profile_flags *flags, int flag,
-		     const char *word)
-{
-	struct flags *common = &flags->common;
-
-	switch (flag) {
-	case 'p':
-		return set_number(cli, (uint32_t *)&common->target, "-p",
-				  INT_MAX);
-	case 'd':
-		return set_duration(cli, &common->timeout_ms);
-	case 'F':
-		return set_number(cli, &flags->hz, "-F", MAX_HZ);
-	case FLAG_DEPTH:
-		return set_number(cli, &flags->depth, "--depth",
-				  SONDE_MAX_FRAMES);
-	case FLAG_CGROUP:
-		return set_text(cli, &flags->cgroup, "--cgroup");
-	case FLAG_AT:
-		return set_text(cli, &flags->at, "--at");
-	case 'o':
-		return profile_add_output(cli, flags, optarg);
-	case 'D':
-		return settings_define(&common->settings, &cli->diag, optarg);
-	case FLAG_OFF_CPU:
-		flags->off_cpu = true;
-		return 0;
-	case 'v':
-		common->verbose = true;
-		return 0;
-	case 'h':
-		common->action = ACTION_HELP;
-		return 0;
-	case ':':
-		diag_error(&cli->diag, NOWHERE, "%s needs a value", word);
-		return -1;
-	default:
-		return refuse_unknown(cli, word);
-	}
-}
-
-static int check_conflicts(struct cli *cli, const struct profile_flags *flags)
-{
-	const bool *given = flags->common.settings.given;
-
-	if (!!flags->common.target + !!flags->cgroup + !!flags->command > 1)
-		return refuse(
-			cli,
-			"-p, --cgroup and a command each name the target; give one of them",
-			NULL);
+	if (!!flags->run.target + !!flags->run.cgroup + !!flags->command > 1)
+		return tool_error(
+			tool, NULL,
+			"-p, --cgroup and a command each name the target; give one of them");
 	if (flags->off_cpu && flags->at)
-		return refuse(
-			cli,
-			"--off-cpu weighs stacks by time and --at by hits; give one of them",
-			NULL);
+		return tool_error(
+			tool, NULL,
+			"--off-cpu weighs stacks by time and --at by hits; give one of them");
 	if (flags->hz && (flags->off_cpu || flags->at))
-		return refuse(
-			cli, "-F is for sampling",
-			"--off-cpu and --at see every event, so leave -F out");
+		return tool_error(
+			tool,
+			"--off-cpu and --at see every event, so leave -F out",
+			"-F is for sampling");
 	if (given[SETTING_MAXBACKTRACE] || given[SETTING_MAXTRACE] ||
 	    given[SETTING_MAXSTRINGLEN])
-		return refuse(cli, "that limit has no bearing on a profile",
-			      "--depth sets the length of its stacks");
+		return tool_error(tool, "--depth sets the length of its stacks",
+				  "that limit has no bearing on a profile");
 	return 0;
 }
 
@@ -203,46 +106,48 @@ static void set_default(struct settings *settings, enum setting which,
 			uint32_t value)
 {
 	if (!settings->given[which])
-		settings->values[which] = value;
-	settings->given[which] = true;
+		settings_set(settings, which, value);
 }
 
 static void set_defaults(struct profile_flags *flags)
 {
-	struct settings *settings = &flags->common.settings;
+	struct settings *settings = &flags->run.settings;
 
 	if (!flags->hz && !flags->off_cpu && !flags->at)
-		flags->hz = flags->command || flags->common.target ? TARGET_HZ :
-								     HOST_HZ;
+		flags->hz = flags->command || flags->run.target ? TARGET_HZ :
+								  HOST_HZ;
 	flags->depth = flags->depth ?: DEFAULT_DEPTH;
 	set_default(settings, SETTING_MAXBACKTRACE, flags->depth);
 	/* Skips are reported, and are no reason to give up the rest. */
 	set_default(settings, SETTING_MAXSKIPPED, UINT32_MAX);
 }
 
-int profile_parse(struct cli *cli, struct profile_flags *flags, int argc,
-		  char **argv)
+static int finish_flags(struct tool *tool, struct profile_flags *flags,
+			char **command, const char *last_word)
 {
-	int flag;
-
-	settings_init(&flags->common.settings);
-	optind = 0;
-	for (int word = 1; (flag = getopt_long(argc, argv, "+:p:d:F:o:D:vh",
-					       long_flags, NULL)) != -1;
-	     word = optind) {
-		if (take_flag(cli, flags, flag, argv[word]))
-			return -1;
-		if (flags->common.action == ACTION_HELP)
-			return 0;
+	if (*command) {
+		flags->command = command;
+		flags->run.command = *command;
+	} else if (!strcmp(last_word, "--")) {
+		return tool_error(tool, NULL, "no command follows '--'");
 	}
-	if (optind < argc) {
-		flags->command = argv + optind;
-		flags->common.command = argv[optind];
-	} else if (!strcmp(argv[argc - 1], "--")) {
-		return refuse(cli, "no command follows '--'", NULL);
-	}
-	if (check_conflicts(cli, flags))
+	if (check_conflicts(tool, flags))
 		return -1;
 	set_defaults(flags);
-	return flags->outputs.count ? 0 : profile_add_output(cli, flags, "-");
+	return flags->outputs.count ? 0 : profile_add_output(tool, flags, "-");
+}
+
+struct command_line profile_parse(struct tool *tool,
+				  struct profile_flags *flags, int argc,
+				  char **argv)
+{
+	struct command_line line;
+
+	run_options_init(&flags->run, default_language);
+	line = options_parse(tool, &syntax, flags, argc, argv);
+	if (!line.done &&
+	    finish_flags(tool, flags, line.operands, argv[argc - 1]))
+		return (struct command_line){ .done = true,
+					      .status = EXIT_FAILURE };
+	return line;
 }

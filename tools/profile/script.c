@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The script that a profile runs. */
+/* Puts together and compiles the script that a profile runs. */
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/embed.h"
-#include "lang/stap/stap.h"
 #include "profile/command.h"
 
 EMBED(profile_stp, "tools/profile/on_cpu.stp");
@@ -36,9 +35,9 @@ static const char *condition(const struct profiler *p)
 {
 	const struct profile_flags *flags = &p->flags;
 
-	if (flags->common.target)
+	if (flags->run.target)
 		return "pid() == target()";
-	if (flags->at || p->member)
+	if (flags->at || p->unprivileged)
 		return "1";
 	if (flags->off_cpu)
 		return "!(@cast(task_current(), \"task_struct\")->flags & " PF_KTHREAD
@@ -48,37 +47,38 @@ static const char *condition(const struct profiler *p)
 
 static void add_chosen(struct profiler *p, struct buffer *text)
 {
-	struct arena *arena = &p->cli->arena;
+	struct arena *arena = &p->tool->arena;
 
 	if (p->flags.command) {
 		buffer_printf(arena, text, COMMAND_CHOSEN,
-			      p->member ?
+			      p->unprivileged ?
 				      "process.begin" :
 				      "kernel.trace(\"sched_process_exec\")");
 		return;
 	}
 	buffer_printf(arena, text, "function chosen() { return %s",
 		      condition(p));
-	if (p->flags.cgroup)
+	if (p->flags.run.cgroup)
 		buffer_printf(arena, text, " && in_cgroup(%" PRIu64 ")",
-			      p->cgroup_id);
+			      p->flags.run.cgroup_id);
 	buffer_puts(arena, text, " }\n");
 }
 
-/* Listing it first puts a mistake in the user's words, not in our script. */
-static const char *find_point(struct profiler *p, struct stap_options options)
+/* It is listed first, so that an error quotes the user's text and not our script. */
+static const char *find_point(struct profiler *p, const struct environment *env)
 {
-	struct arena *arena = &p->cli->arena;
-	struct diag *diag = &p->cli->diag;
-	struct site_list list = {};
+	struct arena *arena = &p->tool->arena;
+	struct diag *diag = &p->tool->diag;
+	struct run_options listing = p->flags.run;
 	const char *point;
 
 	if (!p->flags.at)
 		return arena_printf(arena, "timer.profile.freq.hz(%u)",
 				    p->flags.hz);
-	point = spell_out_point(arena, p->flags.at);
-	options.script = source_from_text(arena, "--at", point, strlen(point));
-	if (!stap_list(arena, diag, &options, &list) && list.count)
+	point = expand_probe_shorthand(arena, p->flags.at);
+	listing.script = source_from_text(arena, "--at", point, strlen(point));
+	listing.quiet = true;
+	if (!listing.language->list(p->tool, &listing, env))
 		return point;
 	if (!diag->errors)
 		diag_error(diag, NOWHERE, "--at: nothing matches %s", point);
@@ -88,58 +88,61 @@ static const char *find_point(struct profiler *p, struct stap_options options)
 	return NULL;
 }
 
-static struct program_limits choose_limits(const struct profile_flags *flags)
+static void choose_limits(struct profile_flags *flags)
 {
-	const struct settings *settings = &flags->common.settings;
-	struct program_limits limits = settings_for_compiler(settings);
+	struct settings *settings = &flags->run.settings;
 	size_t row = (flags->depth + KERNEL_FRAMES) * sizeof(uint64_t) +
 		     ROW_OVERHEAD;
 
-	limits.kernel_frames = KERNEL_FRAMES;
+	settings->kernel_frames = KERNEL_FRAMES;
 	if (!settings->given[SETTING_MAXMAPENTRIES])
-		limits.maxmapentries =
-			(flags->off_cpu ? OFF_CPU_STACK_BYTES : STACK_BYTES) /
-			row;
-	return limits;
+		settings_set(settings, SETTING_MAXMAPENTRIES,
+			     (flags->off_cpu ? OFF_CPU_STACK_BYTES :
+					       STACK_BYTES) /
+				     row);
 }
 
-static void set_thread_counts(struct profiler *p, struct stap_options *options)
+/* The script takes the sizes of its arrays of threads as $1 and $2. */
+static void pass_thread_counts(struct profiler *p)
 {
-	struct arena *arena = &p->cli->arena;
-	const char **args = arena_array(arena, const char *, 2);
+	struct run_options *run = &p->flags.run;
+	struct arena *arena = &p->tool->arena;
 
-	args[0] = arena_printf(arena, "%zu",
-			       MAX(p->threads + SPARE_THREADS,
-				   options->limits.maxmapentries));
-	args[1] = arena_printf(arena, "%zu", p->threads + SPARE_OLD_THREADS);
-	options->args = args;
-	options->arg_count = 2;
+	vec_push(
+		arena, &run->args,
+		arena_printf(arena, "%zu",
+			     MAX(p->threads + SPARE_THREADS,
+				 run->settings.values[SETTING_MAXMAPENTRIES])));
+	vec_push(arena, &run->args,
+		 arena_printf(arena, "%zu", p->threads + SPARE_OLD_THREADS));
 }
 
 const struct program *profile_compile(struct profiler *p,
-				      struct stap_options *options)
+				      const struct environment *env)
 {
-	struct arena *arena = &p->cli->arena;
+	struct run_options *run = &p->flags.run;
+	struct arena *arena = &p->tool->arena;
 	struct buffer text = {};
 	const char *point;
 
-	options->limits = choose_limits(&p->flags);
+	choose_limits(&p->flags);
 	buffer_puts(arena, &text, profile_stp);
 	add_chosen(p, &text);
 	buffer_printf(arena, &text, COUNT_HERE,
-		      p->member ? "\"\"" : "backtrace()");
+		      p->unprivileged ? "\"\"" : "backtrace()");
 	if (p->flags.off_cpu) {
-		set_thread_counts(p, options);
+		profile_prepare_waits(p, &text);
+		pass_thread_counts(p);
 		buffer_puts(arena, &text, profile_off_cpu_stp);
 	} else {
-		point = find_point(p, *options);
+		point = find_point(p, env);
 		if (!point)
 			return NULL;
 		buffer_printf(arena, &text,
 			      "probe %s\n{ if (chosen()) count_here(1) }\n",
 			      point);
 	}
-	options->script =
+	run->script =
 		source_from_text(arena, "<profile>", text.data, text.length);
-	return stap_compile(arena, &p->cli->diag, options);
+	return run->language->compile(p->tool, run, env);
 }

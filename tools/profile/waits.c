@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The waits that had not ended when an --off-cpu profile did. Those that began
- * during it are in the arrays of profile_off_cpu.stp. A thread that slept all
- * the way through never met a probe, so /proc tells what little is known of it.
+ * during it are in the arrays of off_cpu.stp. A thread that slept all
+ * the way through never met a probe, so only /proc knows where it waits.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -10,7 +10,6 @@
 #include "base/file.h"
 #include "host/kernel/kernel.h"
 #include "host/process/threads.h"
-#include "lang/stap/stap.h"
 #include "profile/command.h"
 #include "session/rows.h"
 
@@ -38,7 +37,7 @@ static bool is_asleep(const struct profiler *p, pid_t tid, pid_t *pid)
 	if (!thread_state(tid, &state))
 		return false;
 	*pid = state.pid;
-	return state.blocked && (!state.is_kthread || p->flags.common.target);
+	return state.blocked && (!state.is_kthread || p->flags.run.target);
 }
 
 static struct thread_list list_threads(const struct profiler *p,
@@ -46,10 +45,10 @@ static struct thread_list list_threads(const struct profiler *p,
 {
 	struct thread_list list = {};
 
-	if (p->flags.common.target)
-		threads_of_process(arena, &list, p->flags.common.target);
-	else if (p->flags.cgroup)
-		threads_of_cgroup(arena, &list, p->flags.cgroup);
+	if (p->flags.run.target)
+		threads_of_process(arena, &list, p->flags.run.target);
+	else if (p->flags.run.cgroup)
+		threads_of_cgroup(arena, &list, p->flags.run.cgroup);
 	else if (!p->flags.command)
 		threads_of_host(arena, &list);
 	return list;
@@ -69,36 +68,32 @@ static bool preempts(const char *function)
 	return false;
 }
 
-static const char *write_preempts(struct profiler *p)
+static void add_preempts(struct profiler *p, struct buffer *text)
 {
 	const struct ksym_table *core =
 		kallsyms_table(kernel_symbols(p->live.kernel), KALLSYMS_CORE);
-	struct arena *arena = &p->cli->arena;
-	struct buffer text = {};
+	struct arena *arena = &p->tool->arena;
 
-	buffer_puts(arena, &text, "function preempts:long(address:long) {\n");
+	buffer_puts(arena, text, "function preempts:long(address:long) {\n");
 	vec_for_each(symbol, core) {
 		size_t length;
 
 		if (preempts(symbol->name) &&
 		    ksym_form(symbol->name, &length) != KSYM_LABEL)
-			buffer_printf(arena, &text,
+			buffer_printf(arena, text,
 				      "if (address > %#" PRIx64
 				      " && address <= %#" PRIx64 ") return 1\n",
 				      symbol->address,
 				      symbol->address + symbol->size);
 	}
-	buffer_puts(arena, &text, "return 0 }\n");
-	return text.data;
+	buffer_puts(arena, text, "return 0 }\n");
 }
 
-void profile_prepare_waits(struct profiler *p, struct stap_options *options)
+void profile_prepare_waits(struct profiler *p, struct buffer *text)
 {
 	struct arena arena = {};
-	const char *text = write_preempts(p);
 
-	options->extras = arena_copy(&p->cli->arena, &text, sizeof(text));
-	options->extra_count = 1;
+	add_preempts(p, text);
 	p->threads = list_threads(p, &arena).tids.count;
 	arena_free(&arena);
 }
@@ -112,7 +107,7 @@ void profile_find_sleepers(struct profiler *p)
 
 	vec_for_each(tid, &list.tids)
 		if (is_asleep(p, *tid, &pid))
-			vec_push(&p->cli->arena, &p->sleepers, *tid);
+			vec_push(&p->tool->arena, &p->sleepers, *tid);
 	arena_free(&arena);
 }
 
@@ -213,7 +208,7 @@ static bool push_last_line(struct profiler *p, char *text)
 	module = line ? strstr(line, " [") : NULL;
 	if (module)
 		module += strlen(" [");
-	vec_push(&p->cli->arena, &p->stack,
+	vec_push(&p->tool->arena, &p->stack,
 		 profile_function(&p->profile, PROFILE_KERNEL, name ?: "",
 				  module ? strsep(&module, " ]") : "kernel"));
 	return true;
@@ -228,10 +223,10 @@ static void count_from_proc(struct profiler *p, const struct wait *wait,
 						    wait->tid));
 
 	p->stack.count = 0;
-	vec_push(&p->cli->arena, &p->stack,
+	vec_push(&p->tool->arena, &p->stack,
 		 profile_function(profile, PROFILE_PROCESS, wait->process,
 				  NULL));
-	vec_push(&p->cli->arena, &p->stack,
+	vec_push(&p->tool->arena, &p->stack,
 		 profile_function(profile, PROFILE_MARK, "[never woke]", NULL));
 	while (text && push_last_line(p, text))
 		;
@@ -282,7 +277,7 @@ int profile_collect_waits(struct profiler *p)
 			count_wait(p, *wait);
 	}
 	if (untimed)
-		fprintf(p->cli->diag.out,
+		fprintf(p->tool->diag.out,
 			"WARNING: %" PRIu64
 			" waits were not timed: there were too many threads; raise -D MAXMAPENTRIES=N above their number\n",
 			untimed);

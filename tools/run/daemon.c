@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Forks a daemon, and returns in the parent once its probes are live. */
 #include "run/daemon.h"
 
 #include <errno.h>
@@ -12,11 +13,10 @@ int daemon_fork(struct diag *diag, int *ready)
 {
 	int ends[2], status = 0;
 	pid_t pid = pipe2(ends, O_CLOEXEC) ? -1 : fork();
-	char sign;
+	char byte;
 
 	if (pid < 0) {
-		diag_error(diag, (struct position){},
-			   "cannot go into the background: %s",
+		diag_error(diag, NOWHERE, "cannot go into the background: %s",
 			   strerror(errno));
 		return EXIT_FAILURE;
 	}
@@ -25,7 +25,7 @@ int daemon_fork(struct diag *diag, int *ready)
 		*ready = ends[1];
 		return -1;
 	}
-	if (read(ends[0], &sign, 1) == 1)
+	if (read(ends[0], &byte, 1) == 1)
 		printf("%d\n", pid);
 	else
 		waitpid(pid, &status, 0);

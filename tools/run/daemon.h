@@ -6,11 +6,11 @@
 #include "base/diag.h"
 
 /*
- * Returns -1 in the daemon. The caller's own process gets an exit status: 0 with
- * the daemon's pid printed, once that has called daemon_ready(), or else its own.
+ * Returns -1 in the daemon. The parent waits until that calls daemon_ready(),
+ * prints its pid and gets 0; or, if the daemon exits first, gets its exit status.
  */
 int daemon_fork(struct diag *diag, int *ready);
-/* It keeps stderr, for its losses. */
+/* Lets the parent return. The daemon keeps stderr, to report losses there. */
 void daemon_ready(int ready);
 
 #endif

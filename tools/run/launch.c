@@ -1,91 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a script to a session that is ready to start. */
+/* Compiles a script in any language, loads it and runs it. */
+#include "run/launch.h"
+
 #include <ctype.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
-#include "host/kernel/kernel.h"
+#include "compiler/probes/points.h"
 #include "run/daemon.h"
-#include "run/live.h"
 
-const struct source *read_source(struct cli *cli, const char *path, char flag)
+/* It is next to the tool where that was built, and in PREFIX/share otherwise. */
+const char *data_folder(struct tool *tool, const char *name)
 {
-	const struct source *script = source_read(&cli->arena, path);
-
-	if (script)
-		return script;
-	if (errno == EFBIG)
-		diag_error(&cli->diag, NOWHERE, "%s is larger than %d MB", path,
-			   SOURCE_MAX_SIZE >> 20);
-	else
-		diag_error(&cli->diag, NOWHERE, "cannot read %s: %s", path,
-			   strerror(errno));
-	if (strchr(path, '{'))
-		diag_hint(&cli->diag, "a script on the command line needs -%c",
-			  flag);
-	return NULL;
-}
-
-const struct source *read_script(struct cli *cli, const struct flags *flags)
-{
-	if (!flags->text)
-		return read_source(cli, flags->file, 'e');
-	return source_from_text(&cli->arena, "<input>", flags->text,
-				strlen(flags->text));
-}
-
-/* It is beside the tool where that was built, and in PREFIX/share otherwise. */
-const char *find_data_folder(struct cli *cli, const char *name)
-{
-	const char *beside =
-		arena_printf(&cli->arena, "%s/%s", cli->home, name);
-	const char *slash = strrchr(cli->home, '/');
+	const char *built =
+		arena_printf(&tool->arena, "%s/%s", tool->home, name);
+	const char *slash = strrchr(tool->home, '/');
 	struct stat status;
 
-	if (!stat(beside, &status) && S_ISDIR(status.st_mode))
-		return beside;
-	return arena_printf(&cli->arena, "%.*s/share/sonde/%s",
-			    (int)(slash - cli->home), cli->home, name);
+	if (!stat(built, &status) && S_ISDIR(status.st_mode))
+		return built;
+	return arena_printf(&tool->arena, "%.*s/share/sonde/%s",
+			    (int)(slash - tool->home), tool->home, name);
 }
 
-const char *command_program(struct cli *cli, const struct flags *flags)
+struct environment launch_environment(struct tool *tool,
+				      const struct live *live)
 {
-	char **argv = flags->command ?
-			      child_split(&cli->arena, flags->command) :
-			      NULL;
+	const struct run_options *options = live->options;
+	pid_t target = live->child.pid ?: options->target;
+	uint64_t tick = kernel_tick_ns();
+	struct environment env = {
+		.library = data_folder(tool, "library"),
+		.points = points_new(
+			live->kernel,
+			options->settings.values[SETTING_KRETACTIVE]),
+		.target = target,
+		.command = live->child.pid ? live->child.argv[0] : NULL,
+		.target_filter[FILTER_PROCESS] = target,
+		.target_filter[FILTER_FAMILY] = options->command != NULL,
+		.target_filter[FILTER_CGROUP] = (int64_t)options->cgroup_id,
+		/* A named session outlives this tool, whose pid may be reused. */
+		.target_filter[FILTER_TOOL] = options->name ? 0 : getpid(),
+		.hz = (1000000000 + tick / 2) / tick,
+		.cpus = sysconf(_SC_NPROCESSORS_ONLN),
+		.unprivileged = geteuid() != 0,
+		.recording = options->recording,
+	};
 
-	return argv ? argv[0] : NULL;
+	points_filter_cgroup(env.points, options->cgroup);
+	return env;
 }
 
-static int fork_command(struct cli *cli, struct child *child, const char *line)
+static int fork_command(struct tool *tool, struct child *child,
+			const char *line)
 {
-	char **argv = child_split(&cli->arena, line);
+	char **argv = child_split(&tool->arena, line);
 	int error;
 
 	if (!argv) {
-		diag_error(&cli->diag, NOWHERE, "-c takes a command");
+		diag_error(&tool->diag, NOWHERE, "-c takes a command");
 		return -1;
 	}
-	error = child_fork(child, &cli->arena, argv);
+	error = child_fork(child, &tool->arena, argv);
 	if (error)
-		diag_error(&cli->diag, NOWHERE, "cannot run '%s': %s", argv[0],
+		diag_error(&tool->diag, NOWHERE, "cannot run '%s': %s", argv[0],
 			   strerror(-error));
 	return error;
-}
-
-void set_target_filter(int64_t target_filter[TARGET_FILTERS],
-		       const struct flags *flags, pid_t target)
-{
-	target_filter[FILTER_PROCESS] = target;
-	target_filter[FILTER_FAMILY] = flags->command != NULL;
-	target_filter[FILTER_CGROUP] = (int64_t)flags->cgroup_id;
-	/* Once this tool has gone, its pid can be anybody's. */
-	target_filter[FILTER_TOOL] = flags->name ? 0 : getpid();
 }
 
 static int watch_target(struct live *live, pid_t pid)
@@ -103,91 +86,119 @@ static int watch_target(struct live *live, pid_t pid)
 	return -1;
 }
 
-int launch_open(struct cli *cli, struct live *live,
-		const struct program *program)
+static int open_session(struct tool *tool, struct live *live,
+			const struct program *program)
 {
-	const struct flags *flags = live->flags;
+	const struct run_options *options = live->options;
 
-	if (flags->cgroup && !program->uses_target_filter) {
+	if (options->cgroup && !program->uses_target_filter) {
 		diag_error(
-			&cli->diag, NOWHERE,
+			&tool->diag, NOWHERE,
 			"--cgroup would change nothing, since the script does not ask for it");
-		diag_hint(&cli->diag, "have its probes test targeted()");
+		diag_hint(&tool->diag, "have its probes test targeted()");
 		return -1;
 	}
 	/* A recorder decides by itself when to end. */
-	if (flags->target && flags->ends_with_target && !flags->recording &&
-	    watch_target(live, flags->target))
+	if (options->target && options->ends_with_target &&
+	    !options->recording && watch_target(live, options->target))
 		return -1;
-	return session_open(&live->session, &cli->diag, cli->home);
+	return session_open(&live->session, &tool->diag, tool->home);
 }
 
 /* What the kernel's log and 'sonde status' call the script. */
-static const char *label_of(struct arena *arena, const struct flags *flags)
+static const char *label_of(struct arena *arena,
+			    const struct run_options *options)
 {
 	struct buffer label = {};
 	char path[PATH_MAX];
 
-	if (flags->text) {
-		buffer_printf(arena, &label, "-%c '",
-			      flags->language == LANGUAGE_D ?
-				      flags->d.inputs.items->flag :
-				      'e');
-		for (const char *c = flags->text;
+	if (options->text) {
+		buffer_printf(arena, &label, "-%c '", options->text_flag);
+		for (const char *c = options->text;
 		     *c && label.length < SONDE_LABEL_BYTES; c++)
 			if (!isspace((unsigned char)*c))
 				buffer_putc(arena, &label, *c);
 			else if (c[1] && !isspace((unsigned char)c[1]))
 				buffer_putc(arena, &label, ' ');
 		buffer_putc(arena, &label, '\'');
-	} else if (!strcmp(flags->file, "-")) {
+	} else if (!strcmp(options->file, "-")) {
 		buffer_puts(arena, &label, "(stdin)");
 	} else {
 		buffer_puts(arena, &label,
-			    realpath(flags->file, path) ?: flags->file);
+			    realpath(options->file, path) ?: options->file);
 	}
-	vec_for_each(argument, &flags->args)
+	vec_for_each(argument, &options->args)
 		buffer_printf(arena, &label, " %s", *argument);
 	return buffer_text(&label);
 }
 
-int launch_script(struct cli *cli, struct flags *flags,
-		  int (*run)(struct live *live), void *context)
+/* The module is touched only once the script is known to be good. */
+static int compile_and_run(struct tool *tool, struct run_options *options,
+			   const struct environment *env, struct live *live,
+			   int (*run)(struct live *live))
 {
-	struct live live = { .diag = &cli->diag,
-			     .flags = flags,
-			     .label = label_of(&cli->arena, flags),
-			     .greeting = flags->greeting,
-			     .context = context,
-			     .kernel = kernel_new(NULL) };
+	const struct language *language = options->language;
+	const struct program *program = language->compile(tool, options, env);
+
+	if (program && options->goal == GOAL_COMPILE)
+		return EXIT_SUCCESS;
+	if (!program || open_session(tool, live, program))
+		return EXIT_FAILURE;
+	if (settings_take_defaults(&options->settings, &live->session.info) &&
+	    language->recompile)
+		program = language->recompile(tool, options, env);
+	return !program || live_load(live, program) ? EXIT_FAILURE : run(live);
+}
+
+static int reach_goal(struct tool *tool, struct run_options *options,
+		      struct live *live, int (*run)(struct live *live))
+{
+	struct environment env = launch_environment(tool, live);
 	int status;
 
-	if (flags->last_pass < LAST_PASS)
-		kallsyms_fake_hidden_addresses(kernel_symbols(live.kernel));
-	settings_read_defaults(&flags->settings);
-	if (flags->last_pass > 1 && flags->command &&
-	    fork_command(cli, &live.child, flags->command))
-		status = EXIT_FAILURE;
-	else if (flags->language == LANGUAGE_D)
-		status = dtrace_launch(cli, flags, &live, run);
+	if (options->goal == GOAL_PARSE)
+		status = !!options->language->parse(tool, options, &env);
+	else if (options->goal == GOAL_LIST)
+		status = !!options->language->list(tool, options, &env);
 	else
-		status = stap_launch(cli, flags, &live, run);
+		status = compile_and_run(tool, options, &env, live, run);
+	points_free(env.points);
+	return status;
+}
+
+int launch_with(struct tool *tool, struct run_options *options,
+		int (*run)(struct live *live), void *context)
+{
+	struct live live = { .diag = &tool->diag,
+			     .options = options,
+			     .label = label_of(&tool->arena, options),
+			     .context = context,
+			     .kernel = kernel_new(NULL) };
+	int status = EXIT_FAILURE;
+
+	if (options->goal != GOAL_RUN)
+		kallsyms_fake_hidden_addresses(kernel_symbols(live.kernel));
+	settings_read_defaults(&options->settings);
+	if (options->goal == GOAL_PARSE || !options->command ||
+	    !fork_command(tool, &live.child, options->command))
+		status = reach_goal(tool, options, &live, run);
 	live_close(&live);
 	kernel_free(live.kernel);
 	return status;
 }
 
-int run_script(struct cli *cli, struct flags *flags)
+int launch(struct tool *tool, struct run_options *options)
 {
+	bool detach = options->detach && options->goal != GOAL_LIST;
 	int status = -1;
 
-	if (flags->detach && !flags->output) {
-		flags->name =
-			flags->module_name ?:
-				arena_printf(&cli->arena, "stap_%d", getpid());
-		return start_script(cli, flags);
-	}
-	if (flags->detach)
-		status = daemon_fork(&cli->diag, &flags->ready);
-	return status < 0 ? launch_script(cli, flags, live_run, NULL) : status;
+	if (detach && !options->output)
+		options->name =
+			options->detached_name ?:
+				arena_printf(&tool->arena, "stap_%d", getpid());
+	if (options->name)
+		return launch_detached(tool, options);
+	if (detach)
+		status = daemon_fork(&tool->diag, &options->daemon_fd);
+	return status < 0 ? launch_with(tool, options, live_run, NULL) : status;
 }

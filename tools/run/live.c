@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Starts a session, prints its output as it comes, and ends it. */
 #include "run/live.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "base/clock.h"
 #include "output/aggregate/aggregations.h"
 #include "output/export/json_lines.h"
 #include "run/daemon.h"
@@ -19,30 +20,27 @@
 #include "run/report.h"
 #include "run/signals.h"
 
-/* Light output wakes nobody, so it waits this long at most. */
+/* The module wakes no reader for a little output, so that waits this long at most. */
 #define POLL_MS 100
-/* With the record that passes it, mostly within what a pipe takes at once. */
+#define DROPS_PERIOD_MS 1000
+/* A step ends with the record that passes this, so most fit one atomic pipe write. */
 #define STEP_BYTES (PIPE_BUF / 2)
 #define KILLED_BY(signal) (128 + (signal))
 
-static bool is_d(const struct live *live)
-{
-	return live->session.program->language == LANGUAGE_D;
-}
-
 static int open_output(struct live *live)
 {
-	const struct flags *flags = live->flags;
+	const struct run_options *options = live->options;
 	struct outfile *file = &live->outfile;
 	int error;
 
-	if (!flags->output)
+	if (!options->output)
 		return STDOUT_FILENO;
-	*file = (struct outfile){ .name = flags->output,
-				  .max_bytes = (uint64_t)flags->file_mb << 20,
-				  .max_files = flags->file_count };
+	*file = (struct outfile){ .name = options->output,
+				  .max_bytes = (uint64_t)options->file_mb << 20,
+				  .max_files = options->file_count };
 	live->printer.file = file;
-	error = is_d(live) ? outfile_append(file) : outfile_next(file);
+	error = options->language->appends_output ? outfile_append(file) :
+						    outfile_next(file);
 	if (error)
 		diag_error(live->diag, NOWHERE, "cannot write to %s: %s",
 			   outfile_path(file), strerror(error));
@@ -55,13 +53,13 @@ static int open_frame_file(void *context, uint32_t file)
 	int fd = session_file(&live->session, file, live->joined);
 
 	if (fd >= 0 && live->joined)
-		unwind_loader_study(&live->unwind_loader, file, fd);
+		unwind_loader_inspect(&live->unwind_loader, file, fd);
 	else if (fd >= 0)
 		unwind_loader_offer(&live->unwind_loader, file, fd);
 	return fd;
 }
 
-static int print_a_step(void *context, const struct sonde_record *record)
+static int print_until_full(void *context, const struct sonde_record *record)
 {
 	struct printer *printer = context;
 	int error = printer_record(printer, record);
@@ -69,7 +67,7 @@ static int print_a_step(void *context, const struct sonde_record *record)
 	/* The next reader could make nothing of the rest of a table. */
 	if (error || printer_is_mid_table(printer))
 		return error;
-	/* With nothing pending, it has just written: a warning does that. */
+	/* Nothing is pending if the record made the printer flush, as a warning does. */
 	return !printer->pending.length ||
 	       printer->pending.length >= STEP_BYTES;
 }
@@ -85,7 +83,7 @@ static int print_in_steps(struct live *live)
 	int more;
 
 	do {
-		more = session_read(session, print_a_step, printer);
+		more = session_read(session, print_until_full, printer);
 		printer_flush(printer);
 		if (!printer->error)
 			rings_release(&session->rings);
@@ -113,8 +111,7 @@ static int drain(struct live *live)
 	while (!session_suppresses_errors(session) &&
 	       live->faults < MIN(session->status.errors, SONDE_KEPT_ERRORS) &&
 	       session_fault(session, &fault)) {
-		report_fault(live->diag, session, &live->flags->settings,
-			     &fault);
+		report_fault(live, &fault);
 		live->faults++;
 	}
 	return error;
@@ -153,7 +150,7 @@ static int follow(struct live *live)
 
 	if (live->tick)
 		live->tick(live);
-	/* The files that were mapped already are out of the command's way. */
+	/* Load the tables of the files that are mapped already, before the command starts. */
 	unwind_loader_serve(&live->unwind_loader);
 	if (!error && !is_over(live))
 		child_release(&live->child);
@@ -165,67 +162,77 @@ static int follow(struct live *live)
 		if (fds[0].revents & POLLPRI)
 			unwind_loader_serve(&live->unwind_loader);
 		error = drain(live);
-		drops_report_if_due(&live->drops, live->diag, &live->session);
+		if (clock_ms() >= live->drops_due_ms) {
+			live->drops_due_ms = clock_ms() + DROPS_PERIOD_MS;
+			report_drops(live);
+		}
 		if (live->printer.json)
-			summary_tell_losses(&live->told, &live->printer,
-					    &live->session);
+			summary_print_losses(&live->json_losses, &live->printer,
+					     &live->session);
 		if (live->tick)
 			live->tick(live);
 	}
 	return error;
 }
 
-/* The newline moves on from the terminal's "^C". */
-static void before_d_ends(struct live *live)
+static void report_stop(struct live *live)
 {
-	const struct flags *flags = live->flags;
+	const struct run_options *options = live->options;
+	const struct language *language = options->language;
 
-	if (signals_caught() && !flags->recording && !live->printer.json)
+	/* The newline moves on from the terminal's "^C". */
+	if (language->spaces_final_output && signals_caught() &&
+	    !options->recording && !live->printer.json)
 		text_puts(&live->printer.pending, "\n");
-	else if (live->command_ended && !flags->d.options.values[D_QUIET])
-		fprintf(live->diag->out, "dtrace: pid %d has exited\n",
-			live->child.pid ?: flags->target);
+	else if (language->reports_target_exit && live->command_ended &&
+		 !options->quiet)
+		fprintf(live->diag->out, "%s: pid %d has exited\n",
+			language->syntax->name,
+			live->child.pid ?: options->target);
 	printer_flush(&live->printer);
 }
 
-static int after_d_ends(struct live *live)
+/* Prints the aggregations that the program has not printed itself. */
+static int print_final_tables(struct live *live)
 {
-	int error;
+	bool any = live->session.program->aggregation_count;
+	int error = 0;
 
-	if (!live->printer.json && (!live->flags->recording ||
-				    live->session.program->aggregation_count))
+	if (live->options->language->spaces_final_output &&
+	    !live->printer.json && (any || !live->options->recording))
 		text_puts(&live->printer.pending, "\n");
-	error = aggregations_print(&live->printer, &live->session, false);
+	if (any)
+		error = aggregations_print(&live->printer, &live->session,
+					   false);
 	printer_flush(&live->printer);
 	return error;
 }
 
 /* The rings are emptied first, to make room for what the end probes print. */
-static int wind_up(struct live *live)
+static int stop_and_finish(struct live *live)
 {
 	int error = session_stop(&live->session);
 
-	unwind_loader_wind_up(&live->unwind_loader);
+	unwind_loader_finish(&live->unwind_loader);
 	error = error ?: drain(live);
-	if (is_d(live))
-		before_d_ends(live);
+	report_stop(live);
 	error = error ?: session_finish(&live->session);
 	error = error ?: drain(live);
-	return error || !is_d(live) ? error : after_d_ends(live);
+	return error ?: print_final_tables(live);
 }
 
 static bool command_failed(struct live *live)
 {
 	const struct child *child = &live->child;
 
-	/* Ctrl-C reaches the command too, and is no fault of its. */
+	/* Ctrl-C reaches the command too, and that is not a failure. */
 	if (!live->command_ended || !child->status || signals_caught())
 		return false;
-	if (is_d(live) && !child->exec_error)
+	if (!live->options->language->errors_fail_run && !child->exec_error)
 		return false;
 	if (child->exec_error)
 		diag_error(live->diag, NOWHERE, "cannot run '%s': %s",
-			   live->flags->command, strerror(child->exec_error));
+			   live->options->command, strerror(child->exec_error));
 	else if (WIFEXITED(child->status))
 		fprintf(live->diag->out,
 			"WARNING: Child process exited with status %d\n",
@@ -238,14 +245,15 @@ static bool command_failed(struct live *live)
 	return true;
 }
 
-static int conclude(struct live *live, int error)
+static int report_outcome(struct live *live, int error)
 {
 	const struct sonde_status *status = &live->session.status;
-	bool failed = command_failed(live) ||
-		      (status->errors && !is_d(live) &&
-		       !session_suppresses_errors(&live->session)) ||
-		      status->stop_cause == SONDE_STOP_ALL ||
-		      status->stop_cause >= SONDE_STOP_ERRORS;
+	bool failed =
+		command_failed(live) ||
+		(status->errors && live->options->language->errors_fail_run &&
+		 !session_suppresses_errors(&live->session)) ||
+		status->stop_cause == SONDE_STOP_ALL ||
+		status->stop_cause >= SONDE_STOP_ERRORS;
 
 	if (error)
 		diag_error(live->diag, NOWHERE, "cannot read the session: %s",
@@ -253,16 +261,12 @@ static int conclude(struct live *live, int error)
 	else if (live->collect && live->collect(live))
 		failed = true;
 	if (live->printer.json)
-		summary_tell(&live->printer, &live->session);
-	if (live->flags->timing)
+		summary_print(&live->printer, &live->session);
+	if (live->options->timing)
 		report_times(live->diag, &live->session);
-	report_names(live->diag, &live->printer.resolver);
-	report_stacks(live->diag, &live->session,
-		      live->joined ? NULL : &live->unwind_loader,
-		      live->flags->verbose);
-	drops_report(&live->drops, live->diag, &live->session);
-	report_end(live->diag, &live->session, live->flags->verbose);
-	if (live->flags->progress)
+	report_stacks(live);
+	report_end(live);
+	if (live->options->progress)
 		fputs("Pass 5: run completed.\n", live->diag->out);
 	if (error || failed)
 		return EXIT_FAILURE;
@@ -277,24 +281,24 @@ static int begin(struct live *live)
 	int error;
 
 	unwind_loader_start(&live->unwind_loader, &live->session);
-	if (!beside_await_turn(live->flags))
+	if (!recorder_await_start(live->options))
 		return EXIT_FAILURE;
 	signals_catch();
 	error = session_start(&live->session);
 	if (error == -EINTR && signals_caught())
 		return KILLED_BY(signals_caught());
 	if (error) {
-		report_refusal(live->diag, &live->session, -error);
+		report_load_error(live, -error);
 		return EXIT_FAILURE;
 	}
-	if (live->greeting)
-		fputs(live->greeting, live->diag->out);
-	report_left_out(live->diag, &live->session, live->flags->verbose);
-	if (live->flags->progress)
+	if (live->options->greeting)
+		fputs(live->options->greeting, live->diag->out);
+	report_left_out(live->diag, &live->session, live->options->verbose);
+	if (live->options->progress)
 		fputs("Pass 5: starting run.\n", live->diag->out);
-	if (live->flags->ready)
-		daemon_ready(live->flags->ready);
-	beside_tell_live(live->flags);
+	if (live->options->daemon_fd)
+		daemon_ready(live->options->daemon_fd);
+	recorder_report_live(live->options);
 	return 0;
 }
 
@@ -322,11 +326,12 @@ void live_prepare(struct live *live, int fd)
 	printer->format_count = program->format_count;
 	printer->fd = fd;
 	printer->diag = live->diag;
+	printer->waits_for_commands = live->options->language->waits_for_system;
 	printer->resolver.kallsyms = kernel_symbols(live->kernel);
 	printer->resolver.open_file = open_frame_file;
 	printer->resolver.context = live;
 	printer->resolver.unwind_loader = &live->unwind_loader;
-	if (live->flags->format == OUTPUT_JSON)
+	if (live->options->format == OUTPUT_JSON)
 		json_lines_start(printer);
 	printer_prepare(printer);
 }
@@ -339,8 +344,8 @@ static int close_output(struct live *live, int status)
 	if (printer->file && !printer->error)
 		printer->error = outfile_close(printer->file);
 	printer_free(printer);
-	/* Like any filter, we need not tell "| head" that it left. */
-	if (printer->error == EPIPE && !live->flags->output)
+	/* Like any filter, we say nothing if "| head" has closed the pipe. */
+	if (printer->error == EPIPE && !live->options->output)
 		return KILLED_BY(SIGPIPE);
 	if (!printer->error)
 		return status;
@@ -363,7 +368,7 @@ int live_run(struct live *live)
 	if (!status) {
 		int error = follow(live);
 
-		status = conclude(live, wind_up(live) ?: error);
+		status = report_outcome(live, stop_and_finish(live) ?: error);
 	}
 	return close_output(live, status);
 }
@@ -391,8 +396,8 @@ int live_attach(struct live *live)
 	signals_catch();
 	error = follow(live);
 	if (!error && live->session.status.stop_cause && !live->printer.error)
-		error = wind_up(live);
-	return close_output(live, conclude(live, error));
+		error = stop_and_finish(live);
+	return close_output(live, report_outcome(live, error));
 }
 
 int live_collect(struct live *live)
@@ -402,8 +407,8 @@ int live_collect(struct live *live)
 
 	live_prepare(live, STDOUT_FILENO);
 	signals_catch();
-	error = error ?: wind_up(live);
-	status = close_output(live, conclude(live, error));
+	error = error ?: stop_and_finish(live);
+	status = close_output(live, report_outcome(live, error));
 	if (!error && !live->printer.error && !session_forget(&live->session))
 		return status;
 	diag_note(

@@ -5,8 +5,7 @@
 
 #include "host/kernel/kernel.h"
 #include "host/process/child.h"
-#include "lang/d/drops.h"
-#include "lang/stap/flags.h"
+#include "lang/language.h"
 #include "output/printer.h"
 #include "run/summary.h"
 #include "session/session.h"
@@ -14,13 +13,12 @@
 
 struct live {
 	struct diag *diag;
-	const struct flags *flags;
+	const struct run_options *options;
 	const char *label; /* of the script; NULL for a profile */
 	struct kernel *kernel;
 	struct session session;
 	struct child child;
 	int target_fd; /* from process_watch(), if its end is the session's; or 0 */
-	const char *greeting; /* for stderr once the probes are live, or NULL */
 	/* These may be NULL. The first is called ten times a second or more. */
 	void (*tick)(struct live *live);
 	/* After the end probes, while frames can be named. Returns 0 or -1. */
@@ -35,23 +33,29 @@ struct live {
 	struct outfile outfile;
 	struct commands commands;
 	uint64_t faults; /* reported so far */
-	struct drops drops;
-	struct losses_told told;
+	struct reported_drops drops;
+	uint64_t drops_due_ms;
+	struct reported_losses json_losses;
 	bool joined; /* another tool loaded it */
 	bool command_ended; /* or the target did, and so ended the session */
 };
 
-/* Into the open session. Reports a failure and returns -1. */
+static inline const struct language_hints *live_hints(const struct live *live)
+{
+	return live->options->language->hints;
+}
+
+/* Loads @program into the open session. Reports a failure and returns -1. */
 int live_load(struct live *live, const struct program *program);
-/* These four return the exit status. This one is for a session's whole life. */
+/* These four return the exit status. This one runs a session from start to end. */
 int live_run(struct live *live);
-/* A named session is left running, unless it failed at once. */
+/* Starts a named session and leaves it running, unless it failed at once. */
 int live_start(struct live *live);
-/* As its reader: until it ends, or a signal comes. */
+/* Prints a named session's output, until it ends or a signal comes. */
 int live_attach(struct live *live);
-/* As its reader: end it, and forget it once all its output is written. */
+/* Stops a named session, and frees it once all its output is written. */
 int live_collect(struct live *live);
-/* Readies the printer, with its names, for the session's program. */
+/* Readies the printer and its symbol resolver for the session's program. */
 void live_prepare(struct live *live, int fd);
 /* Ends the session and the command, however far they came. */
 void live_close(struct live *live);

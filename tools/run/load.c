@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Loading a program. Sizes that nobody gave start out generous. The module says
- * how much of that it can afford, and the load is tried again with less.
+ * Loads a program. Sizes that the user did not give start out generous. If the
+ * module cannot afford them, it says by how much, and the load is tried again.
  */
 #include <errno.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
 #include "run/live.h"
 #include "run/report.h"
 #include "session/metadata.h"
@@ -16,14 +15,14 @@
 static struct sonde_limits limits_for(const struct live *live,
 				      const struct program *program)
 {
-	const struct flags *flags = live->flags;
+	const struct run_options *options = live->options;
 	struct sonde_limits limits =
-		settings_for_module(&flags->settings, program);
+		settings_for_module(&options->settings, program);
 
-	if (flags->suppress_errors)
+	if (options->suppress_errors)
 		limits.maxerrors = limits.maxskipped = UINT32_MAX;
-	/* So the last report can be kept whole beside what the end probes print. */
-	if (flags->name && !flags->settings.given[SETTING_REPORT_KB])
+	/* Room for the last whole report, as well as for what the end probes print. */
+	if (options->name && !options->settings.given[SETTING_REPORT_KB])
 		limits.report_bytes *= 2;
 	limits.unwind_bytes = live->unwind_loader.pool;
 	return limits;
@@ -32,42 +31,45 @@ static struct sonde_limits limits_for(const struct live *live,
 static void fill_request(struct live *live, const struct program *program,
 			 struct sonde_load *request)
 {
-	const struct flags *flags = live->flags;
-	struct metadata metadata = { .program = *program,
-				     .settings = flags->settings };
+	const struct run_options *options = live->options;
+	struct metadata metadata = { .language = options->language->id,
+				     .program = *program,
+				     .settings = options->settings };
 	struct arena *arena = &live->session.arena;
 	struct buffer bytes;
 
 	kmodules_update(arena, &metadata.modules, KMODULES_PATH);
-	bytes = metadata_write(arena, &metadata, flags->name);
+	bytes = metadata_write(arena, &metadata, options->name);
 	*request = (struct sonde_load){
 		.limits = limits_for(live, program),
 		.metadata = { (uintptr_t)bytes.data, bytes.length },
-		.duration = flags->timeout_ms * 1000000,
+		.duration = options->timeout_ms * 1000000,
 	};
-	target_fit_limits(&request->limits, program, &flags->settings,
-			  live->child.pid ?: flags->target);
+	target_fit_limits(&request->limits, program, &options->settings,
+			  live->child.pid ?: options->target);
 	request->sampling.cgroup = live->cgroup;
-	request->sampling.process = live->child.pid ?: flags->target;
+	request->sampling.process = live->child.pid ?: options->target;
 	snprintf(request->sampling.cpus, sizeof(request->sampling.cpus), "%s",
-		 flags->settings.sample_cpus ?: "");
-	if (flags->settings.given[SETTING_STP_NO_OVERLOAD])
+		 options->settings.sample_cpus ?: "");
+	if (options->settings.given[SETTING_STP_NO_OVERLOAD])
 		request->flags = SONDE_LOAD_NO_OVERLOAD;
-	snprintf(request->name, sizeof(request->name), "%s", flags->name ?: "");
+	snprintf(request->name, sizeof(request->name), "%s",
+		 options->name ?: "");
 	snprintf(request->recording, sizeof(request->recording), "%s",
-		 flags->recording ?: "");
+		 options->recording ?: "");
 	snprintf(request->label, sizeof(request->label), "%s",
 		 live->label ?: "sonde profile");
 }
 
-static uint64_t report_ring(const struct live *live, struct program program,
-			    const struct program_size *size)
+static uint64_t report_ring_bytes(const struct live *live,
+				  struct program program,
+				  const struct program_size *size)
 {
 	program.report_bytes = size->report_bytes;
 	return limits_for(live, &program).report_bytes;
 }
 
-/* What @size takes above the program's least, which is 0 for that. */
+/* How much more memory @size takes than the program's smallest size. */
 static uint64_t growth_of(const struct live *live,
 			  const struct program *program,
 			  const struct program_size *size)
@@ -77,8 +79,8 @@ static uint64_t growth_of(const struct live *live,
 
 	return size->growth.shared +
 	       size->growth.per_cpu * sysconf(_SC_NPROCESSORS_ONLN) +
-	       report_ring(live, *program, size) -
-	       report_ring(live, *program, least);
+	       report_ring_bytes(live, *program, size) -
+	       report_ring_bytes(live, *program, least);
 }
 
 /* After a load that was too large: whether a smaller one is worth a try. */
@@ -94,7 +96,7 @@ static bool shrink(struct live *live, const struct program *program,
 		return unwind_loader_shrink(&live->unwind_loader, estimate);
 	if (estimate->total > room && estimate->total - room < load->optional)
 		left = load->optional - (estimate->total - room);
-	/* The arrays and the pool get half each, and what the other leaves. */
+	/* The arrays and the unwind tables get half each, plus what the other leaves. */
 	arrays = left -
 		 MIN(unwind_loader_optional(&live->unwind_loader), left / 2);
 	while (growth_of(live, program, *size) > arrays)
@@ -107,15 +109,16 @@ static bool shrink(struct live *live, const struct program *program,
 int live_load(struct live *live, const struct program *program)
 {
 	const struct program_size *size = program->sizes;
-	const struct flags *flags = live->flags;
+	const struct run_options *options = live->options;
 	struct session *session = &live->session;
 	int error;
 
-	if (report_barred(live->diag, session, flags->target, live->child.path))
+	if (report_forbidden_target(live->diag, session, options->target,
+				    live->child.path))
 		return -1;
-	live->unwind_loader.cgroup = flags->cgroup;
-	unwind_loader_plan(&live->unwind_loader, program, &flags->settings,
-			   &live->child, flags->target);
+	live->unwind_loader.cgroup = options->cgroup;
+	unwind_loader_plan(&live->unwind_loader, program, &options->settings,
+			   &live->child, options->target);
 	do {
 		const struct program *sized =
 			program_resize(&session->arena, program, size);
@@ -128,8 +131,8 @@ int live_load(struct live *live, const struct program *program)
 	} while ((error == -EDQUOT || error == -ENOMEM) &&
 		 shrink(live, program, &size));
 	if (error)
-		report_refusal(live->diag, session, -error);
-	else if (flags->verbose)
+		report_load_error(live, -error);
+	else if (options->verbose)
 		report_loaded(live->diag, session);
 	return error ? -1 : 0;
 }

@@ -1,63 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Takes turns with sonde-trace, so that a script starts with its recording. */
 #include "run/recorder.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* The next number of the list, or -1. */
-static int take_number(char **list)
+static void send_byte(const struct run_options *options)
 {
-	const char *word = strsep(list, ",") ?: "";
-	char *end;
-	long number = strtol(word, &end, 10);
-
-	return end == word || *end || number < 0 || number > INT_MAX ?
-		       -1 :
-		       (int)number;
+	TEMP_FAILURE_RETRY(send(options->recorder_fd, "", 1, MSG_NOSIGNAL));
 }
 
-int beside_parse(struct flag_parser *p, const char *text)
+bool recorder_await_start(const struct run_options *options)
 {
-	char *list = arena_strdup(p->arena, text);
-	const char *name = strsep(&list, ",");
-	int fd = take_number(&list), target = take_number(&list);
+	char byte;
 
-	if (!*name || strlen(name) >= SONDE_NAME_BYTES || target < 0 || list ||
-	    fcntl(fd, F_SETFD, FD_CLOEXEC))
-		return flag_refuse(
-			p,
-			"--beside is internal; use 'sonde trace record --script FILE'");
-	p->flags->recording = name;
-	p->flags->recorder = fd;
-	if (!p->flags->target && !p->flags->command)
-		p->flags->target = target;
-	return 0;
-}
-
-static void tell(const struct flags *flags)
-{
-	TEMP_FAILURE_RETRY(send(flags->recorder, "", 1, MSG_NOSIGNAL));
-}
-
-bool beside_await_turn(const struct flags *flags)
-{
-	char sign;
-
-	if (!flags->recording)
+	if (!options->recording)
 		return true;
-	tell(flags);
-	return TEMP_FAILURE_RETRY(read(flags->recorder, &sign, 1)) == 1;
+	send_byte(options);
+	return TEMP_FAILURE_RETRY(read(options->recorder_fd, &byte, 1)) == 1;
 }
 
-void beside_tell_live(const struct flags *flags)
+void recorder_report_live(const struct run_options *options)
 {
-	if (!flags->recording)
+	if (!options->recording)
 		return;
-	tell(flags);
-	close(flags->recorder);
+	send_byte(options);
+	close(options->recorder_fd);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The memory bill, and the reasons for refusing a session. */
+/* Reports the memory estimate, and why the module rejected a session. */
 #include <errno.h>
 #include <string.h>
 #include <sys/param.h>
@@ -7,14 +7,13 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cli/cli.h"
 #include "run/client.h"
 #include "run/report.h"
 #include "session/version.h"
 
 #define MIB (1024 * 1024)
 #define LIBRARY_DEPTH 16
-#define CEILING "/sys/module/sonde/parameters/max_memory_mb"
+#define MAX_MEMORY_PARAMETER "/sys/module/sonde/parameters/max_memory_mb"
 
 static unsigned long long bytes_of(const struct session *session,
 				   const struct sonde_cost *cost)
@@ -82,29 +81,10 @@ void report_loaded(struct diag *diag, const struct session *session)
 	print_estimate(diag->out, session);
 }
 
-static const char *hint_for_largest(const struct session *session)
+static const char *hint_for_largest(const struct live *live)
 {
-	static const char *const hints[SONDE_ESTIMATE_ITEMS] = {
-		[SONDE_ESTIMATE_ARRAYS] =
-			"lower MAXMAPENTRIES or the arrays' own sizes, or shorten their keys with MAXSTRINGLEN and MAXBACKTRACE",
-		[SONDE_ESTIMATE_RINGS] = "lower -s, BUFFER_KB or REPORT_KB",
-		[SONDE_ESTIMATE_CODE] = "lower MAXSTRINGLEN or MAXNESTING",
-		[SONDE_ESTIMATE_PROBES] =
-			"probe fewer functions, or lower KRETACTIVE or .maxactive()",
-		[SONDE_ESTIMATE_MAPPINGS] = "lower MAXMAPPINGS and MAXFILES",
-		[SONDE_ESTIMATE_UNWIND] = "lower UNWIND_KB",
-	};
-	static const char *const d_hints[SONDE_ESTIMATE_ITEMS] = {
-		[SONDE_ESTIMATE_ARRAYS] =
-			"lower -x aggsize, -x dynvarsize or -x maxmapentries",
-		[SONDE_ESTIMATE_RINGS] = "lower -x bufsize or -x reportsize",
-		[SONDE_ESTIMATE_CODE] = "lower -x strsize or -x scratchsize",
-		[SONDE_ESTIMATE_PROBES] =
-			"probe fewer functions, or lower -x kretactive",
-		[SONDE_ESTIMATE_MAPPINGS] =
-			"lower -x maxmappings and -x maxfiles",
-		[SONDE_ESTIMATE_UNWIND] = "lower -x unwindsize",
-	};
+	const char *const *hints = live->options->language->hints->memory;
+	const struct session *session = &live->session;
 	const struct sonde_cost *items = session->load.estimate.items;
 	int largest = 0;
 
@@ -112,11 +92,11 @@ static const char *hint_for_largest(const struct session *session)
 		if (hints[i] && bytes_of(session, &items[i]) >
 					bytes_of(session, &items[largest]))
 			largest = i;
-	return in_words_of(session->program, hints[largest], d_hints[largest]);
+	return hints[largest];
 }
 
-static void print_holder(FILE *out, uint64_t before, const char *name,
-			 uint64_t bytes, const char *script)
+static void print_other_session(FILE *out, uint64_t before, const char *name,
+				uint64_t bytes, const char *script)
 {
 	if (!before)
 		fputs("Other sessions hold:\n", out);
@@ -125,43 +105,44 @@ static void print_holder(FILE *out, uint64_t before, const char *name,
 }
 
 /* Returns what they hold together. */
-static uint64_t print_holders(FILE *out, const struct session *session)
+static uint64_t print_other_sessions(FILE *out, const struct session *session)
 {
 	/* A session whose load has failed is as new, and can list the others. */
-	struct session door = { .fd = session->fd };
+	struct session device = { .fd = session->fd };
 	uint64_t held = 0, taken = 0;
 	struct sonde_session_info about = {};
 	struct arena arena = {};
-	uint32_t ceiling_mb = 0;
+	uint32_t max_mb = 0;
 
-	while (session_next(&door, &about)) {
+	while (session_next(&device, &about)) {
 		struct session other = {};
 
-		if (!session_join(&door, &about, false, &other)) {
-			print_holder(out, held, visit_word(&arena, &about),
-				     other.status.memory, about.label);
+		if (!session_join(&device, &about, false, &other)) {
+			print_other_session(out, held,
+					    client_session_name(&arena, &about),
+					    other.status.memory, about.label);
 			held += other.status.memory;
 		}
 		session_close(&other);
 	}
 	arena_free(&arena);
-	file_read_number(CEILING, &ceiling_mb);
-	if (ceiling_mb && !session->info.unprivileged)
-		taken = (uint64_t)ceiling_mb * MIB -
-			session->load.estimate.allowed;
+	file_read_number(MAX_MEMORY_PARAMETER, &max_mb);
+	if (max_mb && !session->info.unprivileged)
+		taken = (uint64_t)max_mb * MIB - session->load.estimate.allowed;
 	if (taken > held)
-		print_holder(out, held, "-", taken - held,
-			     "(sessions that are starting or ending)");
+		print_other_session(out, held, "-", taken - held,
+				    "(sessions that are starting or ending)");
 	return MAX(taken, held);
 }
 
-static void report_too_large(struct diag *diag, const struct session *session,
-			     int error)
+static void report_too_large(const struct live *live, int error)
 {
+	const struct session *session = &live->session;
+	struct diag *diag = live->diag;
 	const struct sonde_estimate *estimate = &session->load.estimate;
 	double total = (double)estimate->total / MIB;
 	uint64_t held;
-	bool crowded;
+	bool fits_alone;
 
 	if (error == EDQUOT)
 		diag_error(diag, NOWHERE,
@@ -181,20 +162,20 @@ static void report_too_large(struct diag *diag, const struct session *session,
 			"this session needs %.1f MiB, and the kernel could not find them",
 			total);
 	print_estimate(diag->out, session);
-	held = print_holders(diag->out, session);
-	crowded = held &&
-		  estimate->total <=
-			  MIN(estimate->allowed, estimate->available) + held;
-	if (crowded)
+	held = print_other_sessions(diag->out, session);
+	fits_alone = held &&
+		     estimate->total <=
+			     MIN(estimate->allowed, estimate->available) + held;
+	if (fits_alone)
 		diag_hint(diag, "end one of those with 'sonde stop NAME'");
-	if (!crowded || estimate->total > held)
-		diag_hint(diag, "%s%s", crowded ? "or " : "",
-			  hint_for_largest(session));
+	if (!fits_alone || estimate->total > held)
+		diag_hint(diag, "%s%s", fits_alone ? "or " : "",
+			  hint_for_largest(live));
 	if (error == EDQUOT)
 		diag_hint(
 			diag,
 			session->info.unprivileged ?
-				"or have root raise that; all members together get half of max_memory_mb" :
+				"or have root raise that; all unprivileged users together get half of max_memory_mb" :
 				"or raise the module's parameter max_memory_mb");
 }
 
@@ -231,9 +212,9 @@ static bool find_caller(const struct program *program, uint32_t *index)
 	return false;
 }
 
-/* What the library does is shown at a call of the script's. */
-static struct position place_in_script(const struct program *program,
-				       uint32_t index)
+/* An instruction of the library is shown at the script's call that leads to it. */
+static struct position position_in_script(const struct program *program,
+					  uint32_t index)
 {
 	struct position at = origin_of(program, index);
 
@@ -244,8 +225,8 @@ static struct position place_in_script(const struct program *program,
 	return at;
 }
 
-static struct position place_of(const struct program *program,
-				const struct sonde_reason *reason)
+static struct position position_of(const struct program *program,
+				   const struct sonde_reason *reason)
 {
 	if (reason->table >= SONDE_TABLE_END ||
 	    reason->index >= program->tables[reason->table].count)
@@ -255,13 +236,13 @@ static struct position place_of(const struct program *program,
 	if (reason->table == SONDE_TABLE_ARRAYS)
 		return program->arrays[reason->index].at;
 	if (reason->table == SONDE_TABLE_INSNS)
-		return place_in_script(program, reason->index);
+		return position_in_script(program, reason->index);
 	return NOWHERE;
 }
 
-/* The module would let the session run, and keep all the hits from it. */
-bool report_barred(struct diag *diag, const struct session *session, pid_t pid,
-		   const char *command)
+/* The module would let the session run, and hide every hit from it. */
+bool report_forbidden_target(struct diag *diag, const struct session *session,
+			     pid_t pid, const char *command)
 {
 	char program[32];
 	struct stat about;
@@ -289,15 +270,17 @@ bool report_barred(struct diag *diag, const struct session *session, pid_t pid,
 	return true;
 }
 
-void report_refusal(struct diag *diag, const struct session *session, int error)
+void report_load_error(const struct live *live, int error)
 {
+	const struct session *session = &live->session;
+	struct diag *diag = live->diag;
 	const struct sonde_reason *reason = &session->load.reason;
 	const char *text = *reason->text ? reason->text : strerror(error);
-	struct position at = place_of(session->program, reason);
+	struct position at = position_of(session->program, reason);
 
 	if ((error == EDQUOT || error == ENOMEM) &&
 	    session->load.estimate.total) {
-		report_too_large(diag, session, error);
+		report_too_large(live, error);
 	} else if (error == EINTR) {
 		diag_error(diag, NOWHERE,
 			   "'sonde stop' ended the session as it was starting");
@@ -318,12 +301,8 @@ void report_refusal(struct diag *diag, const struct session *session, int error)
 				diag,
 				"'sonde status' lists the sessions; stop one, or raise the module's max_sessions");
 		if (error == E2BIG)
-			diag_hint(
-				diag, "%s",
-				in_words_of(
-					session->program,
-					"split large handlers into functions, or lower the limits given with -D",
-					"give each probe fewer or shorter clauses, or lower the sizes given with -x"));
+			diag_hint(diag, "%s",
+				  live_hints(live)->program_too_large);
 	}
 	version_explain(diag, session->home, &session->info, error);
 }

@@ -1,83 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
-/* All that a session missed. -w does not hide it: the results depend on it. */
+/* Reports all that a session missed. -w does not hide it: the results depend on it. */
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/cli.h"
 #include "host/kernel/kernel.h"
-#include "lang/d/drops.h"
+#include "run/live.h"
 #include "run/report.h"
 
-#define DROPPED "records of output were dropped: "
 #define SILENCED_LISTED 5
 
 struct loss {
-	const char *word; /* for a table */
-	const char *text;
-	bool minor;
+	const char *cause; /* one word, for tables, JSON and metrics */
+	const char *text; /* or NULL, if only a language's hints can say it */
+	bool only_verbose;
 };
 
+/* clang-format off */
 static const struct loss skips[SONDE_SKIP_CAUSES] = {
 	[SONDE_SKIP_REENTRY] = { "reentry",
-				 "they fired inside a handler; leave out the functions that handlers use (-v names the probes)",
-				 false },
-	[SONDE_SKIP_LOCK] = { "lock",
-			      "a global stayed locked for too long; count with <<< or ++, which never wait, or shorten the handler that holds it",
-			      false },
+		.text = "they fired inside a handler; leave out the functions that handlers use (-v names the probes)" },
+	[SONDE_SKIP_LOCK] = { .cause = "lock" },
 	[SONDE_SKIP_IDLE] = { "idle",
-			      "they fired on an idle CPU, where no handler may run; leave out the idle loop's functions (-v names the probes)",
-			      false },
+		.text = "they fired on an idle CPU, where no handler may run; leave out the idle loop's functions (-v names the probes)" },
 	[SONDE_SKIP_NO_MEMORY] = { "memory",
-				   "a CPU came online and there was no memory for its share; raise max_memory_mb",
-				   false },
-	[SONDE_SKIP_RETURN] = { "return",
-				"too many calls were waiting to return; raise .maxactive(N) or -D KRETACTIVE=N (but a thread can await only 64 returns of user functions)",
-				false },
+		.text = "a CPU came online and there was no memory for its share; raise max_memory_mb" },
+	[SONDE_SKIP_RETURN] = { .cause = "return" },
 	[SONDE_SKIP_KPROBE] = { "kprobe",
-				"a kprobe fired inside another; probe fewer functions (-v names the probes)",
-				false },
-	[SONDE_SKIP_WORK] = { "work",
-			      "earlier handlers of the same event or interrupt, in this session or another, did all the work that one hit may do; leave long work to a timer or an end probe, and see 'sonde status'",
-			      false },
+		.text = "a kprobe fired inside another; probe fewer functions (-v names the probes)" },
+	[SONDE_SKIP_WORK] = { .cause = "work" },
 	[SONDE_SKIP_UNPRIVILEGED] = { "member",
-				      "they fired inside a handler of a group member's session; 'sonde status' lists those",
-				      false },
+		.text = "they fired inside a handler of an unprivileged user's session; 'sonde status' lists those" },
 };
 
 static const struct loss losses[SONDE_COUNTS] = {
-	[SONDE_COUNT_RING_FULL] = { "buffer",
-				    DROPPED
-				    "a CPU's buffer was full; raise it with -s MEGABYTES or -D BUFFER_KB=N",
-				    false },
-	[SONDE_COUNT_REPORT_FULL] = { "report",
-				      DROPPED
-				      "the report buffer was full; raise it with -D REPORT_KB=N",
-				      false },
-	[SONDE_COUNT_RING_BUSY] = { "sample",
-				    DROPPED
-				    "a sample interrupted a handler that was printing; count in an array instead",
-				    false },
-	[SONDE_COUNT_ARRAY_FULL] = { "array",
-				     "updates were lost: an array was full; raise -D MAXMAPENTRIES=N",
-				     false },
-	[SONDE_COUNT_TIMER_LATE] = { "late",
-				     "timer periods passed without a hit: the timer was late; use a longer period",
-				     true },
+	[SONDE_COUNT_RING_FULL] = { .cause = "buffer" },
+	[SONDE_COUNT_REPORT_FULL] = { .cause = "report" },
+	[SONDE_COUNT_RING_BUSY] = { .cause = "sample" },
+	[SONDE_COUNT_ARRAY_FULL] = { .cause = "array" },
+	[SONDE_COUNT_TIMER_LATE] = { "late", .only_verbose = true,
+		.text = "timer periods passed without a hit: the timer was late; use a longer period" },
 	[SONDE_COUNT_THROTTLED] = { "throttled",
-				    "times the kernel paused a perf event that fired too often; use a longer period, or raise kernel.perf_event_max_sample_rate",
-				    false },
-	[SONDE_COUNT_MAPPING_LOST] = { "mappings",
-				       "mappings found no room, so their frames have no names; raise -D MAXMAPPINGS=N and -D MAXFILES=N",
-				       false },
-	[SONDE_COUNT_STRING_CUT] = { "string",
-				     "strings were cut short, and may look alike; raise -D MAXSTRINGLEN=N",
-				     false },
-	[SONDE_COUNT_OVERWRITTEN] = { "overwritten",
-				      "records of output were overwritten by newer ones while no tool was attached; raise -s MEGABYTES, or -D REPORT_KB=N for reports",
-				      false },
+		.text = "times the kernel paused a perf event that fired too often; use a longer period, or raise kernel.perf_event_max_sample_rate" },
+	[SONDE_COUNT_MAPPING_LOST] = { .cause = "mappings" },
+	[SONDE_COUNT_STRING_CUT] = { .cause = "string" },
+	[SONDE_COUNT_OVERWRITTEN] = { .cause = "overwritten" },
 };
+/* clang-format on */
 
+/* Why hits may be missing without having been counted. */
 static const char *const silences[SONDE_SILENCES] = {
 	[SONDE_SILENCE_KPROBES] =
 		"kprobes were switched off during the session, in /sys/kernel/debug/kprobes/enabled",
@@ -87,29 +58,6 @@ static const char *const silences[SONDE_SILENCES] = {
 		"a live patch replaced a function during the session, and a probe lies inside it",
 	[SONDE_SILENCE_COUNTER] =
 		"a CPU came online or into the target's use during the session, and the kernel had no perf counter for it",
-};
-
-/* Where D has other words. "" is for the drops, which are told as they come. */
-static const char *const d_skips[SONDE_SKIP_CAUSES] = {
-	[SONDE_SKIP_LOCK] =
-		"a variable stayed locked for too long; count in an aggregation, which never waits",
-	[SONDE_SKIP_RETURN] =
-		"too many calls were waiting to return; raise -x kretactive=N (but a thread can await only 64 returns of user functions)",
-	[SONDE_SKIP_WORK] =
-		"earlier clauses of the same event or interrupt, in this session or another, did all the work that one hit may do; leave long work to a tick or END, and see 'sonde status'",
-};
-
-static const char *const d_losses[SONDE_COUNTS] = {
-	[SONDE_COUNT_RING_FULL] = "",
-	[SONDE_COUNT_REPORT_FULL] = "",
-	[SONDE_COUNT_RING_BUSY] = "",
-	[SONDE_COUNT_ARRAY_FULL] = "",
-	[SONDE_COUNT_MAPPING_LOST] =
-		"mappings found no room, so their frames have no names; raise -x maxmappings=N and -x maxfiles=N",
-	[SONDE_COUNT_STRING_CUT] =
-		"strings were cut short, and may look alike; raise -x strsize=SIZE",
-	[SONDE_COUNT_OVERWRITTEN] =
-		"records of output were overwritten by newer ones while no tool was attached; raise -x bufsize=SIZE, or -x reportsize=SIZE for BEGIN, END and printa()",
 };
 
 static uint32_t probe_count(const struct session *session)
@@ -146,7 +94,8 @@ void report_left_out(struct diag *diag, struct session *session, bool verbose)
 			verbose ? "" : " (-v lists them)");
 }
 
-void report_names(struct diag *diag, const struct resolver *names)
+static void report_unnamed_frames(struct diag *diag,
+				  const struct resolver *names)
 {
 	if (names->kernel_hidden)
 		fputs("WARNING: kernel frames have no names, since /proc/kallsyms gives none; " KERNEL_KPTR_HINT
@@ -168,31 +117,34 @@ static void report_count(FILE *out, unsigned long long count, const char *text)
 		fprintf(out, "WARNING: %llu %s\n", count, text);
 }
 
-void report_stacks(struct diag *diag, const struct session *session,
-		   const struct unwind_loader *unwind_loader, bool verbose)
+/* Without -v, only what the user can do something about is reported. */
+void report_stacks(const struct live *live)
 {
-	const struct program *program = session->program;
-	const __u64 *counts = session->status.counts;
+	/* That of a session which another tool loaded is in another process. */
+	const struct unwind_loader *unwind_loader =
+		live->joined ? NULL : &live->unwind_loader;
+	const struct language_hints *hints = live_hints(live);
+	const __u64 *counts = live->session.status.counts;
+	struct diag *diag = live->diag;
 	unsigned long long waiting = counts[SONDE_COUNT_NO_TABLE];
-	bool full = waiting && unwind_loader && unwind_loader->refused;
+	bool full = waiting && unwind_loader && unwind_loader->unloaded;
 
+	report_unnamed_frames(diag, &live->printer.resolver);
 	if (waiting && !unwind_loader)
 		fprintf(diag->out,
 			"WARNING: %llu stacks lacked an unwind table: they came just after their file was first mapped, or the session's helper has gone, or %s is too small\n",
-			waiting,
-			in_words_of(program, "-D UNWIND_KB=N",
-				    "-x unwindsize=SIZE"));
+			waiting, hints->unwind_size);
 	if (full)
 		fprintf(diag->out,
 			"WARNING: %llu stacks lacked an unwind table: the pool had no room for %u file%s; raise it with %s=%lu%s\n",
-			waiting, unwind_loader->refused,
-			unwind_loader->refused == 1 ? "" : "s",
-			in_words_of(program, "-D UNWIND_KB", "-x unwindsize"),
+			waiting, unwind_loader->unloaded,
+			unwind_loader->unloaded == 1 ? "" : "s",
+			hints->unwind_size,
 			(unwind_loader->pool +
-			 2 * unwind_loader->refused_bytes) /
+			 2 * unwind_loader->unloaded_bytes) /
 				1024,
-			in_words_of(program, "", "k"));
-	if (!verbose || !unwind_loader)
+			hints->unwind_size_unit);
+	if (!live->options->verbose || !unwind_loader)
 		return;
 	report_count(
 		diag->out, full ? 0 : waiting,
@@ -200,11 +152,10 @@ void report_stacks(struct diag *diag, const struct session *session,
 	report_count(
 		diag->out, counts[SONDE_COUNT_STACK_BROKEN] - waiting,
 		"stacks are broken: they lead through code that has neither CFI nor frame pointers, or through memory that is paged out");
-	report_count(
-		diag->out, counts[SONDE_COUNT_STACK_CUT],
-		in_words_of(program,
-			    "stacks were cut short; raise -D MAXBACKTRACE=N",
-			    "stacks were cut short; raise -x ustackframes=N"));
+	if (counts[SONDE_COUNT_STACK_CUT])
+		fprintf(diag->out,
+			"WARNING: %llu stacks were cut short; raise %s=N\n",
+			counts[SONDE_COUNT_STACK_CUT], hints->user_stack_depth);
 	if (unwind_loader->pool)
 		fprintf(diag->out, "Unwind tables: %u, in %lu of %lu KiB.\n",
 			unwind_loader->tables,
@@ -212,35 +163,32 @@ void report_stacks(struct diag *diag, const struct session *session,
 			unwind_loader->pool / 1024);
 }
 
-static unsigned long long report_skips(FILE *out, const struct session *session)
+static unsigned long long report_skips(FILE *out, const struct live *live)
 {
-	const __u64 *skipped = session->status.skipped;
+	const __u64 *skipped = live->session.status.skipped;
 	unsigned long long total = 0;
 
 	for (int i = 0; i < SONDE_SKIP_CAUSES; i++) {
 		const char *text =
-			skips[i].text ?:
+			live_hints(live)->skipped[i] ?:
+				skips[i].text	     ?:
 				"for a cause that this tool does not know";
 
 		total += skipped[i];
 		if (skipped[i])
 			fprintf(out, "WARNING: %llu hits were skipped: %s\n",
-				skipped[i],
-				in_words_of(session->program, text,
-					    d_skips[i] ?: text));
+				skipped[i], text);
 	}
 	return total;
 }
 
-static void report_counts(FILE *out, const struct session *session,
-			  bool verbose)
+static void report_counts(FILE *out, const struct live *live)
 {
 	for (int i = 0; i < SONDE_COUNTS; i++) {
-		const char *text = in_words_of(session->program, losses[i].text,
-					       d_losses[i] ?: losses[i].text);
+		const char *text = live_hints(live)->lost[i] ?: losses[i].text;
 
-		if (text && *text && (verbose || !losses[i].minor))
-			report_count(out, session->status.counts[i], text);
+		if (text && (live->options->verbose || !losses[i].only_verbose))
+			report_count(out, live->session.status.counts[i], text);
 	}
 }
 
@@ -283,8 +231,9 @@ void report_times(struct diag *diag, struct session *session)
 	}
 }
 
-static void report_overload(struct diag *diag, const struct session *session)
+static void report_overload(struct diag *diag, const struct live *live)
 {
+	const struct session *session = &live->session;
 	const struct sonde_overload *over = &session->status.overload;
 	const struct program_probe *probe =
 		over->probe < probe_count(session) ?
@@ -304,49 +253,49 @@ static void report_overload(struct diag *diag, const struct session *session)
 		diag,
 		"or accept the cost: raise the module's overload_percent (%u), or pass %s",
 		session->info.overload_percent,
-		in_words_of(session->program, "-DSTP_NO_OVERLOAD",
-			    "-x nooverload"));
+		live_hints(live)->no_overload_guard);
 }
 
-struct losses report_losses(struct session *session)
+struct losses count_losses(struct session *session)
 {
 	const struct sonde_status *status = &session->status;
 	struct losses all = {};
 	uint64_t other = 0;
 
 	for (int i = 0; i < SONDE_SKIP_CAUSES; i++) {
-		if (skips[i].word)
+		if (skips[i].cause)
 			all.items[all.count++] =
-				(struct lost){ skips[i].word,
-					       status->skipped[i] };
+				(struct loss_count){ skips[i].cause,
+						     status->skipped[i] };
 		else
 			other += status->skipped[i];
 	}
 	for (int i = 0; i < SONDE_COUNTS; i++)
-		if (losses[i].text && !losses[i].minor)
+		if (losses[i].cause && !losses[i].only_verbose)
 			all.items[all.count++] =
-				(struct lost){ losses[i].word,
-					       status->counts[i] };
+				(struct loss_count){ losses[i].cause,
+						     status->counts[i] };
 	all.items[all.count++] =
-		(struct lost){ "variable", drops_of_variables(session) };
-	all.items[all.count++] = (struct lost){ "error", status->errors };
+		(struct loss_count){ "variable",
+				     session_variable_drops(session) };
+	all.items[all.count++] = (struct loss_count){ "error", status->errors };
 	all.items[all.count++] =
-		(struct lost){ "silenced",
-			       __builtin_popcount(status->silenced) };
-	all.items[all.count++] = (struct lost){ "other", other };
+		(struct loss_count){ "silenced",
+				     __builtin_popcount(status->silenced) };
+	all.items[all.count++] = (struct loss_count){ "other", other };
 	return all;
 }
 
-const char *report_brief_losses(struct arena *arena, struct session *session)
+const char *losses_text(struct arena *arena, struct session *session)
 {
-	struct losses all = report_losses(session);
+	struct losses all = count_losses(session);
 	struct buffer list = {};
 
 	for (size_t i = 0; i < all.count; i++)
 		if (all.items[i].count)
 			buffer_printf(arena, &list, "%s%s=%" PRIu64,
-				      list.length ? "," : "", all.items[i].word,
-				      all.items[i].count);
+				      list.length ? "," : "",
+				      all.items[i].cause, all.items[i].count);
 	return list.length ? list.data : "-";
 }
 
@@ -369,13 +318,26 @@ static void report_silence(FILE *out, struct session *session,
 		fprintf(out, "  and %u more probes\n", count - SILENCED_LISTED);
 }
 
-void report_end(struct diag *diag, struct session *session, bool verbose)
+void report_drops(struct live *live)
 {
+	const struct language *language = live->options->language;
+
+	if (language->report_drops)
+		language->report_drops(live->diag, &live->session,
+				       &live->drops);
+}
+
+void report_end(struct live *live)
+{
+	struct session *session = &live->session;
 	const struct sonde_status *status = &session->status;
 	const __u64 *counts = status->counts;
-	unsigned long long skipped = report_skips(diag->out, session);
+	struct diag *diag = live->diag;
+	unsigned long long skipped;
 
-	report_counts(diag->out, session, verbose);
+	report_drops(live);
+	skipped = report_skips(diag->out, live);
+	report_counts(diag->out, live);
 	for (int i = SONDE_SILENCE_NONE + 1; i < SONDE_SILENCES; i++)
 		report_silence(diag->out, session, i, silences[i]);
 	if (status->probes_gone)
@@ -399,8 +361,8 @@ void report_end(struct diag *diag, struct session *session, bool verbose)
 		diag_error(diag, NOWHERE,
 			   "the session was cut short by 'sonde stop --all'");
 	if (status->stop_cause == SONDE_STOP_OVERLOAD)
-		report_overload(diag, session);
-	if (!verbose)
+		report_overload(diag, live);
+	if (!live->options->verbose)
 		return;
 	report_probes(diag->out, session);
 	fprintf(diag->out,

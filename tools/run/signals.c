@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Turns SIGINT, SIGTERM and SIGHUP into a request to end the session. */
 #include "run/signals.h"
 
 #include <signal.h>
@@ -8,9 +9,9 @@
  * timeout(1) and sudo may pass one request on twice, so only a signal that
  * comes this much later is a user who will not wait for stalled output.
  */
-#define PATIENCE_SECONDS 2
+#define FORCE_QUIT_SECONDS 2
 
-/* A handler has no other way out. */
+/* Global, since a signal handler has no context. */
 static volatile sig_atomic_t caught, caught_at;
 
 static void on_request(int number)
@@ -22,7 +23,7 @@ static void on_request(int number)
 		caught = number;
 		caught_at = (sig_atomic_t)now.tv_sec;
 	} else if (number != SIGHUP &&
-		   now.tv_sec - caught_at >= PATIENCE_SECONDS) {
+		   now.tv_sec - caught_at >= FORCE_QUIT_SECONDS) {
 		signal(number, SIG_DFL);
 		raise(number);
 	}
@@ -48,7 +49,7 @@ void signals_catch(void)
 		sigaction(SIGHUP, &action, NULL);
 	action.sa_handler = on_child;
 	sigaction(SIGCHLD, &action, NULL);
-	/* These would kill us before the losses are told. */
+	/* These would kill us before the losses are reported. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A session's state, hits and losses, as JSON and as metrics. */
 #include "run/summary.h"
 
 #include "base/clock.h"
@@ -41,7 +42,7 @@ const char *summary_ending(const struct sonde_status *status)
 void summary_add_members(struct text *text, struct session *session)
 {
 	const struct sonde_status *status = &session->status;
-	struct losses losses = report_losses(session);
+	struct losses losses = count_losses(session);
 
 	json_string(text, "state", summary_state(status));
 	json_string(text, "ending",
@@ -50,33 +51,33 @@ void summary_add_members(struct text *text, struct session *session)
 	json_open(text, "losses", '{');
 	for (size_t i = 0; i < losses.count; i++)
 		if (losses.items[i].count)
-			json_unsigned(text, losses.items[i].word,
+			json_unsigned(text, losses.items[i].cause,
 				      losses.items[i].count);
 	json_close(text, '}');
 }
 
-void summary_tell_losses(struct losses_told *told, struct printer *printer,
-			 struct session *session)
+void summary_print_losses(struct reported_losses *reported,
+			  struct printer *printer, struct session *session)
 {
 	struct losses losses;
 
-	if (clock_ms() < told->due_ms)
+	if (clock_ms() < reported->due_ms)
 		return;
-	told->due_ms = clock_ms() + PERIOD_MS;
-	losses = report_losses(session);
+	reported->due_ms = clock_ms() + PERIOD_MS;
+	losses = count_losses(session);
 	for (size_t i = 0; i < losses.count; i++) {
-		if (losses.items[i].count <= told->counts[i])
+		if (losses.items[i].count <= reported->counts[i])
 			continue;
-		told->counts[i] = losses.items[i].count;
+		reported->counts[i] = losses.items[i].count;
 		json_lines_begin(printer, "loss", 0);
-		json_string(&printer->pending, "cause", losses.items[i].word);
-		json_unsigned(&printer->pending, "total", told->counts[i]);
+		json_string(&printer->pending, "cause", losses.items[i].cause);
+		json_unsigned(&printer->pending, "total", reported->counts[i]);
 		json_end(&printer->pending);
 	}
 	printer_flush(printer);
 }
 
-void summary_tell(struct printer *printer, struct session *session)
+void summary_print(struct printer *printer, struct session *session)
 {
 	json_lines_begin(printer, "summary", 0);
 	summary_add_members(&printer->pending, session);
@@ -86,7 +87,7 @@ void summary_tell(struct printer *printer, struct session *session)
 
 void summary_add_metrics(struct metrics *metrics, struct session *session)
 {
-	struct losses losses = report_losses(session);
+	struct losses losses = count_losses(session);
 
 	metrics_add_session(metrics, "sonde_running",
 			    "Whether the session's probes are live.", NULL,
@@ -97,6 +98,6 @@ void summary_add_metrics(struct metrics *metrics, struct session *session)
 	for (size_t i = 0; i < losses.count; i++)
 		metrics_add_session(metrics, "sonde_losses_total",
 				    "Hits, records and updates that were lost.",
-				    losses.items[i].word,
+				    losses.items[i].cause,
 				    losses.items[i].count);
 }

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A session's own figures, for other programs. */
+/* A session's state, hits and losses, for other programs. */
 #ifndef SONDE_RUN_SUMMARY_H
 #define SONDE_RUN_SUMMARY_H
 
 #include "output/export/metrics.h"
 #include "run/report.h"
 
-/* What JSON has told of the losses. Starts zeroed. */
-struct losses_told {
+/* The losses that the JSON output has reported so far. Starts zeroed. */
+struct reported_losses {
 	uint64_t counts[LOSS_CAUSES];
 	uint64_t due_ms;
 };
@@ -20,10 +20,10 @@ const char *summary_ending(const struct sonde_status *status);
 /* Adds the state, the hits and the losses to an object that is open. */
 void summary_add_members(struct text *text, struct session *session);
 /* An object for each loss that has grown, but at most once a second. */
-void summary_tell_losses(struct losses_told *told, struct printer *printer,
-			 struct session *session);
+void summary_print_losses(struct reported_losses *reported,
+			  struct printer *printer, struct session *session);
 /* The object that ends a tool's JSON. */
-void summary_tell(struct printer *printer, struct session *session);
+void summary_print(struct printer *printer, struct session *session);
 
 void summary_add_metrics(struct metrics *metrics, struct session *session);
 

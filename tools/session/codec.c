@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Encodes and decodes the numbers, strings and lists of session metadata. */
 #include "session/codec.h"
 
 #include <string.h>

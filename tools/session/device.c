@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens /dev/sonde, loads the module if need be, and explains a failure. */
 #include "session/device.h"
 
 #include <errno.h>
@@ -8,36 +9,35 @@
 
 #include "host/doctor/checks.h"
 
-#define NOWHERE ((struct position){})
 #define DEVICE_WAIT_MS 2000
 
 /* Causes come before their effects. Each list ends with NULL. */
-static check_fn *const why_unopened[] = { check_user, check_device, NULL };
-static check_fn *const why_unloaded[] = {
+static check_fn *const open_checks[] = { check_user, check_device, NULL };
+static check_fn *const load_checks[] = {
 	check_user,    check_loading, check_signature,
 	check_options, check_file,    NULL,
 };
-static check_fn *const why_unbuilt[] = {
+static check_fn *const build_checks[] = {
 	check_config, check_headers, check_compiler, check_dkms, NULL,
 };
 
 static void for_each_line(struct diag *diag, const char *lines,
-			  void (*say)(struct diag *, const char *, int))
+			  void (*print)(struct diag *, const char *, int))
 {
 	while (lines && *lines) {
 		size_t length = strcspn(lines, "\n");
 
-		say(diag, lines, (int)length);
+		print(diag, lines, (int)length);
 		lines += length + !!lines[length];
 	}
 }
 
-static void say_hint(struct diag *diag, const char *line, int length)
+static void print_hint(struct diag *diag, const char *line, int length)
 {
 	diag_hint(diag, "%.*s", length, line);
 }
 
-static void say_logged(struct diag *diag, const char *line, int length)
+static void print_log_line(struct diag *diag, const char *line, int length)
 {
 	diag_note(diag, NOWHERE, "the kernel says: %.*s", length, line);
 }
@@ -55,18 +55,18 @@ static struct finding first_failure(struct host *host, check_fn *const *checks)
 
 static void explain_load(struct diag *diag, struct host *host)
 {
-	struct finding cause = first_failure(host, why_unloaded), deeper = {};
+	struct finding cause = first_failure(host, load_checks), deeper = {};
 
 	diag_error(diag, NOWHERE, "cannot load the module: %s",
 		   cause.text ?: strerror(host->load_error));
 	if (!cause.text)
-		for_each_line(diag, host->load_log, say_logged);
+		for_each_line(diag, host->load_log, print_log_line);
 	if (!host->file.path && !in_container() &&
 	    check_user(host).verdict == VERDICT_OK)
-		deeper = first_failure(host, why_unbuilt);
+		deeper = first_failure(host, build_checks);
 	if (deeper.text)
 		diag_note(diag, NOWHERE, "%s", deeper.text);
-	for_each_line(diag, deeper.hint ?: cause.hint, say_hint);
+	for_each_line(diag, deeper.hint ?: cause.hint, print_hint);
 	if (!cause.text || !host->file.path)
 		diag_hint(diag, "'sonde doctor' checks the whole host");
 }
@@ -98,10 +98,10 @@ static void explain_open(struct diag *diag, const char *home, int error)
 	struct host host;
 
 	host_inspect(&host, home);
-	cause = first_failure(&host, why_unopened);
+	cause = first_failure(&host, open_checks);
 	if (cause.text) {
 		diag_error(diag, NOWHERE, "%s", cause.text);
-		for_each_line(diag, cause.hint, say_hint);
+		for_each_line(diag, cause.hint, print_hint);
 	} else {
 		diag_error(diag, NOWHERE, "cannot open " DEVICE ": %s",
 			   strerror(error));

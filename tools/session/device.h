@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Opening the device of the module. */
 #ifndef SONDE_SESSION_DEVICE_H
 #define SONDE_SESSION_DEVICE_H
 

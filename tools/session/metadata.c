@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The layout of session metadata. Each code_*() both writes and reads its part. */
 #include "session/metadata.h"
 
 #include <errno.h>
@@ -32,14 +33,14 @@ static const struct source *code_source(struct codec *c,
 }
 
 /* A name that may be NULL. */
-static const char *code_label(struct codec *c, const char *name)
+static const char *code_optional_name(struct codec *c, const char *name)
 {
 	name = codec_name(c, name);
 	return name && *name ? name : NULL;
 }
 
-/* A source is counted from 1, and follows the first place that is in it. */
-static void code_place(struct coder *coder, struct position *at)
+/* Sources are numbered from 1. Each one's text follows the first position in it. */
+static void code_position(struct coder *coder, struct position *at)
 {
 	struct codec *c = coder->c;
 	size_t number = 0;
@@ -71,9 +72,9 @@ static void code_table(struct codec *c, struct sonde_table *table, void **items,
 	*table = (struct sonde_table){ (uintptr_t)*items, count, size };
 }
 
-/* Room for what the tool knows beside each entry of a table. */
-static void *beside(struct codec *c, const void *items, size_t count,
-		    size_t size)
+/* Room for the tool's own data about each entry of a table. */
+static void *parallel_array(struct codec *c, const void *items, size_t count,
+			    size_t size)
 {
 	return c->reading || !count ?
 		       arena_alloc(c->arena, (count + 1) * size) :
@@ -88,11 +89,12 @@ static void code_probes(struct coder *coder, struct program *program)
 	struct program_probe *probes;
 
 	code_table(c, table, (void **)&descs, SONDE_MAX_PROBES, sizeof(*descs));
-	probes = beside(c, program->probes, table->count, sizeof(*probes));
+	probes = parallel_array(c, program->probes, table->count,
+				sizeof(*probes));
 	program->probes = probes;
 	for (size_t i = 0; i < table->count; i++) {
 		probes[i].name = codec_name(c, probes[i].name);
-		code_place(coder, &probes[i].at);
+		code_position(coder, &probes[i].at);
 		CODEC_FIELD(c, descs[i].kind, UINT16_MAX);
 	}
 }
@@ -125,7 +127,8 @@ static void code_arrays(struct coder *coder, struct program *program)
 	struct program_array *arrays;
 
 	code_table(c, table, (void **)&descs, SONDE_MAX_ARRAYS, sizeof(*descs));
-	arrays = beside(c, program->arrays, table->count, sizeof(*arrays));
+	arrays = parallel_array(c, program->arrays, table->count,
+				sizeof(*arrays));
 	program->arrays = arrays;
 	for (size_t i = 0; i < table->count; i++) {
 		arrays[i].name = codec_name(c, arrays[i].name);
@@ -139,7 +142,7 @@ static void code_column(struct codec *c, struct program_column *column)
 	CODEC_FIELD(c, column->kind, PIECE_USER_SYMBOL);
 	CODEC_FIELD(c, column->style, SYMBOL_QUALIFIED_MODULE);
 	codec_require(c, column->kind != PIECE_TEXT);
-	column->name = code_label(c, column->name);
+	column->name = code_optional_name(c, column->name);
 }
 
 static void code_variable(struct codec *c, const struct program *program,
@@ -176,7 +179,7 @@ static void code_variables(struct codec *c, struct program *program)
 		code_variable(c, program, &variables[i]);
 }
 
-/* So that PIECE_STAR is 0. */
+/* Widths are stored with an offset, so that PIECE_STAR is 0. */
 static int code_width(struct codec *c, int width)
 {
 	return (int)codec_number(c, width - PIECE_STAR,
@@ -194,7 +197,7 @@ static unsigned int last_style(enum piece_kind kind)
 static void code_piece(struct codec *c, struct piece *piece)
 {
 	CODEC_FIELD(c, piece->kind, PIECE_TOTAL);
-	piece->name = code_label(c, piece->name);
+	piece->name = code_optional_name(c, piece->name);
 	if (piece->kind == PIECE_TEXT) {
 		piece->text = codec_bytes(c, piece->text, &piece->length);
 	} else if (piece->kind == PIECE_LOG_HISTOGRAM ||
@@ -223,7 +226,7 @@ static void code_format(struct codec *c, const struct program *program,
 
 	format->pieces = pieces;
 	CODEC_FIELD(c, format->destination, FORMAT_STATUS);
-	format->global = code_label(c, format->global);
+	format->global = code_optional_name(c, format->global);
 	if (format->global)
 		CODEC_FIELD(c, format->key_count, SONDE_MAX_KEYS);
 	for (size_t i = 0; i < format->count; i++)
@@ -298,7 +301,7 @@ static void code_origins(struct coder *coder, struct program *program)
 
 	program->origins = origins;
 	for (size_t i = 0; i < program->origin_count; i++)
-		code_place(coder, &origins[i]);
+		code_position(coder, &origins[i]);
 }
 
 static void code_modules(struct codec *c, struct kmodules *modules)
@@ -330,7 +333,7 @@ static void code_metadata(struct coder *coder, struct metadata *metadata)
 	code_probes(coder, program);
 	code_arrays(coder, program);
 	code_variables(c, program);
-	CODEC_FIELD(c, program->language, LANGUAGE_D);
+	CODEC_FIELD(c, metadata->language, UINT32_MAX);
 	CODEC_FIELD(c, program->variable_drops,
 		    program->tables[SONDE_TABLE_GLOBALS].count);
 	code_aggregations(c, program);

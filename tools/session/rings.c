@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Merges the records of all rings by their time, with a heap. */
 #include "session/rings.h"
 
 #include <errno.h>

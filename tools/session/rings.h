@@ -13,7 +13,7 @@ struct ring {
 	struct sonde_ring_header *header;
 	const char *data;
 	uint64_t size;
-	/* Ours, so that the shared cache lines move once a batch. */
+	/* Private copies, so that the shared cache lines move once a batch. */
 	uint64_t head;
 	uint64_t tail;
 	const struct sonde_record *next;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a session's arrays in batches, and takes rows apart. */
 #include "session/rows.h"
 
 #include <errno.h>
@@ -78,7 +79,7 @@ int session_array(struct session *session, uint32_t array, row_fn *take,
 	struct arena arena = {};
 	int error = -EMSGSIZE;
 
-	/* That comes before any row, if the longest would not fit. */
+	/* -EMSGSIZE comes before any row, if the longest would not fit. */
 	for (uint32_t size = BATCH_BYTES;
 	     error == -EMSGSIZE && size <= MOST_BATCH_BYTES; size *= 4)
 		error = read_batches(session->fd, array,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Thin wrappers around the ioctls of /dev/sonde, and the mapping of its rings. */
 #include "session/session.h"
 
 #include <errno.h>
@@ -18,8 +19,8 @@ static int call(struct session *session, unsigned long request, void *argument)
 }
 
 /* For what must happen even though a signal came. */
-static int insist(struct session *session, unsigned long request,
-		  void *argument)
+static int call_retrying(struct session *session, unsigned long request,
+			 void *argument)
 {
 	int error;
 
@@ -37,10 +38,10 @@ int session_open(struct session *session, struct diag *diag, const char *home)
 	if (fd < 0)
 		return -ENODEV;
 	*session = (struct session){ .fd = fd, .home = home };
-	error = insist(session, SONDE_IOC_INFO, info);
+	error = call_retrying(session, SONDE_IOC_INFO, info);
 	if (!error)
 		return version_check(diag, home, info);
-	diag_error(diag, (struct position){}, DEVICE " does not answer: %s",
+	diag_error(diag, NOWHERE, DEVICE " does not answer: %s",
 		   strerror(-error));
 	return error;
 }
@@ -81,7 +82,7 @@ int session_start(struct session *session)
 
 int session_stop(struct session *session)
 {
-	int error = insist(session, SONDE_IOC_STOP, NULL);
+	int error = call_retrying(session, SONDE_IOC_STOP, NULL);
 
 	session->stopped = !error;
 	return error;
@@ -89,33 +90,33 @@ int session_stop(struct session *session)
 
 int session_finish(struct session *session)
 {
-	int error = insist(session, SONDE_IOC_FINISH, NULL);
+	int error = call_retrying(session, SONDE_IOC_FINISH, NULL);
 
-	/* The module has seen to it, while there was no reader. */
+	/* The module has run the end probes already, while there was no reader. */
 	return error == -EBADFD && session->load.name[0] ? 0 : error;
 }
 
 int session_forget(struct session *session)
 {
-	return insist(session, SONDE_IOC_FORGET, NULL);
+	return call_retrying(session, SONDE_IOC_FORGET, NULL);
 }
 
-bool session_next(struct session *door, struct sonde_session_info *about)
+bool session_next(struct session *device, struct sonde_session_info *about)
 {
-	return !insist(door, SONDE_IOC_LIST, about);
+	return !call_retrying(device, SONDE_IOC_LIST, about);
 }
 
-int session_join(struct session *door, const struct sonde_session_info *about,
+int session_join(struct session *device, const struct sonde_session_info *about,
 		 bool read, struct session *session)
 {
 	struct sonde_join join = { .id = about->id,
 				   .flags = read ? SONDE_JOIN_READ : 0 };
-	int fd = insist(door, SONDE_IOC_JOIN, &join);
+	int fd = call_retrying(device, SONDE_IOC_JOIN, &join);
 
 	if (fd < 0)
 		return fd;
 	*session = (struct session){ .fd = fd,
-				     .info = door->info,
+				     .info = device->info,
 				     .load = { .limits = about->limits,
 					       .id = about->id },
 				     .rings.held = true };
@@ -123,9 +124,9 @@ int session_join(struct session *door, const struct sonde_session_info *about,
 	return session_status(session);
 }
 
-int session_stop_all(struct session *door)
+int session_stop_all(struct session *device)
 {
-	return insist(door, SONDE_IOC_STOP_ALL, NULL);
+	return call_retrying(device, SONDE_IOC_STOP_ALL, NULL);
 }
 
 static int fetch(struct session *session, unsigned long request, size_t size,
@@ -135,7 +136,7 @@ static int fetch(struct session *session, unsigned long request, size_t size,
 
 	*data = arena_alloc(&session->arena, size + 1);
 	buffer.address = (uintptr_t)*data;
-	return insist(session, request, &buffer);
+	return call_retrying(session, request, &buffer);
 }
 
 int session_metadata(struct session *session, size_t size,
@@ -152,7 +153,7 @@ int session_global(struct session *session, uint32_t index, int64_t *value)
 	struct sonde_buffer buffer = { .address = (uintptr_t)values,
 				       .size = count * sizeof(*values) };
 	int error = index < count ?
-			    insist(session, SONDE_IOC_GLOBALS, &buffer) :
+			    call_retrying(session, SONDE_IOC_GLOBALS, &buffer) :
 			    -EINVAL;
 
 	if (!error)
@@ -161,12 +162,22 @@ int session_global(struct session *session, uint32_t index, int64_t *value)
 	return error;
 }
 
-int session_status(struct session *session)
+uint64_t session_variable_drops(struct session *session)
 {
-	return insist(session, SONDE_IOC_STATUS, &session->status);
+	uint32_t global = session->program ? session->program->variable_drops :
+					     0;
+	int64_t count;
+
+	return !global || session_global(session, global - 1, &count) ? 0 :
+									count;
 }
 
-/* A CPU that comes online brings a new one. */
+int session_status(struct session *session)
+{
+	return call_retrying(session, SONDE_IOC_STATUS, &session->status);
+}
+
+/* A CPU that comes online brings a new ring. */
 static int map_rings(struct session *session)
 {
 	const struct sonde_limits *limits = &session->load.limits;
@@ -201,7 +212,7 @@ int session_read(struct session *session, record_fn *take, void *context)
 
 bool session_fault(struct session *session, struct sonde_error *fault)
 {
-	return !insist(session, SONDE_IOC_ERROR, fault);
+	return !call_retrying(session, SONDE_IOC_ERROR, fault);
 }
 
 const struct sonde_probe_status *session_probes(struct session *session)
@@ -213,7 +224,7 @@ const struct sonde_probe_status *session_probes(struct session *session)
 					   .count = count,
 					   .entry_size = sizeof(*probes) };
 
-	return insist(session, SONDE_IOC_PROBES, &query) ? NULL : probes;
+	return call_retrying(session, SONDE_IOC_PROBES, &query) ? NULL : probes;
 }
 
 int session_file(struct session *session, uint32_t file, bool keep)
@@ -221,24 +232,25 @@ int session_file(struct session *session, uint32_t file, bool keep)
 	struct sonde_file_query query = { .file = file,
 					  .flags = keep ? SONDE_FILE_KEEP : 0 };
 
-	return insist(session, SONDE_IOC_FILE, &query) ?: query.fd;
+	return call_retrying(session, SONDE_IOC_FILE, &query) ?: query.fd;
 }
 
-int session_number(struct session *session, int fd)
+int session_file_number(struct session *session, int fd)
 {
 	struct sonde_file_query query = { .fd = fd };
 
-	return insist(session, SONDE_IOC_FILE_NUMBER, &query) ?:
-								(int)query.file;
+	return call_retrying(session, SONDE_IOC_FILE_NUMBER, &query) ?:
+		       (int)query.file;
 }
 
-bool session_news(struct session *session, struct sonde_unwind_request *news)
+bool session_unwind_request(struct session *session,
+			    struct sonde_unwind_request *request)
 {
-	return !insist(session, SONDE_IOC_UNWIND_REQUEST, news);
+	return !call_retrying(session, SONDE_IOC_UNWIND_REQUEST, request);
 }
 
-int session_unwind(struct session *session, uint32_t file,
-		   const struct cfi_table *table)
+int session_load_unwind_table(struct session *session, uint32_t file,
+			      const struct cfi_table *table)
 {
 	struct sonde_unwind_table given = {
 		.starts = (uintptr_t)table->starts,
@@ -249,5 +261,5 @@ int session_unwind(struct session *session, uint32_t file,
 		.rule_count = table->rule_count,
 	};
 
-	return insist(session, SONDE_IOC_UNWIND, &given);
+	return call_retrying(session, SONDE_IOC_UNWIND, &given);
 }

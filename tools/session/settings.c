@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The names, ranges and defaults of the limits, and what the module is told. */
 #include "session/settings.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@
 
 static const struct {
 	const char *name;
-	uint32_t least, most, usual;
+	uint32_t least, most, default_value;
 	const char *parameter;
 } known[SETTINGS] = {
 #define ROW(name, ...) [SETTING_##name] = { #name, __VA_ARGS__ }
@@ -46,7 +47,15 @@ void settings_init(struct settings *settings)
 {
 	*settings = (struct settings){};
 	for (int i = 0; i < SETTINGS; i++)
-		settings->values[i] = known[i].usual;
+		settings->values[i] = known[i].default_value;
+}
+
+const char *settings_name(struct arena *arena, size_t index)
+{
+	if (index == SETTINGS)
+		return NULL;
+	return arena_printf(arena, "%s%s", known[index].name,
+			    index == SETTING_STP_NO_OVERLOAD ? "" : "=");
 }
 
 static int unknown_setting(struct diag *diag, const char *text, size_t length)
@@ -60,8 +69,7 @@ static int unknown_setting(struct diag *diag, const char *text, size_t length)
 		suggest(&near, known[i].name);
 		buffer_printf(&arena, &all, " %s", known[i].name);
 	}
-	diag_error(diag, (struct position){}, "-D %s: there is no such limit",
-		   near.wanted);
+	diag_error(diag, NOWHERE, "-D %s: there is no such limit", near.wanted);
 	if (!strncmp(text, "STP_OVERLOAD", strlen("STP_OVERLOAD")))
 		diag_hint(
 			diag,
@@ -81,8 +89,8 @@ static int define_cpus(struct settings *settings, struct diag *diag,
 	settings->sample_cpus = list;
 	if (cpus_is_list(list))
 		return 0;
-	diag_error(diag, (struct position){},
-		   "-D SAMPLE_CPUS=%s: it takes " CPUS_LIST, list);
+	diag_error(diag, NOWHERE, "-D SAMPLE_CPUS=%s: it takes " CPUS_LIST,
+		   list);
 	return -1;
 }
 
@@ -108,49 +116,20 @@ int settings_define(struct settings *settings, struct diag *diag,
 	value = strtoull(text, &end, 0);
 	if (*text < '0' || *text > '9' || *end || value < known[i].least ||
 	    value > known[i].most) {
-		diag_error(diag, (struct position){},
+		diag_error(diag, NOWHERE,
 			   "-D %s: %s takes a number from %u to %u", definition,
 			   known[i].name, known[i].least, known[i].most);
 		return -1;
 	}
-	settings->values[i] = value;
-	settings->given[i] = true;
+	settings_set(settings, i, value);
 	return 0;
 }
 
-static void give(struct settings *settings, enum setting setting,
-		 uint64_t value)
+void settings_set(struct settings *settings, enum setting setting,
+		  uint64_t value)
 {
 	settings->values[setting] = MAX(value, known[setting].least);
 	settings->given[setting] = true;
-}
-
-void settings_take_options(struct settings *settings,
-			   const struct d_options *options)
-{
-	static const struct {
-		enum d_option option;
-		enum setting setting;
-		uint32_t unit;
-	} pairs[] = {
-		{ D_BUFSIZE, SETTING_BUFFER_KB, KB },
-		{ D_REPORTSIZE, SETTING_REPORT_KB, KB },
-		{ D_UNWINDSIZE, SETTING_UNWIND_KB, KB },
-		{ D_MAXMAPPINGS, SETTING_MAXMAPPINGS, 1 },
-		{ D_MAXFILES, SETTING_MAXFILES, 1 },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
-		if (options->given[pairs[i].option])
-			give(settings, pairs[i].setting,
-			     howmany(options->values[pairs[i].option],
-				     pairs[i].unit));
-	settings->sample_cpus = options->sample_cpus;
-	if (options->values[D_NOOVERLOAD])
-		give(settings, SETTING_STP_NO_OVERLOAD, 1);
-	give(settings, SETTING_MAXSTRINGLEN, options->values[D_STRSIZE]);
-	give(settings, SETTING_MAXSKIPPED, UINT32_MAX);
-	give(settings, SETTING_MAXERRORS, UINT32_MAX - 1);
 }
 
 void settings_read_defaults(struct settings *settings)
@@ -198,6 +177,7 @@ struct program_limits settings_for_compiler(const struct settings *settings)
 		.maxbacktrace =
 			values[trace ? SETTING_MAXTRACE : SETTING_MAXBACKTRACE],
 		.maxnesting = values[SETTING_MAXNESTING],
+		.kernel_frames = settings->kernel_frames,
 	};
 }
 

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A session's limits: the module's defaults, and what -D makes of them. */
+/* A session's limits: the module's defaults, and what the user changes. */
 #ifndef SONDE_SESSION_SETTINGS_H
 #define SONDE_SESSION_SETTINGS_H
 
 #include "base/diag.h"
 #include "compiler/ir/program.h"
-#include "lang/d/options.h"
 
 enum setting {
 	SETTING_MAXMAPENTRIES, /* 0 as in struct program_limits */
@@ -16,7 +15,7 @@ enum setting {
 	SETTING_MAXTRACE,
 	SETTING_MAXSKIPPED,
 	SETTING_MAXERRORS,
-	SETTING_KRETACTIVE, /* this and the rest: 0 leaves the choice open */
+	SETTING_KRETACTIVE, /* this and the rest: 0 lets the tool choose */
 	SETTING_BUFFER_KB,
 	SETTING_REPORT_KB,
 	SETTING_MAXMAPPINGS,
@@ -31,19 +30,22 @@ struct settings {
 	uint32_t values[SETTINGS];
 	bool given[SETTINGS];
 	const char *sample_cpus; /* or NULL */
+	uint32_t kernel_frames; /* as in struct program_limits */
 };
 
 void settings_init(struct settings *settings);
-/* Takes "NAME=VALUE", which must last. Reports a mistake and returns -1. */
+/* Takes "NAME=VALUE", which must last. Reports an error and returns -1. */
 int settings_define(struct settings *settings, struct diag *diag,
 		    const char *definition);
-/* The limits of a D session, which ends for no skipped hit and no error. */
-void settings_take_options(struct settings *settings,
-			   const struct d_options *options);
+/* Sets a limit as if the user had given it. A value that is too low is raised. */
+void settings_set(struct settings *settings, enum setting setting,
+		  uint64_t value);
+/* "NAME=" for each limit, or "NAME" if it takes no value; NULL after the last. */
+const char *settings_name(struct arena *arena, size_t index);
 
-/* A loaded module's parameters, without opening a session. */
+/* Takes a loaded module's parameters as defaults, without opening a session. */
 void settings_read_defaults(struct settings *settings);
-/* Returns whether that changed what a script is compiled with. */
+/* Takes an open session's defaults. True if that changed the compiler's limits. */
 bool settings_take_defaults(struct settings *settings,
 			    const struct sonde_info *info);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Fits a session's limits to its target and to the processes that exist. */
 #include "session/target.h"
 
 #include "host/process/threads.h"
@@ -22,7 +23,7 @@ static bool asks_about_family(const struct program *program)
 	       has_probe_with(program, SONDE_PROBE_DESCENDANTS);
 }
 
-/* Nobody reads the report ring until all that is there already has been visited. */
+/* process.begin fires for every existing process before the report ring is read. */
 static uint64_t bytes_at_start(const struct program *program)
 {
 	struct thread_list tasks = {};

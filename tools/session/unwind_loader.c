@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Answers the module's requests for unwind tables while a session runs. */
 #include "session/unwind_loader.h"
 
 #include <errno.h>
@@ -22,7 +23,7 @@ struct range {
 	uint32_t start, end;
 };
 
-struct fed_file {
+struct unwind_file {
 	pid_t pid;
 	int debug_file; /* one more than a descriptor, or 0 */
 	bool settled; /* it has its table, or never will */
@@ -31,17 +32,19 @@ struct fed_file {
 	VEC(struct range) without_cfi; /* in order */
 };
 
-static struct fed_file *find_file(struct unwind_loader *f, uint32_t number)
+static struct unwind_file *find_file(struct unwind_loader *loader,
+				     uint32_t number)
 {
-	void **slot = map_slot(&f->arena, &f->files, &number, sizeof(number));
+	void **slot = map_slot(&loader->arena, &loader->files, &number,
+			       sizeof(number));
 
 	if (!*slot)
-		*slot = arena_new(&f->arena, struct fed_file);
+		*slot = arena_new(&loader->arena, struct unwind_file);
 	return *slot;
 }
 
-static void note_signal_returns(struct fed_file *file,
-				const struct cfi_table *table)
+static void record_signal_returns(struct unwind_file *file,
+				  const struct cfi_table *table)
 {
 	size_t count = 0;
 
@@ -54,8 +57,8 @@ static void note_signal_returns(struct fed_file *file,
 	}
 }
 
-static void note_gaps(struct unwind_loader *f, struct fed_file *file,
-		      const struct cfi_table *table)
+static void record_gaps(struct unwind_loader *loader, struct unwind_file *file,
+			const struct cfi_table *table)
 {
 	struct range gap = {};
 
@@ -67,31 +70,32 @@ static void note_gaps(struct unwind_loader *f, struct fed_file *file,
 		}
 		gap.end = table->starts[i];
 		if (gap.start < gap.end)
-			vec_push(&f->arena, &file->without_cfi, gap);
+			vec_push(&loader->arena, &file->without_cfi, gap);
 		gap.start = UINT32_MAX;
 	}
 	gap.end = UINT32_MAX;
-	vec_push(&f->arena, &file->without_cfi, gap);
+	vec_push(&loader->arena, &file->without_cfi, gap);
 }
 
-/* What naming frames takes. */
-static void note_table(struct unwind_loader *f, struct fed_file *file,
-		       const struct cfi_table *table)
+/* Keeps what the symbolizer needs to know of a table. */
+static void record_table(struct unwind_loader *loader, struct unwind_file *file,
+			 const struct cfi_table *table)
 {
-	note_signal_returns(file, table);
-	note_gaps(f, file, table);
+	record_signal_returns(file, table);
+	record_gaps(loader, file, table);
 }
 
 /* If the pool would be fuller than @limit, the table may come again later. */
-static void give(struct unwind_loader *f, uint32_t number,
-		 const struct cfi_table *table, uint64_t limit)
+static void load_table(struct unwind_loader *loader, uint32_t number,
+		       const struct cfi_table *table, uint64_t limit)
 {
-	struct fed_file *file = find_file(f, number);
+	struct unwind_file *file = find_file(loader, number);
 	uint64_t bytes = cfi_bytes(table);
 	int error = -ENOSPC;
 
-	if (!bytes || f->used + bytes <= limit)
-		error = session_unwind(f->session, number, table);
+	if (!bytes || loader->used + bytes <= limit)
+		error = session_load_unwind_table(loader->session, number,
+						  table);
 	if (error == -ENOSPC) {
 		file->bytes = bytes;
 		return;
@@ -99,12 +103,12 @@ static void give(struct unwind_loader *f, uint32_t number,
 	file->settled = true;
 	if (error)
 		return;
-	f->used += bytes;
-	f->tables++;
-	note_table(f, file, table);
+	loader->used += bytes;
+	loader->tables++;
+	record_table(loader, file, table);
 }
 
-static void give_file(struct unwind_loader *f, uint32_t number, int fd,
+static void load_file(struct unwind_loader *loader, uint32_t number, int fd,
 		      uint64_t limit)
 {
 	Elf *elf = elffile_open(fd);
@@ -112,178 +116,187 @@ static void give_file(struct unwind_loader *f, uint32_t number, int fd,
 	struct cfi_table table = cfi_read(&arena, elf);
 
 	elf_end(elf);
-	give(f, number, &table, limit);
+	load_table(loader, number, &table, limit);
 	arena_free(&arena);
 }
 
-static void keep_debug_file(struct unwind_loader *f, struct fed_file *file,
-			    int fd)
+static void keep_debug_file(struct unwind_loader *loader,
+			    struct unwind_file *file, int fd)
 {
 	int kept = file->debug_file ? -1 : debugfile_keep(fd, file->pid);
 
 	if (kept < 0)
 		return;
 	file->debug_file = kept + 1;
-	vec_push(&f->arena, &f->debug_files, kept);
+	vec_push(&loader->arena, &loader->debug_files, kept);
 }
 
-static void drop_plan(struct unwind_loader *f)
+static void drop_plan(struct unwind_loader *loader)
 {
-	vec_for_each(planned, &f->plan)
+	vec_for_each(planned, &loader->plan)
 		if (planned->fd >= 0)
 			close(planned->fd);
-	arena_free(&f->plan_arena);
-	f->plan = (__typeof__(f->plan)){};
+	arena_free(&loader->plan_arena);
+	loader->plan = (__typeof__(loader->plan)){};
 }
 
-void unwind_loader_start(struct unwind_loader *f, struct session *session)
+void unwind_loader_start(struct unwind_loader *loader, struct session *session)
 {
-	if (!f->pool)
+	if (!loader->pool)
 		return;
-	f->session = session;
-	vec_for_each(planned, &f->plan) {
+	loader->session = session;
+	vec_for_each(planned, &loader->plan) {
 		int number = planned->fd < 0 ?
 				     SONDE_FILE_VDSO :
-				     session_number(session, planned->fd);
+				     session_file_number(session, planned->fd);
 
 		if (number < 0)
 			continue;
-		find_file(f, number)->pid = planned->pid;
-		keep_debug_file(f, find_file(f, number), planned->fd);
-		give(f, number, &planned->table,
-		     f->target ? f->pool : f->pool / 2);
+		find_file(loader, number)->pid = planned->pid;
+		keep_debug_file(loader, find_file(loader, number), planned->fd);
+		load_table(loader, number, &planned->table,
+			   loader->target ? loader->pool : loader->pool / 2);
 	}
-	f->eager = f->used + (f->pool - f->used) / 2;
-	drop_plan(f);
+	loader->prefetch_limit =
+		loader->used + (loader->pool - loader->used) / 2;
+	drop_plan(loader);
 }
 
 /* Whether stacks are likely to be taken in @pid. */
-static bool is_watched(const struct unwind_loader *f, pid_t pid)
+static bool is_watched(const struct unwind_loader *loader, pid_t pid)
 {
 	struct procfs_process process;
 
-	if (!f->target)
+	if (!loader->target)
 		return true;
-	for (int i = 0; i < MOST_ANCESTORS && pid && pid != f->target; i++) {
+	for (int i = 0; i < MOST_ANCESTORS && pid && pid != loader->target;
+	     i++) {
 		/* One that came and went so soon may well be run again. */
 		if (!procfs_process(pid, &process))
 			return true;
 		pid = process.parent;
 	}
-	return pid == f->target;
+	return pid == loader->target;
 }
 
-static bool may_fit(const struct unwind_loader *f, const struct fed_file *file,
-		    uint64_t limit)
+static bool may_fit(const struct unwind_loader *loader,
+		    const struct unwind_file *file, uint64_t limit)
 {
-	return !file->settled && f->used + file->bytes <= limit;
+	return !file->settled && loader->used + file->bytes <= limit;
 }
 
 /* The pool only gets fuller, so a needed file that is still out stays out. */
-static void give_up_on(struct unwind_loader *f, struct fed_file *file)
+static void give_up_on(struct unwind_loader *loader, struct unwind_file *file)
 {
 	if (file->settled || !file->bytes)
 		return;
 	file->settled = true;
-	f->refused++;
-	f->refused_bytes += file->bytes;
+	loader->unloaded++;
+	loader->unloaded_bytes += file->bytes;
 }
 
-static void answer(struct unwind_loader *f,
-		   const struct sonde_unwind_request *news)
+static void answer_request(struct unwind_loader *loader,
+			   const struct sonde_unwind_request *request)
 {
-	struct fed_file *file = find_file(f, news->file);
-	uint64_t limit = news->needed ? f->pool : f->eager;
-	pid_t pid = (pid_t)news->pid;
+	struct unwind_file *file = find_file(loader, request->file);
+	uint64_t limit = request->needed ? loader->pool :
+					   loader->prefetch_limit;
+	pid_t pid = (pid_t)request->pid;
 
 	file->pid = pid ?: file->pid;
-	if (may_fit(f, file, limit) && (news->needed || is_watched(f, pid))) {
-		int fd = session_file(f->session, news->file, true);
+	if (may_fit(loader, file, limit) &&
+	    (request->needed || is_watched(loader, pid))) {
+		int fd = session_file(loader->session, request->file, true);
 
 		if (fd >= 0) {
-			give_file(f, news->file, fd, limit);
-			keep_debug_file(f, file, fd);
+			load_file(loader, request->file, fd, limit);
+			keep_debug_file(loader, file, fd);
 			close(fd);
 		}
-		/* Or else each file to come would be read, only to be dropped. */
-		if (!news->needed && file->bytes)
-			f->eager -= MIN(f->eager, file->bytes / 4);
+		/* Otherwise every later file would be read, only to be dropped. */
+		if (!request->needed && file->bytes)
+			loader->prefetch_limit -=
+				MIN(loader->prefetch_limit, file->bytes / 4);
 	}
-	if (news->needed)
-		give_up_on(f, file);
+	if (request->needed)
+		give_up_on(loader, file);
 }
 
-void unwind_loader_serve(struct unwind_loader *f)
+void unwind_loader_serve(struct unwind_loader *loader)
 {
 	uint64_t deadline = clock_ms() + SERVE_MS;
-	struct sonde_unwind_request news;
+	struct sonde_unwind_request request;
 
-	while (f->session && clock_ms() < deadline &&
-	       session_news(f->session, &news))
-		answer(f, &news);
+	while (loader->session && clock_ms() < deadline &&
+	       session_unwind_request(loader->session, &request))
+		answer_request(loader, &request);
 }
 
-void unwind_loader_follow(struct unwind_loader *f)
+void unwind_loader_follow(struct unwind_loader *loader)
 {
-	struct pollfd news = { .fd = f->session->fd, .events = POLLPRI };
+	struct pollfd device = { .fd = loader->session->fd, .events = POLLPRI };
 
-	while (!(news.revents & ~POLLPRI)) {
-		unwind_loader_serve(f);
-		if (poll(&news, 1, -1) < 0 && errno != EINTR)
+	while (!(device.revents & ~POLLPRI)) {
+		unwind_loader_serve(loader);
+		if (poll(&device, 1, -1) < 0 && errno != EINTR)
 			return;
 	}
 }
 
-void unwind_loader_wind_up(struct unwind_loader *f)
+void unwind_loader_finish(struct unwind_loader *loader)
 {
-	struct sonde_unwind_request news;
+	struct sonde_unwind_request request;
 
-	while (f->session && session_news(f->session, &news) && news.needed)
-		give_up_on(f, find_file(f, news.file));
+	while (loader->session &&
+	       session_unwind_request(loader->session, &request) &&
+	       request.needed)
+		give_up_on(loader, find_file(loader, request.file));
 }
 
-void unwind_loader_offer(struct unwind_loader *f, uint32_t number, int fd)
+void unwind_loader_offer(struct unwind_loader *loader, uint32_t number, int fd)
 {
-	struct fed_file *file = find_file(f, number);
+	struct unwind_file *file = find_file(loader, number);
 
-	if (!f->session || f->session->stopped)
+	if (!loader->session || loader->session->stopped)
 		return;
-	if (may_fit(f, file, f->pool))
-		give_file(f, number, fd, f->pool);
-	give_up_on(f, file);
+	if (may_fit(loader, file, loader->pool))
+		load_file(loader, number, fd, loader->pool);
+	give_up_on(loader, file);
 }
 
-void unwind_loader_study(struct unwind_loader *f, uint32_t number, int fd)
+void unwind_loader_inspect(struct unwind_loader *loader, uint32_t number,
+			   int fd)
 {
 	Elf *elf = elffile_open(fd);
 	struct arena arena = {};
 	struct cfi_table table = cfi_read(&arena, elf);
 
 	elf_end(elf);
-	note_table(f, find_file(f, number), &table);
+	record_table(loader, find_file(loader, number), &table);
 	arena_free(&arena);
 }
 
-pid_t unwind_loader_mapper(struct unwind_loader *f, uint32_t number)
+pid_t unwind_loader_mapper(struct unwind_loader *loader, uint32_t number)
 {
-	return find_file(f, number)->pid ?: f->target;
+	return find_file(loader, number)->pid ?: loader->target;
 }
 
-int unwind_loader_debug_file(struct unwind_loader *f, uint32_t number)
+int unwind_loader_debug_file(struct unwind_loader *loader, uint32_t number)
 {
-	int kept = find_file(f, number)->debug_file;
+	int kept = find_file(loader, number)->debug_file;
 
 	return kept ? fcntl(kept - 1, F_DUPFD_CLOEXEC, 0) : -1;
 }
 
-bool unwind_loader_is_signal_return(struct unwind_loader *f, uint64_t frame)
+bool unwind_loader_is_signal_return(struct unwind_loader *loader,
+				    uint64_t frame)
 {
 	uint64_t offset = SONDE_FRAME_OFFSET(frame);
-	const struct fed_file *file;
+	const struct unwind_file *file;
 
 	if (!SONDE_FRAME_HAS_FILE(frame))
 		return false;
-	file = find_file(f, SONDE_FRAME_FILE(frame));
+	file = find_file(loader, SONDE_FRAME_FILE(frame));
 	/* The CFI begins a byte early, for those who look before an address. */
 	for (size_t i = 0; i < MOST_SIGNAL_RETURNS; i++)
 		if (offset > file->signal_returns[i].start &&
@@ -300,9 +313,10 @@ static int compare_with_range(const void *key, const void *item)
 	return (offset >= range->end) - (offset < range->start);
 }
 
-bool unwind_loader_lacks_cfi(struct unwind_loader *f, uint64_t frame)
+bool unwind_loader_lacks_cfi(struct unwind_loader *loader, uint64_t frame)
 {
-	const struct fed_file *file = find_file(f, SONDE_FRAME_FILE(frame));
+	const struct unwind_file *file =
+		find_file(loader, SONDE_FRAME_FILE(frame));
 	uint64_t offset = SONDE_FRAME_OFFSET(frame);
 
 	return file->without_cfi.count &&
@@ -311,11 +325,11 @@ bool unwind_loader_lacks_cfi(struct unwind_loader *f, uint64_t frame)
 		       compare_with_range);
 }
 
-void unwind_loader_free(struct unwind_loader *f)
+void unwind_loader_free(struct unwind_loader *loader)
 {
-	drop_plan(f);
-	vec_for_each(fd, &f->debug_files)
+	drop_plan(loader);
+	vec_for_each(fd, &loader->debug_files)
 		close(*fd);
-	arena_free(&f->arena);
-	*f = (struct unwind_loader){};
+	arena_free(&loader->arena);
+	*loader = (struct unwind_loader){};
 }

@@ -26,63 +26,57 @@ struct unwind_loader {
 	struct arena arena;
 	struct session *session;
 	pid_t target; /* 0 for the whole host */
-	const char *cgroup; /* without one: whose files come first, or NULL */
+	const char *cgroup; /* with no target, its files come first; or NULL */
 	struct arena plan_arena;
 	VEC(struct planned_table) plan;
 	struct map files;
-	VEC(int)
-	debug_files; /* of containers, which may end before the report */
-	bool given; /* the pool's size is the user's choice */
+	/* Kept open for containers, which may end before the report. */
+	VEC(int) debug_files;
+	bool size_given; /* the pool's size is the user's choice */
 	uint64_t planned, pool, used; /* in bytes */
-	uint64_t eager; /* how full files that are not needed may make it */
+	uint64_t prefetch_limit; /* for the tables that no stack has needed yet */
 	unsigned int tables; /* in the pool */
-	unsigned int refused; /* files that were needed and found no room */
-	uint64_t refused_bytes;
+	unsigned int unloaded; /* files that were needed and found no room */
+	uint64_t unloaded_bytes;
 };
 
 /*
  * Before the load. The target is @child if it has been forked, or else @pid, or
- * with 0 the whole host. Sets @feeder->pool.
+ * with 0 the whole host. Sets @loader->pool.
  */
-void unwind_loader_plan(struct unwind_loader *unwind_loader,
+void unwind_loader_plan(struct unwind_loader *loader,
 			const struct program *program,
 			const struct settings *settings,
 			const struct child *child, pid_t pid);
 /* The part of the pool that is only taken if memory is plentiful, and a cap on it. */
-uint64_t unwind_loader_optional(const struct unwind_loader *unwind_loader);
-void unwind_loader_limit(struct unwind_loader *unwind_loader,
-			 uint64_t optional);
+uint64_t unwind_loader_optional(const struct unwind_loader *loader);
+void unwind_loader_limit(struct unwind_loader *loader, uint64_t optional);
 /* After a load that was too large without that: whether a smaller pool is worth a try. */
-bool unwind_loader_shrink(struct unwind_loader *unwind_loader,
+bool unwind_loader_shrink(struct unwind_loader *loader,
 			  const struct sonde_estimate *estimate);
 /* Between the load and the start. */
-void unwind_loader_start(struct unwind_loader *unwind_loader,
-			 struct session *session);
-/* Answers the module's news, but returns soon even if there are more. */
-void unwind_loader_serve(struct unwind_loader *unwind_loader);
+void unwind_loader_start(struct unwind_loader *loader, struct session *session);
+/* Answers the module's requests, but returns soon even if there are more. */
+void unwind_loader_serve(struct unwind_loader *loader);
 /* Answers them until the session stops. */
-void unwind_loader_follow(struct unwind_loader *unwind_loader);
+void unwind_loader_follow(struct unwind_loader *loader);
 /* Once the session has stopped: counts the last files that found no room. */
-void unwind_loader_wind_up(struct unwind_loader *unwind_loader);
-void unwind_loader_free(struct unwind_loader *unwind_loader);
+void unwind_loader_finish(struct unwind_loader *loader);
+void unwind_loader_free(struct unwind_loader *loader);
 
 /* Gives the file's table now, if it has none, before @fd is gone for good. */
-void unwind_loader_offer(struct unwind_loader *unwind_loader, uint32_t number,
-			 int fd);
-/* Where another feeds the session: learns only what naming frames takes. */
-void unwind_loader_study(struct unwind_loader *unwind_loader, uint32_t number,
-			 int fd);
+void unwind_loader_offer(struct unwind_loader *loader, uint32_t number, int fd);
+/* If another process loads the tables: reads only what the symbolizer needs. */
+void unwind_loader_inspect(struct unwind_loader *loader, uint32_t number,
+			   int fd);
 /* A process that has mapped the file, or 0. */
-pid_t unwind_loader_mapper(struct unwind_loader *unwind_loader,
-			   uint32_t number);
+pid_t unwind_loader_mapper(struct unwind_loader *loader, uint32_t number);
 /* A new descriptor for the debug file that was kept for the file, or -1. */
-int unwind_loader_debug_file(struct unwind_loader *unwind_loader,
-			     uint32_t number);
+int unwind_loader_debug_file(struct unwind_loader *loader, uint32_t number);
 /* Whether @frame is where a signal handler returns to. */
-bool unwind_loader_is_signal_return(struct unwind_loader *unwind_loader,
+bool unwind_loader_is_signal_return(struct unwind_loader *loader,
 				    uint64_t frame);
 /* Whether the table of its file is known, and has no rule for @frame. */
-bool unwind_loader_lacks_cfi(struct unwind_loader *unwind_loader,
-			     uint64_t frame);
+bool unwind_loader_lacks_cfi(struct unwind_loader *loader, uint64_t frame);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The tables that are made before the load, and the size of the pool. */
+/* Makes the first unwind tables before the load, and chooses the size of the pool. */
 #include <dirent.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -22,7 +22,7 @@
 #define HOST_LEAST (4 * MB)
 #define HOST_MOST (64 * MB)
 #define HOST_PLAN_MS 1000
-#define LEAST_PROCESSES 256 /* are looked at, however slow the host is */
+#define LEAST_PROCESSES 256 /* to look at, however slow the host is */
 #define LEAST_POOL (256 * KB)
 #define MOST_PLANNED 400 /* each holds a descriptor */
 #define RUNNING_WEIGHT 1000
@@ -39,36 +39,38 @@ struct candidates {
 	VEC(struct candidate *) all;
 };
 
-static void plan_table(struct unwind_loader *f, Elf *elf, int fd, pid_t pid)
+static void plan_table(struct unwind_loader *loader, Elf *elf, int fd,
+		       pid_t pid)
 {
-	struct cfi_table table = cfi_read(&f->plan_arena, elf);
+	struct cfi_table table = cfi_read(&loader->plan_arena, elf);
 
 	elf_end(elf);
-	f->planned += cfi_bytes(&table);
-	vec_push(&f->plan_arena, &f->plan,
+	loader->planned += cfi_bytes(&table);
+	vec_push(&loader->plan_arena, &loader->plan,
 		 (struct planned_table){ fd, pid, table });
 }
 
-static void plan_file(struct unwind_loader *f, int fd, pid_t pid)
+static void plan_file(struct unwind_loader *loader, int fd, pid_t pid)
 {
-	if (fd >= 0 && f->plan.count < MOST_PLANNED)
-		plan_table(f, elffile_open(fd), fd, pid);
+	if (fd >= 0 && loader->plan.count < MOST_PLANNED)
+		plan_table(loader, elffile_open(fd), fd, pid);
 	else if (fd >= 0)
 		close(fd);
 }
 
-static void plan_command(struct unwind_loader *f, const struct child *child)
+static void plan_command(struct unwind_loader *loader,
+			 const struct child *child)
 {
 	struct ldd_files files =
-		ldd_command(&f->plan_arena, child->path, child->argv);
+		ldd_command(&loader->plan_arena, child->path, child->argv);
 	uint64_t certain = 0;
 
 	vec_for_each(file, &files.all) {
-		if (!file->certain && f->planned - certain > GUESSES)
+		if (!file->certain && loader->planned - certain > GUESSES)
 			break;
-		plan_file(f, procfs_open(0, file->path, 0), child->pid);
+		plan_file(loader, procfs_open(0, file->path, 0), child->pid);
 		if (file->certain)
-			certain = f->planned;
+			certain = loader->planned;
 	}
 }
 
@@ -135,26 +137,26 @@ static int by_weight(const void *left, const void *right)
 }
 
 /* The files of running processes, and in the time left those that many share. */
-static void plan_mapped(struct unwind_loader *f, uint64_t most_bytes)
+static void plan_mapped(struct unwind_loader *loader, uint64_t most_bytes)
 {
 	uint64_t now = clock_ms(), deadline = UINT64_MAX;
 	struct candidates c = {};
 
-	if (f->target) {
-		add_process(&c, f->target);
+	if (loader->target) {
+		add_process(&c, loader->target);
 	} else {
-		if (f->cgroup)
-			add_cgroup(&c, f->cgroup);
+		if (loader->cgroup)
+			add_cgroup(&c, loader->cgroup);
 		add_host(&c, now + HOST_PLAN_MS / 2);
 		deadline = now + HOST_PLAN_MS;
 	}
 	if (c.all.count)
 		qsort(c.all.items, c.all.count, sizeof(void *), by_weight);
 	vec_for_each(next, &c.all) {
-		if (f->planned >= most_bytes ||
+		if (loader->planned >= most_bytes ||
 		    ((*next)->weight < RUNNING_WEIGHT && clock_ms() > deadline))
 			break;
-		plan_file(f,
+		plan_file(loader,
 			  procfs_open_mapped((*next)->pid, &(*next)->mapping),
 			  (*next)->pid);
 	}
@@ -168,55 +170,61 @@ static uint64_t host_pool(void)
 	return MIN(MAX(ram / HOST_RAM_SHARE, HOST_LEAST), HOST_MOST);
 }
 
-void unwind_loader_plan(struct unwind_loader *f, const struct program *program,
+void unwind_loader_plan(struct unwind_loader *loader,
+			const struct program *program,
 			const struct settings *settings,
 			const struct child *child, pid_t pid)
 {
-	f->target = child->pid ?: pid;
-	f->given = settings->given[SETTING_UNWIND_KB];
+	loader->target = child->pid ?: pid;
+	loader->size_given = settings->given[SETTING_UNWIND_KB];
 	if (!(program->uses & SONDE_USES_UNWIND_TABLES))
 		return;
-	f->pool = f->given ? settings->values[SETTING_UNWIND_KB] * KB :
-			     host_pool();
-	if (!f->pool)
+	loader->pool = loader->size_given ?
+			       settings->values[SETTING_UNWIND_KB] * KB :
+			       host_pool();
+	if (!loader->pool)
 		return;
-	plan_table(f, elffile_open_vdso(&f->plan_arena), -1, 0);
+	plan_table(loader, elffile_open_vdso(&loader->plan_arena), -1, 0);
 	if (child->pid)
-		plan_command(f, child);
+		plan_command(loader, child);
 	else
-		plan_mapped(f,
-			    f->target ? SONDE_MAX_UNWIND_BYTES : f->pool / 2);
-	if (f->target && !f->given)
-		f->pool = MIN(f->planned + HEADROOM, SONDE_MAX_UNWIND_BYTES);
-	f->pool = roundup(f->pool, KB);
+		plan_mapped(loader, loader->target ? SONDE_MAX_UNWIND_BYTES :
+						     loader->pool / 2);
+	if (loader->target && !loader->size_given)
+		loader->pool =
+			MIN(loader->planned + HEADROOM, SONDE_MAX_UNWIND_BYTES);
+	loader->pool = roundup(loader->pool, KB);
 }
 
-uint64_t unwind_loader_optional(const struct unwind_loader *f)
+uint64_t unwind_loader_optional(const struct unwind_loader *loader)
 {
-	return f->given || f->target ? 0 : f->pool - MIN(f->pool, HOST_LEAST);
+	return loader->size_given || loader->target ?
+		       0 :
+		       loader->pool - MIN(loader->pool, HOST_LEAST);
 }
 
-void unwind_loader_limit(struct unwind_loader *f, uint64_t optional)
+void unwind_loader_limit(struct unwind_loader *loader, uint64_t optional)
 {
-	if (optional < unwind_loader_optional(f))
-		f->pool = HOST_LEAST + optional / KB * KB;
+	if (optional < unwind_loader_optional(loader))
+		loader->pool = HOST_LEAST + optional / KB * KB;
 }
 
-bool unwind_loader_shrink(struct unwind_loader *f,
+bool unwind_loader_shrink(struct unwind_loader *loader,
 			  const struct sonde_estimate *estimate)
 {
 	uint64_t room = MIN(estimate->allowed, estimate->available);
 	/* With some to spare, since what is available keeps changing. */
 	uint64_t excess = estimate->total - room + LEAST_POOL / 4;
-	uint64_t fits = f->pool - excess;
+	uint64_t fits = loader->pool - excess;
 
-	if (f->given || estimate->total <= room ||
-	    f->pool < excess + LEAST_POOL)
+	if (loader->size_given || estimate->total <= room ||
+	    loader->pool < excess + LEAST_POOL)
 		return false;
 	/* Half stays for the next session, unless the target's tables need it. */
-	f->pool = MAX(fits / 2, LEAST_POOL);
-	if (f->target)
-		f->pool = MAX(f->pool, MIN(f->planned + LEAST_POOL, fits));
-	f->pool = f->pool / KB * KB;
+	loader->pool = MAX(fits / 2, LEAST_POOL);
+	if (loader->target)
+		loader->pool = MAX(loader->pool,
+				   MIN(loader->planned + LEAST_POOL, fits));
+	loader->pool = loader->pool / KB * KB;
 	return true;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Compares the versions of the tool and the module, and says what to upgrade. */
 #include "session/version.h"
 
 #include <errno.h>
@@ -6,8 +7,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-#define NOWHERE ((struct position){})
 
 static const char *version_of(struct host *host, const struct sonde_info *info)
 {

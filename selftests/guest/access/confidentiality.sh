@@ -42,7 +42,7 @@ test_kernel_probes_are_refused() {
 
 test_recordings_are_refused() {
 	lock_down confidentiality
-	try sonde stap --beside=/,2,0 -e 'probe begin { tracing_off() }'
+	try sonde stap --recorder=/,2,0 -e 'probe begin { tracing_off() }'
 	expect_status 1
 	expect_in err "forbids ftrace's recordings"
 }

@@ -177,7 +177,7 @@ test_a_users_handlers_cannot_make_roots_session_skip_to_its_end() {
 	expect_out 50
 	finish s INT
 	expect_status 0
-	expect "skipped" "$(lost "group member's")" 50
+	expect "skipped" "$(lost "unprivileged user's")" 50
 }
 
 # This one comes last.

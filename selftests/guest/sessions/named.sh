@@ -344,4 +344,12 @@ test_errors_are_named_and_leave_nothing() {
 	[[ ! -d /sys/module/sonde ]] || fail "the module was loaded for nothing"
 }
 
+test_completion_offers_the_sessions() {
+	launch web -e 'probe timer.s(100) {}'
+	launch db -e 'probe timer.s(100) {}'
+	expect "all" "$(sonde --complete stop '' | xargs)" 'web db'
+	expect "one" "$(sonde --complete show --format json w)" web
+	expect "a global's place" "$(sonde --complete show web '')" ''
+}
+
 run_cases

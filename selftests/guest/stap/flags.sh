@@ -113,7 +113,7 @@ test_system_runs_each_command_once() {
 	await has_all_commands
 	try sonde start later -e 'probe begin { system("true") }'
 	expect_status 1
-	expect_in err 'system\(\) needs a tool that stays'
+	expect_in err 'system\(\) needs the tool to keep running'
 }
 
 test_checking_needs_neither_root_nor_the_module() {

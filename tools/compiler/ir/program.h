@@ -102,11 +102,6 @@ struct program_aggregation {
 	bool open_ended;
 };
 
-enum program_language {
-	LANGUAGE_SYSTEMTAP,
-	LANGUAGE_D,
-};
-
 struct program_probe {
 	const char *name; /* as pp() gives it */
 	struct position at; /* the probe point in the script */
@@ -134,7 +129,6 @@ struct program_probe {
  *	MAXNESTING where there is recursion. At least 1.
  * @uses: the SONDE_USES_* of all its instructions
  * @scratch_bytes: for sonde_limits
- * @language: in whose words losses and their cures are told
  * @aggregations: in the order of their first appearance
  * @aggregation_count: how many
  * @order: by enum order_setting, until a FORMAT_ORDER
@@ -160,7 +154,6 @@ struct program {
 	uint32_t nesting;
 	uint32_t uses;
 	uint32_t scratch_bytes;
-	enum program_language language;
 	const struct program_aggregation *aggregations;
 	size_t aggregation_count;
 	uint32_t order[ORDER_SETTINGS];

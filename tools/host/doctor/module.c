@@ -56,8 +56,8 @@ struct finding check_file(struct host *host)
  * Only the module knows the valid ranges, so look in the kernel log for its
  * error about this value.
  */
-static const char *option_error(struct host *host, const char *log,
-				const char *name, const char *value)
+static const char *tool_error(struct host *host, const char *log,
+			      const char *name, const char *value)
 {
 	const char *line =
 		strstr(log, host_printf(host, "sonde: %s is %s,", name, value));
@@ -106,7 +106,7 @@ struct finding check_options(struct host *host)
 
 		for (char *dash = name; (dash = strchr(dash, '-'));)
 			*dash = '_';
-		error = option_error(host, log, name, value ?: "");
+		error = tool_error(host, log, name, value ?: "");
 		if (error)
 			return found_load_failure(
 				host, FIX_OPTIONS,

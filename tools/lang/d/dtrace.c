@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The way of a program through the front end. */
+/* The front end's passes, in their order. */
 #include <string.h>
 #include <sys/param.h>
 
@@ -131,7 +131,7 @@ static void check(struct compiler *c)
 		     "the program has no clauses");
 }
 
-/* With only ERROR, or with -Z, nothing else may have a place. */
+/* The module needs one probe, and with only ERROR, or with -Z, there may be none. */
 static void add_idle_probe(struct compiler *c)
 {
 	struct ir_probe idle = { .about.name = "dtrace:::BEGIN",
@@ -159,7 +159,6 @@ static void describe(struct compiler *c)
 {
 	struct program *program = c->program;
 
-	program->language = LANGUAGE_D;
 	program->scratch_bytes = c->allocates ? c->options[D_SCRATCHSIZE] : 0;
 	for (int i = 0; i < ORDER_SETTINGS; i++)
 		program->order[i] = c->options[i];

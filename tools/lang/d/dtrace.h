@@ -66,7 +66,7 @@ struct d_listing {
 };
 
 /*
- * Each of these reports the first mistake to @diag and returns NULL or -1.
+ * Each of these reports the first error to @diag and returns NULL or -1.
  * What they give lives in @arena.
  */
 struct program *d_compile(struct arena *arena, struct diag *diag,

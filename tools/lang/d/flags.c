@@ -1,316 +1,241 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The command line of dtrace. */
 #include "lang/d/flags.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
-#include "lang/run_options.h"
 #include "lang/shebang.h"
-#include "run/recorder.h"
 
-/* Words come back in place. */
-#define SHORT_FLAGS "-:n:s:P:m:f:c:p:x:b:o:D:U:I:lqeFZCVwv"
-#define LACKING_FLAGS "3::6::aABdGhHiLOSuWX"
-/* Those of stap that take a value, which must not pass for a script. */
-#define STAP_FLAGS "T:G:d:E:S:L:"
-/* For -e and -l. */
-#define COMPILE_ONLY (LAST_PASS - 1)
+#define EXIT_USAGE 2
 
-enum {
-	FLAG_HELP = FLAG_LONG,
-	FLAG_FOR,
-	FLAG_FORMAT,
-	FLAG_CGROUP,
-	FLAG_BESIDE,
-};
-
-static const struct option long_flags[] = {
-	{ "help", no_argument, NULL, FLAG_HELP },
-	{ "version", no_argument, NULL, 'V' },
-	{ "for", required_argument, NULL, FLAG_FOR },
-	{ "format", required_argument, NULL, FLAG_FORMAT },
-	{ "cgroup", required_argument, NULL, FLAG_CGROUP },
-	{ "beside", required_argument, NULL, FLAG_BESIDE },
-	{}
-};
-
-static char **own_flags(struct arena *arena, const char *path)
+/* stap has two of these letters: its -s takes megabytes, and its -m a name. */
+bool d_claims_option(struct arena *arena, char letter, const char *value)
 {
-	return shebang_flags(arena, shebang_peek(arena, path), "dtrace");
-}
-
-static bool is_d_file(struct arena *arena, const char *path)
-{
-	if (!strcmp(strrchr(path, '.') ?: "", ".d"))
-		return !shebang_flags(arena, shebang_peek(arena, path), "stap");
-	return own_flags(arena, path);
-}
-
-/* To stap, -s gives megabytes and -m a name. */
-static bool gives_d(struct arena *arena, int flag, const char *value)
-{
-	if (flag == 's')
-		return !strcmp(value, "-") || is_d_file(arena, value) ||
+	if (letter == 's')
+		return !strcmp(value, "-") ||
+		       language_of_file(arena, value,
+					shebang_peek(arena, value)) ==
+			       &d_language ||
 		       (value[strspn(value, "0123456789")] &&
 			!access(value, F_OK));
-	if (flag == 'm')
+	if (letter == 'm')
 		return strchr(value, '{');
-	return flag == 'n' || flag == 'f' || flag == 'P';
+	return letter == 'n' || letter == 'f' || letter == 'P';
 }
 
-struct dtrace_line dtrace_scan(struct arena *arena, int argc, char **argv,
-			       bool named)
+/* The first input stands for the whole program in "sonde status" and in $0. */
+static void add_input(struct tool *tool, struct d_flags *flags, size_t index,
+		      struct d_input_flag input)
 {
-	struct dtrace_line line = { .argc = argc,
-				    .argv = argv,
-				    .named = named };
-	const char *first = NULL;
-	int flag, words = 0;
+	struct d_input_flag *inputs;
 
-	optind = 0;
-	while ((flag = getopt_long(argc, argv, SHORT_FLAGS STAP_FLAGS,
-				   long_flags, NULL)) != -1) {
-		if (flag == FLAG_WORD && words++ == named &&
-		    !line.has_input_flags)
-			first = optarg;
-		line.has_input_flags |= flag < FLAG_LONG &&
-					strchr("snfmP", flag);
-		line.is_d |= gives_d(arena, flag, optarg);
-	}
-	for (int i = optind; i < argc; i++)
-		if (words++ == named && !line.has_input_flags)
-			first = argv[i];
-	if (first && is_d_file(arena, first)) {
-		line.script = first;
-		line.is_d = true;
-	}
-	return line;
+	vec_add(&tool->arena, &flags->inputs);
+	inputs = flags->inputs.items;
+	memmove(inputs + index + 1, inputs + index,
+		(flags->inputs.count - 1 - index) * sizeof(*inputs));
+	inputs[index] = input;
+	flags->run.file = inputs->letter == 's' ? inputs->value : NULL;
+	flags->run.text = inputs->letter == 's' ? NULL : inputs->value;
+	flags->run.text_flag = inputs->letter;
 }
 
-static int refuse_lacking(struct flag_parser *p, int flag, const char *value)
+static int take_input(const struct option_use *use)
 {
-	flag_refuse(p, "dtrace's flag -%c%s is not supported", flag,
-		    value ?: "");
-	if (flag == 'h' || flag == 'G')
-		diag_hint(
-			p->diag,
-			"to build USDT probes into a program, use the dtrace of systemtap-sdt-dev; for help, use --help");
-	else if (flag == 'i')
-		diag_hint(p->diag, "give the probe's name with -n");
-	else if (flag == 'a' || flag == 'A')
-		diag_hint(p->diag,
-			  "'sonde start' leaves a session that needs no tool");
-	else if (flag == 'L')
-		diag_hint(p->diag,
-			  "give each of the library's files with -s, first");
-	else
-		diag_hint(p->diag, "'sonde dtrace --help' lists the flags");
-	return EXIT_USAGE;
-}
+	struct d_flags *flags = use->target;
 
-static int set_option(struct flag_parser *p, const char *text)
-{
-	struct d_option_mistake mistake =
-		d_options_set(p->arena, &p->flags->d.options, text, true);
-
-	if (!mistake.text)
-		return 0;
-	flag_refuse(p, "%s", mistake.text);
-	if (mistake.hint)
-		diag_hint(p->diag, "%s", mistake.hint);
-	return EXIT_FAILURE;
-}
-
-static int set_process(struct flag_parser *p, int flag, const char *value)
-{
-	if (p->flags->command || p->flags->target) {
-		flag_refuse(p, "only one -c or -p may be given");
-		diag_hint(
-			p->diag,
-			"a session has one $target; pass other pids as arguments, for $1 and so on");
-		return EXIT_USAGE;
-	}
-	if (flag == 'p')
-		return flag_set_target(p, flag, value) ? EXIT_FAILURE : 0;
-	p->flags->command = value;
+	/* A last -s reads stdin, but on a #! line it stands for the script itself. */
+	if (!flags->run.in_shebang || use->value != use->spec->if_last)
+		add_input(use->tool, flags, flags->inputs.count,
+			  (struct d_input_flag){ use->spec->letter,
+						 use->value });
 	return 0;
 }
 
-static void add_input(struct flag_parser *p, int flag, const char *value)
+static int take_process(const struct option_use *use)
 {
-	vec_push(p->arena, &p->flags->d.inputs,
-		 (struct dtrace_input){ (char)flag, value });
+	struct run_options *run = use->target;
+
+	if (run->command || run->target)
+		return tool_error(
+			use->tool,
+			"a session has one $target; pass other pids as arguments, for $1 and so on",
+			"only one -c or -p may be given");
+	if (use->spec->letter == 'p')
+		return take_target(use);
+	run->command = use->value;
+	return 0;
 }
 
-static void take_word(struct flag_parser *p, const struct dtrace_line *line,
-		      const char *word)
+/* Several flags are short for an option of -x. */
+static const char *option_text_of(const struct option_use *use)
 {
-	if (line->named && !p->flags->name)
-		p->flags->name = word;
-	else if (word == line->script)
-		add_input(p, 's', word);
-	else
-		vec_push(p->arena, &p->flags->args, word);
-}
-
-static int take_flag(struct flag_parser *p, int flag, const char *value)
-{
-	struct flags *flags = p->flags;
-
-	switch (flag) {
-	case 's':
-	case 'n':
-	case 'f':
-	case 'm':
-	case 'P':
-		add_input(p, flag, value);
-		return 0;
-	case 'c':
-	case 'p':
-		return set_process(p, flag, value);
-	case 'x':
-		return set_option(p, value);
+	switch (use->spec->letter) {
 	case 'b':
-		return set_option(p,
-				  arena_printf(p->arena, "bufsize=%s", value));
+		return arena_printf(&use->tool->arena, "bufsize=%s",
+				    use->value);
 	case 'q':
-		return set_option(p, "quiet");
+		return "quiet";
 	case 'F':
-		return set_option(p, "flowindent");
+		return "flowindent";
 	case 'Z':
-		return set_option(p, "zdefs");
+		return "zdefs";
 	case 'w':
-		return set_option(p, "destructive");
-	case 'o':
-		return flag_set_once(p, &flags->output, value, "-o") ?
-			       EXIT_USAGE :
-			       0;
-	case FLAG_FOR:
-		return flag_set_duration(p, value) ? EXIT_USAGE : 0;
-	case FLAG_FORMAT:
-		return flag_set_format(p, value) ? EXIT_USAGE : 0;
-	case FLAG_CGROUP:
-		return flag_set_cgroup(p, value) ? EXIT_FAILURE : 0;
-	case FLAG_BESIDE:
-		return beside_parse(p, value) ? EXIT_USAGE : 0;
-	case 'l':
-		flags->action = ACTION_LIST;
-		/* fall through */
-	case 'e':
-		flags->last_pass = COMPILE_ONLY;
-		return 0;
-	case 'v':
-		flags->verbose = true;
-		return 0;
-	case 'C':
-		flags->d.preprocess = true;
-		return 0;
-	case 'D':
-	case 'U':
-		vec_push(p->arena, &flags->d.macros,
-			 arena_printf(p->arena, "%c%s", flag, value));
-		return 0;
-	case 'I':
-		vec_push(p->arena, &flags->folders, value);
-		return 0;
-	case FLAG_HELP:
-	case 'V':
-		flags->action = flag == 'V' ? ACTION_VERSION : ACTION_HELP;
-		return 0;
+		return "destructive";
 	default:
-		return refuse_lacking(p, flag, value);
+		return use->value;
 	}
 }
 
-/* A last -s reads stdin, but on a #! line it stands for the script itself. */
-static int take_line(struct flag_parser *p, const struct dtrace_line *line,
-		     bool own)
+static int take_d_option(const struct option_use *use)
 {
-	int flag, status = 0;
+	struct d_flags *flags = use->target;
+	struct d_option_error error = d_options_set(
+		&use->tool->arena, &flags->options, option_text_of(use), true);
 
-	optind = 0;
-	for (int word = 1; !status && p->flags->action < ACTION_HELP &&
-			   (flag = getopt_long(line->argc, line->argv,
-					       SHORT_FLAGS LACKING_FLAGS,
-					       long_flags, NULL)) != -1;
-	     word = optind) {
-		if (flag == FLAG_WORD) {
-			take_word(p, line, optarg);
-		} else if (flag == '?') {
-			flag_refuse_unknown(p, line->argv[word]);
-			status = EXIT_USAGE;
-		} else if (flag != ':') {
-			status = take_flag(p, flag, optarg);
-		} else if (optopt != 's') {
-			flag_refuse(p, "%s needs a value", line->argv[word]);
-			status = EXIT_USAGE;
-		} else if (!own) {
-			add_input(p, 's', "-");
-		}
-	}
-	while (optind < line->argc)
-		take_word(p, line, line->argv[optind++]);
-	return status;
-}
-
-static int take_own_flags(struct flag_parser *p, const char *script)
-{
-	char **words = script ? own_flags(p->arena, script) : NULL;
-	struct dtrace_line line = {};
-
-	if (!words)
+	if (!error.text)
 		return 0;
-	/* The interpreter's name comes before them. */
-	line.argv = words - 1;
-	while (line.argv[line.argc])
-		line.argc++;
-	return take_line(p, &line, true);
+	tool_error(use->tool, error.hint, "%s", error.text);
+	return OPTION_FAILED;
 }
 
-static int check_whole(struct flag_parser *p, bool named)
+static int take_macro(const struct option_use *use)
 {
-	struct flags *flags = p->flags;
-	const struct dtrace_input *first;
+	struct d_flags *flags = use->target;
+	struct arena *arena = &use->tool->arena;
 
-	if (named && !flags->name) {
-		flag_refuse(p, "'sonde start' takes a name, and then a script");
-		diag_hint(p->diag, "as in 'sonde start web top.d'");
-		return EXIT_USAGE;
-	}
-	if (named && flags_check_name(p->diag, flags->name))
-		return EXIT_USAGE;
-	if (!flags->d.inputs.count && flags->action == ACTION_LIST)
-		add_input(p, 'n', ":::");
-	if (!flags->d.inputs.count) {
-		flag_refuse(p, "no probes were given");
-		diag_hint(p->diag,
-			  "give -n 'PROBE { ACTIONS }' or -s FILE; see --help");
-		return EXIT_USAGE;
-	}
-	if (!flags->d.preprocess &&
-	    (flags->d.macros.count || flags->folders.count))
-		diag_warning(p->diag, NOWHERE,
-			     "-D, -U and -I do nothing without -C");
-	first = flags->d.inputs.items;
-	*(first->flag == 's' ? &flags->file : &flags->text) = first->value;
+	vec_push(arena, &flags->macros,
+		 arena_printf(arena, "%c%s", use->spec->letter, use->value));
 	return 0;
 }
 
-int dtrace_parse(struct flags *flags, struct arena *arena, struct diag *diag,
-		 const struct dtrace_line *line)
+static int take_goal(const struct option_use *use)
 {
-	struct flag_parser p = { flags, arena, diag, "dtrace", long_flags };
-	int status;
+	struct run_options *run = use->target;
 
-	*flags = (struct flags){ .language = LANGUAGE_D,
-				 .last_pass = LAST_PASS,
-				 .ends_with_target = true };
-	settings_init(&flags->settings);
-	d_options_init(&flags->d.options);
-	status = take_own_flags(&p, line->script) ?: take_line(&p, line, false);
-	if (status || flags->action >= ACTION_HELP)
-		return status;
-	return check_whole(&p, line->named);
+	if (run->goal != GOAL_LIST)
+		run->goal = use->spec->letter == 'l' ? GOAL_LIST : GOAL_COMPILE;
+	return 0;
+}
+
+/* Wrapper scripts read the language's level from a line of this shape. */
+static int print_version(const struct option_use *use)
+{
+	(void)use;
+	puts("dtrace: Sun D 2.0 (sonde " SONDE_VERSION ")");
+	return OPTION_ANSWERED;
+}
+
+static int reject(const struct option_use *use)
+{
+	const char *hint = "'sonde dtrace --help' lists the flags";
+	char letter = use->spec->letter;
+
+	if (letter == 'h' || letter == 'G')
+		hint = "to build USDT probes into a program, use the dtrace of systemtap-sdt-dev; for help, use --help";
+	else if (letter == 'i')
+		hint = "give the probe's name with -n";
+	else if (letter == 'a' || letter == 'A')
+		hint = "'sonde start' leaves a session that needs no tool";
+	else if (letter == 'L')
+		hint = "give each of the library's files with -s, first";
+	return tool_error(use->tool, hint,
+			  "dtrace's flag %s%s is not supported", use->flag,
+			  use->value ?: "");
+}
+
+/* clang-format off */
+#define NO_FLAG(letter) { letter, .take = reject }
+
+static const struct option_spec options[] = {
+	{ 's', NULL, "FILE", "read the program from FILE",
+	  .take = take_input, .if_last = "-", .complete = COMPLETE_FILE },
+	{ 'n', NULL, "CLAUSES",
+	  "[[[PROVIDER:]MODULE:]FUNCTION:]NAME [/PREDICATE/] [{ ACTIONS }]",
+	  .take = take_input },
+	{ 'f', NULL, "CLAUSES", "the same, where a probe ends with its function",
+	  .take = take_input },
+	{ 'm', NULL, "CLAUSES", "... with its module", .take = take_input },
+	{ 'P', NULL, "CLAUSES", "... with its provider", .take = take_input },
+	{ 'c', NULL, "COMMAND",
+	  "run COMMAND as $target once probes are live, and end with it",
+	  .take = take_process, .complete = COMPLETE_COMMAND },
+	{ 'p', NULL, "PID", "set $target to PID, and end with it",
+	  .take = take_process, .complete = COMPLETE_PID },
+	{ .include = session_options },
+	{ 'o', NULL, "FILE", "add the output to FILE",
+	  STORE_TEXT(struct run_options, output), .complete = COMPLETE_FILE },
+	{ 'q', NULL, NULL, "print only what the program prints", .take = take_d_option },
+	{ 'F', NULL, NULL, "indent the output by calls and returns",
+	  .take = take_d_option },
+	{ 'Z', NULL, NULL, "allow descriptions that match no probe",
+	  .take = take_d_option },
+	{ 'w', NULL, NULL, "allow system()", .take = take_d_option },
+	{ 'b', NULL, "SIZE", "size of each CPU's output buffer, as 512k or 4m",
+	  .take = take_d_option },
+	{ 'x', NULL, "OPTION", "set NAME or NAME=VALUE, as '#pragma D option' does:",
+	  .take = take_d_option, .names = d_option_name },
+	{ 'C', NULL, NULL, "run the C preprocessor, which is built in",
+	  STORE_TRUE(struct d_flags, preprocess) },
+	{ 'D', NULL, "MACRO", "for -C: define NAME or NAME=VALUE", .take = take_macro },
+	{ 'U', NULL, "MACRO", "for -C: undefine it", .take = take_macro },
+	{ 'I', NULL, "FOLDER", "for -C: look there for #include files",
+	  STORE_LIST(struct run_options, folders), .complete = COMPLETE_FOLDER },
+	{ 'e', NULL, NULL, "only compile", .take = take_goal },
+	{ 'l', NULL, NULL, "list the probes that match, or all", .take = take_goal },
+	{ 'v', NULL, NULL,
+	  "with -l, add their arguments' types; otherwise, show the memory "
+	  "estimate, and counts of hits and records",
+	  STORE_TRUE(struct run_options, verbose) },
+	{ 'V', "version", NULL, "print the version", .take = print_version },
+
+	{ '3', NULL, "=2", .take = reject }, { '6', NULL, "=4", .take = reject },
+	NO_FLAG('a'), NO_FLAG('A'), NO_FLAG('B'), NO_FLAG('d'), NO_FLAG('G'),
+	NO_FLAG('h'), NO_FLAG('H'), NO_FLAG('i'), NO_FLAG('L'), NO_FLAG('O'),
+	NO_FLAG('S'), NO_FLAG('u'), NO_FLAG('W'), NO_FLAG('X'),
+	{}
+};
+/* clang-format on */
+
+const struct command_syntax d_syntax = {
+	.name = "dtrace",
+	.usage =
+		"Usage: sonde dtrace [FLAGS] -s FILE [ARGS]     '-' reads the program from stdin\n"
+		"       sonde dtrace [FLAGS] -n CLAUSES [ARGS]\n"
+		"       sonde dtrace -l [-v] [-n PROBE]\n"
+		"Run a D program. ARGS are its $1, $2 and so on. Ctrl-C runs END, and prints the\n"
+		"aggregations. The first five flags may repeat, and make one program.\n",
+	.examples =
+		"Examples:\n"
+		"  sonde dtrace -n 'syscall:::entry { @[execname] = count() }' --for 5s\n"
+		"  sonde dtrace -c 'ls /' -qn 'syscall::openat:entry /pid == $target/ {\n"
+		"      printf(\"%s\\n\", copyinstr(arg1)) }'\n"
+		"  sonde dtrace -s reads.d -p 1234\n"
+		"  sonde dtrace -lv -n 'fbt::vfs_read:entry'\n",
+	.options = options,
+	.most_operands = ANY_OPERANDS,
+	.usage_status = EXIT_USAGE,
+};
+
+int d_finish_options(struct tool *tool, struct run_options *run,
+		     bool script_first)
+{
+	struct d_flags *flags = run->language_flags;
+
+	if (script_first) {
+		add_input(tool, flags, 0,
+			  (struct d_input_flag){ 's', *run->args.items++ });
+		run->args.count--;
+	}
+	if (!flags->inputs.count && run->goal == GOAL_LIST)
+		add_input(tool, flags, 0, (struct d_input_flag){ 'n', ":::" });
+	if (!flags->inputs.count)
+		return tool_error(
+			tool,
+			"give -n 'PROBE { ACTIONS }' or -s FILE; see --help",
+			"no probes were given");
+	if (!flags->preprocess && (flags->macros.count || run->folders.count))
+		diag_warning(&tool->diag, NOWHERE,
+			     "-D, -U and -I do nothing without -C");
+	return 0;
 }

@@ -1,28 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The flags of dtrace. */
+/* D's side of struct language: dtrace's flags, its reports of drops, and hints. */
 #ifndef SONDE_LANG_D_FLAGS_H
 #define SONDE_LANG_D_FLAGS_H
 
-#include "lang/stap/flags.h"
+#include "lang/d/dtrace.h"
+#include "lang/language.h"
 
-#define EXIT_USAGE 2
-
-struct dtrace_line {
-	int argc;
-	char **argv;
-	bool named; /* its first word is a session's name */
-	const char
-		*script; /* its next, if that is a D file and the first input */
-	bool has_input_flags; /* -s, -n, -f, -m or -P */
-	bool is_d; /* it cannot be meant for stap */
+/* One -s, -n, -f, -m or -P. */
+struct d_input_flag {
+	char letter;
+	const char *value;
 };
 
-/* Finds what shows a command line to be D's, though it may be stap's. */
-struct dtrace_line dtrace_scan(struct arena *arena, int argc, char **argv,
-			       bool named);
+struct d_flags {
+	struct run_options run; /* first, so that both tables fill one target */
+	VEC(struct d_input_flag) inputs;
+	struct d_options options;
+	bool preprocess;
+	string_vec macros; /* as in struct d_preprocessing */
+};
 
-/* Returns 0, or reports a mistake and returns the exit status. */
-int dtrace_parse(struct flags *flags, struct arena *arena, struct diag *diag,
-		 const struct dtrace_line *line);
+extern const struct language d_language;
+extern const struct language_hints d_hints;
+extern const struct command_syntax d_syntax;
+
+bool d_claims_option(struct arena *arena, char letter, const char *value);
+int d_finish_options(struct tool *tool, struct run_options *options,
+		     bool script_first);
+void d_report_drops(struct diag *diag, struct session *session,
+		    struct reported_drops *reported);
 
 #endif

@@ -1,15 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a D program to a loaded session, or to a list of its probes. */
+/* D's table of operations: from a command line to the front end. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/param.h>
 
 #include "base/json.h"
-#include "cli/cli.h"
-#include "run/live.h"
+#include "lang/d/flags.h"
 
 #define ROW "%5s %10s %17s %33s %s\n"
+#define KB 1024
+
+static struct run_options *new_options(struct arena *arena)
+{
+	struct d_flags *flags = arena_new(arena, struct d_flags);
+
+	run_options_init(&flags->run, &d_language);
+	flags->run.language_flags = flags;
+	flags->run.ends_with_target = true;
+	d_options_init(&flags->options);
+	return &flags->run;
+}
 
 static enum d_field last_field(char flag)
 {
@@ -26,20 +36,22 @@ static enum d_field last_field(char flag)
 }
 
 /* Reports a failure and returns NULL. */
-static struct d_input *read_inputs(struct cli *cli, const struct flags *flags)
+static struct d_input *read_inputs(struct tool *tool,
+				   const struct d_flags *flags)
 {
 	struct d_input *inputs =
-		arena_array(&cli->arena, struct d_input, flags->d.inputs.count);
+		arena_array(&tool->arena, struct d_input, flags->inputs.count);
 
-	for (size_t i = 0; i < flags->d.inputs.count; i++) {
-		const struct dtrace_input *given = &flags->d.inputs.items[i];
+	for (size_t i = 0; i < flags->inputs.count; i++) {
+		const struct d_input_flag *given = &flags->inputs.items[i];
 
-		inputs[i].last = last_field(given->flag);
-		if (given->flag == 's')
-			inputs[i].source = read_source(cli, given->value, 'n');
+		inputs[i].last = last_field(given->letter);
+		if (given->letter == 's')
+			inputs[i].source =
+				read_script_file(tool, given->value, 'n');
 		else
 			inputs[i].source = source_from_text(
-				&cli->arena, "<input>", given->value,
+				&tool->arena, "<input>", given->value,
 				strlen(given->value));
 		if (!inputs[i].source)
 			return NULL;
@@ -47,41 +59,27 @@ static struct d_input *read_inputs(struct cli *cli, const struct flags *flags)
 	return inputs;
 }
 
-static const char *const *arguments(struct arena *arena,
-				    const struct flags *flags)
+/* Its inputs are NULL if one cannot be read. */
+static struct d_request new_request(struct tool *tool, struct d_flags *flags,
+				    const struct environment *env)
 {
-	VEC(const char *) args = {};
+	string_vec args = {};
 
-	vec_push(arena, &args, flags->file ?: "dtrace");
-	vec_for_each(argument, &flags->args)
-		vec_push(arena, &args, *argument);
-	return args.items;
-}
-
-static struct d_request new_request(struct cli *cli, struct flags *flags,
-				    const struct live *live)
-{
-	uint64_t tick = kernel_tick_ns();
-
+	vec_push(&tool->arena, &args, flags->run.file ?: "dtrace");
+	vec_for_each(argument, &flags->run.args)
+		vec_push(&tool->arena, &args, *argument);
 	return (struct d_request){
-		.inputs = read_inputs(cli, flags),
-		.input_count = flags->d.inputs.count,
-		.options = &flags->d.options,
-		.cpp = { .wanted = flags->d.preprocess,
-			 .macros = flags->d.macros.items,
-			 .macro_count = flags->d.macros.count,
-			 .folders = flags->folders.items,
-			 .folder_count = flags->folders.count },
-		.env.library = find_data_folder(cli, "library"),
-		.env.hz = (1000000000 + tick / 2) / tick,
-		.env.cpus = sysconf(_SC_NPROCESSORS_ONLN),
-		.env.points = points_new(live->kernel, 0),
-		.args = arguments(&cli->arena, flags),
-		.arg_count = flags->args.count + 1,
-		.env.target = live->child.pid ?: flags->target,
-		.env.command = command_program(cli, flags),
-		.env.unprivileged = geteuid() != 0,
-		.env.recording = flags->recording,
+		.env = *env,
+		.inputs = read_inputs(tool, flags),
+		.input_count = flags->inputs.count,
+		.options = &flags->options,
+		.cpp = { .wanted = flags->preprocess,
+			 .macros = flags->macros.items,
+			 .macro_count = flags->macros.count,
+			 .folders = flags->run.folders.items,
+			 .folder_count = flags->run.folders.count },
+		.args = args.items,
+		.arg_count = args.count,
 	};
 }
 
@@ -121,39 +119,43 @@ static void print_json(FILE *out, const struct d_listed *probe, bool with_types)
 	json_print_line(&text, out);
 }
 
-static int list(struct cli *cli, const struct flags *flags,
-		const struct d_request *request)
+static int list(struct tool *tool, struct run_options *options,
+		const struct environment *env)
 {
-	bool json = flags->format == OUTPUT_JSON;
+	struct d_request request =
+		new_request(tool, options->language_flags, env);
+	bool json = options->format == OUTPUT_JSON;
 	struct d_listing listing;
 	FILE *out;
 
-	if (d_list(&cli->arena, &cli->diag, request, flags->verbose, &listing))
-		return EXIT_FAILURE;
-	out = flags->output ? fopen(flags->output, "ae") : stdout;
+	if (!request.inputs || d_list(&tool->arena, &tool->diag, &request,
+				      options->verbose, &listing))
+		return -1;
+	out = options->output ? fopen(options->output, "ae") : stdout;
 	if (out) {
 		if (!json)
 			fprintf(out, ROW, "ID", "PROVIDER", "MODULE",
 				"FUNCTION", "NAME");
 		for (size_t i = 0; i < listing.count; i++)
 			(json ? print_json : print_probe)(
-				out, &listing.items[i], flags->verbose);
+				out, &listing.items[i], options->verbose);
 		if (out == stdout || !fclose(out))
-			return EXIT_SUCCESS;
+			return 0;
 	}
-	diag_error(&cli->diag, NOWHERE, "cannot write to %s: %s", flags->output,
-		   strerror(errno));
-	return EXIT_FAILURE;
+	diag_error(&tool->diag, NOWHERE, "cannot write to %s: %s",
+		   options->output, strerror(errno));
+	return -1;
 }
 
-static const char *tell_matches(struct arena *arena, const struct flags *flags,
-				const struct d_input *inputs)
+static const char *describe_matches(struct arena *arena,
+				    const struct d_flags *flags,
+				    const struct d_input *inputs)
 {
 	struct buffer text = {};
 
-	for (size_t i = 0; i < flags->d.inputs.count; i++) {
-		const struct dtrace_input *given = &flags->d.inputs.items[i];
-		bool file = given->flag == 's';
+	for (size_t i = 0; i < flags->inputs.count; i++) {
+		const struct d_input_flag *given = &flags->inputs.items[i];
+		bool file = given->letter == 's';
 
 		buffer_printf(arena, &text,
 			      "dtrace: %s '%.*s' matched %zu probe%s\n",
@@ -165,39 +167,71 @@ static const char *tell_matches(struct arena *arena, const struct flags *flags,
 	return buffer_text(&text);
 }
 
-/* The module is touched only once the program is known to be good. */
-static int compile_and_run(struct cli *cli, struct flags *flags,
-			   struct d_request *request, struct live *live,
-			   int (*run)(struct live *live))
+/* No number of skipped hits or errors ends a D session. */
+static void apply_options(struct settings *settings,
+			  const struct d_options *options)
 {
+	static const struct {
+		enum d_option option;
+		enum setting setting;
+		uint32_t unit;
+	} pairs[] = {
+		{ D_BUFSIZE, SETTING_BUFFER_KB, KB },
+		{ D_REPORTSIZE, SETTING_REPORT_KB, KB },
+		{ D_UNWINDSIZE, SETTING_UNWIND_KB, KB },
+		{ D_MAXMAPPINGS, SETTING_MAXMAPPINGS, 1 },
+		{ D_MAXFILES, SETTING_MAXFILES, 1 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
+		if (options->given[pairs[i].option])
+			settings_set(settings, pairs[i].setting,
+				     howmany(options->values[pairs[i].option],
+					     pairs[i].unit));
+	settings->sample_cpus = options->sample_cpus;
+	if (options->values[D_NOOVERLOAD])
+		settings_set(settings, SETTING_STP_NO_OVERLOAD, 1);
+	settings_set(settings, SETTING_MAXSTRINGLEN,
+		     options->values[D_STRSIZE]);
+	settings_set(settings, SETTING_MAXSKIPPED, UINT32_MAX);
+	settings_set(settings, SETTING_MAXERRORS, UINT32_MAX - 1);
+}
+
+static const struct program *compile(struct tool *tool,
+				     struct run_options *options,
+				     const struct environment *env)
+{
+	struct d_flags *flags = options->language_flags;
+	struct d_request request = new_request(tool, flags, env);
 	const struct program *program =
-		d_compile(&cli->arena, &cli->diag, request);
+		request.inputs ?
+			d_compile(&tool->arena, &tool->diag, &request) :
+			NULL;
 
-	if (!program || flags->last_pass < LAST_PASS)
-		return program ? EXIT_SUCCESS : EXIT_FAILURE;
-	if (launch_open(cli, live, program))
-		return EXIT_FAILURE;
-	settings_take_options(&flags->settings, request->options);
-	settings_take_defaults(&flags->settings, &live->session.info);
-	if (!request->options->values[D_QUIET])
-		live->greeting =
-			tell_matches(&cli->arena, flags, request->inputs);
-	return live_load(live, program) ? EXIT_FAILURE : run(live);
+	if (!program)
+		return NULL;
+	apply_options(&options->settings, &flags->options);
+	options->quiet = flags->options.values[D_QUIET];
+	if (!options->quiet)
+		options->greeting =
+			describe_matches(&tool->arena, flags, request.inputs);
+	return program;
 }
 
-int dtrace_launch(struct cli *cli, struct flags *flags, struct live *live,
-		  int (*run)(struct live *live))
-{
-	struct d_request request = new_request(cli, flags, live);
-	int status;
-
-	set_target_filter(request.env.target_filter, flags, request.env.target);
-	if (!request.inputs)
-		status = EXIT_FAILURE;
-	else if (flags->action == ACTION_LIST)
-		status = list(cli, flags, &request);
-	else
-		status = compile_and_run(cli, flags, &request, live, run);
-	points_free(request.env.points);
-	return status;
-}
+const struct language d_language = {
+	.id = 1,
+	.suffix = ".d",
+	.syntax = &d_syntax,
+	.new_options = new_options,
+	.claims_option = d_claims_option,
+	.finish_options = d_finish_options,
+	.script_needs_flag = true,
+	.list = list,
+	.compile = compile,
+	.appends_output = true,
+	.waits_for_system = true,
+	.reports_target_exit = true,
+	.spaces_final_output = true,
+	.report_drops = d_report_drops,
+	.hints = &d_hints,
+};

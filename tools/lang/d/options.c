@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Checks and stores the options of -x and "#pragma D option". */
 #include "lang/d/options.h"
 
 #include <ctype.h>
@@ -16,7 +17,7 @@
 #define MB (KB * KB)
 #define TB (MB * MB)
 /* For an option that is checked and dropped: it cannot change a result here. */
-#define INERT D_OPTIONS
+#define NO_EFFECT D_OPTIONS
 
 enum syntax {
 	SWITCH,
@@ -31,7 +32,7 @@ static const struct known_option {
 	const char *name;
 	enum d_option index;
 	enum syntax syntax;
-	uint64_t least, most, usual;
+	uint64_t least, most, default_value;
 	const char *words; /* those that a WORD may be, between '|' */
 } known[] = {
 	{ "aggsize", D_AGGSIZE, SIZE, 1, TB, 8 * MB, NULL },
@@ -63,13 +64,14 @@ static const struct known_option {
 	{ "ustackframes", D_USTACKFRAMES, COUNT, 1, SONDE_MAX_FRAMES, 100,
 	  NULL },
 	{ "zdefs", D_ZDEFS, SWITCH, 0, 1, 0, NULL },
-#define IGNORED(name, syntax)                              \
-	{                                                  \
-		name, INERT, syntax, 0, INT64_MAX, 0, NULL \
+/* These come last, so that d_option_name() ends before them. */
+#define IGNORED(name, syntax)                                  \
+	{                                                      \
+		name, NO_EFFECT, syntax, 0, INT64_MAX, 0, NULL \
 	}
-#define ONE_OF(name, words)                       \
-	{                                         \
-		name, INERT, WORD, 0, 0, 0, words \
+#define ONE_OF(name, words)                           \
+	{                                             \
+		name, NO_EFFECT, WORD, 0, 0, 0, words \
 	}
 	IGNORED("aggrate", RATE),
 	IGNORED("bpflogsize", SIZE),
@@ -96,15 +98,15 @@ static const struct known_option {
 };
 
 #define NO_LINKING "sonde only runs programs; it builds no objects or headers"
-#define NO_INSIDES "it is about the insides of another compiler; leave it out"
+#define INTERNAL "it is about the internals of another compiler; leave it out"
 #define FROM_BTF "the kernel's types come from its BTF; leave it out"
 #define NO_STABILITY "sonde keeps no stability attributes; leave it out"
 
-/* A name with a value stands for that value alone. */
-static const struct refusal {
+/* A row of the form name=value rejects only that value. */
+static const struct unsupported_option {
 	const char *name;
 	const char *instead;
-} refusals[] = {
+} unsupported[] = {
 	{ "agghist", "printa() shows the values, and quantize() draws bars" },
 	{ "aggpack", "without it, each key gets a histogram of its own" },
 	{ "aggpercpu", "make cpu a key of the aggregation" },
@@ -113,16 +115,16 @@ static const struct refusal {
 	{ "bufpolicy=fill", "call exit() once you have enough" },
 	{ "bufpolicy=ring",
 	  "'sonde start NAME FILE.d' keeps the newest output until 'sonde stop NAME'" },
-	{ "core", NO_INSIDES },
+	{ "core", INTERNAL },
 	{ "cpp", "pass -C" },
 	{ "cpphdrs", "the preprocessor of -C is built in; leave it out" },
 	{ "cpppath", "the preprocessor of -C is built in; leave it out" },
 	{ "cpu", "use a predicate, such as /cpu == 0/" },
 	{ "ctfpath", FROM_BTF },
 	{ "ctypes", FROM_BTF },
-	{ "debug", NO_INSIDES },
+	{ "debug", INTERNAL },
 	{ "define", "pass -C -D NAME=VALUE" },
-	{ "disasm", NO_INSIDES },
+	{ "disasm", INTERNAL },
 	{ "droptags", "each line about drops names their kind; leave it out" },
 	{ "dtypes", FROM_BTF },
 	{ "empty", "give the program a clause, such as BEGIN {}" },
@@ -150,12 +152,12 @@ static const struct refusal {
 	{ "stdc", "the preprocessor of -C is built in; leave it out" },
 	{ "strip", NO_LINKING },
 	{ "syslibdir", "give each of the library's files with -s, first" },
-	{ "tree", NO_INSIDES },
+	{ "tree", INTERNAL },
 	{ "udefs", NO_LINKING },
 	{ "undef", "pass -C -U NAME" },
 	{ "unodefs", NO_LINKING },
 	{ "unsetenv", "unset the variable in the tool's own environment" },
-	{ "verbose", NO_INSIDES },
+	{ "verbose", INTERNAL },
 	{ "version", NO_STABILITY },
 };
 
@@ -163,8 +165,15 @@ void d_options_init(struct d_options *options)
 {
 	*options = (struct d_options){};
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
-		if (known[i].index != INERT)
-			options->values[known[i].index] = known[i].usual;
+		if (known[i].index != NO_EFFECT)
+			options->values[known[i].index] =
+				known[i].default_value;
+}
+
+const char *d_option_name(struct arena *arena, size_t index)
+{
+	(void)arena;
+	return known[index].index == NO_EFFECT ? NULL : known[index].name;
 }
 
 static bool is_one_of(const char *text, const char *words)
@@ -247,20 +256,20 @@ static const char *size_text(struct arena *arena, uint64_t bytes)
 			    suffix);
 }
 
-static const char *what_it_takes(struct arena *arena,
-				 const struct known_option *option)
+static const char *describe_values(struct arena *arena,
+				   const struct known_option *option)
 {
 	switch (option->syntax) {
 	case SWITCH:
 		return "true, false or no value";
 	case COUNT:
-		if (option->index == INERT)
+		if (option->index == NO_EFFECT)
 			return "a number";
 		return arena_printf(arena,
 				    "a number from %" PRIu64 " to %" PRIu64,
 				    option->least, option->most);
 	case SIZE:
-		if (option->index == INERT)
+		if (option->index == NO_EFFECT)
 			return "a size, such as 512k or 4m";
 		return arena_printf(arena, "a size from %" PRIu64 " to %s",
 				    option->least,
@@ -274,30 +283,30 @@ static const char *what_it_takes(struct arena *arena,
 	}
 }
 
-static struct d_option_mistake bad_value(struct arena *arena,
-					 const struct known_option *option,
-					 const char *value)
+static struct d_option_error bad_value(struct arena *arena,
+				       const struct known_option *option,
+				       const char *value)
 {
 	const char *text = arena_printf(arena, "option %s takes %s",
 					option->name,
-					what_it_takes(arena, option));
+					describe_values(arena, option));
 
 	if (value)
-		return (struct d_option_mistake){
+		return (struct d_option_error){
 			arena_printf(arena, "%s, not '%s'", text, value), NULL
 		};
-	return (struct d_option_mistake){
+	return (struct d_option_error){
 		text, arena_printf(arena, "write %s=VALUE", option->name)
 	};
 }
 
-static struct d_option_mistake unknown(struct arena *arena, const char *name)
+static struct d_option_error unknown(struct arena *arena, const char *name)
 {
 	struct suggestion near = { .wanted = name };
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
 		suggest(&near, known[i].name);
-	return (struct d_option_mistake){
+	return (struct d_option_error){
 		arena_printf(arena, "there is no option '%s'", name),
 		near.best ?
 			arena_printf(arena, "did you mean '%s'?", near.best) :
@@ -308,7 +317,7 @@ static struct d_option_mistake unknown(struct arena *arena, const char *name)
 static void store(struct d_options *options, enum d_option index,
 		  uint64_t value, bool pin)
 {
-	if (index == INERT || (options->pinned[index] && !pin))
+	if (index == NO_EFFECT || (options->pinned[index] && !pin))
 		return;
 	options->values[index] = index == D_SCRATCHSIZE ? roundup(value, 8) :
 							  value;
@@ -316,24 +325,23 @@ static void store(struct d_options *options, enum d_option index,
 	options->pinned[index] = pin;
 }
 
-struct d_option_mistake d_options_set(struct arena *arena,
-				      struct d_options *options,
-				      const char *text, bool pin)
+struct d_option_error d_options_set(struct arena *arena,
+				    struct d_options *options, const char *text,
+				    bool pin)
 {
 	size_t length = strcspn(text, "=");
 	const char *name = arena_strndup(arena, text, length);
 	const char *given = text[length] ? text + length + 1 : NULL;
 	uint64_t value;
 
-	for (const struct refusal *refusal = refusals;
-	     refusal < refusals + ARRAY_SIZE(refusals); refusal++)
-		if (!strcmp(refusal->name, name) ||
-		    !strcmp(refusal->name, text))
-			return (struct d_option_mistake){
+	for (const struct unsupported_option *row = unsupported;
+	     row < unsupported + ARRAY_SIZE(unsupported); row++)
+		if (!strcmp(row->name, name) || !strcmp(row->name, text))
+			return (struct d_option_error){
 				arena_printf(arena,
 					     "option %s is not supported",
-					     refusal->name),
-				refusal->instead
+					     row->name),
+				row->instead
 			};
 	for (const struct known_option *option = known;
 	     option < known + ARRAY_SIZE(known); option++) {
@@ -346,7 +354,7 @@ struct d_option_mistake d_options_set(struct arena *arena,
 		    (pin || !options->pinned[option->index]))
 			options->sample_cpus = arena_printf(arena, "%s", given);
 		store(options, option->index, value, pin);
-		return (struct d_option_mistake){};
+		return (struct d_option_error){};
 	}
 	return unknown(arena, name);
 }

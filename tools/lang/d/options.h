@@ -21,7 +21,7 @@ enum d_option {
 	D_DESTRUCTIVE,
 	D_DYNVARSIZE,
 	D_FLOWINDENT,
-	D_KRETACTIVE, /* 0 leaves the choice open */
+	D_KRETACTIVE, /* 0 lets the tool choose */
 	D_MAXMAPENTRIES, /* unless it is 0, in place of the two sizes */
 	D_QUIET,
 	D_SCRATCHSIZE,
@@ -30,7 +30,7 @@ enum d_option {
 	D_STRSIZE,
 	D_USTACKFRAMES,
 	D_ZDEFS,
-	/* The rest are the session's limits, and 0 leaves the choice open. */
+	/* The rest are the session's limits, and 0 lets the tool choose. */
 	D_MAXFILES,
 	D_MAXMAPPINGS,
 	D_NOOVERLOAD,
@@ -47,15 +47,17 @@ struct d_options {
 	const char *sample_cpus; /* or NULL */
 };
 
-struct d_option_mistake {
+struct d_option_error {
 	const char *text; /* NULL if there is none */
 	const char *hint; /* or NULL */
 };
 
 void d_options_init(struct d_options *options);
-/* Takes "name" or "name=value". With @pin it is the command line's. */
-struct d_option_mistake d_options_set(struct arena *arena,
-				      struct d_options *options,
-				      const char *text, bool pin);
+/* The options that have an effect, by index and up to a NULL. */
+const char *d_option_name(struct arena *arena, size_t index);
+/* Takes "name" or "name=value". With @pin, no pragma can change it later. */
+struct d_option_error d_options_set(struct arena *arena,
+				    struct d_options *options, const char *text,
+				    bool pin);
 
 #endif

@@ -1,400 +1,319 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The command line of stap. */
 #include "lang/stap/flags.h"
 
-#include <ctype.h>
 #include <dirent.h>
+#include <elfutils/version.h>
 #include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/duration.h"
-#include "cli/cli.h"
-#include "lang/run_options.h"
-#include "run/recorder.h"
 
-/* Words come back in place, as option 1. The second row is refused. */
-#define SHORT_FLAGS                                 \
-	"-:e:c:x:T:D:G:o:s:vd:l:L:p:wWhVE:I:S:Fm:t" \
-	"aBbgikPRru"
+/* stap numbers its passes from parsing to running. */
+#define LAST_PASS 5
 
-enum {
-	FLAG_VP = FLAG_LONG,
-	FLAG_FOR,
-	FLAG_FORMAT,
-	FLAG_CGROUP,
-	FLAG_BESIDE,
-	FLAG_BADVARS,
-	FLAG_SUPPRESS,
-	FLAG_COLOUR,
-	FLAG_NEEDLESS,
-	FLAG_LACKING,
-};
-
-#define LACKING(name)                                       \
-	{                                                   \
-		name, optional_argument, NULL, FLAG_LACKING \
-	}
-
-static const struct option long_flags[] = {
-	{ "help", no_argument, NULL, 'h' },
-	{ "version", no_argument, NULL, 'V' },
-	{ "for", required_argument, NULL, FLAG_FOR },
-	{ "format", required_argument, NULL, FLAG_FORMAT },
-	{ "cgroup", required_argument, NULL, FLAG_CGROUP },
-	{ "beside", required_argument, NULL, FLAG_BESIDE },
-	{ "skip-badvars", no_argument, NULL, FLAG_BADVARS },
-	{ "suppress-handler-errors", no_argument, NULL, FLAG_SUPPRESS },
-	{ "vp", required_argument, NULL, FLAG_VP },
-	{ "color", optional_argument, NULL, FLAG_COLOUR },
-	{ "colour", optional_argument, NULL, FLAG_COLOUR },
-	/* Symbols are always found, for every file and module. */
-	{ "ldd", no_argument, NULL, FLAG_NEEDLESS },
-	{ "all-modules", no_argument, NULL, FLAG_NEEDLESS },
-	LACKING("bpf"),
-	LACKING("check-version"),
-	LACKING("clean-cache"),
-	LACKING("compatible"),
-	LACKING("disable-cache"),
-	LACKING("download-debuginfo"),
-	LACKING("dump-functions"),
-	LACKING("dump-probe-aliases"),
-	LACKING("dump-probe-types"),
-	LACKING("dyninst"),
-	LACKING("example"),
-	LACKING("interactive"),
-	LACKING("list-servers"),
-	LACKING("modinfo"),
-	LACKING("monitor"),
-	LACKING("no-global-var-display"),
-	LACKING("poison-cache"),
-	LACKING("privilege"),
-	LACKING("prologue-searching"),
-	LACKING("remote"),
-	LACKING("remote-prefix"),
-	LACKING("rlimit-as"),
-	LACKING("rlimit-cpu"),
-	LACKING("rlimit-fsize"),
-	LACKING("rlimit-nproc"),
-	LACKING("rlimit-stack"),
-	LACKING("runtime"),
-	LACKING("save-uprobes"),
-	LACKING("sign-module"),
-	LACKING("suppress-time-limits"),
-	LACKING("sysenv"),
-	LACKING("sysroot"),
-	LACKING("target-namespaces"),
-	LACKING("trust-servers"),
-	LACKING("unprivileged"),
-	LACKING("use-server"),
-	LACKING("use-server-on-error"),
-	{}
-};
-
-static int set_buffer(struct flag_parser *p, const char *text)
+static int take_text(const struct option_use *use)
 {
-	uint32_t size =
-		flag_number(p, 's', text, "megabytes", SONDE_MAX_RING >> 20);
+	struct run_options *options = use->target;
 
-	if (!size)
-		return -1;
-	return settings_define(&p->flags->settings, p->diag,
-			       arena_printf(p->arena, "BUFFER_KB=%u",
-					    size << 10));
-}
-
-static int set_series(struct flag_parser *p, const char *text)
-{
-	char *count = arena_strdup(p->arena, text);
-	const char *size = strsep(&count, ",");
-
-	p->flags->file_mb = flag_number(p, 'S', size, "megabytes", INT_MAX);
-	if (!p->flags->file_mb || !count)
-		return p->flags->file_mb ? 0 : -1;
-	p->flags->file_count =
-		flag_number(p, 'S', count, "a number of files", INT_MAX);
-	return p->flags->file_count ? 0 : -1;
-}
-
-static int add_folder(struct flag_parser *p, const char *path)
-{
-	DIR *folder = opendir(path);
-
-	if (!folder)
-		return flag_refuse(p, "-I %s: %s", path, strerror(errno));
-	closedir(folder);
-	vec_push(p->arena, &p->flags->folders, path);
+	if (options->text)
+		return tool_error(use->tool, NULL,
+				  "only one of -e, -l and -L may be given");
+	options->text = use->value;
+	options->text_flag = use->spec->letter;
+	if (options->text_flag != 'e')
+		options->goal = GOAL_LIST;
+	options->list_variables = options->text_flag == 'L';
 	return 0;
 }
 
-/* A digit for each of stap's passes. The fifth is the run. */
-static int set_verbosity(struct flag_parser *p, const char *digits)
+static int take_seconds(const struct option_use *use)
 {
+	long long seconds;
+
+	return option_read_number(use, use->value, "seconds", 1, INT_MAX, &seconds) ?:
+		       run_options_set_timeout(use, seconds * 1000);
+}
+
+static int take_file_series(const struct option_use *use)
+{
+	struct run_options *options = use->target;
+	char *rest = arena_strdup(&use->tool->arena, use->value);
+	const char *size = strsep(&rest, ",");
+	long long mb, count = 0;
+
+	if (option_read_number(use, size, "megabytes", 1, INT_MAX, &mb) ||
+	    (rest && option_read_number(use, rest, "a number of files", 1,
+					INT_MAX, &count)))
+		return OPTION_INVALID;
+	options->file_mb = mb;
+	options->file_count = count;
+	return 0;
+}
+
+static int take_name(const struct option_use *use)
+{
+	return option_text(use) ?: check_session_name(use->tool, use->value);
+}
+
+static int take_folder(const struct option_use *use)
+{
+	DIR *folder = opendir(use->value);
+
+	if (!folder)
+		return tool_error(use->tool, NULL, "-I %s: %s", use->value,
+				  strerror(errno));
+	closedir(folder);
+	return option_list(use);
+}
+
+static int take_global(const struct option_use *use)
+{
+	if (!strchr(use->value, '='))
+		return tool_error(use->tool, NULL,
+				  "-G takes NAME=VALUE, not '%s'", use->value);
+	return option_list(use);
+}
+
+/* A digit for each pass. */
+static int take_verbosity(const struct option_use *use)
+{
+	struct run_options *options = use->target;
+	const char *digits = use->value;
 	size_t count = strlen(digits);
 
 	if (!count || count > LAST_PASS || digits[strspn(digits, "0123456789")])
-		return flag_refuse(p, "--vp takes one to five digits, not '%s'",
-				   digits);
+		return tool_error(use->tool, NULL,
+				  "--vp takes one to five digits, not '%s'",
+				  digits);
 	for (size_t i = 0; i < count; i++) {
-		p->flags->progress |= digits[i] > '0';
-		p->flags->verbose |= digits[i] >
-				     (i == LAST_PASS - 1 ? '1' : '0');
+		options->progress |= digits[i] > '0';
+		options->verbose |= digits[i] >
+				    (i == LAST_PASS - 1 ? '1' : '0');
 	}
 	return 0;
 }
 
-static int set_colour(struct flag_parser *p, const char *when)
+static int hide_warnings(const struct option_use *use)
 {
-	if (!when || !strcmp(when, "always"))
-		p->diag->colour = true;
-	else if (!strcmp(when, "never"))
-		p->diag->colour = false;
+	use->tool->diag.no_warnings = true;
+	return 0;
+}
+
+static int take_last_pass(const struct option_use *use)
+{
+	struct run_options *options = use->target;
+	long long pass;
+
+	if (option_read_number(use, use->value, "a pass", 1, LAST_PASS,
+			       &pass)) {
+		/* sonde's other commands take a process after -p. */
+		diag_hint(&use->tool->diag, "a process id comes after -x");
+		return OPTION_INVALID;
+	}
+	if (options->goal != GOAL_LIST)
+		options->goal = pass == 1	 ? GOAL_PARSE :
+				pass < LAST_PASS ? GOAL_COMPILE :
+						   GOAL_RUN;
+	return 0;
+}
+
+/* Wrapper scripts read the language's level from a line of this shape. */
+static int print_version(const struct option_use *use)
+{
+	(void)use;
+	printf("Systemtap translator/driver (version %s/0.%d, sonde %s)\n",
+	       STAP_VERSION, _ELFUTILS_VERSION, SONDE_VERSION);
+	return OPTION_ANSWERED;
+}
+
+static const char *const colours[] = { "never", "always", "auto", NULL };
+
+static int take_colour(const struct option_use *use)
+{
+	const char *when = use->value ?: "always";
+
+	if (!strcmp(when, "always") || !strcmp(when, "never"))
+		use->tool->diag.colour = !strcmp(when, "always");
 	else if (strcmp(when, "auto") != 0)
-		return flag_refuse(
-			p, "--color takes never, always or auto, not '%s'",
-			when);
+		return tool_error(
+			use->tool, NULL,
+			"--color takes never, always or auto, not '%s'", when);
 	return 0;
 }
 
 /*
- * Anything without a slash may be the name of a kernel module. To sonde's other
- * commands, -d is the duration.
+ * The value is not needed, but sonde's other commands take a duration after -d,
+ * so that error is caught. Anything without a slash may name a kernel module.
  */
-static int check_symbol_file(struct flag_parser *p, const char *path)
+static int check_symbol_file(const struct option_use *use)
 {
+	struct arena *arena = &use->tool->arena;
+	const char *path = use->value;
+
 	if (!access(path, F_OK))
 		return 0;
 	if (strchr(path, '/'))
-		return flag_refuse(p, "-d %s: %s", path, strerror(errno));
+		return tool_error(use->tool, NULL, "-d %s: %s", path,
+				  strerror(errno));
 	if ((!duration_parse(path) && path[strspn(path, "0123456789.")]) ||
-	    !access(arena_printf(p->arena, "/sys/module/%s", path), F_OK))
+	    !access(arena_printf(arena, "/sys/module/%s", path), F_OK))
 		return 0;
-	flag_refuse(p,
-		    "stap's -d names a file with symbols, and there is no '%s'",
-		    path);
-	diag_hint(p->diag, "to end after that long, use --for %s", path);
-	return -1;
+	return tool_error(
+		use->tool,
+		arena_printf(arena, "to end after that long, use --for %s",
+			     path),
+		"stap's -d names a file with symbols, and there is no '%s'",
+		path);
 }
 
-/* To sonde's other commands, -p is the process. */
-static int set_last_pass(struct flag_parser *p, const char *text)
+static int reject(const struct option_use *use)
 {
-	p->flags->last_pass = flag_number(p, 'p', text, "a pass", LAST_PASS);
-	if (p->flags->last_pass)
-		return 0;
-	diag_hint(p->diag, "a process id comes after -x");
-	return -1;
+	const char *hint = "'sonde stap --help' lists the flags";
+
+	if (!strcmp(use->flag, "-g"))
+		hint = "there is no guru mode: a script can never change the host";
+	else if (!strcmp(use->flag, "--suppress-time-limits"))
+		hint = "-D MAXACTION=N lets handlers run longer";
+	return tool_error(use->tool, hint, "stap's flag %s is not supported",
+			  use->flag);
 }
 
-static int refuse_lacking(struct flag_parser *p, const char *flag)
+/* clang-format off */
+#define NO_FLAG(letter) { letter, .take = reject }
+#define NO_LONG_FLAG(name) { 0, name, "=VALUE", .take = reject }
+
+static const struct option_spec options[] = {
+	{ 'e', NULL, "SCRIPT", "run this text, and not a file", .take = take_text },
+	{ 'c', NULL, "COMMAND",
+	  "run COMMAND as target() once probes are live, and end with it",
+	  STORE_TEXT(struct run_options, command), .complete = COMPLETE_COMMAND },
+	{ 'x', NULL, "PID", "set target() to PID",
+	  .take = take_target, .once = true, .complete = COMPLETE_PID },
+	{ 'T', NULL, "SECONDS", "end after this long", .take = take_seconds },
+	{ .include = session_options },
+	{ 'o', NULL, "FILE", "write the output to FILE",
+	  STORE_TEXT(struct run_options, output), .complete = COMPLETE_FILE },
+	{ 'S', NULL, "MB[,COUNT]",
+	  "with -o: write FILE.0, FILE.1 and so on, of this size, and keep the "
+	  "last COUNT. An earlier series of that name is removed.",
+	  .take = take_file_series },
+	{ 'F', NULL, NULL,
+	  "return once probes are live: with -o as a daemon, whose pid is "
+	  "printed, or else as a named session",
+	  STORE_TRUE(struct run_options, detach) },
+	{ 'm', NULL, "NAME", "that session's name", .take = take_name, .once = true,
+	  OPTION_FIELD(struct run_options, detached_name) },
+	{ 'E', NULL, "SCRIPT", "add this to the script",
+	  STORE_LIST(struct stap_flags, extras) },
+	{ 'I', NULL, "FOLDER", "look there for your own functions, aliases and macros",
+	  .take = take_folder, OPTION_FIELD(struct run_options, folders),
+	  .complete = COMPLETE_FOLDER },
+	{ 'G', NULL, "NAME=VALUE", "set a global variable",
+	  .take = take_global, OPTION_FIELD(struct stap_flags, globals) },
+	{ .include = limit_options },
+	{ 'v', NULL, NULL, "show the memory estimate, and counts of hits and records",
+	  .take = take_verbose },
+	{ 't', NULL, NULL, "show each probe's hits and time at the end",
+	  STORE_TRUE(struct run_options, timing) },
+	{ 0, "skip-badvars", NULL, "take 0 for a $variable that is not there",
+	  STORE_TRUE(struct stap_flags, skip_badvars) },
+	{ 0, "suppress-handler-errors", NULL,
+	  "count run-time errors and skipped hits, and go on",
+	  STORE_TRUE(struct run_options, suppress_errors) },
+	{ 0, "vp", "DIGITS", "verbosity by pass; 00001 says when probes are live",
+	  .take = take_verbosity },
+	{ 'w', NULL, NULL, "hide the script's warnings", .take = hide_warnings },
+	{ 'W', NULL, NULL, "make the script's warnings errors",
+	  STORE_TRUE(struct stap_flags, warnings_are_errors) },
+	{ 'p', NULL, "PASS", "1 only checks the syntax, and 4 only compiles",
+	  .take = take_last_pass },
+	{ 'l', NULL, "POINT", "list the probe points that match", .take = take_text },
+	{ 'L', NULL, "POINT", "list them with their variables", .take = take_text },
+	{ 'V', "version", NULL, "print the level of the language, and sonde's version",
+	  .take = print_version },
+	{ 0, "color", "=WHEN", "never, always or auto",
+	  .take = take_colour, .choices = colours },
+	{ 0, "colour", "=WHEN", .take = take_colour },
+	{ 'd', NULL, "FILE", "", .take = check_symbol_file, .complete = COMPLETE_FILE },
+	{ 0, "ldd", .help = "" },
+	{ 0, "all-modules", .help = "accepted; stacks have symbols without them" },
+
+	NO_FLAG('a'), NO_FLAG('B'), NO_FLAG('b'), NO_FLAG('g'), NO_FLAG('i'),
+	NO_FLAG('k'), NO_FLAG('P'), NO_FLAG('R'), NO_FLAG('r'), NO_FLAG('u'),
+	NO_LONG_FLAG("bpf"), NO_LONG_FLAG("check-version"),
+	NO_LONG_FLAG("clean-cache"), NO_LONG_FLAG("compatible"),
+	NO_LONG_FLAG("disable-cache"), NO_LONG_FLAG("download-debuginfo"),
+	NO_LONG_FLAG("dump-functions"), NO_LONG_FLAG("dump-probe-aliases"),
+	NO_LONG_FLAG("dump-probe-types"), NO_LONG_FLAG("dyninst"),
+	NO_LONG_FLAG("example"), NO_LONG_FLAG("interactive"),
+	NO_LONG_FLAG("list-servers"), NO_LONG_FLAG("modinfo"),
+	NO_LONG_FLAG("monitor"), NO_LONG_FLAG("no-global-var-display"),
+	NO_LONG_FLAG("poison-cache"), NO_LONG_FLAG("privilege"),
+	NO_LONG_FLAG("prologue-searching"), NO_LONG_FLAG("remote"),
+	NO_LONG_FLAG("remote-prefix"), NO_LONG_FLAG("rlimit-as"),
+	NO_LONG_FLAG("rlimit-cpu"), NO_LONG_FLAG("rlimit-fsize"),
+	NO_LONG_FLAG("rlimit-nproc"), NO_LONG_FLAG("rlimit-stack"),
+	NO_LONG_FLAG("runtime"), NO_LONG_FLAG("save-uprobes"),
+	NO_LONG_FLAG("sign-module"), NO_LONG_FLAG("suppress-time-limits"),
+	NO_LONG_FLAG("sysenv"), NO_LONG_FLAG("sysroot"),
+	NO_LONG_FLAG("target-namespaces"), NO_LONG_FLAG("trust-servers"),
+	NO_LONG_FLAG("unprivileged"), NO_LONG_FLAG("use-server"),
+	NO_LONG_FLAG("use-server-on-error"),
+	{}
+};
+/* clang-format on */
+
+const struct command_syntax stap_syntax = {
+	.name = "stap",
+	.usage =
+		"Usage: sonde stap [FLAGS] FILE [ARGS]       '-' reads the script from stdin\n"
+		"       sonde stap [FLAGS] -e SCRIPT [ARGS]\n"
+		"       sonde stap -l POINT | -L POINT\n"
+		"Run a SystemTap script. Flags may also follow it. Ctrl-C runs the end probes.\n",
+	.examples =
+		"Examples:\n"
+		"  sonde stap -T 5 -e 'global n; probe syscall.* { n[execname(), name]++ }'\n"
+		"  sonde stap -c 'ls /' -e 'probe syscall.openat {\n"
+		"      if (pid() == target()) println(filename) }'\n"
+		"  sonde stap -e 'probe kernel.function(\"vfs_read\") { print_backtrace(); exit() }'\n"
+		"  sonde stap -L 'kernel.trace(\"sched:*\")'\n",
+	.options = options,
+	.most_operands = ANY_OPERANDS,
+	.complete = COMPLETE_FILE,
+};
+
+static const char *find_conflict(const struct run_options *run)
 {
-	flag_refuse(p, "stap's flag %s is not supported", flag);
-	if (!strcmp(flag, "-g"))
-		diag_hint(
-			p->diag,
-			"there is no guru mode: a script can never change the host");
-	else if (!strcmp(flag, "--suppress-time-limits"))
-		diag_hint(p->diag, "-D MAXACTION=N lets handlers run longer");
-	else
-		diag_hint(p->diag, "'sonde stap --help' lists the flags");
-	return -1;
+	if (run->command && run->target)
+		return "-c and -x both set target(); give one of them";
+	if (run->file_mb && !run->output)
+		return "-S splits the file of -o; give that too";
+	if (run->detached_name && (!run->detach || run->output))
+		return "-m names the session that -F leaves without -o; a script is no module here";
+	if (run->name && run->detach)
+		return "'sonde start' detaches without -F";
+	return NULL;
 }
 
-static int take_flag(struct flag_parser *p, int flag, const char *value)
+/* Without -e, the first operand is the script, whatever its name. */
+int stap_finish_options(struct tool *tool, struct run_options *run,
+			bool script_first)
 {
-	struct flags *flags = p->flags;
+	const char *conflict = find_conflict(run);
 
-	switch (flag) {
-	case FLAG_WORD:
-		vec_push(p->arena, &flags->args, value);
+	(void)script_first;
+	if (conflict)
+		return tool_error(tool, NULL, "%s", conflict);
+	if (run->text)
 		return 0;
-	case 'l':
-	case 'L':
-		flags->action = ACTION_LIST;
-		flags->variables = flag == 'L';
-		/* fall through */
-	case 'e':
-		return flag_set_once(p, &flags->text, value,
-				     "of -e, -l and -L");
-	case 'c':
-		return flag_set_once(p, &flags->command, value, "-c");
-	case 'o':
-		return flag_set_once(p, &flags->output, value, "-o");
-	case 'x':
-		return flag_set_target(p, flag, value);
-	case 'T':
-		return flag_set_timeout(p, 1000ull * flag_number(p, flag, value,
-								 "seconds",
-								 INT_MAX));
-	case FLAG_FOR:
-		return flag_set_duration(p, value);
-	case FLAG_FORMAT:
-		return flag_set_format(p, value);
-	case FLAG_CGROUP:
-		return flag_set_cgroup(p, value);
-	case FLAG_BESIDE:
-		return beside_parse(p, value);
-	case 'p':
-		return set_last_pass(p, value);
-	case 'D':
-		return settings_define(&flags->settings, p->diag, value);
-	case 'G':
-		vec_push(p->arena, &flags->globals, value);
-		return strchr(value, '=') ?
-			       0 :
-			       flag_refuse(p, "-G takes NAME=VALUE, not '%s'",
-					   value);
-	case 'E':
-		vec_push(p->arena, &flags->extras, value);
-		return 0;
-	case 'I':
-		return add_folder(p, value);
-	case 'S':
-		return set_series(p, value);
-	case 'm':
-		return flag_set_once(p, &flags->module_name, value, "-m") ?:
-			       flags_check_name(p->diag, value);
-	case 'F':
-		flags->detach = true;
-		return 0;
-	case 't':
-		flags->timing = true;
-		return 0;
-	case FLAG_BADVARS:
-		flags->skip_badvars = true;
-		return 0;
-	case FLAG_SUPPRESS:
-		flags->suppress_errors = true;
-		return 0;
-	case 's':
-		return set_buffer(p, value);
-	case 'd':
-		return check_symbol_file(p, value);
-	case 'v':
-		flags->verbose = flags->progress = true;
-		return 0;
-	case 'w':
-		p->diag->no_warnings = true;
-		return 0;
-	case 'W':
-		flags->strict = true;
-		return 0;
-	case 'h':
-	case 'V':
-		flags->action = flag == 'h' ? ACTION_HELP : ACTION_VERSION;
-		return 0;
-	case FLAG_VP:
-		return set_verbosity(p, value);
-	case FLAG_COLOUR:
-		return set_colour(p, value);
-	case FLAG_NEEDLESS:
-		return 0;
-	default:
-		return refuse_lacking(p, arena_printf(p->arena, "-%c", flag));
-	}
-}
-
-int flags_check_name(struct diag *diag, const char *name)
-{
-	if (isalpha((unsigned char)*name) && strlen(name) < SONDE_NAME_BYTES &&
-	    !name[strspn(name, SONDE_NAME_CHARS)])
-		return 0;
-	diag_error(diag, NOWHERE, "'%s' cannot be a session's name", name);
-	diag_hint(
-		diag,
-		"a name starts with a letter, and has up to %d letters, digits and _-.:@",
-		SONDE_NAME_BYTES - 1);
-	return -1;
-}
-
-static int find_name(struct flag_parser *p)
-{
-	struct flags *flags = p->flags;
-	const char *name = flags->args.count ? *flags->args.items : NULL;
-
-	if (!name || (!flags->text && flags->args.count == 1)) {
-		flag_refuse(p, "'sonde start' takes a name, and then a script");
-		diag_hint(p->diag, "as in 'sonde start web top.stp'");
-		return -1;
-	}
-	if (flags_check_name(p->diag, name))
-		return -1;
-	flags->name = name;
-	flags->args.items++;
-	flags->args.count--;
+	if (!run->args.count)
+		return tool_error(
+			tool,
+			"name a file, '-' for stdin, or -e 'SCRIPT'; see --help",
+			"no script was given");
+	run->file = *run->args.items++;
+	run->args.count--;
 	return 0;
-}
-
-/* Without -e, the first word is the script and the rest are its arguments. */
-static int find_script(struct flag_parser *p)
-{
-	struct flags *flags = p->flags;
-
-	if (flags->command && flags->target)
-		return flag_refuse(
-			p, "-c and -x both set target(); give one of them");
-	if (flags->file_mb && !flags->output)
-		return flag_refuse(p,
-				   "-S splits the file of -o; give that too");
-	if (flags->module_name && (!flags->detach || flags->output))
-		return flag_refuse(
-			p,
-			"-m names the session that -F leaves without -o; a script is no module here");
-	if (flags->name && flags->detach)
-		return flag_refuse(p, "'sonde start' detaches without -F");
-	if (flags->text)
-		return 0;
-	if (!flags->args.count) {
-		flag_refuse(p, "no script was given");
-		diag_hint(
-			p->diag,
-			"name a file, '-' for stdin, or -e 'SCRIPT'; see --help");
-		return -1;
-	}
-	flags->file = *flags->args.items++;
-	flags->args.count--;
-	return 0;
-}
-
-static int parse(struct flags *flags, struct arena *arena, struct diag *diag,
-		 int argc, char **argv, bool named)
-{
-	struct flag_parser p = { flags, arena, diag, "stap", long_flags };
-	int flag, index = 0;
-
-	*flags = (struct flags){ .last_pass = LAST_PASS };
-	settings_init(&flags->settings);
-	optind = 0;
-	for (int word = 1; (flag = getopt_long(argc, argv, SHORT_FLAGS,
-					       long_flags, &index)) != -1;
-	     word = optind) {
-		if (flag == '?')
-			return flag_refuse_unknown(&p, argv[word]);
-		if (flag == ':')
-			return flag_refuse(&p, "%s needs a value", argv[word]);
-		if (flag == FLAG_LACKING)
-			return refuse_lacking(
-				&p, arena_printf(arena, "--%s",
-						 long_flags[index].name));
-		if (take_flag(&p, flag, optarg))
-			return -1;
-		if (flags->action >= ACTION_HELP)
-			return 0;
-	}
-	while (optind < argc)
-		vec_push(arena, &flags->args, argv[optind++]);
-	return named && find_name(&p) ? -1 : find_script(&p);
-}
-
-int flags_parse(struct flags *flags, struct arena *arena, struct diag *diag,
-		int argc, char **argv)
-{
-	return parse(flags, arena, diag, argc, argv, false);
-}
-
-int flags_parse_named(struct flags *flags, struct arena *arena,
-		      struct diag *diag, int argc, char **argv)
-{
-	return parse(flags, arena, diag, argc, argv, true);
 }

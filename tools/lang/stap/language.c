@@ -1,110 +1,123 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a SystemTap script to a loaded session. */
-#include <stdlib.h>
-#include <unistd.h>
+/* SystemTap's table of operations: from a command line to the front end. */
+#include "host/kernel/kernel.h"
+#include "lang/stap/flags.h"
 
-#include "cli/cli.h"
-#include "lang/stap/stap.h"
-#include "run/live.h"
-
-struct stap_options script_options(struct cli *cli, const struct flags *flags,
-				   struct kernel *kernel)
+static struct run_options *new_options(struct arena *arena)
 {
-	struct points *points =
-		points_new(kernel, flags->settings.values[SETTING_KRETACTIVE]);
-	uint64_t tick = kernel_tick_ns();
+	struct stap_flags *flags = arena_new(arena, struct stap_flags);
 
-	points_filter_cgroup(points, flags->cgroup);
+	run_options_init(&flags->run, &stap_language);
+	flags->run.language_flags = flags;
+	return &flags->run;
+}
+
+static const struct stap_flags *flags_of(const struct run_options *options)
+{
+	static const struct stap_flags none;
+
+	return options->language_flags ?: &none;
+}
+
+/* Its script is NULL if that cannot be read. */
+static struct stap_options new_request(struct tool *tool,
+				       struct run_options *options,
+				       const struct environment *env)
+{
+	const struct stap_flags *flags = flags_of(options);
+
 	return (struct stap_options){
+		.env = *env,
+		.script = read_script(tool, options),
 		.extras = flags->extras.items,
 		.extra_count = flags->extras.count,
-		.folders = flags->folders.items,
-		.folder_count = flags->folders.count,
-		.env.library = find_data_folder(cli, "library"),
-		.skip_badvars = flags->skip_badvars,
-		.env.recording = flags->recording,
-		.env.points = points,
-		.args = flags->args.items,
-		.arg_count = flags->args.count,
+		.folders = options->folders.items,
+		.folder_count = options->folders.count,
+		.args = options->args.items,
+		.arg_count = options->args.count,
 		.globals = flags->globals.items,
 		.global_count = flags->globals.count,
-		.limits = settings_for_compiler(&flags->settings),
-		.env.target = flags->target,
-		.env.command = command_program(cli, flags),
-		.env.hz = (1000000000 + tick / 2) / tick,
-		.env.cpus = sysconf(_SC_NPROCESSORS_ONLN),
+		.limits = settings_for_compiler(&options->settings),
+		.skip_badvars = flags->skip_badvars,
 	};
 }
 
-static const struct program *compile(struct cli *cli, const struct flags *flags,
-				     const struct stap_options *options)
+static int parse(struct tool *tool, struct run_options *options,
+		 const struct environment *env)
 {
-	const struct program *program =
-		stap_compile(&cli->arena, &cli->diag, options);
+	struct stap_options request = new_request(tool, options, env);
 
+	return request.script ?
+		       stap_parse(&tool->arena, &tool->diag, &request) :
+		       -1;
+}
+
+static int list(struct tool *tool, struct run_options *options,
+		const struct environment *env)
+{
+	struct stap_options request = new_request(tool, options, env);
+
+	return stap_print_points(tool, options, &request);
+}
+
+static const struct program *compile(struct tool *tool,
+				     struct run_options *options,
+				     const struct environment *env)
+{
+	struct stap_options request = new_request(tool, options, env);
+	struct diag *diag = &tool->diag;
+	const struct program *program;
+	bool args_used = false;
+
+	if (!request.script)
+		return NULL;
+	request.args_used = &args_used;
+	program = stap_compile(&tool->arena, diag, &request);
 	/* Most often it was meant as the value of a flag that takes none. */
-	if (program && options->arg_count && !*options->args_used) {
-		diag_warning(&cli->diag, NOWHERE,
+	if (program && request.arg_count && !args_used) {
+		diag_warning(diag, NOWHERE,
 			     "the script does not use its argument '%s'",
-			     options->args[0]);
-		if (!cli->diag.no_warnings)
+			     request.args[0]);
+		if (!diag->no_warnings)
 			diag_hint(
-				&cli->diag,
+				diag,
 				"a script reads it as $1 or @1; to end after a time, use --for");
 	}
-	if (points_missed_tracefs(options->env.points) &&
-	    (!program || cli->diag.warnings)) {
+	if (points_missed_tracefs(env->points) &&
+	    (!program || diag->warnings)) {
 		diag_note(
-			&cli->diag, NOWHERE,
+			diag, NOWHERE,
 			"without tracefs, the arguments of some system calls have no names");
-		diag_hint(&cli->diag, KERNEL_TRACEFS_HINT);
+		diag_hint(diag, KERNEL_TRACEFS_HINT);
 	}
-	if (!program || !flags->strict || !cli->diag.warnings)
+	if (!program || !flags_of(options)->warnings_are_errors ||
+	    !diag->warnings)
 		return program;
-	diag_error(&cli->diag, NOWHERE, "-W makes warnings errors");
+	diag_error(diag, NOWHERE, "-W makes warnings errors");
 	return NULL;
 }
 
-/* The module is touched only once the script is known to be good. */
-static int compile_and_run(struct cli *cli, struct flags *flags,
-			   struct stap_options *options, struct live *live,
-			   int (*run)(struct live *live))
+static const struct program *recompile(struct tool *tool,
+				       struct run_options *options,
+				       const struct environment *env)
 {
-	const struct program *program = compile(cli, flags, options);
-	struct session *session = &live->session;
-	struct diag quiet;
+	struct stap_options request = new_request(tool, options, env);
+	struct diag quiet = tool->diag;
 
-	if (!program || flags->last_pass < LAST_PASS)
-		return program ? EXIT_SUCCESS : EXIT_FAILURE;
-	if (launch_open(cli, live, program))
-		return EXIT_FAILURE;
-	if (settings_take_defaults(&flags->settings, &session->info)) {
-		options->limits = settings_for_compiler(&flags->settings);
-		quiet = cli->diag;
-		quiet.no_warnings = true;
-		program = stap_compile(&cli->arena, &quiet, options);
-		if (!program)
-			return EXIT_FAILURE;
-	}
-	return live_load(live, program) ? EXIT_FAILURE : run(live);
+	quiet.no_warnings = true;
+	return stap_compile(&tool->arena, &quiet, &request);
 }
 
-int stap_launch(struct cli *cli, struct flags *flags, struct live *live,
-		int (*run)(struct live *live))
-{
-	struct stap_options options = script_options(cli, flags, live->kernel);
-	int status = EXIT_FAILURE;
-	bool args_used = false;
-
-	options.args_used = &args_used;
-	options.script = flags->script;
-	options.env.target = live->child.pid ?: flags->target;
-	set_target_filter(options.env.target_filter, flags,
-			  (pid_t)options.env.target);
-	if (flags->last_pass > 1)
-		status = compile_and_run(cli, flags, &options, live, run);
-	else if (!stap_parse(&cli->arena, &cli->diag, &options))
-		status = EXIT_SUCCESS;
-	points_free(options.env.points);
-	return status;
-}
+const struct language stap_language = {
+	.id = 0,
+	.suffix = ".stp",
+	.syntax = &stap_syntax,
+	.new_options = new_options,
+	.finish_options = stap_finish_options,
+	.parse = parse,
+	.list = list,
+	.compile = compile,
+	.recompile = recompile,
+	.errors_fail_run = true,
+	.hints = &stap_hints,
+};

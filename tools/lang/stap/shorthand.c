@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The short ways to name a function on a command line. */
+/* Expands FUNCTION and FILE:FUNCTION, as given on a command line, to probe points. */
 #include <string.h>
 
-#include "cli/cli.h"
+#include "lang/language.h"
 
 static const char *quoted(struct arena *arena, const char *text, size_t length)
 {
@@ -16,7 +16,7 @@ static const char *quoted(struct arena *arena, const char *text, size_t length)
 	return arena_printf(arena, "\"%s\"", buffer_text(&out));
 }
 
-const char *spell_out_point(struct arena *arena, const char *text)
+const char *expand_probe_shorthand(struct arena *arena, const char *text)
 {
 	const char *colon = strchr(text, ':');
 	bool is_library = !strncmp(text, "lib", 3) && !strchr(text, '/');

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The way of a script through the front end. */
+/* The front end's passes, in their order. */
 #include <stdlib.h>
 #include <string.h>
 

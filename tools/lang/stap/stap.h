@@ -43,7 +43,7 @@ struct stap_options {
 };
 
 /*
- * Each of these reports the first mistake to @diag and returns NULL or -1.
+ * Each of these reports the first error to @diag and returns NULL or -1.
  * What they give lives in @arena.
  */
 

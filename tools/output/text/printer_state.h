@@ -16,7 +16,7 @@
 struct entry;
 struct fast_format;
 
-/* Set the first five, and perhaps the next three, and zero the rest. */
+/* Set the first five, and perhaps the next four, and zero the rest. */
 struct printer {
 	const struct format *formats;
 	size_t format_count;
@@ -25,6 +25,7 @@ struct printer {
 	struct resolver resolver;
 	struct outfile *file; /* in place of @fd */
 	struct commands *commands; /* without it, none is run */
+	bool waits_for_commands; /* for each to end, before it prints more */
 	const struct program *program; /* only a D program needs it */
 
 	/* Set by an exporter. The rows of globals then go to @export_entry. */

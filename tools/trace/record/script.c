@@ -88,7 +88,7 @@ static const char *const *command_line(const struct script *script, int socket)
 	vec_push(arena, &words, sonde_path(recording->tool));
 	vec_push(arena, &words, script->named ? "start" : "run");
 	vec_push(arena, &words,
-		 arena_printf(arena, "--beside=%s,%d,%d",
+		 arena_printf(arena, "--recorder=%s,%d,%d",
 			      recording->instance ? recording->name :
 						    SONDE_TOP_LEVEL,
 			      socket, target_of(recording)));

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Snapshots and orders become DTrace's tables and charts. */
+#include "lang/language.h"
 #include "tool_aggregations.h"
 
 #include "output/aggregate/aggregations.h"
@@ -282,7 +283,7 @@ TEST_F(tables, can_be_shown_from_stored_metadata_of_version_2)
 	ASSERT_EQ(0, metadata_read(&self->t.arena, &self->t.metadata,
 				   bytes.data, bytes.length));
 	self->t.printer.formats = self->t.metadata.program.formats;
-	EXPECT_EQ(LANGUAGE_D, self->t.metadata.program.language);
+	EXPECT_STREQ(".d", language_by_id(self->t.metadata.language)->suffix);
 	EXPECT_EQ(-10, self->t.metadata.program.aggregations[STEPS].bounds[1]);
 	SNAPSHOT(COUNT, "'a 2;");
 	SNAPSHOT(MOST, "'a 1 26;");

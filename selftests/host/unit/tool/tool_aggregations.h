@@ -143,7 +143,6 @@ static struct program every_kind(struct arena *arena)
 				      ARRAY_SIZE(arrays)),
 		.formats = all_formats(arena),
 		.format_count = FORMATS,
-		.language = LANGUAGE_D,
 		.aggregations = aggregations,
 		.aggregation_count = AGGREGATIONS,
 		.variable_drops = 2,

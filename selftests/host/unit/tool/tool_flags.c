@@ -10,8 +10,8 @@
 
 FIXTURE(cli)
 {
-	struct arena arena;
-	struct flags flags;
+	struct tool tool;
+	struct run_options *options;
 	char said[1024];
 };
 
@@ -21,21 +21,28 @@ FIXTURE_SETUP(cli)
 
 FIXTURE_TEARDOWN(cli)
 {
-	arena_free(&self->arena);
+	arena_free(&self->tool.arena);
 }
 
 static int parse(FIXTURE_DATA(cli) * self, const char *line)
 {
-	char **argv = child_split(&self->arena,
-				  arena_printf(&self->arena, "stap %s", line));
-	struct diag diag = { .out = fmemopen(self->said, sizeof(self->said),
-					     "w") };
-	int argc = 0, error;
+	struct tool *tool = &self->tool;
+	char **argv = child_split(&tool->arena,
+				  arena_printf(&tool->arena, "stap %s", line));
+	struct run_options *options = stap_language.new_options(&tool->arena);
+	struct command_line parsed;
+	int argc = 0, error = -1;
 
 	while (argv[argc])
 		argc++;
-	error = flags_parse(&self->flags, &self->arena, &diag, argc, argv);
-	fclose(diag.out);
+	tool->diag.out = fmemopen(self->said, sizeof(self->said), "w");
+	self->options = options;
+	parsed = options_parse(tool, &stap_syntax, options, argc, argv);
+	for (size_t i = 0; i < parsed.count; i++)
+		vec_push(&tool->arena, &options->args, parsed.operands[i]);
+	if (!parsed.done)
+		error = stap_finish_options(tool, options, false);
+	fclose(tool->diag.out);
 	return error;
 }
 
@@ -55,13 +62,13 @@ TEST_F(cli, a_duration_has_units_and_is_never_guessed)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		EXPECT_EQ(cases[i].ms ? 0 : -1,
 			  parse(self,
-				arena_printf(&self->arena, "a.stp --for=%s",
-					     cases[i].text)));
-		EXPECT_EQ(cases[i].ms, self->flags.timeout_ms);
+				arena_printf(&self->tool.arena,
+					     "a.stp --for=%s", cases[i].text)));
+		EXPECT_EQ(cases[i].ms, self->options->timeout_ms);
 	}
 	EXPECT_EQ(-1, parse(self, "a.stp -T 1 --for 2s"));
-	EXPECT_STREQ("59s", duration_text(&self->arena, 59999));
-	EXPECT_STREQ("1d1h", duration_text(&self->arena, 90061000));
+	EXPECT_STREQ("59s", duration_text(&self->tool.arena, 59999));
+	EXPECT_STREQ("1d1h", duration_text(&self->tool.arena, 90061000));
 }
 
 TEST_F(cli, flags_stand_on_both_sides_of_the_script)
@@ -70,23 +77,24 @@ TEST_F(cli, flags_stand_on_both_sides_of_the_script)
 		0,
 		parse(self,
 		      "-T3 --ldd a.stp one -G n=1 -DMAXTRACE=40 two --vp 00001 -- -3"));
-	EXPECT_STREQ("a.stp", self->flags.file);
-	ASSERT_EQ(3u, self->flags.args.count);
-	EXPECT_STREQ("two", self->flags.args.items[1]);
-	EXPECT_STREQ("-3", self->flags.args.items[2]);
-	EXPECT_STREQ("n=1", self->flags.globals.items[0]);
-	EXPECT_EQ(3000u, self->flags.timeout_ms);
+	EXPECT_STREQ("a.stp", self->options->file);
+	ASSERT_EQ(3u, self->options->args.count);
+	EXPECT_STREQ("two", self->options->args.items[1]);
+	EXPECT_STREQ("-3", self->options->args.items[2]);
+	EXPECT_STREQ("n=1",
+		     ((struct stap_flags *)self->options)->globals.items[0]);
+	EXPECT_EQ(3000u, self->options->timeout_ms);
 	EXPECT_EQ(40u,
-		  settings_for_compiler(&self->flags.settings).maxbacktrace);
-	EXPECT_TRUE(self->flags.progress && !self->flags.verbose);
+		  settings_for_compiler(&self->options->settings).maxbacktrace);
+	EXPECT_TRUE(self->options->progress && !self->options->verbose);
 }
 
 TEST_F(cli, with_e_every_word_is_an_argument)
 {
 	ASSERT_EQ(0, parse(self, "one -ve 'probe begin {}'"));
-	EXPECT_STREQ("probe begin {}", self->flags.text);
-	EXPECT_STREQ("one", self->flags.args.items[0]);
-	EXPECT_TRUE(self->flags.verbose);
+	EXPECT_STREQ("probe begin {}", self->options->text);
+	EXPECT_STREQ("one", self->options->args.items[0]);
+	EXPECT_TRUE(self->options->verbose);
 }
 
 TEST_F(cli, a_modules_name_may_start_with_a_digit)
@@ -131,7 +139,7 @@ TEST_F(cli, errors_are_named)
 TEST_F(cli, module_defaults_yield_to_flags)
 {
 	struct sonde_info info = { .maxmapentries = 10, .maxaction = 20 };
-	struct settings *settings = &self->flags.settings;
+	struct settings *settings = &self->options->settings;
 
 	ASSERT_EQ(0, parse(self, "a.stp -D MAXACTION=7"));
 	EXPECT_TRUE(settings_take_defaults(settings, &info));
@@ -151,7 +159,8 @@ TEST_F(cli, rings_are_powers_of_two_within_bounds)
 	ASSERT_EQ(0, parse(self, "a.stp -s 3"));
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
 		program.report_bytes = sizes[i][0];
-		limits = settings_for_module(&self->flags.settings, &program);
+		limits =
+			settings_for_module(&self->options->settings, &program);
 		EXPECT_EQ(sizes[i][1], limits.report_bytes);
 		EXPECT_EQ(4u << 20, limits.ring_bytes);
 	}
@@ -162,17 +171,17 @@ TEST_F(cli, command_gets_a_shell_only_if_it_needs_one)
 	static const char *const shell[] = { "a | b", "a $X", "a \"$X\"",
 					     "X=1 a", "a *",  "a 'open",
 					     "exit 3" };
-	char **argv =
-		child_split(&self->arena, " dd  if=a 'b | c' \"\" d\"'\"e");
+	char **argv = child_split(&self->tool.arena,
+				  " dd  if=a 'b | c' \"\" d\"'\"e");
 
 	EXPECT_STREQ("dd", argv[0]);
 	EXPECT_STREQ("b | c", argv[2]);
 	EXPECT_STREQ("", argv[3]);
 	EXPECT_STREQ("d'e", argv[4]);
 	EXPECT_FALSE(argv[5]);
-	EXPECT_FALSE(child_split(&self->arena, " "));
+	EXPECT_FALSE(child_split(&self->tool.arena, " "));
 	for (size_t i = 0; i < ARRAY_SIZE(shell); i++) {
-		argv = child_split(&self->arena, shell[i]);
+		argv = child_split(&self->tool.arena, shell[i]);
 		ASSERT_STREQ("/bin/sh", argv[0]);
 		EXPECT_STREQ(shell[i], argv[2]);
 	}
@@ -182,11 +191,11 @@ TEST_F(cli, command_waits_to_be_released)
 {
 	struct child child = {};
 
-	EXPECT_EQ(-ENOENT,
-		  child_fork(&child, &self->arena,
-			     child_split(&self->arena, "no-such-program")));
-	ASSERT_EQ(0, child_fork(&child, &self->arena,
-				child_split(&self->arena, "exit 3")));
+	EXPECT_EQ(-ENOENT, child_fork(&child, &self->tool.arena,
+				      child_split(&self->tool.arena,
+						  "no-such-program")));
+	ASSERT_EQ(0, child_fork(&child, &self->tool.arena,
+				child_split(&self->tool.arena, "exit 3")));
 	/* As from a shell's "fg". */
 	kill(child.pid, SIGCONT);
 	usleep(50000);

@@ -53,8 +53,7 @@ FIXTURE(traces)
 FIXTURE_SETUP(traces)
 {
 	struct program program = { .formats = formats,
-				   .format_count = ARRAY_SIZE(formats),
-				   .language = LANGUAGE_D };
+				   .format_count = ARRAY_SIZE(formats) };
 
 	ASSERT_EQ(0, reread(&self->t, &program, true));
 	printing_open(&self->t);
@@ -154,6 +153,7 @@ TEST_F(traces, complaints_and_commands_keep_their_places)
 	int saved = dup(STDOUT_FILENO);
 
 	self->t.printer.commands = &commands;
+	self->t.printer.waits_for_commands = true;
 	GIVE(LINE, "");
 	GIVE(COMPLAINT, "");
 	GIVE(LINE, "");

@@ -124,7 +124,7 @@ static void tracing_off(struct compiler *c, const struct expr *call)
 /* Only the options that the tool looks at as it prints can change. */
 static void setopt(struct compiler *c, const struct expr *call)
 {
-	struct d_option_mistake mistake;
+	struct d_option_error mistake;
 	struct d_options options;
 	struct buffer text = {};
 	struct output *output;

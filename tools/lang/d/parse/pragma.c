@@ -19,7 +19,7 @@ static bool is_among(const char *word, const char *const *words)
 static void set_option(struct reading *r, struct position at, char **rest)
 {
 	const char *option = next_word(rest);
-	struct d_option_mistake mistake;
+	struct d_option_error mistake;
 
 	if (!*option || *next_word(rest))
 		fail(r->failure, at,

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Lists probe points, for stap's -l and -L and for "sonde list". */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/json.h"
+#include "lang/stap/flags.h"
+
+/* Of sites with one name, the first found is shown. */
+static int by_name(const void *left, const void *right)
+{
+	const struct site *a = *(const struct site *const *)left;
+	const struct site *b = *(const struct site *const *)right;
+
+	return strcmp(a->pp, b->pp) ?: (a > b) - (a < b);
+}
+
+static void print_json(const struct site *site, const struct target_name *names,
+		       size_t count, bool variables)
+{
+	struct text text = {};
+
+	json_begin(&text, "point");
+	json_string(&text, "name", site->pp);
+	if (variables) {
+		json_open(&text, "variables", '{');
+		for (size_t i = 0; i < count; i++)
+			json_string(&text, names[i].name, names[i].type);
+		json_close(&text, '}');
+	}
+	json_print_line(&text, stdout);
+}
+
+static void print_site(struct points *points, const struct site *site,
+		       const struct run_options *options)
+{
+	const struct target_name *names = NULL;
+	size_t count =
+		options->list_variables ? target_list(points, site, &names) : 0;
+
+	if (options->format == OUTPUT_JSON) {
+		print_json(site, names, count, options->list_variables);
+		return;
+	}
+	fputs(site->pp, stdout);
+	for (size_t i = 0; i < count; i++)
+		printf(" %s:%s", names[i].name, names[i].type);
+	putchar('\n');
+}
+
+static void print_sites(struct tool *tool, struct points *points,
+			const struct site_list *list,
+			const struct run_options *options)
+{
+	const struct site **order =
+		arena_array(&tool->arena, const struct site *, list->count + 1);
+
+	for (size_t i = 0; i < list->count; i++)
+		order[i] = &list->sites[i];
+	qsort(order, list->count, sizeof(*order), by_name);
+	for (size_t i = 0; i < list->count; i++)
+		if (!i || strcmp(order[i]->pp, order[i - 1]->pp) != 0)
+			print_site(points, order[i], options);
+}
+
+/* Looks for a bare name among system calls, tracepoints and functions. */
+static int list_name(struct tool *tool, const struct run_options *options,
+		     struct points *points)
+{
+	const char *name = options->text;
+	const struct point_part families[][2] = {
+		{ { .name = "syscall" }, { .name = name } },
+		{ { .name = "kernel" }, { "trace", POINT_STRING, name, 0 } },
+		{ { .name = "kernel" }, { "function", POINT_STRING, name, 0 } },
+		{ { "module", POINT_STRING, "*", 0 },
+		  { "function", POINT_STRING, name, 0 } },
+	};
+	struct point_error error, failure = {};
+	struct site_list list;
+	size_t found = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+		if (!point_resolve(points, families[i], 2, &list, &error))
+			print_sites(tool, points, &list, options);
+		else if (!error.absent)
+			failure = error;
+		found += list.count;
+	}
+	if (*failure.text) {
+		diag_error(&tool->diag, NOWHERE, "%s", failure.text);
+		if (*failure.hint)
+			diag_hint(&tool->diag, "%s", failure.hint);
+	} else if (!found) {
+		diag_error(
+			&tool->diag, NOWHERE,
+			"no system call, tracepoint or function matches '%s'",
+			name);
+		diag_hint(&tool->diag,
+			  "try a part of the name between stars, in quotes");
+	}
+	return tool->diag.errors ? -1 : 0;
+}
+
+static bool is_point(const char *text)
+{
+	static const char *const words[] = {
+		"begin", "end", "error", "oneshot", "never", "syscall_any"
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (!strcmp(text, words[i]))
+			return true;
+	return strpbrk(text, ".(");
+}
+
+int stap_print_points(struct tool *tool, const struct run_options *options,
+		      const struct stap_options *request)
+{
+	struct site_list list = {};
+
+	if (options->list_by_name && !is_point(options->text))
+		return list_name(tool, options, request->env.points);
+	if (!stap_list(&tool->arena, &tool->diag, request, &list) &&
+	    !options->quiet)
+		print_sites(tool, request->env.points, &list, options);
+	return list.count ? 0 : -1;
+}
