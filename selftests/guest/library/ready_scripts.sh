@@ -291,6 +291,15 @@ test_tcpconnect_has_each_connection() {
 	expect_lines trouble 3
 }
 
+# Nothing listens, but each attempt sends a SYN.
+test_tcpconnect_gives_ipv6_addresses_in_short_form() {
+	watch tcpconnect --cgroup scene
+	inside bash -c ': </dev/tcp/::1/7010; : </dev/tcp/::ffff:127.0.0.1/7011' || true
+	collect
+	expect_lines '^[0-9]+ bash ::1 [0-9]+ ::1 7010$' 1
+	expect_lines '^[0-9]+ bash 127.0.0.1 [0-9]+ 127.0.0.1 7011$' 1
+}
+
 test_tcpretrans_has_each_repeated_segment() {
 	watch tcpretrans
 	trouble resends 2

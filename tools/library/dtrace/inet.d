@@ -42,19 +42,6 @@ struct dst_entry *__route_of(struct sk_buff *skb) { return (struct dst_entry *)(
 
 int __is_loopback(struct net_device *device) { return (device->flags & 8) != 0; /* IFF_LOOPBACK */ }
 
-/* An IPv6 socket that talks IPv4 shows the address that its packets have. */
-string __socket_address(struct sock *sk, int local)
-{
-	uintptr_t address = local ? __ip_sock_saddr(sk) : __ip_sock_daddr(sk);
-	uint64_t *six = (uint64_t *)address;
-
-	if (__ip_sock_family(sk) == AF_INET)
-		return ip_ntop(address);
-	if (!six[0] && (uint32_t)six[1] == 0xffff0000)
-		return ip_ntop(six[1] >> 32);
-	return inet_ntoa6(six);
-}
-
 uint16_t __socket_port(struct sock *sk, int local) { return local ? __tcp_sock_sport(sk) : __tcp_sock_dport(sk); }
 
 /* A packet as TCP or UDP sees it. One that has no IPv6 header yet has a flow. */

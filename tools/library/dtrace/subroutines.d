@@ -25,40 +25,9 @@ uint64_t ntohll(uint64_t x) { return htonll(x); }
 
 string inet_ntoa(uintptr_t address) { return ip_ntop(*(uint32_t *)address); }
 
-uint16_t __group(uint64_t high, uint64_t low, int n) { return (n < 4 ? high : low) >> 16 * (3 - n % 4); }
-
-/* As RFC 5952 has it: the first of the longest runs of zeroes is left out. */
 string inet_ntoa6(uintptr_t address)
 {
-	uint64_t high = ntohll(((uint64_t *)address)[0]);
-	uint64_t low = ntohll(((uint64_t *)address)[1]);
-	string text = "";
-	int start = -1;
-	int longest = 1;
-	int run = 0;
-	int n = 0;
-
-	if (!high && low >> 32 == 0xffff)
-		return strjoin("::ffff:", ip_ntop(htonl(low)));
-	while (n < 8) {
-		run = __group(high, low, n++) ? 0 : run + 1;
-		if (run > longest) {
-			longest = run;
-			start = n - run;
-		}
-	}
-	n = 0;
-	while (n < 8) {
-		if (n == start) {
-			text = strjoin(text, "::");
-			n += longest;
-		} else {
-			text = __format("%s%s%x", text, n && (start < 0 || n != start + longest) ? ":" : "",
-					__group(high, low, n));
-			n++;
-		}
-	}
-	return text;
+	return __ip6_short(((uint64_t *)address)[0], ((uint64_t *)address)[1]);
 }
 
 string inet_ntop(int family, uintptr_t address)
