@@ -269,16 +269,17 @@ test_oomkill_names_the_victim_and_its_limit() {
 }
 
 test_signals_has_sender_and_receiver() {
-	local sleeper me=$BASHPID
+	local sleeper shell me=$BASHPID
 
 	sleep 1000 &
 	sleeper=$!
 	watch signals -p $sleeper
+	shell=$(<"/proc/$me/comm")
 	kill -WINCH $sleeper $me
 	kill -TERM $sleeper
 	wait $sleeper || true
 	collect
-	expect_in report "^$me scripts.sh WINCH $sleeper sleep ignored$" "^$me scripts.sh TERM $sleeper sleep sent$"
+	expect_in report "^$me $shell WINCH $sleeper sleep ignored$" "^$me $shell TERM $sleeper sleep sent$"
 	expect_lines WINCH 1
 }
 
