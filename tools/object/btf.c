@@ -9,7 +9,6 @@
 #include <sys/param.h>
 
 #include "arch/arch.h"
-#include "base/diag.h"
 
 #define INDEXED_KINDS                                                \
 	(TYPES_KIND(FUNC) | TYPES_KIND(VAR) | TYPES_KIND(STRUCT) |   \
@@ -17,7 +16,6 @@
 	 TYPES_KIND(ENUM))
 /* Types converted from a user's DWARF may be cyclic, so walks are bounded. */
 #define MAX_DEPTH 32
-#define MAX_MEMBERS (1 << 20) /* visited in one search */
 
 struct types *types_open(const char *path, const char *module,
 			 struct types *base)
@@ -204,63 +202,6 @@ const char *types_name(struct arena *arena, const struct types *types,
 		       uint32_t id)
 {
 	return name_of(arena, types, id, 0);
-}
-
-/*
- * Prefers a name that differs only in leading underscores: the kernel renames a
- * member to __name when it should no longer be used directly.
- */
-static void suggest_member(struct suggestion *near, const char *name)
-{
-	if (strcmp(name + strspn(name, "_"),
-		   near->wanted + strspn(near->wanted, "_")) != 0) {
-		suggest(near, name);
-		return;
-	}
-	near->best = name;
-	near->distance = 0;
-}
-
-struct member_search {
-	const struct types *types;
-	const char *name;
-	struct suggestion *near;
-	unsigned int seen;
-};
-
-static bool find_member(struct member_search *s, const struct btf_type *parent,
-			struct types_member *member, unsigned int depth)
-{
-	const struct types *types = s->types;
-
-	for (int i = 0; i < btf_vlen(parent) && s->seen++ < MAX_MEMBERS; i++) {
-		const struct btf_member *field = btf_members(parent) + i;
-		const struct btf_type *type = types_resolve(types, field->type);
-		const char *known = types_text(types, field->name_off);
-
-		if (!strcmp(known, s->name)) {
-			member->id = field->type;
-			member->bit_offset = btf_member_bit_offset(parent, i);
-			member->bits = btf_member_bitfield_size(parent, i);
-			return true;
-		}
-		if (*known) {
-			suggest_member(s->near, known);
-		} else if (btf_is_composite(type) && depth < MAX_DEPTH &&
-			   find_member(s, type, member, depth + 1)) {
-			member->bit_offset += btf_member_bit_offset(parent, i);
-			return true;
-		}
-	}
-	return false;
-}
-
-bool types_member(const struct types *types, const struct btf_type *parent,
-		  const char *name, struct types_member *member,
-		  struct suggestion *near)
-{
-	return find_member(&(struct member_search){ types, name, near, 0 },
-			   parent, member, 0);
 }
 
 /*

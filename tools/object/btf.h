@@ -44,22 +44,6 @@ const char *types_name(struct arena *arena, const struct types *types,
 unsigned int types_constant(const struct types *types, const char *name,
 			    int64_t *value);
 
-struct types_member {
-	uint32_t id;
-	uint32_t bit_offset;
-	uint32_t bits; /* of a bit-field, or 0 */
-};
-
-struct suggestion;
-
-/*
- * Searches anonymous members too. Each other name that it sees is a candidate
- * for the spelling suggestion @near.
- */
-bool types_member(const struct types *types, const struct btf_type *parent,
-		  const char *name, struct types_member *member,
-		  struct suggestion *near);
-
 /* Whether a kernel function's result is so large that its address is returned. */
 bool types_result_is_indirect(const struct types *types,
 			      const struct btf_type *proto);

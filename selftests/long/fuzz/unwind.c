@@ -13,10 +13,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "compiler/probes/points.h"
 #include "host/kernel/kernel.h"
 #include "host/process/debugfile.h"
 #include "host/process/perfmap.h"
+#include "lang/stap/points/target.h"
 #include "object/cfi/cfi.h"
 #include "object/demangle.h"
 #include "object/elf/elffile.h"
@@ -105,7 +105,7 @@ static void read_variables(struct points *points, const struct site *site)
 	const struct target_name *names;
 	size_t count = target_list(points, site, &names);
 	struct point_error error;
-	struct target_plan plan;
+	struct access_plan plan;
 
 	for (const struct target_path *path = paths;
 	     path < paths + ARRAY_SIZE(paths); path++) {
@@ -117,20 +117,21 @@ static void read_variables(struct points *points, const struct site *site)
 	}
 }
 
-/* process("sample").PLACE("*"), and with three @parts its .return. */
-static void read_sites(struct points *points, const char *place, size_t parts)
+static void read_sites(struct points *points, enum point_kind kind,
+		       bool returns)
 {
-	const struct point_part point[] = {
-		{ "process", POINT_STRING, ONLY_FILE, 0 },
-		{ place, POINT_STRING, "*", 0 },
-		{ .name = "return" },
-	};
+	struct point_query query = { .kind = kind,
+				     .name = "*",
+				     .returns = returns,
+				     .program = ONLY_FILE };
 	struct point_error error;
 	struct site_list list;
 
-	point_resolve(points, point, parts, &list, &error);
-	for (size_t i = 0; i < MIN(list.count, MOST_SITES); i++)
+	points_find(points, &query, &list, &error);
+	for (size_t i = 0; i < MIN(list.count, MOST_SITES); i++) {
+		list.sites[i].name = ONLY_FILE;
 		read_variables(points, &list.sites[i]);
+	}
 }
 
 static void read_program(struct arena *arena)
@@ -142,9 +143,9 @@ static void read_program(struct arena *arena)
 	read_cfi(arena, elf);
 	read_symbols(arena, elf);
 	elf_end(elf);
-	read_sites(points, "function", 2);
-	read_sites(points, "function", 3);
-	read_sites(points, "mark", 2);
+	read_sites(points, POINT_USER_FUNCTION, false);
+	read_sites(points, POINT_USER_FUNCTION, true);
+	read_sites(points, POINT_MARK, false);
 	points_free(points);
 	kernel_free(kernel);
 }

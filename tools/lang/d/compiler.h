@@ -96,7 +96,6 @@ struct compiler {
 	struct namespace user;
 	struct namespace library;
 	struct library *shared; /* the functions that all languages have */
-	struct map imported; /* types, by their struct target_type */
 
 	VEC(const struct probe_decl *) probe_decls;
 	VEC(struct d_probe *) probes; /* by id */

@@ -106,6 +106,7 @@ struct match {
 	const struct link *link; /* the innermost */
 	struct position at; /* of the probe's own point */
 	struct site_list list;
+	struct point_timing timing;
 	uint32_t first; /* cookie */
 	struct map needed; /* the locals whose values matter */
 	VEC(const char *) unset; /* those that may be read before a write */
@@ -232,13 +233,13 @@ struct expr_context {
 const struct ir_error *plan_access(struct compiler *c,
 				   const struct expr_context *ctx,
 				   const struct node *node,
-				   struct target_plan *plan, bool *absent);
+				   struct access_plan *plan, bool *absent);
 /* Likewise, with what @path asks for besides. */
 const struct ir_error *plan_path(struct compiler *c,
 				 const struct expr_context *ctx,
 				 const struct node *node,
 				 struct target_path path,
-				 struct target_plan *plan, bool *absent);
+				 struct access_plan *plan, bool *absent);
 const struct node *without_entry(const struct node *node);
 /* As node_walk(), without what is needless or what @defined() rules out. */
 void walk_live(struct compiler *c, const struct expr_context *ctx,
@@ -248,7 +249,7 @@ void walk_live(struct compiler *c, const struct expr_context *ctx,
 /* show.c */
 struct shown_field {
 	const char *label;
-	struct target_show show;
+	struct pretty_text show;
 };
 
 struct shown {

@@ -12,7 +12,7 @@ static int by_name(const void *left, const void *right)
 	const struct site *a = *(const struct site *const *)left;
 	const struct site *b = *(const struct site *const *)right;
 
-	return strcmp(a->pp, b->pp) ?: (a > b) - (a < b);
+	return strcmp(a->name, b->name) ?: (a > b) - (a < b);
 }
 
 static void print_json(const struct site *site, const struct target_name *names,
@@ -21,7 +21,7 @@ static void print_json(const struct site *site, const struct target_name *names,
 	struct text text = {};
 
 	json_begin(&text, "point");
-	json_string(&text, "name", site->pp);
+	json_string(&text, "name", site->name);
 	if (variables) {
 		json_open(&text, "variables", '{');
 		for (size_t i = 0; i < count; i++)
@@ -42,7 +42,7 @@ static void print_site(struct points *points, const struct site *site,
 		print_json(site, names, count, options->list_variables);
 		return;
 	}
-	fputs(site->pp, stdout);
+	fputs(site->name, stdout);
 	for (size_t i = 0; i < count; i++)
 		printf(" %s:%s", names[i].name, names[i].type);
 	putchar('\n');
@@ -59,7 +59,7 @@ static void print_sites(struct tool *tool, struct points *points,
 		order[i] = &list->sites[i];
 	qsort(order, list->count, sizeof(*order), by_name);
 	for (size_t i = 0; i < list->count; i++)
-		if (!i || strcmp(order[i]->pp, order[i - 1]->pp) != 0)
+		if (!i || strcmp(order[i]->name, order[i - 1]->name) != 0)
 			print_site(points, order[i], options);
 }
 
@@ -76,15 +76,15 @@ static int list_name(struct tool *tool, const struct run_options *options,
 		  { "function", POINT_STRING, name, 0 } },
 	};
 	struct point_error error, failure = {};
-	struct site_list list;
+	struct resolved_point point;
 	size_t found = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
-		if (!point_resolve(points, families[i], 2, &list, &error))
-			print_sites(tool, points, &list, options);
+		if (!point_resolve(points, families[i], 2, &point, &error))
+			print_sites(tool, points, &point.list, options);
 		else if (!error.absent)
 			failure = error;
-		found += list.count;
+		found += point.list.count;
 	}
 	if (*failure.text) {
 		diag_error(&tool->diag, NOWHERE, "%s", failure.text);

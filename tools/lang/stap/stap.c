@@ -82,7 +82,7 @@ static void add_probes(struct compiler *c, struct handler *handler)
 		const struct site *site =
 			&match->list.sites[*cookie - match->first];
 		struct ir_probe probe = {
-			.about = { site->pp, match->at, site },
+			.about = { site->name, match->at, match },
 			.desc = probe_desc(handler, site),
 			.tracepoint = site->tracepoint,
 			.handler = code,
@@ -97,10 +97,10 @@ static void add_probes(struct compiler *c, struct handler *handler)
 static int compare_probes(const void *first, const void *second)
 {
 	const struct ir_probe *a = first, *b = second;
-	const struct site *x = a->about.site, *y = b->about.site;
+	const struct match *x = a->about.site, *y = b->about.site;
 
-	if (x->sequence != y->sequence)
-		return x->sequence < y->sequence ? -1 : 1;
+	if (x->timing.sequence != y->timing.sequence)
+		return x->timing.sequence < y->timing.sequence ? -1 : 1;
 	return a->desc.cookie < b->desc.cookie ? -1 : 1;
 }
 
@@ -111,7 +111,7 @@ static void lower(struct compiler *c)
 	store_globals(c);
 	first = c->unit->probes.count;
 	vec_for_each(handler, &c->handlers)
-		if (!(*handler)->site->never)
+		if (!(*handler)->match->timing.never)
 			add_probes(c, *handler);
 	lower_functions(c);
 	if (c->unit->probes.count > first)

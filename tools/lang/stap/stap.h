@@ -5,7 +5,8 @@
 
 #include "base/diag.h"
 #include "compiler/front/environment.h"
-#include "compiler/probes/points.h"
+#include "lang/stap/points/point.h"
+#include "lang/stap/points/preset.h"
 
 /* The release of SystemTap whose language this is. */
 #define STAP_VERSION "4.8"
@@ -47,7 +48,6 @@ struct stap_options {
  * What they give lives in @arena.
  */
 
-/* A program_probe's site is a struct site. */
 struct program *stap_compile(struct arena *arena, struct diag *diag,
 			     const struct stap_options *options);
 

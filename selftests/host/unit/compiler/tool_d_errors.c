@@ -298,4 +298,26 @@ TEST_F(d, each_is_named_at_its_place)
 	EXPECT_ROWS(bad_scripts);
 }
 
+long after_a_double(double first, const char *second)
+{
+	return (long)first + *second;
+}
+
+/* No probe can read the first, which must not make the second args[0]. */
+TEST_F(d, an_unreadable_parameter_keeps_its_index)
+{
+	const char *clause = arena_printf(
+		&self->arena, "pid%d:a.out:after_a_double:entry", getpid());
+
+	EXPECT_STREQ(" |  | compiled",
+		     outcome_of(self, arena_printf(&self->arena,
+						   "%s { trace(*args[1]); }",
+						   clause)));
+	EXPECT_TRUE(
+		strstr(outcome_of(self, arena_printf(&self->arena,
+						     "%s { trace(args[0]); }",
+						     clause)),
+		       "has no args[0]"));
+}
+
 TEST_HARNESS_MAIN

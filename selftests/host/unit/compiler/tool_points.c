@@ -5,8 +5,9 @@
 #include <sys/stat.h>
 
 #include "base/vec.h"
-#include "compiler/probes/points.h"
 #include "host/kernel/kernel.h"
+#include "lang/stap/points/point.h"
+#include "lang/stap/points/preset.h"
 #include "object/btf.h"
 
 #include "kselftest_harness.h"
@@ -59,6 +60,7 @@ static const char *resolve(fixture *self, const char *point)
 {
 	char *rest = arena_strdup(&self->arena, point);
 	struct point_part parts[8] = {};
+	struct resolved_point resolved;
 	struct buffer found = {};
 	size_t count;
 
@@ -74,12 +76,12 @@ static const char *resolve(fixture *self, const char *point)
 		parts[count].number = strtoll(mark + 1, NULL, 10);
 		*mark = '\0';
 	}
-	if (point_resolve(self->points, parts, count, &self->list,
-			  &self->error))
+	if (point_resolve(self->points, parts, count, &resolved, &self->error))
 		return failure(self);
+	self->list = resolved.list;
 	for (size_t i = 0; i < self->list.count; i++)
 		buffer_printf(&self->arena, &found, "%s%s@%x", i ? " " : "",
-			      self->list.sites[i].pp,
+			      self->list.sites[i].name,
 			      (uint32_t)self->list.sites[i].desc.value);
 	return found.data;
 }
@@ -88,17 +90,17 @@ static const char *resolve(fixture *self, const char *point)
 static const char *plan_at(fixture *self, size_t site, const char *chain)
 {
 	static const char *const ops[] = {
-		[TARGET_ARG] = "arg",	    [TARGET_ARG_HIGH] = "high",
-		[TARGET_ADD] = "add",	    [TARGET_INDEX] = "index",
-		[TARGET_READ] = "read",	    [TARGET_BITS] = "u",
-		[TARGET_SIGNED_BITS] = "s",
+		[PLAN_ARG] = "arg",	  [PLAN_ARG_HIGH] = "high",
+		[PLAN_ADD] = "add",	  [PLAN_INDEX] = "index",
+		[PLAN_READ] = "read",	  [PLAN_BITS] = "u",
+		[PLAN_SIGNED_BITS] = "s",
 	};
 	char *rest = arena_strdup(&self->arena, chain),
 	     *name = strsep(&rest, " ");
 	struct target_access accesses[8];
 	struct target_path path = { .accesses = accesses };
 	struct buffer steps = {};
-	struct target_plan plan;
+	struct access_plan plan;
 
 	while (rest) {
 		char *word = strsep(&rest, " ");
@@ -111,7 +113,7 @@ static const char *plan_at(fixture *self, size_t site, const char *chain)
 		    target_variable(self->points, &self->list.sites[site], name,
 				    &path, &plan, &self->error))
 		return failure(self);
-	for (const struct target_step *at = plan.steps;
+	for (const struct plan_step *at = plan.steps;
 	     at < plan.steps + plan.count; at++) {
 		buffer_printf(&self->arena, &steps, "%s%s%ld",
 			      steps.length ? " " : "", ops[at->op], at->n);
@@ -314,6 +316,38 @@ TEST_F(kernel, system_call_arguments_fit_each_abi)
 	EXPECT_EQ(2u, preset.plan.args);
 	EXPECT_EQ(PRESET_NONE, target_preset(self->points, self->list.sites,
 					     "retval", &preset));
+}
+
+TEST_F(kernel, a_failed_query_gives_its_reason_in_no_language)
+{
+	struct point_query query = { .kind = POINT_FUNCTION,
+				     .name = "disk_read",
+				     .in_kernel = true };
+
+	ASSERT_EQ(-1,
+		  points_find(self->points, &query, &self->list, &self->error));
+	EXPECT_EQ(REASON_ELSEWHERE, self->error.reason);
+	EXPECT_STREQ("my_disk", self->error.subject);
+	EXPECT_STREQ("", self->error.hint);
+
+	query.modules = "my-disk";
+	ASSERT_EQ(0,
+		  points_find(self->points, &query, &self->list, &self->error));
+	EXPECT_STREQ("my_disk", self->list.sites[0].module);
+	EXPECT_EQ(NULL, self->list.sites[0].name);
+}
+
+TEST_F(kernel, only_the_types_that_are_used_are_imported)
+{
+	struct ctypes *types = points_types(self->points);
+	size_t before;
+
+	EXPECT_STREQ("", plan_at(self, 0, "@job"));
+	EXPECT_EQ(1u, types->imported.count);
+	EXPECT_STREQ("read8", plan_at(self, 0, "@job id"));
+	before = types->imported.count;
+	EXPECT_STREQ("add24", plan_at(self, 0, "@job v"));
+	EXPECT_LT(before, types->imported.count);
 }
 
 TEST_HARNESS_MAIN

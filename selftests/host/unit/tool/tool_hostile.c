@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 
-#include "base/diag.h"
+#include "compiler/ctype/ctype.h"
 #include "object/dwarf/info.h"
 #include "object/elf/elffile.h"
 
@@ -17,16 +17,24 @@ TEST(types_that_are_made_of_themselves_come_to_an_end)
 	int alias = btf__add_typedef(types.btf, "alias", 1);
 	int pointer = btf__add_ptr(types.btf, alias + 1);
 	int nest = btf__add_struct(types.btf, "nest", 8);
-	struct suggestion near = { .wanted = "x" };
-	struct types_member member;
+	struct member_search search = { .name = "x" };
 	struct arena arena = {};
+	struct ctypes all = { .arena = &arena };
+	const struct ctype *type;
 
 	btf__add_field(types.btf, NULL, nest, 0, 0);
 	btf__add_field(types.btf, NULL, nest, 0, 0);
 	EXPECT_EQ(BTF_KIND_UNKN, btf_kind(types_resolve(&types, alias)));
 	EXPECT_EQ(0, strncmp("...**", types_name(&arena, &types, pointer), 5));
-	EXPECT_FALSE(types_member(&types, types_resolve(&types, nest), "x",
-				  &member, &near));
+	type = ctype_import(&all, (struct ctype_origin){ &types, NULL, alias });
+	EXPECT_EQ(CTYPE_VOID, type->kind);
+	type = ctype_import(&all,
+			    (struct ctype_origin){ &types, NULL, pointer });
+	EXPECT_EQ(CTYPE_POINTER, type->kind);
+	type = ctype_import(&all, (struct ctype_origin){ &types, NULL, nest });
+	ASSERT_TRUE(ctype_complete(&all, type->record));
+	EXPECT_FALSE(ctype_find_member(&all, type->record, &search));
+	EXPECT_EQ(NULL, ctype_nearest_member(&all, type->record, "x"));
 	btf__free(types.btf);
 	arena_free(&arena);
 }
@@ -83,7 +91,7 @@ TEST_F(copy, a_parameter_of_exponentially_many_parts_is_given_up)
 	address = binary_find(self->binary, "takes_wide")->address;
 	ASSERT_TRUE(debuginfo_function(info, address, &function));
 	debuginfo_signature(info, &function, address, false, &signature);
-	EXPECT_EQ(VALUE_REGISTERS, signature.params.items[0].place);
+	EXPECT_EQ(VALUE_REGISTERS, signature.params.items[0].location);
 	EXPECT_EQ(VALUE_UNAVAILABLE, signature.params.items[1].location);
 }
 

@@ -1,26 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a function's name in the source to the places where it is entered. */
+/* Finds the kernel's functions by their names in the source, in kallsyms. */
 #include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/map.h"
 #include "compiler/probes/find/search.h"
 #include "host/kernel/debuginfo.h"
 
-/* Pending returns are shared out, so that a wildcard's bill stays modest. */
+/* A wildcard's return probes share this many instances, to bound their memory. */
 #define ACTIVE_BUDGET 8192
 #define MOST_ACTIVE 512
 #define LEAST_ACTIVE 32
 
 #define LONGEST_SYMBOL 512
 
-/* The matches that have one name, in one module. */
+/* Counts the matches that have the same name in the same module. */
 struct namesakes {
-	unsigned int entries; /* all but parts */
-	unsigned int plain;
+	unsigned int
+		entries; /* all but NAME.part.N, which the function itself calls */
+	unsigned int plain; /* without any suffix from the compiler */
 };
 
 struct match {
@@ -31,20 +29,14 @@ struct match {
 };
 
 struct function_search {
-	struct query *q;
-	const struct module_scope *scope;
-	int index; /* of the component function() */
-	const char *pattern;
-	const char *file; /* a glob, or NULL */
-	bool literal; /* it has a dot, so it is about the compiler's names */
-	bool has_offset;
-	uint64_t offset;
-	bool returns;
-	uint32_t maxactive;
+	struct site_search *search;
+	const struct point_query *query;
+	struct arena *arena;
+	bool literal; /* the name has a dot, so it means symbols, suffix and all */
 	VEC(struct match) matches;
 	struct map namesakes;
-	struct map sources; /* by module: a map of the functions of @file */
-	const char *no_debuginfo; /* the first file that was missed */
+	struct map sources; /* by module: a map of the source file's functions */
+	const char *no_debuginfo; /* the first debuginfo file that is missing */
 };
 
 static const char *module_of(const struct ksym *symbol)
@@ -60,7 +52,7 @@ static const char *script_name(const struct function_search *s,
 	size_t length;
 
 	*form = ksym_form(symbol->name, &length);
-	if (*form == KSYM_LABEL && !(s->literal && s->has_offset))
+	if (*form == KSYM_LABEL && !(s->literal && s->query->has_offset))
 		return NULL;
 	if (s->literal || !symbol->name[length] || length >= LONGEST_SYMBOL)
 		return symbol->name;
@@ -72,7 +64,7 @@ static const char *script_name(const struct function_search *s,
 static struct namesakes *namesakes_of(struct function_search *s,
 				      const char *module, const char *name)
 {
-	struct arena *arena = s->q->arena;
+	struct arena *arena = s->arena;
 	void **slot;
 
 	if (module)
@@ -85,15 +77,15 @@ static struct namesakes *namesakes_of(struct function_search *s,
 
 static void consider(struct function_search *s, const struct ksym *symbol)
 {
-	struct arena *arena = s->q->arena;
+	struct arena *arena = s->arena;
 	char room[LONGEST_SYMBOL];
 	enum ksym_form form;
 	struct match match = { .symbol = symbol };
 
 	match.name = script_name(s, symbol, room, &form);
-	if (!match.name || !point_matches(s->pattern, match.name) ||
-	    !scope_includes(s->scope, module_of(symbol)) ||
-	    (s->q->exported && symbol->type == 't'))
+	if (!match.name || !point_matches(s->query->name, match.name) ||
+	    !search_covers(s->search, module_of(symbol)) ||
+	    (s->query->exported && symbol->type == 't'))
 		return;
 	if (match.name == room)
 		match.name = arena_strdup(arena, room);
@@ -107,38 +99,21 @@ static void consider(struct function_search *s, const struct ksym *symbol)
 static const struct ksym_table *table_of(const struct function_search *s,
 					 enum kallsyms_part part)
 {
-	return kallsyms_table(kernel_symbols(s->q->points->kernel), part);
+	return kallsyms_table(kernel_symbols(s->search->points->kernel), part);
 }
 
-static void search(struct function_search *s, enum kallsyms_part part)
+static void scan(struct function_search *s, enum kallsyms_part part)
 {
 	const struct ksym_table *table = table_of(s, part);
-	size_t fixed = strcspn(s->pattern, "*?[");
+	size_t fixed = strcspn(s->query->name, "*?[");
 
 	for (size_t i = 0; i < table->count; i++) {
 		const char *name = table->items[i].name;
 
-		if (!fixed ||
-		    (*name == *s->pattern && !strncmp(name, s->pattern, fixed)))
+		if (!fixed || (*name == *s->query->name &&
+			       !strncmp(name, s->query->name, fixed)))
 			consider(s, &table->items[i]);
 	}
-}
-
-static const char *function_pp(const struct function_search *s,
-			       const struct match *match)
-{
-	const char *module = match->symbol->module, *owner, *offset = "";
-	const char *kprobe = s->scope->kprobe ? "kprobe." : "";
-	struct arena *arena = s->q->arena;
-
-	if (module)
-		owner = arena_printf(arena, "module(\"%s\").", module);
-	else
-		owner = *kprobe ? "" : "kernel.";
-	if (s->has_offset)
-		offset = arena_printf(arena, "+0x%" PRIx64, s->offset);
-	return arena_printf(arena, "%s%sfunction(\"%s%s\")%s", kprobe, owner,
-			    match->name, offset, s->returns ? ".return" : "");
 }
 
 static int add_site(struct function_search *s, const struct match *match)
@@ -147,20 +122,21 @@ static int add_site(struct function_search *s, const struct match *match)
 	enum sonde_probe_kind kind = SONDE_PROBE_FUNCTION;
 	struct site *site;
 
-	if (s->offset && s->offset >= symbol->size)
-		return point_fail(s->q->error, s->index,
+	if (s->query->offset && s->query->offset >= symbol->size)
+		return point_fail(s->search->error, FIELD_NAME,
 				  "%s is only %#x bytes long", symbol->name,
 				  symbol->size);
-	if (s->returns || s->has_offset)
-		kind = s->returns ? SONDE_PROBE_RETURN : SONDE_PROBE_KPROBE;
-	site = query_add(s->q, kind);
-	site->desc.value = symbol->address + s->offset;
-	site->desc.flags = point_is_glob(s->pattern) ? SONDE_PROBE_OPTIONAL : 0;
-	site->pp = function_pp(s, match);
+	if (s->query->returns || s->query->has_offset)
+		kind = s->query->returns ? SONDE_PROBE_RETURN :
+					   SONDE_PROBE_KPROBE;
+	site = search_add(s->search, kind);
+	site->desc.value = symbol->address + s->query->offset;
+	site->desc.flags =
+		point_is_glob(s->query->name) ? SONDE_PROBE_OPTIONAL : 0;
 	site->function = match->name;
 	site->module = module_of(symbol);
 	site->symbol = symbol->name;
-	site->past_entry = s->offset;
+	site->past_entry = s->query->offset;
 	site->ambiguous = match->namesakes->plain > 1;
 	return 0;
 }
@@ -169,14 +145,15 @@ static bool is_in_file(struct function_search *s, const struct match *match)
 {
 	const char *module = module_of(match->symbol), *key = match->name;
 	struct map *functions = map_get(&s->sources, module);
-	struct arena *arena = s->q->arena;
+	struct arena *arena = s->arena;
 
 	if (!functions) {
 		const char *path = kernel_debug_path(arena, module);
 
 		functions = arena_new(arena, struct map);
 		map_put(arena, &s->sources, module, functions);
-		if (!kernel_source_functions(arena, path, s->file, functions))
+		if (!kernel_source_functions(arena, path, s->query->source,
+					     functions))
 			s->no_debuginfo = s->no_debuginfo ?: path;
 	}
 	if (match->namesakes->entries > 1)
@@ -186,25 +163,23 @@ static bool is_in_file(struct function_search *s, const struct match *match)
 
 static int none_in_file(const struct function_search *s)
 {
-	struct point_error *error = s->q->error;
+	struct point_error *error = s->search->error;
 
 	if (!s->no_debuginfo)
-		return point_absent(error, s->index,
-				    "no function of '%s' matches '%s'", s->file,
-				    s->pattern);
+		return point_absent(error, FIELD_NAME, REASON_OTHER,
+				    "no function of '%s' matches '%s'",
+				    s->query->source, s->query->name);
 	point_absent(
-		error, s->index,
+		error, FIELD_NAME, REASON_NO_SOURCES,
 		"choosing functions by source file takes debuginfo, and %s is missing",
 		s->no_debuginfo);
-	return point_hint(
-		error,
-		"install the kernel's -dbg package, or leave out the part from '@' on");
+	return point_hint(error, "install the kernel's -dbg package");
 }
 
-/* One hit for a call: not for each alias, nor again in the function's part. */
+/* A call must hit once: not once per alias, nor again in NAME.part.N. */
 static int add_sites(struct function_search *s)
 {
-	struct query *q = s->q;
+	struct site_search *search = s->search;
 	uint64_t last = 0;
 	uint32_t active;
 
@@ -213,33 +188,35 @@ static int add_sites(struct function_search *s)
 
 		if (match->symbol->address == last ||
 		    (match->part && match->namesakes->entries) ||
-		    (s->file && !is_in_file(s, match)))
+		    (s->query->source && !is_in_file(s, match)))
 			continue;
 		last = match->symbol->address;
 		if (add_site(s, match))
 			return -1;
 	}
-	if (s->has_offset && q->sites.count > 1) {
-		point_fail(q->error, s->index,
+	if (s->query->has_offset && search->sites.count > 1) {
+		point_fail(search->error, FIELD_NAME,
 			   "an offset needs one function, and '%s' is %zu",
-			   s->pattern, q->sites.count);
+			   s->query->name, search->sites.count);
 		return point_hint(
-			q->error,
+			search->error,
 			"use its name in /proc/kallsyms, such as '%s'",
-			q->sites.items[0].symbol);
+			search->sites.items[0].symbol);
 	}
-	active = ACTIVE_BUDGET / MAX(q->sites.count, 1);
+	active = ACTIVE_BUDGET / MAX(search->sites.count, 1);
 	active = MIN(MAX(active, LEAST_ACTIVE), MOST_ACTIVE);
-	active = s->maxactive ?: q->points->kretactive ?: active;
-	for (size_t i = 0; s->returns && i < q->sites.count; i++)
-		q->sites.items[i].desc.extra = active;
+	active = s->query->maxactive ?: search->points->kretactive ?: active;
+	for (size_t i = 0; s->query->returns && i < search->sites.count; i++)
+		search->sites.items[i].desc.extra = active;
 	return 0;
 }
 
+/* What may explain why nothing matched. */
 struct lookalikes {
 	struct suggestion near;
-	const struct ksym *elsewhere;
-	bool scope_exists;
+	const struct ksym
+		*elsewhere; /* a match in a module that was not asked for */
+	bool module_exists;
 };
 
 static void find_lookalikes(struct function_search *s, enum kallsyms_part part,
@@ -255,130 +232,88 @@ static void find_lookalikes(struct function_search *s, enum kallsyms_part part,
 
 		if (!name)
 			continue;
-		if (!scope_includes(s->scope, module_of(symbol))) {
-			if (point_matches(s->pattern, name) &&
+		if (!search_covers(s->search, module_of(symbol))) {
+			if (point_matches(s->query->name, name) &&
 			    strcmp(module_of(symbol), "sonde") != 0)
 				found->elsewhere = symbol;
 			continue;
 		}
-		found->scope_exists = true;
+		found->module_exists = true;
 		/* Comparing with every name would take seconds. */
-		if (name[0] != s->pattern[0])
+		if (name[0] != s->query->name[0])
 			continue;
 		suggest(&found->near, name);
 		if (found->near.best == room)
-			found->near.best = arena_strdup(s->q->arena, room);
+			found->near.best = arena_strdup(s->arena, room);
 	}
-}
-
-static const char *syscall_behind(const char *name)
-{
-	const char *call = strstr(name, "sys_");
-
-	if (!call || syscall_number(call + strlen("sys_"), false) < 0)
-		return NULL;
-	return call + strlen("sys_");
 }
 
 static int no_such_function(struct function_search *s)
 {
-	struct lookalikes found = { .near.wanted = s->pattern };
-	struct point_error *error = s->q->error;
+	struct lookalikes found = { .near.wanted = s->query->name };
+	struct point_error *error = s->search->error;
 
 	find_lookalikes(s, KALLSYMS_CORE, &found);
 	find_lookalikes(s, KALLSYMS_MODULES, &found);
-	if (!found.scope_exists) {
-		point_absent(error, s->index - 1,
-			     "no loaded module matches '%s'",
-			     s->scope->modules);
-		point_hint(error, "load it with modprobe first");
+	if (found.module_exists) {
+		point_absent(error, FIELD_NAME, REASON_NO_MATCH,
+			     "no function matches '%s'", s->query->name);
 	} else {
-		point_absent(error, s->index, "no function matches '%s'",
-			     s->pattern);
-		point_hint(
-			error,
-			"it may have been inlined; look for its callers with 'sonde list'");
+		point_absent(error, FIELD_OWNER, REASON_OTHER,
+			     "no loaded module matches '%s'",
+			     s->query->modules);
+		point_hint(error, "load it with modprobe first");
 	}
-	if (found.elsewhere && found.elsewhere->module)
-		point_hint(
-			error,
-			"it is in a module: write module(\"%s\").function(\"%s\")",
-			found.elsewhere->module, s->pattern);
-	else if (found.elsewhere)
-		point_hint(error,
-			   "it is built in: write kernel.function(\"%s\")",
-			   s->pattern);
-	else if (syscall_behind(s->pattern))
-		point_hint(error, "for the system call, write syscall.%s",
-			   syscall_behind(s->pattern));
-	else if (found.near.best)
-		point_hint(error, "did you mean '%s'?", found.near.best);
+	if (!found.elsewhere)
+		return point_suggest(error, found.near.best);
+	error->reason = REASON_ELSEWHERE;
+	error->subject = module_of(found.elsewhere);
 	return -1;
 }
 
-/* "GLOB" | "NAME+OFFSET" */
-static int parse_pattern(struct function_search *s, const char *text)
+static int check_symbols(struct site_search *s)
 {
-	struct point_error *error = s->q->error;
-	const char *plus;
-	char *end;
-
-	if (query_split_source(s->q, s->index, &text, &s->file))
-		return -1;
-	plus = strchrnul(text, '+');
-	s->pattern = arena_strndup(s->q->arena, text, plus - text);
-	s->literal = strchr(s->pattern, '.');
-	s->has_offset = *plus;
-	if (!s->has_offset)
-		return 0;
-	s->offset = strtoull(plus + 1, &end, 0);
-	if (plus[1] < '0' || plus[1] > '9' || *end)
-		return point_fail(error, s->index, "'%s' is not an offset",
-				  plus + 1);
-	if (s->returns)
-		return point_fail(error, s->index,
-				  "a return probe cannot have an offset");
-	return 0;
-}
-
-static int check_symbols(struct query *q)
-{
-	int error = kallsyms_error(kernel_symbols(q->points->kernel));
+	int error = kallsyms_error(kernel_symbols(s->points->kernel));
 
 	if (!error)
 		return 0;
 	if (error != EPERM)
-		return point_fail(q->error, -1,
+		return point_fail(s->error, FIELD_NONE,
 				  "cannot read /proc/kallsyms: %s",
 				  strerror(error));
-	point_fail(q->error, -1, "/proc/kallsyms hides the kernel's addresses");
-	return point_hint(q->error, KERNEL_KPTR_HINT);
+	point_fail(s->error, FIELD_NONE,
+		   "/proc/kallsyms hides the kernel's addresses");
+	return point_hint(s->error, KERNEL_KPTR_HINT);
 }
 
-int point_function(struct query *q, const struct module_scope *scope,
-		   const struct point_part *function)
+int find_functions(struct site_search *search)
 {
-	struct function_search s = { .q = q,
-				     .scope = scope,
-				     .index = query_index(q, function) };
+	const struct point_query *query = search->query;
+	struct function_search s = { .search = search,
+				     .query = query,
+				     .arena = search->arena,
+				     .literal = strchr(query->name, '.') };
 
-	if (query_call_suffix(q, &s.returns, &s.maxactive) ||
-	    parse_pattern(&s, function->string) || check_symbols(q))
+	if (query->has_offset && query->returns)
+		return point_fail(search->error, FIELD_NAME,
+				  "a return probe cannot have an offset");
+	if (check_symbols(search))
 		return -1;
-	if (scope->kernel)
-		search(&s, KALLSYMS_CORE);
-	if (scope->modules)
-		search(&s, KALLSYMS_MODULES);
+	if (query->in_kernel)
+		scan(&s, KALLSYMS_CORE);
+	if (query->modules)
+		scan(&s, KALLSYMS_MODULES);
 	if (add_sites(&s))
 		return -1;
-	if (!q->sites.count && s.file && s.matches.count)
-		return none_in_file(&s);
+	if (!search->sites.count)
+		return query->source && s.matches.count ? none_in_file(&s) :
+							  no_such_function(&s);
 	if (s.no_debuginfo)
 		vec_push(
-			q->arena, &q->warnings,
+			s.arena, &search->warnings,
 			arena_printf(
-				q->arena,
+				s.arena,
 				"modules without debuginfo were left out: %s is missing",
 				s.no_debuginfo));
-	return q->sites.count ? 0 : no_such_function(&s);
+	return 0;
 }

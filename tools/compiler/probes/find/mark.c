@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* process(...).mark(...): USDT probes. */
+/* Finds USDT marks, the static probes of <sys/sdt.h>. */
 #include <string.h>
 
 #include "compiler/probes/find/process.h"
 #include "object/demangle.h"
 #include "object/elf/usdt.h"
 
-/* Scripts use either spelling. */
+/* A script may write '-' where the mark's name has "__". */
 static bool names_mark(struct arena *arena, const char *pattern,
 		       const char *name)
 {
@@ -16,11 +16,11 @@ static bool names_mark(struct arena *arena, const char *pattern,
 
 static int add_mark(struct process_scope *scope,
 		    const struct process_file *file,
-		    const struct usdt_mark *mark, bool with_provider, bool wild)
+		    const struct usdt_mark *mark, bool wild)
 {
 	uint64_t offset = binary_offset(file->binary, mark->address, PF_X);
 	uint64_t semaphore = binary_offset(file->binary, mark->semaphore, PF_W);
-	struct arena *arena = scope->q->arena;
+	struct arena *arena = scope->search->arena;
 	const struct binary_symbol *function;
 	const char *hazard;
 	struct site *site;
@@ -29,13 +29,13 @@ static int add_mark(struct process_scope *scope,
 	if (!offset || !arch_is_usdt_nop(binary_insn(file->binary, offset)))
 		return 0;
 	if (mark->semaphore && (!semaphore || semaphore % 2))
-		return process_refuse(
+		return process_reject(
 			scope, wild, mark->name,
 			"its semaphore is not in the file's data",
 			"define the semaphore in the section \".probes\"");
 	hazard = user_copy_hazard(scope, file->binary, mark->address);
 	if (hazard)
-		return process_refuse(scope, wild, mark->name, hazard,
+		return process_reject(scope, wild, mark->name, hazard,
 				      USER_COPY_HINT);
 	site = process_add(scope, file, SONDE_PROBE_USER);
 	if (!site)
@@ -43,12 +43,6 @@ static int add_mark(struct process_scope *scope,
 	function = binary_function_at(file->binary, mark->address);
 	site->desc.value = offset;
 	site->desc.extra = mark->semaphore ? semaphore : 0;
-	site->pp = arena_printf(arena, "%s%s.mark(\"%s\")", file->pp,
-				with_provider ?
-					arena_printf(arena, ".provider(\"%s\")",
-						     mark->provider) :
-					"",
-				mark->name);
 	if (function)
 		site->function = demangle(arena, function->name, false);
 	site->address = mark->address;
@@ -56,11 +50,12 @@ static int add_mark(struct process_scope *scope,
 	return 0;
 }
 
-int point_mark(struct process_scope *scope, const char *provider,
-	       const char *pattern)
+int find_marks(struct process_scope *scope)
 {
+	const char *provider = scope->search->query->group;
+	const char *pattern = scope->search->query->name;
 	struct suggestion near = { .wanted = pattern };
-	struct query *q = scope->q;
+	struct site_search *search = scope->search;
 	size_t known = 0;
 
 	vec_for_each(file, &scope->files) {
@@ -72,21 +67,17 @@ int point_mark(struct process_scope *scope, const char *provider,
 			if (!point_matches(provider ?: "*", mark->provider))
 				continue;
 			suggest(&near, mark->name);
-			if (names_mark(q->arena, pattern, mark->name) &&
-			    add_mark(scope, file, mark, provider,
-				     point_is_glob(pattern)))
+			if (names_mark(search->arena, pattern, mark->name) &&
+			    add_mark(scope, file, mark, point_is_glob(pattern)))
 				return -1;
 		}
 	}
-	if (q->sites.count || scope->left_out_count)
+	if (search->sites.count || scope->left_out_count)
 		return 0;
-	point_absent(q->error, scope->index, "no mark in %s matches '%s%s%s'",
+	point_absent(search->error, FIELD_NAME,
+		     known ? REASON_NO_MATCH : REASON_NO_MARKS,
+		     "no mark in %s matches '%s%s%s'",
 		     process_files_text(scope), provider ?: "",
 		     provider ? ":" : "", pattern);
-	if (near.best)
-		return point_hint(q->error, "did you mean '%s'?", near.best);
-	return point_hint(
-		q->error, "%s",
-		known ? "'sonde list' with .provider(\"*\").mark(\"*\") shows them all" :
-			"it has none; .library(\"*\").mark(\"*\") looks in its libraries");
+	return point_suggest(search->error, near.best);
 }

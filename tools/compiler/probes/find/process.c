@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* process(...): which files, and in which processes. */
+/* Works out which files a query on processes means, and whose hits count. */
 #include "compiler/probes/find/process.h"
 
 #include <errno.h>
@@ -8,32 +8,23 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "arch/arch.h"
 #include "object/elf/symtab.h"
 
 #define NAMED_LEFT_OUT 3
 
-/* A point, as it was written. */
-struct process_point {
-	const struct point_part *process;
-	const struct point_part *library;
-	const struct point_part *provider;
-	const struct point_part *place; /* function, mark, begin or end */
-	enum sonde_probe_kind kind;
-	uint32_t maxactive;
-	bool threads;
-};
-
 static int count_file(struct process_scope *scope, const struct binary *binary)
 {
-	struct points *points = scope->q->points;
+	struct points *points = scope->search->points;
 
 	map_slot(&points->arena, &points->probed_files, &binary->fd,
 		 sizeof(binary->fd));
 	if (points->probed_files.count <= SONDE_MAX_PROBED_FILES)
 		return 0;
-	point_fail(scope->q->error, 0, "the script probes more than %d files",
+	point_fail(scope->search->error, FIELD_OWNER,
+		   "the script probes more than %d files",
 		   SONDE_MAX_PROBED_FILES);
-	return point_hint(scope->q->error, "narrow the wildcards");
+	return point_hint(scope->search->error, "narrow the wildcards");
 }
 
 struct site *process_add(struct process_scope *scope,
@@ -44,125 +35,111 @@ struct site *process_add(struct process_scope *scope,
 
 	if (file && count_file(scope, file->binary))
 		return NULL;
-	site = query_add(scope->q, kind);
+	site = search_add(scope->search, kind);
 	site->desc.process = scope->pid;
-	site->desc.flags = scope->flags;
-	if (scope->descendants)
-		site->desc.flags |= SONDE_PROBE_DESCENDANTS;
+	if (scope->is_target && !scope->search->query->without_children)
+		site->desc.flags = SONDE_PROBE_DESCENDANTS;
 	if (file) {
 		site->desc.file = file->binary->fd + 1;
 		site->module = file->binary->path;
 		site->binary = file->binary;
+		site->executable = file->executable;
 		site->program = file->program;
 	}
 	return site;
 }
 
-int process_refuse(struct process_scope *scope, bool wild, const char *name,
+int process_reject(struct process_scope *scope, bool wild, const char *name,
 		   const char *why, const char *hint)
 {
-	struct query *q = scope->q;
+	struct site_search *search = scope->search;
 
 	if (!wild) {
-		point_fail(q->error, scope->index, "cannot probe %s: %s", name,
-			   why);
-		return point_hint(q->error, "%s", hint);
+		point_fail(search->error, FIELD_NAME, "cannot probe %s: %s",
+			   name, why);
+		return point_hint(search->error, "%s", hint);
 	}
 	if (scope->left_out_count++ < NAMED_LEFT_OUT)
-		buffer_printf(q->arena, &scope->left_out, "%s%s (%s)",
+		buffer_printf(search->arena, &scope->left_out, "%s%s (%s)",
 			      scope->left_out.length ? ", " : "", name, why);
 	return 0;
 }
 
-static const char *path_of(struct query *q, const struct binary *binary)
+static const char *path_of(struct site_search *search,
+			   const struct binary *binary)
 {
-	return symtab_clean_name(q->arena, binary->path);
+	return symtab_clean_name(search->arena, binary->path);
 }
 
 const char *process_files_text(const struct process_scope *scope)
 {
 	if (scope->files.count == 1)
-		return path_of(scope->q, scope->files.items->binary);
-	return arena_printf(scope->q->arena, "any of %zu files",
+		return path_of(scope->search, scope->files.items->binary);
+	return arena_printf(scope->search->arena, "any of %zu files",
 			    scope->files.count);
 }
 
-static int no_file(struct query *q, const struct point_part *part,
+static int no_file(struct site_search *s, enum point_field field,
 		   const char *name, int error)
 {
-	int index = query_index(q, part);
-
 	if (error == -ENOEXEC)
-		return point_fail(q->error, index,
+		return point_fail(s->error, field,
 				  "%s is not a program or library for %s", name,
 				  arch_family);
 	if (error != -ENOENT && error != -ENOTDIR)
-		return point_fail(q->error, index, "cannot open %s: %s", name,
+		return point_fail(s->error, field, "cannot open %s: %s", name,
 				  strerror(-error));
-	if (index) {
-		point_absent(q->error, index,
+	if (field == FIELD_LIBRARY) {
+		point_absent(s->error, field, REASON_OTHER,
 			     "the program has no library that matches '%s'",
 			     name);
 		return point_hint(
-			q->error,
+			s->error,
 			"one that it loads with dlopen() needs its path");
 	}
-	point_absent(q->error, index, "cannot find %s", name);
+	point_absent(s->error, field, REASON_OTHER, "cannot find %s", name);
 	if (!strpbrk(name, "/ "))
 		point_hint(
-			q->error,
+			s->error,
 			"a name is looked for in PATH; a library or a glob needs its folder");
 	return -1;
 }
 
-/* The process whose own files are meant, or 0 if they go by name. */
-static int64_t live_pid(const struct query *q, const struct point_part *process)
+/* The running process whose files are meant, or 0 if they go by name. */
+static int64_t live_pid(const struct site_search *s)
 {
-	if (process->argument == POINT_NUMBER)
-		return process->number;
-	if (process->argument == POINT_PLAIN && !q->points->command)
-		return q->points->target;
-	return 0;
+	if (s->query->has_pid)
+		return s->query->pid;
+	return s->query->program || s->points->command ? 0 : s->points->target;
 }
 
-static int find_programs(struct query *q, const struct point_part *process,
-			 struct binary_list *list)
+static int find_programs(struct site_search *s, struct binary_list *list)
 {
-	struct binaries *binaries = &q->points->binaries;
-	int64_t pid = live_pid(q, process);
-	const char *name = q->points->command;
+	const char *name = s->query->program ?: s->points->command;
+	struct binaries *binaries = &s->points->binaries;
+	int64_t pid = live_pid(s);
 	int error = -ENOENT;
 
-	if (process->argument == POINT_STRING)
-		name = process->string;
-	if (pid || process->argument == POINT_NUMBER) {
-		name = arena_printf(q->arena, "the program of process %" PRId64,
+	if (pid || s->query->has_pid) {
+		name = arena_printf(s->arena, "the program of process %" PRId64,
 				    pid);
 		if (pid > 0 && pid <= INT32_MAX)
 			error = binaries_of_process(binaries, (pid_t)pid, list);
 	} else if (name) {
 		error = binaries_find(binaries, name, list);
 	} else {
-		point_fail(q->error, 0, "this probe point needs a program");
-		return point_hint(
-			q->error,
-			"write process(\"PATH\") or process(PID), or give -c or -x");
+		return FAILING(point_set_error(
+			s->error, FIELD_OWNER, false, REASON_NO_PROGRAM,
+			"this probe point needs a program"));
 	}
-	return error ? no_file(q, process, name, error) : 0;
+	return error ? no_file(s, FIELD_OWNER, name, error) : 0;
 }
 
-static const char *process_pp(struct query *q, const struct point_part *process,
-			      const struct binary *program)
+static struct site_program *identify(struct site_search *search, int fd,
+				     const char *path)
 {
-	if (process->argument == POINT_NUMBER)
-		return arena_printf(q->arena, "process(%" PRId64 ")",
-				    process->number);
-	return arena_printf(q->arena, "process(\"%s\")", path_of(q, program));
-}
-
-static struct site_program *identify(struct query *q, int fd, const char *path)
-{
-	struct site_program *program = arena_new(q->arena, struct site_program);
+	struct site_program *program =
+		arena_new(search->arena, struct site_program);
 	struct stat about = {};
 
 	fstatat(fd, path, &about, AT_EMPTY_PATH);
@@ -176,234 +153,156 @@ static void add_file(struct process_scope *scope, struct process_file file)
 	vec_for_each(known, &scope->files)
 		if (known->binary == file.binary && !known->program)
 			return;
-	vec_push(scope->q->arena, &scope->files, file);
+	vec_push(scope->search->arena, &scope->files, file);
 }
 
-static int add_libraries(struct process_scope *scope,
-			 const struct process_point *point,
-			 struct binary *program, pid_t pid)
+/* Adds @program, or its libraries. @pid runs it, or is 0. */
+static int add_files_of(struct process_scope *scope, struct binary *program,
+			pid_t pid)
 {
-	struct query *q = scope->q;
-	const struct site_program *only = pid ? NULL :
-						identify(q, program->fd, "");
-	const char *pp = process_pp(q, point->process, program);
+	struct site_search *s = scope->search;
+	const struct site_program *only;
 	struct binary_list list = {};
-	int error = binaries_libraries(&q->points->binaries, program, pid,
-				       point->library->string, &list);
+	int error;
 
+	if (!s->query->library) {
+		add_file(scope,
+			 (struct process_file){ program, program, NULL });
+		return 0;
+	}
+	only = pid ? NULL : identify(s, program->fd, "");
+	error = binaries_libraries(&s->points->binaries, program, pid,
+				   s->query->library, &list);
 	vec_for_each(library, &list.files)
 		add_file(scope,
-			 (struct process_file){
-				 *library, program,
-				 arena_printf(q->arena, "%s.library(\"%s\")",
-					      pp, path_of(q, *library)),
-				 only });
+			 (struct process_file){ *library, program, only });
 	return error;
 }
 
-/* @pid runs @program, or is 0. */
-static int add_files_of(struct process_scope *scope,
-			const struct process_point *point,
-			struct binary *program, pid_t pid)
+/* Skips kernel threads and processes that have ended, which have no program. */
+static int find_in_cgroup(struct process_scope *scope)
 {
-	if (point->library)
-		return add_libraries(scope, point, program, pid);
-	add_file(scope,
-		 (struct process_file){
-			 .binary = program,
-			 .user = program,
-			 .pp = process_pp(scope->q, point->process, program) });
-	return 0;
-}
-
-/* Those that end meanwhile, or are the kernel's, have no program. */
-static int find_in_cgroup(struct process_scope *scope,
-			  const struct process_point *point)
-{
-	struct query *q = scope->q;
-	struct binaries *binaries = &q->points->binaries;
+	struct site_search *s = scope->search;
+	struct binaries *binaries = &s->points->binaries;
 
 	vec_for_each(pid, &binaries->targets.tids) {
 		struct binary_list program = {};
-		int error = binaries_of_process(binaries, *pid, &program) ?:
-				    add_files_of(scope, point,
-						 *program.files.items, *pid);
+		int error = binaries_of_process(binaries, *pid, &program);
 
+		if (!error)
+			error = add_files_of(scope, *program.files.items, *pid);
 		if (error && error != -ENOENT && error != -ENOEXEC &&
 		    error != -EACCES)
-			return no_file(q, point->process, "the cgroup's files",
+			return no_file(s, FIELD_OWNER, "the cgroup's files",
 				       error);
 	}
 	if (scope->files.count)
 		return 0;
-	if (point->library && binaries->targets.tids.count)
-		return no_file(q, point->library, point->library->string,
-			       -ENOENT);
-	point_absent(q->error, 0, "no program is running in the cgroup");
-	return point_hint(q->error, "name the file by its path");
+	if (s->query->library && binaries->targets.tids.count)
+		return no_file(s, FIELD_LIBRARY, s->query->library, -ENOENT);
+	point_absent(s->error, FIELD_OWNER, REASON_OTHER,
+		     "no program is running in the cgroup");
+	return point_hint(s->error, "name the file by its path");
 }
 
-static int find_files(struct process_scope *scope,
-		      const struct process_point *point)
+static int find_files(struct process_scope *scope)
 {
+	struct site_search *s = scope->search;
+	const struct point_query *q = s->query;
 	struct binary_list programs = {};
-	struct query *q = scope->q;
 	int error = 0;
 
-	if (point->process->argument == POINT_PLAIN && q->points->cgroup &&
-	    !q->points->target)
-		return find_in_cgroup(scope, point);
-	if (find_programs(q, point->process, &programs))
+	if (!q->program && !q->has_pid && s->points->cgroup &&
+	    !s->points->target)
+		return find_in_cgroup(scope);
+	if (find_programs(s, &programs))
 		return -1;
 	vec_for_each(program, &programs.files) {
-		error = add_files_of(scope, point, *program,
-				     (pid_t)live_pid(q, point->process));
+		error = add_files_of(scope, *program, (pid_t)live_pid(s));
 		if (error && error != -ENOENT)
 			break;
 	}
-	if (!point->library || !error ||
-	    (error == -ENOENT && scope->files.count))
+	if (!error || (error == -ENOENT && scope->files.count))
 		return 0;
-	return no_file(q, point->library, point->library->string, error);
+	return no_file(s, FIELD_LIBRARY, q->library, error);
 }
 
-/* Until its exec, a command is a copy of this tool, whose end is no news. */
-static int add_any_program(struct process_scope *scope,
-			   enum sonde_probe_kind kind)
+/* Until its exec, a command is a copy of this tool, which must not fire these. */
+static int add_lifetime_site(struct process_scope *scope,
+			     const struct process_file *file)
 {
-	struct site *site = process_add(scope, NULL, kind);
+	struct site_search *s = scope->search;
+	bool begin = s->query->kind == POINT_PROCESS_BEGIN;
+	bool awaits_exec = scope->is_target && s->points->command;
+	struct site *site = process_add(scope, file,
+					begin ? SONDE_PROBE_PROCESS_BEGIN :
+						SONDE_PROBE_PROCESS_END);
 	struct site_program *tool;
 
-	if (site && kind == SONDE_PROBE_PROCESS_END && scope->descendants &&
-	    scope->q->points->command) {
-		site->program = tool =
-			identify(scope->q, AT_FDCWD, "/proc/self/exe");
-		tool->unwanted = true;
+	if (!site)
+		return -1;
+	if (s->query->threads)
+		site->desc.flags |= SONDE_PROBE_THREADS;
+	if (begin && !awaits_exec)
+		site->desc.flags |= SONDE_PROBE_EXISTING;
+	if (!begin && awaits_exec && !file) {
+		site->program = tool = identify(s, AT_FDCWD, "/proc/self/exe");
+		tool->excluded = true;
 	}
 	return 0;
 }
 
-/* Only a path narrows these to a program: a process keeps its pid in exec. */
-static int point_lifetime(struct process_scope *scope,
-			  const struct process_point *point)
+/* Only a path limits these to one program, since a pid survives an exec. */
+static int find_lifetime(struct process_scope *scope)
 {
-	struct binary_list ignored = {};
-	struct query *q = scope->q;
+	const struct point_query *q = scope->search->query;
 
-	if (point->threads)
-		scope->flags |= SONDE_PROBE_THREADS;
-	/* A command is there already, but only as a copy of this tool. */
-	if (point->kind == SONDE_PROBE_PROCESS_BEGIN &&
-	    !(scope->descendants && q->points->command))
-		scope->flags |= SONDE_PROBE_EXISTING;
-	if (point->process->argument == POINT_NUMBER &&
-	    find_programs(q, point->process, &ignored))
+	if (q->has_pid && find_programs(scope->search, &(struct binary_list){}))
 		return -1;
-	if (point->process->argument != POINT_STRING)
-		return add_any_program(scope, point->kind);
-	if (find_files(scope, point))
+	if (!q->program)
+		return add_lifetime_site(scope, NULL);
+	if (find_files(scope))
 		return -1;
-	vec_for_each(file, &scope->files) {
-		struct site *site = process_add(scope, file, point->kind);
-
-		if (!site)
+	vec_for_each(file, &scope->files)
+		if (add_lifetime_site(scope, file))
 			return -1;
-		site->pp = arena_printf(q->arena, "%s%s.%s", file->pp,
-					point->threads ? ".thread" : "",
-					point->place->name);
-	}
 	return 0;
 }
 
-/*
- * [ thread . ] begin | end | [ library("GLOB") . ] code
- * code: function("GLOB") ... | plt[("GLOB")] ... | [ provider("GLOB") . ] mark("GLOB")
- */
-static int parse(struct query *q, struct process_point *point)
-{
-	bool returns = false;
-
-	point->kind = SONDE_PROBE_PROCESS_BEGIN;
-	point->place = query_accept(q, "begin", POINT_PLAIN);
-	if (!point->place && query_accept(q, "thread", POINT_PLAIN)) {
-		point->threads = true;
-		point->place = query_accept(q, "begin", POINT_PLAIN);
-		return point->place ? query_end(q) : query_unexpected(q);
-	}
-	if (!point->place) {
-		point->kind = SONDE_PROBE_PROCESS_END;
-		point->place = query_accept(q, "end", POINT_PLAIN);
-	}
-	if (point->place)
-		return query_end(q);
-	point->library = query_accept(q, "library", POINT_STRING);
-	point->place = query_accept(q, "function", POINT_STRING)    ?:
-			       query_accept(q, "plt", POINT_STRING) ?:
-			       query_accept(q, "plt", POINT_PLAIN);
-	if (point->place && query_call_suffix(q, &returns, &point->maxactive))
-		return -1;
-	point->kind = returns ? SONDE_PROBE_USER_RETURN : SONDE_PROBE_USER;
-	if (point->place)
-		return 0;
-	point->provider = query_accept(q, "provider", POINT_STRING);
-	point->place = query_accept(q, "mark", POINT_STRING);
-	return point->place ? query_end(q) : query_unexpected(q);
-}
-
-static int add_sites(struct process_scope *scope,
-		     const struct process_point *point)
-{
-	scope->stubs = !strcmp(point->place->name, "plt");
-	if (point->place->argument == POINT_PLAIN && !scope->stubs)
-		return point_lifetime(scope, point);
-	if (find_files(scope, point))
-		return -1;
-	if (!strcmp(point->place->name, "mark"))
-		return point_mark(
-			scope, point->provider ? point->provider->string : NULL,
-			point->place->string);
-	return point_user_function(scope, point->place->string ?: "*",
-				   point->kind == SONDE_PROBE_USER_RETURN,
-				   point->maxactive);
-}
-
-static int tell_left_out(const struct process_scope *scope)
+static int report_left_out(const struct process_scope *scope)
 {
 	size_t count = scope->left_out_count;
-	struct query *q = scope->q;
+	struct site_search *search = scope->search;
 
 	if (!count)
 		return 0;
-	if (!q->sites.count)
-		return point_fail(q->error, scope->index,
+	if (!search->sites.count)
+		return point_fail(search->error, FIELD_NAME,
 				  "no match can be probed: %s",
 				  scope->left_out.data);
-	vec_push(q->arena, &q->warnings,
-		 arena_printf(q->arena, "%zu match%s left out: %s%s", count,
-			      count == 1 ? " was" : "es were",
+	vec_push(search->arena, &search->warnings,
+		 arena_printf(search->arena, "%zu match%s left out: %s%s",
+			      count, count == 1 ? " was" : "es were",
 			      scope->left_out.data,
 			      count > NAMED_LEFT_OUT ? ", and more" : ""));
 	return 0;
 }
 
-int point_process(struct query *q, const struct point_part *process)
+int find_in_process(struct site_search *s)
 {
-	struct process_point point = { .process = process };
-	struct process_scope scope = { .q = q };
+	const struct point_query *q = s->query;
+	struct process_scope scope = {
+		.search = s,
+		.pid = q->has_pid ? q->pid : s->points->target,
+		.is_target = !q->has_pid && s->points->target,
+	};
 
-	if (parse(q, &point) || !point.place)
+	if (q->kind == POINT_PROCESS_BEGIN || q->kind == POINT_PROCESS_END)
+		return find_lifetime(&scope);
+	if (find_files(&scope) ||
+	    (q->kind == POINT_MARK ? find_marks(&scope) :
+				     find_user_functions(&scope)))
 		return -1;
-	scope.index = query_index(q, point.place);
-	if (process->argument == POINT_NUMBER) {
-		scope.pid = process->number;
-	} else {
-		scope.pid = q->points->target;
-		scope.descendants = scope.pid;
-	}
-	if (add_sites(&scope, &point))
-		return -1;
-	if (point.kind == SONDE_PROBE_USER ||
-	    point.kind == SONDE_PROBE_USER_RETURN)
-		user_warn_if_unmapped(&scope);
-	return tell_left_out(&scope);
+	user_warn_if_unmapped(&scope);
+	return report_left_out(&scope);
 }

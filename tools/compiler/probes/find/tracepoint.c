@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each tracepoint has a function __traceiter_NAME. BTF is the quicker list of
- * those, and kallsyms has the ones of code that lacks it.
+ * Finds tracepoints. Each has a function __traceiter_NAME. BTF is the quicker
+ * list of those, and kallsyms covers the code that has no BTF.
  */
 #include <string.h>
 
@@ -11,41 +11,39 @@
 #define ITERATOR "__traceiter_"
 
 struct trace_search {
-	struct query *q;
-	const struct module_scope *scope;
-	const char *system; /* a glob, or NULL */
-	const char *name;
+	struct site_search *search;
+	const struct point_query *query;
 	struct suggestion near;
-	const char *other_system; /* of one whose name alone matched */
+	const char *
+		other_system; /* of a match in a system that was not asked for */
 };
 
 static void consider(struct trace_search *s, const char *symbol,
 		     const char *module)
 {
 	const char *name = symbol + strlen(ITERATOR), *system;
-	struct query *q = s->q;
+	struct site_search *search = s->search;
 	struct site *site;
 
-	if (!point_matches(s->name, name)) {
+	if (!point_matches(s->query->name, name)) {
 		suggest(&s->near, name);
 		return;
 	}
-	system = kernel_event_system(q->points->kernel, name);
-	if (s->system && !point_matches(s->system, system ?: "")) {
+	system = kernel_event_system(search->points->kernel, name);
+	if (s->query->group && !point_matches(s->query->group, system ?: "")) {
 		s->other_system = system;
 		return;
 	}
 	/* BTF may describe a function twice. */
-	for (size_t i = 0; i < q->sites.count; i++)
-		if (!strcmp(q->sites.items[i].tracepoint, name))
+	for (size_t i = 0; i < search->sites.count; i++)
+		if (!strcmp(search->sites.items[i].tracepoint, name))
 			return;
-	site = query_add(q, SONDE_PROBE_TRACEPOINT);
-	site->desc.flags = point_is_glob(s->name) ? SONDE_PROBE_OPTIONAL : 0;
+	site = search_add(search, SONDE_PROBE_TRACEPOINT);
+	site->desc.flags =
+		point_is_glob(s->query->name) ? SONDE_PROBE_OPTIONAL : 0;
 	site->tracepoint = name;
 	site->symbol = symbol;
 	site->module = module;
-	site->pp = arena_printf(q->arena, "kernel.trace(\"%s%s%s\")",
-				system ?: "", system ? ":" : "", name);
 }
 
 static bool is_iterator(const char *name)
@@ -54,7 +52,7 @@ static bool is_iterator(const char *name)
 	       !strchr(name, '.');
 }
 
-static void search_types(struct trace_search *s, const struct types *types)
+static void scan_types(struct trace_search *s, const struct types *types)
 {
 	for (uint32_t id = types->first; id < types->end; id++) {
 		const struct btf_type *type = btf__type_by_id(types->btf, id);
@@ -66,85 +64,71 @@ static void search_types(struct trace_search *s, const struct types *types)
 	}
 }
 
-static void search_symbols(struct trace_search *s, enum kallsyms_part part)
+static void scan_symbols(struct trace_search *s, enum kallsyms_part part)
 {
 	const struct ksym_table *table =
-		kallsyms_table(kernel_symbols(s->q->points->kernel), part);
+		kallsyms_table(kernel_symbols(s->search->points->kernel), part);
 
 	for (size_t i = 0; i < table->count; i++) {
 		const struct ksym *symbol = &table->items[i];
 		const char *module = symbol->module ?: "kernel";
 
 		if (is_iterator(symbol->name) &&
-		    scope_includes(s->scope, module))
+		    search_covers(s->search, module))
 			consider(s, symbol->name, module);
 	}
 }
 
-static void search(struct trace_search *s)
+static void scan(struct trace_search *s)
 {
-	struct kernel *kernel = s->q->points->kernel;
+	struct kernel *kernel = s->search->points->kernel;
 
 	for (const char *const *module = kernel_typed_modules(kernel); *module;
 	     module++) {
 		const struct types *types;
 
-		if (!scope_includes(s->scope, *module))
+		if (!search_covers(s->search, *module))
 			continue;
 		types = kernel_types(kernel, *module);
 		if (types)
-			search_types(s, types);
-		if (s->q->sites.count && !point_is_glob(s->name))
+			scan_types(s, types);
+		if (s->search->sites.count && !point_is_glob(s->query->name))
 			return;
 	}
-	if (!s->q->sites.count)
-		search_symbols(s, KALLSYMS_CORE);
+	if (!s->search->sites.count)
+		scan_symbols(s, KALLSYMS_CORE);
 	/* A wildcard may have more matches in modules that have no BTF. */
-	if (s->scope->modules)
-		search_symbols(s, KALLSYMS_MODULES);
+	if (s->query->modules)
+		scan_symbols(s, KALLSYMS_MODULES);
 }
 
-static int no_such_tracepoint(struct trace_search *s,
-			      const struct point_part *trace)
+static int no_such_tracepoint(struct trace_search *s)
 {
-	struct point_error *error = s->q->error;
-	const char *call = strchr(s->name, '_');
+	const char *system = s->query->group, *name = s->query->name;
+	struct point_error *error = s->search->error;
 
-	point_absent(error, query_index(s->q, trace),
-		     "no tracepoint matches '%s'", trace->string);
-	if (s->system && !kernel_has_tracefs(s->q->points->kernel))
+	point_absent(error, FIELD_NAME, REASON_NO_MATCH,
+		     "no tracepoint matches '%s%s%s'", system ?: "",
+		     system ? ":" : "", name);
+	if (system && !kernel_has_tracefs(s->search->points->kernel)) {
+		error->reason = REASON_OTHER;
 		return point_hint(error,
 				  "leave out '%s:', or " KERNEL_TRACEFS_HINT,
-				  s->system);
-	if (s->other_system && !point_is_glob(s->name))
-		return point_hint(error, "did you mean '%s:%s'?",
-				  s->other_system, s->name);
-	if (!strncmp(s->name, "sys_enter_", strlen("sys_enter_")))
-		return point_hint(error, "write syscall.%s",
-				  strchr(call + 1, '_') + 1);
-	if (!strncmp(s->name, "sys_exit_", strlen("sys_exit_")))
-		return point_hint(error, "write syscall.%s.return",
-				  strchr(call + 1, '_') + 1);
-	if (s->near.best)
-		return point_hint(error, "did you mean '%s'?", s->near.best);
-	return point_hint(error, "sonde list 'kernel.trace(\"*\")' names them; "
-				 "a module's appear once it is loaded");
+				  system);
+	}
+	if (!s->other_system || point_is_glob(name))
+		return point_suggest(error, s->near.best);
+	error->reason = REASON_ELSEWHERE;
+	error->subject = s->other_system;
+	return -1;
 }
 
-/* trace("[SYSTEM:]GLOB") */
-int point_trace(struct query *q, const struct module_scope *scope,
-		const struct point_part *trace)
+int find_tracepoints(struct site_search *search)
 {
-	struct trace_search s = { .q = q, .scope = scope };
-	const char *colon = strchr(trace->string, ':');
+	struct trace_search s = { .search = search,
+				  .query = search->query,
+				  .near.wanted = search->query->name };
 
-	if (query_end(q))
-		return -1;
-	s.name = colon ? colon + 1 : trace->string;
-	if (colon)
-		s.system = arena_strndup(q->arena, trace->string,
-					 colon - trace->string);
-	s.near.wanted = s.name;
-	search(&s);
-	return q->sites.count ? 0 : no_such_tracepoint(&s, trace);
+	scan(&s);
+	return search->sites.count ? 0 : no_such_tracepoint(&s);
 }

@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a function's name to the places where a program or library enters it. */
+/* Finds the functions and PLT stubs of programs and libraries, by name. */
 #include <string.h>
 
 #include "compiler/probes/find/process.h"
-#include "compiler/probes/variables/object.h"
 #include "object/demangle.h"
 #include "object/dwarf/info.h"
 #include "object/elf/elffile.h"
 #include "object/elf/symtab.h"
 #include "object/elf/usdt.h"
 
-/* Calls that can wait with their arguments. A session's probes share them. */
+/* Calls whose arguments are kept until they return, in the whole session. */
 #define DEFAULT_ACTIVE 2048
 
 struct user_search {
@@ -18,37 +17,37 @@ struct user_search {
 	struct arena *arena;
 	const char *pattern;
 	const char *source; /* a glob, or NULL */
-	bool stubs; /* of the PLT, and not functions */
+	bool stubs; /* search the PLT, and not the functions */
 	bool wild;
 	bool returns;
 	uint32_t maxactive;
 	const struct process_file *file;
-	struct map entered; /* names that have more than a .part */
+	struct map entered; /* names that have a symbol besides NAME.part.N */
 	struct map indirect; /* names of IFUNCs */
 };
 
-/* What a symbol is to a script. */
+/* A symbol's name, taken apart. */
 struct user_name {
-	const char *name; /* for ppfunc() */
-	const char *full; /* with C++'s parameters */
+	const char *name; /* as in the source */
+	const char *full; /* with its parameters, if it is C++ */
 	bool cold;
 	bool part;
 	bool clone;
 };
 
-/* Where the compiler's own ending of @symbol starts. Go's names have dots too. */
+/* The length without the compiler's suffix. Not every dot starts one. */
 static size_t stem_length(const char *symbol)
 {
-	static const char *const endings[] = { ".cold",	      ".part.",
-					       ".isra.",      ".constprop.",
-					       ".lto_priv.",  ".llvm.",
-					       ".localalias", ".__uniq.",
-					       ".argprom",    ".specialized." };
+	static const char *const suffixes[] = {
+		".cold",      ".part.",	      ".isra.",	     ".constprop.",
+		".lto_priv.", ".llvm.",	      ".localalias", ".__uniq.",
+		".argprom",   ".specialized."
+	};
 	const char *dot = symbol;
 
 	for (; *(dot = strchrnul(dot, '.')); dot++)
-		for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-			if (!strncmp(dot, endings[i], strlen(endings[i])))
+		for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
+			if (!strncmp(dot, suffixes[i], strlen(suffixes[i])))
 				return dot - symbol;
 	return dot - symbol;
 }
@@ -62,18 +61,18 @@ static struct user_name name_of(const struct user_search *s, const char *symbol)
 {
 	size_t length = s->file->binary->is_go ? strlen(symbol) :
 						 stem_length(symbol);
-	const char *ending = symbol + length;
+	const char *suffix = symbol + length;
 	struct user_name name = {
-		.name = *ending ? arena_strndup(s->arena, symbol, length) :
+		.name = *suffix ? arena_strndup(s->arena, symbol, length) :
 				  symbol,
-		.cold = strstr(ending, ".cold"),
-		.part = strstr(ending, ".part."),
+		.cold = strstr(suffix, ".cold"),
+		.part = strstr(suffix, ".part."),
 	};
 
-	name.clone = name.part || strstr(ending, ".isra.") ||
-		     strstr(ending, ".constprop.") ||
-		     strstr(ending, ".argprom") ||
-		     strstr(ending, ".specialized.");
+	name.clone = name.part || strstr(suffix, ".isra.") ||
+		     strstr(suffix, ".constprop.") ||
+		     strstr(suffix, ".argprom") ||
+		     strstr(suffix, ".specialized.");
 	name.full = name.name;
 	if (is_mangled(symbol) && !is_mangled(s->pattern)) {
 		name.full = demangle(s->arena, name.name, true);
@@ -82,14 +81,14 @@ static struct user_name name_of(const struct user_search *s, const char *symbol)
 	return name;
 }
 
-/* A pattern with an ending of the compiler's is about the symbols themselves. */
+/* A pattern that has such a suffix is matched against whole symbols. */
 static bool matches(const struct user_search *s,
 		    const struct binary_symbol *symbol, struct user_name *name)
 {
 	const char *text;
 
 	if (symbol->type == STT_OBJECT ||
-	    (symbol->local && s->scope->q->exported))
+	    (symbol->local && s->scope->search->query->exported))
 		return false;
 	*name = name_of(s, symbol->name);
 	if (s->pattern[stem_length(s->pattern)])
@@ -99,9 +98,9 @@ static bool matches(const struct user_search *s,
 	       (!strcmp(s->pattern, text) || point_matches(s->pattern, text));
 }
 
-static int refuse_indirect(struct user_search *s, const char *name)
+static int reject_ifunc(struct user_search *s, const char *name)
 {
-	return process_refuse(
+	return process_reject(
 		s->scope, s->wild, name,
 		"it is an IFUNC, which only picks the code for this CPU",
 		arena_printf(
@@ -126,9 +125,7 @@ static int add_site(struct user_search *s, const struct binary_symbol *symbol,
 	site->desc.extra = s->returns ? s->maxactive : semaphore;
 	site->desc.event = s->returns ? semaphore : 0;
 	site->desc.flags |= s->wild ? SONDE_PROBE_OPTIONAL : 0;
-	site->pp = arena_printf(s->arena, "%s.%s(\"%s\")%s", s->file->pp,
-				s->stubs ? "plt" : "function", name->full,
-				s->returns ? ".return" : "");
+	site->signature = name->full;
 	site->function = name->name;
 	site->symbol = symbol->name;
 	site->address = symbol->address;
@@ -147,7 +144,7 @@ static bool is_in_source(const struct user_search *s, uint64_t address)
 	       source_matches(s->source, dwarf_decl_file(&function));
 }
 
-/* One hit for a call: not for each alias, nor again in the function's part. */
+/* A call must hit once: not once per alias, nor again in NAME.part.N. */
 static int add_function(struct user_search *s,
 			const struct binary_symbol *first, size_t aliases)
 {
@@ -161,25 +158,25 @@ static int add_function(struct user_search *s,
 		    (s->source && !is_in_source(s, first->address)))
 			continue;
 		if (first[i].type == STT_GNU_IFUNC)
-			return refuse_indirect(s, name.name);
+			return reject_ifunc(s, name.name);
 		/* An old version of an IFUNC is not what programs call. */
 		if (map_get(&s->indirect, name.full) ||
 		    (name.part && map_get(&s->entered, name.full)))
 			continue;
-		hazard = user_entry_hazard(binary, offset);
+		hazard = arch_uprobe_hazard(binary_insn(binary, offset));
 		if (hazard)
-			return process_refuse(s->scope, s->wild, name.name,
+			return process_reject(s->scope, s->wild, name.name,
 					      hazard, "probe its callers");
 		hazard = user_copy_hazard(s->scope, binary, first->address);
 		if (hazard)
-			return process_refuse(s->scope, s->wild, name.name,
+			return process_reject(s->scope, s->wild, name.name,
 					      hazard, USER_COPY_HINT);
 		if (s->returns)
 			hazard = s->stubs ? user_name_hazard(first->name) :
 					    user_return_hazard(binary, first,
 							       aliases);
 		if (hazard)
-			return process_refuse(
+			return process_reject(
 				s->scope, s->wild, name.name, hazard,
 				"a return probe would harm the process; its entry can be probed");
 		return add_site(s, first + i, &name, offset);
@@ -230,7 +227,7 @@ static int search_file(struct user_search *s)
 	size_t next;
 
 	if (s->returns && binary->is_go)
-		return process_refuse(
+		return process_reject(
 			s->scope, s->scope->files.count > 1,
 			"the returns of a Go program",
 			"Go moves its stacks, and would crash on a changed return address",
@@ -254,34 +251,34 @@ static int search_file(struct user_search *s)
 static int no_such_function(struct user_search *s)
 {
 	struct suggestion near = { .wanted = s->pattern };
-	struct point_error *error = s->scope->q->error;
+	struct point_error *error = s->scope->search->error;
 	struct binary *binary;
 
 	s->file = s->scope->files.items;
 	binary = s->file->binary;
 	if (s->stubs)
-		return point_absent(error, s->scope->index,
+		return point_absent(error, FIELD_NAME, REASON_OTHER,
 				    "no stub in the PLT of %s matches '%s'",
 				    process_files_text(s->scope), s->pattern);
 	if (s->source && !binary_debuginfo(binary))
-		return target_no_dwarf(error, process_files_text(s->scope));
+		return fail_without_dwarf(error, process_files_text(s->scope));
 	if (s->source)
-		return point_absent(error, s->scope->index,
+		return point_absent(error, FIELD_NAME, REASON_OTHER,
 				    "no function of '%s' matches '%s'",
 				    s->source, s->pattern);
-	point_absent(error, s->scope->index, "no function in %s matches '%s'",
+	point_absent(error, FIELD_NAME, REASON_OTHER,
+		     "no function in %s matches '%s'",
 		     process_files_text(s->scope), s->pattern);
-	if (binary_imports(binary, s->pattern))
-		return point_hint(
-			error,
-			"it is in a library: write .library(\"*\").function(\"%s\")",
-			s->pattern);
+	if (binary_imports(binary, s->pattern)) {
+		error->reason = REASON_IN_LIBRARY;
+		return -1;
+	}
 	vec_for_each(symbol, &binary->symbols)
 		if (symbol->type != STT_OBJECT &&
 		    (*symbol->name == *s->pattern || is_mangled(symbol->name)))
 			suggest(&near, name_of(s, symbol->name).name);
 	if (near.best)
-		return point_hint(error, "did you mean '%s'?", near.best);
+		return point_suggest(error, near.best);
 	if (!binary->debug_elf && !elffile_has_section(binary->elf, ".symtab"))
 		return point_hint(
 			error,
@@ -292,45 +289,45 @@ static int no_such_function(struct user_search *s)
 static void warn_of_risk(struct user_search *s)
 {
 	const char *risk = user_return_risk(s->file->binary) ?:
-				   user_return_risk(s->file->user);
+				   user_return_risk(s->file->executable);
 
 	if (risk)
 		vec_push(
-			s->arena, &s->scope->q->warnings,
+			s->arena, &s->scope->search->warnings,
 			arena_printf(
 				s->arena,
 				"%s dies if it %s a function that has a return probe",
-				s->file->pp, risk));
+				symtab_clean_name(s->arena,
+						  s->file->executable->path),
+				risk));
 }
 
-int point_user_function(struct process_scope *scope, const char *pattern,
-			bool returns, uint32_t maxactive)
+int find_user_functions(struct process_scope *scope)
 {
-	struct query *q = scope->q;
+	struct site_search *search = scope->search;
+	const struct point_query *query = search->query;
 	struct user_search s = {
 		.scope = scope,
-		.arena = q->arena,
-		.pattern = pattern,
-		.stubs = scope->stubs,
-		.returns = returns,
-		.maxactive = maxactive			   ?:
-				     q->points->kretactive ?:
-							     DEFAULT_ACTIVE,
+		.arena = search->arena,
+		.pattern = query->name,
+		.source = query->source,
+		.stubs = query->kind == POINT_PLT,
+		.wild = point_is_glob(query->name),
+		.returns = query->returns,
+		.maxactive = query->maxactive ?: search->points->kretactive,
 	};
 
-	if (query_split_source(q, scope->index, &s.pattern, &s.source))
-		return -1;
-	s.wild = point_is_glob(s.pattern);
+	s.maxactive = s.maxactive ?: DEFAULT_ACTIVE;
 	vec_for_each(file, &scope->files) {
-		size_t before = q->sites.count;
+		size_t before = search->sites.count;
 
 		s.file = file;
 		if (search_file(&s))
 			return -1;
-		if (returns && q->sites.count > before)
+		if (s.returns && search->sites.count > before)
 			warn_of_risk(&s);
 	}
-	if (q->sites.count || scope->left_out_count)
+	if (search->sites.count || scope->left_out_count)
 		return 0;
 	return no_such_function(&s);
 }

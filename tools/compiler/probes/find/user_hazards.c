@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Where a probe would harm the process. A return probe replaces the word on top
- * of the stack, and expects it to be returned to once, on that stack.
+ * Functions where a return probe would harm the process. It replaces the return
+ * address, and expects that to be returned to exactly once, on the same stack.
  */
 #include <string.h>
 
@@ -46,11 +46,6 @@ static const struct {
 	{ "mcount", LOOKS },
 	{ "fentry__", LOOKS },
 };
-
-const char *user_entry_hazard(const struct binary *binary, uint64_t offset)
-{
-	return arch_uprobe_hazard(binary_insn(binary, offset));
-}
 
 const char *user_name_hazard(const char *name)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Whether a probe in a file can fire in the processes that it is meant for. A
- * breakpoint is only put where a process has that very file mapped.
+ * Checks that a probe in a file can fire in the processes that it is meant for.
+ * The kernel puts a breakpoint only where a process maps that very file.
  */
 #include <string.h>
 #include <sys/param.h>
@@ -10,23 +10,23 @@
 #include "compiler/probes/find/process.h"
 #include "object/elf/symtab.h"
 
-/* Of those that run a program, when no target says which are meant. */
+/* With no target, at most this many of a program's processes are checked. */
 #define MOST_USERS 64
 
-/* Anonymous code in a process, by the addresses of the file that lies around it. */
+/* Anonymous executable memory in a process, in the file's own addresses. */
 struct text_copy {
 	pid_t pid;
 	uint64_t start, end;
 };
 
-/* How the processes that matter have a file now. */
+/* How the processes of interest map a file at present. */
 struct file_use {
 	size_t users;
 	VEC(struct text_copy) copies;
-	const char *namesake; /* another file that one of them maps */
+	const char *namesake; /* a different file of that name that one maps */
 };
 
-/* What is added to the file's addresses, by its lowest mapping. */
+/* Run-time addresses less the file's own, going by its lowest mapping. */
 static uint64_t load_bias(const struct binary *binary,
 			  const struct procfs_mapping *first)
 {
@@ -90,16 +90,16 @@ static void add_users_on_host(struct points *points, struct file_use *use,
 	arena_free(&arena);
 }
 
-/* The process that the point itself names, or 0. */
+/* The process that the query itself names, or 0. */
 static pid_t named_process(const struct process_scope *scope)
 {
-	return scope->descendants ? 0 : (pid_t)scope->pid;
+	return scope->is_target ? 0 : (pid_t)scope->pid;
 }
 
 static const struct file_use *use_of(struct process_scope *scope,
 				     const struct binary *binary)
 {
-	struct points *points = scope->q->points;
+	struct points *points = scope->search->points;
 	int key[] = { binary->fd, named_process(scope) };
 	void **slot =
 		map_slot(&points->arena, &points->file_uses, key, sizeof(key));
@@ -119,20 +119,20 @@ static const struct file_use *use_of(struct process_scope *scope,
 	return use;
 }
 
-/* Entry and return, or a listing and then the script, would each say the same. */
-static void warn_once(struct query *q, const char *text)
+/* The entry and the return, or a listing and the script, would repeat it. */
+static void warn_once(struct site_search *search, const char *text)
 {
-	if (map_get(&q->points->warned, text))
+	if (map_get(&search->points->warned, text))
 		return;
-	map_put(q->arena, &q->points->warned, text, q);
-	vec_push(q->arena, &q->warnings, text);
+	map_put(search->arena, &search->points->warned, text, search);
+	vec_push(search->arena, &search->warnings, text);
 }
 
 const char *user_copy_hazard(struct process_scope *scope,
 			     const struct binary *binary, uint64_t address)
 {
 	const struct file_use *use = use_of(scope, binary);
-	struct query *q = scope->q;
+	struct site_search *search = scope->search;
 	size_t count = 0;
 	pid_t pid = 0;
 
@@ -144,21 +144,22 @@ const char *user_copy_hazard(struct process_scope *scope,
 	}
 	if (count && count == use->users)
 		return arena_printf(
-			q->arena,
+			search->arena,
 			"process %d runs a copy of that code in anonymous memory, where the kernel puts no probe",
 			pid);
 	if (count)
 		warn_once(
-			q,
+			search,
 			arena_printf(
-				q->arena,
+				search->arena,
 				"process %d runs a copy of the code of %s in anonymous memory, where no probe fires",
 				pid,
-				symtab_clean_name(q->arena, binary->path)));
+				symtab_clean_name(search->arena,
+						  binary->path)));
 	return NULL;
 }
 
-/* A member's tool cannot see into another's process, and is refused later. */
+/* An unprivileged user cannot see others' mappings; the module rejects those. */
 static bool can_see(struct arena *arena, pid_t pid)
 {
 	return procfs_mappings(arena, pid).all.count;
@@ -166,34 +167,35 @@ static bool can_see(struct arena *arena, pid_t pid)
 
 void user_warn_if_unmapped(struct process_scope *scope)
 {
-	struct query *q = scope->q;
-	const struct thread_list *targets = &q->points->binaries.targets;
+	struct site_search *search = scope->search;
+	const struct thread_list *targets = &search->points->binaries.targets;
 	pid_t pid = named_process(scope);
 	const struct binary *missing = NULL;
 	const char *who, *namesake;
 
 	if (!pid && targets->tids.count)
 		pid = *targets->tids.items;
-	if (!pid || !q->sites.count)
+	if (!pid || !search->sites.count)
 		return;
 	vec_for_each(file, &scope->files) {
-		missing = use_of(scope, file->user)->users ? file->binary :
-							     file->user;
+		missing = use_of(scope, file->executable)->users ?
+				  file->binary :
+				  file->executable;
 		if (use_of(scope, missing)->users)
 			return;
 	}
-	if (!missing || !can_see(q->arena, pid))
+	if (!missing || !can_see(search->arena, pid))
 		return;
-	who = scope->pid ?
-		      arena_printf(q->arena, "process %d does not map", pid) :
-		      "no process of the cgroup maps";
+	who = scope->pid ? arena_printf(search->arena,
+					"process %d does not map", pid) :
+			   "no process of the cgroup maps";
 	namesake = use_of(scope, missing)->namesake;
 	warn_once(
-		q,
+		search,
 		symtab_clean_name(
-			q->arena,
+			search->arena,
 			arena_printf(
-				q->arena,
+				search->arena,
 				"%s %s, so there are no hits from it until that is loaded%s%s",
 				who,
 				scope->files.count == 1 ?

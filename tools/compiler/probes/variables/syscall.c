@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The $variables of system calls. */
-#include "compiler/probes/variables/syscall.h"
-
+/* The arguments and results of system calls, which are plain numbers. */
 #include <string.h>
 
-static bool is_return(const struct site *site)
-{
-	return site->desc.kind == SONDE_PROBE_SYSCALL_RETURN;
-}
+#include "compiler/probes/variables/sources.h"
 
 const struct syscall_args *site_syscall_args(struct points *points,
 					     const struct site *site)
@@ -20,101 +15,78 @@ const struct syscall_args *site_syscall_args(struct points *points,
 				   site_is_compat(site));
 }
 
-bool site_needs_tracefs(struct points *points, const struct site *site)
+bool site_misses_tracefs(struct points *points, const struct site *site)
 {
-	return site->syscall && !site_syscall_args(points, site)->known &&
-	       !kernel_has_tracefs(points->kernel);
+	bool missing = site->syscall &&
+		       !site_syscall_args(points, site)->known &&
+		       !kernel_has_tracefs(points->kernel);
+
+	points->missed_tracefs |= missing;
+	return missing;
 }
 
 /* socketcall() has the arguments in memory, where its second one points. */
-static void plan_word(struct target_plan *plan, const struct site *site,
+static void plan_word(struct access_plan *plan, const struct site *site,
 		      unsigned int position)
 {
-	plan_add(plan, TARGET_ARG, site->subcall ? 1 : position, 0);
+	plan_add(plan, PLAN_ARG, site->subcall ? 1 : position, 0);
 	if (!site->subcall)
 		return;
-	plan_add(plan, TARGET_ADD, (int64_t)(position * sizeof(uint32_t)), 0);
-	plan_add(plan, TARGET_READ_USER, sizeof(uint32_t), 0);
+	plan_add(plan, PLAN_ADD, (int64_t)(position * sizeof(uint32_t)), 0);
+	plan_add(plan, PLAN_READ_USER, sizeof(uint32_t), 0);
 }
 
-void plan_syscall_argument(struct target_plan *plan, const struct site *site,
+void plan_syscall_argument(struct access_plan *plan, const struct site *site,
 			   const struct syscall_arg *arg)
 {
 	plan_word(plan, site, arg->position);
 	if (arg->bits < 64)
 		plan_add(plan,
-			 arg->is_signed && !arg->split ? TARGET_SIGNED_BITS :
-							 TARGET_BITS,
+			 arg->is_signed && !arg->split ? PLAN_SIGNED_BITS :
+							 PLAN_BITS,
 			 0, arg->bits);
 	if (arg->split)
-		plan_add(plan, TARGET_ARG_HIGH, arg->position + 1, 0);
+		plan_add(plan, PLAN_ARG_HIGH, arg->position + 1, 0);
 }
 
-bool plan_syscall_register(struct target_plan *plan, const struct site *site,
-			   const char *name)
+/* A number stands for the whole register, whatever the call makes of it. */
+static int find(struct variable_search *s)
 {
-	unsigned int number = target_arg_number(name);
-
-	if (!number || number > SYSCALL_MAX_ARGS)
-		return false;
-	plan_word(plan, site, number - 1);
-	return true;
-}
-
-static bool plan_variable(struct points *points, const struct site *site,
-			  const char *name, struct target_plan *plan)
-{
+	struct access_plan *plan = &s->object->plan;
 	const struct syscall_args *args;
 
-	if (is_return(site) && !strcmp(name, "return"))
-		return plan_add(plan, TARGET_ARG, SONDE_ARG_RESULT, 0);
-	args = site_syscall_args(points, site);
-	for (unsigned int i = 0; i < args->count; i++) {
-		if (!strcmp(args->args[i].name, name)) {
-			plan_syscall_argument(plan, site, &args->args[i]);
-			return true;
+	if (s->wanted.is_result) {
+		plan_add(plan, PLAN_ARG, SONDE_ARG_RESULT, 0);
+		return 0;
+	}
+	args = s->wanted.name ? site_syscall_args(s->points, s->site) : NULL;
+	for (unsigned int i = 0; args && i < args->count; i++) {
+		if (!strcmp(args->args[i].name, s->wanted.name)) {
+			plan_syscall_argument(plan, s->site, &args->args[i]);
+			return 0;
 		}
 	}
-	return plan_syscall_register(plan, site, name);
+	if (!s->wanted.number || s->wanted.number > SYSCALL_MAX_ARGS)
+		return no_such_variable(s);
+	plan_word(plan, s->site, s->wanted.number - 1);
+	return 0;
 }
 
-int target_syscall_variable(struct points *points, const struct site *site,
-			    const char *name, const struct target_path *path,
-			    struct target_plan *plan, struct point_error *error)
-{
-	if (!plan_variable(points, site, name, plan)) {
-		target_unknown(points, site, name, error);
-		if (site_needs_tracefs(points, site))
-			point_hint(
-				error,
-				"tracefs has the names: " KERNEL_TRACEFS_HINT);
-		return -1;
-	}
-	if (!path->count && !path->address)
-		return 0;
-	point_fail(error, path->count ? 0 : -1,
-		   "a system call's argument is a plain number");
-	return point_hint(
-		error,
-		"read what it points to with user_long(), user_string() and the like");
-}
-
-size_t target_syscall_list(struct points *points, const struct site *site,
-			   const struct target_name **names)
+static void list(struct points *points, const struct site *site,
+		 struct site_variables *all)
 {
 	const struct syscall_args *args = site_syscall_args(points, site);
-	struct target_name entry = { "$return", "long" };
-	struct arena *arena = &points->arena;
-	struct name_list list = { 0 };
 
-	list_syscall_presets(points, site, &list);
-	if (is_return(site))
-		vec_push(arena, &list.all, entry);
-	for (unsigned int i = 0; i < args->count; i++) {
-		entry.name = arena_printf(arena, "$%s", args->args[i].name);
-		entry.type = args->args[i].type;
-		vec_push(arena, &list.all, entry);
-	}
-	*names = list.all.items;
-	return list.all.count;
+	if (site_returns(site))
+		vec_push(&points->arena, all,
+			 (struct site_variable){ .is_result = true,
+						 .type = "long" });
+	for (unsigned int i = 0; i < args->count; i++)
+		vec_push(&points->arena, all,
+			 (struct site_variable){
+				 .name = args->args[i].name,
+				 .number = args->args[i].position + 1,
+				 .type = args->args[i].type });
 }
+
+const struct variable_source syscall_variables = { list, find };

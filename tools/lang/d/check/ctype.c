@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* D's built-in types, and its rules for sizes, promotion and equality. */
 #include <string.h>
 
 #include "lang/d/compiler.h"
@@ -72,32 +73,19 @@ uint32_t d_depth_around(struct compiler *c, const struct ctype *type)
 
 const struct ctype *d_pointer_to(struct compiler *c, const struct ctype *type)
 {
-	const char *format = type->name[strlen(type->name) - 1] == '*' ? "" :
-									 " ";
+	struct ctype pointer = ctype_pointer_to(c->arena, type);
 
-	return d_copy_type(c, &(struct ctype){
-				      .kind = CTYPE_POINTER,
-				      .name = arena_printf(c->arena, "%s%s*",
-							   type->name, format),
-				      .size = sizeof(uint64_t),
-				      .depth = d_depth_around(c, type),
-				      .user = type->user,
-				      .target = type,
-			      });
+	pointer.depth = d_depth_around(c, type);
+	return d_copy_type(c, &pointer);
 }
 
 const struct ctype *d_array_of(struct compiler *c, const struct ctype *type,
 			       uint32_t count)
 {
-	return d_copy_type(c, &(struct ctype){
-				      .kind = CTYPE_ARRAY,
-				      .name = arena_printf(c->arena, "%s [%u]",
-							   type->name, count),
-				      .count = count,
-				      .depth = d_depth_around(c, type),
-				      .user = type->user,
-				      .target = type,
-			      });
+	struct ctype array = ctype_array_of(c->arena, type, count);
+
+	array.depth = d_depth_around(c, type);
+	return d_copy_type(c, &array);
 }
 
 uint32_t d_size_of(struct compiler *c, const struct ctype *type)
@@ -131,7 +119,7 @@ uint32_t d_alignment_of(struct compiler *c, const struct ctype *type)
 	if (type->kind == CTYPE_ARRAY)
 		return d_alignment_of(c, type->target);
 	if (type->kind == CTYPE_RECORD)
-		return d_complete(c, type)->alignment;
+		return ctype_alignment(d_complete(c, type));
 	return type->kind == CTYPE_STRING ? 1 : d_size_of(c, type);
 }
 
@@ -149,32 +137,12 @@ const struct ctype *d_common_type(const struct ctype *a, const struct ctype *b)
 	return b->is_signed ? a : b;
 }
 
-/* By tag, since each module has a copy of its own. */
-static bool same_record(const struct record *a, const struct record *b)
-{
-	return a == b || (a->tag && b->tag && !a->definition &&
-			  !b->definition && !strcmp(a->tag, b->tag));
-}
-
 bool d_same_type(const struct ctype *a, const struct ctype *b)
 {
-	if (a->kind != b->kind)
-		return false;
-	switch (a->kind) {
-	case CTYPE_ARRAY:
-	case CTYPE_POINTER:
-		return a->count == b->count &&
-		       d_same_type(a->target, b->target);
-	case CTYPE_RECORD:
-		return same_record(a->record, b->record);
-	case CTYPE_STACK:
-	case CTYPE_SYMBOL:
-		return a->user == b->user && a->style == b->style;
-	default:
-		/* The kernel's char is unsigned in some releases. */
-		return a->size == b->size &&
-		       (a->is_signed == b->is_signed || a->size == 1);
-	}
+	if (a->kind == CTYPE_STACK || a->kind == CTYPE_SYMBOL)
+		return a->kind == b->kind && a->user == b->user &&
+		       a->style == b->style;
+	return ctype_same(a, b);
 }
 
 bool d_is_text(const struct ctype *type)

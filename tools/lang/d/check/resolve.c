@@ -1,10 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a type as it was written to what it means. */
+/* Resolves a type in the syntax tree to a struct ctype. */
 #include <string.h>
 
 #include "host/kernel/kernel.h"
 #include "lang/d/compiler.h"
 #include "object/btf.h"
+
+struct ctype_origin d_find_kernel_type(struct compiler *c, const char *module,
+				       const char *name, uint32_t kinds)
+{
+	return ctype_find_kernel(points_types(c->env->points),
+				 module ? d_kernel_module(module) : NULL, name,
+				 kinds);
+}
+
+bool d_find_kernel_constant(struct compiler *c, const char *name,
+			    int64_t *value)
+{
+	struct types *types =
+		kernel_types(points_kernel(c->env->points), "kernel");
+
+	return types && types_constant(types, name, value) == 1;
+}
 
 static const struct ctype *find_tag(struct compiler *c, struct position at,
 				    const char *key)
@@ -32,12 +49,12 @@ static const struct ctype *kernel_type(struct compiler *c,
 				       const struct type_expr *e,
 				       const char *name, uint32_t kinds)
 {
-	struct target_type type =
+	struct ctype_origin type =
 		d_find_kernel_type(c, e->module, e->name, kinds);
 
 	if (!type.types)
 		unknown_type(c, e, name);
-	return d_import_type(c, type);
+	return ctype_import(points_types(c->env->points), type);
 }
 
 static const struct ctype *resolve_name(struct compiler *c,
@@ -84,7 +101,8 @@ new_tagged(struct compiler *c, const struct type_expr *e, const char *name)
 		type->kind = CTYPE_RECORD;
 		type->record = arena_new(c->arena, struct record);
 		type->record->tag = e->name;
-		type->record->module = e->module;
+		type->record->module = e->module ? d_kernel_module(e->module) :
+						   NULL;
 		type->record->is_union = e->kind == TYPE_EXPR_UNION;
 	}
 	type->name = name;
@@ -98,7 +116,7 @@ static const struct ctype *define(struct compiler *c, const struct type_expr *e,
 {
 	const struct ctype *type = map_get(&d_namespace(c, e->at)->tags, name);
 
-	if (type && (!type->record || type->record->state != RECORD_UNSEEN))
+	if (type && (!type->record || type->record->state != RECORD_INCOMPLETE))
 		d_fail(c, e->at, "give this one another name",
 		       "%s is defined already", name);
 	type = type ?: new_tagged(c, e, name);
@@ -106,7 +124,7 @@ static const struct ctype *define(struct compiler *c, const struct type_expr *e,
 		define_constants(c, e);
 		return type;
 	}
-	type->record->definition = e;
+	type->record->declaration = e;
 	if (!e->at.source->library)
 		d_complete(c, type);
 	return type;
@@ -124,7 +142,7 @@ static const struct ctype *resolve_tagged(struct compiler *c,
 	if (e->defines)
 		return define(c, e, name);
 	/* The program may yet define one that the library takes from BTF. */
-	if (type && (!type->record || type->record->definition ||
+	if (type && (!type->record || type->record->declaration ||
 		     type == map_get(&d_namespace(c, e->at)->tags, name)))
 		return type;
 	if (e->kind == TYPE_EXPR_ENUM)

@@ -56,7 +56,7 @@ static _Noreturn void unknown_name(struct compiler *c, const struct expr *e)
 			       c->arena,
 			       "assign to it earlier, or declare it, as in '%sint %s;'",
 			       storage[e->scope], e->text);
-	/* The shell takes single quotes off. */
+	/* It may be 'text' that lost its single quotes to the shell. */
 	if (!e->scope)
 		hint = arena_printf(c->arena,
 				    "%s (a string takes double quotes: \"%s\")",
@@ -121,7 +121,7 @@ static struct value element_of_map(struct compiler *c, const struct expr *e,
 		const struct expr *item = e->list.items[i];
 		struct value key = d_value(c, item);
 
-		/* Or keys that differ would share a row, unasked. */
+		/* Narrowing to an inferred type would merge keys that differ. */
 		if (!variable->declared && type->kind == CTYPE_INT &&
 		    key.type->kind == CTYPE_INT)
 			type = key.type;
@@ -133,7 +133,7 @@ static struct value element_of_map(struct compiler *c, const struct expr *e,
 	return d_variable(c, variable, (struct ir_values){ keys, count });
 }
 
-/* Memory has guards of its own. A variable's array has only this. */
+/* The module checks accesses to memory, but not an index into a variable. */
 static void check_bounds(struct compiler *c, const struct expr *e,
 			 struct value array, struct value index)
 {

@@ -51,7 +51,7 @@ static void trace(struct compiler *c, const struct expr *call)
 static void print(struct compiler *c, const struct expr *call)
 {
 	struct value value = d_value(c, call->list.items[0]);
-	enum ctype_kind kind = value.type->kind;
+	unsigned int kind = value.type->kind;
 
 	d_warn_of_quotes(c, call->list.items[0]);
 	if (kind == CTYPE_VOID || kind == CTYPE_STACK || kind == CTYPE_SYMBOL)

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a clause learns from its probe: its names, argN and args[]. */
+/* The values that a clause gets from its probe: its names, argN and args[]. */
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "compiler/probes/plan.h"
 #include "lang/d/compiler.h"
 
 const char *d_full_name(struct compiler *c, const struct d_probe *probe)
@@ -51,7 +50,7 @@ static struct ir_value fact_of(struct compiler *c, const struct d_probe *probe,
 				    probe->fields[D_NAME]));
 }
 
-/* What the first walk sees, so that nothing folds that might not later. */
+/* A non-constant for the checking pass, which must not fold what may vary. */
 static struct ir_value unknown(struct compiler *c, struct ir_type type)
 {
 	return ir_new_var(d_builder(c), type);
@@ -63,7 +62,7 @@ struct ir_value d_probe_id(struct compiler *c)
 
 	if (!handler || c->checked)
 		return unknown(c, IR_LONG);
-	/* A probe's places are side by side. */
+	/* A probe's sites are adjacent, so this means that there is one probe. */
 	if (handler->probes.items[handler->probes.count - 1] == handler->probe)
 		return ir_number(handler->probe->id);
 	return ir_compute(d_builder(c), IR_LONG, SONDE_OP_COOKIE, 0,
@@ -105,26 +104,25 @@ struct ir_value d_register_argument(struct compiler *c, unsigned int n)
 }
 
 bool d_site_variable(struct compiler *c, const struct site *site,
-		     const char *name, struct value *value)
+		     struct site_variable wanted, const struct ctype *otherwise,
+		     struct value *value)
 {
-	struct target_type type = {};
-	struct target_path path = { .type = &type };
-	struct target_plan plan;
+	struct site_object object;
 	struct point_error error;
 
-	if (target_variable(c->env->points, site, name, &path, &plan, &error)) {
-		if (!error.absent)
-			d_fail(c, c->code.b.at,
-			       "argN is its register, as it is", "%s",
-			       error.text);
+	if (site_find_variable(c->env->points, site, wanted, &object, &error) ||
+	    (!object.type && !otherwise))
 		return false;
-	}
-	*value = d_held(type.types ? d_import_type(c, type) : &d_long,
-			plan_lower(d_builder(c), ir_number(0), &plan, NULL));
+	if (object.type && object_load(&object, &error))
+		d_fail(c, c->code.b.at, "argN is its register, as it is", "%s",
+		       error.text);
+	*value = d_held(object.type ?: otherwise,
+			plan_lower(d_builder(c), ir_number(0), &object.plan,
+				   NULL));
 	return true;
 }
 
-/* Argument @n of a probe of the library's, before any translation. */
+/* Argument @n of a probe that the library defines, before any translation. */
 static bool bound_argument(struct compiler *c,
 			   const struct probe_site *probe_site, unsigned int n,
 			   struct value *value)
@@ -162,14 +160,14 @@ struct value d_raw_argument(struct compiler *c, unsigned int n)
 	} else {
 		value.ir = probe_site->provider->raw(c, &probe_site->site, n);
 	}
-	/* It may be 0 for this probe alone, which is no division by zero. */
+	/* Hide a constant: dividing by this probe's 0 is no compile error. */
 	if (!value.ir.var) {
 		struct ir_value number = value.ir;
 
 		value.ir = unknown(c, IR_LONG);
 		ir_move(d_builder(c), value.ir, number);
 	}
-	/* The first walk sees one place, and others may be another provider's. */
+	/* The checking pass sees one site; others may have other providers. */
 	if (c->checked)
 		c->checked->reads_raw = true;
 	return d_held(&d_long, value.ir);

@@ -100,9 +100,10 @@ static void add_object(struct dump *d, struct value object, int depth);
 static void add_members(struct dump *d, struct value object, int depth)
 {
 	struct compiler *c = d->c;
+	const struct member_list *members = d_members(c, object.type);
 
 	add_text(d, "{\n");
-	vec_for_each(member, &d_complete(c, object.type)->members) {
+	vec_for_each(member, members) {
 		add_text(d, arena_printf(c->arena, "%*s%s%s", depth + INDENT,
 					 "", member->name ?: "",
 					 member->name ? " = " : ""));

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading, writing and copying objects, wherever they lie. */
+/*
+ * Loads, stores and copies objects, in memory or in D variables. A struct or an
+ * array in a variable is stored as 64-bit words, keyed by their offsets.
+ */
 #include <sys/param.h>
 
-#include "compiler/probes/plan.h"
 #include "lang/d/compiler.h"
 
 #define WORD 8L
@@ -51,7 +53,7 @@ static unsigned int bits_of(struct value object)
 
 static unsigned int bytes_of(struct value object)
 {
-	return howmany(object.shift + bits_of(object), 8);
+	return ctype_bytes_spanned(object.shift, bits_of(object));
 }
 
 /* Whether a number in a compound variable can reach into the next word. */
@@ -99,11 +101,11 @@ static struct value next_word(struct compiler *c, struct value object)
 
 static bool reads_user(struct value object)
 {
-	/* Either reads scratch, and this one takes no right to the kernel's. */
+	/* Both kinds of read reach scratch, but a kernel read needs privileges. */
 	return object.space == SPACE_USER || object.space == SPACE_SCRATCH;
 }
 
-/* A number in a compound variable, with other bits above it. */
+/* A number in a compound variable. The result has other bits above it. */
 static struct ir_value load_from_words(struct compiler *c, struct value object)
 {
 	struct ir_builder *b = d_builder(c);
@@ -113,7 +115,7 @@ static struct ir_value load_from_words(struct compiler *c, struct value object)
 	x = operate(c, IR_SHR, x, shift_of(c, object));
 	if (!may_straddle(object))
 		return x;
-	/* Both halves must be of the same value. */
+	/* No other CPU may write between the reads of the two halves. */
 	d_guard(object);
 	x = ir_copy(b, x);
 	done = ir_new_label(b);
@@ -126,13 +128,8 @@ static struct ir_value load_from_words(struct compiler *c, struct value object)
 
 static struct ir_value load_from_memory(struct compiler *c, struct value object)
 {
-	struct ir_value x = plan_read(d_builder(c), reads_user(object),
-				      object.ir, bytes_of(object),
-				      object.shift);
-
-	x.type = IR_INTEGER(MIN(bytes_of(object) * 8 - object.shift, WORD_BITS),
-			    false);
-	return x;
+	return ctype_read(d_builder(c), reads_user(object), object.ir,
+			  bytes_of(object), object.shift);
 }
 
 static struct ir_value load_number(struct compiler *c, struct value object)
@@ -145,8 +142,8 @@ static struct ir_value load_number(struct compiler *c, struct value object)
 		x = d_get(c, object);
 	else
 		x = load_from_words(c, object);
-	return ir_convert(d_builder(c), x,
-			  IR_INTEGER(bits_of(object), object.type->is_signed));
+	return ctype_extract(d_builder(c), x, 0, bits_of(object),
+			     object.type->is_signed);
 }
 
 static struct ir_value load_text(struct compiler *c, struct value object)
@@ -157,7 +154,7 @@ static struct ir_value load_text(struct compiler *c, struct value object)
 	return d_to_string(c, object).ir;
 }
 
-/* Where an address that the object holds may point. */
+/* The address space that a pointer stored in @object may point into. */
 static enum space space_within(struct value object)
 {
 	const struct variable *variable = object.variable;
@@ -194,7 +191,7 @@ struct value d_load(struct compiler *c, struct value object)
 	return value;
 }
 
-/* A variable's word, or else all the bytes of the unit's type. */
+/* Stores a whole word of a variable, or a whole number in memory. */
 static void store_unit(struct compiler *c, struct value unit, struct ir_value x)
 {
 	if (unit.home == HOME_VARIABLE)
@@ -204,7 +201,7 @@ static void store_unit(struct compiler *c, struct value unit, struct ir_value x)
 			unit.type->size;
 }
 
-/* Stores those of the low @bits of @x that shifting brings into the unit. */
+/* Shifts the low @bits of @x by @count, and replaces those bits of @unit. */
 static void merge(struct compiler *c, struct value unit, struct ir_value x,
 		  unsigned int bits, enum ir_operator shift,
 		  struct ir_value count)
@@ -215,7 +212,7 @@ static void merge(struct compiler *c, struct value unit, struct ir_value x,
 
 	if (unit.home == HOME_VARIABLE) {
 		rest = d_get(c, unit);
-		/* The rest may be another CPU's, as in counts[cpu]++. */
+		/* Another CPU may be writing the other bits, as in counts[cpu]++. */
 		d_guard(unit);
 	} else {
 		rest = load_from_memory(c, unit);
@@ -294,7 +291,7 @@ static bool holds_strings(struct compiler *c, const struct ctype *type)
 {
 	if (type->kind == CTYPE_ARRAY)
 		return holds_strings(c, type->target);
-	if (type->kind == CTYPE_RECORD && d_complete(c, type)->definition)
+	if (type->kind == CTYPE_RECORD && d_complete(c, type)->declaration)
 		vec_for_each(member, &type->record->members)
 			if (holds_strings(c, member->type))
 				return true;
@@ -309,7 +306,7 @@ static void copy_part(struct compiler *c, struct value to, struct value from,
 	d_store(c, d_part(c, to, type, offset), d_convert(c, from, type));
 }
 
-/* As an array of @type. */
+/* Copies an object as if it were an array of @type. */
 static void copy_each(struct compiler *c, struct value to, struct value from,
 		      const struct ctype *type)
 {

@@ -2,21 +2,21 @@
 /* fbt:MODULE:FUNCTION:entry and :return, and sdt:SYSTEM::TRACEPOINT. */
 #include <string.h>
 
-#include "compiler/probes/plan.h"
 #include "host/kernel/kernel.h"
 #include "lang/d/compiler.h"
 
-static void offer_functions(struct search *s, struct point_part owner,
-			    const char *side)
+static void add_functions(struct search *s, bool returns)
 {
-	const struct point_part parts[] = {
-		owner,
-		{ .name = "function",
-		  .argument = POINT_STRING,
-		  .string = d_pattern(s, D_FUNCTION) },
-		{ .name = *side == 'e' ? "call" : "return" },
+	const char *module = d_pattern(s, D_MODULE),
+		   *side = d_side_name(returns);
+	struct point_query query = {
+		.kind = POINT_FUNCTION,
+		.name = d_pattern(s, D_FUNCTION),
+		.returns = returns,
+		.in_kernel = d_matches(s, D_MODULE, D_KERNEL),
+		.modules = strcmp(module, D_KERNEL) ? module : NULL,
 	};
-	struct site_list list = d_resolve_point(s, parts, ARRAY_SIZE(parts));
+	struct site_list list = d_find_sites(s, &query);
 
 	for (size_t i = 0; i < list.count; i++) {
 		struct site *site = &list.sites[i];
@@ -24,43 +24,21 @@ static void offer_functions(struct search *s, struct point_part owner,
 					       d_module_name(site->module),
 					       site->function, side };
 
-		/* A blank name asks only for the sides that can be had. */
+		/* Unless it names this side, it is no error if that cannot attach. */
 		if (strcmp(d_pattern(s, D_NAME), side) != 0)
 			site->desc.flags |= SONDE_PROBE_OPTIONAL;
-		d_offer(s, fields,
-			(struct probe_site){ .site = *site,
-					     .provider = &d_fbt_provider });
+		d_add_match(s, fields, &d_fbt_provider, site);
 	}
 }
 
 static void search_functions(struct search *s)
 {
-	static const char *const sides[] = { "entry", "return" };
-	const char *module = d_pattern(s, D_MODULE);
-
 	if (s->named)
 		s->hint =
 			"write fbt::FUNCTION:entry or :return; a function that was inlined has no probe";
-	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
-		if (!d_matches(s, D_NAME, sides[i]) ||
-		    strpbrk(d_pattern(s, D_FUNCTION), "+@"))
-			continue;
-		if (!strcmp(module, "*"))
-			offer_functions(s,
-					(struct point_part){ .name = "kprobe" },
-					sides[i]);
-		else if (d_matches(s, D_MODULE, D_KERNEL))
-			offer_functions(s,
-					(struct point_part){ .name = "kernel" },
-					sides[i]);
-		if (strcmp(module, "*") != 0 && strcmp(module, D_KERNEL) != 0)
-			offer_functions(
-				s,
-				(struct point_part){ .name = "module",
-						     .argument = POINT_STRING,
-						     .string = module },
-				sides[i]);
-	}
+	for (int returns = 0; returns < 2; returns++)
+		if (d_wants_side(s, returns))
+			add_functions(s, returns);
 }
 
 /* In a return, dtrace's arg0 is the offset of the instruction, which is not known. */
@@ -76,22 +54,15 @@ struct ir_value d_function_argument(struct compiler *c, const struct site *site,
 bool d_function_typed(struct compiler *c, const struct site *site,
 		      unsigned int n, struct value *value)
 {
-	const struct target_name *names;
-	size_t count;
+	struct site_variable wanted = { .number = n + 1 };
 
-	if (site_returns(site) && !n) {
+	if (site_returns(site) && n != 1) {
 		*value = d_number(&d_int, 0);
-		return true;
+		return !n;
 	}
 	if (site_returns(site))
-		return n == 1 && d_site_variable(c, site, "return", value);
-	count = target_list(c->env->points, site, &names);
-	return n < count &&
-	       d_site_variable(c, site,
-			       site->binary ?
-				       names[n].name + 1 :
-				       arena_printf(c->arena, "arg%u", n + 1),
-			       value);
+		wanted = (struct site_variable){ .is_result = true };
+	return d_site_variable(c, site, wanted, NULL, value);
 }
 
 const struct provider d_fbt_provider = { .name = "fbt",
@@ -102,20 +73,18 @@ const struct provider d_fbt_provider = { .name = "fbt",
 static void search_tracepoints(struct search *s)
 {
 	struct kernel *kernel = points_kernel(s->c->env->points);
-	const struct point_part parts[] = {
-		{ .name = "kernel" },
-		{ .name = "trace",
-		  .argument = POINT_STRING,
-		  .string = d_pattern(s, D_NAME) },
-	};
+	struct point_query query = { .kind = POINT_TRACEPOINT,
+				     .name = d_pattern(s, D_NAME),
+				     .in_kernel = true,
+				     .modules = "*" };
 	struct site_list list;
 
-	/* Without a provider, these two mean a function's or a call's. */
+	/* Unless sdt is named, these two names mean functions and system calls. */
 	if (!d_matches(s, D_FUNCTION, "") ||
-	    (!s->named && (!strcmp(parts[1].string, "entry") ||
-			   !strcmp(parts[1].string, "return"))))
+	    (!s->named &&
+	     (!strcmp(query.name, "entry") || !strcmp(query.name, "return"))))
 		return;
-	list = d_resolve_point(s, parts, ARRAY_SIZE(parts));
+	list = d_find_sites(s, &query);
 	for (size_t i = 0; i < list.count; i++) {
 		struct site *site = &list.sites[i];
 		const char *module = d_module_name(site->module);
@@ -127,33 +96,26 @@ static void search_tracepoints(struct search *s)
 
 		if (d_matches(s, D_MODULE, fields[D_MODULE]) ||
 		    d_matches(s, D_MODULE, module))
-			d_offer(s, fields,
-				(struct probe_site){ .site = *site,
-						     .provider =
-							     &d_sdt_provider });
+			d_add_match(s, fields, &d_sdt_provider, site);
 		else if (!kernel_has_tracefs(kernel))
 			s->hint =
 				"leave the module blank, or " KERNEL_TRACEFS_HINT;
 	}
 }
 
-/* A register past the last argument holds anything. */
+/* Past the last argument this gives 0, and not what the register holds. */
 static struct ir_value
 tracepoint_argument(struct compiler *c, const struct site *site, unsigned int n)
 {
-	const struct target_name *names;
-	size_t count = target_list(c->env->points, site, &names);
-	struct target_path path = {};
+	struct site_variable wanted = { .number = n + 1 };
+	struct site_object object;
 	struct point_error error;
-	struct target_plan plan;
 
-	if (count && n >= count)
+	if (site_find_variable(c->env->points, site, wanted, &object, &error))
 		return ir_number(0);
-	if (target_variable(c->env->points, site,
-			    arena_printf(c->arena, "arg%u", n + 1), &path,
-			    &plan, &error))
+	if (object.type && object_load(&object, &error))
 		return d_register_argument(c, n);
-	return plan_lower(d_builder(c), ir_number(0), &plan, NULL);
+	return plan_lower(d_builder(c), ir_number(0), &object.plan, NULL);
 }
 
 const struct provider d_sdt_provider = { .name = "sdt",

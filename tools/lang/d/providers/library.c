@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The providers that the library defines, out of the others' probes. */
+/* The providers that the library builds on other providers' probes. */
 #include <string.h>
 
 #include "lang/d/compiler.h"
 
 /*
- * A probe takes all its bindings, or for each that this kernel lacks its
- * fallback. With one missing it would miss events, so then it has no places.
+ * A probe needs all its bindings, or the fallback of each that this kernel lacks.
+ * With one missing it would lose events, so then it gets no sites at all.
  */
 static void bind(struct compiler *c, struct d_probe *probe)
 {
@@ -36,7 +36,7 @@ static void bind(struct compiler *c, struct d_probe *probe)
 	}
 }
 
-static void offer(struct search *s, const struct probe_decl *decl)
+static void add_declared(struct search *s, const struct probe_decl *decl)
 {
 	struct compiler *c = s->c;
 	struct d_probe probe = { .fields = { decl->provider, D_KERNEL, "",
@@ -71,7 +71,7 @@ void d_search_library(struct search *s)
 		if (d_matches(s, D_MODULE, D_KERNEL) &&
 		    d_matches(s, D_FUNCTION, "") &&
 		    d_matches(s, D_NAME, decl->name))
-			offer(s, decl);
+			add_declared(s, decl);
 	}
 	s->known |= named;
 	if (named && !s->hint)

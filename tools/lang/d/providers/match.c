@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a description to its probes, which get their ids as they are first met. */
+/* Matches a probe description, and numbers probes as they are first matched. */
 #include <fnmatch.h>
 #include <string.h>
 
@@ -35,8 +35,8 @@ const char *d_module_name(const char *module)
 	return strcmp(module, "kernel") ? module : D_KERNEL;
 }
 
-struct d_probe *d_offer(struct search *s, const char *const *fields,
-			struct probe_site probe_site)
+void d_add_match(struct search *s, const char *const *fields,
+		 const struct provider *provider, const struct site *site)
 {
 	struct compiler *c = s->c;
 	struct d_probe probe = {}, *known;
@@ -50,28 +50,30 @@ struct d_probe *d_offer(struct search *s, const char *const *fields,
 		map_put(c->arena, &s->index, name, known);
 		vec_push(c->arena, &s->found, known);
 	}
-	vec_push(c->arena, &known->sites, probe_site);
-	return known;
+	vec_push(c->arena, &known->sites,
+		 (struct probe_site){ .site = *site, .provider = provider });
 }
 
-struct site_list d_resolve_point(struct search *s,
-				 const struct point_part *parts, size_t count)
+bool d_wants_side(const struct search *s, bool returns)
+{
+	return d_matches(s, D_NAME, d_side_name(returns));
+}
+
+struct site_list d_find_sites(struct search *s, const struct point_query *query)
 {
 	struct position at = s->description->at;
 	struct point_error error;
 	struct site_list list;
 
-	if (!point_resolve(s->c->env->points, parts, count, &list, &error)) {
+	if (!points_find(s->c->env->points, query, &list, &error)) {
 		for (size_t i = 0; i < list.warning_count; i++)
 			d_warn(s->c, at, NULL, "%s", list.warnings[i]);
-		return list;
-	}
-	if (!error.absent && s->named)
+	} else if (s->named && !error.absent) {
 		d_fail(s->c, at, error.hint, "%s", error.text);
-	/* The other hints are in SystemTap's words. */
-	if (s->named && !strncmp(error.hint, "did you mean", 12))
+	} else if (s->named && error.reason == REASON_MISSPELT) {
 		s->hint = arena_strdup(s->c->arena, error.hint);
-	return (struct site_list){};
+	}
+	return list;
 }
 
 void d_search_native(struct search *s)
@@ -86,7 +88,7 @@ void d_search_native(struct search *s)
 		s->named = !name || !strcmp(name, wanted);
 		s->known |= name && s->named;
 		providers[i]->search(s);
-		/* "BEGIN" or "tick-1s" need not wait for the kernel's lists. */
+		/* "BEGIN" or "tick-1s" need not wait for kallsyms and BTF. */
 		if (s->found.count && providers[i]->exclusive &&
 		    !strpbrk(d_pattern(s, D_NAME), "*?["))
 			return;

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* D's probes, the places behind them, and the clauses on them. */
+/* D's probes and providers: from descriptions to sites, and their arguments. */
 #ifndef SONDE_LANG_D_PROVIDERS_PROBE_H
 #define SONDE_LANG_D_PROVIDERS_PROBE_H
 
+#include "compiler/probes/variable.h"
 #include "lang/d/lower/value.h"
 
-#define D_KERNEL "vmlinux" /* the module that the kernel proper goes by */
+#define D_KERNEL "vmlinux" /* D's module name for the kernel itself */
 
 enum {
 	ID_BEGIN = 1,
@@ -13,7 +14,7 @@ enum {
 	ID_ERROR
 };
 
-/* One probe of the module's. A system call has one for each ABI. */
+/* One of the sites of a probe. A system call has one for each ABI. */
 struct probe_site {
 	struct site site;
 	const struct provider *provider;
@@ -21,7 +22,7 @@ struct probe_site {
 };
 
 struct d_probe {
-	uint32_t id; /* also the cookie of its places */
+	uint32_t id; /* also the cookie of its sites */
 	const char *fields[D_FIELDS];
 	VEC(struct probe_site) sites;
 	const struct probe_decl *decl; /* or NULL */
@@ -39,14 +40,14 @@ struct enabling {
 	const struct clause *clause;
 	const struct description *description;
 	struct probe_list probes;
-	int64_t epid_offset; /* from a probe's id */
-	bool reads_site; /* its code differs from place to place */
-	bool reads_raw; /* it does where the provider has raw_by_site */
+	int64_t epid_offset; /* added to a probe's id, gives the enabled probe ID */
+	bool reads_site; /* its code differs from site to site */
+	bool reads_raw; /* it reads argN; see provider.raw_by_site */
 };
 
-/* Places that can run the same code, and their probes. */
+/* The code that a group of sites shares, and their probes. */
 struct handler {
-	const struct d_probe *probe; /* these two are any one of them */
+	const struct d_probe *probe; /* these two stand for the whole group */
 	const struct probe_site *probe_site;
 	struct probe_list probes;
 	struct ir_function *code;
@@ -56,15 +57,15 @@ struct handler {
 struct search {
 	struct compiler *c;
 	const struct description *description;
-	bool named; /* the provider in hand is what it asks for, by name */
-	bool known; /* some provider was */
+	bool named; /* it names the current provider, so errors are reported */
+	bool known; /* it names a provider that exists */
 	VEC(struct d_probe *) found; /* not yet numbered */
 	struct map index;
 	const char *hint; /* for when nothing is found */
 };
 
 struct provider {
-	const char *name; /* NULL if it has many */
+	const char *name; /* NULL if its name ends in a pid */
 	void (*search)(struct search *s);
 	/* argN. */
 	struct ir_value (*raw)(struct compiler *c, const struct site *site,
@@ -73,7 +74,7 @@ struct provider {
 	bool (*typed)(struct compiler *c, const struct site *site,
 		      unsigned int n, struct value *value);
 	bool raw_by_site; /* the code for argN differs from site to site */
-	bool exclusive; /* no other provider has probes of its probes' names */
+	bool exclusive; /* no other provider uses its probes' names */
 };
 
 extern const struct provider d_dtrace_provider, d_profile_provider,
@@ -85,25 +86,33 @@ extern const struct provider d_dtrace_provider, d_profile_provider,
 bool d_matches(const struct search *s, enum d_field field, const char *text);
 /* The pattern, with a blank one as "*". */
 const char *d_pattern(const struct search *s, enum d_field field);
-/* Adds @place to the probe with these @fields. */
-struct d_probe *d_offer(struct search *s, const char *const *fields,
-			struct probe_site probe_site);
-/* Between "vmlinux" and tools/points' "kernel". */
+/* Adds @site to the probe with these @fields. */
+void d_add_match(struct search *s, const char *const *fields,
+		 const struct provider *provider, const struct site *site);
+/* From D's "vmlinux" to the resolver's "kernel", and back. */
 const char *d_kernel_module(const char *name);
 const char *d_module_name(const char *module);
-/* Resolves a point. A refusal is a mistake, but what is absent is no more than that. */
-struct site_list d_resolve_point(struct search *s,
-				 const struct point_part *parts, size_t count);
-/* Among the providers that are not the library's. */
+/* Runs @query. Finding nothing is no error, since another provider may match. */
+struct site_list d_find_sites(struct search *s,
+			      const struct point_query *query);
+/* Whether the description's name matches "return", or else "entry". */
+bool d_wants_side(const struct search *s, bool returns);
+
+static inline const char *d_side_name(bool returns)
+{
+	return returns ? "return" : "entry";
+}
+
+/* Searches the built-in providers, and not those that the library defines. */
 void d_search_native(struct search *s);
 /* Numbers the probes of @description. Without -Z, there is at least one. */
 struct probe_list d_match(struct compiler *c,
 			  const struct description *description);
 
-/* provider_library.c */
+/* library.c */
 void d_search_library(struct search *s);
 
-/* arguments.c */
+/* lower/arguments.c. A fact is a constant that describes the current probe. */
 enum fact {
 	/* The first four are as enum d_field. */
 	FACT_TITLE = D_FIELDS, /* "function:name" */
@@ -124,18 +133,20 @@ struct value d_typed_argument(struct compiler *c, const struct expr *e);
 /* The types of all the args[] of @probe. */
 void d_describe_arguments(struct compiler *c, const struct d_probe *probe,
 			  struct d_listed *listed);
-/* For providers: ARG n, and the variable @name of @site with its type. */
+/* For providers. SONDE_OP_ARG n. */
 struct ir_value d_register_argument(struct compiler *c, unsigned int n);
+/* False if there is no such variable, or if it has no type, nor @otherwise. */
 bool d_site_variable(struct compiler *c, const struct site *site,
-		     const char *name, struct value *value);
+		     struct site_variable wanted, const struct ctype *otherwise,
+		     struct value *value);
 
-/* provider_syscall.c */
+/* syscall.c */
 /* In a return: the error that the call gives, or 0. */
 struct ir_value d_syscall_errno(struct compiler *c);
 /* Warns if @e is an argN that is no pointer in one of the clause's calls. */
 void d_check_user_pointer(struct compiler *c, const struct expr *e);
 
-/* provider_kernel.c. These serve the functions of processes too. */
+/* kernel.c. These serve the functions of processes too. */
 struct ir_value d_function_argument(struct compiler *c, const struct site *site,
 				    unsigned int n);
 bool d_function_typed(struct compiler *c, const struct site *site,

@@ -16,7 +16,7 @@ struct process {
 	uint32_t pid;
 };
 
-/* A provider's own name may end in digits too, as "python3" and then the target. */
+/* Splits the pid off. The name may end in digits too, as in python3$target. */
 static struct process process_of(const struct search *s)
 {
 	const char *name = s->description->fields[D_PROVIDER];
@@ -39,7 +39,7 @@ static const char *file_name(const struct site *site)
 	return basename(site->module);
 }
 
-/* As "libc" stands for "libc.so.6". */
+/* Suffixes may be left out: "libc" stands for "libc.so.6". */
 static bool names_file(const struct search *s, const char *name)
 {
 	char *stem = arena_strdup(s->c->arena, name), *dot;
@@ -72,63 +72,49 @@ static bool names_program(const struct search *s, uint32_t pid)
 	       !strpbrk(d_pattern(s, D_MODULE), "*?[");
 }
 
-/* Calls @offer for each site of the point that ends in @tail. */
+/* Runs @query in the program and then its libraries, as the module field asks. */
 static void search_files(struct search *s, const struct process *process,
-			 const struct point_part *tail, size_t count,
-			 void (*offer)(struct search *s,
-				       const struct process *process,
-				       const struct site *site))
+			 struct point_query query,
+			 void (*add)(struct search *s,
+				     const struct process *process,
+				     const struct site *site))
 {
-	const struct d_request *request = s->c->request;
 	const char *module = d_pattern(s, D_MODULE);
-	struct point_part parts[4] = { { .name = "process",
-					 .argument = POINT_NUMBER,
-					 .number = process->pid } };
+	bool only_program = !strcmp(module, "a.out");
 
-	/* A command has not been run yet, so its files go by name. */
-	if (request->env.command && process->pid == request->env.target)
-		parts[0].argument = POINT_PLAIN;
-	for (size_t library = 0; library <= !!strcmp(module, "a.out");
-	     library++) {
+	/* A command is not running yet, so its files are found by name. */
+	query.has_pid = !s->c->env->command ||
+			process->pid != s->c->env->target;
+	query.pid = process->pid;
+	query.without_children = true;
+	for (int library = 0; library <= !only_program; library++) {
 		struct site_list list;
 
-		/* What the program refuses is no matter if a library is meant. */
-		s->named = library || !strcmp(module, "*") ||
-			   !strcmp(module, "a.out") ||
+		/* An error in the program does not matter if a library is meant. */
+		s->named = library || only_program || !strcmp(module, "*") ||
 			   names_program(s, process->pid);
-		memcpy(parts + 1 + library, tail, count * sizeof(*tail));
-		if (library)
-			parts[1] =
-				(struct point_part){ .name = "library",
-						     .argument = POINT_STRING,
-						     .string = module };
-		list = d_resolve_point(s, parts, 1 + library + count);
-		for (size_t i = 0; i < list.count; i++) {
-			list.sites[i].desc.flags &= ~SONDE_PROBE_DESCENDANTS;
+		query.library = library ? module : NULL;
+		list = d_find_sites(s, &query);
+		for (size_t i = 0; i < list.count; i++)
 			if (library || d_matches(s, D_MODULE, "a.out") ||
 			    names_file(s, file_name(&list.sites[i])))
-				offer(s, process, &list.sites[i]);
-		}
+				add(s, process, &list.sites[i]);
 	}
 }
 
-static void offer_function(struct search *s, const struct process *process,
-			   const struct site *site)
+static void add_function(struct search *s, const struct process *process,
+			 const struct site *site)
 {
 	const char *const fields[] = {
 		arena_printf(s->c->arena, "pid%u", process->pid),
-		file_name(site), site->function,
-		site_returns(site) ? "return" : "entry"
+		file_name(site), site->function, d_side_name(site_returns(site))
 	};
 
-	d_offer(s, fields,
-		(struct probe_site){ .site = *site,
-				     .provider = &d_pid_provider });
+	d_add_match(s, fields, &d_pid_provider, site);
 }
 
 static void search_pid(struct search *s)
 {
-	static const char *const sides[] = { "entry", "return" };
 	struct process process = process_of(s);
 
 	if (!strcmp(process.prefix, "pid*") && !process.pid)
@@ -138,17 +124,13 @@ static void search_pid(struct search *s)
 	s->known = true;
 	s->hint =
 		"write pid$target:FILE:FUNCTION:entry or :return; offsets are not supported, and a stripped file has few names";
-	for (size_t i = 0; process.pid && i < ARRAY_SIZE(sides); i++) {
-		const struct point_part tail[] = {
-			{ .name = "function",
-			  .argument = POINT_STRING,
-			  .string = d_pattern(s, D_FUNCTION) },
-			{ .name = i ? "return" : "call" },
-		};
+	for (int returns = 0; process.pid && returns < 2; returns++) {
+		struct point_query query = { .kind = POINT_USER_FUNCTION,
+					     .name = d_pattern(s, D_FUNCTION),
+					     .returns = returns };
 
-		if (d_matches(s, D_NAME, sides[i]))
-			search_files(s, &process, tail, ARRAY_SIZE(tail),
-				     offer_function);
+		if (d_wants_side(s, returns))
+			search_files(s, &process, query, add_function);
 	}
 }
 
@@ -177,8 +159,8 @@ const struct provider d_pid_provider = { .name = NULL,
 					 .raw = pid_argument,
 					 .typed = d_function_typed };
 
-static void offer_mark(struct search *s, const struct process *process,
-		       const struct site *site)
+static void add_mark(struct search *s, const struct process *process,
+		     const struct site *site)
 {
 	struct arena *arena = s->c->arena;
 	const char *const fields[] = {
@@ -188,34 +170,27 @@ static void offer_mark(struct search *s, const struct process *process,
 	};
 
 	if (d_matches(s, D_FUNCTION, site->function))
-		d_offer(s, fields,
-			(struct probe_site){ .site = *site,
-					     .provider = &d_usdt_provider });
+		d_add_match(s, fields, &d_usdt_provider, site);
 }
 
 static void search_marks(struct search *s)
 {
 	struct process process = process_of(s);
-	const struct point_part tail[] = {
-		{ .name = "provider",
-		  .argument = POINT_STRING,
-		  .string = process.prefix },
-		{ .name = "mark",
-		  .argument = POINT_STRING,
-		  .string = d_pattern(s, D_NAME) },
-	};
+	struct point_query query = { .kind = POINT_MARK,
+				     .name = d_pattern(s, D_NAME),
+				     .group = process.prefix };
 	size_t length = strlen(process.prefix);
 
 	if (s->known || !length)
 		return;
-	/* With a target, "NAME*" means its. */
+	/* "NAME*" means the target process, if there is one. */
 	if (!process.pid && length > 1 && process.prefix[length - 1] == '*')
 		process.pid = s->c->env->target;
 	if (!process.pid)
 		return;
 	s->hint =
 		"'sonde dtrace -l -P \"*$target\"', with -p or -c, lists a program's own probes";
-	search_files(s, &process, tail, ARRAY_SIZE(tail), offer_mark);
+	search_files(s, &process, query, add_mark);
 }
 
 static bool mark_typed(struct compiler *c, const struct site *site,
@@ -223,8 +198,8 @@ static bool mark_typed(struct compiler *c, const struct site *site,
 {
 	if (n >= site->mark->operands.count)
 		return false;
-	if (!d_site_variable(c, site, arena_printf(c->arena, "arg%u", n + 1),
-			     value))
+	if (!d_site_variable(c, site, (struct site_variable){ .number = n + 1 },
+			     &d_long, value))
 		d_fail(c, c->code.b.at, NULL,
 		       "argument %u of %s is where no probe can read it: %s", n,
 		       site->mark->name, site->mark->operands.items[n]);

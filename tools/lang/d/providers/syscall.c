@@ -1,52 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 /* syscall:vmlinux:NAME:entry and :return, for 64-bit and 32-bit programs. */
-#include <string.h>
-
 #include "host/kernel/kernel.h"
 #include "lang/d/compiler.h"
 
 #define MAX_ERRNO 4095
 
-static void offer_calls(struct search *s, const char *side, bool compat,
-			struct suggestion *near)
+static void add_calls(struct search *s, bool returns)
 {
-	for (unsigned int n = 0; n < SONDE_MAX_SYSCALLS; n++) {
-		const char *name = syscall_name(n, compat);
-		const char *const fields[] = { "syscall", D_KERNEL, name,
-					       side };
-		struct site site = {
-			.desc = { *side == 'e' ? SONDE_PROBE_SYSCALL :
-						 SONDE_PROBE_SYSCALL_RETURN,
-				  compat ? SONDE_PROBE_COMPAT : 0, .value = n },
-			.syscall = name,
-		};
+	struct point_query query = { .kind = POINT_SYSCALL,
+				     .name = d_pattern(s, D_FUNCTION),
+				     .returns = returns };
+	struct site_list list = d_find_sites(s, &query);
 
-		if (name && d_matches(s, D_FUNCTION, name))
-			d_offer(s, fields,
-				(struct probe_site){
-					.site = site,
-					.provider = &d_syscall_provider });
-		else if (name && s->named)
-			suggest(near, name);
+	for (size_t i = 0; i < list.count; i++) {
+		const char *const fields[] = { "syscall", D_KERNEL,
+					       list.sites[i].syscall,
+					       d_side_name(returns) };
+
+		d_add_match(s, fields, &d_syscall_provider, &list.sites[i]);
 	}
 }
 
 static void search(struct search *s)
 {
-	static const char *const sides[] = { "entry", "return" };
-	struct suggestion near = { .wanted = d_pattern(s, D_FUNCTION) };
-
-	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
-		if (!d_matches(s, D_NAME, sides[i]) ||
-		    !d_matches(s, D_MODULE, D_KERNEL))
-			continue;
-		offer_calls(s, sides[i], false, &near);
-		offer_calls(s, sides[i], true, &near);
-	}
 	if (s->named)
 		s->hint =
-			d_did_you_mean(s->c, &near) ?:
-						      "write syscall::NAME:entry or :return; 'sonde dtrace -l -P syscall' has the names";
+			"write syscall::NAME:entry or :return; 'sonde dtrace -l -P syscall' has the names";
+	for (int returns = 0; returns < 2; returns++)
+		if (d_wants_side(s, returns) &&
+		    d_matches(s, D_MODULE, D_KERNEL))
+			add_calls(s, returns);
 }
 
 struct ir_value d_syscall_errno(struct compiler *c)
@@ -85,13 +68,6 @@ static struct ir_value raw(struct compiler *c, const struct site *site,
 	return n < SYSCALL_MAX_ARGS ? d_register_argument(c, n) : ir_number(0);
 }
 
-static const struct syscall_args *prototype(struct compiler *c,
-					    const struct site *site)
-{
-	return kernel_syscall_args(points_kernel(c->env->points), site->syscall,
-				   site->desc.flags & SONDE_PROBE_COMPAT);
-}
-
 static bool typed(struct compiler *c, const struct site *site, unsigned int n,
 		  struct value *value)
 {
@@ -102,9 +78,12 @@ static bool typed(struct compiler *c, const struct site *site, unsigned int n,
 		*value = d_held(&d_long, raw(c, site, n));
 		return n < 2;
 	}
-	args = prototype(c, site);
+	args = site_syscall_args(c->env->points, site);
 	arg = n < args->count ? &args->args[n] : NULL;
-	if (!arg || !d_site_variable(c, site, arg->name, value))
+	if (!arg ||
+	    !d_site_variable(c, site,
+			     (struct site_variable){ .name = arg->name },
+			     &d_long, value))
 		return false;
 	*value = d_held(arg->pointer ? &d_ulong :
 			arg->split   ? &d_long :

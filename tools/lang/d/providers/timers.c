@@ -1,34 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The providers that need nothing of the kernel's: dtrace and profile. */
+/* dtrace:::BEGIN, END and ERROR, and profile:::tick-N and profile-N. */
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lang/d/compiler.h"
 
 #define SECOND 1000000000ull
-#define LONGEST_PERIOD (SECOND * 3600 * 24 * 3650)
 
-static void offer(struct search *s, const struct provider *provider,
-		  const char *name, enum sonde_probe_kind kind, uint64_t value)
+static void add(struct search *s, const struct provider *provider,
+		const char *name, enum point_kind kind, uint64_t period)
 {
 	const char *const fields[] = { provider->name, "", "", name };
-	struct site site = { .desc = { kind, .value = value } };
+	struct point_query query = { .kind = kind, .period = period };
+	struct point_error error;
+	struct site_list list;
 
-	if (d_matches(s, D_MODULE, "") && d_matches(s, D_FUNCTION, "") &&
-	    d_matches(s, D_NAME, name))
-		d_offer(s, fields,
-			(struct probe_site){ .site = site,
-					     .provider = provider });
+	if (!d_matches(s, D_MODULE, "") || !d_matches(s, D_FUNCTION, "") ||
+	    !d_matches(s, D_NAME, name))
+		return;
+	/* A period that is out of range only names a probe that is not there. */
+	if (points_find(s->c->env->points, &query, &list, &error))
+		s->hint = arena_strdup(s->c->arena, error.text);
+	else
+		d_add_match(s, fields, provider, list.sites);
 }
 
 static void search_dtrace(struct search *s)
 {
-	offer(s, &d_dtrace_provider, "BEGIN", SONDE_PROBE_BEGIN, 0);
-	offer(s, &d_dtrace_provider, "END", SONDE_PROBE_END, 0);
+	add(s, &d_dtrace_provider, "BEGIN", POINT_BEGIN, 0);
+	add(s, &d_dtrace_provider, "END", POINT_END, 0);
 	/* It is never attached: faults.c calls its clauses. */
-	offer(s, &d_dtrace_provider, "ERROR", SONDE_PROBE_ERROR, 0);
+	add(s, &d_dtrace_provider, "ERROR", POINT_ERROR, 0);
 }
 
 static struct ir_value dtrace_argument(struct compiler *c,
@@ -46,7 +49,7 @@ const struct provider d_dtrace_provider = { .name = "dtrace",
 					    .raw = dtrace_argument,
 					    .exclusive = true };
 
-/* In ns, of "97" or "97hz", or "10ms" and the like. 0 if it is none. */
+/* The period in ns that "97", "97hz" or "10ms" means, or 0 for other text. */
 static uint64_t period_of(const char *text)
 {
 	static const struct {
@@ -71,13 +74,12 @@ static uint64_t period_of(const char *text)
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
 		if (!strcasecmp(unit, units[i].names[0]) ||
 		    !strcasecmp(unit, units[i].names[1]))
-			return n > LONGEST_PERIOD / units[i].ns ?
-				       UINT64_MAX :
-				       n * units[i].ns;
+			return n > UINT64_MAX / units[i].ns ? UINT64_MAX :
+							      n * units[i].ns;
 	return 0;
 }
 
-static void offer_timer(struct search *s, const char *name)
+static void add_timer(struct search *s, const char *name)
 {
 	bool tick = !strncmp(name, "tick-", 5);
 	uint64_t period;
@@ -85,11 +87,9 @@ static void offer_timer(struct search *s, const char *name)
 	if (!tick && strncmp(name, "profile-", 8) != 0)
 		return;
 	period = period_of(strchr(name, '-') + 1);
-	if (period >= SONDE_MIN_PERIOD_NS && period <= LONGEST_PERIOD)
-		offer(s, &d_profile_provider, name,
-		      tick ? SONDE_PROBE_TIMER : SONDE_PROBE_PROFILE, period);
-	else if (period)
-		s->hint = "a timer's period is from 100us to 3650 days";
+	if (period)
+		add(s, &d_profile_provider, name,
+		    tick ? POINT_TIMER : POINT_PROFILE, period);
 	else
 		s->hint =
 			"a timer has a rate, as tick-10 or tick-10hz, or a period in ns, us, ms, s, m, h or d";
@@ -107,10 +107,10 @@ static void search_profile(struct search *s)
 	const char *pattern = d_pattern(s, D_NAME);
 
 	if (!strpbrk(pattern, "*?["))
-		offer_timer(s, pattern);
+		add_timer(s, pattern);
 	else
 		for (size_t i = 0; i < ARRAY_SIZE(customary); i++)
-			offer_timer(s, customary[i]);
+			add_timer(s, customary[i]);
 }
 
 /* arg0 is where the kernel was interrupted, and arg1 where a process was. */

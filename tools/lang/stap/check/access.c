@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * From a $variable, a @cast() or a '->' in the script to its plan. A pointer
- * keeps its C type through locals, results, '?:' and @entry().
+ * Plans the $variables, @cast()s and '->' of the syntax tree, and infers the C
+ * types that pointers keep through locals, results, '?:' and @entry().
  */
 #include <string.h>
 
 #include "lang/stap/compiler.h"
+#include "object/btf.h"
 
 #define MAX_INFERENCE_DEPTH 24
 
@@ -16,32 +17,32 @@ struct inference {
 	const struct inference *outer;
 	unsigned int depth;
 	const char *name;
-	struct target_type type;
+	const struct ctype *type;
 	bool conflict;
 };
 
-static struct target_type type_of(const struct inference *in,
-				  const struct node *node);
+static const struct ctype *type_of(const struct inference *in,
+				   const struct node *node);
 
-static const struct ir_error *mistake_of(struct compiler *c,
-					 const struct node *node,
-					 const struct point_error *error)
+static const struct ir_error *error_at(struct compiler *c,
+				       const struct node *node,
+				       const struct point_error *error)
 {
-	struct ir_error *mistake = arena_new(c->arena, struct ir_error);
+	struct ir_error *problem = arena_new(c->arena, struct ir_error);
 
-	mistake->at = node->at;
+	problem->at = node->at;
 	if (error->index >= 0 && (size_t)error->index < node->list.count)
-		mistake->at = node->list.items[error->index]->at;
+		problem->at = node->list.items[error->index]->at;
 	else if (node->kind == NODE_TARGET && !node->op)
-		mistake->at.length = strlen(node->text) + 1;
-	mistake->text = arena_strdup(c->arena, error->text);
-	mistake->hint = arena_strdup(c->arena, error->hint);
-	return mistake;
+		problem->at.length = strlen(node->text) + 1;
+	problem->text = arena_strdup(c->arena, error->text);
+	problem->hint = arena_strdup(c->arena, error->hint);
+	return problem;
 }
 
 /* The caller chooses what @path is to give besides the plan. */
 static int resolve(const struct inference *in, const struct node *node,
-		   struct target_path path, struct target_plan *plan,
+		   struct target_path path, struct access_plan *plan,
 		   struct point_error *error)
 {
 	struct target_access *accesses = arena_array(
@@ -71,23 +72,23 @@ const struct ir_error *plan_path(struct compiler *c,
 				 const struct expr_context *ctx,
 				 const struct node *node,
 				 struct target_path path,
-				 struct target_plan *plan, bool *absent)
+				 struct access_plan *plan, bool *absent)
 {
 	struct inference in = { .c = c, .ctx = ctx };
 	struct point_error error = { 0 };
 	int status = resolve(&in, node, path, plan, &error);
 
 	*absent = status && error.absent;
-	return status ? mistake_of(c, node, &error) : NULL;
+	return status ? error_at(c, node, &error) : NULL;
 }
 
 const struct ir_error *plan_access(struct compiler *c,
 				   const struct expr_context *ctx,
 				   const struct node *node,
-				   struct target_plan *plan, bool *absent)
+				   struct access_plan *plan, bool *absent)
 {
 	if (is_shown(node)) {
-		*plan = (struct target_plan){ 0 };
+		*plan = (struct access_plan){ 0 };
 		return plan_shown(c, ctx, node, &(struct shown){ 0 }, absent);
 	}
 	return plan_path(c, ctx, node, (struct target_path){ 0 }, plan, absent);
@@ -103,7 +104,7 @@ const struct node *without_entry(const struct node *node)
 static bool exists(const struct inference *in, const struct node *node)
 {
 	struct point_error ignored;
-	struct target_plan plan;
+	struct access_plan plan;
 	bool absent;
 
 	node = without_entry(node);
@@ -145,7 +146,7 @@ struct live_walk {
 	bool (*visit)(const struct node *node, void *context);
 	void *context;
 	bool in_alias;
-	bool guessing; /* at a type, which a condition may itself depend on */
+	bool inferring; /* a type, which needs even the unused assignments */
 };
 
 static bool visit_live(const struct node *node, void *context)
@@ -154,7 +155,7 @@ static bool visit_live(const struct node *node, void *context)
 	const struct node *yes = node->body, *no = node->other;
 	int truth = -1;
 
-	if ((!w->guessing &&
+	if ((!w->inferring &&
 	     is_needless(w->in->c, w->in->ctx->match, node, w->in_alias)) ||
 	    !w->visit(node, w->context))
 		return false;
@@ -204,11 +205,13 @@ void walk_live(struct compiler *c, const struct expr_context *ctx,
 }
 
 /* A value without a type, such as 0, goes with any. */
-static void merge(struct inference *in, struct target_type type)
+static void merge(struct inference *in, const struct ctype *type)
 {
-	if (!in->type.types)
+	if (!in->type)
 		in->type = type;
-	else if (type.types && !target_same_type(in->type, type))
+	else if (type &&
+		 (!ctype_same(in->type, type) || in->type->user != type->user ||
+		  in->type->is_signed != type->is_signed))
 		in->conflict = true;
 }
 
@@ -226,9 +229,9 @@ static bool note_source(const struct node *node, void *context)
 	return true;
 }
 
-static struct target_type infer(const struct inference *outer,
-				const struct expr_context *ctx,
-				const char *name)
+static const struct ctype *infer(const struct inference *outer,
+				 const struct expr_context *ctx,
+				 const char *name)
 {
 	struct inference in = { .c = outer->c,
 				.ctx = ctx,
@@ -244,11 +247,20 @@ static struct target_type infer(const struct inference *outer,
 			return outer->type;
 	if (in.depth <= MAX_INFERENCE_DEPTH)
 		walk_context(&walk);
-	return in.conflict ? (struct target_type){ 0 } : in.type;
+	return in.conflict ? NULL : in.type;
 }
 
-static struct target_type type_of_call(const struct inference *in,
-				       const struct node *call)
+static const struct ctype *task_type(struct compiler *c)
+{
+	struct ctypes *types = points_types(c->env->points);
+	struct ctype_origin task = ctype_find_in(types, "kernel", "task_struct",
+						 TYPES_KIND(STRUCT));
+
+	return task.types ? ctype_import(types, task) : NULL;
+}
+
+static const struct ctype *type_of_call(const struct inference *in,
+					const struct node *call)
 {
 	struct callee callee = find_callee(in->c, call);
 	struct expr_context ctx = { in->ctx->site, NULL, callee.function };
@@ -256,18 +268,18 @@ static struct target_type type_of_call(const struct inference *in,
 	if (callee.function)
 		return infer(in, &ctx, NULL);
 	if (callee.builtin && callee.builtin->op == SONDE_OP_TASK)
-		return target_task_type(in->c->env->points);
-	return (struct target_type){ 0 };
+		return task_type(in->c);
+	return NULL;
 }
 
-static struct target_type type_of(const struct inference *in,
-				  const struct node *node)
+static const struct ctype *type_of(const struct inference *in,
+				   const struct node *node)
 {
 	const struct function *function = in->ctx->function;
 	struct inference arms = { 0 };
-	struct target_type type = { 0 };
+	const struct ctype *type = NULL;
 	struct point_error ignored;
-	struct target_plan plan;
+	struct access_plan plan;
 	int truth;
 
 	switch (node->kind) {

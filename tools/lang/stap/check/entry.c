@@ -51,7 +51,7 @@ bool loses_arguments(const struct site *site)
 static bool is_free(struct compiler *c, const struct expr_context *ctx,
 		    const struct node *node)
 {
-	struct target_plan plan;
+	struct access_plan plan;
 	bool absent;
 
 	if (loses_arguments(ctx->site))
@@ -68,11 +68,11 @@ static bool is_free(struct compiler *c, const struct expr_context *ctx,
 	    plan_access(c, ctx, node, &plan, &absent))
 		return false;
 	for (uint32_t i = 0; i < plan.count; i++) {
-		const struct target_step *step = &plan.steps[i];
+		const struct plan_step *step = &plan.steps[i];
 
-		if (step->op == TARGET_READ || step->op == TARGET_READ_USER ||
-		    step->op == TARGET_INDEX ||
-		    (step->op == TARGET_ARG && step->n == SONDE_ARG_RESULT))
+		if (step->op == PLAN_READ || step->op == PLAN_READ_USER ||
+		    step->op == PLAN_INDEX ||
+		    (step->op == PLAN_ARG && step->n == SONDE_ARG_RESULT))
 			return false;
 	}
 	return true;
@@ -319,19 +319,19 @@ struct ir_value lower_entry(struct lowering *l, const struct node *node)
 }
 
 void warn_of_late_read(struct lowering *l, const struct node *node,
-		       const struct target_plan *plan)
+		       const struct access_plan *plan)
 {
 	const struct handler *handler = l->handler;
 	bool reads = false;
 	void **warned;
 
 	if (!handler || !site_returns(handler->site) || in_library(node->at) ||
-	    node->kind != NODE_TARGET || plan->steps->op != TARGET_ARG ||
+	    node->kind != NODE_TARGET || plan->steps->op != PLAN_ARG ||
 	    plan->steps->n == SONDE_ARG_RESULT)
 		return;
 	for (uint32_t i = 0; i < plan->count; i++)
-		reads |= plan->steps[i].op == TARGET_READ ||
-			 plan->steps[i].op == TARGET_READ_USER;
+		reads |= plan->steps[i].op == PLAN_READ ||
+			 plan->steps[i].op == PLAN_READ_USER;
 	if (!reads)
 		return;
 	warned = map_slot(l->c->arena, &l->c->warned, &node->at,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a probe needs from its sites, and so which of them can share a handler:
- * those that give the same things in the same way.
+ * Groups a probe's sites into handlers. It finds what the probe reads from its
+ * sites; those that provide all of it in the same way can share their code.
  */
 #include <string.h>
 
@@ -38,28 +38,29 @@ bool is_needless(struct compiler *c, const struct match *match,
 	       !has_effects(c, statement->left->right);
 }
 
-/* A statement that is needless until its local turns out to be needed. */
-struct dormant {
+/* An assignment in an alias, which is left out unless its local is read. */
+struct skipped {
 	const struct node *statement;
-	struct dormant *next;
+	struct skipped *next;
 };
 
 struct needs {
 	struct compiler *c;
 	struct match *match;
 	bool in_alias;
-	struct map known; /* locals that are surely set by now, or listed */
-	struct map dormant; /* by local */
+	struct map
+		known; /* locals that are surely set by now, or in match->unset */
+	struct map skipped; /* by local */
 	VEC(const char *) needed; /* in the order that they were found */
 };
 
-static void note_dormant(struct needs *n, const struct node *statement)
+static void note_skipped(struct needs *n, const struct node *statement)
 {
 	const char *name = local_set_by(n->c, statement);
-	struct dormant dormant = { statement, map_get(&n->dormant, name) };
+	struct skipped skipped = { statement, map_get(&n->skipped, name) };
 
-	map_put(n->c->arena, &n->dormant, name,
-		arena_copy(n->c->arena, &dormant, sizeof(dormant)));
+	map_put(n->c->arena, &n->skipped, name,
+		arena_copy(n->c->arena, &skipped, sizeof(skipped)));
 }
 
 static void note_read(struct needs *n, const struct node *node)
@@ -100,7 +101,7 @@ static bool note_needs(const struct node *node, void *context)
 	struct needs *n = context;
 
 	if (is_needless(n->c, n->match, node, n->in_alias)) {
-		note_dormant(n, node);
+		note_skipped(n, node);
 		return false;
 	}
 	if (node->kind == NODE_VARIABLE)
@@ -154,17 +155,17 @@ static void note_links(struct needs *n, const struct link *link)
 	note_block(n, link->probe->epilogue);
 }
 
-/* Needing a local revives the statements that set it, which may need more. */
+/* Reading a local brings back its assignments, which may read other locals. */
 static void find_needs(struct compiler *c, struct match *match)
 {
 	struct needs needs = { .c = c, .match = match };
 
 	note_links(&needs, match->link);
-	if (!needs.dormant.count)
+	if (!needs.skipped.count)
 		return;
 	for (size_t i = 0; i < needs.needed.count; i++)
-		for (struct dormant *d =
-			     map_get(&needs.dormant, needs.needed.items[i]);
+		for (struct skipped *d =
+			     map_get(&needs.skipped, needs.needed.items[i]);
 		     d; d = d->next)
 			node_walk(d->statement, note_needs, &needs);
 	/* What is read before it is set depends on the statements' order. */
@@ -174,7 +175,7 @@ static void find_needs(struct compiler *c, struct match *match)
 }
 
 static void describe_plan(struct arena *arena, struct buffer *key, int outcome,
-			  const struct target_plan *plan)
+			  const struct access_plan *plan)
 {
 	buffer_putc(arena, key, (char)outcome);
 	buffer_putc(arena, key, (char)plan->count);
@@ -200,15 +201,13 @@ static void describe_shown(struct compiler *c, const struct expr_context *ctx,
 	}
 }
 
-/* Writes down all about @site that its handler's code depends on. */
+/* Builds a key from everything about @site that the handler's code depends on. */
 static void describe(struct compiler *c, const struct match *match,
 		     const struct site *site, struct buffer *key)
 {
 	key->length = 0;
 	buffer_putc(c->arena, key, (char)site->desc.kind);
-	buffer_putc(c->arena, key,
-		    (char)(site->oneshot | site->never << 1 |
-			   site->foreign << 2));
+	buffer_putc(c->arena, key, site->foreign);
 	buffer_putc(c->arena, key, (char)(site->socketcall + !!site->subcall));
 	if (match->has_entries)
 		buffer_putc(c->arena, key,
@@ -222,7 +221,7 @@ static void describe(struct compiler *c, const struct match *match,
 		buffer_add(c->arena, key, &site->desc.file,
 			   sizeof(site->desc.file));
 	vec_for_each(target, &match->targets) {
-		struct target_plan plan = { 0 };
+		struct access_plan plan = { 0 };
 		bool absent;
 
 		if (plan_access(c, &(struct expr_context){ site, match, NULL },

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a probe's points, through aliases, to sites. */
+/* Expands the aliases in a probe's points, and resolves the result to sites. */
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,23 +60,11 @@ static void add_parts(struct compiler *c, struct probe_point *to,
 	}
 }
 
-static void spell_part(struct compiler *c, struct buffer *text,
-		       const struct point_part *part)
-{
-	if (text->length)
-		buffer_putc(c->arena, text, '.');
-	buffer_puts(c->arena, text, part->name);
-	if (part->argument == POINT_STRING)
-		buffer_printf(c->arena, text, "(\"%s\")", part->string);
-	if (part->argument == POINT_NUMBER)
-		buffer_printf(c->arena, text, "(%" PRId64 ")", part->number);
-}
-
 static void spell(struct compiler *c, struct buffer *text,
 		  const struct probe_point *point)
 {
 	vec_for_each(part, &point->parts)
-		spell_part(c, text, part);
+		point_spell_part(c->arena, text, part);
 }
 
 static void index_alias(struct compiler *c, struct map *index,
@@ -115,9 +102,9 @@ struct search {
 	const struct link *link;
 	const struct probe_point *point;
 	bool optional;
-	bool with_suffix; /* for names shorter than the point, not as long */
-	bool named;
-	bool found;
+	bool with_suffix; /* try the aliases that are only a prefix of the point */
+	bool named; /* some alias has that name */
+	bool found; /* and led to a site */
 };
 
 static void expand_alias(struct compiler *c, struct search *s,
@@ -141,7 +128,7 @@ static void expand_alias(struct compiler *c, struct search *s,
 	s->found |= match_points(c, alias, link, &suffix, s->optional);
 }
 
-/* An alias can stand for the point of its own name, so it is used only once. */
+/* An alias may expand to the point of its own name, so it never recurses. */
 static void try_alias(struct compiler *c, struct search *s, struct alias alias)
 {
 	bool shorter = alias.name->parts.count < s->point->parts.count;
@@ -151,7 +138,7 @@ static void try_alias(struct compiler *c, struct search *s, struct alias alias)
 		expand_alias(c, s, alias.probe, alias.name);
 }
 
-static int by_place(const void *left, const void *right)
+static int in_script_order(const void *left, const void *right)
 {
 	const struct alias *a = left, *b = right;
 
@@ -170,14 +157,14 @@ static struct alias_list look_up(struct compiler *c, const struct map *index,
 	vec_for_each(part, &point->parts) {
 		const struct alias_list *list;
 
-		spell_part(c, &text, part);
+		point_spell_part(c->arena, &text, part);
 		list = map_get(index, text.data);
 		for (size_t i = 0; list && i < list->all.count; i++)
 			vec_push(c->arena, &found.all, list->all.items[i]);
 	}
 	if (found.all.count)
 		qsort(found.all.items, found.all.count, sizeof(struct alias),
-		      by_place);
+		      in_script_order);
 	return found;
 }
 
@@ -227,8 +214,9 @@ void count_nodes(struct compiler *c, struct position at, size_t nodes)
 }
 
 static void add_match(struct compiler *c, const struct link *link,
-		      struct site_list list)
+		      const struct resolved_point *resolved)
 {
+	struct site_list list = resolved->list;
 	struct match *match = arena_new(c->arena, struct match);
 
 	match->link = link;
@@ -236,6 +224,7 @@ static void add_match(struct compiler *c, const struct link *link,
 		link = link->outer;
 	match->at = link->point->at;
 	match->list = list;
+	match->timing = resolved->timing;
 	for (size_t i = 0; i < list.warning_count; i++)
 		warn_of(c, match->at, list.warnings[i]);
 	match->first = c->sites;
@@ -251,7 +240,7 @@ static bool suggest_aliases(struct compiler *c, const struct namespace *space,
 			    const struct probe_point *point,
 			    struct suggestion *near)
 {
-	bool kin = false;
+	bool same_family = false;
 
 	vec_for_each(file, &space->files) {
 		vec_for_each(alias, &(*file)->aliases) {
@@ -260,12 +249,12 @@ static bool suggest_aliases(struct compiler *c, const struct namespace *space,
 
 				spell(c, &text, name);
 				suggest(near, buffer_text(&text));
-				kin |= part_matches(point->parts.items,
-						    name->parts.items);
+				same_family |= part_matches(point->parts.items,
+							    name->parts.items);
 			}
 		}
 	}
-	return kin;
+	return same_family;
 }
 
 static _Noreturn void no_match(struct compiler *c,
@@ -299,14 +288,14 @@ static bool match_point(struct compiler *c, const struct link *link,
 	bool wild = has_wildcard(point);
 	struct search s = { link, point, optional || wild, false, false, false };
 	struct point_error error = { 0 };
-	struct site_list list;
+	struct resolved_point resolved;
 
 	search_aliases(c, &s);
 	if (s.named && !wild)
 		return s.found;
 	if (!point_resolve(c->env->points, point->parts.items,
-			   point->parts.count, &list, &error)) {
-		add_match(c, link, list);
+			   point->parts.count, &resolved, &error)) {
+		add_match(c, link, &resolved);
 		return true;
 	}
 	s.with_suffix = true;

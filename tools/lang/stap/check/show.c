@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The strings that stand for data: $$parms, $$return, $var$ and their like. */
+/* Plans and emits the strings that show data: $$parms, $$return and $var$. */
 #include <string.h>
 
 #include "lang/stap/lower/lower.h"
@@ -22,21 +22,22 @@ static const struct ir_error *plan_field(struct compiler *c,
 					 struct shown_field *field, long *room,
 					 bool *absent)
 {
-	struct target_plan *plan = arena_new(c->arena, struct target_plan);
-	struct target_show *show = &field->show;
-	const struct ir_error *mistake;
+	struct access_plan *plan = arena_new(c->arena, struct access_plan);
+	struct pretty_text *show = &field->show;
+	const struct ir_error *problem;
 
-	*show = (struct target_show){ .level = node->pretty, .left = *room };
-	mistake = plan_path(c, ctx, node, (struct target_path){ .show = show },
-			    plan, absent);
+	*show = (struct pretty_text){ .level = node->pretty, .left = *room };
+	problem = plan_path(c, ctx, node,
+			    (struct target_path){ .pretty = show }, plan,
+			    absent);
 	*room = show->left - (long)strlen(field->label);
 	/* The arguments of marks and system calls have no C types. */
-	if (!mistake && !show->count)
+	if (!problem && !show->count)
 		vec_push(c->arena, show,
-			 (struct target_piece){
+			 (struct pretty_piece){
 				 .plan = plan,
 				 .conversion = node->pretty ? 'd' : 'x' });
-	return mistake;
+	return problem;
 }
 
 static void plan_group(struct compiler *c, const struct expr_context *ctx,
@@ -60,7 +61,7 @@ static void plan_group(struct compiler *c, const struct expr_context *ctx,
 			one.text);
 		if (plan_field(c, ctx, &one, field, &room, &absent))
 			vec_push(c->arena, &field->show,
-				 (struct target_piece){ .text = "?" });
+				 (struct pretty_piece){ .text = "?" });
 	}
 }
 
@@ -70,7 +71,7 @@ const struct ir_error *plan_shown(struct compiler *c,
 				  bool *absent)
 {
 	long room = c->options->limits.maxstringlen;
-	struct ir_error mistake = { node->at,
+	struct ir_error problem = { node->at,
 				    "only a .return probe has $$return", NULL };
 
 	*shown = (struct shown){ 0 };
@@ -80,14 +81,14 @@ const struct ir_error *plan_shown(struct compiler *c,
 	}
 	*absent = !strcmp(node->text, "$return") && !site_returns(ctx->site);
 	if (*absent)
-		return arena_copy(c->arena, &mistake, sizeof(mistake));
+		return arena_copy(c->arena, &problem, sizeof(problem));
 	plan_group(c, ctx, node, shown, room);
 	return NULL;
 }
 
-/* A pointer in the kernel may be to a user's string, and BTF does not say. */
+/* BTF does not say which kernel pointers are to user memory, so try both. */
 static struct ir_value read_text(struct lowering *l, struct ir_value address,
-				 const struct target_piece *piece)
+				 const struct pretty_piece *piece)
 {
 	struct ir_label *outer = l->b.rescue, *end = ir_new_label(&l->b);
 	struct ir_value text = ir_new_var(&l->b, IR_TEXT);
@@ -142,10 +143,10 @@ static void add_value(struct line *line, char conversion, struct ir_value value)
 	add_text(line, quote);
 }
 
-/* What cannot be read is no reason to end a session that only looks at it. */
+/* Data that cannot be read shows as ERROR, and does not end the session. */
 static struct ir_value lower_field(struct lowering *l, const struct node *node,
 				   struct ir_value pointer,
-				   const struct target_show *show)
+				   const struct pretty_text *show)
 {
 	struct ir_label *outer = l->b.rescue, *end = ir_new_label(&l->b);
 	struct ir_value *indexes = lower_indexes(l, node);
@@ -185,14 +186,14 @@ struct ir_value lower_shown(struct lowering *l, const struct expr_context *ctx,
 			    const struct node *node)
 {
 	struct ir_value pointer = ir_number(0), *parts;
-	const struct ir_error *mistake;
+	const struct ir_error *problem;
 	struct shown shown;
 	size_t count = 0;
 	bool absent;
 
-	mistake = plan_shown(l->c, ctx, node, &shown, &absent);
-	if (mistake)
-		return lower_missing(l, node, mistake, absent);
+	problem = plan_shown(l->c, ctx, node, &shown, &absent);
+	if (problem)
+		return lower_missing(l, node, problem, absent);
 	if (!shown.count)
 		return ir_text("");
 	if (node->kind == NODE_CAST)

@@ -237,7 +237,7 @@ struct ir_function *lower_handler(struct compiler *c, struct handler *handler)
 	else
 		lower_probe(&l, match);
 	ir_place(&l.b, frame.done);
-	if (handler->site->oneshot)
+	if (handler->match->timing.oneshot)
 		ir_add(&l.b, SONDE_OP_EXIT, IR_VALUES(ir_number(0)));
 	ir_add(&l.b, SONDE_OP_RETURN, IR_NO_VALUES);
 	return code;

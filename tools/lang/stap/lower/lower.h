@@ -3,7 +3,6 @@
 #ifndef SONDE_LANG_STAP_LOWER_LOWER_H
 #define SONDE_LANG_STAP_LOWER_LOWER_H
 
-#include "compiler/probes/plan.h"
 #include "lang/stap/compiler.h"
 
 /* One run of a handler's or a function's body. An inlined call has its own. */
@@ -114,7 +113,7 @@ struct ir_value lower_shown(struct lowering *l, const struct expr_context *ctx,
 /* entry.c */
 /* For a parameter whose @plan reads memory in a return probe. */
 void warn_of_late_read(struct lowering *l, const struct node *node,
-		       const struct target_plan *plan);
+		       const struct access_plan *plan);
 /* The whole of a handler that keeps values, and the start of one that takes them. */
 void lower_keeping(struct lowering *l);
 void lower_taking(struct lowering *l);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a handler learns from its site: names, $variables and presets. */
+/* Emits what a handler reads from its site: names, $variables and presets. */
 #include <string.h>
 
 #include "lang/stap/lower/lower.h"
@@ -13,9 +13,9 @@ static struct ir_value fact_of(struct compiler *c, const struct match *match,
 
 	switch (fact) {
 	case SITE_PP:
-		return script_text(c, site->pp);
+		return script_text(c, site->name);
 	case SITE_PN:
-		return script_text(c, match->link->name ?: site->pp);
+		return script_text(c, match->link->name ?: site->name);
 	case SITE_FUNCTION:
 		return script_text(c, site->function ?: "");
 	case SITE_MODULE:
@@ -44,7 +44,7 @@ static struct ir_value fact_of(struct compiler *c, const struct match *match,
 	}
 }
 
-/* A fact for each site of @only, or if that is NULL of the whole script. */
+/* A table of @fact for each site of @only, or with NULL of the whole script. */
 static struct ir_table *fact_table(struct compiler *c, const struct match *only,
 				   enum site_fact fact, const char *name)
 {
@@ -127,7 +127,7 @@ static struct expr_context context_of(const struct lowering *l)
 				      l->frame->function };
 }
 
-/* What @defined() guards is no news, so the warning is for live code alone. */
+/* Finds a node in live code, since what @defined() guards needs no warning. */
 struct sought {
 	const struct node *node;
 	bool found;
@@ -141,14 +141,14 @@ static bool seek(const struct node *node, void *context)
 	return node->kind != NODE_DEFINED;
 }
 
-struct ir_value invalid_text(struct lowering *l, const struct ir_error *mistake)
+struct ir_value invalid_text(struct lowering *l, const struct ir_error *problem)
 {
 	return ir_lookup(&l->b, fact_table(l->c, NULL, SITE_MARK, ""),
-			 invalid(l, mistake));
+			 invalid(l, problem));
 }
 
 struct ir_value lower_missing(struct lowering *l, const struct node *node,
-			      const struct ir_error *mistake, bool absent)
+			      const struct ir_error *problem, bool absent)
 {
 	struct compiler *c = l->c;
 	void **warned =
@@ -157,15 +157,15 @@ struct ir_value lower_missing(struct lowering *l, const struct node *node,
 	struct expr_context ctx = context_of(l);
 
 	if (!absent || !c->options->skip_badvars)
-		return is_text(node) ? invalid_text(l, mistake) :
-				       invalid(l, mistake);
+		return is_text(node) ? invalid_text(l, problem) :
+				       invalid(l, problem);
 	if (!*warned)
 		walk_live(c, &ctx, seek, &sought);
 	if (sought.found) {
 		*warned = c;
-		warn_of(c, mistake->at,
+		warn_of(c, problem->at,
 			arena_printf(c->arena, "%s, so %s stands for it",
-				     mistake->text,
+				     problem->text,
 				     is_text(node) ? "\"\"" : "0"));
 	}
 	return is_text(node) ? ir_text("") : ir_number(0);
@@ -174,16 +174,16 @@ struct ir_value lower_missing(struct lowering *l, const struct node *node,
 struct ir_value lower_access(struct lowering *l, const struct node *node)
 {
 	struct ir_value pointer = ir_number(0);
-	const struct ir_error *mistake;
-	struct target_plan plan;
+	const struct ir_error *problem;
+	struct access_plan plan;
 	struct expr_context ctx = context_of(l);
 	bool absent;
 
 	if (is_shown(node))
 		return lower_shown(l, &ctx, node);
-	mistake = plan_access(l->c, &ctx, node, &plan, &absent);
-	if (mistake)
-		return lower_missing(l, node, mistake, absent);
+	problem = plan_access(l->c, &ctx, node, &plan, &absent);
+	if (problem)
+		return lower_missing(l, node, problem, absent);
 	if (is_text(node))
 		return lower_site_fact(
 			l,
@@ -227,8 +227,8 @@ static bool is_set(struct lowering *l, const struct node *node)
 
 struct ir_value lower_defined(struct lowering *l, const struct node *node)
 {
-	const struct ir_error *mistake;
-	struct target_plan plan;
+	const struct ir_error *problem;
+	struct access_plan plan;
 	struct expr_context ctx = context_of(l);
 	bool absent;
 
@@ -237,13 +237,13 @@ struct ir_value lower_defined(struct lowering *l, const struct node *node)
 	node = without_entry(node);
 	if (node->kind != NODE_TARGET && node->kind != NODE_CAST)
 		return ir_number(1);
-	mistake = plan_access(l->c, &ctx, node, &plan, &absent);
-	if (mistake && !absent)
-		return invalid(l, mistake);
-	if (!mistake && node->kind == NODE_CAST &&
+	problem = plan_access(l->c, &ctx, node, &plan, &absent);
+	if (problem && !absent)
+		return invalid(l, problem);
+	if (!problem && node->kind == NODE_CAST &&
 	    node->left->kind != NODE_VARIABLE)
 		return lower_defined(l, node->left);
-	return ir_number(!mistake);
+	return ir_number(!problem);
 }
 
 static void lower_preset(struct lowering *l, const struct variable *local)

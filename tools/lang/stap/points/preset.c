@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The script variables that a system call presets. */
+/* Works out the presets of a system call from the styles of its arguments. */
+#include "lang/stap/points/preset.h"
+
 #include <string.h>
 
-#include "compiler/probes/variables/syscall.h"
+#include "host/kernel/kernel.h"
 #include "host/kernel/syscall_styles.h"
 
-/* Above the styles in a layout; __syscall_argstr() reads it. */
+/*
+ * A layout has the style of each argument, for __syscall_argstr(). This flag says
+ * that the arguments are in socketcall()'s block of memory.
+ */
 #define LAYOUT_IN_BLOCK (1LL << (SYSCALL_MAX_ARGS * SYSCALL_STYLE_BITS))
 
 /* The formats of return_str(). */
@@ -15,14 +20,14 @@ enum {
 	OCTAL
 };
 
-/* Variables that come with an argument of some style, whatever its name. */
-static const struct companion {
+/* Presets that any argument of a certain style brings, whatever its name. */
+static const struct derived {
 	const char *style;
 	const char *name;
-	const char *function; /* of the argument; NULL to show it whole */
+	const char *function; /* is called with the argument; NULL to format it */
 	enum preset_kind kind;
 	int offset;
-} companions[] = {
+} derived[] = {
 	{ "argv", "args", NULL, PRESET_STRING, 0 },
 	{ "argv32", "args", NULL, PRESET_STRING, 0 },
 	{ "signal", "sig_name", NULL, PRESET_STRING, 0 },
@@ -49,8 +54,8 @@ static int64_t layout_of(const struct syscall_arg *arg)
 	return (int64_t)arg->style << arg->position * SYSCALL_STYLE_BITS;
 }
 
-static enum preset_kind show(const struct site *site, int64_t layout,
-			     struct preset *preset)
+static enum preset_kind preset_formatted(const struct site *site,
+					 int64_t layout, struct preset *preset)
 {
 	preset->function = "__syscall_argstr";
 	preset->detailed = true;
@@ -58,12 +63,12 @@ static enum preset_kind show(const struct site *site, int64_t layout,
 	return PRESET_STRING;
 }
 
-/* The built-in prototypes spare syscall.* the reading of hundreds of files. */
-static const struct syscall_args *usual_args(struct points *points,
-					     const struct site *site)
+/* With the built-in prototypes, syscall.* need not read hundreds of files. */
+static const struct syscall_args *builtin_args(struct points *points,
+					       const struct site *site)
 {
 	const struct syscall_args *args = kernel_builtin_syscall_args(
-		points->kernel, site->syscall, site_is_compat(site));
+		points_kernel(points), site->syscall, site_is_compat(site));
 
 	return args->known ? args : site_syscall_args(points, site);
 }
@@ -82,7 +87,7 @@ static enum preset_kind preset_argstr(const struct site *site,
 		unknown.style = syscall_style("hex");
 		layout |= layout_of(&unknown);
 	}
-	return show(site, layout, preset);
+	return preset_formatted(site, layout, preset);
 }
 
 static enum preset_kind preset_retstr(const char *call, struct preset *preset)
@@ -98,7 +103,7 @@ static enum preset_kind preset_retstr(const char *call, struct preset *preset)
 	for (size_t i = 0; i < ARRAY_SIZE(addresses); i++)
 		if (!strcmp(call, addresses[i]))
 			preset->detail = HEXADECIMAL;
-	plan_add(&preset->plan, TARGET_ARG, SONDE_ARG_RESULT, 0);
+	plan_add(&preset->plan, PLAN_ARG, SONDE_ARG_RESULT, 0);
 	return PRESET_STRING;
 }
 
@@ -118,7 +123,7 @@ static enum preset_kind preset_text(const struct site *site,
 {
 	if (has_style(arg, "string"))
 		return read_through(site, arg, "user_string_quoted", preset);
-	return show(site, layout_of(arg), preset);
+	return preset_formatted(site, layout_of(arg), preset);
 }
 
 /* A style can correct a type: descriptors are unsigned, but people write -1. */
@@ -151,7 +156,7 @@ static size_t stem_length(const char *spelling)
 	return suffix ? (size_t)(suffix - spelling) : strlen(spelling);
 }
 
-/* @name as one of the variables that @spelling of @arg gives rise to. */
+/* Matches @name against @spelling, one of @arg's names, with each suffix. */
 static enum preset_kind preset_spelling(const struct site *site,
 					const struct syscall_arg *arg,
 					const char *spelling, const char *name,
@@ -176,13 +181,12 @@ static enum preset_kind preset_spelling(const struct site *site,
 	return preset_number(site, arg, preset);
 }
 
-static enum preset_kind preset_companion(const struct site *site,
-					 const struct syscall_arg *arg,
-					 const char *name,
-					 struct preset *preset)
+static enum preset_kind preset_derived(const struct site *site,
+				       const struct syscall_arg *arg,
+				       const char *name, struct preset *preset)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(companions); i++) {
-		const struct companion *it = &companions[i];
+	for (size_t i = 0; i < ARRAY_SIZE(derived); i++) {
+		const struct derived *it = &derived[i];
 
 		if (strcmp(it->name, name) != 0 || !has_style(arg, it->style))
 			continue;
@@ -190,7 +194,7 @@ static enum preset_kind preset_companion(const struct site *site,
 			return preset_text(site, arg, preset);
 		read_through(site, arg, it->function, preset);
 		if (it->offset)
-			plan_add(&preset->plan, TARGET_ADD, it->offset, 0);
+			plan_add(&preset->plan, PLAN_ADD, it->offset, 0);
 		return it->kind;
 	}
 	return PRESET_NONE;
@@ -200,7 +204,7 @@ static enum preset_kind preset_argument(const struct site *site,
 					const struct syscall_arg *arg,
 					const char *name, struct preset *preset)
 {
-	enum preset_kind kind = preset_companion(site, arg, name, preset);
+	enum preset_kind kind = preset_derived(site, arg, name, preset);
 
 	for (int i = 0; !kind && arg->aliases[i]; i++)
 		kind = preset_spelling(site, arg, arg->aliases[i], name,
@@ -236,16 +240,20 @@ static enum preset_kind preset_among(const struct site *site,
 	return kind;
 }
 
-static enum preset_kind preset_any(const struct site *site, const char *name,
-				   struct preset *preset)
+/* For syscall_any, which knows only the call's number and its registers. */
+static enum preset_kind preset_any(const char *name, struct preset *preset)
 {
-	if (plan_syscall_register(&preset->plan, site, name))
+	unsigned int number = target_arg_number(name);
+
+	if (number && number <= SYSCALL_MAX_ARGS) {
+		plan_add(&preset->plan, PLAN_ARG, number - 1, 0);
 		return PRESET_NUMBER;
+	}
 	if (!strcmp(name, "name"))
 		preset->function = "syscall_name";
 	else if (strcmp(name, "syscall_nr") != 0 && strcmp(name, "sysno") != 0)
 		return PRESET_NONE;
-	plan_add(&preset->plan, TARGET_CONTEXT, SONDE_CONTEXT_SYSCALL, 0);
+	plan_add(&preset->plan, PLAN_CONTEXT, SONDE_CONTEXT_SYSCALL, 0);
 	return preset->function ? PRESET_STRING : PRESET_NUMBER;
 }
 
@@ -257,11 +265,11 @@ static enum preset_kind find_preset(struct points *points,
 	enum preset_kind kind;
 
 	if (returns && !strcmp(name, "retval")) {
-		plan_add(&preset->plan, TARGET_ARG, SONDE_ARG_RESULT, 0);
+		plan_add(&preset->plan, PLAN_ARG, SONDE_ARG_RESULT, 0);
 		return PRESET_NUMBER;
 	}
 	if (!site->syscall)
-		return preset_any(site, name, preset);
+		return preset_any(name, preset);
 	if (!strcmp(name, "name")) {
 		preset->text = site->syscall;
 		return PRESET_TEXT;
@@ -269,11 +277,12 @@ static enum preset_kind find_preset(struct points *points,
 	if (returns && !strcmp(name, "retstr"))
 		return preset_retstr(site->syscall, preset);
 	if (!strcmp(name, "argstr"))
-		return preset_argstr(site, usual_args(points, site), preset);
-	kind = preset_among(site, usual_args(points, site), name, preset);
+		return preset_argstr(site, builtin_args(points, site), preset);
+	kind = preset_among(site, builtin_args(points, site), name, preset);
 	if (kind)
 		return kind;
-	points->missed_tracefs |= site_needs_tracefs(points, site);
+	if (site_misses_tracefs(points, site))
+		return PRESET_NONE;
 	return preset_among(site, site_syscall_args(points, site), name,
 			    preset);
 }
@@ -288,41 +297,41 @@ enum preset_kind target_preset(struct points *points, const struct site *site,
 }
 
 /* Adds @name if it is a preset of @site, and not yet there. */
-static void offer(struct points *points, const struct site *site,
-		  struct name_list *list, const char *name)
+static void list_if_preset(struct points *points, const struct site *site,
+			   struct target_names *list, const char *name)
 {
 	struct target_name entry = { name, "string" };
 	struct preset preset;
 
-	vec_for_each(other, &list->all)
+	vec_for_each(other, list)
 		if (!strcmp(other->name, name))
 			return;
 	if (!target_preset(points, site, name, &preset))
 		return;
 	if (preset.kind == PRESET_NUMBER)
 		entry.type = "long";
-	vec_push(&points->arena, &list->all, entry);
+	vec_push(points_arena(points), list, entry);
 }
 
-static void offer_spelling(struct points *points, const struct site *site,
-			   struct name_list *list,
-			   const struct syscall_arg *arg, const char *spelling)
+static void list_spelling(struct points *points, const struct site *site,
+			  struct target_names *list,
+			  const struct syscall_arg *arg, const char *spelling)
 {
 	static const char *const suffixes[] = { "_uaddr", "_unquoted", "_str" };
 	bool decoded = has_style(arg, "string") ?
 			       !strcmp(spelling, "name") :
 			       arg->style > syscall_style("string");
 
-	offer(points, site, list, spelling);
+	list_if_preset(points, site, list, spelling);
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes) - !decoded; i++)
-		offer(points, site, list,
-		      arena_printf(&points->arena, "%.*s%s",
-				   (int)stem_length(spelling), spelling,
-				   suffixes[i]));
+		list_if_preset(points, site, list,
+			       arena_printf(points_arena(points), "%.*s%s",
+					    (int)stem_length(spelling),
+					    spelling, suffixes[i]));
 }
 
-void list_syscall_presets(struct points *points, const struct site *site,
-			  struct name_list *list)
+void list_presets(struct points *points, const struct site *site,
+		  struct target_names *list)
 {
 	static const char *const common[] = {
 		"name", "syscall_nr", "retval", "retstr", "argstr", "arg1",
@@ -330,21 +339,22 @@ void list_syscall_presets(struct points *points, const struct site *site,
 	};
 	const struct syscall_args *args;
 
+	if (!site_is_syscall(site))
+		return;
 	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
-		offer(points, site, list, common[i]);
+		list_if_preset(points, site, list, common[i]);
 	if (!site->syscall)
 		return;
-	args = usual_args(points, site);
+	args = builtin_args(points, site);
 	for (unsigned int i = 0; i < args->count; i++) {
 		const struct syscall_arg *arg = &args->args[i];
 
 		for (int j = 0; arg->aliases[j]; j++)
-			offer_spelling(points, site, list, arg,
-				       arg->aliases[j]);
-		offer_spelling(points, site, list, arg, arg->name);
+			list_spelling(points, site, list, arg, arg->aliases[j]);
+		list_spelling(points, site, list, arg, arg->name);
 	}
 	for (const char *const *stem = args->omitted; *stem; stem++)
-		offer(points, site, list, *stem);
-	for (size_t i = 0; i < ARRAY_SIZE(companions); i++)
-		offer(points, site, list, companions[i].name);
+		list_if_preset(points, site, list, *stem);
+	for (size_t i = 0; i < ARRAY_SIZE(derived); i++)
+		list_if_preset(points, site, list, derived[i].name);
 }

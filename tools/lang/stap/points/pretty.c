@@ -1,128 +1,125 @@
 // SPDX-License-Identifier: GPL-2.0
-/* $var$ and $var$$: an object, taken apart into text and plain values. */
+/* $var$ and $var$$: takes an object apart into text and plain values. */
 #include <string.h>
 
-#include "compiler/probes/variables/object.h"
+#include "lang/stap/points/target.h"
 
 #define MAX_NESTING 16
 
-static void show(struct target_walk w, struct target_show *out,
-		 unsigned int depth);
+struct pretty_printer {
+	struct points *points;
+	struct arena *arena;
+	struct pretty_text *out;
+};
 
-static void say(struct target_walk *w, struct target_show *out,
-		const char *text)
+static void add_object(struct pretty_printer *p, struct site_object object,
+		       unsigned int depth);
+
+static void add_text(struct pretty_printer *p, const char *text)
 {
-	vec_push(&w->points->arena, out, (struct target_piece){ .text = text });
-	out->left -= (long)strlen(text);
+	vec_push(p->arena, p->out, (struct pretty_piece){ .text = text });
+	p->out->left -= (long)strlen(text);
 }
 
-/* Each value has a copy of the plan so far, and ends it in its own way. */
-static void show_value(struct target_walk w, struct target_show *out,
-		       char conversion, uint32_t most)
+/* Each value has its own copy of the plan so far, and finishes that. */
+static void add_value(struct pretty_printer *p, struct site_object object,
+		      char conversion, uint32_t most)
 {
-	struct target_plan *plan =
-		arena_copy(&w.points->arena, w.plan, sizeof(*plan));
+	struct access_plan *plan = arena_new(p->arena, struct access_plan);
 	struct point_error ignored;
 
-	w.plan = plan;
-	w.error = &ignored;
-	if (target_walk(&w, &(struct target_path){ 0 })) {
-		say(&w, out, "?");
+	if (follow_chain(p->points, &object, false, &(struct target_path){ 0 },
+			 plan, &ignored)) {
+		add_text(p, "?");
 		return;
 	}
-	vec_push(&w.points->arena, out,
-		 (struct target_piece){ .plan = plan,
+	vec_push(p->arena, p->out,
+		 (struct pretty_piece){ .plan = plan,
 					.conversion = conversion,
 					.most = most,
-					.user = w.debuginfo });
-	out->left--;
+					.user = object.type->user });
+	p->out->left--;
 }
 
-static bool is_char(const struct target_walk *w, uint32_t id)
+static void add_members(struct pretty_printer *p,
+			const struct site_object *object, unsigned int depth)
 {
-	const struct btf_type *type = types_resolve(w->types, id);
+	const struct member_list *members =
+		ctype_members(points_types(p->points), object->type->record);
 
-	return btf_is_int(type) &&
-	       !strcmp(types_text(w->types, type->name_off), "char");
-}
+	add_text(p, "{");
+	for (size_t i = 0; i < members->count && p->out->left > 0; i++) {
+		const struct member *member = &members->items[i];
+		struct site_object part = *object;
 
-static void show_members(struct target_walk *w, const struct btf_type *type,
-			 struct target_show *out, unsigned int depth)
-{
-	say(w, out, "{");
-	for (int i = 0; i < btf_vlen(type) && out->left > 0; i++) {
-		const struct btf_member *member = btf_members(type) + i;
-		const char *name = types_text(w->types, member->name_off);
-		struct target_walk part = *w;
-
-		part.id = member->type;
-		part.offset += btf_member_bit_offset(type, i);
-		part.bits = btf_member_bitfield_size(type, i);
-		if (*name)
-			name = arena_printf(&w->points->arena, ".%s=", name);
-		else if (btf_is_union(types_resolve(w->types, part.id)))
-			name = "<union>=";
+		add_text(p, i ? ", " : "");
+		if (member->name)
+			add_text(p,
+				 arena_printf(p->arena, ".%s=", member->name));
+		else if (member->type->record->is_union)
+			add_text(p, "<union>=");
 		else
-			name = "<class>=";
-		say(w, out, i ? ", " : "");
-		say(w, out, name);
-		show(part, out, depth + 1);
+			add_text(p, "<class>=");
+		object_member(&part, member);
+		add_object(p, part, depth + 1);
 	}
-	say(w, out, "}");
+	add_text(p, "}");
 }
 
-static void show_array(struct target_walk w, const struct btf_array *array,
-		       struct target_show *out, unsigned int depth)
+static void add_array(struct pretty_printer *p, struct site_object object,
+		      unsigned int depth)
 {
-	w.id = array->type;
-	say(&w, out, "[");
-	show(w, out, depth + 1);
-	say(&w, out, array->nelems > 1 ? ", ...]" : "]");
+	bool more = object.type->count > 1;
+
+	object.type = object.type->target;
+	add_text(p, "[");
+	add_object(p, object, depth + 1);
+	add_text(p, more ? ", ...]" : "]");
 }
 
-static void show(struct target_walk w, struct target_show *out,
-		 unsigned int depth)
+static void add_object(struct pretty_printer *p, struct site_object object,
+		       unsigned int depth)
 {
-	const struct btf_type *type = types_resolve(w.types, w.id);
-	bool opens = !depth || (out->level > 1 && depth < MAX_NESTING);
-	const struct btf_array *array = btf_is_array(type) ? btf_array(type) :
-							     NULL;
+	bool opens = !depth || (p->out->level > 1 && depth < MAX_NESTING);
+	const struct ctype *type = object.type;
 
-	if (btf_is_composite(type) && opens)
-		show_members(&w, type, out, depth);
-	else if (btf_is_composite(type))
-		say(&w, out, "{...}");
-	else if (array && array->nelems && is_char(&w, array->type))
-		show_value(w, out, 's', array->nelems);
-	else if (array && array->nelems && opens)
-		show_array(w, array, out, depth);
-	else if (array)
-		say(&w, out, "[...]");
-	else if (btf_is_ptr(type))
-		show_value(w, out, is_char(&w, type->type) ? 's' : 'x',
-			   SONDE_MAX_STRING);
-	else if (is_char(&w, w.id) && !w.bits)
-		show_value(w, out, 'c', 0);
+	if (type->record && opens &&
+	    ctype_complete(points_types(p->points), type->record))
+		add_members(p, &object, depth);
+	else if (type->record)
+		add_text(p, "{...}");
+	else if (type->count && type->target->is_char)
+		add_value(p, object, 's', type->count);
+	else if (type->count && opens)
+		add_array(p, object, depth);
+	else if (type->kind == CTYPE_ARRAY)
+		add_text(p, "[...]");
+	else if (type->kind == CTYPE_POINTER)
+		add_value(p, object, type->target->is_char ? 's' : 'x',
+			  SONDE_MAX_STRING);
+	else if (type->is_char && !object.bits)
+		add_value(p, object, 'c', 0);
 	else
-		show_value(w, out, types_signed(w.types, w.id) ? 'd' : 'u', 0);
+		add_value(p, object, type->is_signed ? 'd' : 'u', 0);
 }
 
-void target_show(struct target_walk *w, struct target_show *out)
+int pretty_print(struct points *points, struct site_object *object,
+		 bool may_follow, struct pretty_text *out,
+		 struct point_error *error)
 {
-	const struct btf_type *type = types_resolve(w->types, w->id);
+	struct pretty_printer p = { points, points_arena(points), out };
+	const struct ctype *type = object->type;
 
-	if (!out->level && btf_is_composite(type))
-		say(w, out, "{...}");
-	else if (!out->level)
-		show_value(*w, out, 'x', 0);
+	/* Strings, and pointers to void or to opaque types, stay as they are. */
+	if (may_follow && out->level && type->kind == CTYPE_POINTER &&
+	    !type->target->is_char && type->target->size &&
+	    object_dereference(object, error))
+		return -1;
+	if (out->level)
+		add_object(&p, *object, 0);
+	else if (type->record)
+		add_text(&p, "{...}");
 	else
-		show(*w, out, 0);
-}
-
-bool target_shows_pointee(const struct target_walk *w)
-{
-	const struct btf_type *type = types_resolve(w->types, w->id);
-
-	return btf_is_ptr(type) && !is_char(w, type->type) &&
-	       types_size(w->types, type->type);
+		add_value(&p, *object, 'x', 0);
+	return 0;
 }

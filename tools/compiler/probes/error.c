@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Fills in a struct point_error. */
+#include "compiler/probes/error.h"
+
+void point_set_error(struct point_error *error, int index, bool absent,
+		     enum point_reason reason, const char *format, ...)
+{
+	va_list args;
+
+	*error = (struct point_error){ .index = index,
+				       .absent = absent,
+				       .reason = reason };
+	va_start(args, format);
+	vsnprintf(error->text, sizeof(error->text), format, args);
+	va_end(args);
+}
+
+void point_set_hint(struct point_error *error, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(error->hint, sizeof(error->hint), format, args);
+	va_end(args);
+}
+
+void point_set_nearest(struct point_error *error, const char *nearest)
+{
+	if (!nearest)
+		return;
+	error->reason = REASON_MISSPELT;
+	error->subject = nearest;
+	point_set_hint(error, "did you mean '%s'?", nearest);
+}
