@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decodes an instruction's operands by the letters of its row, and checks them. */
 #include "program/decode.h"
 #include "program/ops.h"
 
@@ -191,7 +192,8 @@ static int take(struct sonde_decoded *d, char letter)
 	case 'k':
 		return take_value(d, role, SONDE_STACK);
 	case 'L':
-		return take_index(d, SONDE_LABEL, "instruction here numbered",
+		return take_index(d, SONDE_LABEL,
+				  "instruction in this function numbered",
 				  program->info[d->function].first_insn,
 				  program->functions[d->function].insns);
 	case 'g':
@@ -283,7 +285,7 @@ int sonde_decode_next(struct sonde_decoded *d)
 		return err;
 	if (d->count != d->insn->count)
 		return sonde_bad_insn(d, "too many operands");
-	/* Only a jump goes back, so only there need the budget be checked. */
+	/* Only jumps may go backwards, since only they check the budget. */
 	if (d->insn->rescue &&
 	    (d->insn->rescue <= d->index || d->insn->rescue >= end))
 		return sonde_bad_insn(

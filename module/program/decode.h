@@ -50,7 +50,7 @@ void sonde_decode_start(struct sonde_decoded *d, struct sonde_program *program,
 /* Returns 1 for the next instruction, 0 after the last, or an error. */
 int sonde_decode_next(struct sonde_decoded *d);
 
-/* Refuse the instruction. */
+/* Reject the instruction, with a reason. Returns -EINVAL. */
 __printf(2, 3) int sonde_bad_insn(const struct sonde_decoded *d,
 				  const char *format, ...);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes the eBPF for loads, stores, faults and calls of helpers. */
 #include "program/emit.h"
 #include "store/value.h"
 
@@ -55,11 +56,11 @@ void sonde_put_frame_address(struct sonde_translator *t, u8 reg, u32 offset)
 	sonde_put(t, BPF_ALU64_IMM(BPF_ADD, reg, t->frame_offset + offset));
 }
 
-static bool is_fresh(const struct sonde_translator *t,
-		     const struct sonde_operand *value, u8 reg)
+static bool is_in_register(const struct sonde_translator *t,
+			   const struct sonde_operand *value, u8 reg)
 {
-	return !value->constant && t->spot->fresh == value->index + 1 &&
-	       t->spot->fresh_reg == reg;
+	return !value->constant && t->info->result_slot == value->index + 1 &&
+	       t->info->result_reg == reg;
 }
 
 void sonde_put_load(struct sonde_translator *t, u8 reg,
@@ -67,8 +68,8 @@ void sonde_put_load(struct sonde_translator *t, u8 reg,
 {
 	const u64 **texts = t->targets->texts;
 
-	if (value->type.kind == SONDE_INT && t->len == t->spot->start &&
-	    is_fresh(t, value, reg))
+	if (value->type.kind == SONDE_INT && t->len == t->info->start &&
+	    is_in_register(t, value, reg))
 		return;
 	if (value->constant && value->type.kind == SONDE_INT)
 		sonde_put_number(t, reg, t->d.program->numbers[value->index]);
@@ -90,13 +91,13 @@ void sonde_put_store(struct sonde_translator *t,
 				 t->frame_offset + slot_offset(t, slot)));
 }
 
-void sonde_note_fresh(struct sonde_translator *t,
-		      const struct sonde_operand *slot, u8 reg)
+void sonde_keep_in_register(struct sonde_translator *t,
+			    const struct sonde_operand *slot, u8 reg)
 {
-	if (t->spot[1].target)
+	if (t->info[1].target)
 		return;
-	t->spot[1].fresh = slot->index + 1;
-	t->spot[1].fresh_reg = reg;
+	t->info[1].result_slot = slot->index + 1;
+	t->info[1].result_reg = reg;
 }
 
 void sonde_put_copy(struct sonde_translator *t, u8 base, s16 offset,
@@ -112,8 +113,9 @@ void sonde_put_copy(struct sonde_translator *t, u8 base, s16 offset,
 	sonde_put(t, BPF_STX_MEM(BPF_DW, base, BPF_REG_0, offset));
 }
 
-u8 sonde_reach(struct sonde_translator *t, const struct sonde_operand *value,
-	       u8 scratch, s16 *offset)
+u8 sonde_base_register(struct sonde_translator *t,
+		       const struct sonde_operand *value, u8 scratch,
+		       s16 *offset)
 {
 	if (!value->constant && t->frame_offset + slot_offset(t, value) <=
 					S16_MAX - SONDE_STRING_UNIT) {
@@ -127,16 +129,16 @@ u8 sonde_reach(struct sonde_translator *t, const struct sonde_operand *value,
 
 void sonde_put_fault_if(struct sonde_translator *t)
 {
-	t->spot->faults = true;
+	t->info->faults = true;
 	sonde_put(t, BPF_JMP32_IMM(BPF_JNE, BPF_REG_0, 0,
-				   sonde_offset_to(t, t->spot->stub)));
+				   sonde_offset_to(t, t->info->stub)));
 }
 
 void sonde_put_fault(struct sonde_translator *t, u32 fault)
 {
-	t->spot->faults = true;
+	t->info->faults = true;
 	sonde_put(t, BPF_MOV32_IMM(BPF_REG_0, fault));
-	sonde_put(t, BPF_JMP_A(sonde_offset_to(t, t->spot->stub)));
+	sonde_put(t, BPF_JMP_A(sonde_offset_to(t, t->info->stub)));
 }
 
 void sonde_put_call(struct sonde_translator *t, void *helper)
@@ -154,7 +156,7 @@ static void put_key(struct sonde_translator *t,
 	u32 i;
 	u8 base;
 
-	if (column->by_value && is_fresh(t, key, REG_KEY)) {
+	if (column->by_value && is_in_register(t, key, REG_KEY)) {
 		sonde_put(t, BPF_STX_MEM(BPF_DW, REG_CTX, REG_KEY, to));
 		if (key->type.kind == SONDE_STRING)
 			sonde_put(t, BPF_STX_MEM(BPF_DW, REG_CTX, REG_KEY_HIGH,
@@ -165,7 +167,7 @@ static void put_key(struct sonde_translator *t,
 		sonde_put_copy(t, REG_CTX, to, key);
 		return;
 	}
-	base = sonde_reach(t, key, BPF_REG_1, &from);
+	base = sonde_base_register(t, key, BPF_REG_1, &from);
 	for (i = 0; i < SONDE_STRING_UNIT; i += sizeof(u64)) {
 		sonde_put(t, BPF_LDX_MEM(BPF_DW, BPF_REG_0, base, from + i));
 		sonde_put(t, BPF_STX_MEM(BPF_DW, REG_CTX, BPF_REG_0, to + i));
@@ -206,7 +208,7 @@ static void put_argument(struct sonde_translator *t, u8 reg,
 	}
 }
 
-/* Then the helper's result is the handler's, whether it is a fault or not. */
+/* If so, the helper's result, fault or not, is returned as the handler's. */
 static bool ends_handler(const struct sonde_translator *t)
 {
 	const struct sonde_insn *insn = t->d.insn;
@@ -216,7 +218,10 @@ static bool ends_handler(const struct sonde_translator *t)
 	       insn[1].op == SONDE_OP_RETURN;
 }
 
-/* An array comes first, and its keys next. No signature has five more. */
+/*
+ * An array is the first operand, and its keys follow. The other operands of any
+ * opcode fit the argument registers.
+ */
 void sonde_put_helper(struct sonde_translator *t, void *helper)
 {
 	const struct sonde_operand *operands = t->d.operands;

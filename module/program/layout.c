@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where a program's slots and constants lie. */
+/* Lays out a program's frames and constants in memory. */
 #include <linux/sched.h>
 
 #include "program/program.h"

@@ -75,7 +75,7 @@ int sonde_native_create(struct sonde_program *program,
 			err = sonde_refuse(
 				program->reason, -EOPNOTSUPP,
 				SONDE_TABLE_FUNCTIONS, i,
-				"the kernel's BPF compiler refused it (error %d)",
+				"the kernel's BPF compiler rejected it (error %d)",
 				err);
 		*jited &= !err && code[i].prog->jited;
 		if (!err && fatal_signal_pending(current))

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each opcode's row, and the checks and code that a plain helper call lacks. */
+/*
+ * Each opcode's helper and cost, and any checks and eBPF that it has of its
+ * own.
+ */
 #include <linux/ktime.h>
 #include <linux/sched.h>
 
@@ -53,12 +56,13 @@ static int check_sort(struct sonde_decoded *d)
 /* A jump back pays for all that lies between, which bounds every loop. */
 static void emit_branch(struct sonde_translator *t)
 {
-	const struct sonde_spot *to = sonde_spot_of(t, last(&t->d)->index);
+	const struct sonde_insn_info *to =
+		sonde_insn_info_of(t, last(&t->d)->index);
 	u8 code = OP(t)->code;
 	s32 imm;
 
-	if (to <= t->spot)
-		sonde_put_spend(t, t->spot[1].work_before - to->work_before);
+	if (to <= t->info)
+		sonde_put_spend(t, t->info[1].work_before - to->work_before);
 	if (code == BPF_JA) {
 		sonde_put(t, BPF_JMP_A(sonde_offset_to(t, to->start)));
 		return;
@@ -130,7 +134,7 @@ static void emit_call(struct sonde_translator *t)
 	for (i = result; i < t->d.count - 1; i++)
 		put_pass(t, base + program->slot_offsets[first + i],
 			 program->slots[first + i], OPERAND(t, i + 1));
-	/* Coming back means passing over the earlier calls' places to resume. */
+	/* Resuming has to skip the resumption tests of all earlier calls. */
 	sonde_put_spend(t, ++t->calls);
 	sonde_put(t,
 		  BPF_ST_MEM(BPF_W, REG_CTX, CTX(origin), t->d.insn->origin));
@@ -139,10 +143,10 @@ static void emit_call(struct sonde_translator *t)
 	put_exit(t, SONDE_END_CALL);
 
 	/* A callee's fault keeps its origin: skip the stub's first instruction. */
-	t->spot->resume = t->len;
+	t->info->resume = t->len;
 	sonde_put(t, BPF_LDX_MEM(BPF_W, BPF_REG_0, REG_CTX, CTX(result)));
 	sonde_put(t, BPF_JMP_IMM(BPF_JNE, BPF_REG_0, 0,
-				 sonde_offset_to(t, t->spot->stub + 1)));
+				 sonde_offset_to(t, t->info->stub + 1)));
 	if (result)
 		put_fetch(t, base + program->slot_offsets[first],
 			  OPERAND(t, 1));
@@ -160,7 +164,7 @@ static void emit_charge(struct sonde_translator *t)
 static void put_result(struct sonde_translator *t, u8 reg)
 {
 	sonde_put_store(t, OPERAND(t, 0), reg);
-	sonde_note_fresh(t, OPERAND(t, 0), reg);
+	sonde_keep_in_register(t, OPERAND(t, 0), reg);
 }
 
 static void emit_move(struct sonde_translator *t)
@@ -318,7 +322,7 @@ static void emit_execname(struct sonde_translator *t)
 		sonde_put_helper(t, sonde_execname);
 		return;
 	}
-	base = sonde_reach(t, OPERAND(t, 0), BPF_REG_2, &to);
+	base = sonde_base_register(t, OPERAND(t, 0), BPF_REG_2, &to);
 	put_ctx_word(t, BPF_REG_0, CTX(task));
 	sonde_put(t, BPF_LDX_MEM(BPF_DW, REG_KEY, BPF_REG_0, TASK(comm)));
 	sonde_put(t,
@@ -327,10 +331,10 @@ static void emit_execname(struct sonde_translator *t)
 	sonde_put(t, BPF_ALU64_IMM(BPF_RSH, REG_KEY_HIGH, 8));
 	sonde_put(t, BPF_STX_MEM(BPF_DW, base, REG_KEY, to));
 	sonde_put(t, BPF_STX_MEM(BPF_DW, base, REG_KEY_HIGH, to + 8));
-	sonde_note_fresh(t, OPERAND(t, 0), REG_KEY);
+	sonde_keep_in_register(t, OPERAND(t, 0), REG_KEY);
 }
 
-/* The commonest clock cannot fault, and gives its result as C does. */
+/* The most used clock is called directly: it cannot fault. */
 static void emit_clock(struct sonde_translator *t)
 {
 	if (OPERAND(t, 1)->index != SONDE_CLOCK_MONOTONIC) {

@@ -20,10 +20,10 @@ struct sonde_function {
 	u32 first_slot;
 	u32 first_operand;
 	u32 frame_bytes;
-	u32 entry_work;
+	u32 entry_work; /* charged when it is entered */
 	u32 deepest; /* bytes of its frame and its callees' */
 	u32 deeper; /* the same with one more call allowed */
-	bool only_sets_elements; /* short of a fault, nothing in it shows; see struct sonde_op */
+	bool only_sets_elements; /* unless it faults, it has no other effect */
 };
 
 struct sonde_call_edge {
@@ -76,7 +76,7 @@ struct sonde_program {
 
 #define sonde_entries(program, table) ((program)->counts[SONDE_TABLE_##table])
 
-/* What generated code points into. To learn its size, planned arrays will do. */
+/* What generated code points into. To size the code, only @arrays is needed. */
 struct sonde_targets {
 	struct sonde_array *arrays;
 	struct sonde_global *globals;
@@ -84,18 +84,19 @@ struct sonde_targets {
 	const u64 **texts;
 };
 
-/* verify.c. Say what is wrong with an entry of a table, and return @err. */
+/* verify.c. Record why an entry of a table is rejected, and return @err. */
 __printf(5, 6) int sonde_refuse(struct sonde_reason *reason, int err, u32 table,
 				u32 index, const char *format, ...);
 /*
- * Check all but the probes' places, and fill in the rest of @program. What
- * passes can touch only its own frames and tables, and ends within its budget.
+ * Check everything but where the probes attach, and fill in the rest of
+ * @program. A program that passes can touch only its own frames and tables, and
+ * ends within its budget.
  */
 int sonde_verify(struct sonde_program *program);
 /* Free what that added, whether it passed or not. */
 void sonde_program_release(struct sonde_program *program);
 
-/* layout.c, for verified tables. Frames gives the bytes that a hit needs. */
+/* layout.c, for verified tables. @bytes is what the frames of a hit need. */
 int sonde_lay_out_frames(struct sonde_program *program, size_t *bytes);
 size_t sonde_constants_bytes(const struct sonde_program *program);
 /* Fill zeroed @memory with the globals, numbers and texts. */

@@ -253,7 +253,7 @@ static const char *function_problem(const struct sonde_function_desc *function)
 	return NULL;
 }
 
-/* Functions share the instructions, slots and operands out among them. */
+/* The functions must partition the instructions, slots and operands exactly. */
 static int check_functions(struct sonde_program *program)
 {
 	u64 insn = 0, slot = 0, operand = 0;

@@ -119,8 +119,8 @@ static void grant_locals(const struct sonde_program *program, u32 number,
 static u32 body_end(const struct sonde_translator *t, u32 count)
 {
 	for (u32 i = 0; i < count; i++)
-		if (t->spots[i].faults)
-			return t->spots[i].stub;
+		if (t->infos[i].faults)
+			return t->infos[i].stub;
 	return t->len;
 }
 
@@ -139,7 +139,7 @@ void find_sources(struct session *s, struct sonde_translator *t, u32 number)
 	while (sonde_decode_next(&d) > 0) {
 		*++source = (struct source){
 			.op = d.insn->op,
-			.start = sonde_spot_of(t, d.index)->start,
+			.start = sonde_insn_info_of(t, d.index)->start,
 			.helper = sonde_ops[d.insn->op].helper,
 			.arguments = 1,
 			.grants = calloc(2 * d.count + 1, sizeof(struct grant)),

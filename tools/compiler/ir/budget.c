@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* How much a handler can run, nest and print. */
+/* Bounds on the statements, the call depth and the output of each handler. */
 #include <sys/param.h>
 
 #include "compiler/ir/passes.h"
 
-/* More than any ring holds, and small enough to add up safely. */
-#define ENDLESS (1ULL << 40)
-#define LEAST_LOOP_RECORDS 10000
+/* More than any ring buffer holds, and small enough to add up safely. */
+#define UNBOUNDED (1ULL << 40)
+#define MIN_LOOP_RECORDS 10000
 
-/* Of one function, with those that it calls. */
+/* The cost of one function, with those that it calls. */
 struct cost {
 	enum {
 		UNSEEN,
@@ -16,7 +16,7 @@ struct cost {
 		DONE
 	} state;
 	uint64_t bytes;
-	uint64_t burst; /* the most bytes of one instruction */
+	uint64_t burst; /* the most bytes that one instruction prints */
 	uint64_t actions;
 	uint64_t calls; /* in progress at once */
 };
@@ -24,13 +24,13 @@ struct cost {
 struct measure {
 	struct ir_unit *unit;
 	struct cost *costs; /* by function */
-	uint64_t largest; /* record, of all that were seen */
-	uint64_t burst; /* likewise */
+	uint64_t largest; /* record seen so far */
+	uint64_t burst; /* the largest seen so far */
 };
 
-static uint64_t times(uint64_t a, uint64_t b)
+static uint64_t capped_product(uint64_t a, uint64_t b)
 {
-	return a && b > ENDLESS / a ? ENDLESS : a * b;
+	return a && b > UNBOUNDED / a ? UNBOUNDED : a * b;
 }
 
 static uint64_t trips(const struct ir_loop *loop)
@@ -38,9 +38,10 @@ static uint64_t trips(const struct ir_loop *loop)
 	uint64_t total = 1;
 
 	for (; loop; loop = loop->outer)
-		total = times(total, loop->walked ? MIN(loop->trips,
-							loop->walked->rows) :
-						    loop->trips);
+		total = capped_product(total, loop->walked ?
+						      MIN(loop->trips,
+							  loop->walked->rows) :
+						      loop->trips);
 	return total;
 }
 
@@ -93,7 +94,7 @@ static struct cost insn_cost(struct measure *m, const struct ir_insn *insn)
 	} else if (ir_prints(insn)) {
 		uint64_t record = record_bytes(m->unit, insn);
 
-		cost.bytes = times(record, record_count(insn));
+		cost.bytes = capped_product(record, record_count(insn));
 		cost.burst = cost.bytes;
 		m->largest = MAX(m->largest, record);
 		m->burst = MAX(m->burst, cost.burst);
@@ -107,15 +108,17 @@ static struct cost function_cost(struct measure *m,
 	struct cost *total = &m->costs[function->id];
 
 	if (total->state == OPEN)
-		return (struct cost){ .actions = ENDLESS, .calls = ENDLESS };
+		return (struct cost){ .actions = UNBOUNDED,
+				      .calls = UNBOUNDED };
 	if (total->state == DONE)
 		return *total;
 	total->state = OPEN;
 	ir_for_each_insn(insn, function) {
 		struct cost cost = insn_cost(m, insn);
 
-		total->bytes += times(cost.bytes, trips(insn->loop));
-		total->actions += times(cost.actions, trips(insn->loop));
+		total->bytes += capped_product(cost.bytes, trips(insn->loop));
+		total->actions +=
+			capped_product(cost.actions, trips(insn->loop));
 		total->burst = MAX(total->burst, cost.burst);
 		total->calls = MAX(total->calls, cost.calls);
 	}
@@ -143,27 +146,31 @@ static void measure_handler(struct measure *m, struct program *program,
 			    const struct ir_function *handler, bool prints)
 {
 	struct cost cost = function_cost(m, handler);
-	bool endless;
+	bool unbounded;
 
 	program->nesting = MAX(program->nesting,
 			       MIN(cost.calls, m->unit->limits.maxnesting));
 	if (!handler->reports || !prints)
 		return;
-	/* Within a ring of calls, the sums miss what is still open. */
-	if (cost.calls >= ENDLESS) {
-		cost.bytes = ENDLESS;
+	/* With recursion, the sums miss the functions that were still open. */
+	if (cost.calls >= UNBOUNDED) {
+		cost.bytes = UNBOUNDED;
 		cost.burst = m->burst;
 	}
-	endless = cost.bytes >= ENDLESS;
-	/* Each burst takes a statement, if statements are counted at all. */
+	unbounded = cost.bytes >= UNBOUNDED;
+	/*
+	 * Each burst costs a statement, so the limit on statements bounds them.
+	 */
 	if (cost.actions)
-		cost.bytes = MIN(cost.bytes,
-				 times(cost.burst,
-				       actions_allowed(m->unit, handler)));
-	/* The default MAXACTION is no hint of how much a loop prints. */
-	if (cost.actions && endless && !m->unit->limits.maxaction)
-		cost.bytes = times(cost.burst, MAX(m->unit->loop_records,
-						   LEAST_LOOP_RECORDS));
+		cost.bytes =
+			MIN(cost.bytes,
+			    capped_product(cost.burst,
+					   actions_allowed(m->unit, handler)));
+	/* The default limit says nothing about how much a loop will print. */
+	if (cost.actions && unbounded && !m->unit->limits.maxaction)
+		cost.bytes =
+			capped_product(cost.burst, MAX(m->unit->loop_records,
+						       MIN_LOOP_RECORDS));
 	program->report_bytes = MAX(program->report_bytes, cost.bytes);
 }
 

@@ -77,12 +77,12 @@ struct ir_insn *ir_add(struct ir_builder *b, unsigned int op,
 	if (b->function->insns.count >= IR_MAX_FUNCTION_INSNS)
 		fail(b->unit->failure, b->function->at,
 		     "move parts of it into functions",
-		     "this comes to more than %d instructions",
+		     "this compiles to more than %d instructions",
 		     IR_MAX_FUNCTION_INSNS);
 	if (++b->unit->insns > IR_MAX_INSNS)
 		fail(b->unit->failure, b->function->at,
 		     "each probe point has a copy of its handler; move the code into a function",
-		     "the script comes to more than %d instructions",
+		     "the script compiles to more than %d instructions",
 		     IR_MAX_INSNS);
 	insn->op = op;
 	insn->args.items =

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The order of the passes, and the smallest of them. */
+/* Runs the passes in order, and holds the smallest of them. */
 #include <sys/param.h>
 
 #include "compiler/ir/passes.h"
@@ -14,15 +14,16 @@ void ir_spend(struct ir_unit *unit, uint64_t steps)
 		     IR_MAX_STEPS);
 }
 
-/* Puts each function before *@next once all its callees are there. */
-static void reach(struct ir_function *function, struct ir_function ***next)
+/* Depth-first search. Each callee is stored before *@next when it is done. */
+static void visit_callees(struct ir_function *function,
+			  struct ir_function ***next)
 {
 	if (function->reached)
 		return;
 	function->reached = true;
 	ir_for_each_insn(insn, function) {
 		if (insn->op == SONDE_OP_CALL)
-			reach(insn->callee, next);
+			visit_callees(insn->callee, next);
 		if (ir_writes_global(insn))
 			insn->global->written = true;
 	}
@@ -31,8 +32,9 @@ static void reach(struct ir_function *function, struct ir_function ***next)
 }
 
 /*
- * Keeps the functions that a probe can get to, and numbers them. Outside rings
- * of calls a caller comes before its callees, so one pass carries news all the way.
+ * Keeps the functions that a probe can reach, and numbers them. Except in
+ * recursion a caller comes before its callees, so most analyses need only one
+ * pass.
  */
 static void prune(struct ir_unit *unit)
 {
@@ -45,7 +47,7 @@ static void prune(struct ir_unit *unit)
 	for (size_t i = 0; i < count; i++)
 		all[i]->reached = false;
 	vec_for_each(probe, &unit->probes)
-		reach(probe->handler, &called);
+		visit_callees(probe->handler, &called);
 	for (size_t i = 0; i < count; i++)
 		if (all[i]->reached && all[i]->role != IR_CALLED)
 			all[kept++] = all[i];
@@ -63,6 +65,7 @@ static void optimize(struct ir_unit *unit)
 	prune(unit);
 }
 
+/* Tells each probe how many of its arguments the handler reads. */
 static void count_arguments(struct ir_unit *unit)
 {
 	unsigned int *counts =

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Paths through a function: straightening them, and asking what lies on them. */
+/* Control flow: simplifying jumps, and finding what lies on the paths. */
 #include <string.h>
 
 #include "compiler/ir/passes.h"
 
 #define MAX_SUCCESSORS 3
-#define MAX_HOPS 16 /* jumps can form a ring */
+#define MAX_HOPS 16 /* jumps can form a cycle */
 
 void ir_index_labels(struct ir_function *function)
 {
@@ -189,7 +189,7 @@ static void invert(struct ir_insn *branch)
 	branch->args.items[1] = first;
 }
 
-/* Drops a jump to the next instruction, and turns round one over a jump. */
+/* Drops a jump to the next instruction, and inverts a branch over a jump. */
 static void shorten_jump(struct ir_function *function, size_t i)
 {
 	struct ir_insn **insns = function->insns.items;
@@ -252,7 +252,7 @@ bool ir_tidy_flow(struct ir_function *function)
 		if (function->insns.items[i] &&
 		    ir_is_jump(function->insns.items[i]))
 			shorten_jump(function, i);
-	/* While there are gaps to close, a shorter way may yet turn up. */
+	/* Thread jumps only once shortening finds nothing more to remove. */
 	if (ir_compact(function)) {
 		changed = true;
 	} else {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * How the values of a record become text. Sessions keep these numbers in their
- * notes, which outlive an upgrade, so each enum only grows at its end.
+ * Formats: how the values of a record become text. Session metadata stores
+ * these numbers and outlives an upgrade, so add to each enum only at its end.
  */
 #ifndef SONDE_COMPILER_IR_FORMAT_H
 #define SONDE_COMPILER_IR_FORMAT_H
@@ -10,7 +10,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A piece takes the record's next value, unless it says otherwise. */
+/*
+ * A format is a list of pieces. Each takes the record's next value, unless its
+ * comment says otherwise.
+ */
 enum piece_kind {
 	PIECE_TEXT, /* @text; takes nothing */
 	PIECE_INT, /* @conversion is one of d u o x X c, or b: see below */
@@ -25,7 +28,7 @@ enum piece_kind {
 	PIECE_HEADING, /* a CPU, a probe's id, and its "function:name" */
 	PIECE_FLOW, /* a CPU, an enum flow, and the text to show */
 	PIECE_BYTES, /* a line of a dump: offset, count up to 16, two words */
-	PIECE_TOTAL, /* in a layout: the value of subjects[@style]; see below */
+	PIECE_TOTAL, /* in a FORMAT_TABLE: the value of subjects[@style] */
 };
 
 /* How a hit moves the indentation of a trace of calls. */
@@ -54,13 +57,13 @@ enum symbol_style {
 	SYMBOL_QUALIFIED_MODULE, /* module: a file's last name, or "vmlinux" */
 };
 
-/* Flags beside SONDE_FORMAT_*, which only the tool knows. */
+/* Flags in addition to SONDE_FORMAT_*, which the module does not know. */
 #define PIECE_BARE_ZERO 0x4000 /* as in C, ALT gives 0 no prefix */
 #define PIECE_32_BITS 0x8000 /* u o x X take only the low bits */
 #define PIECE_16_BITS 0x10000
 #define PIECE_8_BITS 0x20000
 #define PIECE_NARROW (PIECE_32_BITS | PIECE_16_BITS | PIECE_8_BITS)
-#define PIECE_SANITIZE 0x40000 /* a string's control codes are spelled out */
+#define PIECE_SANITIZE 0x40000 /* a string's control codes are escaped */
 #define PIECE_TOOL_FLAGS (PIECE_BARE_ZERO | PIECE_NARROW | PIECE_SANITIZE)
 
 /* A width or precision that is an integer of the record, before the value. */
@@ -74,15 +77,15 @@ enum symbol_style {
  * @conversion: as in SONDE_FORMAT(). 'b' writes the value's low @width bytes
  *	(1, 2, 4, else 8) in binary. 'c' with SONDE_FORMAT_ALT writes what is
  *	not printable as a C escape.
- * @flags: SONDE_FORMAT_*. Strings, stacks and symbols heed LEFT and PRECISION.
+ * @flags: SONDE_FORMAT_*. Strings, stacks and symbols obey LEFT and PRECISION.
  * @width: or PIECE_STAR; a negative star means LEFT
  * @precision: with SONDE_FORMAT_PRECISION; or PIECE_STAR, after the width's
  * @style: see the kind
  * @buckets: as in struct sonde_array_desc
  * @low: likewise
  * @step: likewise
- * @name: of the value, for other programs; or NULL. Text that has one is a value
- *	that proved to be constant.
+ * @name: of the value, for JSON and metrics; or NULL. A PIECE_TEXT that has a
+ *	name is a value that turned out to be constant.
  */
 struct piece {
 	enum piece_kind kind;
@@ -118,19 +121,20 @@ enum format_destination {
 	FORMAT_NEXT_FILE, /* nowhere, but the output goes on in a new file */
 	FORMAT_STDERR, /* to stderr, as it is */
 	/*
-	 * The rest are orders to the tool, most of them about the aggregations
-	 * @subjects. Their records hold only what is said here.
+	 * The rest are requests to the tool, most of them about the
+	 * aggregations in @subjects. Their records hold only what is said here.
 	 *
-	 * An aggregation is what its array holds, plus what the tool has kept of
-	 * it. The tool sees the array in a snapshot, which counts only for later
-	 * orders of the same hit. The program empties the array for each TRUNCATE
-	 * and ZERO, and takes no snapshot of one that it knows to be empty.
+	 * An aggregation's content is what its array holds, plus what the tool
+	 * has kept of it. The tool sees the array in a snapshot, which is valid
+	 * only for later requests of the same hit. The program empties the
+	 * array for each TRUNCATE and ZERO, and takes no snapshot of an array
+	 * that it knows to be empty.
 	 */
 	FORMAT_SNAPSHOT, /* starts a snapshot, in place of any earlier one */
 	FORMAT_ROW, /* a row of it, as SONDE_IOC_ARRAY gives them */
 	/*
-	 * Print a line for each key of any subject. The pieces are its layout: a
-	 * PIECE_TOTAL takes a subject's value, and other conversions the next key.
+	 * Print a line for each key of any of the aggregations. A PIECE_TOTAL takes
+	 * an aggregation's value, and other conversions take the next key.
 	 */
 	FORMAT_TABLE,
 	FORMAT_TRUNCATE, /* n: keep the n largest rows, or the -n smallest */
@@ -145,7 +149,7 @@ enum order_setting {
 	ORDER_BY_KEY, /* and not by value */
 	ORDER_REVERSED,
 	ORDER_KEY_POSITION, /* the key that is compared first */
-	ORDER_SUBJECT_POSITION, /* likewise among a table's subjects */
+	ORDER_SUBJECT_POSITION, /* likewise among a table's aggregations */
 	ORDER_SETTINGS
 };
 
@@ -155,7 +159,7 @@ struct format {
 	enum format_destination destination;
 	const struct piece *pieces;
 	size_t count;
-	const uint32_t *subjects; /* indices in program.aggregations */
+	const uint32_t *subjects; /* its aggregations, by index in the program */
 	size_t subject_count;
 	/* Unless NULL, the record is a row of this global, and starts with keys. */
 	const char *global;

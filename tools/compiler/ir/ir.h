@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The typed form that front ends build.
+ * The typed intermediate representation (IR) that front ends build.
  *
- * It is the bytecode with its hard choices left open. Variables are unlimited,
- * strings have no sizes, a stack is a string like any other, every global is
- * an array, and nothing is locked. ir_compile() settles all that, so a front
+ * It is the bytecode with the hard choices left open: variables are unlimited,
+ * strings have no sizes, a stack is a string like any other, every global is an
+ * array, and nothing is locked. ir_compile() makes those choices, so a front
  * end only has to say what a script means.
  */
 #ifndef SONDE_COMPILER_IR_IR_H
@@ -14,12 +14,13 @@
 #include "base/vec.h"
 #include "compiler/ir/program.h"
 
-/* Both are far more than the module takes, since the passes drop a lot. */
+/* Both are far more than the module accepts, since the passes remove a lot. */
 #define IR_MAX_FUNCTION_INSNS 30000
 #define IR_MAX_INSNS (1 << 21)
 /*
- * The passes take a few steps for each instruction. Only rings of calls, deep
- * loops and tangles of shared globals take more, and this bounds them.
+ * The passes take a few steps for each instruction. Only recursion, deep loops
+ * and globals that many handlers share take more, and this bounds the time that
+ * they take.
  */
 #define IR_MAX_STEPS (1 << 28)
 
@@ -43,7 +44,7 @@ struct ir_type {
 #define IR_ULONG IR_INTEGER(64, false)
 #define IR_TEXT ((struct ir_type){ .kind = IR_STRING })
 
-/* How a string is held. */
+/* How a string is represented. */
 enum ir_form {
 	FORM_EMPTY, /* only ever "", which suits text and stacks alike */
 	FORM_TEXT,
@@ -51,11 +52,12 @@ enum ir_form {
 	FORM_SYMBOL, /* one user frame; the style is an enum symbol_style */
 };
 
+/* The form and the size of a string, which shape.c infers. */
 struct ir_shape {
 	enum ir_form form;
 	bool user;
 	unsigned int style;
-	uint32_t length; /* the most that its text can have, without the NUL */
+	uint32_t length; /* the longest that its text can be, without the NUL */
 	uint32_t frames; /* of a stack; 0 for as many as the limits say */
 };
 
@@ -64,7 +66,7 @@ struct ir_var {
 	unsigned int id; /* within its function */
 	struct ir_shape shape;
 
-	/* As of the last ir_count_uses(). A parameter's call is a write. */
+	/* Set by ir_count_uses(). Passing a parameter counts as a write. */
 	unsigned int writes;
 	unsigned int reads;
 	struct ir_insn *writer;
@@ -79,7 +81,7 @@ struct ir_value {
 	struct ir_var *var;
 	int64_t number;
 	const char *text;
-	const char *uncut; /* what @text was, if that is too long for a string */
+	const char *uncut; /* the original of @text, if that had to be cut */
 };
 
 struct ir_values {
@@ -93,6 +95,7 @@ struct ir_values {
 		(struct ir_value[]){ __VA_ARGS__ }, \
 		ARRAY_SIZE(((struct ir_value[]){ __VA_ARGS__ })) })
 
+/* One key of an array, or its value. */
 struct ir_column {
 	enum ir_kind kind;
 	struct ir_shape shape;
@@ -117,8 +120,8 @@ struct ir_global {
 	unsigned int columns;
 	uint64_t budget; /* unless 0, @rows is cut to what fits in so many bytes */
 	/*
-	 * No access need be atomic with another, so it gets no guard. Nor does it
-	 * get values for each CPU, unless @flags asks for them.
+	 * No access has to be atomic with another, so it gets no lock. It also
+	 * gets no per-CPU values, unless @flags asks for them.
 	 */
 	bool independent;
 	bool counter; /* as in struct program_variable */
@@ -127,10 +130,10 @@ struct ir_global {
 	unsigned int id;
 	bool used;
 	bool written;
-	bool whole; /* it is emitted or cleared, which takes an array */
-	uint32_t most_keys; /* that the code can give it */
+	bool whole; /* it is emitted or cleared, so even a scalar needs an array */
+	uint32_t most_keys; /* distinct keys that the code can insert */
 	uint32_t stats; /* SONDE_STAT_*; a front end may ask for some itself */
-	uint32_t walks;
+	uint32_t walks; /* loops over it that can be active at once */
 	uint32_t lock;
 	uint32_t index; /* in the table of arrays, or of globals */
 };
@@ -138,14 +141,15 @@ struct ir_global {
 struct ir_label {
 	size_t index; /* of its instruction, after ir_index_labels() */
 	unsigned int uses;
-	uint64_t *live;
+	uint64_t *live; /* bitmap of the variables that are live there */
 };
 
 struct ir_loop {
 	struct ir_loop *outer;
-	struct ir_global *walked; /* or NULL */
+	struct ir_global *walked; /* the array that it iterates over, or NULL */
 	uint64_t trips; /* at most; UINT64_MAX if that is not known */
-	unsigned int number; /* of the walk; the passes choose it */
+	/* Which of the array's walks it uses; set by the passes. */
+	unsigned int number;
 };
 
 /* Constants that TEXT_AT or NUMBER_AT picks from. */
@@ -154,7 +158,7 @@ struct ir_table {
 	size_t count;
 	size_t room; /* for one that grows as a VEC */
 	size_t longest; /* of its texts, once a pass has needed that */
-	bool placed;
+	bool placed; /* in the program's constants, from the index @first */
 	uint32_t first;
 };
 
@@ -217,13 +221,13 @@ struct ir_insn {
 		const struct format *format;
 		const struct ir_error *error;
 	};
-	struct ir_label *rescue;
+	struct ir_label *rescue; /* where to go if it faults, or NULL */
 	struct ir_loop *loop; /* the innermost one around it */
 	struct position at;
 };
 
 enum ir_role {
-	IR_CALLED,
+	IR_CALLED, /* a function, not a handler */
 	IR_CONTROL, /* a begin, end or error handler */
 	IR_TIMER,
 	IR_HOT, /* any other handler */
@@ -248,7 +252,8 @@ struct ir_function {
 
 struct ir_probe {
 	struct program_probe about;
-	struct sonde_probe_desc desc; /* but for its handler and args */
+	/* The passes fill in its handler and args. */
+	struct sonde_probe_desc desc;
 	const char *tracepoint;
 	struct ir_function *handler;
 };
@@ -257,18 +262,20 @@ struct ir_unit {
 	struct arena *arena;
 	struct failure *failure;
 	struct program_limits limits;
-	bool recording; /* it runs beside one, which gets its output */
+	bool recording; /* its output goes into an ftrace recording */
 	bool uses_target_filter; /* as in struct program */
 	VEC(struct ir_global *) globals;
 	VEC(struct ir_function *) functions;
 	VEC(struct ir_probe) probes;
-	struct ir_table escapes; /* of each byte, once a pass needs them */
-	uint32_t loop_records; /* to expect from a loop whose end is not known */
-	size_t insns; /* ever made */
+	/* The C escape of each byte, made when first needed. */
+	struct ir_table escapes;
+	/* Records to expect from a loop with no known bound. */
+	uint32_t loop_records;
+	size_t insns; /* created so far, against IR_MAX_INSNS */
 	uint64_t steps;
 };
 
-/* Instructions go to the end of @function, and take on the other fields. */
+/* Appends instructions to @function, and copies the other fields into them. */
 struct ir_builder {
 	struct ir_unit *unit;
 	struct ir_function *function;
@@ -320,9 +327,11 @@ enum ir_role ir_role_of(enum sonde_probe_kind kind);
 struct ir_function *ir_new_function(struct ir_unit *unit, enum ir_role role,
 				    struct position at);
 struct ir_global *ir_new_global(struct ir_unit *unit);
-/* Gives an array that has its flags, and no size of its own, MAXMAPENTRIES. */
+/* Sizes an array that the script gave no size. Its flags must be set. */
 void ir_size_by_default(const struct ir_unit *unit, struct ir_global *global);
-/* @text as a string of the script's. If it must be cut, each use counts that. */
+/*
+ * A string literal. If it is too long it is cut, and each use counts as a cut.
+ */
 struct ir_value ir_string(const struct ir_unit *unit, const char *text);
 /* It starts as 0 or "". */
 struct ir_value ir_new_var(struct ir_builder *b, struct ir_type type);
@@ -334,7 +343,7 @@ struct ir_insn *ir_add(struct ir_builder *b, unsigned int op,
 /* Gives @insn a new variable to write, and returns that. */
 struct ir_value ir_result(struct ir_builder *b, struct ir_insn *insn,
 			  struct ir_type type);
-/* Both of those in one. */
+/* ir_add() and ir_result() in one, with constants folded. */
 struct ir_value ir_compute(struct ir_builder *b, struct ir_type type,
 			   unsigned int op, int64_t n, struct ir_values args);
 struct ir_insn *ir_access(struct ir_builder *b, unsigned int op,
@@ -344,7 +353,7 @@ void ir_move(struct ir_builder *b, struct ir_value to, struct ir_value from);
 struct ir_value ir_copy(struct ir_builder *b, struct ir_value from);
 struct ir_value ir_convert(struct ir_builder *b, struct ir_value x,
 			   struct ir_type type);
-/* These two work in the type of @x. */
+/* ir_binary() and ir_branch() work in the type of @x. */
 struct ir_value ir_binary(struct ir_builder *b, enum ir_operator op,
 			  struct ir_value x, struct ir_value y);
 void ir_branch(struct ir_builder *b, enum ir_relation relation,
@@ -353,6 +362,7 @@ enum ir_relation ir_negate(enum ir_relation relation);
 /* Whether @relation holds between two constants, in the type of @x. */
 bool ir_holds(enum ir_relation relation, struct ir_value x, struct ir_value y);
 void ir_jump(struct ir_builder *b, struct ir_label *target);
+/* Puts @label before the next instruction. */
 void ir_place(struct ir_builder *b, struct ir_label *label);
 /* @table's entry @index; zero or "" outside it. */
 struct ir_value ir_lookup(struct ir_builder *b, struct ir_table *table,

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * How many keys an array can get. Many are keyed by names that the compiler
- * knows, such as those of the probed functions, and need no more rows than that.
+ * Bounds the number of keys that each array can get. Many arrays are keyed by
+ * names that the compiler knows, such as those of the probed functions, and
+ * need no more rows than that.
  */
 #include <sys/param.h>
 
 #include "compiler/ir/passes.h"
 
-#define ANY ((uint64_t)SONDE_MAX_ROWS)
+#define UNBOUNDED ((uint64_t)SONDE_MAX_ROWS)
 
 static uint64_t values_of(const uint64_t *counts, struct ir_value value)
 {
@@ -28,10 +29,10 @@ static uint64_t *count_values(struct arena *arena, struct ir_function *function)
 	vec_for_each(var, &function->vars)
 		counts[(*var)->id] = (*var)->read_unset;
 	vec_for_each(param, &function->params)
-		counts[(*param)->id] = ANY;
+		counts[(*param)->id] = UNBOUNDED;
 	ir_for_each_insn(insn, function) {
 		const struct ir_value *from = insn->args.items;
-		uint64_t more = ANY;
+		uint64_t more = UNBOUNDED;
 
 		if (!insn->dst)
 			continue;
@@ -41,7 +42,8 @@ static uint64_t *count_values(struct arena *arena, struct ir_function *function)
 			 (!from->var ||
 			  writes[from->var->id] == from->var->writes))
 			more = values_of(counts, *from);
-		counts[insn->dst->id] = MIN(counts[insn->dst->id] + more, ANY);
+		counts[insn->dst->id] =
+			MIN(counts[insn->dst->id] + more, UNBOUNDED);
 		writes[insn->dst->id]++;
 	}
 	return counts;
@@ -55,8 +57,8 @@ static void add_keys(const uint64_t *counts, const struct ir_insn *insn)
 	for (unsigned int i = 0; i < global->columns; i++)
 		keys = MIN(keys * MAX(values_of(counts, insn->args.items[i]),
 				      1),
-			   ANY);
-	global->most_keys = MIN(global->most_keys + keys, ANY);
+			   UNBOUNDED);
+	global->most_keys = MIN(global->most_keys + keys, UNBOUNDED);
 }
 
 void ir_count_keys(struct ir_unit *unit)

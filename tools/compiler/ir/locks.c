@@ -1,25 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which handlers lock what, and where.
+ * Decides which locks each handler takes, and where.
  *
- * The module wants an array's lock for walking and clearing it, and for any
- * look at per-CPU values. Beyond that each access is atomic by itself, so a
- * shared global is guarded only where a race could show:
+ * The module requires an array's lock for walking and clearing it, and for
+ * reading per-CPU values. Apart from that each access is atomic by itself, so a
+ * shared global is guarded by a lock only where a race could be observed:
  *
  *  - a transaction writes it: a handler that reads a guarded global, and then
  *    writes a shared one;
  *  - a handler walks or clears it;
- *  - a handler reads it together with something that its writer also writes.
+ *  - a handler reads it jointly with another that its writer also writes.
  *
- * Whoever writes a guarded global owns its lock, and transactions and joint
- * readers share it. Begin and end handlers run alone, and do not count.
+ * A handler that writes a guarded global takes its lock exclusively.
+ * Transactions and joint readers take it shared. Begin and end handlers run
+ * alone, so they are left out.
  */
 #include <stdlib.h>
 #include <string.h>
 
 #include "compiler/ir/passes.h"
 
-/* To sort and keep one usage. That bounds their memory too. */
+/*
+ * The steps charged for sorting and storing a usage, which bounds memory too.
+ */
 #define KEEP_STEPS 16
 
 /* How code uses a global: an instruction's effects, and what a handler adds. */
@@ -50,18 +53,20 @@ struct transaction {
 	size_t reads; /* of guarded globals, with a write after them */
 };
 
+/* What is known of one global. */
 struct state {
 	bool changes; /* while probes fire */
-	uint32_t other_keys; /* the columns that hold more than tid() */
+	/* Mask of the columns with keys other than the thread id. */
+	uint32_t other_keys;
 	bool contended; /* shared, changing, and not private to each thread */
 	bool guarded;
-	bool numbered;
-	unsigned int needs; /* the reasons for its guard */
+	bool numbered; /* it has been given a lock */
+	unsigned int needs; /* how many reasons there are to guard it */
 	VEC(struct transaction *) transactions; /* that begin by reading it */
-	VEC(const struct usages *)
-	writers; /* that write other contended ones too */
+	/* The handlers that write it, and other contended globals too. */
+	VEC(const struct usages *) writers;
 
-	/* Of the function in hand. */
+	/* Of the current function. */
 	unsigned int use;
 	unsigned int locked; /* the uses that must wait for the locks */
 };
@@ -71,10 +76,10 @@ struct locking {
 	size_t count; /* of globals */
 	struct state *states; /* by global */
 	struct usages *uses; /* by function, with those of callees */
-	VEC(struct usage) found; /* of the function in hand */
+	VEC(struct usage) found; /* in the current function */
 	size_t reads; /* of contended globals, likewise */
 	VEC(struct ir_function *) handlers;
-	VEC(const struct usages *) lapsed; /* of what were transactions */
+	VEC(const struct usages *) former_transactions;
 	struct ir_property walks;
 	struct ir_property prints;
 	unsigned int next_lock;
@@ -99,8 +104,8 @@ static bool is_tid(struct ir_value value)
 	       var->writer->op == SONDE_OP_TID;
 }
 
-static void survey(struct locking *l, struct ir_function *function,
-		   bool *visited)
+static void find_accesses(struct locking *l, struct ir_function *function,
+			  bool *visited)
 {
 	if (visited[function->id])
 		return;
@@ -109,7 +114,7 @@ static void survey(struct locking *l, struct ir_function *function,
 		struct state *state;
 
 		if (insn->op == SONDE_OP_CALL)
-			survey(l, insn->callee, visited);
+			find_accesses(l, insn->callee, visited);
 		if (!insn->global)
 			continue;
 		state = &l->states[insn->global->id];
@@ -127,7 +132,7 @@ static void find_contended(struct locking *l)
 		arena_array(l->unit->arena, bool, l->unit->functions.count);
 
 	vec_for_each(handler, &l->handlers)
-		survey(l, *handler, visited);
+		find_accesses(l, *handler, visited);
 	for (size_t i = 0; i < l->count; i++) {
 		const struct ir_global *global = l->unit->globals.items[i];
 		struct state *state = &l->states[i];
@@ -139,7 +144,7 @@ static void find_contended(struct locking *l)
 	}
 }
 
-/* @own is room for the result. */
+/* @own provides the storage for a single usage. */
 static struct usages uses_of(const struct locking *l,
 			     const struct ir_insn *insn, struct usage *own)
 {
@@ -168,7 +173,8 @@ static size_t count_contended(const struct locking *l, struct usages uses,
 	return count;
 }
 
-static void note_uses(struct locking *l, struct usages uses, bool write_follows)
+static void collect_uses(struct locking *l, struct usages uses,
+			 bool write_follows)
 {
 	for (size_t i = 0; i < uses.count; i++) {
 		const struct usage *usage = &uses.items[i];
@@ -192,7 +198,7 @@ static int by_global(const void *left, const void *right)
 	return (int)a->global - (int)b->global;
 }
 
-/* Moves what was noted to @uses, and returns whether that changes them. */
+/* Moves the usages found to @uses, and returns whether that changes them. */
 static bool keep_uses(struct locking *l, struct usages *uses)
 {
 	size_t count = l->found.count, size = count * sizeof(struct usage);
@@ -225,7 +231,7 @@ static bool summarize(struct locking *l, struct ir_function *function)
 					    USE_WRITE);
 	writes = ir_spread(l->unit, function, writes, IR_SOMETIMES_AFTER);
 	for (size_t i = 0; i < function->insns.count; i++)
-		note_uses(l, uses_of(l, insns[i], &own), writes[i]);
+		collect_uses(l, uses_of(l, insns[i], &own), writes[i]);
 	return keep_uses(l, &l->uses[function->id]);
 }
 
@@ -265,7 +271,7 @@ static bool writes_pair(const struct locking *l, const struct usages *writer,
 	return false;
 }
 
-/* Whether some writer could get between @read and another look of @reader's. */
+/* Whether a writer could run between @read and another read of @reader's. */
 static bool is_joint(const struct locking *l, const struct usages *reader,
 		     const struct usage *read)
 {
@@ -283,7 +289,7 @@ static bool is_joint(const struct locking *l, const struct usages *reader,
 	return false;
 }
 
-static void pin_joint_reads(struct locking *l, const struct usages *reader)
+static void mark_joint_reads(struct locking *l, const struct usages *reader)
 {
 	l->reads = count_contended(l, *reader, USE_READ);
 	vec_for_each(usage, reader)
@@ -333,18 +339,23 @@ static void drop_if_needless(struct locking *l, struct state *state)
 	state->guarded = false;
 	vec_for_each(t, &state->transactions)
 		if (!--(*t)->reads)
-			vec_push(l->unit->arena, &l->lapsed, (*t)->uses);
+			vec_push(l->unit->arena, &l->former_transactions,
+				 (*t)->uses);
 }
 
-/* Without a guard some handlers are no transactions, so others may go too. */
+/*
+ * Dropping a guard can end a transaction, which may make others needless too.
+ */
 static void drop_guards(struct locking *l)
 {
 	for (size_t g = 0; g < l->count; g++) {
 		l->states[g].guarded = l->states[g].contended;
 		drop_if_needless(l, &l->states[g]);
 	}
-	while (l->lapsed.count) {
-		const struct usages *uses = l->lapsed.items[--l->lapsed.count];
+	while (l->former_transactions.count) {
+		const struct usages *uses =
+			l->former_transactions
+				.items[--l->former_transactions.count];
 
 		vec_for_each(usage, uses) {
 			l->states[usage->global].needs -=
@@ -359,7 +370,7 @@ static void find_guarded(struct locking *l)
 	vec_for_each(writer, &l->handlers)
 		list_writer(l, &l->uses[(*writer)->id]);
 	vec_for_each(reader, &l->handlers)
-		pin_joint_reads(l, &l->uses[(*reader)->id]);
+		mark_joint_reads(l, &l->uses[(*reader)->id]);
 	vec_for_each(handler, &l->handlers)
 		count_needs(l, &l->uses[(*handler)->id]);
 	drop_guards(l);
@@ -467,8 +478,11 @@ static uint64_t find_hit_locks(const struct locking *l)
 	return locks;
 }
 
-/* A merge under such a lock is done with interrupts off, so it must be short. */
-static void ask_for_premerges(struct locking *l, uint64_t hit_locks)
+/*
+ * Under a lock that hits take, per-CPU values are merged with interrupts off.
+ * So the worker merges them in advance, to keep that short.
+ */
+static void request_premerges(struct locking *l, uint64_t hit_locks)
 {
 	vec_for_each(handler, &l->handlers) {
 		if (!((*handler)->locks & hit_locks))
@@ -507,5 +521,5 @@ void ir_place_locks(struct ir_unit *unit, struct program *program)
 	vec_for_each(handler, &l.handlers)
 		lock_handler(&l, *handler);
 	program->hit_locks = find_hit_locks(&l);
-	ask_for_premerges(&l, program->hit_locks);
+	request_premerges(&l, program->hit_locks);
 }

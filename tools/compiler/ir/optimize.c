@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Dead code, constants and copies.
+ * Dead code elimination, constant folding and copy propagation.
  *
  * A variable with one write, which no path reads before that, is as good as an
  * SSA value. Nearly all temporaries are such, so no more machinery is needed.
@@ -10,15 +10,18 @@
 #include "compiler/ir/passes.h"
 
 #define MAX_ROUNDS 32
-/* In a loop, a chain of copies would take a sweep for each of its links. */
-#define THOROUGH_SWEEPS 8
-#define WORDS_IN_STEP 32
+/*
+ * In a loop, a chain of copies would take a sweep for each link. After this
+ * many sweeps the analysis turns conservative.
+ */
+#define EXACT_SWEEPS 8
+#define WORDS_PER_STEP 32
 
 struct liveness {
 	struct ir_function *function;
 	size_t words;
 	uint64_t *live; /* the variables that will be read */
-	bool hasty; /* what dead code reads counts as read */
+	bool conservative; /* what dead code reads counts as read */
 };
 
 static void set_live(struct liveness *l, const struct ir_var *var, bool live)
@@ -66,10 +69,10 @@ static void step_back(struct liveness *l, const struct ir_insn *insn)
 			set_live(l, arg->var, true);
 }
 
-/* Returns whether any label learnt something. */
+/* Returns whether any label's set of live variables grew. */
 static bool sweep(struct liveness *l, bool drop)
 {
-	bool learnt = false;
+	bool changed = false;
 
 	for (size_t i = l->function->insns.count; i--;) {
 		struct ir_insn **insn = &l->function->insns.items[i];
@@ -77,14 +80,14 @@ static bool sweep(struct liveness *l, bool drop)
 		if (!*insn)
 			continue;
 		if ((*insn)->op == IR_LABEL)
-			learnt |=
+			changed |=
 				merge((*insn)->label->live, l->live, l->words);
-		else if (l->hasty || !is_dead(l, *insn))
+		else if (l->conservative || !is_dead(l, *insn))
 			step_back(l, *insn);
 		else if (drop)
 			*insn = NULL;
 	}
-	return learnt;
+	return changed;
 }
 
 static bool drop_dead_code(struct ir_unit *unit, struct ir_function *function)
@@ -100,8 +103,8 @@ static bool drop_dead_code(struct ir_unit *unit, struct ir_function *function)
 			insn->label->live =
 				arena_array(&scratch, uint64_t, l.words);
 	while (sweep(&l, false))
-		l.hasty = ++sweeps > THOROUGH_SWEEPS;
-	l.hasty = false;
+		l.conservative = ++sweeps > EXACT_SWEEPS;
+	l.conservative = false;
 	sweep(&l, true);
 	vec_for_each(var, &function->vars)
 		(*var)->read_unset = is_live(&l, *var);
@@ -109,7 +112,7 @@ static bool drop_dead_code(struct ir_unit *unit, struct ir_function *function)
 		(*param)->read_unset = false;
 	arena_free(&scratch);
 	ir_spend(unit, sweeps * function->insns.count *
-			       (1 + l.words / WORDS_IN_STEP));
+			       (1 + l.words / WORDS_PER_STEP));
 	return ir_compact(function);
 }
 
@@ -134,7 +137,7 @@ void ir_count_uses(struct ir_function *function)
 	}
 }
 
-static bool is_settled(const struct ir_var *var)
+static bool is_single_assignment(const struct ir_var *var)
 {
 	return var->writes == 1 && !var->read_unset;
 }
@@ -150,11 +153,11 @@ static bool propagate(struct ir_value *arg)
 		*arg = ir_zero(arg->type);
 		return true;
 	}
-	if (!is_settled(var) || !var->writer ||
+	if (!is_single_assignment(var) || !var->writer ||
 	    var->writer->op != SONDE_OP_MOVE)
 		return false;
 	source = var->writer->args.items[0];
-	if (source.var && !is_settled(source.var))
+	if (source.var && !is_single_assignment(source.var))
 		return false;
 	*arg = source;
 	return true;
@@ -212,7 +215,9 @@ static bool can_coalesce(const struct ir_insn *insn, const struct ir_insn *move)
 	/* A stack is taken as deep as its destination. */
 	if (temporary->shape.frames != move->dst->shape.frames)
 		return false;
-	/* A fault spoils the destination, which a catch block could see. */
+	/*
+	 * A fault clobbers the destination, which the rescue could then read.
+	 */
 	if (insn->rescue && ir_may_fault(insn))
 		return false;
 	return temporary->kind == IR_INT || insn->op == IR_FORMAT ||

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the passes share. compile.c has their order. */
+/* The compiler's passes and their helpers. compile.c runs them in order. */
 #ifndef SONDE_COMPILER_IR_PASSES_H
 #define SONDE_COMPILER_IR_PASSES_H
 
@@ -17,7 +17,7 @@ static inline bool ir_is_jump(const struct ir_insn *insn)
 	return insn->op != IR_LABEL && insn->label;
 }
 
-/* compile.c: for work that is repeated until nothing changes */
+/* compile.c: counts analysis steps, and fails after IR_MAX_STEPS */
 void ir_spend(struct ir_unit *unit, uint64_t steps);
 
 /* Whether @insn has any of the SONDE_EFFECT_* in @effects. */
@@ -43,7 +43,7 @@ bool ir_has_operand(const struct ir_insn *insn, char letter);
 unsigned int ir_uses(const struct ir_insn *insn);
 bool ir_appends(const struct ir_insn *insn);
 bool ir_may_fault(const struct ir_insn *insn);
-/* It can go if nothing reads its result. */
+/* Whether it can be removed if nothing reads its result. */
 bool ir_is_removable(const struct ir_insn *insn);
 bool ir_writes_global(const struct ir_insn *insn);
 bool ir_prints(const struct ir_insn *insn);
@@ -54,7 +54,7 @@ bool ir_fold(unsigned int op, struct ir_values args, struct ir_value *result);
 
 /* flow.c */
 void ir_index_labels(struct ir_function *function);
-/* Closes the gaps where instructions were set to NULL. */
+/* Removes the NULL entries of deleted instructions. True if there were any. */
 bool ir_compact(struct ir_function *function);
 bool ir_tidy_flow(struct ir_function *function);
 
@@ -65,8 +65,8 @@ enum ir_reach {
 };
 
 /*
- * For each instruction, whether a marked one runs before or after it. "After"
- * includes the instruction itself.
+ * For each instruction, whether a marked one runs before or after it, on all
+ * paths or on some. "After" includes the instruction itself.
  */
 bool *ir_spread(struct ir_unit *unit, struct ir_function *function,
 		const bool *marked, enum ir_reach reach);
@@ -79,6 +79,7 @@ struct ir_property {
 
 struct ir_property ir_find_property(struct ir_unit *unit,
 				    bool (*test)(const struct ir_insn *insn));
+/* For each instruction, whether it has the property. */
 bool *ir_mark(struct ir_unit *unit, struct ir_function *function,
 	      struct ir_property property);
 
@@ -112,11 +113,11 @@ void ir_put(struct ir_builder *b, struct ir_value to, unsigned int op,
 /* Appends "name+0x1 [module]". */
 void ir_append_symbol(struct ir_builder *b, struct ir_value to,
 		      struct ir_value address);
-/* The SONDE_FORMAT() of @piece, whose stars it takes from *@arg. */
+/* The SONDE_FORMAT() of @piece. The value for each "*" comes from *@arg. */
 struct ir_value ir_conversion(struct ir_builder *b, const struct piece *piece,
 			      const struct ir_value **arg);
 struct ir_value ir_escaped(struct ir_builder *b, struct ir_value code);
-/* Apart from its stars. */
+/* How many values it takes, not counting those for a width or a precision. */
 unsigned int ir_values_taken(const struct piece *piece);
 
 /* recording.c */
@@ -125,7 +126,7 @@ void ir_route_output(struct ir_unit *unit, struct ir_function *function);
 /* storage.c */
 bool ir_is_plain_global(const struct ir_global *global);
 void ir_choose_storage(struct ir_unit *unit);
-/* The longest of its rows, once storage is chosen. */
+/* The largest size of a row, once storage is chosen. */
 uint64_t ir_row_bytes(const struct ir_unit *unit,
 		      const struct ir_global *global);
 /* Likewise, its value alone. */

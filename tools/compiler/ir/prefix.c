@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Where a script uses only the start of a string, no more of it is read. So a
- * long one costs less, and does not count as cut.
+ * If a script uses only the start of a string in memory, reads no more than
+ * that. A long string then costs less, and does not count as cut.
  */
 #include "compiler/ir/passes.h"
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A compiled script: what the module loads, and what explains its replies. */
+/*
+ * A compiled script: the tables to load, and what is needed to read the output.
+ */
 #ifndef SONDE_COMPILER_IR_PROGRAM_H
 #define SONDE_COMPILER_IR_PROGRAM_H
 
@@ -7,7 +9,7 @@
 #include "compiler/ir/format.h"
 #include "uapi/sonde.h"
 
-/* More than any report takes, and yet a loop without an end is soon stopped. */
+/* More than any report needs, yet an endless loop is soon stopped. */
 #define PROGRAM_DEFAULT_ACTIONS 1000000
 
 /* The limits that shape the code. */
@@ -20,36 +22,36 @@ struct program_limits {
 	uint32_t kernel_frames; /* in place of maxbacktrace, unless it is 0 */
 };
 
-/* Whom a session is meant for, as the libraries' targeted() sees it. */
+/* The parts of the target filter, which selects the processes to trace. */
 enum target_filter {
 	FILTER_PROCESS, /* a pid, or 0 */
 	FILTER_FAMILY, /* whether its descendants count */
 	FILTER_CGROUP, /* an id, or 0 */
-	FILTER_TOOL, /* the pid of a tool that stays, or 0 */
+	FILTER_TOOL, /* the tool's pid if it stays attached, or 0 */
 	TARGET_FILTERS
 };
 
-/* The rows of an array whose size nobody gave. */
+/* How an array without a declared size grows with the memory available. */
 struct program_growth {
-	uint32_t step; /* for each entry; 0 if its size is fixed */
+	uint32_t step; /* rows for each of program_size.entries; 0 if it is fixed */
 	uint32_t least, most;
 };
 
 struct program_array {
 	const char *name;
 	struct position at; /* its declaration */
-	bool sized; /* by that, not by MAXMAPENTRIES */
+	bool sized; /* by its declaration, not by the default limit */
 	struct program_growth growth;
 };
 
 /* One size that a program can be loaded at. */
 struct program_size {
 	uint32_t entries; /* for each array that grows, within its bounds */
-	struct sonde_cost growth; /* about what they take above their least */
+	struct sonde_cost growth; /* roughly what they take above their minimum */
 	uint64_t report_bytes; /* as in struct program */
 };
 
-/* How a key or a value is held, and so how it is shown. */
+/* How a key or a value is stored, and so how it is shown. */
 struct program_column {
 	enum piece_kind kind; /* INT, STRING, STACK or USER_SYMBOL */
 	unsigned int style; /* of a symbol */
@@ -83,10 +85,10 @@ enum aggregating {
 /**
  * struct program_aggregation - an array that the tool sorts, cuts and prints
  * @name: with its '@'
- * @function: what it works out
+ * @function: what it computes
  * @array: its index, or PROGRAM_NO_ARRAY if no code that is left uses it
- * @layout: a FORMAT_TABLE, for when the session ends and none has shown it. Its
- *	pieces also say how each key is held. Keys that it prints alike are one.
+ * @layout: the FORMAT_TABLE to print it with at the end, if the script has not.
+ *	Its pieces also say how each key is stored. Keys that print alike are merged.
  * @bounds: of a histogram: the least value of each bucket, or for a negative
  *	power of two the greatest, in ascending order
  * @buckets: how many
@@ -121,12 +123,12 @@ struct program_probe {
  * @origin_count: how many
  * @report_bytes: the most that one handler can put in the report ring. It is
  *	not rounded up, and may be more than a ring can hold.
- * @sizes: from the largest, which it has now, to the least
+ * @sizes: from the largest, which it has now, to the smallest
  * @size_count: how many
  * @hit_locks: for struct sonde_load
  * @record_bytes: the largest record
  * @nesting: for sonde_limits.maxnesting: the deepest chain of calls, or
- *	MAXNESTING where there is recursion. At least 1.
+ *	the limit where there is recursion. At least 1.
  * @uses: the SONDE_USES_* of all its instructions
  * @scratch_bytes: for sonde_limits
  * @aggregations: in the order of their first appearance
@@ -134,7 +136,7 @@ struct program_probe {
  * @order: by enum order_setting, until a FORMAT_ORDER
  * @variable_drops: one more than the index of the global that counts the values
  *	for which a variable had no room, or 0
- * @aimed: it asks whom it is meant for
+ * @uses_target_filter: it reads the target filter
  */
 struct program {
 	struct sonde_table tables[SONDE_TABLE_END];

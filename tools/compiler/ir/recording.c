@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Beside a recording, the module formats what is printed, so that it joins the
- * trace at the hit. A line with anything that only the tool can format stays a
- * record. Each piece is passed on by itself, so no limit on strings cuts a line.
+ * Sends output into an ftrace recording. The module then formats what is
+ * printed, so that it enters the trace at the time of the hit. A line with
+ * anything that only the tool can format stays a record. Each piece is passed
+ * on separately, so the limit on strings does not cut a line.
  */
 #include "compiler/ir/passes.h"
 
@@ -60,21 +61,22 @@ static void append(struct ir_builder *b, struct ir_value to,
 	ir_put(b, to, SONDE_OP_STR_APPEND, 0, IR_VALUES(text));
 }
 
-/* An address in one of D's styles. */
-static struct ir_value ticked(struct ir_builder *b, struct ir_value address,
-			      enum symbol_style style)
+/* An address in one of the SYMBOL_QUALIFIED styles: module`name+0x1. */
+static struct ir_value qualified_symbol(struct ir_builder *b,
+					struct ir_value address,
+					enum symbol_style style)
 {
 	struct ir_value module = symbol(b, address, SONDE_SYMBOL_MODULE);
 	struct ir_value text = ir_new_text(b, SYMBOL_LENGTH);
-	struct ir_value place = ir_new_text(b, SYMBOL_LENGTH);
-	struct ir_label *named = ir_new_label(b), *bare = ir_new_label(b);
+	struct ir_value location = ir_new_text(b, SYMBOL_LENGTH);
+	struct ir_label *named = ir_new_label(b), *no_module = ir_new_label(b);
 	struct ir_label *done = ir_new_label(b);
 
 	ir_move(b, text, module);
 	ir_branch(b, IR_EQ,
 		  ir_compute(b, IR_LONG, SONDE_OP_STR_LENGTH, 0,
 			     IR_VALUES(module)),
-		  ir_number(0), bare);
+		  ir_number(0), no_module);
 	ir_branch(b, IR_NE,
 		  ir_compute(b, IR_LONG, SONDE_OP_STR_COMPARE, 0,
 			     IR_VALUES(module, ir_text("kernel"))),
@@ -84,11 +86,12 @@ static struct ir_value ticked(struct ir_builder *b, struct ir_value address,
 	if (style == SYMBOL_QUALIFIED_MODULE)
 		ir_jump(b, done);
 	append(b, text, ir_text("`"));
-	ir_place(b, bare);
-	ir_move(b, place, ir_text(""));
-	append_before(b, place, symbol(b, address, SONDE_SYMBOL_FULL), "/");
+	ir_place(b, no_module);
+	ir_move(b, location, ir_text(""));
+	append_before(b, location, symbol(b, address, SONDE_SYMBOL_FULL), "/");
 	/* No other offset starts with a zero. */
-	append_before(b, text, place, style == SYMBOL_QUALIFIED ? "+" : "+0x0");
+	append_before(b, text, location,
+		      style == SYMBOL_QUALIFIED ? "+" : "+0x0");
 	ir_place(b, done);
 	return text;
 }
@@ -110,7 +113,7 @@ static void trace_frame(struct ir_builder *b, const struct piece *piece,
 	case STACK_QUALIFIED:
 		trace(b, ir_text(""),
 		      ir_number(SONDE_FORMAT(0, 0, piece->width, 0)));
-		text = ticked(b, frame, SYMBOL_QUALIFIED_OFFSET);
+		text = qualified_symbol(b, frame, SYMBOL_QUALIFIED_OFFSET);
 		break;
 	case STACK_SYMBOLS:
 		ir_append_symbol(b, text, frame);
@@ -149,7 +152,7 @@ static void trace_stack(struct ir_builder *b, const struct piece *piece,
 	ir_place(b, done);
 }
 
-/* The module's own conversions know no narrow types, and prefix a zero too. */
+/* The module's conversions have no narrow types, and prefix a zero too. */
 static void trace_integer(struct ir_builder *b, const struct piece *piece,
 			  struct ir_value value, struct ir_value given)
 {
@@ -195,7 +198,7 @@ static void trace_piece(struct ir_builder *b, const struct piece *piece,
 	if (piece->kind == PIECE_STACK)
 		trace_stack(b, piece, value);
 	else if (piece->kind == PIECE_KERNEL_SYMBOL)
-		trace(b, ticked(b, value, piece->style), spec);
+		trace(b, qualified_symbol(b, value, piece->style), spec);
 	else if (piece->kind == PIECE_STRING)
 		trace(b, value, spec);
 	else if (piece->conversion == 'c' && piece->flags & SONDE_FORMAT_ALT)
@@ -209,7 +212,7 @@ static bool module_can_format(const struct piece *piece,
 {
 	switch (piece->kind) {
 	case PIECE_TEXT:
-	case PIECE_STRING: /* a recording's readers make it harmless */
+	case PIECE_STRING: /* a recording's readers escape control codes */
 		return true;
 	case PIECE_INT:
 		return piece->conversion != 'b';
@@ -268,8 +271,8 @@ static void route(struct ir_builder *b, struct ir_insn *insn)
 	if (insn->op == SONDE_OP_TRACE_OFF && !b->unit->recording)
 		fail(b->unit->failure, insn->at,
 		     "run the script with 'sonde trace record --script FILE', or 'sonde trace start --script FILE'",
-		     "tracing_off() freezes a recording, and this script runs beside none");
-	/* If freezing fails, that is for the user to hear, not for a rescue. */
+		     "tracing_off() freezes a recording, and this script does not run with one");
+	/* A failure to freeze must reach the user, so it has no rescue. */
 	if (insn->op == SONDE_OP_TRACE_OFF)
 		insn->rescue = NULL;
 	if (!b->unit->recording || insn->op != SONDE_OP_EMIT ||
@@ -284,11 +287,11 @@ static void route(struct ir_builder *b, struct ir_insn *insn)
 void ir_route_output(struct ir_unit *unit, struct ir_function *function)
 {
 	struct ir_function before = *function;
-	bool concerned = unit->recording;
+	bool needed = unit->recording;
 
 	ir_for_each_insn(insn, function)
-		concerned |= insn->op == SONDE_OP_TRACE_OFF;
-	if (!concerned)
+		needed |= insn->op == SONDE_OP_TRACE_OFF;
+	if (!needed)
 		return;
 	function->insns = (typeof(function->insns)){};
 	ir_for_each_insn(insn, &before) {

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * How many rows each array gets.
+ * Decides how many rows each array gets.
  *
- * What a host can spare is known only at the load, and the report ring depends on
- * the rows. So the program comes with a list of sizes, and is compiled only once.
+ * The memory that a host can spare is known only at load time, and the size of
+ * the report ring depends on the rows. So the program comes with a list of
+ * sizes, and is compiled only once.
  */
 #include <sys/param.h>
 
 #include "compiler/ir/passes.h"
 
 #define MB (1ull << 20)
-/* For one array, and what all of a program's may take above their least. */
+/* The most for one array, and for the growth of all arrays together. */
 #define ARRAY_BYTES (16 * MB)
 #define ARRAY_CPU_BYTES (2 * MB)
 #define ALL_BYTES (64 * MB)
@@ -19,7 +20,7 @@
 /* About what the module takes for a row, besides its key and its values. */
 #define INDEX_BYTES 32
 #define WALK_BYTES 16
-/* A size that the user gave means the same on any host. */
+/* A budget assumes this many CPUs, so it gives the same rows on any host. */
 #define BUDGET_CPUS 2
 
 static struct sonde_cost row_cost(const struct ir_unit *unit,
@@ -60,7 +61,7 @@ static uint32_t rows_at(const struct program_array *array, uint32_t entries)
 	return MIN(MAX(rows, array->growth.least), array->growth.most);
 }
 
-/* Leaves the arrays and @program at that size. */
+/* Sets the arrays and @program to that size, and returns what it costs. */
 static struct program_size try_size(struct ir_unit *unit,
 				    struct program *program, uint32_t entries)
 {
@@ -113,7 +114,7 @@ void ir_plan_rows(struct ir_unit *unit, struct program *program)
 void ir_size_by_default(const struct ir_unit *unit, struct ir_global *global)
 {
 	uint32_t given = unit->limits.maxmapentries;
-	/* The library's wrap only to forget threads that have ended. */
+	/* The library's arrays wrap only to forget threads that have ended. */
 	bool is_window = global->flags & SONDE_ARRAY_WRAP &&
 			 !global->about.at.source->library;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * How long each string can get, and which strings are really stacks.
+ * Infers the shape of each string: how long it can get, and whether it is
+ * really a stack or a symbol.
  *
  * Shapes flow along every copy into a variable, parameter, key or value, until
  * none changes. Where two forms meet, the result is text.
@@ -14,8 +15,11 @@
 #define INTEGER_LENGTH 24 /* octal, with its prefix */
 #define FRAME_LENGTH 19 /* "0x", 16 digits and a space */
 
-/* What still grows after this many rounds feeds on itself, as in s = s . x. */
-#define PATIENT_ROUNDS 24
+/*
+ * A string that still grows after this many rounds is appended to in a loop, so
+ * it gets the greatest length at once.
+ */
+#define WIDEN_AFTER_ROUNDS 24
 
 /* An instruction that must be looked at again when some shape changes. */
 struct watcher {
@@ -56,8 +60,8 @@ bool ir_same_form(struct ir_shape a, struct ir_shape b)
 	return a.form == b.form && a.user == b.user && a.style == b.style;
 }
 
-/* A stack says itself whose it is, so one place can hold the lines of both. */
-static bool are_like_lines(struct ir_shape a, struct ir_shape b)
+/* A stack records whether it is a user stack, so one variable can hold both. */
+static bool same_line_style(struct ir_shape a, struct ir_shape b)
 {
 	return a.form == FORM_STACK && b.form == FORM_STACK &&
 	       a.style == b.style && a.style != STACK_HEX;
@@ -73,15 +77,15 @@ static uint32_t frames_of(const struct program_limits *limits,
 	return limits->maxbacktrace;
 }
 
-static void flow(struct inference *in, struct ir_shape *to,
-		 struct ir_shape from)
+static void join_shape(struct inference *in, struct ir_shape *to,
+		       struct ir_shape from)
 {
 	uint32_t longest = in->limits->maxstringlen - 1;
 	struct ir_shape joined = *to;
 
 	if (to->form == FORM_EMPTY)
 		joined = from;
-	else if (are_like_lines(*to, from))
+	else if (same_line_style(*to, from))
 		joined.user |= from.user;
 	else if (from.form != FORM_EMPTY && !ir_same_form(*to, from))
 		joined = text_of(0);
@@ -91,7 +95,7 @@ static void flow(struct inference *in, struct ir_shape *to,
 				    frames_of(in->limits, from));
 	joined.length = MIN(MAX(to->length, from.length), longest);
 	if (joined.length > to->length && to->length &&
-	    in->round > PATIENT_ROUNDS)
+	    in->round > WIDEN_AFTER_ROUNDS)
 		joined.length = longest;
 	if (!ir_same_form(*to, joined) || to->length != joined.length ||
 	    to->frames != joined.frames)
@@ -116,7 +120,7 @@ static uint64_t piece_length(const struct piece *piece, struct ir_value value)
 	return MAX(length, (uint32_t)piece->width);
 }
 
-/* A star, taken as unsigned, is longer than any string. */
+/* PIECE_STAR, taken as unsigned, is longer than any string. */
 static uint64_t format_length(const struct ir_insn *insn)
 {
 	const struct ir_value *arg = insn->args.items;
@@ -214,16 +218,16 @@ static struct ir_shape result_shape(const struct inference *in,
 	}
 }
 
-/* A frame cannot stand for "", so that needs real text. */
+/* A symbol is stored as a frame, which cannot represent a constant. */
 static void store(struct inference *in, struct ir_shape *to,
 		  struct ir_value value)
 {
 	if (value.type.kind != IR_STRING)
 		return;
-	flow(in, to,
-	     !value.var && to->form == FORM_SYMBOL ?
-		     text_of(ir_shape_of(value).length) :
-		     ir_shape_of(value));
+	join_shape(in, to,
+		   !value.var && to->form == FORM_SYMBOL ?
+			   text_of(ir_shape_of(value).length) :
+			   ir_shape_of(value));
 }
 
 static void flow_into_global(struct inference *in, const struct ir_insn *insn)
@@ -236,7 +240,7 @@ static void flow_into_global(struct inference *in, const struct ir_insn *insn)
 		store(in, key, insn->args.items[i]);
 		/* Many frames share a name, and must share its row. */
 		if (key->form == FORM_SYMBOL && key->style != SYMBOL_FULL)
-			flow(in, key, text_of(0));
+			join_shape(in, key, text_of(0));
 	}
 	if (ir_has_operand(insn, 'v'))
 		store(in, &global->value.shape,
@@ -256,7 +260,7 @@ static void infer(struct inference *in, const struct ir_insn *insn)
 	if (ir_result_bound(insn) == SONDE_RESULT_COPY)
 		store(in, &insn->dst->shape, insn->args.items[0]);
 	else
-		flow(in, &insn->dst->shape, result_shape(in, insn));
+		join_shape(in, &insn->dst->shape, result_shape(in, insn));
 }
 
 static void **watchers_of(struct inference *in, const struct ir_shape *shape)
@@ -311,7 +315,7 @@ static void visit_all(struct inference *in,
 			visit(in, insn);
 }
 
-/* A chain of copies that runs against the code's order takes a round a link. */
+/* A worklist, since copies against the code's order would take a round each. */
 static void follow_changes(struct inference *in)
 {
 	visit_all(in, watch_operands);
@@ -332,7 +336,7 @@ void ir_infer_shapes(struct ir_unit *unit)
 		in.changed.count = 0;
 		in.round++;
 		visit_all(&in, infer);
-	} while (in.changed.count && in.round <= PATIENT_ROUNDS);
+	} while (in.changed.count && in.round <= WIDEN_AFTER_ROUNDS);
 	if (in.changed.count)
 		follow_changes(&in);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Slots for variables. Those that live within one basic block take turns in
- * the same slots, which the module then need not clear on each hit.
+ * Assigns slots to variables. Those that live within one basic block reuse the
+ * same slots, which the module then need not clear on each hit.
  */
 #include <string.h>
 
@@ -10,15 +10,15 @@
 struct range {
 	size_t block; /* from 1; 0 until the variable is seen */
 	size_t last; /* instruction */
-	bool wide; /* it outlives its block */
-	bool placed;
+	bool crosses_blocks;
+	bool allocated;
 };
 
 struct allocator {
 	struct ir_unit *unit;
 	struct ir_function *function;
 	struct range *ranges; /* by variable */
-	VEC(uint32_t) spare;
+	VEC(uint32_t) free_slots;
 };
 
 static void touch(struct allocator *a, const struct ir_var *var, size_t block,
@@ -26,8 +26,8 @@ static void touch(struct allocator *a, const struct ir_var *var, size_t block,
 {
 	struct range *range = &a->ranges[var->id];
 
-	range->wide |= var->read_unset ||
-		       (range->block && range->block != block);
+	range->crosses_blocks |= var->read_unset ||
+				 (range->block && range->block != block);
 	range->block = block;
 	range->last = i;
 }
@@ -42,8 +42,11 @@ static void find_ranges(struct allocator *a)
 		vec_for_each(arg, &insn->args) {
 			if (!arg->var)
 				continue;
-			/* Read first: it comes round a loop, or is unset. */
-			a->ranges[arg->var->id].wide |=
+			/*
+			 * Read before any write: it comes around a loop, or is
+			 * unset.
+			 */
+			a->ranges[arg->var->id].crosses_blocks |=
 				!a->ranges[arg->var->id].block;
 			touch(a, arg->var, block, i);
 		}
@@ -56,12 +59,13 @@ static void find_ranges(struct allocator *a)
 static bool reuse(struct allocator *a, struct ir_var *var,
 		  struct sonde_type type)
 {
-	for (size_t i = a->spare.count; i--;) {
-		uint32_t slot = a->spare.items[i];
+	for (size_t i = a->free_slots.count; i--;) {
+		uint32_t slot = a->free_slots.items[i];
 
 		if (!memcmp(&a->function->slots.items[slot], &type,
 			    sizeof(type))) {
-			a->spare.items[i] = a->spare.items[--a->spare.count];
+			a->free_slots.items[i] =
+				a->free_slots.items[--a->free_slots.count];
 			var->slot = slot;
 			return true;
 		}
@@ -69,47 +73,47 @@ static bool reuse(struct allocator *a, struct ir_var *var,
 	return false;
 }
 
-static void place(struct allocator *a, struct ir_var *var)
+static void allocate(struct allocator *a, struct ir_var *var)
 {
 	struct sonde_type type =
 		ir_storage_type(a->unit, var->kind, var->shape);
 	struct range *range = &a->ranges[var->id];
 
-	if (range->placed)
+	if (range->allocated)
 		return;
-	range->placed = true;
-	if (!range->wide && reuse(a, var, type))
+	range->allocated = true;
+	if (!range->crosses_blocks && reuse(a, var, type))
 		return;
 	var->slot = a->function->slots.count;
 	vec_push(a->unit->arena, &a->function->slots, type);
 }
 
-static void place_fixed(struct allocator *a, struct ir_var *var)
+static void allocate_fixed(struct allocator *a, struct ir_var *var)
 {
-	a->ranges[var->id].wide = true;
-	place(a, var);
+	a->ranges[var->id].crosses_blocks = true;
+	allocate(a, var);
 }
 
 static void release(struct allocator *a, const struct ir_var *var, size_t i)
 {
 	struct range *range = &a->ranges[var->id];
 
-	if (range->wide || range->last != i)
+	if (range->crosses_blocks || range->last != i)
 		return;
 	range->last = SIZE_MAX;
-	vec_push(a->unit->arena, &a->spare, var->slot);
+	vec_push(a->unit->arena, &a->free_slots, var->slot);
 }
 
-/* Arguments let go last, since a string may not be written over its source. */
+/* Arguments are released last, since a string may not overwrite its source. */
 static void assign(struct allocator *a, size_t i)
 {
 	const struct ir_insn *insn = a->function->insns.items[i];
 
 	vec_for_each(arg, &insn->args)
 		if (arg->var)
-			place(a, arg->var);
+			allocate(a, arg->var);
 	if (insn->dst) {
-		place(a, insn->dst);
+		allocate(a, insn->dst);
 		release(a, insn->dst, i);
 	}
 	vec_for_each(arg, &insn->args)
@@ -128,9 +132,9 @@ void ir_assign_slots(struct ir_unit *unit, struct ir_function *function)
 
 	find_ranges(&a);
 	if (function->result)
-		place_fixed(&a, function->result);
+		allocate_fixed(&a, function->result);
 	vec_for_each(param, &function->params)
-		place_fixed(&a, *param);
+		allocate_fixed(&a, *param);
 	for (size_t i = 0; i < function->insns.count; i++)
 		assign(&a, i);
 	if (function->slots.count > SONDE_MAX_FUNCTION_SLOTS)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What each global must keep, and whether each CPU gets its own values. */
+/* Chooses how each global is stored, and numbers the loops over arrays. */
 #include <sys/param.h>
 
 #include "compiler/ir/passes.h"
@@ -36,10 +36,10 @@ static uint32_t stats_needed(const struct ir_insn *insn)
 }
 
 /*
- * Hot code is what may run on every hit of a probe other than a timer. A branch
- * that walks an array is a report, and so is rare wherever it stands.
+ * Hot code may run on every hit of a probe other than a timer. A branch that
+ * walks an array is a report, and so is taken to be rare.
  */
-struct heat {
+struct hot_code {
 	struct ir_unit *unit;
 	struct ir_property walks;
 	bool *visited; /* by function */
@@ -47,36 +47,37 @@ struct heat {
 	bool *otherwise_used;
 };
 
-static void visit_hot_code(struct heat *heat, struct ir_function *function)
+static void visit_hot_code(struct hot_code *hot, struct ir_function *function)
 {
 	bool *walks, *before, *after;
 
-	if (heat->visited[function->id])
+	if (hot->visited[function->id])
 		return;
-	heat->visited[function->id] = true;
-	walks = ir_mark(heat->unit, function, heat->walks);
-	before = ir_spread(heat->unit, function, walks, IR_ALWAYS_BEFORE);
-	after = ir_spread(heat->unit, function, walks, IR_ALWAYS_AFTER);
+	hot->visited[function->id] = true;
+	walks = ir_mark(hot->unit, function, hot->walks);
+	before = ir_spread(hot->unit, function, walks, IR_ALWAYS_BEFORE);
+	after = ir_spread(hot->unit, function, walks, IR_ALWAYS_AFTER);
 	for (size_t i = 0; i < function->insns.count; i++) {
 		const struct ir_insn *insn = function->insns.items[i];
 
 		if (insn->op == SONDE_OP_CALL && !before[i])
-			visit_hot_code(heat, insn->callee);
+			visit_hot_code(hot, insn->callee);
 		else if (ir_has_effect(insn, SONDE_EFFECT_ADDS))
-			heat->added_to[insn->global->id] = true;
+			hot->added_to[insn->global->id] = true;
 		else if (insn->global && !before[i] && !after[i])
-			heat->otherwise_used[insn->global->id] = true;
+			hot->otherwise_used[insn->global->id] = true;
 	}
 }
 
-static bool accumulates(const struct heat *heat, const struct ir_global *global)
+static bool suits_percpu(const struct hot_code *hot,
+			 const struct ir_global *global)
 {
 	if (global->independent || global->flags & SONDE_ARRAY_WRAP)
 		return false;
 	if (global->value.kind == IR_STAT)
 		return true;
-	return heat->added_to[global->id] &&
-	       !heat->otherwise_used[global->id] && !global->initial;
+	return hot->added_to[global->id] && !hot->otherwise_used[global->id] &&
+	       !global->initial;
 }
 
 uint64_t ir_stored_bytes(const struct ir_unit *unit,
@@ -114,7 +115,7 @@ uint64_t ir_row_bytes(const struct ir_unit *unit,
 	return key_bytes(unit, global) + ir_stored_bytes(unit, global);
 }
 
-static void note_access(const struct ir_insn *insn)
+static void record_access(const struct ir_insn *insn)
 {
 	struct ir_global *global = insn->global;
 
@@ -126,7 +127,7 @@ static void note_access(const struct ir_insn *insn)
 void ir_choose_storage(struct ir_unit *unit)
 {
 	struct arena *arena = unit->arena;
-	struct heat heat = {
+	struct hot_code hot = {
 		.unit = unit,
 		.walks = ir_find_property(unit, ir_scans),
 		.visited = arena_array(arena, bool, unit->functions.count),
@@ -136,13 +137,13 @@ void ir_choose_storage(struct ir_unit *unit)
 
 	vec_for_each(function, &unit->functions) {
 		if ((*function)->role == IR_HOT)
-			visit_hot_code(&heat, *function);
+			visit_hot_code(&hot, *function);
 		ir_for_each_insn(insn, *function)
 			if (insn->global)
-				note_access(insn);
+				record_access(insn);
 	}
 	vec_for_each(global, &unit->globals)
-		if (accumulates(&heat, *global))
+		if (suits_percpu(&hot, *global))
 			(*global)->flags |= SONDE_ARRAY_PERCPU;
 }
 
@@ -167,7 +168,7 @@ struct walks {
 	VEC(struct step) calls;
 };
 
-/* How many walks over @global can be under way as a function starts. */
+/* How many walks over @global can be active when a function starts. */
 struct outer {
 	const struct ir_global *global;
 	unsigned int count;
@@ -213,13 +214,13 @@ static void number_walk(struct ir_unit *unit, const struct ir_insn *start,
 	if (start->walk->number >= SONDE_MAX_WALKS)
 		fail(unit->failure, start->at,
 		     "a function cannot call itself from inside such a loop",
-		     "more than %d loops over '%s' could be under way at once",
+		     "more than %d loops over '%s' could be active at once",
 		     SONDE_MAX_WALKS, global->about.name);
 	global->walks = MAX(global->walks, start->walk->number + 1);
 }
 
-static void note_step(struct ir_unit *unit, struct walks *walks,
-		      struct step step)
+static void collect_step(struct ir_unit *unit, struct walks *walks,
+			 struct step step)
 {
 	const struct ir_insn *insn = step.insn;
 
@@ -242,7 +243,8 @@ void ir_number_walks(struct ir_unit *unit)
 
 	vec_for_each(function, &unit->functions)
 		ir_for_each_insn(insn, *function)
-			note_step(unit, all, (struct step){ *function, insn });
+			collect_step(unit, all,
+				     (struct step){ *function, insn });
 	vec_for_each(global, &unit->globals) {
 		struct walks *walks = &all[(*global)->id];
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Once shapes are known: turn stacks into text where text is needed, and the
- * IR's own string operations into bytecode.
+ * Once shapes are known, converts stacks to text where text is needed, and
+ * lowers the IR's own string operations to bytecode.
  */
 #include <string.h>
 
@@ -50,7 +50,7 @@ static struct ir_value find(struct ir_builder *b, struct ir_value text,
 			  IR_VALUES(text, ir_text(wanted)));
 }
 
-/* The module's full form, less its "/size". */
+/* SONDE_SYMBOL_FULL without its "/size". */
 void ir_append_symbol(struct ir_builder *b, struct ir_value to,
 		      struct ir_value address)
 {
@@ -116,7 +116,7 @@ static struct ir_value as_text(struct ir_builder *b, struct ir_value value)
 	return text;
 }
 
-/* @value, fit to be stored in a place of the shape @wanted. */
+/* @value, converted so that it can be stored with the shape @wanted. */
 static struct ir_value as_shape(struct ir_builder *b, struct ir_value value,
 				struct ir_shape wanted)
 {
@@ -191,21 +191,22 @@ static void add_precision(struct ir_builder *b, struct ir_value spec,
 struct ir_value ir_conversion(struct ir_builder *b, const struct piece *piece,
 			      const struct ir_value **arg)
 {
-	bool wide = piece->width == PIECE_STAR;
-	bool precise = piece->precision == PIECE_STAR;
-	uint32_t flags = piece->flags & ~(precise ? SONDE_FORMAT_PRECISION : 0);
+	bool width_star = piece->width == PIECE_STAR;
+	bool precision_star = piece->precision == PIECE_STAR;
+	uint32_t flags = piece->flags &
+			 ~(precision_star ? SONDE_FORMAT_PRECISION : 0);
 	struct ir_value fixed = ir_number((int64_t)SONDE_FORMAT(
-		piece->conversion, flags, wide ? 0 : piece->width,
-		precise ? 0 : piece->precision));
+		piece->conversion, flags, width_star ? 0 : piece->width,
+		precision_star ? 0 : piece->precision));
 	struct ir_value spec;
 
-	if (!wide && !precise)
+	if (!width_star && !precision_star)
 		return fixed;
 	spec = ir_new_var(b, IR_LONG);
 	ir_move(b, spec, fixed);
-	if (wide)
+	if (width_star)
 		add_width(b, spec, *(*arg)++);
-	if (precise)
+	if (precision_star)
 		add_precision(b, spec, *(*arg)++);
 	return spec;
 }
@@ -225,7 +226,7 @@ static const char *escape_of(struct arena *arena, int c)
 	return arena_printf(arena, "\\%03o", c);
 }
 
-/* The module knows only C's "%c", so "%#c" looks its text up. */
+/* The module has only C's "%c", so "%#c" looks its text up in a table. */
 struct ir_value ir_escaped(struct ir_builder *b, struct ir_value code)
 {
 	struct ir_unit *unit = b->unit;
@@ -383,7 +384,7 @@ static void expand_differ(struct ir_builder *b, const struct ir_insn *insn)
 	}
 }
 
-/* The shape of the place where argument @i of @insn goes. */
+/* The shape of the destination of argument @i of @insn. */
 static struct ir_shape wanted_shape(const struct ir_insn *insn, size_t i)
 {
 	if (insn->op == SONDE_OP_MOVE)
@@ -418,7 +419,7 @@ static void adapt_arguments(struct ir_builder *b, struct ir_insn *insn)
 	}
 }
 
-static void keep(struct ir_builder *b, struct ir_insn *insn)
+static void adapt_insn(struct ir_builder *b, struct ir_insn *insn)
 {
 	struct ir_var *dst = insn->dst;
 	struct ir_shape shape;
@@ -457,7 +458,7 @@ static void expand(struct ir_builder *b, struct ir_insn *insn)
 		       insn->args);
 		break;
 	default:
-		keep(b, insn);
+		adapt_insn(b, insn);
 	}
 }
 

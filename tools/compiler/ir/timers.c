@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which timers leave the interrupt for the session's worker.
+ * Chooses the timers that run in the session's worker thread, not in the
+ * interrupt.
  *
- * A report does, since its work grows with its rows and with the CPUs. The other
- * timers then take turns with it, so that they still run in the order in which
- * they are due. But one that samples the interrupted code must not be held up.
+ * A timer that prints a report does, since its work grows with the rows and the
+ * CPUs. The other timers are then ordered with it, so that all still run in the
+ * order in which they are due. But one that samples the interrupted code must
+ * not be delayed.
  */
 #include "compiler/ir/passes.h"
 
-/* It goes through the rows of an array, or first has all CPUs' rows merged. */
+/* It iterates over an array, or needs all CPUs' rows merged first. */
 static bool takes_long(const struct ir_insn *insn)
 {
 	if (!insn->global || !insn->global->columns)
@@ -24,7 +26,7 @@ static bool needs_interrupt(const struct ir_insn *insn)
 	return ir_uses(insn) & SONDE_USES_INTERRUPTED;
 }
 
-static bool names_task(const struct ir_insn *insn)
+static bool uses_task(const struct ir_insn *insn)
 {
 	return ir_uses(insn) & SONDE_USES_TASK;
 }
@@ -33,7 +35,7 @@ void ir_order_timers(struct ir_unit *unit)
 {
 	const bool *reports = ir_find_property(unit, takes_long).functions;
 	const bool *stays = ir_find_property(unit, needs_interrupt).functions;
-	const bool *samples = ir_find_property(unit, names_task).functions;
+	const bool *samples = ir_find_property(unit, uses_task).functions;
 	bool threads = false;
 
 	vec_for_each(at, &unit->functions) {

@@ -91,7 +91,7 @@ struct compiler {
 	const struct d_request *request;
 	const struct environment *env;
 	const uint64_t *options;
-	struct reading reading;
+	struct parse_context parse_context;
 	struct decl_list decls;
 	struct namespace user;
 	struct namespace library;

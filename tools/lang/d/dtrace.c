@@ -36,9 +36,10 @@ static void parse(struct compiler *c)
 					 input->source);
 		input->matched = 0;
 		vec_for_each(source, &pieces)
-			d_parse(&c->reading, *source, input, &names, &c->decls);
+			d_parse(&c->parse_context, *source, input, &names,
+				&c->decls);
 	}
-	d_check_args_used(&c->reading);
+	d_check_args_used(&c->parse_context);
 	points_set_kretactive(request->env.points, c->options[D_KRETACTIVE]);
 	c->unit.limits = (struct program_limits){
 		.maxstringlen = c->options[D_STRSIZE],
@@ -220,7 +221,7 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	c->request = request;
 	c->env = &request->env;
 	c->options = request->options->values;
-	c->reading = (struct reading){
+	c->parse_context = (struct parse_context){
 		arena,	 &c->failure,
 		request, arena_array(arena, bool, request->arg_count + 1),
 		knows,	 c

@@ -19,7 +19,7 @@ static void read_file(struct compiler *c, const char *path, struct map *names)
 		fail(&c->failure, (struct position){}, "install sonde again",
 		     "cannot read the library's %s: %s", path, strerror(errno));
 	source->library = true;
-	d_parse(&c->reading, source, NULL, names, &decls);
+	d_parse(&c->parse_context, source, NULL, names, &decls);
 	vec_for_each(decl, &decls)
 		d_declare(c, *decl);
 }

@@ -138,7 +138,7 @@ static const struct {
 	{ "function f() %{ ' \" %}", "14: error: embedded C is not supported" },
 	{ "%( 1 == 1 %? probe", "1: error: this conditional is never closed" },
 	{ "%( 1 == 1 %? %: %: %)", "17: error: expected '%)', not '%:'" },
-	{ BEGIN("%)"), "15: error: this '%)' follows no '%('" },
+	{ BEGIN("%)"), "15: error: this '%)' has no matching '%('" },
 	{ "%( 1 %? %)",
 	  "6: error: expected a comparison such as '==' or '<', not '%?'" },
 	{ "%( kernel_v > 4 %? %)",
@@ -150,7 +150,7 @@ static const struct {
 	{ "%( $1 == 1 %? %)",
 	  "4: error: there is no argument $1: the script was given 0" },
 	{ "%( CONFIG_SMP == \"y\" %? %)",
-	  "4: error: cannot tell CONFIG_SMP: the kernel's configuration is not installed" },
+	  "4: error: cannot evaluate CONFIG_SMP: the kernel's configuration is not installed" },
 	{ "@define m %( 1", "11: error: this macro is never closed" },
 	{ "@define m %( %) @define m %( %)",
 	  "25: error: '@m' is defined twice" },
@@ -242,7 +242,7 @@ static const struct {
 	{ BEGIN("print(strlen(usymname(1)))"),
 	  "21: error: the name of a user symbol can be printed, but not used as text" },
 	{ "global a function f() { foreach (k in a) f() } " BEGIN("f()"),
-	  "25: error: more than 16 loops over 'a' could be under way at once" },
+	  "25: error: more than 16 loops over 'a' could be active at once" },
 };
 
 TEST_F(errors, each_is_named_at_its_place)

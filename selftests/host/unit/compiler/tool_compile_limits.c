@@ -96,9 +96,9 @@ static const struct {
 	{ "probe `never,` never { `;` }", 2047,
 	  "the script's handlers come to more than 4194304 nodes" },
 	{ "probe begin { `1;` }", 29998,
-	  "this comes to more than 30000 instructions" },
+	  "this compiles to more than 30000 instructions" },
 	{ "probe `begin,` end { `1;` }", 1446,
-	  "the script comes to more than 2097152 instructions" },
+	  "the script compiles to more than 2097152 instructions" },
 };
 
 TEST_F_TIMEOUT(limits, the_most_compiles_and_one_more_is_refused, 600)

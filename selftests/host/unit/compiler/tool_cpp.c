@@ -230,7 +230,7 @@ TEST(flags_apply_in_order)
 	settings.macros++;
 	EXPECT_STREQ("sonde: error: -D lacks a name", error(""));
 	settings.macros++;
-	EXPECT_STREQ("<command line>:2:1: error: a macro ends with its line",
+	EXPECT_STREQ("<command line>:2:1: error: a macro cannot span lines",
 		     error(""));
 }
 

@@ -24,7 +24,7 @@ static const struct row bad_scripts[] = {
 	{ IN("trace(strlen);"), "1:15: error: strlen is a function",
 	  "call it, with ( )" },
 	{ IN("trace(size_t);"), "1:15: error: size_t is a type",
-	  "declarations stand outside the clauses" },
+	  "declarations go outside the clauses" },
 	{ "int x; string x;", "1:15: error: x is declared already",
 	  "give this one another name" },
 	{ "int a[int]; int a[string];", "1:17: error: a is declared already",

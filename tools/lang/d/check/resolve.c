@@ -183,7 +183,7 @@ static const struct ctype *resolve(struct compiler *c, struct type_expr *e)
 		       "an associative array cannot be part of another type");
 	case TYPE_EXPR_FUNCTION:
 		return &function;
-	case TYPE_EXPR_SAME:
+	case TYPE_EXPR_PARENS:
 		return d_resolve(c, e->inner);
 	default:
 		return resolve_tagged(c, e);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The preprocessor's way through a file, and its directives. */
+/* The preprocessor's main loop, and its directives. */
 #include "lang/d/cpp/state.h"
 
 struct directive {
@@ -49,11 +49,11 @@ static void do_branch(struct cpp *cpp, const struct directive *d)
 		fail(cpp->failure, d->at, "#else must be the last branch",
 		     "#%s follows an #else", d->name.text);
 	condition->had_else = cpp_is(&d->name, "else");
-	condition->skipping = condition->settled || !holds(cpp, d);
-	condition->settled |= !condition->skipping;
+	condition->skipping = condition->branch_taken || !holds(cpp, d);
+	condition->branch_taken |= !condition->skipping;
 }
 
-/* Old headers label #else and #endif with a bare word, but "#else if" is a slip. */
+/* Old headers label #else and #endif with a bare word, but "#else if" is a typo. */
 static void do_else(struct cpp *cpp, const struct directive *d)
 {
 	if (!strncmp(d->rest.items->text, "if", 2))
@@ -64,8 +64,9 @@ static void do_else(struct cpp *cpp, const struct directive *d)
 
 static void do_if(struct cpp *cpp, const struct directive *d)
 {
-	struct cpp_condition condition = { .at = d->at,
-					   .settled = skipping(cpp->file) };
+	struct cpp_condition condition = {
+		.at = d->at, .branch_taken = skipping(cpp->file)
+	};
 
 	vec_push(cpp->arena, &cpp->file->conditions, condition);
 	do_branch(cpp, d);
@@ -101,7 +102,7 @@ static void do_include(struct cpp *cpp, const struct directive *d)
 	cpp->include_depth--;
 }
 
-static const char *spelt(struct cpp *cpp, const struct directive *d)
+static const char *directive_text(struct cpp *cpp, const struct directive *d)
 {
 	return arena_printf(cpp->arena, "#%s%s%s", d->name.text,
 			    d->rest.count ? " " : "",
@@ -111,13 +112,13 @@ static const char *spelt(struct cpp *cpp, const struct directive *d)
 static void do_error(struct cpp *cpp, const struct directive *d)
 {
 	fail(cpp->failure, d->at,
-	     "see the conditions round it; -D and -U set what they test", "%s",
-	     spelt(cpp, d));
+	     "see the conditions around it; -D and -U set what they test", "%s",
+	     directive_text(cpp, d));
 }
 
 static void do_warning(struct cpp *cpp, const struct directive *d)
 {
-	cpp_warn(cpp, d->at, spelt(cpp, d));
+	cpp_warn(cpp, d->at, directive_text(cpp, d));
 }
 
 static void do_pragma(struct cpp *cpp, const struct directive *d)
@@ -127,7 +128,7 @@ static void do_pragma(struct cpp *cpp, const struct directive *d)
 	if (cpp_is(d->rest.items, "once"))
 		map_put(cpp->arena, &cpp->once, file->identity, file);
 	else if (!file->system)
-		cpp_write_line(cpp, &d->hash, spelt(cpp, d));
+		cpp_write_line(cpp, &d->hash, directive_text(cpp, d));
 }
 
 /* It only labels an object file. */

@@ -8,11 +8,11 @@
 #include "lang/d/dtrace.h"
 
 /*
- * What a source comes to, in order: a piece up to each #include, the pieces of
- * that file, and so on. A piece has its file's name, and its lines keep their
- * numbers. Each is whole declarations and clauses. Of the directives, only
- * "#pragma" and a first line's "#!" are left. An #include that brings only
- * macros ends no piece, and there is always at least one.
+ * The output, in order: a piece up to each #include, the pieces of that file,
+ * and so on. A piece has its file's name, and its lines keep their numbers.
+ * Each holds whole declarations and clauses. Of the directives, only "#pragma"
+ * and a first line's "#!" are left. An #include that adds only macros does not
+ * end a piece, and there is always at least one piece.
  */
 struct cpp_pieces {
 	const struct source **items;

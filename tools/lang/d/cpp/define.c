@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Macros come and go: #define, #undef, -D, -U, and those that are there at first. */
+/* Defines macros: #define, #undef, -D, -U, and the predefined ones. */
 #include "arch/arch.h"
 #include "lang/d/cpp/state.h"
 
@@ -10,7 +10,7 @@
  * without which the headers keep to plain C.
  */
 static const char *const predefined[] = {
-	/* cpp_expand.c gives these two their values. */
+	/* expand.c gives these two their values. */
 	"__FILE__",
 	"__LINE__",
 	/* DTrace's */
@@ -117,7 +117,8 @@ static void check_operators(struct cpp *cpp, const struct cpp_macro *macro)
 	}
 }
 
-static bool same(const struct cpp_macro *a, const struct cpp_macro *b)
+static bool same_definition(const struct cpp_macro *a,
+			    const struct cpp_macro *b)
 {
 	if (a->takes_arguments != b->takes_arguments ||
 	    a->parameter_count != b->parameter_count ||
@@ -135,10 +136,11 @@ static bool same(const struct cpp_macro *a, const struct cpp_macro *b)
 }
 
 /*
- * Some of the C library's macros would take over a name of D's, or lead to a
- * member by a path that only the library's own struct has, as sa_handler does.
+ * Some of the C library's macros would shadow one of D's names, or reach a
+ * member through a union that only the library's own struct has, as sa_handler
+ * does.
  */
-static bool only_suits_c(const struct cpp_macro *macro)
+static bool conflicts_with_d(const struct cpp_macro *macro)
 {
 	static const char *const names_of_d[] = {
 		"errno", "NULL",  "offsetof", "alloca", "basename",
@@ -170,10 +172,10 @@ void cpp_define(struct cpp *cpp, struct cpp_tokens line)
 	vec_for_each(t, &macro->body)
 		t->parameter = find_parameter(&names, t->text);
 	check_operators(cpp, macro);
-	if (system && only_suits_c(macro))
+	if (system && conflicts_with_d(macro))
 		return;
 	old = map_get(&cpp->macros, macro->name);
-	if (old && !system && !same(old, macro))
+	if (old && !system && !same_definition(old, macro))
 		cpp_warn(cpp, line.items->at,
 			 arena_printf(cpp->arena,
 				      "'%s' is redefined; #undef it first",
@@ -200,7 +202,7 @@ static struct cpp_tokens flag_tokens(struct cpp *cpp, const char *text)
 	line = cpp_take_line(cpp, &file, file.next.at);
 	if (file.next.kind != CPP_END)
 		fail(cpp->failure, file.next.at, "write it on one line",
-		     "a macro ends with its line");
+		     "a macro cannot span lines");
 	return line;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Macro expansion. What a macro comes to is stacked on the input and read
- * again, and the macro is off until that has been used up.
+ * Macro expansion. A macro's replacement is pushed onto the input and read
+ * again, and the macro is disabled until that has been consumed.
  */
 #include "lang/d/cpp/state.h"
 
@@ -27,10 +27,11 @@ struct call {
 };
 
 static const struct cpp_token end = { .text = "", .kind = CPP_END };
-static const struct cpp_token nothing = { .text = "", .kind = CPP_NOTHING };
+static const struct cpp_token placemarker = { .text = "",
+					      .kind = CPP_PLACEMARKER };
 
-static void stack(struct cpp_reader *r, struct cpp_macro *macro,
-		  struct cpp_tokens tokens)
+static void push_context(struct cpp_reader *r, struct cpp_macro *macro,
+			 struct cpp_tokens tokens)
 {
 	struct cpp_context *top = arena_new(r->cpp->arena, struct cpp_context);
 
@@ -44,7 +45,7 @@ struct cpp_reader cpp_read_list(struct cpp *cpp, struct cpp_tokens list)
 {
 	struct cpp_reader reader = { .cpp = cpp };
 
-	stack(&reader, NULL, list);
+	push_context(&reader, NULL, list);
 	return reader;
 }
 
@@ -61,7 +62,7 @@ static const struct cpp_token *peek(struct cpp_reader *r)
 			continue;
 		}
 		token = &top->tokens.items[top->used];
-		if (token->kind != CPP_NOTHING)
+		if (token->kind != CPP_PLACEMARKER)
 			return token;
 		r->space = token->space ?: r->space;
 		top->used++;
@@ -71,7 +72,7 @@ static const struct cpp_token *peek(struct cpp_reader *r)
 
 static struct cpp_macro *named_macro(struct cpp *cpp, const struct cpp_token *t)
 {
-	return t->kind == CPP_NAME && !t->painted ?
+	return t->kind == CPP_NAME && !t->no_expand ?
 		       map_get(&cpp->macros, t->text) :
 		       NULL;
 }
@@ -85,7 +86,7 @@ struct cpp_token cpp_next_raw(struct cpp_reader *r)
 		r->context->used++;
 	else if (token.kind != CPP_END)
 		cpp_take(r->cpp, r->file);
-	token.painted |= macro && macro->expanding;
+	token.no_expand |= macro && macro->expanding;
 	token.space = token.space ?: r->space;
 	r->space = NULL;
 	return token;
@@ -137,7 +138,7 @@ static void read_arguments(struct cpp_reader *r, struct call *c)
 	check_count(c);
 }
 
-/* Whatever a macro makes stands where the macro was named. */
+/* A macro's tokens take the position of its use. */
 static void add(struct call *c, struct cpp_token token, bool spaced)
 {
 	token.at = c->name.at;
@@ -161,8 +162,8 @@ static struct cpp_token string_of(struct cpp *cpp, const char *text)
 }
 
 /*
- * Joins two tokens. C refuses a pair that makes no single token, but D has
- * words such as "tick-" ## 1s and "@" ## name, so those are left touching.
+ * Joins two tokens. C rejects a pair that makes no single token, but D has
+ * words such as "tick-" ## 1s and "@" ## name, so those are left adjacent.
  */
 static void paste(struct call *c, struct cpp_token right)
 {
@@ -170,17 +171,17 @@ static void paste(struct call *c, struct cpp_token right)
 	const char *text;
 	bool word;
 
-	if (right.kind == CPP_NOTHING)
+	if (right.kind == CPP_PLACEMARKER)
 		return;
 	cpp_spend(c->cpp, strlen(left->text) + strlen(right.text), c->name.at);
 	text = arena_printf(c->cpp->arena, "%s%s", left->text, right.text);
 	word = (left->kind == CPP_NAME || left->kind == CPP_NUMBER) &&
 	       cpp_is_word_character(*right.text);
-	if (left->kind == CPP_NOTHING) {
+	if (left->kind == CPP_PLACEMARKER) {
 		left->kind = right.kind;
-		left->painted = right.painted;
-	} else if (word || cpp_is_long_sign(text)) {
-		left->painted = false;
+		left->no_expand = right.no_expand;
+	} else if (word || cpp_is_long_operator(text)) {
+		left->no_expand = false;
 	} else {
 		add(c, right, false);
 		return;
@@ -206,7 +207,7 @@ static struct cpp_tokens expanded(struct call *c, struct argument *argument)
 static void add_all(struct call *c, struct cpp_tokens list, bool spaced,
 		    bool pasted)
 {
-	struct cpp_token first = list.count ? list.items[0] : nothing;
+	struct cpp_token first = list.count ? list.items[0] : placemarker;
 
 	if (pasted)
 		paste(c, first);
@@ -216,7 +217,7 @@ static void add_all(struct call *c, struct cpp_tokens list, bool spaced,
 		add(c, list.items[i], list.items[i].space);
 }
 
-/* Adds what the body has at @t, and returns the next place in it. */
+/* Adds what the body has at @t, and returns the next token of it. */
 static struct cpp_token *substitute(struct call *c, struct cpp_token *t)
 {
 	struct argument *arguments = c->arguments.items;
@@ -260,7 +261,7 @@ static void replace(struct call *c)
 		number.text = arena_printf(cpp->arena, "%u", c->name.line);
 		add(c, number, false);
 	} else if (t->kind == CPP_END) {
-		add(c, nothing, false);
+		add(c, placemarker, false);
 	} else {
 		while (t->kind != CPP_END)
 			t = substitute(c, t);
@@ -282,7 +283,7 @@ struct cpp_token cpp_next(struct cpp_reader *r)
 			read_arguments(r, &call);
 		}
 		replace(&call);
-		stack(r, call.macro, call.result);
+		push_context(r, call.macro, call.result);
 	}
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The expression of an #if, in 64 bits. A name that is no macro is 0. */
+/* Evaluates an #if in 64 bits. A name that is not a macro is 0. */
 #include "compiler/front/literal.h"
 #include "lang/d/cpp/state.h"
 
@@ -156,7 +156,8 @@ static struct value divide(struct evaluation *e, const struct cpp_token *sign,
 
 	if (!y && !e->unused)
 		fail(e->cpp->failure, sign->at,
-		     "a name that is no macro counts as 0", "division by zero");
+		     "a name that is not a macro counts as 0",
+		     "division by zero");
 	if (!y)
 		a.bits = 0;
 	else if (a.is_unsigned)

@@ -26,7 +26,7 @@ static const struct {
 	{ "stdbool.h", "#define true 1\n#define false 0\n" },
 };
 
-/* "NAME" or <NAME>, or macros that come to one of those */
+/* "NAME" or <NAME>, or macros that expand to one of those */
 static struct search read_name(struct cpp *cpp, struct cpp_tokens line)
 {
 	struct search s = { .cpp = cpp };
@@ -107,7 +107,7 @@ static struct cpp_file *look_in(const struct search *s, const char *folder)
 	return file;
 }
 
-static struct cpp_file *look_beside(const struct search *s)
+static struct cpp_file *look_in_own_folder(const struct search *s)
 {
 	const char *path = s->cpp->file->source->name;
 	const char *slash = strrchr(path, '/');
@@ -137,7 +137,7 @@ static struct cpp_file *look_built_in(const struct search *s)
 static struct cpp_file *look_everywhere(const struct search *s)
 {
 	const struct d_preprocessing *settings = s->cpp->settings;
-	struct cpp_file *file = s->quoted ? look_beside(s) : NULL;
+	struct cpp_file *file = s->quoted ? look_in_own_folder(s) : NULL;
 
 	for (size_t i = 0; !file && i < settings->folder_count; i++)
 		file = look_in(s, arena_printf(s->cpp->arena, "%s/",

@@ -56,10 +56,10 @@ static bool would_join(const struct cpp_output *out, const char *next)
 
 	if (out->last.kind == CPP_NAME || out->last.kind == CPP_NUMBER)
 		return out->brackets > 0 && cpp_is_word_character(*next);
-	if (out->last.kind != CPP_SIGN || strlen(last) > 2)
+	if (out->last.kind != CPP_OPERATOR || strlen(last) > 2)
 		return false;
 	*stpcpy(joined, last) = *next;
-	return cpp_is_long_sign(joined) || !strcmp(joined, "/*") ||
+	return cpp_is_long_operator(joined) || !strcmp(joined, "/*") ||
 	       !strcmp(joined, "//");
 }
 

@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "lang/d/cpp/cpp.h"
 
-/* Of includes, of macros and of expressions, each of which takes stack. */
+/* The deepest nesting of includes, macros or expressions, which all recurse. */
 #define CPP_MAX_DEPTH 200
 
 enum cpp_kind {
@@ -16,20 +16,20 @@ enum cpp_kind {
 	CPP_NAME,
 	CPP_NUMBER,
 	CPP_QUOTED,
-	CPP_SIGN, /* or any other byte */
-	CPP_NOTHING /* an empty argument or macro, which keeps its space */
+	CPP_OPERATOR, /* or any other byte */
+	CPP_PLACEMARKER /* an empty argument or macro, which keeps its space */
 };
 
 struct cpp_token {
 	const char *text;
-	const char
-		*space; /* before it on its line; NULL if it touches the last */
+	/* The white space before it on its line, or NULL if there is none. */
+	const char *space;
 	struct position at;
 	unsigned int line;
 	uint16_t parameter; /* in a macro's body: which one it names, from 1 */
 	uint8_t kind;
 	bool starts_line : 1;
-	bool painted : 1; /* met within its own macro, so never to be expanded */
+	bool no_expand : 1; /* seen inside its own expansion */
 };
 
 struct cpp_tokens {
@@ -50,11 +50,11 @@ struct cpp_macro {
 struct cpp_condition {
 	struct position at;
 	bool skipping;
-	bool settled; /* no later branch can be taken */
+	bool branch_taken; /* no later branch can be taken */
 	bool had_else;
 };
 
-/* One reading of a source. */
+/* A source file while it is being read. */
 struct cpp_file {
 	const struct source *source;
 	const char *identity; /* the same by every path; "" for the script */
@@ -95,7 +95,7 @@ struct cpp_reader {
 	struct cpp *cpp;
 	struct cpp_file *file;
 	struct cpp_context *context;
-	const char *space; /* left by what came to nothing */
+	const char *space; /* left by a macro that expanded to nothing */
 };
 
 static inline bool cpp_is(const struct cpp_token *token, const char *text)
@@ -108,7 +108,7 @@ static inline bool cpp_at_directive(const struct cpp_file *file)
 	return file->next.starts_line && cpp_is(&file->next, "#");
 }
 
-/* cpp_token.c */
+/* token.c */
 void cpp_spend(struct cpp *cpp, size_t bytes, struct position at);
 void cpp_push(struct cpp *cpp, struct cpp_tokens *list, struct cpp_token token);
 void cpp_start(struct cpp *cpp, struct cpp_file *file);
@@ -121,27 +121,27 @@ const char *cpp_spell(struct cpp *cpp, const struct cpp_token *tokens,
 void cpp_expect_end(struct cpp *cpp, const struct cpp_token *token);
 void cpp_warn(struct cpp *cpp, struct position at, const char *text);
 bool cpp_is_word_character(char c);
-bool cpp_is_long_sign(const char *text);
+bool cpp_is_long_operator(const char *text);
 
-/* cpp_define.c. Each takes what follows the directive's name. */
+/* define.c. Each takes what follows the directive's name. */
 const char *cpp_macro_name(struct cpp *cpp, const struct cpp_token *token);
 void cpp_define(struct cpp *cpp, struct cpp_tokens line);
 void cpp_undefine(struct cpp *cpp, struct cpp_tokens line);
 void cpp_predefine(struct cpp *cpp);
 
-/* cpp_expand.c */
+/* expand.c */
 struct cpp_reader cpp_read_list(struct cpp *cpp, struct cpp_tokens list);
 struct cpp_token cpp_next_raw(struct cpp_reader *reader);
 struct cpp_token cpp_next(struct cpp_reader *reader);
 struct cpp_tokens cpp_expand(struct cpp *cpp, struct cpp_tokens list);
 
-/* cpp_if.c */
+/* if.c */
 bool cpp_evaluate(struct cpp *cpp, struct cpp_tokens line);
 
-/* cpp_include.c */
+/* include.c */
 struct cpp_file *cpp_find_header(struct cpp *cpp, struct cpp_tokens line);
 
-/* cpp_output.c */
+/* output.c */
 void cpp_write(struct cpp *cpp, const struct cpp_token *token);
 void cpp_write_line(struct cpp *cpp, const struct cpp_token *first,
 		    const char *text);

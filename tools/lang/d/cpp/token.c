@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The preprocessor's tokens. They are C's, with '$' as a letter. What is wrong
- * with the text between directives is left for D's own lexer to say.
+ * with the text between directives is left for D's lexer to report.
  */
 #include <ctype.h>
 
@@ -10,7 +10,7 @@
 #define BUDGET_MB 64
 #define TOKEN_OVERHEAD 16
 
-/* Whatever takes time or memory is paid for here, so no input can run away. */
+/* All time and memory are charged here, so that no input can exhaust them. */
 void cpp_spend(struct cpp *cpp, size_t bytes, struct position at)
 {
 	cpp->spent += bytes;
@@ -32,7 +32,7 @@ bool cpp_is_word_character(char c)
 	return isalnum((unsigned char)c) || c == '_' || c == '$' || c & 0x80;
 }
 
-bool cpp_is_long_sign(const char *text)
+bool cpp_is_long_operator(const char *text)
 {
 	static const char *const signs[] = {
 		"<<=", ">>=", "...", "->", "++", "--", "<<", ">>",
@@ -155,14 +155,14 @@ static const char *last_of_quoted(const char *c)
 	return c;
 }
 
-static const char *last_of_sign(const char *c)
+static const char *last_of_operator(const char *c)
 {
 	char text[] = { *c, *after(c), *after(after(c)), 0 };
 
-	if (text[2] && cpp_is_long_sign(text))
+	if (text[2] && cpp_is_long_operator(text))
 		return after(after(c));
 	text[2] = 0;
-	return cpp_is_long_sign(text) ? after(c) : c;
+	return cpp_is_long_operator(text) ? after(c) : c;
 }
 
 static enum cpp_kind kind_at(const char *c)
@@ -173,7 +173,7 @@ static enum cpp_kind kind_at(const char *c)
 		return CPP_NAME;
 	if (*c == '"' || *c == '\'')
 		return CPP_QUOTED;
-	return *c ? CPP_SIGN : CPP_END;
+	return *c ? CPP_OPERATOR : CPP_END;
 }
 
 static const char *token_end(const char *c, enum cpp_kind kind)
@@ -183,8 +183,8 @@ static const char *token_end(const char *c, enum cpp_kind kind)
 		return c;
 	case CPP_QUOTED:
 		return last_of_quoted(c) + 1;
-	case CPP_SIGN:
-		return last_of_sign(c) + 1;
+	case CPP_OPERATOR:
+		return last_of_operator(c) + 1;
 	default:
 		return last_of_word(c, kind == CPP_NUMBER) + 1;
 	}

@@ -101,7 +101,7 @@ struct value d_name(struct compiler *c, const struct expr *e)
 		d_fail(c, e->at, "call it, with ( )", "%s is a function",
 		       e->text);
 	default:
-		d_fail(c, e->at, "declarations stand outside the clauses",
+		d_fail(c, e->at, "declarations go outside the clauses",
 		       "%s is a type", e->text);
 	}
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A D program as it was written. Nothing in it has been looked up. */
+/* D's syntax tree. No name in it has been resolved yet. */
 #ifndef SONDE_LANG_D_PARSE_AST_H
 #define SONDE_LANG_D_PARSE_AST_H
 
@@ -78,7 +78,7 @@ enum type_expr_kind {
 	TYPE_EXPR_ARRAY, /* @inner[@count] */
 	TYPE_EXPR_MAP, /* @inner[@fields]: an associative array */
 	TYPE_EXPR_FUNCTION, /* @inner(@fields) */
-	TYPE_EXPR_SAME, /* @inner, in parentheses */
+	TYPE_EXPR_PARENS, /* @inner, in parentheses */
 };
 
 struct type_expr {
@@ -91,7 +91,7 @@ struct type_expr {
 	struct field_list fields;
 	bool defines; /* it has braces, and @fields are their content */
 	bool userland;
-	const struct ctype *resolved; /* once it has been */
+	const struct ctype *resolved; /* cached by the type checker */
 };
 
 enum stmt_kind {
@@ -107,8 +107,8 @@ struct stmt {
 	enum stmt_kind kind;
 	struct position at;
 	struct expr *expr;
-	struct stmt *body,
-		*otherwise; /* a block's body is its first statement */
+	struct stmt *body; /* of a block, its first statement */
+	struct stmt *otherwise;
 	struct stmt *next;
 	struct field local;
 };
@@ -125,7 +125,7 @@ struct clause {
 	struct d_input *input;
 };
 
-/* One of the places where a provider's probe fires. */
+/* One of the underlying probes that make a provider's probe fire. */
 struct binding {
 	struct description description;
 	struct expr *predicate; /* or NULL */
@@ -139,14 +139,14 @@ struct probe_decl {
 	const char *name;
 	struct field_list args;
 	VEC(struct binding) bindings;
-	VEC(struct clause *) helpers; /* that must run for it to work */
+	VEC(struct clause *) helpers; /* clauses that must run for it to work */
 };
 
 enum decl_kind {
 	DECL_TYPE, /* only for what its braces define */
 	DECL_TYPEDEF,
 	DECL_VARIABLE,
-	DECL_EXTERN, /* gives a kernel's symbol its type */
+	DECL_EXTERN, /* gives a kernel symbol its type */
 	DECL_INLINE,
 	DECL_TRANSLATOR, /* to @field's type, from @input; @members */
 	DECL_FUNCTION,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Expressions. */
+/* Parses D's expressions. */
 #include <string.h>
 #include <sys/param.h>
 
@@ -22,7 +22,7 @@ static struct expr *finish(struct parser *p, struct position start,
 	vec_for_each(item, &e.list)
 		e.height = MAX(e.height, (*item)->height);
 	if (++e.height > D_MAX_DEPTH)
-		fail(p->reading->failure, p->last,
+		fail(p->context->failure, p->last,
 		     "keep parts of it in variables",
 		     "this is nested more than %d deep", D_MAX_DEPTH);
 	return arena_copy(p->arena, &e, sizeof(e));
@@ -103,7 +103,7 @@ static struct expr *parse_symbol(struct parser *p, struct position start,
 	const char *name;
 
 	if (d_sees(p, "`"))
-		fail(p->reading->failure, p->token.at,
+		fail(p->context->failure, p->token.at,
 		     "take the address in a pid probe, and read it with copyin()",
 		     "the symbols of processes are not supported");
 	name = d_expect_name(p, "a kernel symbol's name").text;
@@ -124,11 +124,11 @@ static struct expr *parse_named(struct parser *p)
 	if (!strcmp(name.text, "xlate"))
 		return parse_xlate(p, name.at);
 	if (d_is_keyword(name.text))
-		fail(p->reading->failure, name.at,
+		fail(p->context->failure, name.at,
 		     d_is_type_keyword(name.text) ?
-			     "declarations stand outside the clauses" :
+			     "declarations go outside the clauses" :
 			     "if it is meant as a name, choose another",
-		     "'%s' is a keyword, and cannot stand here", name.text);
+		     "'%s' is a keyword, and is not allowed here", name.text);
 	if (d_accept(p, "`"))
 		return parse_symbol(p, name.at, name.text);
 	if (d_accept(p, "(")) {
@@ -138,13 +138,13 @@ static struct expr *parse_named(struct parser *p)
 	return finish(p, name.at, e);
 }
 
-/* What the shell leaves of '%d', of '/tmp' and of "$target" is no value. */
+/* A missing value often means that the shell has removed quotes or a $name. */
 static const char *missing_value_hint(struct parser *p)
 {
 	char before = p->last.source->text[p->last.offset];
 
 	if (d_sees(p, "/") && strchr("{;", before))
-		return "a predicate stands before the '{'";
+		return "a predicate goes before the '{'";
 	if (d_sees(p, "/") && p->in_predicate &&
 	    d_peek_character(&p->lexer) == '{')
 		return "if the shell took a $name out, put the program in single quotes";
@@ -168,7 +168,7 @@ static struct expr *parse_primary(struct parser *p)
 		return parse_named(p);
 	if (d_accept(p, "`"))
 		return parse_symbol(p, token.at, NULL);
-	if (token.kind == TOKEN_END || token.kind == TOKEN_SIGN)
+	if (token.kind == TOKEN_END || token.kind == TOKEN_OPERATOR)
 		d_unexpected(p, "a value", missing_value_hint(p));
 	if (token.kind == TOKEN_STRING) {
 		while (d_peek(p)->kind == TOKEN_STRING)
@@ -292,7 +292,7 @@ static unsigned int precedence(struct parser *p)
 		{ "*", "/", "%" },
 	};
 
-	if (d_peek(p)->kind != TOKEN_SIGN ||
+	if (d_peek(p)->kind != TOKEN_OPERATOR ||
 	    strchr(",;)]}:?", *p->token.text) ||
 	    (d_sees(p, "/") && closes_predicate(p)))
 		return 0;
@@ -344,7 +344,7 @@ struct expr *d_parse_assignment(struct parser *p)
 	const struct token *sign = d_peek(p);
 
 	/* The comparisons have been taken by now. */
-	if (sign->kind != TOKEN_SIGN || !strchr(sign->text, '='))
+	if (sign->kind != TOKEN_OPERATOR || !strchr(sign->text, '='))
 		return e.left;
 	e.op = arena_strndup(p->arena, sign->text, strlen(sign->text) - 1);
 	d_take(p);

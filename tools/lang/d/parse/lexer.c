@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Splits a D program into tokens, on demand. */
 #include "lang/d/parse/lexer.h"
 
 #include <ctype.h>
@@ -39,7 +40,7 @@ static struct token take(struct lexer *l, enum token_kind kind, size_t length)
 	struct token token = {
 		.kind = kind,
 		.at = ahead(l, length),
-		.text = arena_strndup(l->reading->arena, here(l), length),
+		.text = arena_strndup(l->context->arena, here(l), length),
 	};
 
 	l->offset += length;
@@ -61,11 +62,11 @@ static void skip_directive(struct lexer *l)
 
 	l->offset += line.length;
 	/* The parser may go back, and read a line again. */
-	if (line.offset < l->obeyed)
+	if (line.offset < l->directives_end)
 		return;
-	l->obeyed = l->offset;
+	l->directives_end = l->offset;
 	if (line.offset || l->source->text[1] != '!')
-		d_obey_directive(l->reading, line);
+		d_run_directive(l->context, line);
 }
 
 static void skip_space(struct lexer *l)
@@ -73,7 +74,7 @@ static void skip_space(struct lexer *l)
 	for (;;) {
 		const char *c = here(l);
 		size_t comment =
-			literal_comment(l->reading->failure, c, ahead(l, 2));
+			literal_comment(l->context->failure, c, ahead(l, 2));
 
 		if (isspace((unsigned char)*c) ||
 		    (c[0] == '\\' && c[1] == '\n'))
@@ -109,7 +110,7 @@ static const char *type_of_constant(struct literal_number n)
 static struct token as_number(struct lexer *l, struct token token)
 {
 	struct literal_number number =
-		literal_number(l->reading->failure, &syntax,
+		literal_number(l->context->failure, &syntax,
 			       token.text + strspn(token.text, "+-"), token.at);
 
 	token.kind = TOKEN_NUMBER;
@@ -118,36 +119,36 @@ static struct token as_number(struct lexer *l, struct token token)
 	return token;
 }
 
-void d_refuse_lookalikes(struct reading *r, struct position in)
+void d_reject_lookalikes(struct parse_context *ctx, struct position in)
 {
 	for (uint32_t i = in.offset; i < in.offset + in.length; i++)
-		refuse_lookalike(r->arena, r->failure, in.source->text + i,
+		refuse_lookalike(ctx->arena, ctx->failure, in.source->text + i,
 				 (struct position){ in.source, i, 0 });
 }
 
-static _Noreturn void refuse_endless(struct lexer *l, struct position quote)
+static _Noreturn void reject_unclosed(struct lexer *l, struct position quote)
 {
 	/* U+2018 to U+201F. Other lookalikes do no harm in a string. */
 	for (uint32_t i = l->offset; i > quote.offset; i--) {
 		const char *c = l->source->text + i;
 
 		if (!strncmp(c, "\xe2\x80", 2) && (c[2] & 0xf8) == 0x98)
-			d_refuse_lookalikes(l->reading,
+			d_reject_lookalikes(l->context,
 					    (struct position){ l->source, i,
 							       1 });
 	}
-	literal_unclosed(l->reading->failure, quote);
+	literal_unclosed(l->context->failure, quote);
 }
 
 static struct token read_quoted(struct lexer *l, struct buffer *text)
 {
 	struct token token = { .kind = TOKEN_STRING, .at = ahead(l, 1) };
 	const char *end = here(l);
-	bool closed = literal_quoted(l->reading->arena, &syntax, &end, text);
+	bool closed = literal_quoted(l->context->arena, &syntax, &end, text);
 
 	l->offset = end - l->source->text;
 	if (!closed)
-		refuse_endless(l, token.at);
+		reject_unclosed(l, token.at);
 	token.at.length = l->offset - token.at.offset;
 	token.text = buffer_text(text);
 	return token;
@@ -159,8 +160,8 @@ static struct token read_characters(struct lexer *l)
 	struct token token = read_quoted(l, &text);
 
 	if (!text.length || text.length > sizeof(token.number))
-		fail(l->reading->failure, token.at,
-		     arena_printf(l->reading->arena,
+		fail(l->context->failure, token.at,
+		     arena_printf(l->context->arena,
 				  "a string takes double quotes: \"%.*s\"",
 				  (int)token.at.length - 2,
 				  l->source->text + token.at.offset + 1),
@@ -193,14 +194,14 @@ static struct token read_macro(struct lexer *l)
 	struct token token = take(l, TOKEN_STRING, macro_length(here(l)));
 	const char *macro = token.text;
 
-	token.text = d_expand_macro(l->reading, token.at);
+	token.text = d_expand_macro(l->context, token.at);
 	if (macro[1] == '$')
 		return token;
 	if (isdigit((unsigned char)token.text[strspn(token.text, "+-") == 1]))
 		return as_number(l, token);
 	if (!*token.text || token.text[name_length(token.text)])
-		fail(l->reading->failure, token.at,
-		     arena_printf(l->reading->arena,
+		fail(l->context->failure, token.at,
+		     arena_printf(l->context->arena,
 				  "write $%s to take it as a string", macro),
 		     "%s is '%s', which is neither a number nor a name", macro,
 		     token.text);
@@ -208,38 +209,38 @@ static struct token read_macro(struct lexer *l)
 	return token;
 }
 
-static _Noreturn void refuse_character(const struct lexer *l)
+static _Noreturn void reject_character(const struct lexer *l)
 {
 	size_t length = 1;
 
 	while ((here(l)[length] & 0xc0) == 0x80)
 		length++;
-	refuse_lookalike(l->reading->arena, l->reading->failure, here(l),
+	refuse_lookalike(l->context->arena, l->context->failure, here(l),
 			 ahead(l, length));
 	if (*here(l) == '#')
-		fail(l->reading->failure, ahead(l, 1),
+		fail(l->context->failure, ahead(l, 1),
 		     "comments are /* like this */",
 		     "a '#' must start its line");
-	fail(l->reading->failure, ahead(l, length),
+	fail(l->context->failure, ahead(l, length),
 	     *here(l) ? NULL : "save the script as UTF-8",
 	     "the byte 0x%02x has no meaning here", (unsigned char)*here(l));
 }
 
-static struct token read_sign(struct lexer *l)
+static struct token read_operator(struct lexer *l)
 {
-	static const char *const signs[] = {
+	static const char *const operators[] = {
 		"<<=", ">>=", "...", "->", "++", "--", "<<", ">>",
 		"<=",  ">=",  "==",  "!=", "&&", "||", "^^", "+=",
 		"-=",  "*=",  "/=",  "%=", "&=", "|=", "^=",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
-		if (*here(l) == *signs[i] &&
-		    !strncmp(here(l), signs[i], strlen(signs[i])))
-			return take(l, TOKEN_SIGN, strlen(signs[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
+		if (*here(l) == *operators[i] &&
+		    !strncmp(here(l), operators[i], strlen(operators[i])))
+			return take(l, TOKEN_OPERATOR, strlen(operators[i]));
 	if (!*here(l) || !strchr("+-*/%&|^~!<>=?:;,.()[]{}`", *here(l)))
-		refuse_character(l);
-	return take(l, TOKEN_SIGN, 1);
+		reject_character(l);
+	return take(l, TOKEN_OPERATOR, 1);
 }
 
 struct token d_next_token(struct lexer *l)
@@ -260,12 +261,12 @@ struct token d_next_token(struct lexer *l)
 		return read_quoted(l, &text);
 	if (c == '\'')
 		return read_characters(l);
-	return c == '$' ? read_macro(l) : read_sign(l);
+	return c == '$' ? read_macro(l) : read_operator(l);
 }
 
 struct token d_next_description(struct lexer *l)
 {
-	struct arena *arena = l->reading->arena;
+	struct arena *arena = l->context->arena;
 	struct buffer text = {};
 	struct token token;
 
@@ -278,7 +279,7 @@ struct token d_next_description(struct lexer *l)
 		if (token.text[i] == '$') {
 			at.length = macro_length(token.text + i);
 			buffer_puts(arena, &text,
-				    d_expand_macro(l->reading, at));
+				    d_expand_macro(l->context, at));
 		} else {
 			buffer_putc(arena, &text, token.text[i]);
 		}

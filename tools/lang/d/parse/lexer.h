@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * D's tokens. What a character means depends on where it stands, as the '/' of
+ * D's tokens. What a character means depends on where it is, such as the '/' of
  * a predicate or the '*' of a description, so the parser says which it expects.
  */
 #ifndef SONDE_LANG_D_PARSE_LEXER_H
@@ -15,7 +15,7 @@ enum token_kind {
 	TOKEN_AGGREGATION, /* with its '@' */
 	TOKEN_NUMBER, /* @text names its type */
 	TOKEN_STRING,
-	TOKEN_SIGN,
+	TOKEN_OPERATOR,
 	TOKEN_DESCRIPTION,
 };
 
@@ -28,21 +28,22 @@ struct token {
 };
 
 /* What all the sources of a program share. */
-struct reading {
+struct parse_context {
 	struct arena *arena;
 	struct failure *failure;
 	const struct d_request *request;
 	bool *args_used;
 	/* Whether @name is known as a type, or with @value as anything else. */
-	bool (*knows)(void *context, const char *name, bool value);
-	void *context;
+	bool (*knows)(void *data, const char *name, bool value);
+	void *data;
 };
 
 struct lexer {
-	struct reading *reading;
+	struct parse_context *context;
 	const struct source *source;
 	uint32_t offset;
-	uint32_t obeyed; /* the pragmas before this offset have had their effect */
+	/* The directives before this offset have been run. */
+	uint32_t directives_end;
 };
 
 struct token d_next_token(struct lexer *lexer);
@@ -51,13 +52,13 @@ struct token d_next_description(struct lexer *lexer);
 /* The first character of the next token. */
 char d_peek_character(struct lexer *lexer);
 /* Fails at a curly quote, a no-break space or the like, if @in has one. */
-void d_refuse_lookalikes(struct reading *r, struct position in);
+void d_reject_lookalikes(struct parse_context *ctx, struct position in);
 
 /* macro.c. The text of the macro variable at @at, which starts with its '$'. */
-const char *d_expand_macro(struct reading *reading, struct position at);
-void d_check_args_used(struct reading *reading);
+const char *d_expand_macro(struct parse_context *context, struct position at);
+void d_check_args_used(struct parse_context *context);
 
 /* pragma.c. @at is the whole line of a directive. */
-void d_obey_directive(struct reading *reading, struct position at);
+void d_run_directive(struct parse_context *context, struct position at);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Macro variables: $1, $target and the rest. */
+/* Expands D's macro variables: $1, $target and the rest. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,36 +7,37 @@
 
 #include "lang/d/parse/lexer.h"
 
-static const char *argument(struct reading *r, struct position at,
+static const char *argument(struct parse_context *ctx, struct position at,
 			    const char *digits, bool string)
 {
 	unsigned long n = strtoul(digits, NULL, 10);
 
-	if (n < r->request->arg_count) {
-		r->args_used[n] = true;
-		return r->request->args[n];
+	if (n < ctx->request->arg_count) {
+		ctx->args_used[n] = true;
+		return ctx->request->args[n];
 	}
-	if (!r->request->options->values[D_DEFAULTARGS])
-		fail(r->failure, at,
+	if (!ctx->request->options->values[D_DEFAULTARGS])
+		fail(ctx->failure, at,
 		     "give it after the program; with '#pragma D option defaultargs' a missing one is 0 or \"\"",
 		     "there is no argument %s", digits);
 	return string ? "" : "0";
 }
 
-static _Noreturn void unknown_macro(struct reading *r, struct position at,
-				    const char *name, const char *nearest)
+static _Noreturn void unknown_macro(struct parse_context *ctx,
+				    struct position at, const char *name,
+				    const char *nearest)
 {
 	const char *hint = "a variable has no '$'; arguments are $1, $2, ...";
 
-	if (r->knows(r->context, name, true))
-		hint = arena_printf(r->arena, "write %s, without the '$'",
+	if (ctx->knows(ctx->data, name, true))
+		hint = arena_printf(ctx->arena, "write %s, without the '$'",
 				    name);
 	else if (nearest)
-		hint = arena_printf(r->arena, "did you mean '$%s'?", nearest);
-	fail(r->failure, at, hint, "there is no macro variable $%s", name);
+		hint = arena_printf(ctx->arena, "did you mean '$%s'?", nearest);
+	fail(ctx->failure, at, hint, "there is no macro variable $%s", name);
 }
 
-const char *d_expand_macro(struct reading *r, struct position at)
+const char *d_expand_macro(struct parse_context *ctx, struct position at)
 {
 	const struct {
 		const char *name;
@@ -46,34 +47,34 @@ const char *d_expand_macro(struct reading *r, struct position at)
 		{ "gid", getgid() },   { "pgid", getpgrp() },
 		{ "pid", getpid() },   { "ppid", getppid() },
 		{ "projid", 0 },       { "sid", getsid(0) },
-		{ "taskid", 0 },       { "target", r->request->env.target },
+		{ "taskid", 0 },       { "target", ctx->request->env.target },
 		{ "uid", getuid() },
 	};
-	const char *text =
-		arena_strndup(r->arena, at.source->text + at.offset, at.length);
+	const char *text = arena_strndup(
+		ctx->arena, at.source->text + at.offset, at.length);
 	struct suggestion near = { .wanted = text + strspn(text, "$") };
 
 	if (isdigit((unsigned char)*near.wanted))
-		return argument(r, at, near.wanted, text[1] == '$');
-	if (!strcmp(near.wanted, "target") && !r->request->env.target)
-		fail(r->failure, at, "give -c COMMAND or -p PID",
+		return argument(ctx, at, near.wanted, text[1] == '$');
+	if (!strcmp(near.wanted, "target") && !ctx->request->env.target)
+		fail(ctx->failure, at, "give -c COMMAND or -p PID",
 		     "there is no target process");
 	for (size_t i = 0; i < ARRAY_SIZE(macros); i++) {
 		if (!strcmp(macros[i].name, near.wanted))
-			return arena_printf(r->arena, "%u", macros[i].value);
+			return arena_printf(ctx->arena, "%u", macros[i].value);
 		suggest(&near, macros[i].name);
 	}
-	unknown_macro(r, at, near.wanted, near.best);
+	unknown_macro(ctx, at, near.wanted, near.best);
 }
 
-void d_check_args_used(struct reading *r)
+void d_check_args_used(struct parse_context *ctx)
 {
-	size_t last = r->request->arg_count - 1;
+	size_t last = ctx->request->arg_count - 1;
 
-	if (r->request->arg_count > 1 && !r->args_used[last] &&
-	    !r->request->options->values[D_ARGREF])
-		fail(r->failure, (struct position){},
+	if (ctx->request->arg_count > 1 && !ctx->args_used[last] &&
+	    !ctx->request->options->values[D_ARGREF])
+		fail(ctx->failure, (struct position){},
 		     "leave it out, or allow it with -x argref",
 		     "the program does not use its argument '%s', which is $%zu",
-		     r->request->args[last], last);
+		     ctx->request->args[last], last);
 }

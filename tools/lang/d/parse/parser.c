@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Looking at tokens, and taking them. */
+/* The parser's helpers: peeking at tokens, and consuming them. */
 #include "lang/d/parse/parser.h"
 
 #include <string.h>
@@ -30,7 +30,7 @@ bool d_sees(struct parser *p, const char *word)
 {
 	const struct token *token = d_peek(p);
 
-	return (token->kind == TOKEN_SIGN || token->kind == TOKEN_NAME) &&
+	return (token->kind == TOKEN_OPERATOR || token->kind == TOKEN_NAME) &&
 	       *token->text == *word && !strcmp(token->text, word);
 }
 
@@ -48,9 +48,9 @@ _Noreturn void d_unexpected(struct parser *p, const char *wanted,
 	struct position at = d_peek(p)->at;
 
 	if (p->token.kind == TOKEN_END)
-		fail(p->reading->failure, p->last.source ? p->last : at, hint,
+		fail(p->context->failure, p->last.source ? p->last : at, hint,
 		     "expected %s, but the program ends here", wanted);
-	fail(p->reading->failure, at, hint, "expected %s before '%.*s'", wanted,
+	fail(p->context->failure, at, hint, "expected %s before '%.*s'", wanted,
 	     (int)at.length, at.source->text + at.offset);
 }
 
@@ -87,14 +87,14 @@ struct token d_expect_name(struct parser *p, const char *what)
 struct token d_expect_new_name(struct parser *p, const char *what)
 {
 	if (d_peek(p)->kind == TOKEN_NAME && d_is_keyword(p->token.text))
-		d_unexpected(p, what, "a keyword cannot be one");
+		d_unexpected(p, what, "a keyword cannot be a name");
 	return d_expect_name(p, what);
 }
 
 void d_descend(struct parser *p)
 {
 	if (++p->depth > D_MAX_DEPTH)
-		fail(p->reading->failure, d_peek(p)->at,
+		fail(p->context->failure, d_peek(p)->at,
 		     "keep parts of it in variables",
 		     "this is nested more than %d deep", D_MAX_DEPTH);
 }

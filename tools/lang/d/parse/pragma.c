@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The lines that start with '#'. */
+/* Runs the lines that start with '#': pragmas, and errors for the rest. */
 #include <string.h>
 
 #include "lang/d/parse/lexer.h"
@@ -16,72 +16,74 @@ static bool is_among(const char *word, const char *const *words)
 	return *words;
 }
 
-static void set_option(struct reading *r, struct position at, char **rest)
+static void set_option(struct parse_context *ctx, struct position at,
+		       char **rest)
 {
 	const char *option = next_word(rest);
-	struct d_option_error mistake;
+	struct d_option_error error;
 
 	if (!*option || *next_word(rest))
-		fail(r->failure, at,
-		     "write '#pragma D option NAME' or '#pragma D option NAME=VALUE', without spaces round the '='",
+		fail(ctx->failure, at,
+		     "write '#pragma D option NAME' or '#pragma D option NAME=VALUE', without spaces around the '='",
 		     "this pragma takes one option");
-	mistake = d_options_set(r->arena, r->request->options, option, false);
-	if (mistake.text)
-		fail(r->failure, at, mistake.hint, "%s", mistake.text);
+	error = d_options_set(ctx->arena, ctx->request->options, option, false);
+	if (error.text)
+		fail(ctx->failure, at, error.hint, "%s", error.text);
 }
 
-/* As in C, a pragma for some other compiler is no mistake. */
-static void obey_pragma(struct reading *r, struct position at, char **rest)
+/* As in C, a pragma for some other compiler is not an error. */
+static void run_pragma(struct parse_context *ctx, struct position at,
+		       char **rest)
 {
-	/* These only tell of the stability of interfaces. */
-	static const char *const harmless[] = { "attributes", "binding",
-						"depends_on", "ident", NULL };
+	/* These only describe the stability of interfaces. */
+	static const char *const ignored[] = { "attributes", "binding",
+					       "depends_on", "ident", NULL };
 	const char *word = next_word(rest);
 
 	if (!strcmp(word, "d") || !strcmp(word, "option"))
-		fail(r->failure, at, "write '#pragma D option NAME'",
-		     "this pragma lacks its capital D");
+		fail(ctx->failure, at, "write '#pragma D option NAME'",
+		     "this pragma needs a capital D");
 	if (strcmp(word, "D") != 0)
 		return;
 	word = next_word(rest);
 	if (!strcmp(word, "option"))
-		set_option(r, at, rest);
+		set_option(ctx, at, rest);
 	else if (!strcmp(word, "error"))
-		fail(r->failure, at, NULL, "#error: %s", *rest ?: "");
-	else if (!is_among(word, harmless))
-		fail(r->failure, at,
+		fail(ctx->failure, at, NULL, "#error: %s", *rest ?: "");
+	else if (!is_among(word, ignored))
+		fail(ctx->failure, at,
 		     "options are set by '#pragma D option NAME'",
 		     "there is no pragma '%s'", word);
 }
 
-void d_obey_directive(struct reading *r, struct position at)
+void d_run_directive(struct parse_context *ctx, struct position at)
 {
-	static const char *const of_cpp[] = { "define", "undef", "include",
-					      "if",	"ifdef", "ifndef",
-					      "elif",	"else",	 "endif",
-					      "error",	NULL };
-	char *rest,
-		*line = arena_strndup(r->arena, at.source->text + at.offset + 1,
-				      at.length - 1);
+	static const char *const cpp_directives[] = {
+		"define", "undef", "include", "if",    "ifdef", "ifndef",
+		"elif",	  "else",  "endif",   "error", NULL
+	};
+	char *rest, *line = arena_strndup(ctx->arena,
+					  at.source->text + at.offset + 1,
+					  at.length - 1);
 	const char *word;
 
 	if ((rest = strstr(line, "/*")) || (rest = strstr(line, "//")))
 		*rest = '\0';
-	/* The text of these two is for people. */
+	/* These two hold free text, which may have any character. */
 	if (!strstr(line, "ident \"") && !strstr(line, "error "))
-		d_refuse_lookalikes(r,
+		d_reject_lookalikes(ctx,
 				    (struct position){ at.source, at.offset + 1,
 						       strlen(line) });
 	word = strtok_r(line, " \t<\"(", &rest) ?: "";
 	if (!strcmp(word, "pragma"))
-		obey_pragma(r, at, &rest);
-	else if (is_among(word, of_cpp))
-		fail(r->failure, at, "give -C", "#%s needs the preprocessor",
+		run_pragma(ctx, at, &rest);
+	else if (is_among(word, cpp_directives))
+		fail(ctx->failure, at, "give -C", "#%s needs the preprocessor",
 		     word);
 	else if (*word == '!')
-		fail(r->failure, at, "take out what comes before it",
+		fail(ctx->failure, at, "take out what comes before it",
 		     "'#!' must start the file");
 	else if (*word && strcmp(word, "ident") != 0)
-		fail(r->failure, at, "comments are /* like this */",
+		fail(ctx->failure, at, "comments are /* like this */",
 		     "there is no directive #%s", word);
 }

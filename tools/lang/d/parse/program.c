@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Clauses and declarations. */
+/* Parses D's clauses and declarations. */
 #include <ctype.h>
 #include <string.h>
 
@@ -39,7 +39,7 @@ static struct description parse_description(struct parser *p)
 	for (const char *c = rest; *c; c++)
 		colons += *c == ':';
 	if (colons > last)
-		fail(p->reading->failure, token.at,
+		fail(p->context->failure, token.at,
 		     last == D_NAME ?
 			     "its parts are provider:module:function:name" :
 			     "-n takes all four parts",
@@ -50,7 +50,7 @@ static struct description parse_description(struct parser *p)
 	return d;
 }
 
-/* The form of what stands from @start to the actions, were it a predicate. */
+/* A hint that shows the text from @start to the actions as a predicate. */
 static const char *predicate_hint(struct parser *p, struct position start)
 {
 	const char *text = start.source->text + start.offset;
@@ -68,8 +68,8 @@ static const char *predicate_hint(struct parser *p, struct position start)
 		length -= 2;
 	}
 	return arena_printf(p->arena,
-			    "a predicate stands between slashes: /%.*s/",
-			    length, text);
+			    "a predicate goes between slashes: /%.*s/", length,
+			    text);
 }
 
 /* [ "/" expression "/" ] */
@@ -89,7 +89,7 @@ static struct expr *parse_predicate(struct parser *p)
 	return predicate;
 }
 
-static _Noreturn void refuse_bodiless(struct parser *p, bool has_predicate)
+static _Noreturn void reject_missing_body(struct parser *p, bool has_predicate)
 {
 	const char *rest = p->token.at.source->text + p->token.at.offset;
 	int length = (int)strcspn(rest, "{\n");
@@ -116,7 +116,7 @@ static struct clause *parse_clause(struct parser *p)
 	if (d_sees(p, "{"))
 		clause->body = d_parse_block(p);
 	else if (p->token.kind != TOKEN_END)
-		refuse_bodiless(p, clause->predicate);
+		reject_missing_body(p, clause->predicate);
 	return clause;
 }
 
@@ -161,7 +161,7 @@ static void parse_provider(struct parser *p)
 	const char *name;
 
 	if (p->input)
-		fail(p->reading->failure, p->last,
+		fail(p->context->failure, p->last,
 		     "build a program's own probes with <sys/sdt.h>; they need no declaration here",
 		     "a script cannot declare a provider");
 	name = d_expect_name(p, "a provider's name").text;
@@ -234,7 +234,7 @@ static bool parse_declarators(struct parser *p, enum decl_kind kind,
 
 		decl->scope = scope;
 		if (d_sees(p, "{") && p->input)
-			fail(p->reading->failure, decl->field.at,
+			fail(p->context->failure, decl->field.at,
 			     "an inline can have parameters: inline int twice[int x] = 2 * x;",
 			     "D has no functions of its own");
 		if (d_sees(p, "{")) {
@@ -268,7 +268,7 @@ static void parse_declaration(struct parser *p)
 	} else {
 		if (d_sees(p, "static") || d_sees(p, "auto") ||
 		    d_sees(p, "register"))
-			fail(p->reading->failure, p->token.at,
+			fail(p->context->failure, p->token.at,
 			     "a variable is global, 'self' or 'this'",
 			     "D has no '%s' variables", p->token.text);
 		if (d_accept(p, "typedef"))
@@ -310,12 +310,12 @@ static bool sees_declaration(struct parser *p)
 }
 
 /* program: { declaration | clause | ";" } */
-void d_parse(struct reading *reading, const struct source *source,
+void d_parse(struct parse_context *context, const struct source *source,
 	     struct d_input *input, struct map *names, struct decl_list *decls)
 {
-	struct parser p = { .reading = reading,
-			    .arena = reading->arena,
-			    .lexer = { .reading = reading, .source = source },
+	struct parser p = { .context = context,
+			    .arena = context->arena,
+			    .lexer = { .context = context, .source = source },
 			    .input = input,
 			    .names = names,
 			    .decls = decls };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Statements. Only the library's may loop, return or declare. */
+/* Parses D's statements. Only the library's may loop, return or declare. */
 #include <string.h>
 
 #include "lang/d/parse/parser.h"
@@ -44,7 +44,7 @@ static bool parse_library_statement(struct parser *p, struct stmt *stmt)
 	return true;
 }
 
-static void refuse_control_flow(struct parser *p)
+static void reject_control_flow(struct parser *p)
 {
 	static const char *const words[] = { "for",    "while",	  "do",
 					     "switch", "goto",	  "break",
@@ -52,7 +52,7 @@ static void refuse_control_flow(struct parser *p)
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		if (d_sees(p, words[i]))
-			fail(p->reading->failure, p->token.at,
+			fail(p->context->failure, p->token.at,
 			     "it has 'if', '?:' and predicates; 'sonde stap' has loops",
 			     "D has no '%s'", words[i]);
 }
@@ -75,7 +75,7 @@ static struct stmt *parse_statement(struct parser *p)
 		if (d_accept(p, "else"))
 			stmt->otherwise = parse_statement(p);
 	} else if (p->input || !parse_library_statement(p, stmt)) {
-		refuse_control_flow(p);
+		reject_control_flow(p);
 		stmt->expr = d_parse_expression(p);
 		stmt->at = stmt->expr->at;
 		end_statement(p);

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * C's types and declarators.
+ * Parses C's types and declarators.
  *
  * A name may be a typedef of the kernel's, and finding that out means reading
- * BTF. So it is asked only where the tokens around the name leave it in doubt.
+ * BTF. So it is looked up only where the surrounding tokens are ambiguous.
  */
 #include <string.h>
 
 #include "lang/d/parse/parser.h"
 
+/* In four groups, whose order matters: types, modifiers, qualifiers, tags. */
 enum word {
 	WORD_VOID,
 	WORD_CHAR,
@@ -58,24 +59,24 @@ bool d_is_type_keyword(const char *name)
 
 static bool names_type(struct parser *p, const char *name)
 {
-	const struct reading *r = p->reading;
+	const struct parse_context *ctx = p->context;
 	void *declared = map_get(p->names, name);
 
 	if (declared)
 		return declared == p->names;
-	return p->input && !r->knows(r->context, name, true) &&
-	       r->knows(r->context, name, false);
+	return p->input && !ctx->knows(ctx->data, name, true) &&
+	       ctx->knows(ctx->data, name, false);
 }
 
-static bool is_sign(struct token token, const char *signs)
+static bool is_operator(struct token token, const char *signs)
 {
-	return token.kind == TOKEN_SIGN && strchr(signs, *token.text) &&
+	return token.kind == TOKEN_OPERATOR && strchr(signs, *token.text) &&
 	       (!token.text[1] || token.text[1] == *token.text);
 }
 
 static bool starts_operand(struct token token)
 {
-	return token.kind == TOKEN_SIGN ?
+	return token.kind == TOKEN_OPERATOR ?
 		       !token.text[1] && strchr("(~!`", *token.text) :
 		       token.kind != TOKEN_END;
 }
@@ -88,19 +89,19 @@ static bool sees_type(struct parser *p, bool cast)
 	if (name.kind != TOKEN_NAME || d_is_keyword(name.text))
 		return next_word(p) < WORDS;
 	next = d_next_token(&lexer);
-	if (is_sign(next, "`")) {
+	if (is_operator(next, "`")) {
 		name = d_next_token(&lexer);
 		next = d_next_token(&lexer);
 	}
 	if (next.kind == TOKEN_NAME)
 		return true;
-	if (is_sign(next, "*"))
-		return is_sign(d_next_token(&lexer), ")*],") ||
+	if (is_operator(next, "*"))
+		return is_operator(d_next_token(&lexer), ")*],") ||
 		       map_get(p->names, name.text) == p->names;
-	if (!is_sign(next, cast ? ")" : ")],"))
+	if (!is_operator(next, cast ? ")" : ")],"))
 		return false;
 	next = d_next_token(&lexer);
-	if (cast && !is_sign(next, "-+*&"))
+	if (cast && !is_operator(next, "-+*&"))
 		return starts_operand(next);
 	return names_type(p, name.text);
 }
@@ -173,8 +174,12 @@ static void parse_members(struct parser *p, struct field_list *list)
 /* ( "struct" | "union" | "enum" ) [ NAME ] [ "{" ... "}" ] */
 static struct type_expr *parse_tagged(struct parser *p, enum word word)
 {
-	struct type_expr *type =
-		new_type(p, TYPE_EXPR_STRUCT + (word - WORD_STRUCT), NULL);
+	struct type_expr *type = new_type(p,
+					  word == WORD_STRUCT ?
+						  TYPE_EXPR_STRUCT :
+					  word == WORD_UNION ? TYPE_EXPR_UNION :
+							       TYPE_EXPR_ENUM,
+					  NULL);
 
 	if (d_accept(p, "`") || !d_sees(p, "{"))
 		parse_type_name(p, type);
@@ -193,7 +198,7 @@ static struct type_expr *parse_tagged(struct parser *p, enum word word)
 }
 
 /* One spelling for each of C's own types, or NULL if the words make none. */
-static const char *spell(struct parser *p, const unsigned int *counts)
+static const char *canonical_name(struct parser *p, const unsigned int *counts)
 {
 	unsigned int signs = counts[WORD_SIGNED] + counts[WORD_UNSIGNED];
 	unsigned int longs = counts[WORD_LONG], ints = counts[WORD_INT];
@@ -244,12 +249,12 @@ struct type_expr *d_parse_specifiers(struct parser *p)
 		if (word >= WORD_STRUCT)
 			type = parse_tagged(p, word);
 	}
-	if (keywords && (type || !spell(p, counts)))
-		fail(p->reading->failure, position_span(start, p->last), NULL,
-		     "these words do not make a type");
+	if (keywords && (type || !canonical_name(p, counts)))
+		fail(p->context->failure, position_span(start, p->last), NULL,
+		     "these keywords do not form a type");
 	if (keywords) {
 		type = new_type(p, TYPE_EXPR_NAME, NULL);
-		type->name = spell(p, counts);
+		type->name = canonical_name(p, counts);
 		type->at = position_span(start, p->last);
 	}
 	type->userland = counts[WORD_USERLAND];
@@ -300,7 +305,7 @@ static struct type_expr *parse_suffixes(struct parser *p,
 struct field d_parse_declarator(struct parser *p, struct type_expr *base)
 {
 	struct field field = { .at = base->at };
-	struct type_expr *same;
+	struct type_expr *parens;
 
 	d_descend(p);
 	if (d_accept(p, "*")) {
@@ -311,15 +316,15 @@ struct field d_parse_declarator(struct parser *p, struct type_expr *base)
 		field = d_parse_declarator(p, base);
 	} else if (d_sees(p, "(") && d_peek_character(&p->lexer) == '*') {
 		d_take(p);
-		same = new_type(p, TYPE_EXPR_SAME, NULL);
-		field = d_parse_declarator(p, same);
+		parens = new_type(p, TYPE_EXPR_PARENS, NULL);
+		field = d_parse_declarator(p, parens);
 		d_expect(p, ")");
-		same->inner = parse_suffixes(p, base);
+		parens->inner = parse_suffixes(p, base);
 	} else {
 		if (d_peek(p)->kind == TOKEN_NAME) {
 			if (d_is_keyword(p->token.text))
 				d_unexpected(p, "a name",
-					     "a keyword cannot be one");
+					     "a keyword cannot be a name");
 			field.name = d_take(p).text;
 			field.at = p->last;
 		}
@@ -339,7 +344,7 @@ struct type_expr *d_parse_type(struct parser *p)
 	struct field field = d_parse_field(p);
 
 	if (field.name)
-		fail(p->reading->failure, field.at, NULL,
-		     "a type stands alone here, without a name");
+		fail(p->context->failure, field.at, NULL,
+		     "expected only a type here, without a name");
 	return field.type;
 }

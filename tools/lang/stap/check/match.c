@@ -56,7 +56,7 @@ static void add_parts(struct compiler *c, struct probe_point *to,
 {
 	for (size_t i = first; i < from->parts.count; i++) {
 		vec_push(c->arena, &to->parts, from->parts.items[i]);
-		vec_push(c->arena, &to->places, from->places.items[i]);
+		vec_push(c->arena, &to->positions, from->positions.items[i]);
 	}
 }
 
@@ -276,8 +276,8 @@ static _Noreturn void no_match(struct compiler *c,
 						      "'sonde list %s.*' names those that this host has",
 						      point->parts.items->name),
 		     "no probe point matches '%s'", near.wanted);
-	if (error->index >= 0 && (size_t)error->index < point->places.count)
-		at = point->places.items[error->index];
+	if (error->index >= 0 && (size_t)error->index < point->positions.count)
+		at = point->positions.items[error->index];
 	fail(&c->failure, at, did_you_mean(c, &near) ?: error->hint, "%s",
 	     error->text);
 }

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A parsed script. Nothing changes it afterwards, so handlers can share it. */
+/*
+ * SystemTap's syntax tree. Nothing changes it later, so handlers can share it.
+ */
 #ifndef SONDE_LANG_STAP_PARSE_AST_H
 #define SONDE_LANG_STAP_PARSE_AST_H
 
@@ -63,8 +65,8 @@ struct node {
 	bool postfix;
 	bool sliced; /* a key in its list is NODE_ANY */
 	bool address; /* &$x->y */
-	unsigned int pretty; /* how many times "$" follows it */
-	bool assigns; /* it or a part of it does */
+	unsigned int pretty; /* how many "$" follow it, to print it as text */
+	bool assigns; /* it contains an assignment */
 	unsigned int height;
 	size_t size; /* in nodes, where long text counts as several */
 
@@ -79,7 +81,7 @@ struct node {
 struct probe_point {
 	struct position at;
 	VEC(struct point_part) parts;
-	VEC(struct position) places; /* of the parts */
+	VEC(struct position) positions; /* of the parts */
 	bool optional; /* '?' or '!' */
 	bool sufficient; /* '!' */
 	struct node *condition;
@@ -91,7 +93,9 @@ struct point_list {
 	size_t room;
 };
 
-/* A probe has no names, and its handler is the prologue. */
+/*
+ * A probe or an alias. A probe has no names, and its handler is the prologue.
+ */
 struct probe {
 	struct position at;
 	struct point_list names;
@@ -112,7 +116,7 @@ struct function_decl {
 	struct node *body;
 	int64_t priority; /* among its overloads, or 0 if it is not stated */
 	bool gives_value;
-	bool passes; /* to the next overload, with 'next' */
+	bool passes; /* control to the next overload, with 'next' */
 	bool private;
 };
 
@@ -177,7 +181,8 @@ static inline bool is_text(const struct node *node)
 
 static inline bool is_assignment(const struct node *node)
 {
-	return node->kind >= NODE_ASSIGN && node->kind <= NODE_SAMPLE;
+	return node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE ||
+	       node->kind == NODE_APPEND || node->kind == NODE_SAMPLE;
 }
 
 #endif

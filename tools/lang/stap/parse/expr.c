@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Expressions. */
+/* Parses SystemTap's expressions. */
 #include <string.h>
 
 #include "lang/stap/parse/parser.h"
@@ -63,9 +63,10 @@ static const struct infix {
 	{ "%", LEVEL_PRODUCT, NODE_BINARY, IR_MOD },
 };
 
-/* By enum sonde_stat_field. */
 static const char *const extractors[] = {
-	"@count", "@sum", "@min", "@max", "@avg", "@variance",
+	[SONDE_FIELD_COUNT] = "@count", [SONDE_FIELD_SUM] = "@sum",
+	[SONDE_FIELD_MIN] = "@min",	[SONDE_FIELD_MAX] = "@max",
+	[SONDE_FIELD_AVG] = "@avg",	[SONDE_FIELD_VARIANCE] = "@variance",
 };
 
 static struct node *number_node(struct parser *p, int64_t number)
@@ -180,7 +181,7 @@ static struct node *parse_call(struct parser *p)
 	return finish_node(p, node);
 }
 
-/* Takes the "$" or "$$" off the end of @name, and notes it in @node. */
+/* Takes the "$" or "$$" off the end of @name, and records it in @node. */
 static const char *strip_pretty(struct parser *p, struct node *node,
 				const char *name)
 {
@@ -237,7 +238,7 @@ static struct node *parse_target(struct parser *p)
 	node->text = strip_pretty(p, node, p->token->text + 1);
 	if (*node->text == '$' && !is_special(node->text + 1))
 		fail(p->failure, node->at,
-		     "$$parms has the parameters; a function's locals are out of reach",
+		     "$$parms has the parameters; a function's local variables cannot be read",
 		     "'$%s' is not supported", node->text);
 	p->token++;
 	if (*node->text == '$')
@@ -311,7 +312,7 @@ static struct node *parse_choose_defined(struct parser *p)
 	if (node->left->size > MAX_CHOICE_NODES)
 		fail(p->failure, node->left->at,
 		     "put the pointer or index in a variable first",
-		     "this is too involved for @choose_defined()");
+		     "this is too complex for @choose_defined()");
 	return finish_node(p, node);
 }
 
@@ -356,7 +357,7 @@ static struct node *parse_bucket(struct parser *p)
 static const struct {
 	const char *name;
 	struct node *(*parse)(struct parser *p);
-	const char *instead; /* of one that is not supported */
+	const char *hint; /* the hint, if it is not supported */
 } at_operators[] = {
 	{ "@cast", parse_cast, NULL },
 	{ "@choose_defined", parse_choose_defined, NULL },
@@ -365,11 +366,11 @@ static const struct {
 	{ "@hist_linear", parse_bucket, NULL },
 	{ "@hist_log", parse_bucket, NULL },
 	{ "@const", parse_const, NULL },
-	{ "@kderef", NULL, "use kernel_long() or its like" },
+	{ "@kderef", NULL, "use kernel_long() or a similar function" },
 	{ "@kregister", NULL, "use register()" },
 	{ "@perf", NULL, "get_cycles() reads the cycle counter" },
 	{ "@probewrite", NULL, "have the probe set a flag" },
-	{ "@uderef", NULL, "use user_long() or its like" },
+	{ "@uderef", NULL, "use user_long() or a similar function" },
 	{ "@uregister", NULL, "use register()" },
 	{ "@var", parse_var, NULL },
 };
@@ -384,7 +385,7 @@ static struct node *parse_at_operator(struct parser *p)
 		else if (at_operators[i].parse)
 			return at_operators[i].parse(p);
 		else
-			fail(p->failure, p->token->at, at_operators[i].instead,
+			fail(p->failure, p->token->at, at_operators[i].hint,
 			     "%s is not supported", near.wanted);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(extractors); i++)
@@ -407,7 +408,9 @@ static struct node *parse_statistic(struct parser *p)
 	node->op = field;
 	expect(p, "(");
 	node->left = parse_variable(p);
-	/* It asks for more precision, and the variance is exact anyway. */
+	/*
+	 * The number asks for more precision, but the variance is exact anyway.
+	 */
 	if (field == SONDE_FIELD_VARIANCE && consume(p, ","))
 		parse_constant(p, NODE_NUMBER);
 	expect(p, ")");

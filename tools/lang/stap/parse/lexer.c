@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Splits a SystemTap script into tokens, and substitutes its arguments. */
 #include "lang/stap/parse/lexer.h"
 
 #include <ctype.h>
@@ -19,7 +20,7 @@ struct lexer {
 	const char *start; /* of the token */
 	const char *next;
 	const char *end;
-	bool glued;
+	bool adjacent;
 	size_t size; /* with the arguments so far */
 	struct position argument; /* the $1 whose text is being read, if any */
 };
@@ -67,8 +68,8 @@ static struct token *add(struct lexer *l, enum token_kind kind,
 		fail(l->failure, here(l), NULL,
 		     "the script has more than %d tokens", MAX_TOKENS);
 	token = vec_add(l->arena, &l->tokens);
-	*token = (struct token){ kind, here(l), text, 0, l->glued };
-	l->glued = true;
+	*token = (struct token){ kind, here(l), text, 0, l->adjacent };
+	l->adjacent = true;
 	return token;
 }
 
@@ -86,7 +87,7 @@ static bool skip_space(struct lexer *l)
 		l->next += literal_comment(l->failure, l->next, at);
 	if (l->next == l->start)
 		return false;
-	l->glued = false;
+	l->adjacent = false;
 	return true;
 }
 
@@ -165,7 +166,7 @@ static void read_argument(struct lexer *l, const char *name)
 	size_t count = l->options->arg_count;
 
 	if (!number || number > count)
-		add(l, TOKEN_FLAW, name);
+		add(l, TOKEN_INVALID, name);
 	else
 		insert(l, l->options->args[number - 1]);
 }
@@ -186,7 +187,7 @@ static void read_name(struct lexer *l)
 	add(l, kind, name);
 }
 
-static _Noreturn void stray(struct lexer *l)
+static _Noreturn void reject_character(struct lexer *l)
 {
 	unsigned char c = *l->next;
 
@@ -206,7 +207,7 @@ static void read_embedded(struct lexer *l)
 {
 	const char *close = memmem(l->next, l->end - l->next, "%}", 2);
 
-	add(l, TOKEN_FLAW, "%{");
+	add(l, TOKEN_INVALID, "%{");
 	l->next = close ? close + 2 : l->end;
 }
 
@@ -218,7 +219,7 @@ static void read_operator(struct lexer *l)
 			return;
 		}
 	}
-	stray(l);
+	reject_character(l);
 }
 
 static void read_token(struct lexer *l)
@@ -246,7 +247,7 @@ static void read_all(struct lexer *l)
 	}
 }
 
-/* A NUL in a comment or a string would be blamed on something else. */
+/* A NUL in a comment or a string would otherwise give a misleading error. */
 static void check_encoding(struct lexer *l)
 {
 	const char *text = l->source->text;

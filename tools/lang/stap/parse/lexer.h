@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* SystemTap's tokens. */
 #ifndef SONDE_LANG_STAP_PARSE_LEXER_H
 #define SONDE_LANG_STAP_PARSE_LEXER_H
 
@@ -12,15 +13,15 @@ enum token_kind {
 	TOKEN_NUMBER,
 	TOKEN_STRING,
 	TOKEN_OPERATOR,
-	TOKEN_FLAW, /* "%{" or a missing "$1": a mistake unless it is skipped */
+	TOKEN_INVALID, /* "%{" or a missing "$1": an error unless it is skipped */
 };
 
 struct token {
 	enum token_kind kind;
 	struct position at;
-	const char *text; /* of a string, what it stands for */
+	const char *text; /* of a string, its value */
 	int64_t number;
-	bool glued; /* no space comes before it */
+	bool adjacent; /* no space comes before it */
 };
 
 struct token_list {

@@ -4,7 +4,7 @@
  *
  * A macro belongs to the file that defines it, unless that is a *.stpm of the
  * library or of a -I folder. The tokens of its body take the position of the
- * use, so a mistake is shown there, and names mean what they mean there.
+ * use, so an error is shown there, and names are looked up from there.
  */
 #include <string.h>
 
@@ -18,7 +18,7 @@ struct macro {
 	VEC(const char *) params;
 	const struct token *body;
 	const struct token *end;
-	bool open; /* it is being expanded */
+	bool expanding;
 };
 
 /* A macro while it is expanded. */
@@ -73,13 +73,13 @@ static void parse_body(struct parser *p, struct macro *macro)
 {
 	expect(p, "%(");
 	macro->body = p->token;
-	for (size_t open = 1; open; p->token++) {
+	for (size_t depth = 1; depth; p->token++) {
 		if (p->token->kind == TOKEN_END)
 			fail(p->failure, macro->body[-1].at,
 			     "add a '%)' at its end",
 			     "this macro is never closed");
-		open += peek(p, "%(");
-		open -= peek(p, "%)");
+		depth += peek(p, "%(");
+		depth -= peek(p, "%)");
 	}
 	macro->end = p->token - 1;
 }
@@ -167,17 +167,17 @@ static bool peek_any(const struct parser *p, const char *brackets)
 	       strchr(brackets, text[strlen(text) - 1]);
 }
 
-/* Returns the ',' or ')' that ends the argument at hand, or else @end. */
+/* Returns the ',' or ')' that ends the current argument, or else @end. */
 static const struct token *argument_end(struct expander *e,
 					const struct token *end)
 {
 	struct parser p = *e->p;
 
-	for (size_t open = 0; p.token != end; p.token++) {
-		if (!open && peek_any(&p, ",)]}"))
+	for (size_t depth = 0; p.token != end; p.token++) {
+		if (!depth && peek_any(&p, ",)]}"))
 			break;
-		open += peek_any(&p, "([{");
-		open -= peek_any(&p, ")]}");
+		depth += peek_any(&p, "([{");
+		depth -= peek_any(&p, ")]}");
 	}
 	spend(e, e->p->token->at, p.token - e->p->token);
 	return p.token;
@@ -226,19 +226,19 @@ static void expand_use(struct expander *e, const struct token *end,
 	p->token++;
 	if (macro->has_list)
 		parse_arguments(e, end, outer, &use);
-	if (macro->open)
+	if (macro->expanding)
 		fail(p->failure, use.at, "a function can call itself",
 		     "'@%s' is used inside itself", macro->name->text);
 	after = p->token;
 	p->token = macro->body;
-	macro->open = true;
+	macro->expanding = true;
 	expand(e, macro->end, &use, out);
-	macro->open = false;
+	macro->expanding = false;
 	p->token = after;
 	p->depth--;
 }
 
-/* Returns false if the @name at hand is left to the parser. */
+/* Returns false if the current @name is left to the parser. */
 static bool expand_name(struct expander *e, const struct token *end,
 			const struct use *use, struct token_list *out)
 {
@@ -256,12 +256,12 @@ static bool expand_name(struct expander *e, const struct token *end,
 		e->p->token++;
 	}
 	if (out->count > first)
-		out->items[first].glued = name->glued;
+		out->items[first].adjacent = name->adjacent;
 	return macro || arg;
 }
 
-/* The library's private names can only be reached from a position in it. */
-static bool stays_home(const struct token *token)
+/* The library's private names resolve only from a position in the library. */
+static bool keeps_library_position(const struct token *token)
 {
 	return in_library(token->at) && token->kind == TOKEN_NAME &&
 	       !strncmp(token->text, "__", 2);
@@ -275,7 +275,7 @@ static void expand(struct expander *e, const struct token *end,
 	while (p->token != end) {
 		struct token token = *p->token;
 
-		if (use && !stays_home(&token))
+		if (use && !keeps_library_position(&token))
 			token.at = use->at;
 		spend(e, token.at, 1);
 		if (peek(p, "@define")) {

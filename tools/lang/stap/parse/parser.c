@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tokens in, nodes out. */
+/* The parser's helpers: matching tokens, and making and walking nodes. */
 #include "lang/stap/parse/parser.h"
 
 #include <string.h>
@@ -18,11 +18,11 @@ bool consume(struct parser *p, const char *text)
 	return true;
 }
 
-void refuse_flaw(struct parser *p)
+void reject_invalid_token(struct parser *p)
 {
 	const struct token *token = p->token;
 
-	if (token->kind != TOKEN_FLAW)
+	if (token->kind != TOKEN_INVALID)
 		return;
 	if (peek(p, "%{"))
 		fail(p->failure, token->at,
@@ -38,7 +38,7 @@ void unexpected(struct parser *p, const char *wanted)
 {
 	const struct token *token = p->token;
 
-	refuse_flaw(p);
+	reject_invalid_token(p);
 	if (token->kind == TOKEN_END)
 		fail(p->failure, token->at, NULL,
 		     "expected %s, but the script ends here", wanted);

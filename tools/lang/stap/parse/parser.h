@@ -12,14 +12,14 @@ struct parser {
 	const struct stap_options *options;
 	const struct token *token; /* the next one */
 	unsigned int depth;
-	size_t copied; /* parts of probe points, for braces */
+	size_t copied; /* parts of probe points that brace expansion has made */
 	size_t aliases;
 	size_t constants;
 	unsigned int loops; /* around this statement */
 	struct function_decl *function; /* or NULL, in a probe */
 };
 
-/* preprocess.c. Its tokens have no macros, conditionals or flaws. */
+/* preprocess.c. Its tokens have no macros, conditionals or invalid tokens. */
 struct parser start_parser(struct arena *arena, struct failure *failure,
 			   const struct stap_options *options,
 			   const struct source *source);
@@ -30,8 +30,8 @@ bool consume(struct parser *p, const char *text);
 void expect(struct parser *p, const char *text);
 const struct token *expect_name(struct parser *p, const char *what);
 _Noreturn void unexpected(struct parser *p, const char *wanted);
-/* Fails if the next token is a TOKEN_FLAW. */
-void refuse_flaw(struct parser *p);
+/* Fails if the next token is a TOKEN_INVALID. */
+void reject_invalid_token(struct parser *p);
 /* Bounds the recursion; undo it with p->depth--. */
 void descend(struct parser *p);
 /* A node that starts at the next token, or with @left. */
@@ -41,7 +41,7 @@ struct node *extend_node(struct parser *p, enum node_kind kind,
 /* Ends @node at the last token, once it has all its parts. */
 struct node *finish_node(struct parser *p, struct node *node);
 
-/* parse_expr.c */
+/* expr.c */
 struct node *parse_expression(struct parser *p);
 struct node *parse_literal(struct parser *p);
 /* A literal that must be a NODE_NUMBER, or a NODE_STRING. */
@@ -49,13 +49,16 @@ struct node *parse_constant(struct parser *p, enum node_kind kind);
 struct node *parse_name(struct parser *p, const char *what);
 struct node *parse_slice(struct parser *p, const char *what);
 struct node *parse_histogram(struct parser *p);
-/* Takes @count or its like and gives its enum sonde_stat_field, or gives -1. */
+/*
+ * Consumes @count, @sum and so on, and returns its enum sonde_stat_field, or
+ * -1.
+ */
 int parse_extractor(struct parser *p);
 
-/* parse_const.c */
+/* const.c */
 struct node *parse_const(struct parser *p);
 
-/* parse_stmt.c */
+/* stmt.c */
 struct node *parse_block(struct parser *p);
 
 #endif

@@ -12,7 +12,7 @@ static bool ends_branch(const struct parser *p)
 static void copy_branch(struct parser *p, struct token_list *out)
 {
 	while (!ends_branch(p)) {
-		refuse_flaw(p);
+		reject_invalid_token(p);
 		if (peek(p, "%("))
 			copy_conditional(p, out);
 		else
@@ -65,16 +65,16 @@ void choose_branches(struct parser *p)
 	if (p->token->kind != TOKEN_END)
 		fail(p->failure, p->token->at,
 		     "a conditional is %( CONDITION %? THEN %: ELSE %)",
-		     "this '%s' follows no '%%('", p->token->text);
+		     "this '%s' has no matching '%%('", p->token->text);
 	vec_push(p->arena, &out, *p->token);
 	p->token = out.items;
 }
 
-/* Few of the library's files have any, and each pass copies all tokens. */
+/* A pass copies all tokens, and few of the library's files need one. */
 static bool has_directives(const struct token *token)
 {
 	for (; token->kind != TOKEN_END; token++)
-		if (token->kind == TOKEN_FLAW ||
+		if (token->kind == TOKEN_INVALID ||
 		    (token->kind == TOKEN_OPERATOR && *token->text == '%') ||
 		    (token->kind == TOKEN_NAME && *token->text == '@'))
 			return true;

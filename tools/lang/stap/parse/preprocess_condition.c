@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a conditional can ask. */
+/* Evaluates the condition of a %( ... %) conditional. */
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,11 +26,11 @@ struct operand {
 	int64_t number;
 };
 
-/* What is the same for every script. */
+/* The names whose value is the same for every script. */
 static const struct {
 	const char *name;
 	struct operand value;
-} facts[] = {
+} constants[] = {
 	{ "arch", { OPERAND_SETTING, arch_name, 0 } },
 	{ "guru_mode", { OPERAND_NUMBER, NULL, 0 } },
 	{ "runtime", { OPERAND_SETTING, "kernel", 0 } },
@@ -56,7 +56,7 @@ static struct operand config_operand(struct parser *p, const struct token *name)
 	if (!config)
 		fail(p->failure, name->at,
 		     "it is looked for in /proc/config.gz, in /boot and with the kernel's headers",
-		     "cannot tell %s: the kernel's configuration is not installed",
+		     "cannot evaluate %s: the kernel's configuration is not installed",
 		     name->text);
 	value = kconfig_value(p->arena, config, name->text + strlen(CONFIG_PREFIX)) ?:
 			"";
@@ -76,7 +76,7 @@ static struct operand release_operand(struct parser *p, const char *ends)
 	};
 }
 
-static struct operand parse_fact(struct parser *p)
+static struct operand parse_named_operand(struct parser *p)
 {
 	const struct token *name = p->token++;
 
@@ -86,9 +86,9 @@ static struct operand parse_fact(struct parser *p)
 		return release_operand(p, "-+");
 	if (!strcmp(name->text, "kernel_vr"))
 		return release_operand(p, "");
-	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
-		if (!strcmp(name->text, facts[i].name))
-			return facts[i].value;
+	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
+		if (!strcmp(name->text, constants[i].name))
+			return constants[i].value;
 	fail(p->failure, name->at,
 	     "there are kernel_v, kernel_vr, arch, systemtap_v, systemtap_privilege, runtime, guru_mode and CONFIG_*",
 	     "a conditional cannot ask about '%s'", name->text);
@@ -99,9 +99,9 @@ static struct operand parse_operand(struct parser *p)
 {
 	const struct node *literal;
 
-	refuse_flaw(p);
+	reject_invalid_token(p);
 	if (p->token->kind == TOKEN_NAME)
-		return parse_fact(p);
+		return parse_named_operand(p);
 	literal = parse_literal(p);
 	return (struct operand){ literal->text ? OPERAND_TEXT : OPERAND_NUMBER,
 				 literal->text, literal->number };

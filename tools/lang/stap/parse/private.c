@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a tapset declares private gets a name that no other file uses. */
+/* Renames what a tapset declares private, so that no other file can name it. */
 #include "lang/stap/compiler.h"
 
 struct renaming {

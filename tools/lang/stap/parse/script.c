@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Declarations and probe points. */
+/* Parses SystemTap's declarations and probe points. */
 #include "lang/stap/parse/parser.h"
 
 static bool peek_word(const struct parser *p)
@@ -19,7 +19,7 @@ static void parse_part(struct parser *p, struct probe_point *point)
 		unexpected(p, "a probe point");
 	do
 		buffer_puts(p->arena, &name, p->token++->text);
-	while (p->token->glued &&
+	while (p->token->adjacent &&
 	       (peek_word(p) || p->token->kind == TOKEN_NUMBER));
 	if (name.length > MAX_WORD)
 		fail(p->failure, at, NULL,
@@ -35,7 +35,8 @@ static void parse_part(struct parser *p, struct probe_point *point)
 		expect(p, ")");
 	}
 	vec_push(p->arena, &point->parts, part);
-	vec_push(p->arena, &point->places, position_span(at, p->token[-1].at));
+	vec_push(p->arena, &point->positions,
+		 position_span(at, p->token[-1].at));
 }
 
 static void count_copy(struct parser *p, const struct probe_point *point)
@@ -52,8 +53,8 @@ static void append_parts(struct parser *p, struct probe_point *to,
 {
 	vec_for_each(part, &from->parts)
 		vec_push(p->arena, &to->parts, *part);
-	vec_for_each(place, &from->places)
-		vec_push(p->arena, &to->places, *place);
+	vec_for_each(position, &from->positions)
+		vec_push(p->arena, &to->positions, *position);
 	to->optional |= from->optional;
 	to->sufficient |= from->sufficient;
 	if (to->parts.count > MAX_PARTS)

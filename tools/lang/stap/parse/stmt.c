@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Statements. Each rule starts after its keyword. */
+/* Parses SystemTap's statements. Each rule starts after its keyword. */
 #include "lang/stap/parse/parser.h"
 
 static struct node *parse_statement(struct parser *p);

@@ -69,7 +69,7 @@ static int unknown_variable(struct points *points, const struct site *site,
 		return point_hint(error, "did you mean '$%s'?", near.best);
 	if (all.length && *site->function && !site_is_syscall(site))
 		return point_hint(
-			error, "it has%s; a function's locals are out of reach",
+			error, "it has%s; a function's local variables cannot be read",
 			all.data);
 	if (all.length)
 		return point_hint(error, "it has%s", all.data);

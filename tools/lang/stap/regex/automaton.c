@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From terms to a graph of choices, and from sets of its nodes to states. */
+/*
+ * Builds an NFA from a pattern's terms, and a DFA from it by subset
+ * construction.
+ */
 #include <string.h>
 
 #include "base/map.h"
@@ -17,13 +20,13 @@ enum edge {
 };
 
 enum {
-	GOAL /* the first node */
+	ACCEPT /* the accepting node, which is made first */
 };
 
-/* Without @bytes it takes nothing, and leads to both @next and @other. */
-struct graph_node {
+/* Without @bytes it consumes nothing, and leads to both @next and @other. */
+struct nfa_node {
 	const bool *bytes;
-	unsigned int edge; /* where alone it can be passed, or 0 */
+	unsigned int edge; /* it can be passed only at this edge; or 0 */
 	uint32_t next;
 	uint32_t other;
 };
@@ -37,14 +40,14 @@ struct builder {
 	struct regex *regex;
 	struct arena *arena;
 	unsigned int mode;
-	VEC(struct graph_node) nodes;
+	VEC(struct nfa_node) nodes;
 	size_t words; /* in a set of nodes */
 	uint64_t *reached;
-	uint64_t *waiting; /* of those, the ones that tell states apart */
+	uint64_t *consuming; /* of those, the ones that consume a byte */
 	VEC(uint32_t) stack;
-	VEC(uint32_t) beyond; /* the nodes that the far edge would add */
-	VEC(struct graph_node)
-	takers; /* of the state whose row is being filled */
+	VEC(uint32_t) at_far_edge; /* the nodes that the far edge would add */
+	/* The nodes of the state whose row is being filled. */
+	VEC(struct nfa_node) active;
 	struct map known; /* states, by their nodes and their bits */
 	VEC(struct state *) states;
 };
@@ -52,18 +55,18 @@ struct builder {
 uint32_t regex_reserve(struct regex *regex, size_t count)
 {
 	struct ir_table *table = regex->table;
-	size_t place = table->count;
+	size_t offset = table->count;
 
 	regex->entries += count;
 	if (regex->entries > MAX_ENTRIES)
 		regex_too_large(regex);
-	if (place + count > MAX_TABLE)
+	if (offset + count > MAX_TABLE)
 		fail(regex->unit->failure, regex->at,
 		     "split it into several scripts",
 		     "the script's regular expressions are too large together");
 	while (count--)
 		vec_push(regex->unit->arena, table, ir_number(0));
-	return place;
+	return offset;
 }
 
 static void spend(struct regex *regex, size_t steps)
@@ -74,7 +77,7 @@ static void spend(struct regex *regex, size_t steps)
 	ir_spend(regex->unit, steps);
 }
 
-static bool are_alike(const struct regex *regex, uint8_t x, uint8_t y)
+static bool same_class(const struct regex *regex, uint8_t x, uint8_t y)
 {
 	vec_for_each(set, &regex->sets)
 		if ((*set)[x] != (*set)[y])
@@ -89,7 +92,7 @@ static void find_classes(struct regex *regex)
 		uint32_t i = 0;
 
 		while (i < regex->samples.count &&
-		       !are_alike(regex, c, regex->samples.items[i]))
+		       !same_class(regex, c, regex->samples.items[i]))
 			i++;
 		if (i == regex->samples.count)
 			vec_push(regex->unit->arena, &regex->samples, c);
@@ -102,7 +105,7 @@ static uint32_t add_node(struct builder *b, const bool *bytes,
 			 unsigned int edge, uint32_t next, uint32_t other)
 {
 	vec_push(b->arena, &b->nodes,
-		 (struct graph_node){ bytes, edge, next, other });
+		 (struct nfa_node){ bytes, edge, next, other });
 	return b->nodes.count - 1;
 }
 
@@ -115,7 +118,7 @@ static uint32_t add_repeat(struct builder *b, const struct term *term,
 	uint32_t first = next;
 	int needed = term->least;
 
-	if (term->most == REGEX_ENDLESS) {
+	if (term->most == REGEX_UNBOUNDED) {
 		uint32_t again = add_node(b, NULL, 0, next, next);
 
 		first = add_term(b, term->left, again);
@@ -183,48 +186,48 @@ static void push(struct builder *b, uint32_t node)
 	vec_push(b->arena, &b->stack, node);
 }
 
-/* Follows what was pushed as far as it goes without a byte, at these @edges. */
-static void spread(struct builder *b, unsigned int edges)
+/* The epsilon closure of the pushed nodes, at these @edges of the text. */
+static void follow_epsilons(struct builder *b, unsigned int edges)
 {
 	while (b->stack.count) {
 		uint32_t i = b->stack.items[--b->stack.count];
-		const struct graph_node *node = &b->nodes.items[i];
+		const struct nfa_node *node = &b->nodes.items[i];
 
 		spend(b->regex, 1);
 		if (node->bytes) {
-			put(b->waiting, i);
+			put(b->consuming, i);
 		} else if (!(node->edge & ~edges)) {
 			push(b, node->next);
 			push(b, node->other);
 		} else if (node->edge == FAR) {
-			vec_push(b->arena, &b->beyond, node->next);
+			vec_push(b->arena, &b->at_far_edge, node->next);
 		}
 	}
 }
 
 static unsigned int acceptance(struct builder *b, unsigned int edges)
 {
-	if (has(b->reached, GOAL))
+	if (has(b->reached, ACCEPT))
 		return REGEX_ACCEPTS | REGEX_ACCEPTS_AT_EDGE;
-	vec_for_each(next, &b->beyond)
+	vec_for_each(next, &b->at_far_edge)
 		push(b, *next);
-	spread(b, edges | FAR);
-	return has(b->reached, GOAL) ? REGEX_ACCEPTS_AT_EDGE : 0;
+	follow_epsilons(b, edges | FAR);
+	return has(b->reached, ACCEPT) ? REGEX_ACCEPTS_AT_EDGE : 0;
 }
 
-/* The state of the nodes that were pushed. Its key has one word for its bits. */
-static int64_t settle(struct builder *b, unsigned int edges)
+/* Finds or makes the pushed nodes' state. Its key ends with its accept bits. */
+static int64_t intern_state(struct builder *b, unsigned int edges)
 {
 	size_t size = b->words * sizeof(uint64_t);
 	uint64_t key[b->words + 1], any = 0;
 	struct state **state;
 
-	spread(b, edges);
-	memcpy(key, b->waiting, size);
+	follow_epsilons(b, edges);
+	memcpy(key, b->consuming, size);
 	key[b->words] = acceptance(b, edges);
-	b->beyond.count = 0;
+	b->at_far_edge.count = 0;
 	memset(b->reached, 0, size);
-	memset(b->waiting, 0, size);
+	memset(b->consuming, 0, size);
 	if (b->mode & REGEX_FIRST && key[b->words] & REGEX_ACCEPTS)
 		return (int64_t)key[b->words];
 	for (size_t i = 0; i <= b->words; i++)
@@ -248,24 +251,24 @@ static void fill_row(struct builder *b, const struct state *state,
 		     uint32_t first)
 {
 	struct regex *regex = b->regex;
-	uint32_t place = state->code >> 2;
+	uint32_t offset = state->code >> 2;
 
 	spend(regex, b->nodes.count);
-	b->takers.count = 0;
+	b->active.count = 0;
 	for (uint32_t i = 0; i < b->nodes.count; i++)
 		if (has(state->nodes, i))
-			vec_push(b->arena, &b->takers, b->nodes.items[i]);
+			vec_push(b->arena, &b->active, b->nodes.items[i]);
 	vec_for_each(byte, &regex->samples) {
 		int64_t next;
 
-		spend(regex, b->takers.count + b->words);
-		vec_for_each(node, &b->takers)
+		spend(regex, b->active.count + b->words);
+		vec_for_each(node, &b->active)
 			if (node->bytes[*byte])
 				push(b, node->next);
 		if (b->mode & REGEX_ANYWHERE)
 			push(b, first);
-		next = settle(b, 0);
-		*regex_entry(regex, place++) = next;
+		next = intern_state(b, 0);
+		*regex_entry(regex, offset++) = next;
 	}
 }
 
@@ -275,24 +278,24 @@ uint32_t regex_automaton(struct regex *regex, const struct term *term,
 	struct builder b = { .regex = regex,
 			     .arena = regex->unit->arena,
 			     .mode = mode };
-	uint32_t first, place;
+	uint32_t first, offset;
 
 	if (!regex->classes)
 		find_classes(regex);
-	first = add_term(&b, term, add_node(&b, NULL, 0, GOAL, GOAL));
-	spend(regex, b.nodes.count * sizeof(struct graph_node));
+	first = add_term(&b, term, add_node(&b, NULL, 0, ACCEPT, ACCEPT));
+	spend(regex, b.nodes.count * sizeof(struct nfa_node));
 	b.words = b.nodes.count / 64 + 1;
 	b.reached = arena_array(b.arena, uint64_t, b.words);
-	b.waiting = arena_array(b.arena, uint64_t, b.words);
-	place = regex_reserve(regex, 2);
+	b.consuming = arena_array(b.arena, uint64_t, b.words);
+	offset = regex_reserve(regex, 2);
 	for (unsigned int edges = 0; edges <= NEAR; edges++) {
 		int64_t state;
 
 		push(&b, first);
-		state = settle(&b, edges);
-		*regex_entry(regex, place + edges) = state;
+		state = intern_state(&b, edges);
+		*regex_entry(regex, offset + edges) = state;
 	}
 	for (size_t i = 0; i < b.states.count; i++)
 		fill_row(&b, b.states.items[i], first);
-	return place;
+	return offset;
 }

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Finding a group, when a script asks for it.
+ * Plans how to find a match's groups, when a script asks for them.
  *
  * By POSIX, each part of a pattern takes as much as it can, from left to right.
- * So the span of a term settles those of its parts, and a group is found by
+ * So the span of a term determines those of its parts, and a group is found by
  * narrowing the whole match, a step for each term on the way down to it. That
  * takes no memory but the two ends, and a test pays nothing for it.
  */
 #include "lang/stap/regex/regex.h"
 
-/* The first three split the span at the last place where both sides match. */
+/* The first three split the span at the last position where both sides match. */
 enum action {
 	KEEP_HEAD,
 	KEEP_TAIL,
@@ -23,7 +23,7 @@ enum {
 	FOUND
 };
 
-/* As it lies in the table. */
+/* In the order of its entries in the table. */
 struct step {
 	int64_t action;
 	int64_t head; /* an automaton; for a split without @tail, a width */
@@ -44,11 +44,11 @@ static uint32_t automaton(struct regex *regex, struct term *term,
 static uint32_t add_entries(struct regex *regex, const int64_t *entries,
 			    size_t count)
 {
-	uint32_t place = regex_reserve(regex, count);
+	uint32_t offset = regex_reserve(regex, count);
 
 	for (uint32_t i = 0; i < count; i++)
-		*regex_entry(regex, place + i) = entries[i];
-	return place;
+		*regex_entry(regex, offset + i) = entries[i];
+	return offset;
 }
 
 static int64_t add_step(struct regex *regex, struct step step)
@@ -92,9 +92,9 @@ static struct term *rest_of(struct regex *regex, struct term *repeat)
 	return repeat->rest;
 }
 
-/* Narrows to the last round, and goes on with the step @inner. */
-static int64_t last_round(struct regex *regex, struct term *repeat,
-			  int64_t inner)
+/* Narrows to the last iteration, and goes on with the step @inner. */
+static int64_t last_iteration(struct regex *regex, struct term *repeat,
+			      int64_t inner)
 {
 	struct term *rest = rest_of(regex, repeat);
 	struct step step;
@@ -104,27 +104,27 @@ static int64_t last_round(struct regex *regex, struct term *repeat,
 	if (repeat->least > 1)
 		return add_step(regex,
 				split(regex, KEEP_TAIL, repeat->left, rest,
-				      last_round(regex, rest, inner)));
+				      last_iteration(regex, rest, inner)));
 	step = split(regex, KEEP_LAST, repeat->left, rest, inner);
 	step.other = rest == repeat ? (int64_t)regex->table->count :
-				      last_round(regex, rest, inner);
+				      last_iteration(regex, rest, inner);
 	return add_step(regex, step);
 }
 
 /* The first step from the span of @term to that of its @group, counted from 0. */
-static int64_t way_to(struct regex *regex, struct term *term,
-		      unsigned int group)
+static int64_t steps_to(struct regex *regex, struct term *term,
+			unsigned int group)
 {
 	struct term *left = term->left;
 	bool is_left = group < left->groups;
 	int64_t next;
 
 	if (term->kind == TERM_GROUP)
-		return group ? way_to(regex, left, group - 1) : FOUND;
-	next = is_left ? way_to(regex, left, group) :
-			 way_to(regex, term->right, group - left->groups);
+		return group ? steps_to(regex, left, group - 1) : FOUND;
+	next = is_left ? steps_to(regex, left, group) :
+			 steps_to(regex, term->right, group - left->groups);
 	if (term->kind == TERM_REPEAT)
-		return last_round(regex, term, next);
+		return last_iteration(regex, term, next);
 	if (term->kind == TERM_EITHER)
 		return is_left ? test(regex, left, next, ABSENT) :
 				 test(regex, left, ABSENT, next);
@@ -141,12 +141,12 @@ uint32_t regex_plan(struct regex *regex)
 	const int64_t head[] = { regex->classes, root->groups + 1, start, end,
 				 FOUND };
 	uint32_t plan = add_entries(regex, head, ARRAY_SIZE(head));
-	uint32_t ways = regex_reserve(regex, root->groups);
+	uint32_t firsts = regex_reserve(regex, root->groups);
 
 	for (unsigned int i = 0; i < root->groups; i++) {
-		int64_t way = way_to(regex, root, i);
+		int64_t first = steps_to(regex, root, i);
 
-		*regex_entry(regex, ways + i) = way;
+		*regex_entry(regex, firsts + i) = first;
 	}
 	return plan;
 }

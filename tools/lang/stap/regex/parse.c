@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the text of a regular expression to its terms. */
+/* Parses a regular expression into a tree of terms. */
 #include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
@@ -7,7 +7,7 @@
 #include "lang/stap/regex/regex.h"
 
 #define MAX_COUNT 1024
-#define ESCAPE_HINT "in a script's string, \\\\ before it makes it plain"
+#define ESCAPE_HINT "in a script's string, \\\\ before it makes it literal"
 
 struct reader {
 	struct regex *regex;
@@ -157,7 +157,7 @@ static void read_bracket(struct reader *r, bool *bytes)
 		bytes[c] ^= negated;
 }
 
-/* Other dialects give meanings to "\d" and its like, so they are not plain. */
+/* Other dialects give meanings to "\d" and so on, so those are rejected. */
 static uint8_t read_escape(struct reader *r)
 {
 	static const char letters[] = "afnrtv", codes[] = "\a\f\n\r\t\v";
@@ -174,10 +174,11 @@ static uint8_t read_escape(struct reader *r)
 		malformed(r, at, "compare matched(1) and matched(2) afterwards",
 			  "back-references are not supported");
 	if (isalpha(c) || c == '<' || c == '>')
-		malformed(r, at,
-			  "use [0-9], [[:space:]], [[:alnum:]_] or their like",
-			  arena_printf(r->regex->unit->arena,
-				       "POSIX has no '\\%c'", c));
+		malformed(
+			r, at,
+			"use [0-9], [[:space:]], [[:alnum:]_] or a similar class",
+			arena_printf(r->regex->unit->arena,
+				     "POSIX has no '\\%c'", c));
 	return c;
 }
 
@@ -243,11 +244,11 @@ static void read_bounds(struct reader *r, struct term *repeat)
 	const char *open = r->next - 1;
 
 	repeat->least = read_count(r, 0);
-	repeat->most = take(r, ",") ? read_count(r, REGEX_ENDLESS) :
+	repeat->most = take(r, ",") ? read_count(r, REGEX_UNBOUNDED) :
 				      repeat->least;
 	if (r->next == open + 1 || !take(r, "}"))
 		malformed(r, open, ESCAPE_HINT, "expected {N}, {N,} or {N,M}");
-	if (repeat->most != REGEX_ENDLESS && repeat->most < repeat->least)
+	if (repeat->most != REGEX_UNBOUNDED && repeat->most < repeat->least)
 		malformed(r, open, NULL, "the larger count comes first");
 }
 
@@ -262,7 +263,7 @@ static struct term *read_piece(struct reader *r)
 				       .left = term,
 				       .least = sign == '+',
 				       .most = sign == '?' ? 1 :
-							     REGEX_ENDLESS };
+							     REGEX_UNBOUNDED };
 
 		if (sign == '{')
 			read_bounds(r, &repeat);

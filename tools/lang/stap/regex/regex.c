@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The operator =~, and what it leaves behind for matched().
+ * The operator =~, and the state that it keeps for matched().
  *
  * The last match lives in two variables of the handler, so it takes no lock and
  * no hit sees another's. Functions that share it are therefore always inlined.
@@ -65,7 +65,7 @@ static struct ir_value last_match(struct lowering *l, enum last_match part)
 struct ir_value lower_match(struct lowering *l, const struct node *node)
 {
 	struct regex *regex = regex_of(l->c, node->right);
-	/* A stack becomes text here, and not anew for each of its bytes. */
+	/* Convert a stack to text once, and not again for each of its bytes. */
 	struct ir_value text =
 		concatenate(l, IR_VALUES(lower_value(l, node->left)));
 	struct ir_value found = call_function(

@@ -4,7 +4,7 @@
  *
  * A pattern becomes deterministic automata in a table of numbers, which
  * library/regex.stp runs. So a test takes one step for each byte of its text,
- * whatever the pattern is. Places in the table are offsets, and none is 0.
+ * whatever the pattern is. Entries refer to each other by offset, and none is 0.
  */
 #ifndef SONDE_LANG_STAP_REGEX_REGEX_H
 #define SONDE_LANG_STAP_REGEX_REGEX_H
@@ -13,7 +13,7 @@
 
 /* Of a pattern, with its repetitions written out. It bounds recursion too. */
 #define REGEX_MAX_TERMS 4096
-#define REGEX_ENDLESS (-1)
+#define REGEX_UNBOUNDED (-1)
 #define REGEX_BYTES 256
 
 enum term_kind {
@@ -40,7 +40,7 @@ struct term {
 	unsigned int groups; /* in it, with itself */
 
 	/* Made when first needed. */
-	struct term *rest; /* of a repetition, after one round */
+	struct term *rest; /* of a repetition, after one iteration */
 	uint32_t automata[2]; /* forwards and backwards */
 };
 
@@ -52,8 +52,8 @@ struct regex {
 	VEC(const bool *) sets; /* of its TERM_BYTEs */
 
 	/* Bytes that no set tells apart are a class, and share a column. */
-	uint32_t classes; /* where each byte's class is listed */
-	VEC(uint8_t) samples; /* a byte of each */
+	uint32_t classes; /* offset of the list of each byte's class */
+	VEC(uint8_t) samples; /* a byte of each class */
 
 	uint32_t search; /* the first state, for a test */
 	uint32_t plan; /* see regex_plan() */
@@ -61,15 +61,15 @@ struct regex {
 	size_t steps;
 };
 
-/* regex_parse.c */
+/* parse.c */
 void regex_parse(struct regex *regex, const char *pattern);
 struct term *regex_term(struct regex *regex, struct term term);
 _Noreturn void regex_too_large(struct regex *regex);
 
 /*
- * regex_automaton.c
+ * automaton.c
  *
- * A state is the place of its row, shifted left by two, with these bits. The row
+ * A state is the offset of its row, shifted left by two, with these bits. The row
  * has the next state for each class. From state 0 nothing can match any more.
  */
 #define REGEX_ACCEPTS_AT_EDGE 1 /* if the text goes no further */
@@ -81,21 +81,21 @@ enum regex_mode {
 	REGEX_FIRST = 4, /* it is not run past a state that accepts */
 };
 
-/* Adds zeros to the table, and returns their place. */
+/* Adds zeros to the table, and returns their offset. */
 uint32_t regex_reserve(struct regex *regex, size_t count);
-/* Returns the place of two first states: inside the text, and at its edge. */
+/* Returns the offset of two start states: within the text, and at its edge. */
 uint32_t regex_automaton(struct regex *regex, const struct term *term,
 			 unsigned int mode);
 
-static inline int64_t *regex_entry(struct regex *regex, uint32_t place)
+static inline int64_t *regex_entry(struct regex *regex, uint32_t offset)
 {
-	return &regex->table->items[place].number;
+	return &regex->table->items[offset].number;
 }
 
 /*
- * regex_groups.c
+ * groups.c
  *
- * Returns the place of what finds a match's groups: the classes, the number of
+ * Returns the offset of the plan for finding groups: the classes, the number of
  * groups, automata for the match's start and end, and each group's first step.
  */
 uint32_t regex_plan(struct regex *regex);
