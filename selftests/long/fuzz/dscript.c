@@ -55,25 +55,25 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 static void try(const uint8_t *data, size_t size, bool preprocess)
 {
-	struct d_bench bench;
+	struct d_compilation compilation;
 	const char *said;
 
-	d_bench_open(&bench, scratch);
-	bench.name = arena_printf(&bench.arena, "%st.d", scratch);
-	bench.request.env.library = library;
-	bench.request.cpp.wanted = preprocess;
-	bench.request.env.target = getpid();
+	d_compilation_open(&compilation, scratch);
+	compilation.name = arena_printf(&compilation.arena, "%st.d", scratch);
+	compilation.request.env.library = library;
+	compilation.request.cpp.wanted = preprocess;
+	compilation.request.env.target = getpid();
 	compiling = true;
-	said = d_bench_compile(&bench, (const char *)data, size);
+	said = d_compilation_compile(&compilation, (const char *)data, size);
 	compiling = false;
-	if (bench.program) {
-		assert_program_verifies(bench.program->tables,
-					bench.program->nesting);
+	if (compilation.program) {
+		assert_program_verifies(compilation.program->tables,
+					compilation.program->nesting);
 	} else if (!strstr(said, "error: ")) {
 		warnx("the program was refused without a reason");
 		abort();
 	}
-	d_bench_close(&bench);
+	d_compilation_close(&compilation);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -14,6 +14,7 @@
 #include "output/aggregate/variables.h"
 #include "output/export/json_lines.h"
 #include "output/export/metrics.h"
+#include "output/printer.h"
 #include "session/metadata.h"
 
 #define RECORD_BYTES 2048

@@ -35,21 +35,21 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char *const args[] = { "7", "text", "x[1] + ", "" };
-	struct bench bench;
+	struct compilation compilation;
 	const char *said;
 
-	bench_open_at(&bench, kernel_root);
-	bench.options.env.library = library;
-	bench.options.args = args;
-	bench.options.arg_count = ARRAY_SIZE(args);
-	said = compile_bytes(&bench, (const char *)data, size);
-	if (bench.program) {
-		assert_program_verifies(bench.program->tables,
-					bench.program->nesting);
+	compilation_open_at(&compilation, kernel_root);
+	compilation.options.env.library = library;
+	compilation.options.args = args;
+	compilation.options.arg_count = ARRAY_SIZE(args);
+	said = compile_bytes(&compilation, (const char *)data, size);
+	if (compilation.program) {
+		assert_program_verifies(compilation.program->tables,
+					compilation.program->nesting);
 	} else if (!strstr(said, ": error: ")) {
 		warnx("the script was refused without a reason");
 		abort();
 	}
-	bench_close(&bench);
+	compilation_close(&compilation);
 	return 0;
 }

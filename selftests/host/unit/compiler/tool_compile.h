@@ -10,7 +10,7 @@
 #include "host/kernel/kernel.h"
 #include "lang/stap/stap.h"
 
-struct bench {
+struct compilation {
 	struct arena arena;
 	struct kernel *kernel;
 	struct stap_options options;
@@ -19,12 +19,13 @@ struct bench {
 };
 
 /* The kernel's files are looked for under @root. */
-static inline void bench_open_at(struct bench *bench, const char *root)
+static inline void compilation_open_at(struct compilation *compilation,
+				       const char *root)
 {
-	*bench = (struct bench){ .kernel = kernel_new(root) };
-	bench->options = (struct stap_options){
+	*compilation = (struct compilation){ .kernel = kernel_new(root) };
+	compilation->options = (struct stap_options){
 		.env.library = "tools/library",
-		.env.points = points_new(bench->kernel, 0),
+		.env.points = points_new(compilation->kernel, 0),
 		.limits = { .maxmapentries = SONDE_DEFAULT_MAXMAPENTRIES,
 			    .maxstringlen = SONDE_DEFAULT_MAXSTRINGLEN,
 			    .maxaction = SONDE_DEFAULT_MAXACTION,
@@ -37,38 +38,40 @@ static inline void bench_open_at(struct bench *bench, const char *root)
 }
 
 /* No kernel is found there, so the host's makes no difference. */
-static inline void bench_open(struct bench *bench)
+static inline void compilation_open(struct compilation *compilation)
 {
-	bench_open_at(bench, "selftests/host/unit");
+	compilation_open_at(compilation, "selftests/host/unit");
 }
 
-static inline void bench_close(struct bench *bench)
+static inline void compilation_close(struct compilation *compilation)
 {
-	points_free(bench->options.env.points);
-	kernel_free(bench->kernel);
-	arena_free(&bench->arena);
+	points_free(compilation->options.env.points);
+	kernel_free(compilation->kernel);
+	arena_free(&compilation->arena);
 }
 
-/* Returns the messages, and leaves the program, or NULL, in @bench. */
-static inline const char *compile_bytes(struct bench *bench, const char *script,
-					size_t length)
+/* Returns the messages, and leaves the program, or NULL, in @compilation. */
+static inline const char *compile_bytes(struct compilation *compilation,
+					const char *script, size_t length)
 {
 	char *text = NULL;
 	size_t size = 0;
 	struct diag diag = { .out = open_memstream(&text, &size) };
 
-	bench->options.script =
-		source_from_text(&bench->arena, "t.stp", script, length);
-	bench->program = stap_compile(&bench->arena, &diag, &bench->options);
+	compilation->options.script =
+		source_from_text(&compilation->arena, "t.stp", script, length);
+	compilation->program =
+		stap_compile(&compilation->arena, &diag, &compilation->options);
 	fclose(diag.out);
-	bench->messages = arena_strdup(&bench->arena, text);
+	compilation->messages = arena_strdup(&compilation->arena, text);
 	free(text);
-	return bench->messages;
+	return compilation->messages;
 }
 
-static inline const char *compile(struct bench *bench, const char *script)
+static inline const char *compile(struct compilation *compilation,
+				  const char *script)
 {
-	return compile_bytes(bench, script, strlen(script));
+	return compile_bytes(compilation, script, strlen(script));
 }
 
 static inline const char *opcode_name(unsigned int op)
@@ -83,23 +86,24 @@ static inline const char *opcode_name(unsigned int op)
 }
 
 /* The opcodes of a probe's handler, or else why there is no program. */
-static inline const char *handler_of(struct bench *bench, unsigned int probe)
+static inline const char *handler_of(struct compilation *compilation,
+				     unsigned int probe)
 {
-	const struct program *program = bench->program;
+	const struct program *program = compilation->program;
 	const struct sonde_function_desc *functions;
 	const struct sonde_probe_desc *probes;
 	const struct sonde_insn *insns;
 	struct buffer text = { 0 };
 
 	if (!program)
-		return bench->messages;
+		return compilation->messages;
 	functions = program_table(program, SONDE_TABLE_FUNCTIONS);
 	probes = program_table(program, SONDE_TABLE_PROBES);
 	insns = program_table(program, SONDE_TABLE_INSNS);
 	for (uint32_t i = 0; i < probes[probe].handler; i++)
 		insns += functions++->insns;
 	for (uint32_t i = 0; i < functions->insns; i++)
-		buffer_printf(&bench->arena, &text, "%s%s", i ? " " : "",
+		buffer_printf(&compilation->arena, &text, "%s%s", i ? " " : "",
 			      opcode_name(insns[i].op));
 	return buffer_text(&text);
 }

@@ -9,23 +9,23 @@
 
 FIXTURE(code)
 {
-	struct bench bench;
+	struct compilation compilation;
 };
 
 FIXTURE_SETUP(code)
 {
-	bench_open(&self->bench);
+	compilation_open(&self->compilation);
 }
 
 FIXTURE_TEARDOWN(code)
 {
-	bench_close(&self->bench);
+	compilation_close(&self->compilation);
 }
 
-#define COMPILE(script) ASSERT_STREQ("", compile(&self->bench, script))
+#define COMPILE(script) ASSERT_STREQ("", compile(&self->compilation, script))
 #define EXPECT_HANDLER(probe, opcodes) \
-	EXPECT_STREQ(opcodes, handler_of(&self->bench, probe))
-#define PROGRAM (self->bench.program)
+	EXPECT_STREQ(opcodes, handler_of(&self->compilation, probe))
+#define PROGRAM (self->compilation.program)
 
 static const struct sonde_array_desc *array(const struct program *program,
 					    const char *name)
@@ -77,7 +77,7 @@ TEST_F(code, profile_counts_without_a_lock)
 {
 	const struct sonde_array_desc *bts;
 
-	self->bench.options.limits =
+	self->compilation.options.limits =
 		(struct program_limits){ 10240, 4096, 20000, 40, 10, 0 };
 	COMPILE(PROFILE_SCRIPT);
 	EXPECT_HANDLER(0, "PID JNE GLOBAL_GET JNE "
@@ -200,7 +200,7 @@ TEST_F(code, a_report_locks_before_its_heading)
 
 TEST_F(code, many_variables_fold_onto_the_locks)
 {
-	struct arena *arena = &self->bench.arena;
+	struct arena *arena = &self->compilation.arena;
 	struct buffer script = { 0 };
 
 	for (int i = 0; i < 70; i++)
@@ -259,7 +259,7 @@ TEST_F(code, system_calls_share_a_handler_and_read_no_arguments)
 
 TEST_F(code, temporaries_share_slots)
 {
-	struct arena *arena = &self->bench.arena;
+	struct arena *arena = &self->compilation.arena;
 	struct buffer script = { 0 };
 
 	buffer_puts(arena, &script, "probe begin { ");
@@ -274,7 +274,7 @@ TEST_F(code, temporaries_share_slots)
 /* A library function is checked only when a script calls it. */
 TEST_F(code, every_library_function_compiles)
 {
-	struct arena *arena = &self->bench.arena;
+	struct arena *arena = &self->compilation.arena;
 	struct buffer complaints = { 0 };
 	size_t count = 0;
 	glob_t files;
@@ -304,7 +304,7 @@ TEST_F(code, every_library_function_compiles)
 					buffer_putc(arena, &call, ',');
 			}
 			buffer_puts(arena, &call, ") }");
-			messages = compile(&self->bench, call.data);
+			messages = compile(&self->compilation, call.data);
 			/* Those that look into the kernel need one. */
 			if (!strstr(messages, "BTF") &&
 			    !strstr(messages, "kallsyms") &&

@@ -6,21 +6,21 @@
 
 FIXTURE(errors)
 {
-	struct bench bench;
+	struct compilation compilation;
 };
 
 FIXTURE_SETUP(errors)
 {
-	bench_open(&self->bench);
+	compilation_open(&self->compilation);
 }
 
 FIXTURE_TEARDOWN(errors)
 {
-	bench_close(&self->bench);
+	compilation_close(&self->compilation);
 }
 
 #define EXPECT_SAYS(script, text) \
-	EXPECT_STREQ(text, compile(&self->bench, script))
+	EXPECT_STREQ(text, compile(&self->compilation, script))
 
 TEST_F(errors, a_misspelt_function_gets_a_caret_and_a_hint)
 {
@@ -29,7 +29,7 @@ TEST_F(errors, a_misspelt_function_gets_a_caret_and_a_hint)
 		    "\tprintln(exename())\n"
 		    "\t        ^~~~~~~\n"
 		    "hint: did you mean 'execname'?\n");
-	EXPECT_EQ(NULL, self->bench.program);
+	EXPECT_EQ(NULL, self->compilation.program);
 }
 
 TEST_F(errors, a_type_mismatch_shows_where_the_type_came_from)
@@ -61,7 +61,7 @@ TEST_F(errors, a_local_that_is_never_set_is_a_warning)
 		    "probe begin { total = 1; print(totl + 1) }\n"
 		    "                               ^~~~\n"
 		    "hint: did you mean 'total'?\n");
-	EXPECT_NE(NULL, self->bench.program);
+	EXPECT_NE(NULL, self->compilation.program);
 }
 
 TEST_F(errors, an_overload_that_is_never_reached_is_a_warning)
@@ -76,7 +76,7 @@ TEST_F(errors, an_overload_that_is_never_reached_is_a_warning)
 TEST_F(errors, files_are_taken_as_editors_save_them)
 {
 	EXPECT_SAYS("\ufeffprobe begin {\r\n print(1) // one\r\n} # end", "");
-	EXPECT_STREQ("EMIT RETURN", handler_of(&self->bench, 0));
+	EXPECT_STREQ("EMIT RETURN", handler_of(&self->compilation, 0));
 	EXPECT_SAYS(
 		"\ufeffprobe begin {\r\n f(\r\n",
 		"t.stp:2:4: error: expected an expression, but the script ends here\n"
@@ -88,8 +88,8 @@ TEST_F(errors, settings_are_checked)
 {
 	const char *settings[] = { "cuont=1" };
 
-	self->bench.options.globals = settings;
-	self->bench.options.global_count = 1;
+	self->compilation.options.globals = settings;
+	self->compilation.options.global_count = 1;
 	EXPECT_SAYS(
 		"global count probe begin { print(count + 1) }",
 		"sonde: error: -G cuont=1: the script has no global 'cuont'\n"
@@ -248,10 +248,11 @@ static const struct {
 TEST_F(errors, each_is_named_at_its_place)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(bad_scripts); i++) {
-		const char *said = compile(&self->bench, bad_scripts[i].script);
-		struct arena *arena = &self->bench.arena;
+		const char *said =
+			compile(&self->compilation, bad_scripts[i].script);
+		struct arena *arena = &self->compilation.arena;
 
-		if (self->bench.program)
+		if (self->compilation.program)
 			said = "a program came out";
 		EXPECT_STREQ(arena_printf(arena, "t.stp:1:%s",
 					  bad_scripts[i].message),
@@ -261,8 +262,9 @@ TEST_F(errors, each_is_named_at_its_place)
 
 TEST_F(errors, a_comment_ends_at_a_lone_carriage_return)
 {
-	const char *said = compile(
-		&self->bench, "probe begin { exit() } # one\rprobe nix { }\r");
+	const char *said =
+		compile(&self->compilation,
+			"probe begin { exit() } # one\rprobe nix { }\r");
 
 	EXPECT_NE(NULL, strstr(said, "t.stp:2:7: error: unknown probe point"));
 }
@@ -271,19 +273,21 @@ TEST_F(errors, utf16_is_named)
 {
 	static const char script[] = "\xff\xfep\0r\0o\0b\0e\0";
 
-	compile_bytes(&self->bench, script, sizeof(script) - 1);
-	EXPECT_NE(NULL, strstr(self->bench.messages, "t.stp is in UTF-16"));
+	compile_bytes(&self->compilation, script, sizeof(script) - 1);
+	EXPECT_NE(NULL,
+		  strstr(self->compilation.messages, "t.stp is in UTF-16"));
 }
 
 TEST_F(errors, macros_in_arguments_are_bounded)
 {
 	struct buffer script = { 0 };
 
-	buffer_puts(&self->bench.arena, &script, "@define m(a) %( @a %) ");
+	buffer_puts(&self->compilation.arena, &script,
+		    "@define m(a) %( @a %) ");
 	for (int n = 0; n < 1000; n++)
-		buffer_puts(&self->bench.arena, &script, "@m(");
-	EXPECT_NE(NULL,
-		  strstr(compile(&self->bench, script.data), "than 500 deep"));
+		buffer_puts(&self->compilation.arena, &script, "@m(");
+	EXPECT_NE(NULL, strstr(compile(&self->compilation, script.data),
+			       "than 500 deep"));
 }
 
 TEST_F(errors, depth_is_bounded)
@@ -295,11 +299,14 @@ TEST_F(errors, depth_is_bounded)
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
 		struct buffer script = { 0 };
 
-		buffer_puts(&self->bench.arena, &script, "probe begin { ");
+		buffer_puts(&self->compilation.arena, &script,
+			    "probe begin { ");
 		for (int n = 0; n < 50000; n++)
-			buffer_puts(&self->bench.arena, &script, steps[i]);
-		compile(&self->bench, script.data);
-		EXPECT_NE(NULL, strstr(self->bench.messages, "than 500 deep"));
+			buffer_puts(&self->compilation.arena, &script,
+				    steps[i]);
+		compile(&self->compilation, script.data);
+		EXPECT_NE(NULL,
+			  strstr(self->compilation.messages, "than 500 deep"));
 	}
 }
 

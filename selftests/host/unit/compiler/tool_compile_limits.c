@@ -6,17 +6,17 @@
 
 FIXTURE(limits)
 {
-	struct bench bench;
+	struct compilation compilation;
 };
 
 FIXTURE_SETUP(limits)
 {
-	bench_open(&self->bench);
+	compilation_open(&self->compilation);
 }
 
 FIXTURE_TEARDOWN(limits)
 {
-	bench_close(&self->bench);
+	compilation_close(&self->compilation);
 }
 
 /* `TEXT` stands for @count copies, in which # counts from 1 and ^ from 2. */
@@ -42,15 +42,16 @@ static const char *expand(struct arena *arena, const char *pattern, int count)
 }
 
 /* The first error's text, or "" if the script compiles. */
-static const char *refusal(struct bench *bench, const char *pattern, int count)
+static const char *refusal(struct compilation *compilation, const char *pattern,
+			   int count)
 {
-	const char *said =
-		compile(bench, expand(&bench->arena, pattern, count));
+	const char *said = compile(compilation,
+				   expand(&compilation->arena, pattern, count));
 
-	if (bench->program)
+	if (compilation->program)
 		return "";
 	said = strstr(said, "error: ") + strlen("error: ");
-	return arena_strndup(&bench->arena, said, strcspn(said, "\n"));
+	return arena_strndup(&compilation->arena, said, strcspn(said, "\n"));
 }
 
 static const struct {
@@ -103,17 +104,17 @@ static const struct {
 
 TEST_F_TIMEOUT(limits, the_most_compiles_and_one_more_is_refused, 600)
 {
-	struct bench *bench = &self->bench;
+	struct compilation *compilation = &self->compilation;
 
 	for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {
 		const char *pattern = limits[i].pattern;
 
-		EXPECT_STREQ("", refusal(bench, pattern, limits[i].most))
+		EXPECT_STREQ("", refusal(compilation, pattern, limits[i].most))
 		TH_LOG("%s", pattern);
 		EXPECT_STREQ(limits[i].refusal,
-			     refusal(bench, pattern, limits[i].most + 1))
+			     refusal(compilation, pattern, limits[i].most + 1))
 		TH_LOG("%s", pattern);
-		arena_free(&bench->arena);
+		arena_free(&compilation->arena);
 	}
 }
 
@@ -125,22 +126,22 @@ TEST_F(limits, a_chain_of_calls_is_bounded_from_either_end)
 	static const char upwards[] =
 		"function f1() { } `function f^() { f#() } probe begin { f^() }`";
 
-	EXPECT_STREQ("", refusal(&self->bench, downwards, 1023));
-	EXPECT_STREQ(too_deep, refusal(&self->bench, downwards, 1024));
-	EXPECT_STREQ(too_deep, refusal(&self->bench, downwards, 16000));
-	EXPECT_STREQ("", refusal(&self->bench, upwards, 1023));
-	EXPECT_STREQ(too_deep, refusal(&self->bench, upwards, 1024));
+	EXPECT_STREQ("", refusal(&self->compilation, downwards, 1023));
+	EXPECT_STREQ(too_deep, refusal(&self->compilation, downwards, 1024));
+	EXPECT_STREQ(too_deep, refusal(&self->compilation, downwards, 16000));
+	EXPECT_STREQ("", refusal(&self->compilation, upwards, 1023));
+	EXPECT_STREQ(too_deep, refusal(&self->compilation, upwards, 1024));
 }
 
 /* Inlining them all would add their depths up. */
 TEST_F(limits, deep_functions_call_each_other)
 {
-	struct arena *arena = &self->bench.arena;
+	struct arena *arena = &self->compilation.arena;
 	const char *body = expand(arena, "return `!`", 490);
 
 	EXPECT_STREQ(
 		"",
-		refusal(&self->bench,
+		refusal(&self->compilation,
 			arena_printf(
 				arena,
 				"`function f#() { %s f^() }` function f17() { return pid() } probe begin { print(f1()) }",
@@ -152,13 +153,13 @@ TEST_F(limits, arguments_count_towards_the_size)
 {
 	static const char pattern[] = "probe begin { `$1 `}";
 	const char *blank =
-		arena_printf(&self->bench.arena, "%*s", 1 << 20, "");
+		arena_printf(&self->compilation.arena, "%*s", 1 << 20, "");
 
-	self->bench.options.args = &blank;
-	self->bench.options.arg_count = 1;
-	EXPECT_STREQ("", refusal(&self->bench, pattern, 15));
+	self->compilation.options.args = &blank;
+	self->compilation.options.arg_count = 1;
+	EXPECT_STREQ("", refusal(&self->compilation, pattern, 15));
 	EXPECT_STREQ("with its arguments, the script is larger than 16 MB",
-		     refusal(&self->bench, pattern, 16));
+		     refusal(&self->compilation, pattern, 16));
 }
 
 /* Each of the callers reaches each of the globals. */
@@ -167,18 +168,19 @@ TEST_F_TIMEOUT(limits, analysis_is_bounded, 600)
 	static const char pattern[] =
 		"`global g#;` function f() { `g# = 1;` } `probe timer.ms(#) { f() }`";
 
-	EXPECT_STREQ("", refusal(&self->bench, pattern, 500));
+	EXPECT_STREQ("", refusal(&self->compilation, pattern, 500));
 	EXPECT_STREQ("the script takes more than 268435456 steps to analyse",
-		     refusal(&self->bench, pattern, 5000));
+		     refusal(&self->compilation, pattern, 5000));
 }
 
 TEST_F(limits, only_the_first_warnings_are_shown)
 {
-	EXPECT_STREQ("", refusal(&self->bench,
+	EXPECT_STREQ("", refusal(&self->compilation,
 				 "probe begin { `print(x# + 1)` }", 200));
-	EXPECT_NE(NULL, strstr(self->bench.messages, "'x100' is never"));
-	EXPECT_EQ(NULL, strstr(self->bench.messages, "'x101' is never"));
-	EXPECT_NE(NULL, strstr(self->bench.messages, "only the first 100"));
+	EXPECT_NE(NULL, strstr(self->compilation.messages, "'x100' is never"));
+	EXPECT_EQ(NULL, strstr(self->compilation.messages, "'x101' is never"));
+	EXPECT_NE(NULL,
+		  strstr(self->compilation.messages, "only the first 100"));
 }
 
 /* These take more rounds than the passes give to their simple ways. */
@@ -188,10 +190,10 @@ TEST_F(limits, a_length_runs_back_along_a_long_chain)
 
 	ASSERT_STREQ(
 		"",
-		refusal(&self->bench,
+		refusal(&self->compilation,
 			"`global g# probe timer.ms(#) { g# = g^ }` global g101 = \"four\" probe end { print(g1) }",
 			100));
-	arrays = program_table(self->bench.program, SONDE_TABLE_ARRAYS);
+	arrays = program_table(self->compilation.program, SONDE_TABLE_ARRAYS);
 	EXPECT_EQ(sizeof("four"), arrays[0].value.size);
 }
 
@@ -199,10 +201,10 @@ TEST_F(limits, a_value_runs_back_along_a_long_chain_in_a_loop)
 {
 	ASSERT_STREQ(
 		"",
-		refusal(&self->bench,
+		refusal(&self->compilation,
 			"probe begin { while (pid()) { print(x1); `x# = x^;` x101 = tid() } }",
 			100));
-	EXPECT_NE(NULL, strstr(handler_of(&self->bench, 0), "TID"));
+	EXPECT_NE(NULL, strstr(handler_of(&self->compilation, 0), "TID"));
 }
 
 TEST_HARNESS_MAIN

@@ -10,7 +10,7 @@
 #include "host/kernel/kernel.h"
 #include "lang/d/dtrace.h"
 
-struct d_bench {
+struct d_compilation {
 	struct arena arena;
 	struct kernel *kernel;
 	struct d_options options;
@@ -21,48 +21,51 @@ struct d_bench {
 };
 
 /* The kernel's files are looked for under @root. */
-static inline void d_bench_open(struct d_bench *bench, const char *root)
+static inline void d_compilation_open(struct d_compilation *compilation,
+				      const char *root)
 {
 	static const char *const args[] = { "t.d", "7", "a b" };
 
-	*bench = (struct d_bench){ .kernel = kernel_new(root),
-				   .input.last = D_NAME,
-				   .name = *args };
-	d_options_init(&bench->options);
-	bench->options.values[D_ARGREF] = true;
-	bench->request = (struct d_request){
-		.inputs = &bench->input,
+	*compilation = (struct d_compilation){ .kernel = kernel_new(root),
+					       .input.last = D_NAME,
+					       .name = *args };
+	d_options_init(&compilation->options);
+	compilation->options.values[D_ARGREF] = true;
+	compilation->request = (struct d_request){
+		.inputs = &compilation->input,
 		.input_count = 1,
-		.options = &bench->options,
+		.options = &compilation->options,
 		.env.library = "tools/library",
 		.env.hz = 250,
-		.env.points = points_new(bench->kernel, 0),
+		.env.points = points_new(compilation->kernel, 0),
 		.args = args,
 		.arg_count = ARRAY_SIZE(args),
 	};
 }
 
-static inline void d_bench_close(struct d_bench *bench)
+static inline void d_compilation_close(struct d_compilation *compilation)
 {
-	points_free(bench->request.env.points);
-	kernel_free(bench->kernel);
-	arena_free(&bench->arena);
+	points_free(compilation->request.env.points);
+	kernel_free(compilation->kernel);
+	arena_free(&compilation->arena);
 }
 
-/* Returns the messages, and leaves the program, or NULL, in @bench. */
-static inline const char *d_bench_compile(struct d_bench *bench,
-					  const char *script, size_t length)
+/* Returns the messages, and leaves the program, or NULL, in @compilation. */
+static inline const char *
+d_compilation_compile(struct d_compilation *compilation, const char *script,
+		      size_t length)
 {
 	char *text = NULL;
 	size_t size = 0;
 	struct diag diag = { .out = open_memstream(&text, &size) };
 	const char *said;
 
-	bench->input.source =
-		source_from_text(&bench->arena, bench->name, script, length);
-	bench->program = d_compile(&bench->arena, &diag, &bench->request);
+	compilation->input.source = source_from_text(
+		&compilation->arena, compilation->name, script, length);
+	compilation->program =
+		d_compile(&compilation->arena, &diag, &compilation->request);
 	fclose(diag.out);
-	said = arena_strdup(&bench->arena, text);
+	said = arena_strdup(&compilation->arena, text);
 	free(text);
 	return said;
 }

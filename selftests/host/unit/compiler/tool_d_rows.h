@@ -56,16 +56,17 @@ static const char *outcome(struct arena *arena, const char *message,
 
 static const char *outcome_of(FIXTURE_DATA(d) * self, const char *program)
 {
-	struct d_bench bench;
+	struct d_compilation compilation;
 	const char *said, *hint;
 
-	d_bench_open(&bench, self->root);
-	said = d_bench_compile(&bench, program, strlen(program));
+	d_compilation_open(&compilation, self->root);
+	said = d_compilation_compile(&compilation, program, strlen(program));
 	hint = strstr(said, "\nhint: ");
 	if (!strncmp(said, "t.d:", 4))
 		said += 4;
-	said = outcome(&self->arena, said, hint ? hint + 7 : "", bench.program);
-	d_bench_close(&bench);
+	said = outcome(&self->arena, said, hint ? hint + 7 : "",
+		       compilation.program);
+	d_compilation_close(&compilation);
 	return said;
 }
 

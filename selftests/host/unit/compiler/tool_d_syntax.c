@@ -182,15 +182,15 @@ TEST_F(d, each_is_named_at_its_place)
 TEST_F(d, an_argument_that_is_not_used_is_named)
 {
 	static const char program[] = IN("trace($1);");
-	struct d_bench bench;
+	struct d_compilation compilation;
 
-	d_bench_open(&bench, self->root);
-	bench.options.values[D_ARGREF] = false;
+	d_compilation_open(&compilation, self->root);
+	compilation.options.values[D_ARGREF] = false;
 	EXPECT_STREQ(
 		"sonde: error: the program does not use its argument 'a b', which is $2\n"
 		"hint: leave it out, or allow it with -x argref\n",
-		d_bench_compile(&bench, program, strlen(program)));
-	d_bench_close(&bench);
+		d_compilation_compile(&compilation, program, strlen(program)));
+	d_compilation_close(&compilation);
 }
 
 TEST_F(d, a_description_for_dash_f_ends_with_a_function)
@@ -201,28 +201,29 @@ TEST_F(d, a_description_for_dash_f_ends_with_a_function)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct d_bench bench;
+		struct d_compilation compilation;
 
-		d_bench_open(&bench, self->root);
-		bench.input.last = D_FUNCTION;
-		EXPECT_NE(NULL, strstr(d_bench_compile(&bench, cases[i][0],
-						       strlen(cases[i][0])),
+		d_compilation_open(&compilation, self->root);
+		compilation.input.last = D_FUNCTION;
+		EXPECT_NE(NULL, strstr(d_compilation_compile(
+					       &compilation, cases[i][0],
+					       strlen(cases[i][0])),
 				       cases[i][1]));
-		d_bench_close(&bench);
+		d_compilation_close(&compilation);
 	}
 }
 
 TEST_F(d, a_missing_library_is_named)
 {
-	struct d_bench bench;
+	struct d_compilation compilation;
 
-	d_bench_open(&bench, self->root);
-	bench.request.env.library = self->root;
+	d_compilation_open(&compilation, self->root);
+	compilation.request.env.library = self->root;
 	EXPECT_NE(
 		NULL,
-		strstr(d_bench_compile(&bench, "BEGIN", 5),
+		strstr(d_compilation_compile(&compilation, "BEGIN", 5),
 		       "No such file or directory\nhint: install sonde again\n"));
-	d_bench_close(&bench);
+	d_compilation_close(&compilation);
 }
 
 TEST_HARNESS_MAIN

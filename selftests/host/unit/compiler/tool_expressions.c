@@ -269,20 +269,21 @@ static void run(struct __test_metadata *_metadata,
 	ASSERT_EQ(LINES, output->count);
 }
 
-static void check_script(struct __test_metadata *_metadata, struct bench *bench,
-			 uint64_t seed, int *faults)
+static void check_script(struct __test_metadata *_metadata,
+			 struct compilation *compilation, uint64_t seed,
+			 int *faults)
 {
-	struct writer w = { .arena = &bench->arena, .prng.seed = seed };
+	struct writer w = { .arena = &compilation->arena, .prng.seed = seed };
 	struct result want[LINES];
 	struct output got = {};
 	const char *line;
 
 	write_script(&w, want);
 	line = buffer_text(&w.script);
-	compile(bench, line);
-	ASSERT_NE(NULL, bench->program)
-	TH_LOG("%s", bench->messages);
-	run(_metadata, bench->program, &got);
+	compile(compilation, line);
+	ASSERT_NE(NULL, compilation->program)
+	TH_LOG("%s", compilation->messages);
+	run(_metadata, compilation->program, &got);
 	for (int i = 0; i < LINES; i++) {
 		line = strstr(line + 1, "try");
 		*faults += want[i].faults;
@@ -299,13 +300,13 @@ static void check_script(struct __test_metadata *_metadata, struct bench *bench,
 
 TEST(expressions_give_what_c_gives)
 {
-	struct bench bench;
+	struct compilation compilation;
 	int faults = 0;
 
-	bench_open(&bench);
+	compilation_open(&compilation);
 	for (uint64_t seed = 0; seed < SCRIPTS; seed++)
-		check_script(_metadata, &bench, seed, &faults);
-	bench_close(&bench);
+		check_script(_metadata, &compilation, seed, &faults);
+	compilation_close(&compilation);
 	/* A division by zero hides the rest of its expression. */
 	EXPECT_LT(0, faults);
 	EXPECT_GT(SCRIPTS * LINES / 4, faults);

@@ -7,22 +7,23 @@
 
 FIXTURE(ir)
 {
-	struct bench bench;
+	struct compilation compilation;
 	struct ir_unit unit;
 	struct ir_builder b;
 };
 
 FIXTURE_SETUP(ir)
 {
-	bench_open(&self->bench);
-	self->unit = (struct ir_unit){ .arena = &self->bench.arena,
-				       .limits = self->bench.options.limits };
+	compilation_open(&self->compilation);
+	self->unit =
+		(struct ir_unit){ .arena = &self->compilation.arena,
+				  .limits = self->compilation.options.limits };
 	self->b = (struct ir_builder){ .unit = &self->unit };
 }
 
 FIXTURE_TEARDOWN(ir)
 {
-	bench_close(&self->bench);
+	compilation_close(&self->compilation);
 }
 
 static const struct format row = { .destination = FORMAT_ROW };
@@ -41,8 +42,8 @@ static const struct program *finish(FIXTURE_DATA(ir) * self)
 		self->b.function = probe->handler;
 		ir_add(&self->b, SONDE_OP_RETURN, IR_NO_VALUES);
 	}
-	self->bench.program = ir_compile(&self->unit);
-	return self->bench.program;
+	self->compilation.program = ir_compile(&self->unit);
+	return self->compilation.program;
 }
 
 /* With IR_VOID for @key, a scalar. */
@@ -85,9 +86,9 @@ static const struct sonde_array_desc *desc_of(const struct program *program,
 }
 
 /* The frames that each KERNEL_STACK of the only function has room for. */
-static const char *depths(struct bench *bench)
+static const char *depths(struct compilation *compilation)
 {
-	const struct program *program = bench->program;
+	const struct program *program = compilation->program;
 	const struct sonde_insn *insn =
 		program_table(program, SONDE_TABLE_INSNS);
 	const struct sonde_type *slots =
@@ -97,7 +98,7 @@ static const char *depths(struct bench *bench)
 
 	for (; insn->op != SONDE_OP_RETURN; operand += insn++->count)
 		if (insn->op == SONDE_OP_KERNEL_STACK)
-			buffer_printf(&bench->arena, &text, " %u",
+			buffer_printf(&compilation->arena, &text, " %u",
 				      slots[*operand].size);
 	return buffer_text(&text);
 }
@@ -122,7 +123,7 @@ TEST_F(ir, a_stack_keeps_its_depth_in_a_larger_place)
 		add(b, small, raw);
 	}
 	program = finish(self);
-	EXPECT_STREQ(" 20 30 60 3 4", depths(&self->bench));
+	EXPECT_STREQ(" 20 30 60 3 4", depths(&self->compilation));
 	EXPECT_EQ(60, desc_of(program, mixed)->keys[0].size);
 	EXPECT_EQ(4, desc_of(program, small)->keys[0].size);
 }
@@ -173,9 +174,9 @@ TEST_F(ir, independent_globals_are_locked_only_for_a_report)
 	ir_access(b, SONDE_OP_ARRAY_CLEAR, shared, IR_NO_VALUES);
 	EXPECT_EQ(0, desc_of(finish(self), shared)->flags);
 	EXPECT_STREQ("GLOBAL_GET GLOBAL_SET ARRAY_ADD RETURN",
-		     handler_of(&self->bench, 0));
+		     handler_of(&self->compilation, 0));
 	EXPECT_STREQ("LOCK EMIT ARRAY_EMIT ARRAY_CLEAR RETURN",
-		     handler_of(&self->bench, 1));
+		     handler_of(&self->compilation, 1));
 }
 
 TEST_F(ir, records_keep_their_pieces_and_values)
@@ -207,7 +208,7 @@ TEST_F(ir, records_keep_their_pieces_and_values)
 	insns = program_table(program, SONDE_TABLE_INSNS);
 	kept = program->formats[1].pieces;
 	ASSERT_STREQ("EMIT KERNEL_STACK EMIT ALLOCATE RETURN",
-		     handler_of(&self->bench, 0));
+		     handler_of(&self->compilation, 0));
 	EXPECT_EQ(1 + 1, insns[0].count);
 	EXPECT_EQ(1 + 9, insns[2].count);
 	EXPECT_EQ(SYMBOL_QUALIFIED, kept[1].style);

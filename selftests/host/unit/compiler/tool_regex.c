@@ -99,9 +99,9 @@ static void take_record(const struct sonde_record *record, void *data)
 }
 
 /* What the script prints, or else why it does not. */
-static const char *run(struct bench *bench, const char *script)
+static const char *run(struct compilation *compilation, const char *script)
 {
-	struct output output = { .arena = &bench->arena };
+	struct output output = { .arena = &compilation->arena };
 	struct hit hit = { .kind = HIT_ALONE,
 			   .record = take_record,
 			   .data = &output };
@@ -115,12 +115,12 @@ static const char *run(struct bench *bench, const char *script)
 				   } };
 	struct session *session;
 
-	compile(bench, script);
-	if (!bench->program)
-		return bench->messages;
-	memcpy(load.tables, bench->program->tables, sizeof(load.tables));
+	compile(compilation, script);
+	if (!compilation->program)
+		return compilation->messages;
+	memcpy(load.tables, compilation->program->tables, sizeof(load.tables));
 	if (stepper_load(&session, &load, 0))
-		return arena_strdup(&bench->arena, load.reason.text);
+		return arena_strdup(&compilation->arena, load.reason.text);
 	stepper_hit(session, &hit);
 	stepper_unload(session);
 	return hit.error.fault ? "a fault" : buffer_text(&output.text);
@@ -155,22 +155,22 @@ static bool add_expected(struct writer *w, struct buffer *out,
 
 FIXTURE(regex)
 {
-	struct bench bench;
+	struct compilation compilation;
 };
 
 FIXTURE_SETUP(regex)
 {
-	bench_open(&self->bench);
+	compilation_open(&self->compilation);
 }
 
 FIXTURE_TEARDOWN(regex)
 {
-	bench_close(&self->bench);
+	compilation_close(&self->compilation);
 }
 
 TEST_F(regex, matches_are_those_of_regexec)
 {
-	struct arena *arena = &self->bench.arena;
+	struct arena *arena = &self->compilation.arena;
 	int found = 0, refused = 0;
 
 	for (uint64_t seed = 0; seed < PATTERNS; seed++) {
@@ -190,8 +190,8 @@ TEST_F(regex, matches_are_those_of_regexec)
 			found += add_expected(&w, &want, &regex, text);
 		}
 		regfree(&regex);
-		got = run(&self->bench, script_for(arena, w.pattern.data,
-						   texts.data, w.plain));
+		got = run(&self->compilation, script_for(arena, w.pattern.data,
+							 texts.data, w.plain));
 		if (strstr(got, "is too large")) {
 			refused++;
 			continue;
@@ -229,14 +229,14 @@ TEST_F(regex, groups_follow_posix)
 		  "a",
 		  "\xc3\xa9," },
 	};
-	struct arena *arena = &self->bench.arena;
+	struct arena *arena = &self->compilation.arena;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		const char *const *c = cases[i];
 		const char *text = arena_printf(arena, "%s;", c[1]);
 
 		EXPECT_STREQ(arena_printf(arena, "%s:%s;", c[1], c[2]),
-			     run(&self->bench,
+			     run(&self->compilation,
 				 script_for(arena, c[0], text, true)))
 		TH_LOG("the pattern is %s", c[0]);
 	}
@@ -244,14 +244,14 @@ TEST_F(regex, groups_follow_posix)
 
 TEST_F(regex, a_long_list_of_words_fits)
 {
-	struct arena *arena = &self->bench.arena;
+	struct arena *arena = &self->compilation.arena;
 	struct buffer words = { 0 };
 
 	for (unsigned int i = 1; i <= 150; i++)
 		buffer_printf(arena, &words, "%s%08x", i > 1 ? "|" : "",
 			      i * 0x9e3779b1);
 	EXPECT_STREQ("x9e3779b1y:9e3779b1,;9e3779b2;",
-		     run(&self->bench,
+		     run(&self->compilation,
 			 script_for(arena, words.data, "x9e3779b1y;9e3779b2;",
 				    true)));
 }
@@ -278,11 +278,11 @@ TEST_F(regex, bad_patterns_are_refused_at_their_place)
 		{ "(a{999}){999}", "this regular expression is too large" },
 		{ "a.{40}b", "this regular expression is too large" },
 	};
-	struct arena *arena = &self->bench.arena;
+	struct arena *arena = &self->compilation.arena;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		const char *got = compile(
-			&self->bench,
+			&self->compilation,
 			arena_printf(arena,
 				     "probe begin { print(pp() =~ \"%s\") }",
 				     cases[i][0]));
@@ -297,7 +297,7 @@ TEST_F(regex, bad_patterns_are_refused_at_their_place)
 TEST_F(regex, recursion_cannot_share_a_match)
 {
 	const char *got = compile(
-		&self->bench,
+		&self->compilation,
 		"function f(n) { return n ? f(n - 1) : execname() =~ \"g\" }"
 		"probe begin { if (f(2)) print(matched(0)) }");
 

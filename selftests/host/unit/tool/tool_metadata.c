@@ -17,7 +17,7 @@ static const char script[] =
 
 FIXTURE(metadata)
 {
-	struct bench bench;
+	struct compilation compilation;
 	struct arena *arena;
 	struct buffer bytes;
 	struct metadata read;
@@ -27,10 +27,10 @@ FIXTURE_SETUP(metadata)
 {
 	struct metadata metadata = { .settings.values[SETTING_MAXACTION] = 77 };
 
-	bench_open(&self->bench);
-	self->arena = &self->bench.arena;
-	ASSERT_STREQ("", compile(&self->bench, script));
-	metadata.program = *self->bench.program;
+	compilation_open(&self->compilation);
+	self->arena = &self->compilation.arena;
+	ASSERT_STREQ("", compile(&self->compilation, script));
+	metadata.program = *self->compilation.program;
 	vec_push(self->arena, &metadata.modules.all,
 		 (struct kmodule){ "disk", 0xffffffffc0000000, 4096, true });
 	self->bytes = metadata_write(self->arena, &metadata, true);
@@ -38,7 +38,7 @@ FIXTURE_SETUP(metadata)
 
 FIXTURE_TEARDOWN(metadata)
 {
-	bench_close(&self->bench);
+	compilation_close(&self->compilation);
 }
 
 static void expect_the_script(struct __test_metadata *_metadata,
