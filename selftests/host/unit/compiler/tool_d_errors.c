@@ -320,4 +320,32 @@ TEST_F(d, an_unreadable_parameter_keeps_its_index)
 		       "has no args[0]"));
 }
 
+/* The types that "dtrace -lv" shows for the first probe of @description. */
+static const char *listed_types(FIXTURE_DATA(d) * self, const char *description)
+{
+	struct diag diag = { .out = stderr };
+	struct d_listing listing = {};
+	struct buffer types = {};
+	struct d_bench bench;
+
+	d_bench_open(&bench, self->root);
+	bench.input.source = source_from_text(&bench.arena, "t.d", description,
+					      strlen(description));
+	d_list(&bench.arena, &diag, &bench.request, true, &listing);
+	for (size_t i = 0; listing.count && i < listing.items->type_count; i++)
+		buffer_printf(&self->arena, &types, "%s;",
+			      listing.items->types[i]);
+	d_bench_close(&bench);
+	return buffer_text(&types);
+}
+
+TEST_F(d, a_listing_has_each_argument_and_no_more)
+{
+	EXPECT_STREQ("struct job *;struct pair;struct job;int;",
+		     listed_types(self, "fbt::work:entry { }"));
+	EXPECT_STREQ("int;int;", listed_types(self, "fbt::work:return { }"));
+	EXPECT_STREQ("long;long;",
+		     listed_types(self, "syscall::read:return { }"));
+}
+
 TEST_HARNESS_MAIN

@@ -16,8 +16,7 @@
 
 /* Counts the matches that have the same name in the same module. */
 struct namesakes {
-	unsigned int
-		entries; /* all but NAME.part.N, which the function itself calls */
+	unsigned int entries; /* all but NAME.part.N */
 	unsigned int plain; /* without any suffix from the compiler */
 };
 
@@ -44,10 +43,11 @@ static const char *module_of(const struct ksym *symbol)
 	return symbol->module ?: "kernel";
 }
 
-/* The name by which a script knows the symbol, or NULL. It may be in @room. */
+/* The name by which a script knows the symbol, or NULL. It may be in @buffer. */
 static const char *script_name(const struct function_search *s,
 			       const struct ksym *symbol,
-			       char room[LONGEST_SYMBOL], enum ksym_form *form)
+			       char buffer[LONGEST_SYMBOL],
+			       enum ksym_form *form)
 {
 	size_t length;
 
@@ -56,9 +56,9 @@ static const char *script_name(const struct function_search *s,
 		return NULL;
 	if (s->literal || !symbol->name[length] || length >= LONGEST_SYMBOL)
 		return symbol->name;
-	memcpy(room, symbol->name, length);
-	room[length] = '\0';
-	return room;
+	memcpy(buffer, symbol->name, length);
+	buffer[length] = '\0';
+	return buffer;
 }
 
 static struct namesakes *namesakes_of(struct function_search *s,
@@ -78,17 +78,17 @@ static struct namesakes *namesakes_of(struct function_search *s,
 static void consider(struct function_search *s, const struct ksym *symbol)
 {
 	struct arena *arena = s->arena;
-	char room[LONGEST_SYMBOL];
+	char buffer[LONGEST_SYMBOL];
 	enum ksym_form form;
 	struct match match = { .symbol = symbol };
 
-	match.name = script_name(s, symbol, room, &form);
+	match.name = script_name(s, symbol, buffer, &form);
 	if (!match.name || !point_matches(s->query->name, match.name) ||
 	    !search_covers(s->search, module_of(symbol)) ||
 	    (s->query->exported && symbol->type == 't'))
 		return;
-	if (match.name == room)
-		match.name = arena_strdup(arena, room);
+	if (match.name == buffer)
+		match.name = arena_strdup(arena, buffer);
 	match.part = form == KSYM_PART;
 	match.namesakes = namesakes_of(s, symbol->module, match.name);
 	match.namesakes->entries += !match.part;
@@ -196,7 +196,7 @@ static int add_sites(struct function_search *s)
 	}
 	if (s->query->has_offset && search->sites.count > 1) {
 		point_fail(search->error, FIELD_NAME,
-			   "an offset needs one function, and '%s' is %zu",
+			   "an offset needs one function, and '%s' matches %zu",
 			   s->query->name, search->sites.count);
 		return point_hint(
 			search->error,
@@ -214,8 +214,7 @@ static int add_sites(struct function_search *s)
 /* What may explain why nothing matched. */
 struct lookalikes {
 	struct suggestion near;
-	const struct ksym
-		*elsewhere; /* a match in a module that was not asked for */
+	const struct ksym *elsewhere; /* a match in another module */
 	bool module_exists;
 };
 
@@ -223,12 +222,12 @@ static void find_lookalikes(struct function_search *s, enum kallsyms_part part,
 			    struct lookalikes *found)
 {
 	const struct ksym_table *table = table_of(s, part);
-	char room[LONGEST_SYMBOL];
+	char buffer[LONGEST_SYMBOL];
 	enum ksym_form form;
 
 	for (size_t i = 0; i < table->count; i++) {
 		const struct ksym *symbol = &table->items[i];
-		const char *name = script_name(s, symbol, room, &form);
+		const char *name = script_name(s, symbol, buffer, &form);
 
 		if (!name)
 			continue;
@@ -243,8 +242,8 @@ static void find_lookalikes(struct function_search *s, enum kallsyms_part part,
 		if (name[0] != s->query->name[0])
 			continue;
 		suggest(&found->near, name);
-		if (found->near.best == room)
-			found->near.best = arena_strdup(s->arena, room);
+		if (found->near.best == buffer)
+			found->near.best = arena_strdup(s->arena, buffer);
 	}
 }
 

@@ -14,8 +14,7 @@ struct trace_search {
 	struct site_search *search;
 	const struct point_query *query;
 	struct suggestion near;
-	const char *
-		other_system; /* of a match in a system that was not asked for */
+	const char *other_system; /* where the name alone matched */
 };
 
 static void consider(struct trace_search *s, const char *symbol,

@@ -2,6 +2,7 @@
 /* Finds the functions and PLT stubs of programs and libraries, by name. */
 #include <string.h>
 
+#include "arch/arch.h"
 #include "compiler/probes/find/process.h"
 #include "object/demangle.h"
 #include "object/dwarf/info.h"
@@ -105,7 +106,7 @@ static int reject_ifunc(struct user_search *s, const char *name)
 		"it is an IFUNC, which only picks the code for this CPU",
 		arena_printf(
 			s->arena,
-			"probe the variants, such as \"__%s_*\"; their names may take the library's debug symbols",
+			"probe the variants, such as \"__%s_*\"; finding those may need the library's debug symbols",
 			name));
 }
 
@@ -286,7 +287,7 @@ static int no_such_function(struct user_search *s)
 	return point_hint(error, "it may have been inlined; probe its callers");
 }
 
-static void warn_of_risk(struct user_search *s)
+static void warn_about_risk(struct user_search *s)
 {
 	const char *risk = user_return_risk(s->file->binary) ?:
 				   user_return_risk(s->file->executable);
@@ -325,7 +326,7 @@ int find_user_functions(struct process_scope *scope)
 		if (search_file(&s))
 			return -1;
 		if (s.returns && search->sites.count > before)
-			warn_of_risk(&s);
+			warn_about_risk(&s);
 	}
 	if (search->sites.count || scope->left_out_count)
 		return 0;

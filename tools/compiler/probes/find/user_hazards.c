@@ -8,10 +8,10 @@
 #include "compiler/probes/find/process.h"
 
 #define NOT_CALLED "it is not called, so it has no return address"
-#define TWICE "it returns twice"
-#define SWITCHES "it switches stacks"
+#define RETURNS_TWICE "it returns twice"
+#define SWITCHES_STACKS "it switches stacks"
 #define UNWINDS "it unwinds the stack"
-#define LOOKS "it looks at its return address"
+#define READS_RETURN_ADDRESS "it looks at its return address"
 
 static const struct {
 	const char *pattern; /* without leading underscores */
@@ -21,16 +21,16 @@ static const struct {
 	{ "start_context", NOT_CALLED },
 	{ "dl_start_user", NOT_CALLED },
 	{ "dl_runtime_*", NOT_CALLED },
-	{ "setjmp", TWICE },
-	{ "sigsetjmp", TWICE },
-	{ "getcontext", TWICE },
-	{ "vfork", TWICE },
-	{ "clone", TWICE },
-	{ "clone3", TWICE },
-	{ "setcontext", SWITCHES },
-	{ "swapcontext", SWITCHES },
-	{ "morestack*", SWITCHES },
-	{ "*_fcontext", SWITCHES },
+	{ "setjmp", RETURNS_TWICE },
+	{ "sigsetjmp", RETURNS_TWICE },
+	{ "getcontext", RETURNS_TWICE },
+	{ "vfork", RETURNS_TWICE },
+	{ "clone", RETURNS_TWICE },
+	{ "clone3", RETURNS_TWICE },
+	{ "setcontext", SWITCHES_STACKS },
+	{ "swapcontext", SWITCHES_STACKS },
+	{ "morestack*", SWITCHES_STACKS },
+	{ "*_fcontext", SWITCHES_STACKS },
 	{ "Unwind_*", UNWINDS },
 	{ "uw_init_context*", UNWINDS },
 	{ "unw_*", UNWINDS },
@@ -38,13 +38,13 @@ static const struct {
 	{ "pthread_exit", UNWINDS },
 	{ "pthread_unwind*", UNWINDS },
 	{ "backtrace", UNWINDS },
-	{ "dlopen", LOOKS },
-	{ "dlmopen", LOOKS },
-	{ "dlsym", LOOKS },
-	{ "dlvsym", LOOKS },
-	{ "dl_iterate_phdr", LOOKS },
-	{ "mcount", LOOKS },
-	{ "fentry__", LOOKS },
+	{ "dlopen", READS_RETURN_ADDRESS },
+	{ "dlmopen", READS_RETURN_ADDRESS },
+	{ "dlsym", READS_RETURN_ADDRESS },
+	{ "dlvsym", READS_RETURN_ADDRESS },
+	{ "dl_iterate_phdr", READS_RETURN_ADDRESS },
+	{ "mcount", READS_RETURN_ADDRESS },
+	{ "fentry__", READS_RETURN_ADDRESS },
 };
 
 const char *user_name_hazard(const char *name)

@@ -141,7 +141,7 @@ static const struct ctype *resolve_tagged(struct compiler *c,
 
 	if (e->defines)
 		return define(c, e, name);
-	/* The program may yet define one that the library takes from BTF. */
+	/* The program may still define its own version of a kernel struct. */
 	if (type && (!type->record || type->record->declaration ||
 		     type == map_get(&d_namespace(c, e->at)->tags, name)))
 		return type;

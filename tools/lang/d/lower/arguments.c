@@ -113,7 +113,8 @@ bool d_site_variable(struct compiler *c, const struct site *site,
 	if (site_find_variable(c->env->points, site, wanted, &object, &error) ||
 	    (!object.type && !otherwise))
 		return false;
-	if (object.type && object_load(&object, &error))
+	/* A listing needs only the type, even of what cannot be loaded. */
+	if (object.type && !c->lists_types && object_load(&object, &error))
 		d_fail(c, c->code.b.at, "argN is its register, as it is", "%s",
 		       error.text);
 	*value = d_held(object.type ?: otherwise,
@@ -211,7 +212,8 @@ static const struct ctype *type_at(struct compiler *c,
 		value.type = d_resolve(c, probe->decl->args.items[n].type);
 	} else if (!probe->decl) {
 		c->code.handler = &handler;
-		typed(c, n, &value);
+		if (!typed(c, n, &value))
+			value.type = NULL;
 	}
 	c->code = outer;
 	return value.type;

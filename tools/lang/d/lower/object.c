@@ -72,7 +72,7 @@ bool d_is_word(struct value object)
 		(bits_of(object) == WORD_BITS && !may_straddle(object)));
 }
 
-/* The bit of its first word at which such a number starts. */
+/* The bit at which a number starts, in its first word of a variable. */
 static struct ir_value shift_of(struct compiler *c, struct value object)
 {
 	struct ir_value byte =
@@ -343,7 +343,7 @@ static void copy_members(struct compiler *c, struct value to, struct value from)
 
 static void copy(struct compiler *c, struct value to, struct value from)
 {
-	/* A packed struct's size need not be a multiple of its members'. */
+	/* A packed struct's size need not be a multiple of its alignment. */
 	uint32_t unit = 1u << __builtin_ctz(d_alignment_of(c, to.type) |
 					    d_size_of(c, to.type) | WORD);
 

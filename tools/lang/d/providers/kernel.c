@@ -24,7 +24,7 @@ static void add_functions(struct search *s, bool returns)
 					       d_module_name(site->module),
 					       site->function, side };
 
-		/* Unless it names this side, it is no error if that cannot attach. */
+		/* A wildcard name skips the entries or returns that are unsafe. */
 		if (strcmp(d_pattern(s, D_NAME), side) != 0)
 			site->desc.flags |= SONDE_PROBE_OPTIONAL;
 		d_add_match(s, fields, &d_fbt_provider, site);
@@ -41,7 +41,7 @@ static void search_functions(struct search *s)
 			add_functions(s, returns);
 }
 
-/* In a return, dtrace's arg0 is the offset of the instruction, which is not known. */
+/* In a return, DTrace's arg0 is the instruction's offset. That is unknown here. */
 struct ir_value d_function_argument(struct compiler *c, const struct site *site,
 				    unsigned int n)
 {

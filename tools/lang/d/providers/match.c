@@ -95,7 +95,7 @@ void d_search_native(struct search *s)
 	}
 }
 
-static struct d_probe *number(struct compiler *c, struct d_probe *probe)
+static struct d_probe *assign_id(struct compiler *c, struct d_probe *probe)
 {
 	const char *name = d_full_name(c, probe);
 	struct d_probe *known = map_get(&c->probe_index, name);
@@ -150,7 +150,7 @@ static bool is_provider(const struct compiler *c, const char *name)
 	return false;
 }
 
-/* For a description without a provider. */
+/* The hint for a description that names no provider. */
 static const char *short_hint(const struct search *s)
 {
 	static const char *const names[] = { "BEGIN", "END", "ERROR" };
@@ -210,6 +210,6 @@ struct probe_list d_match(struct compiler *c,
 	if (!s.found.count && !c->options[D_ZDEFS])
 		no_match(&s);
 	vec_for_each(probe, &s.found)
-		vec_push(c->arena, &list, number(c, *probe));
+		vec_push(c->arena, &list, assign_id(c, *probe));
 	return list;
 }

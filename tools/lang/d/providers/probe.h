@@ -35,7 +35,7 @@ struct probe_list {
 	size_t room;
 };
 
-/* A clause, for one of its descriptions. */
+/* DTrace's term for a clause together with one of its descriptions. */
 struct enabling {
 	const struct clause *clause;
 	const struct description *description;
@@ -67,10 +67,10 @@ struct search {
 struct provider {
 	const char *name; /* NULL if its name ends in a pid */
 	void (*search)(struct search *s);
-	/* argN. */
+	/* Emits argN, an untyped number. */
 	struct ir_value (*raw)(struct compiler *c, const struct site *site,
 			       unsigned int n);
-	/* args[N]; false past the last. NULL if it has no types. */
+	/* Emits args[N], or returns false past the last. May be NULL. */
 	bool (*typed)(struct compiler *c, const struct site *site,
 		      unsigned int n, struct value *value);
 	bool raw_by_site; /* the code for argN differs from site to site */
@@ -146,7 +146,7 @@ struct ir_value d_syscall_errno(struct compiler *c);
 /* Warns if @e is an argN that is no pointer in one of the clause's calls. */
 void d_check_user_pointer(struct compiler *c, const struct expr *e);
 
-/* kernel.c. These serve the functions of processes too. */
+/* kernel.c. The pid provider uses these too. */
 struct ir_value d_function_argument(struct compiler *c, const struct site *site,
 				    unsigned int n);
 bool d_function_typed(struct compiler *c, const struct site *site,

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* pidPID:FILE:FUNCTION:entry and :return, and a program's own NAMEPID:FILE:FUNCTION:MARK. */
+/*
+ * The providers of a process: pidPID:FILE:FUNCTION:entry and :return, and its
+ * USDT marks, as NAMEPID:FILE:FUNCTION:MARK.
+ */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -145,7 +148,7 @@ static struct ir_value pid_argument(struct compiler *c, const struct site *site,
 		return d_function_argument(c, site, n);
 	if (site->binary->is_go)
 		d_fail(c, c->code.b.at, "read its registers with uregs[]",
-		       "Go passes arguments in its own way");
+		       "Go has a calling convention of its own, so argN is not supported");
 	sp = ir_compute(b, IR_LONG, SONDE_OP_REGISTER, arch_register_sp,
 			IR_NO_VALUES);
 	return ir_compute(

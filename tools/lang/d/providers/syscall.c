@@ -47,7 +47,7 @@ struct ir_value d_syscall_errno(struct compiler *c)
 	return error;
 }
 
-/* As the C library gives it: -1 for any failure. */
+/* The result as the C library would return it: -1 for any failure. */
 static struct ir_value result(struct compiler *c)
 {
 	struct ir_builder *b = d_builder(c);

@@ -10,7 +10,7 @@
 
 #define MAX_INFERENCE_DEPTH 24
 
-/* The search for the type of a local, or with no name of a function's result. */
+/* Infers the type of the local @name, or with NULL of a function's result. */
 struct inference {
 	struct compiler *c;
 	const struct expr_context *ctx;
@@ -40,7 +40,7 @@ static const struct ir_error *error_at(struct compiler *c,
 	return problem;
 }
 
-/* The caller chooses what @path is to give besides the plan. */
+/* @path has only the outputs that the caller wants; this adds the accesses. */
 static int resolve(const struct inference *in, const struct node *node,
 		   struct target_path path, struct access_plan *plan,
 		   struct point_error *error)

@@ -147,7 +147,7 @@ static int in_script_order(const void *left, const void *right)
 	return (a->name > b->name) - (a->name < b->name);
 }
 
-/* The aliases whose names are spelt as some start of @point. */
+/* The aliases whose names are a prefix of @point. */
 static struct alias_list look_up(struct compiler *c, const struct map *index,
 				 const struct probe_point *point)
 {
@@ -172,7 +172,7 @@ static void search_space(struct compiler *c, struct search *s,
 			 const struct namespace *space)
 {
 	if (has_wildcard(s->point)) {
-		/* An alias can bring more files in. */
+		/* Expanding an alias can load more files, so count them anew. */
 		for (size_t i = 0; i < space->files.count; i++)
 			vec_for_each(alias, &space->files.items[i]->aliases)
 				vec_for_each(name, &alias->names)
@@ -235,7 +235,7 @@ static void add_match(struct compiler *c, const struct link *link,
 	vec_push(c->arena, &c->matches, match);
 }
 
-/* Returns whether any of them starts as @point does. */
+/* Returns whether any alias has the same first component as @point. */
 static bool suggest_aliases(struct compiler *c, const struct namespace *space,
 			    const struct probe_point *point,
 			    struct suggestion *near)

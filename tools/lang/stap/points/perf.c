@@ -75,7 +75,7 @@ static int add_event(struct point_parser *p, struct events *events,
 	return 0;
 }
 
-/* Takes the next component if it matches any of @names, and returns those as bits. */
+/* Takes the next component if it matches any of @names. Returns a mask of them. */
 static unsigned int accept_names(struct point_parser *p,
 				 const char *const *names)
 {

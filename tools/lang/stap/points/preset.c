@@ -212,7 +212,7 @@ static enum preset_kind preset_argument(const struct site *site,
 	return kind ?: preset_spelling(site, arg, arg->name, name, preset);
 }
 
-/* pipe() is pipe2() with no flags, and a probe on it stands for both. */
+/* syscall.pipe covers pipe2() too, so pipe() needs its flags as well, as 0. */
 static enum preset_kind preset_omitted(const struct syscall_args *args,
 				       const char *name, struct preset *preset)
 {
