@@ -2,25 +2,36 @@
 
 obj-m := sonde.o
 
+# Defines sonde-arch. module/arch/arch.h says what such a folder must have.
+include $(src)/module/arch/$(SRCARCH)/objects.mk
+
 sonde-y := $(addprefix module/, \
-	$(addprefix arch/x86/, frame.o orc.o peek.o text.o unwind.o user.o) \
-	$(addprefix store/, array.o cfi.o fast.o index.o lock.o ring.o stat.o \
-		view.o walk.o) \
-	$(addprefix runtime/, budget.o call.o ceiling.o cpu.o files.o format.o \
-		frames.o line.o mappings.o member.o memory.o meter.o output.o \
-		pace.o quota.o read.o recording.o run.o scratch.o stack.o \
-		strings.o tables.o task.o ustack.o) \
+	$(addprefix arch/$(SRCARCH)/, $(sonde-arch)) \
+	$(addprefix store/, array.o cfi.o fast_path.o index.o lock.o ring.o \
+		stat.o view.o walk.o) \
+	$(addprefix runtime/, cpu_block.o family.o handler.o memory.o quota.o \
+		recording.o run.o unpriv.o) \
+	$(addprefix runtime/cost/, budget.o calibrate.o ceiling.o meter.o \
+		sample.o) \
+	$(addprefix runtime/helpers/, arithmetic.o control.o format.o \
+		kernel_stack.o output.o read.o read_remote.o scratch.o stack_value.o \
+		strings.o task.o trace_line.o user_stack.o) \
+	$(addprefix runtime/mappings/, files.o mappings.o unwind_tables.o) \
 	$(addprefix program/, decode.o emit.o layout.o native.o ops.o \
 		translate.o verify.o) \
-	$(addprefix probe/, boost.o family.o function.o hazard.o hit.o \
-		hooktime.o inspect.o kprobe.o livepatch.o marks.o mmwatch.o \
-		online.o perf.o pin.o probe.o process.o return.o sampler.o \
-		set.o silence.o syscall.o text_copies.o timer.o tracepoint.o \
-		trespass.o user.o watch.o worker.o) \
-	access.o audit.o load.o lockdown.o permit.o query.o registry.o \
-	session.o device.o main.o)
+	$(addprefix probe/, attach.o cpus.o hit.o hook.o hook_timing.o \
+		inspect.o set.o worker.o) \
+	$(addprefix probe/checks/, denylist.o unpriv_uprobe.o usdt_note.o) \
+	$(addprefix probe/kernel/, boost.o disabled_hooks.o ftrace_enabled.o \
+		kprobe_util.o livepatch.o) \
+	$(addprefix probe/kinds/, function.o kprobe.o kretprobe.o perf.o \
+		process.o profile.o syscall.o timer.o tracepoint.o uprobe.o) \
+	$(addprefix probe/track/, family.o mappings.o text_copies.o) \
+	$(addprefix session/, access.o allowlist.o audit.o device.o load.o \
+		lockdown.o params.o query.o registry.o session.o) \
+	main.o)
 
-ccflags-y := -I$(src) -I$(src)/module -I$(obj)
+ccflags-y := -I$(src) -I$(src)/module -I$(src)/module/arch/$(SRCARCH) -I$(obj)
 ccflags-y += $(if $(filter 1,$(SONDE_WERROR)),-Werror)
 
 # Nothing here may be traced: every handler would run into itself.

@@ -3,6 +3,8 @@
 #ifndef _UAPI_SONDE_LIMITS_H
 #define _UAPI_SONDE_LIMITS_H
 
+#include "arch/numbers.h"
+
 /*
  * Module parameters can change these six; SONDE_IOC_INFO has the result. Unless
  * somebody gives MAXMAPENTRIES or MAXACTION, the tool asks for more than this.
@@ -49,7 +51,6 @@
 #define SONDE_MAX_VALUES 64 /* in one record, or passed to one function */
 #define SONDE_MAX_ARGS 12 /* of a probe */
 #define SONDE_MAX_ACTIVE (1 << 16) /* pending returns of one probe */
-#define SONDE_MAX_SYSCALLS 1024
 #define SONDE_MIN_PERIOD_NS 100000 /* of a timer */
 #define SONDE_MAX_MAPPINGS (1 << 22)
 #define SONDE_MAX_FILES (1 << 20)

@@ -342,14 +342,13 @@ static inline unsigned int sonde_operand_uses(unsigned int op, unsigned int n)
 /*
  * Scratch is the only memory that a program can write. ALLOCATE gives zeroed
  * bytes at a multiple of 8, followed by a zero byte at least, until the handler
- * ends. Their addresses start here, where no real memory can be, and all that
+ * ends. Their addresses start at SONDE_SCRATCH_BASE, and all that
  * reads kernel or user memory reads them too.
  *
  * The padding is allocated too, and counts against sonde_limits.scratch_bytes.
  * Only the end of the last allocation is guarded, and a string ends there. A
  * copy may overlap. WRITE_STR and the copies do nothing for 0 bytes.
  */
-#define SONDE_SCRATCH_BASE 0x5c00000000000000ull
 
 /*
  * TRACE_INT and TRACE_STR add to a line, which becomes an event of the recording

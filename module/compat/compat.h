@@ -43,13 +43,6 @@ static inline struct timespec64 inode_get_mtime(const struct inode *inode)
 }
 #endif
 
-/* The member of irq_stat that counts NMIs. */
-#ifdef HAVE_IRQ_STAT_COUNTS
-#define SONDE_NMI_COUNT counts[IRQ_COUNT_NMI]
-#else
-#define SONDE_NMI_COUNT __nmi_count
-#endif
-
 #ifndef HAVE_SYSTEM_DFL_WQ
 #define system_dfl_wq system_unbound_wq
 #endif

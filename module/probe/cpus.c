@@ -6,9 +6,10 @@
 #include <linux/sched/signal.h>
 #include <linux/tick.h>
 
+#include "runtime/family.h"
 #include "compat/compat.h"
 #include "probe/probe.h"
-#include "runtime/member.h"
+#include "runtime/unpriv.h"
 
 /* How soon a thread that moves to an isolated CPU is sampled there. */
 #define FOLLOW_PERIOD (HZ / 10)

@@ -2,7 +2,7 @@
 #include <linux/rcupdate.h>
 
 #include "probe/hit.h"
-#include "runtime/ceiling.h"
+#include "runtime/cost/ceiling.h"
 
 #define PASSED_BATCH_NS (100 * NSEC_PER_USEC)
 /* To get from one handler to the next. */

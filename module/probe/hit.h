@@ -15,9 +15,10 @@
 #include <linux/preempt.h>
 #include <linux/sched/signal.h>
 
-#include "arch/x86/arch.h"
+#include "runtime/family.h"
+#include "arch/arch.h"
 #include "runtime/context.h"
-#include "runtime/member.h"
+#include "runtime/unpriv.h"
 
 /*
  * Not 0 while this CPU runs a handler, of any session. It holds the depth of

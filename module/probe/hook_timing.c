@@ -5,7 +5,7 @@
 #include <linux/sched/signal.h>
 
 #include "probe/hit.h"
-#include "probe/hooktime.h"
+#include "probe/hook_timing.h"
 
 /* The part of a uprobe's modelled cost that comes before its handlers. */
 #define ARRIVAL_COST ((struct sonde_hook_cost){ .steps = 15, .locks = 10 })
@@ -82,11 +82,11 @@ static int trapped(struct notifier_block *block, unsigned long trap, void *data)
 	struct stopwatch *watch = raw_cpu_ptr(&stopwatches);
 
 	if (unlikely(raw_cpu_read(sonde_timed_task))) {
-		if (trap == DIE_DEBUG)
+		if (trap == SONDE_DIE_SINGLE_STEP)
 			end_detour(watch);
 		raw_cpu_write(sonde_timed_task, NULL);
 	}
-	if (trap == DIE_INT3 && unlikely(--watch->countdown < 0))
+	if (trap == SONDE_DIE_BREAKPOINT && unlikely(--watch->countdown < 0))
 		start(watch, ((struct die_args *)data)->regs);
 	return NOTIFY_DONE;
 }

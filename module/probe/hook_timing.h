@@ -14,7 +14,7 @@
 #include <linux/percpu.h>
 #include <linux/sched.h>
 
-#include "runtime/meter.h"
+#include "runtime/cost/meter.h"
 
 #define SONDE_HOOKS_PER_SAMPLE 64
 

@@ -3,7 +3,7 @@
 
 #include "probe/hit.h"
 #include "probe/inspect.h"
-#include "runtime/budget.h"
+#include "runtime/cost/budget.h"
 
 static void end_turn(struct sonde_hit *hit)
 {

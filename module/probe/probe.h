@@ -5,12 +5,9 @@
 
 #include <linux/mutex.h>
 
-#include "probe/online.h"
+#include "probe/cpus.h"
 #include "probe/worker.h"
 #include "program/program.h"
-
-struct ftrace_ops;
-struct module;
 
 /*
  * Somewhere that one hook serves, with the probes on it in their order. A kind
@@ -86,12 +83,6 @@ struct sonde_probe_kind_ops {
 	void (*forget)(struct sonde_group *group, struct sonde_place *place);
 };
 
-extern const struct sonde_probe_kind_ops sonde_timer_ops, sonde_profile_ops,
-	sonde_function_ops, sonde_kprobe_ops, sonde_return_ops,
-	sonde_tracepoint_ops, sonde_syscall_ops, sonde_syscall_return_ops,
-	sonde_user_ops, sonde_user_return_ops, sonde_process_begin_ops,
-	sonde_process_end_ops, sonde_perf_ops;
-
 /**
  * struct sonde_probes - all of a session's probes
  * @run: the session
@@ -145,10 +136,14 @@ bool sonde_interrupted(const struct sonde_group *group);
 int sonde_attach_each(struct sonde_group *group,
 		      int (*attach)(struct sonde_group *group, void *place));
 void sonde_mark_gone(struct sonde_probes *set, struct sonde_place *place);
-/* A @problem for a kind whose value is the address of kernel code. */
+void sonde_mark_silenced(struct sonde_probes *set, struct sonde_place *place,
+			 enum sonde_silence cause);
+
+/* Common @problem checks. The first two are for the address of kernel code. */
+const char *sonde_only_address_problem(const struct sonde_program *program,
+				       const struct sonde_probe_desc *desc);
 const char *sonde_address_problem(const struct sonde_program *program,
 				  const struct sonde_probe_desc *desc);
-
 const char *sonde_no_value_problem(const struct sonde_program *program,
 				   const struct sonde_probe_desc *desc);
 const char *sonde_maxactive_problem(const struct sonde_probe_desc *desc);
@@ -178,56 +173,7 @@ void sonde_probes_collect(struct sonde_probes *set, bool count);
 /* Run the begin, end or error handlers, up to the first that stops the session. */
 void sonde_probes_run(struct sonde_probes *set, enum sonde_probe_kind kind);
 
-/* hazard.c. For a FUNCTION, KPROBE or RETURN probe. */
-enum sonde_hazard sonde_hazard_at(unsigned long address, u32 kind);
-
-/* pin.c. Ftrace cannot be switched off while it has such @ops, or a pin. */
-int sonde_register_ftrace(struct ftrace_ops *ops, struct sonde_reason *reason);
-int sonde_pin_ftrace(struct sonde_reason *reason);
-void sonde_unpin_ftrace(void);
-
-/* trespass.c. For a member's probe, once its file is known. */
-int sonde_check_trespass(const struct sonde_probe *probe,
-			 struct sonde_reason *reason);
-
-/* marks.c. Both are offsets in the file. Without a semaphore there, it gives 0. */
-int sonde_mark_semaphore(struct file *file, u64 offset, u64 *semaphore);
-
-/*
- * boost.c. Between these, per-CPU kernel threads that a real-time task starves
- * get to run. With @linger that goes on for a moment after the end.
- */
-void sonde_boost_begin(void);
-void sonde_boost_end(bool linger);
-void sonde_boost_exit(void);
-
-/* tracepoint.c */
-int sonde_tracepoints_init(void);
-void sonde_tracepoints_exit(void);
-/* One of the kernel's own, not a module's; or NULL. */
-struct tracepoint *sonde_kernel_tracepoint(const char *name);
-/* Tell a place's probes what to leave out of their stacks. */
-void sonde_note_glue(struct sonde_probe *probe, const struct tracepoint *point);
-
-/* process.c. After the begin handlers: runs those with SONDE_PROBE_EXISTING. */
+/* kinds/process.c. After the begin handlers: runs those with SONDE_PROBE_EXISTING. */
 void sonde_begin_existing(struct sonde_probes *set);
-
-/* family.c. Without a family, these do nothing. */
-size_t sonde_family_bytes(const struct sonde_limits *limits);
-int sonde_family_create(struct sonde_run *run);
-void sonde_family_destroy(struct sonde_family *family);
-int sonde_family_start(struct sonde_family *family,
-		       struct sonde_reason *reason);
-void sonde_family_stop(struct sonde_family *family);
-
-/* text_copies.c. The first is for any context under mmap_lock; the second takes it. */
-bool sonde_is_text_copy(struct vm_area_struct *vma);
-int sonde_add_text_copies(struct sonde_mappings *mappings,
-			  struct mm_struct *mm);
-
-/* mmwatch.c */
-int sonde_count_mappings(const struct sonde_member *member, u64 *count);
-int sonde_mm_watch_start(struct sonde_probes *set);
-void sonde_mm_watch_stop(struct sonde_probes *set);
 
 #endif

@@ -3,16 +3,12 @@
 #include <linux/file.h>
 #include <linux/sort.h>
 
-#include "arch/x86/arch.h"
+#include "probe/track/track.h"
+#include "probe/checks/checks.h"
+#include "arch/arch.h"
 #include "probe/hit.h"
-#include "probe/probe.h"
+#include "probe/kinds/kinds.h"
 #include "runtime/memory.h"
-
-const char *sonde_no_value_problem(const struct sonde_program *program,
-				   const struct sonde_probe_desc *desc)
-{
-	return desc->value || desc->extra ? "it takes no value" : NULL;
-}
 
 static const struct sonde_probe_kind_ops control_ops = {
 	.problem = sonde_no_value_problem,
@@ -36,21 +32,6 @@ static const struct sonde_probe_kind_ops *const kinds[SONDE_PROBE_KINDS] = {
 	[SONDE_PROBE_PROCESS_END] = &sonde_process_end_ops,
 	[SONDE_PROBE_PERF] = &sonde_perf_ops,
 };
-
-const char *sonde_address_problem(const struct sonde_program *program,
-				  const struct sonde_probe_desc *desc)
-{
-	return desc->value < TASK_SIZE_MAX ?
-		       "its address is not in the kernel" :
-		       NULL;
-}
-
-const char *sonde_maxactive_problem(const struct sonde_probe_desc *desc)
-{
-	if (!desc->extra || desc->extra > SONDE_MAX_ACTIVE)
-		return "maxactive must be from 1 to 65536";
-	return NULL;
-}
 
 /* A function that was asked for by name gets a kprobe if it must. */
 static u32 kind_of(const struct sonde_probe_desc *desc)

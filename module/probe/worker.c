@@ -6,8 +6,8 @@
 #include "probe/hit.h"
 #include "probe/inspect.h"
 #include "probe/worker.h"
-#include "runtime/budget.h"
-#include "runtime/cpu.h"
+#include "runtime/cost/budget.h"
+#include "runtime/cpu_block.h"
 #include "runtime/helpers.h"
 
 /* To finish what it does under a spin lock, when a long step is at its end. */

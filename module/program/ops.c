@@ -122,7 +122,7 @@ static void put_fetch(struct sonde_translator *t, u32 offset,
 	put_assign(t, slot->type);
 }
 
-/* The callee's frame follows the caller's. runtime/call.c does the rest. */
+/* The callee's frame follows the caller's. runtime/handler.c does the rest. */
 static void emit_call(struct sonde_translator *t)
 {
 	const struct sonde_program *program = t->d.program;

@@ -20,8 +20,8 @@
 #include <linux/list.h>
 #include <asm/local.h>
 
-#include "arch/x86/anchor.h"
-#include "runtime/meter.h"
+#include "arch/base.h"
+#include "runtime/cost/meter.h"
 #include "store/array.h"
 #include "store/ring.h"
 
@@ -361,11 +361,7 @@ void sonde_skip_place(struct sonde_probe *probe, enum sonde_skip cause,
 		      u64 hits);
 void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault);
 
-/* task.c. Any context. The generations that it looked at are added to @steps. */
-bool sonde_descends(const struct sonde_family *family, struct task_struct *task,
-		    const struct pid *from, long *steps);
-
-/* call.c. Process context. Init takes layout.ctx_bytes of zeroed memory. */
+/* handler.c. Process context. Init takes layout.ctx_bytes of zeroed memory. */
 void sonde_ctx_plan(struct sonde_layout *layout,
 		    const struct sonde_limits *limits);
 void sonde_ctx_init(struct sonde_ctx *ctx, struct sonde_run *run,

@@ -3,7 +3,7 @@
 #include <linux/mm.h>
 #include <linux/percpu.h>
 
-#include "runtime/cpu.h"
+#include "runtime/cpu_block.h"
 #include "runtime/memory.h"
 #include "runtime/quota.h"
 

@@ -32,4 +32,11 @@ static inline bool sonde_family_has(const struct sonde_family *family,
 	return test_bit(tgid, family->pids);
 }
 
+/*
+ * Any context. Whether @task is in the process @from or below it. @family may be
+ * NULL. The number of ancestors that were looked at is added to @steps.
+ */
+bool sonde_descends(const struct sonde_family *family, struct task_struct *task,
+		    const struct pid *from, long *steps);
+
 #endif

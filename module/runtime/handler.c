@@ -5,11 +5,10 @@
  * A function calls another by returning here, and is entered again afterwards.
  * So recursion takes frames from the context and nothing from the kernel stack.
  */
-#include <linux/nospec.h>
 #include <linux/random.h>
 #include <linux/sched.h>
 
-#include "runtime/budget.h"
+#include "runtime/cost/budget.h"
 #include "runtime/helpers.h"
 
 static size_t call_bytes(const struct sonde_limits *limits)
@@ -135,86 +134,4 @@ void sonde_run_alone(struct sonde_probe *probe, struct task_struct *task)
 	ctx->caller.budget = &sonde_alone_budget;
 	sonde_lock_all(&ctx->caller);
 	sonde_run_handler(ctx, probe);
-}
-
-int sonde_fail(struct sonde_ctx *ctx, const u64 *text)
-{
-	sonde_str_copy(ctx->fault_text, sizeof(ctx->fault_text), text);
-	return sonde_fault(&ctx->caller, SONDE_FAULT_SCRIPT, 0);
-}
-
-int sonde_exit(struct sonde_ctx *ctx, s64 value)
-{
-	if (sonde_stop(ctx->run, SONDE_STOP_EXIT)) {
-		WRITE_ONCE(ctx->run->exit_value, value);
-		WRITE_ONCE(ctx->run->exit_probe, ctx->probe);
-	}
-	ctx->caller.exiting = true;
-	ctx->caller.untidy = true;
-	return 0;
-}
-
-int sonde_fault_info(struct sonde_ctx *ctx, u64 *result, u64 which)
-{
-	if (which == SONDE_FAULT_INFO_CODE)
-		*result = ctx->fault;
-	else if (which == SONDE_FAULT_INFO_VALUE)
-		*result = ctx->caller.fault_value;
-	else
-		*result = ctx->origin;
-	return 0;
-}
-
-int sonde_fault_text(struct sonde_ctx *ctx, u64 *dst)
-{
-	if (ctx->fault == SONDE_FAULT_SCRIPT)
-		return sonde_string_copy(ctx, dst, ctx->fault_text);
-	sonde_value_clear(dst, SONDE_STRING);
-	return 0;
-}
-
-/* The CPU traps on the most negative number over -1; here it wraps. */
-int sonde_div(struct sonde_ctx *ctx, s64 *result, s64 a, s64 b)
-{
-	if (!b)
-		return sonde_fault(&ctx->caller, SONDE_FAULT_DIVISION, 0);
-	*result = b == -1 ? (s64)(0 - (u64)a) : a / b;
-	return 0;
-}
-
-int sonde_mod(struct sonde_ctx *ctx, s64 *result, s64 a, s64 b)
-{
-	if (!b)
-		return sonde_fault(&ctx->caller, SONDE_FAULT_DIVISION, 0);
-	*result = b == -1 ? 0 : a % b;
-	return 0;
-}
-
-int sonde_divu(struct sonde_ctx *ctx, u64 *result, u64 a, u64 b)
-{
-	if (!b)
-		return sonde_fault(&ctx->caller, SONDE_FAULT_DIVISION, 0);
-	*result = a / b;
-	return 0;
-}
-
-int sonde_modu(struct sonde_ctx *ctx, u64 *result, u64 a, u64 b)
-{
-	if (!b)
-		return sonde_fault(&ctx->caller, SONDE_FAULT_DIVISION, 0);
-	*result = a % b;
-	return 0;
-}
-
-int sonde_bits(struct sonde_ctx *ctx, s64 *result, s64 value)
-{
-	*result = sonde_signed_bits(value);
-	return 0;
-}
-
-int sonde_number_at(struct sonde_ctx *ctx, s64 *result, const s64 *numbers,
-		    u64 count, u64 index)
-{
-	*result = index < count ? numbers[array_index_nospec(index, count)] : 0;
-	return 0;
 }

@@ -91,11 +91,13 @@ static inline void sonde_stack_break(struct sonde_ctx *ctx,
 	sonde_count(ctx, SONDE_COUNT_STACK_BROKEN, 1);
 }
 
-/* call.c */
+/* control.c */
 int sonde_fail(struct sonde_ctx *ctx, const u64 *text);
 int sonde_exit(struct sonde_ctx *ctx, s64 value);
 int sonde_fault_info(struct sonde_ctx *ctx, u64 *result, u64 which);
 int sonde_fault_text(struct sonde_ctx *ctx, u64 *dst);
+
+/* arithmetic.c */
 int sonde_div(struct sonde_ctx *ctx, s64 *result, s64 a, s64 b);
 int sonde_mod(struct sonde_ctx *ctx, s64 *result, s64 a, s64 b);
 int sonde_divu(struct sonde_ctx *ctx, u64 *result, u64 a, u64 b);
@@ -113,7 +115,7 @@ int sonde_emit_array(struct sonde_ctx *ctx, struct sonde_array *array,
 		     u64 format);
 void sonde_output_close(struct sonde_ctx *ctx);
 
-/* line.c */
+/* trace_line.c */
 int sonde_trace_int(struct sonde_ctx *ctx, u64 format, u64 value, u64 spec);
 int sonde_trace_str(struct sonde_ctx *ctx, u64 format, const u64 *str,
 		    u64 spec);
@@ -205,7 +207,11 @@ static inline u32 sonde_scratch_left(const struct sonde_ctx *ctx, u64 address)
 	return ctx->scratch_used - offset;
 }
 
-/* read.c */
+/* It divides the page size, so an aligned chunk lies within one page. */
+#define SONDE_USER_CHUNK 4096
+
+/* read.c. The first raises the fault for an address that cannot be read. */
+int sonde_read_fault(struct sonde_ctx *ctx, u64 address, bool user);
 int sonde_read_kernel(struct sonde_ctx *ctx, u64 *result, u64 address,
 		      u64 size);
 int sonde_read_user(struct sonde_ctx *ctx, u64 *result, u64 address, u64 size);
@@ -214,6 +220,8 @@ int sonde_read_kernel_str(struct sonde_ctx *ctx, u64 *dst, u64 address,
 int sonde_read_user_str(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 most);
 int sonde_copy_kernel(struct sonde_ctx *ctx, u64 to, u64 from, u64 bytes);
 int sonde_copy_user(struct sonde_ctx *ctx, u64 to, u64 from, u64 bytes);
+
+/* read_remote.c */
 int sonde_read_task(struct sonde_ctx *ctx, u64 *result, u64 task, u64 address,
 		    u64 size);
 int sonde_task_args(struct sonde_ctx *ctx, u64 *dst, u64 task);
@@ -224,22 +232,22 @@ struct sonde_region {
 	u64 frame; /* for @start; 0 if it has no file */
 };
 
-/* mappings.c. Each gives its argument back where it knows no better. */
+/* mappings/mappings.c. Each gives its argument back where it knows no better. */
 u64 sonde_frame_of(struct sonde_ctx *ctx, struct sonde_region *last,
 		   u64 address);
 u64 sonde_address_of(struct sonde_ctx *ctx, u64 frame);
 
-/* ustack.c */
+/* user_stack.c */
 int sonde_user_stack(struct sonde_ctx *ctx, struct sonde_stack *stack);
 bool sonde_stack_push_user(struct sonde_ctx *ctx, struct sonde_stack *stack,
 			   u64 frame);
 
-/* stack.c */
+/* kernel_stack.c */
 int sonde_kernel_stack(struct sonde_ctx *ctx, struct sonde_stack *stack);
 int sonde_kernel_symbol(struct sonde_ctx *ctx, u64 *dst, u64 address,
 			u64 style);
 
-/* frames.c */
+/* stack_value.c */
 int sonde_stack_assign(struct sonde_ctx *ctx, u64 *dst, const u64 *src);
 int sonde_stack_equal(struct sonde_ctx *ctx, u64 *result, const u64 *a,
 		      const u64 *b);

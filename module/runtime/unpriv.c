@@ -4,7 +4,7 @@
 #include <linux/user_namespace.h>
 
 #include "compat/compat.h"
-#include "runtime/member.h"
+#include "runtime/unpriv.h"
 
 bool sonde_member_matches(const struct sonde_member *member,
 			  const struct cred *cred)

@@ -3,7 +3,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/user_namespace.h>
 
-#include "access.h"
+#include "session/access.h"
 
 kgid_t sonde_group __read_mostly = INVALID_GID;
 

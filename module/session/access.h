@@ -4,13 +4,13 @@
  *
  * Root is whoever has CAP_SYS_ADMIN in the first user namespace. A member of the
  * group is confined in four places: permit.c has what their programs may do,
- * runtime/member.h whose hits they get, probe/trespass.c where their uprobes may
+ * runtime/unpriv.h whose hits they get, probe/checks/unpriv_uprobe.c where their uprobes may
  * be, and runtime/quota.h how much they may take.
  */
-#ifndef SONDE_ACCESS_H
-#define SONDE_ACCESS_H
+#ifndef SONDE_SESSION_ACCESS_H
+#define SONDE_SESSION_ACCESS_H
 
-#include "runtime/member.h"
+#include "runtime/unpriv.h"
 
 struct sonde_program;
 struct sonde_run;

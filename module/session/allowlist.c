@@ -5,7 +5,7 @@
  */
 #include "program/decode.h"
 #include "runtime/memory.h"
-#include "session.h"
+#include "session/session.h"
 
 /* Each is looked at whenever anybody maps its file. */
 #define MOST_USER_PROBES 1024

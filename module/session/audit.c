@@ -5,7 +5,7 @@
 #include <linux/ratelimit.h>
 #include <linux/user_namespace.h>
 
-#include "session.h"
+#include "session/session.h"
 
 static const struct {
 	const char *words;

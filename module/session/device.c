@@ -9,9 +9,9 @@
 #include <linux/slab.h>
 
 #include "compat/compat.h"
-#include "runtime/cpu.h"
-#include "runtime/mappings.h"
-#include "session.h"
+#include "runtime/cpu_block.h"
+#include "runtime/mappings/mappings.h"
+#include "session/session.h"
 
 #define STATE(name) BIT(SONDE_STATE_##name)
 #define ANY_STATE (~0u)
@@ -36,7 +36,7 @@ static int join(struct sonde_session *viewer, void *data)
 
 	if ((request->flags & ~SONDE_JOIN_READ) || request->zero)
 		return -EINVAL;
-	session = sonde_registry_find(&viewer->owner, request->id);
+	session = sonde_registry_get(&viewer->owner, request->id, request->id);
 	if (!session)
 		return -ENOENT;
 	file = anon_inode_getfile("[sonde]", &sonde_fops, session, O_RDWR);
@@ -86,7 +86,7 @@ static const struct command {
 	COMMAND(UNWIND, ONCE_LOADED, sonde_give_table),
 	COMMAND(LIST, STATE(NEW), sonde_registry_list),
 	COMMAND(JOIN, STATE(NEW), join),
-	COMMAND(STOP_ALL, STATE(NEW), sonde_registry_stop_all),
+	COMMAND(STOP_ALL, STATE(NEW), sonde_session_stop_all),
 	COMMAND(FORGET, ONCE_LOADED, sonde_session_forget),
 	COMMAND(METADATA, ONCE_LOADED, sonde_query_metadata),
 	COMMAND(GLOBALS, ONCE_LOADED, sonde_query_globals),

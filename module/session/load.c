@@ -6,13 +6,14 @@
 #include <linux/uaccess.h>
 #include <linux/user_namespace.h>
 
-#include "probe/kprobe.h"
-#include "runtime/cpu.h"
-#include "runtime/mappings.h"
+#include "probe/track/track.h"
+#include "probe/kernel/kprobe_util.h"
+#include "runtime/cpu_block.h"
+#include "runtime/mappings/mappings.h"
 #include "runtime/memory.h"
 #include "runtime/quota.h"
 #include "runtime/recording.h"
-#include "session.h"
+#include "session/session.h"
 #include "store/value.h"
 
 /* Room above the mappings that a host has when a session starts. */

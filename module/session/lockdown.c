@@ -2,7 +2,7 @@
 /* Keeps the kernel's secrets from a session while confidentiality is locked. */
 #include <linux/security.h>
 
-#include "session.h"
+#include "session/session.h"
 
 /* What a probe would show of the kernel, or NULL. */
 static const char *probe_reveals(const struct sonde_probe_desc *desc, u32 uses)

@@ -5,10 +5,10 @@
 #include <linux/uaccess.h>
 
 #include "probe/inspect.h"
-#include "runtime/cpu.h"
-#include "runtime/mappings.h"
+#include "runtime/cpu_block.h"
+#include "runtime/mappings/mappings.h"
 #include "runtime/memory.h"
-#include "session.h"
+#include "session/session.h"
 
 /* Rows are copied with interrupts off, so this many bytes at a time. */
 #define DUMP_BYTES SZ_64K

@@ -8,7 +8,7 @@
 #include <linux/cred.h>
 #include <linux/ctype.h>
 
-#include "session.h"
+#include "session/session.h"
 
 static DEFINE_MUTEX(lock);
 static LIST_HEAD(sessions);
@@ -118,27 +118,35 @@ static struct sonde_session *next_after(const struct sonde_owner *viewer,
 	return NULL;
 }
 
-static struct sonde_session *get_next(const struct sonde_owner *viewer, u64 id)
+struct sonde_session *sonde_registry_get(const struct sonde_owner *viewer,
+					 u64 first, u64 last)
 {
 	struct sonde_session *session;
 
 	mutex_lock(&lock);
-	session = next_after(viewer, id);
+	session = next_after(viewer, first - 1);
+	if (session && session->id > last)
+		session = NULL;
 	if (session)
 		kref_get(&session->refs);
 	mutex_unlock(&lock);
 	return session;
 }
 
-struct sonde_session *sonde_registry_find(const struct sonde_owner *viewer,
-					  u64 id)
+int sonde_registry_for_each(const struct sonde_owner *viewer,
+			    bool (*action)(struct sonde_session *session),
+			    u64 *newest)
 {
-	struct sonde_session *session = get_next(viewer, id - 1);
+	struct sonde_session *session;
+	int count = 0;
 
-	if (!session || session->id == id)
-		return session;
-	sonde_session_put(session);
-	return NULL;
+	mutex_lock(&lock);
+	list_for_each_entry(session, &sessions, link)
+		if (sonde_owner_may_see(viewer, &session->owner))
+			count += action(session);
+	*newest = last_id;
+	mutex_unlock(&lock);
+	return count;
 }
 
 static void describe(const struct sonde_session *session,
@@ -172,29 +180,4 @@ int sonde_registry_list(struct sonde_session *viewer, void *data)
 		describe(session, about);
 	mutex_unlock(&lock);
 	return session ? 0 : -ENOENT;
-}
-
-int sonde_registry_stop_all(struct sonde_session *viewer, void *unused)
-{
-	struct sonde_session *session;
-	int stopped = 0, err = 0;
-	u64 id = 0, last;
-
-	mutex_lock(&lock);
-	list_for_each_entry(session, &sessions, link)
-		if (sonde_owner_may_see(&viewer->owner, &session->owner))
-			stopped += sonde_session_halt(session, SONDE_STOP_ALL);
-	last = last_id;
-	mutex_unlock(&lock);
-
-	while (!err && (session = get_next(&viewer->owner, id))) {
-		id = session->id;
-		if (id <= last)
-			err = wait_event_killable(
-				session->waiters,
-				sonde_session_state(session) !=
-					SONDE_STATE_RUNNING);
-		sonde_session_put(session);
-	}
-	return err ? -EINTR : stopped;
 }

@@ -6,7 +6,7 @@
 
 #include "compat/compat.h"
 #include "runtime/recording.h"
-#include "session.h"
+#include "session/session.h"
 
 static void set_state(struct sonde_session *session, enum sonde_state state)
 {
@@ -16,8 +16,9 @@ static void set_state(struct sonde_session *session, enum sonde_state state)
 	wake_up(&session->waiters);
 }
 
-bool sonde_session_halt(struct sonde_session *session,
-			enum sonde_stop_cause cause)
+/* Stops its handlers, with no lock and no wait. True for the first caller. */
+static bool stop_handlers(struct sonde_session *session,
+			  enum sonde_stop_cause cause)
 {
 	struct sonde_run *run = &session->loaded->run;
 
@@ -37,7 +38,7 @@ static void stop(struct sonde_session *session, enum sonde_stop_cause cause)
 
 	if (session->state != SONDE_STATE_RUNNING)
 		return;
-	sonde_session_halt(session, cause);
+	stop_handlers(session, cause);
 	hrtimer_cancel(&session->deadline);
 	sonde_probes_collect(&loaded->probes, true);
 	sonde_probes_detach(&loaded->probes);
@@ -310,7 +311,7 @@ int sonde_session_start(struct sonde_session *session, void *data)
 static int stop_and_lock(struct sonde_session *session,
 			 enum sonde_stop_cause cause)
 {
-	sonde_session_halt(session, cause);
+	stop_handlers(session, cause);
 	if (mutex_lock_killable(&session->lock))
 		return -EINTR;
 	stop(session, cause);
@@ -344,6 +345,31 @@ int sonde_session_finish(struct sonde_session *session, void *unused)
 				  sonde_session_state(session) ==
 					  SONDE_STATE_FINISHED);
 	return err ? -EINTR : 0;
+}
+
+static bool emergency_stop(struct sonde_session *session)
+{
+	return stop_handlers(session, SONDE_STOP_ALL);
+}
+
+/* Halts all of them first, so that a slow detach does not keep others running. */
+int sonde_session_stop_all(struct sonde_session *viewer, void *unused)
+{
+	struct sonde_session *session;
+	int stopped, err = 0;
+	u64 id = 1, newest;
+
+	stopped = sonde_registry_for_each(&viewer->owner, emergency_stop,
+					  &newest);
+	while (!err &&
+	       (session = sonde_registry_get(&viewer->owner, id, newest))) {
+		id = session->id + 1;
+		err = wait_event_killable(session->waiters,
+					  sonde_session_state(session) !=
+						  SONDE_STATE_RUNNING);
+		sonde_session_put(session);
+	}
+	return err ? -EINTR : stopped;
 }
 
 int sonde_session_forget(struct sonde_session *session, void *unused)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A session, from its program's load to its end. Process context. */
-#ifndef SONDE_SESSION_H
-#define SONDE_SESSION_H
+#ifndef SONDE_SESSION_SESSION_H
+#define SONDE_SESSION_SESSION_H
 
 #include <linux/hrtimer.h>
 #include <linux/kref.h>
@@ -9,7 +9,7 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
-#include "access.h"
+#include "session/access.h"
 #include "probe/probe.h"
 
 /* All that SONDE_IOC_LOAD makes. */
@@ -101,14 +101,12 @@ void sonde_session_put(struct sonde_session *session);
 /* Make @file the reader; let the reader go. */
 int sonde_session_read(struct sonde_session *session, struct file *file);
 void sonde_session_leave(struct sonde_session *session);
-/* Stop its handlers, with no lock and no wait. True for the first to do so. */
-bool sonde_session_halt(struct sonde_session *session,
-			enum sonde_stop_cause cause);
 
 /* The ioctls. The table in device.c says when each is called, and how. */
 int sonde_session_load(struct sonde_session *session, void *load);
 int sonde_session_start(struct sonde_session *session, void *reason);
 int sonde_session_stop(struct sonde_session *session, void *unused);
+int sonde_session_stop_all(struct sonde_session *viewer, void *unused);
 int sonde_session_finish(struct sonde_session *session, void *unused);
 int sonde_session_forget(struct sonde_session *session, void *unused);
 
@@ -120,11 +118,17 @@ int sonde_registry_add(struct sonde_session *session,
 		       struct sonde_reason *reason);
 void sonde_registry_remove(struct sonde_session *session);
 void sonde_registry_note_reader(struct sonde_session *session, struct pid *pid);
-/* A reference, or NULL. */
-struct sonde_session *sonde_registry_find(const struct sonde_owner *viewer,
-					  u64 id);
+/* A reference to the first session with an id in this range, or NULL. */
+struct sonde_session *sonde_registry_get(const struct sonde_owner *viewer,
+					 u64 first, u64 last);
+/*
+ * Calls @action, under the registry's lock, for each session that @viewer may
+ * see. Returns how often it was true, and sets @newest to the highest id so far.
+ */
+int sonde_registry_for_each(const struct sonde_owner *viewer,
+			    bool (*action)(struct sonde_session *session),
+			    u64 *newest);
 int sonde_registry_list(struct sonde_session *viewer, void *about);
-int sonde_registry_stop_all(struct sonde_session *viewer, void *unused);
 
 /* audit.c */
 void sonde_log_start(const struct sonde_session *session);
@@ -155,7 +159,8 @@ int sonde_check_lockdown(const char *reveals, struct sonde_reason *reason);
 int sonde_device_init(void);
 void sonde_device_exit(void);
 
-/* main.c */
+/* params.c. Init checks the parameters, and sets the quotas from them. */
+int sonde_params_init(void);
 void sonde_get_info(struct sonde_info *info);
 u32 sonde_max_sessions(void);
 bool sonde_fast_unwind(void);

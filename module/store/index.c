@@ -230,6 +230,19 @@ int sonde_index_unchain(struct sonde_caller *caller, struct sonde_array *array,
 	return 0;
 }
 
+void sonde_view_erase(struct sonde_caller *caller, struct sonde_array *array,
+		      u32 row)
+{
+	u64 *value = sonde_view_value(array, row);
+
+	caller->work -= SONDE_ERASE_WORK + 2L * array->stat.words;
+	WRITE_ONCE(array->links[row].live, false);
+	if (array->value.kind == SONDE_STAT)
+		memset(value, 0, array->value_words * sizeof(u64));
+	else
+		sonde_value_clear(value, array->value.kind);
+}
+
 int sonde_index_remove(struct sonde_caller *caller, struct sonde_array *array,
 		       u32 number)
 {

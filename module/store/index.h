@@ -3,8 +3,11 @@
 #ifndef SONDE_INDEX_H
 #define SONDE_INDEX_H
 
+#include "arch/base.h"
 #include "store/array.h"
 #include "store/value.h"
+
+#define SONDE_ERASE_WORK 50
 
 /* What a hit reads. It does not change while the row is in the index. */
 struct sonde_row {
@@ -71,19 +74,6 @@ static __always_inline u64 *sonde_shard_value(const struct sonde_array *array,
 					      size_t row, u32 words)
 {
 	return (u64 *)((void *)shard + array->shard_values) + row * words;
-}
-
-/* The two halves of the product. Given __int128 in a loop, GCC spills them. */
-static __always_inline u64 sonde_fold(u64 a, u64 b)
-{
-#ifdef __x86_64__
-	u64 high;
-
-	asm("mulq %2" : "+a"(a), "=d"(high) : "r"(b) : "cc");
-	return a ^ high;
-#else
-	return a * b ^ (u64)((unsigned __int128)a * b >> 64);
-#endif
 }
 
 /* The seeds are secret, so a traced process cannot choose keys that collide. */
@@ -177,6 +167,9 @@ bool sonde_index_insert(struct sonde_lookup *lookup);
 /* Take a row out of its chain. A lookup that has reached it can still go on. */
 int sonde_index_unchain(struct sonde_caller *caller, struct sonde_array *array,
 			u32 number);
+/* Clear a row's value in the merged view, and mark it as not live. */
+void sonde_view_erase(struct sonde_caller *caller, struct sonde_array *array,
+		      u32 row);
 /* Unchain, erase and free a row of a shared array. */
 int sonde_index_remove(struct sonde_caller *caller, struct sonde_array *array,
 		       u32 number);
@@ -191,8 +184,6 @@ static inline bool sonde_has_view(const struct sonde_caller *caller,
 
 /* Check that the caller owns the array, and make its view if it has shards. */
 int sonde_view_open(struct sonde_caller *caller, struct sonde_array *array);
-void sonde_view_erase(struct sonde_caller *caller, struct sonde_array *array,
-		      u32 row);
 /* Free a row of a per-CPU array that was erased, unless it is dirty. */
 int sonde_view_reclaim(struct sonde_caller *caller, struct sonde_array *array,
 		       u32 row);

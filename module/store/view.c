@@ -14,7 +14,6 @@
 #define SCAN_WORK 40
 #define ROW_WORK 12
 #define MOVE_WORK 60
-#define ERASE_WORK 50
 #define WORD_WORK 8
 #define PEEK_WORK 14
 
@@ -119,19 +118,6 @@ int sonde_view_open(struct sonde_caller *caller, struct sonde_array *array)
 	return err;
 }
 
-void sonde_view_erase(struct sonde_caller *caller, struct sonde_array *array,
-		      u32 row)
-{
-	u64 *value = sonde_view_value(array, row);
-
-	caller->work -= ERASE_WORK + 2L * array->stat.words;
-	WRITE_ONCE(array->links[row].live, false);
-	if (array->value.kind == SONDE_STAT)
-		memset(value, 0, array->value_words * sizeof(u64));
-	else
-		sonde_value_clear(value, array->value.kind);
-}
-
 /* Wait for the hits that are under way, and gather one word of all dirty bits. */
 static int find_dirty(struct sonde_caller *caller, struct sonde_array *array,
 		      u32 word, unsigned long *dirty)
@@ -195,7 +181,7 @@ static int free_rows(struct sonde_caller *caller, struct sonde_array *array,
 			rechain(array, row);
 		else
 			sonde_free_row(array, sonde_row(array, row), row);
-		caller->work -= 2 * ERASE_WORK;
+		caller->work -= 2 * SONDE_ERASE_WORK;
 	}
 	sonde_spin_unlock(&array->index_lock);
 	return err ?: sonde_spend(caller, SHARD_WORK);
@@ -267,7 +253,7 @@ static int clear_shared(struct sonde_caller *caller, struct sonde_array *array)
 	while (!err && rows) {
 		batch = min_t(u32, rows, BATCH);
 		rows -= batch;
-		err = sonde_spend(caller, 2L * ERASE_WORK * batch) ?:
+		err = sonde_spend(caller, 2L * SONDE_ERASE_WORK * batch) ?:
 			      sonde_spin_lock(caller, &array->index_lock);
 		if (err)
 			break;

@@ -2,6 +2,9 @@
 /*
  * Selects the numbers that differ among architectures. Each one's header defines:
  *
+ * SONDE_REGISTERS		the words in struct pt_regs, for REGISTER
+ * SONDE_MAX_SYSCALLS		every system call's number is below this
+ * SONDE_SCRATCH_BASE		where scratch addresses start; no real memory is there
  * SONDE_UNWIND_REGISTERS	a rule may name the DWARF registers below this
  * SONDE_DWARF_SP		the DWARF number of the stack pointer,
  * SONDE_DWARF_FP		of the frame pointer,

@@ -9,6 +9,10 @@
 #ifndef _UAPI_SONDE_ARCH_X86_H
 #define _UAPI_SONDE_ARCH_X86_H
 
+#define SONDE_REGISTERS 21
+#define SONDE_MAX_SYSCALLS 1024
+#define SONDE_SCRATCH_BASE 0x5c00000000000000ull /* not canonical */
+
 #define SONDE_UNWIND_REGISTERS 16
 
 /* rbx: the dynamic loader's resolver computes its CFA from it. */

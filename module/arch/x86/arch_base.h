@@ -7,8 +7,6 @@
 #include <linux/types.h>
 #include <asm/asm.h>
 
-#define SONDE_REGISTERS 21 /* words in struct pt_regs */
-
 struct sonde_anchor {
 	unsigned long ip, sp, bp;
 };
@@ -23,6 +21,15 @@ static __always_inline void sonde_drop_anchor(struct sonde_anchor *anchor)
 		     "mov %%rsp, %1\n\t"
 		     "lea (%%rip), %0"
 		     : "=a"(anchor->ip), "=m"(anchor->sp), "=m"(anchor->bp));
+}
+
+/* In assembly, since GCC spills an __int128 to the stack in a loop. */
+static __always_inline u64 sonde_fold(u64 a, u64 b)
+{
+	u64 high;
+
+	asm("mulq %2" : "+a"(a), "=d"(high) : "r"(b) : "cc");
+	return a ^ high;
 }
 
 #endif

@@ -6,23 +6,20 @@
 #include <linux/compat.h>
 #include <linux/ftrace.h>
 #include <linux/hardirq.h>
+#include <linux/kdebug.h>
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
-#include "arch/x86/anchor.h"
-#include "arch/x86/frame.h"
+#include "arch/base.h"
+#include "arch/x86/frame_pointer.h"
 #include "arch/x86/orc.h"
-#include "arch/x86/peek.h"
 #include "compat/compat.h"
-#include "uapi/unwind.h"
-
-#ifndef CONFIG_X86_64
-#error "sonde runs on x86-64 only"
-#endif
 
 #define SONDE_MAX_INSN_BYTES 15
 #define SONDE_PUSH_BP 0x55
+#define SONDE_DIE_BREAKPOINT DIE_INT3
+#define SONDE_DIE_SINGLE_STEP DIE_DEBUG
 #define SONDE_REGISTER_ARGS 6
 #define SONDE_REGISTER_IP (offsetof(struct pt_regs, ip) / sizeof(long))
 
@@ -31,6 +28,13 @@ static inline struct pt_regs *sonde_ftrace_regs(struct ftrace_regs *fregs)
 {
 	return (struct pt_regs *)fregs;
 }
+
+/* The member of irq_stat that counts NMIs. */
+#ifdef HAVE_IRQ_STAT_COUNTS
+#define SONDE_NMI_COUNT counts[IRQ_COUNT_NMI]
+#else
+#define SONDE_NMI_COUNT __nmi_count
+#endif
 
 /* By this CPU. It tells one NMI from the next. */
 static inline unsigned int sonde_nmis_taken(void)
@@ -85,33 +89,6 @@ static inline bool sonde_compat_regs(struct pt_regs *user)
 	return !user_64bit_mode(user);
 }
 
-/* The size of the current task's 64-bit vDSO, or 0, and where it starts. */
-unsigned long sonde_vdso(unsigned long *start);
-
-/* Where a function's ftrace site would be, or 0 if it plainly has none. */
-unsigned long sonde_ftrace_site(unsigned long function);
-
-/* Whether a kprobe there traps, and is neither a jump nor ftrace's call. */
-bool sonde_has_breakpoint(unsigned long address);
-
-/* Whether anyone has a hook on the function's ftrace site. */
-bool sonde_ftrace_hooks(unsigned long function);
-
-/*
- * Where all functions have frame pointers: whether the return address is on top of
- * the stack at an instruction that starts with this byte.
- */
-bool sonde_insn_is_frameless(u8 opcode);
-
-/* Whether uprobes would refuse the instruction that starts with these bytes. */
-bool sonde_uprobe_refuses(const u8 *code, size_t size);
-
-/* Whether they may take it for another instruction, and run that instead. */
-bool sonde_uprobe_misreads(const u8 *code, size_t size);
-
-/* Whether they would do without stepping over it, which takes a second trap. */
-bool sonde_uprobe_emulates(const u8 *code, size_t size);
-
 /* Some perf events make up registers, of which only ip is right. */
 static inline bool sonde_regs_are_real(const struct pt_regs *regs)
 {
@@ -126,16 +103,6 @@ struct sonde_kernel_walk {
 	bool ahead; /* the next step is already taken */
 };
 
-/*
- * Start at @ip, with the other registers from @regs. Unless @full, only sp and
- * bp are. The first step gives the caller of the code at @ip; a step gives 0 at
- * the end.
- */
-void sonde_kernel_walk_start(struct sonde_kernel_walk *walk, unsigned long ip,
-			     const struct pt_regs *regs, bool full,
-			     enum sonde_code_state code);
-void sonde_kernel_walk_from(struct sonde_kernel_walk *walk,
-			    const struct sonde_anchor *anchor);
 unsigned long sonde_kernel_walk_slowly(struct sonde_kernel_walk *walk);
 
 static __always_inline unsigned long
@@ -155,11 +122,6 @@ static inline bool sonde_kernel_walk_failed(struct sonde_kernel_walk *walk)
 	       !(unwind_done(state) || (state->regs && user_mode(state->regs)));
 }
 
-/* At a user function's first instruction. @args has room for six at least. */
-void sonde_user_args(u64 *args, unsigned int count, struct pt_regs *regs);
-/* Likewise: the stack pointer that there will be once it has returned. */
-unsigned long sonde_caller_sp(struct pt_regs *regs);
-
 /* A register's value, unless it is still to be read from an address. */
 struct sonde_saved {
 	unsigned long value, address;
@@ -174,19 +136,6 @@ struct sonde_user_walk {
 	size_t word;
 	bool chained; /* the last step was by frame pointer */
 };
-
-enum sonde_step {
-	SONDE_STEP_MORE,
-	SONDE_STEP_END,
-	SONDE_STEP_BROKEN,
-};
-
-void sonde_user_walk_start(struct sonde_user_walk *walk, struct pt_regs *regs);
-/* Go to the caller, by the rule for ip, or with NULL by frame pointer. */
-enum sonde_step sonde_user_walk_step(struct sonde_user_walk *walk,
-				     const struct sonde_unwind_rule *rule);
-/* If a return probe has replaced this return address, put the real one in ip. */
-bool sonde_user_walk_unhook(struct sonde_user_walk *walk);
 
 /* Whether ip is an interrupted instruction's, and not a return address. */
 static inline bool sonde_user_walk_is_exact(const struct sonde_user_walk *walk)

@@ -4,7 +4,7 @@
 #include <linux/sizes.h>
 #include <asm/text-patching.h>
 
-#include "arch/x86/arch.h"
+#include "arch/arch.h"
 
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
 

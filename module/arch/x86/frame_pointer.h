@@ -11,12 +11,7 @@
 
 #include <asm/unwind.h>
 
-/* What is known of the code at which a walk starts. */
-enum sonde_code_state {
-	SONDE_CODE_FRAMED, /* it makes a call there */
-	SONDE_CODE_FRAMELESS, /* its return address is on top of the stack */
-	SONDE_CODE_ANYWHERE,
-};
+#include "arch/base.h"
 
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
 

@@ -3,9 +3,8 @@
 #include <linux/mm.h>
 #include <asm/nops.h>
 #include <asm/text-patching.h>
-#include <asm/vdso.h>
 
-#include "arch/x86/arch.h"
+#include "arch/arch.h"
 
 #define ENDBR64 0xfa1e0ff3
 /* What the kernel leaves of one that no indirect call needs. */
@@ -57,7 +56,7 @@ bool sonde_ftrace_hooks(unsigned long function)
 	       (opcode == CALL_INSN_OPCODE || opcode == INT3_INSN_OPCODE);
 }
 
-bool sonde_insn_is_frameless(u8 opcode)
+bool sonde_insn_is_frameless(kprobe_opcode_t opcode)
 {
 	return opcode == SONDE_PUSH_BP || opcode == RET_INSN_OPCODE;
 }
@@ -125,13 +124,7 @@ bool sonde_uprobe_emulates(const u8 *code, size_t size)
 	       op == JMP8_INSN_OPCODE;
 }
 
-unsigned long sonde_vdso(unsigned long *start)
+bool sonde_insn_is_usdt_nop(const u8 *code, size_t size)
 {
-	const mm_context_t *context = &current->mm->context;
-	const struct vdso_image *image = READ_ONCE(context->vdso_image);
-
-	*start = (unsigned long)READ_ONCE(context->vdso);
-	if (!image || sonde_compat_regs(task_pt_regs(current)))
-		return 0;
-	return image->size;
+	return size && code[0] == 0x90;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the current task's kernel stack. */
-#include "arch/x86/arch.h"
+#include "arch/arch.h"
 
 static_assert(sizeof(struct pt_regs) == SONDE_REGISTERS * sizeof(long));
 

@@ -3,7 +3,7 @@
 #include <linux/module.h>
 #include <linux/sched/task_stack.h>
 
-#include "arch/x86/anchor.h"
+#include "arch/base.h"
 #include "arch/x86/orc.h"
 
 #ifdef CONFIG_UNWINDER_ORC

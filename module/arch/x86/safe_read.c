@@ -11,7 +11,7 @@
 #include <asm/e820/types.h>
 #include <asm/word-at-a-time.h>
 
-#include "arch/x86/arch.h"
+#include "arch/arch.h"
 #include "compat/migration.h"
 
 /* Write-back is entry 0 of the kernel's PAT, at every page size. */

@@ -6,8 +6,9 @@
 #include <linux/uaccess.h>
 #include <linux/uprobes.h>
 #include <asm/ucontext.h>
+#include <asm/vdso.h>
 
-#include "arch/x86/arch.h"
+#include "arch/arch.h"
 
 enum {
 	DWARF_BX = 3,
@@ -40,6 +41,17 @@ static bool peek(unsigned long address, size_t size, unsigned long *value)
 static size_t word_size(struct pt_regs *regs)
 {
 	return sonde_compat_regs(regs) ? sizeof(u32) : sizeof(u64);
+}
+
+unsigned long sonde_vdso(unsigned long *start)
+{
+	const mm_context_t *context = &current->mm->context;
+	const struct vdso_image *image = READ_ONCE(context->vdso_image);
+
+	*start = (unsigned long)READ_ONCE(context->vdso);
+	if (!image || sonde_compat_regs(task_pt_regs(current)))
+		return 0;
+	return image->size;
 }
 
 void sonde_user_args(u64 *args, unsigned int count, struct pt_regs *regs)

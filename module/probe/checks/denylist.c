@@ -11,7 +11,7 @@
 #include <linux/kallsyms.h>
 #include <linux/module.h>
 
-#include "probe/probe.h"
+#include "probe/checks/checks.h"
 
 #define ENTRIES BIT(SONDE_PROBE_FUNCTION)
 #define TRAPS BIT(SONDE_PROBE_KPROBE)
@@ -37,8 +37,6 @@ static const struct rule rules[] = {
 	RULE("*ftrace*", HOOKS, TRAPS),
 	RULE("*function_graph*", HOOKS, TRAPS),
 	RULE("return_to_handler", HOOKS, TRAPS),
-	RULE("__fentry__", HOOKS, TRAPS),
-	RULE("optprobe_*", HOOKS, TRAPS),
 	RULE("rcu_is_watching", HOOKS, TRAPS),
 	RULE("lockdep_*", HOOKS, TRAPS),
 	RULE("trace_hardirqs_*", HOOKS, TRAPS),
@@ -54,12 +52,8 @@ static const struct rule rules[] = {
 	 */
 	RULE("*memcpy", HANDLERS, TRAPS),
 	RULE("*memset", HANDLERS, TRAPS),
-	RULE("memcpy_[eo]r*", HANDLERS, TRAPS),
-	RULE("memset_[eo]r*", HANDLERS, TRAPS),
 	RULE("strlen", HANDLERS, TRAPS),
 	RULE("strnlen", HANDLERS, TRAPS),
-	RULE("rep_movs_alternative", HANDLERS, TRAPS),
-	RULE("copy_user_*", HANDLERS, TRAPS),
 	RULE("*sched_clock*", HANDLERS, TRAPS),
 	RULE("ktime_get_*_fast_ns", HANDLERS, TRAPS),
 	/* These are for a recording. Other names with "rb_" are of trees. */
@@ -83,75 +77,24 @@ static const struct rule rules[] = {
 	RULE("tracer_tracing_*", HANDLERS, TRAPS),
 	RULE("tracing_off", HANDLERS, TRAPS),
 
-	RULE("*text_poke*", PATCHING, TRAPS | RETURNS),
-	RULE("*sync_core*", PATCHING, TRAPS | RETURNS),
-
-	RULE("entry_*", ENTRY, TRAPS),
-	RULE("asm_*", ENTRY, TRAPS),
 	RULE("ret_from_fork*", ENTRY, TRAPS | RETURNS),
 	RULE("__switch_to*", ENTRY, TRAPS | RETURNS),
-	RULE("*load_gs_index", ENTRY, TRAPS),
-	RULE("__*gsbase_inactive", ENTRY, TRAPS),
 	RULE("xen_*", ENTRY, TRAPS),
 	RULE("*hypercall*", ENTRY, TRAPS),
-	RULE("__*_vcpu_run", ENTRY, TRAPS),
-	RULE("__efi_call", ENTRY, TRAPS),
-	RULE("*efi64_thunk", ENTRY, TRAPS),
+
+#include "arch_denylist.h"
 
 	RULE("_text", BARE_CPU, TRAPS),
 	RULE("_stext", BARE_CPU, TRAPS),
-	RULE("*startup_64*", BARE_CPU, TRAPS),
 	RULE("__pi_*", BARE_CPU, TRAPS),
-	RULE("*bringup_idt*", BARE_CPU, TRAPS),
 	RULE("cc_platform_has", BARE_CPU, TRAPS),
-	RULE("sev_*", BARE_CPU, TRAPS),
-	RULE("snp_*", BARE_CPU, TRAPS),
-	RULE("svsm_*", BARE_CPU, TRAPS),
-	RULE("*_ghcb*", BARE_CPU, TRAPS),
-	RULE("pvh_start_xen", BARE_CPU, TRAPS),
-	RULE("start_secondary", BARE_CPU, ALL),
-	RULE("*start_cpu0", BARE_CPU, TRAPS),
-	RULE("soft_restart_cpu", BARE_CPU, TRAPS),
-	RULE("verify_cpu", BARE_CPU, TRAPS),
-	RULE("cr4_*", BARE_CPU, ALL),
-	RULE("syscall_init", BARE_CPU, TRAPS),
-	RULE("early_setup_idt", BARE_CPU, ALL),
-	RULE("setup_ghcb", BARE_CPU, ALL),
-	RULE("do_trace_*_msr", BARE_CPU, TRAPS),
-	RULE("cpu_init*", BARE_CPU, ALL),
-	RULE("*load_*[gil]dt*", BARE_CPU, ALL),
-	RULE("*load_tr_desc", BARE_CPU, ALL),
-	RULE("*set_tss_desc", BARE_CPU, ALL),
-	RULE("*write_[gi]dt_entry", BARE_CPU, ALL),
-	RULE("*idt_invalidate", BARE_CPU, ALL),
-	RULE("switch_*gdt*", BARE_CPU, ALL),
-	RULE("load_percpu_segment", BARE_CPU, ALL),
-	RULE("native_write_cr[04]", BARE_CPU, TRAPS),
-	RULE("native_*_msr*", BARE_CPU, TRAPS),
-	RULE("paravirt_*_msr*", BARE_CPU, TRAPS),
-	RULE("native_cpuid", BARE_CPU, TRAPS),
-	RULE("__loadsegment_*", BARE_CPU, TRAPS),
 	RULE("*_processor_state", BARE_CPU, ALL),
-	RULE("*suspend_lowlevel", BARE_CPU, ALL),
-	RULE("wakeup_long64", BARE_CPU, TRAPS),
 	RULE("swsusp_arch_*", BARE_CPU, ALL),
-	RULE("*restore_registers", BARE_CPU, TRAPS),
-	RULE("*restore_image", BARE_CPU, TRAPS),
-	RULE("core_restore_code", BARE_CPU, TRAPS),
 	RULE("machine_kexec", BARE_CPU, ALL),
-	RULE("machine_real_restart", BARE_CPU, ALL),
-	RULE("relocate_kernel", BARE_CPU, TRAPS),
-	RULE("identity_mapped", BARE_CPU, TRAPS),
-	RULE("virtual_mapped", BARE_CPU, TRAPS),
-	RULE("swap_pages", BARE_CPU, TRAPS),
-	RULE("*play_dead*", BARE_CPU, TRAPS | RETURNS),
 
 	RULE("*_thunk*", THUNK, TRAPS),
 	RULE("__SCT__*", THUNK, TRAPS),
 	RULE("__static_call_return*", THUNK, TRAPS),
-	RULE("*_untrain_ret", THUNK, TRAPS),
-	RULE("srso_*", THUNK, TRAPS),
-	RULE("__bhi_args*", THUNK, TRAPS),
 	RULE("__pfx_*", THUNK, TRAPS),
 
 	/* An offline CPU's idle task starts afresh, and would keep the hook. */

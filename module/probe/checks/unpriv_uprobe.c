@@ -9,11 +9,10 @@
  */
 #include <linux/fs.h>
 
+#include "arch/arch.h"
 #include "compat/compat.h"
-#include "probe/probe.h"
-#include "runtime/member.h"
-
-#define MARK_INSN 0x90 /* NOP */
+#include "probe/checks/checks.h"
+#include "runtime/unpriv.h"
 
 static int refuse(const struct sonde_probe *probe, struct sonde_reason *reason,
 		  const char *why)
@@ -37,10 +36,11 @@ static int check_semaphore(const struct sonde_probe *probe,
 	u64 given = desc->kind == SONDE_PROBE_USER ? desc->extra : desc->event;
 	loff_t at = desc->value;
 	u64 declared = 0;
-	u8 code;
+	u8 code[SONDE_MAX_INSN_BYTES];
+	ssize_t size = kernel_read(probe->file, code, sizeof(code), &at);
 
-	if (kernel_read(probe->file, &code, 1, &at) != 1 ||
-	    (code == MARK_INSN &&
+	if (size <= 0 ||
+	    (sonde_insn_is_usdt_nop(code, size) &&
 	     sonde_mark_semaphore(probe->file, desc->value, &declared)))
 		return refuse(
 			probe, reason,

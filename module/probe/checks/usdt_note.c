@@ -4,7 +4,7 @@
 #include <linux/fs.h>
 #include <linux/sched/signal.h>
 
-#include "probe/probe.h"
+#include "probe/checks/checks.h"
 
 #define NT_STAPSDT 3
 #define OWNER "stapsdt"

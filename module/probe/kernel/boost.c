@@ -17,7 +17,7 @@
 #include <uapi/linux/sched/types.h>
 
 #include "compat/compat.h"
-#include "probe/probe.h"
+#include "probe/kernel/boost.h"
 
 /* A thread is starved if it has been runnable this long, and has not run. */
 #define STARVED_MS 50

@@ -4,7 +4,7 @@
 #include <linux/kprobes.h>
 #include <linux/module.h>
 
-#include "probe/silence.h"
+#include "probe/kernel/disabled_hooks.h"
 
 bool sonde_ftrace_is_dead(void)
 {
@@ -113,26 +113,10 @@ int sonde_check_kprobes(struct sonde_probes *set)
 		"the script needs kprobes, and they are switched off; write 1 to /sys/kernel/debug/kprobes/enabled");
 }
 
-void sonde_mark_silenced(struct sonde_probes *set, struct sonde_place *place,
-			 enum sonde_silence cause)
-{
-	struct sonde_probe *probe;
-
-	for (probe = place->probe; probe; probe = probe->next)
-		WRITE_ONCE(probe->silenced, cause);
-	for (probe = place->probe->entry; probe; probe = probe->next)
-		if (place->probe->entry->rides)
-			WRITE_ONCE(probe->silenced, cause);
-	atomic_or(BIT(cause), &set->silenced);
-}
-
-static bool is_hooked_by_ftrace(const struct sonde_group *group)
-{
-	return group->kind == &sonde_function_ops && group->attached;
-}
-
 static void silence(struct sonde_probes *set, enum sonde_silence cause)
 {
+	const struct sonde_group *functions =
+		&set->groups[SONDE_PROBE_FUNCTION];
 	struct sonde_group *group;
 	struct sonde_place *place;
 
@@ -141,8 +125,8 @@ static void silence(struct sonde_probes *set, enum sonde_silence cause)
 		return;
 	sonde_for_each_group(group, set) {
 		if (!group->kind->on_kprobes &&
-		    !(cause == SONDE_SILENCE_FTRACE &&
-		      is_hooked_by_ftrace(group)))
+		    !(cause == SONDE_SILENCE_FTRACE && group == functions &&
+		      group->attached))
 			continue;
 		sonde_for_each_place(place, group)
 			if (place->attached)
@@ -160,8 +144,7 @@ void sonde_note_silence(struct sonde_probes *set)
 		if (off || atomic_read(&times_off) != set->kprobes_off)
 			silence(set, SONDE_SILENCE_KPROBES);
 	}
-	if ((set->pinned ||
-	     is_hooked_by_ftrace(&set->groups[SONDE_PROBE_FUNCTION])) &&
+	if ((set->pinned || set->groups[SONDE_PROBE_FUNCTION].attached) &&
 	    sonde_ftrace_is_dead())
 		silence(set, SONDE_SILENCE_FTRACE);
 }

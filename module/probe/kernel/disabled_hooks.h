@@ -9,6 +9,7 @@
 
 #include "probe/probe.h"
 
+struct ftrace_ops;
 struct ftrace_regs;
 
 /* After an error of its own, ftrace changes no code until the next boot. */
@@ -33,12 +34,12 @@ void sonde_switch_written(unsigned long site, unsigned long caller,
 int sonde_check_kprobes(struct sonde_probes *set);
 /* Mark what has been silenced, by anything but a live patch. */
 void sonde_note_silence(struct sonde_probes *set);
-void sonde_mark_silenced(struct sonde_probes *set, struct sonde_place *place,
-			 enum sonde_silence cause);
+
+/* ftrace_enabled.c. Ftrace cannot be switched off while it has such @ops, or a pin. */
+int sonde_register_ftrace(struct ftrace_ops *ops, struct sonde_reason *reason);
+int sonde_pin_ftrace(struct sonde_reason *reason);
+void sonde_unpin_ftrace(void);
 
 /* livepatch.c. Whether a live patch leads calls past the code at @address. */
 bool sonde_is_patched_out(unsigned long address);
-/* kprobe.c. Mark the kprobes that a new live patch has silenced. */
-void sonde_note_live_patch(struct sonde_probes *set);
-
 #endif

@@ -8,8 +8,8 @@
 #include <linux/ftrace.h>
 #include <linux/reboot.h>
 
-#include "arch/x86/arch.h"
-#include "probe/silence.h"
+#include "arch/arch.h"
+#include "probe/kernel/disabled_hooks.h"
 
 static DEFINE_MUTEX(pin_lock);
 static unsigned int pins;

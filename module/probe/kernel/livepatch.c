@@ -9,8 +9,8 @@
 #include <linux/kobject.h>
 #include <linux/module.h>
 
-#include "arch/x86/arch.h"
-#include "probe/silence.h"
+#include "arch/arch.h"
+#include "probe/kernel/disabled_hooks.h"
 
 /* N tells the functions of one name apart. */
 #define MAX_NAMESAKES 32

@@ -3,10 +3,10 @@
 #include <linux/ftrace.h>
 #include <linux/hash.h>
 
-#include "arch/x86/arch.h"
+#include "arch/arch.h"
 #include "probe/hit.h"
-#include "probe/probe.h"
-#include "probe/silence.h"
+#include "probe/kinds/kinds.h"
+#include "probe/kernel/disabled_hooks.h"
 #include "runtime/memory.h"
 
 /* Ftrace's own entry for each address in a filter, with a copy of it. */
@@ -85,13 +85,6 @@ static size_t hook_bytes(u32 places)
 {
 	return sizeof(struct hook) +
 	       (sizeof(struct slot) << table_bits(places));
-}
-
-static const char *problem(const struct sonde_program *program,
-			   const struct sonde_probe_desc *desc)
-{
-	return desc->extra ? "it takes only an address" :
-			     sonde_address_problem(program, desc);
 }
 
 static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
@@ -256,7 +249,7 @@ const struct sonde_probe_kind_ops sonde_function_ops = {
 	.frame = SONDE_FRAME_ENTRY,
 	.max_args = SONDE_MAX_ARGS,
 	.hook_cost = { .steps = 3 },
-	.problem = problem,
+	.problem = sonde_only_address_problem,
 	.cost = cost,
 	.hook_bytes = hook_bytes,
 	.attach = attach,

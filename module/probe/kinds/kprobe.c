@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Any instruction of the kernel's. */
-#include <linux/delay.h>
 #include <linux/kallsyms.h>
 
-#include "arch/x86/arch.h"
+#include "probe/kinds/kinds.h"
+#include "arch/arch.h"
 #include "probe/hit.h"
-#include "probe/kprobe.h"
-#include "probe/silence.h"
+#include "probe/kernel/kprobe_util.h"
+#include "probe/kernel/disabled_hooks.h"
 
 struct kprobe_place {
 	struct sonde_place place;
@@ -21,57 +21,6 @@ static int reached(struct kprobe *kprobe, struct pt_regs *regs)
 
 	sonde_fire_entry(probe, regs);
 	return 0;
-}
-
-size_t sonde_kprobe_hook_bytes(u32 places)
-{
-	return places * sizeof(void *);
-}
-
-/*
- * Leaving an ftrace site takes memory. Unregistering would give up without it,
- * and leave the kernel with a kprobe that is about to be freed. So it would once
- * ftrace is dead. Then the site stays, and is harmless: its handler is the
- * kernel's, and looks the kprobe up. A disabled one is unregistered all the same.
- */
-void sonde_kprobe_disarm(struct kprobe *kprobe)
-{
-	for (;;) {
-		int err = -ENODEV;
-
-		if (!kprobe_ftrace(kprobe) || !sonde_ftrace_is_dead())
-			err = disable_kprobe(kprobe);
-		if (err == -ENODEV)
-			kprobe->flags |= KPROBE_FLAG_DISABLED;
-		if (err != -ENOMEM)
-			break;
-		msleep(20);
-	}
-	cond_resched();
-}
-
-void sonde_kprobe_collect(struct sonde_place *place, struct kprobe *kprobe,
-			  unsigned long *seen, bool count)
-{
-	unsigned long missed = data_race(kprobe->nmissed);
-
-	/* Two CPUs that miss at once can make the kernel's count go back. */
-	if (missed <= *seen)
-		return;
-	if (count) {
-		sonde_skip_place(place->probe, SONDE_SKIP_KPROBE,
-				 missed - *seen);
-		sonde_skip_place(place->probe->entry, SONDE_SKIP_KPROBE,
-				 missed - *seen);
-	}
-	*seen = missed;
-}
-
-static const char *problem(const struct sonde_program *program,
-			   const struct sonde_probe_desc *desc)
-{
-	return desc->extra ? "it takes only an address" :
-			     sonde_address_problem(program, desc);
 }
 
 static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
@@ -174,7 +123,7 @@ const struct sonde_probe_kind_ops sonde_kprobe_ops = {
 	.on_kprobes = true,
 	.max_args = SONDE_MAX_ARGS,
 	.hook_cost = { .steps = 5 },
-	.problem = problem,
+	.problem = sonde_only_address_problem,
 	.cost = cost,
 	.hook_bytes = sonde_kprobe_hook_bytes,
 	.attach = attach,

@@ -16,11 +16,12 @@
  */
 #include <linux/sched/clock.h>
 
-#include "arch/x86/arch.h"
+#include "probe/kinds/kinds.h"
+#include "arch/arch.h"
 #include "compat/compat.h"
 #include "probe/hit.h"
-#include "probe/hooktime.h"
-#include "probe/kprobe.h"
+#include "probe/hook_timing.h"
+#include "probe/kernel/kprobe_util.h"
 
 struct return_place {
 	struct sonde_place place;

@@ -9,8 +9,8 @@
 
 #include "compat/compat.h"
 #include "probe/hit.h"
-#include "probe/probe.h"
-#include "probe/silence.h"
+#include "probe/kinds/kinds.h"
+#include "probe/kernel/disabled_hooks.h"
 
 #define MAX_FREQUENCY (NSEC_PER_SEC / SONDE_MIN_PERIOD_NS)
 #define THROTTLED (~0ull) /* in hw.interrupts */

@@ -10,10 +10,11 @@
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 
+#include "probe/kinds/kinds.h"
 #include "compat/compat.h"
 #include "probe/hit.h"
-#include "probe/kprobe.h"
-#include "runtime/budget.h"
+#include "probe/kernel/kprobe_util.h"
+#include "runtime/cost/budget.h"
 
 /* To get from one handler to the next. */
 #define HANDLER_WORK 1000

@@ -3,8 +3,8 @@
  * The sampling timer of each CPU. Perf's cpu-clock is the same hrtimer
  * underneath, but throttles without saying how much it left out.
  */
-#include "probe/probe.h"
-#include "probe/timer.h"
+#include "probe/kinds/kinds.h"
+#include "probe/kinds/timer.h"
 
 struct profile_place {
 	struct sonde_place place;

@@ -4,9 +4,9 @@
 #include <linux/tracepoint.h>
 #include <asm/syscall.h>
 
-#include "arch/x86/arch.h"
+#include "arch/arch.h"
 #include "probe/hit.h"
-#include "probe/probe.h"
+#include "probe/kinds/kinds.h"
 
 /* Probes on any call, and on numbered ones, each have a callback of their own. */
 enum {

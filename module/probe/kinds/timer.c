@@ -4,8 +4,8 @@
 
 #include "compat/compat.h"
 #include "probe/hit.h"
-#include "probe/probe.h"
-#include "probe/timer.h"
+#include "probe/kinds/kinds.h"
+#include "probe/kinds/timer.h"
 #include "runtime/helpers.h"
 
 /* Ticks that wait for the worker are made up for, this far back. */

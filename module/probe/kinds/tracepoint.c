@@ -6,7 +6,7 @@
 #include <linux/tracepoint.h>
 
 #include "probe/hit.h"
-#include "probe/probe.h"
+#include "probe/kinds/kinds.h"
 
 struct tracepoint_place {
 	struct sonde_place place;

@@ -2,11 +2,11 @@
 /* Instructions and function returns in user programs, by uprobe. */
 #include <linux/sched/signal.h>
 
-#include "arch/x86/arch.h"
+#include "arch/arch.h"
 #include "compat/compat.h"
 #include "probe/hit.h"
-#include "probe/hooktime.h"
-#include "probe/probe.h"
+#include "probe/hook_timing.h"
+#include "probe/kinds/kinds.h"
 #include "runtime/memory.h"
 #include "store/value.h"
 

@@ -3,9 +3,10 @@
 #include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
 
-#include "probe/probe.h"
+#include "probe/kinds/kinds.h"
+#include "probe/track/track.h"
 #include "runtime/family.h"
-#include "runtime/member.h"
+#include "runtime/unpriv.h"
 #include "runtime/memory.h"
 
 static bool is_below_root(const struct sonde_family *family,

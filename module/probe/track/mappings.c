@@ -7,9 +7,10 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "probe/track/track.h"
 #include "probe/hit.h"
-#include "probe/kprobe.h"
-#include "runtime/mappings.h"
+#include "probe/kernel/kprobe_util.h"
+#include "runtime/mappings/mappings.h"
 
 /* A process can have so many mappings that following them is an overload. */
 static void charge(struct sonde_run *run, u64 start)

@@ -15,8 +15,8 @@
 #include <linux/slab.h>
 
 #include "compat/compat.h"
-#include "probe/probe.h"
-#include "runtime/mappings.h"
+#include "probe/track/track.h"
+#include "runtime/mappings/mappings.h"
 
 /* How many mappings are looked at on each side. */
 #define MOST_NEIGHBOURS 8

@@ -2,8 +2,8 @@
 #include <linux/sched/clock.h>
 #include <linux/sched/signal.h>
 
-#include "runtime/budget.h"
-#include "runtime/ceiling.h"
+#include "runtime/cost/budget.h"
+#include "runtime/cost/ceiling.h"
 
 /* Enough to merge and print 50,000 histograms from 256 CPUs. */
 #define THREAD_WORK (1400 * SONDE_WORK)

@@ -7,7 +7,7 @@
 #include <linux/sched/clock.h>
 #include <linux/spinlock.h>
 
-#include "runtime/meter.h"
+#include "runtime/cost/meter.h"
 
 #define TRIES 8
 #define CALLS 64

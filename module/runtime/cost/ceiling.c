@@ -3,8 +3,8 @@
 #include <linux/preempt.h>
 #include <linux/sched/clock.h>
 
-#include "arch/x86/arch.h"
-#include "runtime/ceiling.h"
+#include "arch/arch.h"
+#include "runtime/cost/ceiling.h"
 
 /* A stretch is not watched until it has cost this, which makes interrupts rare. */
 #define UNWATCHED_WORK (SONDE_WORK / 30)

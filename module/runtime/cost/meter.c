@@ -1,18 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/hash.h>
-#include <linux/irqflags.h>
 #include <linux/percpu.h>
-#include <linux/preempt.h>
 #include <linux/sched/clock.h>
 
 #include "runtime/context.h"
-
-#define WINDOW_NS NSEC_PER_SEC
-#define SAMPLE_NS NSEC_PER_MSEC
-#define MAX_STRIDE 1024
-#define JITTER_BITS 8
-/* One slow sample must not pass for a busy second. */
-#define MAX_GUESS_NS (WINDOW_NS / 20)
 
 struct tally {
 	u64 spent; /* by all of these sessions */
@@ -63,7 +53,8 @@ static void end_second(struct cpu_load *load, u64 now)
 /* A hypervisor can pause a CPU in a timed hit. That is let off, unless it recurs. */
 static u64 forgive_stall(struct tally *now, const struct tally *last, u64 ns)
 {
-	u64 most = WINDOW_NS / 200 * READ_ONCE(sonde_overload_percent);
+	u64 most =
+		SONDE_METER_WINDOW_NS / 200 * READ_ONCE(sonde_overload_percent);
 	bool again = now->stalled || last->stalled;
 
 	if (ns <= most)
@@ -136,7 +127,7 @@ static void add_load(struct sonde_ctx *ctx, u32 probe, u64 ns, u64 now)
 
 	if (ctx->run->unguarded || !READ_ONCE(ctx->run->running))
 		return;
-	if (now - load->now.start >= WINDOW_NS)
+	if (now - load->now.start >= SONDE_METER_WINDOW_NS)
 		end_second(load, now);
 	if (meter->window != load->now.start) {
 		judge(ctx->run, meter, load);
@@ -149,50 +140,12 @@ static void add_load(struct sonde_ctx *ctx, u32 probe, u64 ns, u64 now)
 	tally->most = max(tally->most, meter->spent);
 }
 
-static void charge(struct sonde_ctx *ctx, struct sonde_probe *probe, u64 ns,
-		   u64 now)
+void sonde_meter_charge(struct sonde_ctx *ctx, struct sonde_probe *probe,
+			u64 ns, u64 now)
 {
 	if (probe)
 		atomic64_add(ns, &probe->time);
 	add_load(ctx, probe ? probe->index : SONDE_NO_PROBE, ns, now);
-}
-
-/* The stride is uneven, or it could keep step with probes that take turns. */
-static void sample(struct sonde_ctx *ctx, struct sonde_probe *probe, u64 ns,
-		   u64 now)
-{
-	u64 others = ctx->stride, interval = now - ctx->sampled;
-	u64 stride = (others + 1) * SAMPLE_NS / max_t(u64, interval, 1);
-
-	stride = min3(stride, 2 * others + 2, (u64)MAX_STRIDE);
-	ctx->stride = stride / 2 +
-		      (stride * hash_64(now, JITTER_BITS) >> JITTER_BITS);
-	ctx->sampled = now;
-	WRITE_ONCE(ctx->countdown, ctx->stride);
-	charge(ctx, probe, ns + min_t(u64, others * ns, MAX_GUESS_NS), now);
-}
-
-static u64 hook_time(const struct sonde_probe *probe)
-{
-	u64 ns = probe->hook_ns;
-
-	if (probe->detours)
-		return ns + READ_ONCE(sonde_pace.detour_ns);
-	/* A kprobe that the kernel could not turn into a jump: in, and a step. */
-	if (ns && probe->frame == SONDE_FRAME_INSN && in_nmi())
-		return ns + 2 * sonde_pace.trap_ns;
-	return ns;
-}
-
-void sonde_meter_hook(struct sonde_ctx *ctx, struct sonde_probe *probe)
-{
-	sample(ctx, probe, hook_time(probe), sched_clock());
-}
-
-void sonde_meter_excess(struct sonde_ctx *ctx, struct sonde_probe *probe,
-			u64 ns)
-{
-	charge(ctx, probe, min_t(u64, ns, MAX_GUESS_NS), sched_clock());
 }
 
 void sonde_meter_passed(struct sonde_ctx *ctx)
@@ -207,31 +160,5 @@ void sonde_meter_since(struct sonde_ctx *ctx, struct sonde_probe *probe,
 	u64 now = sched_clock(), ns = max_t(s64, now - start, 0);
 
 	ctx->metered += ns;
-	charge(ctx, probe, ns, now);
-}
-
-/* Lockdep's time grows with the locks that are held, so it is rehearsed here. */
-void sonde_meter_checkers(struct sonde_ctx *ctx)
-{
-	u64 start = sched_clock();
-
-	trace_hardirqs_on();
-	trace_hardirqs_off();
-	ctx->checkers_ns = max_t(s64, sched_clock() - start, 0);
-}
-
-void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe)
-{
-	u64 start, now, hook = hook_time(probe);
-
-	if (IS_ENABLED(CONFIG_TRACE_IRQFLAGS)) {
-		hook += ctx->checkers_ns;
-		ctx->checkers_ns = 0;
-	}
-	ctx->metered = sonde_pace.clock_ns;
-	start = sched_clock();
-	sonde_run_handler(ctx, probe);
-	now = sched_clock();
-	sample(ctx, probe, hook + max_t(s64, now - start - ctx->metered, 0),
-	       now);
+	sonde_meter_charge(ctx, probe, ns, now);
 }

@@ -7,7 +7,7 @@
  * for the rest. A sample would miss the rare handler that runs for long, but
  * such a one has to ask for the rest of its budget, and is timed from then on.
  * No clock can see all of the kernel's hook. Its cost comes from a model, whose
- * units are measured on this machine, and from probe/hooktime.h.
+ * units are measured on this machine, and from probe/hook_timing.h.
  *
  * The verdict is reached in the hit itself. A timer would wake idle CPUs, and a
  * worker would never run on one that tracing has taken over.
@@ -20,6 +20,7 @@
 struct sonde_ctx;
 struct sonde_probe;
 
+#define SONDE_METER_WINDOW_NS NSEC_PER_SEC
 #define SONDE_SUSPECTS 4
 
 /**
@@ -64,10 +65,10 @@ static inline u32 sonde_hook_ns(struct sonde_hook_cost cost)
 	       cost.locks * sonde_pace.lock_ns;
 }
 
-/* pace.c. Process context. */
+/* calibrate.c. Process context. */
 void sonde_measure_pace(void);
 
-/* meter.c. These need interrupts off. */
+/* sample.c. These need interrupts off. */
 
 /* Run a handler whose turn it is to be timed. */
 void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe);
@@ -78,6 +79,12 @@ void sonde_meter_hook(struct sonde_ctx *ctx, struct sonde_probe *probe);
 /* Charge what hooks took beyond the model, as one sample suggests. */
 void sonde_meter_excess(struct sonde_ctx *ctx, struct sonde_probe *probe,
 			u64 ns);
+
+/* meter.c. These need interrupts off too. */
+
+/* Charge @ns to the session, and to @probe unless that is NULL. */
+void sonde_meter_charge(struct sonde_ctx *ctx, struct sonde_probe *probe,
+			u64 ns, u64 now);
 /* Charge @ctx->passed_ns, which is to show in no probe's time. */
 void sonde_meter_passed(struct sonde_ctx *ctx);
 /* Charge all the time from @start on, to @probe unless that is NULL. */

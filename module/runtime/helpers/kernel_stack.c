@@ -4,7 +4,7 @@
 #include <linux/module.h>
 #include <linux/sched/clock.h>
 
-#include "arch/x86/arch.h"
+#include "arch/arch.h"
 #include "compat/compat.h"
 #include "runtime/helpers.h"
 

@@ -2,18 +2,16 @@
 /* The only code that follows an address that a script has computed. */
 #include <linux/nospec.h>
 
-#include "arch/x86/peek.h"
+#include "arch/safe_read.h"
 #include "runtime/helpers.h"
 
 /* It divides a page, so a string that ends before a hole is read whole. */
 #define CHUNK 64
 #define COPY_CHUNK 256 /* likewise */
-#define USER_CHUNK 4096 /* likewise */
 #define CHUNK_WORK 300
-#define PAGE_WALK_WORK 2000
 #define FAULT_WORK 2000
 
-static int unreadable(struct sonde_ctx *ctx, u64 address, bool user)
+int sonde_read_fault(struct sonde_ctx *ctx, u64 address, bool user)
 {
 	int fault = user ? SONDE_FAULT_USER_READ : SONDE_FAULT_KERNEL_READ;
 
@@ -27,7 +25,7 @@ static int fetch_scratch(struct sonde_ctx *ctx, void *to, u64 address,
 	const void *from = sonde_scratch_at(ctx, address, size);
 
 	if (!from)
-		return unreadable(
+		return sonde_read_fault(
 			ctx, address + sonde_scratch_left(ctx, address), user);
 	memmove(to, from, array_index_nospec(size, ctx->scratch_used + 1));
 	return 0;
@@ -41,7 +39,7 @@ static int fetch(struct sonde_ctx *ctx, void *to, u64 address, size_t size,
 	if (user ? sonde_peek_user(to, address, size) :
 		   sonde_peek_kernel(to, address, size))
 		return 0;
-	return unreadable(ctx, address, user);
+	return sonde_read_fault(ctx, address, user);
 }
 
 static int read_int(struct sonde_ctx *ctx, u64 *result, u64 address, u64 size,
@@ -116,7 +114,8 @@ int sonde_read_kernel_str(struct sonde_ctx *ctx, u64 *dst, u64 address,
 int sonde_read_user_str(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 most)
 {
 	u32 limit = min_t(u64, ctx->caller.room - 1, most);
-	u32 size = min_t(u32, limit, USER_CHUNK - address % USER_CHUNK);
+	u32 size = min_t(u32, limit,
+			 SONDE_USER_CHUNK - address % SONDE_USER_CHUNK);
 	long len = sonde_peek_user_string((char *)dst, address, size);
 
 	ctx->caller.work -= CHUNK_WORK;
@@ -167,69 +166,4 @@ int sonde_copy_kernel(struct sonde_ctx *ctx, u64 to, u64 from, u64 bytes)
 int sonde_copy_user(struct sonde_ctx *ctx, u64 to, u64 from, u64 bytes)
 {
 	return copy(ctx, to, from, bytes, true);
-}
-
-/* From the memory of any process. The caller pays for the bytes. */
-static bool fetch_remote(struct sonde_ctx *ctx, void *to,
-			 const struct sonde_address_space *space, u64 address,
-			 u32 bytes)
-{
-	while (bytes) {
-		u32 size = min_t(u32, bytes, USER_CHUNK - address % USER_CHUNK);
-
-		ctx->caller.work -= PAGE_WALK_WORK;
-		if (!sonde_peek_remote(to, space->pgd, address, size))
-			return false;
-		to += size;
-		address += size;
-		bytes -= size;
-	}
-	return true;
-}
-
-int sonde_read_task(struct sonde_ctx *ctx, u64 *result, u64 task, u64 address,
-		    u64 size)
-{
-	struct sonde_address_space space;
-	__le64 value = 0;
-	int err = sonde_address_space_of(ctx, &space, task);
-
-	*result = 0;
-	if (err)
-		return err;
-	if (!fetch_remote(ctx, &value, &space, address, min(size, 8ull)))
-		return unreadable(ctx, address, true);
-	*result = le64_to_cpu(value);
-	return sonde_spend(&ctx->caller, 0);
-}
-
-int sonde_task_args(struct sonde_ctx *ctx, u64 *dst, u64 task)
-{
-	struct sonde_text text = sonde_text_new(ctx, dst);
-	struct sonde_address_space space;
-	int err = sonde_address_space_of(ctx, &space, task);
-	u32 len, i;
-
-	sonde_value_clear(dst, SONDE_STRING);
-	if (err || space.arg_end <= space.arg_start)
-		return err;
-	/* The byte past the limit may be the last argument's NUL. */
-	len = min_t(u64, space.arg_end - space.arg_start, text.limit + 1);
-	err = sonde_spend(&ctx->caller, SONDE_BYTE_WORK * len);
-	if (err)
-		return err;
-	if (!fetch_remote(ctx, text.bytes, &space, space.arg_start, len))
-		return sonde_text_close(ctx, &text);
-
-	/* A process that has shortened its title leaves a run of NULs. */
-	if (space.arg_start + len == space.arg_end)
-		while (len && !text.bytes[len - 1])
-			len--;
-	if (len > text.limit)
-		sonde_count_cut(ctx, false);
-	text.len = min(len, text.limit);
-	for (i = 0; i < text.len; i++)
-		if (!text.bytes[i])
-			text.bytes[i] = ' ';
-	return sonde_text_close(ctx, &text);
 }

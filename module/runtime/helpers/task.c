@@ -10,12 +10,11 @@
 #include <linux/timex.h>
 #include <asm/syscall.h>
 
-#include "arch/x86/arch.h"
+#include "arch/arch.h"
 #include "runtime/family.h"
 #include "runtime/helpers.h"
-#include "runtime/member.h"
+#include "runtime/unpriv.h"
 
-#define MAX_GENERATIONS 4096
 #define STEP_WORK 15
 
 int sonde_pid(struct sonde_ctx *ctx, u64 *result)
@@ -54,28 +53,6 @@ int sonde_process_name(struct sonde_ctx *ctx, u64 *dst)
 	add_name(&text, pid_alive(task) ? task->group_leader : task);
 	rcu_read_unlock();
 	return sonde_text_close(ctx, &text);
-}
-
-bool sonde_descends(const struct sonde_family *family, struct task_struct *task,
-		    const struct pid *from, long *steps)
-{
-	bool found = false;
-	u32 i;
-
-	/* A task that has been reaped no longer has its pid. */
-	if (family && family->root == from)
-		return pid_alive(task) && sonde_family_has(family, task->tgid);
-	rcu_read_lock();
-	/* A task that has been reaped no longer keeps its parent. */
-	for (i = 0;
-	     i < MAX_GENERATIONS && !found && task->pid && pid_alive(task);
-	     i++) {
-		found = task_tgid(task) == from;
-		task = rcu_dereference(task->real_parent);
-	}
-	rcu_read_unlock();
-	*steps += i;
-	return found;
 }
 
 /* Or a member could list ancestors that /proc hides from them. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking a user stack: by each file's unwind table, or else frame pointers. */
-#include "arch/x86/arch.h"
+#include "arch/arch.h"
 #include "runtime/helpers.h"
-#include "runtime/mappings.h"
+#include "runtime/mappings/mappings.h"
 #include "store/cfi.h"
 
 #define FRAME_WORK 500

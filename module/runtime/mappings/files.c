@@ -4,7 +4,7 @@
 #include <linux/hash.h>
 
 #include "compat/compat.h"
-#include "runtime/files.h"
+#include "runtime/mappings/files.h"
 
 #define FIRST_FILE (SONDE_FILE_VDSO + 1)
 

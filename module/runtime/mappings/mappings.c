@@ -2,8 +2,8 @@
 #include <linux/hash.h>
 #include <linux/mm.h>
 
-#include "arch/x86/arch.h"
-#include "runtime/mappings.h"
+#include "arch/arch.h"
+#include "runtime/mappings/mappings.h"
 #include "runtime/memory.h"
 
 #define CHAIN_BITS 11

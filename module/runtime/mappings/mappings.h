@@ -24,7 +24,7 @@
 
 #include <linux/mm_types.h>
 
-#include "runtime/files.h"
+#include "runtime/mappings/files.h"
 #include "runtime/helpers.h"
 
 /* For the hooks that keep the list. In a task, and they do not sleep. */

@@ -2,7 +2,7 @@
 /* Files' unwind tables: asking the tool for them, and taking them in. */
 #include <linux/uaccess.h>
 
-#include "runtime/files.h"
+#include "runtime/mappings/files.h"
 #include "store/cfi.h"
 
 #define MAX_RULES (1 << 16)

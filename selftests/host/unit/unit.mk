@@ -10,14 +10,16 @@ UNIT_TOOL_SRCS := $(filter-out tools/cli/main.c,$(TOOL_SRCS))
 UNIT_MODULE_SRCS := $(filter-out module/program/native.c, \
 	$(wildcard module/store/*.c module/program/*.c selftests/support/shim/*.c \
 		selftests/support/stepper/*.c)) \
-	$(patsubst %,module/runtime/%.c,budget call format frames line output read \
-		run scratch strings)
+	$(patsubst %,module/runtime/%.c,cost/budget handler run) \
+	$(patsubst %,module/runtime/helpers/%.c,arithmetic control format output read \
+		read_remote scratch stack_value strings trace_line)
 
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
 HARNESS_FLAGS := -isystem $(KSELFTEST)
 # Kernel code is written to kbuild's rules, which are not those of -Wextra.
-SHIM_FLAGS := $(BASE_FLAGS) -Imodule -Iselftests/support/shim -pthread \
+SHIM_FLAGS := $(BASE_FLAGS) -Imodule -Imodule/arch/$(TOOL_ARCH) \
+	-Iselftests/support/shim -pthread \
 	-fno-strict-aliasing -Wno-unused-parameter -Wno-sign-compare \
 	-Wno-missing-field-initializers
 

@@ -3,8 +3,8 @@
  * Doubles for the helpers that need a kernel. They keep the rules of
  * runtime/helpers.h, fault where the real ones can, and fill what they are given.
  */
-#include "arch/x86/peek.h"
-#include "runtime/ceiling.h"
+#include "arch/safe_read.h"
+#include "runtime/cost/ceiling.h"
 #include "runtime/helpers.h"
 #include "runtime/recording.h"
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What load.c and runtime/cpu.c do in the kernel, but with each part in a block
+ * What load.c and runtime/cpu_block.c do in the kernel, but with each part in a block
  * of exactly its size, for ASan.
  */
 #include <sanitizer/asan_interface.h>
 
 #include "program/emit.h"
-#include "runtime/budget.h"
+#include "runtime/cost/budget.h"
 #include "runtime/memory.h"
 #include "session.h"
 
