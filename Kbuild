@@ -17,7 +17,7 @@ sonde-y := $(addprefix module/, \
 		kernel_stack.o output.o read.o read_remote.o scratch.o stack_value.o \
 		strings.o task.o trace_line.o user_stack.o) \
 	$(addprefix runtime/mappings/, files.o mappings.o unwind_tables.o) \
-	$(addprefix program/, decode.o emit.o layout.o native.o ops.o \
+	$(addprefix program/, decode.o emit.o layout.o native.o ops.o reason.o \
 		translate.o verify.o) \
 	$(addprefix probe/, attach.o cpus.o hit.o hook.o hook_timing.o \
 		inspect.o set.o worker.o) \

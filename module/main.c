@@ -12,7 +12,7 @@ static int __init sonde_init(void)
 
 	if (err)
 		return err;
-	sonde_measure_pace();
+	sonde_calibrate();
 	sonde_ceiling_init();
 
 	err = sonde_cpus_init();

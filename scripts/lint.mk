@@ -7,7 +7,7 @@ SOURCE_DIRS := .ci uapi module tools scripts selftests packaging debian dkms.con
 C_FILES = $(shell find $(SOURCE_DIRS) -name '*.[ch]')
 JS_FILES = $(shell find $(SOURCE_DIRS) -name '*.js')
 SHELL_FILES = $(shell grep -rlE '^(.!/bin/.*sh$$|. shellcheck shell=)' $(SOURCE_DIRS))
-LINTS := $(addprefix lint-,format shell script layers arch spdx tidy warnings sparse)
+LINTS := $(addprefix lint-,format shell script layers loops arch spdx tidy warnings sparse)
 LINT := $(BUILD)/lint
 
 .PHONY: lint format $(LINTS)
@@ -53,6 +53,11 @@ lint-warnings: | $(KSELFTEST)
 lint-sparse:
 	+$(Q)$(MAKE) -s BUILD=$(LINT) SONDE_WERROR=1 C=2 \
 		CHECK=$(CURDIR)/scripts/run-sparse modules
+
+# The kernels' objects are those that lint-sparse has built.
+lint-loops: lint-sparse
+	$(Q)set -e; for kernel in $(KERNELS); do \
+		scripts/check-loops $(LINT)/$$(scripts/fetch-kernel $$kernel)/module; done
 
 # clang-tidy takes what compiles on the host. A stamp stands for a clean file.
 TIDY_MODULE := $(UNIT_MODULE_SRCS) $(filter selftests/host/unit/module/%,$(UNIT_SRCS)) \

@@ -71,7 +71,7 @@ void sonde_kernel_walk_start(struct sonde_kernel_walk *walk, unsigned long ip,
 			     const struct pt_regs *regs, bool full,
 			     enum sonde_code_state code);
 void sonde_kernel_walk_from(struct sonde_kernel_walk *walk,
-			    const struct sonde_anchor *anchor);
+			    const struct sonde_saved_frame *saved_frame);
 
 enum sonde_step {
 	SONDE_STEP_MORE,

@@ -3,9 +3,9 @@
  * The part of the architecture's interface that also compiles on the host.
  * Any context. arch_base.h, in the architecture's folder, defines:
  *
- * struct sonde_anchor: the registers from which a kernel stack can be unwound, if
+ * struct sonde_saved_frame: the registers from which a kernel stack can be unwound, if
  *	the hook gives none. It has a member ip.
- * sonde_drop_anchor(): fills one in. It is valid until the caller returns.
+ * sonde_save_frame(): fills one in. It is valid until the caller returns.
  * sonde_fold(a, b): the two halves of the 128-bit product, XORed; for hashing
  */
 #ifndef SONDE_ARCH_BASE_H

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Gives every kernel the interfaces of the newest. */
-#ifndef SONDE_COMPAT_H
-#define SONDE_COMPAT_H
+#ifndef SONDE_COMPAT_COMPAT_H
+#define SONDE_COMPAT_COMPAT_H
 
 #include <linux/fs.h>
 #include <linux/hrtimer.h>

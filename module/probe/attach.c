@@ -12,7 +12,7 @@
 static LIST_HEAD(live_sets);
 static DEFINE_MUTEX(live_lock);
 
-static int pin_if_needed(struct sonde_probes *set)
+static int hold_ftrace_if_needed(struct sonde_probes *set)
 {
 	bool needed = set->run->mappings;
 	struct sonde_group *group;
@@ -20,16 +20,17 @@ static int pin_if_needed(struct sonde_probes *set)
 
 	sonde_for_each_group(group, set)
 		needed |= group->kind->on_kprobes;
-	if (!needed || set->pinned)
+	if (!needed || set->holds_ftrace)
 		return 0;
-	err = sonde_pin_ftrace(set->reason);
-	set->pinned = !err;
+	err = sonde_hold_ftrace_enabled(set->reason);
+	set->holds_ftrace = !err;
 	return err ?: sonde_check_kprobes(set);
 }
 
-static int attach_group(struct sonde_group *group, bool clocked)
+static int attach_group(struct sonde_group *group, bool after_begin)
 {
-	if (!group->count || group->attached || group->kind->clocked != clocked)
+	if (!group->count || group->attached ||
+	    group->kind->after_begin != after_begin)
 		return 0;
 	group->attached = true;
 	return group->kind->attach(group);
@@ -41,14 +42,14 @@ static bool may_be_optimized(const struct sonde_probes *set)
 	return set->groups[SONDE_PROBE_KPROBE].count;
 }
 
-int sonde_probes_attach(struct sonde_probes *set, bool clocked,
+int sonde_probes_attach(struct sonde_probes *set, bool after_begin,
 			struct sonde_reason *reason)
 {
 	struct sonde_group *group;
 	int err = 0;
 
 	/* A member probes no module, and could stall all who wait for the list. */
-	if (!set->run->member) {
+	if (!set->run->unpriv) {
 		mutex_lock(&live_lock);
 		list_move(&set->link, &live_sets);
 		mutex_unlock(&live_lock);
@@ -58,15 +59,17 @@ int sonde_probes_attach(struct sonde_probes *set, bool clocked,
 		sonde_boost_begin();
 	mutex_lock(&set->attaching);
 	set->reason = reason;
-	err = pin_if_needed(set) ?:
-				   sonde_family_start(set->run->family, reason);
-	if (!err && !clocked && set->run->mappings)
-		err = sonde_mm_watch_start(set);
+	err = hold_ftrace_if_needed(set) ?:
+		      sonde_family_start(set->run->family, reason);
+	if (!err && !after_begin && set->run->mappings)
+		err = sonde_track_mappings_start(set);
 	/* First, since they leave less for the entries to hook. */
-	err = err ?: attach_group(&set->groups[SONDE_PROBE_RETURN], clocked);
+	err = err   ?:
+		      attach_group(&set->groups[SONDE_PROBE_RETURN],
+				   after_begin);
 	sonde_for_each_group(group, set)
-		err = err ?: attach_group(group, clocked);
-	if (!err && clocked)
+		err = err ?: attach_group(group, after_begin);
+	if (!err && after_begin)
 		sonde_worker_start(&set->worker);
 	set->reason = NULL;
 	mutex_unlock(&set->attaching);
@@ -77,7 +80,7 @@ int sonde_probes_attach(struct sonde_probes *set, bool clocked,
 
 void sonde_probes_detach(struct sonde_probes *set)
 {
-	bool on_ftrace = set->pinned ||
+	bool on_ftrace = set->holds_ftrace ||
 			 set->groups[SONDE_PROBE_FUNCTION].attached;
 	struct sonde_group *group;
 
@@ -91,11 +94,11 @@ void sonde_probes_detach(struct sonde_probes *set)
 			group->kind->detach(group);
 		group->attached = false;
 	}
-	sonde_mm_watch_stop(set);
+	sonde_track_mappings_stop(set);
 	sonde_family_stop(set->run->family);
-	if (set->pinned)
-		sonde_unpin_ftrace();
-	set->pinned = false;
+	if (set->holds_ftrace)
+		sonde_drop_ftrace_enabled();
+	set->holds_ftrace = false;
 	if (on_ftrace)
 		sonde_boost_end(may_be_optimized(set));
 	sonde_worker_stop(&set->worker);
@@ -104,14 +107,14 @@ void sonde_probes_detach(struct sonde_probes *set)
 void sonde_probes_collect(struct sonde_probes *set, bool count)
 {
 	struct sonde_group *group;
-	struct sonde_place *place;
+	struct sonde_hook *hook;
 
 	if (count)
-		sonde_note_silence(set);
+		sonde_check_disabled_hooks(set);
 	sonde_for_each_group(group, set)
 		if (group->attached && group->kind->collect)
-			sonde_for_each_place(place, group)
-				group->kind->collect(place, count);
+			sonde_for_each_hook(hook, group)
+				group->kind->collect(hook, count);
 }
 
 void sonde_probes_run(struct sonde_probes *set, enum sonde_probe_kind kind)
@@ -121,13 +124,13 @@ void sonde_probes_run(struct sonde_probes *set, enum sonde_probe_kind kind)
 	u32 before = READ_ONCE(run->store.stop_cause), i;
 
 	/* A stop is what end handlers are for. */
-	caller->heeds = SONDE_PLEA_FORGET;
+	caller->abort_on = SONDE_REQUEST_FORGET;
 	if (kind == SONDE_PROBE_BEGIN)
-		caller->heeds |= SONDE_PLEA_STOP;
+		caller->abort_on |= SONDE_REQUEST_STOP;
 	for (i = 0; i < run->probe_count && !sonde_must_give_up(caller); i++) {
 		if (run->probes[i].desc.kind != kind)
 			continue;
-		sonde_run_alone(&run->probes[i], current);
+		sonde_run_exclusive(&run->probes[i], current);
 		if (READ_ONCE(run->store.stop_cause) != before ||
 		    fatal_signal_pending(current))
 			break;
@@ -137,15 +140,16 @@ void sonde_probes_run(struct sonde_probes *set, enum sonde_probe_kind kind)
 
 static void forget_module(struct sonde_group *group, struct module *module)
 {
-	struct sonde_place *place;
+	struct sonde_hook *hook;
 
-	sonde_for_each_place(place, group) {
-		if (!within_module(place->probe->address, module) ||
-		    !place->attached)
+	sonde_for_each_hook(hook, group)
+	{
+		if (!within_module(hook->probe->address, module) ||
+		    !hook->attached)
 			continue;
 		if (group->kind->forget)
-			group->kind->forget(group, place);
-		sonde_mark_gone(group->set, place);
+			group->kind->forget(group, hook);
+		sonde_mark_gone(group->set, hook);
 	}
 }
 

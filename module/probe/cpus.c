@@ -32,13 +32,13 @@ static bool has_isolated(const struct cpumask *cpus)
 	return false;
 }
 
-static const char *name_cpus(struct sonde_sampled *sampled, const char *list)
+static const char *parse_cpus(struct sonde_sampled *sampled, const char *list)
 {
 	if (cpulist_parse(list, &sampled->named) ||
 	    cpumask_empty(&sampled->named) ||
 	    !cpumask_subset(&sampled->named, cpu_possible_mask))
 		return "the CPUs to sample must be a list of this host's, such as 0-3,7";
-	if (sampled->run->member && has_isolated(&sampled->named))
+	if (sampled->run->unpriv && has_isolated(&sampled->named))
 		return "only root can name an isolated CPU to sample";
 	return NULL;
 }
@@ -58,7 +58,7 @@ int sonde_sampled_init(struct sonde_sampled *sampled,
 	sampled->cgroup = request->cgroup;
 	sampled->process = find_get_pid(request->process);
 	if (request->cpus[0])
-		problem = name_cpus(sampled, request->cpus);
+		problem = parse_cpus(sampled, request->cpus);
 	if (!problem)
 		return 0;
 	return sonde_refuse(reason, -EINVAL, SONDE_NO_TABLE, 0, "%s", problem);
@@ -95,8 +95,8 @@ static bool is_target(const struct sonde_sampled *sampled,
 	const struct sonde_run *run = sampled->run;
 	long steps = 0;
 
-	if (run->member &&
-	    !sonde_member_matches(run->member, __task_cred(process)))
+	if (run->unpriv &&
+	    !sonde_unpriv_matches(run->unpriv, __task_cred(process)))
 		return false;
 	return sampled->process ? sonde_descends(run->family, process,
 						 sampled->process, &steps) :
@@ -107,7 +107,7 @@ static bool is_target(const struct sonde_sampled *sampled,
 static void add_thread(struct sonde_sampled *sampled,
 		       const struct task_struct *thread)
 {
-	if (!sampled->run->member)
+	if (!sampled->run->unpriv)
 		cpumask_or(&sampled->of_target, &sampled->of_target,
 			   &thread->cpus_mask);
 	else if (READ_ONCE(thread->on_cpu))
@@ -143,99 +143,103 @@ static void find_target(struct sonde_sampled *sampled, struct cpumask *cpus)
 	mutex_unlock(&sampled->lock);
 }
 
-static bool is_wanted(const struct sonde_cpu_watch *watch, unsigned int cpu)
+static bool is_wanted(const struct sonde_cpu_listener *listener,
+		      unsigned int cpu)
 {
-	const struct sonde_sampled *sampled = watch->sampled;
+	const struct sonde_sampled *sampled = listener->sampled;
 
-	if (watch->stopped)
+	if (listener->stopped)
 		return false;
 	if (!sampled)
 		return true;
 	if (!cpumask_empty(&sampled->named))
 		return cpumask_test_cpu(cpu, &sampled->named);
-	return !is_isolated(cpu) || cpumask_test_cpu(cpu, watch->of_target);
+	return !is_isolated(cpu) || cpumask_test_cpu(cpu, listener->of_target);
 }
 
-static void use(struct sonde_cpu_watch *watch, unsigned int cpu, bool wanted)
+static void set_used(struct sonde_cpu_listener *listener, unsigned int cpu,
+		     bool wanted)
 {
-	if (wanted && !cpumask_test_and_set_cpu(cpu, watch->used))
-		watch->came(watch, cpu);
-	if (!wanted && cpumask_test_and_clear_cpu(cpu, watch->used))
-		watch->goes(watch, cpu);
+	if (wanted && !cpumask_test_and_set_cpu(cpu, listener->used))
+		listener->add_cpu(listener, cpu);
+	if (!wanted && cpumask_test_and_clear_cpu(cpu, listener->used))
+		listener->remove_cpu(listener, cpu);
 }
 
-static void update(struct sonde_cpu_watch *watch, bool stop)
+static void update(struct sonde_cpu_listener *listener, bool stop)
 {
-	bool follows = !stop && follows_target(watch->sampled);
+	bool follows = !stop && follows_target(listener->sampled);
 	unsigned int cpu;
 
 	cpus_read_lock();
-	watch->stopped = stop;
+	listener->stopped = stop;
 	if (follows)
-		find_target(watch->sampled, watch->of_target);
+		find_target(listener->sampled, listener->of_target);
 	for_each_online_cpu(cpu)
-		use(watch, cpu, is_wanted(watch, cpu));
+		set_used(listener, cpu, is_wanted(listener, cpu));
 	cpus_read_unlock();
 	if (follows)
-		queue_delayed_work(system_dfl_wq, &watch->follow,
+		queue_delayed_work(system_dfl_wq, &listener->follow,
 				   FOLLOW_PERIOD);
 }
 
 static void follow(struct work_struct *work)
 {
-	update(container_of(work, struct sonde_cpu_watch, follow.work), false);
+	update(container_of(work, struct sonde_cpu_listener, follow.work),
+	       false);
 }
 
 /* A tracer must not keep a CPU from coming or going, so these never fail. */
-static int came(unsigned int cpu, struct hlist_node *node)
+static int add_cpu(unsigned int cpu, struct hlist_node *node)
 {
-	struct sonde_cpu_watch *watch =
-		container_of(node, struct sonde_cpu_watch, node);
+	struct sonde_cpu_listener *listener =
+		container_of(node, struct sonde_cpu_listener, node);
 
-	use(watch, cpu, is_wanted(watch, cpu));
+	set_used(listener, cpu, is_wanted(listener, cpu));
 	return 0;
 }
 
-static int goes(unsigned int cpu, struct hlist_node *node)
+static int remove_cpu(unsigned int cpu, struct hlist_node *node)
 {
-	use(container_of(node, struct sonde_cpu_watch, node), cpu, false);
+	set_used(container_of(node, struct sonde_cpu_listener, node), cpu,
+		 false);
 	return 0;
 }
 
-static void free_masks(struct sonde_cpu_watch *watch)
+static void free_masks(struct sonde_cpu_listener *listener)
 {
-	free_cpumask_var(watch->used);
-	free_cpumask_var(watch->of_target);
+	free_cpumask_var(listener->used);
+	free_cpumask_var(listener->of_target);
 }
 
-int sonde_cpu_watch_start(struct sonde_cpu_watch *watch)
+int sonde_cpu_listener_start(struct sonde_cpu_listener *listener)
 {
 	int err = -ENOMEM;
 
-	INIT_DELAYED_WORK(&watch->follow, follow);
-	if (zalloc_cpumask_var(&watch->used, GFP_KERNEL) &&
-	    zalloc_cpumask_var(&watch->of_target, GFP_KERNEL))
+	INIT_DELAYED_WORK(&listener->follow, follow);
+	if (zalloc_cpumask_var(&listener->used, GFP_KERNEL) &&
+	    zalloc_cpumask_var(&listener->of_target, GFP_KERNEL))
 		err = cpuhp_state_add_instance_nocalls(online_state,
-						       &watch->node);
+						       &listener->node);
 	if (err)
-		free_masks(watch);
+		free_masks(listener);
 	else
-		update(watch, false);
+		update(listener, false);
 	return err;
 }
 
-void sonde_cpu_watch_stop(struct sonde_cpu_watch *watch)
+void sonde_cpu_listener_stop(struct sonde_cpu_listener *listener)
 {
-	cancel_delayed_work_sync(&watch->follow);
-	update(watch, true);
-	cpuhp_state_remove_instance_nocalls(online_state, &watch->node);
-	free_masks(watch);
+	cancel_delayed_work_sync(&listener->follow);
+	update(listener, true);
+	cpuhp_state_remove_instance_nocalls(online_state, &listener->node);
+	free_masks(listener);
 }
 
 int __init sonde_online_init(void)
 {
 	int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "sonde:online",
-					    came, goes);
+					    add_cpu, remove_cpu);
 
 	online_state = state;
 	return min(state, 0);

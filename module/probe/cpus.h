@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Probes that live on each CPU, and which CPUs those are. Process context. */
-#ifndef SONDE_ONLINE_H
-#define SONDE_ONLINE_H
+#ifndef SONDE_PROBE_CPUS_H
+#define SONDE_PROBE_CPUS_H
 
 #include <linux/cpumask.h>
 #include <linux/mutex.h>
@@ -23,16 +23,17 @@ struct sonde_sampled {
 };
 
 /**
- * struct sonde_cpu_watch - tells a probe when a CPU is its to use
- * @came: the CPU is online and wanted. It may be called on any CPU.
- * @goes: it is about to go offline, or is no longer wanted
+ * struct sonde_cpu_listener - tells a probe when a CPU is its to use
+ * @add_cpu: the CPU is online and wanted. It may be called on any CPU.
+ * @remove_cpu: it is about to go offline, or is no longer wanted
  * @sampled: which CPUs are wanted; NULL for all
  *
  * The rest is private. Both calls hold the hotplug lock, and cannot fail.
  */
-struct sonde_cpu_watch {
-	void (*came)(struct sonde_cpu_watch *watch, unsigned int cpu);
-	void (*goes)(struct sonde_cpu_watch *watch, unsigned int cpu);
+struct sonde_cpu_listener {
+	void (*add_cpu)(struct sonde_cpu_listener *listener, unsigned int cpu);
+	void (*remove_cpu)(struct sonde_cpu_listener *listener,
+			   unsigned int cpu);
 	struct sonde_sampled *sampled;
 
 	struct hlist_node node;
@@ -50,8 +51,8 @@ int sonde_sampled_init(struct sonde_sampled *sampled,
 void sonde_sampled_destroy(struct sonde_sampled *sampled);
 
 /* Neither waits for a thread on another CPU, which a poller may never let run. */
-int sonde_cpu_watch_start(struct sonde_cpu_watch *watch);
-void sonde_cpu_watch_stop(struct sonde_cpu_watch *watch);
+int sonde_cpu_listener_start(struct sonde_cpu_listener *listener);
+void sonde_cpu_listener_stop(struct sonde_cpu_listener *listener);
 
 int sonde_online_init(void);
 void sonde_online_exit(void);

@@ -4,7 +4,7 @@
 #include "probe/hit.h"
 #include "runtime/cost/ceiling.h"
 
-#define PASSED_BATCH_NS (100 * NSEC_PER_USEC)
+#define FILTERED_BATCH_NS (100 * NSEC_PER_USEC)
 /* To get from one handler to the next. */
 #define HANDLER_WORK 200
 
@@ -13,7 +13,7 @@ DEFINE_PER_CPU(int, sonde_busy);
 static int busy_for(const struct sonde_run *run)
 {
 	return (preempt_count() & NMI_MASK) | SONDE_BUSY |
-	       (run->member ? SONDE_BUSY_MEMBER : 0);
+	       (run->unpriv ? SONDE_BUSY_UNPRIV : 0);
 }
 
 static void restore_irqs(bool on)
@@ -43,11 +43,11 @@ static struct sonde_ctx *take_context(struct sonde_probe *probe)
 	} else if (!ctx) {
 		cause = SONDE_SKIP_NO_MEMORY;
 	} else if (busy && !interrupts_handler(probe, busy)) {
-		cause = busy & SONDE_BUSY_MEMBER ? SONDE_SKIP_UNPRIVILEGED :
+		cause = busy & SONDE_BUSY_UNPRIV ? SONDE_SKIP_UNPRIVILEGED :
 						   SONDE_SKIP_REENTRY;
 	} else if (busy) {
-		ctx = ((struct sonde_share *)ctx->caller.share)->nested;
-		raw_cpu_write(sonde_busy, SONDE_BUSY_TWICE);
+		ctx = ((struct sonde_cpu_block *)ctx->caller.cpu_block)->nested;
+		raw_cpu_write(sonde_busy, SONDE_BUSY_NESTED);
 		barrier();
 		ctx->outer = busy;
 		return ctx;
@@ -58,20 +58,20 @@ static struct sonde_ctx *take_context(struct sonde_probe *probe)
 		raw_cpu_write(sonde_busy, 0);
 		cause = SONDE_SKIP_IDLE;
 	}
-	sonde_skip_place(probe, cause, 1);
+	sonde_skip_chain(probe, cause, 1);
 	return NULL;
 }
 
-struct sonde_ctx *sonde_admit(struct sonde_probe *probe, struct pt_regs *regs,
-			      bool irqs_on)
+struct sonde_ctx *sonde_enter_slow(struct sonde_probe *probe,
+				   struct pt_regs *regs, bool irqs_on)
 {
 	struct sonde_ctx *ctx;
 
 	/* Lockdep has not been told that interrupts are off. */
-	if (probe->run->member) {
+	if (probe->run->unpriv) {
 		restore_irqs(irqs_on);
 		if (!sonde_may_fire(probe)) {
-			sonde_pass_unseen(probe);
+			sonde_charge_filtered_unpriv(probe);
 			return NULL;
 		}
 		raw_local_irq_disable();
@@ -88,7 +88,7 @@ struct sonde_ctx *sonde_admit(struct sonde_probe *probe, struct pt_regs *regs,
 	return ctx;
 }
 
-void sonde_handle_place(struct sonde_ctx *ctx, struct sonde_probe *probe)
+void sonde_handle_chain(struct sonde_ctx *ctx, struct sonde_probe *probe)
 {
 	if (ctx->countdown < 0)
 		sonde_handle_timed(ctx, probe);
@@ -102,7 +102,7 @@ void sonde_handle_in_turn(struct sonde_ctx *ctx, struct sonde_probe *probe)
 	for (; probe && READ_ONCE(probe->run->running); probe = probe->next) {
 		if (unlikely(ctx->uncharged > SONDE_FIRST_WORK) &&
 		    !sonde_ceiling_has_room(ctx)) {
-			sonde_skip_place(probe, SONDE_SKIP_WORK, 1);
+			sonde_skip_chain(probe, SONDE_SKIP_WORK, 1);
 			return;
 		}
 		ctx->charged = false;
@@ -113,11 +113,11 @@ void sonde_handle_in_turn(struct sonde_ctx *ctx, struct sonde_probe *probe)
 	}
 }
 
-void sonde_pass_timed(struct sonde_probe *probe)
+void sonde_charge_filtered_timed(struct sonde_probe *probe)
 {
 	struct sonde_hit hit;
 
-	if (!sonde_visit(&hit, probe->run))
+	if (!sonde_borrow_context(&hit, probe->run))
 		return;
 	sonde_meter_hook(hit.ctx, probe);
 	sonde_leave(&hit);
@@ -125,23 +125,23 @@ void sonde_pass_timed(struct sonde_probe *probe)
 
 bool sonde_may_fire(const struct sonde_probe *probe)
 {
-	if (probe->blind)
+	if (probe->taskless)
 		return true;
 	if (probe->frame == SONDE_FRAME_INTERRUPT && current->in_execve)
 		return false;
-	return sonde_member_owns(probe->run->member, current, current->mm);
+	return sonde_unpriv_owns(probe->run->unpriv, current, current->mm);
 }
 
-void sonde_pass_unseen(struct sonde_probe *probe)
+void sonde_charge_filtered_unpriv(struct sonde_probe *probe)
 {
 	struct sonde_ctx *ctx = raw_cpu_read(*probe->run->contexts);
 	struct sonde_hit hit;
 
 	if (!ctx ||
-	    data_race(ctx->passed_ns += probe->hook_ns) < PASSED_BATCH_NS ||
-	    !sonde_visit(&hit, probe->run))
+	    data_race(ctx->filtered_ns += probe->hook_ns) < FILTERED_BATCH_NS ||
+	    !sonde_borrow_context(&hit, probe->run))
 		return;
-	sonde_meter_passed(hit.ctx);
+	sonde_meter_filtered(hit.ctx);
 	sonde_leave(&hit);
 }
 
@@ -149,10 +149,10 @@ static void become_handler(struct sonde_hit *hit, struct sonde_run *run)
 {
 	raw_cpu_write(sonde_busy, busy_for(run));
 	barrier();
-	sonde_tell_irqs_off(hit);
+	sonde_trace_irqs_off(hit);
 }
 
-bool sonde_visit(struct sonde_hit *hit, struct sonde_run *run)
+bool sonde_borrow_context(struct sonde_hit *hit, struct sonde_run *run)
 {
 	hit->irqs_on = !raw_irqs_disabled();
 	raw_local_irq_disable();
@@ -166,7 +166,7 @@ bool sonde_visit(struct sonde_hit *hit, struct sonde_run *run)
 	return true;
 }
 
-void sonde_resume(struct sonde_hit *hit, struct sonde_ctx *ctx)
+void sonde_enter_context(struct sonde_hit *hit, struct sonde_ctx *ctx)
 {
 	*hit = (struct sonde_hit){ .ctx = ctx, .irqs_on = true };
 	raw_local_irq_disable();

@@ -7,8 +7,8 @@
  *	(fill in hit.ctx's arguments)
  *	sonde_fire(&hit);
  */
-#ifndef SONDE_HIT_H
-#define SONDE_HIT_H
+#ifndef SONDE_PROBE_HIT_H
+#define SONDE_PROBE_HIT_H
 
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
@@ -26,11 +26,11 @@
  */
 DECLARE_PER_CPU(int, sonde_busy);
 #define SONDE_BUSY 1
-#define SONDE_BUSY_MEMBER 2
-#define SONDE_BUSY_TWICE NMI_MASK
+#define SONDE_BUSY_UNPRIV 2
+#define SONDE_BUSY_NESTED NMI_MASK
 
 /* Only such tasks run where RCU is not watching, or on a CPU that is offline. */
-#define SONDE_ODD_TASK (PF_IDLE | PF_NO_SETAFFINITY)
+#define SONDE_IDLE_OR_PINNED_TASK (PF_IDLE | PF_NO_SETAFFINITY)
 
 /*
  * A hook that goes on with these copies of @probe and @regs keeps nothing of its
@@ -47,31 +47,31 @@ struct sonde_hit {
  * The rest of sonde_enter(), for all that is unusual. If it gives NULL, it has
  * accounted for the hit and restored interrupts.
  */
-struct sonde_ctx *sonde_admit(struct sonde_probe *probe, struct pt_regs *regs,
-			      bool irqs_on);
+struct sonde_ctx *sonde_enter_slow(struct sonde_probe *probe,
+				   struct pt_regs *regs, bool irqs_on);
 /* Run the handlers of a place whose first one is timed, or is not alone. */
-void sonde_handle_place(struct sonde_ctx *ctx, struct sonde_probe *probe);
+void sonde_handle_chain(struct sonde_ctx *ctx, struct sonde_probe *probe);
 /* Run those from @probe on, where any number may run with interrupts off. */
 void sonde_handle_in_turn(struct sonde_ctx *ctx, struct sonde_probe *probe);
-void sonde_pass_timed(struct sonde_probe *probe);
+void sonde_charge_filtered_timed(struct sonde_probe *probe);
 /* For a member's probe: whether it may fire in the current task. */
 bool sonde_may_fire(const struct sonde_probe *probe);
 /* Likewise: pass, and leave no trace in what the member can read. */
-void sonde_pass_unseen(struct sonde_probe *probe);
+void sonde_charge_filtered_unpriv(struct sonde_probe *probe);
 
-static __always_inline bool sonde_is_barred(const struct sonde_probe *probe)
+static __always_inline bool sonde_is_denied(const struct sonde_probe *probe)
 {
-	return unlikely(probe->run->member) && !sonde_may_fire(probe);
+	return unlikely(probe->run->unpriv) && !sonde_may_fire(probe);
 }
 
 /* Lockdep's own hooks can be probed, so it is told only inside the guard. */
-static __always_inline void sonde_tell_irqs_off(const struct sonde_hit *hit)
+static __always_inline void sonde_trace_irqs_off(const struct sonde_hit *hit)
 {
 	if (!IS_ENABLED(CONFIG_TRACE_IRQFLAGS) || !hit->irqs_on)
 		return;
 	trace_hardirqs_off();
 	if (hit->ctx->countdown <= 0)
-		sonde_meter_checkers(hit->ctx);
+		sonde_meter_lockdep(hit->ctx);
 }
 
 static __always_inline void sonde_leave(struct sonde_hit *hit)
@@ -97,20 +97,20 @@ static __always_inline bool __sonde_enter(struct sonde_hit *hit,
 	/* The second test: the CPU is free, and the session is root's and runs. */
 	if (likely(hit->ctx &&
 		   raw_cpu_read(sonde_busy) < data_race(run->running) &&
-		   !in_nmi() && !(task->flags & SONDE_ODD_TASK))) {
+		   !in_nmi() && !(task->flags & SONDE_IDLE_OR_PINNED_TASK))) {
 		raw_cpu_write(sonde_busy, SONDE_BUSY);
 		barrier();
 		hit->ctx->task = task;
 		hit->ctx->regs = hit->regs = regs;
 		hit->ctx->probe = hit->probe = probe;
 	} else {
-		hit->ctx = sonde_admit(probe, regs, hit->irqs_on);
+		hit->ctx = sonde_enter_slow(probe, regs, hit->irqs_on);
 		if (!hit->ctx)
 			return false;
 		hit->regs = hit->ctx->regs;
 		hit->probe = hit->ctx->probe;
 	}
-	sonde_tell_irqs_off(hit);
+	sonde_trace_irqs_off(hit);
 	return true;
 }
 
@@ -128,7 +128,7 @@ static __always_inline void __sonde_fire(struct sonde_hit *hit,
 {
 	if (unlikely(--hit->ctx->countdown < 0) ||
 	    (may_be_chained && unlikely(hit->probe->next)))
-		sonde_handle_place(hit->ctx, hit->probe);
+		sonde_handle_chain(hit->ctx, hit->probe);
 	else
 		sonde_run_code(hit->ctx, hit->probe);
 	sonde_leave(hit);
@@ -148,7 +148,7 @@ static __always_inline void __sonde_fire_entry(struct sonde_probe *probe,
 
 	if (!__sonde_enter(&hit, probe, regs))
 		return;
-	if (hit.probe->bare) {
+	if (hit.probe->sole_without_args) {
 		__sonde_fire(&hit, false);
 		return;
 	}
@@ -174,19 +174,19 @@ static __always_inline void sonde_fire_entry(struct sonde_probe *probe,
  * For a hook that fired with no handler to run, but took its time all the same.
  * Being interrupted or moved here can only misplace a sample.
  */
-static __always_inline void sonde_pass(struct sonde_probe *probe)
+static __always_inline void sonde_charge_filtered(struct sonde_probe *probe)
 {
 	struct sonde_ctx *ctx = raw_cpu_read(*probe->run->contexts);
 
-	if (unlikely(probe->run->member))
-		sonde_pass_unseen(probe);
+	if (unlikely(probe->run->unpriv))
+		sonde_charge_filtered_unpriv(probe);
 	else if (ctx && unlikely(data_race(--ctx->countdown) < 0))
-		sonde_pass_timed(probe);
+		sonde_charge_filtered_timed(probe);
 }
 
 /* Whether a task is of the process, or the family, that a probe is for. */
-static inline bool sonde_is_chosen(const struct sonde_probe *probe,
-				   struct task_struct *task)
+static inline bool sonde_matches_process(const struct sonde_probe *probe,
+					 struct task_struct *task)
 {
 	long steps = 0;
 
@@ -200,8 +200,8 @@ static inline bool sonde_is_chosen(const struct sonde_probe *probe,
  * Be a handler of @run on this CPU until sonde_leave(), in order to use its
  * arrays or its meter. False if the CPU has no context, or is in a handler.
  */
-bool sonde_visit(struct sonde_hit *hit, struct sonde_run *run);
+bool sonde_borrow_context(struct sonde_hit *hit, struct sonde_run *run);
 /* Likewise from process context, in a @ctx that belongs to no CPU. */
-void sonde_resume(struct sonde_hit *hit, struct sonde_ctx *ctx);
+void sonde_enter_context(struct sonde_hit *hit, struct sonde_ctx *ctx);
 
 #endif

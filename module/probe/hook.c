@@ -62,12 +62,13 @@ static const char *explain(int err)
 	}
 }
 
-int sonde_settle(struct sonde_group *group, struct sonde_place *place, int err)
+int sonde_record_attach(struct sonde_group *group, struct sonde_hook *hook,
+			int err)
 {
 	struct sonde_probe *probe;
 
-	place->attached = !err;
-	for (probe = place->probe; probe; probe = probe->next) {
+	hook->attached = !err;
+	for (probe = hook->probe; probe; probe = probe->next) {
 		probe->state = err ? SONDE_PROBE_LEFT_OUT :
 				     SONDE_PROBE_ATTACHED;
 		probe->error = -err;
@@ -86,7 +87,7 @@ bool sonde_interrupted(const struct sonde_group *group)
 {
 	sigset_t pending;
 
-	if (atomic_read(&group->set->run->store.pleas))
+	if (atomic_read(&group->set->run->store.requests))
 		return true;
 	sigorsets(&pending, &current->pending.signal,
 		  &current->signal->shared_pending.signal);
@@ -96,15 +97,16 @@ bool sonde_interrupted(const struct sonde_group *group)
 }
 
 int sonde_attach_each(struct sonde_group *group,
-		      int (*attach)(struct sonde_group *group, void *place))
+		      int (*attach)(struct sonde_group *group, void *hook))
 {
-	struct sonde_place *place;
+	struct sonde_hook *hook;
 	int err;
 
-	sonde_for_each_place(place, group) {
+	sonde_for_each_hook(hook, group)
+	{
 		if (sonde_interrupted(group))
 			return -EINTR;
-		err = sonde_settle(group, place, attach(group, place));
+		err = sonde_record_attach(group, hook, attach(group, hook));
 		if (err)
 			return err;
 		cond_resched();
@@ -112,26 +114,26 @@ int sonde_attach_each(struct sonde_group *group,
 	return 0;
 }
 
-void sonde_mark_gone(struct sonde_probes *set, struct sonde_place *place)
+void sonde_mark_gone(struct sonde_probes *set, struct sonde_hook *hook)
 {
 	struct sonde_probe *probe;
 
-	for (probe = place->probe; probe; probe = probe->next) {
+	for (probe = hook->probe; probe; probe = probe->next) {
 		if (probe->state == SONDE_PROBE_ATTACHED)
 			atomic_inc(&set->gone);
 		WRITE_ONCE(probe->state, SONDE_PROBE_GONE);
 	}
 }
 
-void sonde_mark_silenced(struct sonde_probes *set, struct sonde_place *place,
+void sonde_mark_silenced(struct sonde_probes *set, struct sonde_hook *hook,
 			 enum sonde_silence cause)
 {
 	struct sonde_probe *probe;
 
-	for (probe = place->probe; probe; probe = probe->next)
+	for (probe = hook->probe; probe; probe = probe->next)
 		WRITE_ONCE(probe->silenced, cause);
-	for (probe = place->probe->entry; probe; probe = probe->next)
-		if (place->probe->entry->rides)
+	for (probe = hook->probe->entry; probe; probe = probe->next)
+		if (hook->probe->entry->uses_return_hook)
 			WRITE_ONCE(probe->silenced, cause);
 	atomic_or(BIT(cause), &set->silenced);
 }

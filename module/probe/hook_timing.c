@@ -13,7 +13,7 @@
 enum stage {
 	ARRIVING,
 	HANDLING,
-	DETOURING,
+	SINGLE_STEPPING,
 };
 
 /**
@@ -37,62 +37,63 @@ static DEFINE_PER_CPU(struct stopwatch, stopwatches) = {
 	.countdown = SONDE_HOOKS_PER_SAMPLE / 2,
 };
 
-static DEFINE_MUTEX(watchers_lock);
-static unsigned int watchers;
+static DEFINE_MUTEX(users_lock);
+static unsigned int users;
 
 static unsigned long switches(void)
 {
 	return current->nvcsw + current->nivcsw;
 }
 
-static bool is_running(const struct stopwatch *watch)
+static bool is_running(const struct stopwatch *stopwatch)
 {
 	return raw_cpu_read(sonde_timed_task) == current &&
-	       watch->switches == switches();
+	       stopwatch->switches == switches();
 }
 
-static noinline void start(struct stopwatch *watch, struct pt_regs *regs)
+static noinline void start(struct stopwatch *stopwatch, struct pt_regs *regs)
 {
 	if (!user_mode(regs))
 		return;
 	raw_cpu_write(sonde_timed_task, current);
-	watch->countdown = sonde_hook_stride();
-	watch->stage = ARRIVING;
-	watch->sp = user_stack_pointer(regs);
-	watch->switches = switches();
-	watch->start = sched_clock();
+	stopwatch->countdown = sonde_hook_stride();
+	stopwatch->stage = ARRIVING;
+	stopwatch->sp = user_stack_pointer(regs);
+	stopwatch->switches = switches();
+	stopwatch->start = sched_clock();
 }
 
 /* Follows the median, since an interrupt gives a wild figure. */
-static noinline void end_detour(struct stopwatch *watch)
+static noinline void end_single_step(struct stopwatch *stopwatch)
 {
-	u32 ns = READ_ONCE(sonde_pace.detour_ns);
+	u32 ns = READ_ONCE(sonde_calibration.single_step_ns);
 
-	if (watch->stage != DETOURING || !is_running(watch))
+	if (stopwatch->stage != SINGLE_STEPPING || !is_running(stopwatch))
 		return;
-	if (sched_clock() - watch->start < ns)
+	if (sched_clock() - stopwatch->start < ns)
 		ns -= ns / 8;
 	else if (ns < NSEC_PER_MSEC)
 		ns += ns / 8 + 32;
-	WRITE_ONCE(sonde_pace.detour_ns, ns);
+	WRITE_ONCE(sonde_calibration.single_step_ns, ns);
 }
 
 static int trapped(struct notifier_block *block, unsigned long trap, void *data)
 {
-	struct stopwatch *watch = raw_cpu_ptr(&stopwatches);
+	struct stopwatch *stopwatch = raw_cpu_ptr(&stopwatches);
 
 	if (unlikely(raw_cpu_read(sonde_timed_task))) {
 		if (trap == SONDE_DIE_SINGLE_STEP)
-			end_detour(watch);
+			end_single_step(stopwatch);
 		raw_cpu_write(sonde_timed_task, NULL);
 	}
-	if (trap == SONDE_DIE_BREAKPOINT && unlikely(--watch->countdown < 0))
-		start(watch, ((struct die_args *)data)->regs);
+	if (trap == SONDE_DIE_BREAKPOINT &&
+	    unlikely(--stopwatch->countdown < 0))
+		start(stopwatch, ((struct die_args *)data)->regs);
 	return NOTIFY_DONE;
 }
 
 /* A detour ends with this lock, where no clock can see it. So wait for it here. */
-static void rehearse_return(void)
+static void wait_for_siglock(void)
 {
 	spinlock_t *lock = &unrcu_pointer(current->sighand)->siglock;
 
@@ -103,15 +104,15 @@ static void rehearse_return(void)
 /* Only the first probe on an instruction pays: later ones wait for its handlers. */
 void sonde_time_arrival(struct sonde_probe *probe, struct pt_regs *regs)
 {
-	struct stopwatch *watch;
+	struct stopwatch *stopwatch;
 
-	if (probe->detours)
-		rehearse_return();
-	watch = get_cpu_ptr(&stopwatches);
-	if (is_running(watch) && watch->stage == ARRIVING &&
-	    watch->sp == user_stack_pointer(regs)) {
-		watch->stage = HANDLING;
-		sonde_charge_hook(probe, sched_clock() - watch->start,
+	if (probe->single_steps)
+		wait_for_siglock();
+	stopwatch = get_cpu_ptr(&stopwatches);
+	if (is_running(stopwatch) && stopwatch->stage == ARRIVING &&
+	    stopwatch->sp == user_stack_pointer(regs)) {
+		stopwatch->stage = HANDLING;
+		sonde_charge_hook(probe, sched_clock() - stopwatch->start,
 				  ARRIVAL_COST, 1);
 	}
 	put_cpu_ptr(&stopwatches);
@@ -121,14 +122,14 @@ void sonde_time_arrival(struct sonde_probe *probe, struct pt_regs *regs)
  * All sessions share the time of a detour, so members have no say in it. Another
  * handler on the same instruction is no part of it.
  */
-void sonde_time_detour(const struct sonde_probe *probe)
+void sonde_time_single_step(const struct sonde_probe *probe)
 {
-	struct stopwatch *watch = get_cpu_ptr(&stopwatches);
+	struct stopwatch *stopwatch = get_cpu_ptr(&stopwatches);
 
-	if (is_running(watch)) {
-		if (probe->detours && !probe->run->member)
-			watch->stage = DETOURING;
-		watch->start = sched_clock();
+	if (is_running(stopwatch)) {
+		if (probe->single_steps && !probe->run->unpriv)
+			stopwatch->stage = SINGLE_STEPPING;
+		stopwatch->start = sched_clock();
 	}
 	put_cpu_ptr(&stopwatches);
 }
@@ -145,9 +146,9 @@ void sonde_charge_hook(struct sonde_probe *probe, s64 ns,
 {
 	struct sonde_hit hit;
 
-	ns -= sonde_hook_ns(modelled) + sonde_pace.clock_ns;
+	ns -= sonde_hook_ns(modelled) + sonde_calibration.clock_ns;
 	if (ns <= 0 || !READ_ONCE(probe->run->running) ||
-	    !sonde_visit(&hit, probe->run))
+	    !sonde_borrow_context(&hit, probe->run))
 		return;
 	sonde_meter_excess(hit.ctx, probe, ns * times * SONDE_HOOKS_PER_SAMPLE);
 	sonde_leave(&hit);
@@ -159,18 +160,18 @@ static struct notifier_block notifier = {
 	.priority = INT_MAX,
 };
 
-void sonde_traps_watch(void)
+void sonde_trap_timing_get(void)
 {
-	mutex_lock(&watchers_lock);
-	if (!watchers++)
+	mutex_lock(&users_lock);
+	if (!users++)
 		register_die_notifier(&notifier);
-	mutex_unlock(&watchers_lock);
+	mutex_unlock(&users_lock);
 }
 
-void sonde_traps_unwatch(void)
+void sonde_trap_timing_put(void)
 {
-	mutex_lock(&watchers_lock);
-	if (!--watchers)
+	mutex_lock(&users_lock);
+	if (!--users)
 		unregister_die_notifier(&notifier);
-	mutex_unlock(&watchers_lock);
+	mutex_unlock(&users_lock);
 }

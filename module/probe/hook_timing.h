@@ -8,8 +8,8 @@
  * that a process's threads or all CPUs share. Most uprobes then send their task
  * on a detour: out to a copy of the instruction, and back by a second trap.
  */
-#ifndef SONDE_HOOKTIME_H
-#define SONDE_HOOKTIME_H
+#ifndef SONDE_PROBE_HOOK_TIMING_H
+#define SONDE_PROBE_HOOK_TIMING_H
 
 #include <linux/percpu.h>
 #include <linux/sched.h>
@@ -30,13 +30,13 @@ void sonde_charge_hook(struct sonde_probe *probe, s64 ns,
 DECLARE_PER_CPU(struct task_struct *, sonde_timed_task);
 
 /* These nest. */
-void sonde_traps_watch(void);
-void sonde_traps_unwatch(void);
+void sonde_trap_timing_get(void);
+void sonde_trap_timing_put(void);
 
 void sonde_time_arrival(struct sonde_probe *probe, struct pt_regs *regs);
-void sonde_time_detour(const struct sonde_probe *probe);
+void sonde_time_single_step(const struct sonde_probe *probe);
 
-/* Before a probe's handlers. True if sonde_time_detour() is to follow them. */
+/* Before a probe's handlers. True if sonde_time_single_step() is to follow them. */
 static __always_inline bool sonde_trap_arrives(struct sonde_probe *probe,
 					       struct pt_regs *regs)
 {

@@ -7,7 +7,7 @@
 
 static void end_turn(struct sonde_hit *hit)
 {
-	sonde_caller_tidy(&hit->ctx->caller);
+	sonde_caller_cleanup(&hit->ctx->caller);
 	sonde_leave(hit);
 }
 
@@ -16,7 +16,7 @@ static int take_turn(struct sonde_hit *hit, struct sonde_run *run,
 {
 	struct sonde_caller *caller;
 
-	if (!sonde_visit(hit, run))
+	if (!sonde_borrow_context(hit, run))
 		return -ENOMEM;
 	caller = &hit->ctx->caller;
 	/* A hit is granted work only once, so this is all. */

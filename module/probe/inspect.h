@@ -6,8 +6,8 @@
  * Each call is one short turn at the array's lock. It gives 0 if the job is done,
  * -EAGAIN if it has got as far as it could, or -ENOMEM on a CPU with no share.
  */
-#ifndef SONDE_INSPECT_H
-#define SONDE_INSPECT_H
+#ifndef SONDE_PROBE_INSPECT_H
+#define SONDE_PROBE_INSPECT_H
 
 #include "runtime/context.h"
 

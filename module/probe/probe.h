@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Attaching and detaching a session's probes. Process context. */
-#ifndef SONDE_PROBE_H
-#define SONDE_PROBE_H
+#ifndef SONDE_PROBE_PROBE_H
+#define SONDE_PROBE_PROBE_H
 
 #include <linux/mutex.h>
 
@@ -13,7 +13,7 @@
  * Somewhere that one hook serves, with the probes on it in their order. A kind
  * keeps its own data for it in a structure that starts with this one.
  */
-struct sonde_place {
+struct sonde_hook {
 	struct sonde_probe *probe;
 	bool attached;
 };
@@ -21,18 +21,18 @@ struct sonde_place {
 /**
  * struct sonde_group - a session's places of one kind
  * @kind: what they are
- * @places: @count of them, each of @kind->place_bytes
+ * @hooks: @count of them, each of @kind->hook_bytes
  * @count: of places
- * @hook: @kind->hook_bytes() of zeroed memory, for what they share
+ * @shared: @kind->shared_bytes() of zeroed memory, for what they share
  * @set: that it is part of
  * @attached: @kind->attach() was called, and @kind->detach() not yet
- * @leaked: the kernel still uses @hook, so it is never freed
+ * @leaked: the kernel still uses @shared, so it is never freed
  */
 struct sonde_group {
 	const struct sonde_probe_kind_ops *kind;
-	void *places;
+	void *hooks;
 	u32 count;
-	void *hook;
+	void *shared;
 	struct sonde_probes *set;
 	bool attached;
 	bool leaked;
@@ -43,31 +43,31 @@ struct sonde_group {
 
 /**
  * struct sonde_probe_kind_ops - a kind of probe
- * @place_bytes: size of its structure for a place; 0 if it attaches nothing
+ * @hook_bytes: size of its structure for a place; 0 if it attaches nothing
  * @frame: what it leaves for stacks and registers
  * @max_args: that its probes can have
  * @flags: that its probes can have
  * @takes: SONDE_TAKES_*; the other fields that its probes can have
- * @clocked: it makes its own events, so it starts after the begin handlers
+ * @after_begin: it makes its own events, so it starts after the begin handlers
  * @on_kprobes: it needs ftrace pinned; see pin.c
  * @most: probes that a session can have of it, or 0 for SONDE_MAX_PROBES
  * @hook_cost: for the meter
  * @problem: what is wrong with a probe's value or extra, or NULL
  * @cost: add what the kernel will allocate for a place
  * @pool_bytes: what a probe needs of a pool that all of the kind share
- * @hook_bytes: size of what a number of places share
- * @attach: attach every place, by sonde_attach_each() or sonde_settle()
+ * @shared_bytes: size of what a number of places share
+ * @attach: attach every place, by sonde_attach_each() or sonde_record_attach()
  * @detach: undo that, even half done, and wait for running handlers
  * @collect: count as skipped what the kernel has passed over since last time
  * @forget: stop using a place whose kernel module is being unloaded
  */
 struct sonde_probe_kind_ops {
-	size_t place_bytes;
+	size_t hook_bytes;
 	enum sonde_frame frame;
 	u16 max_args;
 	u16 flags;
 	u8 takes;
-	bool clocked;
+	bool after_begin;
 	bool on_kprobes;
 	u32 most;
 	struct sonde_hook_cost hook_cost;
@@ -76,11 +76,11 @@ struct sonde_probe_kind_ops {
 	void (*cost)(const struct sonde_probe_desc *desc,
 		     struct sonde_cost *cost);
 	size_t (*pool_bytes)(const struct sonde_probe_desc *desc);
-	size_t (*hook_bytes)(u32 places);
+	size_t (*shared_bytes)(u32 hooks);
 	int (*attach)(struct sonde_group *group);
 	void (*detach)(struct sonde_group *group);
-	void (*collect)(struct sonde_place *place, bool count);
-	void (*forget)(struct sonde_group *group, struct sonde_place *place);
+	void (*collect)(struct sonde_hook *hook, bool count);
+	void (*forget)(struct sonde_group *group, struct sonde_hook *hook);
 };
 
 /**
@@ -89,7 +89,7 @@ struct sonde_probe_kind_ops {
  * @texts: the program's, for names
  * @reason: where a failure to attach is explained
  * @groups: by enum sonde_probe_kind
- * @watch: the hooks that keep run->mappings
+ * @mm_kprobes: the hooks that keep run->mappings
  * @sampled: the CPUs that its samplers interrupt
  * @worker: runs the timers' reports
  * @link: in the list of sets that have anything attached
@@ -97,14 +97,14 @@ struct sonde_probe_kind_ops {
  * @gone: probes whose module was unloaded
  * @silenced: a bit for each enum sonde_silence that has occurred
  * @kprobes_off: how often they had been switched off before its start
- * @pinned: it holds ftrace
+ * @holds_ftrace: it holds ftrace
  */
 struct sonde_probes {
 	struct sonde_run *run;
 	const u64 **texts;
 	struct sonde_reason *reason;
 	struct sonde_group groups[SONDE_PROBE_KINDS];
-	struct sonde_watch *watch;
+	struct sonde_kprobe_set *mm_kprobes;
 	struct sonde_sampled sampled;
 	struct sonde_worker worker;
 	struct list_head link;
@@ -112,31 +112,32 @@ struct sonde_probes {
 	atomic_t gone;
 	atomic_t silenced;
 	int kprobes_off;
-	bool pinned;
+	bool holds_ftrace;
 };
 
-static inline void *sonde_place_at(const struct sonde_group *group, u32 index)
+static inline void *sonde_hook_at(const struct sonde_group *group, u32 index)
 {
-	return group->places + index * group->kind->place_bytes;
+	return group->hooks + index * group->kind->hook_bytes;
 }
 
-#define sonde_for_each_place(place, group)                          \
-	for (place = (group)->places;                               \
-	     (void *)place < sonde_place_at(group, (group)->count); \
-	     place = (void *)place + (group)->kind->place_bytes)
+#define sonde_for_each_hook(hook, group)                          \
+	for (hook = (group)->hooks;                               \
+	     (void *)hook < sonde_hook_at(group, (group)->count); \
+	     hook = (void *)hook + (group)->kind->hook_bytes)
 
 /*
  * For kinds: note how attaching a place went. Returns 0 if the rest may go on,
  * which they may after a failure if all of the place's probes are optional.
  */
-int sonde_settle(struct sonde_group *group, struct sonde_place *place, int err);
+int sonde_record_attach(struct sonde_group *group, struct sonde_hook *hook,
+			int err);
 /* Whether anyone asks to end. Ctrl-Z, say, must not fail a start. */
 bool sonde_interrupted(const struct sonde_group *group);
 /* Call @attach for each place, and settle it, unless interrupted. */
 int sonde_attach_each(struct sonde_group *group,
-		      int (*attach)(struct sonde_group *group, void *place));
-void sonde_mark_gone(struct sonde_probes *set, struct sonde_place *place);
-void sonde_mark_silenced(struct sonde_probes *set, struct sonde_place *place,
+		      int (*attach)(struct sonde_group *group, void *hook));
+void sonde_mark_gone(struct sonde_probes *set, struct sonde_hook *hook);
+void sonde_mark_silenced(struct sonde_probes *set, struct sonde_hook *hook,
 			 enum sonde_silence cause);
 
 /* Common @problem checks. The first two are for the address of kernel code. */
@@ -164,8 +165,8 @@ int sonde_probes_create(struct sonde_probes *set, struct sonde_run *run,
 			const struct sonde_program *program, const u64 **texts);
 void sonde_probes_destroy(struct sonde_probes *set);
 
-/* Attach the kinds that are @clocked, or the others. Detach is for all. */
-int sonde_probes_attach(struct sonde_probes *set, bool clocked,
+/* Attach the kinds that are @after_begin, or the others. Detach is for all. */
+int sonde_probes_attach(struct sonde_probes *set, bool after_begin,
 			struct sonde_reason *reason);
 void sonde_probes_detach(struct sonde_probes *set);
 /* Take in the kernel's own counts of missed hits; or, unless @count, drop them. */

@@ -62,10 +62,10 @@ static const char *probe_problem(const struct sonde_program *program,
 	return kind->problem(program, desc);
 }
 
-static size_t group_bytes(const struct sonde_probe_kind_ops *kind, u32 places)
+static size_t group_bytes(const struct sonde_probe_kind_ops *kind, u32 hooks)
 {
-	return L1_CACHE_ALIGN(places * kind->place_bytes) +
-	       (kind->hook_bytes ? kind->hook_bytes(places) : 0);
+	return L1_CACHE_ALIGN(hooks * kind->hook_bytes) +
+	       (kind->shared_bytes ? kind->shared_bytes(hooks) : 0);
 }
 
 /* As if no two probes shared a place. */
@@ -112,8 +112,8 @@ int sonde_probes_plan(const struct sonde_program *program,
 /* Probes that differ only in these are on one place. */
 #define PROBE_FLAGS (SONDE_PROBE_OPTIONAL | SONDE_PROBE_THREADED)
 
-static int compare_places(const struct sonde_probe *a,
-			  const struct sonde_probe *b)
+static int compare_hooks(const struct sonde_probe *a,
+			 const struct sonde_probe *b)
 {
 	const struct sonde_probe_desc *x = &a->desc, *y = &b->desc;
 
@@ -131,16 +131,16 @@ static int compare_probes(const void *a, const void *b)
 {
 	const struct sonde_probe *x = *(void *const *)a, *y = *(void *const *)b;
 
-	return compare_places(x, y) ?: COMPARE(x->index, y->index);
+	return compare_hooks(x, y) ?: COMPARE(x->index, y->index);
 }
 
 /* Chain the probes on each place, and keep only the first ones in @sorted. */
-static u32 chain_places(struct sonde_probe **sorted, u32 count)
+static u32 chain_probes(struct sonde_probe **sorted, u32 count)
 {
-	u32 places = 0, i;
+	u32 hooks = 0, i;
 
 	for (i = count; i-- > 1;) {
-		if (compare_places(sorted[i - 1], sorted[i]))
+		if (compare_hooks(sorted[i - 1], sorted[i]))
 			continue;
 		sorted[i - 1]->next = sorted[i];
 		sorted[i - 1]->args = max(sorted[i - 1]->args, sorted[i]->args);
@@ -148,33 +148,34 @@ static u32 chain_places(struct sonde_probe **sorted, u32 count)
 	}
 	for (i = 0; i < count; i++)
 		if (sorted[i])
-			sorted[places++] = sorted[i];
-	return places;
+			sorted[hooks++] = sorted[i];
+	return hooks;
 }
 
-static int make_groups(struct sonde_probes *set, struct sonde_probe **firsts,
+static int make_groups(struct sonde_probes *set, struct sonde_probe **heads,
 		       u32 count)
 {
 	struct sonde_group *group;
-	struct sonde_place *place;
+	struct sonde_hook *hook;
 	u32 i;
 
 	for (i = 0; i < count; i++)
-		set->groups[firsts[i]->desc.kind].count++;
+		set->groups[heads[i]->desc.kind].count++;
 	sonde_for_each_group(group, set) {
 		group->set = set;
 		group->kind = kinds[group - set->groups];
-		group->places =
+		group->hooks =
 			sonde_alloc(group_bytes(group->kind, group->count));
-		if (!group->places)
+		if (!group->hooks)
 			return -ENOMEM;
-		group->hook = PTR_ALIGN(sonde_place_at(group, group->count),
-					L1_CACHE_BYTES);
-		sonde_for_each_place(place, group) {
-			place->probe = *firsts++;
-			place->probe->bare = !place->probe->args &&
-					     !place->probe->next;
-			place->probe->hook_ns =
+		group->shared = PTR_ALIGN(sonde_hook_at(group, group->count),
+					  L1_CACHE_BYTES);
+		sonde_for_each_hook(hook, group)
+		{
+			hook->probe = *heads++;
+			hook->probe->sole_without_args = !hook->probe->args &&
+							 !hook->probe->next;
+			hook->probe->hook_ns =
 				sonde_hook_ns(group->kind->hook_cost);
 		}
 	}
@@ -199,8 +200,8 @@ static void pair_calls(struct sonde_probes *set,
 	u32 i = 0, j = 0;
 
 	while (i < entries->count && j < returns->count) {
-		struct sonde_place *in = sonde_place_at(entries, i);
-		struct sonde_place *out = sonde_place_at(returns, j);
+		struct sonde_hook *in = sonde_hook_at(entries, i);
+		struct sonde_hook *out = sonde_hook_at(returns, j);
 		int order = COMPARE(in->probe->address, out->probe->address);
 
 		if (!order && only_sets_elements(program, in->probe))
@@ -231,7 +232,8 @@ static int find_process(struct sonde_probe *probe, struct sonde_reason *reason)
 					    "there is no process %u",
 					    probe->desc.process);
 	}
-	return probe->run->member ? sonde_check_trespass(probe, reason) : 0;
+	return probe->run->unpriv ? sonde_check_unpriv_uprobe(probe, reason) :
+				    0;
 }
 
 static int check_hazard(struct sonde_probe *probe, struct sonde_reason *reason)
@@ -290,7 +292,7 @@ int sonde_probes_create(struct sonde_probes *set, struct sonde_run *run,
 		struct sonde_probe *probe = &run->probes[i];
 
 		err = make_probe(run, program, i);
-		if (!kinds[probe->desc.kind]->place_bytes)
+		if (!kinds[probe->desc.kind]->hook_bytes)
 			probe->state = SONDE_PROBE_ATTACHED;
 		else if (!probe->hazard)
 			sorted[count++] = probe;
@@ -298,7 +300,7 @@ int sonde_probes_create(struct sonde_probes *set, struct sonde_run *run,
 	}
 	if (!err) {
 		sort(sorted, count, sizeof(*sorted), compare_probes, NULL);
-		err = make_groups(set, sorted, chain_places(sorted, count));
+		err = make_groups(set, sorted, chain_probes(sorted, count));
 	}
 	if (!err)
 		pair_calls(set, program);
@@ -315,7 +317,7 @@ void sonde_probes_destroy(struct sonde_probes *set)
 		return;
 	sonde_for_each_group(group, set)
 		if (!group->leaked)
-			sonde_free(group->places);
+			sonde_free(group->hooks);
 	for (i = 0; i < set->run->probe_count; i++) {
 		struct sonde_probe *probe = &set->run->probes[i];
 

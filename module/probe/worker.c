@@ -57,7 +57,7 @@ static void begin_step(struct steps *steps)
 	struct sonde_run *run = steps->worker->run;
 	struct sonde_ctx *local;
 
-	sonde_resume(&steps->hit, run->control);
+	sonde_enter_context(&steps->hit, run->control);
 	WRITE_ONCE(run->store.paused, NULL);
 	local = raw_cpu_read(*run->contexts);
 	run->control->cpu_ring = local ? local->cpu_ring : &no_ring;
@@ -70,11 +70,11 @@ static void begin_step(struct steps *steps)
  * keeps to the guard's share by itself, and rests when it is ahead of that. It
  * does so between handlers, when it holds up no lock and no ring.
  */
-static void keep_pace(struct sonde_worker *worker, u64 ns)
+static void throttle(struct sonde_worker *worker, u64 ns)
 {
-	static atomic64_t all_members;
+	static atomic64_t all_unpriv;
 	const struct sonde_run *run = worker->run;
-	atomic64_t *paid_until = run->member ? &all_members :
+	atomic64_t *paid_until = run->unpriv ? &all_unpriv :
 					       &worker->paid_until;
 	s64 old = atomic64_read(paid_until), until;
 
@@ -150,7 +150,7 @@ static bool may_run(const struct sonde_worker *worker)
 	if (exit && exit->desc.flags & SONDE_PROBE_ORDERED)
 		return false;
 	return cause <= SONDE_STOP_TIME &&
-	       !(atomic_read(&run->store.pleas) & SONDE_PLEA_ABORT);
+	       !(atomic_read(&run->store.requests) & SONDE_REQUEST_ABORT);
 }
 
 static void run_in_steps(struct sonde_worker *worker, struct sonde_probe *probe)
@@ -166,10 +166,10 @@ static void run_in_steps(struct sonde_worker *worker, struct sonde_probe *probe)
 	ctx->max_actions = worker->run->limits.maxaction;
 	ctx->prepaid = probe->code.entry_work;
 	ctx->caller.budget = &steps.budget;
-	ctx->caller.heeds = SONDE_PLEA_ABORT;
+	ctx->caller.abort_on = SONDE_REQUEST_ABORT;
 	/* A stop must not cut it off between printing rows and deleting them. */
 	ctx->caller.exiting = true;
-	ctx->caller.untidy = true;
+	ctx->caller.needs_cleanup = true;
 	begin_step(&steps);
 	sonde_run_handler(ctx, probe);
 	end_step(&steps);
@@ -177,7 +177,7 @@ static void run_in_steps(struct sonde_worker *worker, struct sonde_probe *probe)
 	atomic64_add(steps.unmetered, &probe->time);
 	if (!READ_ONCE(worker->run->running))
 		worker->overtime += sonde_work_spent(&ctx->caller);
-	keep_pace(worker, steps.unmetered);
+	throttle(worker, steps.unmetered);
 }
 
 /*
@@ -281,10 +281,10 @@ void sonde_worker_end_turn(struct sonde_worker *worker)
 }
 
 static bool wants_premerge(const struct sonde_array *array, u32 rows,
-			   u32 shares)
+			   u32 cpu_blocks)
 {
 	return array->flags & SONDE_ARRAY_PREMERGE &&
-	       sonde_array_merge_work(array, rows, shares) > PREMERGE_WORK;
+	       sonde_array_merge_work(array, rows, cpu_blocks) > PREMERGE_WORK;
 }
 
 /* Then a hit's own merge has only the last moment's values left to move. */
@@ -301,13 +301,13 @@ static void premerge(struct work_struct *work)
 		struct sonde_merge at = {};
 
 		if (!wants_premerge(array, READ_ONCE(array->highest),
-				    sonde_share_count(run)))
+				    sonde_cpu_block_count(run)))
 			continue;
 		while (READ_ONCE(run->running) &&
 		       sonde_inspect_merge(run, array, &at) == -EAGAIN)
 			cond_resched();
 	}
-	keep_pace(worker, ktime_get_ns() - start);
+	throttle(worker, ktime_get_ns() - start);
 	queue_delayed_work(workqueue, &worker->premerge, PREMERGE_JIFFIES);
 }
 

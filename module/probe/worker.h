@@ -15,8 +15,8 @@
  * A report and the timer that calls exit() are often due together. So a
  * session's ordered timers take turns, whether they run here or in an interrupt.
  */
-#ifndef SONDE_WORKER_H
-#define SONDE_WORKER_H
+#ifndef SONDE_PROBE_WORKER_H
+#define SONDE_PROBE_WORKER_H
 
 #include <linux/spinlock.h>
 #include <linux/workqueue.h>

@@ -6,18 +6,6 @@
 static const struct sonde_opcode_row rows[SONDE_OP_END] = { SONDE_OPCODES(
 	SONDE_OPCODE_ROW) };
 
-int sonde_bad_insn(const struct sonde_decoded *d, const char *format, ...)
-{
-	char text[128];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	return sonde_refuse(d->program->reason, -EINVAL, SONDE_TABLE_INSNS,
-			    d->index, "%s: %s", d->row->name, text);
-}
-
 static struct sonde_operand *next(struct sonde_decoded *d, enum sonde_role role)
 {
 	struct sonde_operand *operand;

@@ -187,9 +187,9 @@ static void put_argument(struct sonde_translator *t, u8 reg,
 	case SONDE_UPDATE:
 		sonde_put_frame_address(t, reg, slot_offset(t, operand));
 		if (operand->type.size)
-			sonde_put(t,
-				  BPF_ST_MEM(BPF_W, REG_CTX, CTX(caller.room),
-					     operand->type.size));
+			sonde_put(t, BPF_ST_MEM(BPF_W, REG_CTX,
+						CTX(caller.dst_size),
+						operand->type.size));
 		break;
 	case SONDE_ARRAY:
 		sonde_put_entry(t, reg, targets->arrays, operand->index,

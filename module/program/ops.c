@@ -92,7 +92,7 @@ static void emit_return(struct sonde_translator *t)
 /* Copy the string or stack that R3 points to, to where R2 points. */
 static void put_assign(struct sonde_translator *t, struct sonde_type to)
 {
-	sonde_put(t, BPF_ST_MEM(BPF_W, REG_CTX, CTX(caller.room), to.size));
+	sonde_put(t, BPF_ST_MEM(BPF_W, REG_CTX, CTX(caller.dst_size), to.size));
 	sonde_put_call(t, to.kind == SONDE_STRING ? sonde_string_copy :
 						    sonde_stack_assign);
 }

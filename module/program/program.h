@@ -84,7 +84,7 @@ struct sonde_targets {
 	const u64 **texts;
 };
 
-/* verify.c. Record why an entry of a table is rejected, and return @err. */
+/* reason.c. Record why an entry of a table is rejected, and return @err. */
 __printf(5, 6) int sonde_refuse(struct sonde_reason *reason, int err, u32 table,
 				u32 index, const char *format, ...);
 /*

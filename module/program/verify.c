@@ -20,19 +20,6 @@
 	(SONDE_STAT_SUM | SONDE_STAT_MIN | SONDE_STAT_MAX | \
 	 SONDE_STAT_SQUARES | HISTOGRAMS)
 
-int sonde_refuse(struct sonde_reason *reason, int err, u32 table, u32 index,
-		 const char *format, ...)
-{
-	va_list args;
-
-	reason->table = table;
-	reason->index = index;
-	va_start(args, format);
-	vsnprintf(reason->text, sizeof(reason->text), format, args);
-	va_end(args);
-	return err;
-}
-
 static int bad(struct sonde_program *program, u32 table, u32 index,
 	       const char *problem)
 {

@@ -13,8 +13,8 @@
  * ioctl's caller, preemptible, while none of the session's probes can fire. In
  * between, the session's worker has that context; see probe/worker.h.
  */
-#ifndef SONDE_CONTEXT_H
-#define SONDE_CONTEXT_H
+#ifndef SONDE_RUNTIME_CONTEXT_H
+#define SONDE_RUNTIME_CONTEXT_H
 
 #include <linux/irq_work.h>
 #include <linux/list.h>
@@ -34,7 +34,7 @@ struct pid_namespace;
 struct pt_regs;
 struct sonde_family;
 struct sonde_mappings;
-struct sonde_member;
+struct sonde_unpriv;
 struct sonde_quota;
 struct sonde_recording;
 struct task_struct;
@@ -56,7 +56,7 @@ enum sonde_frame {
 	SONDE_FRAME_ENTRY, /* at least ftrace's, at the probe's address */
 	SONDE_FRAME_INSN, /* all, at the probe's address */
 	SONDE_FRAME_RETURN, /* all, back in the caller of the probe's address */
-	SONDE_FRAME_ANCHOR, /* NULL, or a system call's; start at the anchor */
+	SONDE_FRAME_SAVED, /* NULL, or a system call's; start at the anchor */
 	SONDE_FRAME_USER, /* the process's */
 	SONDE_FRAME_USER_RETURN, /* likewise, back from the function at anchor.ip */
 };
@@ -75,14 +75,14 @@ enum sonde_frame {
  * @hazard: enum sonde_hazard; with one, it is never attached
  * @silenced: enum sonde_silence
  * @frameless: it is a kprobe where the return address is on top of the stack
- * @bare: it is alone on its place, and reads no arguments
- * @rides: it is an entry probe, and a return probe's hook serves it
- * @detours: it is a uprobe whose instruction is run from a copy
- * @blind: it is a member's and fires in anybody's task, so it must not look at that
+ * @sole_without_args: it is alone on its place, and reads no arguments
+ * @uses_return_hook: it is an entry probe, and a return probe's hook serves it
+ * @single_steps: it is a uprobe whose instruction is run from a copy
+ * @taskless: it is a member's and fires in anybody's task, so it must not look at that
  * @hook_ns: what its hook adds to a hit; 0 unless it is first on its place
  * @desc: as the program gave it
  * @address: of the probed code, if it is known
- * @glue: with @glue_bytes, a tracepoint's own code, to leave out of stacks; 0 if
+ * @iterator: with @iterator_bytes, a tracepoint's own code, to leave out of stacks; 0 if
  *	the program takes none
  * @file: that @desc names, if any
  * @inode: the real one, under any overlay
@@ -100,18 +100,18 @@ struct sonde_probe {
 	u8 frame;
 	u8 state;
 	int error;
-	u32 glue_bytes;
+	u32 iterator_bytes;
 	u8 hazard;
 	u8 silenced;
 	bool frameless;
-	bool bare;
-	bool rides;
-	bool detours;
-	bool blind;
+	bool sole_without_args;
+	bool uses_return_hook;
+	bool single_steps;
+	bool taskless;
 	u32 hook_ns;
 	struct sonde_probe_desc desc;
 	unsigned long address;
-	unsigned long glue;
+	unsigned long iterator;
 	struct file *file;
 	struct inode *inode;
 	struct pid *process;
@@ -137,7 +137,7 @@ struct sonde_call {
  * @outer: what sonde_busy is once this context is left
  * @countdown: hits before the next one that is timed
  * @args: the probe's arguments, then its result
- * @anchor: see enum sonde_frame
+ * @saved_frame: see enum sonde_frame
  * @run: the session
  * @cpu_ring: where output goes, unless the report lock is owned
  * @ring: the one that is open
@@ -164,11 +164,11 @@ struct sonde_call {
  * @random: the state of RANDOM
  * @sampled: when the last hit was timed
  * @metered: what has been charged already of the hit that is being timed
- * @checkers_ns: what lockdep adds to that hit
- * @passed_ns: what a member's hooks have cost without a hit, and is not charged yet
+ * @lockdep_ns: what lockdep adds to that hit
+ * @filtered_ns: what a member's hooks have cost without a hit, and is not charged yet
  * @uncharged: work of short handlers that ran back to back; see ceiling.h
- * @drawn: what the session has spent in the CPU's stretch number @stretch
- * @stretch: see @drawn
+ * @irqs_off_work: what the session has spent in the CPU's stretch number @irqs_off
+ * @irqs_off: see @irqs_off_work
  * @event: the number of the CPU's event in which the session last spent much
  * @starved: the running handler was granted less than its due
  * @charged: the last handler's work has been charged to the ceiling
@@ -188,7 +188,7 @@ struct sonde_ctx {
 	u32 outer;
 	int countdown;
 	u64 args[SONDE_MAX_ARGS + 1];
-	struct sonde_anchor anchor;
+	struct sonde_saved_frame saved_frame;
 
 	struct sonde_run *run;
 	struct sonde_ring *cpu_ring;
@@ -218,11 +218,11 @@ struct sonde_ctx {
 	u64 random;
 	u64 sampled;
 	u64 metered;
-	u64 checkers_ns;
-	u64 passed_ns;
+	u64 lockdep_ns;
+	u64 filtered_ns;
 	long uncharged;
-	long drawn;
-	u64 stretch;
+	long irqs_off_work;
+	u64 irqs_off;
 	u64 event;
 	bool starved;
 	bool charged;
@@ -233,7 +233,7 @@ struct sonde_ctx {
 };
 
 /* The start of a CPU's share. Its contexts, counts and shards follow. */
-struct sonde_share {
+struct sonde_cpu_block {
 	struct sonde_ring ring;
 	struct sonde_ctx *ctx;
 	struct sonde_ctx *nested;
@@ -249,7 +249,7 @@ struct sonde_layout {
 	size_t ctx_bytes;
 	size_t contexts;
 	size_t handled;
-	size_t share_bytes;
+	size_t cpu_block_bytes;
 };
 
 /* A cache line each, so that a busy counter does not slow a flag's readers. */
@@ -264,14 +264,14 @@ struct sonde_error_slot {
 
 /* Only the first is above 0, which gives root's hits their shorter way. */
 #define SONDE_RUNS 1
-#define SONDE_RUNS_FOR_MEMBER (-1)
+#define SONDE_RUNS_UNPRIV (-1)
 
 /**
  * struct sonde_run - a loaded program, and all that it works on
  * @running: 0 unless probes may fire; see SONDE_RUNS
  * @unguarded: its time does not count towards an overload
  * @unread: it has no reader, so handlers make room in their rings
- * @member: whose it is, or NULL if it is root's
+ * @unpriv: whose it is, or NULL if it is root's
  * @contexts: each CPU's first, or NULL if it has no share
  * @uses: SONDE_USES_*
  * @hit_locks: see struct sonde_load
@@ -289,8 +289,8 @@ struct sonde_error_slot {
  * @control: the context of begin, end and error handlers, and of the worker
  * @hotplug: in the list that gives CPUs their shares
  * @shares_billed: shares that were paid for at the load
- * @share_error: why a CPU got none
- * @news: queued when a reader should look, or the session has stopped
+ * @cpu_block_error: why a CPU got none
+ * @notify: queued when a reader should look, or the session has stopped
  * @report: the ring of the report lock's owner
  * @exit_value: of the EXIT that stopped the session
  * @exit_probe: whose EXIT that was
@@ -298,7 +298,7 @@ struct sonde_error_slot {
  * @skipped: hits, by cause
  * @skipped_limited: those that count against MAXSKIPPED
  * @errors: faults that nothing rescued
- * @kept: the first of them
+ * @kept_errors: the first of them
  * @store: session locks and shares
  */
 struct sonde_run {
@@ -306,7 +306,7 @@ struct sonde_run {
 	bool unguarded;
 	bool unread;
 	bool fast_unwind;
-	const struct sonde_member *member;
+	const struct sonde_unpriv *unpriv;
 	struct sonde_ctx *__percpu *contexts;
 	u32 uses;
 	u64 hit_locks;
@@ -325,10 +325,10 @@ struct sonde_run {
 	struct user_namespace *user_ns;
 	struct sonde_ctx *control;
 	struct hlist_node hotplug;
-	u32 shares_estimated;
-	int share_error;
+	u32 cpus_estimated;
+	int cpu_block_error;
 
-	struct irq_work news ____cacheline_aligned;
+	struct irq_work notify ____cacheline_aligned;
 	struct sonde_ring report;
 	s64 exit_value;
 	const struct sonde_probe *exit_probe;
@@ -336,7 +336,7 @@ struct sonde_run {
 	atomic64_t skipped[SONDE_SKIP_CAUSES];
 	atomic64_t skipped_limited;
 	atomic64_t errors;
-	struct sonde_error_slot kept[SONDE_KEPT_ERRORS];
+	struct sonde_error_slot kept_errors[SONDE_KEPT_ERRORS];
 	struct sonde_store store;
 };
 
@@ -357,7 +357,7 @@ static inline u32 sonde_wake_level(const struct sonde_run *run,
 bool sonde_stop(struct sonde_run *run, enum sonde_stop_cause cause);
 void sonde_skip(struct sonde_probe *probe, enum sonde_skip cause, u64 hits);
 /* Likewise for @probe, if any, and those that follow it on its place. */
-void sonde_skip_place(struct sonde_probe *probe, enum sonde_skip cause,
+void sonde_skip_chain(struct sonde_probe *probe, enum sonde_skip cause,
 		      u64 hits);
 void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault);
 
@@ -365,9 +365,9 @@ void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault);
 void sonde_ctx_plan(struct sonde_layout *layout,
 		    const struct sonde_limits *limits);
 void sonde_ctx_init(struct sonde_ctx *ctx, struct sonde_run *run,
-		    struct sonde_share *share);
+		    struct sonde_cpu_block *cpu_block);
 /* Run a handler for @task, preemptibly. The caller has the session to itself. */
-void sonde_run_alone(struct sonde_probe *probe, struct task_struct *task);
+void sonde_run_exclusive(struct sonde_probe *probe, struct task_struct *task);
 
 /* Carry on after a handler's code returned @end, and tidy up. */
 void sonde_finish(struct sonde_ctx *ctx, unsigned int end);
@@ -380,7 +380,7 @@ static __always_inline void sonde_run_code(struct sonde_ctx *ctx,
 
 	local_inc(&ctx->handled[probe->index]);
 	end = probe->code.enter(ctx, probe->code.insns);
-	if (unlikely(end | ctx->caller.untidy))
+	if (unlikely(end | ctx->caller.needs_cleanup))
 		sonde_finish(ctx, end);
 }
 

@@ -7,8 +7,8 @@
  * or clears a bit for the new process. An exit needs no hook, since the fork
  * that uses the pid again rewrites its bit, and nobody needs a lock.
  */
-#ifndef SONDE_FAMILY_H
-#define SONDE_FAMILY_H
+#ifndef SONDE_RUNTIME_FAMILY_H
+#define SONDE_RUNTIME_FAMILY_H
 
 #include <linux/sched.h>
 #include <linux/threads.h>

@@ -26,14 +26,14 @@ void sonde_ctx_plan(struct sonde_layout *layout,
 }
 
 void sonde_ctx_init(struct sonde_ctx *ctx, struct sonde_run *run,
-		    struct sonde_share *share)
+		    struct sonde_cpu_block *cpu_block)
 {
 	ctx->caller.store = &run->store;
-	ctx->caller.share = share;
+	ctx->caller.cpu_block = cpu_block;
 	ctx->caller.budget = &sonde_hit_budget;
 	ctx->run = run;
-	ctx->handled = share->handled;
-	ctx->cpu_ring = &share->ring;
+	ctx->handled = cpu_block->handled;
+	ctx->cpu_ring = &cpu_block->ring;
 	ctx->max_actions = run->limits.maxaction;
 	ctx->random = get_random_u64();
 	ctx->tokens = (void *)ctx->frames + run->layout.frame_bytes;
@@ -110,28 +110,28 @@ static noinline void finish_all(struct sonde_ctx *ctx, unsigned int end)
 	ctx->scratch_used = 0;
 	if (unlikely(ctx->caller.since))
 		sonde_meter_since(ctx, probe, ctx->caller.since);
-	sonde_caller_tidy(&ctx->caller);
+	sonde_caller_cleanup(&ctx->caller);
 }
 
 void sonde_finish(struct sonde_ctx *ctx, unsigned int end)
 {
-	if (end || ctx->caller.untidy != SONDE_UNTIDY_RING) {
+	if (end || ctx->caller.needs_cleanup != SONDE_CLEANUP_RING) {
 		finish_all(ctx, end);
 		return;
 	}
-	ctx->caller.untidy = 0;
+	ctx->caller.needs_cleanup = 0;
 	ctx->time = 0;
 	sonde_output_close(ctx);
 }
 
-void sonde_run_alone(struct sonde_probe *probe, struct task_struct *task)
+void sonde_run_exclusive(struct sonde_probe *probe, struct task_struct *task)
 {
 	struct sonde_ctx *ctx = probe->run->control;
 
 	ctx->task = task;
 	ctx->max_actions =
 		(long)probe->run->limits.maxaction * SONDE_CONTROL_ACTIONS;
-	ctx->caller.budget = &sonde_alone_budget;
+	ctx->caller.budget = &sonde_exclusive_budget;
 	sonde_lock_all(&ctx->caller);
 	sonde_run_handler(ctx, probe);
 }

@@ -4,11 +4,11 @@
  *
  * A helper takes the context and then its instruction's operands: integers by
  * value, and what it writes, strings and stacks by address. The size of a string
- * or stack that it writes is in caller.room. It returns 0 or a fault, and spends
+ * or stack that it writes is in caller.dst_size. It returns 0 or a fault, and spends
  * the part of its work that depends on its operands.
  */
-#ifndef SONDE_HELPERS_H
-#define SONDE_HELPERS_H
+#ifndef SONDE_RUNTIME_HELPERS_H
+#define SONDE_RUNTIME_HELPERS_H
 
 #include "runtime/context.h"
 #include "store/value.h"
@@ -35,7 +35,8 @@ struct sonde_text {
 
 static inline struct sonde_text sonde_text_new(struct sonde_ctx *ctx, u64 *str)
 {
-	return (struct sonde_text){ ctx, (char *)str, 0, ctx->caller.room - 1 };
+	return (struct sonde_text){ ctx, (char *)str, 0,
+				    ctx->caller.dst_size - 1 };
 }
 
 static inline struct sonde_text sonde_text_open(struct sonde_ctx *ctx, u64 *str)
@@ -68,7 +69,7 @@ static inline void sonde_text_add(struct sonde_text *text, const void *bytes,
 static inline int sonde_text_close(struct sonde_ctx *ctx,
 				   struct sonde_text *text)
 {
-	sonde_str_seal((u64 *)text->bytes, text->len);
+	sonde_str_terminate((u64 *)text->bytes, text->len);
 	return sonde_spend(&ctx->caller, text->len);
 }
 
@@ -76,7 +77,7 @@ static inline int sonde_text_close(struct sonde_ctx *ctx,
 static inline bool sonde_stack_push(struct sonde_ctx *ctx,
 				    struct sonde_stack *stack, u64 frame)
 {
-	if (stack->depth == ctx->caller.room) {
+	if (stack->depth == ctx->caller.dst_size) {
 		stack->flags |= SONDE_STACK_CUT;
 		return false;
 	}

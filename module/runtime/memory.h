@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A session's memory. Process context. */
-#ifndef SONDE_MEMORY_H
-#define SONDE_MEMORY_H
+#ifndef SONDE_RUNTIME_MEMORY_H
+#define SONDE_RUNTIME_MEMORY_H
 
 #include <linux/types.h>
 

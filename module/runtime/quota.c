@@ -6,7 +6,7 @@
 
 #include "runtime/quota.h"
 
-struct room {
+struct allowance {
 	u64 bytes;
 	u32 sessions;
 };
@@ -14,20 +14,20 @@ struct room {
 struct sonde_quota {
 	struct list_head link;
 	kuid_t uid;
-	struct room left;
+	struct allowance left;
 };
 
 static DEFINE_MUTEX(lock);
 static LIST_HEAD(quotas);
 static u64 ceiling, bytes_left;
-static struct room members_left, each_member;
+static struct allowance unpriv_left, each_user;
 
-void __init sonde_quotas_init(u64 all_bytes, u64 member_bytes, u32 all_sessions)
+void __init sonde_quotas_init(u64 all_bytes, u64 user_bytes, u32 all_sessions)
 {
 	ceiling = all_bytes;
 	bytes_left = all_bytes;
-	members_left = (struct room){ all_bytes / 2, all_sessions / 2 };
-	each_member = (struct room){ member_bytes, max(all_sessions / 4, 1u) };
+	unpriv_left = (struct allowance){ all_bytes / 2, all_sessions / 2 };
+	each_user = (struct allowance){ user_bytes, max(all_sessions / 4, 1u) };
 }
 
 static struct sonde_quota *find_or_add(kuid_t uid)
@@ -41,7 +41,7 @@ static struct sonde_quota *find_or_add(kuid_t uid)
 	quota = kmalloc(sizeof(*quota), GFP_KERNEL);
 	if (!quota)
 		return ERR_PTR(-ENOMEM);
-	*quota = (struct sonde_quota){ .uid = uid, .left = each_member };
+	*quota = (struct sonde_quota){ .uid = uid, .left = each_user };
 	list_add(&quota->link, &quotas);
 	return quota;
 }
@@ -51,10 +51,10 @@ struct sonde_quota *sonde_quota_get(kuid_t uid)
 	struct sonde_quota *quota;
 
 	mutex_lock(&lock);
-	quota = members_left.sessions ? find_or_add(uid) : ERR_PTR(-EBUSY);
+	quota = unpriv_left.sessions ? find_or_add(uid) : ERR_PTR(-EBUSY);
 	if (!IS_ERR(quota)) {
 		quota->left.sessions--;
-		members_left.sessions--;
+		unpriv_left.sessions--;
 	}
 	mutex_unlock(&lock);
 	return quota;
@@ -65,8 +65,8 @@ void sonde_quota_put(struct sonde_quota *quota)
 	if (!quota)
 		return;
 	mutex_lock(&lock);
-	members_left.sessions++;
-	if (++quota->left.sessions == each_member.sessions) {
+	unpriv_left.sessions++;
+	if (++quota->left.sessions == each_user.sessions) {
 		list_del(&quota->link);
 		kfree(quota);
 	}
@@ -76,16 +76,16 @@ void sonde_quota_put(struct sonde_quota *quota)
 static u64 left_for(const struct sonde_quota *quota)
 {
 	lockdep_assert_held(&lock);
-	return quota ? min3(bytes_left, members_left.bytes, quota->left.bytes) :
+	return quota ? min3(bytes_left, unpriv_left.bytes, quota->left.bytes) :
 		       bytes_left;
 }
 
-static void add_room(struct sonde_quota *quota, u64 bytes)
+static void add_bytes(struct sonde_quota *quota, u64 bytes)
 {
 	lockdep_assert_held(&lock);
 	bytes_left += bytes;
 	if (quota) {
-		members_left.bytes += bytes;
+		unpriv_left.bytes += bytes;
 		quota->left.bytes += bytes;
 	}
 }
@@ -97,7 +97,7 @@ bool sonde_quota_charge(struct sonde_quota *quota, u64 bytes)
 	mutex_lock(&lock);
 	fits = bytes <= left_for(quota);
 	if (fits)
-		add_room(quota, -bytes);
+		add_bytes(quota, -bytes);
 	mutex_unlock(&lock);
 	return fits;
 }
@@ -105,7 +105,7 @@ bool sonde_quota_charge(struct sonde_quota *quota, u64 bytes)
 void sonde_quota_refund(struct sonde_quota *quota, u64 bytes)
 {
 	mutex_lock(&lock);
-	add_room(quota, bytes);
+	add_bytes(quota, bytes);
 	mutex_unlock(&lock);
 }
 
@@ -121,7 +121,7 @@ u64 sonde_quota_left(const struct sonde_quota *quota)
 
 u64 sonde_quota_scale(const struct sonde_quota *quota, u64 bytes)
 {
-	u64 all = quota ? min(ceiling / 2, each_member.bytes) : ceiling;
+	u64 all = quota ? min(ceiling / 2, each_user.bytes) : ceiling;
 
 	return mul_u64_u64_div_u64(bytes, sonde_quota_left(quota), all);
 }

@@ -5,15 +5,15 @@
  * All members together get half of the memory and half of the sessions, so root
  * always finds room. One user gets half of those sessions at most.
  */
-#ifndef SONDE_QUOTA_H
-#define SONDE_QUOTA_H
+#ifndef SONDE_RUNTIME_QUOTA_H
+#define SONDE_RUNTIME_QUOTA_H
 
 #include <linux/uidgid.h>
 
 /* What one member's sessions have taken. NULL stands for root's. */
 struct sonde_quota;
 
-void sonde_quotas_init(u64 all_bytes, u64 member_bytes, u32 all_sessions);
+void sonde_quotas_init(u64 all_bytes, u64 user_bytes, u32 all_sessions);
 
 /* Count one more session of @uid's. EBUSY if that would be too many. */
 struct sonde_quota *sonde_quota_get(kuid_t uid);

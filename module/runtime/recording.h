@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The piece of ftrace that a session writes to, and can freeze. */
-#ifndef SONDE_RECORDING_H
-#define SONDE_RECORDING_H
+#ifndef SONDE_RUNTIME_RECORDING_H
+#define SONDE_RUNTIME_RECORDING_H
 
 #include <linux/types.h>
 

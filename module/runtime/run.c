@@ -9,7 +9,7 @@ bool sonde_stop(struct sonde_run *run, enum sonde_stop_cause cause)
 	/* Before the next line, which may itself be probed. */
 	WRITE_ONCE(run->running, 0);
 	if (first)
-		irq_work_queue(&run->news);
+		irq_work_queue(&run->notify);
 	return first;
 }
 
@@ -32,7 +32,7 @@ void sonde_skip(struct sonde_probe *probe, enum sonde_skip cause, u64 hits)
 	count_skips(probe->run, cause, hits);
 }
 
-void sonde_skip_place(struct sonde_probe *probe, enum sonde_skip cause,
+void sonde_skip_chain(struct sonde_probe *probe, enum sonde_skip cause,
 		      u64 hits)
 {
 	struct sonde_probe *at;
@@ -50,7 +50,7 @@ void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault)
 	u64 count = atomic64_inc_return(&run->errors);
 
 	if (count <= SONDE_KEPT_ERRORS) {
-		struct sonde_error_slot *slot = &run->kept[count - 1];
+		struct sonde_error_slot *slot = &run->kept_errors[count - 1];
 
 		slot->error.fault = fault;
 		slot->error.origin = ctx->origin;

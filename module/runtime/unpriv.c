@@ -6,18 +6,18 @@
 #include "compat/compat.h"
 #include "runtime/unpriv.h"
 
-bool sonde_member_matches(const struct sonde_member *member,
+bool sonde_unpriv_matches(const struct sonde_unpriv *unpriv,
 			  const struct cred *cred)
 {
-	kuid_t uid = member->uid;
-	kgid_t gid = member->gid;
+	kuid_t uid = unpriv->uid;
+	kgid_t gid = unpriv->gid;
 
 	return uid_eq(cred->uid, uid) && uid_eq(cred->euid, uid) &&
 	       uid_eq(cred->suid, uid) && uid_eq(cred->fsuid, uid) &&
 	       gid_eq(cred->gid, gid) && gid_eq(cred->egid, gid) &&
 	       gid_eq(cred->sgid, gid) && gid_eq(cred->fsgid, gid) &&
 	       cred->user_ns == &init_user_ns &&
-	       cap_issubset(cred->cap_permitted, member->capabilities);
+	       cap_issubset(cred->cap_permitted, unpriv->capabilities);
 }
 
 static bool runs_plain_program(struct mm_struct *mm)
@@ -27,7 +27,7 @@ static bool runs_plain_program(struct mm_struct *mm)
 	return inode && !(READ_ONCE(inode->i_mode) & (S_ISUID | S_ISGID));
 }
 
-bool sonde_member_owns(const struct sonde_member *member,
+bool sonde_unpriv_owns(const struct sonde_unpriv *unpriv,
 		       struct task_struct *task, struct mm_struct *mm)
 {
 	const struct cred *cred;
@@ -38,7 +38,7 @@ bool sonde_member_owns(const struct sonde_member *member,
 	rcu_read_lock();
 	/* An mm's owner can be a child whose fork has just failed. */
 	cred = __task_cred(task);
-	owns = cred && sonde_member_matches(member, cred);
+	owns = cred && sonde_unpriv_matches(unpriv, cred);
 	/* Pairs with commit_creds(), which clears dumpable first. */
 	smp_rmb();
 	owns = owns && sonde_is_dumpable(task, mm) && runs_plain_program(mm);
@@ -46,7 +46,7 @@ bool sonde_member_owns(const struct sonde_member *member,
 	return owns;
 }
 
-bool sonde_member_owns_process(const struct sonde_member *member, pid_t nr,
+bool sonde_unpriv_owns_process(const struct sonde_unpriv *unpriv, pid_t nr,
 			       const struct mm_struct *mm)
 {
 	struct task_struct *leader, *thread;
@@ -61,7 +61,7 @@ bool sonde_member_owns_process(const struct sonde_member *member, pid_t nr,
 		task_lock(thread);
 		found = thread->mm;
 		owns = (!mm || thread->mm == mm) &&
-		       sonde_member_owns(member, thread, thread->mm);
+		       sonde_unpriv_owns(unpriv, thread, thread->mm);
 		task_unlock(thread);
 		if (found)
 			break;

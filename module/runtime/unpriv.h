@@ -7,14 +7,14 @@
  * and it excludes a set-id program even once that has made itself dumpable.
  * Security modules are not asked, because a hit cannot call them.
  */
-#ifndef SONDE_MEMBER_H
-#define SONDE_MEMBER_H
+#ifndef SONDE_RUNTIME_UNPRIV_H
+#define SONDE_RUNTIME_UNPRIV_H
 
 #include <linux/cred.h>
 #include <linux/fs.h>
 #include <linux/mm_types.h>
 
-struct sonde_member {
+struct sonde_unpriv {
 	kuid_t uid;
 	kgid_t gid;
 	kernel_cap_t capabilities;
@@ -30,7 +30,7 @@ static inline struct inode *sonde_program_of(struct mm_struct *mm)
 }
 
 /* Any context. Whether all of its ids are the member's, with no more rights. */
-bool sonde_member_matches(const struct sonde_member *member,
+bool sonde_unpriv_matches(const struct sonde_unpriv *unpriv,
 			  const struct cred *cred);
 
 /*
@@ -40,11 +40,11 @@ bool sonde_member_matches(const struct sonde_member *member,
  * come in between, as an interrupt can, must also look at in_execve. No file is
  * mapped until later.
  */
-bool sonde_member_owns(const struct sonde_member *member,
+bool sonde_unpriv_owns(const struct sonde_unpriv *unpriv,
 		       struct task_struct *task, struct mm_struct *mm);
 
 /* Process context. Process @nr, provided that it runs in @mm if that is given. */
-bool sonde_member_owns_process(const struct sonde_member *member, pid_t nr,
+bool sonde_unpriv_owns_process(const struct sonde_unpriv *unpriv, pid_t nr,
 			       const struct mm_struct *mm);
 
 #endif

@@ -18,13 +18,13 @@ int sonde_owner_init(struct sonde_owner *owner)
 		.admin = in_group ? ns_capable_noaudit(&init_user_ns,
 						       CAP_SYS_ADMIN) :
 				    capable(CAP_SYS_ADMIN),
-		.member = { cred->euid, cred->egid, cred->cap_effective },
+		.unpriv = { cred->euid, cred->egid, cred->cap_effective },
 	};
 	if (owner->admin)
 		return 0;
 	/* From a container, a member would reach their processes outside it. */
 	if (!in_group || task_active_pid_ns(current) != &init_pid_ns ||
-	    !sonde_member_matches(&owner->member, cred))
+	    !sonde_unpriv_matches(&owner->unpriv, cred))
 		return -EPERM;
 	return 0;
 }
@@ -33,7 +33,7 @@ int sonde_owner_init(struct sonde_owner *owner)
 bool sonde_owner_may_see(const struct sonde_owner *viewer,
 			 const struct sonde_owner *owner)
 {
-	const struct sonde_member *us = &viewer->member, *them = &owner->member;
+	const struct sonde_unpriv *us = &viewer->unpriv, *them = &owner->unpriv;
 
 	return viewer->admin ||
 	       (!owner->admin && uid_eq(us->uid, them->uid) &&

@@ -18,7 +18,7 @@ struct sonde_run;
 struct sonde_owner {
 	kuid_t uid;
 	bool admin;
-	struct sonde_member member; /* unless @admin */
+	struct sonde_unpriv unpriv; /* unless @admin */
 };
 
 /* The module's parameter. INVALID_GID leaves sonde to root. */
@@ -32,9 +32,9 @@ bool sonde_owner_may_see(const struct sonde_owner *viewer,
 bool sonde_caller_may_use(const struct sonde_owner *owner);
 
 /* permit.c. Refuse a verified program that does more than a member may. */
-int sonde_permit_member(const struct sonde_member *member,
-			struct sonde_program *program);
+int sonde_check_allowlist(const struct sonde_unpriv *unpriv,
+			  struct sonde_program *program);
 /* Set sonde_probe.blind, in a member's session. */
-void sonde_blind_probes(struct sonde_run *run);
+void sonde_mark_taskless_probes(struct sonde_run *run);
 
 #endif

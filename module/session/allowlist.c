@@ -13,7 +13,7 @@
 #define MOST_CONTROL_PROBES 64
 
 /* What an instruction can show, and what the hit of a probe gives a right to. */
-enum reach {
+enum scope {
 	KERNEL,
 	TASK, /* the current one */
 	SESSION, /* nothing beyond it */
@@ -109,13 +109,13 @@ struct search {
 	u32 count;
 };
 
-static void note(struct search *search, u32 function)
+static void enqueue(struct search *search, u32 function)
 {
 	if (!__test_and_set_bit(function, search->found))
 		search->queue[search->count++] = function;
 }
 
-static int check_probes(const struct sonde_member *member,
+static int check_probes(const struct sonde_unpriv *unpriv,
 			struct sonde_program *program, struct search *search)
 {
 	u32 user_probes = 0, control_probes = 0, i;
@@ -130,7 +130,7 @@ static int check_probes(const struct sonde_member *member,
 				"only root can probe the kernel or use perf events; use syscall, process or timer probes, or run it as root");
 		/* The same words, whether or not there is such a process. */
 		if (desc->process &&
-		    !sonde_member_owns_process(member, desc->process, NULL))
+		    !sonde_unpriv_owns_process(unpriv, desc->process, NULL))
 			return sonde_refuse(
 				program->reason, -EPERM, SONDE_TABLE_PROBES, i,
 				"%u is not a dumpable process with your user and group ids; run it as root",
@@ -147,13 +147,13 @@ static int check_probes(const struct sonde_member *member,
 				"only root can have more than %u begin, end and error probes; join some of them",
 				MOST_CONTROL_PROBES);
 		if (kinds[desc->kind] == SESSION)
-			note(search, desc->handler);
+			enqueue(search, desc->handler);
 		cond_resched();
 	}
 	return 0;
 }
 
-static enum reach reach_of(const struct sonde_decoded *d)
+static enum scope scope_of(const struct sonde_decoded *d)
 {
 	return d->insn->op == SONDE_OP_CONTEXT ? items[d->operands[1].index] :
 						 opcodes[d->insn->op];
@@ -162,31 +162,31 @@ static enum reach reach_of(const struct sonde_decoded *d)
 static int check_function(struct sonde_program *program, struct search *search,
 			  u32 function)
 {
-	bool blind = test_bit(function, search->found);
+	bool taskless = test_bit(function, search->found);
 	struct sonde_decoded *d = &search->decoded;
 	int more;
 
 	cond_resched();
 	sonde_decode_start(d, program, function);
 	while ((more = sonde_decode_next(d)) > 0) {
-		if (reach_of(d) == KERNEL)
+		if (scope_of(d) == KERNEL)
 			return sonde_refuse(
 				program->reason, -EPERM, SONDE_TABLE_INSNS,
 				d->index,
 				"only root can use the kernel's memory, addresses, symbols or stacks; leave this out, or run it as root");
-		if (blind && reach_of(d) == TASK)
+		if (taskless && scope_of(d) == TASK)
 			return sonde_refuse(
 				program->reason, -EPERM, SONDE_TABLE_INSNS,
 				d->index,
 				"begin, end, error and timer probes may run in anybody's process, so only root can ask about it there; use timer.profile, or keep the value from another probe");
-		if (blind && d->insn->op == SONDE_OP_CALL)
-			note(search, d->operands[0].index);
+		if (taskless && d->insn->op == SONDE_OP_CALL)
+			enqueue(search, d->operands[0].index);
 	}
 	return more;
 }
 
-int sonde_permit_member(const struct sonde_member *member,
-			struct sonde_program *program)
+int sonde_check_allowlist(const struct sonde_unpriv *unpriv,
+			  struct sonde_program *program)
 {
 	struct search *search = sonde_alloc(sizeof(*search));
 	int err;
@@ -194,7 +194,7 @@ int sonde_permit_member(const struct sonde_member *member,
 
 	if (!search)
 		return -ENOMEM;
-	err = check_probes(member, program, search);
+	err = check_probes(unpriv, program, search);
 	for (i = 0; !err && i < search->count; i++)
 		err = check_function(program, search, search->queue[i]);
 	for (i = 0; !err && i < sonde_entries(program, FUNCTIONS); i++)
@@ -204,10 +204,11 @@ int sonde_permit_member(const struct sonde_member *member,
 	return err;
 }
 
-void sonde_blind_probes(struct sonde_run *run)
+void sonde_mark_taskless_probes(struct sonde_run *run)
 {
 	u32 i;
 
 	for (i = 0; i < run->probe_count; i++)
-		run->probes[i].blind = kinds[run->probes[i].desc.kind] != TASK;
+		run->probes[i].taskless = kinds[run->probes[i].desc.kind] !=
+					  TASK;
 }

@@ -8,8 +8,8 @@
 #include "session/session.h"
 
 static const struct {
-	const char *words;
-	bool personal; /* someone asked for it */
+	const char *text;
+	bool by_user; /* someone asked for it */
 } reasons[] = {
 	[SONDE_STOP_ASKED] = { "asked", true },
 	[SONDE_STOP_EXIT] = { "the script exited" },
@@ -23,12 +23,12 @@ static const struct {
 };
 
 /* Or a member could push root's lines out of the log. It counts what it omits. */
-static DEFINE_RATELIMIT_STATE(members_rate, 60 * HZ, 240);
+static DEFINE_RATELIMIT_STATE(unpriv_rate, 60 * HZ, 240);
 
-static void tell(const struct sonde_session *session, const char *event)
+static void log_event(const struct sonde_session *session, const char *event)
 {
 	if (!session->owner.admin &&
-	    !___ratelimit(&members_rate, "sonde: members' sessions"))
+	    !___ratelimit(&unpriv_rate, "sonde: members' sessions"))
 		return;
 	pr_info("session %llu (%s) of uid %u %s; script: %s\n", session->id,
 		session->name[0] ? session->name : "-",
@@ -41,7 +41,7 @@ void sonde_log_start(const struct sonde_session *session)
 	char event[32];
 
 	snprintf(event, sizeof(event), "started by pid %d", current->tgid);
-	tell(session, event);
+	log_event(session, event);
 }
 
 void sonde_log_stop(const struct sonde_session *session)
@@ -49,10 +49,10 @@ void sonde_log_stop(const struct sonde_session *session)
 	u32 cause = READ_ONCE(session->loaded->run.store.stop_cause);
 	char event[64];
 	int length = scnprintf(event, sizeof(event), "stopped: %s",
-			       reasons[cause].words);
+			       reasons[cause].text);
 
-	if (reasons[cause].personal)
+	if (reasons[cause].by_user)
 		snprintf(event + length, sizeof(event) - length, " by uid %u",
 			 READ_ONCE(session->stopper));
-	tell(session, event);
+	log_event(session, event);
 }

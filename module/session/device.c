@@ -81,9 +81,10 @@ static const struct command {
 	COMMAND(PROBES, ONCE_LOADED, sonde_query_probes),
 	COMMAND(ARRAY, ONCE_LOADED, sonde_query_array),
 	COMMAND(FILE, ONCE_LOADED, sonde_query_file),
-	COMMAND(FILE_NUMBER, ONCE_LOADED, sonde_query_number, LOCKED),
-	COMMAND(UNWIND_REQUEST, ONCE_LOADED, sonde_query_news, LOCKED),
-	COMMAND(UNWIND, ONCE_LOADED, sonde_give_table),
+	COMMAND(FILE_NUMBER, ONCE_LOADED, sonde_query_file_number, LOCKED),
+	COMMAND(UNWIND_REQUEST, ONCE_LOADED, sonde_query_unwind_request,
+		LOCKED),
+	COMMAND(UNWIND, ONCE_LOADED, sonde_add_unwind_table),
 	COMMAND(LIST, STATE(NEW), sonde_registry_list),
 	COMMAND(JOIN, STATE(NEW), join),
 	COMMAND(STOP_ALL, STATE(NEW), sonde_session_stop_all),
@@ -179,7 +180,8 @@ static __poll_t sonde_poll(struct file *file, poll_table *table)
 		return 0;
 	if (READ_ONCE(run->store.stop_cause))
 		events |= EPOLLHUP;
-	if (run->mappings && READ_ONCE(sonde_files_of(run->mappings)->has_news))
+	if (run->mappings &&
+	    READ_ONCE(sonde_files_of(run->mappings)->has_requests))
 		events |= EPOLLPRI;
 	for (i = 0; (ring = sonde_ring_at(run, i)); i++)
 		if (sonde_ring_used(ring) >= sonde_wake_level(run, ring))

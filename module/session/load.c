@@ -117,7 +117,7 @@ static int enter_quota(struct loader *loader)
 	if (IS_ERR(quota))
 		return PTR_ERR(quota);
 	run->quota = quota;
-	run->member = &loader->owner->member;
+	run->unpriv = &loader->owner->unpriv;
 	for (id = 0; id < SONDE_TABLE_END; id++)
 		bytes += (u64)request->tables[id].count * tables[id].entry_size;
 	if (!sonde_quota_charge(quota, CHECKING_FACTOR * bytes))
@@ -175,27 +175,27 @@ static int verify(struct loader *loader)
 	return sonde_lay_out_frames(program, &run->layout.frame_bytes);
 }
 
-static int permit(struct loader *loader)
+static int check_access(struct loader *loader)
 {
 	struct sonde_reason *reason = loader->program.reason;
 	struct sonde_loaded *loaded = loader->loaded;
-	const struct sonde_member *member = loaded->run.member;
+	const struct sonde_unpriv *unpriv = loaded->run.unpriv;
 	int err;
 
-	if (member && (loader->request->recording[0] ||
+	if (unpriv && (loader->request->recording[0] ||
 		       loaded->run.uses & SONDE_USES_RECORDING))
 		return sonde_refuse(reason, -EPERM, SONDE_NO_TABLE, 0,
 				    "only root can write to a recording");
-	err = member ? sonde_permit_member(member, &loader->program) : 0;
+	err = unpriv ? sonde_check_allowlist(unpriv, &loader->program) : 0;
 	if (err)
 		return err;
 	loaded->run.unguarded = loader->request->flags & SONDE_LOAD_NO_OVERLOAD;
-	if (loaded->run.unguarded && member)
+	if (loaded->run.unguarded && unpriv)
 		return sonde_refuse(
 			reason, -EPERM, SONDE_NO_TABLE, 0,
 			"only root can do without the overload guard");
-	loaded->reveals = sonde_reveals(&loader->program);
-	return sonde_check_lockdown(loaded->reveals, reason);
+	loaded->exposure = sonde_kernel_exposure(&loader->program);
+	return sonde_check_lockdown(loaded->exposure, reason);
 }
 
 static int open_recording(struct loader *loader)
@@ -235,21 +235,22 @@ static int plan_arrays(struct loader *loader)
 	struct sonde_cost __user *costs =
 		u64_to_user_ptr(loader->request->array_costs);
 	struct sonde_run *run = &loader->loaded->run;
-	size_t *share = &run->layout.share_bytes;
+	size_t *cpu_block = &run->layout.cpu_block_bytes;
 	u32 i;
 
 	run->arrays = sonde_alloc(run->array_count * sizeof(*run->arrays));
 	loader->array_bytes = sonde_alloc(run->array_count * sizeof(size_t));
 	if (!run->arrays || !loader->array_bytes)
 		return -ENOMEM;
-	*share = sizeof(struct sonde_share);
+	*cpu_block = sizeof(struct sonde_cpu_block);
 	for (i = 0; i < run->array_count; i++) {
-		size_t before = *share;
+		size_t before = *cpu_block;
 		struct sonde_cost cost;
 
-		cost.shared = sonde_array_plan(
-			&run->arrays[i], i, &loader->program.arrays[i], share);
-		cost.per_cpu = *share - before;
+		cost.shared = sonde_array_plan(&run->arrays[i], i,
+					       &loader->program.arrays[i],
+					       cpu_block);
+		cost.per_cpu = *cpu_block - before;
 		if (costs && copy_to_user(&costs[i], &cost, sizeof(cost)))
 			return -EFAULT;
 		loader->array_bytes[i] = cost.shared;
@@ -270,7 +271,7 @@ static int plan_code(struct loader *loader)
 	struct sonde_run *run = &loader->loaded->run;
 	int err = sonde_native_cost(program, run->arrays, &code->shared);
 
-	sonde_shares_plan(run);
+	sonde_cpu_blocks_plan(run);
 	rings->shared = sonde_ring_cost(run->limits.report_bytes);
 	rings->per_cpu = sonde_ring_cost(run->limits.ring_bytes);
 	code->shared += sonde_alloc_bytes(sizeof(*loader->loaded)) +
@@ -279,7 +280,7 @@ static int plan_code(struct loader *loader)
 					  sizeof(*run->code)) +
 			sonde_alloc_bytes(run->layout.ctx_bytes) +
 			2 * sonde_alloc_bytes(nr_cpu_ids * sizeof(void *));
-	code->per_cpu = sonde_share_cost(run) - rings->per_cpu -
+	code->per_cpu = sonde_cpu_block_cost(run) - rings->per_cpu -
 			item(loader, SONDE_ESTIMATE_ARRAYS)->per_cpu;
 	return err;
 }
@@ -298,7 +299,7 @@ static int plan_mappings(struct loader *loader)
 	if (!(loader->program.uses & SONDE_USES_USER_FRAMES))
 		return 0;
 	if (!limits->mappings) {
-		int err = sonde_count_mappings(loader->loaded->run.member,
+		int err = sonde_count_mappings(loader->loaded->run.unpriv,
 					       &present);
 
 		if (err)
@@ -311,7 +312,7 @@ static int plan_mappings(struct loader *loader)
 			DIV_ROUND_UP(limits->mappings, MAPPINGS_PER_FILE);
 	item(loader, SONDE_ESTIMATE_MAPPINGS)->shared =
 		sonde_alloc_bytes(sonde_mappings_bytes(limits)) +
-		limits->files * sizeof(struct file) + SONDE_WATCH_BYTES;
+		limits->files * sizeof(struct file) + SONDE_KPROBE_SET_BYTES;
 	if (limits->unwind_bytes)
 		item(loader, SONDE_ESTIMATE_UNWIND)->shared =
 			sonde_alloc_bytes(limits->unwind_bytes);
@@ -351,7 +352,7 @@ static void limit_optional(struct loader *loader)
 		needed + (request->name[0] ? spare / 4 : spare / 3 * 2);
 }
 
-static int pay(struct loader *loader)
+static int charge_estimate(struct loader *loader)
 {
 	struct sonde_quota *quota = loader->loaded->run.quota;
 	struct sonde_estimate *estimate = &loader->request->estimate;
@@ -423,7 +424,7 @@ static int build_store(struct loader *loader)
 		if (!run->mappings)
 			return -ENOMEM;
 	}
-	return sonde_shares_create(run, loader->request->estimate.cpus);
+	return sonde_cpu_blocks_create(run, loader->request->estimate.cpus);
 }
 
 /*
@@ -437,7 +438,7 @@ static int take_memory(struct loader *loader)
 
 	if (mutex_lock_killable(&lock))
 		return -EINTR;
-	err = pay(loader) ?: build_store(loader);
+	err = charge_estimate(loader) ?: build_store(loader);
 	mutex_unlock(&lock);
 	return err;
 }
@@ -467,8 +468,8 @@ static int build_code(struct loader *loader)
 	err = sonde_probes_create(&loaded->probes, run, program, targets.texts);
 	if (err)
 		return err;
-	if (run->member)
-		sonde_blind_probes(run);
+	if (run->unpriv)
+		sonde_mark_taskless_probes(run);
 	return sonde_sampled_init(&loaded->probes.sampled,
 				  &loader->request->sampling, run,
 				  program->reason);
@@ -478,7 +479,7 @@ struct sonde_loaded *sonde_load(const struct sonde_owner *owner,
 				struct sonde_load *request)
 {
 	static int (*const steps[])(struct loader *) = {
-		enter_quota,	copy_program, verify,	     permit,
+		enter_quota,	copy_program, verify,	     check_access,
 		plan_arrays,	plan_code,    plan_probes,   plan_mappings,
 		plan_metadata,	take_memory,  copy_metadata, build_code,
 		open_recording,
@@ -517,7 +518,7 @@ void sonde_unload(struct sonde_loaded *loaded)
 	sonde_free(run->code);
 	sonde_free(loaded->constants);
 	sonde_free(loaded->metadata);
-	sonde_shares_destroy(run);
+	sonde_cpu_blocks_destroy(run);
 	sonde_mappings_destroy(run->mappings);
 	sonde_free(loaded->array_memory);
 	sonde_free(run->arrays);

@@ -5,7 +5,7 @@
 #include "session/session.h"
 
 /* What a probe would show of the kernel, or NULL. */
-static const char *probe_reveals(const struct sonde_probe_desc *desc, u32 uses)
+static const char *probe_exposure(const struct sonde_probe_desc *desc, u32 uses)
 {
 	switch (desc->kind) {
 	case SONDE_PROBE_FUNCTION:
@@ -22,13 +22,13 @@ static const char *probe_reveals(const struct sonde_probe_desc *desc, u32 uses)
 	return NULL;
 }
 
-const char *sonde_reveals(const struct sonde_program *program)
+const char *sonde_kernel_exposure(const struct sonde_program *program)
 {
 	const char *what = NULL;
 	u32 i;
 
 	for (i = 0; !what && i < sonde_entries(program, PROBES); i++)
-		what = probe_reveals(&program->probes[i], program->uses);
+		what = probe_exposure(&program->probes[i], program->uses);
 	if (what)
 		return what;
 	if (program->uses & SONDE_USES_RECORDING)
@@ -40,13 +40,13 @@ const char *sonde_reveals(const struct sonde_program *program)
 	return NULL;
 }
 
-int sonde_check_lockdown(const char *reveals, struct sonde_reason *reason)
+int sonde_check_lockdown(const char *exposure, struct sonde_reason *reason)
 {
 	/* A refusal is logged, so a program that reveals nothing does not ask. */
-	if (!reveals || !security_locked_down(LOCKDOWN_BPF_READ_KERNEL))
+	if (!exposure || !security_locked_down(LOCKDOWN_BPF_READ_KERNEL))
 		return 0;
 	return sonde_refuse(
 		reason, -EPERM, SONDE_NO_TABLE, 0,
 		"the kernel's lockdown (confidentiality) forbids %s; system calls and user programs can still be traced, or boot with lockdown=integrity",
-		reveals);
+		exposure);
 }

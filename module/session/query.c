@@ -15,13 +15,14 @@
 
 static u64 handled(const struct sonde_run *run, u32 probe)
 {
-	u32 shares = sonde_share_count(run), i;
+	u32 cpu_blocks = sonde_cpu_block_count(run), i;
 	u64 hits = 0;
 
-	for (i = 0; i < shares; i++) {
-		const struct sonde_share *share = run->store.shares[i];
+	for (i = 0; i < cpu_blocks; i++) {
+		const struct sonde_cpu_block *cpu_block =
+			run->store.cpu_blocks[i];
 
-		hits += local_read(&share->handled[probe]);
+		hits += local_read(&cpu_block->handled[probe]);
 	}
 	return hits;
 }
@@ -36,16 +37,17 @@ static void add_counts(struct sonde_status *status, const struct sonde_ctx *ctx)
 		READ_ONCE(ctx->caller.dropped);
 }
 
-static void add_share(struct sonde_status *status, const struct sonde_run *run,
-		      const struct sonde_share *share)
+static void add_cpu_block(struct sonde_status *status,
+			  const struct sonde_run *run,
+			  const struct sonde_cpu_block *cpu_block)
 {
 	u32 i;
 
-	status->horizon = sonde_ring_horizon(&share->ring, status->horizon);
-	add_counts(status, share->ctx);
-	add_counts(status, share->nested);
+	status->horizon = sonde_ring_horizon(&cpu_block->ring, status->horizon);
+	add_counts(status, cpu_block->ctx);
+	add_counts(status, cpu_block->nested);
 	for (i = 0; i < run->probe_count; i++)
-		status->handled += local_read(&share->handled[i]);
+		status->handled += local_read(&cpu_block->handled[i]);
 	cond_resched();
 }
 
@@ -64,7 +66,7 @@ int sonde_query_status(struct sonde_session *session, void *data)
 	struct sonde_status *status = data;
 	struct sonde_loaded *loaded;
 	struct sonde_run *run;
-	u32 shares, i;
+	u32 cpu_blocks, i;
 
 	status->state = state;
 	status->horizon = ktime_get_mono_fast_ns();
@@ -88,24 +90,25 @@ int sonde_query_status(struct sonde_session *session, void *data)
 		status->skipped[i] = atomic64_read(&run->skipped[i]);
 
 	/* The report ring last, since a handler can move on to it. */
-	shares = sonde_share_count(run);
-	for (i = 0; i < shares; i++)
-		add_share(status, run, run->store.shares[i]);
+	cpu_blocks = sonde_cpu_block_count(run);
+	for (i = 0; i < cpu_blocks; i++)
+		add_cpu_block(status, run, run->store.cpu_blocks[i]);
 	status->horizon = sonde_ring_horizon(&run->report, status->horizon);
 	add_counts(status, run->control);
 	status->counts[SONDE_COUNT_MAPPING_LOST] =
 		sonde_mappings_lost(run->mappings);
-	status->rings = 1 + shares;
-	status->memory = loaded->charged + (max(shares, run->shares_estimated) -
-					    run->shares_estimated) *
-						   sonde_share_cost(run);
+	status->rings = 1 + cpu_blocks;
+	status->memory =
+		loaded->charged +
+		(max(cpu_blocks, run->cpus_estimated) - run->cpus_estimated) *
+			sonde_cpu_block_cost(run);
 	return 0;
 }
 
 int sonde_query_error(struct sonde_session *session, void *data)
 {
 	struct sonde_error_slot *slot =
-		&session->loaded->run.kept[0] + session->errors_taken;
+		&session->loaded->run.kept_errors[0] + session->errors_taken;
 
 	/* Pairs with the release in sonde_keep_error(). */
 	if (session->errors_taken == SONDE_KEPT_ERRORS ||
@@ -267,21 +270,21 @@ int sonde_query_file(struct sonde_session *session, void *data)
 	return files ? sonde_files_open(files, query) : -ENOENT;
 }
 
-int sonde_query_number(struct sonde_session *session, void *query)
+int sonde_query_file_number(struct sonde_session *session, void *query)
 {
 	struct sonde_files *files = files_of(session);
 
 	return files ? sonde_files_number(files, query) : -ENOSPC;
 }
 
-int sonde_query_news(struct sonde_session *session, void *news)
+int sonde_query_unwind_request(struct sonde_session *session, void *request)
 {
 	struct sonde_files *files = files_of(session);
 
-	return files ? sonde_files_news(files, news) : -ENOENT;
+	return files ? sonde_files_next_request(files, request) : -ENOENT;
 }
 
-int sonde_give_table(struct sonde_session *session, void *table)
+int sonde_add_unwind_table(struct sonde_session *session, void *table)
 {
 	struct sonde_files *files = files_of(session);
 

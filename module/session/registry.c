@@ -22,8 +22,8 @@ static bool clashes(const struct sonde_session *a,
 	       uid_eq(a->owner.uid, b->owner.uid);
 }
 
-static int check_place(const struct sonde_session *session,
-		       struct sonde_reason *reason)
+static int check_name_and_count(const struct sonde_session *session,
+				struct sonde_reason *reason)
 {
 	const struct sonde_session *other;
 	u32 count = 0;
@@ -66,7 +66,7 @@ int sonde_registry_admit(struct sonde_session *session, struct sonde_load *load)
 		if (!isascii(*at) || !isprint(*at))
 			*at = '?';
 	mutex_lock(&lock);
-	err = check_place(session, &load->reason);
+	err = check_name_and_count(session, &load->reason);
 	mutex_unlock(&lock);
 	return err;
 }
@@ -77,10 +77,10 @@ int sonde_registry_add(struct sonde_session *session,
 	int err;
 
 	mutex_lock(&lock);
-	err = check_place(session, reason);
+	err = check_name_and_count(session, reason);
 	if (!err) {
 		session->id = ++last_id;
-		session->born = ktime_get_ns();
+		session->load_time = ktime_get_ns();
 		session->reader_pid = get_pid(task_tgid(current));
 		list_add_tail(&session->link, &sessions);
 		/* Pairs with sonde_session_state(). */
@@ -150,13 +150,13 @@ int sonde_registry_for_each(const struct sonde_owner *viewer,
 }
 
 static void describe(const struct sonde_session *session,
-		     struct sonde_session_info *about)
+		     struct sonde_session_info *info)
 {
 	const struct sonde_loaded *loaded = session->loaded;
 
-	*about = (struct sonde_session_info){
+	*info = (struct sonde_session_info){
 		.id = session->id,
-		.age = ktime_get_ns() - session->born,
+		.age = ktime_get_ns() - session->load_time,
 		.uid = from_kuid_munged(current_user_ns(), session->owner.uid),
 		.probes = loaded->run.probe_count,
 		.metadata_bytes = loaded->metadata_bytes,
@@ -164,20 +164,20 @@ static void describe(const struct sonde_session *session,
 		.limits = loaded->run.limits,
 	};
 	if (session->reader_pid)
-		about->reader = pid_vnr(session->reader_pid) ?: -1;
-	memcpy(about->name, session->name, sizeof(about->name));
-	memcpy(about->label, session->label, sizeof(about->label));
+		info->reader = pid_vnr(session->reader_pid) ?: -1;
+	memcpy(info->name, session->name, sizeof(info->name));
+	memcpy(info->label, session->label, sizeof(info->label));
 }
 
 int sonde_registry_list(struct sonde_session *viewer, void *data)
 {
-	struct sonde_session_info *about = data;
+	struct sonde_session_info *info = data;
 	struct sonde_session *session;
 
 	mutex_lock(&lock);
-	session = next_after(&viewer->owner, about->id);
+	session = next_after(&viewer->owner, info->id);
 	if (session)
-		describe(session, about);
+		describe(session, info);
 	mutex_unlock(&lock);
 	return session ? 0 : -ENOENT;
 }

@@ -26,8 +26,8 @@ static bool stop_handlers(struct sonde_session *session,
 		WRITE_ONCE(session->stopper,
 			   from_kuid_munged(&init_user_ns, current_euid()));
 	if (cause == SONDE_STOP_ALL || cause == SONDE_STOP_CLOSED)
-		atomic_or(SONDE_PLEA_ABORT, &run->store.pleas);
-	atomic_or(SONDE_PLEA_STOP, &run->store.pleas);
+		atomic_or(SONDE_REQUEST_ABORT, &run->store.requests);
+	atomic_or(SONDE_REQUEST_STOP, &run->store.requests);
 	return sonde_stop(run, cause);
 }
 
@@ -52,7 +52,7 @@ static bool failed(const struct sonde_run *run)
 }
 
 /* No handler runs again, so results that wait need not hold an instance. */
-static void retire(struct sonde_session *session)
+static void mark_finished(struct sonde_session *session)
 {
 	struct sonde_run *run = &session->loaded->run;
 
@@ -72,21 +72,21 @@ static void finish(struct sonde_session *session)
 	/* An end handler can fail too. */
 	if (failed(probes->run))
 		sonde_probes_run(probes, SONDE_PROBE_ERROR);
-	retire(session);
+	mark_finished(session);
 }
 
 /*
  * End handlers work out rates from the time, so they cannot wait until someone
  * comes for the results. But a reader gets its chance to make room for them.
  */
-static void wind_up_work(struct work_struct *work)
+static void auto_stop_work(struct work_struct *work)
 {
 	struct sonde_session *session =
-		container_of(work, struct sonde_session, wind_up);
+		container_of(work, struct sonde_session, auto_stop);
 
 	mutex_lock(&session->lock);
 	stop(session, SONDE_STOP_ASKED);
-	if (session->finish_asked || (session->kept && !session->reader))
+	if (session->finish_asked || (session->persistent && !session->reader))
 		finish(session);
 	mutex_unlock(&session->lock);
 }
@@ -102,14 +102,14 @@ static void wake_work(struct work_struct *work)
  * on a CPU that goes offline. The workers are unbound, since this CPU may have
  * no time for them.
  */
-static void bring_news(struct irq_work *news)
+static void notify_work(struct irq_work *notify)
 {
 	struct sonde_loaded *loaded =
-		container_of(news, struct sonde_loaded, run.news);
+		container_of(notify, struct sonde_loaded, run.notify);
 	struct sonde_session *session = loaded->session;
 
 	if (READ_ONCE(loaded->run.store.stop_cause))
-		queue_work(system_dfl_wq, &session->wind_up);
+		queue_work(system_dfl_wq, &session->auto_stop);
 	queue_work(system_dfl_wq, &session->wake);
 }
 
@@ -143,7 +143,7 @@ struct sonde_session *sonde_session_create(struct file *reader)
 	init_waitqueue_head(&session->waiters);
 	hrtimer_setup(&session->deadline, time_is_up, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_HARD);
-	INIT_WORK(&session->wind_up, wind_up_work);
+	INIT_WORK(&session->auto_stop, auto_stop_work);
 	INIT_WORK(&session->wake, wake_work);
 	return session;
 }
@@ -158,8 +158,8 @@ static void destroy(struct kref *refs)
 		container_of(refs, struct sonde_session, refs);
 
 	if (session->loaded) {
-		irq_work_sync(&session->loaded->run.news);
-		cancel_work_sync(&session->wind_up);
+		irq_work_sync(&session->loaded->run.notify);
+		cancel_work_sync(&session->auto_stop);
 		cancel_work_sync(&session->wake);
 		sonde_unload(session->loaded);
 	}
@@ -181,7 +181,7 @@ int sonde_session_read(struct sonde_session *session, struct file *file)
 		return -EINTR;
 	if (session->reader) {
 		err = -EBUSY;
-	} else if (!session->kept) {
+	} else if (!session->persistent) {
 		err = -ENOENT;
 	} else {
 		/* Handlers that move the tails have interrupts off. */
@@ -201,15 +201,15 @@ void sonde_session_leave(struct sonde_session *session)
 
 	/* A stop may hold the lock, and wait for a report that nobody will read. */
 	if (run && !session->name[0])
-		atomic_or(SONDE_PLEA_ABORT, &run->store.pleas);
+		atomic_or(SONDE_REQUEST_ABORT, &run->store.requests);
 	mutex_lock(&session->lock);
 	WRITE_ONCE(session->reader, NULL);
 	sonde_registry_note_reader(session, NULL);
-	if (session->kept) {
+	if (session->persistent) {
 		/* The reader's last tails come before a handler's look at them. */
 		smp_store_release(&session->loaded->run.unread, true);
 		if (session->state == SONDE_STATE_STOPPED)
-			queue_work(system_dfl_wq, &session->wind_up);
+			queue_work(system_dfl_wq, &session->auto_stop);
 	} else {
 		session->finish_asked = false;
 		stop(session, SONDE_STOP_CLOSED);
@@ -234,7 +234,7 @@ int sonde_session_load(struct sonde_session *session, void *data)
 	if (IS_ERR(loaded))
 		return PTR_ERR(loaded);
 	loaded->session = session;
-	loaded->run.news = IRQ_WORK_INIT_HARD(bring_news);
+	loaded->run.notify = IRQ_WORK_INIT_HARD(notify_work);
 	session->loaded = loaded;
 	session->duration = min_t(u64, load->duration, KTIME_MAX);
 	err = sonde_registry_add(session, &load->reason);
@@ -257,19 +257,19 @@ static int attach_and_begin(struct sonde_session *session,
 	if (err || READ_ONCE(run->store.stop_cause)) {
 		/* No begin handler ran, so no end handler may. */
 		stop(session, SONDE_STOP_UNATTACHED);
-		retire(session);
+		mark_finished(session);
 		return err ?: -EINTR;
 	}
 	sonde_probes_run(probes, SONDE_PROBE_BEGIN);
 	sonde_begin_existing(probes);
 	sonde_probes_collect(probes, false);
-	if (fatal_signal_pending(current) || atomic_read(&run->store.pleas))
+	if (fatal_signal_pending(current) || atomic_read(&run->store.requests))
 		return -EINTR;
 	if (READ_ONCE(run->store.stop_cause))
 		return 0;
 	/* What the begin handlers wrote comes before any other handler. */
 	smp_store_release(&run->running,
-			  run->member ? SONDE_RUNS_FOR_MEMBER : SONDE_RUNS);
+			  run->unpriv ? SONDE_RUNS_UNPRIV : SONDE_RUNS);
 	/* Against the cmpxchg() in a sonde_stop() that came meanwhile. */
 	smp_mb();
 	if (READ_ONCE(run->store.stop_cause))
@@ -284,7 +284,7 @@ int sonde_session_start(struct sonde_session *session, void *data)
 
 	reason->table = SONDE_NO_TABLE;
 	/* The kernel may have been locked down since the load. */
-	err = sonde_check_lockdown(session->loaded->reveals, reason);
+	err = sonde_check_lockdown(session->loaded->exposure, reason);
 	if (err)
 		return err;
 	if (READ_ONCE(session->loaded->run.store.stop_cause))
@@ -300,7 +300,7 @@ int sonde_session_start(struct sonde_session *session, void *data)
 		hrtimer_start(&session->deadline, session->duration,
 			      HRTIMER_MODE_REL_HARD);
 	if (session->name[0]) {
-		session->kept = true;
+		session->persistent = true;
 		kref_get(&session->refs);
 		__module_get(THIS_MODULE);
 	}
@@ -336,7 +336,7 @@ int sonde_session_finish(struct sonde_session *session, void *unused)
 		return err;
 	if (session->name[0]) {
 		session->finish_asked = true;
-		queue_work(system_dfl_wq, &session->wind_up);
+		queue_work(system_dfl_wq, &session->auto_stop);
 	} else {
 		finish(session);
 	}
@@ -374,23 +374,23 @@ int sonde_session_stop_all(struct sonde_session *viewer, void *unused)
 
 int sonde_session_forget(struct sonde_session *session, void *unused)
 {
-	bool kept;
+	bool persistent;
 	int err;
 
 	if (!session->name[0])
 		return -EINVAL;
-	atomic_or(SONDE_PLEA_FORGET, &session->loaded->run.store.pleas);
+	atomic_or(SONDE_REQUEST_FORGET, &session->loaded->run.store.requests);
 	err = stop_and_lock(session, SONDE_STOP_CLOSED);
 	if (err)
 		return err;
-	kept = session->kept;
-	session->kept = false;
+	persistent = session->persistent;
+	session->persistent = false;
 	if (!session->reader)
 		session->finish_asked = false;
 	sonde_registry_remove(session);
 	mutex_unlock(&session->lock);
 	/* The caller's file holds both, so neither is the last. */
-	if (kept) {
+	if (persistent) {
 		sonde_session_put(session);
 		module_put(THIS_MODULE);
 	}

@@ -25,12 +25,12 @@ struct sonde_loaded {
 	void *metadata;
 	void *array_memory;
 	u64 charged;
-	const char *reveals;
+	const char *exposure;
 };
 
 /**
  * struct sonde_session - what one open of /dev/sonde has made
- * @refs: one for each file, and one while @kept
+ * @refs: one for each file, and one while @persistent
  * @owner: who opened it
  * @lock: for changes of @state and @reader. From the load on, nobody waits
  *	for user memory while they hold it, so a frozen tool holds up no stop.
@@ -39,19 +39,19 @@ struct sonde_loaded {
  * @state: enum sonde_state; it only rises, with a release
  * @loaded: set before @state leaves SONDE_STATE_NEW, like the next five
  * @id: see struct sonde_session_info
- * @born: when it was loaded
+ * @load_time: when it was loaded
  * @duration: see struct sonde_load
  * @name: likewise
  * @label: likewise
  * @link: in the registry
  * @reader: the file that may map the rings, or NULL
  * @reader_pid: who made that file; under the registry's lock
- * @kept: it is named and started, and so lasts without a file
+ * @persistent: it is named and started, and so lasts without a file
  * @finish_asked: by the reader of a named session
  * @stopper: who last asked it to stop
  * @waiters: for news of it, or for a change of @state
  * @deadline: stops it after @duration
- * @wind_up: takes the probes off a session that has stopped, which must not
+ * @auto_stop: takes the probes off a session that has stopped, which must not
  *	wait for a tool; and finishes a named one
  * @wake: wakes @waiters, whose lock a hard interrupt may not take on PREEMPT_RT
  * @errors_taken: by SONDE_IOC_ERROR
@@ -64,19 +64,19 @@ struct sonde_session {
 	enum sonde_state state;
 	struct sonde_loaded *loaded;
 	u64 id;
-	u64 born;
+	u64 load_time;
 	u64 duration;
 	char name[SONDE_NAME_BYTES];
 	char label[SONDE_LABEL_BYTES];
 	struct list_head link;
 	struct file *reader;
 	struct pid *reader_pid;
-	bool kept;
+	bool persistent;
 	bool finish_asked;
 	uid_t stopper;
 	wait_queue_head_t waiters;
 	struct hrtimer deadline;
-	struct work_struct wind_up;
+	struct work_struct auto_stop;
 	struct work_struct wake;
 	u32 errors_taken;
 };
@@ -128,7 +128,7 @@ struct sonde_session *sonde_registry_get(const struct sonde_owner *viewer,
 int sonde_registry_for_each(const struct sonde_owner *viewer,
 			    bool (*action)(struct sonde_session *session),
 			    u64 *newest);
-int sonde_registry_list(struct sonde_session *viewer, void *about);
+int sonde_registry_list(struct sonde_session *viewer, void *info);
 
 /* audit.c */
 void sonde_log_start(const struct sonde_session *session);
@@ -142,9 +142,9 @@ int sonde_query_array(struct sonde_session *session, void *query);
 int sonde_query_globals(struct sonde_session *session, void *buffer);
 int sonde_query_metadata(struct sonde_session *session, void *buffer);
 int sonde_query_file(struct sonde_session *session, void *query);
-int sonde_query_number(struct sonde_session *session, void *query);
-int sonde_query_news(struct sonde_session *session, void *news);
-int sonde_give_table(struct sonde_session *session, void *table);
+int sonde_query_file_number(struct sonde_session *session, void *query);
+int sonde_query_unwind_request(struct sonde_session *session, void *request);
+int sonde_add_unwind_table(struct sonde_session *session, void *table);
 
 /* load.c */
 struct sonde_loaded *sonde_load(const struct sonde_owner *owner,
@@ -152,8 +152,8 @@ struct sonde_loaded *sonde_load(const struct sonde_owner *owner,
 void sonde_unload(struct sonde_loaded *loaded);
 
 /* lockdown.c. What a verified program would show of the kernel, or NULL. */
-const char *sonde_reveals(const struct sonde_program *program);
-int sonde_check_lockdown(const char *reveals, struct sonde_reason *reason);
+const char *sonde_kernel_exposure(const struct sonde_program *program);
+int sonde_check_lockdown(const char *exposure, struct sonde_reason *reason);
 
 /* device.c */
 int sonde_device_init(void);

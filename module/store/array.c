@@ -15,8 +15,8 @@ static void add_to(const struct sonde_array *array, u64 *words, s64 value)
 }
 
 /* The result for an update that did not fit, or @err if it was not that. */
-static int settle(struct sonde_caller *caller, struct sonde_array *array,
-		  int err)
+static int handle_full(struct sonde_caller *caller, struct sonde_array *array,
+		       int err)
 {
 	if (err != SONDE_FAULT_ARRAY_FULL)
 		return err;
@@ -126,7 +126,8 @@ static __always_inline int add_to_row(struct sonde_lookup *lookup, s64 value,
 				      int (*find)(struct sonde_lookup *lookup))
 {
 	struct sonde_array *array = lookup->array;
-	struct sonde_shard *shard = sonde_shard(array, lookup->caller->share);
+	struct sonde_shard *shard =
+		sonde_shard(array, lookup->caller->cpu_block);
 	int err = sonde_spin_lock(lookup->caller, &shard->lock);
 
 	if (err)
@@ -169,7 +170,7 @@ int sonde_array_add(struct sonde_caller *caller, struct sonde_array *array,
 	if (!sonde_is_percpu(array) || sonde_has_view(caller, array)) {
 		err = hold_for_writing(caller, array, &words);
 		if (err)
-			return settle(caller, array, err);
+			return handle_full(caller, array, err);
 		add_to(array, words, value);
 		sonde_array_release(array);
 		return 0;
@@ -178,20 +179,20 @@ int sonde_array_add(struct sonde_caller *caller, struct sonde_array *array,
 	err = add_to_shard(&lookup, value);
 	if (unlikely(err == SONDE_FAULT_ARRAY_FULL)) {
 		/* A report may be about to delete what fills the array. */
-		bool reported = sonde_outwait(caller, array->lock);
+		bool reported = sonde_wait_for_owner(caller, array->lock);
 
 		err = add_to_shard(&lookup, value);
 		if (err == SONDE_FAULT_ARRAY_FULL && !reported &&
 		    !(array->flags & SONDE_ARRAY_DROP))
 			return SONDE_END_BUSY;
 	}
-	return settle(caller, array, err);
+	return handle_full(caller, array, err);
 }
 
 int sonde_array_get(struct sonde_caller *caller, struct sonde_array *array,
 		    u64 *result)
 {
-	u32 size = min(caller->room, array->value.size);
+	u32 size = min(caller->dst_size, array->value.size);
 	const u64 *value;
 	int err = sonde_array_hold(caller, array, &value);
 
@@ -215,7 +216,7 @@ int sonde_array_set(struct sonde_caller *caller, struct sonde_array *array,
 	int err = hold_for_writing(caller, array, &to);
 
 	if (err)
-		return settle(caller, array, err);
+		return handle_full(caller, array, err);
 	caller->work -= 3L * sonde_value_copy(to, type.kind, type.size, from);
 	sonde_array_release(array);
 	return 0;

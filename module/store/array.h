@@ -21,8 +21,8 @@
  * A whole table on each CPU would need no index lock at all, but would store
  * every key on every CPU: some hundred times the memory, for keys like stacks.
  */
-#ifndef SONDE_ARRAY_H
-#define SONDE_ARRAY_H
+#ifndef SONDE_STORE_ARRAY_H
+#define SONDE_STORE_ARRAY_H
 
 #include "store/lock.h"
 #include "store/stat.h"
@@ -75,11 +75,11 @@ struct sonde_array {
 
 /*
  * Process context. Plan gives the bytes that the array needs, and lays its
- * shard out at the end of @share_bytes. Init takes that much zeroed memory.
+ * shard out at the end of @cpu_block_bytes. Init takes that much zeroed memory.
  */
 size_t sonde_array_plan(struct sonde_array *array, u32 number,
 			const struct sonde_array_desc *desc,
-			size_t *share_bytes);
+			size_t *cpu_block_bytes);
 void sonde_array_init(struct sonde_array *array, void *memory);
 
 typedef int sonde_adder(struct sonde_caller *caller, struct sonde_array *array,
@@ -139,7 +139,7 @@ int sonde_walk_key(struct sonde_caller *caller, struct sonde_array *array,
 
 /* How far a merge has got. It starts as zeros. */
 struct sonde_merge {
-	u32 share;
+	u32 cpu_block;
 	u32 words; /* of that shard's dirty bits, that it has read */
 	unsigned long rows; /* of the last of those, that are still to move */
 };
@@ -151,9 +151,9 @@ struct sonde_merge {
  */
 int sonde_array_merge(struct sonde_caller *caller, struct sonde_array *array,
 		      struct sonde_merge *at);
-/* Any context. What a merge takes if @shares shards have @rows dirty rows each. */
+/* Any context. What a merge takes if @cpu_blocks shards have @rows dirty rows each. */
 u64 sonde_array_merge_work(const struct sonde_array *array, u32 rows,
-			   u32 shares);
+			   u32 cpu_blocks);
 
 /*
  * Write whole rows of the view to @out, as SONDE_IOC_ARRAY gives them, from

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One file's unwind table, as uapi/unwind.h describes it. Any context. */
-#ifndef SONDE_CFI_H
-#define SONDE_CFI_H
+#ifndef SONDE_STORE_CFI_H
+#define SONDE_STORE_CFI_H
 
 #include <linux/types.h>
 

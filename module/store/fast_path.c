@@ -58,11 +58,11 @@ static enum update update_of(const struct sonde_array *array)
 }
 
 /* The rest of add_short(), from row @number, which has another key, or is 0. */
-static noinline int add_further(struct sonde_caller *caller,
-				struct sonde_array *array, s64 value,
-				size_t number)
+static noinline int add_after_collision(struct sonde_caller *caller,
+					struct sonde_array *array, s64 value,
+					size_t number)
 {
-	struct sonde_shard *shard = sonde_shard(array, caller->share);
+	struct sonde_shard *shard = sonde_shard(array, caller->cpu_block);
 	u32 links = FAST_CHAIN;
 
 	while (number && links--) {
@@ -84,7 +84,7 @@ static __always_inline int add_short(struct sonde_caller *caller,
 				     struct sonde_array *array, s64 value,
 				     u32 words, enum update update)
 {
-	struct sonde_shard *shard = sonde_shard(array, caller->share);
+	struct sonde_shard *shard = sonde_shard(array, caller->cpu_block);
 	size_t number;
 
 	if (unlikely(caller->owned || !sonde_spin_try(&shard->lock)))
@@ -95,7 +95,7 @@ static __always_inline int add_short(struct sonde_caller *caller,
 	if (unlikely(!number ||
 		     !sonde_words_equal(short_row(array, number, words)->key,
 					caller->key, words)))
-		return add_further(caller, array, value, number);
+		return add_after_collision(caller, array, value, number);
 	update_row(array, shard, number, value, update);
 	return 0;
 }
@@ -110,7 +110,7 @@ static __always_inline int add_stack(struct sonde_caller *caller,
 	u32 words = sonde_stack_words(stack);
 	u32 hash = sonde_hash_words(array, short_hash(caller, array, fixed),
 				    stack, words);
-	struct sonde_shard *shard = sonde_shard(array, caller->share);
+	struct sonde_shard *shard = sonde_shard(array, caller->cpu_block);
 	const struct sonde_row *row;
 
 	caller->work -= (long)FRAME_WORK * words;

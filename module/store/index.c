@@ -69,7 +69,7 @@ static size_t lay_out(struct sonde_array *array, void *memory)
 
 size_t sonde_array_plan(struct sonde_array *array, u32 number,
 			const struct sonde_array_desc *desc,
-			size_t *share_bytes)
+			size_t *cpu_block_bytes)
 {
 	size_t rows = desc->rows + 1;
 
@@ -96,10 +96,10 @@ size_t sonde_array_plan(struct sonde_array *array, u32 number,
 	if (sonde_is_percpu(array)) {
 		size_t dirty = BITS_TO_LONGS(rows) * sizeof(long);
 
-		array->shard =
-			carve(share_bytes, sizeof(struct sonde_shard) + dirty);
+		array->shard = carve(cpu_block_bytes,
+				     sizeof(struct sonde_shard) + dirty);
 		array->shard_values =
-			carve(share_bytes,
+			carve(cpu_block_bytes,
 			      rows * array->value_words * sizeof(u64)) -
 			array->shard;
 	}

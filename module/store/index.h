@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The inside of an array, for the files of this folder. See array.h. */
-#ifndef SONDE_INDEX_H
-#define SONDE_INDEX_H
+#ifndef SONDE_STORE_INDEX_H
+#define SONDE_STORE_INDEX_H
 
 #include "arch/base.h"
 #include "store/array.h"
@@ -20,7 +20,7 @@ struct sonde_row {
 struct sonde_link {
 	u32 older, newer;
 	bool live; /* the view has it */
-	bool doomed; /* a clear has erased it, and is to free it if it is clean */
+	bool to_free; /* a clear has erased it, and is to free it if it is clean */
 };
 
 struct sonde_shard {
@@ -64,9 +64,9 @@ static inline u64 *sonde_view_value(const struct sonde_array *array, u32 row)
 }
 
 static inline struct sonde_shard *sonde_shard(const struct sonde_array *array,
-					      void *share)
+					      void *cpu_block)
 {
-	return share + array->shard;
+	return cpu_block + array->shard;
 }
 
 static __always_inline u64 *sonde_shard_value(const struct sonde_array *array,

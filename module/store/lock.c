@@ -12,7 +12,7 @@
 /* The instructions of a spin loop's turn. */
 #define TURN_WORK 80
 /* For all waits of a hit, so that one which gets its locks has work left. */
-#define PATIENCE (SONDE_WORK / 2)
+#define MAX_WAIT_WORK (SONDE_WORK / 2)
 
 int sonde_refill(struct sonde_caller *caller)
 {
@@ -23,11 +23,11 @@ int sonde_wait(struct sonde_caller *caller)
 {
 	int i;
 
-	if (caller->nested || caller->waited >= PATIENCE ||
+	if (caller->nested || caller->waited >= MAX_WAIT_WORK ||
 	    sonde_spend_atomic(caller, TURN_WORK))
 		return SONDE_END_BUSY;
 	caller->waited += TURN_WORK;
-	caller->untidy = true;
+	caller->needs_cleanup = true;
 	/* Then all of a hit's patience lasts about as long as the ceiling. */
 	for (i = 0; i < 4; i++)
 		cpu_relax();
@@ -103,17 +103,17 @@ static int take(struct sonde_caller *caller, u32 number, bool own)
 	return 0;
 }
 
-int sonde_lock(struct sonde_caller *caller, u64 share, u64 own)
+int sonde_lock(struct sonde_caller *caller, u64 shared, u64 own)
 {
 	u64 held = caller->owned | caller->shared;
-	u64 wanted = share | own;
+	u64 wanted = shared | own;
 
 	if (held) {
-		if ((own & ~caller->owned) || (share & ~held))
+		if ((own & ~caller->owned) || (shared & ~held))
 			return SONDE_FAULT_LOCKING;
 		return 0;
 	}
-	caller->untidy = true;
+	caller->needs_cleanup = true;
 	for (; wanted; wanted &= wanted - 1) {
 		u32 number = __ffs64(wanted);
 		int err = take(caller, number, own & BIT_ULL(number));
@@ -133,10 +133,10 @@ void sonde_lock_all(struct sonde_caller *caller)
 	for (i = 0; i < SONDE_LOCKS; i++)
 		caller->store->locks[i].turn++;
 	caller->owned = ~0ull;
-	caller->untidy = true;
+	caller->needs_cleanup = true;
 }
 
-bool sonde_outwait(struct sonde_caller *caller, u32 number)
+bool sonde_wait_for_owner(struct sonde_caller *caller, u32 number)
 {
 	struct sonde_session_lock *lock = &caller->store->locks[number];
 	u64 turn = READ_ONCE(lock->turn);
@@ -145,16 +145,17 @@ bool sonde_outwait(struct sonde_caller *caller, u32 number)
 		return true;
 	while ((atomic_read_acquire(&lock->state) & OWNED) &&
 	       READ_ONCE(lock->turn) == turn) {
-		if (caller->outwaited == turn ||
-		    caller->waited > PATIENCE / 2 || wait_for(caller, number)) {
-			caller->outwaited = turn;
+		if (caller->gave_up_turn == turn ||
+		    caller->waited > MAX_WAIT_WORK / 2 ||
+		    wait_for(caller, number)) {
+			caller->gave_up_turn = turn;
 			return false;
 		}
 	}
 	return true;
 }
 
-void sonde_caller_tidy(struct sonde_caller *caller)
+void sonde_caller_cleanup(struct sonde_caller *caller)
 {
 	struct sonde_session_lock *locks = caller->store->locks;
 
@@ -171,5 +172,5 @@ void sonde_caller_tidy(struct sonde_caller *caller)
 	caller->since = 0;
 	caller->waited = 0;
 	caller->exiting = false;
-	caller->untidy = false;
+	caller->needs_cleanup = false;
 }

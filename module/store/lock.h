@@ -11,8 +11,8 @@
  *	  one array's index lock
  *	    one of that array's shard locks
  */
-#ifndef SONDE_LOCK_H
-#define SONDE_LOCK_H
+#ifndef SONDE_STORE_LOCK_H
+#define SONDE_STORE_LOCK_H
 
 #include <linux/atomic.h>
 #include <linux/bitops.h>
@@ -46,25 +46,25 @@ struct sonde_session_lock {
 } ____cacheline_aligned;
 
 /* What people have asked of a session. A long handler gives up if it heeds one. */
-#define SONDE_PLEA_STOP 1
-#define SONDE_PLEA_FORGET 2
-#define SONDE_PLEA_ABORT 4 /* a stop that cannot wait for a report */
+#define SONDE_REQUEST_STOP 1
+#define SONDE_REQUEST_FORGET 2
+#define SONDE_REQUEST_ABORT 4 /* a stop that cannot wait for a report */
 
 /* What all users of a session's arrays have in common. */
 struct sonde_store {
 	struct sonde_session_lock locks[SONDE_LOCKS];
 	/* A block of memory for each CPU that was ever online. It only grows. */
-	void **shares;
-	u32 share_count;
+	void **cpu_blocks;
+	u32 cpu_block_count;
 	u32 stop_cause; /* enum sonde_stop_cause */
-	atomic_t pleas;
+	atomic_t requests;
 	/* The worker while it is between two steps, and the locks that it has. */
 	const struct task_struct *paused;
 	u64 paused_locks;
 };
 
 /* In sonde_caller.untidy, if nothing else is: only a ring has to be closed. */
-#define SONDE_UNTIDY_RING 2
+#define SONDE_CLEANUP_RING 2
 
 struct sonde_caller;
 
@@ -83,9 +83,9 @@ struct sonde_budget_ops {
  * struct sonde_caller - one running handler, as the store sees it
  * @work: what is left of its budget
  * @owned: session locks that it owns
- * @share: its CPU's block of memory
- * @untidy: it changed something that must be reset when it ends
- * @room: size of the string or stack that the next call writes
+ * @cpu_block: its CPU's block of memory
+ * @needs_cleanup: it changed something that must be reset when it ends
+ * @dst_size: size of the string or stack that the next call writes
  * @key: the key for the next call, as index.h lays it out
  * @shared: session locks that it shares
  * @store: its session's
@@ -94,8 +94,8 @@ struct sonde_budget_ops {
  * @granted: what that has given it, beyond SONDE_FIRST_WORK
  * @waited: the work that it has spent on waiting
  * @since: when it turned out to take long, by sched_clock(); or 0
- * @outwaited: the turn of a lock that sonde_outwait() last gave up on
- * @heeds: the pleas that end it
+ * @gave_up_turn: the turn of a lock that sonde_wait_for_owner() last gave up on
+ * @abort_on: the pleas that end it
  * @nested: it interrupted a handler, which may hold any lock, so it cannot wait
  * @exiting: it is the one that stopped the session
  * @dropped: updates lost to full arrays, ever
@@ -103,9 +103,9 @@ struct sonde_budget_ops {
 struct sonde_caller {
 	long work;
 	u64 owned;
-	void *share;
-	u32 untidy;
-	u32 room;
+	void *cpu_block;
+	u32 needs_cleanup;
+	u32 dst_size;
 	u64 key[SONDE_MAX_KEYS * 2];
 	u64 shared;
 	struct sonde_store *store;
@@ -114,8 +114,8 @@ struct sonde_caller {
 	long granted;
 	long waited;
 	u64 since;
-	u64 outwaited;
-	u8 heeds;
+	u64 gave_up_turn;
+	u8 abort_on;
 	bool nested;
 	bool exiting;
 	u64 dropped;
@@ -127,7 +127,7 @@ static inline void sonde_grant(struct sonde_caller *caller, long work)
 {
 	caller->granted += work;
 	caller->work += work;
-	caller->untidy = true;
+	caller->needs_cleanup = true;
 }
 
 /* By the handler that is running, or that ended last. */
@@ -153,7 +153,7 @@ static inline int sonde_spend_atomic(struct sonde_caller *caller, long work)
 
 static inline bool sonde_must_give_up(const struct sonde_caller *caller)
 {
-	return atomic_read(&caller->store->pleas) & caller->heeds;
+	return atomic_read(&caller->store->requests) & caller->abort_on;
 }
 
 static inline int sonde_fault(struct sonde_caller *caller,
@@ -199,12 +199,12 @@ static inline int sonde_spin_lock(struct sonde_caller *caller,
 	return sonde_spin_try(lock) ? 0 : sonde_spin_contend(caller, lock);
 }
 
-int sonde_lock(struct sonde_caller *caller, u64 share, u64 own);
+int sonde_lock(struct sonde_caller *caller, u64 shared, u64 own);
 /* For a caller that has the session to itself. */
 void sonde_lock_all(struct sonde_caller *caller);
 /* Give another owner of a lock time to finish, once in its turn. True if it has. */
-bool sonde_outwait(struct sonde_caller *caller, u32 number);
+bool sonde_wait_for_owner(struct sonde_caller *caller, u32 number);
 /* Release the session locks, and make the caller fit for its next hit. */
-void sonde_caller_tidy(struct sonde_caller *caller);
+void sonde_caller_cleanup(struct sonde_caller *caller);
 
 #endif

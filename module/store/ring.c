@@ -38,8 +38,8 @@ struct sonde_record *sonde_ring_reserve(struct sonde_ring *ring, u32 size)
 }
 
 /* The published record at @tail, or false if a past reader has spoilt it. */
-static bool peek(const struct sonde_ring *ring, u64 tail,
-		 struct sonde_record *record)
+static bool read_record(const struct sonde_ring *ring, u64 tail,
+			struct sonde_record *record)
 {
 	u32 offset = tail & (ring->size - 1);
 	const struct sonde_record *at = ring->data + offset;
@@ -70,7 +70,7 @@ u32 sonde_ring_evict(struct sonde_ring *ring, u32 size)
 	if (end - ring->head > ring->size)
 		return 0;
 	while (tail != ring->head) {
-		if (!peek(ring, tail, &record)) {
+		if (!read_record(ring, tail, &record)) {
 			tail = ring->head;
 			break;
 		}

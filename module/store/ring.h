@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The writer's side of a ring. Any context, but one writer at a time. */
-#ifndef SONDE_RING_H
-#define SONDE_RING_H
+#ifndef SONDE_STORE_RING_H
+#define SONDE_STORE_RING_H
 
 #include <linux/atomic.h>
 #include <linux/kernel.h>

@@ -6,7 +6,7 @@
 
 typedef unsigned __int128 wide;
 
-static u8 place(struct sonde_stat *stat, bool wanted, u32 words)
+static u8 reserve(struct sonde_stat *stat, bool wanted, u32 words)
 {
 	if (!wanted)
 		return 0;
@@ -18,11 +18,11 @@ void sonde_stat_init(struct sonde_stat *stat,
 		     const struct sonde_array_desc *desc)
 {
 	stat->words = 1;
-	stat->sum = place(stat, desc->stats & SONDE_STAT_SUM, 1);
-	stat->min = place(stat, desc->stats & SONDE_STAT_MIN, 1);
-	stat->max = place(stat, desc->stats & SONDE_STAT_MAX, 1);
-	stat->squares = place(stat, desc->stats & SONDE_STAT_SQUARES, 2);
-	stat->histogram = place(stat, desc->buckets, desc->buckets);
+	stat->sum = reserve(stat, desc->stats & SONDE_STAT_SUM, 1);
+	stat->min = reserve(stat, desc->stats & SONDE_STAT_MIN, 1);
+	stat->max = reserve(stat, desc->stats & SONDE_STAT_MAX, 1);
+	stat->squares = reserve(stat, desc->stats & SONDE_STAT_SQUARES, 2);
+	stat->histogram = reserve(stat, desc->buckets, desc->buckets);
 	stat->buckets = desc->buckets;
 	stat->low = desc->low;
 	stat->step = desc->step;

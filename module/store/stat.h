@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Statistics and histograms. Any context; the caller excludes other writers. */
-#ifndef SONDE_STAT_H
-#define SONDE_STAT_H
+#ifndef SONDE_STORE_STAT_H
+#define SONDE_STORE_STAT_H
 
 #include <linux/bitops.h>
 #include <linux/types.h>

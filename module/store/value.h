@@ -6,8 +6,8 @@
  * hashed and compared a unit at a time, and its last unit is the one whose last
  * byte is NUL. The cost follows the string's length, not its slot's size.
  */
-#ifndef SONDE_VALUE_H
-#define SONDE_VALUE_H
+#ifndef SONDE_STORE_VALUE_H
+#define SONDE_STORE_VALUE_H
 
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -52,7 +52,7 @@ static inline u32 sonde_str_len(const u64 *str)
 }
 
 /* End a string after @len bytes. */
-static inline void sonde_str_seal(u64 *str, u32 len)
+static inline void sonde_str_terminate(u64 *str, u32 len)
 {
 	u32 word = len / sizeof(u64);
 
@@ -74,7 +74,7 @@ static inline u32 sonde_str_copy(u64 *dst, u32 size, const u64 *src)
 		dst[i] = READ_ONCE(src[i]);
 		dst[i + 1] = READ_ONCE(src[i + 1]);
 		if (i == last)
-			sonde_str_seal(dst, size - 1);
+			sonde_str_terminate(dst, size - 1);
 		if (sonde_unit_is_last(dst + i))
 			return i + SONDE_UNIT_WORDS;
 	}

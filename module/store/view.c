@@ -15,12 +15,12 @@
 #define ROW_WORK 12
 #define MOVE_WORK 60
 #define WORD_WORK 8
-#define PEEK_WORK 14
+#define CHECK_SHARD_WORK 14
 
-static u32 share_count(const struct sonde_store *store)
+static u32 cpu_block_count(const struct sonde_store *store)
 {
 	/* Pairs with the release that publishes a share. */
-	return smp_load_acquire(&store->share_count);
+	return smp_load_acquire(&store->cpu_block_count);
 }
 
 static long move_work(const struct sonde_array *array)
@@ -73,7 +73,7 @@ static int merge_shard(struct sonde_caller *caller, struct sonde_array *array,
 		       struct sonde_merge *at)
 {
 	struct sonde_shard *shard =
-		sonde_shard(array, caller->store->shares[at->share]);
+		sonde_shard(array, caller->store->cpu_blocks[at->cpu_block]);
 	u32 rows = READ_ONCE(array->highest) + 1, words = BITS_TO_LONGS(rows);
 	int err = 0;
 
@@ -86,9 +86,10 @@ static int merge_shard(struct sonde_caller *caller, struct sonde_array *array,
 int sonde_array_merge(struct sonde_caller *caller, struct sonde_array *array,
 		      struct sonde_merge *at)
 {
-	u32 shares = sonde_is_percpu(array) ? share_count(caller->store) : 0;
+	u32 cpu_blocks =
+		sonde_is_percpu(array) ? cpu_block_count(caller->store) : 0;
 
-	for (; at->share < shares; at->share++, at->words = 0) {
+	for (; at->cpu_block < cpu_blocks; at->cpu_block++, at->words = 0) {
 		int err = merge_shard(caller, array, at);
 
 		if (err)
@@ -98,9 +99,9 @@ int sonde_array_merge(struct sonde_caller *caller, struct sonde_array *array,
 }
 
 u64 sonde_array_merge_work(const struct sonde_array *array, u32 rows,
-			   u32 shares)
+			   u32 cpu_blocks)
 {
-	return (u64)shares * rows * move_work(array);
+	return (u64)cpu_blocks * rows * move_work(array);
 }
 
 int sonde_view_open(struct sonde_caller *caller, struct sonde_array *array)
@@ -122,13 +123,14 @@ int sonde_view_open(struct sonde_caller *caller, struct sonde_array *array)
 static int find_dirty(struct sonde_caller *caller, struct sonde_array *array,
 		      u32 word, unsigned long *dirty)
 {
-	void **share = caller->store->shares;
-	void **end = share + share_count(caller->store);
+	void **cpu_block = caller->store->cpu_blocks;
+	void **end = cpu_block + cpu_block_count(caller->store);
 	unsigned long bits = 0;
 
-	caller->work -= PEEK_WORK * (end - share);
-	for (; share < end; share++) {
-		const struct sonde_shard *shard = sonde_shard(array, *share);
+	caller->work -= CHECK_SHARD_WORK * (end - cpu_block);
+	for (; cpu_block < end; cpu_block++) {
+		const struct sonde_shard *shard =
+			sonde_shard(array, *cpu_block);
 
 		while (unlikely(sonde_spin_is_taken(&shard->lock)))
 			if (sonde_wait(caller))
@@ -176,7 +178,7 @@ static int free_rows(struct sonde_caller *caller, struct sonde_array *array,
 	for (; hidden; hidden &= hidden - 1) {
 		u32 row = first + __ffs(hidden);
 
-		array->links[row].doomed = false;
+		array->links[row].to_free = false;
 		if (dirty & BIT(__ffs(hidden)))
 			rechain(array, row);
 		else
@@ -200,8 +202,8 @@ static u32 next_row(const struct sonde_array *array, u32 row)
 	return smp_load_acquire(&array->links[row].newer);
 }
 
-static unsigned long doomed_rows(struct sonde_caller *caller,
-				 const struct sonde_array *array, u32 word)
+static unsigned long rows_to_free(struct sonde_caller *caller,
+				  const struct sonde_array *array, u32 word)
 {
 	u32 first = word * BITS_PER_LONG, i;
 	u32 count = min_t(u32, BITS_PER_LONG,
@@ -209,7 +211,7 @@ static unsigned long doomed_rows(struct sonde_caller *caller,
 	unsigned long rows = 0;
 
 	for (i = 0; i < count; i++)
-		rows |= (unsigned long)array->links[first + i].doomed << i;
+		rows |= (unsigned long)array->links[first + i].to_free << i;
 	caller->work -= (long)ROW_WORK * count;
 	return rows;
 }
@@ -217,27 +219,27 @@ static unsigned long doomed_rows(struct sonde_caller *caller,
 /* Erase all first: if a lock then fails, nothing is reported twice. */
 static int clear_percpu(struct sonde_caller *caller, struct sonde_array *array)
 {
-	u32 rows = READ_ONCE(array->count), doomed = 0, row = 0;
+	u32 rows = READ_ONCE(array->count), to_free = 0, row = 0;
 	int err = 0;
 
 	/* Any that come later are not in the view. */
-	while (!err && doomed < rows && (row = next_row(array, row))) {
+	while (!err && to_free < rows && (row = next_row(array, row))) {
 		sonde_view_erase(caller, array, row);
-		array->links[row].doomed = true;
-		doomed++;
+		array->links[row].to_free = true;
+		to_free++;
 		err = sonde_spend(caller, ROW_WORK);
 	}
-	for (row = next_row(array, 0); !err && row && doomed;) {
+	for (row = next_row(array, 0); !err && row && to_free;) {
 		u32 word = row / BITS_PER_LONG;
-		unsigned long bits = array->links[row].doomed ?
-					     doomed_rows(caller, array, word) :
+		unsigned long bits = array->links[row].to_free ?
+					     rows_to_free(caller, array, word) :
 					     0;
 
 		/* Go on from a row that is sure to stay. */
 		do
 			row = next_row(array, row);
 		while (bits && row && row / BITS_PER_LONG == word);
-		doomed -= min_t(u32, doomed, hweight_long(bits));
+		to_free -= min_t(u32, to_free, hweight_long(bits));
 		err = bits ? free_rows(caller, array, word, bits) :
 			     sonde_spend(caller, ROW_WORK);
 	}

@@ -220,7 +220,7 @@ int sonde_walk_key(struct sonde_caller *caller, struct sonde_array *array,
 		return err;
 	row = sonde_row(array, walk_of(array, number)->row);
 	words = sonde_value_copy(key, column->type.kind,
-				 min(caller->room, column->type.size),
+				 min(caller->dst_size, column->type.size),
 				 row->key + column->word);
 	return sonde_spend(caller, 3 * words);
 }

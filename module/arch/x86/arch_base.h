@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A place to unwind from, where the kernel gives no registers. Any context. */
-#ifndef SONDE_ANCHOR_H
-#define SONDE_ANCHOR_H
+#ifndef SONDE_ARCH_X86_ARCH_BASE_H
+#define SONDE_ARCH_X86_ARCH_BASE_H
 
 #include <linux/compiler.h>
 #include <linux/types.h>
 #include <asm/asm.h>
 
-struct sonde_anchor {
+struct sonde_saved_frame {
 	unsigned long ip, sp, bp;
 };
 
 /* It holds for as long as the calling function has not returned. */
-static __always_inline void sonde_drop_anchor(struct sonde_anchor *anchor)
+static __always_inline void
+sonde_save_frame(struct sonde_saved_frame *saved_frame)
 {
 	/* This makes the compiler set the function's frame up first. */
 	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER))
@@ -20,7 +21,8 @@ static __always_inline void sonde_drop_anchor(struct sonde_anchor *anchor)
 	asm volatile("mov %%rbp, %2\n\t"
 		     "mov %%rsp, %1\n\t"
 		     "lea (%%rip), %0"
-		     : "=a"(anchor->ip), "=m"(anchor->sp), "=m"(anchor->bp));
+		     : "=a"(saved_frame->ip), "=m"(saved_frame->sp),
+		       "=m"(saved_frame->bp));
 }
 
 /* In assembly, since GCC spills an __int128 to the stack in a loop. */

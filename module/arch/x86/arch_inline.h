@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Registers, calling conventions and unwinding on x86-64. Any context. */
-#ifndef SONDE_ARCH_H
-#define SONDE_ARCH_H
+#ifndef SONDE_ARCH_X86_ARCH_INLINE_H
+#define SONDE_ARCH_X86_ARCH_INLINE_H
 
 #include <linux/compat.h>
 #include <linux/ftrace.h>

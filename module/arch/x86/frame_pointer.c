@@ -33,7 +33,8 @@ static unsigned long callee_before(unsigned long address)
 	} __packed call;
 
 	if (!address ||
-	    !sonde_peek_kernel(&call, address - sizeof(call), sizeof(call)) ||
+	    !sonde_safe_read_kernel(&call, address - sizeof(call),
+				    sizeof(call)) ||
 	    call.opcode != CALL_INSN_OPCODE)
 		return 0;
 	return address + call.distance;
@@ -58,7 +59,7 @@ static bool is_at_edge(unsigned long ip, bool pushed)
 {
 	u8 code[2];
 
-	if (!sonde_peek_kernel(code, ip - 1, sizeof(code)))
+	if (!sonde_safe_read_kernel(code, ip - 1, sizeof(code)))
 		return false;
 	return pushed ? code[0] == SONDE_PUSH_BP :
 			sonde_insn_is_frameless(code[1]);
@@ -72,7 +73,7 @@ static void find_nearer_caller(struct unwind_state *state,
 	unsigned long words[2], top;
 	bool pushed;
 
-	if (!sonde_peek_kernel(words, regs->sp, sizeof(words)))
+	if (!sonde_safe_read_kernel(words, regs->sp, sizeof(words)))
 		return;
 	/* The prologue has pushed bp, and is about to set it. */
 	pushed = words[0] == regs->bp;

@@ -6,8 +6,8 @@
  * never have one. There bp is still the caller's, so a walk by frame pointers
  * leaves the caller out. The return address is then on top of the stack.
  */
-#ifndef SONDE_FRAME_H
-#define SONDE_FRAME_H
+#ifndef SONDE_ARCH_X86_FRAME_POINTER_H
+#define SONDE_ARCH_X86_FRAME_POINTER_H
 
 #include <asm/unwind.h>
 

@@ -16,7 +16,7 @@ static unsigned long hook_address(unsigned long address)
 {
 	u32 first;
 
-	if (!sonde_peek_kernel(&first, address, sizeof(first)))
+	if (!sonde_safe_read_kernel(&first, address, sizeof(first)))
 		return 0;
 	if (first == ENDBR64 || first == ENDBR_SEALED ||
 	    first == ENDBR_SEALED_UD)
@@ -29,7 +29,8 @@ bool sonde_has_breakpoint(unsigned long address)
 	u8 opcode;
 
 	address = hook_address(address);
-	return address && sonde_peek_kernel(&opcode, address, sizeof(opcode)) &&
+	return address &&
+	       sonde_safe_read_kernel(&opcode, address, sizeof(opcode)) &&
 	       opcode == INT3_INSN_OPCODE;
 }
 
@@ -39,7 +40,7 @@ unsigned long sonde_ftrace_site(unsigned long function)
 	u8 code[sizeof(nop)];
 
 	function = hook_address(function);
-	if (!function || !sonde_peek_kernel(code, function, sizeof(code)))
+	if (!function || !sonde_safe_read_kernel(code, function, sizeof(code)))
 		return 0;
 	/* A site is an int3 for the moment that someone else patches it. */
 	if (code[0] == CALL_INSN_OPCODE || code[0] == INT3_INSN_OPCODE)
@@ -52,7 +53,7 @@ bool sonde_ftrace_hooks(unsigned long function)
 	unsigned long site = sonde_ftrace_site(function);
 	u8 opcode;
 
-	return site && sonde_peek_kernel(&opcode, site, sizeof(opcode)) &&
+	return site && sonde_safe_read_kernel(&opcode, site, sizeof(opcode)) &&
 	       (opcode == CALL_INSN_OPCODE || opcode == INT3_INSN_OPCODE);
 }
 

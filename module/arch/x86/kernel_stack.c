@@ -50,10 +50,10 @@ void sonde_kernel_walk_start(struct sonde_kernel_walk *walk, unsigned long ip,
 }
 
 void sonde_kernel_walk_from(struct sonde_kernel_walk *walk,
-			    const struct sonde_anchor *anchor)
+			    const struct sonde_saved_frame *saved_frame)
 {
 	walk->regs = (struct pt_regs){};
-	start(walk, anchor->ip, anchor->sp, anchor->bp, true,
+	start(walk, saved_frame->ip, saved_frame->sp, saved_frame->bp, true,
 	      SONDE_CODE_FRAMED);
 }
 

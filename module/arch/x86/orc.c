@@ -11,11 +11,11 @@
 u64 sonde_orcs[1 << SONDE_ORC_BITS];
 
 /* The top of a made-up frame, in which each word tells its own depth. */
-static const unsigned long decoy[SONDE_ORC_SAVED_WORDS] = { 8, 7, 6, 5,
-							    4, 3, 2, 1 };
+static const unsigned long fake_frame[SONDE_ORC_SAVED_WORDS] = { 8, 7, 6, 5,
+								 4, 3, 2, 1 };
 
 /* Code whose rules outlive the cache. Another module's could be replaced. */
-static bool is_lasting(unsigned long ip)
+static bool is_permanent_text(unsigned long ip)
 {
 	return (ip >= __START_KERNEL_map && ip < MODULES_VADDR) ||
 	       within_module_core(ip, THIS_MODULE);
@@ -36,7 +36,7 @@ static union sonde_orc rule_at(const struct unwind_state *state)
 	if (likely(rule.key == key))
 		return rule;
 	rule.word = 0;
-	if (is_lasting(state->ip)) {
+	if (is_permanent_text(state->ip)) {
 		rule.key = key;
 		rule.kind = SONDE_ORC_UNTRIED;
 		remember(rule);
@@ -49,16 +49,16 @@ static union sonde_orc rule_at(const struct unwind_state *state)
  * @kind names, whatever is on the stack. It is shown the decoy, with the other
  * register 0: under any other rule it reads outside every stack, and gives up.
  */
-static bool try_rule(union sonde_orc *rule, const struct sonde_anchor *from,
-		     bool signal, enum sonde_orc_kind kind,
-		     unsigned long offset)
+static bool try_rule(union sonde_orc *rule,
+		     const struct sonde_saved_frame *from, bool signal,
+		     enum sonde_orc_kind kind, unsigned long offset)
 {
-	const unsigned long *top = decoy + ARRAY_SIZE(decoy);
+	const unsigned long *top = fake_frame + ARRAY_SIZE(fake_frame);
 	unsigned long base = (unsigned long)top - offset;
 	unsigned long bp = kind == SONDE_ORC_FROM_BP ? base : 0;
 	struct unwind_state state = {
 		.stack_info = { .type = STACK_TYPE_TASK,
-				.begin = (unsigned long *)decoy,
+				.begin = (unsigned long *)fake_frame,
 				.end = (unsigned long *)top },
 		.task = current,
 		.signal = signal,
@@ -70,7 +70,7 @@ static bool try_rule(union sonde_orc *rule, const struct sonde_anchor *from,
 	if (!offset || offset > THREAD_SIZE || offset > U16_MAX ||
 	    !unwind_next_frame(&state) || state.error || state.signal ||
 	    state.sp != (unsigned long)top || state.ip != 1 ||
-	    (state.bp != bp && state.bp > ARRAY_SIZE(decoy)))
+	    (state.bp != bp && state.bp > ARRAY_SIZE(fake_frame)))
 		return false;
 	rule->kind = kind;
 	rule->offset = offset;
@@ -79,9 +79,9 @@ static bool try_rule(union sonde_orc *rule, const struct sonde_anchor *from,
 }
 
 /* Only a plain call is tried: the kernel complains of registers it cannot read. */
-static noinline void study(union sonde_orc rule,
-			   const struct sonde_anchor *from, bool signal,
-			   struct unwind_state *to)
+static noinline void learn_rule(union sonde_orc rule,
+				const struct sonde_saved_frame *from,
+				bool signal, struct unwind_state *to)
 {
 	rule.kind = SONDE_ORC_OPAQUE;
 	if (!unwind_done(to) && to->regs == task_pt_regs(current) &&
@@ -97,7 +97,7 @@ static noinline void study(union sonde_orc rule,
 
 void sonde_orc_learn(struct unwind_state *state, union sonde_orc rule)
 {
-	struct sonde_anchor from = { state->ip, state->sp, state->bp };
+	struct sonde_saved_frame from = { state->ip, state->sp, state->bp };
 	struct pt_regs *user = task_pt_regs(current);
 	bool signal = state->signal;
 
@@ -109,7 +109,7 @@ void sonde_orc_learn(struct unwind_state *state, union sonde_orc rule)
 	}
 	unwind_next_frame(state);
 	if (rule.kind == SONDE_ORC_UNTRIED)
-		study(rule, &from, signal, state);
+		learn_rule(rule, &from, signal, state);
 }
 
 unsigned long sonde_orc_arrive(struct unwind_state *state,

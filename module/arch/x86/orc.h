@@ -7,8 +7,8 @@
  * unwind_state just as the kernel would. Whatever is not a plain call from
  * known code is left to the kernel, one step at a time.
  */
-#ifndef SONDE_ORC_H
-#define SONDE_ORC_H
+#ifndef SONDE_ARCH_X86_ORC_H
+#define SONDE_ARCH_X86_ORC_H
 
 #include <linux/hash.h>
 #include <asm/unwind.h>

@@ -134,7 +134,7 @@ static bool spans_pages(unsigned long address, size_t size)
  * In all of these, interrupts are off as in GUP-fast: nobody can finish taking
  * a page table away, or putting something else in the place of a page.
  */
-bool sonde_peek_kernel(void *to, unsigned long address, size_t size)
+bool sonde_safe_read_kernel(void *to, unsigned long address, size_t size)
 {
 	unsigned long flags;
 	bool done;
@@ -191,7 +191,8 @@ static bool read_hidden(void *to, unsigned long address, size_t size)
 	pfn = hidden_pfn(leaf);
 	if (!pfn)
 		return false;
-	if (sonde_peek_kernel(to, direct_map(pfn, leaf.shift, address), size)) {
+	if (sonde_safe_read_kernel(to, direct_map(pfn, leaf.shift, address),
+				   size)) {
 		smp_rmb(); /* the entry changes before the page is freed */
 		if (pte_val(READ_ONCE(*leaf.slot)) == leaf.entry)
 			return true;
@@ -218,7 +219,7 @@ static noinline bool read_user_slowly(void *to, unsigned long address,
 		read_user_page(to + first, address + first, size - first));
 }
 
-bool sonde_peek_user(void *to, unsigned long address, size_t size)
+bool sonde_safe_read_user(void *to, unsigned long address, size_t size)
 {
 	unsigned long flags;
 	bool done;
@@ -286,7 +287,7 @@ static noinline long copy_string_slowly(char *to, unsigned long address,
 	return len;
 }
 
-long sonde_peek_user_string(char *to, unsigned long address, size_t size)
+long sonde_safe_read_user_string(char *to, unsigned long address, size_t size)
 {
 	long len = -EFAULT;
 	unsigned long flags;
@@ -304,7 +305,8 @@ long sonde_peek_user_string(char *to, unsigned long address, size_t size)
 
 static bool read_entry(u64 *entry, const pte_t *slot)
 {
-	return sonde_peek_kernel(entry, (unsigned long)slot, sizeof(*entry));
+	return sonde_safe_read_kernel(entry, (unsigned long)slot,
+				      sizeof(*entry));
 }
 
 /*
@@ -327,8 +329,8 @@ static bool find_remote_leaf(struct leaf *leaf, pte_t *table,
 	}
 }
 
-bool sonde_peek_remote(void *to, unsigned long pgd, unsigned long address,
-		       size_t size)
+bool sonde_safe_read_remote(void *to, unsigned long pgd, unsigned long address,
+			    size_t size)
 {
 	unsigned long pfn;
 	struct leaf leaf;
@@ -343,8 +345,8 @@ bool sonde_peek_remote(void *to, unsigned long pgd, unsigned long address,
 			      0;
 	else
 		pfn = hidden_pfn(leaf);
-	if (!pfn ||
-	    !sonde_peek_kernel(to, direct_map(pfn, leaf.shift, address), size))
+	if (!pfn || !sonde_safe_read_kernel(
+			    to, direct_map(pfn, leaf.shift, address), size))
 		return false;
 	/* The bytes are the process's only if it still has that page. */
 	smp_rmb();

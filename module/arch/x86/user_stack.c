@@ -32,10 +32,10 @@ static const struct {
 	REGISTER(r12), REGISTER(r13), REGISTER(r14), REGISTER(r15),
 };
 
-static bool peek(unsigned long address, size_t size, unsigned long *value)
+static bool read_word(unsigned long address, size_t size, unsigned long *value)
 {
 	*value = 0;
-	return sonde_peek_user(value, address, size);
+	return sonde_safe_read_user(value, address, size);
 }
 
 static size_t word_size(struct pt_regs *regs)
@@ -66,7 +66,7 @@ void sonde_user_args(u64 *args, unsigned int count, struct pt_regs *regs)
 	}
 	for (; i < count; i++) {
 		at += word;
-		peek(at, word, &value);
+		read_word(at, word, &value);
 		args[i] = value;
 	}
 }
@@ -100,7 +100,7 @@ static bool fetch(struct sonde_saved *saved, unsigned long *value)
 		*value = saved->value;
 		return true;
 	}
-	if (!peek(saved->address, sizeof(u64), value))
+	if (!read_word(saved->address, sizeof(u64), value))
 		return false;
 	*saved = (struct sonde_saved){ .value = *value };
 	return true;
@@ -119,8 +119,9 @@ static bool get(struct sonde_user_walk *walk, u32 number, unsigned long *value)
 					   registers[number].in_regs);
 		return true;
 	}
-	return walk->signal && peek(walk->signal + registers[number].in_signal,
-				    sizeof(u64), value);
+	return walk->signal &&
+	       read_word(walk->signal + registers[number].in_signal,
+			 sizeof(u64), value);
 }
 
 static enum sonde_step arrive(struct sonde_user_walk *walk, unsigned long ip,
@@ -145,8 +146,8 @@ static enum sonde_step by_frame_pointer(struct sonde_user_walk *walk)
 	if (!bp && walk->chained)
 		return SONDE_STEP_END;
 	if (bp < walk->sp || !IS_ALIGNED(bp, walk->word) ||
-	    !peek(bp, walk->word, &next) ||
-	    !peek(bp + walk->word, walk->word, &ip))
+	    !read_word(bp, walk->word, &next) ||
+	    !read_word(bp + walk->word, walk->word, &ip))
 		return SONDE_STEP_BROKEN;
 	walk->bp.value = next;
 	result = arrive(walk, ip, bp + 2 * walk->word, 0);
@@ -159,8 +160,9 @@ static enum sonde_step through_signal(struct sonde_user_walk *walk)
 	unsigned long saved = walk->sp + offsetof(struct ucontext, uc_mcontext);
 	unsigned long ip, sp;
 
-	if (!peek(saved + offsetof(struct sigcontext, ip), sizeof(u64), &ip) ||
-	    !peek(saved + registers[DWARF_SP].in_signal, sizeof(u64), &sp))
+	if (!read_word(saved + offsetof(struct sigcontext, ip), sizeof(u64),
+		       &ip) ||
+	    !read_word(saved + registers[DWARF_SP].in_signal, sizeof(u64), &sp))
 		return SONDE_STEP_BROKEN;
 	walk->bp.address = saved + registers[DWARF_BP].in_signal;
 	walk->bx.address = saved + registers[DWARF_BX].in_signal;
@@ -177,7 +179,7 @@ static bool find_cfa(struct sonde_user_walk *walk,
 	    (long)(walk->ip & 15) >= rule->addend)
 		*cfa += sizeof(u64);
 	if (rule->kind == SONDE_RULE_LOAD) {
-		if (!peek(*cfa, sizeof(u64), cfa))
+		if (!read_word(*cfa, sizeof(u64), cfa))
 			return false;
 		*cfa += rule->addend;
 	}
@@ -194,7 +196,7 @@ static enum sonde_step by_rule(struct sonde_user_walk *walk,
 	    (rule->flags && !fetch(&walk->bp, &bp)))
 		return SONDE_STEP_BROKEN;
 	if (rule->return_in ? !get(walk, rule->return_in - 1, &ip) :
-			      !peek(cfa - sizeof(u64), sizeof(u64), &ip))
+			      !read_word(cfa - sizeof(u64), sizeof(u64), &ip))
 		return SONDE_STEP_BROKEN;
 	if (rule->flags & SONDE_RULE_FP_FROM_FP)
 		walk->bp.address = bp + rule->fp;

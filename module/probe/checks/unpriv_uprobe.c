@@ -41,7 +41,7 @@ static int check_semaphore(const struct sonde_probe *probe,
 
 	if (size <= 0 ||
 	    (sonde_insn_is_usdt_nop(code, size) &&
-	     sonde_mark_semaphore(probe->file, desc->value, &declared)))
+	     sonde_usdt_semaphore(probe->file, desc->value, &declared)))
 		return refuse(
 			probe, reason,
 			"the file is another user's, and cannot be read as a 64-bit program");
@@ -52,8 +52,8 @@ static int check_semaphore(const struct sonde_probe *probe,
 	return 0;
 }
 
-int sonde_check_trespass(const struct sonde_probe *probe,
-			 struct sonde_reason *reason)
+int sonde_check_unpriv_uprobe(const struct sonde_probe *probe,
+			      struct sonde_reason *reason)
 {
 	const struct sonde_probe_desc *desc = &probe->desc;
 
@@ -64,7 +64,7 @@ int sonde_check_trespass(const struct sonde_probe *probe,
 	    is_served_by_a_process(file_inode(probe->file)))
 		return refuse(probe, reason,
 			      "only root can probe a file on FUSE");
-	if (uid_eq(probe->inode->i_uid, probe->run->member->uid))
+	if (uid_eq(probe->inode->i_uid, probe->run->unpriv->uid))
 		return 0;
 	if (desc->kind == SONDE_PROBE_USER_RETURN && !SONDE_UPROBE_CAN_DECLINE)
 		return refuse(

@@ -18,7 +18,7 @@ struct reader {
 };
 
 /* What follows the header of a mark's note. */
-struct mark {
+struct usdt {
 	char owner[sizeof(OWNER)];
 	u64 address, base, semaphore;
 };
@@ -59,7 +59,7 @@ static u64 search_notes(struct reader *r, const struct elf64_shdr *section,
 			u64 address)
 {
 	struct elf64_note note;
-	struct mark mark;
+	struct usdt usdt;
 	u64 at = 0;
 
 	while (!r->error && at < section->sh_size) {
@@ -67,11 +67,11 @@ static u64 search_notes(struct reader *r, const struct elf64_shdr *section,
 		at += sizeof(note);
 		if (note.n_type == NT_STAPSDT &&
 		    note.n_namesz == sizeof(OWNER)) {
-			read_at(r, &mark, sizeof(mark),
+			read_at(r, &usdt, sizeof(usdt),
 				section->sh_offset + at);
-			if (!memcmp(mark.owner, OWNER, sizeof(OWNER)) &&
-			    mark.address == address && mark.semaphore)
-				return mark.semaphore;
+			if (!memcmp(usdt.owner, OWNER, sizeof(OWNER)) &&
+			    usdt.address == address && usdt.semaphore)
+				return usdt.semaphore;
 		}
 		at += ALIGN((u64)note.n_namesz, 4) +
 		      ALIGN((u64)note.n_descsz, 4);
@@ -79,7 +79,7 @@ static u64 search_notes(struct reader *r, const struct elf64_shdr *section,
 	return 0;
 }
 
-int sonde_mark_semaphore(struct file *file, u64 offset, u64 *semaphore)
+int sonde_usdt_semaphore(struct file *file, u64 offset, u64 *semaphore)
 {
 	struct reader r = { .file = file };
 	struct elf64_shdr section;

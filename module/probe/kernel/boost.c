@@ -27,7 +27,7 @@
 #define THREADS_PER_CPU 4
 
 /* Only a deadline comes before the highest real-time priority. */
-static const struct sched_attr share = {
+static const struct sched_attr boost_attr = {
 	.sched_policy = SCHED_DEADLINE,
 	.sched_flags = SCHED_FLAG_RESET_ON_FORK, /* or it could not fork */
 	.sched_runtime = NSEC_PER_MSEC,
@@ -35,10 +35,10 @@ static const struct sched_attr share = {
 	.sched_period = 10 * NSEC_PER_MSEC,
 };
 
-struct suspect {
+struct candidate {
 	struct task_struct *task;
 	unsigned long sleeps, preemptions;
-	struct sched_attr usual;
+	struct sched_attr original;
 	bool boosted;
 };
 
@@ -50,7 +50,7 @@ static bool is_waiting(const struct task_struct *task)
 	return task_is_running(task) && !READ_ONCE(task->on_cpu);
 }
 
-static bool is_cpus_own(const struct task_struct *task)
+static bool is_percpu_kthread(const struct task_struct *task)
 {
 	return task->flags & PF_KTHREAD && task->nr_cpus_allowed == 1;
 }
@@ -76,7 +76,7 @@ static void find_held_cpus(struct cpumask *held)
 			cpumask_set_cpu(task_cpu(thread), held);
 }
 
-static u32 find_suspects(struct suspect *suspects, u32 most)
+static u32 find_candidates(struct candidate *candidates, u32 most)
 {
 	static struct cpumask held; /* the work never runs twice at once */
 	struct task_struct *process, *task;
@@ -86,11 +86,11 @@ static u32 find_suspects(struct suspect *suspects, u32 most)
 	find_held_cpus(&held);
 	for_each_process_thread(process, task) {
 		if (count == most || !is_waiting(task) ||
-		    !(is_cpus_own(task) || is_holdout(task)) ||
+		    !(is_percpu_kthread(task) || is_holdout(task)) ||
 		    task->policy == SCHED_DEADLINE ||
 		    !cpumask_test_cpu(task_cpu(task), &held))
 			continue;
-		suspects[count++] = (struct suspect){
+		candidates[count++] = (struct candidate){
 			.task = get_task_struct(task),
 			.sleeps = READ_ONCE(task->nvcsw),
 			.preemptions = READ_ONCE(task->nivcsw),
@@ -100,19 +100,19 @@ static u32 find_suspects(struct suspect *suspects, u32 most)
 	return count;
 }
 
-static bool has_slept(const struct suspect *suspect)
+static bool has_slept(const struct candidate *candidate)
 {
-	return READ_ONCE(suspect->task->nvcsw) != suspect->sleeps;
+	return READ_ONCE(candidate->task->nvcsw) != candidate->sleeps;
 }
 
-static void boost_if_starved(struct suspect *suspect)
+static void boost_if_starved(struct candidate *candidate)
 {
-	struct task_struct *task = suspect->task;
+	struct task_struct *task = candidate->task;
 
-	if (!is_waiting(task) || has_slept(suspect) ||
-	    READ_ONCE(task->nivcsw) != suspect->preemptions)
+	if (!is_waiting(task) || has_slept(candidate) ||
+	    READ_ONCE(task->nivcsw) != candidate->preemptions)
 		return;
-	suspect->usual = (struct sched_attr){
+	candidate->original = (struct sched_attr){
 		.sched_policy = task->policy,
 		.sched_flags = task->sched_reset_on_fork ?
 				       SCHED_FLAG_RESET_ON_FORK :
@@ -120,98 +120,100 @@ static void boost_if_starved(struct suspect *suspect)
 		.sched_nice = task_nice(task),
 		.sched_priority = task->rt_priority,
 	};
-	suspect->boosted = !sched_setattr_nocheck(task, &share);
+	candidate->boosted = !sched_setattr_nocheck(task, &boost_attr);
 }
 
 /* A kernel thread that is stopped in the middle of its work might keep a lock. */
-static bool is_done(const struct suspect *suspect)
+static bool is_done(const struct candidate *candidate)
 {
-	return has_slept(suspect) || (!(suspect->task->flags & PF_KTHREAD) &&
-				      !is_holdout(suspect->task));
+	return has_slept(candidate) ||
+	       (!(candidate->task->flags & PF_KTHREAD) &&
+		!is_holdout(candidate->task));
 }
 
-static void end_boost(struct suspect *suspect)
+static void end_boost(struct candidate *candidate)
 {
-	struct task_struct *task = suspect->task;
+	struct task_struct *task = candidate->task;
 
 	/* Unless somebody has given it another policy meanwhile. */
 	if (task->policy == SCHED_DEADLINE &&
-	    task->dl.dl_runtime == share.sched_runtime &&
-	    task->dl.dl_period == share.sched_period)
-		sched_setattr_nocheck(task, &suspect->usual);
-	suspect->boosted = false;
+	    task->dl.dl_runtime == boost_attr.sched_runtime &&
+	    task->dl.dl_period == boost_attr.sched_period)
+		sched_setattr_nocheck(task, &candidate->original);
+	candidate->boosted = false;
 }
 
 /* Gives whether any is still boosted. */
-static bool end_boosts(struct suspect *suspects, u32 count, bool all)
+static bool end_boosts(struct candidate *candidates, u32 count, bool all)
 {
-	struct suspect *suspect;
+	struct candidate *candidate;
 	bool left = false;
 
-	for (suspect = suspects; suspect < suspects + count; suspect++) {
-		if (suspect->boosted && (all || is_done(suspect)))
-			end_boost(suspect);
-		left |= suspect->boosted;
+	for (candidate = candidates; candidate < candidates + count;
+	     candidate++) {
+		if (candidate->boosted && (all || is_done(candidate)))
+			end_boost(candidate);
+		left |= candidate->boosted;
 	}
 	return left;
 }
 
-static void boost_starved(struct suspect *suspects, u32 most)
+static void boost_starved(struct candidate *candidates, u32 most)
 {
-	u32 count = find_suspects(suspects, most), i;
+	u32 count = find_candidates(candidates, most), i;
 	unsigned long deadline;
 
 	if (count)
 		msleep(STARVED_MS);
 	for (i = 0; i < count; i++)
-		boost_if_starved(&suspects[i]);
+		boost_if_starved(&candidates[i]);
 	deadline = jiffies + LONGEST_BOOST;
-	while (end_boosts(suspects, count, time_after(jiffies, deadline)))
+	while (end_boosts(candidates, count, time_after(jiffies, deadline)))
 		schedule_timeout_idle(1);
 	for (i = 0; i < count; i++)
-		put_task_struct(suspects[i].task);
+		put_task_struct(candidates[i].task);
 }
 
-static void watch(struct work_struct *work);
-static DECLARE_DELAYED_WORK(watcher, watch);
+static void boost_work(struct work_struct *work);
+static DECLARE_DELAYED_WORK(booster, boost_work);
 
-static void watch_soon(void)
+static void queue_boost(void)
 {
-	queue_delayed_work(system_dfl_wq, &watcher,
+	queue_delayed_work(system_dfl_wq, &booster,
 			   msecs_to_jiffies(STARVED_MS));
 }
 
-static void watch(struct work_struct *work)
+static void boost_work(struct work_struct *work)
 {
 	u32 most = THREADS_PER_CPU * num_online_cpus();
-	struct suspect *suspects;
+	struct candidate *candidates;
 
 	if (!atomic_read_acquire(&waiters) &&
 	    !time_in_range(READ_ONCE(linger_until), jiffies, jiffies + LINGER))
 		return;
-	suspects = kvmalloc_array(most, sizeof(*suspects),
-				  GFP_KERNEL | __GFP_NOWARN);
-	if (suspects)
-		boost_starved(suspects, most);
-	kvfree(suspects);
-	watch_soon();
+	candidates = kvmalloc_array(most, sizeof(*candidates),
+				    GFP_KERNEL | __GFP_NOWARN);
+	if (candidates)
+		boost_starved(candidates, most);
+	kvfree(candidates);
+	queue_boost();
 }
 
 void sonde_boost_begin(void)
 {
 	atomic_inc(&waiters);
-	watch_soon();
+	queue_boost();
 }
 
 void sonde_boost_end(bool linger)
 {
 	if (linger)
 		WRITE_ONCE(linger_until, jiffies + LINGER);
-	smp_mb__before_atomic(); /* watch() sees one or the other */
+	smp_mb__before_atomic(); /* boost_work() sees one or the other */
 	atomic_dec(&waiters);
 }
 
 void sonde_boost_exit(void)
 {
-	cancel_delayed_work_sync(&watcher);
+	cancel_delayed_work_sync(&booster);
 }

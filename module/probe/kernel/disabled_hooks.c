@@ -49,7 +49,7 @@ bool sonde_release_ftrace(struct ftrace_ops *ops)
 static struct kprobe canary, switch_finder;
 static atomic_t times_off;
 
-static void perch(void)
+static void canary_target(void)
 {
 	asm volatile("nop");
 }
@@ -65,8 +65,9 @@ static bool kprobes_are_off(void)
 	return READ_ONCE(*canary.addr) == canary.opcode;
 }
 
-void sonde_switch_written(unsigned long site, unsigned long caller,
-			  struct ftrace_ops *ops, struct ftrace_regs *fregs)
+void sonde_kprobes_switch_written(unsigned long site, unsigned long caller,
+				  struct ftrace_ops *ops,
+				  struct ftrace_regs *fregs)
 {
 	if (kprobes_are_off())
 		atomic_inc(&times_off);
@@ -76,7 +77,7 @@ int sonde_canary_start(unsigned long *writer, struct sonde_reason *reason)
 {
 	int err;
 
-	canary = (struct kprobe){ .addr = (void *)perch,
+	canary = (struct kprobe){ .addr = (void *)canary_target,
 				  .post_handler = stepped };
 	err = register_kprobe(&canary);
 	if (err)
@@ -113,12 +114,13 @@ int sonde_check_kprobes(struct sonde_probes *set)
 		"the script needs kprobes, and they are switched off; write 1 to /sys/kernel/debug/kprobes/enabled");
 }
 
-static void silence(struct sonde_probes *set, enum sonde_silence cause)
+static void mark_all_silenced(struct sonde_probes *set,
+			      enum sonde_silence cause)
 {
 	const struct sonde_group *functions =
 		&set->groups[SONDE_PROBE_FUNCTION];
 	struct sonde_group *group;
-	struct sonde_place *place;
+	struct sonde_hook *hook;
 
 	/* That also tells of the kprobes that follow processes' mappings. */
 	if (atomic_fetch_or(BIT(cause), &set->silenced) & BIT(cause))
@@ -128,23 +130,22 @@ static void silence(struct sonde_probes *set, enum sonde_silence cause)
 		    !(cause == SONDE_SILENCE_FTRACE && group == functions &&
 		      group->attached))
 			continue;
-		sonde_for_each_place(place, group)
-			if (place->attached)
-				sonde_mark_silenced(set, place, cause);
+		sonde_for_each_hook(hook, group) if (hook->attached)
+			sonde_mark_silenced(set, hook, cause);
 	}
 }
 
-void sonde_note_silence(struct sonde_probes *set)
+void sonde_check_disabled_hooks(struct sonde_probes *set)
 {
 	/* The state first: a write that ends it counts before it does. */
-	if (set->pinned) {
+	if (set->holds_ftrace) {
 		bool off = kprobes_are_off();
 
 		smp_rmb();
 		if (off || atomic_read(&times_off) != set->kprobes_off)
-			silence(set, SONDE_SILENCE_KPROBES);
+			mark_all_silenced(set, SONDE_SILENCE_KPROBES);
 	}
-	if ((set->pinned || set->groups[SONDE_PROBE_FUNCTION].attached) &&
+	if ((set->holds_ftrace || set->groups[SONDE_PROBE_FUNCTION].attached) &&
 	    sonde_ftrace_is_dead())
-		silence(set, SONDE_SILENCE_FTRACE);
+		mark_all_silenced(set, SONDE_SILENCE_FTRACE);
 }

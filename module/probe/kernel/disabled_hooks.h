@@ -4,8 +4,8 @@
  * sonde_silence. Such hits cannot be counted, so a probe that is silent from the
  * start is refused, and one that falls silent later is marked. Process context.
  */
-#ifndef SONDE_SILENCE_H
-#define SONDE_SILENCE_H
+#ifndef SONDE_PROBE_KERNEL_DISABLED_HOOKS_H
+#define SONDE_PROBE_KERNEL_DISABLED_HOOKS_H
 
 #include "probe/probe.h"
 
@@ -22,23 +22,24 @@ int sonde_check_ftrace(struct sonde_reason *reason);
 bool sonde_release_ftrace(struct ftrace_ops *ops);
 
 /*
- * For the pin. While the canary is there, sonde_switch_written() must be called
+ * For the pin. While the canary is there, sonde_kprobes_switch_written() must be called
  * from ftrace's site in the function at *@writer, unless that is 0.
  */
 int sonde_canary_start(unsigned long *writer, struct sonde_reason *reason);
 void sonde_canary_stop(void);
-void sonde_switch_written(unsigned long site, unsigned long caller,
-			  struct ftrace_ops *ops, struct ftrace_regs *fregs);
+void sonde_kprobes_switch_written(unsigned long site, unsigned long caller,
+				  struct ftrace_ops *ops,
+				  struct ftrace_regs *fregs);
 
 /* Once @set holds the pin. */
 int sonde_check_kprobes(struct sonde_probes *set);
 /* Mark what has been silenced, by anything but a live patch. */
-void sonde_note_silence(struct sonde_probes *set);
+void sonde_check_disabled_hooks(struct sonde_probes *set);
 
 /* ftrace_enabled.c. Ftrace cannot be switched off while it has such @ops, or a pin. */
 int sonde_register_ftrace(struct ftrace_ops *ops, struct sonde_reason *reason);
-int sonde_pin_ftrace(struct sonde_reason *reason);
-void sonde_unpin_ftrace(void);
+int sonde_hold_ftrace_enabled(struct sonde_reason *reason);
+void sonde_drop_ftrace_enabled(void);
 
 /* livepatch.c. Whether a live patch leads calls past the code at @address. */
 bool sonde_is_patched_out(unsigned long address);

@@ -11,9 +11,9 @@
 #include "arch/arch.h"
 #include "probe/kernel/disabled_hooks.h"
 
-static DEFINE_MUTEX(pin_lock);
-static unsigned int pins;
-static struct ftrace_ops pin;
+static DEFINE_MUTEX(holders_lock);
+static unsigned int holders;
+static struct ftrace_ops permanent_ops;
 
 int sonde_register_ftrace(struct ftrace_ops *ops, struct sonde_reason *reason)
 {
@@ -29,15 +29,15 @@ int sonde_register_ftrace(struct ftrace_ops *ops, struct sonde_reason *reason)
 		-err);
 }
 
-static void unregister_pin(void)
+static void unregister_ops(void)
 {
 	/* A pin that stays needs its canary. */
-	if (sonde_release_ftrace(&pin))
+	if (sonde_release_ftrace(&permanent_ops))
 		sonde_canary_stop();
 }
 
 /* An empty filter would match every function, so it has one in any case. */
-static int register_pin(struct sonde_reason *reason)
+static int register_ops(struct sonde_reason *reason)
 {
 	unsigned long site;
 	int err = sonde_canary_start(&site, reason);
@@ -45,35 +45,36 @@ static int register_pin(struct sonde_reason *reason)
 	if (err)
 		return err;
 	site = site ?: sonde_ftrace_site((unsigned long)orderly_reboot);
-	pin = (struct ftrace_ops){ .func = sonde_switch_written };
-	err = ftrace_set_filter_ip(&pin, site, 0, 0);
+	permanent_ops =
+		(struct ftrace_ops){ .func = sonde_kprobes_switch_written };
+	err = ftrace_set_filter_ip(&permanent_ops, site, 0, 0);
 	if (err)
 		sonde_refuse(reason, err, SONDE_NO_TABLE, 0,
 			     "ftrace refused a filter (error %d)", -err);
 	else
-		err = sonde_register_ftrace(&pin, reason);
+		err = sonde_register_ftrace(&permanent_ops, reason);
 	if (err)
-		unregister_pin();
+		unregister_ops();
 	return err;
 }
 
-int sonde_pin_ftrace(struct sonde_reason *reason)
+int sonde_hold_ftrace_enabled(struct sonde_reason *reason)
 {
 	int err;
 
-	mutex_lock(&pin_lock);
+	mutex_lock(&holders_lock);
 	err = sonde_check_ftrace(reason);
-	if (!err && !pins)
-		err = register_pin(reason);
-	pins += !err;
-	mutex_unlock(&pin_lock);
+	if (!err && !holders)
+		err = register_ops(reason);
+	holders += !err;
+	mutex_unlock(&holders_lock);
 	return err;
 }
 
-void sonde_unpin_ftrace(void)
+void sonde_drop_ftrace_enabled(void)
 {
-	mutex_lock(&pin_lock);
-	if (!--pins)
-		unregister_pin();
-	mutex_unlock(&pin_lock);
+	mutex_lock(&holders_lock);
+	if (!--holders)
+		unregister_ops();
+	mutex_unlock(&holders_lock);
 }

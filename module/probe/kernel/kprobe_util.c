@@ -5,9 +5,9 @@
 #include "probe/kernel/disabled_hooks.h"
 #include "probe/kernel/kprobe_util.h"
 
-size_t sonde_kprobe_hook_bytes(u32 places)
+size_t sonde_kprobe_shared_bytes(u32 hooks)
 {
-	return places * sizeof(void *);
+	return hooks * sizeof(void *);
 }
 
 /*
@@ -32,7 +32,7 @@ void sonde_kprobe_disarm(struct kprobe *kprobe)
 	cond_resched();
 }
 
-void sonde_kprobe_collect(struct sonde_place *place, struct kprobe *kprobe,
+void sonde_kprobe_collect(struct sonde_hook *hook, struct kprobe *kprobe,
 			  unsigned long *seen, bool count)
 {
 	unsigned long missed = data_race(kprobe->nmissed);
@@ -41,42 +41,42 @@ void sonde_kprobe_collect(struct sonde_place *place, struct kprobe *kprobe,
 	if (missed <= *seen)
 		return;
 	if (count) {
-		sonde_skip_place(place->probe, SONDE_SKIP_KPROBE,
+		sonde_skip_chain(hook->probe, SONDE_SKIP_KPROBE,
 				 missed - *seen);
-		sonde_skip_place(place->probe->entry, SONDE_SKIP_KPROBE,
+		sonde_skip_chain(hook->probe->entry, SONDE_SKIP_KPROBE,
 				 missed - *seen);
 	}
 	*seen = missed;
 }
 
-int sonde_watch_start(struct sonde_watch *watch,
-		      const struct sonde_watch_point *points, void *data,
-		      struct sonde_reason *reason)
+int sonde_kprobe_set_register(struct sonde_kprobe_set *set,
+			      const struct sonde_kprobe_spec *points,
+			      void *data, struct sonde_reason *reason)
 {
-	for (; points->function && watch->count < SONDE_WATCH_POINTS;
+	for (; points->function && set->count < SONDE_KPROBE_SET_SIZE;
 	     points++) {
-		struct sonde_watch_hook *hook = &watch->hooks[watch->count];
+		struct sonde_kprobe_entry *entry = &set->entries[set->count];
 		int err;
 
-		hook->data = data;
-		hook->kprobe.symbol_name = points->function;
-		hook->kprobe.pre_handler = points->handler;
-		err = register_kprobe(&hook->kprobe);
+		entry->data = data;
+		entry->kprobe.symbol_name = points->function;
+		entry->kprobe.pre_handler = points->handler;
+		err = register_kprobe(&entry->kprobe);
 		if (err)
 			return sonde_refuse(
 				reason, err, SONDE_NO_TABLE, 0,
 				"following processes takes a kprobe on %s(), which failed (error %d)",
 				points->function, -err);
-		watch->armed[watch->count++] = &hook->kprobe;
+		set->armed[set->count++] = &entry->kprobe;
 	}
 	return 0;
 }
 
-void sonde_watch_stop(struct sonde_watch *watch)
+void sonde_kprobe_set_unregister(struct sonde_kprobe_set *set)
 {
 	int i;
 
-	for (i = 0; i < watch->count; i++)
-		sonde_kprobe_disarm(watch->armed[i]);
-	unregister_kprobes(watch->armed, watch->count);
+	for (i = 0; i < set->count; i++)
+		sonde_kprobe_disarm(set->armed[i]);
+	unregister_kprobes(set->armed, set->count);
 }

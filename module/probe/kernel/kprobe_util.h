@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What all that is built on kprobes shares. Process context. */
-#ifndef SONDE_KPROBE_H
-#define SONDE_KPROBE_H
+#ifndef SONDE_PROBE_KERNEL_KPROBE_UTIL_H
+#define SONDE_PROBE_KERNEL_KPROBE_UTIL_H
 
 #include <linux/kprobes.h>
 
@@ -11,42 +11,43 @@
 #define SONDE_KPROBE_BYTES 512
 
 /* Their hook is a pointer for each place, to unregister all in one batch. */
-size_t sonde_kprobe_hook_bytes(u32 places);
+size_t sonde_kprobe_shared_bytes(u32 hooks);
 /* Must come before a kprobe is unregistered. */
 void sonde_kprobe_disarm(struct kprobe *kprobe);
 /* Take in @kprobe's misses, of which @seen have been taken in before. */
-void sonde_kprobe_collect(struct sonde_place *place, struct kprobe *kprobe,
+void sonde_kprobe_collect(struct sonde_hook *hook, struct kprobe *kprobe,
 			  unsigned long *seen, bool count);
 
-#define SONDE_WATCH_POINTS 3
+#define SONDE_KPROBE_SET_SIZE 3
 
 /* The function must be called from another file, so that it is never inlined. */
-struct sonde_watch_point {
+struct sonde_kprobe_spec {
 	const char *function;
 	kprobe_pre_handler_t handler;
 };
 
-struct sonde_watch {
-	struct sonde_watch_hook {
+struct sonde_kprobe_set {
+	struct sonde_kprobe_entry {
 		struct kprobe kprobe;
 		void *data;
-	} hooks[SONDE_WATCH_POINTS];
-	struct kprobe *armed[SONDE_WATCH_POINTS];
+	} entries[SONDE_KPROBE_SET_SIZE];
+	struct kprobe *armed[SONDE_KPROBE_SET_SIZE];
 	int count;
 };
 
-#define SONDE_WATCH_BYTES \
-	(sizeof(struct sonde_watch) + SONDE_WATCH_POINTS * SONDE_KPROBE_BYTES)
+#define SONDE_KPROBE_SET_BYTES             \
+	(sizeof(struct sonde_kprobe_set) + \
+	 SONDE_KPROBE_SET_SIZE * SONDE_KPROBE_BYTES)
 
 /* @points ends with an empty one. Stop must follow, even after a failure. */
-int sonde_watch_start(struct sonde_watch *watch,
-		      const struct sonde_watch_point *points, void *data,
-		      struct sonde_reason *reason);
-void sonde_watch_stop(struct sonde_watch *watch);
+int sonde_kprobe_set_register(struct sonde_kprobe_set *set,
+			      const struct sonde_kprobe_spec *points,
+			      void *data, struct sonde_reason *reason);
+void sonde_kprobe_set_unregister(struct sonde_kprobe_set *set);
 
-static inline void *sonde_watch_data(struct kprobe *kprobe)
+static inline void *sonde_kprobe_data(struct kprobe *kprobe)
 {
-	return container_of(kprobe, struct sonde_watch_hook, kprobe)->data;
+	return container_of(kprobe, struct sonde_kprobe_entry, kprobe)->data;
 }
 
 #endif

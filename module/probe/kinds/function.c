@@ -21,44 +21,45 @@ struct slot {
 };
 
 /* An open hash table from ftrace's sites to their probes, at most half full. */
-struct hook {
+struct site_table {
 	struct ftrace_ops ops;
 	bool filtered;
 	unsigned long offsets; /* a mask for those of slots */
 	struct slot slots[];
 };
 
-struct function_place {
-	struct sonde_place place;
+struct function_hook {
+	struct sonde_hook hook;
 	unsigned long site;
 };
 
 static __always_inline struct slot *
-slot_for(struct hook *hook, unsigned long site, unsigned long tries)
+slot_for(struct site_table *table, unsigned long site, unsigned long tries)
 {
 	unsigned long at = site * GOLDEN_RATIO_32 >> HASH_SHIFT;
 
-	return (void *)hook->slots +
-	       ((at + tries * sizeof(struct slot)) & hook->offsets);
+	return (void *)table->slots +
+	       ((at + tries * sizeof(struct slot)) & table->offsets);
 }
 
 /* The site's slot, or else the empty one where it would go. */
-static __always_inline struct slot *find(struct hook *hook, unsigned long site)
+static __always_inline struct slot *find(struct site_table *table,
+					 unsigned long site)
 {
 	unsigned long tries = 0, here;
 	struct slot *slot;
 
 	do {
-		slot = slot_for(hook, site, tries++);
+		slot = slot_for(table, site, tries++);
 		here = READ_ONCE(slot->site);
 	} while (here && here != site);
 	return slot;
 }
 
-static noinline void entered_further(struct hook *hook, unsigned long site,
-				     struct pt_regs *regs)
+static noinline void entered_collision(struct site_table *table,
+				       unsigned long site, struct pt_regs *regs)
 {
-	struct sonde_probe *probe = find(hook, site)->probe;
+	struct sonde_probe *probe = find(table, site)->probe;
 
 	if (probe)
 		sonde_fire_entry(probe, regs);
@@ -67,24 +68,24 @@ static noinline void entered_further(struct hook *hook, unsigned long site,
 static void entered(unsigned long site, unsigned long caller,
 		    struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	struct hook *hook = container_of(ops, struct hook, ops);
-	struct slot *slot = slot_for(hook, site, 0);
+	struct site_table *table = container_of(ops, struct site_table, ops);
+	struct slot *slot = slot_for(table, site, 0);
 
 	if (likely(data_race(slot->site) == site))
 		sonde_fire_entry(slot->probe, sonde_ftrace_regs(fregs));
 	else
-		entered_further(hook, site, sonde_ftrace_regs(fregs));
+		entered_collision(table, site, sonde_ftrace_regs(fregs));
 }
 
-static u32 table_bits(u32 places)
+static u32 table_bits(u32 hooks)
 {
-	return order_base_2(places) + 1;
+	return order_base_2(hooks) + 1;
 }
 
-static size_t hook_bytes(u32 places)
+static size_t shared_bytes(u32 hooks)
 {
-	return sizeof(struct hook) +
-	       (sizeof(struct slot) << table_bits(places));
+	return sizeof(struct site_table) +
+	       (sizeof(struct slot) << table_bits(hooks));
 }
 
 static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
@@ -96,31 +97,33 @@ static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
  * Add places to the filter. One bad address fails a whole batch and each call
  * copies the filter, so go by halves: that finds the few bad ones quickly.
  */
-static int filter(struct sonde_group *group, struct function_place **places,
+static int filter(struct sonde_group *group, struct function_hook **hooks,
 		  unsigned long *sites, u32 count)
 {
-	struct hook *hook = group->hook;
+	struct site_table *table = group->shared;
 	u32 batch = count, i;
 	int err = 0;
 
 	while (!err && count) {
-		int refusal;
+		int rejected;
 
 		if (sonde_interrupted(group))
 			return -EINTR;
 		batch = min(batch, count);
-		refusal = ftrace_set_filter_ips(&hook->ops, sites, batch, 0, 0);
-		if (refusal == -EINVAL && batch > 1) {
+		rejected =
+			ftrace_set_filter_ips(&table->ops, sites, batch, 0, 0);
+		if (rejected == -EINVAL && batch > 1) {
 			batch /= 2;
 			continue;
 		}
-		hook->filtered |= !refusal;
+		table->filtered |= !rejected;
 		for (i = 0; !err && i < batch; i++)
-			err = sonde_settle(group, &places[i]->place, refusal);
-		places += batch;
+			err = sonde_record_attach(group, &hooks[i]->hook,
+						  rejected);
+		hooks += batch;
 		sites += batch;
 		count -= batch;
-		batch = refusal ? count : batch;
+		batch = rejected ? count : batch;
 	}
 	return err;
 }
@@ -129,53 +132,55 @@ static int filter(struct sonde_group *group, struct function_place **places,
  * Each bad address costs several copies of the filter. So a large set is first
  * tried in small filters, and only the places that pass are kept.
  */
-static int weed(struct sonde_group *group, struct function_place **places,
-		unsigned long *sites, u32 *count)
+static int drop_bad_sites(struct sonde_group *group,
+			  struct function_hook **hooks, unsigned long *sites,
+			  u32 *count)
 {
-	struct hook *hook = group->hook;
+	struct site_table *table = group->shared;
 	u32 kept = 0, at;
 	int err = 0;
 
 	if (*count <= TRIAL_SITES)
 		return 0;
 	for (at = 0; !err && at < *count; at += TRIAL_SITES) {
-		err = filter(group, places + at, sites + at,
+		err = filter(group, hooks + at, sites + at,
 			     min(*count - at, TRIAL_SITES));
-		ftrace_free_filter(&hook->ops);
-		memset(&hook->ops, 0, sizeof(hook->ops));
-		hook->filtered = false;
+		ftrace_free_filter(&table->ops);
+		memset(&table->ops, 0, sizeof(table->ops));
+		table->filtered = false;
 		cond_resched();
 	}
 	for (at = 0; at < *count; at++) {
-		if (!places[at]->place.attached)
+		if (!hooks[at]->hook.attached)
 			continue;
-		places[kept] = places[at];
+		hooks[kept] = hooks[at];
 		sites[kept++] = sites[at];
 	}
 	*count = kept;
 	return err;
 }
 
-static int fill_table(struct sonde_group *group, struct function_place **places,
+static int fill_table(struct sonde_group *group, struct function_hook **hooks,
 		      unsigned long *sites, u32 *count)
 {
-	struct hook *hook = group->hook;
-	struct function_place *function;
+	struct site_table *table = group->shared;
+	struct function_hook *function;
 
-	hook->offsets =
+	table->offsets =
 		(BIT(table_bits(group->count)) - 1) * sizeof(struct slot);
-	sonde_for_each_place(function, group) {
-		struct sonde_probe *probe = function->place.probe;
+	sonde_for_each_hook(function, group)
+	{
+		struct sonde_probe *probe = function->hook.probe;
 		unsigned long site = sonde_ftrace_site(probe->address);
-		struct slot *slot = find(hook, site);
+		struct slot *slot = find(table, site);
 
-		if (probe->rides) {
-			sonde_settle(group, &function->place, 0);
+		if (probe->uses_return_hook) {
+			sonde_record_attach(group, &function->hook, 0);
 			continue;
 		}
 		if (!site || slot->site) {
-			int err = sonde_settle(group, &function->place,
-					       site ? -EEXIST : -ENOENT);
+			int err = sonde_record_attach(group, &function->hook,
+						      site ? -EEXIST : -ENOENT);
 
 			if (err)
 				return err;
@@ -183,7 +188,7 @@ static int fill_table(struct sonde_group *group, struct function_place **places,
 		}
 		*slot = (struct slot){ site, probe };
 		function->site = site;
-		places[*count] = function;
+		hooks[*count] = function;
 		sites[(*count)++] = site;
 		cond_resched();
 	}
@@ -192,34 +197,34 @@ static int fill_table(struct sonde_group *group, struct function_place **places,
 
 static int attach(struct sonde_group *group)
 {
-	struct hook *hook = group->hook;
+	struct site_table *table = group->shared;
 	unsigned long *sites = sonde_alloc(2 * group->count * sizeof(*sites));
-	struct function_place **places;
+	struct function_hook **hooks;
 	u32 count = 0;
 	int err;
 
 	if (!sites)
 		return -ENOMEM;
-	places = (void *)(sites + group->count);
-	err = sonde_check_ftrace(group->set->reason)	       ?:
-		      fill_table(group, places, sites, &count) ?:
-		      weed(group, places, sites, &count)       ?:
-		      filter(group, places, sites, count);
+	hooks = (void *)(sites + group->count);
+	err = sonde_check_ftrace(group->set->reason)		  ?:
+		      fill_table(group, hooks, sites, &count)	  ?:
+		      drop_bad_sites(group, hooks, sites, &count) ?:
+		      filter(group, hooks, sites, count);
 	sonde_free(sites);
 	/* An empty filter would match every function. */
-	if (err || !hook->filtered)
+	if (err || !table->filtered)
 		return err;
-	hook->ops.func = entered;
+	table->ops.func = entered;
 	if (group->set->run->uses & SONDE_USES_REGISTERS)
-		hook->ops.flags |= FTRACE_OPS_FL_SAVE_REGS;
-	return sonde_register_ftrace(&hook->ops, group->set->reason);
+		table->ops.flags |= FTRACE_OPS_FL_SAVE_REGS;
+	return sonde_register_ftrace(&table->ops, group->set->reason);
 }
 
 /* The address stays in the filter, and another module may be loaded there. */
-static void forget(struct sonde_group *group, struct sonde_place *place)
+static void forget(struct sonde_group *group, struct sonde_hook *hook)
 {
-	struct function_place *function = (struct function_place *)place;
-	struct slot *slot = find(group->hook, function->site);
+	struct function_hook *function = (struct function_hook *)hook;
+	struct slot *slot = find(group->shared, function->site);
 
 	if (slot->site)
 		WRITE_ONCE(slot->site, FORGOTTEN);
@@ -231,27 +236,26 @@ static void forget(struct sonde_group *group, struct sonde_place *place)
  */
 static void detach(struct sonde_group *group)
 {
-	struct hook *hook = group->hook;
-	struct sonde_place *place;
+	struct site_table *table = group->shared;
+	struct sonde_hook *hook;
 
-	if (sonde_release_ftrace(&hook->ops))
+	if (sonde_release_ftrace(&table->ops))
 		return;
 	group->leaked = true;
-	sonde_for_each_place(place, group)
-		forget(group, place);
+	sonde_for_each_hook(hook, group) forget(group, hook);
 	/* As ftrace waits: a hook runs where RCU is not watching, or is preempted. */
 	synchronize_rcu_tasks_rude();
 	synchronize_rcu_tasks();
 }
 
 const struct sonde_probe_kind_ops sonde_function_ops = {
-	.place_bytes = sizeof(struct function_place),
+	.hook_bytes = sizeof(struct function_hook),
 	.frame = SONDE_FRAME_ENTRY,
 	.max_args = SONDE_MAX_ARGS,
 	.hook_cost = { .steps = 3 },
 	.problem = sonde_only_address_problem,
 	.cost = cost,
-	.hook_bytes = hook_bytes,
+	.shared_bytes = shared_bytes,
 	.attach = attach,
 	.detach = detach,
 	.forget = forget,

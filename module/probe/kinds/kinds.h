@@ -19,7 +19,8 @@ void sonde_tracepoints_exit(void);
 /* One of the kernel's own, not a module's; or NULL. */
 struct tracepoint *sonde_kernel_tracepoint(const char *name);
 /* Tell a place's probes what to leave out of their stacks. */
-void sonde_note_glue(struct sonde_probe *probe, const struct tracepoint *point);
+void sonde_note_iterator(struct sonde_probe *probe,
+			 const struct tracepoint *point);
 
 /* kprobe.c. Mark the kprobes that a new live patch has silenced. */
 void sonde_note_live_patch(struct sonde_probes *set);

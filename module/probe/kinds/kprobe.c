@@ -8,8 +8,8 @@
 #include "probe/kernel/kprobe_util.h"
 #include "probe/kernel/disabled_hooks.h"
 
-struct kprobe_place {
-	struct sonde_place place;
+struct kprobe_hook {
+	struct sonde_hook hook;
 	struct kprobe kprobe;
 	unsigned long missed;
 };
@@ -17,7 +17,7 @@ struct kprobe_place {
 static int reached(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct sonde_probe *probe =
-		container_of(kprobe, struct kprobe_place, kprobe)->place.probe;
+		container_of(kprobe, struct kprobe_hook, kprobe)->hook.probe;
 
 	sonde_fire_entry(probe, regs);
 	return 0;
@@ -29,22 +29,23 @@ static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
 }
 
 /* A kprobe on the ftrace site fires before a live patch takes over. */
-static bool is_bypassed(struct kprobe_place *at)
+static bool is_bypassed(struct kprobe_hook *at)
 {
 	return !kprobe_ftrace(&at->kprobe) &&
-	       sonde_is_patched_out(at->place.probe->address);
+	       sonde_is_patched_out(at->hook.probe->address);
 }
 
 void sonde_note_live_patch(struct sonde_probes *set)
 {
 	struct sonde_group *group = &set->groups[SONDE_PROBE_KPROBE];
-	struct kprobe_place *at;
+	struct kprobe_hook *at;
 
 	if (!group->count)
 		return;
-	sonde_for_each_place(at, group) {
-		if (at->place.attached && is_bypassed(at))
-			sonde_mark_silenced(set, &at->place,
+	sonde_for_each_hook(at, group)
+	{
+		if (at->hook.attached && is_bypassed(at))
+			sonde_mark_silenced(set, &at->hook,
 					    SONDE_SILENCE_LIVE_PATCH);
 		cond_resched();
 	}
@@ -60,9 +61,9 @@ static bool starts_function(unsigned long address)
 }
 
 /* A hit would find the breakpoint in place of the instruction. */
-static void note_frame(struct kprobe_place *at)
+static void note_frame(struct kprobe_hook *at)
 {
-	struct sonde_probe *probe = at->place.probe;
+	struct sonde_probe *probe = at->hook.probe;
 	bool frameless = kprobe_ftrace(&at->kprobe) ||
 			 sonde_insn_is_frameless(at->kprobe.opcode) ||
 			 starts_function(probe->address);
@@ -73,10 +74,10 @@ static void note_frame(struct kprobe_place *at)
 
 static int arm(struct sonde_group *group, void *data)
 {
-	struct kprobe_place *at = data;
+	struct kprobe_hook *at = data;
 	int err;
 
-	at->kprobe.addr = (void *)at->place.probe->address;
+	at->kprobe.addr = (void *)at->hook.probe->address;
 	at->kprobe.pre_handler = reached;
 	err = register_kprobe(&at->kprobe);
 	if (err)
@@ -97,12 +98,13 @@ static int attach(struct sonde_group *group)
 
 static void detach(struct sonde_group *group)
 {
-	struct kprobe **batch = group->hook;
-	struct kprobe_place *at;
+	struct kprobe **batch = group->shared;
+	struct kprobe_hook *at;
 	int count = 0;
 
-	sonde_for_each_place(at, group) {
-		if (!at->place.attached)
+	sonde_for_each_hook(at, group)
+	{
+		if (!at->hook.attached)
 			continue;
 		sonde_kprobe_disarm(&at->kprobe);
 		batch[count++] = &at->kprobe;
@@ -110,22 +112,22 @@ static void detach(struct sonde_group *group)
 	unregister_kprobes(batch, count);
 }
 
-static void collect(struct sonde_place *place, bool count)
+static void collect(struct sonde_hook *hook, bool count)
 {
-	struct kprobe_place *at = (struct kprobe_place *)place;
+	struct kprobe_hook *at = (struct kprobe_hook *)hook;
 
-	sonde_kprobe_collect(place, &at->kprobe, &at->missed, count);
+	sonde_kprobe_collect(hook, &at->kprobe, &at->missed, count);
 }
 
 const struct sonde_probe_kind_ops sonde_kprobe_ops = {
-	.place_bytes = sizeof(struct kprobe_place),
+	.hook_bytes = sizeof(struct kprobe_hook),
 	.frame = SONDE_FRAME_INSN,
 	.on_kprobes = true,
 	.max_args = SONDE_MAX_ARGS,
 	.hook_cost = { .steps = 5 },
 	.problem = sonde_only_address_problem,
 	.cost = cost,
-	.hook_bytes = sonde_kprobe_hook_bytes,
+	.shared_bytes = sonde_kprobe_shared_bytes,
 	.attach = attach,
 	.detach = detach,
 	.collect = collect,

@@ -23,8 +23,8 @@
 #include "probe/hook_timing.h"
 #include "probe/kernel/kprobe_util.h"
 
-struct return_place {
-	struct sonde_place place;
+struct return_hook {
+	struct sonde_hook hook;
 	struct kretprobe kretprobe;
 	kprobe_pre_handler_t hook_return;
 	unsigned long missed;
@@ -36,25 +36,25 @@ static DEFINE_PER_CPU(bool, hooked);
 /* Calls before the next one whose hook is timed. */
 static DEFINE_PER_CPU(int, countdown) = SONDE_HOOKS_PER_SAMPLE / 2;
 
-static __always_inline void hook_call(struct return_place *at,
+static __always_inline void hook_call(struct return_hook *at,
 				      struct pt_regs *regs)
 {
 	raw_cpu_write(hooked, false);
 	at->hook_return(&at->kretprobe.kp, regs);
 	if (unlikely(!raw_cpu_read(hooked))) {
-		sonde_skip_place(at->place.probe, SONDE_SKIP_RETURN, 1);
-		sonde_pass(at->place.probe);
+		sonde_skip_chain(at->hook.probe, SONDE_SKIP_RETURN, 1);
+		sonde_charge_filtered(at->hook.probe);
 	}
 }
 
 /* Giving the instance back, where no clock can see it, takes as long again. */
-static noinline void hook_call_timed(struct return_place *at,
+static noinline void hook_call_timed(struct return_hook *at,
 				     struct pt_regs *regs)
 {
 	u64 start = sched_clock();
 
 	hook_call(at, regs);
-	sonde_charge_hook(at->place.probe, sched_clock() - start,
+	sonde_charge_hook(at->hook.probe, sched_clock() - start,
 			  (struct sonde_hook_cost){ .steps = 4 },
 			  raw_cpu_read(hooked) ? 2 : 1);
 	raw_cpu_write(countdown, sonde_hook_stride());
@@ -62,9 +62,9 @@ static noinline void hook_call_timed(struct return_place *at,
 
 static int called(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	struct return_place *at =
-		container_of(kprobe, struct return_place, kretprobe.kp);
-	struct sonde_probe *probe = at->place.probe;
+	struct return_hook *at =
+		container_of(kprobe, struct return_hook, kretprobe.kp);
+	struct sonde_probe *probe = at->hook.probe;
 
 	if (!READ_ONCE(probe->run->running))
 		return 0;
@@ -84,8 +84,8 @@ static struct sonde_probe *probe_of(struct kretprobe_instance *call)
 
 	if (unlikely(!kretprobe))
 		return NULL;
-	return container_of(kretprobe, struct return_place, kretprobe)
-		->place.probe;
+	return container_of(kretprobe, struct return_hook, kretprobe)
+		->hook.probe;
 }
 
 static int note_hooked(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -139,9 +139,9 @@ static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
 
 static int arm(struct sonde_group *group, void *data)
 {
-	struct return_place *at = data;
+	struct return_hook *at = data;
 	struct kretprobe *kretprobe = &at->kretprobe;
-	struct sonde_probe *probe = at->place.probe;
+	struct sonde_probe *probe = at->hook.probe;
 	int err;
 
 	if (!sonde_ftrace_site(probe->address))
@@ -167,7 +167,7 @@ static int arm(struct sonde_group *group, void *data)
 	if (err) {
 		unregister_kretprobe(kretprobe);
 	} else if (probe->entry) {
-		probe->entry->rides = true;
+		probe->entry->uses_return_hook = true;
 		probe->entry->hook_ns =
 			sonde_hook_ns((struct sonde_hook_cost){ .steps = 1 });
 	}
@@ -181,12 +181,13 @@ static int attach(struct sonde_group *group)
 
 static void detach(struct sonde_group *group)
 {
-	struct kretprobe **batch = group->hook;
-	struct return_place *at;
+	struct kretprobe **batch = group->shared;
+	struct return_hook *at;
 	int count = 0;
 
-	sonde_for_each_place(at, group) {
-		if (!at->place.attached)
+	sonde_for_each_hook(at, group)
+	{
+		if (!at->hook.attached)
 			continue;
 		sonde_kprobe_disarm(&at->kretprobe.kp);
 		batch[count++] = &at->kretprobe;
@@ -194,22 +195,22 @@ static void detach(struct sonde_group *group)
 	unregister_kretprobes(batch, count);
 }
 
-static void collect(struct sonde_place *place, bool count)
+static void collect(struct sonde_hook *hook, bool count)
 {
-	struct return_place *at = (struct return_place *)place;
+	struct return_hook *at = (struct return_hook *)hook;
 
-	sonde_kprobe_collect(place, &at->kretprobe.kp, &at->missed, count);
+	sonde_kprobe_collect(hook, &at->kretprobe.kp, &at->missed, count);
 }
 
 const struct sonde_probe_kind_ops sonde_return_ops = {
-	.place_bytes = sizeof(struct return_place),
+	.hook_bytes = sizeof(struct return_hook),
 	.frame = SONDE_FRAME_RETURN,
 	.on_kprobes = true,
 	.max_args = SONDE_MAX_ARGS,
 	.hook_cost = { .steps = 12 },
 	.problem = problem,
 	.cost = cost,
-	.hook_bytes = sonde_kprobe_hook_bytes,
+	.shared_bytes = sonde_kprobe_shared_bytes,
 	.attach = attach,
 	.detach = detach,
 	.collect = collect,

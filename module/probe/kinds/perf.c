@@ -26,11 +26,11 @@ struct counter {
 	enum change change;
 };
 
-struct perf_place {
-	struct sonde_place place;
+struct perf_hook {
+	struct sonde_hook hook;
 	struct sonde_probes *set;
 	struct counter __percpu *counters;
-	struct sonde_cpu_watch watch;
+	struct sonde_cpu_listener listener;
 	struct work_struct renew;
 	int error;
 };
@@ -45,7 +45,7 @@ static void overflowed(struct perf_event *event, struct perf_sample_data *data,
 		return;
 	if (unlikely(event->hw.interrupts == THROTTLED))
 		sonde_count(hit.ctx, SONDE_COUNT_THROTTLED, 1);
-	sonde_drop_anchor(&hit.ctx->anchor);
+	sonde_save_frame(&hit.ctx->saved_frame);
 	sonde_fire(&hit);
 }
 
@@ -80,8 +80,8 @@ static int make_counter(struct sonde_probe *probe, struct counter *counter,
 
 static void renew(struct work_struct *work)
 {
-	struct perf_place *perf = container_of(work, struct perf_place, renew);
-	struct sonde_probe *probe = perf->place.probe;
+	struct perf_hook *perf = container_of(work, struct perf_hook, renew);
+	struct sonde_probe *probe = perf->hook.probe;
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
@@ -99,28 +99,29 @@ static void renew(struct work_struct *work)
 		WRITE_ONCE(perf->error, err);
 		/* Nobody can count what it would have seen, but it must show. */
 		if (READ_ONCE(probe->run->running))
-			sonde_mark_silenced(perf->set, &perf->place,
+			sonde_mark_silenced(perf->set, &perf->hook,
 					    SONDE_SILENCE_COUNTER);
 	}
 }
 
-static void ask_for(struct sonde_cpu_watch *watch, unsigned int cpu,
+static void ask_for(struct sonde_cpu_listener *listener, unsigned int cpu,
 		    enum change change)
 {
-	struct perf_place *perf = container_of(watch, struct perf_place, watch);
+	struct perf_hook *perf =
+		container_of(listener, struct perf_hook, listener);
 
 	WRITE_ONCE(per_cpu_ptr(perf->counters, cpu)->change, change);
 	queue_work(system_dfl_wq, &perf->renew);
 }
 
-static void came(struct sonde_cpu_watch *watch, unsigned int cpu)
+static void add_cpu(struct sonde_cpu_listener *listener, unsigned int cpu)
 {
-	ask_for(watch, cpu, RENEW);
+	ask_for(listener, cpu, RENEW);
 }
 
-static void goes(struct sonde_cpu_watch *watch, unsigned int cpu)
+static void remove_cpu(struct sonde_cpu_listener *listener, unsigned int cpu)
 {
-	ask_for(watch, cpu, RELEASE);
+	ask_for(listener, cpu, RELEASE);
 }
 
 static bool is_clock(const struct sonde_probe_desc *desc)
@@ -159,11 +160,11 @@ static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
 	cost->per_cpu += 2 * sizeof(struct perf_event);
 }
 
-static void stop(struct perf_place *perf)
+static void stop(struct perf_hook *perf)
 {
 	unsigned int cpu;
 
-	sonde_cpu_watch_stop(&perf->watch);
+	sonde_cpu_listener_stop(&perf->listener);
 	cancel_work_sync(&perf->renew);
 	for_each_possible_cpu(cpu)
 		release_counter(per_cpu_ptr(perf->counters, cpu));
@@ -172,7 +173,7 @@ static void stop(struct perf_place *perf)
 
 static int start(struct sonde_group *group, void *data)
 {
-	struct perf_place *perf = data;
+	struct perf_hook *perf = data;
 	int err;
 
 	perf->counters =
@@ -181,11 +182,11 @@ static int start(struct sonde_group *group, void *data)
 		return -ENOMEM;
 	perf->set = group->set;
 	INIT_WORK(&perf->renew, renew);
-	perf->watch.came = came;
-	perf->watch.goes = goes;
-	if (interrupts(&perf->place.probe->desc))
-		perf->watch.sampled = &group->set->sampled;
-	err = sonde_cpu_watch_start(&perf->watch);
+	perf->listener.add_cpu = add_cpu;
+	perf->listener.remove_cpu = remove_cpu;
+	if (interrupts(&perf->hook.probe->desc))
+		perf->listener.sampled = &group->set->sampled;
+	err = sonde_cpu_listener_start(&perf->listener);
 	if (err) {
 		free_percpu(perf->counters);
 		return err;
@@ -204,17 +205,15 @@ static int attach(struct sonde_group *group)
 
 static void detach(struct sonde_group *group)
 {
-	struct perf_place *perf;
+	struct perf_hook *perf;
 
-	sonde_for_each_place(perf, group)
-		if (perf->place.attached)
-			stop(perf);
+	sonde_for_each_hook(perf, group) if (perf->hook.attached) stop(perf);
 	/* A CPU that went offline was not asked to leave the handler. */
 	synchronize_rcu();
 }
 
 const struct sonde_probe_kind_ops sonde_perf_ops = {
-	.place_bytes = sizeof(struct perf_place),
+	.hook_bytes = sizeof(struct perf_hook),
 	.frame = SONDE_FRAME_INTERRUPT,
 	.flags = SONDE_PROBE_FREQUENCY,
 	.takes = SONDE_TAKES_EVENT,

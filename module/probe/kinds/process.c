@@ -20,7 +20,7 @@
 #define HANDLER_WORK 1000
 
 /* A worker, which runs handlers for the processes that are there at the start. */
-struct census {
+struct scan {
 	struct work_struct work;
 	struct completion done;
 	struct sonde_group *group;
@@ -35,7 +35,7 @@ static bool is_for(const struct sonde_probe *probe, struct task_struct *task,
 	bool same;
 
 	if (thread != !!(probe->desc.flags & SONDE_PROBE_THREADS) ||
-	    !sonde_is_chosen(probe, task))
+	    !sonde_matches_process(probe, task))
 		return false;
 	if (!probe->file)
 		return true;
@@ -47,23 +47,24 @@ static bool is_for(const struct sonde_probe *probe, struct task_struct *task,
 
 static int fire(struct kprobe *kprobe, bool thread)
 {
-	struct sonde_group *group = sonde_watch_data(kprobe);
-	struct sonde_place *place;
+	struct sonde_group *group = sonde_kprobe_data(kprobe);
+	struct sonde_hook *hook;
 	struct sonde_hit hit;
 
 	if (!current->mm || (current->flags & PF_KTHREAD))
 		return 0;
 	/* Others do not pay for each of a member's places. */
-	place = group->places;
-	if (sonde_is_barred(place->probe)) {
-		sonde_pass(place->probe);
+	hook = group->hooks;
+	if (sonde_is_denied(hook->probe)) {
+		sonde_charge_filtered(hook->probe);
 		return 0;
 	}
-	sonde_for_each_place(place, group) {
-		struct sonde_probe *probe = place->probe;
+	sonde_for_each_hook(hook, group)
+	{
+		struct sonde_probe *probe = hook->probe;
 
 		if (!is_for(probe, current, current->mm, thread))
-			sonde_pass(probe);
+			sonde_charge_filtered(probe);
 		else if (sonde_enter(&hit, probe, NULL))
 			sonde_fire(&hit);
 	}
@@ -91,37 +92,37 @@ static int mm_released(struct kprobe *kprobe, struct pt_regs *regs)
 	return current->flags & PF_EXITING ? 0 : changed(kprobe, regs);
 }
 
-static const struct sonde_watch_point begins[] = {
+static const struct sonde_kprobe_spec begins[] = {
 	{ "schedule_tail", first_ran },
 	{ "finalize_exec", changed },
 	{},
 };
 
-static const struct sonde_watch_point ends[] = {
+static const struct sonde_kprobe_spec ends[] = {
 	{ "exit_itimers", timers_ended },
 	{ SONDE_MM_RELEASE, mm_released },
 	{},
 };
 
-static bool is_over(const struct census *census)
+static bool is_over(const struct scan *scan)
 {
-	return READ_ONCE(census->cancelled) ||
-	       READ_ONCE(census->group->set->run->store.stop_cause);
+	return READ_ONCE(scan->cancelled) ||
+	       READ_ONCE(scan->group->set->run->store.stop_cause);
 }
 
 /* No guard watches the census, so a member's handlers share one budget. */
-static void run_existing(struct census *census, struct sonde_probe *probe,
+static void run_existing(struct scan *scan, struct sonde_probe *probe,
 			 struct task_struct *task)
 {
 	const struct sonde_run *run = probe->run;
 
-	for (; probe && !is_over(census); probe = probe->next) {
-		if (run->member && census->spent >= sonde_thread_work(run)) {
-			sonde_skip_place(probe, SONDE_SKIP_WORK, 1);
+	for (; probe && !is_over(scan); probe = probe->next) {
+		if (run->unpriv && scan->spent >= sonde_thread_work(run)) {
+			sonde_skip_chain(probe, SONDE_SKIP_WORK, 1);
 			return;
 		}
-		sonde_run_alone(probe, task);
-		census->spent +=
+		sonde_run_exclusive(probe, task);
+		scan->spent +=
 			HANDLER_WORK + sonde_work_spent(&run->control->caller);
 		cond_resched();
 	}
@@ -131,36 +132,37 @@ static void run_existing(struct census *census, struct sonde_probe *probe,
  * With the task's memory as the worker's own, handlers can read that too. Not a
  * member's, though: the process runs on, and can change hands at any moment.
  */
-static void fire_existing(struct census *census, struct task_struct *task,
+static void fire_existing(struct scan *scan, struct task_struct *task,
 			  struct mm_struct *mm, bool thread)
 {
-	bool lend = !census->group->set->run->member;
-	struct sonde_place *place;
+	bool use_mm = !scan->group->set->run->unpriv;
+	struct sonde_hook *hook;
 
-	sonde_for_each_place(place, census->group) {
-		if (!(place->probe->desc.flags & SONDE_PROBE_EXISTING) ||
-		    !is_for(place->probe, task, mm, thread))
+	sonde_for_each_hook(hook, scan->group)
+	{
+		if (!(hook->probe->desc.flags & SONDE_PROBE_EXISTING) ||
+		    !is_for(hook->probe, task, mm, thread))
 			continue;
-		if (lend)
+		if (use_mm)
 			kthread_use_mm(mm);
-		run_existing(census, place->probe, task);
-		if (lend)
+		run_existing(scan, hook->probe, task);
+		if (use_mm)
 			kthread_unuse_mm(mm);
 	}
 }
 
-static bool is_members(const struct sonde_member *member,
-		       struct task_struct *task, struct mm_struct *mm)
+static bool is_owned_by(const struct sonde_unpriv *unpriv,
+			struct task_struct *task, struct mm_struct *mm)
 {
 	if (task->in_execve)
 		return false;
 	smp_rmb(); /* an exec that is over has its credentials */
-	return sonde_member_owns_process(member, task->tgid, mm) &&
-	       sonde_member_owns(member, task, mm);
+	return sonde_unpriv_owns_process(unpriv, task->tgid, mm) &&
+	       sonde_unpriv_owns(unpriv, task, mm);
 }
 
 /* A leader may have exited before the others; the first of those stands in. */
-static bool stands_for_process(struct task_struct *task)
+static bool is_first_live_thread(struct task_struct *task)
 {
 	struct task_struct *thread;
 	bool first = false;
@@ -175,28 +177,28 @@ static bool stands_for_process(struct task_struct *task)
 	return first;
 }
 
-static void visit(struct census *census, struct task_struct *task)
+static void scan_task(struct scan *scan, struct task_struct *task)
 {
-	const struct sonde_member *member = census->group->set->run->member;
+	const struct sonde_unpriv *unpriv = scan->group->set->run->unpriv;
 	struct mm_struct *mm = get_task_mm(task);
 
 	if (!mm)
 		return;
-	if (!member || is_members(member, task, mm)) {
-		if (stands_for_process(task))
-			fire_existing(census, task, mm, false);
+	if (!unpriv || is_owned_by(unpriv, task, mm)) {
+		if (is_first_live_thread(task))
+			fire_existing(scan, task, mm, false);
 		if (!thread_group_leader(task))
-			fire_existing(census, task, mm, true);
+			fire_existing(scan, task, mm, true);
 	}
 	mmput(mm);
 }
 
-static void take_census(struct work_struct *work)
+static void scan_existing(struct work_struct *work)
 {
-	struct census *census = container_of(work, struct census, work);
+	struct scan *scan = container_of(work, struct scan, work);
 	int nr = 1;
 
-	while (nr && !is_over(census)) {
+	while (nr && !is_over(scan)) {
 		struct task_struct *task;
 		struct pid *pid;
 
@@ -206,38 +208,38 @@ static void take_census(struct work_struct *work)
 		task = get_pid_task(pid, PIDTYPE_PID);
 		rcu_read_unlock();
 		if (task) {
-			visit(census, task);
+			scan_task(scan, task);
 			put_task_struct(task);
 		}
 		cond_resched();
 	}
-	complete(&census->done);
+	complete(&scan->done);
 }
 
 void sonde_begin_existing(struct sonde_probes *set)
 {
-	struct census census = {
-		.done = COMPLETION_INITIALIZER_ONSTACK(census.done),
+	struct scan scan = {
+		.done = COMPLETION_INITIALIZER_ONSTACK(scan.done),
 		.group = &set->groups[SONDE_PROBE_PROCESS_BEGIN],
 	};
 
-	if (!census.group->count)
+	if (!scan.group->count)
 		return;
-	INIT_WORK_ONSTACK(&census.work, take_census);
-	queue_work(system_dfl_wq, &census.work);
-	while (!wait_for_completion_timeout(&census.done, HZ / 10))
-		if (sonde_interrupted(census.group))
-			WRITE_ONCE(census.cancelled, true);
-	flush_work(&census.work);
-	destroy_work_on_stack(&census.work);
+	INIT_WORK_ONSTACK(&scan.work, scan_existing);
+	queue_work(system_dfl_wq, &scan.work);
+	while (!wait_for_completion_timeout(&scan.done, HZ / 10))
+		if (sonde_interrupted(scan.group))
+			WRITE_ONCE(scan.cancelled, true);
+	flush_work(&scan.work);
+	destroy_work_on_stack(&scan.work);
 }
 
-static size_t hook_bytes(u32 places)
+static size_t shared_bytes(u32 hooks)
 {
-	return SONDE_WATCH_BYTES;
+	return SONDE_KPROBE_SET_BYTES;
 }
 
-static int list(struct sonde_group *group, void *place)
+static int nothing_to_attach(struct sonde_group *group, void *hook)
 {
 	return 0;
 }
@@ -246,24 +248,25 @@ static int attach(struct sonde_group *group)
 {
 	bool begin = group->kind == &sonde_process_begin_ops;
 
-	return sonde_watch_start(group->hook, begin ? begins : ends, group,
+	return sonde_kprobe_set_register(group->shared, begin ? begins : ends, group,
 				 group->set->reason) ?:
-		       sonde_attach_each(group, list);
+		       sonde_attach_each(group, nothing_to_attach);
 }
 
 static void detach(struct sonde_group *group)
 {
-	sonde_watch_stop(group->hook);
+	sonde_kprobe_set_unregister(group->shared);
 }
 
 #define PROCESS_OPS(own_flags)                                               \
 	{                                                                    \
-		.place_bytes = sizeof(struct sonde_place),                   \
+		.hook_bytes = sizeof(struct sonde_hook),                     \
 		.flags = SONDE_PROBE_DESCENDANTS | (own_flags),              \
 		.most = SONDE_MAX_PROBED_FILES, .hook_cost = { .steps = 5 }, \
 		.takes = SONDE_TAKES_PROCESS, .on_kprobes = true,            \
-		.problem = sonde_no_value_problem, .hook_bytes = hook_bytes, \
-		.attach = attach, .detach = detach,                          \
+		.problem = sonde_no_value_problem,                           \
+		.shared_bytes = shared_bytes, .attach = attach,              \
+		.detach = detach,                                            \
 	}
 
 const struct sonde_probe_kind_ops sonde_process_begin_ops =

@@ -6,31 +6,32 @@
 #include "probe/kinds/kinds.h"
 #include "probe/kinds/timer.h"
 
-struct profile_place {
-	struct sonde_place place;
+struct profile_hook {
+	struct sonde_hook hook;
 	struct sonde_timer __percpu *clocks;
-	struct sonde_cpu_watch watch;
+	struct sonde_cpu_listener listener;
 };
 
 static void start_here(void *data)
 {
-	struct profile_place *profile = data;
+	struct profile_hook *profile = data;
 
-	sonde_timer_start(this_cpu_ptr(profile->clocks), profile->place.probe,
+	sonde_timer_start(this_cpu_ptr(profile->clocks), profile->hook.probe,
 			  HRTIMER_MODE_REL_PINNED_HARD);
 }
 
-static void start_sampling(struct sonde_cpu_watch *watch, unsigned int cpu)
+static void start_sampling(struct sonde_cpu_listener *listener,
+			   unsigned int cpu)
 {
 	smp_call_function_single(
 		cpu, start_here,
-		container_of(watch, struct profile_place, watch), true);
+		container_of(listener, struct profile_hook, listener), true);
 }
 
-static void stop_sampling(struct sonde_cpu_watch *watch, unsigned int cpu)
+static void stop_sampling(struct sonde_cpu_listener *listener, unsigned int cpu)
 {
-	struct profile_place *profile =
-		container_of(watch, struct profile_place, watch);
+	struct profile_hook *profile =
+		container_of(listener, struct profile_hook, listener);
 
 	hrtimer_cancel(&per_cpu_ptr(profile->clocks, cpu)->timer);
 }
@@ -50,17 +51,17 @@ static void profile_cost(const struct sonde_probe_desc *desc,
 
 static int start_profile(struct sonde_group *group, void *data)
 {
-	struct profile_place *profile = data;
+	struct profile_hook *profile = data;
 	int err;
 
 	profile->clocks =
 		alloc_percpu_gfp(struct sonde_timer, GFP_KERNEL | __GFP_NOWARN);
 	if (!profile->clocks)
 		return -ENOMEM;
-	profile->watch.came = start_sampling;
-	profile->watch.goes = stop_sampling;
-	profile->watch.sampled = &group->set->sampled;
-	err = sonde_cpu_watch_start(&profile->watch);
+	profile->listener.add_cpu = start_sampling;
+	profile->listener.remove_cpu = stop_sampling;
+	profile->listener.sampled = &group->set->sampled;
+	err = sonde_cpu_listener_start(&profile->listener);
 	if (err)
 		free_percpu(profile->clocks);
 	return err;
@@ -73,20 +74,21 @@ static int attach_profiles(struct sonde_group *group)
 
 static void detach_profiles(struct sonde_group *group)
 {
-	struct profile_place *profile;
+	struct profile_hook *profile;
 
-	sonde_for_each_place(profile, group) {
-		if (!profile->place.attached)
+	sonde_for_each_hook(profile, group)
+	{
+		if (!profile->hook.attached)
 			continue;
-		sonde_cpu_watch_stop(&profile->watch);
+		sonde_cpu_listener_stop(&profile->listener);
 		free_percpu(profile->clocks);
 	}
 }
 
 const struct sonde_probe_kind_ops sonde_profile_ops = {
-	.place_bytes = sizeof(struct profile_place),
+	.hook_bytes = sizeof(struct profile_hook),
 	.frame = SONDE_FRAME_INTERRUPT,
-	.clocked = true,
+	.after_begin = true,
 	.most = SONDE_MAX_TIMERS,
 	.hook_cost = { .steps = 20, .traps = 1 },
 	.problem = profile_problem,

@@ -15,11 +15,11 @@ enum {
 	CALLBACKS
 };
 
-struct hook {
+struct syscall_table {
 	struct tracepoint *point;
 	void *callbacks[CALLBACKS];
 	void *data[CALLBACKS];
-	struct sonde_probe *blamed; /* for the calls that have no probe */
+	struct sonde_probe *charged_probe; /* for the calls that have no probe */
 	struct sonde_probe *numbered[2][SONDE_MAX_SYSCALLS];
 };
 
@@ -34,22 +34,22 @@ static __always_inline void fire(struct sonde_probe *probe,
 		sonde_syscall_args(hit.ctx->args, hit.regs);
 	if (result)
 		hit.ctx->args[SONDE_ARG_RESULT] = *result;
-	if (hit.probe->glue)
-		sonde_drop_anchor(&hit.ctx->anchor);
+	if (hit.probe->iterator)
+		sonde_save_frame(&hit.ctx->saved_frame);
 	sonde_fire(&hit);
 }
 
-static __always_inline struct sonde_probe *numbered(struct hook *hook,
+static __always_inline struct sonde_probe *numbered(struct syscall_table *table,
 						    unsigned long nr)
 {
 	struct sonde_probe *probe = NULL;
 
 	if (nr < SONDE_MAX_SYSCALLS)
-		probe = hook->numbered[sonde_compat_syscall()]
-				      [array_index_nospec(nr,
-							  SONDE_MAX_SYSCALLS)];
+		probe = table->numbered[sonde_compat_syscall()]
+				       [array_index_nospec(nr,
+							   SONDE_MAX_SYSCALLS)];
 	if (!probe)
-		sonde_pass(hook->blamed);
+		sonde_charge_filtered(table->charged_probe);
 	return probe;
 }
 
@@ -58,9 +58,9 @@ static void enter_any(void *probe, struct pt_regs *regs, long nr)
 	fire(probe, regs, NULL);
 }
 
-static void enter_numbered(void *hook, struct pt_regs *regs, long nr)
+static void enter_numbered(void *table, struct pt_regs *regs, long nr)
 {
-	struct sonde_probe *probe = numbered(hook, nr);
+	struct sonde_probe *probe = numbered(table, nr);
 
 	if (probe)
 		fire(probe, regs, NULL);
@@ -71,10 +71,10 @@ static void exit_any(void *probe, struct pt_regs *regs, long result)
 	fire(probe, regs, &result);
 }
 
-static void exit_numbered(void *hook, struct pt_regs *regs, long result)
+static void exit_numbered(void *table, struct pt_regs *regs, long result)
 {
 	struct sonde_probe *probe =
-		numbered(hook, syscall_get_nr(current, regs));
+		numbered(table, syscall_get_nr(current, regs));
 
 	if (probe)
 		fire(probe, regs, &result);
@@ -90,26 +90,26 @@ static const char *problem(const struct sonde_program *program,
 	return desc->extra ? "it takes only a number" : NULL;
 }
 
-static size_t hook_bytes(u32 places)
+static size_t shared_bytes(u32 hooks)
 {
-	return sizeof(struct hook);
+	return sizeof(struct syscall_table);
 }
 
-static int list(struct sonde_group *group, void *data)
+static int add_to_table(struct sonde_group *group, void *data)
 {
-	struct sonde_probe *probe = ((struct sonde_place *)data)->probe;
+	struct sonde_probe *probe = ((struct sonde_hook *)data)->probe;
 	bool compat = probe->desc.flags & SONDE_PROBE_COMPAT;
-	struct hook *hook = group->hook;
+	struct syscall_table *table = group->shared;
 
-	if (!hook->point)
+	if (!table->point)
 		return -ENOENT;
-	sonde_note_glue(probe, hook->point);
+	sonde_note_iterator(probe, table->point);
 	if (probe->desc.value == SONDE_SYSCALL_ANY) {
-		hook->data[ANY] = probe;
+		table->data[ANY] = probe;
 	} else {
-		hook->numbered[compat][probe->desc.value] = probe;
-		hook->blamed = hook->blamed ?: probe;
-		hook->data[NUMBERED] = hook;
+		table->numbered[compat][probe->desc.value] = probe;
+		table->charged_probe = table->charged_probe ?: probe;
+		table->data[NUMBERED] = table;
 	}
 	return 0;
 }
@@ -118,18 +118,18 @@ static int attach(struct sonde_group *group, const char *name, void *any,
 		  void *by_number)
 {
 	void *callbacks[CALLBACKS] = { [ANY] = any, [NUMBERED] = by_number };
-	struct hook *hook = group->hook;
+	struct syscall_table *table = group->shared;
 	int err, i;
 
-	hook->point = sonde_kernel_tracepoint(name);
-	err = sonde_attach_each(group, list);
+	table->point = sonde_kernel_tracepoint(name);
+	err = sonde_attach_each(group, add_to_table);
 	for (i = 0; !err && i < CALLBACKS; i++) {
-		if (!hook->data[i])
+		if (!table->data[i])
 			continue;
-		err = tracepoint_probe_register(hook->point, callbacks[i],
-						hook->data[i]);
+		err = tracepoint_probe_register(table->point, callbacks[i],
+						table->data[i]);
 		if (!err)
-			hook->callbacks[i] = callbacks[i];
+			table->callbacks[i] = callbacks[i];
 	}
 	return err;
 }
@@ -146,23 +146,24 @@ static int attach_returns(struct sonde_group *group)
 
 static void detach(struct sonde_group *group)
 {
-	struct hook *hook = group->hook;
+	struct syscall_table *table = group->shared;
 	int i;
 
 	for (i = 0; i < CALLBACKS; i++)
-		if (hook->callbacks[i])
-			tracepoint_probe_unregister(
-				hook->point, hook->callbacks[i], hook->data[i]);
+		if (table->callbacks[i])
+			tracepoint_probe_unregister(table->point,
+						    table->callbacks[i],
+						    table->data[i]);
 	tracepoint_synchronize_unregister();
 }
 
-#define SYSCALL_OPS(attach_function)                                          \
-	{                                                                     \
-		.place_bytes = sizeof(struct sonde_place),                    \
-		.frame = SONDE_FRAME_ANCHOR, .max_args = SONDE_REGISTER_ARGS, \
-		.hook_cost = { .steps = 3 }, .flags = SONDE_PROBE_COMPAT,     \
-		.problem = problem, .hook_bytes = hook_bytes,                 \
-		.attach = (attach_function), .detach = detach,                \
+#define SYSCALL_OPS(attach_function)                                         \
+	{                                                                    \
+		.hook_bytes = sizeof(struct sonde_hook),                     \
+		.frame = SONDE_FRAME_SAVED, .max_args = SONDE_REGISTER_ARGS, \
+		.hook_cost = { .steps = 3 }, .flags = SONDE_PROBE_COMPAT,    \
+		.problem = problem, .shared_bytes = shared_bytes,            \
+		.attach = (attach_function), .detach = detach,               \
 	}
 
 const struct sonde_probe_kind_ops sonde_syscall_ops =

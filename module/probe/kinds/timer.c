@@ -11,8 +11,8 @@
 /* Ticks that wait for the worker are made up for, this far back. */
 #define BACKLOG_NS (100 * NSEC_PER_MSEC)
 
-struct timer_place {
-	struct sonde_place place;
+struct timer_hook {
+	struct sonde_hook hook;
 	struct sonde_timer clock;
 	struct sonde_worker *worker;
 	struct sonde_job job;
@@ -28,7 +28,8 @@ static struct pt_regs *interrupted(const struct sonde_probe *probe)
 {
 	struct pt_regs *regs = get_irq_regs();
 
-	if (probe->run->member && (probe->blind || !regs || !user_mode(regs)))
+	if (probe->run->unpriv &&
+	    (probe->taskless || !regs || !user_mode(regs)))
 		return NULL;
 	return regs;
 }
@@ -70,9 +71,9 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 
 static enum hrtimer_restart tick_in_order(struct hrtimer *timer)
 {
-	struct timer_place *at =
-		container_of(timer, struct timer_place, clock.timer);
-	struct sonde_run *run = at->place.probe->run;
+	struct timer_hook *at =
+		container_of(timer, struct timer_hook, clock.timer);
+	struct sonde_run *run = at->hook.probe->run;
 	enum hrtimer_restart restart;
 	struct sonde_hit hit;
 	enum sonde_turn turn;
@@ -85,7 +86,7 @@ static enum hrtimer_restart tick_in_order(struct hrtimer *timer)
 		sonde_worker_end_turn(at->worker);
 		return restart;
 	}
-	if (!sonde_visit(&hit, run)) {
+	if (!sonde_borrow_context(&hit, run)) {
 		forward(&at->clock, NULL);
 		return HRTIMER_RESTART;
 	}
@@ -93,7 +94,7 @@ static enum hrtimer_restart tick_in_order(struct hrtimer *timer)
 	forward(&at->clock, hit.ctx);
 	sonde_leave(&hit);
 	/* The interrupt is the guard's business, even if the handlers are not. */
-	sonde_pass(at->place.probe);
+	sonde_charge_filtered(at->hook.probe);
 	return HRTIMER_RESTART;
 }
 
@@ -123,8 +124,8 @@ const char *sonde_timer_problem(const struct sonde_program *program,
 
 static int start_timer(struct sonde_group *group, void *data)
 {
-	struct timer_place *timer = data;
-	struct sonde_probe *probe = timer->place.probe;
+	struct timer_hook *timer = data;
+	struct sonde_probe *probe = timer->hook.probe;
 
 	timer->worker = &group->set->worker;
 	timer->job.probe = probe;
@@ -132,7 +133,7 @@ static int start_timer(struct sonde_group *group, void *data)
 	for (; probe; probe = probe->next)
 		if (probe->desc.flags & SONDE_PROBE_THREADED)
 			timer->job.threaded = true;
-	sonde_timer_start(&timer->clock, timer->place.probe,
+	sonde_timer_start(&timer->clock, timer->hook.probe,
 			  HRTIMER_MODE_REL_HARD);
 	return 0;
 }
@@ -144,18 +145,17 @@ static int attach_timers(struct sonde_group *group)
 
 static void detach_timers(struct sonde_group *group)
 {
-	struct timer_place *timer;
+	struct timer_hook *timer;
 
-	sonde_for_each_place(timer, group)
-		if (timer->place.attached)
-			hrtimer_cancel(&timer->clock.timer);
+	sonde_for_each_hook(timer, group) if (timer->hook.attached)
+		hrtimer_cancel(&timer->clock.timer);
 }
 
 const struct sonde_probe_kind_ops sonde_timer_ops = {
-	.place_bytes = sizeof(struct timer_place),
+	.hook_bytes = sizeof(struct timer_hook),
 	.frame = SONDE_FRAME_INTERRUPT,
 	.flags = SONDE_PROBE_ORDERED | SONDE_PROBE_THREADED,
-	.clocked = true,
+	.after_begin = true,
 	.most = SONDE_MAX_TIMERS,
 	.hook_cost = { .steps = 20, .traps = 1 },
 	.problem = sonde_timer_problem,

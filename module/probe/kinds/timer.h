@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What timers and the sampler share. */
-#ifndef SONDE_TIMER_H
-#define SONDE_TIMER_H
+#ifndef SONDE_PROBE_KINDS_TIMER_H
+#define SONDE_PROBE_KINDS_TIMER_H
 
 #include <linux/hrtimer.h>
 

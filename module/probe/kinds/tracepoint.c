@@ -8,12 +8,12 @@
 #include "probe/hit.h"
 #include "probe/kinds/kinds.h"
 
-struct tracepoint_place {
-	struct sonde_place place;
+struct tracepoint_hook {
+	struct sonde_hook hook;
 	struct sonde_probes *set;
 	struct tracepoint *point;
 	struct module *module;
-	struct list_head link; /* in @places, if it is a module's */
+	struct list_head link; /* in @hooks, if it is a module's */
 };
 
 struct known_module {
@@ -24,7 +24,7 @@ struct known_module {
 /* Held across registering, so that a tracepoint's module cannot go meanwhile. */
 static DEFINE_MUTEX(modules_lock);
 static LIST_HEAD(modules);
-static LIST_HEAD(places);
+static LIST_HEAD(hooks);
 
 static __always_inline void fire(struct sonde_probe *probe, const u64 *args,
 				 u32 count)
@@ -36,8 +36,8 @@ static __always_inline void fire(struct sonde_probe *probe, const u64 *args,
 		return;
 	for (i = 0; i < count; i++)
 		hit.ctx->args[i] = args[i];
-	if (hit.probe->glue)
-		sonde_drop_anchor(&hit.ctx->anchor);
+	if (hit.probe->iterator)
+		sonde_save_frame(&hit.ctx->saved_frame);
 	sonde_fire(&hit);
 }
 
@@ -93,7 +93,7 @@ struct tracepoint *sonde_kernel_tracepoint(const char *name)
 	return search.found;
 }
 
-static void find_in_modules(struct tracepoint_place *at, const char *name)
+static void find_in_modules(struct tracepoint_hook *at, const char *name)
 {
 	struct search search = { name };
 	struct known_module *known;
@@ -116,7 +116,8 @@ static void find_in_modules(struct tracepoint_place *at, const char *name)
 }
 
 /* With two or more callbacks, a tracepoint calls them through its iterator. */
-void sonde_note_glue(struct sonde_probe *probe, const struct tracepoint *point)
+void sonde_note_iterator(struct sonde_probe *probe,
+			 const struct tracepoint *point)
 {
 	char symbol[KSYM_SYMBOL_LEN];
 	const char *size;
@@ -126,9 +127,9 @@ void sonde_note_glue(struct sonde_probe *probe, const struct tracepoint *point)
 	sprint_symbol(symbol, (unsigned long)point->iterator);
 	size = strchr(symbol, '/');
 	for (; probe; probe = probe->next) {
-		probe->glue = (unsigned long)point->iterator;
-		probe->glue_bytes = size ? simple_strtoul(size + 1, NULL, 16) :
-					   0;
+		probe->iterator = (unsigned long)point->iterator;
+		probe->iterator_bytes =
+			size ? simple_strtoul(size + 1, NULL, 16) : 0;
 	}
 }
 
@@ -140,10 +141,10 @@ static const char *problem(const struct sonde_program *program,
 	return NULL;
 }
 
-static int hook(struct sonde_group *group, void *data)
+static int arm(struct sonde_group *group, void *data)
 {
-	struct tracepoint_place *at = data;
-	struct sonde_probe *probe = at->place.probe;
+	struct tracepoint_hook *at = data;
+	struct sonde_probe *probe = at->hook.probe;
 	const char *name = (const char *)group->set->texts[probe->desc.value];
 	int err = -ENOENT;
 
@@ -154,21 +155,21 @@ static int hook(struct sonde_group *group, void *data)
 	if (!at->point)
 		find_in_modules(at, name);
 	if (at->point) {
-		sonde_note_glue(probe, at->point);
+		sonde_note_iterator(probe, at->point);
 		err = tracepoint_probe_register(at->point, callback(probe),
 						probe);
 	}
 	if (err)
 		at->point = NULL;
 	else if (at->module)
-		list_add(&at->link, &places);
+		list_add(&at->link, &hooks);
 	mutex_unlock(&modules_lock);
 	return err;
 }
 
-static void unhook(struct tracepoint_place *at)
+static void disarm(struct tracepoint_hook *at)
 {
-	struct sonde_probe *probe = at->place.probe;
+	struct sonde_probe *probe = at->hook.probe;
 
 	lockdep_assert_held(&modules_lock);
 	tracepoint_probe_unregister(at->point, callback(probe), probe);
@@ -178,24 +179,22 @@ static void unhook(struct tracepoint_place *at)
 
 static int attach(struct sonde_group *group)
 {
-	return sonde_attach_each(group, hook);
+	return sonde_attach_each(group, arm);
 }
 
 static void detach(struct sonde_group *group)
 {
-	struct tracepoint_place *at;
+	struct tracepoint_hook *at;
 
 	mutex_lock(&modules_lock);
-	sonde_for_each_place(at, group)
-		if (at->point)
-			unhook(at);
+	sonde_for_each_hook(at, group) if (at->point) disarm(at);
 	mutex_unlock(&modules_lock);
 	tracepoint_synchronize_unregister();
 }
 
 const struct sonde_probe_kind_ops sonde_tracepoint_ops = {
-	.place_bytes = sizeof(struct tracepoint_place),
-	.frame = SONDE_FRAME_ANCHOR,
+	.hook_bytes = sizeof(struct tracepoint_hook),
+	.frame = SONDE_FRAME_SAVED,
 	.max_args = SONDE_MAX_ARGS,
 	.hook_cost = { .steps = 3 },
 	.problem = problem,
@@ -203,7 +202,7 @@ const struct sonde_probe_kind_ops sonde_tracepoint_ops = {
 	.detach = detach,
 };
 
-static void module_came(struct module *module)
+static void module_loaded(struct module *module)
 {
 	struct known_module *known = kmalloc(sizeof(*known), GFP_KERNEL);
 
@@ -214,16 +213,16 @@ static void module_came(struct module *module)
 	}
 }
 
-static void module_went(struct module *module)
+static void module_unloaded(struct module *module)
 {
-	struct tracepoint_place *at, *next_place;
+	struct tracepoint_hook *at, *next_hook;
 	struct known_module *known, *next;
 
-	list_for_each_entry_safe(at, next_place, &places, link) {
+	list_for_each_entry_safe(at, next_hook, &hooks, link) {
 		if (at->module != module)
 			continue;
-		unhook(at);
-		sonde_mark_gone(at->set, &at->place);
+		disarm(at);
+		sonde_mark_gone(at->set, &at->hook);
 	}
 	list_for_each_entry_safe(known, next, &modules, link) {
 		if (known->module != module)
@@ -241,9 +240,9 @@ static int module_changed(struct notifier_block *block, unsigned long state,
 
 	mutex_lock(&modules_lock);
 	if (state == MODULE_STATE_COMING)
-		module_came(changed->mod);
+		module_loaded(changed->mod);
 	else if (state == MODULE_STATE_GOING)
-		module_went(changed->mod);
+		module_unloaded(changed->mod);
 	mutex_unlock(&modules_lock);
 	return NOTIFY_OK;
 }

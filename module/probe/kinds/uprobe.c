@@ -13,8 +13,8 @@
 /* The kernel's own record of a uprobe. Copied pages are the processes'. */
 #define UPROBE_BYTES 256
 
-struct user_place {
-	struct sonde_place place;
+struct uprobe_hook {
+	struct sonde_hook hook;
 	struct uprobe_consumer consumer;
 	struct uprobe *uprobe;
 	struct calls *calls;
@@ -35,9 +35,9 @@ struct arguments {
 	u64 words[SONDE_MAX_ARGS];
 };
 
-static struct user_place *place_of(struct uprobe_consumer *consumer)
+static struct uprobe_hook *hook_of(struct uprobe_consumer *consumer)
 {
-	return container_of(consumer, struct user_place, consumer);
+	return container_of(consumer, struct uprobe_hook, consumer);
 }
 
 #ifdef CONFIG_MEMCG
@@ -60,10 +60,10 @@ static struct task_struct *owner_of(struct mm_struct *mm)
 static bool is_for(const struct sonde_probe *probe, struct task_struct *task,
 		   struct mm_struct *mm)
 {
-	const struct sonde_member *member = probe->run->member;
+	const struct sonde_unpriv *unpriv = probe->run->unpriv;
 
-	return (!member || sonde_member_owns(member, task, mm)) &&
-	       sonde_is_chosen(probe, task);
+	return (!unpriv || sonde_unpriv_owns(unpriv, task, mm)) &&
+	       sonde_matches_process(probe, task);
 }
 
 static bool is_for_current(const struct sonde_probe *probe)
@@ -89,24 +89,24 @@ static bool is_wanted(const struct sonde_probe *probe, struct mm_struct *mm)
 /* Keeps breakpoints out of bystanders. */
 static bool wants(struct uprobe_consumer *consumer, SONDE_UPROBE_FILTER_ARGS)
 {
-	return is_wanted(place_of(consumer)->place.probe, mm);
+	return is_wanted(hook_of(consumer)->hook.probe, mm);
 }
 
 /* What to tell the kernel of a bystander that a fork gave a breakpoint. */
-static int dismiss(struct sonde_probe *probe)
+static int filter_out(struct sonde_probe *probe)
 {
-	sonde_pass(probe);
+	sonde_charge_filtered(probe);
 	return is_wanted(probe, current->mm) ? 0 : UPROBE_HANDLER_REMOVE;
 }
 
 static int reached(struct uprobe_consumer *consumer, SONDE_UPROBE_ARGS)
 {
-	struct sonde_probe *probe = place_of(consumer)->place.probe;
+	struct sonde_probe *probe = hook_of(consumer)->hook.probe;
 	struct sonde_hit hit;
 	bool timed;
 
 	if (!is_for_current(probe))
-		return dismiss(probe);
+		return filter_out(probe);
 	timed = sonde_trap_arrives(probe, regs);
 	if (!sonde_enter(&hit, probe, regs))
 		return 0;
@@ -114,78 +114,79 @@ static int reached(struct uprobe_consumer *consumer, SONDE_UPROBE_ARGS)
 		sonde_user_args(hit.ctx->args, probe->args, regs);
 	sonde_fire(&hit);
 	if (timed)
-		sonde_time_detour(probe);
+		sonde_time_single_step(probe);
 	return 0;
 }
 
-static struct sonde_caller *
-name_call(struct sonde_ctx *ctx, const struct user_place *at, unsigned long sp)
+static struct sonde_caller *set_call_key(struct sonde_ctx *ctx,
+					 const struct uprobe_hook *at,
+					 unsigned long sp)
 {
 	ctx->caller.work = SONDE_FIRST_WORK;
-	ctx->caller.room = SONDE_MAX_ARGS;
-	ctx->caller.key[0] = at->place.probe->index;
+	ctx->caller.dst_size = SONDE_MAX_ARGS;
+	ctx->caller.key[0] = at->hook.probe->index;
 	ctx->caller.key[1] = current->pid;
 	ctx->caller.key[2] = sp;
 	return &ctx->caller;
 }
 
 /* If this fails, the return finds no arguments and is counted as missed. */
-static void keep_arguments(struct user_place *at, struct pt_regs *regs)
+static void keep_arguments(struct uprobe_hook *at, struct pt_regs *regs)
 {
-	struct sonde_probe *probe = at->place.probe;
+	struct sonde_probe *probe = at->hook.probe;
 	struct arguments kept = { .header = probe->args };
 	struct sonde_hit hit;
 
-	if (!sonde_visit(&hit, probe->run))
+	if (!sonde_borrow_context(&hit, probe->run))
 		return;
 	sonde_user_args(kept.words, probe->args, regs);
-	sonde_array_set(name_call(hit.ctx, at, sonde_caller_sp(regs)),
+	sonde_array_set(set_call_key(hit.ctx, at, sonde_caller_sp(regs)),
 			&at->calls->array, (unsigned long)&kept);
-	sonde_caller_tidy(&hit.ctx->caller);
+	sonde_caller_cleanup(&hit.ctx->caller);
 	sonde_leave(&hit);
 }
 
-static bool take_arguments(struct user_place *at, struct sonde_ctx *ctx,
+static bool take_arguments(struct uprobe_hook *at, struct sonde_ctx *ctx,
 			   struct pt_regs *regs)
 {
 	struct sonde_caller *caller =
-		name_call(ctx, at, user_stack_pointer(regs));
+		set_call_key(ctx, at, user_stack_pointer(regs));
 	struct arguments kept = {};
 
 	if (!sonde_array_get(caller, &at->calls->array, &kept.header))
 		sonde_array_delete(caller, &at->calls->array);
-	sonde_caller_tidy(caller);
+	sonde_caller_cleanup(caller);
 	memcpy(ctx->args, kept.words, sizeof(kept.words));
 	return kept.header;
 }
 
 static int called(struct uprobe_consumer *consumer, SONDE_UPROBE_ARGS)
 {
-	struct user_place *at = place_of(consumer);
-	struct sonde_probe *probe = at->place.probe;
+	struct uprobe_hook *at = hook_of(consumer);
+	struct sonde_probe *probe = at->hook.probe;
 	bool timed;
 
 	if (!is_for_current(probe))
-		return dismiss(probe);
+		return filter_out(probe);
 	timed = sonde_trap_arrives(probe, regs);
 	/* The kernel then leaves the return alone, and counts nothing. */
 	if (current->utask->depth >= MAX_URETPROBE_DEPTH) {
 		if (READ_ONCE(probe->run->running))
-			sonde_skip_place(probe, SONDE_SKIP_RETURN, 1);
-		sonde_pass(probe);
+			sonde_skip_chain(probe, SONDE_SKIP_RETURN, 1);
+		sonde_charge_filtered(probe);
 	} else if (probe->args) {
 		keep_arguments(at, regs);
 	}
 	if (timed)
-		sonde_time_detour(probe);
+		sonde_time_single_step(probe);
 	return 0;
 }
 
 static int returned(struct uprobe_consumer *consumer, unsigned long function,
 		    SONDE_UPROBE_ARGS)
 {
-	struct user_place *at = place_of(consumer);
-	struct sonde_probe *probe = at->place.probe;
+	struct uprobe_hook *at = hook_of(consumer);
+	struct sonde_probe *probe = at->hook.probe;
 	struct sonde_hit hit;
 
 	if (!is_for_current(probe))
@@ -194,12 +195,12 @@ static int returned(struct uprobe_consumer *consumer, unsigned long function,
 	if (!sonde_enter(&hit, probe, regs))
 		return 0;
 	if (probe->args && !take_arguments(at, hit.ctx, regs)) {
-		sonde_skip_place(probe, SONDE_SKIP_RETURN, 1);
+		sonde_skip_chain(probe, SONDE_SKIP_RETURN, 1);
 		sonde_leave(&hit);
 		return 0;
 	}
 	hit.ctx->args[SONDE_ARG_RESULT] = regs_return_value(regs);
-	hit.ctx->anchor.ip = function;
+	hit.ctx->saved_frame.ip = function;
 	sonde_fire(&hit);
 	return 0;
 }
@@ -246,7 +247,7 @@ static size_t pool_bytes(const struct sonde_probe_desc *desc)
 			    0;
 }
 
-static size_t hook_bytes(u32 places)
+static size_t shared_bytes(u32 hooks)
 {
 	return sizeof(struct calls);
 }
@@ -263,7 +264,7 @@ static int check_instruction(struct sonde_probe *probe)
 
 	if (size <= 0)
 		return size ?: -EINVAL;
-	probe->detours = !sonde_uprobe_emulates(code, size);
+	probe->single_steps = !sonde_uprobe_emulates(code, size);
 	if (sonde_uprobe_misreads(code, size))
 		return -ENOEXEC;
 	return sonde_uprobe_refuses(code, size) ? -ENOTSUPP : 0;
@@ -272,13 +273,13 @@ static int check_instruction(struct sonde_probe *probe)
 static int arm(struct sonde_group *group, void *data)
 {
 	bool entry = group->kind == &sonde_user_ops;
-	struct user_place *at = data;
-	struct sonde_probe *probe = at->place.probe;
+	struct uprobe_hook *at = data;
+	struct sonde_probe *probe = at->hook.probe;
 
-	at->calls = group->hook;
+	at->calls = group->shared;
 	at->consumer.handler = entry ? reached : called;
 	at->consumer.ret_handler = entry ? NULL : returned;
-	at->consumer.filter = probe->process || probe->run->member ? wants :
+	at->consumer.filter = probe->process || probe->run->unpriv ? wants :
 								     NULL;
 	return check_instruction(probe) ?:
 		       sonde_uprobe_register(probe->inode, probe->desc.value,
@@ -289,12 +290,11 @@ static int arm(struct sonde_group *group, void *data)
 
 static int make_calls(struct sonde_group *group, struct calls *calls)
 {
-	struct sonde_place *place;
+	struct sonde_hook *hook;
 	u32 most = 0;
 
-	sonde_for_each_place(place, group)
-		if (place->probe->args)
-			most = max_t(u32, most, place->probe->desc.extra);
+	sonde_for_each_hook(hook, group) if (hook->probe->args)
+		most = max_t(u32, most, hook->probe->desc.extra);
 	if (!most)
 		return 0;
 	calls->memory = sonde_alloc(plan_calls(&calls->array, most));
@@ -315,18 +315,19 @@ static bool comes_before(const struct sonde_probe *a,
 static void share_entries(struct sonde_group *returns)
 {
 	struct sonde_group *entries = &returns->set->groups[SONDE_PROBE_USER];
-	struct sonde_place *place, *entry;
+	struct sonde_hook *hook, *entry;
 	u32 next = 0;
 
-	sonde_for_each_place(place, returns) {
+	sonde_for_each_hook(hook, returns)
+	{
 		for (; next < entries->count; next++) {
-			entry = sonde_place_at(entries, next);
-			if (comes_before(entry->probe, place->probe))
+			entry = sonde_hook_at(entries, next);
+			if (comes_before(entry->probe, hook->probe))
 				continue;
-			if (!comes_before(place->probe, entry->probe)) {
-				place->probe->hook_ns -=
+			if (!comes_before(hook->probe, entry->probe)) {
+				hook->probe->hook_ns -=
 					sonde_hook_ns(sonde_user_ops.hook_cost);
-				place->probe->detours = false;
+				hook->probe->single_steps = false;
 			}
 			break;
 		}
@@ -337,34 +338,35 @@ static int attach(struct sonde_group *group)
 {
 	int err;
 
-	sonde_traps_watch();
+	sonde_trap_timing_get();
 	if (group->kind == &sonde_user_ops)
 		return sonde_attach_each(group, arm);
-	err = make_calls(group, group->hook) ?: sonde_attach_each(group, arm);
+	err = make_calls(group, group->shared) ?: sonde_attach_each(group, arm);
 	share_entries(group);
 	return err;
 }
 
 static void detach(struct sonde_group *group)
 {
-	struct calls *calls = group->hook;
-	struct user_place *at;
+	struct calls *calls = group->shared;
+	struct uprobe_hook *at;
 
-	sonde_for_each_place(at, group) {
-		const struct sonde_probe *probe = at->place.probe;
+	sonde_for_each_hook(at, group)
+	{
+		const struct sonde_probe *probe = at->hook.probe;
 
-		if (at->place.attached)
+		if (at->hook.attached)
 			sonde_uprobe_unregister(probe->inode, probe->desc.value,
 						&at->consumer, at->uprobe);
 		cond_resched();
 	}
 	uprobe_unregister_sync();
-	sonde_traps_unwatch();
+	sonde_trap_timing_put();
 	sonde_free(calls->memory);
 }
 
 const struct sonde_probe_kind_ops sonde_user_ops = {
-	.place_bytes = sizeof(struct user_place),
+	.hook_bytes = sizeof(struct uprobe_hook),
 	.frame = SONDE_FRAME_USER,
 	.max_args = SONDE_MAX_ARGS,
 	.flags = SONDE_PROBE_DESCENDANTS,
@@ -372,13 +374,13 @@ const struct sonde_probe_kind_ops sonde_user_ops = {
 	.hook_cost = { .steps = 15, .traps = 1, .locks = 10 },
 	.problem = entry_problem,
 	.cost = cost,
-	.hook_bytes = hook_bytes,
+	.shared_bytes = shared_bytes,
 	.attach = attach,
 	.detach = detach,
 };
 
 const struct sonde_probe_kind_ops sonde_user_return_ops = {
-	.place_bytes = sizeof(struct user_place),
+	.hook_bytes = sizeof(struct uprobe_hook),
 	.frame = SONDE_FRAME_USER_RETURN,
 	.max_args = SONDE_MAX_ARGS,
 	.flags = SONDE_PROBE_DESCENDANTS,
@@ -387,7 +389,7 @@ const struct sonde_probe_kind_ops sonde_user_return_ops = {
 	.problem = return_problem,
 	.cost = cost,
 	.pool_bytes = pool_bytes,
-	.hook_bytes = hook_bytes,
+	.shared_bytes = shared_bytes,
 	.attach = attach,
 	.detach = detach,
 };

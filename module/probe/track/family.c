@@ -45,7 +45,7 @@ int sonde_family_create(struct sonde_run *run)
 	struct pid *root;
 
 	if (nr <= 0 ||
-	    (run->member && !sonde_member_owns_process(run->member, nr, NULL)))
+	    (run->unpriv && !sonde_unpriv_owns_process(run->unpriv, nr, NULL)))
 		return 0;
 	root = find_get_pid(nr);
 	if (!root)

@@ -17,7 +17,7 @@ static void charge(struct sonde_run *run, u64 start)
 {
 	struct sonde_hit hit;
 
-	if (!sonde_visit(&hit, run))
+	if (!sonde_borrow_context(&hit, run))
 		return;
 	sonde_meter_since(hit.ctx, NULL, start);
 	sonde_leave(&hit);
@@ -25,14 +25,14 @@ static void charge(struct sonde_run *run, u64 start)
 
 static bool follows_current(const struct sonde_run *run)
 {
-	return !run->member ||
-	       sonde_member_owns(run->member, current, current->mm);
+	return !run->unpriv ||
+	       sonde_unpriv_owns(run->unpriv, current, current->mm);
 }
 
 static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
-	struct sonde_run *run = sonde_watch_data(kprobe);
+	struct sonde_run *run = sonde_kprobe_data(kprobe);
 	u64 start;
 
 	if (!(vma->vm_flags & VM_EXEC) || !follows_current(run))
@@ -48,7 +48,7 @@ static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
 static int forked(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct task_struct *child = (void *)regs_get_kernel_argument(regs, 0);
-	struct sonde_run *run = sonde_watch_data(kprobe);
+	struct sonde_run *run = sonde_kprobe_data(kprobe);
 	u64 start;
 
 	if (!child->mm || !current->mm || child->mm == current->mm ||
@@ -62,7 +62,7 @@ static int forked(struct kprobe *kprobe, struct pt_regs *regs)
 
 static int ended(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	struct sonde_run *run = sonde_watch_data(kprobe);
+	struct sonde_run *run = sonde_kprobe_data(kprobe);
 	u64 start = sched_clock();
 
 	sonde_mappings_exit(run->mappings,
@@ -72,7 +72,7 @@ static int ended(struct kprobe *kprobe, struct pt_regs *regs)
 }
 
 /* Ends come first, so that nothing is added and never removed. */
-static const struct sonde_watch_point points[] = {
+static const struct sonde_kprobe_spec kprobes[] = {
 	{ "exit_mmap", ended },
 	{ "wake_up_new_task", forked },
 	{ "perf_event_mmap", mapped },
@@ -103,15 +103,15 @@ static struct mm_struct *next_mm(int *nr)
 }
 
 struct scan {
-	const struct sonde_member *member;
+	const struct sonde_unpriv *unpriv;
 	struct sonde_mappings *mappings; /* or NULL, only to count */
-	const atomic_t *pleas; /* with @mappings */
+	const atomic_t *requests; /* with @mappings */
 	u64 count;
 };
 
 static bool follows(const struct scan *scan, int nr, const struct mm_struct *mm)
 {
-	return !scan->member || sonde_member_owns_process(scan->member, nr, mm);
+	return !scan->unpriv || sonde_unpriv_owns_process(scan->unpriv, nr, mm);
 }
 
 static int scan_mm(struct scan *scan, int nr, struct mm_struct *mm)
@@ -134,7 +134,8 @@ static int scan_mm(struct scan *scan, int nr, struct mm_struct *mm)
 		if (!scan->mappings)
 			continue;
 		/* Each addition looks at all that the process has so far. */
-		if (fatal_signal_pending(current) || atomic_read(scan->pleas)) {
+		if (fatal_signal_pending(current) ||
+		    atomic_read(scan->requests)) {
 			err = -EINTR;
 			break;
 		}
@@ -164,31 +165,31 @@ static int scan_all(struct scan *scan)
 	return err;
 }
 
-int sonde_count_mappings(const struct sonde_member *member, u64 *count)
+int sonde_count_mappings(const struct sonde_unpriv *unpriv, u64 *count)
 {
-	struct scan scan = { .member = member };
+	struct scan scan = { .unpriv = unpriv };
 	int err = scan_all(&scan);
 
 	*count = scan.count;
 	return err;
 }
 
-int sonde_mm_watch_start(struct sonde_probes *set)
+int sonde_track_mappings_start(struct sonde_probes *set)
 {
-	struct scan scan = { set->run->member, set->run->mappings,
-			     &set->run->store.pleas };
+	struct scan scan = { set->run->unpriv, set->run->mappings,
+			     &set->run->store.requests };
 
-	set->watch = kzalloc(sizeof(*set->watch), GFP_KERNEL);
-	if (!set->watch)
+	set->mm_kprobes = kzalloc(sizeof(*set->mm_kprobes), GFP_KERNEL);
+	if (!set->mm_kprobes)
 		return -ENOMEM;
-	return sonde_watch_start(set->watch, points, set->run, set->reason) ?:
+	return sonde_kprobe_set_register(set->mm_kprobes, kprobes, set->run, set->reason) ?:
 		       scan_all(&scan);
 }
 
-void sonde_mm_watch_stop(struct sonde_probes *set)
+void sonde_track_mappings_stop(struct sonde_probes *set)
 {
-	if (set->watch)
-		sonde_watch_stop(set->watch);
-	kfree(set->watch);
-	set->watch = NULL;
+	if (set->mm_kprobes)
+		sonde_kprobe_set_unregister(set->mm_kprobes);
+	kfree(set->mm_kprobes);
+	set->mm_kprobes = NULL;
 }

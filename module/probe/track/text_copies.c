@@ -27,14 +27,14 @@
  * @start: of the mapping
  * @end: likewise
  * @file: that it lies in
- * @anchor: where the first segment that has @anchor_flags was loaded
- * @anchor_flags: PF_X, or 0 for any segment
+ * @load_address: where the first segment that has @segment_flags was loaded
+ * @segment_flags: PF_X, or 0 for any segment
  */
 struct text_copy {
 	unsigned long start, end;
 	struct file *file;
-	unsigned long anchor;
-	u32 anchor_flags;
+	unsigned long load_address;
+	u32 segment_flags;
 };
 
 static bool is_anonymous(struct vm_area_struct *vma)
@@ -86,12 +86,12 @@ static bool identify(struct vm_area_struct *vma, struct text_copy *copy)
 	*copy = (struct text_copy){ vma->vm_start, vma->vm_end, next->vm_file };
 	/* A program's header may be in its text, and have been copied too. */
 	if (vma->vm_start < mm->end_code && vma->vm_end > mm->start_code) {
-		copy->anchor = mm->start_code;
-		copy->anchor_flags = PF_X;
+		copy->load_address = mm->start_code;
+		copy->segment_flags = PF_X;
 		return next->vm_start < mm->end_data;
 	}
 	header = next->vm_pgoff ? find_header(vma, copy->file) : NULL;
-	copy->anchor = header ? header->vm_start : 0;
+	copy->load_address = header ? header->vm_start : 0;
 	return header;
 }
 
@@ -150,7 +150,7 @@ static void add_copy(struct sonde_mappings *mappings, struct mm_struct *mm,
 {
 	const struct elf64_hdr *header = page;
 	const struct elf64_phdr *segment, *end;
-	bool anchored = false;
+	bool has_bias = false;
 	unsigned long bias = 0;
 
 	if (!read_first_page(copy->file, page) ||
@@ -162,12 +162,12 @@ static void add_copy(struct sonde_mappings *mappings, struct mm_struct *mm,
 	segment = page + header->e_phoff;
 	for (end = segment + header->e_phnum; segment < end; segment++) {
 		if (segment->p_type != PT_LOAD ||
-		    (copy->anchor_flags & ~segment->p_flags))
+		    (copy->segment_flags & ~segment->p_flags))
 			continue;
-		if (!anchored)
-			bias = (copy->anchor & PAGE_MASK) -
+		if (!has_bias)
+			bias = (copy->load_address & PAGE_MASK) -
 			       (segment->p_vaddr & PAGE_MASK);
-		anchored = true;
+		has_bias = true;
 		if (segment->p_flags & PF_X)
 			add_segment(mappings, mm, copy, segment, bias);
 	}

@@ -19,8 +19,8 @@ int sonde_add_text_copies(struct sonde_mappings *mappings,
 			  struct mm_struct *mm);
 
 /* mappings.c */
-int sonde_count_mappings(const struct sonde_member *member, u64 *count);
-int sonde_mm_watch_start(struct sonde_probes *set);
-void sonde_mm_watch_stop(struct sonde_probes *set);
+int sonde_count_mappings(const struct sonde_unpriv *unpriv, u64 *count);
+int sonde_track_mappings_start(struct sonde_probes *set);
+void sonde_track_mappings_stop(struct sonde_probes *set);
 
 #endif

@@ -8,7 +8,7 @@
 /* Enough to merge and print 50,000 histograms from 256 CPUs. */
 #define THREAD_WORK (1400 * SONDE_WORK)
 /* With permit.c's limit on end probes, all of them get what one of root's does. */
-#define MEMBER_THREAD_WORK (THREAD_WORK / 64)
+#define UNPRIV_THREAD_WORK (THREAD_WORK / 64)
 
 /* A hit is granted all of its budget at once. */
 static int refill_hit(struct sonde_caller *caller, bool may_pause)
@@ -51,7 +51,7 @@ const struct sonde_budget_ops sonde_hit_budget = {
 
 long sonde_thread_work(const struct sonde_run *run)
 {
-	return run->member ? MEMBER_THREAD_WORK : THREAD_WORK;
+	return run->unpriv ? UNPRIV_THREAD_WORK : THREAD_WORK;
 }
 
 int sonde_grant_step(struct sonde_caller *caller)
@@ -68,12 +68,12 @@ int sonde_grant_step(struct sonde_caller *caller)
 }
 
 /* It has the session to itself, so nobody waits for a spin lock that it holds. */
-static int refill_alone(struct sonde_caller *caller, bool may_pause)
+static int refill_exclusive(struct sonde_caller *caller, bool may_pause)
 {
 	cond_resched();
 	return sonde_grant_step(caller);
 }
 
-const struct sonde_budget_ops sonde_alone_budget = {
-	.refill = refill_alone,
+const struct sonde_budget_ops sonde_exclusive_budget = {
+	.refill = refill_exclusive,
 };

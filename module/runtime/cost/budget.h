@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* How much work each kind of handler gets. For handlers. */
-#ifndef SONDE_BUDGET_H
-#define SONDE_BUDGET_H
+#ifndef SONDE_RUNTIME_COST_BUDGET_H
+#define SONDE_RUNTIME_COST_BUDGET_H
 
 #include "runtime/context.h"
 
@@ -9,7 +9,7 @@
 #define SONDE_STEP_WORK (SONDE_WORK / 100)
 
 /* For a hit; for a begin, end or error handler. */
-extern const struct sonde_budget_ops sonde_hit_budget, sonde_alone_budget;
+extern const struct sonde_budget_ops sonde_hit_budget, sonde_exclusive_budget;
 
 static inline struct sonde_ctx *sonde_ctx_of(struct sonde_caller *caller)
 {

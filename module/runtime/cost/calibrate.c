@@ -15,7 +15,7 @@
 /* For a kernel whose kprobes are switched off. */
 #define STEPS_PER_TRAP 20
 
-struct sonde_pace sonde_pace __read_mostly;
+struct sonde_calibration sonde_calibration __read_mostly;
 
 static unsigned long scratch[STEP_WORDS + 1];
 static bool trapped;
@@ -67,7 +67,7 @@ static void stepped(struct kprobe *kprobe, struct pt_regs *regs,
 	trapped = true;
 }
 
-void __init sonde_measure_pace(void)
+void __init sonde_calibrate(void)
 {
 	struct kprobe kprobe = { .addr = (void *)step,
 				 .post_handler = stepped };
@@ -77,10 +77,10 @@ void __init sonde_measure_pace(void)
 		trap_ps = time_of(step) / 2;
 		unregister_kprobe(&kprobe);
 	}
-	sonde_pace.clock_ns = time_of(read_clock) / 1000;
-	sonde_pace.step_ps = step_ps;
+	sonde_calibration.clock_ns = time_of(read_clock) / 1000;
+	sonde_calibration.step_ps = step_ps;
 	if (IS_ENABLED(CONFIG_LOCKDEP))
-		sonde_pace.lock_ns = time_of(take_lock) / 1000;
-	sonde_pace.trap_ns =
+		sonde_calibration.lock_ns = time_of(take_lock) / 1000;
+	sonde_calibration.trap_ns =
 		(trapped ? trap_ps : STEPS_PER_TRAP * step_ps) / 1000;
 }

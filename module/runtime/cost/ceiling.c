@@ -7,15 +7,15 @@
 #include "runtime/cost/ceiling.h"
 
 /* A stretch is not watched until it has cost this, which makes interrupts rare. */
-#define UNWATCHED_WORK (SONDE_WORK / 30)
+#define UNTRACKED_WORK (SONDE_WORK / 30)
 /* So a handler that comes first, or after short ones, gets all of its budget. */
-#define SLACK_WORK (2 * UNWATCHED_WORK)
+#define SLACK_WORK (2 * UNTRACKED_WORK)
 #define RESERVE_WORK (SONDE_WORK / 120)
 #define RESERVES 16
 /* Hooks that are further apart than this are taken for two events. */
 #define EVENT_GAP_NS NSEC_PER_MSEC
 
-struct stretch {
+struct irqs_off_period {
 	u64 number;
 	long spent;
 	struct irq_work end;
@@ -37,15 +37,16 @@ struct nmi {
 	long spent;
 };
 
-static void end_stretch(struct irq_work *end)
+static void end_irqs_off(struct irq_work *end)
 {
-	struct stretch *stretch = container_of(end, struct stretch, end);
+	struct irqs_off_period *irqs_off =
+		container_of(end, struct irqs_off_period, end);
 
-	stretch->number++;
-	stretch->spent = 0;
+	irqs_off->number++;
+	irqs_off->spent = 0;
 }
 
-static DEFINE_PER_CPU(struct stretch, stretches);
+static DEFINE_PER_CPU(struct irqs_off_period, irqs_off_periods);
 static DEFINE_PER_CPU(struct event, events);
 static DEFINE_PER_CPU(struct nmi, nmis);
 
@@ -63,7 +64,7 @@ bool sonde_hit_is_nmi(const struct sonde_ctx *ctx)
 /* What an exception's handler calls seems to be in an NMI too, but is not counted. */
 static struct nmi *this_nmi(void)
 {
-	u64 number = sonde_nmis_taken() + raw_cpu_read(stretches.number);
+	u64 number = sonde_nmis_taken() + raw_cpu_read(irqs_off_periods.number);
 	struct nmi *nmi = raw_cpu_ptr(&nmis);
 
 	if (nmi->number != number)
@@ -78,7 +79,7 @@ static long charge_nmi(long work)
 
 	nmi->spent += work;
 	if (nmi->spent > SONDE_NMI_WORK / 2)
-		irq_work_queue(raw_cpu_ptr(&stretches.end));
+		irq_work_queue(raw_cpu_ptr(&irqs_off_periods.end));
 	return SONDE_NMI_WORK - nmi->spent;
 }
 
@@ -102,14 +103,14 @@ static struct event *this_event(struct sonde_ctx *ctx)
 	return event;
 }
 
-static struct stretch *this_stretch(struct sonde_ctx *ctx)
+static struct irqs_off_period *this_irqs_off(struct sonde_ctx *ctx)
 {
-	struct stretch *stretch = raw_cpu_ptr(&stretches);
+	struct irqs_off_period *irqs_off = raw_cpu_ptr(&irqs_off_periods);
 
-	if (ctx->stretch != stretch->number)
-		ctx->drawn = 0;
-	ctx->stretch = stretch->number;
-	return stretch;
+	if (ctx->irqs_off != irqs_off->number)
+		ctx->irqs_off_work = 0;
+	ctx->irqs_off = irqs_off->number;
+	return irqs_off;
 }
 
 static long left_after(const struct sonde_ctx *ctx, long spent)
@@ -118,26 +119,26 @@ static long left_after(const struct sonde_ctx *ctx, long spent)
 
 	if (spent >= SONDE_WORK + SLACK_WORK + RESERVES * RESERVE_WORK)
 		return 0;
-	return max(left, RESERVE_WORK - ctx->drawn);
+	return max(left, RESERVE_WORK - ctx->irqs_off_work);
 }
 
 long sonde_ceiling_left(struct sonde_ctx *ctx)
 {
 	if (sonde_hit_is_nmi(ctx))
 		return SONDE_NMI_WORK - this_nmi()->spent;
-	return left_after(ctx, max(this_stretch(ctx)->spent,
+	return left_after(ctx, max(this_irqs_off(ctx)->spent,
 				   this_event(ctx)->spent));
 }
 
-static void charge_stretch(struct sonde_ctx *ctx, long work)
+static void charge_irqs_off(struct sonde_ctx *ctx, long work)
 {
-	struct stretch *stretch = this_stretch(ctx);
+	struct irqs_off_period *irqs_off = this_irqs_off(ctx);
 
-	stretch->spent += work;
-	if (stretch->spent <= UNWATCHED_WORK)
+	irqs_off->spent += work;
+	if (irqs_off->spent <= UNTRACKED_WORK)
 		return;
-	ctx->drawn += work;
-	irq_work_queue(&stretch->end);
+	ctx->irqs_off_work += work;
+	irq_work_queue(&irqs_off->end);
 }
 
 void sonde_ceiling_charge(struct sonde_ctx *ctx, long work)
@@ -148,7 +149,7 @@ void sonde_ceiling_charge(struct sonde_ctx *ctx, long work)
 		charge_nmi(work);
 		return;
 	}
-	charge_stretch(ctx, work);
+	charge_irqs_off(ctx, work);
 	/* Only a caller that has asked what is left is known to be in the event. */
 	if (!ctx->caller.since)
 		return;
@@ -163,8 +164,8 @@ bool sonde_ceiling_has_room(struct sonde_ctx *ctx)
 	if (sonde_hit_is_nmi(ctx)) {
 		room = charge_nmi(ctx->uncharged) > 0;
 	} else {
-		charge_stretch(ctx, ctx->uncharged);
-		room = left_after(ctx, this_stretch(ctx)->spent) > 0;
+		charge_irqs_off(ctx, ctx->uncharged);
+		room = left_after(ctx, this_irqs_off(ctx)->spent) > 0;
 	}
 	/* Without room, the next one has to ask too. */
 	ctx->uncharged = room ? 0 : SONDE_FIRST_WORK + 1;
@@ -177,7 +178,8 @@ void __init sonde_ceiling_init(void)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		per_cpu(stretches, cpu).end = IRQ_WORK_INIT_HARD(end_stretch);
+		per_cpu(irqs_off_periods, cpu).end =
+			IRQ_WORK_INIT_HARD(end_irqs_off);
 }
 
 void sonde_ceiling_exit(void)
@@ -185,5 +187,5 @@ void sonde_ceiling_exit(void)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		irq_work_sync(&per_cpu(stretches, cpu).end);
+		irq_work_sync(&per_cpu(irqs_off_periods, cpu).end);
 }

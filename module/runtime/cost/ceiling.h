@@ -14,8 +14,8 @@
  * One script's loop must not cost the others their hits. So when the CPU's
  * budget is gone, each session still has a reserve that covers a deep stack.
  */
-#ifndef SONDE_CEILING_H
-#define SONDE_CEILING_H
+#ifndef SONDE_RUNTIME_COST_CEILING_H
+#define SONDE_RUNTIME_COST_CEILING_H
 
 #include "runtime/context.h"
 
@@ -25,7 +25,7 @@
 /* For any other hit. Members get half, so that they cannot starve root. */
 static inline long sonde_hit_work(const struct sonde_run *run)
 {
-	return run->member ? SONDE_WORK / 2 : SONDE_WORK;
+	return run->unpriv ? SONDE_WORK / 2 : SONDE_WORK;
 }
 
 bool sonde_hit_is_nmi(const struct sonde_ctx *ctx);

@@ -4,7 +4,7 @@
 
 #include "runtime/context.h"
 
-struct tally {
+struct usage {
 	u64 spent; /* by all of these sessions */
 	u64 most; /* by one */
 	bool stalled; /* one charge was half of what is allowed */
@@ -12,7 +12,7 @@ struct tally {
 
 struct second {
 	u64 start;
-	struct tally root, members;
+	struct usage root, unpriv;
 };
 
 /* An NMI can spoil these figures, and nothing else. */
@@ -27,15 +27,15 @@ static DEFINE_PER_CPU(struct cpu_load, cpu_loads);
 
 unsigned int sonde_overload_percent __read_mostly = SONDE_DEFAULT_OVERLOAD;
 
-static struct tally *tally_of(struct second *second,
+static struct usage *usage_of(struct second *second,
 			      const struct sonde_run *run)
 {
-	return run->member ? &second->members : &second->root;
+	return run->unpriv ? &second->unpriv : &second->root;
 }
 
 static u64 spent_in(const struct second *second)
 {
-	return second->root.spent + second->members.spent;
+	return second->root.spent + second->unpriv.spent;
 }
 
 static void end_second(struct cpu_load *load, u64 now)
@@ -51,7 +51,7 @@ static void end_second(struct cpu_load *load, u64 now)
 }
 
 /* A hypervisor can pause a CPU in a timed hit. That is let off, unless it recurs. */
-static u64 forgive_stall(struct tally *now, const struct tally *last, u64 ns)
+static u64 discount_stall(struct usage *now, const struct usage *last, u64 ns)
 {
 	u64 most =
 		SONDE_METER_WINDOW_NS / 200 * READ_ONCE(sonde_overload_percent);
@@ -64,11 +64,11 @@ static u64 forgive_stall(struct tally *now, const struct tally *last, u64 ns)
 }
 
 /* A newcomer takes over the least suspect's place, and its time. */
-static void suspect(struct sonde_meter *meter, u32 probe, u64 ns)
+static void add_to_top_probes(struct sonde_meter *meter, u32 probe, u64 ns)
 {
-	struct sonde_suspect *at, *least = meter->suspects;
+	struct sonde_probe_time *at, *least = meter->top_probes;
 
-	for (at = meter->suspects; at < meter->suspects + SONDE_SUSPECTS;
+	for (at = meter->top_probes; at < meter->top_probes + SONDE_TOP_PROBES;
 	     at++) {
 		if (at->probe == probe) {
 			least = at;
@@ -81,11 +81,12 @@ static void suspect(struct sonde_meter *meter, u32 probe, u64 ns)
 	least->spent += ns;
 }
 
-static u32 culprit(const struct sonde_meter *meter)
+static u32 costliest_probe(const struct sonde_meter *meter)
 {
-	const struct sonde_suspect *at, *most = meter->suspects;
+	const struct sonde_probe_time *at, *most = meter->top_probes;
 
-	for (at = meter->suspects; at < meter->suspects + SONDE_SUSPECTS; at++)
+	for (at = meter->top_probes; at < meter->top_probes + SONDE_TOP_PROBES;
+	     at++)
 		if (at->spent > most->spent)
 			most = at;
 	return most->probe;
@@ -100,17 +101,18 @@ static u32 percent_of(u64 part, u64 whole)
  * A session that cost most finds that out by itself, so none needs a list. One
  * of root's ends only if root's are too much by themselves; otherwise a member's.
  */
-static void judge(struct sonde_run *run, const struct sonde_meter *meter,
-		  struct cpu_load *load)
+static void stop_if_costliest(struct sonde_run *run,
+			      const struct sonde_meter *meter,
+			      struct cpu_load *load)
 {
 	u64 length = READ_ONCE(load->overloaded_ns);
 
 	if (!length || meter->window != load->last.start ||
-	    load->by_root != !run->member ||
-	    meter->spent < tally_of(&load->last, run)->most)
+	    load->by_root != !run->unpriv ||
+	    meter->spent < usage_of(&load->last, run)->most)
 		return;
 	run->overload = (struct sonde_overload){
-		.probe = culprit(meter),
+		.probe = costliest_probe(meter),
 		.cpu = raw_smp_processor_id(),
 		.percent = percent_of(meter->spent, length),
 		.all_percent = percent_of(spent_in(&load->last), length),
@@ -120,24 +122,24 @@ static void judge(struct sonde_run *run, const struct sonde_meter *meter,
 
 static void add_load(struct sonde_ctx *ctx, u32 probe, u64 ns, u64 now)
 {
-	struct sonde_share *share = ctx->caller.share;
+	struct sonde_cpu_block *cpu_block = ctx->caller.cpu_block;
 	struct cpu_load *load = raw_cpu_ptr(&cpu_loads);
-	struct tally *tally = tally_of(&load->now, ctx->run);
-	struct sonde_meter *meter = &share->meter;
+	struct usage *usage = usage_of(&load->now, ctx->run);
+	struct sonde_meter *meter = &cpu_block->meter;
 
 	if (ctx->run->unguarded || !READ_ONCE(ctx->run->running))
 		return;
 	if (now - load->now.start >= SONDE_METER_WINDOW_NS)
 		end_second(load, now);
 	if (meter->window != load->now.start) {
-		judge(ctx->run, meter, load);
+		stop_if_costliest(ctx->run, meter, load);
 		*meter = (struct sonde_meter){ .window = load->now.start };
 	}
-	ns = forgive_stall(tally, tally_of(&load->last, ctx->run), ns);
-	suspect(meter, probe, ns);
+	ns = discount_stall(usage, usage_of(&load->last, ctx->run), ns);
+	add_to_top_probes(meter, probe, ns);
 	meter->spent += ns;
-	tally->spent += ns;
-	tally->most = max(tally->most, meter->spent);
+	usage->spent += ns;
+	usage->most = max(usage->most, meter->spent);
 }
 
 void sonde_meter_charge(struct sonde_ctx *ctx, struct sonde_probe *probe,
@@ -148,10 +150,10 @@ void sonde_meter_charge(struct sonde_ctx *ctx, struct sonde_probe *probe,
 	add_load(ctx, probe ? probe->index : SONDE_NO_PROBE, ns, now);
 }
 
-void sonde_meter_passed(struct sonde_ctx *ctx)
+void sonde_meter_filtered(struct sonde_ctx *ctx)
 {
-	add_load(ctx, SONDE_FILTERED_HITS, ctx->passed_ns, sched_clock());
-	ctx->passed_ns = 0;
+	add_load(ctx, SONDE_FILTERED_HITS, ctx->filtered_ns, sched_clock());
+	ctx->filtered_ns = 0;
 }
 
 void sonde_meter_since(struct sonde_ctx *ctx, struct sonde_probe *probe,

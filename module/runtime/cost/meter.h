@@ -12,8 +12,8 @@
  * The verdict is reached in the hit itself. A timer would wake idle CPUs, and a
  * worker would never run on one that tracing has taken over.
  */
-#ifndef SONDE_METER_H
-#define SONDE_METER_H
+#ifndef SONDE_RUNTIME_COST_METER_H
+#define SONDE_RUNTIME_COST_METER_H
 
 #include "uapi/sonde.h"
 
@@ -21,21 +21,21 @@ struct sonde_ctx;
 struct sonde_probe;
 
 #define SONDE_METER_WINDOW_NS NSEC_PER_SEC
-#define SONDE_SUSPECTS 4
+#define SONDE_TOP_PROBES 4
 
 /**
  * struct sonde_meter - what one session has cost one CPU lately
  * @window: the start of the CPU's second that this is about
  * @spent: in ns
- * @suspects: any probe that took more than its even part of @spent is among them
+ * @top_probes: any probe that took more than its even part of @spent is among them
  */
 struct sonde_meter {
 	u64 window;
 	u64 spent;
-	struct sonde_suspect {
+	struct sonde_probe_time {
 		u64 spent;
 		u32 probe;
-	} suspects[SONDE_SUSPECTS];
+	} top_probes[SONDE_TOP_PROBES];
 };
 
 /* The part of a CPU that all sessions together may take. 100 is no limit. */
@@ -48,32 +48,32 @@ struct sonde_hook_cost {
 	u8 locks; /* or their like. Without lockdep they are among the steps. */
 };
 
-struct sonde_pace {
+struct sonde_calibration {
 	u32 clock_ns;
 	u32 step_ps;
 	u32 trap_ns;
 	u32 lock_ns;
-	u32 detour_ns;
+	u32 single_step_ns;
 };
 
-extern struct sonde_pace sonde_pace;
+extern struct sonde_calibration sonde_calibration;
 
 static inline u32 sonde_hook_ns(struct sonde_hook_cost cost)
 {
-	return cost.steps * sonde_pace.step_ps / 1000 +
-	       cost.traps * sonde_pace.trap_ns +
-	       cost.locks * sonde_pace.lock_ns;
+	return cost.steps * sonde_calibration.step_ps / 1000 +
+	       cost.traps * sonde_calibration.trap_ns +
+	       cost.locks * sonde_calibration.lock_ns;
 }
 
 /* calibrate.c. Process context. */
-void sonde_measure_pace(void);
+void sonde_calibrate(void);
 
 /* sample.c. These need interrupts off. */
 
 /* Run a handler whose turn it is to be timed. */
 void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe);
 /* Before that, if the hit itself turned interrupts off and has told lockdep. */
-void sonde_meter_checkers(struct sonde_ctx *ctx);
+void sonde_meter_lockdep(struct sonde_ctx *ctx);
 /* It was the turn of a hook that fired for no handler. */
 void sonde_meter_hook(struct sonde_ctx *ctx, struct sonde_probe *probe);
 /* Charge what hooks took beyond the model, as one sample suggests. */
@@ -85,8 +85,8 @@ void sonde_meter_excess(struct sonde_ctx *ctx, struct sonde_probe *probe,
 /* Charge @ns to the session, and to @probe unless that is NULL. */
 void sonde_meter_charge(struct sonde_ctx *ctx, struct sonde_probe *probe,
 			u64 ns, u64 now);
-/* Charge @ctx->passed_ns, which is to show in no probe's time. */
-void sonde_meter_passed(struct sonde_ctx *ctx);
+/* Charge @ctx->filtered_ns, which is to show in no probe's time. */
+void sonde_meter_filtered(struct sonde_ctx *ctx);
 /* Charge all the time from @start on, to @probe unless that is NULL. */
 void sonde_meter_since(struct sonde_ctx *ctx, struct sonde_probe *probe,
 		       u64 start);

@@ -33,11 +33,11 @@ static u64 hook_time(const struct sonde_probe *probe)
 {
 	u64 ns = probe->hook_ns;
 
-	if (probe->detours)
-		return ns + READ_ONCE(sonde_pace.detour_ns);
+	if (probe->single_steps)
+		return ns + READ_ONCE(sonde_calibration.single_step_ns);
 	/* A kprobe that the kernel could not turn into a jump: in, and a step. */
 	if (ns && probe->frame == SONDE_FRAME_INSN && in_nmi())
-		return ns + 2 * sonde_pace.trap_ns;
+		return ns + 2 * sonde_calibration.trap_ns;
 	return ns;
 }
 
@@ -54,13 +54,13 @@ void sonde_meter_excess(struct sonde_ctx *ctx, struct sonde_probe *probe,
 }
 
 /* Lockdep's time grows with the locks that are held, so it is rehearsed here. */
-void sonde_meter_checkers(struct sonde_ctx *ctx)
+void sonde_meter_lockdep(struct sonde_ctx *ctx)
 {
 	u64 start = sched_clock();
 
 	trace_hardirqs_on();
 	trace_hardirqs_off();
-	ctx->checkers_ns = max_t(s64, sched_clock() - start, 0);
+	ctx->lockdep_ns = max_t(s64, sched_clock() - start, 0);
 }
 
 void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe)
@@ -68,10 +68,10 @@ void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe)
 	u64 start, now, hook = hook_time(probe);
 
 	if (IS_ENABLED(CONFIG_TRACE_IRQFLAGS)) {
-		hook += ctx->checkers_ns;
-		ctx->checkers_ns = 0;
+		hook += ctx->lockdep_ns;
+		ctx->lockdep_ns = 0;
 	}
-	ctx->metered = sonde_pace.clock_ns;
+	ctx->metered = sonde_calibration.clock_ns;
 	start = sched_clock();
 	sonde_run_handler(ctx, probe);
 	now = sched_clock();

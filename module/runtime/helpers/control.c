@@ -15,7 +15,7 @@ int sonde_exit(struct sonde_ctx *ctx, s64 value)
 		WRITE_ONCE(ctx->run->exit_probe, ctx->probe);
 	}
 	ctx->caller.exiting = true;
-	ctx->caller.untidy = true;
+	ctx->caller.needs_cleanup = true;
 	return 0;
 }
 

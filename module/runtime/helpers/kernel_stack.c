@@ -16,16 +16,17 @@
 #define MODULE_SYMBOL_WORK 400000
 
 /* The kernel's code that leads to a probe. A copy, so it can stay in registers. */
-struct glue {
+struct code_range {
 	unsigned long start, bytes;
 };
 
 /* Whatever is there only because of the probe is left out. */
 static __always_inline bool push_kernel(struct sonde_ctx *ctx,
 					struct sonde_stack *stack,
-					struct glue glue, unsigned long ip)
+					struct code_range iterator,
+					unsigned long ip)
 {
-	if (ip - glue.start < glue.bytes ||
+	if (ip - iterator.start < iterator.bytes ||
 	    (unlikely(ip >= MODULES_VADDR) && within_module(ip, THIS_MODULE)))
 		return true;
 	return sonde_stack_push(ctx, stack, ip);
@@ -37,22 +38,23 @@ static void walk_up_to(struct sonde_ctx *ctx, struct sonde_kernel_walk *walk,
 {
 	unsigned long at;
 
-	sonde_kernel_walk_from(walk, &ctx->anchor);
+	sonde_kernel_walk_from(walk, &ctx->saved_frame);
 	while ((at = sonde_kernel_walk_step(walk)) && at != ip)
 		ctx->caller.work -= KERNEL_FRAME_WORK;
 }
 
 /* Push the frames that the walk will not give. False if there is no walk. */
 static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
-			      struct glue glue, struct sonde_kernel_walk *walk)
+			      struct code_range iterator,
+			      struct sonde_kernel_walk *walk)
 {
 	const struct sonde_probe *probe = ctx->probe;
 	enum sonde_code_state code = SONDE_CODE_ANYWHERE;
 	unsigned long ip = probe->address;
 
 	switch (probe->frame) {
-	case SONDE_FRAME_ANCHOR:
-		sonde_kernel_walk_from(walk, &ctx->anchor);
+	case SONDE_FRAME_SAVED:
+		sonde_kernel_walk_from(walk, &ctx->saved_frame);
 		return true;
 	case SONDE_FRAME_INTERRUPT:
 		if (!ctx->regs || user_mode(ctx->regs))
@@ -61,7 +63,7 @@ static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
 		if (sonde_regs_are_real(ctx->regs))
 			break;
 		walk_up_to(ctx, walk, ip);
-		return push_kernel(ctx, stack, glue, ip);
+		return push_kernel(ctx, stack, iterator, ip);
 	case SONDE_FRAME_ENTRY:
 		code = SONDE_CODE_FRAMELESS;
 		break;
@@ -71,7 +73,7 @@ static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
 		break;
 	case SONDE_FRAME_RETURN:
 		code = SONDE_CODE_FRAMED;
-		push_kernel(ctx, stack, glue, ip);
+		push_kernel(ctx, stack, iterator, ip);
 		ip = instruction_pointer(ctx->regs);
 		break;
 	case SONDE_FRAME_NONE:
@@ -81,22 +83,23 @@ static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
 	}
 	sonde_kernel_walk_start(walk, ip, ctx->regs,
 				probe->frame != SONDE_FRAME_ENTRY, code);
-	return push_kernel(ctx, stack, glue, ip);
+	return push_kernel(ctx, stack, iterator, ip);
 }
 
 int sonde_kernel_stack(struct sonde_ctx *ctx, struct sonde_stack *stack)
 {
-	struct glue glue = { ctx->probe->glue, ctx->probe->glue_bytes };
+	struct code_range iterator = { ctx->probe->iterator,
+				       ctx->probe->iterator_bytes };
 	struct sonde_kernel_walk walk __uninitialized;
 	unsigned long ip;
 
 	*stack = (struct sonde_stack){};
 	walk.cached = ctx->probe->run->fast_unwind;
-	if (!start_kernel_walk(ctx, stack, glue, &walk))
+	if (!start_kernel_walk(ctx, stack, iterator, &walk))
 		return 0;
 	while ((ip = sonde_kernel_walk_step(&walk))) {
 		ctx->caller.work -= KERNEL_FRAME_WORK;
-		if (!push_kernel(ctx, stack, glue, ip))
+		if (!push_kernel(ctx, stack, iterator, ip))
 			break;
 	}
 	if (!ip && sonde_kernel_walk_failed(&walk))

@@ -13,7 +13,7 @@ void sonde_output_close(struct sonde_ctx *ctx)
 		return;
 	ctx->ring = NULL;
 	if (sonde_ring_close(ring, sonde_wake_level(run, ring)))
-		irq_work_queue(&run->news);
+		irq_work_queue(&run->notify);
 }
 
 static __always_inline bool open_ring(struct sonde_ctx *ctx,
@@ -29,7 +29,7 @@ static __always_inline bool open_ring(struct sonde_ctx *ctx,
 	if (unlikely(ctx->ring))
 		sonde_output_close(ctx);
 	ctx->ring = ring;
-	ctx->caller.untidy |= SONDE_UNTIDY_RING;
+	ctx->caller.needs_cleanup |= SONDE_CLEANUP_RING;
 	return true;
 }
 

@@ -36,8 +36,8 @@ static int fetch(struct sonde_ctx *ctx, void *to, u64 address, size_t size,
 {
 	if (sonde_scratch_left(ctx, address))
 		return fetch_scratch(ctx, to, address, size, user);
-	if (user ? sonde_peek_user(to, address, size) :
-		   sonde_peek_kernel(to, address, size))
+	if (user ? sonde_safe_read_user(to, address, size) :
+		   sonde_safe_read_kernel(to, address, size))
 		return 0;
 	return sonde_read_fault(ctx, address, user);
 }
@@ -113,15 +113,15 @@ int sonde_read_kernel_str(struct sonde_ctx *ctx, u64 *dst, u64 address,
 /* Nearly every string is a process's own, and ends in the page where it starts. */
 int sonde_read_user_str(struct sonde_ctx *ctx, u64 *dst, u64 address, u64 most)
 {
-	u32 limit = min_t(u64, ctx->caller.room - 1, most);
+	u32 limit = min_t(u64, ctx->caller.dst_size - 1, most);
 	u32 size = min_t(u32, limit,
 			 SONDE_USER_CHUNK - address % SONDE_USER_CHUNK);
-	long len = sonde_peek_user_string((char *)dst, address, size);
+	long len = sonde_safe_read_user_string((char *)dst, address, size);
 
 	ctx->caller.work -= CHUNK_WORK;
 	if (unlikely(len < 0 || (len == size && size < most)))
 		return read_str(ctx, dst, address, most, true);
-	sonde_str_seal(dst, len);
+	sonde_str_terminate(dst, len);
 	return sonde_spend(&ctx->caller, 2 * len);
 }
 

@@ -15,7 +15,7 @@ static bool fetch_remote(struct sonde_ctx *ctx, void *to,
 				 SONDE_USER_CHUNK - address % SONDE_USER_CHUNK);
 
 		ctx->caller.work -= PAGE_WALK_WORK;
-		if (!sonde_peek_remote(to, space->pgd, address, size))
+		if (!sonde_safe_read_remote(to, space->pgd, address, size))
 			return false;
 		to += size;
 		address += size;

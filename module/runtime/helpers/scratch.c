@@ -24,7 +24,7 @@ int sonde_allocate(struct sonde_ctx *ctx, u64 *result, u64 bytes)
 		return err;
 	memset(ctx->scratch + used, 0, bytes);
 	ctx->scratch_used = used + bytes;
-	ctx->caller.untidy = true;
+	ctx->caller.needs_cleanup = true;
 	*result = SONDE_SCRATCH_BASE + used;
 	return 0;
 }

@@ -8,7 +8,7 @@
 
 int sonde_stack_assign(struct sonde_ctx *ctx, u64 *dst, const u64 *src)
 {
-	u32 words = sonde_stack_copy(dst, ctx->caller.room, src);
+	u32 words = sonde_stack_copy(dst, ctx->caller.dst_size, src);
 
 	return sonde_spend(&ctx->caller, SONDE_WORD_WORK * words);
 }

@@ -9,13 +9,13 @@ void sonde_count_cut(struct sonde_ctx *ctx, bool full)
 	if (full && ctx->cuts)
 		return;
 	ctx->cuts++;
-	ctx->caller.untidy = true;
+	ctx->caller.needs_cleanup = true;
 	sonde_count(ctx, SONDE_COUNT_STRING_CUT, 1);
 }
 
 int sonde_string_copy(struct sonde_ctx *ctx, u64 *dst, const u64 *src)
 {
-	u32 words = sonde_str_copy(dst, ctx->caller.room, src);
+	u32 words = sonde_str_copy(dst, ctx->caller.dst_size, src);
 
 	return sonde_spend(&ctx->caller, SONDE_WORD_WORK * words);
 }
@@ -152,7 +152,7 @@ int sonde_string_token(struct sonde_ctx *ctx, u64 *dst, const u64 *str,
 		sonde_str_copy(ctx->tokens, ctx->run->limits.maxstringlen, str);
 		ctx->token_at = 0;
 		ctx->token_end = measure(ctx, ctx->tokens);
-		ctx->caller.untidy = true;
+		ctx->caller.needs_cleanup = true;
 	}
 	at = ctx->token_at;
 	while (at < ctx->token_end && test_bit(bytes[at], set))
@@ -177,7 +177,7 @@ int sonde_string_cut(struct sonde_ctx *ctx, const u64 *str)
 int sonde_text_at(struct sonde_ctx *ctx, u64 *dst, const u64 *const *texts,
 		  u64 count, u64 index)
 {
-	u32 room = ctx->caller.room, words;
+	u32 room = ctx->caller.dst_size, words;
 	const u64 *text;
 
 	if (index >= count) {

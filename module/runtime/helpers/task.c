@@ -56,12 +56,12 @@ int sonde_process_name(struct sonde_ctx *ctx, u64 *dst)
 }
 
 /* Or a member could list ancestors that /proc hides from them. */
-static bool may_name(const struct sonde_member *member, struct pid *pid)
+static bool may_name(const struct sonde_unpriv *unpriv, struct pid *pid)
 {
-	struct task_struct *task = member ? pid_task(pid, PIDTYPE_TGID) : NULL;
+	struct task_struct *task = unpriv ? pid_task(pid, PIDTYPE_TGID) : NULL;
 
-	return !member ||
-	       (task && sonde_member_matches(member, __task_cred(task)));
+	return !unpriv ||
+	       (task && sonde_unpriv_matches(unpriv, __task_cred(task)));
 }
 
 int sonde_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid)
@@ -78,7 +78,7 @@ int sonde_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid)
 	rcu_read_lock();
 	if (pid <= INT_MAX)
 		from = find_pid_ns(pid, ctx->run->pid_ns);
-	*result = from && may_name(ctx->run->member, from) &&
+	*result = from && may_name(ctx->run->unpriv, from) &&
 		  sonde_descends(NULL, ctx->task, from, &steps);
 	rcu_read_unlock();
 	return sonde_spend(&ctx->caller, STEP_WORK * steps);
@@ -154,7 +154,7 @@ static unsigned long hit_address(const struct sonde_ctx *ctx)
 	case SONDE_FRAME_USER:
 		return ctx->regs ? instruction_pointer(ctx->regs) : 0;
 	case SONDE_FRAME_USER_RETURN:
-		return ctx->anchor.ip;
+		return ctx->saved_frame.ip;
 	default:
 		return ctx->probe->address;
 	}
@@ -299,7 +299,7 @@ int sonde_register(struct sonde_ctx *ctx, u64 *result, u64 word)
 int sonde_user_register(struct sonde_ctx *ctx, u64 *result, u64 word)
 {
 	/* In an exec they are the old program's, which may have been root's. */
-	bool stale = ctx->run->member && current->in_execve;
+	bool stale = ctx->run->unpriv && current->in_execve;
 
 	return read_register(ctx, result, stale ? NULL : sonde_user_regs(),
 			     word);

@@ -22,7 +22,7 @@ int sonde_line_end(struct sonde_ctx *ctx)
 		sonde_count(ctx, SONDE_COUNT_RECORDED, 1);
 		return sonde_spend(&ctx->caller, len);
 	}
-	sonde_str_seal(ctx->line, len);
+	sonde_str_terminate(ctx->line, len);
 	ctx->values[0] = (u64)ctx->line;
 	return sonde_emit(ctx, ctx->line_format, 1, 1, 0);
 }
@@ -46,7 +46,7 @@ static int add_field(struct sonde_ctx *ctx, u32 format,
 		     const struct sonde_field *field)
 {
 	ctx->line_format = format;
-	ctx->caller.untidy = true;
+	ctx->caller.needs_cleanup = true;
 	return add(ctx, " ", field->before, 0)				 ?:
 		       add(ctx, field->prefix, strlen(field->prefix), 1) ?:
 		       add(ctx, "0", field->zeros, 0)			 ?:

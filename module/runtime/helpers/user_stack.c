@@ -14,7 +14,8 @@ bool sonde_stack_push_user(struct sonde_ctx *ctx, struct sonde_stack *stack,
 {
 	if (!sonde_stack_push(ctx, stack, frame))
 		return false;
-	if (!SONDE_FRAME_HAS_FILE(frame) && !stack->pid && !ctx->probe->blind)
+	if (!SONDE_FRAME_HAS_FILE(frame) && !stack->pid &&
+	    !ctx->probe->taskless)
 		stack->pid = task_tgid_nr_ns(current, ctx->run->pid_ns);
 	return true;
 }
@@ -77,7 +78,7 @@ int sonde_user_stack(struct sonde_ctx *ctx, struct sonde_stack *stack)
 	if (ctx->probe->frame == SONDE_FRAME_USER_RETURN)
 		sonde_stack_push_user(ctx, stack,
 				      sonde_frame_of(ctx, &region,
-						     ctx->anchor.ip));
+						     ctx->saved_frame.ip));
 	sonde_user_walk_start(&walk, regs);
 	while (!err && result == SONDE_STEP_MORE) {
 		u64 frame = frame_at(ctx, &walk, &region);

@@ -144,7 +144,7 @@ static u32 get_locked(struct sonde_files *files, struct file *file, u32 pid)
 		entry->pid = pid;
 		/* Not this CPU's worker, which a poller may never let run. */
 		queue_work(system_dfl_wq, &files->swap);
-		if (!entry->cfi && !entry->told)
+		if (!entry->cfi && !entry->requested)
 			sonde_files_announce(files);
 	}
 	entry->mappings++;

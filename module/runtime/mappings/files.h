@@ -10,8 +10,8 @@
  * must end when the process lets go. But that is all that a hook can take hold
  * of, so a worker soon swaps it for one that only names the path.
  */
-#ifndef SONDE_FILES_H
-#define SONDE_FILES_H
+#ifndef SONDE_RUNTIME_MAPPINGS_FILES_H
+#define SONDE_RUNTIME_MAPPINGS_FILES_H
 
 #include <linux/fs.h>
 #include <linux/irq_work.h>
@@ -29,10 +29,10 @@ struct sonde_file_key {
 	u32 generation;
 };
 
-enum sonde_told {
-	SONDE_TOLD_NOTHING,
-	SONDE_TOLD_MAPPED,
-	SONDE_TOLD_NEEDED
+enum sonde_requested {
+	SONDE_REQUESTED_NEVER,
+	SONDE_REQUESTED_MAPPED,
+	SONDE_REQUESTED_NEEDED
 };
 
 /**
@@ -42,7 +42,7 @@ enum sonde_told {
  * @needed: a stack has needed @cfi
  * @numbered: the tool knows it by its number
  * @opened: the tool has what it needs of it, so @file is no longer kept
- * @told: enum sonde_told; the news of it that the tool has had
+ * @requested: enum sonde_requested; the news of it that the tool has had
  * @pid: of the process that mapped it first
  * @key: who it is
  * @file: a reference, or NULL
@@ -55,7 +55,7 @@ struct sonde_file {
 	bool needed;
 	bool numbered;
 	bool opened;
-	u8 told;
+	u8 requested;
 	u32 pid;
 	struct sonde_file_key key;
 	struct file *file;
@@ -77,7 +77,7 @@ struct sonde_files {
 	raw_spinlock_t lock ____cacheline_aligned;
 	u32 highest;
 	u32 free;
-	int has_news;
+	int has_requests;
 	struct work_struct swap;
 };
 
@@ -90,8 +90,8 @@ void sonde_files_destroy(struct sonde_files *files);
 int sonde_files_open(struct sonde_files *files, struct sonde_file_query *query);
 int sonde_files_number(struct sonde_files *files,
 		       struct sonde_file_query *query);
-int sonde_files_news(struct sonde_files *files,
-		     struct sonde_unwind_request *news);
+int sonde_files_next_request(struct sonde_files *files,
+			     struct sonde_unwind_request *request);
 int sonde_files_add_table(struct sonde_files *files,
 			  const struct sonde_unwind_table *table);
 

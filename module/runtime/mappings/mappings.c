@@ -112,7 +112,7 @@ static bool find(struct sonde_ctx *ctx, u64 what, bool by_frame,
 	struct sonde_mappings *all = ctx->run->mappings;
 	const struct chain *chain;
 
-	if (!all || !current->mm || ctx->probe->blind)
+	if (!all || !current->mm || ctx->probe->taskless)
 		return false;
 	found->end = sonde_vdso(&found->start);
 	found->end += found->start;
@@ -234,12 +234,17 @@ static void put_list(struct sonde_mappings *all, u32 number)
 	}
 }
 
-/* With the chain's lock: the link to a space, or the one that ends the chain. */
-static u32 *link_to(struct sonde_mappings *all, struct chain *chain,
-		    const struct mm_struct *mm)
+/*
+ * Locks @chain, which is that of @mm. Returns the link to the space of @mm, or
+ * else the link that ends the chain.
+ */
+static u32 *lock_and_find(struct sonde_mappings *all, struct chain *chain,
+			  const struct mm_struct *mm, unsigned long *flags)
+	__acquires(&chain->lock)
 {
 	u32 *link = &chain->first;
 
+	raw_spin_lock_irqsave(&chain->lock, *flags);
 	while (*link && all->spaces[*link].mm != mm)
 		link = &all->spaces[*link].next;
 	return link;
@@ -251,11 +256,9 @@ static struct space *find_space(struct sonde_mappings *all,
 {
 	struct chain *chain = chain_of(all, mm);
 	unsigned long flags;
-	u32 *link, number;
+	u32 *link = lock_and_find(all, chain, mm, &flags);
+	u32 number = *link;
 
-	raw_spin_lock_irqsave(&chain->lock, flags);
-	link = link_to(all, chain, mm);
-	number = *link;
 	if (!number && create)
 		number = take(all, &all->space_pool);
 	if (number && !*link) {
@@ -292,8 +295,8 @@ static void prepend(struct sonde_mappings *all, struct space *space,
  * Remove what lies within a region, from the part of the list that is the
  * space's alone.
  */
-static void uncover(struct sonde_mappings *all, struct space *space,
-		    const struct sonde_region *cover)
+static void remove_covered(struct sonde_mappings *all, struct space *space,
+			   const struct sonde_region *cover)
 {
 	u32 *link = &space->first, number;
 
@@ -341,7 +344,7 @@ static void add_region(struct sonde_mappings *all, struct space *space,
 		return;
 	}
 	if (old) {
-		uncover(all, space, region);
+		remove_covered(all, space, region);
 		old = overlap(all, space, region);
 	}
 	/* Memory without a file needs an entry only to hide an older one. */
@@ -411,11 +414,9 @@ void sonde_mappings_exit(struct sonde_mappings *all, const struct mm_struct *mm)
 {
 	struct chain *chain = chain_of(all, mm);
 	unsigned long flags;
-	u32 *link, number;
+	u32 *link = lock_and_find(all, chain, mm, &flags);
+	u32 number = *link;
 
-	raw_spin_lock_irqsave(&chain->lock, flags);
-	link = link_to(all, chain, mm);
-	number = *link;
 	if (number)
 		set_link(chain, link, all->spaces[number].next);
 	raw_spin_unlock_irqrestore(&chain->lock, flags);
@@ -467,7 +468,7 @@ struct sonde_mappings *sonde_mappings_create(struct sonde_run *run)
 	sonde_files_init(&all->files, limits->files,
 			 (void *)all + files_offset(limits));
 	all->pid_ns = run->pid_ns;
-	all->files.wake = &run->news;
+	all->files.wake = &run->notify;
 	all->files.pool_bytes = limits->unwind_bytes;
 	all->files.pool = sonde_alloc(limits->unwind_bytes);
 	if (all->files.pool)

@@ -19,8 +19,8 @@
  * unrelated processes share are held for one entry at a time. The order is
  * space, then chain, then pools; or space, then files.
  */
-#ifndef SONDE_MAPPINGS_H
-#define SONDE_MAPPINGS_H
+#ifndef SONDE_RUNTIME_MAPPINGS_MAPPINGS_H
+#define SONDE_RUNTIME_MAPPINGS_MAPPINGS_H
 
 #include <linux/mm_types.h>
 

@@ -9,8 +9,8 @@
 
 void sonde_files_announce(struct sonde_files *files)
 {
-	/* After whatever is news, for sonde_files_news(). */
-	if (files->pool_bytes && !xchg(&files->has_news, true))
+	/* After whatever is news, for sonde_files_next_request(). */
+	if (files->pool_bytes && !xchg(&files->has_requests, true))
 		irq_work_queue(files->wake);
 }
 
@@ -27,41 +27,42 @@ const struct sonde_cfi *sonde_files_table(struct sonde_files *files, u32 number)
 	return cfi;
 }
 
-static bool take_news(struct sonde_files *files, u32 number, bool needed,
-		      struct sonde_unwind_request *news)
+static bool take_request(struct sonde_files *files, u32 number, bool needed,
+			 struct sonde_unwind_request *request)
 {
 	struct sonde_file *entry = &files->files[number];
-	enum sonde_told told = needed ? SONDE_TOLD_NEEDED : SONDE_TOLD_MAPPED;
-	bool is_news;
+	enum sonde_requested requested = needed ? SONDE_REQUESTED_NEEDED :
+						  SONDE_REQUESTED_MAPPED;
+	bool is_wanted;
 
-	if (data_race(entry->cfi || entry->told >= told) ||
+	if (data_race(entry->cfi || entry->requested >= requested) ||
 	    (needed && !READ_ONCE(entry->needed)))
 		return false;
 	raw_spin_lock_irq(&files->lock);
-	is_news = entry->file || (needed && number == SONDE_FILE_VDSO);
-	if (is_news) {
-		entry->told = told;
-		*news = (struct sonde_unwind_request){ number, needed,
-						       entry->pid };
+	is_wanted = entry->file || (needed && number == SONDE_FILE_VDSO);
+	if (is_wanted) {
+		entry->requested = requested;
+		*request = (struct sonde_unwind_request){ number, needed,
+							  entry->pid };
 	}
 	raw_spin_unlock_irq(&files->lock);
-	return is_news;
+	return is_wanted;
 }
 
-int sonde_files_news(struct sonde_files *files,
-		     struct sonde_unwind_request *news)
+int sonde_files_next_request(struct sonde_files *files,
+			     struct sonde_unwind_request *request)
 {
 	int needed;
 	u32 number;
 
-	if (!xchg(&files->has_news, false))
+	if (!xchg(&files->has_requests, false))
 		return -ENOENT;
 	for (needed = 1; needed >= 0; needed--) {
 		for (number = SONDE_FILE_VDSO;
 		     number <= data_race(files->highest); number++) {
-			if (take_news(files, number, needed, news)) {
+			if (take_request(files, number, needed, request)) {
 				/* There may be more. */
-				WRITE_ONCE(files->has_news, true);
+				WRITE_ONCE(files->has_requests, true);
 				return 0;
 			}
 		}

@@ -192,7 +192,7 @@ static double empty(struct array_env *env, bool singly)
 	}
 	must(singly || !sonde_array_clear(caller, &env->array));
 	must(!env->array.count);
-	sonde_caller_tidy(caller);
+	sonde_caller_cleanup(caller);
 	return (now() - start) / REPORT_ROWS;
 }
 

@@ -92,7 +92,7 @@ int sonde_process_name(struct sonde_ctx *ctx, u64 *dst)
  * Every second page is missing, as is all that is not canonical. In the rest, a
  * byte is the last digit of its address.
  */
-bool sonde_peek_kernel(void *to, unsigned long address, size_t size)
+bool sonde_safe_read_kernel(void *to, unsigned long address, size_t size)
 {
 	char *bytes = to;
 
@@ -104,25 +104,25 @@ bool sonde_peek_kernel(void *to, unsigned long address, size_t size)
 	return true;
 }
 
-bool sonde_peek_user(void *to, unsigned long address, size_t size)
+bool sonde_safe_read_user(void *to, unsigned long address, size_t size)
 {
-	return sonde_peek_kernel(to, address, size);
+	return sonde_safe_read_kernel(to, address, size);
 }
 
-long sonde_peek_user_string(char *to, unsigned long address, size_t size)
+long sonde_safe_read_user_string(char *to, unsigned long address, size_t size)
 {
 	if (address % PAGE_BYTES + size > PAGE_BYTES)
 		abort();
-	return sonde_peek_user(to, address, size) ? (long)size : -EFAULT;
+	return sonde_safe_read_user(to, address, size) ? (long)size : -EFAULT;
 }
 
 /* There a NUL stands for each 0 or 1, so some arguments are empty. */
-bool sonde_peek_remote(void *to, unsigned long pgd, unsigned long address,
-		       size_t size)
+bool sonde_safe_read_remote(void *to, unsigned long pgd, unsigned long address,
+			    size_t size)
 {
 	if (address % PAGE_BYTES + size > PAGE_BYTES)
 		abort();
-	if (!pgd || !sonde_peek_user(to, address, size))
+	if (!pgd || !sonde_safe_read_user(to, address, size))
 		return false;
 	for (char *byte = to; size--; byte++)
 		if (*byte <= '1')

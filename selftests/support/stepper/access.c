@@ -22,7 +22,7 @@ static const struct {
 	size_t offset, bytes;
 	bool loads, stores;
 } members[] = {
-	MEMBER(caller.work, true, true),  MEMBER(caller.room, false, true),
+	MEMBER(caller.work, true, true),  MEMBER(caller.dst_size, false, true),
 	MEMBER(caller.key, false, true),  MEMBER(actions, true, true),
 	MEMBER(max_actions, true, false), MEMBER(origin, false, true),
 	MEMBER(fault, false, true),	  MEMBER(callee, false, true),

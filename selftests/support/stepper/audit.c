@@ -21,7 +21,7 @@ void poison_gaps(const struct session *s, u32 number, size_t bytes)
 	ASAN_UNPOISON_MEMORY_REGION(
 		array->walks, array->walk_count * sonde_walk_bytes(array));
 	for (u32 cpu = 0; sonde_is_percpu(array) && cpu < CPUS; cpu++) {
-		void *shard = sonde_shard(array, s->shares[cpu]);
+		void *shard = sonde_shard(array, s->cpu_blocks[cpu]);
 
 		ASAN_UNPOISON_MEMORY_REGION(
 			shard, sizeof(struct sonde_shard) +
@@ -57,7 +57,7 @@ void hold_locks(struct session *s, u64 which, bool held)
 
 		set_spin(&array->index_lock, which & 2, held);
 		for (u32 cpu = 0; sonde_is_percpu(array) && cpu < CPUS; cpu++)
-			set_spin(&sonde_shard(array, s->shares[cpu])->lock,
+			set_spin(&sonde_shard(array, s->cpu_blocks[cpu])->lock,
 				 which & 4 << cpu, held);
 	}
 }
@@ -92,12 +92,12 @@ static void check_counts(const struct session *s)
 	u64 printed = s->run.control->counts[SONDE_COUNT_PRINTED], hits = 0;
 
 	for (u32 cpu = 0; cpu < CPUS; cpu++) {
-		const struct sonde_share *share = s->shares[cpu];
+		const struct sonde_cpu_block *cpu_block = s->cpu_blocks[cpu];
 
-		printed += share->ctx->counts[SONDE_COUNT_PRINTED] +
-			   share->nested->counts[SONDE_COUNT_PRINTED];
+		printed += cpu_block->ctx->counts[SONDE_COUNT_PRINTED] +
+			   cpu_block->nested->counts[SONDE_COUNT_PRINTED];
 		for (u32 i = 0; i < s->run.probe_count; i++)
-			hits += atomic_read(&share->handled[i]);
+			hits += atomic_read(&cpu_block->handled[i]);
 	}
 	hits += atomic_read(&s->run.skipped[SONDE_SKIP_LOCK]);
 	REQUIRE(printed == s->records, "%llu records were counted, %llu read",
@@ -111,7 +111,7 @@ void audit_hit(struct session *s, struct hit *hit)
 	const struct sonde_ctx *ctx = s->ctx;
 
 	REQUIRE(!ctx->caller.owned && !ctx->caller.shared &&
-			!ctx->caller.untidy && !ctx->caller.exiting &&
+			!ctx->caller.needs_cleanup && !ctx->caller.exiting &&
 			!ctx->ring && !ctx->time && !ctx->resume &&
 			!ctx->token_end && !ctx->scratch_used && !ctx->line_len,
 		"the context is not fit for the next hit");

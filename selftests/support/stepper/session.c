@@ -45,11 +45,11 @@ static size_t plan_arrays(struct session *s, size_t *sizes)
 	size_t all = 0;
 
 	run->arrays = sonde_alloc(run->array_count * sizeof(*run->arrays));
-	run->layout.share_bytes = sizeof(struct sonde_share);
+	run->layout.cpu_block_bytes = sizeof(struct sonde_cpu_block);
 	for (u32 i = 0; i < run->array_count; i++) {
 		sizes[i] = sonde_array_plan(&run->arrays[i], i,
 					    &s->program.arrays[i],
-					    &run->layout.share_bytes);
+					    &run->layout.cpu_block_bytes);
 		all += sizes[i];
 	}
 	return all;
@@ -112,12 +112,12 @@ static void make_ring(struct sonde_ring *ring, u32 size)
 }
 
 static struct sonde_ctx *make_context(struct sonde_run *run,
-				      struct sonde_share *share)
+				      struct sonde_cpu_block *cpu_block)
 {
 	struct sonde_ctx *ctx = sonde_alloc(run->layout.ctx_bytes);
 	u8 *end;
 
-	sonde_ctx_init(ctx, run, share);
+	sonde_ctx_init(ctx, run, cpu_block);
 	memset(ctx->frames, 0xa5, run->layout.frame_bytes);
 	ASAN_POISON_MEMORY_REGION(ctx->frames, run->layout.frame_bytes);
 	memset(ctx->scratch, 0xa5, run->limits.scratch_bytes);
@@ -131,22 +131,23 @@ static void build_store(struct session *s, const size_t *sizes)
 	struct sonde_run *run = &s->run;
 
 	for (u32 cpu = 0; cpu < CPUS; cpu++) {
-		struct sonde_share *share =
-			sonde_alloc(run->layout.share_bytes);
+		struct sonde_cpu_block *cpu_block =
+			sonde_alloc(run->layout.cpu_block_bytes);
 
-		ASAN_POISON_MEMORY_REGION(share + 1, run->layout.share_bytes -
-							     sizeof(*share));
-		s->shares[cpu] = share;
-		make_ring(&share->ring, run->limits.ring_bytes);
-		share->handled =
+		ASAN_POISON_MEMORY_REGION(cpu_block + 1,
+					  run->layout.cpu_block_bytes -
+						  sizeof(*cpu_block));
+		s->cpu_blocks[cpu] = cpu_block;
+		make_ring(&cpu_block->ring, run->limits.ring_bytes);
+		cpu_block->handled =
 			sonde_alloc(run->probe_count * sizeof(local_t));
-		share->ctx = make_context(run, share);
-		share->nested = make_context(run, share);
-		share->nested->caller.nested = true;
+		cpu_block->ctx = make_context(run, cpu_block);
+		cpu_block->nested = make_context(run, cpu_block);
+		cpu_block->nested->caller.nested = true;
 	}
-	run->store.shares = s->shares;
-	run->store.share_count = CPUS;
-	run->control = make_context(run, s->shares[0]);
+	run->store.cpu_blocks = s->cpu_blocks;
+	run->store.cpu_block_count = CPUS;
+	run->control = make_context(run, s->cpu_blocks[0]);
 	make_ring(&run->report, run->limits.report_bytes);
 	s->array_memory = sonde_alloc(run->array_count * sizeof(void *));
 	for (u32 i = 0; i < run->array_count; i++) {
@@ -186,8 +187,8 @@ static int build(struct session *s, struct sonde_load *load, bool to_run)
 		run->layout.line_bytes = SONDE_LINE_BYTES;
 	sonde_ctx_plan(&run->layout, &run->limits);
 	bytes = plan_arrays(s, sizes) + run->limits.report_bytes;
-	bytes += CPUS * (run->layout.share_bytes + 3 * run->layout.ctx_bytes +
-			 run->limits.ring_bytes);
+	bytes += CPUS * (run->layout.cpu_block_bytes +
+			 3 * run->layout.ctx_bytes + run->limits.ring_bytes);
 	err = build_code(s, to_run);
 	if (err || !to_run)
 		return err;
@@ -242,13 +243,13 @@ static void free_store(struct session *s)
 		sonde_free(s->array_memory[i]);
 	sonde_free(s->array_memory);
 	for (u32 cpu = 0; cpu < CPUS; cpu++) {
-		struct sonde_share *share = s->shares[cpu];
+		struct sonde_cpu_block *cpu_block = s->cpu_blocks[cpu];
 
-		free_ring(&share->ring);
-		sonde_free(share->handled);
-		sonde_free(share->ctx);
-		sonde_free(share->nested);
-		sonde_free(share);
+		free_ring(&cpu_block->ring);
+		sonde_free(cpu_block->handled);
+		sonde_free(cpu_block->ctx);
+		sonde_free(cpu_block->nested);
+		sonde_free(cpu_block);
 	}
 	free_ring(&s->run.report);
 	sonde_free(s->run.control);
@@ -279,11 +280,11 @@ void stepper_unload(struct session *s)
 
 static struct sonde_ctx *context_for(struct session *s, const struct hit *hit)
 {
-	struct sonde_share *share = s->shares[hit->cpu % CPUS];
+	struct sonde_cpu_block *cpu_block = s->cpu_blocks[hit->cpu % CPUS];
 
 	if (hit->kind == HIT_ALONE)
 		return s->run.control;
-	return hit->kind == HIT_CONTENDED ? share->nested : share->ctx;
+	return hit->kind == HIT_CONTENDED ? cpu_block->nested : cpu_block->ctx;
 }
 
 /* Each hit finds the session running, and its errors taken. */
@@ -294,7 +295,7 @@ void stepper_hit(struct session *s, struct hit *hit)
 
 	s->run.store.stop_cause = SONDE_STOP_NONE;
 	atomic64_set(&s->run.errors, 0);
-	s->run.kept[0] = (struct sonde_error_slot){};
+	s->run.kept_errors[0] = (struct sonde_error_slot){};
 	s->ctx = context_for(s, hit);
 	s->ctx->task = current;
 	memcpy(s->ctx->args, hit->args, sizeof(hit->args));
@@ -305,13 +306,13 @@ void stepper_hit(struct session *s, struct hit *hit)
 
 	hold_locks(s, contended, true);
 	if (hit->kind == HIT_ALONE)
-		sonde_run_alone(probe, current);
+		sonde_run_exclusive(probe, current);
 	else
 		sonde_handle(s->ctx, probe);
 	hold_locks(s, contended, false);
 
 	audit_hit(s, hit);
-	hit->error = s->run.kept[0].error;
+	hit->error = s->run.kept_errors[0].error;
 	stepper_figures.hits++;
 	stepper_figures.out_of_work += hit->error.fault == SONDE_FAULT_WORK;
 }

@@ -58,7 +58,7 @@ struct function {
  * @program: kept, to check accesses against
  * @targets: of its code
  * @array_memory: each array's
- * @shares: each CPU's
+ * @cpu_blocks: each CPU's
  * @functions: by number
  * @ctx: of the hit in progress, as are the rest
  * @frames: where in @ctx the frames of the calls in progress start
@@ -73,7 +73,7 @@ struct session {
 	struct sonde_program program;
 	struct sonde_targets targets;
 	void **array_memory;
-	void *shares[CPUS];
+	void *cpu_blocks[CPUS];
 	struct function **functions;
 
 	struct sonde_ctx *ctx;

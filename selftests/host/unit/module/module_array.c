@@ -42,7 +42,7 @@ static void *work(void *data)
 	/* Each of the two threads stands for every second CPU but the first. */
 	for (u64 i = 0, cpu = worker->cpu; i < HITS; i++) {
 		worker->failures += !!add(worker->env, cpu, i % ROWS, 1);
-		sonde_caller_tidy(&worker->env->callers[cpu]);
+		sonde_caller_cleanup(&worker->env->callers[cpu]);
 		cpu = cpu + 2 < worker->env->cpus ? cpu + 2 : worker->cpu;
 	}
 	smp_store_release(&worker->done, true);
@@ -68,7 +68,7 @@ static u64 report(struct array_env *env, bool singly)
 	}
 	if (err || (!singly && sonde_array_clear(caller, &env->array)))
 		abort();
-	sonde_caller_tidy(caller);
+	sonde_caller_cleanup(caller);
 	return total;
 }
 
@@ -94,7 +94,7 @@ TEST(what_comes_during_a_report_is_kept_for_the_next)
 						  add(env, 2, 7, 30));
 	ASSERT_EQ(0, sonde_array_delete(with_key(env, 0, 5), &env->array));
 	ASSERT_EQ(0, sonde_array_clear(&env->callers[0], &env->array));
-	sonde_caller_tidy(&env->callers[0]);
+	sonde_caller_cleanup(&env->callers[0]);
 	EXPECT_EQ(60, report(env, false));
 	array_env_destroy(env);
 }
@@ -107,8 +107,8 @@ TEST(an_array_is_not_called_full_while_a_report_may_empty_it)
 		ASSERT_EQ(0, add(env, 1, key, 1));
 	own(env, 0);
 	EXPECT_EQ(SONDE_END_BUSY, add(env, 1, ROWS, 1));
-	sonde_caller_tidy(&env->callers[0]);
-	sonde_caller_tidy(&env->callers[1]);
+	sonde_caller_cleanup(&env->callers[0]);
+	sonde_caller_cleanup(&env->callers[1]);
 	EXPECT_EQ(SONDE_FAULT_ARRAY_FULL, add(env, 1, ROWS, 1));
 	array_env_destroy(env);
 }
@@ -162,17 +162,17 @@ TEST(a_delete_writes_to_no_shard)
 	struct array_env *env = array_env_create(counters, MOST_CPUS);
 	void *clean = mmap(NULL, 1 << 16, PROT_READ,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	void *shares[MOST_CPUS];
+	void *cpu_blocks[MOST_CPUS];
 	u64 got;
 
 	for (u32 cpu = 0; cpu < MOST_CPUS; cpu++) {
 		ASSERT_EQ(0, add(env, cpu, cpu % ROWS, 1));
-		shares[cpu] = clean;
+		cpu_blocks[cpu] = clean;
 	}
 	own(env, 0);
 	ASSERT_EQ(0, sonde_array_get(with_key(env, 0, 5), &env->array, &got));
 	EXPECT_EQ(MOST_CPUS / ROWS, got);
-	env->store.shares = shares;
+	env->store.cpu_blocks = cpu_blocks;
 	ASSERT_EQ(0, sonde_array_delete(with_key(env, 0, 5), &env->array));
 	EXPECT_EQ(ROWS - 1, env->array.count);
 	ASSERT_EQ(0, sonde_array_clear(array_env_caller(env, 0), &env->array));
@@ -202,7 +202,7 @@ TEST(statistics_merge_across_cpus)
 	EXPECT_EQ(SONDE_FAULT_EMPTY, sonde_array_field(caller, &env->array,
 						       &got, SONDE_FIELD_MIN));
 	EXPECT_EQ(7, caller->fault_value);
-	sonde_caller_tidy(caller);
+	sonde_caller_cleanup(caller);
 	for (u32 i = 0; i < ARRAY_SIZE(samples); i++)
 		ASSERT_EQ(0, add(env, i % CPUS, 0, samples[i]));
 	own(env, 0);
@@ -241,7 +241,7 @@ TEST(a_wait_for_a_lock_ends)
 	own(env, 0);
 	other->work = 1000;
 	EXPECT_EQ(SONDE_END_BUSY, sonde_lock(other, 1, 0));
-	sonde_caller_tidy(other);
+	sonde_caller_cleanup(other);
 	env->store.stop_cause = SONDE_STOP_EXIT;
 	EXPECT_EQ(SONDE_END_CANCELLED, sonde_lock(other, 0, 1));
 	EXPECT_EQ(0, other->waited);

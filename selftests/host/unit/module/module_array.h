@@ -13,7 +13,7 @@ struct array_env {
 	struct sonde_store store;
 	struct sonde_array array;
 	struct sonde_caller callers[MOST_CPUS];
-	void *shares[MOST_CPUS];
+	void *cpu_blocks[MOST_CPUS];
 	void *memory;
 	u32 cpus;
 };
@@ -28,18 +28,18 @@ static inline struct array_env *array_env_create(struct sonde_array_desc desc,
 {
 	static const struct sonde_budget_ops budget = { array_env_refill };
 	struct array_env *env = sonde_alloc(sizeof(*env));
-	size_t share = 0;
+	size_t cpu_block = 0;
 
 	desc.walks = 1;
 	desc.lock = 0;
-	env->memory =
-		sonde_alloc(sonde_array_plan(&env->array, 7, &desc, &share));
+	env->memory = sonde_alloc(
+		sonde_array_plan(&env->array, 7, &desc, &cpu_block));
 	sonde_array_init(&env->array, env->memory);
-	env->store.shares = env->shares;
-	env->store.share_count = env->cpus = cpus;
+	env->store.cpu_blocks = env->cpu_blocks;
+	env->store.cpu_block_count = env->cpus = cpus;
 	for (u32 i = 0; i < cpus; i++) {
-		env->shares[i] = sonde_alloc(share);
-		env->callers[i].share = env->shares[i];
+		env->cpu_blocks[i] = sonde_alloc(cpu_block);
+		env->callers[i].cpu_block = env->cpu_blocks[i];
 		env->callers[i].store = &env->store;
 		env->callers[i].budget = &budget;
 	}
@@ -49,7 +49,7 @@ static inline struct array_env *array_env_create(struct sonde_array_desc desc,
 static inline void array_env_destroy(struct array_env *env)
 {
 	for (u32 i = 0; i < env->cpus; i++)
-		sonde_free(env->shares[i]);
+		sonde_free(env->cpu_blocks[i]);
 	sonde_free(env->memory);
 	sonde_free(env);
 }

@@ -226,7 +226,7 @@ static void get(struct model *m)
 		get_statistic(m, row);
 		return;
 	}
-	caller->room = m->desc.value.size;
+	caller->dst_size = m->desc.value.size;
 	AGREE(m, 0,
 	      sonde_array_getter(&m->env->array)(caller, &m->env->array, got));
 	AGREE(m, 0, memcmp(row->value, got, sizeof(got)));
@@ -283,7 +283,7 @@ static void check_keys(struct model *m, const struct row *row)
 	for (u32 i = 0; i < m->desc.columns; i++) {
 		datum got = {};
 
-		caller->room = m->desc.keys[i].size;
+		caller->dst_size = m->desc.keys[i].size;
 		AGREE(m, 0, sonde_walk_key(caller, &m->env->array, 0, i, got));
 		AGREE(m, 0, memcmp(row->keys[i], got, sizeof(got)));
 	}
@@ -446,14 +446,14 @@ static void run_seed(struct model *m)
 
 			choose_key(m);
 			add(m, cpu);
-			sonde_caller_tidy(&m->env->callers[cpu]);
+			sonde_caller_cleanup(&m->env->callers[cpu]);
 			continue;
 		}
 		own(m->env, 0);
 		do
 			act(m);
 		while (one_in(&m->prng, 2));
-		sonde_caller_tidy(&m->env->callers[0]);
+		sonde_caller_cleanup(&m->env->callers[0]);
 		AGREE(m, m->count, m->env->array.count);
 	}
 	for (u32 cpu = 0; cpu < m->env->cpus; cpu++)

@@ -95,7 +95,7 @@ CATCHES(store_past_a_global, "GLOBAL_SET stores",
 CATCHES(slot_not_zeroed, "no valid value", IS(SET) && IN_FRAME,
 	insn->off += 8);
 CATCHES(helper_past_its_slot, "use-after-poison",
-	IS(BPF_ST | BPF_MEM | BPF_W) && insn->off == CTX(caller.room),
+	IS(BPF_ST | BPF_MEM | BPF_W) && insn->off == CTX(caller.dst_size),
 	insn->imm = 32);
 CATCHES(loop_for_free, "steps have cost only", IS(BPF_ALU64 | BPF_SUB),
 	insn->imm = 0);
