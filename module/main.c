@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module's parameters, and its start and end. */
+/* The module's init and exit. */
 #include <linux/module.h>
 
 #include "runtime/cost/ceiling.h"

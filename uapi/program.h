@@ -93,7 +93,10 @@ struct sonde_function_desc {
 #define SONDE_ARRAY_PERCPU 1 /* accumulated; for integers and statistics */
 #define SONDE_ARRAY_WRAP 2 /* when full, the oldest row goes; not PERCPU */
 #define SONDE_ARRAY_DROP 4 /* when full, count a drop instead of faulting */
-/* For a PERCPU one that is read in a hit: keep little in the CPUs' values. */
+/*
+ * For a PERCPU array that a hit reads: merge it in the background, so that the
+ * hit has little to merge.
+ */
 #define SONDE_ARRAY_PREMERGE 8
 
 /* What a statistic keeps, in this order, after its count. */
@@ -142,7 +145,7 @@ struct sonde_array_desc {
 
 /*
  * Fields of struct sonde_probe_desc that a kind does not mention are 0. Probes
- * on the same place run in the order of the table.
+ * that share a hook run in the order of the table.
  */
 enum sonde_probe_kind {
 	SONDE_PROBE_BEGIN = 1, /* before any other probe fires */
@@ -213,12 +216,12 @@ static inline int sonde_kind_in(__u32 kind, __u32 kinds)
 #define SONDE_PROBE_DESCENDANTS 4 /* of @process too; see sonde_limits.family */
 #define SONDE_PROBE_FREQUENCY 8 /* a perf event's @extra is hits a second */
 /*
- * PROCESS_BEGIN also fires for what is there already: after the begin handlers,
- * and run as they are, but with that task's ids, and for root its memory.
+ * PROCESS_BEGIN also fires for existing processes. Those handlers run after the
+ * begin handlers and in the same way, but with that task's ids and, for root,
+ * its memory.
  */
 #define SONDE_PROBE_EXISTING 0x10
-#define SONDE_PROBE_THREADS \
-	0x20 /* PROCESS_BEGIN is for threads but the first */
+#define SONDE_PROBE_THREADS 0x20 /* PROCESS_BEGIN: for new threads */
 /*
  * A session's ORDERED timers run one at a time, in the order in which they were
  * due. One that has to wait for its turn runs in the session's worker, a kernel
@@ -231,14 +234,14 @@ static inline int sonde_kind_in(__u32 kind, __u32 kinds)
 #define SONDE_PROBE_THREADED 0x80 /* only with ORDERED */
 
 /**
- * struct sonde_probe_desc - one place where a handler runs
+ * struct sonde_probe_desc - one probe: an event, and the handler that it runs
  * @kind: enum sonde_probe_kind
  * @flags: SONDE_PROBE_OPTIONAL and the like
  * @handler: index of a function
  * @cookie: what COOKIE gives. With TEXT_AT and NUMBER_AT it lets many probes
  *	share a handler and still know their names.
  * @args: how many arguments ARG can see, by the calling convention of the
- *	place. Return probes see those that the call began with.
+ *	probed code. Return probes see those that the call began with.
  * @zero: padding
  * @value: see the kind
  * @extra: see the kind

@@ -54,7 +54,7 @@ struct sonde_record {
 #define SONDE_STACK_USER 1
 #define SONDE_STACK_CUT 2 /* deeper than its slot */
 #define SONDE_STACK_BROKEN 4 /* the walk could not be finished */
-#define SONDE_STACK_NO_TABLE 8 /* ... for want of an unwind table */
+#define SONDE_STACK_NO_TABLE 8 /* ... for lack of an unwind table */
 
 /**
  * struct sonde_stack - frames, innermost first

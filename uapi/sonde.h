@@ -19,9 +19,9 @@
  * A session also stops by itself: on EXIT, when its time is up, past MAXERRORS
  * or MAXSKIPPED, or as the costliest one on a CPU that tracing has overloaded.
  *
- * A member of the module's group can open it too, for a session that is confined
- * as docs/access.md says. Each ioctl and mmap fails with EPERM unless its caller
- * is root, or is the member whose session it is.
+ * An unprivileged user in the module's group can open it too, for a session
+ * that is restricted as docs/access.md says. Each ioctl and mmap fails with
+ * EPERM unless its caller is root, or the user who owns the session.
  *
  * JOIN gives more files for a session. One file at a time is its reader, at first
  * the one that loaded it. Only the reader can map the rings, START, FINISH and
@@ -32,16 +32,16 @@
  * end and error handlers always run in a kernel thread.
  *
  * poll() gives EPOLLIN when a ring is a quarter full or the report ring holds
- * anything, EPOLLPRI when SONDE_IOC_UNWIND_REQUEST has some, and EPOLLHUP once the
- * session has stopped. Lighter output wakes
- * nobody, so poll with a time-out.
+ * anything, EPOLLPRI when SONDE_IOC_UNWIND_REQUEST has a request, and EPOLLHUP
+ * once the session has stopped. Less output wakes nobody, so poll with a
+ * timeout.
  *
  * Structures grow at their ends. The size in an ioctl's number, or in struct
- * sonde_table, may be the caller's own: what the module knows and the caller
- * does not counts as 0, and the reverse must be 0, or the call fails with E2BIG.
- * Fields named "zero" must be 0. An ioctl out of turn fails with EBADFD.
- * One that fails with EFAULT has had no effect, unless its argument was unmapped
- * while it ran.
+ * sonde_table, may be the caller's own. Fields that only the module knows count
+ * as 0. Fields that only the caller knows must be 0, or the call fails with
+ * E2BIG. Fields named "zero" must be 0. An ioctl in the wrong state fails with
+ * EBADFD. One that fails with EFAULT has had no effect, unless its argument was
+ * unmapped while it ran.
  */
 #ifndef _UAPI_SONDE_H
 #define _UAPI_SONDE_H
@@ -85,18 +85,20 @@ struct sonde_info {
  * @maxaction: statements in one hit, as counted by CHARGE
  * @maxnesting: calls in progress in one hit
  * @maxstringlen: size of the string that STR_TOKEN remembers
- * @maxskipped: one more hit skipped for REENTRY, LOCK or NO_MEMORY ends it
- * @maxerrors: one more fault that nothing rescued ends the session
+ * @maxskipped: the session ends when more hits than this are skipped for
+ *	REENTRY, LOCK or NO_MEMORY
+ * @maxerrors: the session ends after more faults than this that nothing rescued
  * @ring_bytes: size of each CPU's ring; a power of two
  * @report_bytes: size of the report ring; a power of two
  * @mappings: for user frames: executable mappings that can be known at once,
  *	or 0 to leave ample room above those that the host has now
  * @files: likewise, the files behind them
  * @unwind_bytes: for user stacks: size of the pool for unwind tables. With 0,
- *	frame pointers are followed and no file is ever news.
+ *	frame pointers are followed and no table is ever requested.
  * @scratch_bytes: what one handler can ALLOCATE; a multiple of 8
- * @family: 0, or a process whose forks are followed. Its descendants are still
- *	that when their parents exit; another's only while their parents lead to it.
+ * @family: 0, or a process whose forks are tracked. Its descendants are then
+ *	recognized even after their parents exit. Those of any other process are
+ *	found only through the chain of parents.
  * @zero: padding
  */
 struct sonde_limits {
@@ -135,7 +137,7 @@ enum sonde_estimate_item {
 struct sonde_estimate {
 	struct sonde_cost items[SONDE_ESTIMATE_ITEMS];
 	__u64 total;
-	__u64 allowed; /* what the module's ceilings leave, after other sessions */
+	__u64 allowed; /* what the quotas leave for this session */
 	__u64 available; /* what the host can spare */
 	__u32 cpus;
 	__u32 zero;
@@ -201,14 +203,16 @@ struct sonde_sampling {
  * @array_costs: in: 0, or where to put a struct sonde_cost for each array
  * @flags: in: SONDE_LOAD_*
  * @jited: out: all of the code is native, none interpreted by the kernel
- * @bill: out: also on EDQUOT (above max_memory_mb) and ENOMEM
+ * @estimate: out: the memory estimate; also on EDQUOT (above max_memory_mb) and
+ *	ENOMEM
  * @reason: out: on failure. EINVAL is a bad program, E2BIG too large a one, and
- *	EPERM one that is unsafe, or forbidden by lockdown or to a member. EBUSY is
- *	one session too many, and EEXIST a name that the owner has in use.
+ *	EPERM one that is unsafe, or forbidden by lockdown or to an unprivileged
+ *	user. EBUSY is one session too many, and EEXIST a name that the owner
+ *	has in use.
  * @name: in: "", or the session's name
  * @label: in: what the script is called in the kernel's log and in LIST. Bytes
  *	that are not printable ASCII are replaced.
- * @notes: in: anything, for NOTES to give back
+ * @metadata: in: anything, for SONDE_IOC_METADATA to return
  * @duration: in: ns from START until the session stops by itself, or 0
  * @id: out: see struct sonde_session_info
  * @recording: in: "", or for the TRACE instructions an instance's name or
@@ -216,9 +220,9 @@ struct sonde_sampling {
  *	finished or is gone. ENOENT: there is none of that name.
  * @hit_locks: in: the locks that handlers other than ORDERED timers take. While
  *	the worker holds one of them, it is preempted as seldom as can be.
- * @optional: in: about how many bytes of the bill the caller can do without.
- *	Those get only a part of what is left. Past that it fails with EDQUOT,
- *	and @bill.allowed is the total that would pass.
+ * @optional: in: about how many bytes of the estimate the caller can do
+ *	without. Those get only a part of the free quota. Past that, the call
+ *	fails with EDQUOT, and @estimate.allowed is the total that would pass.
  * @sampling: in
  *
  * After a failure the session is as new.
@@ -268,8 +272,9 @@ enum sonde_stop_cause {
 
 /**
  * struct sonde_overload - the second that ended a session
- * @probe: that cost most, or SONDE_NO_PROBE for following processes' mappings,
- *	or SONDE_FILTERED_HITS for a member's hooks that fired for no handler
+ * @probe: the one that cost most, or SONDE_NO_PROBE for tracking processes'
+ *	mappings, or SONDE_FILTERED_HITS for an unprivileged user's hooks that
+ *	fired for no handler
  * @cpu: that was overloaded
  * @percent: of it that the session took
  * @all_percent: that all guarded sessions took
@@ -286,11 +291,11 @@ enum sonde_skip {
 	SONDE_SKIP_REENTRY, /* it fired inside a handler */
 	SONDE_SKIP_LOCK, /* a lock stayed taken for too long */
 	SONDE_SKIP_IDLE, /* on a CPU that was deep in idle, or offline */
-	SONDE_SKIP_NO_MEMORY, /* on a late CPU that got no memory */
+	SONDE_SKIP_NO_MEMORY, /* on a hotplugged CPU with no memory */
 	SONDE_SKIP_RETURN, /* too many returns were pending */
 	SONDE_SKIP_KPROBE, /* by the kernel: a kprobe inside a kprobe */
 	SONDE_SKIP_WORK, /* earlier handlers, of any session, spent the CPU's budget */
-	SONDE_SKIP_UNPRIVILEGED, /* as REENTRY, but the handler was a member's */
+	SONDE_SKIP_UNPRIVILEGED, /* as REENTRY, in an unprivileged handler */
 	SONDE_SKIP_CAUSES = 12
 };
 
@@ -333,7 +338,7 @@ enum sonde_silence {
  * @probes_gone: probes whose kernel module was unloaded
  * @handled: hits. Those that fired are these and the skipped ones.
  * @errors: faults that nothing rescued
- * @memory: bytes taken, with the shares of late CPUs
+ * @memory: bytes taken, including those for CPUs that came online later
  * @skipped: by enum sonde_skip
  * @counts: by enum sonde_count
  * @overload: with SONDE_STOP_OVERLOAD
@@ -469,9 +474,9 @@ struct sonde_file_query {
 };
 
 /*
- * SONDE_IOC_UNWIND_REQUEST: take a file that has no unwind table, or fail with ENOENT.
- * Each comes once when it is first mapped, and once more, ahead of those, when a
- * stack first needs its table.
+ * SONDE_IOC_UNWIND_REQUEST: take the next file that has no unwind table, or
+ * fail with ENOENT. A file is reported when it is first mapped, and again, with
+ * priority and with @needed set, when a stack first needs its table.
  */
 struct sonde_unwind_request {
 	__u32 file;
@@ -487,9 +492,9 @@ struct sonde_unwind_request {
  * @age: ns since it was loaded
  * @uid: of its owner
  * @reader: pid of the process that became its reader; 0 if it has none, and -1
- *	if that is out of sight
+ *	if that is in another pid namespace
  * @probes: entries in that table
- * @metadata_bytes: what NOTES gives
+ * @metadata_bytes: the size of what SONDE_IOC_METADATA returns
  * @duration: as in struct sonde_load, and so are the rest
  * @limits: likewise
  * @name: likewise

@@ -1,19 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading memory that may not be there. Any context. */
+/*
+ * Reads memory at untrusted addresses, without faulting. Any context. Each
+ * architecture implements these.
+ */
 #ifndef SONDE_ARCH_SAFE_READ_H
 #define SONDE_ARCH_SAFE_READ_H
 
 #include <linux/types.h>
 
 /*
- * Read at most a page's worth. False for what is not in memory, and for what may be
- * a device's registers.
+ * These read at most PAGE_SIZE bytes. They return false if the memory is not
+ * present, or may belong to a device.
  */
 bool sonde_safe_read_kernel(void *to, unsigned long address, size_t size);
 bool sonde_safe_read_user(void *to, unsigned long address, size_t size);
 /*
- * Likewise up to a NUL, within one page. Returns the length,
- * which is @size if there is no NUL, or -EFAULT. The rest of @to is undefined.
+ * Reads up to a NUL, within one page. Returns the length, which is @size if
+ * there is no NUL, or -EFAULT. The rest of @to is undefined.
  */
 long sonde_safe_read_user_string(char *to, unsigned long address, size_t size);
 /*

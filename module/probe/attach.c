@@ -48,7 +48,10 @@ int sonde_probes_attach(struct sonde_probes *set, bool after_begin,
 	struct sonde_group *group;
 	int err = 0;
 
-	/* A member probes no module, and could stall all who wait for the list. */
+	/*
+	 * An unprivileged session probes no module, and must not be able to
+	 * stall those who wait for the list.
+	 */
 	if (!set->run->unpriv) {
 		mutex_lock(&live_lock);
 		list_move(&set->link, &live_sets);
@@ -63,7 +66,10 @@ int sonde_probes_attach(struct sonde_probes *set, bool after_begin,
 		      sonde_family_start(set->run->family, reason);
 	if (!err && !after_begin && set->run->mappings)
 		err = sonde_track_mappings_start(set);
-	/* First, since they leave less for the entries to hook. */
+	/*
+	 * Return probes go first, since their hooks can run some of the entry
+	 * probes.
+	 */
 	err = err   ?:
 		      attach_group(&set->groups[SONDE_PROBE_RETURN],
 				   after_begin);
@@ -123,7 +129,7 @@ void sonde_probes_run(struct sonde_probes *set, enum sonde_probe_kind kind)
 	struct sonde_caller *caller = &run->control->caller;
 	u32 before = READ_ONCE(run->store.stop_cause), i;
 
-	/* A stop is what end handlers are for. */
+	/* End handlers run after a stop, so that request must not abort them. */
 	caller->abort_on = SONDE_REQUEST_FORGET;
 	if (kind == SONDE_PROBE_BEGIN)
 		caller->abort_on |= SONDE_REQUEST_STOP;

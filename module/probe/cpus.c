@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Chooses the CPUs that samplers run on, and follows hotplug and the target's
+ * affinity.
+ */
 #include <linux/cgroup.h>
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
@@ -103,7 +107,10 @@ static bool is_target(const struct sonde_sampled *sampled,
 				  is_in_cgroup(process, sampled->cgroup);
 }
 
-/* Anybody can set an affinity, so a member's thread has to be running there. */
+/*
+ * Any user can set an affinity, so an unprivileged user's thread counts only
+ * where it is running.
+ */
 static void add_thread(struct sonde_sampled *sampled,
 		       const struct task_struct *thread)
 {

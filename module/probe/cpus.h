@@ -23,7 +23,8 @@ struct sonde_sampled {
 };
 
 /**
- * struct sonde_cpu_listener - tells a probe when a CPU is its to use
+ * struct sonde_cpu_listener - calls a per-CPU probe when it should start or
+ *	stop on a CPU
  * @add_cpu: the CPU is online and wanted. It may be called on any CPU.
  * @remove_cpu: it is about to go offline, or is no longer wanted
  * @sampled: which CPUs are wanted; NULL for all
@@ -50,7 +51,10 @@ int sonde_sampled_init(struct sonde_sampled *sampled,
 		       struct sonde_reason *reason);
 void sonde_sampled_destroy(struct sonde_sampled *sampled);
 
-/* Neither waits for a thread on another CPU, which a poller may never let run. */
+/*
+ * Neither waits for a thread on another CPU, which a real-time task may never
+ * let run.
+ */
 int sonde_cpu_listener_start(struct sonde_cpu_listener *listener);
 void sonde_cpu_listener_stop(struct sonde_cpu_listener *listener);
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The slow paths of a hit: nesting, unprivileged sessions, and several probes
+ * on one hook.
+ */
 #include <linux/rcupdate.h>
 
 #include "probe/hit.h"
@@ -22,7 +26,10 @@ static void restore_irqs(bool on)
 		raw_local_irq_enable();
 }
 
-/* A breakpoint counts as an NMI, but can be the handler's own doing. */
+/*
+ * Whether a real NMI interrupted a handler. A breakpoint also counts as an NMI,
+ * but the handler may have caused it.
+ */
 static bool interrupts_handler(const struct sonde_probe *probe, int busy)
 {
 	return probe->frame != SONDE_FRAME_INSN &&

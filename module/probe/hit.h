@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The way from a hook into handlers. Any context, NMIs included:
+ * The path from a hook to its handlers. Any context, NMIs included:
  *
  *	if (!sonde_enter(&hit, probe, regs))
  *		return;
@@ -21,8 +21,9 @@
 #include "runtime/unpriv.h"
 
 /*
- * Not 0 while this CPU runs a handler, of any session. It holds the depth of
- * NMIs at the time, so that a true NMI can be told from a probed helper.
+ * Not 0 while this CPU runs a handler of any session. It holds the NMI depth at
+ * that time, to distinguish a real NMI from a probe on something that the
+ * handler calls.
  */
 DECLARE_PER_CPU(int, sonde_busy);
 #define SONDE_BUSY 1
@@ -33,14 +34,14 @@ DECLARE_PER_CPU(int, sonde_busy);
 #define SONDE_IDLE_OR_PINNED_TASK (PF_IDLE | PF_NO_SETAFFINITY)
 
 /*
- * A hook that goes on with these copies of @probe and @regs keeps nothing of its
- * own across a call, and so has no registers to save.
+ * A hook that uses these copies of @probe and @regs keeps no value of its own
+ * across a call, so it need not save registers.
  */
 struct sonde_hit {
 	struct sonde_ctx *ctx;
 	struct sonde_probe *probe;
 	struct pt_regs *regs;
-	long irqs_on; /* before it. Padding would have to be cleared in memory. */
+	long irqs_on; /* before the hit; a long, to avoid padding */
 };
 
 /*
@@ -49,14 +50,23 @@ struct sonde_hit {
  */
 struct sonde_ctx *sonde_enter_slow(struct sonde_probe *probe,
 				   struct pt_regs *regs, bool irqs_on);
-/* Run the handlers of a place whose first one is timed, or is not alone. */
+/*
+ * Runs the handlers of a hook whose first one is to be timed, or which has
+ * several.
+ */
 void sonde_handle_chain(struct sonde_ctx *ctx, struct sonde_probe *probe);
-/* Run those from @probe on, where any number may run with interrupts off. */
+/*
+ * Runs the handlers from @probe on, and skips the rest if they reach the
+ * ceiling.
+ */
 void sonde_handle_in_turn(struct sonde_ctx *ctx, struct sonde_probe *probe);
 void sonde_charge_filtered_timed(struct sonde_probe *probe);
-/* For a member's probe: whether it may fire in the current task. */
+/* Whether an unprivileged user's probe may fire in the current task. */
 bool sonde_may_fire(const struct sonde_probe *probe);
-/* Likewise: pass, and leave no trace in what the member can read. */
+/*
+ * As sonde_charge_filtered(), but it changes nothing that the unprivileged user
+ * can read.
+ */
 void sonde_charge_filtered_unpriv(struct sonde_probe *probe);
 
 static __always_inline bool sonde_is_denied(const struct sonde_probe *probe)
@@ -64,7 +74,10 @@ static __always_inline bool sonde_is_denied(const struct sonde_probe *probe)
 	return unlikely(probe->run->unpriv) && !sonde_may_fire(probe);
 }
 
-/* Lockdep's own hooks can be probed, so it is told only inside the guard. */
+/*
+ * Lockdep's own functions can be probed, so call it only while sonde_busy is
+ * set.
+ */
 static __always_inline void sonde_trace_irqs_off(const struct sonde_hit *hit)
 {
 	if (!IS_ENABLED(CONFIG_TRACE_IRQFLAGS) || !hit->irqs_on)
@@ -114,7 +127,7 @@ static __always_inline bool __sonde_enter(struct sonde_hit *hit,
 	return true;
 }
 
-/* @probe is the first of those on its place. */
+/* @probe is the first probe of its hook. */
 static __always_inline bool sonde_enter(struct sonde_hit *hit,
 					struct sonde_probe *probe,
 					struct pt_regs *regs)
@@ -134,7 +147,7 @@ static __always_inline void __sonde_fire(struct sonde_hit *hit,
 	sonde_leave(hit);
 }
 
-/* Run the handlers of the place's probes, and leave. */
+/* Runs the handlers of the hook's probes, and calls sonde_leave(). */
 static __always_inline void sonde_fire(struct sonde_hit *hit)
 {
 	__sonde_fire(hit, true);
@@ -171,8 +184,9 @@ static __always_inline void sonde_fire_entry(struct sonde_probe *probe,
 }
 
 /*
- * For a hook that fired with no handler to run, but took its time all the same.
- * Being interrupted or moved here can only misplace a sample.
+ * Charges the meter for a hook that fired but had no handler to run. An
+ * interrupt or a migration here can at worst charge one sample to the wrong
+ * CPU.
  */
 static __always_inline void sonde_charge_filtered(struct sonde_probe *probe)
 {
@@ -197,7 +211,7 @@ static inline bool sonde_matches_process(const struct sonde_probe *probe,
 }
 
 /*
- * Be a handler of @run on this CPU until sonde_leave(), in order to use its
+ * Takes this CPU's context of @run until sonde_leave(), in order to use its
  * arrays or its meter. False if the CPU has no context, or is in a handler.
  */
 bool sonde_borrow_context(struct sonde_hit *hit, struct sonde_run *run);

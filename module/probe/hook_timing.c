@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Times a sample of uprobe traps, and charges what a hook takes beyond the
+ * model.
+ */
 #include <linux/hash.h>
 #include <linux/kdebug.h>
 #include <linux/sched/clock.h>
@@ -63,7 +67,7 @@ static noinline void start(struct stopwatch *stopwatch, struct pt_regs *regs)
 	stopwatch->start = sched_clock();
 }
 
-/* Follows the median, since an interrupt gives a wild figure. */
+/* Moves the estimate towards the median, since an interrupt gives an outlier. */
 static noinline void end_single_step(struct stopwatch *stopwatch)
 {
 	u32 ns = READ_ONCE(sonde_calibration.single_step_ns);
@@ -92,7 +96,10 @@ static int trapped(struct notifier_block *block, unsigned long trap, void *data)
 	return NOTIFY_DONE;
 }
 
-/* A detour ends with this lock, where no clock can see it. So wait for it here. */
+/*
+ * A single step ends by taking this lock, where it cannot be timed. So time the
+ * same wait here.
+ */
 static void wait_for_siglock(void)
 {
 	spinlock_t *lock = &unrcu_pointer(current->sighand)->siglock;
@@ -101,7 +108,10 @@ static void wait_for_siglock(void)
 	spin_unlock_irq(lock);
 }
 
-/* Only the first probe on an instruction pays: later ones wait for its handlers. */
+/*
+ * Only the first probe on an instruction is charged, since later ones also wait
+ * for its handlers.
+ */
 void sonde_time_arrival(struct sonde_probe *probe, struct pt_regs *regs)
 {
 	struct stopwatch *stopwatch;
@@ -119,8 +129,8 @@ void sonde_time_arrival(struct sonde_probe *probe, struct pt_regs *regs)
 }
 
 /*
- * All sessions share the time of a detour, so members have no say in it. Another
- * handler on the same instruction is no part of it.
+ * All sessions use one estimate of a single step, so unprivileged ones must not
+ * influence it. The timer restarts after each handler on the instruction.
  */
 void sonde_time_single_step(const struct sonde_probe *probe)
 {
@@ -134,7 +144,10 @@ void sonde_time_single_step(const struct sonde_probe *probe)
 	put_cpu_ptr(&stopwatches);
 }
 
-/* The stride is uneven, or it could keep step with probes that take turns. */
+/*
+ * The stride is random, or probes that fire in turn could always be sampled
+ * unevenly.
+ */
 int sonde_hook_stride(void)
 {
 	return SONDE_HOOKS_PER_SAMPLE / 2 - 1 +
@@ -156,7 +169,7 @@ void sonde_charge_hook(struct sonde_probe *probe, s64 ns,
 
 static struct notifier_block notifier = {
 	.notifier_call = trapped,
-	/* Uprobes' own notifier lets no later one hear of the trap. */
+	/* Run before uprobes' own notifier, which ends the chain. */
 	.priority = INT_MAX,
 };
 

@@ -5,8 +5,8 @@
  *
  * A return probe takes an instance from a pool that all CPUs share. Between a
  * uprobe's breakpoint and its handlers, the kernel takes locks and references
- * that a process's threads or all CPUs share. Most uprobes then send their task
- * on a detour: out to a copy of the instruction, and back by a second trap.
+ * that a process's threads or all CPUs share. Most uprobes then single-step a
+ * copy of the instruction, which takes a second trap.
  */
 #ifndef SONDE_PROBE_HOOK_TIMING_H
 #define SONDE_PROBE_HOOK_TIMING_H
@@ -20,7 +20,10 @@
 
 /* Any context. How many hooks to let pass before the next one that is timed. */
 int sonde_hook_stride(void);
-/* Any context. A timed part of a hook took @ns, and the hook has it so many @times. */
+/*
+ * Any context. A timed part of a hook took @ns, and occurs so many @times in
+ * each hit.
+ */
 void sonde_charge_hook(struct sonde_probe *probe, s64 ns,
 		       struct sonde_hook_cost modelled, u32 times);
 
@@ -29,7 +32,7 @@ void sonde_charge_hook(struct sonde_probe *probe, s64 ns,
 /* The task whose trap this CPU is timing, if any. */
 DECLARE_PER_CPU(struct task_struct *, sonde_timed_task);
 
-/* These nest. */
+/* Traps are timed while anyone holds a reference. */
 void sonde_trap_timing_get(void);
 void sonde_trap_timing_put(void);
 

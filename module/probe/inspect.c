@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Merges or dumps an array for an ioctl or the worker, in short turns under its
+ * lock.
+ */
 #include <linux/delay.h>
 
 #include "probe/hit.h"
@@ -19,7 +23,10 @@ static int take_turn(struct sonde_hit *hit, struct sonde_run *run,
 	if (!sonde_borrow_context(hit, run))
 		return -ENOMEM;
 	caller = &hit->ctx->caller;
-	/* A hit is granted work only once, so this is all. */
+	/*
+	 * A hit's budget is refilled only once, so this is all that the turn
+	 * gets.
+	 */
 	sonde_grant(caller, SONDE_STEP_WORK);
 	/* The end of the session is no reason to give up. */
 	caller->exiting = true;

@@ -3,8 +3,9 @@
  * Using an array from outside while handlers may be using it too. Process
  * context, and never beside a begin, end or error handler.
  *
- * Each call is one short turn at the array's lock. It gives 0 if the job is done,
- * -EAGAIN if it has got as far as it could, or -ENOMEM on a CPU with no share.
+ * Each call holds the array's lock for one short turn. It returns 0 if the job
+ * is done, -EAGAIN if it must be called again, or -ENOMEM on a CPU with no
+ * block.
  */
 #ifndef SONDE_PROBE_INSPECT_H
 #define SONDE_PROBE_INSPECT_H

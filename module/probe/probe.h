@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Attaching and detaching a session's probes. Process context. */
+/*
+ * A session's probes, the hooks that run them, and the interface to a kind of
+ * probe. Process context.
+ */
 #ifndef SONDE_PROBE_PROBE_H
 #define SONDE_PROBE_PROBE_H
 
@@ -10,8 +13,8 @@
 #include "program/program.h"
 
 /*
- * Somewhere that one hook serves, with the probes on it in their order. A kind
- * keeps its own data for it in a structure that starts with this one.
+ * One hook in the kernel, with the chain of probes that it runs, in order. A
+ * kind keeps its own data for a hook in a structure that starts with this one.
  */
 struct sonde_hook {
 	struct sonde_probe *probe;
@@ -19,12 +22,13 @@ struct sonde_hook {
 };
 
 /**
- * struct sonde_group - a session's places of one kind
- * @kind: what they are
+ * struct sonde_group - a session's hooks of one kind
+ * @kind: their operations
  * @hooks: @count of them, each of @kind->hook_bytes
- * @count: of places
- * @shared: @kind->shared_bytes() of zeroed memory, for what they share
- * @set: that it is part of
+ * @count: the number of hooks
+ * @shared: @kind->shared_bytes() of zeroed memory, for data that the hooks
+ *	share
+ * @set: the session's probes
  * @attached: @kind->attach() was called, and @kind->detach() not yet
  * @leaked: the kernel still uses @shared, so it is never freed
  */
@@ -43,23 +47,25 @@ struct sonde_group {
 
 /**
  * struct sonde_probe_kind_ops - a kind of probe
- * @hook_bytes: size of its structure for a place; 0 if it attaches nothing
- * @frame: what it leaves for stacks and registers
- * @max_args: that its probes can have
- * @flags: that its probes can have
+ * @hook_bytes: size of its structure for a hook; 0 if it attaches nothing
+ * @frame: which registers its hits have
+ * @max_args: the most arguments that its probes can have
+ * @flags: the flags that its probes can have
  * @takes: SONDE_TAKES_*; the other fields that its probes can have
- * @after_begin: it makes its own events, so it starts after the begin handlers
- * @on_kprobes: it needs ftrace pinned; see pin.c
- * @most: probes that a session can have of it, or 0 for SONDE_MAX_PROBES
+ * @after_begin: it generates its own events, so it is attached after the begin
+ *	handlers
+ * @on_kprobes: it needs ftrace to stay enabled; see kernel/ftrace_enabled.c
+ * @most: the most probes of this kind in a session, or 0 for SONDE_MAX_PROBES
  * @hook_cost: for the meter
- * @problem: what is wrong with a probe's value or extra, or NULL
- * @cost: add what the kernel will allocate for a place
+ * @problem: returns what is wrong with a probe's value or extra, or NULL
+ * @cost: add what the kernel will allocate for a hook
  * @pool_bytes: what a probe needs of a pool that all of the kind share
- * @shared_bytes: size of what a number of places share
- * @attach: attach every place, by sonde_attach_each() or sonde_record_attach()
+ * @shared_bytes: size of the data that so many hooks share
+ * @attach: attach every hook, by sonde_attach_each() or sonde_record_attach()
  * @detach: undo that, even half done, and wait for running handlers
- * @collect: count as skipped what the kernel has passed over since last time
- * @forget: stop using a place whose kernel module is being unloaded
+ * @collect: count as skipped the hits that the kernel has missed since the last
+ *	call
+ * @forget: stop using a hook whose kernel module is being unloaded
  */
 struct sonde_probe_kind_ops {
 	size_t hook_bytes;
@@ -89,15 +95,15 @@ struct sonde_probe_kind_ops {
  * @texts: the program's, for names
  * @reason: where a failure to attach is explained
  * @groups: by enum sonde_probe_kind
- * @mm_kprobes: the hooks that keep run->mappings
+ * @mm_kprobes: the kprobes that update run->mappings
  * @sampled: the CPUs that its samplers interrupt
  * @worker: runs the timers' reports
  * @link: in the list of sets that have anything attached
  * @attaching: makes the unloading of a module wait until they are
- * @gone: probes whose module was unloaded
+ * @gone: the number of probes whose module was unloaded
  * @silenced: a bit for each enum sonde_silence that has occurred
- * @kprobes_off: how often they had been switched off before its start
- * @holds_ftrace: it holds ftrace
+ * @kprobes_off: how often kprobes had been switched off when it started
+ * @holds_ftrace: it has called sonde_hold_ftrace_enabled()
  */
 struct sonde_probes {
 	struct sonde_run *run;
@@ -126,14 +132,18 @@ static inline void *sonde_hook_at(const struct sonde_group *group, u32 index)
 	     hook = (void *)hook + (group)->kind->hook_bytes)
 
 /*
- * For kinds: note how attaching a place went. Returns 0 if the rest may go on,
- * which they may after a failure if all of the place's probes are optional.
+ * hook.c, for the kinds. Records the result of attaching a hook. Returns 0 if
+ * attaching may go on, which after a failure it may if all of the hook's probes
+ * are optional.
  */
 int sonde_record_attach(struct sonde_group *group, struct sonde_hook *hook,
 			int err);
-/* Whether anyone asks to end. Ctrl-Z, say, must not fail a start. */
+/*
+ * Whether a stop or a terminating signal is pending. Others, such as SIGTSTP,
+ * must not fail a start.
+ */
 bool sonde_interrupted(const struct sonde_group *group);
-/* Call @attach for each place, and settle it, unless interrupted. */
+/* Calls @attach for each hook and records the result, unless interrupted. */
 int sonde_attach_each(struct sonde_group *group,
 		      int (*attach)(struct sonde_group *group, void *hook));
 void sonde_mark_gone(struct sonde_probes *set, struct sonde_hook *hook);
@@ -169,7 +179,10 @@ void sonde_probes_destroy(struct sonde_probes *set);
 int sonde_probes_attach(struct sonde_probes *set, bool after_begin,
 			struct sonde_reason *reason);
 void sonde_probes_detach(struct sonde_probes *set);
-/* Take in the kernel's own counts of missed hits; or, unless @count, drop them. */
+/*
+ * Adds the kernel's own counts of missed hits to the session's, or without
+ * @count discards them.
+ */
 void sonde_probes_collect(struct sonde_probes *set, bool count);
 /* Run the begin, end or error handlers, up to the first that stops the session. */
 void sonde_probes_run(struct sonde_probes *set, enum sonde_probe_kind kind);

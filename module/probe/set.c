@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a program's table of probes to places, in groups by kind. */
+/*
+ * Builds a session's hooks from its program's table of probes, grouped by kind.
+ */
 #include <linux/file.h>
 #include <linux/sort.h>
 
@@ -68,7 +70,7 @@ static size_t group_bytes(const struct sonde_probe_kind_ops *kind, u32 hooks)
 	       (kind->shared_bytes ? kind->shared_bytes(hooks) : 0);
 }
 
-/* As if no two probes shared a place. */
+/* The estimate assumes that no two probes share a hook. */
 int sonde_probes_plan(const struct sonde_program *program,
 		      struct sonde_cost *cost)
 {
@@ -109,7 +111,7 @@ int sonde_probes_plan(const struct sonde_program *program,
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* Probes that differ only in these are on one place. */
+/* Probes that differ only in these flags share a hook. */
 #define PROBE_FLAGS (SONDE_PROBE_OPTIONAL | SONDE_PROBE_THREADED)
 
 static int compare_hooks(const struct sonde_probe *a,
@@ -134,7 +136,7 @@ static int compare_probes(const void *a, const void *b)
 	return compare_hooks(x, y) ?: COMPARE(x->index, y->index);
 }
 
-/* Chain the probes on each place, and keep only the first ones in @sorted. */
+/* Chains the probes of each hook, and keeps only the first of each in @sorted. */
 static u32 chain_probes(struct sonde_probe **sorted, u32 count)
 {
 	u32 hooks = 0, i;
@@ -191,7 +193,10 @@ static bool only_sets_elements(const struct sonde_program *program,
 	return true;
 }
 
-/* The places of both kinds are in the order of their addresses. */
+/*
+ * Finds the entry probes that a return probe's hook can run. Both groups are
+ * sorted by address.
+ */
 static void pair_calls(struct sonde_probes *set,
 		       const struct sonde_program *program)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Runs a session's ordered timers and its long reports in a kernel thread. */
 #include <linux/delay.h>
 #include <linux/sched/clock.h>
 #include <linux/sched/task.h>
@@ -24,17 +25,20 @@
 /* Its threads have a high priority, since a slow server's reports must be on time. */
 static struct workqueue_struct *workqueue;
 
-/* Seems open to every writer, so what is printed into it counts as dropped. */
+/*
+ * For a CPU with no block. It always looks open, so records for it are counted
+ * as dropped.
+ */
 static struct sonde_ring no_ring = { .since = 1 };
 
 /**
  * struct steps - one run of the worker
  * @budget: the context's caller points to it
  * @hit: of the present step
- * @worker: that it is
+ * @worker: the worker
  * @start: when the step began
  * @spent_before: the handler's work by then
- * @unmetered: the time of the steps that the guard was not told of
+ * @unmetered: the time of the steps that were not charged to the overload guard
  * @urgent: others may have waited for that step
  */
 struct steps {
@@ -67,8 +71,8 @@ static void begin_step(struct steps *steps)
 
 /*
  * The overload guard would end a session for one long report. So the worker
- * keeps to the guard's share by itself, and rests when it is ahead of that. It
- * does so between handlers, when it holds up no lock and no ring.
+ * limits itself to the guard's part of a CPU, and sleeps when it has used more.
+ * It sleeps between handlers, when it holds no lock and no ring.
  */
 static void throttle(struct sonde_worker *worker, u64 ns)
 {
@@ -131,7 +135,10 @@ static int refill(struct sonde_caller *caller, bool may_pause)
 	if (may_pause && (!steps->urgent || spent >= SONDE_WORK)) {
 		end_step(steps);
 		begin_step(steps);
-		/* What the running function has paid for is yet to be done. */
+		/*
+		 * The running function's prepaid work counts towards the new
+		 * step.
+		 */
 		steps->spent_before += spent - steps->hit.ctx->prepaid;
 	} else if (spent >= SONDE_WORK + OVERTIME_WORK) {
 		return SONDE_END_BUSY;
@@ -158,7 +165,10 @@ static void run_in_steps(struct sonde_worker *worker, struct sonde_probe *probe)
 	struct steps steps = { .budget.refill = refill, .worker = worker };
 	struct sonde_ctx *ctx = worker->run->control;
 
-	/* Nothing paces it after a stop, so then all share one handler's budget. */
+	/*
+	 * After a stop nothing throttles the worker, so all remaining handlers
+	 * share one budget.
+	 */
 	if (worker->overtime >= sonde_thread_work(worker->run)) {
 		sonde_skip(probe, SONDE_SKIP_WORK, 1);
 		return;

@@ -26,7 +26,7 @@
 /**
  * struct sonde_job - the ticks of one timer
  * @link: in the worker's queue, while any are @due
- * @probe: the first on the timer's place
+ * @probe: the first probe of the timer's hook
  * @task: that the oldest of them interrupted; a reference, while any are @due
  * @due: ticks that wait for their turn
  * @most: that may be @due
@@ -47,7 +47,7 @@ struct sonde_job {
  * @lock: for @queue, @busy and the jobs
  * @queue: of jobs, oldest first
  * @busy: a job has its turn, here or in an interrupt
- * @paid_until: the time by which what it has done is within its share of a CPU
+ * @paid_until: the time at which its work so far is within its part of a CPU
  * @overtime: the work of its handlers that ended after the session's stop
  * @stalled_at: the report ring's tail when its reader was last given up on
  * @work: empties @queue

@@ -2,12 +2,12 @@
 /*
  * What a running handler can see: its context, its probe and its session.
  *
- * A handler runs with interrupts off, so an event in an interrupt waits for it
- * and is then handled in full. That leaves two ways to arrive on top of one: an
- * NMI, which gets the CPU's second context, and a probe on something that the
- * handler itself calls, which is counted as skipped. A context for each level
- * of interrupt would double the memory for frames, and would let a handler find
- * a lock held by the very task that it interrupted.
+ * A handler runs with interrupts off, so an event in an interrupt is delayed
+ * and then handled normally. A hit can still nest inside a handler in two ways.
+ * An NMI gets the CPU's second context. A probe on something that the handler
+ * itself calls is counted as skipped. A context for each interrupt level would
+ * double the memory for frames, and would let a handler wait for a lock that
+ * the task which it interrupted holds.
  *
  * Begin, end and error handlers have a third kind of context. They run in the
  * ioctl's caller, preemptible, while none of the session's probes can fire. In
@@ -49,24 +49,28 @@ struct sonde_code {
 	u32 entry_work; /* that it pays for in advance */
 };
 
-/* What a kind of probe leaves in sonde_ctx.regs, and so where a stack starts. */
+/*
+ * Which registers a kind of probe puts in sonde_ctx.regs, and so where a stack
+ * starts.
+ */
 enum sonde_frame {
 	SONDE_FRAME_NONE,
-	SONDE_FRAME_INTERRUPT, /* the interrupted code's, or else the anchor */
+	SONDE_FRAME_INTERRUPT, /* the interrupted code's, or a saved frame */
 	SONDE_FRAME_ENTRY, /* at least ftrace's, at the probe's address */
 	SONDE_FRAME_INSN, /* all, at the probe's address */
 	SONDE_FRAME_RETURN, /* all, back in the caller of the probe's address */
-	SONDE_FRAME_SAVED, /* NULL, or a system call's; start at the anchor */
+	SONDE_FRAME_SAVED, /* NULL or a system call's; see saved_frame */
 	SONDE_FRAME_USER, /* the process's */
-	SONDE_FRAME_USER_RETURN, /* likewise, back from the function at anchor.ip */
+	SONDE_FRAME_USER_RETURN, /* the same; saved_frame.ip is the function */
 };
 
 /**
- * struct sonde_probe - one place and its handler
+ * struct sonde_probe - one entry of the program's probe table, with its state
  * @run: its session
  * @code: its handler
- * @next: the next probe on the same place
- * @entry: of a return probe: the entry probes that may use its hook; see return.c
+ * @next: the next probe on the same hook
+ * @entry: for a return probe, the entry probes that may use its hook; see
+ *	probe/kinds/kretprobe.c
  * @index: in the program's table
  * @args: the most arguments that this probe or a next one reads
  * @frame: enum sonde_frame
@@ -75,20 +79,22 @@ enum sonde_frame {
  * @hazard: enum sonde_hazard; with one, it is never attached
  * @silenced: enum sonde_silence
  * @frameless: it is a kprobe where the return address is on top of the stack
- * @sole_without_args: it is alone on its place, and reads no arguments
- * @uses_return_hook: it is an entry probe, and a return probe's hook serves it
- * @single_steps: it is a uprobe whose instruction is run from a copy
- * @taskless: it is a member's and fires in anybody's task, so it must not look at that
- * @hook_ns: what its hook adds to a hit; 0 unless it is first on its place
+ * @sole_without_args: it is the only probe on its hook, and reads no arguments
+ * @uses_return_hook: it is an entry probe that is run by a return probe's hook
+ * @single_steps: it is a uprobe whose instruction the kernel single-steps
+ * @taskless: it is an unprivileged user's and can fire in any user's task, so
+ *	it must not look at the current task
+ * @hook_ns: the time that its hook adds to a hit; 0 unless it is the hook's
+ *	first probe
  * @desc: as the program gave it
  * @address: of the probed code, if it is known
- * @iterator: with @iterator_bytes, a tracepoint's own code, to leave out of stacks; 0 if
- *	the program takes none
+ * @iterator: with @iterator_bytes, the tracepoint's function that calls the
+ *	hooks, to leave out of stacks; 0 if the program takes no stacks
  * @file: that @desc names, if any
  * @inode: the real one, under any overlay
  * @process: that @desc names, if any
  * @skipped: hits
- * @time: that it has taken, in ns, as the meter estimates
+ * @time: the time that it has taken, in ns, as the meter estimates
  */
 struct sonde_probe {
 	struct sonde_run *run;
@@ -134,13 +140,13 @@ struct sonde_call {
  * @handled: this CPU's count for each probe
  * @actions: statements left
  * @max_actions: statements at the start
- * @outer: what sonde_busy is once this context is left
+ * @outer: the value that sonde_busy gets back when this context is left
  * @countdown: hits before the next one that is timed
  * @args: the probe's arguments, then its result
  * @saved_frame: see enum sonde_frame
  * @run: the session
  * @cpu_ring: where output goes, unless the report lock is owned
- * @ring: the one that is open
+ * @ring: the ring that is open for writing, if any
  * @time: of this hit's records, once it has one
  * @values: of the next record: integers, and pointers to the rest
  * @origin: of the instruction that faulted
@@ -150,27 +156,31 @@ struct sonde_call {
  * @result: of that call
  * @frame: of the running function, unless it is the handler
  * @calls: the functions that wait for others
- * @prepaid: the entry work of the function that was last called or returned to
- * @pauses: times that the worker has been between two steps
+ * @prepaid: the work that was charged in advance for the function that was last
+ *	called or returned to
+ * @pauses: how often the worker has paused between two steps
  * @tokens: the string that STR_TOKEN is cutting up
- * @token_at: how far it has got
- * @token_end: and its length
+ * @token_at: the offset in @tokens of the next token
+ * @token_end: the length of @tokens
  * @cuts: strings that this handler has cut
  * @scratch_used: what this handler has allocated; the rest is stale
  * @scratch: limits.scratch_bytes of it
  * @line_len: of what @line holds so far
- * @line_format: for it, if the recording does not take it
+ * @line_format: the record format for @line, if the recording does not take it
  * @line: text on its way to the recording
  * @random: the state of RANDOM
  * @sampled: when the last hit was timed
  * @metered: what has been charged already of the hit that is being timed
  * @lockdep_ns: what lockdep adds to that hit
- * @filtered_ns: what a member's hooks have cost without a hit, and is not charged yet
+ * @filtered_ns: the cost, not charged yet, of an unprivileged user's hooks that
+ *	fired for no handler
  * @uncharged: work of short handlers that ran back to back; see ceiling.h
- * @irqs_off_work: what the session has spent in the CPU's stretch number @irqs_off
- * @irqs_off: see @irqs_off_work
- * @event: the number of the CPU's event in which the session last spent much
- * @starved: the running handler was granted less than its due
+ * @irqs_off_work: the session's work in the CPU's period number @irqs_off; see
+ *	cost/ceiling.h
+ * @irqs_off: the number of that period with interrupts off
+ * @event: the number of the CPU's event in which the session last ran a long
+ *	handler
+ * @starved: the running handler got less than a full budget
  * @charged: the last handler's work has been charged to the ceiling
  * @stride: where @countdown started
  * @counts: by enum sonde_count
@@ -232,7 +242,10 @@ struct sonde_ctx {
 	u64 frames[];
 };
 
-/* The start of a CPU's share. Its contexts, counts and shards follow. */
+/*
+ * The start of a session's memory for one CPU. Shards, contexts and counts
+ * follow.
+ */
 struct sonde_cpu_block {
 	struct sonde_ring ring;
 	struct sonde_ctx *ctx;
@@ -241,7 +254,7 @@ struct sonde_cpu_block {
 	struct sonde_meter meter;
 };
 
-/* Sizes, and offsets in a share, that follow from the program. */
+/* Sizes, and offsets in a CPU block, that follow from the program. */
 struct sonde_layout {
 	size_t frame_bytes;
 	size_t token_bytes;
@@ -262,7 +275,10 @@ struct sonde_error_slot {
 	struct sonde_error error;
 };
 
-/* Only the first is above 0, which gives root's hits their shorter way. */
+/*
+ * Values of sonde_run.running. Only root's is positive, so that one comparison
+ * selects the fast path in sonde_enter().
+ */
 #define SONDE_RUNS 1
 #define SONDE_RUNS_UNPRIV (-1)
 
@@ -271,12 +287,12 @@ struct sonde_error_slot {
  * @running: 0 unless probes may fire; see SONDE_RUNS
  * @unguarded: its time does not count towards an overload
  * @unread: it has no reader, so handlers make room in their rings
- * @unpriv: whose it is, or NULL if it is root's
- * @contexts: each CPU's first, or NULL if it has no share
+ * @unpriv: the unprivileged user who owns it, or NULL if root does
+ * @contexts: each CPU's first context, or NULL if it has no CPU block
  * @uses: SONDE_USES_*
  * @hit_locks: see struct sonde_load
  * @limits: as checked at the load
- * @layout: of shares and contexts
+ * @layout: of CPU blocks and contexts
  * @code: for each function
  * @arrays: with @array_count
  * @probes: with @probe_count
@@ -287,19 +303,19 @@ struct sonde_error_slot {
  * @pid_ns: the opener's
  * @user_ns: likewise
  * @control: the context of begin, end and error handlers, and of the worker
- * @hotplug: in the list that gives CPUs their shares
- * @shares_billed: shares that were paid for at the load
- * @cpu_block_error: why a CPU got none
+ * @hotplug: in the hotplug list that gives new CPUs their blocks
+ * @shares_billed: CPU blocks that the memory estimate included
+ * @cpu_block_error: why a CPU got no block
  * @notify: queued when a reader should look, or the session has stopped
  * @report: the ring of the report lock's owner
  * @exit_value: of the EXIT that stopped the session
  * @exit_probe: whose EXIT that was
  * @overload: why the guard stopped it
- * @skipped: hits, by cause
- * @skipped_limited: those that count against MAXSKIPPED
- * @errors: faults that nothing rescued
+ * @skipped: the number of skipped hits, by cause
+ * @skipped_limited: the skipped hits that count against MAXSKIPPED
+ * @errors: the number of faults that nothing caught
  * @kept_errors: the first of them
- * @store: session locks and shares
+ * @store: session locks and CPU blocks
  */
 struct sonde_run {
 	int running;
@@ -356,7 +372,9 @@ static inline u32 sonde_wake_level(const struct sonde_run *run,
 /* run.c. Any context. Stop is true for the one call that stopped the session. */
 bool sonde_stop(struct sonde_run *run, enum sonde_stop_cause cause);
 void sonde_skip(struct sonde_probe *probe, enum sonde_skip cause, u64 hits);
-/* Likewise for @probe, if any, and those that follow it on its place. */
+/*
+ * The same for @probe, which may be NULL, and for the later probes on its hook.
+ */
 void sonde_skip_chain(struct sonde_probe *probe, enum sonde_skip cause,
 		      u64 hits);
 void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault);
@@ -369,7 +387,10 @@ void sonde_ctx_init(struct sonde_ctx *ctx, struct sonde_run *run,
 /* Run a handler for @task, preemptibly. The caller has the session to itself. */
 void sonde_run_exclusive(struct sonde_probe *probe, struct task_struct *task);
 
-/* Carry on after a handler's code returned @end, and tidy up. */
+/*
+ * Continues after a handler's code has returned @end: runs its calls, and
+ * cleans up.
+ */
 void sonde_finish(struct sonde_ctx *ctx, unsigned int end);
 
 /* @probe is ctx->probe already. */

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Allocates a session's memory for each CPU, also for CPUs that come online
+ * later.
+ */
 #include <linux/cpuhotplug.h>
 #include <linux/mm.h>
 #include <linux/percpu.h>
@@ -113,7 +117,10 @@ int sonde_cpu_blocks_create(struct sonde_run *run, u32 estimated)
 		      READ_ONCE(run->cpu_block_error);
 	if (err)
 		return err;
-	/* Running alone, it can borrow any CPU's shards and counts. */
+	/*
+	 * It runs while no other handler does, so it can use any CPU's shards
+	 * and counts.
+	 */
 	sonde_ctx_init(run->control, run, run->store.cpu_blocks[0]);
 	return 0;
 }

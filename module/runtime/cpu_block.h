@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Each CPU's share of a session: contexts, counts, shards and a ring. A CPU
- * gets it before it comes online and keeps it, so its data outlives it.
- * Process context.
+ * A CPU block is a session's memory for one CPU: contexts, counts, shards and a
+ * ring. It is allocated before the CPU comes online and kept until the session
+ * ends, so no data is lost if the CPU goes offline. Process context.
  */
 #ifndef SONDE_RUNTIME_CPU_BLOCK_H
 #define SONDE_RUNTIME_CPU_BLOCK_H
@@ -14,16 +14,19 @@ void sonde_cpus_exit(void);
 
 /* Lay contexts and counts out at the end of layout.cpu_block_bytes. */
 void sonde_cpu_blocks_plan(struct sonde_run *run);
-/* What one CPU's share and ring take. */
+/* The bytes that one CPU's block and ring take. */
 u64 sonde_cpu_block_cost(const struct sonde_run *run);
 u64 sonde_ring_cost(u32 size);
-/* Shares past the first @billed are charged for as they are made. */
+/*
+ * Blocks beyond the first @estimated are charged to the quota when they are
+ * made.
+ */
 int sonde_cpu_blocks_create(struct sonde_run *run, u32 estimated);
 void sonde_cpu_blocks_destroy(struct sonde_run *run);
 
 static inline u32 sonde_cpu_block_count(const struct sonde_run *run)
 {
-	/* Pairs with the release that publishes a share. */
+	/* Pairs with the release that publishes a CPU block. */
 	return smp_load_acquire(&run->store.cpu_block_count);
 }
 

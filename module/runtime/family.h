@@ -2,10 +2,10 @@
 /*
  * A session's target process and its descendants.
  *
- * The chain of parents does not tell who they are: a process whose parent has
- * exited is adopted by init, as every daemon is. So each fork on the host sets
- * or clears a bit for the new process. An exit needs no hook, since the fork
- * that uses the pid again rewrites its bit, and nobody needs a lock.
+ * The chain of parents is not enough to find them, since a process whose parent
+ * has exited is adopted by init, as every daemon is. So each fork on the host
+ * sets or clears a bit for the new process. An exit needs no hook, since the
+ * fork that reuses the pid rewrites its bit. No lock is needed.
  */
 #ifndef SONDE_RUNTIME_FAMILY_H
 #define SONDE_RUNTIME_FAMILY_H
@@ -17,7 +17,7 @@
  * struct sonde_family - a process and its descendants
  * @root: that process, which may have exited
  * @forks: the tracepoint, while it is hooked
- * @pids: by their pids in the first namespace
+ * @pids: a bit for each pid of the initial namespace
  */
 struct sonde_family {
 	struct pid *root;

@@ -42,7 +42,10 @@ void sonde_ctx_init(struct sonde_ctx *ctx, struct sonde_run *run,
 	ctx->scratch = (void *)ctx->calls + call_bytes(&run->limits);
 }
 
-/* The rest of a function was paid for in its step, and is now done in another. */
+/*
+ * If the worker paused during a call, the rest of the caller runs in a new
+ * step, and is charged to that one too.
+ */
 static int pay_again(struct sonde_ctx *ctx, const struct sonde_call *call)
 {
 	if (likely(call->pauses == ctx->pauses))
@@ -90,7 +93,10 @@ static noinline void finish_all(struct sonde_ctx *ctx, unsigned int end)
 
 	if (end == SONDE_END_CALL)
 		end = run_calls(ctx, end);
-	/* While the locks are held: those who wait must see a fatal fault. */
+	/*
+	 * Still under the session locks, so that handlers that wait for them
+	 * see a fatal fault.
+	 */
 	if (end >= SONDE_END_BUSY && end <= SONDE_END_CANCELLED)
 		local_dec(&ctx->handled[probe->index]);
 	if (end == SONDE_END_BUSY)
@@ -100,7 +106,7 @@ static noinline void finish_all(struct sonde_ctx *ctx, unsigned int end)
 	if (end && end < SONDE_END_BUSY)
 		sonde_keep_error(ctx, end);
 
-	/* The line goes, even if that overdraws the budget. */
+	/* Write an unfinished line even if that exceeds the budget. */
 	if (unlikely(ctx->line_len))
 		sonde_line_end(ctx);
 	sonde_output_close(ctx);

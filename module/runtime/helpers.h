@@ -3,9 +3,9 @@
  * What generated code calls, besides the store. For handlers only.
  *
  * A helper takes the context and then its instruction's operands: integers by
- * value, and what it writes, strings and stacks by address. The size of a string
- * or stack that it writes is in caller.dst_size. It returns 0 or a fault, and spends
- * the part of its work that depends on its operands.
+ * value; results, strings and stacks by address. The size of a string or stack
+ * result is in caller.dst_size. It returns 0 or a fault, and charges the budget
+ * for the part of its work that depends on its operands.
  */
 #ifndef SONDE_RUNTIME_HELPERS_H
 #define SONDE_RUNTIME_HELPERS_H
@@ -20,8 +20,9 @@
 #define SONDE_HEX SONDE_FORMAT('x', SONDE_FORMAT_ALT, 0, 0)
 
 /*
- * strings.c. Counts a string as cut. With @full it was made from one that filled
- * its slot, which is no news if this handler has cut one before.
+ * strings.c. Counts a string as cut. @full says that its source filled a whole
+ * slot. Such a string is not counted if this handler has cut one before, since
+ * it is probably the same.
  */
 void sonde_count_cut(struct sonde_ctx *ctx, bool full);
 
@@ -145,7 +146,7 @@ int sonde_text_at(struct sonde_ctx *ctx, u64 *dst, const u64 *const *texts,
 /* As strtol(), for base 0 or 2 to 36. Moves @at past the number, if any. */
 u64 sonde_parse_int(const char **at, u32 base);
 
-/* A conversion's text, in its order. A count that is negative means none. */
+/* The parts of one conversion's text, in order. A negative count means none. */
 struct sonde_field {
 	s32 before; /* spaces */
 	const char *prefix;
@@ -233,7 +234,10 @@ struct sonde_region {
 	u64 frame; /* for @start; 0 if it has no file */
 };
 
-/* mappings/mappings.c. Each gives its argument back where it knows no better. */
+/*
+ * mappings/mappings.c. These convert between user addresses and frames, and
+ * return their argument if no mapping is known.
+ */
 u64 sonde_frame_of(struct sonde_ctx *ctx, struct sonde_region *last,
 		   u64 address);
 u64 sonde_address_of(struct sonde_ctx *ctx, u64 frame);

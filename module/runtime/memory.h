@@ -12,10 +12,10 @@
 void *sonde_alloc_node(size_t bytes, int node);
 void *sonde_alloc(size_t bytes);
 void sonde_free(const void *memory);
-/* What that takes from the host. */
+/* The bytes that such an allocation really takes. */
 size_t sonde_alloc_bytes(size_t bytes);
 
-/* What the host can spare. */
+/* The bytes that can be allocated without endangering the host. */
 u64 sonde_memory_available(void);
 
 #endif

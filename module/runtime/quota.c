@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Accounts for the memory and the sessions of root and of each unprivileged
+ * user.
+ */
 #include <linux/err.h>
 #include <linux/math64.h>
 #include <linux/mutex.h>

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The ceilings on memory, and on members' sessions. Process context.
+ * Limits on memory, and on unprivileged users' sessions. Process context.
  *
- * All members together get half of the memory and half of the sessions, so root
- * always finds room. One user gets half of those sessions at most.
+ * All unprivileged users together get half of the memory and half of the
+ * sessions, so that root can always start one. One user gets at most half of
+ * those sessions.
  */
 #ifndef SONDE_RUNTIME_QUOTA_H
 #define SONDE_RUNTIME_QUOTA_H
 
 #include <linux/uidgid.h>
 
-/* What one member's sessions have taken. NULL stands for root's. */
+/* What one unprivileged user has left. NULL stands for root. */
 struct sonde_quota;
 
 void sonde_quotas_init(u64 all_bytes, u64 user_bytes, u32 all_sessions);
@@ -23,7 +24,7 @@ void sonde_quota_put(struct sonde_quota *quota);
 bool sonde_quota_charge(struct sonde_quota *quota, u64 bytes);
 void sonde_quota_refund(struct sonde_quota *quota, u64 bytes);
 u64 sonde_quota_left(const struct sonde_quota *quota);
-/* @bytes, scaled by the part of the ceiling that is still free. */
+/* Returns @bytes times the fraction of the quota that is still free. */
 u64 sonde_quota_scale(const struct sonde_quota *quota, u64 bytes);
 
 #endif

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The kernel exports no call that stops an instance, but it does export the one
- * that runs an event's triggers in one instance. So the tool puts "traceoff" on
- * an event that fires only during boot, and a freeze runs that trigger without
- * the event. No other instance sees it, and no pid filter comes before it.
+ * Writes to an ftrace instance, and freezes it.
  *
- * Events of the module's own would do too, but unloading a module empties every
- * buffer in which one of its events was ever on: a frozen recording among them.
+ * The kernel exports no function that stops an instance, but it does export the
+ * one that runs an event's triggers in one instance. So the tool puts
+ * "traceoff" on an event that fires only during boot, and a freeze runs that
+ * trigger without the event. This affects no other instance, and no pid filter
+ * applies to it.
+ *
+ * The module could define its own events instead. But unloading a module
+ * empties every buffer in which one of its events was ever enabled, even a
+ * frozen recording.
  *
  * Text becomes the event that trace_marker writes, which no filter drops and
  * every reader prints. Its ring buffer is lockless, and made for NMIs.

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The piece of ftrace that a session writes to, and can freeze. */
+/*
+ * The ftrace instance, or top-level buffer, that a session writes to and can
+ * freeze.
+ */
 #ifndef SONDE_RUNTIME_RECORDING_H
 #define SONDE_RUNTIME_RECORDING_H
 

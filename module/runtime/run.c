@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* How a session learns of losses and faults, and stops. */
+/* Counts a session's skipped hits and errors, and stops it. */
 #include "runtime/context.h"
 
 bool sonde_stop(struct sonde_run *run, enum sonde_stop_cause cause)
 {
 	bool first = !cmpxchg(&run->store.stop_cause, SONDE_STOP_NONE, cause);
 
-	/* Before the next line, which may itself be probed. */
+	/* First, since irq_work_queue() may itself be probed. */
 	WRITE_ONCE(run->running, 0);
 	if (first)
 		irq_work_queue(&run->notify);
@@ -16,7 +16,10 @@ bool sonde_stop(struct sonde_run *run, enum sonde_stop_cause cause)
 static void count_skips(struct sonde_run *run, enum sonde_skip cause, u64 hits)
 {
 	atomic64_add(hits, &run->skipped[cause]);
-	/* These are others' doing, and no sign of a script in trouble. */
+	/*
+	 * The script is not to blame for these, so they do not count against
+	 * MAXSKIPPED.
+	 */
 	if (cause == SONDE_SKIP_RETURN || cause == SONDE_SKIP_IDLE ||
 	    cause == SONDE_SKIP_KPROBE || cause == SONDE_SKIP_UNPRIVILEGED ||
 	    cause == SONDE_SKIP_WORK)
@@ -64,6 +67,6 @@ void sonde_keep_error(struct sonde_ctx *ctx, enum sonde_fault fault)
 	if (count <= run->limits.maxerrors)
 		return;
 	sonde_stop(run, SONDE_STOP_ERRORS);
-	/* A session fails even if it was already on its way out. */
+	/* An error makes the session fail even if it was already stopping. */
 	WRITE_ONCE(run->store.stop_cause, SONDE_STOP_ERRORS);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decides whether a caller may open the device or use a session. */
 #include <linux/capability.h>
 #include <linux/pid_namespace.h>
 #include <linux/user_namespace.h>
@@ -14,7 +15,7 @@ int sonde_owner_init(struct sonde_owner *owner)
 
 	*owner = (struct sonde_owner){
 		.uid = cred->euid,
-		/* For a member, lacking it is nothing to log. */
+		/* For a user in the group, lacking it is no event to audit. */
 		.admin = in_group ? ns_capable_noaudit(&init_user_ns,
 						       CAP_SYS_ADMIN) :
 				    capable(CAP_SYS_ADMIN),
@@ -22,14 +23,17 @@ int sonde_owner_init(struct sonde_owner *owner)
 	};
 	if (owner->admin)
 		return 0;
-	/* From a container, a member would reach their processes outside it. */
+	/* From a container, the user could reach their processes outside it. */
 	if (!in_group || task_active_pid_ns(current) != &init_pid_ns ||
 	    !sonde_unpriv_matches(&owner->unpriv, cred))
 		return -EPERM;
 	return 0;
 }
 
-/* A session holds what its owner could trace, so the viewer must be able to. */
+/*
+ * A session contains what its owner may trace, so the viewer needs the same
+ * rights.
+ */
 bool sonde_owner_may_see(const struct sonde_owner *viewer,
 			 const struct sonde_owner *owner)
 {

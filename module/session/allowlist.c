@@ -1,22 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a member's program may do. Whatever the tables here do not list is
- * root's alone, so a new opcode, context item or kind of probe starts out so.
+ * What an unprivileged user's program may do. Anything that is not listed here
+ * needs root, so a new opcode, context item or kind of probe is denied by
+ * default.
  */
 #include "program/decode.h"
 #include "runtime/memory.h"
 #include "session/session.h"
 
-/* Each is looked at whenever anybody maps its file. */
+/* The kernel checks each one whenever any process maps its file. */
 #define MOST_USER_PROBES 1024
 /* Begin, end and error handlers can run in a worker, outside any cgroup. */
 #define MOST_CONTROL_PROBES 64
 
-/* What an instruction can show, and what the hit of a probe gives a right to. */
+/* What an instruction can expose, and what a probe's handler may look at. */
 enum scope {
 	KERNEL,
 	TASK, /* the current one */
-	SESSION, /* nothing beyond it */
+	SESSION, /* only the session's own data */
 };
 
 #define OP(name) [SONDE_OP_##name]
@@ -74,7 +75,7 @@ static const u8 opcodes[SONDE_OP_END] = {
 	/* A sample that finds its task in the kernel is given no registers. */
 	OP(REGISTER) = TASK,		OP(USER_REGISTER) = TASK,
 
-	/* Reports need these. For a blind probe they know of no mappings. */
+	/* Reports need these. In a taskless probe they see no mappings. */
 	OP(STACK_COPY) = SESSION,	OP(STACK_EQUAL) = SESSION,
 	OP(STACK_FRAME) = SESSION,	OP(STACK_TEXT) = SESSION,
 	OP(STACK_PARSE) = SESSION,	OP(USER_FRAME) = SESSION,
@@ -90,7 +91,10 @@ static const u8 items[SONDE_CONTEXT_ITEMS] = {
 	ITEM(PROGRAM_SIZE) = TASK,	ITEM(CUTS) = SESSION,
 };
 
-/* Not perf events: those count everybody's, and take counters from root. */
+/*
+ * Perf events are left out: they count all users' events, and use up hardware
+ * counters.
+ */
 static const u8 kinds[SONDE_PROBE_KINDS] = {
 	KIND(BEGIN) = SESSION,		KIND(END) = SESSION,
 	KIND(ERROR) = SESSION,		KIND(TIMER) = SESSION,
@@ -101,7 +105,7 @@ static const u8 kinds[SONDE_PROBE_KINDS] = {
 };
 /* clang-format on */
 
-/* The functions that a blind probe can reach, in the order of their finding. */
+/* The functions that taskless probes can call, in the order found. */
 struct search {
 	struct sonde_decoded decoded;
 	DECLARE_BITMAP(found, SONDE_MAX_FUNCTIONS);
@@ -128,7 +132,7 @@ static int check_probes(const struct sonde_unpriv *unpriv,
 			return sonde_refuse(
 				program->reason, -EPERM, SONDE_TABLE_PROBES, i,
 				"only root can probe the kernel or use perf events; use syscall, process or timer probes, or run it as root");
-		/* The same words, whether or not there is such a process. */
+		/* The message must not reveal whether the process exists. */
 		if (desc->process &&
 		    !sonde_unpriv_owns_process(unpriv, desc->process, NULL))
 			return sonde_refuse(

@@ -9,7 +9,7 @@
 
 static const struct {
 	const char *text;
-	bool by_user; /* someone asked for it */
+	bool by_user; /* the log names who asked */
 } reasons[] = {
 	[SONDE_STOP_ASKED] = { "asked", true },
 	[SONDE_STOP_EXIT] = { "the script exited" },
@@ -22,13 +22,13 @@ static const struct {
 	[SONDE_STOP_OVERLOAD] = { "overload" },
 };
 
-/* Or a member could push root's lines out of the log. It counts what it omits. */
+/* Keeps an unprivileged user from flooding the log. Omitted lines are counted. */
 static DEFINE_RATELIMIT_STATE(unpriv_rate, 60 * HZ, 240);
 
 static void log_event(const struct sonde_session *session, const char *event)
 {
 	if (!session->owner.admin &&
-	    !___ratelimit(&unpriv_rate, "sonde: members' sessions"))
+	    !___ratelimit(&unpriv_rate, "sonde: unprivileged sessions"))
 		return;
 	pr_info("session %llu (%s) of uid %u %s; script: %s\n", session->id,
 		session->name[0] ? session->name : "-",

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* /dev/sonde. uapi/sonde.h says what it promises. */
+/* /dev/sonde: its ioctls, poll and mmap, as uapi/sonde.h specifies them. */
 #include <linux/anon_inodes.h>
 #include <linux/file.h>
 #include <linux/miscdevice.h>
@@ -58,8 +58,8 @@ static int join(struct sonde_session *viewer, void *data)
 	return fd;
 }
 
-#define EXPLAINS BIT(0) /* it has something to give back when it fails */
-#define READER BIT(1) /* it is the reader's alone */
+#define EXPLAINS BIT(0) /* its argument is copied out on failure too */
+#define READER BIT(1) /* only the session's reader may call it */
 #define LOCKED BIT(2) /* it runs under the session's lock */
 
 static const struct command {
@@ -94,7 +94,7 @@ static const struct command {
 #undef COMMAND
 };
 
-/* Any size will do: structures grow. */
+/* The size in the number is ignored, since the structures can grow. */
 static const struct command *find_command(unsigned int number)
 {
 	const struct command *command;
@@ -152,7 +152,10 @@ static long sonde_ioctl(struct file *file, unsigned int number,
 		return -ENOMEM;
 	if (number & IOC_IN)
 		err = copy_struct_from_user(argument, ours, user, theirs);
-	/* An answer that cannot be given must not use up an error or a file. */
+	/*
+	 * Test the buffer first, so that a bad one does not consume an error or
+	 * a file.
+	 */
 	if (!err && (number & IOC_OUT) && copy_to_user(user, argument, theirs))
 		err = -EFAULT;
 	if (err)
@@ -210,7 +213,10 @@ static int sonde_mmap(struct file *file, struct vm_area_struct *vma)
 		return -EINVAL;
 	/* A child that inherited the mapping would keep the session alive. */
 	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
-	/* By number, or a pinned page could be written under the next reader. */
+	/*
+	 * Map by PFN, so that the reader cannot pin a page and write to it
+	 * later, when the session has another reader.
+	 */
 	for (at = 0; !err && at < size; at += PAGE_SIZE) {
 		err = remap_pfn_range(vma, vma->vm_start + at,
 				      vmalloc_to_pfn((void *)ring->header + at),

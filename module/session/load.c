@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading a program: copy it, verify it, draw up its bill, then build it. */
+/*
+ * Loads a program: copies and verifies it, estimates its memory, then builds
+ * it.
+ */
 #include <linux/cred.h>
 #include <linux/mutex.h>
 #include <linux/pid_namespace.h>
@@ -19,7 +22,7 @@
 /* Room above the mappings that a host has when a session starts. */
 #define SPARE_MAPPINGS 16384
 #define MAPPINGS_PER_FILE 8
-/* What checking a program takes, for each byte of its tables. */
+/* The memory that verifying a program needs, for each byte of its tables. */
 #define CHECKING_FACTOR 4
 
 static const struct {
@@ -98,7 +101,10 @@ static int copy_table(struct sonde_program *program, u32 id,
 	return err;
 }
 
-/* The tables are copied and checked before there is a bill. */
+/*
+ * Charges for copying and verifying the tables, which comes before the memory
+ * estimate.
+ */
 static int enter_quota(struct loader *loader)
 {
 	struct sonde_load *request = loader->request;
@@ -113,7 +119,7 @@ static int enter_quota(struct loader *loader)
 	if (quota == ERR_PTR(-EBUSY))
 		return sonde_refuse(
 			&request->reason, -EBUSY, SONDE_NO_TABLE, 0,
-			"one member can have a quarter of max_sessions, all members half, and those are in use");
+			"an unprivileged user can have a quarter of max_sessions, and all such users together half; those are in use");
 	if (IS_ERR(quota))
 		return PTR_ERR(quota);
 	run->quota = quota;
@@ -326,7 +332,7 @@ static int plan_metadata(struct loader *loader)
 	if (metadata->zero || metadata->size > SONDE_MAX_METADATA)
 		return sonde_refuse(loader->program.reason, -EINVAL,
 				    SONDE_NO_TABLE, 0,
-				    "its notes are malformed or too long");
+				    "its metadata is malformed or too long");
 	if (metadata->size)
 		item(loader, SONDE_ESTIMATE_METADATA)->shared =
 			sonde_alloc_bytes(metadata->size);
@@ -334,9 +340,9 @@ static int plan_metadata(struct loader *loader)
 }
 
 /*
- * What a session can do without gets only a part of the memory that is left, and
- * less as the ceiling fills, so the next session finds room. A named one may hold
- * its part for weeks.
+ * Memory that is optional for a session gets only a part of what is free, and a
+ * smaller part as the quota fills, so that the next session still fits. A named
+ * session gets less, since it may run for weeks.
  */
 static void limit_optional(struct loader *loader)
 {
@@ -366,7 +372,7 @@ static int charge_estimate(struct loader *loader)
 			size_add(size_add(estimate->total, cost->shared),
 				 size_mul(cost->per_cpu, estimate->cpus));
 	}
-	/* The bill takes the place of what was set aside for checking. */
+	/* The estimate replaces what was charged for verifying. */
 	sonde_quota_refund(quota, loader->loaded->charged);
 	loader->loaded->charged = 0;
 	estimate->allowed = sonde_quota_left(quota);
@@ -428,8 +434,8 @@ static int build_store(struct loader *loader)
 }
 
 /*
- * What the host can spare drops only as pages are taken, so two loads must not
- * both count on the same ones. No user memory is touched under this lock.
+ * The host's free memory drops only as pages are allocated, so two loads must
+ * not both count on the same pages. No user memory is touched under this lock.
  */
 static int take_memory(struct loader *loader)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeps the kernel's secrets from a session while confidentiality is locked. */
+/* Rejects programs that expose kernel data under lockdown=confidentiality. */
 #include <linux/security.h>
 
 #include "session/session.h"
@@ -42,7 +42,10 @@ const char *sonde_kernel_exposure(const struct sonde_program *program)
 
 int sonde_check_lockdown(const char *exposure, struct sonde_reason *reason)
 {
-	/* A refusal is logged, so a program that reveals nothing does not ask. */
+	/*
+	 * The kernel logs each denial, so ask only if the program exposes
+	 * something.
+	 */
 	if (!exposure || !security_locked_down(LOCKDOWN_BPF_READ_KERNEL))
 		return 0;
 	return sonde_refuse(

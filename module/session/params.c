@@ -29,7 +29,7 @@ PARAMETER(max_memory_mb, 0,
 	  "Most memory for all sessions together, in MiB (default: RAM / 20)");
 PARAMETER(
 	member_memory_mb, 32,
-	"Most memory for one member of the group, over all their sessions, in MiB");
+	"Most memory for one unprivileged user, over all their sessions, in MiB");
 
 static bool fast_unwind = true;
 module_param(fast_unwind, bool, 0644);

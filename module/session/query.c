@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ioctls that read a session, or deal in its files. */
+/*
+ * The ioctls that read a session's state, and those for the files in its user
+ * frames.
+ */
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
@@ -51,7 +54,7 @@ static void add_cpu_block(struct sonde_status *status,
 	cond_resched();
 }
 
-/* Whoever has the lock may have it for long, and a stop collects in any case. */
+/* The lock may be held for long. Skipping is safe, since a stop collects too. */
 static void try_to_collect(struct sonde_session *session)
 {
 	if (!mutex_trylock(&session->lock))
@@ -153,7 +156,7 @@ int sonde_query_probes(struct sonde_session *session, void *data)
 	return 0;
 }
 
-/* A dump starts with a merge. Each turn keeps what it has done. */
+/* A dump starts with a merge. Each retry goes on where the last one stopped. */
 static int dump_some(struct sonde_session *session, struct sonde_array *array,
 		     u32 *cursor, u64 *rows, size_t *words)
 {
@@ -164,7 +167,10 @@ static int dump_some(struct sonde_session *session, struct sonde_array *array,
 	int err;
 
 	do {
-		/* Begin and end handlers think themselves alone. */
+		/*
+		 * Begin and end handlers assume that nothing else uses the
+		 * arrays.
+		 */
 		if (mutex_lock_killable(&session->lock))
 			return -EINTR;
 		*words = room;

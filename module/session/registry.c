@@ -14,7 +14,7 @@ static DEFINE_MUTEX(lock);
 static LIST_HEAD(sessions);
 static u64 last_id;
 
-/* A member of the group has names of their own, and so can spoil nobody's. */
+/* Names are per user, so that no user can take a name away from another. */
 static bool clashes(const struct sonde_session *a,
 		    const struct sonde_session *b)
 {

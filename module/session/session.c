@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A session's life cycle: load, start, stop, finish and destroy. */
 #include <linux/cred.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -51,7 +52,10 @@ static bool failed(const struct sonde_run *run)
 	return READ_ONCE(run->store.stop_cause) >= SONDE_STOP_ERRORS;
 }
 
-/* No handler runs again, so results that wait need not hold an instance. */
+/*
+ * No handler runs again, so the ftrace instance is released before the results
+ * are read.
+ */
 static void mark_finished(struct sonde_session *session)
 {
 	struct sonde_run *run = &session->loaded->run;
@@ -76,8 +80,9 @@ static void finish(struct sonde_session *session)
 }
 
 /*
- * End handlers work out rates from the time, so they cannot wait until someone
- * comes for the results. But a reader gets its chance to make room for them.
+ * End handlers compute rates from the current time, so they run at once and not
+ * when someone fetches the results. If there is a reader, though, they wait
+ * until it has emptied the rings.
  */
 static void auto_stop_work(struct work_struct *work)
 {
@@ -97,10 +102,10 @@ static void wake_work(struct work_struct *work)
 }
 
 /*
- * A handler can wake nobody: it may be inside the scheduler, or an NMI. This is
- * a hard interrupt on PREEMPT_RT too, whose thread for lazy work would strand it
- * on a CPU that goes offline. The workers are unbound, since this CPU may have
- * no time for them.
+ * A handler cannot wake a task, since it may run inside the scheduler or in an
+ * NMI, so it queues this irq_work. That is a hard one on PREEMPT_RT too, where
+ * a lazy one could be lost on a CPU that goes offline. The workqueue is
+ * unbound, since this CPU may be too busy to run it.
  */
 static void notify_work(struct irq_work *notify)
 {
@@ -149,8 +154,8 @@ struct sonde_session *sonde_session_create(struct file *reader)
 }
 
 /*
- * By now it has stopped and left the registry. It has no reader and is not kept,
- * so no worker runs an end handler, which could bring more news.
+ * By now the session has stopped and left the registry. It has no reader and is
+ * not persistent, so no end handler can run and queue the irq_work again.
  */
 static void destroy(struct kref *refs)
 {
@@ -184,7 +189,10 @@ int sonde_session_read(struct sonde_session *session, struct file *file)
 	} else if (!session->persistent) {
 		err = -ENOENT;
 	} else {
-		/* Handlers that move the tails have interrupts off. */
+		/*
+		 * Wait for handlers that are evicting records. They run with
+		 * interrupts off.
+		 */
 		WRITE_ONCE(session->loaded->run.unread, false);
 		synchronize_rcu();
 		session->errors_taken = 0;
@@ -206,7 +214,10 @@ void sonde_session_leave(struct sonde_session *session)
 	WRITE_ONCE(session->reader, NULL);
 	sonde_registry_note_reader(session, NULL);
 	if (session->persistent) {
-		/* The reader's last tails come before a handler's look at them. */
+		/*
+		 * Handlers must see the reader's last update of each ring's
+		 * tail.
+		 */
 		smp_store_release(&session->loaded->run.unread, true);
 		if (session->state == SONDE_STATE_STOPPED)
 			queue_work(system_dfl_wq, &session->auto_stop);
@@ -270,7 +281,7 @@ static int attach_and_begin(struct sonde_session *session,
 	/* What the begin handlers wrote comes before any other handler. */
 	smp_store_release(&run->running,
 			  run->unpriv ? SONDE_RUNS_UNPRIV : SONDE_RUNS);
-	/* Against the cmpxchg() in a sonde_stop() that came meanwhile. */
+	/* Pairs with the cmpxchg() in a concurrent sonde_stop(). */
 	smp_mb();
 	if (READ_ONCE(run->store.stop_cause))
 		WRITE_ONCE(run->running, 0);
@@ -307,7 +318,7 @@ int sonde_session_start(struct sonde_session *session, void *data)
 	return 0;
 }
 
-/* The handlers stop, and a START gives up, before the lock is waited for. */
+/* Stops the handlers, and aborts a START, before it waits for the lock. */
 static int stop_and_lock(struct sonde_session *session,
 			 enum sonde_stop_cause cause)
 {
@@ -327,7 +338,10 @@ int sonde_session_stop(struct sonde_session *session, void *unused)
 	return err;
 }
 
-/* A named session's results must not depend on its reader's staying alive. */
+/*
+ * A named session finishes in a worker, so that killing its reader loses no
+ * results.
+ */
 int sonde_session_finish(struct sonde_session *session, void *unused)
 {
 	int err = stop_and_lock(session, SONDE_STOP_ASKED);

@@ -30,29 +30,30 @@ struct sonde_loaded {
 
 /**
  * struct sonde_session - what one open of /dev/sonde has made
- * @refs: one for each file, and one while @persistent
+ * @refs: one for each file, and one while it is @persistent
  * @owner: who opened it
- * @lock: for changes of @state and @reader. From the load on, nobody waits
- *	for user memory while they hold it, so a frozen tool holds up no stop.
- *	It is taken before the registry's lock, and before other tasks' mmap_lock.
- * @dump_lock: keeps SONDE_IOC_ARRAY to one buffer; taken before @lock
- * @state: enum sonde_state; it only rises, with a release
+ * @lock: protects changes of @state and @reader. After the load, nobody waits
+ *	for user memory under it, so a frozen tool cannot block a stop. It is
+ *	taken before the registry's lock, and before other tasks' mmap_lock.
+ * @dump_lock: limits SONDE_IOC_ARRAY to one buffer at a time; taken before
+ *	@lock
+ * @state: enum sonde_state; it only increases, by a store-release
  * @loaded: set before @state leaves SONDE_STATE_NEW, like the next five
  * @id: see struct sonde_session_info
  * @load_time: when it was loaded
  * @duration: see struct sonde_load
- * @name: likewise
- * @label: likewise
+ * @name: see struct sonde_load
+ * @label: see struct sonde_load
  * @link: in the registry
  * @reader: the file that may map the rings, or NULL
- * @reader_pid: who made that file; under the registry's lock
+ * @reader_pid: the process that opened that file; under the registry's lock
  * @persistent: it is named and started, and so lasts without a file
- * @finish_asked: by the reader of a named session
- * @stopper: who last asked it to stop
- * @waiters: for news of it, or for a change of @state
+ * @finish_asked: the reader of a named session has called SONDE_IOC_FINISH
+ * @stopper: the uid that last asked it to stop
+ * @waiters: woken when poll() may have a new result, or @state changes
  * @deadline: stops it after @duration
- * @auto_stop: takes the probes off a session that has stopped, which must not
- *	wait for a tool; and finishes a named one
+ * @auto_stop: detaches the probes of a session that stopped itself, without
+ *	waiting for the tool; also finishes a named session
  * @wake: wakes @waiters, whose lock a hard interrupt may not take on PREEMPT_RT
  * @errors_taken: by SONDE_IOC_ERROR
  */
@@ -98,7 +99,7 @@ static inline struct sonde_run *sonde_session_run(struct sonde_session *session)
 /* session.c */
 struct sonde_session *sonde_session_create(struct file *reader);
 void sonde_session_put(struct sonde_session *session);
-/* Make @file the reader; let the reader go. */
+/* Read makes @file the session's reader, and leave gives that up. */
 int sonde_session_read(struct sonde_session *session, struct file *file);
 void sonde_session_leave(struct sonde_session *session);
 
@@ -110,10 +111,16 @@ int sonde_session_stop_all(struct sonde_session *viewer, void *unused);
 int sonde_session_finish(struct sonde_session *session, void *unused);
 int sonde_session_forget(struct sonde_session *session, void *unused);
 
-/* registry.c. Admit checks and takes over a request's name and label. */
+/*
+ * registry.c. Admit checks a request's name and label, and copies them to the
+ * session.
+ */
 int sonde_registry_admit(struct sonde_session *session,
 			 struct sonde_load *load);
-/* This makes it SONDE_STATE_LOADED, unless another has taken its place. */
+/*
+ * Makes it SONDE_STATE_LOADED, unless its name or the last free slot was taken
+ * meanwhile.
+ */
 int sonde_registry_add(struct sonde_session *session,
 		       struct sonde_reason *reason);
 void sonde_registry_remove(struct sonde_session *session);

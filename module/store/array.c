@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a handler does to one key. */
+/* The general operations on one key of an array: add, get, set and delete. */
 #include <linux/bitops.h>
 
 #include "store/index.h"
@@ -14,7 +14,9 @@ static void add_to(const struct sonde_array *array, u64 *words, s64 value)
 		words[0] += value;
 }
 
-/* The result for an update that did not fit, or @err if it was not that. */
+/*
+ * Turns a full array into a fault or a counted drop. Other errors pass through.
+ */
 static int handle_full(struct sonde_caller *caller, struct sonde_array *array,
 		       int err)
 {

@@ -3,9 +3,10 @@
  * Arrays. For handlers, unless a function says otherwise.
  *
  * One index maps a key to a row's number, so a key is stored once however many
- * CPUs there are. A row's value is in the array's view.
+ * CPUs there are. A row's value is in the array's merged view, "the view" for
+ * short.
  *
- * A shared array is just that, under the index's lock.
+ * A shared array has only the index and the view, both under the index's lock.
  *
  * A per-CPU array also has a shard on each CPU: what that CPU has added to each
  * row, and a dirty bit. A hit takes its own shard's lock, reads the index, and
@@ -13,10 +14,10 @@
  * row is linked with one store, and once unlinked is not used again until each
  * shard's lock has been seen free.
  *
- * The view belongs to the owner of the array's session lock, who moves the
- * dirty values into it once and then works without stalling anybody. Deleting
- * clears the view's value and frees the row only if it is clean, so what came
- * after the move is kept for the next owner.
+ * The view belongs to the owner of the array's session lock. It merges the
+ * dirty values into the view once, and can then work without delaying any hit.
+ * A delete clears the view's value, but frees the row only if no shard has it
+ * dirty, so updates that came after the merge are kept for the next owner.
  *
  * A whole table on each CPU would need no index lock at all, but would store
  * every key on every CPU: some hundred times the memory, for keys like stacks.
@@ -46,8 +47,8 @@ struct sonde_array {
 	u32 *buckets;
 	void *rows;
 	size_t row_bytes;
-	size_t shard; /* its offset in a CPU's share */
-	size_t shard_values; /* theirs from the shard */
+	size_t shard; /* its offset in a CPU block */
+	size_t shard_values; /* their offset in a shard */
 	u32 bucket_mask;
 	u32 fixed_words; /* of the columns that go by value */
 	struct sonde_stat stat;
@@ -68,9 +69,9 @@ struct sonde_array {
 
 	struct sonde_spin index_lock ____cacheline_aligned;
 	u32 count; /* rows in the index */
-	u32 highest; /* row ever used */
+	u32 highest; /* the highest row ever used */
 	u32 free; /* first of a chain of freed rows */
-	u64 view_turn; /* of the session lock, when the view was last made */
+	u64 view_turn; /* the lock's turn at the last merge */
 };
 
 /*

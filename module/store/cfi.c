@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Validates an unwind table, and finds the rule for an offset. */
 #include <linux/kernel.h>
 #include <linux/sched.h>
 

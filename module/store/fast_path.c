@@ -135,9 +135,9 @@ static __always_inline int add_stack(struct sonde_caller *caller,
 }
 
 /*
- * Shared arrays of integers. This locks the index, and sets @at to the place in
- * the key's chain that names its row, or else to the 0 that ends the chain. If it
- * is false it holds nothing.
+ * For shared arrays of integers. Locks the index, and sets @at to the link in
+ * the key's chain that names its row, or else to the 0 that ends the chain. If
+ * it returns false, it holds no lock.
  */
 static __always_inline bool hold_short(struct sonde_caller *caller,
 				       struct sonde_array *array, u32 hash,

@@ -16,11 +16,11 @@ struct sonde_row {
 	u64 key[];
 };
 
-/* The rows in the index form a ring by age, through row 0. */
+/* The rows in the index form a circular list by age, with row 0 as its head. */
 struct sonde_link {
 	u32 older, newer;
 	bool live; /* the view has it */
-	bool to_free; /* a clear has erased it, and is to free it if it is clean */
+	bool to_free; /* a clear erased it; free it unless dirty */
 };
 
 struct sonde_shard {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The session locks, and waiting for a lock within the work budget. */
 #include <linux/bitops.h>
 #include <linux/sched.h>
 
@@ -6,12 +7,15 @@
 
 /* The rest of a session lock's state counts those that share it. */
 #define OWNED (1 << 30)
-#define WANTED (1 << 29) /* keeps new sharers out, lest they starve an owner */
+#define WANTED (1 << 29) /* blocks new readers, so a writer gets in */
 
 #define LOCK_WORK 40
 /* The instructions of a spin loop's turn. */
 #define TURN_WORK 80
-/* For all waits of a hit, so that one which gets its locks has work left. */
+/*
+ * The most that a hit spends on waiting, so that it has work left once it gets
+ * its locks.
+ */
 #define MAX_WAIT_WORK (SONDE_WORK / 2)
 
 int sonde_refill(struct sonde_caller *caller)
@@ -28,7 +32,7 @@ int sonde_wait(struct sonde_caller *caller)
 		return SONDE_END_BUSY;
 	caller->waited += TURN_WORK;
 	caller->needs_cleanup = true;
-	/* Then all of a hit's patience lasts about as long as the ceiling. */
+	/* This makes the longest wait last about as long as the ceiling. */
 	for (i = 0; i < 4; i++)
 		cpu_relax();
 	return 0;
@@ -49,7 +53,10 @@ static bool cancelled(const struct sonde_caller *caller)
 	return READ_ONCE(caller->store->stop_cause) && !caller->exiting;
 }
 
-/* Then the lock cannot come free while the caller waits. */
+/*
+ * Whether the caller interrupted the paused worker that holds the lock. Waiting
+ * would be in vain.
+ */
 static bool interrupted_holder(const struct sonde_caller *caller, u32 number)
 {
 	const struct sonde_store *store = caller->store;
@@ -88,7 +95,7 @@ static int take(struct sonde_caller *caller, u32 number, bool own)
 					      wait_for(caller, number);
 
 		if (err) {
-			/* Whoever else wants it says so again. */
+			/* Any other waiting writer sets the bit again. */
 			if (own)
 				atomic_andnot(WANTED, &lock->state);
 			return err;

@@ -34,7 +34,7 @@
 /* Functions that running code calls return 0, an enum sonde_fault, or: */
 enum {
 	SONDE_END_BUSY = 128, /* gave up on a lock: the hit is skipped */
-	SONDE_END_STARVED, /* others spent the CPU's budget: likewise */
+	SONDE_END_STARVED, /* the CPU's budget is used up: skipped too */
 	SONDE_END_CANCELLED, /* the session stopped while it waited or worked */
 	SONDE_END_HALT,
 	SONDE_END_CALL, /* not an end: the code wants another function run */
@@ -45,7 +45,7 @@ struct sonde_session_lock {
 	u64 turn; /* counts owners */
 } ____cacheline_aligned;
 
-/* What people have asked of a session. A long handler gives up if it heeds one. */
+/* Requests to a session. A long handler gives up on those in its abort_on. */
 #define SONDE_REQUEST_STOP 1
 #define SONDE_REQUEST_FORGET 2
 #define SONDE_REQUEST_ABORT 4 /* a stop that cannot wait for a report */
@@ -63,16 +63,20 @@ struct sonde_store {
 	u64 paused_locks;
 };
 
-/* In sonde_caller.untidy, if nothing else is: only a ring has to be closed. */
+/*
+ * In sonde_caller.needs_cleanup: if it is alone there, only a ring has to be
+ * closed.
+ */
 #define SONDE_CLEANUP_RING 2
 
 struct sonde_caller;
 
 /**
- * struct sonde_budget_ops - where a caller's work comes from
- * @refill: bring its work back to 0 or more, by sonde_grant(), or say why not.
- *	Unless it @may_pause, it holds a spin lock or is waiting for a lock.
- * @settle: optional; it has ended, having been granted some, and has spent @work
+ * struct sonde_budget_ops - how a caller's budget is refilled
+ * @refill: brings its work back to 0 or more, by sonde_grant(), or returns why
+ *	not. Without @may_pause, it holds a spin lock or is waiting for a lock.
+ * @settle: optional; called when a handler that was granted more ends, having
+ *	spent @work
  */
 struct sonde_budget_ops {
 	int (*refill)(struct sonde_caller *caller, bool may_pause);
@@ -95,7 +99,7 @@ struct sonde_budget_ops {
  * @waited: the work that it has spent on waiting
  * @since: when it turned out to take long, by sched_clock(); or 0
  * @gave_up_turn: the turn of a lock that sonde_wait_for_owner() last gave up on
- * @abort_on: the pleas that end it
+ * @abort_on: the SONDE_REQUEST_* that make it give up
  * @nested: it interrupted a handler, which may hold any lock, so it cannot wait
  * @exiting: it is the one that stopped the session
  * @dropped: updates lost to full arrays, ever
@@ -202,9 +206,12 @@ static inline int sonde_spin_lock(struct sonde_caller *caller,
 int sonde_lock(struct sonde_caller *caller, u64 shared, u64 own);
 /* For a caller that has the session to itself. */
 void sonde_lock_all(struct sonde_caller *caller);
-/* Give another owner of a lock time to finish, once in its turn. True if it has. */
+/*
+ * Waits for a lock's current owner to finish, at most once for each owner. True
+ * if it did.
+ */
 bool sonde_wait_for_owner(struct sonde_caller *caller, u32 number);
-/* Release the session locks, and make the caller fit for its next hit. */
+/* Releases the session locks, and resets the caller for its next hit. */
 void sonde_caller_cleanup(struct sonde_caller *caller);
 
 #endif

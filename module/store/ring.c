@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reserves space in a ring, and evicts old records if it has no reader. */
 #include <linux/atomic.h>
 #include <linux/kernel.h>
 
@@ -37,7 +38,10 @@ struct sonde_record *sonde_ring_reserve(struct sonde_ring *ring, u32 size)
 	return record;
 }
 
-/* The published record at @tail, or false if a past reader has spoilt it. */
+/*
+ * Reads the published record at @tail. False if an earlier reader has corrupted
+ * it.
+ */
 static bool read_record(const struct sonde_ring *ring, u64 tail,
 			struct sonde_record *record)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Adds samples to statistics, merges them, and computes their results. */
 #include <linux/bitops.h>
 #include <linux/kernel.h>
 
@@ -66,7 +67,10 @@ static __always_inline void widen(const struct sonde_stat *stat, u64 *words,
 		words[stat->max] = max;
 }
 
-/* Apart, since its wide numbers would cost every sample a frame. */
+/*
+ * Not inline, since its 128-bit arithmetic would give every sample a stack
+ * frame.
+ */
 static noinline void add_square(u64 *words, s64 value)
 {
 	add_wide(words, (wide)magnitude(value) * magnitude(value));

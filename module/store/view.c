@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the owner of an array's session lock does to the array as a whole. */
+/*
+ * The merged view of an array: merging, clearing and dumping it, under its
+ * session lock.
+ */
 #include <linux/bitops.h>
 
 #include "store/index.h"
@@ -19,7 +22,7 @@
 
 static u32 cpu_block_count(const struct sonde_store *store)
 {
-	/* Pairs with the release that publishes a share. */
+	/* Pairs with the release that publishes a CPU block. */
 	return smp_load_acquire(&store->cpu_block_count);
 }
 
@@ -246,7 +249,10 @@ static int clear_percpu(struct sonde_caller *caller, struct sonde_array *array)
 	return err;
 }
 
-/* Others may add and delete between batches, so keep no place in the ring. */
+/*
+ * Others may add and delete rows between batches, so each starts again at the
+ * oldest.
+ */
 static int clear_shared(struct sonde_caller *caller, struct sonde_array *array)
 {
 	u32 rows = READ_ONCE(array->count), batch, row;

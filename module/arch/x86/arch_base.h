@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A place to unwind from, where the kernel gives no registers. Any context. */
+/* x86-64's side of arch/base.h. Any context. */
 #ifndef SONDE_ARCH_X86_ARCH_BASE_H
 #define SONDE_ARCH_X86_ARCH_BASE_H
 
@@ -11,7 +11,7 @@ struct sonde_saved_frame {
 	unsigned long ip, sp, bp;
 };
 
-/* It holds for as long as the calling function has not returned. */
+/* The result is valid until the calling function returns. */
 static __always_inline void
 sonde_save_frame(struct sonde_saved_frame *saved_frame)
 {

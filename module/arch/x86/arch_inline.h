@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Registers, calling conventions and unwinding on x86-64. Any context. */
+/*
+ * x86-64's inline side of arch/arch.h: registers, calling conventions and
+ * unwinding. Any context.
+ */
 #ifndef SONDE_ARCH_X86_ARCH_INLINE_H
 #define SONDE_ARCH_X86_ARCH_INLINE_H
 
@@ -36,7 +39,9 @@ static inline struct pt_regs *sonde_ftrace_regs(struct ftrace_regs *fregs)
 #define SONDE_NMI_COUNT __nmi_count
 #endif
 
-/* By this CPU. It tells one NMI from the next. */
+/*
+ * The number of NMIs that this CPU has taken, to distinguish one from the next.
+ */
 static inline unsigned int sonde_nmis_taken(void)
 {
 	return raw_cpu_read(irq_stat.SONDE_NMI_COUNT);
@@ -117,7 +122,7 @@ static inline bool sonde_kernel_walk_failed(struct sonde_kernel_walk *walk)
 {
 	struct unwind_state *state = &walk->state;
 
-	/* A walk that comes to user mode has no address there, and is whole. */
+	/* A walk that reaches user mode is complete. */
 	return unwind_error(state) ||
 	       !(unwind_done(state) || (state->regs && user_mode(state->regs)));
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What code lies at an address. */
+/*
+ * Recognizes x86 instructions: ftrace sites, breakpoints, and those that
+ * uprobes get wrong.
+ */
 #include <linux/mm.h>
 #include <asm/nops.h>
 #include <asm/text-patching.h>
@@ -64,7 +67,7 @@ bool sonde_insn_is_frameless(kprobe_opcode_t opcode)
 
 #define IS_AMONG(byte, set) memchr(set, byte, sizeof(set) - 1)
 
-/* Those that uprobes allow. Gives the number of them. */
+/* Counts the leading prefixes that uprobes allow. */
 static size_t count_prefixes(const u8 *code, size_t size)
 {
 	size_t count = 0;
@@ -102,8 +105,9 @@ bool sonde_uprobe_refuses(const u8 *code, size_t size)
 }
 
 /*
- * They look at the opcode of a VEX, EVEX or XOP instruction without its map, and
- * so emulate some as jumps or no-ops, or mend the wrong register.
+ * Uprobes look at the opcode of a VEX, EVEX or XOP instruction without its
+ * opcode map, and so emulate some as jumps or no-ops, or fix up the wrong
+ * register.
  */
 bool sonde_uprobe_misreads(const u8 *code, size_t size)
 {

@@ -22,7 +22,7 @@ static bool has_graphed_frames(void)
 #endif
 }
 
-/* Only a place that @recurs is worth a rule of its own. */
+/* A rule is cached only for an address that @recurs. */
 static void start(struct sonde_kernel_walk *walk, unsigned long ip,
 		  unsigned long sp, unsigned long bp, bool recurs,
 		  enum sonde_code_state code)

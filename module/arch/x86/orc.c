@@ -10,7 +10,7 @@
 
 u64 sonde_orcs[1 << SONDE_ORC_BITS];
 
-/* The top of a made-up frame, in which each word tells its own depth. */
+/* The top of a fake frame. Each word holds its own distance from the top. */
 static const unsigned long fake_frame[SONDE_ORC_SAVED_WORDS] = { 8, 7, 6, 5,
 								 4, 3, 2, 1 };
 
@@ -46,8 +46,9 @@ static union sonde_orc rule_at(const struct unwind_state *state)
 
 /*
  * Whether the kernel finds the caller's sp at @offset from the register that
- * @kind names, whatever is on the stack. It is shown the decoy, with the other
- * register 0: under any other rule it reads outside every stack, and gives up.
+ * @kind names, whatever is on the stack. Its unwinder is run on the fake frame,
+ * with the other register 0. Under any other rule it would read outside every
+ * stack, and give up.
  */
 static bool try_rule(union sonde_orc *rule,
 		     const struct sonde_saved_frame *from, bool signal,
@@ -121,7 +122,10 @@ unsigned long sonde_orc_arrive(struct unwind_state *state,
 	if (state->regs && user_mode(state->regs))
 		return 0;
 	ip = unwind_get_return_address(state);
-	/* An interrupt can come anywhere, and its place would crowd the cache. */
+	/*
+	 * An interrupt can come at any address, and caching those would crowd
+	 * out the rest.
+	 */
 	if (ip && !state->regs && !state->signal)
 		*rule = rule_at(state);
 	return ip;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reads at addresses that nobody vouches for. The kernel's fault-safe copies
- * would read a device's registers too, which can lose its interrupts or hang
- * the bus, so the page is looked at first.
+ * Reads at untrusted addresses. The kernel's fault-safe copies would also read
+ * a device's registers, which can lose its interrupts or hang the bus, so the
+ * page table entry is checked first.
  */
 #include <linux/memory_hotplug.h>
 #include <linux/mm.h>
@@ -108,7 +108,10 @@ static __always_inline bool may_walk(unsigned long *address)
 	if (*address >= end || !mm || mm->pgd != __va(read_cr3_pa()) ||
 	    !cpumask_test_cpu(raw_smp_processor_id(), mm_cpumask(mm)))
 		return false;
-	/* Not even a mispredicted branch may read the kernel for a member. */
+	/*
+	 * Not even a mispredicted branch may read kernel memory for an
+	 * unprivileged user.
+	 */
 	*address = array_index_nospec(*address, end);
 	return true;
 }
@@ -177,8 +180,8 @@ static unsigned long direct_map(unsigned long pfn, unsigned int shift,
 }
 
 /*
- * No TLB holds a hidden page, so it is freed without a word to this CPU. What
- * was read is the process's only if the entry is still the same afterwards.
+ * No TLB holds a hidden page, so it can be freed without an IPI to this CPU.
+ * The bytes are the process's only if the entry is still the same afterwards.
  */
 static bool read_hidden(void *to, unsigned long address, size_t size)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reads the current task's user stack. All of it is the process's to forge, and
- * is only ever used as a number, or as an address for a fault-safe read.
+ * Reads the current task's user stack. The process can forge all of it, so its
+ * words are used only as numbers, or as addresses for safe reads.
  */
 #include <linux/uaccess.h>
 #include <linux/uprobes.h>

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Keeps a member's probes from harming others.
+ * Keeps an unprivileged user's uprobes from harming other users.
  *
- * A uprobe belongs to a file, not to a process. The filter keeps a member's
+ * A uprobe belongs to a file, not to a process. The filter keeps the user's
  * breakpoints in their own processes, but the kernel has one record for all who
- * probe an instruction, and a member must not spoil that. In a file of their own
- * they may do as they like: whoever runs it is in their hands already.
+ * probe an instruction, and the user must not corrupt that. A file that they
+ * own needs no check, since they already control what it does to whoever runs
+ * it.
  */
 #include <linux/fs.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Looks a USDT mark up in a file's own notes, and trusts nothing in them. */
+/* Looks a USDT probe up in a file's ELF notes, which are untrusted. */
 #include <linux/elf.h>
 #include <linux/fs.h>
 #include <linux/sched/signal.h>
@@ -17,7 +17,7 @@ struct reader {
 	int error; /* from the first on, all reads give zeros */
 };
 
-/* What follows the header of a mark's note. */
+/* What follows the header of a USDT note. */
 struct usdt {
 	char owner[sizeof(OWNER)];
 	u64 address, base, semaphore;

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Lets kernel threads run that a real-time task starves while a hook is
+ * removed.
+ *
  * Before ftrace frees a hook, it waits for a worker on every CPU, and for each
- * runnable task to sleep. So does the optimizer of kprobes, for the latter. On a
- * CPU that a real-time poller holds, the kernel's own threads may never run, and
- * the wait would last for good, with locks that every tracer needs.
+ * runnable task to sleep. The kprobe optimizer also does the latter. On a CPU
+ * that a real-time task never yields, the kernel's own threads may never run,
+ * so the wait would last forever, under locks that every tracer needs.
  *
  * There is no other way to take a hook off. So while such a wait is under way,
  * and only then, a starved thread that holds it up gets a small share of its CPU

@@ -23,7 +23,7 @@ int sonde_check_ftrace(struct sonde_reason *reason)
 		"ftrace has shut itself down after an error, which is in the kernel's log; only a reboot brings it back");
 }
 
-/* A registration that ftrace's death cuts short leaves the flag set as well. */
+/* The flag is also set if ftrace shut down during the registration. */
 bool sonde_release_ftrace(struct ftrace_ops *ops)
 {
 	int err = 0;
@@ -41,10 +41,10 @@ bool sonde_release_ftrace(struct ftrace_ops *ops)
 }
 
 /*
- * The switch in debugfs has no notifier, and its state is not exported. So a
- * kprobe, the canary, lies on code that never runs, and shows the state by its
- * breakpoint. A time with kprobes off either lasts still, or was ended by a write
- * to the switch, at whose start the canary is looked at too.
+ * The kprobes switch in debugfs has no notifier, and its state is not exported.
+ * So a kprobe, the canary, is put on code that never runs: kprobes are on if
+ * its breakpoint is there. To notice a time with kprobes off that has ended,
+ * the canary is also checked at the start of each write to the switch.
  */
 static struct kprobe canary, switch_finder;
 static atomic_t times_off;
@@ -54,7 +54,7 @@ static void canary_target(void)
 	asm volatile("nop");
 }
 
-/* With this, the kernel leaves the canary a plain breakpoint. */
+/* A post-handler keeps the canary a plain breakpoint. */
 static void stepped(struct kprobe *kprobe, struct pt_regs *regs,
 		    unsigned long flags)
 {
@@ -122,7 +122,10 @@ static void mark_all_silenced(struct sonde_probes *set,
 	struct sonde_group *group;
 	struct sonde_hook *hook;
 
-	/* That also tells of the kprobes that follow processes' mappings. */
+	/*
+	 * The bit also covers the kprobes that track mappings, which have no
+	 * probe to mark.
+	 */
 	if (atomic_fetch_or(BIT(cause), &set->silenced) & BIT(cause))
 		return;
 	sonde_for_each_group(group, set) {
@@ -137,7 +140,10 @@ static void mark_all_silenced(struct sonde_probes *set,
 
 void sonde_check_disabled_hooks(struct sonde_probes *set)
 {
-	/* The state first: a write that ends it counts before it does. */
+	/*
+	 * Read the state first: a write increments times_off before it turns
+	 * kprobes back on.
+	 */
 	if (set->holds_ftrace) {
 		bool off = kprobes_are_off();
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A kprobe at a function's start goes through ftrace, so kernel.ftrace_enabled=0
- * would silence it without a word. The kernel refuses that setting while any
- * permanent ftrace_ops is registered, and here is one. It also watches the switch
- * for kprobes; see silence.c.
+ * Keeps ftrace enabled while a session uses kprobes.
+ *
+ * A kprobe at a function's start goes through ftrace, so
+ * kernel.ftrace_enabled=0 would disable it without notice. The kernel rejects
+ * that setting while any permanent ftrace_ops is registered, so this file
+ * registers one. That one also hooks writes to the kprobes switch; see
+ * disabled_hooks.c.
  */
 #include <linux/ftrace.h>
 #include <linux/reboot.h>
@@ -31,7 +34,7 @@ int sonde_register_ftrace(struct ftrace_ops *ops, struct sonde_reason *reason)
 
 static void unregister_ops(void)
 {
-	/* A pin that stays needs its canary. */
+	/* If ftrace keeps the ops, their callback still reads the canary. */
 	if (sonde_release_ftrace(&permanent_ops))
 		sonde_canary_stop();
 }

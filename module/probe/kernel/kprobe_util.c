@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Kprobes of the module's own, for events that have no tracepoint. */
+/*
+ * What the users of kprobes share, and sets of kprobes for the module's own
+ * use.
+ */
 #include <linux/delay.h>
 
 #include "probe/kernel/disabled_hooks.h"
@@ -11,10 +14,11 @@ size_t sonde_kprobe_shared_bytes(u32 hooks)
 }
 
 /*
- * Leaving an ftrace site takes memory. Unregistering would give up without it,
- * and leave the kernel with a kprobe that is about to be freed. So it would once
- * ftrace is dead. Then the site stays, and is harmless: its handler is the
- * kernel's, and looks the kprobe up. A disabled one is unregistered all the same.
+ * Removing a kprobe from an ftrace site allocates memory. If that fails, or
+ * ftrace has shut down, unregister_kprobe() gives up and keeps a pointer to a
+ * kprobe that we are about to free. So disable it first, with retries. With
+ * ftrace shut down, just mark it as disabled: the site stays hooked, which is
+ * harmless, since the kernel's handler looks the kprobe up.
  */
 void sonde_kprobe_disarm(struct kprobe *kprobe)
 {

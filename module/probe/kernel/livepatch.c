@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A live patch leaves a function at its ftrace site, so the rest of it never
- * runs. The kernel's list of patches is private, but sysfs has a folder
+ * Finds out whether a live patch has replaced a function.
+ *
+ * A live patch redirects calls at the ftrace site, so the rest of the function
+ * never runs. The kernel's list of patches is private, but sysfs has a folder
  * livepatch/PATCH/OBJECT/FUNCTION,N for as long as a patch may be in effect.
  */
 #include <linux/kallsyms.h>
@@ -96,7 +98,10 @@ bool sonde_is_patched_out(unsigned long address)
 
 	if (!next_patch(patch) || !find_function(&function, address))
 		return false;
-	/* A cold part goes with its function. A namesake's site stays a no-op. */
+	/*
+	 * A cold part is replaced with its function. An unpatched function of
+	 * the same name has no hook on its site.
+	 */
 	cold = strstr(function.name, ".cold");
 	if (cold)
 		*cold = '\0';

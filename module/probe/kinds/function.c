@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Function entries: one ftrace_ops for a session's, but for those that ride. */
+/*
+ * Probes on kernel function entries. A session has one ftrace_ops for all of
+ * them, except those that a return probe's hook runs.
+ */
 #include <linux/ftrace.h>
 #include <linux/hash.h>
 
@@ -24,7 +27,7 @@ struct slot {
 struct site_table {
 	struct ftrace_ops ops;
 	bool filtered;
-	unsigned long offsets; /* a mask for those of slots */
+	unsigned long offsets; /* masks a slot's byte offset */
 	struct slot slots[];
 };
 
@@ -94,8 +97,8 @@ static void cost(const struct sonde_probe_desc *desc, struct sonde_cost *cost)
 }
 
 /*
- * Add places to the filter. One bad address fails a whole batch and each call
- * copies the filter, so go by halves: that finds the few bad ones quickly.
+ * Adds hooks to ftrace's filter. One bad address fails a whole batch, and each
+ * call copies the filter, so a batch that fails is bisected.
  */
 static int filter(struct sonde_group *group, struct function_hook **hooks,
 		  unsigned long *sites, u32 count)
@@ -130,7 +133,7 @@ static int filter(struct sonde_group *group, struct function_hook **hooks,
 
 /*
  * Each bad address costs several copies of the filter. So a large set is first
- * tried in small filters, and only the places that pass are kept.
+ * tried in small filters, and only the hooks that pass are kept.
  */
 static int drop_bad_sites(struct sonde_group *group,
 			  struct function_hook **hooks, unsigned long *sites,
@@ -231,8 +234,8 @@ static void forget(struct sonde_group *group, struct sonde_hook *hook)
 }
 
 /*
- * A hook that ftrace does not let go of is still called. So it stays, with a table
- * that leads to no probe, and the rest of the session can be freed.
+ * If ftrace fails to remove the hook, it still calls it. So the table is kept,
+ * with every entry cleared, and the rest of the session can be freed.
  */
 static void detach(struct sonde_group *group)
 {

@@ -18,7 +18,10 @@ int sonde_tracepoints_init(void);
 void sonde_tracepoints_exit(void);
 /* One of the kernel's own, not a module's; or NULL. */
 struct tracepoint *sonde_kernel_tracepoint(const char *name);
-/* Tell a place's probes what to leave out of their stacks. */
+/*
+ * Records the tracepoint's iterator in a hook's probes, to leave it out of
+ * their stacks.
+ */
 void sonde_note_iterator(struct sonde_probe *probe,
 			 const struct tracepoint *point);
 

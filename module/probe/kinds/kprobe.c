@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Any instruction of the kernel's. */
+/* Probes on any kernel instruction, by kprobe. */
 #include <linux/kallsyms.h>
 
 #include "probe/kinds/kinds.h"
@@ -60,7 +60,7 @@ static bool starts_function(unsigned long address)
 	return strstr(name, "+0x0/") && !strstr(name, ".cold");
 }
 
-/* A hit would find the breakpoint in place of the instruction. */
+/* Decided now, since at a hit the breakpoint hides the instruction. */
 static void note_frame(struct kprobe_hook *at)
 {
 	struct sonde_probe *probe = at->hook.probe;

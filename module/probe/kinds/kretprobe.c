@@ -2,17 +2,18 @@
 /*
  * Function returns, by kretprobe.
  *
- * When too many are pending the kernel passes a call over, and counts that
- * without a lock, so it loses count on a busy host. Here the kretprobe's own
- * pre-handler is wrapped: if it comes back and the entry handler has not run,
- * the call was missed.
+ * When too many returns are pending, the kernel skips a call. It counts that
+ * without a lock, and so loses counts on a busy host. Here the kretprobe's own
+ * pre-handler is wrapped: if it returns and the entry handler has not run, the
+ * call was missed.
  *
  * That wrapper can also run the function's entry probes. A second user of an
  * ftrace site makes the kernel search all of ftrace's users at each call, which
- * costs more than most handlers. But the kernel passes a kprobe over inside
- * another one, which it never does to ftrace. So only handlers that do no more
- * than set elements of arrays ride along. Such notes, like the time of a call, are
- * mostly for the return, which is missed with them. Both are counted.
+ * costs more than most handlers. But the kernel skips a kprobe inside another
+ * one, which never happens to ftrace. So the wrapper runs only handlers that do
+ * no more than set array elements. Those mostly save something for the return,
+ * such as the time of the call, and the return is missed with them. Both are
+ * counted.
  */
 #include <linux/sched/clock.h>
 
@@ -47,7 +48,7 @@ static __always_inline void hook_call(struct return_hook *at,
 	}
 }
 
-/* Giving the instance back, where no clock can see it, takes as long again. */
+/* Freeing the instance cannot be timed, and is taken to cost as much again. */
 static noinline void hook_call_timed(struct return_hook *at,
 				     struct pt_regs *regs)
 {

@@ -97,7 +97,10 @@ static void renew(struct work_struct *work)
 		if (!err)
 			continue;
 		WRITE_ONCE(perf->error, err);
-		/* Nobody can count what it would have seen, but it must show. */
+		/*
+		 * The lost hits cannot be counted, so report the probe as
+		 * silenced.
+		 */
 		if (READ_ONCE(probe->run->running))
 			sonde_mark_silenced(perf->set, &perf->hook,
 					    SONDE_SILENCE_COUNTER);
@@ -130,7 +133,10 @@ static bool is_clock(const struct sonde_probe_desc *desc)
 	       desc->value <= PERF_COUNT_SW_TASK_CLOCK;
 }
 
-/* The rest fire where the kernel is at work anyway. A frequency needs the tick. */
+/*
+ * Whether it interrupts its CPU. Other software events fire in running kernel
+ * code, but a frequency needs the tick.
+ */
 static bool interrupts(const struct sonde_probe_desc *desc)
 {
 	return desc->event != PERF_TYPE_SOFTWARE || is_clock(desc) ||

@@ -28,7 +28,10 @@ struct scan {
 	bool cancelled;
 };
 
-/* With @thread, this is about @task itself and not its process. */
+/*
+ * Whether @probe applies to @task: with @thread as a thread, or else as a
+ * process.
+ */
 static bool is_for(const struct sonde_probe *probe, struct task_struct *task,
 		   struct mm_struct *mm, bool thread)
 {
@@ -53,7 +56,10 @@ static int fire(struct kprobe *kprobe, bool thread)
 
 	if (!current->mm || (current->flags & PF_KTHREAD))
 		return 0;
-	/* Others do not pay for each of a member's places. */
+	/*
+	 * Check the owner once, so that other users' processes do not pay for
+	 * each hook.
+	 */
 	hook = group->hooks;
 	if (sonde_is_denied(hook->probe)) {
 		sonde_charge_filtered(hook->probe);
@@ -110,7 +116,10 @@ static bool is_over(const struct scan *scan)
 	       READ_ONCE(scan->group->set->run->store.stop_cause);
 }
 
-/* No guard watches the census, so a member's handlers share one budget. */
+/*
+ * The overload guard does not cover this scan, so an unprivileged user's
+ * handlers share one budget.
+ */
 static void run_existing(struct scan *scan, struct sonde_probe *probe,
 			 struct task_struct *task)
 {
@@ -129,8 +138,9 @@ static void run_existing(struct scan *scan, struct sonde_probe *probe,
 }
 
 /*
- * With the task's memory as the worker's own, handlers can read that too. Not a
- * member's, though: the process runs on, and can change hands at any moment.
+ * The worker adopts the task's mm, so that handlers can read its memory. Not
+ * for an unprivileged user, since the process can change its credentials at any
+ * moment.
  */
 static void fire_existing(struct scan *scan, struct task_struct *task,
 			  struct mm_struct *mm, bool thread)
@@ -161,7 +171,10 @@ static bool is_owned_by(const struct sonde_unpriv *unpriv,
 	       sonde_unpriv_owns(unpriv, task, mm);
 }
 
-/* A leader may have exited before the others; the first of those stands in. */
+/*
+ * The leader may have exited before the other threads. Then the first live one
+ * represents the process.
+ */
 static bool is_first_live_thread(struct task_struct *task)
 {
 	struct task_struct *thread;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The sampling timer of each CPU. Perf's cpu-clock is the same hrtimer
- * underneath, but throttles without saying how much it left out.
+ * Profile probes: a sampling timer on each CPU. Perf's cpu-clock uses the same
+ * hrtimer, but throttles without counting what it drops.
  */
 #include "probe/kinds/kinds.h"
 #include "probe/kinds/timer.h"

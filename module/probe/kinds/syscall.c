@@ -19,7 +19,7 @@ struct syscall_table {
 	struct tracepoint *point;
 	void *callbacks[CALLBACKS];
 	void *data[CALLBACKS];
-	struct sonde_probe *charged_probe; /* for the calls that have no probe */
+	struct sonde_probe *charged_probe; /* for calls with no probe */
 	struct sonde_probe *numbered[2][SONDE_MAX_SYSCALLS];
 };
 

@@ -8,7 +8,7 @@
 #include "probe/kinds/timer.h"
 #include "runtime/helpers.h"
 
-/* Ticks that wait for the worker are made up for, this far back. */
+/* Ticks that wait for the worker are queued for at most this long. */
 #define BACKLOG_NS (100 * NSEC_PER_MSEC)
 
 struct timer_hook {
@@ -23,7 +23,7 @@ static u64 period_of(const struct sonde_probe *probe)
 	return probe->desc.value ?: TICK_NSEC;
 }
 
-/* A member gets the registers of their own code, and of no other. */
+/* An unprivileged user gets the registers of their own user code only. */
 static struct pt_regs *interrupted(const struct sonde_probe *probe)
 {
 	struct pt_regs *regs = get_irq_regs();
@@ -93,7 +93,10 @@ static enum hrtimer_restart tick_in_order(struct hrtimer *timer)
 	sonde_count(hit.ctx, SONDE_COUNT_TIMER_LATE, turn == SONDE_TURN_MISSED);
 	forward(&at->clock, hit.ctx);
 	sonde_leave(&hit);
-	/* The interrupt is the guard's business, even if the handlers are not. */
+	/*
+	 * The overload guard is charged for the interrupt, though not for the
+	 * handlers.
+	 */
 	sonde_charge_filtered(at->hook.probe);
 	return HRTIMER_RESTART;
 }

@@ -232,7 +232,10 @@ static void module_unloaded(struct module *module)
 	}
 }
 
-/* It also hears of every loaded module when it is added, and when removed. */
+/*
+ * Also called for every loaded module when the notifier is registered or
+ * removed.
+ */
 static int module_changed(struct notifier_block *block, unsigned long state,
 			  void *data)
 {

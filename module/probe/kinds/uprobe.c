@@ -21,8 +21,9 @@ struct uprobe_hook {
 };
 
 /*
- * The arguments of calls that await their return, by place, thread and stack
- * pointer. It wraps, since a call that is left by longjmp() never returns.
+ * The arguments of calls that have not returned yet, by probe, thread and stack
+ * pointer. The array wraps, since a call that is left by longjmp() never
+ * returns.
  */
 struct calls {
 	struct sonde_array array;
@@ -86,13 +87,16 @@ static bool is_wanted(const struct sonde_probe *probe, struct mm_struct *mm)
 	return wanted;
 }
 
-/* Keeps breakpoints out of bystanders. */
+/* Keeps breakpoints out of processes that the probe is not for. */
 static bool wants(struct uprobe_consumer *consumer, SONDE_UPROBE_FILTER_ARGS)
 {
 	return is_wanted(hook_of(consumer)->hook.probe, mm);
 }
 
-/* What to tell the kernel of a bystander that a fork gave a breakpoint. */
+/*
+ * For a process that the probe is not for, but that inherited the breakpoint in
+ * a fork.
+ */
 static int filter_out(struct sonde_probe *probe)
 {
 	sonde_charge_filtered(probe);
@@ -253,8 +257,9 @@ static size_t shared_bytes(u32 hooks)
 }
 
 /*
- * The kernel looks at the instruction only once a process maps it, and if it
- * then refuses, tells nobody. Some it takes, and then runs wrongly.
+ * The kernel checks the instruction only when a process maps it, and does not
+ * report a rejection then. It also accepts some instructions that it runs
+ * wrongly.
  */
 static int check_instruction(struct sonde_probe *probe)
 {
@@ -311,7 +316,10 @@ static bool comes_before(const struct sonde_probe *a,
 				      a->inode < b->inode;
 }
 
-/* The way in is paid for once, if an entry probe is there too. Both are sorted. */
+/*
+ * If an entry probe is on the same instruction, charge its trap only once. Both
+ * groups are sorted.
+ */
 static void share_entries(struct sonde_group *returns)
 {
 	struct sonde_group *entries = &returns->set->groups[SONDE_PROBE_USER];

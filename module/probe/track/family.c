@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeps a session's family: a hook for new processes, a scan for the rest. */
+/*
+ * Tracks the target's descendants: a hook for new processes, and a scan for
+ * existing ones.
+ */
 #include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
 
@@ -38,7 +41,10 @@ size_t sonde_family_bytes(const struct sonde_limits *limits)
 				0;
 }
 
-/* A process that has gone, or is not a member's to see, has no family to follow. */
+/*
+ * There is no family if the process has exited, or belongs to another user than
+ * an unprivileged owner.
+ */
 int sonde_family_create(struct sonde_run *run)
 {
 	pid_t nr = run->limits.family;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeps a session's list of mappings: hooks for changes, a scan for the rest. */
+/*
+ * Tracks executable mappings for a session: kprobes for changes, and a scan for
+ * existing ones.
+ */
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/clock.h>
@@ -38,7 +41,7 @@ static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
 	if (!(vma->vm_flags & VM_EXEC) || !follows_current(run))
 		return 0;
 	start = sched_clock();
-	/* A copy of a file's text goes on passing for that. */
+	/* If it is a copy of a file's text, keep the file's mapping. */
 	if (!sonde_is_text_copy(vma))
 		sonde_mappings_add(run->mappings, vma, true);
 	charge(run, start);
@@ -124,7 +127,7 @@ static int scan_mm(struct scan *scan, int nr, struct mm_struct *mm)
 		return 0;
 	if (mmap_read_lock_killable(mm))
 		return -EINTR;
-	/* It may have been in an exec, and have changed hands since. */
+	/* It may have been in an exec, and have other credentials by now. */
 	if (!follows(scan, nr, mm))
 		goto out;
 	for_each_vma(iterator, vma) {

@@ -3,7 +3,8 @@
  * Code that a process has copied to anonymous memory at the same address.
  *
  * Large servers do that to get their text into huge pages. The kernel then no
- * longer knows which file the code is from, but the mappings around it tell.
+ * longer knows which file the code is from, but that can be inferred from the
+ * neighbouring mappings.
  */
 #include <linux/elf.h>
 #include <linux/file.h>

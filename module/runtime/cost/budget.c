@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Refills the work budget of a handler in a hit or in a thread. */
 #include <linux/sched/clock.h>
 #include <linux/sched/signal.h>
 
@@ -7,7 +8,10 @@
 
 /* Enough to merge and print 50,000 histograms from 256 CPUs. */
 #define THREAD_WORK (1400 * SONDE_WORK)
-/* With permit.c's limit on end probes, all of them get what one of root's does. */
+/*
+ * session/allowlist.c allows 64 end probes, so together they get as much as one
+ * of root's.
+ */
 #define UNPRIV_THREAD_WORK (THREAD_WORK / 64)
 
 /* A hit is granted all of its budget at once. */
@@ -27,7 +31,10 @@ static int refill_hit(struct sonde_caller *caller, bool may_pause)
 		if (caller->work >= 0)
 			return 0;
 	}
-	/* What others took of its budget is no fault of the script's. */
+	/*
+	 * If other sessions used up the CPU's budget, skip the hit: the script
+	 * is not at fault.
+	 */
 	if (ctx->starved)
 		return SONDE_END_STARVED;
 	if (caller->waited > caller->granted / 8)
@@ -67,7 +74,10 @@ int sonde_grant_step(struct sonde_caller *caller)
 	return 0;
 }
 
-/* It has the session to itself, so nobody waits for a spin lock that it holds. */
+/*
+ * No other handler of the session runs, so it may sleep even while it holds a
+ * store lock.
+ */
 static int refill_exclusive(struct sonde_caller *caller, bool may_pause)
 {
 	cond_resched();

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * How long this machine takes for what hooks are made of. Mitigations and
- * hypervisors move each figure by a factor of ten, and not in step.
+ * Measures the operations that hooks are made of: a call, a trap and a lock.
+ * Mitigations and hypervisors change each by up to ten times, independently.
  */
 #include <linux/kprobes.h>
 #include <linux/sched/clock.h>
@@ -60,7 +60,10 @@ static u64 __init time_of(void (*function)(void))
 	return best * 1000 / CALLS;
 }
 
-/* With this, the kprobe stays a breakpoint, and a second one ends its step. */
+/*
+ * A post-handler keeps the kprobe from being optimized, so each call takes two
+ * traps.
+ */
 static void stepped(struct kprobe *kprobe, struct pt_regs *regs,
 		    unsigned long flags)
 {

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Adds up the work of all sessions on a CPU: for each period with interrupts
+ * off, each event and each NMI.
+ */
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 #include <linux/sched/clock.h>
@@ -6,9 +10,12 @@
 #include "arch/arch.h"
 #include "runtime/cost/ceiling.h"
 
-/* A stretch is not watched until it has cost this, which makes interrupts rare. */
+/*
+ * The end of a period is tracked only after this much work, so that
+ * self-interrupts are rare.
+ */
 #define UNTRACKED_WORK (SONDE_WORK / 30)
-/* So a handler that comes first, or after short ones, gets all of its budget. */
+/* Lets a handler that runs first, or after short ones, have its whole budget. */
 #define SLACK_WORK (2 * UNTRACKED_WORK)
 #define RESERVE_WORK (SONDE_WORK / 120)
 #define RESERVES 16
@@ -21,7 +28,10 @@ struct irqs_off_period {
 	struct irq_work end;
 };
 
-/* Interrupts may be on between its hooks, but the task gets no further. */
+/*
+ * One event with several hooks. Interrupts may be on between them, but the task
+ * makes no progress.
+ */
 struct event {
 	u64 number;
 	long spent;
@@ -31,7 +41,10 @@ struct event {
 	u16 kind;
 };
 
-/* Apart, since an NMI can come while the others are being changed. */
+/*
+ * Kept separately, since an NMI can arrive while the other two are being
+ * updated.
+ */
 struct nmi {
 	u64 number;
 	long spent;
@@ -61,7 +74,10 @@ bool sonde_hit_is_nmi(const struct sonde_ctx *ctx)
 			     sonde_has_breakpoint(probe->address));
 }
 
-/* What an exception's handler calls seems to be in an NMI too, but is not counted. */
+/*
+ * Code under an exception handler also looks like an NMI, but does not raise
+ * the count of NMIs, so the period's number is added.
+ */
 static struct nmi *this_nmi(void)
 {
 	u64 number = sonde_nmis_taken() + raw_cpu_read(irqs_off_periods.number);
@@ -72,7 +88,7 @@ static struct nmi *this_nmi(void)
 	return nmi;
 }
 
-/* Gives what is left. */
+/* Returns the work that is left for this NMI. */
 static long charge_nmi(long work)
 {
 	struct nmi *nmi = this_nmi();
@@ -83,7 +99,9 @@ static long charge_nmi(long work)
 	return SONDE_NMI_WORK - nmi->spent;
 }
 
-/* Sessions have a hook each, so one that comes again has met the next event. */
+/*
+ * Each session is called once for an event, so a second call means a new event.
+ */
 static struct event *this_event(struct sonde_ctx *ctx)
 {
 	struct event *event = raw_cpu_ptr(&events);
@@ -167,7 +185,7 @@ bool sonde_ceiling_has_room(struct sonde_ctx *ctx)
 		charge_irqs_off(ctx, ctx->uncharged);
 		room = left_after(ctx, this_irqs_off(ctx)->spent) > 0;
 	}
-	/* Without room, the next one has to ask too. */
+	/* If there is no room, make the next handler check again. */
 	ctx->uncharged = room ? 0 : SONDE_FIRST_WORK + 1;
 	return room;
 }

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The overload guard: adds up the sessions' time on each CPU, and stops the
+ * costliest session if it is too much.
+ */
 #include <linux/percpu.h>
 #include <linux/sched/clock.h>
 
@@ -15,12 +19,12 @@ struct second {
 	struct usage root, unpriv;
 };
 
-/* An NMI can spoil these figures, and nothing else. */
+/* An NMI can corrupt these figures, which is harmless. */
 struct cpu_load {
 	struct second now;
 	struct second last;
 	u64 overloaded_ns; /* the length of the last, if it was overloaded */
-	bool by_root; /* whose sessions would have overloaded it by themselves */
+	bool by_root; /* root's sessions alone overloaded it */
 };
 
 static DEFINE_PER_CPU(struct cpu_load, cpu_loads);
@@ -50,7 +54,10 @@ static void end_second(struct cpu_load *load, u64 now)
 	load->now = (struct second){ .start = now };
 }
 
-/* A hypervisor can pause a CPU in a timed hit. That is let off, unless it recurs. */
+/*
+ * A hypervisor can pause a CPU during a timed hit. Such a charge is capped,
+ * unless it recurs.
+ */
 static u64 discount_stall(struct usage *now, const struct usage *last, u64 ns)
 {
 	u64 most =
@@ -63,7 +70,10 @@ static u64 discount_stall(struct usage *now, const struct usage *last, u64 ns)
 	return again ? ns : most;
 }
 
-/* A newcomer takes over the least suspect's place, and its time. */
+/*
+ * A new probe replaces the cheapest one and inherits its time (the space-saving
+ * algorithm).
+ */
 static void add_to_top_probes(struct sonde_meter *meter, u32 probe, u64 ns)
 {
 	struct sonde_probe_time *at, *least = meter->top_probes;
@@ -98,8 +108,9 @@ static u32 percent_of(u64 part, u64 whole)
 }
 
 /*
- * A session that cost most finds that out by itself, so none needs a list. One
- * of root's ends only if root's are too much by themselves; otherwise a member's.
+ * Each session tests whether it was the costliest, so no list of sessions is
+ * needed. One of root's is stopped only if root's sessions alone overloaded the
+ * CPU. Otherwise an unprivileged one is.
  */
 static void stop_if_costliest(struct sonde_run *run,
 			      const struct sonde_meter *meter,

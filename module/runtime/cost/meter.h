@@ -3,14 +3,14 @@
  * What tracing costs each CPU, and the guard that ends a session over it.
  *
  * Reading the clock twice would cost as much as a small handler. So a context
- * counts hits down, times about one in each millisecond, and lets that one stand
- * for the rest. A sample would miss the rare handler that runs for long, but
- * such a one has to ask for the rest of its budget, and is timed from then on.
- * No clock can see all of the kernel's hook. Its cost comes from a model, whose
- * units are measured on this machine, and from probe/hook_timing.h.
+ * times about one hit in each millisecond, and extrapolates to the rest.
+ * Sampling would miss a rare handler that runs for long, but such a handler has
+ * to ask for more budget, and is timed from then on. The kernel's part of a
+ * hook cannot be timed in full. Its cost comes from a model, whose units are
+ * measured on this machine, and from probe/hook_timing.h.
  *
- * The verdict is reached in the hit itself. A timer would wake idle CPUs, and a
- * worker would never run on one that tracing has taken over.
+ * The decision to stop a session is made in the hit itself. A timer would wake
+ * idle CPUs, and a worker might never run on an overloaded one.
  */
 #ifndef SONDE_RUNTIME_COST_METER_H
 #define SONDE_RUNTIME_COST_METER_H
@@ -27,7 +27,8 @@ struct sonde_probe;
  * struct sonde_meter - what one session has cost one CPU lately
  * @window: the start of the CPU's second that this is about
  * @spent: in ns
- * @top_probes: any probe that took more than its even part of @spent is among them
+ * @top_probes: the costliest probes; any that took more than a quarter of
+ *	@spent is among them
  */
 struct sonde_meter {
 	u64 window;
@@ -45,7 +46,7 @@ extern unsigned int sonde_overload_percent;
 struct sonde_hook_cost {
 	u8 steps; /* an indirect call and some 40 instructions each */
 	u8 traps;
-	u8 locks; /* or their like. Without lockdep they are among the steps. */
+	u8 locks; /* these count only with lockdep */
 };
 
 struct sonde_calibration {
@@ -72,9 +73,12 @@ void sonde_calibrate(void);
 
 /* Run a handler whose turn it is to be timed. */
 void sonde_handle_timed(struct sonde_ctx *ctx, struct sonde_probe *probe);
-/* Before that, if the hit itself turned interrupts off and has told lockdep. */
+/*
+ * Call this before it, if the hit itself turned interrupts off and informed
+ * lockdep.
+ */
 void sonde_meter_lockdep(struct sonde_ctx *ctx);
-/* It was the turn of a hook that fired for no handler. */
+/* Take the sample for a hook that fired but ran no handler. */
 void sonde_meter_hook(struct sonde_ctx *ctx, struct sonde_probe *probe);
 /* Charge what hooks took beyond the model, as one sample suggests. */
 void sonde_meter_excess(struct sonde_ctx *ctx, struct sonde_probe *probe,
@@ -85,7 +89,7 @@ void sonde_meter_excess(struct sonde_ctx *ctx, struct sonde_probe *probe,
 /* Charge @ns to the session, and to @probe unless that is NULL. */
 void sonde_meter_charge(struct sonde_ctx *ctx, struct sonde_probe *probe,
 			u64 ns, u64 now);
-/* Charge @ctx->filtered_ns, which is to show in no probe's time. */
+/* Charge @ctx->filtered_ns to the session, but to none of its probes. */
 void sonde_meter_filtered(struct sonde_ctx *ctx);
 /* Charge all the time from @start on, to @probe unless that is NULL. */
 void sonde_meter_since(struct sonde_ctx *ctx, struct sonde_probe *probe,

@@ -10,10 +10,13 @@
 #define SAMPLE_NS NSEC_PER_MSEC
 #define MAX_STRIDE 1024
 #define JITTER_BITS 8
-/* One slow sample must not pass for a busy second. */
+/* Keeps one slow sample from counting as a busy second. */
 #define MAX_GUESS_NS (SONDE_METER_WINDOW_NS / 20)
 
-/* The stride is uneven, or it could keep step with probes that take turns. */
+/*
+ * The stride is random, or probes that fire in turn could always be sampled
+ * unevenly.
+ */
 static void sample(struct sonde_ctx *ctx, struct sonde_probe *probe, u64 ns,
 		   u64 now)
 {
@@ -35,7 +38,7 @@ static u64 hook_time(const struct sonde_probe *probe)
 
 	if (probe->single_steps)
 		return ns + READ_ONCE(sonde_calibration.single_step_ns);
-	/* A kprobe that the kernel could not turn into a jump: in, and a step. */
+	/* A kprobe that the kernel could not optimize takes two traps. */
 	if (ns && probe->frame == SONDE_FRAME_INSN && in_nmi())
 		return ns + 2 * sonde_calibration.trap_ns;
 	return ns;
@@ -53,7 +56,10 @@ void sonde_meter_excess(struct sonde_ctx *ctx, struct sonde_probe *probe,
 			   sched_clock());
 }
 
-/* Lockdep's time grows with the locks that are held, so it is rehearsed here. */
+/*
+ * Lockdep's time depends on the locks that are held, so repeat its calls here
+ * to time them.
+ */
 void sonde_meter_lockdep(struct sonde_ctx *ctx)
 {
 	u64 start = sched_clock();

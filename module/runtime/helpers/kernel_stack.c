@@ -15,12 +15,15 @@
  */
 #define MODULE_SYMBOL_WORK 400000
 
-/* The kernel's code that leads to a probe. A copy, so it can stay in registers. */
+/*
+ * The tracepoint's iterator function. It is passed by value, to stay in
+ * registers.
+ */
 struct code_range {
 	unsigned long start, bytes;
 };
 
-/* Whatever is there only because of the probe is left out. */
+/* Leaves out the frames that are on the stack only because of the probe. */
 static __always_inline bool push_kernel(struct sonde_ctx *ctx,
 					struct sonde_stack *stack,
 					struct code_range iterator,
@@ -32,7 +35,10 @@ static __always_inline bool push_kernel(struct sonde_ctx *ctx,
 	return sonde_stack_push(ctx, stack, ip);
 }
 
-/* From the anchor, past the frames of whatever delivered the event. */
+/*
+ * Unwinds from the saved frame up to @ip, past the code that delivered the
+ * event.
+ */
 static void walk_up_to(struct sonde_ctx *ctx, struct sonde_kernel_walk *walk,
 		       unsigned long ip)
 {

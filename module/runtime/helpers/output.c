@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Records. A hit's ring stays open until it ends, to publish them together. */
+/*
+ * Writes records. A ring stays open until the hit ends, so that its records are
+ * published together.
+ */
 #include "runtime/helpers.h"
 
 #define RECORD_WORK 200
@@ -21,10 +24,13 @@ static __always_inline bool open_ring(struct sonde_ctx *ctx,
 {
 	if (likely(ctx->ring == ring))
 		return true;
-	/* Only an NMI can find it so. */
+	/* Only an NMI can find the ring open, having interrupted its writer. */
 	if (sonde_ring_is_open(ring))
 		return false;
-	/* Open the next before closing the last, to hold the horizon back. */
+	/*
+	 * Open the new ring before closing the old one, so that the horizon
+	 * cannot pass this hit.
+	 */
 	ctx->time = sonde_ring_open(ring, ctx->time);
 	if (unlikely(ctx->ring))
 		sonde_output_close(ctx);

@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The only code that follows an address that a script has computed. */
+/*
+ * Reads kernel memory, user memory or scratch at an address that a script
+ * computed.
+ */
 #include <linux/nospec.h>
 
 #include "arch/safe_read.h"
 #include "runtime/helpers.h"
 
-/* It divides a page, so a string that ends before a hole is read whole. */
+/*
+ * Chunk sizes divide the page size, so a string that ends just before an
+ * unmapped page is still read.
+ */
 #define CHUNK 64
-#define COPY_CHUNK 256 /* likewise */
+#define COPY_CHUNK 256 /* for COPY_KERNEL and COPY_USER */
 #define CHUNK_WORK 300
 #define FAULT_WORK 2000
 
@@ -62,7 +68,10 @@ int sonde_read_user(struct sonde_ctx *ctx, u64 *result, u64 address, u64 size)
 	return read_int(ctx, result, address, size, true);
 }
 
-/* A string has filled its slot, and more was asked for. @next would be next. */
+/*
+ * A string has filled its slot. Counts it as cut unless the byte at @next ends
+ * it.
+ */
 static noinline void check_end(struct sonde_ctx *ctx, u64 next, bool user)
 {
 	char byte = 0;

@@ -2,8 +2,8 @@
 /*
  * Scratch: memory in the context, which a program knows by made-up addresses.
  *
- * It is handed out from the bottom up and zeroed on the way. So one number says
- * what may be touched, and forgetting it is all that a handler's end must do.
+ * It is allocated from the bottom up, and zeroed then. So scratch_used alone
+ * says what may be touched, and resetting it frees everything.
  */
 #include <linux/nospec.h>
 

@@ -13,7 +13,7 @@ int sonde_stack_assign(struct sonde_ctx *ctx, u64 *dst, const u64 *src)
 	return sonde_spend(&ctx->caller, SONDE_WORD_WORK * words);
 }
 
-/* As their texts would compare: by the frames alone. */
+/* Compares only the frames, as comparing the stacks' texts would. */
 int sonde_stack_equal(struct sonde_ctx *ctx, u64 *result, const u64 *a,
 		      const u64 *b)
 {

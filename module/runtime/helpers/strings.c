@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The string instructions: copy, append, compare, slice, search and parse. */
 #include <linux/bitops.h>
 #include <linux/nospec.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Who and where a hit came from, and when. */
+/* What a handler can ask about its hit: the task, the registers and the time. */
 #include <linux/cgroup.h>
 #include <linux/cred.h>
 #include <linux/fs.h>
@@ -55,7 +55,9 @@ int sonde_process_name(struct sonde_ctx *ctx, u64 *dst)
 	return sonde_text_close(ctx, &text);
 }
 
-/* Or a member could list ancestors that /proc hides from them. */
+/*
+ * Keeps an unprivileged user from finding ancestors that /proc hides from them.
+ */
 static bool may_name(const struct sonde_unpriv *unpriv, struct pid *pid)
 {
 	struct task_struct *task = unpriv ? pid_task(pid, PIDTYPE_TGID) : NULL;
@@ -287,7 +289,10 @@ int sonde_register(struct sonde_ctx *ctx, u64 *result, u64 word)
 {
 	u8 frame = ctx->probe->frame;
 
-	/* Each of the kernel's hooks leaves it a different way past the probe. */
+	/*
+	 * Each kind of hook leaves ip at a different distance past the probed
+	 * address.
+	 */
 	if (word == SONDE_REGISTER_IP &&
 	    (frame == SONDE_FRAME_ENTRY || frame == SONDE_FRAME_INSN)) {
 		*result = ctx->probe->address;

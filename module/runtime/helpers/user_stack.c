@@ -8,7 +8,10 @@
 #define FRAME_WORK 500
 #define UNHOOK_WORK 5000
 
-/* Only a bare address needs its process to be told from another's. */
+/*
+ * A frame without a file means something only in its process, so the stack then
+ * records the pid.
+ */
 bool sonde_stack_push_user(struct sonde_ctx *ctx, struct sonde_stack *stack,
 			   u64 frame)
 {

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The table of mapped files: their numbers, their references, and opening them
+ * for the tool.
+ */
 #include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/hash.h>
@@ -142,7 +146,10 @@ static u32 get_locked(struct sonde_files *files, struct file *file, u32 pid)
 	if (!entry->file && !entry->opened) {
 		entry->file = get_file(file);
 		entry->pid = pid;
-		/* Not this CPU's worker, which a poller may never let run. */
+		/*
+		 * Unbound, since a real-time task may never let this CPU's
+		 * worker run.
+		 */
 		queue_work(system_dfl_wq, &files->swap);
 		if (!entry->cfi && !entry->requested)
 			sonde_files_announce(files);
@@ -177,7 +184,10 @@ static void put_locked(struct sonde_files *files, u32 number)
 	lockdep_assert_held(&files->lock);
 	if (--entry->mappings)
 		return;
-	/* A handler either marks it first or finds its mapping gone. */
+	/*
+	 * Pairs with mark_seen(): either we see its mark, or it sees that the
+	 * mapping is gone.
+	 */
 	smp_mb();
 	if (READ_ONCE(entry->seen))
 		return;
@@ -208,7 +218,10 @@ static struct file *reopen(struct file *file, const struct sonde_file_key *key)
 
 	if (memcmp(&now, key, sizeof(now)))
 		return ERR_PTR(-ESTALE);
-	/* Or any user could stall the tool, with a FUSE mount or a lease. */
+	/*
+	 * With the next call's O_NONBLOCK, this keeps a FUSE mount or a lease
+	 * from stalling the tool.
+	 */
 	err = path_permission(path, MAY_READ);
 	if (err)
 		return ERR_PTR(err);
@@ -216,7 +229,7 @@ static struct file *reopen(struct file *file, const struct sonde_file_key *key)
 			   current_cred());
 }
 
-/* Make a number stand for its file for good. False if it has none. */
+/* Keeps a number from ever being reused. False if it has no file. */
 static bool fix_number(struct sonde_files *files, u32 number)
 {
 	bool known;

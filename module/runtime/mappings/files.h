@@ -6,9 +6,9 @@
  * keeps its number for good, and is held until the tool has opened it. So a
  * process can exit, and its program be deleted, before the report is made.
  *
- * A process's own open file carries its locks and its right to write, which
- * must end when the process lets go. But that is all that a hook can take hold
- * of, so a worker soon swaps it for one that only names the path.
+ * A process's own struct file carries its locks and its write access, which
+ * must end when the process closes it. A hook can only take a reference to that
+ * one, so a worker soon replaces it with an O_PATH file.
  */
 #ifndef SONDE_RUNTIME_MAPPINGS_FILES_H
 #define SONDE_RUNTIME_MAPPINGS_FILES_H
@@ -20,7 +20,7 @@
 
 #include "uapi/sonde.h"
 
-/* What tells a file from its replacement, and from itself once rewritten. */
+/* Identifies a file, and changes if it is replaced or rewritten. */
 struct sonde_file_key {
 	u64 inode;
 	loff_t size;
@@ -42,12 +42,12 @@ enum sonde_requested {
  * @needed: a stack has needed @cfi
  * @numbered: the tool knows it by its number
  * @opened: the tool has what it needs of it, so @file is no longer kept
- * @requested: enum sonde_requested; the news of it that the tool has had
+ * @requested: enum sonde_requested; how far the tool has been asked for @cfi
  * @pid: of the process that mapped it first
- * @key: who it is
+ * @key: its identity
  * @file: a reference, or NULL
  * @chain: the next in its bucket, or the next free one
- * @mappings: that use it
+ * @mappings: the number of mappings that use it
  */
 struct sonde_file {
 	const struct sonde_cfi *cfi;
@@ -86,7 +86,7 @@ size_t sonde_files_bytes(u32 capacity);
 void sonde_files_init(struct sonde_files *files, u32 capacity, void *memory);
 void sonde_files_destroy(struct sonde_files *files);
 
-/* The ioctls. NUMBER and NEWS run one at a time. */
+/* The ioctls. FILE_NUMBER and UNWIND_REQUEST run one at a time. */
 int sonde_files_open(struct sonde_files *files, struct sonde_file_query *query);
 int sonde_files_number(struct sonde_files *files,
 		       struct sonde_file_query *query);

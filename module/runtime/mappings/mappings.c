@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The lists of executable mappings: lockless lookups for handlers, and updates
+ * from hooks.
+ */
 #include <linux/hash.h>
 #include <linux/mm.h>
 
@@ -22,7 +26,7 @@ struct space {
 	const struct mm_struct *mm;
 	u32 next;
 	u32 first; /* mapping */
-	raw_spinlock_t lock; /* against its other threads' changes */
+	raw_spinlock_t lock; /* between the process's threads */
 };
 
 /* The spaces with one hash. */
@@ -68,7 +72,10 @@ static bool holds(const struct sonde_region *region, u64 what, bool by_frame)
 	       region->end - region->start;
 }
 
-/* A change can lead it anywhere in the pools, and in circles. */
+/*
+ * A concurrent change can lead this to any entry, or into a cycle, so its steps
+ * are bounded.
+ */
 static bool search(struct sonde_ctx *ctx, const struct chain *chain, u64 what,
 		   bool by_frame, struct sonde_region *found)
 {

@@ -9,7 +9,7 @@
 
 void sonde_files_announce(struct sonde_files *files)
 {
-	/* After whatever is news, for sonde_files_next_request(). */
+	/* The xchg() orders this after the change that the request is about. */
 	if (files->pool_bytes && !xchg(&files->has_requests, true))
 		irq_work_queue(files->wake);
 }
@@ -76,7 +76,7 @@ static bool copy_part(void *to, u64 from, size_t count, size_t size)
 	return !copy_from_user(to, u64_to_user_ptr(from), count * size);
 }
 
-/* The pool's free part is out of the handlers' sight until it is published. */
+/* Handlers do not see the pool's free part until the table is published. */
 static const struct sonde_cfi *fill(struct sonde_files *files,
 				    const struct sonde_unwind_table *table)
 {
