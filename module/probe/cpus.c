@@ -168,9 +168,9 @@ static void set_used(struct sonde_cpu_listener *listener, unsigned int cpu,
 		     bool wanted)
 {
 	if (wanted && !cpumask_test_and_set_cpu(cpu, listener->used))
-		listener->add_cpu(listener, cpu);
+		listener->start_on_cpu(listener, cpu);
 	if (!wanted && cpumask_test_and_clear_cpu(cpu, listener->used))
-		listener->remove_cpu(listener, cpu);
+		listener->stop_on_cpu(listener, cpu);
 }
 
 static void update(struct sonde_cpu_listener *listener, bool stop)
@@ -197,7 +197,7 @@ static void follow(struct work_struct *work)
 }
 
 /* A tracer must not keep a CPU from coming or going, so these never fail. */
-static int add_cpu(unsigned int cpu, struct hlist_node *node)
+static int start_on_cpu(unsigned int cpu, struct hlist_node *node)
 {
 	struct sonde_cpu_listener *listener =
 		container_of(node, struct sonde_cpu_listener, node);
@@ -206,7 +206,7 @@ static int add_cpu(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
-static int remove_cpu(unsigned int cpu, struct hlist_node *node)
+static int stop_on_cpu(unsigned int cpu, struct hlist_node *node)
 {
 	set_used(container_of(node, struct sonde_cpu_listener, node), cpu,
 		 false);
@@ -246,7 +246,7 @@ void sonde_cpu_listener_stop(struct sonde_cpu_listener *listener)
 int __init sonde_online_init(void)
 {
 	int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "sonde:online",
-					    add_cpu, remove_cpu);
+					    start_on_cpu, stop_on_cpu);
 
 	online_state = state;
 	return min(state, 0);

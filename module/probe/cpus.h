@@ -25,16 +25,17 @@ struct sonde_sampled {
 /**
  * struct sonde_cpu_listener - calls a per-CPU probe when it should start or
  *	stop on a CPU
- * @add_cpu: the CPU is online and wanted. It may be called on any CPU.
- * @remove_cpu: it is about to go offline, or is no longer wanted
+ * @start_on_cpu: the CPU is online and wanted. It may be called on any CPU.
+ * @stop_on_cpu: it is about to go offline, or is no longer wanted
  * @sampled: which CPUs are wanted; NULL for all
  *
  * The rest is private. Both calls hold the hotplug lock, and cannot fail.
  */
 struct sonde_cpu_listener {
-	void (*add_cpu)(struct sonde_cpu_listener *listener, unsigned int cpu);
-	void (*remove_cpu)(struct sonde_cpu_listener *listener,
-			   unsigned int cpu);
+	void (*start_on_cpu)(struct sonde_cpu_listener *listener,
+			     unsigned int cpu);
+	void (*stop_on_cpu)(struct sonde_cpu_listener *listener,
+			    unsigned int cpu);
 	struct sonde_sampled *sampled;
 
 	struct hlist_node node;

@@ -117,12 +117,12 @@ static void ask_for(struct sonde_cpu_listener *listener, unsigned int cpu,
 	queue_work(system_dfl_wq, &perf->renew);
 }
 
-static void add_cpu(struct sonde_cpu_listener *listener, unsigned int cpu)
+static void start_on_cpu(struct sonde_cpu_listener *listener, unsigned int cpu)
 {
 	ask_for(listener, cpu, RENEW);
 }
 
-static void remove_cpu(struct sonde_cpu_listener *listener, unsigned int cpu)
+static void stop_on_cpu(struct sonde_cpu_listener *listener, unsigned int cpu)
 {
 	ask_for(listener, cpu, RELEASE);
 }
@@ -188,8 +188,8 @@ static int start(struct sonde_group *group, void *data)
 		return -ENOMEM;
 	perf->set = group->set;
 	INIT_WORK(&perf->renew, renew);
-	perf->listener.add_cpu = add_cpu;
-	perf->listener.remove_cpu = remove_cpu;
+	perf->listener.start_on_cpu = start_on_cpu;
+	perf->listener.stop_on_cpu = stop_on_cpu;
 	if (interrupts(&perf->hook.probe->desc))
 		perf->listener.sampled = &group->set->sampled;
 	err = sonde_cpu_listener_start(&perf->listener);

@@ -58,8 +58,8 @@ static int start_profile(struct sonde_group *group, void *data)
 		alloc_percpu_gfp(struct sonde_timer, GFP_KERNEL | __GFP_NOWARN);
 	if (!profile->clocks)
 		return -ENOMEM;
-	profile->listener.add_cpu = start_sampling;
-	profile->listener.remove_cpu = stop_sampling;
+	profile->listener.start_on_cpu = start_sampling;
+	profile->listener.stop_on_cpu = stop_sampling;
 	profile->listener.sampled = &group->set->sampled;
 	err = sonde_cpu_listener_start(&profile->listener);
 	if (err)
