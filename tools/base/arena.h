@@ -33,6 +33,7 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 void arena_free(struct arena *arena);
 
 #define arena_new(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
+#define arena_dup(arena, object) arena_copy(arena, object, sizeof(*(object)))
 #define arena_array(arena, type, count) \
 	((type *)arena_alloc(arena, sizeof(type) * (count)))
 

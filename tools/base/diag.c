@@ -149,3 +149,10 @@ void suggest(struct suggestion *suggestion, const char *name)
 		suggestion->distance = edits;
 	}
 }
+
+const char *did_you_mean(struct arena *arena, const struct suggestion *near)
+{
+	return near->best ?
+		       arena_printf(arena, "did you mean '%s'?", near->best) :
+		       NULL;
+}

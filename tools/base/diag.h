@@ -52,5 +52,7 @@ struct suggestion {
 };
 
 void suggest(struct suggestion *suggestion, const char *name);
+/* The hint that names @best, or NULL. */
+const char *did_you_mean(struct arena *arena, const struct suggestion *near);
 
 #endif

@@ -63,6 +63,15 @@ void **map_slot(struct arena *arena, struct map *map, const void *key,
 	return &entry->value;
 }
 
+bool map_add(struct arena *arena, struct map *map, const void *key, size_t size)
+{
+	void **slot = map_slot(arena, map, key, size);
+	bool added = !*slot;
+
+	*slot = map;
+	return added;
+}
+
 void map_put(struct arena *arena, struct map *map, const char *name,
 	     void *value)
 {

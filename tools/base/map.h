@@ -3,6 +3,8 @@
 #ifndef SONDE_BASE_MAP_H
 #define SONDE_BASE_MAP_H
 
+#include <stdbool.h>
+
 #include "base/arena.h"
 
 struct map {
@@ -18,7 +20,11 @@ struct map {
 void **map_slot(struct arena *arena, struct map *map, const void *key,
 		size_t size);
 
-/* The same, for keys that are strings. */
+/* For a map that is used as a set. Returns whether the key is new. */
+bool map_add(struct arena *arena, struct map *map, const void *key,
+	     size_t size);
+
+/* As map_slot(), for keys that are strings. */
 void map_put(struct arena *arena, struct map *map, const char *name,
 	     void *value);
 void *map_get(const struct map *map, const char *name);

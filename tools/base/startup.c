@@ -38,15 +38,15 @@ const char *startup_begin(struct arena *arena, struct diag *diag)
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	if (readlink("/proc/self/exe", path, sizeof(path) - 1) >= 0)
 		return arena_strdup(arena, dirname(path));
-	diag_error(diag, (struct position){}, "/proc is not mounted");
+	diag_error(diag, NOWHERE, "/proc is not mounted");
 	return NULL;
 }
 
 int startup_end(struct arena *arena, struct diag *diag, int status)
 {
 	if (fflush(stdout) || ferror(stdout)) {
-		diag_error(diag, (struct position){},
-			   "cannot write the output: %s", strerror(errno));
+		diag_error(diag, NOWHERE, "cannot write the output: %s",
+			   strerror(errno));
 		status = EXIT_FAILURE;
 	}
 	arena_free(arena);

@@ -5,12 +5,13 @@
 
 #include "base/arena.h"
 
-#define VEC(type)             \
-	struct {              \
+#define NAMED_VEC(name, type) \
+	struct name {         \
 		type *items;  \
 		size_t count; \
 		size_t room;  \
 	}
+#define VEC(type) NAMED_VEC(, type)
 
 /* Returns @items, or a larger copy, with room for @more after @count. */
 void *vec_grow(struct arena *arena, void *items, size_t count, size_t *room,

@@ -206,7 +206,7 @@ bool binary_is_called(struct binary *binary, uint64_t address)
 	if (!binary->cfi) {
 		struct cfi_table table = cfi_read(binary->arena, binary->elf);
 
-		binary->cfi = arena_copy(binary->arena, &table, sizeof(table));
+		binary->cfi = arena_dup(binary->arena, &table);
 	}
 	rule = cfi_find(binary->cfi, binary_offset(binary, address, PF_X));
 	return rule->kind == SONDE_RULE_NONE ||

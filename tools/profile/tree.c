@@ -48,7 +48,7 @@ static uint32_t module_number(struct profile *profile, const char *name)
 	uint32_t number = profile->modules.count;
 
 	if (!*slot) {
-		*slot = arena_copy(&profile->arena, &number, sizeof(number));
+		*slot = arena_dup(&profile->arena, &number);
 		vec_push(&profile->arena, &profile->modules,
 			 profile_clean(profile, name));
 	}
@@ -72,7 +72,7 @@ uint32_t profile_function(struct profile *profile, enum profile_kind kind,
 	if (known || number == PROFILE_MAX_FUNCTIONS)
 		return known ? *known : CROWDED;
 	map_put(arena, &profile->function_numbers, key->data,
-		arena_copy(arena, &number, sizeof(number)));
+		arena_dup(arena, &number));
 	function.name = profile_clean(profile, *name ? name : "[unnamed]");
 	function.module = module_number(profile, module ?: "");
 	vec_push(arena, &profile->functions, function);

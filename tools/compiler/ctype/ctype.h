@@ -58,11 +58,7 @@ struct member {
 	uint32_t bits; /* of a bit-field, or 0 */
 };
 
-struct member_list {
-	struct member *items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(member_list, struct member);
 
 /* A struct or a union. All the types that name it share one. */
 struct record {

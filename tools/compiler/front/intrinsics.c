@@ -47,11 +47,8 @@ struct ir_value intrinsic_lower(const struct intrinsic_call *call)
 struct ir_value intrinsic_reject(const struct intrinsic_call *call,
 				 const char *text, const char *hint)
 {
-	struct ir_error error = { call->b->at, text, hint };
-	struct ir_insn *insn = ir_add(call->b, IR_INVALID, IR_NO_VALUES);
-
-	insn->error = arena_copy(call->b->unit->arena, &error, sizeof(error));
-	return ir_result(call->b, insn, IR_LONG);
+	return ir_defer_error(call->b,
+			      &(struct ir_error){ call->b->at, text, hint });
 }
 
 enum setting {
@@ -127,8 +124,7 @@ static struct ir_value named_register(const struct intrinsic_call *call)
 	if (!arch_find_register(name, &found))
 		return intrinsic_reject(call, "unknown register",
 					arch_register_hint);
-	value = ir_compute(call->b, IR_LONG, call->self->op, found.word,
-			   IR_NO_VALUES);
+	value = ir_fetch(call->b, call->self->op, found.word);
 	value = ir_convert(call->b, value,
 			   IR_INTEGER(found.bits, call->self->n));
 	return ir_convert(call->b, value, IR_LONG);

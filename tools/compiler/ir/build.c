@@ -132,6 +132,38 @@ struct ir_insn *ir_access(struct ir_builder *b, unsigned int op,
 	return insn;
 }
 
+struct ir_value ir_query(struct ir_builder *b, struct ir_type type,
+			 unsigned int op, struct ir_global *global,
+			 struct ir_values args)
+{
+	return ir_result(b, ir_access(b, op, global, args), type);
+}
+
+struct ir_value ir_fetch(struct ir_builder *b, unsigned int op, int64_t n)
+{
+	return ir_compute(b, IR_LONG, op, n, IR_NO_VALUES);
+}
+
+struct ir_value ir_defer_error(struct ir_builder *b,
+			       const struct ir_error *error)
+{
+	struct ir_insn *insn = ir_add(b, IR_INVALID, IR_NO_VALUES);
+
+	insn->error = arena_dup(b->unit->arena, error);
+	return ir_result(b, insn, IR_LONG);
+}
+
+void ir_return(struct ir_builder *b)
+{
+	ir_add(b, SONDE_OP_RETURN, IR_NO_VALUES);
+}
+
+void ir_update(struct ir_builder *b, enum ir_operator op, struct ir_value var,
+	       struct ir_value x)
+{
+	ir_move(b, var, ir_binary(b, op, var, x));
+}
+
 void ir_move(struct ir_builder *b, struct ir_value to, struct ir_value from)
 {
 	ir_add(b, SONDE_OP_MOVE, IR_VALUES(from))->dst = to.var;
@@ -287,4 +319,34 @@ struct ir_loop *ir_enter_loop(struct ir_builder *b, struct ir_global *walked,
 void ir_leave_loop(struct ir_builder *b)
 {
 	b->loop = b->loop->outer;
+}
+
+static struct ir_insn *walk_insn(struct ir_builder *b, unsigned int op,
+				 int64_t n, struct ir_values args)
+{
+	struct ir_insn *insn = ir_access(b, op, b->loop->walked, args);
+
+	insn->walk = b->loop;
+	insn->n = n;
+	return insn;
+}
+
+void ir_walk(struct ir_builder *b, unsigned int sort, struct ir_value limit,
+	     struct ir_label *next, struct ir_label *end)
+{
+	struct ir_insn *step;
+
+	walk_insn(b, SONDE_OP_WALK_START, sort, IR_VALUES(limit));
+	ir_place(b, next);
+	step = walk_insn(b, SONDE_OP_WALK_NEXT, 0, IR_NO_VALUES);
+	ir_branch(b, IR_EQ, ir_result(b, step, IR_LONG), ir_number(0), end);
+}
+
+struct ir_value ir_walk_key(struct ir_builder *b, unsigned int column)
+{
+	bool text = b->loop->walked->keys[column].kind == IR_STRING;
+
+	return ir_result(b,
+			 walk_insn(b, SONDE_OP_WALK_KEY, column, IR_NO_VALUES),
+			 text ? IR_TEXT : IR_LONG);
 }

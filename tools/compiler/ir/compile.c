@@ -8,8 +8,7 @@ void ir_spend(struct ir_unit *unit, uint64_t steps)
 {
 	unit->steps += steps;
 	if (unit->steps > IR_MAX_STEPS)
-		fail(unit->failure, (struct position){ 0 },
-		     "split it into several scripts",
+		fail(unit->failure, NOWHERE, "split it into several scripts",
 		     "the script takes more than %d steps to analyse",
 		     IR_MAX_STEPS);
 }

@@ -37,7 +37,7 @@ static uint32_t intern(struct emitter *e, struct map *map, const void *key,
 	void **index = map_slot(e->arena, map, key, size);
 
 	if (!*index)
-		*index = arena_copy(e->arena, &next, sizeof(next));
+		*index = arena_dup(e->arena, &next);
 	return *(uint32_t *)*index;
 }
 
@@ -331,7 +331,7 @@ void ir_emit(struct ir_unit *unit, struct program *program)
 {
 	struct emitter e = { .unit = unit, .arena = unit->arena };
 
-	origin_index(&e, (struct position){ 0 });
+	origin_index(&e, NOWHERE);
 	text_index(&e, "");
 	vec_for_each(global, &unit->globals)
 		if ((*global)->used)

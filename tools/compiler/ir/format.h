@@ -7,8 +7,9 @@
 #define SONDE_COMPILER_IR_FORMAT_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+
+#include "base/vec.h"
 
 /*
  * A format is a list of pieces. Each takes the record's next value, unless its
@@ -108,11 +109,7 @@ static inline unsigned int piece_stars(const struct piece *piece)
 	return (piece->width == PIECE_STAR) + (piece->precision == PIECE_STAR);
 }
 
-struct piece_list {
-	struct piece *items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(piece_list, struct piece);
 
 enum format_destination {
 	FORMAT_OUTPUT,

@@ -346,16 +346,29 @@ struct ir_value ir_result(struct ir_builder *b, struct ir_insn *insn,
 /* ir_add() and ir_result() in one, with constants folded. */
 struct ir_value ir_compute(struct ir_builder *b, struct ir_type type,
 			   unsigned int op, int64_t n, struct ir_values args);
+/* An integer from an instruction that takes no arguments. */
+struct ir_value ir_fetch(struct ir_builder *b, unsigned int op, int64_t n);
+/* An instruction on a global. The second gives its result. */
 struct ir_insn *ir_access(struct ir_builder *b, unsigned int op,
 			  struct ir_global *global, struct ir_values args);
+struct ir_value ir_query(struct ir_builder *b, struct ir_type type,
+			 unsigned int op, struct ir_global *global,
+			 struct ir_values args);
+/* A value that makes @error a compile error, unless it proves to be dead code. */
+struct ir_value ir_defer_error(struct ir_builder *b,
+			       const struct ir_error *error);
+void ir_return(struct ir_builder *b);
 
 void ir_move(struct ir_builder *b, struct ir_value to, struct ir_value from);
 struct ir_value ir_copy(struct ir_builder *b, struct ir_value from);
 struct ir_value ir_convert(struct ir_builder *b, struct ir_value x,
 			   struct ir_type type);
-/* ir_binary() and ir_branch() work in the type of @x. */
+/* Arithmetic and branches work in the type of their left operand. */
 struct ir_value ir_binary(struct ir_builder *b, enum ir_operator op,
 			  struct ir_value x, struct ir_value y);
+/* @var = @var @op @x */
+void ir_update(struct ir_builder *b, enum ir_operator op, struct ir_value var,
+	       struct ir_value x);
 void ir_branch(struct ir_builder *b, enum ir_relation relation,
 	       struct ir_value x, struct ir_value y, struct ir_label *target);
 enum ir_relation ir_negate(enum ir_relation relation);
@@ -371,6 +384,13 @@ struct ir_value ir_lookup(struct ir_builder *b, struct ir_table *table,
 struct ir_loop *ir_enter_loop(struct ir_builder *b, struct ir_global *walked,
 			      uint64_t trips);
 void ir_leave_loop(struct ir_builder *b);
+/*
+ * Starts going through the array of the innermost loop. The code that follows
+ * gets a row, and jumps to @next for another. After the last it goes to @end.
+ */
+void ir_walk(struct ir_builder *b, unsigned int sort, struct ir_value limit,
+	     struct ir_label *next, struct ir_label *end);
+struct ir_value ir_walk_key(struct ir_builder *b, unsigned int column);
 
 /* Every function must end in RETURN. Errors go to the unit's failure. */
 struct program *ir_compile(struct ir_unit *unit);

@@ -168,7 +168,7 @@ static void become_move(struct ir_unit *unit, struct ir_insn *insn,
 {
 	insn->op = SONDE_OP_MOVE;
 	insn->global = NULL;
-	insn->args.items = arena_copy(unit->arena, &value, sizeof(value));
+	insn->args.items = arena_dup(unit->arena, &value);
 	insn->args.count = 1;
 }
 

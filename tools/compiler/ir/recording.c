@@ -146,7 +146,7 @@ static void trace_stack(struct ir_builder *b, const struct piece *piece,
 	ir_place(b, first);
 	trace_frame(b, piece, frame);
 	trace_text(b, between ? "" : "\n");
-	ir_move(b, i, ir_binary(b, IR_ADD, i, ir_number(1)));
+	ir_update(b, IR_ADD, i, ir_number(1));
 	ir_jump(b, again);
 	ir_leave_loop(b);
 	ir_place(b, done);
@@ -173,9 +173,7 @@ static void trace_integer(struct ir_builder *b, const struct piece *piece,
 		spec = ir_new_var(b, IR_LONG);
 		ir_move(b, spec, given);
 		ir_branch(b, IR_NE, value, ir_number(0), prefixed);
-		ir_move(b, spec,
-			ir_binary(b, IR_AND, spec,
-				  ir_number(~SONDE_FORMAT_ALT)));
+		ir_update(b, IR_AND, spec, ir_number(~SONDE_FORMAT_ALT));
 		ir_place(b, prefixed);
 	}
 	trace(b, value, spec);
@@ -259,7 +257,7 @@ static void route_line(struct ir_builder *b, struct format *rest,
 
 	if (!traced)
 		ir_add(b, SONDE_OP_EMIT, values)->format =
-			arena_copy(b->unit->arena, &line, sizeof(line));
+			arena_dup(b->unit->arena, &line);
 	for (size_t i = 0; traced && i < line.count; i++)
 		trace_piece(b, &line.pieces[i], &arg);
 }

@@ -126,7 +126,7 @@ const struct program *program_resize(struct arena *arena,
 				     const struct program *program,
 				     const struct program_size *size)
 {
-	struct program *copy = arena_copy(arena, program, sizeof(*program));
+	struct program *copy = arena_dup(arena, program);
 	struct sonde_table *table = &copy->tables[SONDE_TABLE_ARRAYS];
 	struct sonde_array_desc *descs =
 		arena_copy(arena, program_table(program, SONDE_TABLE_ARRAYS),

@@ -92,7 +92,7 @@ static void write_symbols(struct ir_builder *b, struct ir_value to,
 	append(b, to, ir_text("\n"));
 	ir_place(b, first);
 	ir_append_symbol(b, to, frame);
-	ir_move(b, i, ir_binary(b, IR_ADD, i, ir_number(1)));
+	ir_update(b, IR_ADD, i, ir_number(1));
 	ir_jump(b, again);
 	ir_place(b, done);
 }
@@ -156,9 +156,7 @@ static struct ir_value clamp(struct ir_builder *b, struct ir_value x)
 static void add_bits(struct ir_builder *b, struct ir_value spec,
 		     struct ir_value bits, int shift)
 {
-	ir_move(b, spec,
-		ir_binary(b, IR_OR, spec,
-			  ir_binary(b, IR_SHL, bits, ir_number(shift))));
+	ir_update(b, IR_OR, spec, ir_binary(b, IR_SHL, bits, ir_number(shift)));
 }
 
 static void add_width(struct ir_builder *b, struct ir_value spec,

@@ -25,15 +25,13 @@ static struct ir_value lower_step(struct ir_builder *b, struct ir_value x,
 
 	switch (step->op) {
 	case PLAN_ARG:
-		return ir_compute(b, IR_LONG, SONDE_OP_ARG, step->n,
-				  IR_NO_VALUES);
+		return ir_fetch(b, SONDE_OP_ARG, step->n);
 	case PLAN_ARG_HIGH:
-		n = ir_compute(b, IR_LONG, SONDE_OP_ARG, step->n, IR_NO_VALUES);
+		n = ir_fetch(b, SONDE_OP_ARG, step->n);
 		return ir_binary(b, IR_OR, x,
 				 ir_binary(b, IR_SHL, n, ir_number(32)));
 	case PLAN_CONTEXT:
-		return ir_compute(b, IR_LONG, SONDE_OP_CONTEXT, step->n,
-				  IR_NO_VALUES);
+		return ir_fetch(b, SONDE_OP_CONTEXT, step->n);
 	case PLAN_ADD:
 		return ir_binary(b, IR_ADD, x, n);
 	case PLAN_SCALE:
@@ -47,8 +45,7 @@ static struct ir_value lower_step(struct ir_builder *b, struct ir_value x,
 			       step->m);
 		break;
 	case PLAN_REGISTER:
-		n = ir_compute(b, IR_LONG, SONDE_OP_REGISTER, step->n,
-			       IR_NO_VALUES);
+		n = ir_fetch(b, SONDE_OP_REGISTER, step->n);
 		return ir_binary(b, IR_ADD,
 				 ir_binary(b, IR_MUL, n, ir_number(step->m)),
 				 x);
@@ -73,8 +70,7 @@ struct ir_value plan_lower(struct ir_builder *b, struct ir_value x,
 static struct ir_value mismatch(struct ir_builder *b,
 				enum sonde_context_item item, int64_t wanted)
 {
-	struct ir_value x =
-		ir_compute(b, IR_LONG, SONDE_OP_CONTEXT, item, IR_NO_VALUES);
+	struct ir_value x = ir_fetch(b, SONDE_OP_CONTEXT, item);
 
 	return ir_binary(b, IR_XOR, x, ir_number(wanted));
 }

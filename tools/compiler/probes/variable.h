@@ -52,11 +52,7 @@ struct site_variable {
 	const char *type; /* as C writes it */
 };
 
-struct site_variables {
-	struct site_variable *items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(site_variables, struct site_variable);
 
 /* Those that can be read at @site: the result first, then in order. */
 struct site_variables site_list_variables(struct points *points,

@@ -54,8 +54,8 @@ static int turn_off(struct arena *arena, struct diag *diag, const char *folder)
 	/* It may have gone meanwhile. */
 	if ((fd < 0 || write(fd, "0", 1) < 0) && errno != ENOENT &&
 	    errno != ENODEV)
-		diag_error(diag, (struct position){}, "cannot write %s: %s",
-			   path, strerror(errno));
+		diag_error(diag, NOWHERE, "cannot write %s: %s", path,
+			   strerror(errno));
 	if (fd >= 0)
 		close(fd);
 	return (int)on;

@@ -24,7 +24,7 @@ uint64_t cgroup_find(struct arena *arena, struct diag *diag, const char **path)
 		*path = folder;
 		return about.st_ino;
 	}
-	diag_error(diag, (struct position){},
+	diag_error(diag, NOWHERE,
 		   "--cgroup %s: there is no such cgroup of version 2", *path);
 	diag_hint(
 		diag,

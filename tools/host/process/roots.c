@@ -19,15 +19,10 @@
 bool root_is_new(struct arena *arena, struct map *seen, pid_t pid)
 {
 	uint64_t id[3];
-	void **slot;
 
 	if (!procfs_root_id(pid, id))
 		return false;
-	slot = map_slot(arena, seen, id, sizeof(id));
-	if (*slot)
-		return false;
-	*slot = seen;
-	return true;
+	return map_add(arena, seen, id, sizeof(id));
 }
 
 /* @folder is empty or ends in a slash, and so does @after. */

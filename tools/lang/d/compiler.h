@@ -3,9 +3,10 @@
  * What the stages of the front end share. dtrace.c has their order.
  *
  * One walk over the tree checks types and writes IR. A D variable gets its type
- * from its first assignment, in the program's order, but a handler holds only
- * the clauses of its own probes. So each clause is first walked once for its
- * checks and declarations, with the code set aside, and again for each handler.
+ * from its first assignment, in the program's order, but a handler holds only the
+ * clauses of its own probes. So each clause is first walked once for its checks
+ * and declarations, in a dry run that discards the code, and again for each
+ * handler.
  */
 #ifndef SONDE_LANG_D_COMPILER_H
 #define SONDE_LANG_D_COMPILER_H
@@ -17,7 +18,7 @@
 #include "lang/d/providers/probe.h"
 #include "lang/library.h"
 
-/* What an ordinary name stands for. */
+/* What an identifier is bound to. */
 struct entity {
 	enum {
 		ENTITY_CONSTANT,
@@ -32,7 +33,7 @@ struct entity {
 	struct decl *decl;
 };
 
-/* The library has its own, so nothing that a program declares can upset it. */
+/* The library has its own, so a program's declarations cannot affect it. */
 struct namespace
 {
 	struct map entities[SCOPES];
@@ -56,7 +57,7 @@ struct expansion {
 	struct ir_label *done;
 };
 
-/* Where a fault goes, and what it then says of its place. */
+/* Where a fault jumps to, and the clause and action that its report names. */
 struct stub {
 	struct ir_label *label;
 	struct ir_label *resume;
@@ -70,18 +71,18 @@ struct code {
 	struct ir_builder b;
 	const struct handler *handler; /* NULL outside the clauses */
 	const struct enabling *enabling;
-	bool in_binding; /* args[] are those of the place itself */
+	bool in_binding; /* args[] are those of the underlying site */
 	struct expansion expansion;
 	VEC(struct ir_value) clause_locals; /* by index */
-	struct ir_value timestamp; /* 0 until the clause first asks */
+	struct ir_value timestamp; /* 0 until the clause first reads it */
 	struct ir_value exited; /* not 0 once a clause has called exit() */
-	struct ir_value thread; /* in place of the current one, if a variable */
+	struct ir_value thread; /* if set, replaces the current thread */
 	struct ir_values error_args; /* in ERROR's clauses */
 	struct ir_label *clause_end;
 	unsigned int actions; /* of the clause, so far */
 	VEC(struct stub) stubs;
 	VEC(struct output *) queue; /* see output.c */
-	bool headed;
+	bool has_heading;
 	bool mid_line; /* what was printed last does not end in a newline */
 };
 
@@ -110,14 +111,15 @@ struct compiler {
 	struct map aggregation_index;
 	struct ir_global *variable_drops;
 	struct ir_function *on_fault[2];
-	struct position counted; /* with the number of its line as its length */
-	struct variable *own_variables[OWN_VARIABLES];
+	struct position line_cursor; /* line_of()'s; the length holds the line */
+	struct variable *hidden_variables[HIDDEN_VARIABLES];
 	bool allocates;
 
 	struct code code;
 	struct enabling *checked; /* in the first walk; otherwise NULL */
 	unsigned int depth;
-	unsigned int trying; /* a mistake is not reported, only backed out of */
+	unsigned int
+		quiet_errors; /* inside d_compiles(), errors are not reported */
 	struct map warned; /* by position */
 	struct ir_unit unit;
 	struct program *program;
@@ -125,25 +127,23 @@ struct compiler {
 	struct d_listing listing;
 };
 
-/* report.c. A place in the library stands for the program's that led to it. */
+/* errors.c. An error inside the library is shown at the program's use of it. */
 _Noreturn void d_fail(struct compiler *c, struct position at, const char *hint,
 		      const char *format, ...) PRINTF_LIKE(4, 5);
-/* Once for each place. */
+/* Once for each position. */
 void d_warn(struct compiler *c, struct position at, const char *hint,
 	    const char *format, ...) PRINTF_LIKE(4, 5);
-/* NULL if nothing was near. */
-const char *d_did_you_mean(struct compiler *c, const struct suggestion *near);
 const char *d_source_text(struct compiler *c, struct position at);
 
 /* expr.c. These bound the compiler's depth and work. */
 #define D_EXPRESSION_STEPS 64
-void d_spend(struct compiler *c, unsigned int steps);
-/* Round each step into an expression. Returns the position before. */
+void d_count_steps(struct compiler *c, unsigned int steps);
+/* Call these around each subexpression. The first returns the old position. */
 struct position d_enter(struct compiler *c, const struct expr *e);
 void d_leave(struct compiler *c, struct position before);
 
-/* convert.c. For a place where dtrace takes 'text' as a number, and runs on. */
-void d_warn_of_quotes(struct compiler *c, const struct expr *e);
+/* convert.c. dtrace silently takes 'text' as a number, which is rarely meant. */
+void d_warn_single_quotes(struct compiler *c, const struct expr *e);
 
 /* arguments.c. N if @e is argN, or else -1. */
 int d_argument_number(const struct expr *e);
@@ -175,8 +175,8 @@ void d_lower_statements(struct compiler *c, const struct stmt *first);
 void d_enter_function(struct compiler *c, struct ir_function *function);
 /* Starts a function, and returns the one that was being written. */
 struct code d_open_function(struct compiler *c, enum ir_role role);
-/* Likewise, for code that will never run. It sees what the other saw. */
-struct code d_step_aside(struct compiler *c);
+/* Likewise, for code that is checked and discarded. It keeps the same scope. */
+struct code d_begin_dry_run(struct compiler *c);
 void d_lower_handlers(struct compiler *c);
 
 /* faults.c */
@@ -188,10 +188,10 @@ void d_lower_fault_functions(struct compiler *c);
 
 /* threads.c */
 struct ir_value d_thread_key(struct compiler *c);
-struct value d_own_variable(struct compiler *c, enum own_variable which);
+struct value d_hidden_variable(struct compiler *c, enum hidden_variable which);
 struct value d_virtual_time(struct compiler *c);
 struct value d_last_errno(struct compiler *c);
-/* The probes that keep those two, and take a thread's variables back. */
+/* The probes that maintain those two, and free a thread's variables at its exit. */
 void d_add_thread_probes(struct compiler *c);
 
 static inline struct ir_builder *d_builder(struct compiler *c)

@@ -8,11 +8,11 @@
 #include "lang/d/parse/parser.h"
 #include "object/btf.h"
 
-static bool knows(void *context, const char *name, bool value)
+static bool is_declared(void *context, const char *name, bool value)
 {
 	struct compiler *c = context;
 	const struct entity *entity =
-		d_find_entity(c, (struct position){}, SCOPE_GLOBAL, name);
+		d_find_entity(c, NOWHERE, SCOPE_GLOBAL, name);
 
 	if (entity)
 		return (entity->kind != ENTITY_TYPE) == value;
@@ -63,18 +63,15 @@ static void enable_helpers(struct compiler *c, const struct d_probe *probe)
 {
 	if (!probe->decl)
 		return;
-	vec_for_each(helper, &probe->decl->helpers) {
-		void **seen =
-			map_slot(c->arena, &c->helpers, helper, sizeof(void *));
-
-		if (*seen)
-			continue;
-		*seen = c;
-		enable_clause(c, *helper);
-	}
+	vec_for_each(helper, &probe->decl->helpers)
+		if (map_add(c->arena, &c->helpers, helper, sizeof(void *)))
+			enable_clause(c, *helper);
 }
 
-/* An epid is a probe's id plus its enabling's offset, so it needs no table. */
+/*
+ * An enabled probe id (epid) is the probe's id plus an offset, so it needs no
+ * table.
+ */
 static void number_enabling(struct compiler *c, struct enabling *enabling)
 {
 	uint32_t least = UINT32_MAX, most = 0;
@@ -127,8 +124,8 @@ static void check(struct compiler *c)
 			d_declare(c, *decl);
 	}
 	if (!any)
-		fail(&c->failure, (struct position){},
-		     "the least is: BEGIN { exit(0); }",
+		fail(&c->failure, NOWHERE,
+		     "a minimal one is: BEGIN { exit(0); }",
 		     "the program has no clauses");
 }
 
@@ -139,7 +136,7 @@ static void add_idle_probe(struct compiler *c)
 				 .desc.kind = SONDE_PROBE_BEGIN };
 
 	d_open_function(c, IR_CONTROL);
-	ir_add(d_builder(c), SONDE_OP_RETURN, IR_NO_VALUES);
+	ir_return(d_builder(c));
 	idle.handler = d_builder(c)->function;
 	vec_push(c->arena, &c->unit.probes, idle);
 }
@@ -192,14 +189,13 @@ static void list(struct compiler *c)
 			struct probe_list probes = d_match(c, description);
 
 			vec_for_each(probe, &probes)
-				*map_slot(c->arena, &seen, probe,
-					  sizeof(void *)) = c;
+				map_add(c->arena, &seen, probe, sizeof(void *));
 		}
 	}
 	vec_for_each(probe, &c->probes) {
 		struct d_listed *listed;
 
-		if (!*map_slot(c->arena, &seen, probe, sizeof(void *)))
+		if (map_add(c->arena, &seen, probe, sizeof(void *)))
 			continue;
 		listed = vec_add(c->arena, &all);
 		listed->id = (*probe)->id;
@@ -222,9 +218,9 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	c->env = &request->env;
 	c->options = request->options->values;
 	c->parse_context = (struct parse_context){
-		arena,	 &c->failure,
-		request, arena_array(arena, bool, request->arg_count + 1),
-		knows,	 c
+		arena,	     &c->failure,
+		request,     arena_array(arena, bool, request->arg_count + 1),
+		is_declared, c
 	};
 	c->unit.arena = arena;
 	c->unit.failure = &c->failure;

@@ -16,7 +16,7 @@ static void read_file(struct compiler *c, const char *path, struct map *names)
 	struct decl_list decls = {};
 
 	if (!source)
-		fail(&c->failure, (struct position){}, "install sonde again",
+		fail(&c->failure, NOWHERE, "install sonde again",
 		     "cannot read the library's %s: %s", path, strerror(errno));
 	source->library = true;
 	d_parse(&c->parse_context, source, NULL, names, &decls);

@@ -308,8 +308,7 @@ static struct d_option_error unknown(struct arena *arena, const char *name)
 		suggest(&near, known[i].name);
 	return (struct d_option_error){
 		arena_printf(arena, "there is no option '%s'", name),
-		near.best ?
-			arena_printf(arena, "did you mean '%s'?", near.best) :
+		did_you_mean(arena, &near) ?:
 			"'sonde dtrace --help' lists the options"
 	};
 }

@@ -33,7 +33,7 @@
 #define MAX_NODES (1 << 22)
 #define NODE_CHARACTERS 16 /* of a name or a string, count as one more */
 
-/* No more are shown. Each looks through all names for a likely one. */
+/* No more are shown. Each searches all names for a suggestion. */
 #define MAX_WARNINGS 100
 
 #endif

@@ -6,7 +6,7 @@
 #include "compiler/front/intrinsics.h"
 #include "lang/stap/parse/ast.h"
 
-/* Types that must be equal are joined, and the last in a chain speaks for all. */
+/* Types that must be equal form a union-find set, linked by @same. */
 struct type {
 	enum ir_kind kind; /* IR_VOID while it is unknown */
 	struct position at; /* where it became known */
@@ -23,7 +23,7 @@ struct variable {
 	/* Of a local. */
 	unsigned int index;
 	bool parameter;
-	bool pending; /* its site has a first value for it, not yet fetched */
+	bool pending; /* a preset variable that is not yet loaded */
 
 	/* Of a global. The positions are of the first use in each way. */
 	const struct global_decl *decl;
@@ -49,9 +49,9 @@ struct function {
 	const struct function_decl *decl;
 	struct scope scope; /* parameters first */
 	struct type result;
-	bool gives_value; /* it or one of its overloads does */
+	bool returns_value; /* it or one of its overloads does */
 	struct function *next; /* the overload that 'next' leads to, or NULL */
-	bool checked; /* or waiting for that */
+	bool checked; /* or queued for checking */
 	unsigned int calls;
 
 	enum {
@@ -59,7 +59,7 @@ struct function {
 		SUMMARY_OPEN,
 		SUMMARY_DONE
 	} summary;
-	bool recursive; /* every ring of calls has one such */
+	bool recursive; /* set on one function of each call cycle */
 	bool has_effects;
 	bool shares_match; /* it sets or reads what matched() gives */
 	unsigned int depth; /* of the longest chain of calls that it starts */
@@ -87,21 +87,17 @@ struct link {
 	const char *name; /* of the alias that the probe asked for, or NULL */
 };
 
-/* An @entry() whose value must wait in an array until the return. */
-struct kept {
+/* An @entry() whose value is saved in an array until the return. */
+struct saved {
 	const struct node *node;
 	struct type type;
 	struct ir_global *storage;
 	struct ir_value value; /* in the return handler that is being lowered */
 };
 
-struct kept_list {
-	struct kept **items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(saved_list, struct saved *);
 
-/* The sites that one point of a probe comes to, through one chain of aliases. */
+/* The sites that one point of a probe resolves to, through one chain of aliases. */
 struct match {
 	const struct link *link; /* the innermost */
 	struct position at; /* of the probe's own point */
@@ -113,7 +109,7 @@ struct match {
 	VEC(const struct node *) targets;
 	bool casts; /* without naming a module */
 	bool has_entries;
-	struct kept_list kept;
+	struct saved_list saved;
 };
 
 /* The sites of a match that can run the same code. */
@@ -122,9 +118,9 @@ struct handler {
 	const struct site *site; /* any one of them */
 	VEC(uint32_t) cookies;
 	struct scope scope;
-	struct kept_list kept;
-	bool keeps; /* it runs on the way in, only to work out @kept */
-	bool own; /* the compiler wrote it, so MAXACTION does not apply */
+	struct saved_list saved;
+	bool saves_entry; /* it runs at the entry, only to fill @saved */
+	bool generated; /* the compiler wrote it, so MAXACTION does not apply */
 	const struct variable *displayed; /* the global that it shows at exit */
 };
 
@@ -197,9 +193,10 @@ struct variable *find_variable(struct compiler *c, struct scope *scope,
 struct callee find_callee(struct compiler *c, const struct node *call);
 struct function *library_function(struct compiler *c, const char *name,
 				  size_t arity);
-const char *did_you_mean(struct compiler *c, const struct suggestion *near);
+/* True only once for each position, however many handlers share it. */
+bool is_first_warning(struct compiler *c, struct position at);
 /* Returns whether the warning was shown, so that a hint may follow. */
-bool warn_of(struct compiler *c, struct position at, const char *text);
+bool warn_at(struct compiler *c, struct position at, const char *text);
 
 /* effects.c */
 void summarize(struct compiler *c, struct function *function);
@@ -217,9 +214,9 @@ void group_sites(struct compiler *c, struct match *match);
 /* The library function that a preset's plan goes through, or NULL. */
 struct function *preset_function(struct compiler *c,
 				 const struct preset *preset);
-/* Whether @statement sets a local that is not needed, and can be left out. */
-bool is_needless(struct compiler *c, const struct match *match,
-		 const struct node *statement, bool in_alias);
+/* Whether @statement only sets a local that nothing reads. */
+bool is_dead_store(struct compiler *c, const struct match *match,
+		   const struct node *statement, bool in_alias);
 
 /* access.c */
 /* Where an expression stands: in @function, or if that is NULL in @match. */
@@ -241,7 +238,7 @@ const struct ir_error *plan_path(struct compiler *c,
 				 struct target_path path,
 				 struct access_plan *plan, bool *absent);
 const struct node *without_entry(const struct node *node);
-/* As node_walk(), without what is needless or what @defined() rules out. */
+/* As node_walk(), without dead stores or code that @defined() rules out. */
 void walk_live(struct compiler *c, const struct expr_context *ctx,
 	       bool (*visit)(const struct node *node, void *context),
 	       void *context);
@@ -252,11 +249,7 @@ struct shown_field {
 	struct pretty_text show;
 };
 
-struct shown {
-	struct shown_field *items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(shown, struct shown_field);
 
 /* Whether a NODE_TARGET or NODE_CAST is as $$parms or $var$. */
 bool is_shown(const struct node *node);
@@ -267,23 +260,24 @@ const struct ir_error *plan_shown(struct compiler *c,
 				  bool *absent);
 
 /* entry.c */
-/* The handler that @handler needs on the way in, or NULL. */
+/* The handler that saves @handler's @entry() values, or NULL. */
 struct handler *entry_handler(struct compiler *c, struct match *match,
 			      struct handler *handler);
-/* NULL if the NODE_ENTRY @node can be worked out where it stands. */
-struct kept *find_kept(const struct handler *handler, const struct node *node);
+/* NULL if the NODE_ENTRY @node can be evaluated at the return. */
+struct saved *find_saved(const struct handler *handler,
+			 const struct node *node);
 /* Where @handler runs, for one of its sites. */
 struct sonde_probe_desc probe_desc(const struct handler *handler,
 				   const struct site *site);
-/* These tell of the system calls whose returns are out of the ordinary. */
+/* For system calls that replace the registers, or may never return. */
 bool loses_arguments(const struct site *site);
 bool may_not_return(const struct site *site);
 void report_lost_returns(struct compiler *c);
 
 /* types.c */
 enum ir_kind kind_of(struct type *type);
-void settle_type(struct type *type, enum ir_kind kind);
-/* What nothing says anything about is a number. */
+void set_type(struct type *type, enum ir_kind kind);
+/* A type that nothing constrains is an integer. */
 struct ir_type ir_type_of(struct type *type);
 void check_handler(struct compiler *c, struct handler *handler);
 void use_function(struct compiler *c, struct function *function);
@@ -326,7 +320,6 @@ extern const struct intrinsic stap_intrinsics[];
 
 /* lower.c */
 /* @text, cut to MAXSTRINGLEN. */
-struct ir_value script_text(struct compiler *c, const char *text);
 struct ir_function *lower_handler(struct compiler *c, struct handler *handler);
 void lower_functions(struct compiler *c);
 

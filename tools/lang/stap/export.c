@@ -66,12 +66,9 @@ static bool search_node(const struct node *node, void *context)
 static void search_function(struct search *s, const struct function *function)
 {
 	const struct function *caller = s->function;
-	void **seen =
-		map_slot(s->c->arena, &s->seen, &function, sizeof(void *));
 
-	if (*seen)
+	if (!map_add(s->c->arena, &s->seen, &function, sizeof(void *)))
 		return;
-	*seen = s;
 	s->function = function;
 	node_walk(function->decl->body, search_node, s);
 	s->function = caller;
@@ -97,7 +94,7 @@ static struct library_callee export_function(struct compiler *c,
 		check_functions(c);
 	}
 	signature[0] = 'v';
-	if (function->gives_value)
+	if (function->returns_value)
 		signature[0] = letter_of(&function->result);
 	signature[1] = ':';
 	for (size_t i = 0; i < count; i++)
@@ -140,7 +137,7 @@ bool library_lookup(struct library *library, const char *name, size_t arity,
 	if (!map_get(&library->callees, key)) {
 		*callee = export(c, name, arity);
 		map_put(c->arena, &library->callees, key,
-			arena_copy(c->arena, callee, sizeof(*callee)));
+			arena_dup(c->arena, callee));
 	}
 	*callee = *(struct library_callee *)map_get(&library->callees, key);
 	return callee->signature;

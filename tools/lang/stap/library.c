@@ -16,7 +16,7 @@ struct source *library_read(struct arena *arena, struct failure *failure,
 	struct source *source = source_read(arena, path);
 
 	if (!source)
-		fail(failure, (struct position){ 0 }, "install sonde again",
+		fail(failure, NOWHERE, "install sonde again",
 		     "cannot read the library %s: %s", path, strerror(errno));
 	source->library = true;
 	return source;

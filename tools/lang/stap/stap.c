@@ -30,9 +30,9 @@ static void match(struct compiler *c)
 	const struct script *script = &c->user.script;
 
 	if (!script->probes.count)
-		fail(&c->failure, (struct position){ 0 },
-		     "the least is: probe begin { exit() }", "%s has no probes",
-		     c->options->script->name);
+		fail(&c->failure, NOWHERE,
+		     "a minimal one is: probe begin { exit() }",
+		     "%s has no probes", c->options->script->name);
 	vec_for_each(probe, &script->probes)
 		match_probe(c, probe);
 	if (!c->matches.count)

@@ -27,7 +27,7 @@ static const char *declared_key(struct tapsets *t,
 			    function->params.count);
 }
 
-static bool note_use(const struct node *node, void *context)
+static bool record_use(const struct node *node, void *context)
 {
 	struct tapsets *t = context;
 
@@ -40,31 +40,31 @@ static bool note_use(const struct node *node, void *context)
 	return true;
 }
 
-static void note_probe(struct tapsets *t, const struct probe *probe)
+static void record_probe(struct tapsets *t, const struct probe *probe)
 {
 	vec_for_each(point, &probe->points) {
 		vec_push(t->c->arena, &t->patterns, point->parts.items->name);
-		node_walk(point->condition, note_use, t);
+		node_walk(point->condition, record_use, t);
 	}
-	node_walk(probe->prologue, note_use, t);
-	node_walk(probe->epilogue, note_use, t);
+	node_walk(probe->prologue, record_use, t);
+	node_walk(probe->epilogue, record_use, t);
 }
 
-static void note_script(struct tapsets *t, const struct script *script)
+static void record_script(struct tapsets *t, const struct script *script)
 {
 	vec_for_each(global, &script->globals)
 		map_put(t->c->arena, &t->defined, global->name, t);
 	vec_for_each(function, &script->functions) {
 		map_put(t->c->arena, &t->defined, declared_key(t, function), t);
-		node_walk(function->body, note_use, t);
+		node_walk(function->body, record_use, t);
 	}
 	vec_for_each(probe, &script->probes)
-		note_probe(t, probe);
+		record_probe(t, probe);
 	vec_for_each(alias, &script->aliases)
-		note_probe(t, alias);
+		record_probe(t, alias);
 }
 
-static bool is_lacking(const struct tapsets *t, const char *key)
+static bool is_undefined(const struct tapsets *t, const char *key)
 {
 	return map_get(&t->used, key) && !map_get(&t->defined, key);
 }
@@ -72,10 +72,10 @@ static bool is_lacking(const struct tapsets *t, const char *key)
 static bool is_wanted(struct tapsets *t, const struct script *file)
 {
 	vec_for_each(global, &file->globals)
-		if (is_lacking(t, global->name))
+		if (is_undefined(t, global->name))
 			return true;
 	vec_for_each(function, &file->functions)
-		if (is_lacking(t, declared_key(t, function)))
+		if (is_undefined(t, declared_key(t, function)))
 			return true;
 	vec_for_each(alias, &file->aliases)
 		vec_for_each(name, &alias->names)
@@ -100,7 +100,7 @@ static void include(struct tapsets *t, const struct script *file)
 		vec_push(arena, &script->probes, *probe);
 	vec_for_each(alias, &file->aliases)
 		vec_push(arena, &script->aliases, *alias);
-	note_script(t, file);
+	record_script(t, file);
 }
 
 struct source_list read_tapsets(struct arena *arena, struct failure *failure,
@@ -128,8 +128,8 @@ struct source_list read_tapsets(struct arena *arena, struct failure *failure,
 		const struct source *source = source_read(arena, *path);
 
 		if (!source)
-			fail(failure, (struct position){ 0 }, NULL,
-			     "cannot read %s: %s", *path, strerror(errno));
+			fail(failure, NOWHERE, NULL, "cannot read %s: %s",
+			     *path, strerror(errno));
 		vec_push(arena, &sources, source);
 	}
 	return sources;
@@ -158,9 +158,9 @@ void include_tapsets(struct compiler *c, const struct probe *listed)
 	parse_tapsets(&t);
 	if (!t.waiting.count)
 		return;
-	note_script(&t, &c->user.script);
+	record_script(&t, &c->user.script);
 	if (listed)
-		note_probe(&t, listed);
+		record_probe(&t, listed);
 	while (more) {
 		more = false;
 		vec_for_each(file, &t.waiting) {

@@ -12,25 +12,28 @@ inline int __is_preempted[struct task_struct *task] = task_is_runnable(task) && 
 inline int __changes_queue[struct task_struct *task, int to] =
 	task->on_rq == 2 && task_is_runnable(task) && task_cpu(task) != to;
 
-/* Threads that were preempted on their way to sleep. A wakeup finds them queued already. */
-char __drowsy[struct task_struct *];
+/*
+ * Threads that were preempted while going to sleep. A wakeup finds them queued
+ * already.
+ */
+char __preempted_sleepers[struct task_struct *];
 
 int __switch_enqueues(struct task_struct *prev, struct task_struct *next)
 {
 	if (next->__state)
-		__drowsy[next] = 0;
+		__preempted_sleepers[next] = 0;
 	if (!__is_preempted[prev])
 		return 0;
 	if (prev->__state)
-		__drowsy[prev] = 1;
+		__preempted_sleepers[prev] = 1;
 	return 1;
 }
 
 int __wakeup_enqueues(struct task_struct *task)
 {
-	if (!__drowsy[task])
+	if (!__preempted_sleepers[task])
 		return !task->on_cpu;
-	__drowsy[task] = 0;
+	__preempted_sleepers[task] = 0;
 	return 0;
 }
 

@@ -119,8 +119,8 @@ struct __tcp_end *__tcp_end_of(struct sock *sk, struct sk_buff *skb, struct flow
 	return end;
 }
 
-/* A request and a socket in TIME-WAIT are only the head of one. */
-int __is_whole(struct sock *sk)
+/* A request socket or one in TIME-WAIT has only struct sock_common. */
+int __is_full_socket(struct sock *sk)
 {
 	int state = sk ? sk->__sk_common.skc_state : TCP_STATE_TIME_WAIT;
 
@@ -132,7 +132,7 @@ struct sock *__tcp_owner(struct sk_buff *skb)
 {
 	struct sock *sk = skb->sk;
 
-	return __is_whole(sk) && sk->sk_type != SOCK_STREAM ? __no_socket : sk;
+	return __is_full_socket(sk) && sk->sk_type != SOCK_STREAM ? __no_socket : sk;
 }
 
 struct __tcp_end *__tcp_sender(struct sk_buff *skb, struct flowi6 *flow)
@@ -185,7 +185,7 @@ int __is_resent(struct sk_buff *skb)
 {
 	struct tcphdr *h = __tcp[skb];
 
-	return __is_whole(__tcp_owner(skb)) &&
+	return __is_full_socket(__tcp_owner(skb)) &&
 	       (int)(ntohl(h->seq) - ((struct tcp_sock *)skb->sk)->snd_nxt) < 0 &&
 	       (h->syn || h->fin || __bytes_from(skb, h) > h->doff * 4);
 }
@@ -200,20 +200,20 @@ translator tcpsinfo_t < struct __tcp_end *e > {
 	tcps_laddr = __tcp_address(e, 1);
 	tcps_raddr = __tcp_address(e, 0);
 	tcps_state = __tcp_state(e);
-	tcps_suna = __is_whole(e->sk) ? __tp[e]->snd_una : 0;
-	tcps_snxt = __is_whole(e->sk) ? __tp[e]->snd_nxt : 0;
-	tcps_rnxt = __is_whole(e->sk) ? __tp[e]->rcv_nxt : 0;
-	tcps_swnd = __is_whole(e->sk) ? __tp[e]->snd_wnd : 0;
-	tcps_snd_ws = __is_whole(e->sk) ? __tp[e]->rx_opt.snd_wscale : 0;
-	tcps_rwnd = __is_whole(e->sk) ? __tp[e]->rcv_wnd : 0;
-	tcps_rcv_ws = __is_whole(e->sk) ? __tp[e]->rx_opt.rcv_wscale : 0;
-	tcps_cwnd = __is_whole(e->sk) ? __tp[e]->snd_cwnd : 0;
-	tcps_cwnd_ssthresh = __is_whole(e->sk) ? __tp[e]->snd_ssthresh : 0;
-	tcps_rto = __is_whole(e->sk) ? __tp[e]->inet_conn.icsk_rto * 1000 / HZ() : 0;
-	tcps_mss = __is_whole(e->sk) ? __tp[e]->mss_cache : 0;
+	tcps_suna = __is_full_socket(e->sk) ? __tp[e]->snd_una : 0;
+	tcps_snxt = __is_full_socket(e->sk) ? __tp[e]->snd_nxt : 0;
+	tcps_rnxt = __is_full_socket(e->sk) ? __tp[e]->rcv_nxt : 0;
+	tcps_swnd = __is_full_socket(e->sk) ? __tp[e]->snd_wnd : 0;
+	tcps_snd_ws = __is_full_socket(e->sk) ? __tp[e]->rx_opt.snd_wscale : 0;
+	tcps_rwnd = __is_full_socket(e->sk) ? __tp[e]->rcv_wnd : 0;
+	tcps_rcv_ws = __is_full_socket(e->sk) ? __tp[e]->rx_opt.rcv_wscale : 0;
+	tcps_cwnd = __is_full_socket(e->sk) ? __tp[e]->snd_cwnd : 0;
+	tcps_cwnd_ssthresh = __is_full_socket(e->sk) ? __tp[e]->snd_ssthresh : 0;
+	tcps_rto = __is_full_socket(e->sk) ? __tp[e]->inet_conn.icsk_rto * 1000 / HZ() : 0;
+	tcps_mss = __is_full_socket(e->sk) ? __tp[e]->mss_cache : 0;
 	tcps_retransmit = e->sends && __is_resent(e->skb);
-	tcps_rtt = __is_whole(e->sk) ? __tp[e]->srtt_us / 8000 : 0;
-	tcps_rtt_sd = __is_whole(e->sk) ? __tp[e]->mdev_us / 4000 : 0;
+	tcps_rtt = __is_full_socket(e->sk) ? __tp[e]->srtt_us / 8000 : 0;
+	tcps_rtt_sd = __is_full_socket(e->sk) ? __tp[e]->mdev_us / 4000 : 0;
 };
 
 /* For probes on the kernel's own functions. */

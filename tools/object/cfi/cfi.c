@@ -178,7 +178,7 @@ static void read_cie(struct builder *b, struct section *section,
 		return;
 	cie.initial = program.state;
 	*map_slot(&b->arena, &section->cies, &offset, sizeof(offset)) =
-		arena_copy(&b->arena, &cie, sizeof(cie));
+		arena_dup(&b->arena, &cie);
 }
 
 static const struct cfi_cie *find_cie(struct builder *b,

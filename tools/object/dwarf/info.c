@@ -180,8 +180,7 @@ static int index_function(Dwarf_Die *function, void *context)
 	ptrdiff_t next = 0;
 
 	while ((next = dwarf_ranges(function, next, &base, &start, &end)) > 0)
-		*entry_slot(info, start) =
-			arena_copy(info->arena, function, sizeof(*function));
+		*entry_slot(info, start) = arena_dup(info->arena, function);
 	return DWARF_CB_OK;
 }
 
@@ -225,7 +224,7 @@ static void index_type(struct debuginfo *info, Dwarf_Die *type,
 
 	if (!map_get(&info->named, key))
 		map_put(info->arena, &info->named, key,
-			arena_copy(info->arena, type, sizeof(*type)));
+			arena_dup(info->arena, type));
 }
 
 static void index_types(struct debuginfo *info, Dwarf_Die *parent,

@@ -118,8 +118,7 @@ static int add_dimension(struct debuginfo *info, Dwarf_Die *range, int element)
 
 	if (!dwarf_siblingof(range, &next)) {
 		*map_slot(info->arena, &info->elements, &next.addr,
-			  sizeof(next.addr)) =
-			arena_copy(info->arena, &element, sizeof(element));
+			  sizeof(next.addr)) = arena_dup(info->arena, &element);
 		element = id_of(info, &next);
 	}
 	return btf__add_array(info->types.btf, element, element, count);

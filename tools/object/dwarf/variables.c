@@ -40,7 +40,7 @@ static void index_variables(struct debuginfo *info, Dwarf_Die *unit)
 			continue;
 		def.next = map_get(&info->variables, name);
 		map_put(info->arena, &info->variables, name,
-			arena_copy(info->arena, &def, sizeof(def)));
+			arena_dup(info->arena, &def));
 	}
 }
 

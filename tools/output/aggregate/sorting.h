@@ -23,11 +23,7 @@ struct table_line {
 	struct table_cell cells[];
 };
 
-struct table_lines {
-	struct table_line **items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(table_lines, struct table_line *);
 
 /* A line for each key of any column. Their keys must be of the same kinds. */
 struct table_lines lines_sorted(struct arena *arena,

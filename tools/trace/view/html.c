@@ -49,7 +49,7 @@ static uint32_t intern(struct arena *arena, struct string_table *table,
 	uint32_t number = table->list.count;
 
 	if (!*slot) {
-		*slot = arena_copy(arena, &number, sizeof(number));
+		*slot = arena_dup(arena, &number);
 		vec_push(arena, &table->list, arena_strdup(arena, string));
 	}
 	return *(uint32_t *)*slot;

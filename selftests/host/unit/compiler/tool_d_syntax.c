@@ -70,7 +70,7 @@ static const struct row bad_scripts[] = {
 	  "comments are /* like this */" },
 	/* Clauses */
 	{ "int x;", "sonde: error: the program has no clauses",
-	  "the least is: BEGIN { exit(0); }" },
+	  "a minimal one is: BEGIN { exit(0); }" },
 	{ "{ exit(0); }", "1:1: error: expected a probe description before '{'",
 	  "a clause is: provider:module:function:name /predicate/ { actions }" },
 	{ "BEGIN, { }", "1:8: error: expected a probe description before '{'",

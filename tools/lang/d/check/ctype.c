@@ -58,7 +58,7 @@ const struct ctype *d_integer_type(uint32_t size, bool is_signed)
 
 struct ctype *d_copy_type(struct compiler *c, const struct ctype *type)
 {
-	return arena_copy(c->arena, type, sizeof(*type));
+	return arena_dup(c->arena, type);
 }
 
 uint32_t d_depth_around(struct compiler *c, const struct ctype *type)

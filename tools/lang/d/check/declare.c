@@ -35,8 +35,9 @@ static const struct ctype *key_type(struct compiler *c, const struct field *key)
 }
 
 /* As in C, a declaration may be repeated. */
-static bool repeats(struct compiler *c, const struct decl *decl,
-		    const struct ctype *type, const struct field_list *keys)
+static bool is_redeclaration(struct compiler *c, const struct decl *decl,
+			     const struct ctype *type,
+			     const struct field_list *keys)
 {
 	const struct entity *entity =
 		d_find_entity(c, decl->field.at, decl->scope, decl->field.name);
@@ -66,7 +67,7 @@ static void declare_variable(struct compiler *c, const struct decl *decl)
 		d_fail(c, decl->field.at, "make it global, or a thread's",
 		       "an associative array cannot be local to a clause");
 	type = d_resolve(c, written);
-	if (repeats(c, decl, type, &keys))
+	if (is_redeclaration(c, decl, type, &keys))
 		return;
 	variable = d_new_variable(c, decl->field.at, decl->scope,
 				  decl->field.name, type);
@@ -75,15 +76,15 @@ static void declare_variable(struct compiler *c, const struct decl *decl)
 		vec_push(c->arena, &variable->keys, key_type(c, key));
 }
 
-/* Stands for whatever a later use will give. */
-static void add_any(struct compiler *c, const struct field *field)
+/* Binds a parameter to an unknown value, so that the body can be checked. */
+static void add_placeholder(struct compiler *c, const struct field *field)
 {
 	const struct ctype *type = d_resolve(c, field->type);
 	struct value value =
-		d_held(type, ir_new_var(d_builder(c), d_ir_type(type)));
+		d_rvalue(type, ir_new_var(d_builder(c), d_ir_type(type)));
 
 	if (d_is_compound(type))
-		value.home = HOME_MEMORY;
+		value.storage = STORAGE_MEMORY;
 	if (field->name)
 		d_add_local(c, field->name, value);
 }
@@ -92,11 +93,11 @@ static void check_inline(struct compiler *c, const struct decl *decl)
 {
 	const struct expr *body = decl->field.value;
 	struct type_expr *type = decl->field.type;
-	struct code outer = d_step_aside(c);
+	struct code outer = d_begin_dry_run(c);
 
 	if (type->kind == TYPE_EXPR_MAP) {
 		vec_for_each(parameter, &type->fields)
-			add_any(c, parameter);
+			add_placeholder(c, parameter);
 		type = type->inner;
 	}
 	d_coerce(c, body, d_value(c, body), d_resolve(c, type),
@@ -124,7 +125,7 @@ static void check_translator(struct compiler *c, const struct decl *decl)
 {
 	const struct ctype *to = d_resolve(c, decl->field.type);
 	const struct ctype *from = d_resolve(c, decl->input.type);
-	struct code outer = d_step_aside(c);
+	struct code outer = d_begin_dry_run(c);
 
 	if (to->kind != CTYPE_RECORD)
 		d_fail(c, decl->field.at, NULL,
@@ -136,7 +137,7 @@ static void check_translator(struct compiler *c, const struct decl *decl)
 			d_fail(c, decl->field.at, NULL,
 			       "there is a translator from %s to %s already",
 			       from->name, to->name);
-	add_any(c, &decl->input);
+	add_placeholder(c, &decl->input);
 	vec_for_each(member, &decl->members) {
 		for (struct field *f = decl->members.items; f < member; f++)
 			if (!strcmp(f->name, member->name))

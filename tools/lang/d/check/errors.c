@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Telling of mistakes. */
+/* Errors and warnings. */
 #include "lang/d/compiler.h"
 
 static struct position in_program(const struct compiler *c, struct position at)
@@ -16,7 +16,7 @@ _Noreturn void d_fail(struct compiler *c, struct position at, const char *hint,
 	const char *text;
 	va_list args;
 
-	if (c->trying)
+	if (c->quiet_errors)
 		give_up(&c->failure);
 	va_start(args, format);
 	text = arena_vprintf(c->arena, format, args);
@@ -30,25 +30,17 @@ _Noreturn void d_fail(struct compiler *c, struct position at, const char *hint,
 void d_warn(struct compiler *c, struct position at, const char *hint,
 	    const char *format, ...)
 {
-	void **seen = map_slot(c->arena, &c->warned, &at, sizeof(at));
 	struct diag *diag = c->failure.diag;
 	va_list args;
 
-	if (*seen || diag->no_warnings || (at.source && at.source->library))
+	if (diag->no_warnings || (at.source && at.source->library) ||
+	    !map_add(c->arena, &c->warned, &at, sizeof(at)))
 		return;
-	*seen = c;
 	va_start(args, format);
 	diag_vreport(diag, DIAG_WARNING, at, format, args);
 	va_end(args);
 	if (hint)
 		diag_hint(diag, "%s", hint);
-}
-
-const char *d_did_you_mean(struct compiler *c, const struct suggestion *near)
-{
-	if (!near->best)
-		return NULL;
-	return arena_printf(c->arena, "did you mean '%s'?", near->best);
 }
 
 const char *d_source_text(struct compiler *c, struct position at)

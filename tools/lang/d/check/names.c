@@ -25,8 +25,8 @@ struct entity *d_find_entity(struct compiler *c, struct position at,
 		       map_get(&c->library.entities[scope], name);
 }
 
-/* Scripts bring their own typedefs and constants, for hosts that lack them. */
-static bool may_hide(const struct entity *entity, const char *name)
+/* Portable scripts declare their own typedefs and constants, so allow that. */
+static bool may_shadow(const struct entity *entity, const char *name)
 {
 	return entity->kind == ENTITY_TYPE ||
 	       !strpbrk(name, "abcdefghijklmnopqrstuvwxyz");
@@ -41,7 +41,7 @@ struct entity *d_add_entity(struct compiler *c, struct position at,
 	if (map_get(&space->entities[scope], name))
 		d_fail(c, at, "give this one another name",
 		       "%s is declared already", d_spell_name(c, scope, name));
-	if (entity && !may_hide(entity, name))
+	if (entity && !may_shadow(entity, name))
 		d_fail(c, at, "give this one another name", "%s is built in",
 		       name);
 	entity = arena_new(c->arena, struct entity);

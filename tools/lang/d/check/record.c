@@ -11,7 +11,7 @@ static bool look_up(struct compiler *c, const struct record *record,
 	bool found = ctype_find_member(points_types(c->env->points), record,
 				       &search);
 
-	d_spend(c, search.steps);
+	d_count_steps(c, search.steps);
 	*member = search.found;
 	return found;
 }
@@ -27,7 +27,7 @@ struct member d_find_member(struct compiler *c, const struct ctype *type,
 		return member;
 	near.best = ctype_nearest_member(points_types(c->env->points), record,
 					 name);
-	d_fail(c, at, d_did_you_mean(c, &near), "%s has no member '%s'",
+	d_fail(c, at, did_you_mean(c->arena, &near), "%s has no member '%s'",
 	       type->name, name);
 }
 

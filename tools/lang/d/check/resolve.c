@@ -37,7 +37,7 @@ static _Noreturn void unknown_type(struct compiler *c,
 	const char *hint;
 
 	d_suggest_names(c, SCOPE_GLOBAL, &near);
-	hint = d_did_you_mean(c, &near);
+	hint = did_you_mean(c->arena, &near);
 	if (d_find_kernel_type(c, NULL, e->name, TYPES_KIND(STRUCT)).types)
 		hint = arena_printf(c->arena, "write struct %s", e->name);
 	if (!kernel_types(points_kernel(c->env->points), "kernel"))

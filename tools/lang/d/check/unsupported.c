@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What DTrace has and sonde refuses, each with the nearest alternative. */
+/* The DTrace features that sonde rejects, each with the nearest alternative. */
 #include <string.h>
 
 #include "lang/d/compiler.h"
@@ -8,7 +8,7 @@ static const struct {
 	const char *names; /* each between spaces */
 	const char *why;
 	const char *hint;
-} refusals[] = {
+} unsupported[] = {
 	{ " copyout copyoutstr ", "writes to a process's memory",
 	  "no script can change the host" },
 	{ " panic breakpoint chill ", "halts the machine",
@@ -31,13 +31,13 @@ static const struct {
 	{ " pset ", "is not supported", "use cpu" },
 };
 
-void d_refuse_unsupported(struct compiler *c, const struct expr *e)
+void d_reject_unsupported(struct compiler *c, const struct expr *e)
 {
 	const char *word = arena_printf(c->arena, " %s ", e->text);
 
-	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++)
-		if (strstr(refusals[i].names, word))
-			d_fail(c, e->at, refusals[i].hint, "%s%s %s", e->text,
-			       e->kind == EXPR_CALL ? "()" : "",
-			       refusals[i].why);
+	for (size_t i = 0; i < ARRAY_SIZE(unsupported); i++)
+		if (strstr(unsupported[i].names, word))
+			d_fail(c, e->at, unsupported[i].hint, "%s%s %s",
+			       e->text, e->kind == EXPR_CALL ? "()" : "",
+			       unsupported[i].why);
 }

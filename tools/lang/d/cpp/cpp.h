@@ -14,11 +14,7 @@
  * and a first line's "#!" are left. An #include that adds only macros does not
  * end a piece, and there is always at least one piece.
  */
-struct cpp_pieces {
-	const struct source **items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(cpp_pieces, const struct source *);
 
 struct cpp_pieces cpp_run(struct arena *arena, struct failure *failure,
 			  const struct d_preprocessing *settings,

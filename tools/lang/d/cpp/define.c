@@ -213,8 +213,8 @@ static void define_by_flag(struct cpp *cpp, const char *flag)
 	const char *value = flag[length] ? flag + length + 1 : "1";
 
 	if (!length)
-		fail(cpp->failure, (struct position){ 0 },
-		     "write -D NAME or -D NAME=VALUE", "-D lacks a name");
+		fail(cpp->failure, NOWHERE, "write -D NAME or -D NAME=VALUE",
+		     "-D lacks a name");
 	cpp_define(cpp, flag_tokens(cpp, arena_printf(cpp->arena, "%.*s %s",
 						      length, flag, value)));
 }

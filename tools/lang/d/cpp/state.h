@@ -32,11 +32,7 @@ struct cpp_token {
 	bool no_expand : 1; /* seen inside its own expansion */
 };
 
-struct cpp_tokens {
-	struct cpp_token *items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(cpp_tokens, struct cpp_token);
 
 struct cpp_macro {
 	const char *name;

@@ -42,7 +42,7 @@ static _Noreturn void unknown_name(struct compiler *c, const struct expr *e)
 	const char *hint = NULL;
 
 	if (!e->scope)
-		d_refuse_unsupported(c, e);
+		d_reject_unsupported(c, e);
 	for (enum scope other = 0; other < SCOPES; other++)
 		if (d_find_entity(c, e->at, other, e->text))
 			hint = arena_printf(c->arena, "did you mean '%s'?",
@@ -50,7 +50,7 @@ static _Noreturn void unknown_name(struct compiler *c, const struct expr *e)
 	d_suggest_names(c, e->scope, &near);
 	if (near.best)
 		near.best = d_spell_name(c, e->scope, near.best);
-	hint = hint ?: d_did_you_mean(c, &near);
+	hint = hint ?: did_you_mean(c->arena, &near);
 	hint = hint  ?:
 		       arena_printf(
 			       c->arena,
@@ -172,17 +172,17 @@ static struct value element(struct compiler *c, const struct expr *e)
 	if (!type)
 		return d_convert(
 			c,
-			d_held(&d_long,
-			       ir_compute(b, IR_LONG, SONDE_OP_STR_AT, 0,
-					  IR_VALUES(base.ir, index.ir))),
+			d_rvalue(&d_long,
+				 ir_compute(b, IR_LONG, SONDE_OP_STR_AT, 0,
+					    IR_VALUES(base.ir, index.ir))),
 			&d_char);
 	if (base.type->kind == CTYPE_ARRAY)
 		check_bounds(c, e, base, index);
 	else
 		base = d_dereference(c, base, e->at);
-	return d_part(c, base, type,
-		      ir_binary(b, IR_MUL, index.ir,
-				ir_number(d_size_of(c, type))));
+	return d_subobject(c, base, type,
+			   ir_binary(b, IR_MUL, index.ir,
+				     ir_number(d_size_of(c, type))));
 }
 
 struct value d_index(struct compiler *c, const struct expr *e)
@@ -213,8 +213,8 @@ struct value d_dereference(struct compiler *c, struct value pointer,
 		d_fail(c, at, "cast it to a pointer to something else",
 		       "%s points to nothing that can be read",
 		       pointer.type->name);
-	if (pointer.home == HOME_NONE) {
-		pointer.home = HOME_MEMORY;
+	if (pointer.storage == STORAGE_NONE) {
+		pointer.storage = STORAGE_MEMORY;
 		pointer.space = type->user ? SPACE_USER : pointer.space;
 	}
 	pointer.type = type;
@@ -242,7 +242,7 @@ struct value d_select(struct compiler *c, const struct expr *e)
 		       "'%s' does not suit %s", e->op, base.type->name);
 	if (arrow)
 		base = d_dereference(c, base, e->at);
-	if (base.home == HOME_TRANSLATION)
+	if (base.storage == STORAGE_TRANSLATION)
 		return d_translated_member(c, base, e->text, at);
 	member = d_find_member(c, type, e->text, at);
 	return d_member(c, base, &member);
@@ -257,11 +257,11 @@ struct value d_address_of(struct compiler *c, const struct expr *e)
 	object = d_object(c, e);
 	if (object.bits)
 		d_fail(c, e->at, NULL, "a bit-field has no address");
-	if (object.home != HOME_MEMORY)
+	if (object.storage != STORAGE_MEMORY)
 		d_fail(c, e->at, "alloca() gives memory that has an address",
 		       "%s has no address",
 		       object.variable ? "a D variable" : "this value");
-	address = d_held(d_pointer_to(c, object.type), object.ir);
+	address = d_rvalue(d_pointer_to(c, object.type), object.ir);
 	address.space = object.space;
 	return address;
 }

@@ -49,18 +49,18 @@ void d_append(struct compiler *c, struct output *output, struct piece piece,
 	      struct ir_values values);
 /* Likewise, to the clause's printed output. */
 void d_print(struct compiler *c, struct piece piece, struct ir_values values);
-/* Makes sure that the hit is shown, though it print nothing. */
-void d_head(struct compiler *c);
+/* Prints the CPU and probe heading, even if the clause prints nothing else. */
+void d_add_heading(struct compiler *c);
 /* What a clause without a body does. */
 void d_default_action(struct compiler *c);
-/* Does what is queued. The second also ends the hit's line. */
+/* Emits what is queued. The second also ends the hit's line. */
 void d_flush(struct compiler *c);
 void d_end_output(struct compiler *c);
 struct piece d_text_piece(const char *text);
 
 /* actions.c. False if @e is not a call of an action. */
-bool d_act(struct compiler *c, const struct expr *e);
-void d_refuse_action_as_value(struct compiler *c, const struct expr *call);
+bool d_lower_action(struct compiler *c, const struct expr *e);
+void d_reject_action_as_value(struct compiler *c, const struct expr *call);
 bool d_is_action(const char *name);
 void d_suggest_actions(struct suggestion *near);
 
@@ -74,13 +74,15 @@ struct piece_list d_parse_format(struct compiler *c, const struct expr *format);
 struct piece d_fit_piece(struct compiler *c, struct piece piece,
 			 const struct ctype *type, const struct expr *from,
 			 struct piece_list *before);
-/* How trace() shows a value of @type, or with @key an aggregation its key. */
-void d_usual_pieces(struct compiler *c, const struct ctype *type, bool key,
-		    struct piece_list *list);
+/*
+ * The default format of @type for trace(), or with @key for an aggregation's key.
+ */
+void d_default_pieces(struct compiler *c, const struct ctype *type, bool key,
+		      struct piece_list *list);
 /* What to call the value of @e in JSON and labels, or NULL. */
 const char *d_value_name(const struct expr *e);
 /* @value, as a record carries it. */
-struct ir_value d_recorded(struct compiler *c, struct value value);
+struct ir_value d_record_value(struct compiler *c, struct value value);
 void d_printf(struct compiler *c, const struct expr *call,
 	      enum format_destination destination);
 
@@ -90,7 +92,7 @@ void d_dump_bytes(struct compiler *c, struct value object,
 void d_dump_typed(struct compiler *c, struct value value);
 
 /* aggregate.c. False if @e is not an assignment to an aggregation. */
-bool d_aggregate(struct compiler *c, const struct expr *e);
+bool d_lower_aggregation(struct compiler *c, const struct expr *e);
 bool d_is_aggregating(const char *name);
 /* NULL if none of that name has been assigned to. */
 struct aggregation *d_find_aggregation(struct compiler *c, const char *name);
@@ -111,7 +113,7 @@ void d_trunc(struct compiler *c, const struct expr *call);
 void d_clear(struct compiler *c, const struct expr *call);
 void d_normalize(struct compiler *c, const struct expr *call);
 /* The layout for when none is given. */
-struct piece_list d_usual_layout(struct compiler *c, const uint32_t *subjects,
-				 size_t count);
+struct piece_list d_default_layout(struct compiler *c, const uint32_t *subjects,
+				   size_t count);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The actions: calls that stand as statements, and reach the tool. */
+/* The actions: calls that are statements, and send a record to the tool. */
 #include <string.h>
 
 #include "lang/d/lower/action.h"
@@ -23,13 +23,14 @@ static void show(struct compiler *c, const struct expr *e)
 	struct value value = d_value(c, e);
 	struct piece_list pieces = {};
 
-	d_warn_of_quotes(c, e);
+	d_warn_single_quotes(c, e);
 	if (value.type->kind == CTYPE_ARRAY && d_is_text(value.type))
 		value = d_to_string(c, value);
-	if (value.type->kind == CTYPE_VOID || value.home == HOME_TRANSLATION ||
+	if (value.type->kind == CTYPE_VOID ||
+	    value.storage == STORAGE_TRANSLATION ||
 	    (d_is_compound(value.type) && !d_size_of(c, value.type)))
 		d_fail(c, e->at,
-		       value.home == HOME_TRANSLATION ?
+		       value.storage == STORAGE_TRANSLATION ?
 			       "trace its members, or use print()" :
 			       NULL,
 		       "a value of type %s cannot be traced", value.type->name);
@@ -37,10 +38,10 @@ static void show(struct compiler *c, const struct expr *e)
 		d_dump_bytes(c, value, ir_number(d_size_of(c, value.type)));
 		return;
 	}
-	d_usual_pieces(c, value.type, false, &pieces);
+	d_default_pieces(c, value.type, false, &pieces);
 	pieces.items[1].name = d_value_name(e);
 	d_print(c, pieces.items[0], IR_NO_VALUES);
-	d_print(c, pieces.items[1], IR_VALUES(d_recorded(c, value)));
+	d_print(c, pieces.items[1], IR_VALUES(d_record_value(c, value)));
 }
 
 static void trace(struct compiler *c, const struct expr *call)
@@ -53,7 +54,7 @@ static void print(struct compiler *c, const struct expr *call)
 	struct value value = d_value(c, call->list.items[0]);
 	unsigned int kind = value.type->kind;
 
-	d_warn_of_quotes(c, call->list.items[0]);
+	d_warn_single_quotes(c, call->list.items[0]);
 	if (kind == CTYPE_VOID || kind == CTYPE_STACK || kind == CTYPE_SYMBOL)
 		d_fail(c, call->list.items[0]->at, "use trace()",
 		       "print() cannot show a value of type %s",
@@ -80,14 +81,14 @@ static void tracemem(struct compiler *c, const struct expr *call)
 		       SONDE_MAX_SCRATCH);
 	if (call->list.count > 2) {
 		ir_move(b, count, d_integer(c, args[2], "the count").ir);
-		ir_branch(b, IR_LE, d_held(&d_ulong, count).ir, ir_number(size),
-			  fits);
+		ir_branch(b, IR_LE, d_rvalue(&d_ulong, count).ir,
+			  ir_number(size), fits);
 	}
 	ir_move(b, count, ir_number(size));
 	ir_place(b, fits);
 	object.space = object.type->user ? SPACE_USER : object.space;
 	object.type = d_array_of(c, &d_char, size);
-	object.home = HOME_MEMORY;
+	object.storage = STORAGE_MEMORY;
 	d_dump_bytes(c, object, count);
 }
 
@@ -114,17 +115,17 @@ static void lower_tracing_off(struct compiler *c, const struct output *output
 	ir_add(d_builder(c), SONDE_OP_TRACE_OFF, IR_NO_VALUES);
 }
 
-/* It waits its turn in the queue, behind what the clause has printed. */
+/* It is queued, so that it follows what the clause has printed. */
 static void tracing_off(struct compiler *c, const struct expr *call)
 {
 	d_queue(c, lower_tracing_off)->at = call->at;
 	c->code.mid_line = false;
 }
 
-/* Only the options that the tool looks at as it prints can change. */
+/* Only the options that the tool reads while printing can change. */
 static void setopt(struct compiler *c, const struct expr *call)
 {
-	struct d_option_error mistake;
+	struct d_option_error error;
 	struct d_options options;
 	struct buffer text = {};
 	struct output *output;
@@ -138,12 +139,12 @@ static void setopt(struct compiler *c, const struct expr *call)
 			      (*item)->text);
 	}
 	d_options_init(&options);
-	mistake = d_options_set(c->arena, &options, buffer_text(&text), false);
-	if (mistake.text)
-		d_fail(c, call->at, mistake.hint, "%s", mistake.text);
+	error = d_options_set(c->arena, &options, buffer_text(&text), false);
+	if (error.text)
+		d_fail(c, call->at, error.hint, "%s", error.text);
 	while (which < D_OPTIONS && !options.given[which])
 		which++;
-	d_head(c);
+	d_add_heading(c);
 	if (which == D_OPTIONS)
 		return;
 	if (which >= ORDER_SETTINGS)
@@ -188,7 +189,7 @@ bool d_is_action(const char *name)
 	return find_action(name);
 }
 
-bool d_act(struct compiler *c, const struct expr *e)
+bool d_lower_action(struct compiler *c, const struct expr *e)
 {
 	const struct action *action =
 		e->kind == EXPR_CALL ? find_action(e->text) : NULL;
@@ -196,7 +197,7 @@ bool d_act(struct compiler *c, const struct expr *e)
 	if (action) {
 		d_check_arity(c, e, action->least, action->most);
 		action->lower(c, e);
-	} else if (d_shows_itself(e)) {
+	} else if (d_prints_as_statement(e)) {
 		show(c, e);
 	} else {
 		return false;
@@ -204,7 +205,7 @@ bool d_act(struct compiler *c, const struct expr *e)
 	return true;
 }
 
-void d_refuse_action_as_value(struct compiler *c, const struct expr *call)
+void d_reject_action_as_value(struct compiler *c, const struct expr *call)
 {
 	if (find_action(call->text))
 		d_fail(c, call->at,

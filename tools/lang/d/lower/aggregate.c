@@ -5,8 +5,6 @@
 
 #include "lang/d/lower/action.h"
 
-/* Unless aggsize is given. Small rows would take it all, and seldom need it. */
-
 static const struct function {
 	const char *name;
 	enum aggregating function;
@@ -49,19 +47,19 @@ static const struct function *function_of(struct compiler *c,
 	for (size_t i = 0; is_call && i < ARRAY_SIZE(functions); i++)
 		suggest(&near, functions[i].name);
 	d_fail(c, call->at,
-	       d_did_you_mean(c, &near) ?:
-					  "they are count, sum, avg, min, max, stddev, quantize, lquantize and llquantize",
+	       did_you_mean(c->arena, &near) ?:
+					       "they are count, sum, avg, min, max, stddev, quantize, lquantize and llquantize",
 	       "an aggregation can only be assigned an aggregating function");
 }
 
-static const char *true_name(const char *name)
+static const char *canonical_name(const char *name)
 {
 	return strcmp(name, "@_") ? name : "@";
 }
 
 struct aggregation *d_find_aggregation(struct compiler *c, const char *name)
 {
-	return map_get(&c->aggregation_index, true_name(name));
+	return map_get(&c->aggregation_index, canonical_name(name));
 }
 
 static struct aggregation *new_aggregation(struct compiler *c,
@@ -72,7 +70,7 @@ static struct aggregation *new_aggregation(struct compiler *c,
 	struct aggregation *a = arena_new(c->arena, struct aggregation);
 	struct ir_global *global = ir_new_global(&c->unit);
 
-	*a = (struct aggregation){ .name = true_name(e->left->text),
+	*a = (struct aggregation){ .name = canonical_name(e->left->text),
 				   .number = c->aggregations.count,
 				   .function_name = f->name,
 				   .function = f->function,
@@ -152,7 +150,7 @@ static struct ir_value sample(struct compiler *c, const struct expr *call,
 }
 
 /* A queued printa() or trunc() must not see what comes after it. */
-static void keep_order(struct compiler *c, const struct aggregation *a)
+static void flush_if_queued(struct compiler *c, const struct aggregation *a)
 {
 	bool queued = false;
 
@@ -163,7 +161,7 @@ static void keep_order(struct compiler *c, const struct aggregation *a)
 		d_flush(c);
 }
 
-bool d_aggregate(struct compiler *c, const struct expr *e)
+bool d_lower_aggregation(struct compiler *c, const struct expr *e)
 {
 	struct ir_value args[SONDE_MAX_KEYS + 1], value;
 	struct value keys[SONDE_MAX_KEYS];
@@ -199,8 +197,8 @@ bool d_aggregate(struct compiler *c, const struct expr *e)
 		value = sample(c, e->right, f->most - 1);
 	}
 	args[count++] = value;
-	keep_order(c, a);
-	/* It counts what does not fit, and never faults. */
+	flush_if_queued(c, a);
+	/* A full aggregation counts a drop, and never faults. */
 	ir_access(d_builder(c), SONDE_OP_ARRAY_ADD, a->storage,
 		  (struct ir_values){ args, count })
 		->rescue = NULL;
@@ -235,7 +233,7 @@ void d_size_aggregations(struct compiler *c)
 static struct program_aggregation describe(struct compiler *c,
 					   const struct aggregation *a)
 {
-	struct piece_list layout = d_usual_layout(c, &a->number, 1);
+	struct piece_list layout = d_default_layout(c, &a->number, 1);
 	const struct ir_table *table = &a->buckets.bounds;
 	int64_t *bounds = arena_array(c->arena, int64_t, table->count + 1);
 

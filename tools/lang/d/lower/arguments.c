@@ -65,8 +65,7 @@ struct ir_value d_probe_id(struct compiler *c)
 	/* A probe's sites are adjacent, so this means that there is one probe. */
 	if (handler->probes.items[handler->probes.count - 1] == handler->probe)
 		return ir_number(handler->probe->id);
-	return ir_compute(d_builder(c), IR_LONG, SONDE_OP_COOKIE, 0,
-			  IR_NO_VALUES);
+	return ir_fetch(d_builder(c), SONDE_OP_COOKIE, 0);
 }
 
 struct ir_value d_fact_of(struct compiler *c, enum fact fact,
@@ -100,7 +99,7 @@ struct ir_value d_fact(struct compiler *c, enum fact fact)
 
 struct ir_value d_register_argument(struct compiler *c, unsigned int n)
 {
-	return ir_compute(d_builder(c), IR_LONG, SONDE_OP_ARG, n, IR_NO_VALUES);
+	return ir_fetch(d_builder(c), SONDE_OP_ARG, n);
 }
 
 bool d_site_variable(struct compiler *c, const struct site *site,
@@ -117,9 +116,9 @@ bool d_site_variable(struct compiler *c, const struct site *site,
 	if (object.type && !c->lists_types && object_load(&object, &error))
 		d_fail(c, c->code.b.at, "argN is its register, as it is", "%s",
 		       error.text);
-	*value = d_held(object.type ?: otherwise,
-			plan_lower(d_builder(c), ir_number(0), &object.plan,
-				   NULL));
+	*value = d_rvalue(object.type ?: otherwise,
+			  plan_lower(d_builder(c), ir_number(0), &object.plan,
+				     NULL));
 	return true;
 }
 
@@ -152,7 +151,7 @@ struct value d_raw_argument(struct compiler *c, unsigned int n)
 	struct value value = d_number(&d_long, 0);
 
 	if (!probe_site)
-		return d_held(&d_long, unknown(c, IR_LONG));
+		return d_rvalue(&d_long, unknown(c, IR_LONG));
 	if (is_bound(c, probe_site)) {
 		bound_argument(c, probe_site, n, &value);
 		if (value.type->kind == CTYPE_STRING)
@@ -171,7 +170,7 @@ struct value d_raw_argument(struct compiler *c, unsigned int n)
 	/* The checking pass sees one site; others may have other providers. */
 	if (c->checked)
 		c->checked->reads_raw = true;
-	return d_held(&d_long, value.ir);
+	return d_rvalue(&d_long, value.ir);
 }
 
 static bool typed(struct compiler *c, unsigned int n, struct value *value)
@@ -205,7 +204,7 @@ static const struct ctype *type_at(struct compiler *c,
 {
 	struct handler handler = { .probe = probe,
 				   .probe_site = probe->sites.items };
-	struct code outer = d_step_aside(c);
+	struct code outer = d_begin_dry_run(c);
 	struct value value = {};
 
 	if (probe->decl && n < probe->decl->args.count) {

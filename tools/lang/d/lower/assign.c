@@ -9,7 +9,7 @@ static void declare(struct compiler *c, const struct expr *target,
 {
 	const struct expr *name = d_undeclared(c, target);
 	VEC(const struct ctype *) keys = {};
-	struct code outer = d_step_aside(c);
+	struct code outer = d_begin_dry_run(c);
 	struct variable *variable;
 
 	vec_for_each(key, &target->list)
@@ -27,7 +27,7 @@ static struct value target_of(struct compiler *c, const struct expr *target)
 	struct value object = d_object(c, target);
 	const char *hint = "keep the new value in a variable of your own";
 
-	if (object.home == HOME_MEMORY && object.space < SPACE_SCRATCH)
+	if (object.storage == STORAGE_MEMORY && object.space < SPACE_SCRATCH)
 		d_fail(c, target->at,
 		       "only variables, and what alloca() and copyin() give, can be written",
 		       "no script can write to %s memory",
@@ -35,15 +35,16 @@ static struct value target_of(struct compiler *c, const struct expr *target)
 						    "the kernel's");
 	if (target->kind == EXPR_INDEX && object.type == &d_char)
 		hint = "build a new string with substr() and strjoin()";
-	if (object.home == HOME_NONE || object.home == HOME_TRANSLATION)
+	if (object.storage == STORAGE_NONE ||
+	    object.storage == STORAGE_TRANSLATION)
 		d_fail(c, target->at, hint, "%s cannot be assigned to",
 		       d_source_text(c, target->at));
 	return object;
 }
 
 /* "t = 0" makes an int, and a later "t = timestamp" loses its upper half. */
-static void warn_of_cut(struct compiler *c, const struct expr *e,
-			struct value object, struct value value)
+static void warn_truncation(struct compiler *c, const struct expr *e,
+			    struct value object, struct value value)
 {
 	const struct variable *variable = object.variable;
 
@@ -120,15 +121,15 @@ struct value d_assign(struct compiler *c, const struct expr *e, bool used)
 	/* "x = x + 1" needs an x, but "x += 1" makes one. */
 	if (e->right)
 		value = d_value(c, e->right);
-	if (value.home == HOME_TRANSLATION && value.type->target)
+	if (value.storage == STORAGE_TRANSLATION && value.type->target)
 		d_fail(c, e->right->at, "keep the members that you need",
 		       "a translated pointer cannot be assigned");
 	if (e->right && d_undeclared(c, e->left))
-		d_warn_of_quotes(c, e->right);
+		d_warn_single_quotes(c, e->right);
 	if (d_undeclared(c, e->left))
 		declare(c, e->left, e->right ? value.type : &d_long);
 	object = target_of(c, e->left);
-	warn_of_cut(c, e, object, value);
+	warn_truncation(c, e, object, value);
 	if (*e->op)
 		return update(c, e, object, value, used);
 	return store(c, e, object, value);

@@ -107,7 +107,9 @@ static void check_log_linear(struct compiler *c, const struct expr *call,
 	}
 }
 
-/* Each magnitude is cut where so many even steps up to its end would fall. */
+/*
+ * Each power of the factor is split at multiples of its top divided by the steps.
+ */
 static void make_log_linear(struct compiler *c, const struct expr *call,
 			    struct buckets *buckets)
 {
@@ -140,18 +142,12 @@ void d_make_buckets(struct compiler *c, const struct expr *call,
 		make_log_linear(c, call, buckets);
 }
 
-static void apply(struct ir_builder *b, struct ir_value variable,
-		  enum ir_operator op, struct ir_value operand)
-{
-	ir_move(b, variable, ir_binary(b, op, variable, operand));
-}
-
 static void find_power(struct ir_builder *b, struct ir_value bucket,
 		       struct ir_value x)
 {
 	ir_move(b, bucket,
 		ir_compute(b, IR_LONG, SONDE_OP_BITS, 0, IR_VALUES(x)));
-	apply(b, bucket, IR_ADD, ir_number(ZERO_BUCKET));
+	ir_update(b, IR_ADD, bucket, ir_number(ZERO_BUCKET));
 }
 
 static void find_step(struct ir_builder *b, const struct buckets *buckets,
@@ -166,8 +162,8 @@ static void find_step(struct ir_builder *b, const struct buckets *buckets,
 	ir_move(b, bucket, ir_number((int64_t)bounds->count - 1));
 	ir_branch(b, IR_GE, x, bounds->items[bounds->count - 1], done);
 	ir_move(b, bucket, ir_binary(b, IR_SUB, x, low));
-	apply(b, bucket, IR_DIV, ir_number(buckets->parameters[STEP]));
-	apply(b, bucket, IR_ADD, ir_number(1));
+	ir_update(b, IR_DIV, bucket, ir_number(buckets->parameters[STEP]));
+	ir_update(b, IR_ADD, bucket, ir_number(1));
 	ir_place(b, done);
 }
 

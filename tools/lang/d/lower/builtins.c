@@ -50,14 +50,14 @@ static struct value compute(struct compiler *c, const struct use *u,
 		result = d_ir_type(type);
 	for (size_t i = 0; i < count; i++)
 		values[i] = u->args[i].ir;
-	return d_held(type,
-		      ir_compute(d_builder(c), result, u->how.op, u->how.n,
-				 (struct ir_values){ values, count }));
+	return d_rvalue(type,
+			ir_compute(d_builder(c), result, u->how.op, u->how.n,
+				   (struct ir_values){ values, count }));
 }
 
 static struct value fact(struct compiler *c, struct use *u)
 {
-	return d_held(&d_string, d_fact(c, u->how.n));
+	return d_rvalue(&d_string, d_fact(c, u->how.n));
 }
 
 static struct value probe_id(struct compiler *c, struct use *u)
@@ -65,8 +65,8 @@ static struct value probe_id(struct compiler *c, struct use *u)
 	const struct enabling *enabling = c->code.enabling;
 	int64_t offset = u->how.n && enabling ? enabling->epid_offset : 0;
 
-	return d_held(&d_int, ir_binary(d_builder(c), IR_ADD, d_probe_id(c),
-					ir_number(offset)));
+	return d_rvalue(&d_int, ir_binary(d_builder(c), IR_ADD, d_probe_id(c),
+					  ir_number(offset)));
 }
 
 static struct value argument(struct compiler *c, struct use *u)
@@ -84,7 +84,7 @@ static struct value user_register(struct compiler *c, struct use *u)
 	return compute(c, u, &d_ulong, 0);
 }
 
-/* A clause sees one time throughout. */
+/* timestamp is constant within a clause. */
 static struct value timestamp(struct compiler *c, struct use *u)
 {
 	struct ir_builder *b = d_builder(c);
@@ -93,12 +93,12 @@ static struct value timestamp(struct compiler *c, struct use *u)
 	ir_branch(b, IR_NE, c->code.timestamp, ir_number(0), known);
 	ir_move(b, c->code.timestamp, compute(c, u, &d_ulong, 0).ir);
 	ir_place(b, known);
-	return d_held(&d_ulong, ir_copy(b, c->code.timestamp));
+	return d_rvalue(&d_ulong, ir_copy(b, c->code.timestamp));
 }
 
 static struct value thread_fact(struct compiler *c, struct use *u)
 {
-	return u->how.n == OWN_CLOCK ? d_virtual_time(c) : d_last_errno(c);
+	return u->how.n == HIDDEN_CLOCK ? d_virtual_time(c) : d_last_errno(c);
 }
 
 static struct value allocate(struct compiler *c, struct use *u)
@@ -179,15 +179,15 @@ static struct value depth(struct compiler *c, struct use *u)
 	struct ir_value n = ir_new_var(b, IR_LONG);
 
 	u->args[0] = d_value(c, u->call->list.items[0]);
-	u->args[1] = d_held(&d_long, n);
+	u->args[1] = d_rvalue(&d_long, n);
 	ir_move(b, n, ir_number(-1));
 	ir_place(b, again);
-	ir_move(b, n, ir_binary(b, IR_ADD, n, ir_number(1)));
+	ir_update(b, IR_ADD, n, ir_number(1));
 	ir_branch(b, IR_NE, compute(c, u, &d_ulong, 2).ir, ir_number(0), again);
 	return u->args[1];
 }
 
-/* The tool looks the name up. Only a process's address must be pinned down now. */
+/* The tool looks the name up. A user address first becomes a file and offset. */
 static struct value symbol(struct compiler *c, struct use *u)
 {
 	struct ctype *type = d_copy_type(c, &d_ulong);
@@ -197,7 +197,7 @@ static struct value symbol(struct compiler *c, struct use *u)
 	type->user = u->how.op;
 	type->style = u->how.n;
 	return type->user ? compute(c, u, type, 1) :
-			    d_held(type, u->args[0].ir);
+			    d_rvalue(type, u->args[0].ir);
 }
 
 /* As printf(), into a string. */
@@ -226,10 +226,10 @@ static struct value format(struct compiler *c, struct use *u)
 	insn = ir_add(d_builder(c), IR_FORMAT,
 		      (struct ir_values){ values.items, values.count });
 	insn->format = format;
-	return d_held(&d_string, ir_result(d_builder(c), insn, IR_TEXT));
+	return d_rvalue(&d_string, ir_result(d_builder(c), insn, IR_TEXT));
 }
 
-/* The first of its arguments that this kernel has all the members for. */
+/* The first of its arguments that compiles against this kernel's types. */
 static struct value either(struct compiler *c, struct use *u)
 {
 	const struct expr *call = u->call;
@@ -272,8 +272,8 @@ static const struct builtin builtins[] = {
 	{ "__epid", "d:", 0, true, probe_id },
 	{ "__timestamp", "u:", SONDE_OP_CLOCK, SONDE_CLOCK_MONOTONIC,
 	  timestamp },
-	{ "__vtimestamp", "u:", 0, OWN_CLOCK, thread_fact },
-	{ "__errno", "d:", 0, OWN_ERRNO, thread_fact },
+	{ "__vtimestamp", "u:", 0, HIDDEN_CLOCK, thread_fact },
+	{ "__errno", "d:", 0, HIDDEN_ERRNO, thread_fact },
 };
 
 static const struct builtin *find_builtin(const struct expr *call)
@@ -336,7 +336,7 @@ bool d_is_builtin(const char *name)
 	return false;
 }
 
-bool d_shows_itself(const struct expr *e)
+bool d_prints_as_statement(const struct expr *e)
 {
 	const struct builtin *self = e->kind == EXPR_CALL ? find_builtin(e) :
 							    NULL;

@@ -67,19 +67,19 @@ static void lower_local(struct compiler *c, const struct stmt *stmt)
 
 static bool is_known(struct compiler *c, const struct expr *e)
 {
-	struct code outer = d_step_aside(c);
+	struct code outer = d_begin_dry_run(c);
 	struct value value = d_value(c, e);
 
 	c->code = outer;
 	return d_is_scalar(value.type) && d_is_constant(value);
 }
 
-/* In "OPTION ? printf(...) : 1;" a constant leaves one arm, and no trace of the other. */
+/* In "OPTION ? printf(...) : 1;" a constant test compiles only the chosen arm. */
 static void lower_expression(struct compiler *c, const struct expr *e)
 {
 	while (e->kind == EXPR_CHOICE && is_known(c, e->test))
 		e = d_value(c, e->test).ir.number ? e->left : e->right;
-	if (!d_aggregate(c, e) && !d_act(c, e))
+	if (!d_lower_aggregation(c, e) && !d_lower_action(c, e))
 		d_effect(c, e);
 }
 

@@ -6,7 +6,7 @@
 
 struct value d_literal(struct compiler *c, const char *text)
 {
-	return d_held(&d_string, ir_string(&c->unit, text));
+	return d_rvalue(&d_string, ir_string(&c->unit, text));
 }
 
 struct value d_decay(struct compiler *c, struct value value)
@@ -14,14 +14,14 @@ struct value d_decay(struct compiler *c, struct value value)
 	struct value pointer;
 
 	value = d_load(c, value);
-	if (value.home == HOME_TRANSLATION && value.type->target &&
+	if (value.storage == STORAGE_TRANSLATION && value.type->target &&
 	    d_is_scalar(value.input->type))
-		return d_held(value.type, value.input->ir);
+		return d_rvalue(value.type, value.input->ir);
 	if (value.type->kind != CTYPE_ARRAY)
 		return value;
-	if (value.home != HOME_MEMORY)
+	if (value.storage != STORAGE_MEMORY)
 		value = d_snapshot(c, value);
-	pointer = d_held(d_pointer_to(c, value.type->target), value.ir);
+	pointer = d_rvalue(d_pointer_to(c, value.type->target), value.ir);
 	pointer.space = value.space;
 	return pointer;
 }
@@ -40,11 +40,11 @@ struct value d_to_string(struct compiler *c, struct value value)
 	value = d_decay(c, value);
 	user = value.space == SPACE_USER || value.space == SPACE_SCRATCH ||
 	       value.type->user;
-	return d_held(&d_string,
-		      ir_compute(d_builder(c), IR_TEXT,
-				 user ? SONDE_OP_READ_USER_STR :
-					SONDE_OP_READ_KERNEL_STR,
-				 0, IR_VALUES(value.ir, ir_number(most))));
+	return d_rvalue(&d_string,
+			ir_compute(d_builder(c), IR_TEXT,
+				   user ? SONDE_OP_READ_USER_STR :
+					  SONDE_OP_READ_KERNEL_STR,
+				   0, IR_VALUES(value.ir, ir_number(most))));
 }
 
 static bool points_alike(const struct ctype *a, const struct ctype *b)
@@ -83,18 +83,19 @@ struct value d_convert(struct compiler *c, struct value value,
 {
 	struct value result;
 
-	if (value.home == HOME_TRANSLATION && d_same_type(value.type, to))
+	if (value.storage == STORAGE_TRANSLATION && d_same_type(value.type, to))
 		return value;
 	if (to->kind == CTYPE_STRING ||
 	    (to->kind == CTYPE_ARRAY && !d_is_null(value) &&
 	     !d_same_type(value.type, to)))
 		return d_to_string(c, value);
 	if (to->kind == CTYPE_STACK && d_is_null(value))
-		return d_held(to, ir_text(""));
+		return d_rvalue(to, ir_text(""));
 	if (!d_is_scalar(to))
 		return value;
 	value = d_decay(c, value);
-	result = d_held(to, ir_convert(d_builder(c), value.ir, d_ir_type(to)));
+	result =
+		d_rvalue(to, ir_convert(d_builder(c), value.ir, d_ir_type(to)));
 	result.space = value.space;
 	return result;
 }
@@ -121,7 +122,7 @@ const char *d_string_hint(struct compiler *c, const struct expr *e)
 	return NULL;
 }
 
-void d_warn_of_quotes(struct compiler *c, const struct expr *e)
+void d_warn_single_quotes(struct compiler *c, const struct expr *e)
 {
 	if (e->quoted)
 		d_warn(c, e->at, d_string_hint(c, e),

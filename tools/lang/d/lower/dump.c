@@ -11,7 +11,7 @@
 static struct ir_value word_at(struct compiler *c, struct value object,
 			       struct ir_value offset)
 {
-	return d_load(c, d_part(c, object, &d_ulong, offset)).ir;
+	return d_load(c, d_subobject(c, object, &d_ulong, offset)).ir;
 }
 
 static void lower_bytes(struct compiler *c, const struct output *output)
@@ -37,7 +37,7 @@ static void lower_bytes(struct compiler *c, const struct output *output)
 	d_append(c, &line, (struct piece){ .kind = PIECE_BYTES },
 		 IR_VALUES(at, left, words[0], words[1]));
 	d_emit_record(c, &line);
-	ir_move(b, at, ir_binary(b, IR_ADD, at, ir_number(LINE_BYTES)));
+	ir_update(b, IR_ADD, at, ir_number(LINE_BYTES));
 	ir_jump(b, again);
 	ir_leave_loop(b);
 	ir_place(b, done);
@@ -51,7 +51,7 @@ void d_dump_bytes(struct compiler *c, struct value object,
 		d_allocate(c, d_array_of(c, &d_char, lines * LINE_BYTES));
 	struct output *output;
 
-	d_store(c, d_part(c, copy, object.type, ir_number(0)), object);
+	d_store(c, d_subobject(c, copy, object.type, ir_number(0)), object);
 	output = d_queue(c, lower_bytes);
 	output->object = copy;
 	vec_push(c->arena, &output->values, count);
@@ -126,9 +126,9 @@ static void add_elements(struct dump *d, struct value array, int depth)
 	ir_move(b, at, ir_number(0));
 	ir_enter_loop(b, NULL, array.type->count);
 	ir_place(b, again);
-	add_object(d, d_part(d->c, array, type, at), depth);
+	add_object(d, d_subobject(d->c, array, type, at), depth);
 	emit(d);
-	ir_move(b, at, ir_binary(b, IR_ADD, at, ir_number(step)));
+	ir_update(b, IR_ADD, at, ir_number(step));
 	ir_branch(b, IR_GE, at, ir_number(step * array.type->count), done);
 	add_text(d, ", ");
 	emit(d);
@@ -142,7 +142,7 @@ static void add_object(struct dump *d, struct value object, int depth)
 {
 	const struct ctype *type = object.type;
 
-	d_spend(d->c, D_EXPRESSION_STEPS + depth);
+	d_count_steps(d->c, D_EXPRESSION_STEPS + depth);
 	if (type->kind == CTYPE_RECORD)
 		add_members(d, object, depth);
 	else if (type->kind == CTYPE_FLOAT)

@@ -8,17 +8,17 @@ void d_add_local(struct compiler *c, const char *name, struct value value)
 {
 	struct local local = { name, value, c->code.expansion.locals };
 
-	c->code.expansion.locals = arena_copy(c->arena, &local, sizeof(local));
+	c->code.expansion.locals = arena_dup(c->arena, &local);
 }
 
 struct value d_new_local(struct compiler *c, const struct ctype *type,
 			 struct value value)
 {
 	struct value local =
-		d_held(type, ir_new_var(d_builder(c), d_ir_type(type)));
+		d_rvalue(type, ir_new_var(d_builder(c), d_ir_type(type)));
 
 	ir_move(d_builder(c), local.ir, value.ir);
-	local.home = HOME_LOCAL;
+	local.storage = STORAGE_LOCAL;
 	local.space = value.space;
 	return local;
 }
@@ -157,10 +157,9 @@ struct value d_translate(struct compiler *c, struct position at,
 		       to->name);
 	from = d_convert(c, from, d_resolve(c, translator->input.type));
 	return (struct value){ .type = to,
-			       .home = HOME_TRANSLATION,
+			       .storage = STORAGE_TRANSLATION,
 			       .translator = translator,
-			       .input = arena_copy(c->arena, &from,
-						   sizeof(from)) };
+			       .input = arena_dup(c->arena, &from) };
 }
 
 struct value d_translated_member(struct compiler *c, struct value translation,
@@ -209,7 +208,7 @@ static struct value expand_function(struct compiler *c, const struct decl *decl,
 	const struct ctype *type = d_resolve(c, decl->field.type->inner);
 	struct expansion outer = bind(c, call, &decl->field.type->fields, true);
 	struct ir_builder *b = d_builder(c);
-	struct value result = d_held(type, ir_new_var(b, d_ir_type(type)));
+	struct value result = d_rvalue(type, ir_new_var(b, d_ir_type(type)));
 
 	c->code.expansion.result = result;
 	c->code.expansion.done = ir_new_label(b);
@@ -231,8 +230,8 @@ struct value d_call(struct compiler *c, const struct expr *e)
 		return expand_function(c, overload_for(c, entity->decl, e), e);
 	if (d_call_builtin(c, e, &result))
 		return result;
-	d_refuse_action_as_value(c, e);
-	d_refuse_unsupported(c, e);
+	d_reject_action_as_value(c, e);
+	d_reject_unsupported(c, e);
 	if (entity)
 		d_fail(c, e->at, "leave the parentheses out",
 		       "%s is not a function", e->text);
@@ -242,6 +241,6 @@ struct value d_call(struct compiler *c, const struct expr *e)
 	d_suggest_actions(&near);
 	d_suggest_names(c, SCOPE_GLOBAL, &near);
 	library_suggest(c->arena, &near);
-	d_fail(c, e->at, d_did_you_mean(c, &near), "there is no function %s()",
-	       e->text);
+	d_fail(c, e->at, did_you_mean(c->arena, &near),
+	       "there is no function %s()", e->text);
 }

@@ -12,7 +12,7 @@ static struct value size_of(struct compiler *c, const struct expr *e)
 	const struct ctype *type = e->type ? d_resolve(c, e->type) : NULL;
 
 	if (!type) {
-		struct code outer = d_step_aside(c);
+		struct code outer = d_begin_dry_run(c);
 		struct value object = d_object(c, e->left);
 
 		c->code = outer;
@@ -100,7 +100,7 @@ static struct value evaluate(struct compiler *c, const struct expr *e)
 	}
 }
 
-void d_spend(struct compiler *c, unsigned int steps)
+void d_count_steps(struct compiler *c, unsigned int steps)
 {
 	c->unit.steps += steps;
 	if (c->depth > MAX_DEPTH || c->unit.steps > IR_MAX_STEPS / 2)
@@ -116,7 +116,7 @@ struct position d_enter(struct compiler *c, const struct expr *e)
 	if (!e->at.source->library)
 		c->code.b.at = e->at;
 	c->depth++;
-	d_spend(c, D_EXPRESSION_STEPS);
+	d_count_steps(c, D_EXPRESSION_STEPS);
 	return before;
 }
 
@@ -172,7 +172,7 @@ struct value d_integer(struct compiler *c, const struct expr *e,
 
 int64_t d_constant(struct compiler *c, const struct expr *e, const char *what)
 {
-	struct code outer = d_step_aside(c);
+	struct code outer = d_begin_dry_run(c);
 	struct value value = d_integer(c, e, what);
 
 	c->code = outer;
@@ -187,15 +187,15 @@ bool d_compiles(struct compiler *c, const struct expr *e)
 {
 	const struct failure failure = c->failure;
 	const unsigned int depth = c->depth, errors = c->failure.diag->errors;
-	const struct code outer = d_step_aside(c);
+	const struct code outer = d_begin_dry_run(c);
 	volatile bool good = false;
 
-	c->trying++;
+	c->quiet_errors++;
 	if (!setjmp(c->failure.escape)) {
 		d_value(c, e);
 		good = true;
 	}
-	c->trying--;
+	c->quiet_errors--;
 	c->failure = failure;
 	c->depth = depth;
 	c->code = outer;

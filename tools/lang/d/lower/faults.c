@@ -45,7 +45,7 @@ void d_rescue(struct compiler *c, struct position at, unsigned int action)
 				action, b->at });
 }
 
-/* The second is for faults in ERROR's own clauses, and does not run them. */
+/* The @nested one is for faults in ERROR's own clauses, and does not fire ERROR. */
 static struct ir_function *fault_function(struct compiler *c, bool nested)
 {
 	struct ir_builder b = { .unit = &c->unit };
@@ -59,10 +59,10 @@ static struct ir_function *fault_function(struct compiler *c, bool nested)
 	return c->on_fault[nested] = b.function;
 }
 
-/* Stubs come in the order of the source, so counting goes on from the last. */
+/* Stubs come in source order, so line counting resumes from the last one. */
 static int64_t line_of(struct compiler *c, struct position at)
 {
-	struct position *last = &c->counted;
+	struct position *last = &c->line_cursor;
 
 	if (last->source != at.source || last->offset > at.offset)
 		*last = (struct position){ at.source, 0, 1 };
@@ -91,12 +91,12 @@ void d_place_stubs(struct compiler *c)
 			->callee = fault_function(c, nested);
 		ir_jump(b, stub->resume);
 	}
-	/* The passes count on one at the very end. */
-	ir_add(b, SONDE_OP_RETURN, IR_NO_VALUES);
+	/* The IR requires one at the very end. */
+	ir_return(b);
 }
 
-static void say(struct compiler *c, struct output *line, const char *text,
-		char conversion, struct ir_value value)
+static void append(struct compiler *c, struct output *line, const char *text,
+		   char conversion, struct ir_value value)
 {
 	d_append(c, line, d_text_piece(text), IR_NO_VALUES);
 	d_append(c, line,
@@ -111,38 +111,34 @@ struct fault {
 	struct ir_value number, address, text;
 };
 
-static void complain(struct compiler *c, const struct fault *f, size_t row,
-		     bool in_predicate)
+static void print_fault(struct compiler *c, const struct fault *f, size_t row,
+			bool in_predicate)
 {
 	struct output line = { .destination = FORMAT_STDERR };
 	const struct ir_value *p = f->parameters;
 
-	say(c, &line, "dtrace: error on enabled probe ID ", 'd', p[EPID]);
-	say(c, &line, " (ID ", 'd', p[ID]);
-	say(c, &line, ": ", 's', d_fact_of(c, FACT_FULL_NAME, p[ID]));
-	say(c, &line, arena_printf(c->arena, "): %s", faults[row].text), 's',
-	    faults[row].fault == SONDE_FAULT_SCRIPT ? f->text : ir_text(""));
+	append(c, &line, "dtrace: error on enabled probe ID ", 'd', p[EPID]);
+	append(c, &line, " (ID ", 'd', p[ID]);
+	append(c, &line, ": ", 's', d_fact_of(c, FACT_FULL_NAME, p[ID]));
+	append(c, &line, arena_printf(c->arena, "): %s", faults[row].text), 's',
+	       faults[row].fault == SONDE_FAULT_SCRIPT ? f->text : ir_text(""));
 	if (faults[row].has_address)
-		say(c, &line, " (0x", 'x', f->address);
+		append(c, &line, " (0x", 'x', f->address);
 	d_append(c, &line, d_text_piece(faults[row].has_address ? ")" : ""),
 		 IR_NO_VALUES);
 	if (!in_predicate)
-		say(c, &line, " in action #", 'd', p[ACTION]);
-	say(c, &line, in_predicate ? " in predicate at line " : " at line ",
-	    'd', p[LINE]);
+		append(c, &line, " in action #", 'd', p[ACTION]);
+	append(c, &line, in_predicate ? " in predicate at line " : " at line ",
+	       'd', p[LINE]);
 	d_append(c, &line, d_text_piece("\n"), IR_NO_VALUES);
 	d_emit_record(c, &line);
-}
-
-static struct ir_value ask(struct ir_builder *b, enum sonde_fault_info what)
-{
-	return ir_compute(b, IR_LONG, SONDE_OP_FAULT_INFO, what, IR_NO_VALUES);
 }
 
 static struct fault report(struct compiler *c)
 {
 	struct ir_builder *b = d_builder(c);
-	struct ir_value code = ask(b, SONDE_FAULT_INFO_CODE);
+	struct ir_value code =
+		ir_fetch(b, SONDE_OP_FAULT_INFO, SONDE_FAULT_INFO_CODE);
 	struct ir_label *done = ir_new_label(b);
 	struct fault f = { .number = ir_new_var(b, IR_LONG),
 			   .address = ir_new_var(b, IR_LONG) };
@@ -161,13 +157,15 @@ static struct fault report(struct compiler *c)
 				  next);
 		ir_move(b, f.number, ir_number(faults[row].number));
 		if (faults[row].has_address)
-			ir_move(b, f.address, ask(b, SONDE_FAULT_INFO_VALUE));
+			ir_move(b, f.address,
+				ir_fetch(b, SONDE_OP_FAULT_INFO,
+					 SONDE_FAULT_INFO_VALUE));
 		ir_branch(b, IR_NE, f.parameters[ACTION], ir_number(0),
 			  in_action);
-		complain(c, &f, row, true);
+		print_fault(c, &f, row, true);
 		ir_jump(b, done);
 		ir_place(b, in_action);
-		complain(c, &f, row, false);
+		print_fault(c, &f, row, false);
 		ir_jump(b, done);
 		ir_place(b, next);
 	}
@@ -192,7 +190,7 @@ static void fire_error(struct compiler *c, const struct fault *f)
 				    ARRAY_SIZE(args) };
 	vec_for_each(enabling, &error->enablings)
 		d_lower_clause(c, *enabling);
-	ir_add(d_builder(c), SONDE_OP_RETURN, IR_NO_VALUES);
+	ir_return(d_builder(c));
 	d_place_stubs(c);
 }
 
@@ -206,7 +204,7 @@ void d_lower_fault_functions(struct compiler *c)
 		d_enter_function(c, c->on_fault[nested]);
 		fault = report(c);
 		if (nested)
-			ir_add(d_builder(c), SONDE_OP_RETURN, IR_NO_VALUES);
+			ir_return(d_builder(c));
 		else
 			fire_error(c, &fault);
 	}

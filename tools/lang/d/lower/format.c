@@ -109,8 +109,8 @@ struct piece d_fit_piece(struct compiler *c, struct piece piece,
 	       "%%%c cannot print a value of type %s", letter, type->name);
 }
 
-void d_usual_pieces(struct compiler *c, const struct ctype *type, bool key,
-		    struct piece_list *list)
+void d_default_pieces(struct compiler *c, const struct ctype *type, bool key,
+		      struct piece_list *list)
 {
 	static const int widths[] = { [1] = 3, [2] = 5, [4] = 8, [8] = 16 };
 	bool bare = !key && c->options[D_QUIET];
@@ -157,7 +157,7 @@ const char *d_value_name(const struct expr *e)
 	}
 }
 
-struct ir_value d_recorded(struct compiler *c, struct value value)
+struct ir_value d_record_value(struct compiler *c, struct value value)
 {
 	if (value.type->kind != CTYPE_STACK)
 		return value.ir;
@@ -201,7 +201,7 @@ static struct ir_value operand(struct compiler *c, const struct piece *piece,
 	if (piece->kind == PIECE_USER_SYMBOL && d_is_scalar(value.type))
 		return ir_compute(d_builder(c), IR_ULONG, SONDE_OP_USER_FRAME,
 				  0, IR_VALUES(value.ir));
-	return d_recorded(c, d_decay(c, value));
+	return d_record_value(c, d_decay(c, value));
 }
 
 static void convert(struct compiler *c, struct printing *p, struct piece piece)
@@ -238,7 +238,7 @@ void d_printf(struct compiler *c, const struct expr *call,
 	struct piece_list pieces = d_parse_format(c, call->list.items[0]);
 	struct printing p = { .call = call, .next = 1 };
 
-	d_head(c);
+	d_add_heading(c);
 	if (destination != FORMAT_OUTPUT)
 		p.command = d_queue_record(c, destination);
 	vec_for_each(piece, &pieces) {

@@ -23,7 +23,7 @@ struct code d_open_function(struct compiler *c, enum ir_role role)
 	return outer;
 }
 
-struct code d_step_aside(struct compiler *c)
+struct code d_begin_dry_run(struct compiler *c)
 {
 	struct code outer = d_open_function(c, IR_HOT);
 
@@ -94,7 +94,7 @@ static void lower_handler(struct compiler *c, struct handler *handler)
 			ir_branch(b, IR_NE, c->code.exited, ir_number(0), end);
 	}
 	ir_place(b, end);
-	ir_add(b, SONDE_OP_RETURN, IR_NO_VALUES);
+	ir_return(b);
 	d_place_stubs(c);
 }
 

@@ -42,7 +42,7 @@ static enum truth fold(enum ir_relation relation, struct ir_value x,
 	return x.var || y.var ? UNKNOWN : ir_holds(relation, x, y);
 }
 
-/* Where a shell took the quotes off, a string has become an unknown name. */
+/* If a shell removed the quotes, a string looks like an unknown name. */
 static struct value operand(struct compiler *c, const struct expr *e,
 			    struct value other)
 {
@@ -55,8 +55,8 @@ static struct value operand(struct compiler *c, const struct expr *e,
 	return d_value(c, e);
 }
 
-/* What two operands are compared as, or chosen from as. NULL if nothing suits. */
-static const struct ctype *meeting_type(struct value x, struct value y)
+/* The common type of the operands of a comparison or of ?:, or NULL. */
+static const struct ctype *common_type(struct value x, struct value y)
 {
 	const struct ctype *a = x.type, *b = y.type;
 
@@ -77,15 +77,16 @@ static enum truth compare(struct compiler *c, const struct expr *e, bool when,
 {
 	struct value x = d_value(c, e->left), y = operand(c, e->right, x);
 	enum ir_relation relation = relation_of(e);
-	const struct ctype *type = meeting_type(x, y);
+	const struct ctype *type = common_type(x, y);
 
-	if (!type || x.home == HOME_TRANSLATION || y.home == HOME_TRANSLATION) {
+	if (!type || x.storage == STORAGE_TRANSLATION ||
+	    y.storage == STORAGE_TRANSLATION) {
 		x = d_decay(c, x);
 		y = d_decay(c, y);
-		type = meeting_type(x, y);
+		type = common_type(x, y);
 	}
 	if (!type || (!d_is_scalar(type) && type != &d_string))
-		d_refuse_operands(c, e, x, y);
+		d_reject_operands(c, e, x, y);
 	x = d_convert(c, x, type);
 	y = d_convert(c, y, type);
 	ir_branch(d_builder(c), when ? relation : ir_negate(relation), x.ir,
@@ -112,7 +113,7 @@ static enum truth test_value(struct compiler *c, const struct expr *e,
 static enum truth test(struct compiler *c, const struct expr *e, bool when,
 		       struct ir_label *target);
 
-/* @decisive is the truth of the left side that makes the right one needless. */
+/* @decisive is the value of the left side that skips the right one. */
 static enum truth short_circuit(struct compiler *c, const struct expr *e,
 				bool decisive, bool when,
 				struct ir_label *target)
@@ -137,7 +138,7 @@ static struct value as_number(struct compiler *c, const struct expr *e)
 	truth = test(c, e, false, done);
 	ir_move(b, result, ir_number(1));
 	ir_place(b, done);
-	return d_held(&d_int, truth == UNKNOWN ? result : ir_number(truth));
+	return d_rvalue(&d_int, truth == UNKNOWN ? result : ir_number(truth));
 }
 
 static enum truth test_operator(struct compiler *c, const struct expr *e,
@@ -188,7 +189,7 @@ static struct value arm(struct compiler *c, const struct expr *e)
 {
 	struct value value = d_value(c, e);
 
-	if (value.home == HOME_TRANSLATION ||
+	if (value.storage == STORAGE_TRANSLATION ||
 	    value.type->kind == CTYPE_RECORD || value.type->kind == CTYPE_VOID)
 		d_fail(c, e->at, "choose between members, or plain pointers",
 		       "?: cannot choose a value of type %s", value.type->name);
@@ -217,13 +218,13 @@ struct value d_choice(struct compiler *c, const struct expr *e)
 	ir_jump(b, first);
 	ir_place(b, second);
 	y = arm(c, e->right);
-	type = meeting_type(x, y);
+	type = common_type(x, y);
 	if (!type)
 		d_fail(c, e->at,
 		       d_string_hint(c, d_is_text(x.type) ? e->right : e->left),
 		       "?: cannot choose between %s and %s", x.type->name,
 		       y.type->name);
-	result = d_held(type, ir_new_var(b, d_ir_type(type)));
+	result = d_rvalue(type, ir_new_var(b, d_ir_type(type)));
 	y = choose(c, result, y);
 	ir_jump(b, done);
 	ir_place(b, first);

@@ -18,8 +18,8 @@ static struct ir_value operate(struct compiler *c, enum ir_operator op,
 	return ir_binary(d_builder(c), op, x, y);
 }
 
-struct value d_part(struct compiler *c, struct value object,
-		    const struct ctype *type, struct ir_value offset)
+struct value d_subobject(struct compiler *c, struct value object,
+			 const struct ctype *type, struct ir_value offset)
 {
 	if (offset.var)
 		object.strides |= d_size_of(c, type) % WORD;
@@ -33,8 +33,8 @@ struct value d_part(struct compiler *c, struct value object,
 struct value d_member(struct compiler *c, struct value object,
 		      const struct member *member)
 {
-	object = d_part(c, object, member->type,
-			ir_number((int64_t)member->offset / 8));
+	object = d_subobject(c, object, member->type,
+			     ir_number((int64_t)member->offset / 8));
 	object.shift = member->offset % 8;
 	object.bits = member->bits;
 	return object;
@@ -42,7 +42,7 @@ struct value d_member(struct compiler *c, struct value object,
 
 static bool is_whole_variable(struct value object)
 {
-	return object.home != HOME_MEMORY &&
+	return object.storage != STORAGE_MEMORY &&
 	       (!object.variable || !d_is_compound(object.variable->type));
 }
 
@@ -67,7 +67,7 @@ static bool may_straddle(struct value object)
 
 bool d_is_word(struct value object)
 {
-	return object.home == HOME_VARIABLE &&
+	return object.storage == STORAGE_VARIABLE &&
 	       (is_whole_variable(object) ||
 		(bits_of(object) == WORD_BITS && !may_straddle(object)));
 }
@@ -96,7 +96,7 @@ static struct ir_value bits_in_first_word(struct compiler *c,
 
 static struct value next_word(struct compiler *c, struct value object)
 {
-	return d_part(c, object, &d_ulong, ir_number(WORD));
+	return d_subobject(c, object, &d_ulong, ir_number(WORD));
 }
 
 static bool reads_user(struct value object)
@@ -116,7 +116,7 @@ static struct ir_value load_from_words(struct compiler *c, struct value object)
 	if (!may_straddle(object))
 		return x;
 	/* No other CPU may write between the reads of the two halves. */
-	d_guard(object);
+	d_lock_variable(object);
 	x = ir_copy(b, x);
 	done = ir_new_label(b);
 	held = bits_in_first_word(c, object, done);
@@ -136,7 +136,7 @@ static struct ir_value load_number(struct compiler *c, struct value object)
 {
 	struct ir_value x;
 
-	if (object.home != HOME_VARIABLE)
+	if (object.storage != STORAGE_VARIABLE)
 		x = load_from_memory(c, object);
 	else if (d_is_word(object))
 		x = d_get(c, object);
@@ -148,7 +148,7 @@ static struct ir_value load_number(struct compiler *c, struct value object)
 
 static struct ir_value load_text(struct compiler *c, struct value object)
 {
-	if (object.home == HOME_VARIABLE)
+	if (object.storage == STORAGE_VARIABLE)
 		return d_get(c, object);
 	object.type = d_array_of(c, &d_char, c->options[D_STRSIZE]);
 	return d_to_string(c, object).ir;
@@ -174,19 +174,20 @@ struct value d_load(struct compiler *c, struct value object)
 	const struct ctype *type = object.type;
 	struct value value;
 
-	if (object.home == HOME_NONE || object.home == HOME_TRANSLATION ||
-	    d_is_compound(type))
+	if (object.storage == STORAGE_NONE ||
+	    object.storage == STORAGE_TRANSLATION || d_is_compound(type))
 		return object;
 	if (type->kind == CTYPE_FLOAT)
 		d_fail(c, c->code.b.at, "read its bytes through a cast",
 		       "D cannot compute with %s", type->name);
-	if (object.home == HOME_LOCAL)
-		value = d_held(type, ir_copy(d_builder(c), object.ir));
+	if (object.storage == STORAGE_LOCAL)
+		value = d_rvalue(type, ir_copy(d_builder(c), object.ir));
 	else if (d_ir_type(type).kind == IR_STRING)
-		value = d_held(type, load_text(c, object));
+		value = d_rvalue(type, load_text(c, object));
 	else
-		value = d_held(object.bits && object.bits < 32 ? &d_int : type,
-			       load_number(c, object));
+		value = d_rvalue(object.bits && object.bits < 32 ? &d_int :
+								   type,
+				 load_number(c, object));
 	value.space = space_within(object);
 	return value;
 }
@@ -194,7 +195,7 @@ struct value d_load(struct compiler *c, struct value object)
 /* Stores a whole word of a variable, or a whole number in memory. */
 static void store_unit(struct compiler *c, struct value unit, struct ir_value x)
 {
-	if (unit.home == HOME_VARIABLE)
+	if (unit.storage == STORAGE_VARIABLE)
 		d_set(c, unit, x);
 	else
 		ir_add(d_builder(c), SONDE_OP_WRITE, IR_VALUES(unit.ir, x))->n =
@@ -210,10 +211,10 @@ static void merge(struct compiler *c, struct value unit, struct ir_value x,
 		ir_number((int64_t)(~0ull >> (WORD_BITS - bits)));
 	struct ir_value mask = operate(c, shift, ones, count), rest;
 
-	if (unit.home == HOME_VARIABLE) {
+	if (unit.storage == STORAGE_VARIABLE) {
 		rest = d_get(c, unit);
 		/* Another CPU may be writing the other bits, as in counts[cpu]++. */
-		d_guard(unit);
+		d_lock_variable(unit);
 	} else {
 		rest = load_from_memory(c, unit);
 	}
@@ -242,7 +243,8 @@ static void store_in_bytes(struct compiler *c, struct value field,
 			   struct ir_value x)
 {
 	for (int64_t at = 0; at < bytes_of(field); at++) {
-		struct value byte = d_part(c, field, &d_char, ir_number(at));
+		struct value byte =
+			d_subobject(c, field, &d_char, ir_number(at));
 
 		byte.shift = 0;
 		byte.bits = 0;
@@ -254,9 +256,9 @@ static void store_in_bytes(struct compiler *c, struct value field,
 static void store_number(struct compiler *c, struct value object,
 			 struct ir_value x)
 {
-	if (object.home == HOME_VARIABLE && !d_is_word(object))
+	if (object.storage == STORAGE_VARIABLE && !d_is_word(object))
 		store_in_words(c, object, x);
-	else if (object.home != HOME_VARIABLE && object.bits)
+	else if (object.storage != STORAGE_VARIABLE && object.bits)
 		store_in_bytes(c, object, x);
 	else
 		store_unit(c, object, x);
@@ -272,7 +274,7 @@ struct value d_allocate(struct compiler *c, const struct ctype *type)
 		       type->name, size);
 	c->allocates = true;
 	return (struct value){ .type = type,
-			       .home = HOME_MEMORY,
+			       .storage = STORAGE_MEMORY,
 			       .space = SPACE_SCRATCH,
 			       .ir = ir_compute(d_builder(c), IR_ULONG,
 						SONDE_OP_ALLOCATE, 0,
@@ -302,8 +304,8 @@ static void copy_part(struct compiler *c, struct value to, struct value from,
 		      const struct ctype *type, struct ir_value offset)
 {
 	if (!d_is_null(from))
-		from = d_load(c, d_part(c, from, type, offset));
-	d_store(c, d_part(c, to, type, offset), d_convert(c, from, type));
+		from = d_load(c, d_subobject(c, from, type, offset));
+	d_store(c, d_subobject(c, to, type, offset), d_convert(c, from, type));
 }
 
 /* Copies an object as if it were an array of @type. */
@@ -325,7 +327,7 @@ static void copy_each(struct compiler *c, struct value to, struct value from,
 	ir_move(b, at, ir_number(0));
 	ir_place(b, again);
 	copy_part(c, to, from, type, at);
-	ir_move(b, at, ir_binary(b, IR_ADD, at, ir_number(step)));
+	ir_update(b, IR_ADD, at, ir_number(step));
 	ir_branch(b, IR_LT, at, ir_number(size), again);
 }
 
@@ -347,7 +349,7 @@ static void copy(struct compiler *c, struct value to, struct value from)
 	uint32_t unit = 1u << __builtin_ctz(d_alignment_of(c, to.type) |
 					    d_size_of(c, to.type) | WORD);
 
-	if (to.home == HOME_MEMORY && from.home == HOME_MEMORY)
+	if (to.storage == STORAGE_MEMORY && from.storage == STORAGE_MEMORY)
 		ir_add(d_builder(c),
 		       reads_user(from) ? SONDE_OP_COPY_USER :
 					  SONDE_OP_COPY_KERNEL,
@@ -381,15 +383,15 @@ static void store_text(struct compiler *c, struct value to, struct value text)
 {
 	struct value bytes = to;
 
-	if (to.home == HOME_VARIABLE && !d_is_compound(to.type)) {
+	if (to.storage == STORAGE_VARIABLE && !d_is_compound(to.type)) {
 		d_set(c, to, text.ir);
 		return;
 	}
-	if (to.home == HOME_VARIABLE)
+	if (to.storage == STORAGE_VARIABLE)
 		bytes = d_allocate(c, to.type);
 	ir_add(d_builder(c), SONDE_OP_WRITE_STR,
 	       IR_VALUES(bytes.ir, text.ir, ir_number(d_size_of(c, to.type))));
-	if (to.home == HOME_VARIABLE)
+	if (to.storage == STORAGE_VARIABLE)
 		copy(c, to, bytes);
 }
 
@@ -408,9 +410,9 @@ void d_store(struct compiler *c, struct value object, struct value value)
 {
 	if (object.variable && is_whole_variable(object))
 		note_space(object.variable, value);
-	if (object.home == HOME_LOCAL)
+	if (object.storage == STORAGE_LOCAL)
 		ir_move(d_builder(c), object.ir, value.ir);
-	else if (value.home == HOME_TRANSLATION)
+	else if (value.storage == STORAGE_TRANSLATION)
 		store_translation(c, object, value);
 	else if (d_ir_type(value.type).kind == IR_STRING)
 		store_text(c, object, value);

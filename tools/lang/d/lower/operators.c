@@ -29,7 +29,7 @@ struct value d_unary(struct compiler *c, const struct expr *e)
 	return x;
 }
 
-_Noreturn void d_refuse_operands(struct compiler *c, const struct expr *e,
+_Noreturn void d_reject_operands(struct compiler *c, const struct expr *e,
 				 struct value x, struct value y)
 {
 	const char *hint = NULL;
@@ -80,9 +80,10 @@ static struct value on_pointers(struct compiler *c, const struct expr *e,
 	if (op == IR_ADD && y.type->target && x.type->kind == CTYPE_INT)
 		return step_pointer(c, op, y, x);
 	if (op != IR_SUB || !x.type->target || !d_same_type(x.type, y.type))
-		d_refuse_operands(c, e, x, y);
+		d_reject_operands(c, e, x, y);
 	bytes = ir_binary(b, IR_SUB, d_convert(c, x, &d_long).ir, y.ir);
-	return d_held(&d_long, ir_binary(b, IR_DIV, bytes, stride(c, x.type)));
+	return d_rvalue(&d_long,
+			ir_binary(b, IR_DIV, bytes, stride(c, x.type)));
 }
 
 static enum ir_operator operator_of(const char *sign)

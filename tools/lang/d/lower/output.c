@@ -25,7 +25,7 @@ void d_emit_record(struct compiler *c, const struct output *output)
 
 	ir_add(d_builder(c), SONDE_OP_EMIT,
 	       (struct ir_values){ output->values.items, output->values.count })
-		->format = arena_copy(c->arena, &format, sizeof(format));
+		->format = arena_dup(c->arena, &format);
 }
 
 struct output *d_queue(struct compiler *c,
@@ -34,7 +34,7 @@ struct output *d_queue(struct compiler *c,
 {
 	struct output *output = arena_new(c->arena, struct output);
 
-	d_head(c);
+	d_add_heading(c);
 	output->lower = lower;
 	output->at = c->code.b.at;
 	vec_push(c->arena, &c->code.queue, output);
@@ -62,7 +62,7 @@ void d_print(struct compiler *c, struct piece piece, struct ir_values values)
 {
 	struct output *last = NULL;
 
-	d_head(c);
+	d_add_heading(c);
 	if (c->code.queue.count)
 		last = c->code.queue.items[c->code.queue.count - 1];
 	if (!last || last->lower != d_emit_record ||
@@ -85,24 +85,23 @@ static bool is_in_trace(const struct compiler *c)
 
 void d_default_action(struct compiler *c)
 {
-	d_head(c);
+	d_add_heading(c);
 	if (is_in_trace(c) && !c->options[D_QUIET])
 		d_print(c, (struct piece){ .kind = PIECE_STRING },
 			IR_VALUES(d_fact(c, FACT_TITLE)));
 }
 
-void d_head(struct compiler *c)
+void d_add_heading(struct compiler *c)
 {
 	bool flows = c->options[D_FLOWINDENT];
 	struct ir_value cpu, middle;
 
-	if (c->code.headed)
+	if (c->code.has_heading)
 		return;
-	c->code.headed = true;
+	c->code.has_heading = true;
 	if ((c->options[D_QUIET] && !flows) || is_in_trace(c))
 		return;
-	cpu = ir_compute(d_builder(c), IR_LONG, SONDE_OP_CONTEXT,
-			 SONDE_CONTEXT_CPU, IR_NO_VALUES);
+	cpu = ir_fetch(d_builder(c), SONDE_OP_CONTEXT, SONDE_CONTEXT_CPU);
 	middle = flows ? d_fact(c, FACT_FLOW) : d_probe_id(c);
 	d_print(c, (struct piece){ .kind = flows ? PIECE_FLOW : PIECE_HEADING },
 		IR_VALUES(cpu, middle,
@@ -123,10 +122,10 @@ void d_flush(struct compiler *c)
 
 void d_end_output(struct compiler *c)
 {
-	if (c->code.headed && !c->options[D_QUIET] &&
+	if (c->code.has_heading && !c->options[D_QUIET] &&
 	    (c->code.mid_line || !is_in_trace(c)))
 		d_print(c, d_text_piece("\n"), IR_NO_VALUES);
 	d_flush(c);
-	c->code.headed = false;
+	c->code.has_heading = false;
 	c->code.mid_line = false;
 }

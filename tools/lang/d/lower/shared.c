@@ -72,7 +72,8 @@ bool d_call_shared(struct compiler *c, const struct expr *call,
 	args.items = arena_array(c->arena, struct ir_value, args.count);
 	for (size_t i = 0; i < args.count; i++)
 		args.items[i] = pass(c, call, i, callee.signature[2 + i]);
-	*result = d_held(d_signature_type(*callee.signature),
+	*result =
+		d_rvalue(d_signature_type(*callee.signature),
 			 library_call(c->shared, d_builder(c), &callee, args));
 	return true;
 }

@@ -22,7 +22,7 @@ static struct value at_address(const struct ctype *type,
 			       struct ir_value address)
 {
 	return (struct value){ .type = type,
-			       .home = HOME_MEMORY,
+			       .storage = STORAGE_MEMORY,
 			       .ir = address };
 }
 
@@ -60,7 +60,7 @@ struct value d_symbol(struct compiler *c, const struct expr *e, bool address)
 	struct value object = find(c, e);
 
 	if (address)
-		return d_held(d_pointer_to(c, object.type), object.ir);
+		return d_rvalue(d_pointer_to(c, object.type), object.ir);
 	if (object.type->kind == CTYPE_VOID)
 		d_fail(c, e->at,
 		       arena_printf(

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * printa(), trunc(), clear() and normalize(). A handler only hands the rows over
- * and empties the array. The tool sorts, cuts and prints: it alone knows which
- * addresses are one symbol. compiler/ir/format.h has the protocol.
+ * printa(), trunc(), clear() and normalize(). A handler only sends the rows and
+ * empties the array. The tool sorts, truncates and prints, since it alone knows
+ * which addresses are one symbol. compiler/ir/format.h has the protocol.
  */
 #include <string.h>
 
@@ -25,7 +25,7 @@ static struct aggregation *subject_of(struct compiler *c, const struct expr *e)
 	vec_for_each(other, &c->aggregations)
 		suggest(&near, (*other)->name);
 	d_fail(c, e->at,
-	       d_did_you_mean(c, &near) ?:
+	       did_you_mean(c->arena, &near) ?:
 		       "put this clause after one that assigns to it",
 	       "%s has not been assigned to", e->text);
 }
@@ -95,12 +95,12 @@ static struct output *order(struct compiler *c, enum format_destination what,
 	return output;
 }
 
-/* With the call's second argument, or else @usual. */
+/* With the call's second argument, or else @fallback. */
 static void order_with_number(struct compiler *c, const struct expr *call,
-			      enum format_destination what, int64_t usual)
+			      enum format_destination what, int64_t fallback)
 {
 	const struct aggregation *a = subject_of(c, call->list.items[0]);
-	struct value n = d_number(&d_long, usual);
+	struct value n = d_number(&d_long, fallback);
 	struct output *output;
 
 	if (call->list.count > 1)
@@ -108,7 +108,7 @@ static void order_with_number(struct compiler *c, const struct expr *call,
 			      d_argument_name(c, call, 1));
 	if (what == FORMAT_NORMALIZE && d_is_null(n))
 		d_fail(c, call->at, NULL, "this divides by zero");
-	/* For its fault, which is the same as a division's. */
+	/* Divide, so that a factor of 0 faults as a division by zero. */
 	if (what == FORMAT_NORMALIZE)
 		ir_binary(d_builder(c), IR_DIV, ir_number(1), n.ir);
 	output = order(c, what, a);
@@ -144,15 +144,15 @@ static void add_total(struct compiler *c, struct piece_list *list,
 	vec_push(c->arena, list, total);
 }
 
-struct piece_list d_usual_layout(struct compiler *c, const uint32_t *subjects,
-				 size_t count)
+struct piece_list d_default_layout(struct compiler *c, const uint32_t *subjects,
+				   size_t count)
 {
 	struct aggregation **all = c->aggregations.items;
 	const struct aggregation *first = all[*subjects];
 	struct piece_list list = {};
 
 	for (size_t i = 0; i < first->keys.count; i++) {
-		d_usual_pieces(c, first->keys.items[i], true, &list);
+		d_default_pieces(c, first->keys.items[i], true, &list);
 		list.items[list.count - 1].name = first->storage->keys[i].name;
 	}
 	for (size_t i = 0; i < count; i++)
@@ -245,6 +245,6 @@ void d_printa(struct compiler *c, const struct expr *call)
 		vec_push(c->arena, &table->subjects, other->number);
 	}
 	table->pieces = first ? own_layout(c, args[0], table) :
-				d_usual_layout(c, table->subjects.items,
-					       table->subjects.count);
+				d_default_layout(c, table->subjects.items,
+						 table->subjects.count);
 }

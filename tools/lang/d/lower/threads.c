@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What is kept for each thread, and the probes that the compiler adds for it.
+ * Thread-local variables, and the probes that the compiler adds for them.
  *
- * A thread goes by the address of its task. Ids will not do: all idle threads
- * have 0, so have those outside the tool's namespace, and an exec can change
- * one. Its rows go when the task is freed, which is after its last hit and
- * before the address can come again. A member may see neither, and makes do with
- * ids and the system calls that end a thread.
+ * A thread is identified by the address of its task. Ids are not unique: all idle
+ * threads have 0, so have those outside the tool's namespace, and an exec can
+ * change one. Its rows are deleted when the task is freed, which is after its
+ * last hit and before the address is reused. An unprivileged user may see
+ * neither, so there the key is the ids, and the exit system calls delete the
+ * rows.
  */
 #include "host/kernel/syscalls.h"
 #include "lang/d/compiler.h"
-
-static struct ir_value ask(struct compiler *c, unsigned int op, int64_t n)
-{
-	return ir_compute(d_builder(c), IR_LONG, op, n, IR_NO_VALUES);
-}
 
 struct ir_value d_thread_key(struct compiler *c)
 {
@@ -24,15 +20,17 @@ struct ir_value d_thread_key(struct compiler *c)
 	if (c->code.thread.var)
 		return c->code.thread;
 	if (!c->env->unprivileged)
-		return ask(c, SONDE_OP_TASK, 0);
-	process = ir_binary(b, IR_SHL, ask(c, SONDE_OP_PID, 0), ir_number(32));
-	return ir_binary(b, IR_OR, process, ask(c, SONDE_OP_TID, 0));
+		return ir_fetch(d_builder(c), SONDE_OP_TASK, 0);
+	process = ir_binary(b, IR_SHL, ir_fetch(d_builder(c), SONDE_OP_PID, 0),
+			    ir_number(32));
+	return ir_binary(b, IR_OR, process,
+			 ir_fetch(d_builder(c), SONDE_OP_TID, 0));
 }
 
-struct value d_own_variable(struct compiler *c, enum own_variable which)
+struct value d_hidden_variable(struct compiler *c, enum hidden_variable which)
 {
 	static const char *const names[] = { "self", "vtimestamp", "errno" };
-	struct variable **own = &c->own_variables[which];
+	struct variable **own = &c->hidden_variables[which];
 
 	if (!*own) {
 		*own = arena_new(c->arena, struct variable);
@@ -51,15 +49,15 @@ struct value d_own_variable(struct compiler *c, enum own_variable which)
  */
 static struct ir_value now(struct compiler *c)
 {
-	return ask(c, SONDE_OP_CLOCK, SONDE_CLOCK_MONOTONIC);
+	return ir_fetch(d_builder(c), SONDE_OP_CLOCK, SONDE_CLOCK_MONOTONIC);
 }
 
-/* It starts when a thread first asks, and not at 0, which scripts test for. */
+/* vtimestamp starts at its first read, at 1, since scripts take 0 as unset. */
 #define CLOCK_AT_START ir_number(-1)
 
 struct value d_virtual_time(struct compiler *c)
 {
-	struct value own = d_own_variable(c, OWN_CLOCK);
+	struct value own = d_hidden_variable(c, HIDDEN_CLOCK);
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *known = ir_new_label(b), *stopped = ir_new_label(b);
 	struct ir_value row = d_get(c, own);
@@ -69,9 +67,9 @@ struct value d_virtual_time(struct compiler *c)
 	d_set(c, own, row);
 	ir_place(b, known);
 	ir_branch(b, IR_LT, row, ir_number(0), stopped);
-	ir_move(b, row, ir_binary(b, IR_SUB, row, now(c)));
+	ir_update(b, IR_SUB, row, now(c));
 	ir_place(b, stopped);
-	return d_held(&d_ulong, ir_binary(b, IR_SUB, ir_number(0), row));
+	return d_rvalue(&d_ulong, ir_binary(b, IR_SUB, ir_number(0), row));
 }
 
 struct value d_last_errno(struct compiler *c)
@@ -79,15 +77,15 @@ struct value d_last_errno(struct compiler *c)
 	const struct handler *handler = c->code.handler;
 
 	if (!handler || c->checked)
-		return d_held(&d_int, ir_new_var(d_builder(c), IR_LONG));
+		return d_rvalue(&d_int, ir_new_var(d_builder(c), IR_LONG));
 	if (handler->probe_site->site.desc.kind == SONDE_PROBE_SYSCALL_RETURN)
-		return d_held(&d_int, d_syscall_errno(c));
-	return d_held(&d_int, d_get(c, d_own_variable(c, OWN_ERRNO)));
+		return d_rvalue(&d_int, d_syscall_errno(c));
+	return d_rvalue(&d_int, d_get(c, d_hidden_variable(c, HIDDEN_ERRNO)));
 }
 
 static void open_handler(struct compiler *c)
 {
-	c->code.b.at = (struct position){};
+	c->code.b.at = NOWHERE;
 	d_open_function(c, IR_HOT);
 }
 
@@ -107,7 +105,7 @@ static void attach(struct compiler *c, const char *purpose,
 static void close_handler(struct compiler *c, const char *purpose,
 			  const char *tracepoint, struct sonde_probe_desc desc)
 {
-	ir_add(d_builder(c), SONDE_OP_RETURN, IR_NO_VALUES);
+	ir_return(d_builder(c));
 	attach(c, purpose, tracepoint, desc);
 }
 
@@ -117,7 +115,7 @@ static const struct sonde_probe_desc on_tracepoint = {
 
 static void stop_clock(struct compiler *c)
 {
-	struct value own = d_own_variable(c, OWN_CLOCK);
+	struct value own = d_hidden_variable(c, HIDDEN_CLOCK);
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *done = ir_new_label(b);
 	struct ir_value row = d_get(c, own);
@@ -129,14 +127,14 @@ static void stop_clock(struct compiler *c)
 
 static void resume_clock(struct compiler *c)
 {
-	struct value own = d_own_variable(c, OWN_CLOCK);
+	struct value own = d_hidden_variable(c, HIDDEN_CLOCK);
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *stopped = ir_new_label(b), *done = ir_new_label(b);
 	struct ir_value row = d_get(c, own);
 
 	ir_branch(b, IR_EQ, row, ir_number(0), done);
 	ir_branch(b, IR_LT, row, ir_number(0), stopped);
-	/* It first asked on its way off the CPU, too late to be stopped. */
+	/* The first read came after sched_switch, too late to stop the clock. */
 	ir_move(b, row, CLOCK_AT_START);
 	ir_place(b, stopped);
 	d_set(c, own, ir_binary(b, IR_ADD, row, now(c)));
@@ -144,20 +142,20 @@ static void resume_clock(struct compiler *c)
 }
 
 /* sched_switch(preempt, prev, next) */
-static void keep_clocks(struct compiler *c)
+static void add_clock_probe(struct compiler *c)
 {
 	open_handler(c);
-	c->code.thread = ask(c, SONDE_OP_ARG, 1);
+	c->code.thread = ir_fetch(d_builder(c), SONDE_OP_ARG, 1);
 	stop_clock(c);
-	c->code.thread = ask(c, SONDE_OP_ARG, 2);
+	c->code.thread = ir_fetch(d_builder(c), SONDE_OP_ARG, 2);
 	resume_clock(c);
 	close_handler(c, "vtimestamp", "sched_switch", on_tracepoint);
 }
 
-static void keep_errnos(struct compiler *c)
+static void add_errno_probe(struct compiler *c)
 {
 	open_handler(c);
-	d_set(c, d_own_variable(c, OWN_ERRNO), d_syscall_errno(c));
+	d_set(c, d_hidden_variable(c, HIDDEN_ERRNO), d_syscall_errno(c));
 	close_handler(
 		c, "errno", NULL,
 		(struct sonde_probe_desc){ .kind = SONDE_PROBE_SYSCALL_RETURN,
@@ -165,27 +163,16 @@ static void keep_errnos(struct compiler *c)
 }
 
 /* Deletes the rows of @global whose first key is the thread's. */
-static void sweep(struct compiler *c, struct ir_global *global)
+static void delete_thread_rows(struct compiler *c, struct ir_global *global)
 {
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *next = ir_new_label(b), *done = ir_new_label(b);
 	struct ir_value keys[SONDE_MAX_KEYS];
-	struct ir_loop *walk = ir_enter_loop(b, global, UINT64_MAX);
-	struct ir_insn *insn = ir_access(b, SONDE_OP_WALK_START, global,
-					 IR_VALUES(ir_number(INT64_MAX)));
 
-	insn->walk = walk;
-	ir_place(b, next);
-	insn = ir_access(b, SONDE_OP_WALK_NEXT, global, IR_NO_VALUES);
-	insn->walk = walk;
-	ir_branch(b, IR_EQ, ir_result(b, insn, IR_LONG), ir_number(0), done);
+	ir_enter_loop(b, global, UINT64_MAX);
+	ir_walk(b, 0, ir_number(INT64_MAX), next, done);
 	for (unsigned int i = 0; i < global->columns; i++) {
-		insn = ir_access(b, SONDE_OP_WALK_KEY, global, IR_NO_VALUES);
-		insn->walk = walk;
-		insn->n = i;
-		keys[i] = ir_result(b, insn,
-				    global->keys[i].kind == IR_INT ? IR_LONG :
-								     IR_TEXT);
+		keys[i] = ir_walk_key(b, i);
 		if (!i)
 			ir_branch(b, IR_NE, keys[0], c->code.thread, next);
 	}
@@ -196,8 +183,8 @@ static void sweep(struct compiler *c, struct ir_global *global)
 	ir_place(b, done);
 }
 
-/* With @searched, those that have further keys; otherwise the rest. */
-static void forget(struct compiler *c, bool searched)
+/* With @searched, the self-> variables that have more keys; otherwise the rest. */
+static void delete_variables(struct compiler *c, bool searched)
 {
 	vec_for_each(variable, &c->variables) {
 		struct ir_global *both[] = { (*variable)->numbers,
@@ -208,7 +195,7 @@ static void forget(struct compiler *c, bool searched)
 			    (both[i]->columns > 1) != searched)
 				continue;
 			if (searched)
-				sweep(c, both[i]);
+				delete_thread_rows(c, both[i]);
 			else
 				ir_access(d_builder(c), SONDE_OP_ARRAY_DELETE,
 					  both[i], IR_VALUES(c->code.thread));
@@ -220,7 +207,7 @@ static void attach_to_exits(struct compiler *c, const char *purpose)
 {
 	static const char *const calls[] = { "exit", "exit_group" };
 
-	ir_add(d_builder(c), SONDE_OP_RETURN, IR_NO_VALUES);
+	ir_return(d_builder(c));
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
 		for (int compat = false; compat <= true; compat++)
 			attach(c, purpose, NULL,
@@ -232,7 +219,7 @@ static void attach_to_exits(struct compiler *c, const char *purpose)
 }
 
 /* Whether a probe can still fire in a thread that is on its way out. */
-static bool watches_the_kernel(struct compiler *c)
+static bool has_kernel_probes(struct compiler *c)
 {
 	vec_for_each(probe, &c->unit.probes)
 		if (sonde_kind_in(probe->desc.kind,
@@ -242,7 +229,7 @@ static bool watches_the_kernel(struct compiler *c)
 	return false;
 }
 
-static void forget_threads(struct compiler *c)
+static void add_exit_probes(struct compiler *c)
 {
 	const char *purpose = "thread-local variables";
 	struct ir_builder *b = d_builder(c);
@@ -250,14 +237,15 @@ static void forget_threads(struct compiler *c)
 	struct ir_value serial = ir_number(0);
 
 	open_handler(c);
-	c->code.thread = c->env->unprivileged ? d_thread_key(c) :
-						ask(c, SONDE_OP_ARG, 0);
-	if (c->own_variables[OWN_SERIAL])
-		serial = d_get(c, d_own_variable(c, OWN_SERIAL));
+	c->code.thread = c->env->unprivileged ?
+				 d_thread_key(c) :
+				 ir_fetch(d_builder(c), SONDE_OP_ARG, 0);
+	if (c->hidden_variables[HIDDEN_SERIAL])
+		serial = d_get(c, d_hidden_variable(c, HIDDEN_SERIAL));
 	/* First, since a search takes a lock, and the wait may end the hit. */
-	forget(c, false);
+	delete_variables(c, false);
 	ir_branch(b, IR_EQ, serial, ir_number(0), done);
-	forget(c, true);
+	delete_variables(c, true);
 	ir_place(b, done);
 	if (c->env->unprivileged) {
 		attach_to_exits(c, purpose);
@@ -265,7 +253,7 @@ static void forget_threads(struct compiler *c)
 	}
 	close_handler(c, purpose, "sched_process_free", on_tracepoint);
 	/* That comes a grace period later, so do not wait for it needlessly. */
-	if (!watches_the_kernel(c))
+	if (!has_kernel_probes(c))
 		attach(c, purpose, "sched_process_exit", on_tracepoint);
 }
 
@@ -273,13 +261,13 @@ void d_add_thread_probes(struct compiler *c)
 {
 	bool any = false;
 
-	if (c->own_variables[OWN_CLOCK])
-		keep_clocks(c);
-	if (c->own_variables[OWN_ERRNO])
-		keep_errnos(c);
+	if (c->hidden_variables[HIDDEN_CLOCK])
+		add_clock_probe(c);
+	if (c->hidden_variables[HIDDEN_ERRNO])
+		add_errno_probe(c);
 	vec_for_each(variable, &c->variables)
 		any |= (*variable)->scope == SCOPE_THREAD &&
 		       ((*variable)->numbers || (*variable)->texts);
 	if (any)
-		forget_threads(c);
+		add_exit_probes(c);
 }

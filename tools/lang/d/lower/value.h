@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What expressions come to, and the variables that hold them. */
+/* The values of expressions, and the variables that hold them. */
 #ifndef SONDE_LANG_D_LOWER_VALUE_H
 #define SONDE_LANG_D_LOWER_VALUE_H
 
 #include "lang/d/check/ctype.h"
 
-enum home {
-	HOME_NONE, /* @ir is the value */
-	HOME_LOCAL, /* @ir is a variable of the IR's, which can be assigned */
-	HOME_MEMORY, /* @ir is its address */
-	HOME_VARIABLE, /* @ir is its offset in @variable[@keys] */
-	HOME_TRANSLATION, /* its members are what @translator makes of @input */
+enum storage {
+	STORAGE_NONE, /* @ir is the value */
+	STORAGE_LOCAL, /* @ir is a variable of the IR's, which can be assigned */
+	STORAGE_MEMORY, /* @ir is its address */
+	STORAGE_VARIABLE, /* @ir is its offset in @variable[@keys] */
+	STORAGE_TRANSLATION, /* @translator computes its members from @input */
 };
 
 /* Where an object in memory lies, or where an address points. */
@@ -23,7 +23,7 @@ enum space {
 
 struct value {
 	const struct ctype *type;
-	enum home home;
+	enum storage storage;
 	enum space space;
 	struct ir_value ir;
 	uint8_t shift,
@@ -33,17 +33,17 @@ struct value {
 	 * constant terms, and the OR of the sizes that indexes were scaled by.
 	 */
 	uint8_t fixed, strides;
-	struct variable *variable; /* for a clause's, also with another home */
+	struct variable *variable; /* a this-> variable has it in any storage */
 	struct ir_values keys;
 	const struct decl *translator;
 	const struct value *input;
 };
 
 /*
- * A variable of a clause is one of the IR's, or if it is compound lies in
- * scratch. Any other is an array, with columns for the thread if it is a
- * thread's, for its own keys, and for an offset if it is compound. Zero is never
- * stored, so assigning it gives the room back.
+ * A this-> variable is an IR variable, or lies in scratch if it is compound. Any
+ * other is an array, keyed by the thread if it is self->, by its own keys, and by
+ * an offset if it is compound. Zero is never stored, so assigning it frees the
+ * row.
  */
 struct variable {
 	const char *name; /* with its "self->" */
@@ -52,7 +52,7 @@ struct variable {
 	const struct ctype *type;
 	VEC(const struct ctype *) keys;
 	bool declared; /* and not typed by its first assignment */
-	bool assigned; /* an address, so that @space says something */
+	bool assigned; /* it was given an address, so @space is valid */
 	enum space space;
 	unsigned int index; /* among the clause's */
 	struct ir_global *numbers;
@@ -60,14 +60,15 @@ struct variable {
 };
 
 /* Thread-local variables that the compiler adds. */
-enum own_variable {
-	OWN_SERIAL,
-	OWN_CLOCK,
-	OWN_ERRNO,
-	OWN_VARIABLES
+enum hidden_variable {
+	HIDDEN_SERIAL,
+	HIDDEN_CLOCK,
+	HIDDEN_ERRNO,
+	HIDDEN_VARIABLES
 };
 
-static inline struct value d_held(const struct ctype *type, struct ir_value ir)
+static inline struct value d_rvalue(const struct ctype *type,
+				    struct ir_value ir)
 {
 	ir.type = d_ir_type(type);
 	return (struct value){ .type = type, .ir = ir };
@@ -75,12 +76,12 @@ static inline struct value d_held(const struct ctype *type, struct ir_value ir)
 
 static inline struct value d_number(const struct ctype *type, int64_t number)
 {
-	return d_held(type, ir_number(number));
+	return d_rvalue(type, ir_number(number));
 }
 
 static inline bool d_is_constant(struct value value)
 {
-	return value.home == HOME_NONE && !value.ir.var;
+	return value.storage == STORAGE_NONE && !value.ir.var;
 }
 
 /* As 0 or NULL, which suit every type. */
@@ -95,7 +96,7 @@ struct value d_object(struct compiler *c, const struct expr *e);
 struct value d_value(struct compiler *c, const struct expr *e);
 /* For its effects alone. */
 void d_effect(struct compiler *c, const struct expr *e);
-/* Whether it has no mistake. None is reported, and no code is kept. */
+/* Whether it has no error. None is reported, and no code is kept. */
 bool d_compiles(struct compiler *c, const struct expr *e);
 /* @what is for the message, if @e is not that. */
 struct value d_integer(struct compiler *c, const struct expr *e,
@@ -119,7 +120,7 @@ struct value d_symbol(struct compiler *c, const struct expr *e, bool address);
 struct value d_unary(struct compiler *c, const struct expr *e);
 struct value d_arithmetic(struct compiler *c, const struct expr *e,
 			  struct value x, struct value y);
-_Noreturn void d_refuse_operands(struct compiler *c, const struct expr *e,
+_Noreturn void d_reject_operands(struct compiler *c, const struct expr *e,
 				 struct value x, struct value y);
 
 /* logic.c */
@@ -144,7 +145,7 @@ struct value d_literal(struct compiler *c, const char *text);
 bool d_converts(struct value value, const struct ctype *to);
 struct value d_convert(struct compiler *c, struct value value,
 		       const struct ctype *to);
-/* Likewise, but checks. @what names the place that it goes to. */
+/* Likewise, but checks. @what names the destination, for the error. */
 struct value d_coerce(struct compiler *c, const struct expr *from,
 		      struct value value, const struct ctype *to,
 		      const char *what);
@@ -153,15 +154,15 @@ struct value d_cast(struct compiler *c, const struct expr *e);
 const char *d_string_hint(struct compiler *c, const struct expr *e);
 
 /* object.c */
-/* What is compound stays where it is. */
+/* A struct or an array is not loaded, and stays in place. */
 struct value d_load(struct compiler *c, struct value object);
 /* @value has been converted, or is NULL, or a string for an array of char. */
 void d_store(struct compiler *c, struct value object, struct value value);
-/* Whether it has one of a variable's words to itself. */
+/* Whether it fills exactly one 64-bit word of a variable. */
 bool d_is_word(struct value object);
 /* The part at @offset bytes: a constant, or a multiple of the size of @type. */
-struct value d_part(struct compiler *c, struct value object,
-		    const struct ctype *type, struct ir_value offset);
+struct value d_subobject(struct compiler *c, struct value object,
+			 const struct ctype *type, struct ir_value offset);
 struct value d_member(struct compiler *c, struct value object,
 		      const struct member *member);
 struct value d_allocate(struct compiler *c, const struct ctype *type);
@@ -176,12 +177,12 @@ struct variable *d_new_variable(struct compiler *c, struct position at,
 struct value d_key(struct compiler *c, const struct expr *e);
 struct value d_variable(struct compiler *c, struct variable *variable,
 			struct ir_values keys);
-/* These three go by the object's whole word, or its whole string. */
+/* These three access the object's whole word, or its whole string. */
 struct ir_value d_get(struct compiler *c, struct value object);
 void d_set(struct compiler *c, struct value object, struct ir_value value);
 void d_add(struct compiler *c, struct value object, struct ir_value amount);
-/* After a use of its word: other CPUs must not write between a read and a write. */
-void d_guard(struct value object);
+/* For a read-modify-write of its word, which other CPUs must not interrupt. */
+void d_lock_variable(struct value object);
 void d_size_variables(struct compiler *c);
 
 /* expand.c: inlines, translators, and the library's functions */
@@ -215,12 +216,12 @@ bool d_call_shared(struct compiler *c, const struct expr *call,
 bool d_call_builtin(struct compiler *c, const struct expr *call,
 		    struct value *result);
 /* Whether @e is as stack() or sym(), which print when they are statements. */
-bool d_shows_itself(const struct expr *e);
+bool d_prints_as_statement(const struct expr *e);
 const struct ctype *d_signature_type(char letter);
 bool d_is_builtin(const char *name);
 void d_suggest_builtins(struct suggestion *near);
 
-/* unsupported.c. Fails if @e names something that sonde does not do. */
-void d_refuse_unsupported(struct compiler *c, const struct expr *e);
+/* unsupported.c. Fails if @e names a DTrace feature that sonde lacks. */
+void d_reject_unsupported(struct compiler *c, const struct expr *e);
 
 #endif

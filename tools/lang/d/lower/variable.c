@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where variables are kept. value.h has the plan. */
+/* The storage of variables, as struct variable in value.h describes it. */
 #include <sys/param.h>
 
 #include "lang/d/lower/action.h"
 
 #define WORD 8
 #define MOST_COMPOUND_BYTES (64 << 10)
-/* Unless dynvarsize is given. Small rows would take it all, and seldom need it. */
 /* For a thread, its serial number, and an offset. */
 #define MOST_KEYS (SONDE_MAX_KEYS - 3)
 
@@ -47,12 +46,13 @@ struct value d_key(struct compiler *c, const struct expr *e)
 {
 	struct value key = d_value(c, e);
 
-	d_warn_of_quotes(c, e);
+	d_warn_single_quotes(c, e);
 	if (key.type->kind == CTYPE_ARRAY && d_is_text(key.type))
 		return d_to_string(c, key);
-	if (key.home != HOME_NONE || key.type->kind == CTYPE_VOID)
+	if (key.storage != STORAGE_NONE || key.type->kind == CTYPE_VOID)
 		d_fail(c, e->at,
-		       key.home == HOME_NONE ? NULL : "use its members as keys",
+		       key.storage == STORAGE_NONE ? NULL :
+						     "use its members as keys",
 		       "a key cannot be of type %s", key.type->name);
 	return key;
 }
@@ -60,7 +60,7 @@ struct value d_key(struct compiler *c, const struct expr *e)
 static struct value clause_local(struct compiler *c, struct variable *variable)
 {
 	struct value object = { .type = variable->type,
-				.home = HOME_LOCAL,
+				.storage = STORAGE_LOCAL,
 				.variable = variable };
 	struct ir_builder *b = d_builder(c);
 	struct ir_value *slot;
@@ -78,7 +78,7 @@ static struct value clause_local(struct compiler *c, struct variable *variable)
 	ir_branch(b, IR_NE, object.ir, ir_number(0), ready);
 	ir_move(b, object.ir, d_allocate(c, variable->type).ir);
 	ir_place(b, ready);
-	object.home = HOME_MEMORY;
+	object.storage = STORAGE_MEMORY;
 	object.space = SPACE_SCRATCH;
 	return object;
 }
@@ -91,7 +91,7 @@ struct value d_variable(struct compiler *c, struct variable *variable,
 		       MOST_KEYS);
 	if (variable->scope != SCOPE_CLAUSE)
 		return (struct value){ .type = variable->type,
-				       .home = HOME_VARIABLE,
+				       .storage = STORAGE_VARIABLE,
 				       .ir = ir_number(0),
 				       .variable = variable,
 				       .keys = keys };
@@ -102,12 +102,12 @@ struct value d_variable(struct compiler *c, struct variable *variable,
 }
 
 /*
- * When a thread ends, its rows that have further keys can only be searched for,
- * and a search may miss some. This keeps them from the next thread at its address.
+ * When a thread ends, its rows with further keys are found by a search, which may
+ * miss some. This extra key hides those from the next thread at its address.
  */
 static struct ir_value serial_number(struct compiler *c, bool writes)
 {
-	struct value own = d_own_variable(c, OWN_SERIAL);
+	struct value own = d_hidden_variable(c, HIDDEN_SERIAL);
 	struct ir_value serial = d_get(c, own);
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *known;
@@ -116,11 +116,9 @@ static struct ir_value serial_number(struct compiler *c, bool writes)
 		return serial;
 	known = ir_new_label(b);
 	ir_branch(b, IR_NE, serial, ir_number(0), known);
-	ir_move(b, serial,
-		ir_compute(b, IR_LONG, SONDE_OP_CLOCK, SONDE_CLOCK_MONOTONIC,
-			   IR_NO_VALUES));
+	ir_move(b, serial, ir_fetch(b, SONDE_OP_CLOCK, SONDE_CLOCK_MONOTONIC));
 	d_set(c, own, serial);
-	/* If that found no room, the row must still be found again. */
+	/* If it could not be stored, use the key that later reads will get. */
 	ir_move(b, serial, d_get(c, own));
 	ir_place(b, known);
 	return serial;
@@ -161,7 +159,7 @@ static struct ir_global *storage_of(struct compiler *c, struct value object,
 		return *global;
 	*global = ir_new_global(&c->unit);
 	(*global)->about.name = variable->name;
-	/* 'sonde show' has the variables whose rows mean something to it. */
+	/* 'sonde show' lists only the variables that have a position. */
 	if (variable->scope == SCOPE_GLOBAL && !d_is_compound(variable->type))
 		(*global)->about.at = variable->at;
 	(*global)->independent = true;
@@ -177,11 +175,11 @@ struct ir_value d_get(struct compiler *c, struct value object)
 	struct ir_global *global = storage_of(c, object, columns);
 	struct ir_builder *b = d_builder(c);
 
-	return ir_result(b, ir_access(b, SONDE_OP_ARRAY_GET, global, columns),
-			 global->value.kind == IR_STRING ? IR_TEXT : IR_LONG);
+	return ir_query(b, global->value.kind == IR_STRING ? IR_TEXT : IR_LONG,
+			SONDE_OP_ARRAY_GET, global, columns);
 }
 
-void d_guard(struct value object)
+void d_lock_variable(struct value object)
 {
 	if (object.variable->scope == SCOPE_GLOBAL)
 		object.variable->numbers->independent = false;
@@ -253,8 +251,11 @@ void d_add(struct compiler *c, struct value object, struct ir_value amount)
 	put(c, object, SONDE_OP_ARRAY_ADD, amount);
 	if (!is_dynamic(object.variable) || (!amount.var && amount.number > 0))
 		return;
-	/* What another CPU added after the test would go with the row. */
-	d_guard(object);
+	/*
+	 * Without a lock, another CPU's addition after the test would be deleted
+	 * too.
+	 */
+	d_lock_variable(object);
 	ir_branch(b, IR_NE, d_get(c, object), ir_number(0), done);
 	drop(c, object);
 	ir_place(b, done);

@@ -34,11 +34,7 @@ enum expr_kind {
 	EXPR_XLATE, /* xlate<@type>(@left) */
 };
 
-struct expr_list {
-	struct expr **items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(expr_list, struct expr *);
 
 struct expr {
 	enum expr_kind kind;
@@ -63,11 +59,7 @@ struct field {
 	struct expr *value; /* a bit-field's width, or the value of the name */
 };
 
-struct field_list {
-	struct field *items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(field_list, struct field);
 
 enum type_expr_kind {
 	TYPE_EXPR_NAME, /* @name: "unsigned long" or "size_t" */
@@ -166,10 +158,6 @@ struct decl {
 	struct decl *overload; /* the next function of the same name */
 };
 
-struct decl_list {
-	struct decl **items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(decl_list, struct decl *);
 
 #endif

@@ -25,7 +25,7 @@ static struct expr *finish(struct parser *p, struct position start,
 		fail(p->context->failure, p->last,
 		     "keep parts of it in variables",
 		     "this is nested more than %d deep", D_MAX_DEPTH);
-	return arena_copy(p->arena, &e, sizeof(e));
+	return arena_dup(p->arena, &e);
 }
 
 #define NEW(p, start, ...) finish(p, start, (struct expr){ __VA_ARGS__ })

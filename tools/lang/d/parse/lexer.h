@@ -34,7 +34,7 @@ struct parse_context {
 	const struct d_request *request;
 	bool *args_used;
 	/* Whether @name is known as a type, or with @value as anything else. */
-	bool (*knows)(void *data, const char *name, bool value);
+	bool (*is_declared)(void *data, const char *name, bool value);
 	void *data;
 };
 

@@ -29,7 +29,7 @@ static _Noreturn void unknown_macro(struct parse_context *ctx,
 {
 	const char *hint = "a variable has no '$'; arguments are $1, $2, ...";
 
-	if (ctx->knows(ctx->data, name, true))
+	if (ctx->is_declared(ctx->data, name, true))
 		hint = arena_printf(ctx->arena, "write %s, without the '$'",
 				    name);
 	else if (nearest)
@@ -73,7 +73,7 @@ void d_check_args_used(struct parse_context *ctx)
 
 	if (ctx->request->arg_count > 1 && !ctx->args_used[last] &&
 	    !ctx->request->options->values[D_ARGREF])
-		fail(ctx->failure, (struct position){},
+		fail(ctx->failure, NOWHERE,
 		     "leave it out, or allow it with -x argref",
 		     "the program does not use its argument '%s', which is $%zu",
 		     ctx->request->args[last], last);

@@ -64,8 +64,8 @@ static bool names_type(struct parser *p, const char *name)
 
 	if (declared)
 		return declared == p->names;
-	return p->input && !ctx->knows(ctx->data, name, true) &&
-	       ctx->knows(ctx->data, name, false);
+	return p->input && !ctx->is_declared(ctx->data, name, true) &&
+	       ctx->is_declared(ctx->data, name, false);
 }
 
 static bool is_operator(struct token token, const char *signs)

@@ -46,7 +46,7 @@ static void add_declared(struct search *s, const struct probe_decl *decl)
 		map_get(&c->probe_index, d_full_name(c, &probe));
 
 	if (!known) {
-		known = arena_copy(c->arena, &probe, sizeof(probe));
+		known = arena_dup(c->arena, &probe);
 		bind(c, known);
 	}
 	if (known->sites.count)
@@ -75,5 +75,5 @@ void d_search_library(struct search *s)
 	}
 	s->known |= named;
 	if (named && !s->hint)
-		s->hint = d_did_you_mean(s->c, &near);
+		s->hint = did_you_mean(s->c->arena, &near);
 }

@@ -46,7 +46,7 @@ void d_add_match(struct search *s, const char *const *fields,
 	name = d_full_name(c, &probe);
 	known = map_get(&s->index, name);
 	if (!known) {
-		known = arena_copy(c->arena, &probe, sizeof(probe));
+		known = arena_dup(c->arena, &probe);
 		map_put(c->arena, &s->index, name, known);
 		vec_push(c->arena, &s->found, known);
 	}
@@ -132,11 +132,11 @@ static const char *provider_hint(const struct search *s)
 			buffer_printf(c->arena, &all, "%s, ",
 				      (*decl)->provider);
 	}
-	return d_did_you_mean(c, &near) ?:
-					  arena_printf(
-						  c->arena,
-						  "the providers are %spid$target, and a program's own, as NAME$target",
-						  all.data);
+	return did_you_mean(c->arena, &near) ?:
+					       arena_printf(
+						       c->arena,
+						       "the providers are %spid$target, and a program's own, as NAME$target",
+						       all.data);
 }
 
 static bool is_provider(const struct compiler *c, const char *name)
@@ -176,7 +176,7 @@ static const char *short_hint(const struct search *s)
 		suggest(&near, arena_printf(arena, "tick-%s", rate));
 	}
 	if (near.best && strcmp(near.best, near.wanted) != 0)
-		return d_did_you_mean(s->c, &near);
+		return did_you_mean(s->c->arena, &near);
 	return "the parts count from the right, as in provider:module:function:name";
 }
 

@@ -29,11 +29,7 @@ struct d_probe {
 	VEC(const struct enabling *) enablings;
 };
 
-struct probe_list {
-	struct d_probe **items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(probe_list, struct d_probe *);
 
 /* DTrace's term for a clause together with one of its descriptions. */
 struct enabling {

@@ -149,8 +149,7 @@ static struct ir_value pid_argument(struct compiler *c, const struct site *site,
 	if (site->binary->is_go)
 		d_fail(c, c->code.b.at, "read its registers with uregs[]",
 		       "Go has a calling convention of its own, so argN is not supported");
-	sp = ir_compute(b, IR_LONG, SONDE_OP_REGISTER, arch_register_sp,
-			IR_NO_VALUES);
+	sp = ir_fetch(b, SONDE_OP_REGISTER, arch_register_sp);
 	return ir_compute(
 		b, IR_LONG, SONDE_OP_READ_USER, sizeof(uint32_t),
 		IR_VALUES(ir_binary(b, IR_ADD, sp,

@@ -75,7 +75,7 @@ static bool typed(struct compiler *c, const struct site *site, unsigned int n,
 	const struct syscall_arg *arg;
 
 	if (site_returns(site)) {
-		*value = d_held(&d_long, raw(c, site, n));
+		*value = d_rvalue(&d_long, raw(c, site, n));
 		return n < 2;
 	}
 	args = site_syscall_args(c->env->points, site);
@@ -85,11 +85,11 @@ static bool typed(struct compiler *c, const struct site *site, unsigned int n,
 			     (struct site_variable){ .name = arg->name },
 			     &d_long, value))
 		return false;
-	*value = d_held(arg->pointer ? &d_ulong :
-			arg->split   ? &d_long :
-				       d_integer_type(arg->bits / 8,
-						      arg->is_signed),
-			value->ir);
+	*value = d_rvalue(arg->pointer ? &d_ulong :
+			  arg->split   ? &d_long :
+					 d_integer_type(arg->bits / 8,
+							arg->is_signed),
+			  value->ir);
 	return true;
 }
 

@@ -124,15 +124,13 @@ static struct ir_value profile_argument(struct compiler *c,
 	(void)site;
 	if (n > 1)
 		return ir_number(0);
-	user = ir_compute(b, IR_LONG, SONDE_OP_CONTEXT, SONDE_CONTEXT_USER_MODE,
-			  IR_NO_VALUES);
+	user = ir_fetch(b, SONDE_OP_CONTEXT, SONDE_CONTEXT_USER_MODE);
 	ir_move(b, address, ir_number(0));
 	ir_branch(b, IR_NE, user, ir_number(n), done);
 	ir_move(b, address,
-		ir_compute(b, IR_LONG, SONDE_OP_CONTEXT,
-			   n ? SONDE_CONTEXT_USER_ADDRESS :
-			       SONDE_CONTEXT_ADDRESS,
-			   IR_NO_VALUES));
+		ir_fetch(b, SONDE_OP_CONTEXT,
+			 n ? SONDE_CONTEXT_USER_ADDRESS :
+			     SONDE_CONTEXT_ADDRESS));
 	ir_place(b, done);
 	return address;
 }

@@ -156,7 +156,7 @@ static bool visit_live(const struct node *node, void *context)
 	int truth = -1;
 
 	if ((!w->inferring &&
-	     is_needless(w->in->c, w->in->ctx->match, node, w->in_alias)) ||
+	     is_dead_store(w->in->c, w->in->ctx->match, node, w->in_alias)) ||
 	    !w->visit(node, w->context))
 		return false;
 	if (node->kind == NODE_AND || node->kind == NODE_OR) {

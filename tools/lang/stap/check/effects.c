@@ -10,7 +10,7 @@
 /* Inlining copies a function's text too, so long text weighs something. */
 #define WEIGHT_CHARACTERS 128
 
-struct survey {
+struct scan {
 	struct compiler *c;
 	const struct scope *scope; /* of a function, whose locals do not count */
 	bool has_effects;
@@ -20,13 +20,13 @@ struct survey {
 	VEC(struct function *) callees;
 };
 
-static void note_write(struct survey *s, const struct node *variable)
+static void record_write(struct scan *s, const struct node *variable)
 {
 	if (variable && (!s->scope || find_global(s->c, s->scope, variable)))
 		s->has_effects = true;
 }
 
-static void note_call(struct survey *s, const struct node *call)
+static void record_call(struct scan *s, const struct node *call)
 {
 	struct callee callee = find_callee(s->c, call);
 	const struct intrinsic *builtin = callee.builtin;
@@ -38,32 +38,32 @@ static void note_call(struct survey *s, const struct node *call)
 	else if (builtin->lower == lower_last_match)
 		s->shares_match = true;
 	else if (builtin->op == SONDE_OP_FAIL)
-		/* The library fails only for want of a value to give. */
+		/* The library fails only where it has no value to return. */
 		s->has_effects |= !in_library(call->at);
-	/* Nothing is lost by cutting a string that nobody uses. */
+	/* Truncating an unused string loses nothing. */
 	else if (builtin->op != SONDE_OP_STR_CUT)
 		s->has_effects |= *builtin->signature == 'v' ||
 				  ir_opcodes[builtin->op].effects &
 					  SONDE_EFFECT_STATE;
 }
 
-static bool survey_node(const struct node *node, void *context)
+static bool scan_node(const struct node *node, void *context)
 {
-	struct survey *s = context;
+	struct scan *s = context;
 
 	s->weight +=
 		1 + (node->text ? strlen(node->text) / WEIGHT_CHARACTERS : 0);
 	if (node->kind == NODE_CALL)
-		note_call(s, node);
+		record_call(s, node);
 	if (node->kind == NODE_MATCH && !in_library(node->at))
 		s->has_effects = s->shares_match = true;
 	if (is_assignment(node) || node->kind == NODE_DELETE ||
 	    node->kind == NODE_TRY)
-		note_write(s, node->left);
+		record_write(s, node->left);
 	if (node->kind == NODE_FOREACH) {
-		note_write(s, node->right);
+		record_write(s, node->right);
 		vec_for_each(key, &node->list)
-			note_write(s, *key);
+			record_write(s, *key);
 	}
 	return true;
 }
@@ -73,9 +73,9 @@ bool is_small(const struct function *function)
 	return !function->recursive && function->weight <= SMALL_WEIGHT;
 }
 
-static void survey(struct survey *s, const struct node *node)
+static void scan(struct scan *s, const struct node *node)
 {
-	node_walk(node, survey_node, s);
+	node_walk(node, scan_node, s);
 	vec_for_each(callee, &s->callees) {
 		summarize(s->c, *callee);
 		s->has_effects |= (*callee)->has_effects ||
@@ -97,7 +97,7 @@ static void check_depth(struct compiler *c, const struct function *function,
 
 void summarize(struct compiler *c, struct function *function)
 {
-	struct survey s = { .c = c, .scope = &function->scope };
+	struct scan s = { .c = c, .scope = &function->scope };
 
 	if (function->summary == SUMMARY_OPEN)
 		function->recursive = true;
@@ -105,9 +105,9 @@ void summarize(struct compiler *c, struct function *function)
 		return;
 	function->summary = SUMMARY_OPEN;
 	check_depth(c, function, ++c->summaries);
-	if (function->next && function->decl->passes)
+	if (function->next && function->decl->calls_next)
 		vec_push(c->arena, &s.callees, function->next);
-	survey(&s, function->decl->body);
+	scan(&s, function->decl->body);
 	c->summaries--;
 	function->depth = s.depth + 1;
 	check_depth(c, function, function->depth);
@@ -119,8 +119,8 @@ void summarize(struct compiler *c, struct function *function)
 
 bool has_effects(struct compiler *c, const struct node *node)
 {
-	struct survey s = { .c = c };
+	struct scan s = { .c = c };
 
-	survey(&s, node);
+	scan(&s, node);
 	return s.has_effects;
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * @entry(). A return handler that needs more than the call's arguments gets a
- * second handler, on the way in, which leaves each value in an array.
+ * second handler at the entry, which saves each value in an array.
  *
- * A call is known by its thread, its site and the stack pointer that it will
+ * A call is identified by its thread, its site and the stack pointer that it will
  * return with. A depth for each thread would be cheaper, but one missed return
  * would then give every outer call the values of another.
  */
@@ -15,12 +15,12 @@
 #include "lang/stap/lower/lower.h"
 #include "object/binary.h"
 
-static bool is_call(const struct site *site)
+static bool is_syscall(const struct site *site)
 {
 	return site->desc.kind == SONDE_PROBE_SYSCALL_RETURN;
 }
 
-static struct sonde_probe_desc way_in(struct sonde_probe_desc desc)
+static struct sonde_probe_desc entry_desc(struct sonde_probe_desc desc)
 {
 	if (desc.kind == SONDE_PROBE_RETURN)
 		desc.kind = SONDE_PROBE_FUNCTION;
@@ -37,19 +37,20 @@ static struct sonde_probe_desc way_in(struct sonde_probe_desc desc)
 struct sonde_probe_desc probe_desc(const struct handler *handler,
 				   const struct site *site)
 {
-	return handler->keeps ? way_in(site->desc) : site->desc;
+	return handler->saves_entry ? entry_desc(site->desc) : site->desc;
 }
 
 bool loses_arguments(const struct site *site)
 {
-	return is_call(site) &&
+	return is_syscall(site) &&
 	       (!site->syscall || strstr(site->syscall, "execve") ||
 		strstr(site->syscall, "sigreturn"));
 }
 
-/* Whether a return probe can tell what @node was, from the arguments alone. */
-static bool is_free(struct compiler *c, const struct expr_context *ctx,
-		    const struct node *node)
+/* Whether a return probe can evaluate @node from the saved arguments alone. */
+static bool is_known_at_return(struct compiler *c,
+			       const struct expr_context *ctx,
+			       const struct node *node)
 {
 	struct access_plan plan;
 	bool absent;
@@ -84,37 +85,38 @@ struct search {
 	struct handler *handler;
 };
 
-static struct kept *kept_in(const struct kept_list *list,
-			    const struct node *node)
+static struct saved *saved_in(const struct saved_list *list,
+			      const struct node *node)
 {
-	vec_for_each(kept, list)
-		if ((*kept)->node == node)
-			return *kept;
+	vec_for_each(saved, list)
+		if ((*saved)->node == node)
+			return *saved;
 	return NULL;
 }
 
-struct kept *find_kept(const struct handler *handler, const struct node *node)
+struct saved *find_saved(const struct handler *handler, const struct node *node)
 {
-	return kept_in(&handler->kept, node);
+	return saved_in(&handler->saved, node);
 }
 
-static bool note_entry(const struct node *node, void *context)
+static bool record_entry(const struct node *node, void *context)
 {
 	struct search *s = context;
 	struct expr_context ctx = { s->handler->site, s->match, NULL };
-	struct kept *kept;
+	struct saved *saved;
 
 	if (node->kind != NODE_ENTRY)
 		return node->kind != NODE_DEFINED;
-	if (is_free(s->c, &ctx, node->left) || find_kept(s->handler, node))
+	if (is_known_at_return(s->c, &ctx, node->left) ||
+	    find_saved(s->handler, node))
 		return false;
-	kept = kept_in(&s->match->kept, node);
-	if (!kept) {
-		kept = arena_new(s->c->arena, struct kept);
-		kept->node = node;
-		vec_push(s->c->arena, &s->match->kept, kept);
+	saved = saved_in(&s->match->saved, node);
+	if (!saved) {
+		saved = arena_new(s->c->arena, struct saved);
+		saved->node = node;
+		vec_push(s->c->arena, &s->match->saved, saved);
 	}
-	vec_push(s->c->arena, &s->handler->kept, kept);
+	vec_push(s->c->arena, &s->handler->saved, saved);
 	return false;
 }
 
@@ -128,18 +130,18 @@ struct handler *entry_handler(struct compiler *c, struct match *match,
 	if (!match->has_entries || !site_returns(handler->site))
 		return NULL;
 	walk_live(c, &(struct expr_context){ handler->site, match, NULL },
-		  note_entry, &search);
-	if (!handler->kept.count)
+		  record_entry, &search);
+	if (!handler->saved.count)
 		return NULL;
 	site = arena_copy(c->arena, handler->site, sizeof(*site));
-	site->desc = way_in(site->desc);
+	site->desc = entry_desc(site->desc);
 	entry = arena_copy(c->arena, handler, sizeof(*entry));
 	entry->site = site;
-	entry->keeps = true;
+	entry->saves_entry = true;
 	return entry;
 }
 
-/* As many again as can be pending, for the calls that never come back. */
+/* Twice the calls that can be pending, to allow for those that never return. */
 static uint32_t rows_for(const struct match *match)
 {
 	uint64_t pending = 0;
@@ -156,50 +158,45 @@ static uint32_t rows_for(const struct match *match)
 }
 
 /*
- * A thread is in one system call at a time, and all but its last come back.
- * Functions can be left by longjmp(), so there the oldest row makes way.
+ * A thread is in one system call at a time, and all but its last return. A
+ * function can be left by longjmp(), so there the oldest row is evicted.
  */
-static struct ir_global *storage_of(struct lowering *l, struct kept *kept)
+static struct ir_global *storage_of(struct lowering *l, struct saved *saved)
 {
 	const struct match *match = l->handler->match;
-	bool call = is_call(match->list.sites);
-	struct ir_global *array = kept->storage;
+	bool call = is_syscall(match->list.sites);
+	struct ir_global *array = saved->storage;
 
 	if (array)
 		return array;
-	array = kept->storage = ir_new_global(l->c->unit);
+	array = saved->storage = ir_new_global(l->c->unit);
 	array->about = (struct program_array){ .name = "@entry",
-					       .at = kept->node->at,
+					       .at = saved->node->at,
 					       .sized = !call };
 	array->flags = call ? SONDE_ARRAY_DROP : SONDE_ARRAY_WRAP;
 	if (call)
 		ir_size_by_default(l->c->unit, array);
 	else
 		array->rows = rows_for(match);
-	array->value.kind = ir_type_of(&kept->type).kind;
+	array->value.kind = ir_type_of(&saved->type).kind;
 	array->columns = call ? 1 : 3;
 	for (unsigned int i = 0; i < array->columns; i++)
 		array->keys[i].kind = IR_INT;
 	return array;
 }
 
-static struct ir_value fetch(struct lowering *l, unsigned int op, int64_t n)
-{
-	return ir_compute(&l->b, IR_LONG, op, n, IR_NO_VALUES);
-}
-
-/* Gives the number of @keys, which has room for a value after them. */
-static size_t name_call(struct lowering *l, struct ir_value keys[4])
+/* Fills in the keys that identify this call, and returns how many. */
+static size_t call_key(struct lowering *l, struct ir_value keys[4])
 {
 	const struct site *site = l->handler->match->list.sites;
 	const struct binary *binary = l->handler->site->binary;
 
-	keys[0] = fetch(l, SONDE_OP_TID, 0);
-	if (is_call(site))
+	keys[0] = ir_fetch(&l->b, SONDE_OP_TID, 0);
+	if (is_syscall(site))
 		return 1;
-	keys[1] = fetch(l, SONDE_OP_COOKIE, 0);
-	keys[2] = fetch(l, SONDE_OP_REGISTER, arch_register_sp);
-	if (l->handler->keeps)
+	keys[1] = ir_fetch(&l->b, SONDE_OP_COOKIE, 0);
+	keys[2] = ir_fetch(&l->b, SONDE_OP_REGISTER, arch_register_sp);
+	if (l->handler->saves_entry)
 		keys[2] = ir_binary(&l->b, IR_ADD, keys[2],
 				    ir_number(arch_return_pop(
 					    binary && !binary->is_64bit)));
@@ -207,37 +204,37 @@ static size_t name_call(struct lowering *l, struct ir_value keys[4])
 }
 
 /* Jumps to @skip in a system call that sys_exit will not see under its number. */
-static void skip_one_way_calls(struct lowering *l, struct ir_label *skip)
+static void skip_noreturn_calls(struct lowering *l, struct ir_label *skip)
 {
 	static const char *const names[] = { "exit", "exit_group",
 					     "rt_sigreturn", "sigreturn" };
 	struct ir_value number =
-		fetch(l, SONDE_OP_CONTEXT, SONDE_CONTEXT_SYSCALL);
+		ir_fetch(&l->b, SONDE_OP_CONTEXT, SONDE_CONTEXT_SYSCALL);
 	struct ir_value compat =
-		fetch(l, SONDE_OP_CONTEXT, SONDE_CONTEXT_COMPAT);
+		ir_fetch(&l->b, SONDE_OP_CONTEXT, SONDE_CONTEXT_COMPAT);
 
 	compat =
 		ir_binary(&l->b, IR_MUL, compat, ir_number(SONDE_MAX_SYSCALLS));
 	number = ir_binary(&l->b, IR_ADD, number, compat);
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(names); i++) {
-		int one_way = syscall_number(names[i / 2], i % 2);
+		int noreturn = syscall_number(names[i / 2], i % 2);
 
-		if (one_way >= 0)
-			ir_branch(
-				&l->b, IR_EQ, number,
-				ir_number(one_way + i % 2 * SONDE_MAX_SYSCALLS),
-				skip);
+		if (noreturn >= 0)
+			ir_branch(&l->b, IR_EQ, number,
+				  ir_number(noreturn +
+					    i % 2 * SONDE_MAX_SYSCALLS),
+				  skip);
 	}
 }
 
 bool may_not_return(const struct site *site)
 {
-	return is_call(site) &&
+	return is_syscall(site) &&
 	       (!site->syscall || !strncmp(site->syscall, "exit", 4) ||
 		strstr(site->syscall, "sigreturn"));
 }
 
-void lower_keeping(struct lowering *l)
+void lower_entry_save(struct lowering *l)
 {
 	const struct handler *handler = l->handler;
 	const struct match *match = handler->match;
@@ -246,13 +243,13 @@ void lower_keeping(struct lowering *l)
 
 	if (may_not_return(&match->list.sites[handler->cookies.items[0] -
 					      match->first]))
-		skip_one_way_calls(l, l->frame->done);
-	keys = name_call(l, args);
-	vec_for_each(kept, &handler->kept) {
-		locate(l, (*kept)->node->at);
-		lower_presets(l, (*kept)->node->left);
-		args[keys] = lower_value(l, (*kept)->node->left);
-		ir_access(&l->b, SONDE_OP_ARRAY_SET, storage_of(l, *kept),
+		skip_noreturn_calls(l, l->frame->done);
+	keys = call_key(l, args);
+	vec_for_each(saved, &handler->saved) {
+		set_position(l, (*saved)->node->at);
+		lower_presets(l, (*saved)->node->left);
+		args[keys] = lower_value(l, (*saved)->node->left);
+		ir_access(&l->b, SONDE_OP_ARRAY_SET, storage_of(l, *saved),
 			  (struct ir_values){ args, keys + 1 });
 	}
 }
@@ -268,33 +265,31 @@ static struct ir_global *lost_returns(struct compiler *c)
 	return c->lost_returns;
 }
 
-void lower_taking(struct lowering *l)
+void lower_entry_restore(struct lowering *l)
 {
 	struct ir_value keys[4], all = ir_number(1);
 	struct ir_label *found;
 	struct ir_values call;
 
-	if (!l->handler->kept.count)
+	if (!l->handler->saved.count)
 		return;
-	call = (struct ir_values){ keys, name_call(l, keys) };
-	vec_for_each(item, &l->handler->kept) {
-		struct kept *kept = *item;
-		struct ir_global *array = storage_of(l, kept);
+	call = (struct ir_values){ keys, call_key(l, keys) };
+	vec_for_each(item, &l->handler->saved) {
+		struct saved *saved = *item;
+		struct ir_global *array = storage_of(l, saved);
 		struct ir_insn *has =
 			ir_access(&l->b, SONDE_OP_ARRAY_HAS, array, call);
 
 		all = ir_binary(&l->b, IR_AND, ir_result(&l->b, has, IR_LONG),
 				all);
-		kept->value = ir_result(&l->b,
-					ir_access(&l->b, SONDE_OP_ARRAY_GET,
-						  array, call),
-					ir_type_of(&kept->type));
+		saved->value = ir_query(&l->b, ir_type_of(&saved->type),
+					SONDE_OP_ARRAY_GET, array, call);
 		ir_access(&l->b, SONDE_OP_ARRAY_DELETE, array, call);
 	}
 	found = ir_new_label(&l->b);
 	ir_branch(&l->b, IR_NE, all, ir_number(0), found);
 	/* A system call may be older than the session, or be a new child's. */
-	if (!is_call(l->handler->site))
+	if (!is_syscall(l->handler->site))
 		ir_access(&l->b, SONDE_OP_ARRAY_ADD, lost_returns(l->c),
 			  IR_VALUES(ir_number(1)));
 	ir_jump(&l->b, l->frame->done);
@@ -303,27 +298,25 @@ void lower_taking(struct lowering *l)
 
 struct ir_value lower_entry(struct lowering *l, const struct node *node)
 {
-	const struct kept *kept = find_kept(l->handler, node);
-	struct ir_error mistake = { node->at,
-				    "only a .return probe has @entry()",
-				    "write the expression by itself" };
+	const struct saved *saved = find_saved(l->handler, node);
+	struct ir_error error = { node->at, "only a .return probe has @entry()",
+				  "write the expression by itself" };
 	struct ir_value value;
 
-	if (kept && !l->handler->keeps)
-		return kept->value;
+	if (saved && !l->handler->saves_entry)
+		return saved->value;
 	value = lower_value(l, node->left);
-	if (l->handler->keeps || site_returns(l->handler->site))
+	if (l->handler->saves_entry || site_returns(l->handler->site))
 		return value;
-	return value.type.kind == IR_STRING ? invalid_text(l, &mistake) :
-					      invalid(l, &mistake);
+	return value.type.kind == IR_STRING ? defer_string_error(l, &error) :
+					      ir_defer_error(&l->b, &error);
 }
 
-void warn_of_late_read(struct lowering *l, const struct node *node,
-		       const struct access_plan *plan)
+void warn_late_read(struct lowering *l, const struct node *node,
+		    const struct access_plan *plan)
 {
 	const struct handler *handler = l->handler;
 	bool reads = false;
-	void **warned;
 
 	if (!handler || !site_returns(handler->site) || in_library(node->at) ||
 	    node->kind != NODE_TARGET || plan->steps->op != PLAN_ARG ||
@@ -332,17 +325,12 @@ void warn_of_late_read(struct lowering *l, const struct node *node,
 	for (uint32_t i = 0; i < plan->count; i++)
 		reads |= plan->steps[i].op == PLAN_READ ||
 			 plan->steps[i].op == PLAN_READ_USER;
-	if (!reads)
-		return;
-	warned = map_slot(l->c->arena, &l->c->warned, &node->at,
-			  sizeof(node->at));
-	if (!*warned &&
-	    warn_of(l->c, node->at,
+	if (reads && is_first_warning(l->c, node->at) &&
+	    warn_at(l->c, node->at,
 		    "this memory is read at the return; SystemTap reads it on entry"))
 		diag_hint(
 			l->c->failure.diag,
 			"write @entry(...) around it for that, or @entry($pointer)->member for this");
-	*warned = l;
 }
 
 #define LOST_TEXT                                                            \
@@ -365,14 +353,12 @@ void report_lost_returns(struct compiler *c)
 		return;
 	b.function = ir_new_function(b.unit, IR_CONTROL, b.at);
 	end = ir_new_label(&b);
-	lost = ir_result(&b,
-			 ir_access(&b, SONDE_OP_ARRAY_GET, c->lost_returns,
-				   IR_NO_VALUES),
-			 IR_LONG);
+	lost = ir_query(&b, IR_LONG, SONDE_OP_ARRAY_GET, c->lost_returns,
+			IR_NO_VALUES);
 	ir_branch(&b, IR_EQ, lost, ir_number(0), end);
 	ir_add(&b, SONDE_OP_EMIT, IR_VALUES(lost))->format = &format;
 	ir_place(&b, end);
-	ir_add(&b, SONDE_OP_RETURN, IR_NO_VALUES);
+	ir_return(&b);
 	vec_push(c->arena, &c->unit->probes,
 		 (struct ir_probe){ .about.name = "end",
 				    .desc.kind = SONDE_PROBE_END,

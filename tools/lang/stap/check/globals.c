@@ -32,25 +32,22 @@ static const char *likely_name(struct compiler *c, const struct scope *scope,
 		suggest(&near, decl->name);
 	if (site)
 		suggest_presets(c, site, &near);
-	return did_you_mean(c, &near);
+	return did_you_mean(c->arena, &near);
 }
 
 static void report_unset(struct compiler *c, const struct scope *scope,
 			 const struct site *site, struct variable *local)
 {
-	void **warned =
-		map_slot(c->arena, &c->warned, &local->at, sizeof(local->at));
 	const char *text, *hint;
 
-	if (*warned)
+	if (!is_first_warning(c, local->at))
 		return;
-	*warned = local;
 	text = arena_printf(c->arena, "'%s' is never given a value",
 			    local->name);
 	if (!kind_of(&local->type))
 		fail(&c->failure, local->at,
 		     likely_name(c, scope, site, local->name), "%s", text);
-	if (!warn_of(c, local->at, text))
+	if (!warn_at(c, local->at, text))
 		return;
 	hint = likely_name(c, scope, site, local->name);
 	if (hint)
@@ -125,7 +122,7 @@ static void add_display(struct compiler *c, struct variable *global)
 	match_probe(c, script->probes.items);
 	group_sites(c, c->matches.items[c->matches.count - 1]);
 	handler = c->handlers.items[c->handlers.count - 1];
-	handler->own = true;
+	handler->generated = true;
 	handler->displayed = global;
 	check_handler(c, handler);
 }
@@ -148,7 +145,7 @@ static int64_t setting_number(struct compiler *c, const char *setting,
 	number = *text == '-' ? strtoll(text, &rest, 0) :
 				(int64_t)strtoull(text, &rest, 0);
 	if (errno || *rest || rest == text)
-		fail(&c->failure, (struct position){ 0 }, NULL,
+		fail(&c->failure, NOWHERE, NULL,
 		     "-G %s: this global is a number, and '%s' is not one",
 		     setting, text);
 	return number;
@@ -168,7 +165,7 @@ static void apply_setting(struct compiler *c, const char *setting)
 	if (!global) {
 		vec_for_each(decl, &c->user.script.globals)
 			suggest(&near, decl->name);
-		fail(&c->failure, nowhere, did_you_mean(c, &near),
+		fail(&c->failure, nowhere, did_you_mean(c->arena, &near),
 		     "-G %s: the script has no global '%s'", setting,
 		     near.wanted);
 	}
@@ -177,11 +174,11 @@ static void apply_setting(struct compiler *c, const char *setting)
 		     "-G %s: an array or a statistic cannot be set", setting);
 	/* A global that is only printed takes its type from the value. */
 	if (!kind_of(&global->type))
-		settle_type(&global->type,
-			    equals[1] && !equals[1 + strspn(equals + 1,
-							    "-0123456789")] ?
-				    IR_INT :
-				    IR_STRING);
+		set_type(&global->type,
+			 equals[1] && !equals[1 + strspn(equals + 1,
+							 "-0123456789")] ?
+				 IR_INT :
+				 IR_STRING);
 	if (kind_of(&global->type) == IR_STRING)
 		global->initial = ir_text(equals + 1);
 	else
@@ -236,11 +233,11 @@ static void initialize_strings(struct compiler *c)
 		if (!b.function)
 			b.function = ir_new_function(b.unit, IR_CONTROL, b.at);
 		ir_access(&b, SONDE_OP_ARRAY_SET, (*global)->storage,
-			  IR_VALUES(script_text(c, text)));
+			  IR_VALUES(ir_string(c->unit, text)));
 	}
 	if (!b.function)
 		return;
-	ir_add(&b, SONDE_OP_RETURN, IR_NO_VALUES);
+	ir_return(&b);
 	vec_push(c->arena, &c->unit->probes,
 		 (struct ir_probe){ .about.name = "begin",
 				    .desc.kind = SONDE_PROBE_BEGIN,

@@ -29,8 +29,8 @@ static const char *local_set_by(struct compiler *c,
 	return assignment->left->text;
 }
 
-bool is_needless(struct compiler *c, const struct match *match,
-		 const struct node *statement, bool in_alias)
+bool is_dead_store(struct compiler *c, const struct match *match,
+		   const struct node *statement, bool in_alias)
 {
 	const char *name = in_alias ? local_set_by(c, statement) : NULL;
 
@@ -60,7 +60,7 @@ static void note_skipped(struct needs *n, const struct node *statement)
 	struct skipped skipped = { statement, map_get(&n->skipped, name) };
 
 	map_put(n->c->arena, &n->skipped, name,
-		arena_copy(n->c->arena, &skipped, sizeof(skipped)));
+		arena_dup(n->c->arena, &skipped));
 }
 
 static void note_read(struct needs *n, const struct node *node)
@@ -100,7 +100,7 @@ static bool note_needs(const struct node *node, void *context)
 {
 	struct needs *n = context;
 
-	if (is_needless(n->c, n->match, node, n->in_alias)) {
+	if (is_dead_store(n->c, n->match, node, n->in_alias)) {
 		note_skipped(n, node);
 		return false;
 	}

@@ -226,7 +226,7 @@ static void add_match(struct compiler *c, const struct link *link,
 	match->list = list;
 	match->timing = resolved->timing;
 	for (size_t i = 0; i < list.warning_count; i++)
-		warn_of(c, match->at, list.warnings[i]);
+		warn_at(c, match->at, list.warnings[i]);
 	match->first = c->sites;
 	c->sites += list.count;
 	if (c->sites > SONDE_MAX_PROBES)
@@ -270,16 +270,16 @@ static _Noreturn void no_match(struct compiler *c,
 	suggest_aliases(c, &c->user, point, &near);
 	if (suggest_aliases(c, &c->library, point, &near) && !error->index)
 		fail(&c->failure, at,
-		     did_you_mean(c, &near) ?:
-					      arena_printf(
-						      c->arena,
-						      "'sonde list %s.*' names those that this host has",
-						      point->parts.items->name),
+		     did_you_mean(c->arena, &near) ?:
+						     arena_printf(
+							     c->arena,
+							     "'sonde list %s.*' names those that this host has",
+							     point->parts.items->name),
 		     "no probe point matches '%s'", near.wanted);
 	if (error->index >= 0 && (size_t)error->index < point->positions.count)
 		at = point->positions.items[error->index];
-	fail(&c->failure, at, did_you_mean(c, &near) ?: error->hint, "%s",
-	     error->text);
+	fail(&c->failure, at, did_you_mean(c->arena, &near) ?: error->hint,
+	     "%s", error->text);
 }
 
 static bool match_point(struct compiler *c, const struct link *link,

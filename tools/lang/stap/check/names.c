@@ -1,21 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What each name stands for. The script sees its own functions and globals and
- * then the library's, but the library sees only the script's filters.
+ * Name lookup. The script sees its own functions and globals and then the
+ * library's, but of the script's functions the library sees only the MIB filters.
  */
 #include <fnmatch.h>
 #include <string.h>
 
 #include "lang/stap/compiler.h"
 
-const char *did_you_mean(struct compiler *c, const struct suggestion *near)
+bool is_first_warning(struct compiler *c, struct position at)
 {
-	return near->best ? arena_printf(c->arena, "did you mean '%s'?",
-					 near->best) :
-			    NULL;
+	return map_add(c->arena, &c->warned, &at, sizeof(at));
 }
 
-bool warn_of(struct compiler *c, struct position at, const char *text)
+bool warn_at(struct compiler *c, struct position at, const char *text)
 {
 	struct diag *diag = c->failure.diag;
 
@@ -24,7 +22,7 @@ bool warn_of(struct compiler *c, struct position at, const char *text)
 		return !diag->no_warnings;
 	}
 	if (c->warnings == MAX_WARNINGS + 1)
-		diag_warning(diag, (struct position){ 0 },
+		diag_warning(diag, NOWHERE,
 			     "only the first %d warnings are shown",
 			     MAX_WARNINGS);
 	return false;
@@ -91,7 +89,7 @@ static struct function *add_overload(struct compiler *c, struct function *first,
 	struct function **place = &first;
 	unsigned int count = 1;
 
-	/* In the library, two of a name are more likely a slip. */
+	/* In the library, an overload without a priority is a typo. */
 	if (first && in_library(added->decl->result.at) &&
 	    !added->decl->priority)
 		declared_twice(c, added->decl->result.name,
@@ -105,10 +103,11 @@ static struct function *add_overload(struct compiler *c, struct function *first,
 			fail(&c->failure, added->decl->result.at, NULL,
 			     "a function can have %d overloads at most",
 			     MAX_OVERLOADS);
-		added->gives_value |= f->gives_value || f->next->gives_value;
+		added->returns_value |= f->returns_value ||
+					f->next->returns_value;
 	}
 	for (struct function *f = first; f; f = f->next)
-		f->gives_value = added->gives_value;
+		f->returns_value = added->returns_value;
 	return first;
 }
 
@@ -125,7 +124,7 @@ static void declare_function(struct compiler *c, struct namespace *space,
 		     "'%s' is part of the language", result->name);
 	function = arena_new(c->arena, struct function);
 	function->decl = decl;
-	function->gives_value = decl->gives_value;
+	function->returns_value = decl->returns_value;
 	function->result = (struct type){ result->kind, result->at, NULL };
 	vec_for_each(param, &decl->params)
 		declare_parameter(c, &function->scope, param);
@@ -205,7 +204,7 @@ struct function *library_function(struct compiler *c, const char *name,
 	function = map_get(&c->library.functions,
 			   function_key(c->arena, name, arity));
 	if (!function)
-		fail(&c->failure, (struct position){ 0 }, "install sonde again",
+		fail(&c->failure, NOWHERE, "install sonde again",
 		     "the library in %s lacks %s()", c->env->library, name);
 	return function;
 }
@@ -263,7 +262,7 @@ static _Noreturn void no_such_function(struct compiler *c,
 		     strcmp(search.arities.data, "1") ? "s" : "",
 		     call->list.count);
 	at.length = strlen(call->text);
-	fail(&c->failure, at, did_you_mean(c, &search.near),
+	fail(&c->failure, at, did_you_mean(c->arena, &search.near),
 	     "unknown function '%s'", call->text);
 }
 

@@ -81,7 +81,7 @@ const struct ir_error *plan_shown(struct compiler *c,
 	}
 	*absent = !strcmp(node->text, "$return") && !site_returns(ctx->site);
 	if (*absent)
-		return arena_copy(c->arena, &problem, sizeof(problem));
+		return arena_dup(c->arena, &problem);
 	plan_group(c, ctx, node, shown, room);
 	return NULL;
 }
@@ -107,7 +107,7 @@ static struct ir_value read_text(struct lowering *l, struct ir_value address,
 		ir_jump(&l->b, end);
 		ir_place(&l->b, fault);
 	}
-	ir_move(&l->b, text, script_text(l->c, "<unknown>"));
+	ir_move(&l->b, text, ir_string(l->c->unit, "<unknown>"));
 	ir_place(&l->b, end);
 	return text;
 }
@@ -177,7 +177,7 @@ static struct ir_value lower_field(struct lowering *l, const struct node *node,
 	ir_move(&l->b, text, ir_result(&l->b, insn, IR_TEXT));
 	ir_jump(&l->b, end);
 	ir_place(&l->b, fault);
-	ir_move(&l->b, text, script_text(l->c, "ERROR"));
+	ir_move(&l->b, text, ir_string(l->c->unit, "ERROR"));
 	ir_place(&l->b, end);
 	return text;
 }
@@ -200,7 +200,7 @@ struct ir_value lower_shown(struct lowering *l, const struct expr_context *ctx,
 		pointer = ir_copy(&l->b, lower_value(l, node->left));
 	parts = arena_array(l->c->arena, struct ir_value, 2 * shown.count);
 	vec_for_each(field, &shown) {
-		parts[count++] = script_text(l->c, field->label);
+		parts[count++] = ir_string(l->c->unit, field->label);
 		parts[count++] = lower_field(l, node, pointer, &field->show);
 	}
 	return concatenate(l, (struct ir_values){ parts, count });

@@ -46,7 +46,7 @@ enum ir_kind kind_of(struct type *type)
 	return root(type)->kind;
 }
 
-void settle_type(struct type *type, enum ir_kind kind)
+void set_type(struct type *type, enum ir_kind kind)
 {
 	root(type)->kind = kind;
 }
@@ -68,7 +68,7 @@ static const char *noun(const struct type *type)
 	return type->kind == IR_INT ? "a number" : "a string";
 }
 
-static bool is_elsewhere(struct position place, struct position at)
+static bool is_other_position(struct position place, struct position at)
 {
 	return place.source && !place.source->library &&
 	       (place.source != at.source || place.offset != at.offset);
@@ -81,10 +81,10 @@ static _Noreturn void mismatch(struct checker *k, const struct type *wanted,
 
 	diag_error(diag, at, "expected %s, but this is %s", noun(wanted),
 		   noun(found));
-	if (is_elsewhere(found->at, at))
+	if (is_other_position(found->at, at))
 		diag_note(diag, found->at, "it is %s because of this",
 			  noun(found));
-	else if (is_elsewhere(wanted->at, at))
+	else if (is_other_position(wanted->at, at))
 		diag_note(diag, wanted->at, "%s is expected because of this",
 			  noun(wanted));
 	diag_hint(diag, found->kind == IR_INT ?
@@ -180,15 +180,15 @@ static struct variable *need_global(struct checker *k, const struct node *node,
 	vec_for_each(decl, &k->c->user.script.globals)
 		suggest(&near, decl->name);
 	fail(&k->c->failure, node->at,
-	     did_you_mean(k->c, &near) ?:
-					 arena_printf(k->c->arena,
-						      "declare it outside any probe: global %s",
-						      node->text),
+	     did_you_mean(k->c->arena, &near) ?:
+						arena_printf(k->c->arena,
+							     "declare it outside any probe: global %s",
+							     node->text),
 	     "'%s' is used as %s, but is not a global", node->text, what);
 }
 
-static void note_use(struct checker *k, struct variable *variable,
-		     unsigned int use, struct position at)
+static void record_use(struct checker *k, struct variable *variable,
+		       unsigned int use, struct position at)
 {
 	variable->read |= use & READ;
 	variable->written |= use & WRITE;
@@ -213,7 +213,7 @@ static void note_use(struct checker *k, struct variable *variable,
 			     variable->name);
 }
 
-/* A key is called after the first named value that is stored under it. */
+/* For JSON and metrics, a key takes the name of the first value stored in it. */
 static void name_keys(struct checker *k, struct variable *array,
 		      const struct node *element)
 {
@@ -242,7 +242,7 @@ check_variable(struct checker *k, const struct node *node, unsigned int use)
 			check_as(k, node->list.items[i], &variable->keys[i]);
 	if (node->list.count && use & WRITE)
 		name_keys(k, variable, node);
-	note_use(k, variable, use, node->at);
+	record_use(k, variable, use, node->at);
 	return variable;
 }
 
@@ -328,7 +328,7 @@ static struct type *check_call(struct checker *k, const struct node *call)
 		for (size_t i = 0; i < call->list.count; i++)
 			check_as(k, call->list.items[i],
 				 &function->scope.variables.items[i]->type);
-		if (!function->gives_value)
+		if (!function->returns_value)
 			return NULL;
 		result = kind_of(&function->result);
 		return result ? known(k, result, call->at) : &function->result;
@@ -382,14 +382,14 @@ static void check_access(struct checker *k, const struct node *node)
 
 static struct type *check_entry(struct checker *k, const struct node *node)
 {
-	struct kept *kept;
+	struct saved *saved;
 
 	if (k->function)
 		fail(&k->c->failure, node->at,
 		     "use it in the probe, and pass it as an argument",
 		     "@entry() cannot be inside a function");
-	kept = find_kept(k->handler, node);
-	return kept ? &kept->type : infer(k, node->left);
+	saved = find_saved(k->handler, node);
+	return saved ? &saved->type : infer(k, node->left);
 }
 
 /* The expressions that give a number, whatever their parts are. */
@@ -529,7 +529,7 @@ static void check_array_loop(struct checker *k, const struct node *node)
 	set_columns(k, array, node->list.count, node->left->at);
 	if (node->left->list.count)
 		check_variable(k, node->left, READ);
-	note_use(k, array, use, node->left->at);
+	record_use(k, array, use, node->left->at);
 	for (size_t i = 0; i < node->list.count; i++)
 		check_bound(k, node->list.items[i], &array->keys[i]);
 	if (node->right)
@@ -545,8 +545,8 @@ static void check_delete(struct checker *k, const struct node *node)
 	if (node->list.count)
 		check_variable(k, node, READ | WRITE);
 	else
-		note_use(k, find_variable(k->c, k->scope, node), READ | WRITE,
-			 node->at);
+		record_use(k, find_variable(k->c, k->scope, node), READ | WRITE,
+			   node->at);
 }
 
 static void check_control(struct checker *k, const struct node *node)
@@ -561,7 +561,7 @@ static void check_control(struct checker *k, const struct node *node)
 
 static void check_statement(struct checker *k, const struct node *node)
 {
-	if (!node || is_needless(k->c, k->match, node, k->in_alias))
+	if (!node || is_dead_store(k->c, k->match, node, k->in_alias))
 		return;
 	switch (node->kind) {
 	case NODE_BLOCK:
@@ -641,12 +641,12 @@ void check_handler(struct compiler *c, struct handler *handler)
 		use_function(c, library_function(c, "__socketcall", 2));
 	vec_for_each(name, &handler->match->unset)
 		check_preset(c, handler, *name);
-	if (!handler->keeps) {
+	if (!handler->saves_entry) {
 		check_links(&k, handler->match->link);
 		return;
 	}
-	vec_for_each(kept, &handler->kept)
-		check_as(&k, (*kept)->node->left, &(*kept)->type);
+	vec_for_each(saved, &handler->saved)
+		check_as(&k, (*saved)->node->left, &(*saved)->type);
 }
 
 /* 'next' hands the arguments on, and the result back. */
@@ -654,8 +654,8 @@ static void check_overload(struct checker *k, struct function *function)
 {
 	struct function *next = function->next;
 
-	if (!function->decl->passes) {
-		warn_of(k->c, next->decl->result.at,
+	if (!function->decl->calls_next) {
+		warn_at(k->c, next->decl->result.at,
 			"this overload is never reached: the one before it has no 'next'");
 		return;
 	}

@@ -20,7 +20,7 @@ static struct ir_value message(const struct intrinsic_call *call)
 				 .count = call->args.count };
 
 	ir_add(&l->b, call->self->op, call->args)->format =
-		arena_copy(l->c->arena, &format, sizeof(format));
+		arena_dup(l->c->arena, &format);
 	return (struct ir_value){ 0 };
 }
 
@@ -51,8 +51,7 @@ static struct ir_value any_argument(struct ir_builder *b, struct ir_value index)
 	struct ir_label *end = ir_new_label(b);
 
 	for (int i = 0; i < SYSCALL_MAX_ARGS; i++) {
-		ir_move(b, result,
-			ir_compute(b, IR_LONG, SONDE_OP_ARG, i, IR_NO_VALUES));
+		ir_move(b, result, ir_fetch(b, SONDE_OP_ARG, i));
 		ir_branch(b, IR_EQ, index, ir_number(i + 1), end);
 	}
 	ir_add(b, SONDE_OP_FAIL,
@@ -65,8 +64,7 @@ static struct ir_value any_argument(struct ir_builder *b, struct ir_value index)
 static struct ir_value socket_argument(struct ir_builder *b,
 				       struct ir_value index)
 {
-	struct ir_value at =
-		ir_compute(b, IR_LONG, SONDE_OP_ARG, 1, IR_NO_VALUES);
+	struct ir_value at = ir_fetch(b, SONDE_OP_ARG, 1);
 
 	index = ir_binary(b, IR_SUB, index, ir_number(1));
 	at = ir_binary(b, IR_ADD, at,
@@ -96,8 +94,7 @@ static struct ir_value argument(const struct intrinsic_call *call)
 	if (index.number < 1 || index.number > SONDE_MAX_ARGS)
 		return intrinsic_reject(call, "there is no such argument",
 					"arguments count from 1 to 12");
-	return ir_compute(&l->b, IR_LONG, call->self->op, index.number - 1,
-			  IR_NO_VALUES);
+	return ir_fetch(&l->b, call->self->op, index.number - 1);
 }
 
 /* scripts/make-reference reads the "##" comments: "(PARAMETERS) Sentence." */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Expressions. A local is used where it stands, without a copy, unless what is
- * evaluated between then and its use could assign to it.
+ * Expressions. A local is used without a copy, unless a later operand could
+ * assign to it before it is used.
  */
 #include "lang/stap/lower/lower.h"
 
@@ -34,81 +34,82 @@ static struct ir_value *lower_pair(struct lowering *l, const struct node *node)
 		.items;
 }
 
-struct place lower_place(struct lowering *l, const struct node *node,
-			 const struct node *then)
+struct lvalue lower_lvalue(struct lowering *l, const struct node *node,
+			   const struct node *then)
 {
-	return (struct place){
+	return (struct lvalue){
 		find_variable(l->c, l->frame->scope, node),
 		lower_list(l, node->list.items, node->list.count, then),
 	};
 }
 
-struct ir_insn *access_place(struct lowering *l, unsigned int op,
-			     struct place place, const struct ir_value *extra)
+struct ir_insn *access_global(struct lowering *l, unsigned int op,
+			      struct lvalue lvalue,
+			      const struct ir_value *extra)
 {
 	struct ir_value args[SONDE_MAX_KEYS + 1];
 	size_t count = 0;
 
-	vec_for_each(key, &place.keys)
+	vec_for_each(key, &lvalue.keys)
 		args[count++] = *key;
 	if (extra)
 		args[count++] = *extra;
-	return ir_access(&l->b, op, place.variable->storage,
+	return ir_access(&l->b, op, lvalue.variable->storage,
 			 (struct ir_values){ args, count });
 }
 
-struct ir_value load(struct lowering *l, struct place place)
+struct ir_value load(struct lowering *l, struct lvalue lvalue)
 {
-	if (!place.variable->decl)
-		return l->frame->locals[place.variable->index];
+	if (!lvalue.variable->decl)
+		return l->frame->locals[lvalue.variable->index];
 	return ir_result(&l->b,
-			 access_place(l, SONDE_OP_ARRAY_GET, place, NULL),
-			 ir_type_of(&place.variable->type));
+			 access_global(l, SONDE_OP_ARRAY_GET, lvalue, NULL),
+			 ir_type_of(&lvalue.variable->type));
 }
 
-void store(struct lowering *l, struct place place, struct ir_value value)
+void store(struct lowering *l, struct lvalue lvalue, struct ir_value value)
 {
-	if (!place.variable->decl) {
-		ir_move(&l->b, l->frame->locals[place.variable->index], value);
+	if (!lvalue.variable->decl) {
+		ir_move(&l->b, l->frame->locals[lvalue.variable->index], value);
 		return;
 	}
-	place.variable->storage->counter = false;
-	access_place(l, SONDE_OP_ARRAY_SET, place, &value);
+	lvalue.variable->storage->counter = false;
+	access_global(l, SONDE_OP_ARRAY_SET, lvalue, &value);
 }
 
 /* Whether the module can do it in one step, without giving the value. */
-static bool only_adds(const struct node *node, struct place place)
+static bool only_adds(const struct node *node, struct lvalue lvalue)
 {
-	return place.variable->decl && node->kind == NODE_UPDATE &&
+	return lvalue.variable->decl && node->kind == NODE_UPDATE &&
 	       (node->op == IR_ADD || node->op == IR_SUB);
 }
 
 static struct ir_value lower_assignment(struct lowering *l,
 					const struct node *node, bool used)
 {
-	struct place place = lower_place(l, node->left, node->right);
+	struct lvalue lvalue = lower_lvalue(l, node->left, node->right);
 	struct ir_value value = lower_value(l, node->right), old;
 
-	if (node->kind == NODE_SAMPLE || (!used && only_adds(node, place))) {
+	if (node->kind == NODE_SAMPLE || (!used && only_adds(node, lvalue))) {
 		if (node->op == IR_SUB)
 			value = ir_binary(&l->b, IR_SUB, ir_number(0), value);
 		if (node->op == IR_SUB || (!value.var && value.number < 0))
-			place.variable->storage->counter = false;
-		access_place(l, SONDE_OP_ARRAY_ADD, place, &value);
+			lvalue.variable->storage->counter = false;
+		access_global(l, SONDE_OP_ARRAY_ADD, lvalue, &value);
 		return value;
 	}
 	if (node->kind == NODE_ASSIGN) {
-		store(l, place, value);
+		store(l, lvalue, value);
 		return value;
 	}
-	old = load(l, place);
+	old = load(l, lvalue);
 	if (node->postfix && used)
 		old = ir_copy(&l->b, old);
 	if (node->kind == NODE_APPEND)
 		value = concatenate(l, IR_VALUES(old, value));
 	else
 		value = ir_binary(&l->b, node->op, old, value);
-	store(l, place, value);
+	store(l, lvalue, value);
 	return node->postfix ? old : value;
 }
 
@@ -141,7 +142,7 @@ static void lower_logic(struct lowering *l, const struct node *node, bool when,
 void lower_branch(struct lowering *l, const struct node *node, bool when,
 		  struct ir_label *target)
 {
-	struct position before = locate(l, node->at);
+	struct position before = set_position(l, node->at);
 	const struct ir_value *pair;
 
 	switch (node->kind) {
@@ -208,16 +209,17 @@ static struct ir_value lower_query(struct lowering *l, const struct node *node)
 	if (node->left->sliced)
 		return lower_slice_test(l, node->left);
 	if (node->kind == NODE_BUCKET) {
-		struct place stat =
-			lower_place(l, node->left->left, node->right);
+		struct lvalue stat =
+			lower_lvalue(l, node->left->left, node->right);
 		struct ir_value bucket = lower_value(l, node->right);
 
-		insn = access_place(l, SONDE_OP_STAT_BUCKET, stat, &bucket);
+		insn = access_global(l, SONDE_OP_STAT_BUCKET, stat, &bucket);
 	} else {
-		insn = access_place(l,
-				    node->kind == NODE_IN ? SONDE_OP_ARRAY_HAS :
-							    SONDE_OP_STAT_GET,
-				    lower_place(l, node->left, NULL), NULL);
+		insn = access_global(l,
+				     node->kind == NODE_IN ?
+					     SONDE_OP_ARRAY_HAS :
+					     SONDE_OP_STAT_GET,
+				     lower_lvalue(l, node->left, NULL), NULL);
 		insn->n = node->op;
 	}
 	return ir_result(&l->b, insn, IR_LONG);
@@ -232,9 +234,9 @@ static struct ir_value lower_expression(struct lowering *l,
 	case NODE_NUMBER:
 		return ir_number(node->number);
 	case NODE_STRING:
-		return script_text(l->c, node->text);
+		return ir_string(l->c->unit, node->text);
 	case NODE_VARIABLE:
-		return load(l, lower_place(l, node, NULL));
+		return load(l, lower_lvalue(l, node, NULL));
 	case NODE_TARGET:
 	case NODE_CAST:
 		return lower_access(l, node);
@@ -266,7 +268,7 @@ static struct ir_value lower_expression(struct lowering *l,
 
 struct ir_value lower_value(struct lowering *l, const struct node *node)
 {
-	struct position before = locate(l, node->at);
+	struct position before = set_position(l, node->at);
 	struct ir_value value = lower_expression(l, node, true);
 
 	l->b.at = before;
@@ -289,7 +291,7 @@ void lower_effect(struct lowering *l, const struct node *node)
 
 	if (!node)
 		return;
-	before = locate(l, node->at);
+	before = set_position(l, node->at);
 	if (node->kind == NODE_AND || node->kind == NODE_OR)
 		lower_guarded(l, node);
 	else

@@ -4,19 +4,14 @@
 
 #include <string.h>
 
-/* A function with one caller is inlined up to this weight. */
-#define LONE_WEIGHT 600
+/* A function with one caller is inlined up to this many AST nodes. */
+#define SINGLE_CALL_WEIGHT 600
 /* The module takes about 3,000 instructions in one function. */
-#define CROWDED_INSNS 1200
+#define LARGE_FUNCTION_INSNS 1200
 #define TINY_WEIGHT 16
 #define MAX_INLINE_DEPTH 16
 
-struct ir_value script_text(struct compiler *c, const char *text)
-{
-	return ir_string(c->unit, text);
-}
-
-struct position locate(struct lowering *l, struct position at)
+struct position set_position(struct lowering *l, struct position at)
 {
 	struct position before = l->b.at;
 
@@ -26,17 +21,9 @@ struct position locate(struct lowering *l, struct position at)
 	return before;
 }
 
-struct ir_value invalid(struct lowering *l, const struct ir_error *mistake)
-{
-	struct ir_insn *insn = ir_add(&l->b, IR_INVALID, IR_NO_VALUES);
-
-	insn->error = arena_copy(l->c->arena, mistake, sizeof(*mistake));
-	return ir_result(&l->b, insn, IR_LONG);
-}
-
 static struct ir_type result_type(struct function *function)
 {
-	if (!function->gives_value)
+	if (!function->returns_value)
 		return (struct ir_type){ .kind = IR_VOID };
 	return ir_type_of(&function->result);
 }
@@ -58,7 +45,7 @@ static struct frame new_frame(struct lowering *l, struct scope *scope,
 			ir_new_var(&l->b, ir_type_of(&(*local)->type));
 	if (function && l->frame)
 		frame.height = l->frame->height + function->decl->body->height;
-	if (function && function->gives_value)
+	if (function && function->returns_value)
 		frame.result = ir_new_var(&l->b, result_type(function));
 	return frame;
 }
@@ -85,7 +72,7 @@ static void lower_overloaded(struct lowering *l, struct frame *frame)
 	}
 	result = call_function(l, function->next,
 			       (struct ir_values){ args, count });
-	if (function->gives_value)
+	if (function->returns_value)
 		ir_move(&l->b, frame->result, result);
 }
 
@@ -94,7 +81,7 @@ static void lower_body(struct lowering *l, struct frame *frame)
 	struct frame *caller = l->frame;
 
 	l->frame = frame;
-	if (frame->function->decl->passes)
+	if (frame->function->decl->calls_next)
 		lower_overloaded(l, frame);
 	else
 		lower_statement(l, frame->function->decl->body);
@@ -138,10 +125,10 @@ static bool should_inline(const struct lowering *l,
 		     "in a script that uses matched() or its like, a function that matches cannot be recursive or nested this deep");
 	if (must || !can)
 		return can;
-	if (l->b.function->insns.count > CROWDED_INSNS)
+	if (l->b.function->insns.count > LARGE_FUNCTION_INSNS)
 		return function->weight <= TINY_WEIGHT;
 	return is_small(function) ||
-	       (function->calls == 1 && function->weight <= LONE_WEIGHT);
+	       (function->calls == 1 && function->weight <= SINGLE_CALL_WEIGHT);
 }
 
 struct ir_value call_function(struct lowering *l, struct function *function,
@@ -173,7 +160,7 @@ static void lower_function(struct compiler *c, struct function *function)
 	for (size_t i = 0; i < function->decl->params.count; i++)
 		vec_push(c->arena, &code->params, frame.locals[i].var);
 	lower_body(&l, &frame);
-	ir_add(&l.b, SONDE_OP_RETURN, IR_NO_VALUES);
+	ir_return(&l.b);
 }
 
 /* Lowering one can add more to the list. */
@@ -183,7 +170,7 @@ void lower_functions(struct compiler *c)
 		lower_function(c, c->called.items[c->lowered_functions++]);
 }
 
-/* Presets wait until they are needed, since most hits leave by an early 'next'. */
+/* Preset variables are loaded lazily, since most hits leave by an early 'next'. */
 static void lower_block(struct lowering *l, const struct link *link,
 			const struct node *block)
 {
@@ -207,7 +194,7 @@ static void lower_links(struct lowering *l, const struct link *link)
 
 static void lower_probe(struct lowering *l, const struct match *match)
 {
-	lower_taking(l);
+	lower_entry_restore(l);
 	for (const struct link *link = match->link; link; link = link->outer) {
 		const struct node *condition = link->point->condition;
 
@@ -232,13 +219,13 @@ struct ir_function *lower_handler(struct compiler *c, struct handler *handler)
 
 	l.frame = &frame;
 	lower_program_test(&l, frame.done);
-	if (handler->keeps)
-		lower_keeping(&l);
+	if (handler->saves_entry)
+		lower_entry_save(&l);
 	else
 		lower_probe(&l, match);
 	ir_place(&l.b, frame.done);
 	if (handler->match->timing.oneshot)
 		ir_add(&l.b, SONDE_OP_EXIT, IR_VALUES(ir_number(0)));
-	ir_add(&l.b, SONDE_OP_RETURN, IR_NO_VALUES);
+	ir_return(&l.b);
 	return code;
 }

@@ -17,8 +17,7 @@ struct frame {
 	const struct function *function; /* or NULL */
 	bool in_alias;
 	unsigned int depth;
-	unsigned int
-		height; /* of the inlined bodies that it lies in, with its own */
+	unsigned int height; /* summed over the inlined bodies */
 };
 
 enum last_match {
@@ -44,16 +43,14 @@ static inline struct lowering *lowering_of(const struct intrinsic_call *call)
 
 /* lower.c */
 /* Run-time errors from here on point at @at. Returns where they did before. */
-struct position locate(struct lowering *l, struct position at);
+struct position set_position(struct lowering *l, struct position at);
 struct ir_value call_function(struct lowering *l, struct function *function,
 			      struct ir_values args);
-/* Reports @mistake if this code stays in the program. */
-struct ir_value invalid(struct lowering *l, const struct ir_error *mistake);
 
-/* lower_stmt.c. @node may be NULL. */
+/* stmt.c. @node may be NULL. */
 void lower_statement(struct lowering *l, const struct node *node);
 
-/* lower_walk.c */
+/* walk.c */
 struct rows {
 	struct variable *array;
 	struct ir_label *top;
@@ -65,13 +62,11 @@ struct rows {
 struct rows open_rows(struct lowering *l, const struct node *slice,
 		      unsigned int sort, struct ir_value limit);
 void close_rows(struct lowering *l, const struct rows *rows);
-struct ir_value row_key(struct lowering *l, const struct rows *rows,
-			unsigned int column);
 struct ir_value lower_slice_test(struct lowering *l, const struct node *slice);
 void lower_slice_delete(struct lowering *l, const struct node *slice);
 
-/* lower_expr.c */
-struct place {
+/* expr.c */
+struct lvalue {
 	struct variable *variable;
 	struct ir_values keys;
 };
@@ -83,21 +78,22 @@ void lower_branch(struct lowering *l, const struct node *node, bool when,
 		  struct ir_label *target);
 struct ir_values lower_list(struct lowering *l, struct node *const *nodes,
 			    size_t count, const struct node *then);
-/* @then, which may be NULL, is evaluated before the place is used. */
-struct place lower_place(struct lowering *l, const struct node *node,
-			 const struct node *then);
-/* An instruction on the global @place. @extra, if any, follows the keys. */
-struct ir_insn *access_place(struct lowering *l, unsigned int op,
-			     struct place place, const struct ir_value *extra);
-struct ir_value load(struct lowering *l, struct place place);
-void store(struct lowering *l, struct place place, struct ir_value value);
+/* @then, which may be NULL, is evaluated before the lvalue is used. */
+struct lvalue lower_lvalue(struct lowering *l, const struct node *node,
+			   const struct node *then);
+/* An instruction on the global @lvalue. @extra, if any, follows the keys. */
+struct ir_insn *access_global(struct lowering *l, unsigned int op,
+			      struct lvalue lvalue,
+			      const struct ir_value *extra);
+struct ir_value load(struct lowering *l, struct lvalue lvalue);
+void store(struct lowering *l, struct lvalue lvalue, struct ir_value value);
 
 struct ir_value call_intrinsic(struct lowering *l,
 			       const struct intrinsic *intrinsic,
 			       struct ir_values args);
 struct ir_value lower_call(struct lowering *l, const struct node *call);
 
-/* lower_print.c */
+/* print.c */
 struct ir_value lower_print(struct lowering *l, const struct printer *printer,
 			    const struct node *call);
 struct ir_value concatenate(struct lowering *l, struct ir_values parts);
@@ -112,14 +108,14 @@ struct ir_value lower_shown(struct lowering *l, const struct expr_context *ctx,
 
 /* entry.c */
 /* For a parameter whose @plan reads memory in a return probe. */
-void warn_of_late_read(struct lowering *l, const struct node *node,
-		       const struct access_plan *plan);
-/* The whole of a handler that keeps values, and the start of one that takes them. */
-void lower_keeping(struct lowering *l);
-void lower_taking(struct lowering *l);
+void warn_late_read(struct lowering *l, const struct node *node,
+		    const struct access_plan *plan);
+/* The body of the entry's handler, and the start of the return's. */
+void lower_entry_save(struct lowering *l);
+void lower_entry_restore(struct lowering *l);
 struct ir_value lower_entry(struct lowering *l, const struct node *node);
 
-/* lower_site.c */
+/* site.c */
 enum site_fact {
 	SITE_PP,
 	SITE_PN,
@@ -140,12 +136,12 @@ struct ir_value lower_site_fact(struct lowering *l, enum site_fact fact,
 struct ir_value lower_access(struct lowering *l, const struct node *node);
 /* The values of the indexes among @node's accesses, for plan_lower(). */
 struct ir_value *lower_indexes(struct lowering *l, const struct node *node);
-/* As invalid(), for a string. Neither reports a value that is not used. */
-struct ir_value invalid_text(struct lowering *l,
-			     const struct ir_error *mistake);
-/* What stands for an access that has no plan. */
+/* As ir_defer_error(), for a string. */
+struct ir_value defer_string_error(struct lowering *l,
+				   const struct ir_error *error);
+/* The error, or with --skip-badvars the zero, for an access without a plan. */
 struct ir_value lower_missing(struct lowering *l, const struct node *node,
-			      const struct ir_error *mistake, bool absent);
+			      const struct ir_error *error, bool absent);
 struct ir_value lower_defined(struct lowering *l, const struct node *node);
 /* Jumps to @skip unless the process runs the program that the site asks for. */
 void lower_program_test(struct lowering *l, struct ir_label *skip);

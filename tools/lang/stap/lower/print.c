@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The print family. Most calls come to one record or one string. A histogram or
- * a dump of memory may be longer than any string, so it is printed by records
- * of its own, between those of the other values.
+ * The print family. Most calls become one record or one string. A histogram or a
+ * dump of memory may be longer than any string, so it is printed by records of
+ * its own, between those of the other values.
  */
 #include "lang/stap/lower/lower.h"
 
@@ -12,7 +12,7 @@ struct print {
 	const struct printer *printer;
 	struct node *const *nodes;
 	struct ir_value *values;
-	struct place *histograms; /* by value; only they have a variable */
+	struct lvalue *histograms; /* by value; only they have a variable */
 	size_t next;
 
 	/* For the coming record, or the string. */
@@ -109,8 +109,10 @@ static void flush(struct print *p)
 	p->args.count = 0;
 }
 
-/* The library cannot name a statistic, so it gets "BUCKET COUNT " for each in use. */
-static struct ir_value histogram_text(struct lowering *l, struct place stat)
+/*
+ * A function cannot take a statistic, so it gets "BUCKET COUNT " for each bucket.
+ */
+static struct ir_value histogram_text(struct lowering *l, struct lvalue stat)
 {
 	const struct ir_histogram *histogram = &stat.variable->histogram;
 	struct ir_builder *b = &l->b;
@@ -126,7 +128,7 @@ static struct ir_value histogram_text(struct lowering *l, struct place stat)
 	ir_move(b, i, ir_number(0));
 	ir_enter_loop(b, NULL, histogram->buckets);
 	ir_place(b, top);
-	count = ir_result(b, access_place(l, SONDE_OP_STAT_BUCKET, stat, &i),
+	count = ir_result(b, access_global(l, SONDE_OP_STAT_BUCKET, stat, &i),
 			  IR_LONG);
 	ir_branch(b, IR_EQ, count, ir_number(0), skip);
 	ir_move(b, list,
@@ -136,7 +138,7 @@ static struct ir_value histogram_text(struct lowering *l, struct place stat)
 	ir_branch(b, IR_LE, count, most, skip);
 	ir_move(b, most, count);
 	ir_place(b, skip);
-	ir_move(b, i, ir_binary(b, IR_ADD, i, ir_number(1)));
+	ir_update(b, IR_ADD, i, ir_number(1));
 	ir_branch(b, IR_LT, i, buckets, top);
 	ir_leave_loop(b);
 	return call_library(l, "__histogram_text",
@@ -145,7 +147,7 @@ static struct ir_value histogram_text(struct lowering *l, struct place stat)
 				      ir_number(histogram->step)));
 }
 
-static void add_histogram(struct print *p, struct place stat)
+static void add_histogram(struct print *p, struct lvalue stat)
 {
 	const struct ir_histogram *histogram = &stat.variable->histogram;
 	struct piece table = {
@@ -162,7 +164,7 @@ static void add_histogram(struct print *p, struct place stat)
 		return;
 	}
 	flush(p);
-	access_place(p->l, SONDE_OP_STAT_EMIT, stat, NULL)->format =
+	access_global(p->l, SONDE_OP_STAT_EMIT, stat, NULL)->format =
 		new_format(p->l, &table, 1);
 }
 
@@ -172,7 +174,7 @@ static size_t values_taken(const struct piece *piece)
 	       (piece->precision == PIECE_STAR);
 }
 
-/* Faults, if it is going to, before any of the call has been printed. */
+/* Any fault comes here, before the call has printed anything. */
 static struct ir_values prepare_dump(struct lowering *l,
 				     const struct piece *piece,
 				     const struct ir_value *value)
@@ -234,11 +236,11 @@ static void evaluate(struct print *p, const struct printout *out,
 	struct lowering *l = p->l;
 
 	p->values = arena_array(l->c->arena, struct ir_value, out->count);
-	p->histograms = arena_array(l->c->arena, struct place, out->count);
+	p->histograms = arena_array(l->c->arena, struct lvalue, out->count);
 	for (size_t i = 0; i < out->count; i++)
 		if (out->args[i]->kind == NODE_HISTOGRAM)
 			p->histograms[i] =
-				lower_place(l, out->args[i]->left, call);
+				lower_lvalue(l, out->args[i]->left, call);
 		else
 			p->values[i] =
 				*lower_list(l, out->args + i, 1, call).items;

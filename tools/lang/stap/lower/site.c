@@ -13,24 +13,25 @@ static struct ir_value fact_of(struct compiler *c, const struct match *match,
 
 	switch (fact) {
 	case SITE_PP:
-		return script_text(c, site->name);
+		return ir_string(c->unit, site->name);
 	case SITE_PN:
-		return script_text(c, match->link->name ?: site->name);
+		return ir_string(c->unit, match->link->name ?: site->name);
 	case SITE_FUNCTION:
-		return script_text(c, site->function ?: "");
+		return ir_string(c->unit, site->function ?: "");
 	case SITE_MODULE:
-		return script_text(c, site->module ?: "");
+		return ir_string(c->unit, site->module ?: "");
 	case SITE_RETURNS:
 		return ir_number(site_returns(site));
 	case SITE_NAMED:
 		return ir_number(site->function && *site->function);
 	case SITE_MARK:
-		return script_text(c, site->mark       ? site->mark->name :
-				      site->tracepoint ?:
-				      site->function   ?:
-							 "");
+		return ir_string(c->unit, site->mark	   ? site->mark->name :
+					  site->tracepoint ?:
+					  site->function   ?:
+							     "");
 	case SITE_PROVIDER:
-		return script_text(c, site->mark ? site->mark->provider : "");
+		return ir_string(c->unit,
+				 site->mark ? site->mark->provider : "");
 	case SITE_SUBCALL:
 		return ir_number(site->subcall);
 	case SITE_DETAIL:
@@ -40,7 +41,7 @@ static struct ir_value fact_of(struct compiler *c, const struct match *match,
 		if (target_preset(c->env->points, site, name, &preset) !=
 		    PRESET_TEXT)
 			return ir_text("");
-		return script_text(c, preset.text);
+		return ir_string(c->unit, preset.text);
 	}
 }
 
@@ -96,8 +97,7 @@ struct ir_value lower_site_fact(struct lowering *l, enum site_fact fact,
 	if (handler && is_uniform(handler, table))
 		cookie = ir_number(handler->cookies.items[0]);
 	else
-		cookie = ir_compute(&l->b, IR_LONG, SONDE_OP_COOKIE, 0,
-				    IR_NO_VALUES);
+		cookie = ir_fetch(&l->b, SONDE_OP_COOKIE, 0);
 	return ir_lookup(&l->b, table,
 			 ir_binary(&l->b, IR_SUB, cookie,
 				   ir_number(match ? match->first : 0)));
@@ -141,10 +141,11 @@ static bool seek(const struct node *node, void *context)
 	return node->kind != NODE_DEFINED;
 }
 
-struct ir_value invalid_text(struct lowering *l, const struct ir_error *problem)
+struct ir_value defer_string_error(struct lowering *l,
+				   const struct ir_error *problem)
 {
 	return ir_lookup(&l->b, fact_table(l->c, NULL, SITE_MARK, ""),
-			 invalid(l, problem));
+			 ir_defer_error(&l->b, problem));
 }
 
 struct ir_value lower_missing(struct lowering *l, const struct node *node,
@@ -157,13 +158,13 @@ struct ir_value lower_missing(struct lowering *l, const struct node *node,
 	struct expr_context ctx = context_of(l);
 
 	if (!absent || !c->options->skip_badvars)
-		return is_text(node) ? invalid_text(l, problem) :
-				       invalid(l, problem);
+		return is_text(node) ? defer_string_error(l, problem) :
+				       ir_defer_error(&l->b, problem);
 	if (!*warned)
 		walk_live(c, &ctx, seek, &sought);
 	if (sought.found) {
 		*warned = c;
-		warn_of(c, problem->at,
+		warn_at(c, problem->at,
 			arena_printf(c->arena, "%s, so %s stands for it",
 				     problem->text,
 				     is_text(node) ? "\"\"" : "0"));
@@ -189,7 +190,7 @@ struct ir_value lower_access(struct lowering *l, const struct node *node)
 			l,
 			strcmp(node->text, "$name") ? SITE_PROVIDER : SITE_MARK,
 			"");
-	warn_of_late_read(l, node, &plan);
+	warn_late_read(l, node, &plan);
 	if (node->kind == NODE_CAST)
 		pointer = ir_copy(&l->b, lower_value(l, node->left));
 	return plan_lower(&l->b, pointer, &plan, lower_indexes(l, node));
@@ -200,10 +201,10 @@ static void lower_subcall_test(struct lowering *l, struct ir_label *skip)
 	struct ir_value wanted = lower_site_fact(l, SITE_SUBCALL, "");
 	struct ir_value call, block;
 
-	call = ir_compute(&l->b, IR_LONG, SONDE_OP_ARG, 0, IR_NO_VALUES);
+	call = ir_fetch(&l->b, SONDE_OP_ARG, 0);
 	if (site_of(l)->subcall)
 		ir_branch(&l->b, IR_NE, call, wanted, skip);
-	block = ir_compute(&l->b, IR_LONG, SONDE_OP_ARG, 1, IR_NO_VALUES);
+	block = ir_fetch(&l->b, SONDE_OP_ARG, 1);
 	call = call_function(l, library_function(l->c, "__socketcall", 2),
 			     IR_VALUES(call, block));
 	ir_branch(&l->b, IR_NE, call, wanted, skip);
@@ -239,7 +240,7 @@ struct ir_value lower_defined(struct lowering *l, const struct node *node)
 		return ir_number(1);
 	problem = plan_access(l->c, &ctx, node, &plan, &absent);
 	if (problem && !absent)
-		return invalid(l, problem);
+		return ir_defer_error(&l->b, problem);
 	if (!problem && node->kind == NODE_CAST &&
 	    node->left->kind != NODE_VARIABLE)
 		return lower_defined(l, node->left);
@@ -280,8 +281,8 @@ static bool set_if_pending(const struct node *node, void *context)
 	struct variable *local;
 
 	if (node->kind != NODE_VARIABLE)
-		return !is_needless(l->c, l->handler->match, node,
-				    l->frame->in_alias);
+		return !is_dead_store(l->c, l->handler->match, node,
+				      l->frame->in_alias);
 	local = map_get(&l->frame->scope->names, node->text);
 	if (local && local->pending) {
 		local->pending = false;

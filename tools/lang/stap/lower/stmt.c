@@ -4,10 +4,10 @@
 
 #include "lang/stap/lower/lower.h"
 
-/* The library stands in for what is C in SystemTap, so it is not counted. */
+/* SystemTap's own library is in C, so ours does not count against MAXACTION. */
 static void charge(struct lowering *l, const struct node *node)
 {
-	if (!in_library(node->at) && !(l->handler && l->handler->own))
+	if (!in_library(node->at) && !(l->handler && l->handler->generated))
 		ir_add(&l->b, SONDE_OP_CHARGE, IR_NO_VALUES)->n = 1;
 }
 
@@ -25,8 +25,8 @@ static void lower_if(struct lowering *l, const struct node *node)
 }
 
 /* The body of the loop @node, up to where 'continue' leads. */
-static void lower_turn(struct lowering *l, const struct node *node,
-		       struct ir_label *end)
+static void lower_iteration(struct lowering *l, const struct node *node,
+			    struct ir_label *end)
 {
 	struct frame *frame = l->frame, outer = *frame;
 
@@ -73,15 +73,15 @@ static bool watch_counter(const struct node *node, void *context)
 }
 
 /* Whether @node is "counter OP number", and of the given kind. */
-static bool sets_against(const struct node *node, enum node_kind kind,
-			 const struct counter *counter)
+static bool has_constant_operand(const struct node *node, enum node_kind kind,
+				 const struct counter *counter)
 {
 	return node && node->kind == kind && is_counter(node->left, counter) &&
 	       node->right->kind == NODE_NUMBER;
 }
 
-/* The turns of "for (i = 1; i < 9; i++)", which size the report ring. */
-static uint64_t count_turns(struct lowering *l, const struct node *node)
+/* The iterations of "for (i = 1; i < 9; i++)", which size the report ring. */
+static uint64_t count_iterations(struct lowering *l, const struct node *node)
 {
 	const struct node *init = node->left, *step = node->right;
 	struct counter counter = { 0 };
@@ -92,10 +92,11 @@ static uint64_t count_turns(struct lowering *l, const struct node *node)
 		return UINT64_MAX;
 	counter.name = init->left->text;
 	node_walk(node->body, watch_counter, &counter);
-	if (counter.changes || !sets_against(init, NODE_ASSIGN, &counter) ||
-	    !sets_against(node->cond, NODE_COMPARE, &counter) ||
-	    !sets_against(step, NODE_UPDATE, &counter) || step->op != IR_ADD ||
-	    step->right->number != 1 ||
+	if (counter.changes ||
+	    !has_constant_operand(init, NODE_ASSIGN, &counter) ||
+	    !has_constant_operand(node->cond, NODE_COMPARE, &counter) ||
+	    !has_constant_operand(step, NODE_UPDATE, &counter) ||
+	    step->op != IR_ADD || step->right->number != 1 ||
 	    (node->cond->op != IR_LT && node->cond->op != IR_LE) ||
 	    node->cond->right->number == INT64_MAX ||
 	    __builtin_sub_overflow(node->cond->right->number,
@@ -109,11 +110,11 @@ static void lower_loop(struct lowering *l, const struct node *node)
 	struct ir_label *top = ir_new_label(&l->b), *end = ir_new_label(&l->b);
 
 	lower_effect(l, node->left);
-	ir_enter_loop(&l->b, NULL, count_turns(l, node));
+	ir_enter_loop(&l->b, NULL, count_iterations(l, node));
 	ir_place(&l->b, top);
 	if (node->cond)
 		lower_branch(l, node->cond, false, end);
-	lower_turn(l, node, end);
+	lower_iteration(l, node, end);
 	lower_effect(l, node->right);
 	close_loop(l, top, end);
 }
@@ -128,14 +129,14 @@ static struct ir_value lower_limit(struct lowering *l, const struct node *node)
 static void bind(struct lowering *l, const struct node *variable,
 		 struct ir_value value)
 {
-	store(l, lower_place(l, variable, NULL), value);
+	store(l, lower_lvalue(l, variable, NULL), value);
 }
 
 static void lower_bucket_loop(struct lowering *l, const struct node *node)
 {
 	struct ir_label *top = ir_new_label(&l->b), *end = ir_new_label(&l->b);
 	struct ir_value limit = lower_limit(l, node);
-	struct place stat = lower_place(l, node->left->left, node->body);
+	struct lvalue stat = lower_lvalue(l, node->left->left, node->body);
 	uint32_t buckets = stat.variable->histogram.buckets;
 	struct ir_value i = ir_new_var(&l->b, IR_LONG);
 
@@ -149,10 +150,10 @@ static void lower_bucket_loop(struct lowering *l, const struct node *node)
 	if (node->right)
 		bind(l, node->right,
 		     ir_result(&l->b,
-			       access_place(l, SONDE_OP_STAT_BUCKET, stat, &i),
+			       access_global(l, SONDE_OP_STAT_BUCKET, stat, &i),
 			       IR_LONG));
-	lower_turn(l, node, end);
-	ir_move(&l->b, i, ir_binary(&l->b, IR_ADD, i, ir_number(1)));
+	lower_iteration(l, node, end);
+	ir_update(&l->b, IR_ADD, i, ir_number(1));
 	close_loop(l, top, end);
 }
 
@@ -164,13 +165,13 @@ static void bind_row(struct lowering *l, const struct node *node,
 		arena_array(l->c->arena, struct ir_value, array->columns);
 
 	for (unsigned int i = 0; i < array->columns; i++) {
-		keys[i] = row_key(l, rows, i);
+		keys[i] = ir_walk_key(&l->b, i);
 		bind(l, node->list.items[i], keys[i]);
 	}
 	if (node->right)
 		bind(l, node->right,
 		     load(l,
-			  (struct place){ array, { keys, array->columns } }));
+			  (struct lvalue){ array, { keys, array->columns } }));
 }
 
 static void lower_array_loop(struct lowering *l, const struct node *node)
@@ -179,7 +180,7 @@ static void lower_array_loop(struct lowering *l, const struct node *node)
 		open_rows(l, node->left, node->op, lower_limit(l, node));
 
 	bind_row(l, node, &rows);
-	lower_turn(l, node, rows.end);
+	lower_iteration(l, node, rows.end);
 	close_rows(l, &rows);
 }
 
@@ -203,15 +204,15 @@ static void lower_try(struct lowering *l, const struct node *node)
 
 static void lower_delete(struct lowering *l, const struct node *node)
 {
-	struct place place = lower_place(l, node, NULL);
-	struct variable *variable = place.variable;
+	struct lvalue lvalue = lower_lvalue(l, node, NULL);
+	struct variable *variable = lvalue.variable;
 
-	if (variable->columns && !place.keys.count)
-		access_place(l, SONDE_OP_ARRAY_CLEAR, place, NULL);
+	if (variable->columns && !lvalue.keys.count)
+		access_global(l, SONDE_OP_ARRAY_CLEAR, lvalue, NULL);
 	else if (variable->columns || variable->sampled_at.source)
-		access_place(l, SONDE_OP_ARRAY_DELETE, place, NULL);
+		access_global(l, SONDE_OP_ARRAY_DELETE, lvalue, NULL);
 	else
-		store(l, place, ir_zero(ir_type_of(&variable->type)));
+		store(l, lvalue, ir_zero(ir_type_of(&variable->type)));
 }
 
 static void lower_leave(struct lowering *l, const struct node *node)
@@ -278,10 +279,10 @@ void lower_statement(struct lowering *l, const struct node *node)
 		return;
 	}
 	if (l->handler &&
-	    is_needless(l->c, l->handler->match, node, l->frame->in_alias))
+	    is_dead_store(l->c, l->handler->match, node, l->frame->in_alias))
 		return;
-	before = locate(l, node->at);
-	/* A bare jump is free, so that it can merge with the test before it. */
+	before = set_position(l, node->at);
+	/* A jump is not counted, so that it can merge with the test before it. */
 	if (node->kind != NODE_NEXT && node->kind != NODE_BREAK &&
 	    node->kind != NODE_CONTINUE)
 		charge(l, node);

@@ -2,37 +2,6 @@
 /* Going through the rows of an array, or of a slice such as a[*, 1]. */
 #include "lang/stap/lower/lower.h"
 
-static struct ir_insn *walk_insn(struct lowering *l, unsigned int op, int64_t n,
-				 struct ir_values args)
-{
-	struct ir_insn *insn = ir_access(&l->b, op, l->b.loop->walked, args);
-
-	insn->walk = l->b.loop;
-	insn->n = n;
-	return insn;
-}
-
-struct ir_value row_key(struct lowering *l, const struct rows *rows,
-			unsigned int column)
-{
-	return ir_result(&l->b,
-			 walk_insn(l, SONDE_OP_WALK_KEY, column, IR_NO_VALUES),
-			 ir_type_of(&rows->array->keys[column]));
-}
-
-static void start_walk(struct lowering *l, const struct rows *rows,
-		       unsigned int sort, struct ir_value limit)
-{
-	struct ir_value more;
-
-	walk_insn(l, SONDE_OP_WALK_START, sort, IR_VALUES(limit));
-	ir_place(&l->b, rows->top);
-	more = ir_result(&l->b,
-			 walk_insn(l, SONDE_OP_WALK_NEXT, 0, IR_NO_VALUES),
-			 IR_LONG);
-	ir_branch(&l->b, IR_EQ, more, ir_number(0), rows->end);
-}
-
 static bool is_fixed(const struct node *slice, size_t column)
 {
 	return slice->list.items[column]->kind != NODE_ANY;
@@ -59,16 +28,16 @@ struct rows open_rows(struct lowering *l, const struct node *slice,
 	}
 	ir_enter_loop(&l->b, rows.array->storage,
 		      limit.var ? UINT64_MAX : (uint64_t)limit.number);
-	start_walk(l, &rows, sort, counted ? ir_number(INT64_MAX) : limit);
+	ir_walk(&l->b, sort, counted ? ir_number(INT64_MAX) : limit, rows.top,
+		rows.end);
 	if (counted)
 		ir_branch(&l->b, IR_LE, left, ir_number(0), rows.end);
 	for (size_t i = 0; i < slice->list.count; i++)
 		if (is_fixed(slice, i))
-			ir_branch(&l->b, IR_NE, row_key(l, &rows, i), wanted[i],
-				  rows.next);
+			ir_branch(&l->b, IR_NE, ir_walk_key(&l->b, i),
+				  wanted[i], rows.next);
 	if (counted)
-		ir_move(&l->b, left,
-			ir_binary(&l->b, IR_SUB, left, ir_number(1)));
+		ir_update(&l->b, IR_SUB, left, ir_number(1));
 	return rows;
 }
 
@@ -99,9 +68,10 @@ void lower_slice_delete(struct lowering *l, const struct node *slice)
 	struct ir_value keys[SONDE_MAX_KEYS];
 
 	for (size_t i = 0; i < slice->list.count; i++)
-		keys[i] = row_key(l, &rows, i);
-	access_place(l, SONDE_OP_ARRAY_DELETE,
-		     (struct place){ rows.array, { keys, slice->list.count } },
-		     NULL);
+		keys[i] = ir_walk_key(&l->b, i);
+	access_global(l, SONDE_OP_ARRAY_DELETE,
+		      (struct lvalue){ rows.array,
+				       { keys, slice->list.count } },
+		      NULL);
 	close_rows(l, &rows);
 }

@@ -87,11 +87,7 @@ struct probe_point {
 	struct node *condition;
 };
 
-struct point_list {
-	struct probe_point *items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(point_list, struct probe_point);
 
 /*
  * A probe or an alias. A probe has no names, and its handler is the prologue.
@@ -115,8 +111,8 @@ struct function_decl {
 	VEC(struct parameter) params;
 	struct node *body;
 	int64_t priority; /* among its overloads, or 0 if it is not stated */
-	bool gives_value;
-	bool passes; /* control to the next overload, with 'next' */
+	bool returns_value;
+	bool calls_next; /* control to the next overload, with 'next' */
 	bool private;
 };
 
@@ -148,11 +144,7 @@ struct source *library_read(struct arena *arena, struct failure *failure,
 			    const struct stap_options *options,
 			    const char *file);
 
-struct source_list {
-	const struct source **items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(source_list, const struct source *);
 
 /* tapsets.c. The files of the -I folders whose names end in @suffix. */
 struct source_list read_tapsets(struct arena *arena, struct failure *failure,

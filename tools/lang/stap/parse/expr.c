@@ -390,10 +390,7 @@ static struct node *parse_at_operator(struct parser *p)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(extractors); i++)
 		suggest(&near, extractors[i]);
-	fail(p->failure, p->token->at,
-	     near.best ?
-		     arena_printf(p->arena, "did you mean '%s'?", near.best) :
-		     NULL,
+	fail(p->failure, p->token->at, did_you_mean(p->arena, &near),
 	     "unknown operator '%s'", near.wanted);
 }
 

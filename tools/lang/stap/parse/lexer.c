@@ -256,7 +256,7 @@ static void check_encoding(struct lexer *l)
 	if (!l->start)
 		return;
 	if (l->start - text < 4)
-		fail(l->failure, (struct position){ 0 }, "save it as UTF-8",
+		fail(l->failure, NOWHERE, "save it as UTF-8",
 		     "%s is in UTF-16, or is not text", l->source->name);
 	l->next = l->start + 1;
 	fail(l->failure, here(l), "a script is text", "stray byte 0x00");

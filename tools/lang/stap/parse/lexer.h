@@ -24,11 +24,7 @@ struct token {
 	bool adjacent; /* no space comes before it */
 };
 
-struct token_list {
-	struct token *items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(token_list, struct token);
 
 /* All the tokens up to TOKEN_END, with the script's arguments put in. */
 const struct token *tokenize(struct arena *arena, struct failure *failure,

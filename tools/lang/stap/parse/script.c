@@ -229,7 +229,7 @@ static void parse_function(struct parser *p, struct script *script,
 
 	function->private = private;
 	function->result = parse_typed(p, "the function's name");
-	function->gives_value = function->result.kind != IR_VOID;
+	function->returns_value = function->result.kind != IR_VOID;
 	expect(p, "(");
 	if (!peek(p, ")")) {
 		do

@@ -144,14 +144,14 @@ static void parse_return(struct parser *p, struct node *node)
 	if (peek(p, ";") || peek(p, "}") || p->token->kind == TOKEN_KEYWORD)
 		return;
 	node->left = parse_expression(p);
-	p->function->gives_value = true;
+	p->function->returns_value = true;
 }
 
 static void parse_next(struct parser *p, struct node *node)
 {
 	(void)node;
 	if (p->function)
-		p->function->passes = true;
+		p->function->calls_next = true;
 }
 
 static void parse_loop_exit(struct parser *p, struct node *node)

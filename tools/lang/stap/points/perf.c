@@ -47,11 +47,7 @@ static const struct family {
 };
 
 /* The sites of the events that a point names, so far. */
-struct events {
-	struct site *items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(events, struct site);
 
 /* [ .sample(N) | .hz(N) ], after the event @name that is in the query */
 static int add_event(struct point_parser *p, struct events *events,

@@ -69,11 +69,7 @@ struct target_name {
 	const char *type; /* "size_t"; "long" or "string" for a preset */
 };
 
-struct target_names {
-	struct target_name *items;
-	size_t count;
-	size_t room;
-};
+NAMED_VEC(target_names, struct target_name);
 
 /* The variables of a site, for -L and $$parms. Returns how many. */
 size_t target_list(struct points *points, const struct site *site,

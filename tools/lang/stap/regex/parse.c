@@ -63,7 +63,7 @@ struct term *regex_term(struct regex *regex, struct term term)
 	}
 	if (term.size > REGEX_MAX_TERMS)
 		regex_too_large(regex);
-	return arena_copy(regex->unit->arena, &term, sizeof(term));
+	return arena_dup(regex->unit->arena, &term);
 }
 
 static struct term *join(struct reader *r, enum term_kind kind,
