@@ -50,10 +50,8 @@ extern const struct arch_constant arch_uregs[];
  * The calling convention
  *
  * Arguments are numbered by 64-bit word, as SONDE_OP_ARG numbers them: first the
- * integer registers, and from arch_argument_registers on, the stack.
+ * integer registers, and then the words of the stack.
  */
-
-extern const unsigned int arch_argument_registers;
 
 /* The argument word that is in a DWARF register, or ARCH_NO_WORD. */
 int arch_argument_in(unsigned int dwarf_register);

@@ -7,8 +7,6 @@
 #define INTEGER_REGISTERS 6
 #define SSE_REGISTERS 8
 
-const unsigned int arch_argument_registers = INTEGER_REGISTERS;
-
 const char arch_compat_argument_hint[] =
 	"on entry, argument N is user_int(u_register(\"esp\") + 4 * N)";
 
