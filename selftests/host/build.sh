@@ -24,7 +24,7 @@ compiler() {
 	chmod +x cc
 }
 
-# Nothing is compiled after the cause, to bury it.
+# The build stops at the cause, so that no later output hides it.
 expect_cause() {
 	expect_status 2
 	expect_in err "$@"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What of dtrace's command line needs no module. Each line has -e, -l or an error.
+# The parts of dtrace's command line that need no module. Each line has -e, -l or an error.
 # shellcheck disable=SC2016
 # shellcheck source=selftests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"

@@ -21,7 +21,7 @@ hostile() {
 		'1\t\033[2J\xc2\x9b\t\xff\xc0\xaf\xed\xa0\x80\xe2\x80\xae é\xe2'
 }
 
-# many N: that many stacks, which spell their numbers after a shared start.
+# many N: that many stacks, whose frames encode their numbers after a shared start.
 many() {
 	awk -v count="$1" 'BEGIN {
 		for (n = 0; n < count; n++) {

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What can be seen of an installation without a guest; see also selftests/long/install.
+# The checks of `make install` that need no guest; see also selftests/long/install.
 # shellcheck source=selftests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
 

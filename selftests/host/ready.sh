@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What the ready scripts say of themselves, and the command lines that they refuse.
+# The ready scripts' list and help, and the command lines that they reject.
 # shellcheck source=selftests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
 

@@ -45,7 +45,7 @@ TEST_F(session, scratch_takes_copies_of_real_memory)
 	EXPECT_STREQ("Linux aa", (char *)&first_record(self->fd)->words[1]);
 }
 
-/* Each CPU has two contexts, and begin and end handlers one. */
+/* Each CPU has two contexts, and the begin and end handlers share one more. */
 TEST_F(session, scratch_is_in_the_estimate)
 {
 	const struct sonde_cost *cost =

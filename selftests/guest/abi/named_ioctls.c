@@ -48,7 +48,7 @@ TEST_F(session, a_name_keeps_it_only_once_it_has_started)
 	EXPECT_EQ(42, first_record(self->fd)->words[0]);
 }
 
-/* A pin would outlast the reader. vmsplice() takes one. */
+/* A page that vmsplice() has pinned would outlast the reader. */
 TEST_F(session, its_rings_cannot_be_pinned)
 {
 	struct iovec ring = { .iov_len = PAGE };

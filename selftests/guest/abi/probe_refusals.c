@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each kind of probe's refusals, for one that is wrong in exactly one way. */
+/* The module rejects a probe of each kind that is wrong in exactly one way. */
 /* guest: timeout=300 */
 #include <linux/perf_event.h>
 #include <pthread.h>
@@ -25,8 +25,8 @@ static __u64 kernel_function(void)
 	return address = address ?: first_symbol_with(" __x64_sys_getsid\n");
 }
 
-/* A program with one sound probe of a kind. */
-static struct sonde_probe_desc *sound_probe(struct build *b, __u16 kind)
+/* A program with one valid probe of a kind. */
+static struct sonde_probe_desc *valid_probe(struct build *b, __u16 kind)
 {
 	static int file;
 	struct sonde_probe_desc *desc;
@@ -45,7 +45,7 @@ static struct sonde_probe_desc *sound_probe(struct build *b, __u16 kind)
 	if (bit & USERS) {
 		file = file ?: open("/proc/self/exe", O_RDONLY);
 		desc->file = 1 + file;
-		desc->value = offset_of(sound_probe);
+		desc->value = offset_of(valid_probe);
 	}
 	if (bit & KIND(PERF)) {
 		desc->event = PERF_TYPE_SOFTWARE;
@@ -73,7 +73,7 @@ static void expect(struct __test_metadata *_metadata, struct build *b, int got,
 #define FAILS(step, kinds, error, words, change)                               \
 	FOR_EACH_KIND(kind, kinds)                                             \
 	{                                                                      \
-		struct sonde_probe_desc *p = sound_probe(&self->b, kind);      \
+		struct sonde_probe_desc *p = valid_probe(&self->b, kind);      \
 		int fd = open("/dev/sonde", O_RDWR);                           \
 		(void)(change);                                                \
 		expect(_metadata, &self->b, step(fd, &self->b), error, words); \
@@ -91,13 +91,13 @@ static int attach(int fd, struct build *b)
 	return load(fd, b) ? -1 : call(fd, SONDE_IOC_START, &b->load.reason);
 }
 
-TEST_F(session, the_sound_probe_of_each_kind_attaches)
+TEST_F(session, the_valid_probe_of_each_kind_attaches)
 {
 	FOR_EACH_KIND(kind, ALL)
 	{
 		int fd = open("/dev/sonde", O_RDWR);
 
-		sound_probe(&self->b, kind);
+		valid_probe(&self->b, kind);
 		EXPECT_EQ(0, attach(fd, &self->b))
 		TH_LOG("kind %u: %s", kind, self->b.load.reason.text);
 		close(fd);
@@ -244,7 +244,7 @@ TEST_F(session, a_blocked_interrupt_ends_the_start_of_each_kind)
 	{
 		int fd = open("/dev/sonde", O_RDWR);
 
-		sound_probe(&self->b, kind);
+		valid_probe(&self->b, kind);
 		EXPECT_EQ(EINTR, attach(fd, &self->b))
 		TH_LOG("kind %u", kind);
 		EXPECT_LE(SONDE_STATE_STOPPED, status_of(fd).state);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each ioctl's refusals, for a call that is wrong in exactly one way. */
+/* Each ioctl rejects a call that is wrong in exactly one way. */
 /* guest: timeout=300 */
 #include <sys/fsuid.h>
 #include <sys/resource.h>
@@ -135,9 +135,9 @@ TEST_F(session, wrong_mappings_are_refused)
 				     MREMAP_MAYMOVE));
 }
 
-/* The call with @query as @sound has it, but for @change. */
+/* The call with @query as @valid has it, but for @change. */
 #define ASK(name, change)               \
-	(query = sound, (void)(change), \
+	(query = valid, (void)(change), \
 	 call(self->fd, SONDE_IOC_##name, &query))
 
 static void count_once(struct build *b)
@@ -150,14 +150,14 @@ static void count_once(struct build *b)
 
 TEST_F(session, wrong_loads_are_refused)
 {
-	struct sonde_load query, sound;
+	struct sonde_load query, valid;
 
 	count_once(&self->b);
-	sound = self->b.load;
+	valid = self->b.load;
 	EXPECT_EQ(EFAULT, ASK(LOAD, query.array_costs = 8));
 	EXPECT_EQ(EINVAL,
 		  ASK(LOAD, query.tables[SONDE_TABLE_NUMBERS].entry_size = 33));
-	sound.tables[SONDE_TABLE_NUMBERS].entry_size = 32;
+	valid.tables[SONDE_TABLE_NUMBERS].entry_size = 32;
 	EXPECT_EQ(EFAULT,
 		  ASK(LOAD, query.tables[SONDE_TABLE_NUMBERS].address = 8));
 	for (int id = 0; id < SONDE_TABLE_END; id++) {
@@ -181,7 +181,7 @@ TEST_F(session, wrong_queries_of_probes_are_refused)
 	char *room = mmap(NULL, 3 * PAGE, PROT_WRITE,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct sonde_probe_query query,
-		sound = { (uintptr_t)room, 0, 1, PAGE, 0 };
+		valid = { (uintptr_t)room, 0, 1, PAGE, 0 };
 
 	count_once(&self->b);
 	ASSERT_EQ(0, start(self->fd, &self->b));
@@ -201,7 +201,7 @@ TEST_F(session, wrong_queries_of_arrays_are_refused)
 {
 	__u64 row = 0;
 	struct sonde_array_query query,
-		sound = { (uintptr_t)&row, sizeof(row), 0, 0, 0 };
+		valid = { (uintptr_t)&row, sizeof(row), 0, 0, 0 };
 
 	count_once(&self->b);
 	ASSERT_EQ(0, start(self->fd, &self->b));
@@ -269,10 +269,10 @@ static int limit_descriptors(rlim_t most)
 
 TEST_F(session, wrong_queries_of_files_are_refused)
 {
-	struct sonde_file_query query, sound = { .flags = SONDE_FILE_KEEP };
+	struct sonde_file_query query, valid = { .flags = SONDE_FILE_KEEP };
 	int file = memfd_create("code", 0);
 
-	sound.file = see_frame_in(file, self->fd, &self->b);
+	valid.file = see_frame_in(file, self->fd, &self->b);
 	EXPECT_EQ(EINVAL, ASK(FILE, query.flags = 2));
 	EXPECT_EQ(EINVAL, ASK(FILE, query.zero = 1));
 	EXPECT_EQ(ENOENT, ASK(FILE, query.file = 0));
@@ -326,10 +326,10 @@ TEST_F(session, a_call_that_cannot_answer_opens_no_file)
 
 TEST_F(session, a_file_that_has_changed_is_refused)
 {
-	struct sonde_file_query query, sound = { .flags = SONDE_FILE_KEEP };
+	struct sonde_file_query query, valid = { .flags = SONDE_FILE_KEEP };
 	int file = memfd_create("code", 0);
 
-	sound.file = see_frame_in(file, self->fd, &self->b);
+	valid.file = see_frame_in(file, self->fd, &self->b);
 	EXPECT_EQ(0, ASK(FILE, 0));
 	EXPECT_EQ(ESTALE, ASK(FILE, !ftruncate(file, 1)));
 }
@@ -337,7 +337,7 @@ TEST_F(session, a_file_that_has_changed_is_refused)
 TEST_F(session, wrong_numberings_are_refused)
 {
 	struct sonde_file_query query,
-		sound = { .fd = memfd_create("first", 0) };
+		valid = { .fd = memfd_create("first", 0) };
 	struct build *b = &self->b;
 
 	b->load.limits.files = 1;

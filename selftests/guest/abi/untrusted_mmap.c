@@ -13,7 +13,7 @@
 #define WORDS ((PAGE + SONDE_MIN_RING) / sizeof(__u64))
 #define ROUNDS 300
 
-struct scene {
+struct scenario {
 	int cpus_taken;
 	bool over;
 	__u64 calls;
@@ -22,17 +22,17 @@ struct scene {
 
 static void *print(void *data)
 {
-	struct scene *scene = data;
+	struct scenario *scenario = data;
 	cpu_set_t cpu;
 
 	CPU_ZERO(&cpu);
-	CPU_SET(__atomic_fetch_add(&scene->cpus_taken, 1, __ATOMIC_RELAXED),
+	CPU_SET(__atomic_fetch_add(&scenario->cpus_taken, 1, __ATOMIC_RELAXED),
 		&cpu);
 	if (sched_setaffinity(0, sizeof(cpu), &cpu))
 		abort();
-	while (!__atomic_load_n(&scene->over, __ATOMIC_RELAXED)) {
+	while (!__atomic_load_n(&scenario->over, __ATOMIC_RELAXED)) {
 		getsid(0);
-		if (__atomic_add_fetch(&scene->calls, 1, __ATOMIC_RELAXED) %
+		if (__atomic_add_fetch(&scenario->calls, 1, __ATOMIC_RELAXED) %
 			    64 ==
 		    0)
 			sched_yield();
@@ -40,7 +40,7 @@ static void *print(void *data)
 	return NULL;
 }
 
-/* Half of the tails are near enough to the truth for records to be written. */
+/* Half of the forged tails are plausible, so that records are still written. */
 static void scribble(volatile __u64 *words)
 {
 	volatile struct sonde_ring_header *header = (volatile void *)words;
@@ -66,7 +66,7 @@ static void add_printer(struct build *b, bool reports)
 
 TEST_F(session, scribbled_rings_lose_only_records_and_count_them)
 {
-	struct scene scene = {};
+	struct scenario scenario = {};
 	pthread_t printers[CPUS];
 	struct sonde_status status;
 	struct build *b = &self->b;
@@ -77,28 +77,30 @@ TEST_F(session, scribbled_rings_lose_only_records_and_count_them)
 	add_printer(b, true);
 	ASSERT_EQ(0, start(self->fd, b));
 	for (int i = 0; i < RINGS; i++) {
-		scene.rings[i] = map_ring(self->fd, i, WORDS * sizeof(__u64));
-		ASSERT_NE(MAP_FAILED, (void *)scene.rings[i]);
+		scenario.rings[i] =
+			map_ring(self->fd, i, WORDS * sizeof(__u64));
+		ASSERT_NE(MAP_FAILED, (void *)scenario.rings[i]);
 	}
 	for (int i = 0; i < CPUS; i++)
-		ASSERT_EQ(0, pthread_create(&printers[i], NULL, print, &scene));
+		ASSERT_EQ(0,
+			  pthread_create(&printers[i], NULL, print, &scenario));
 	for (int round = 0; round < ROUNDS; round++) {
 		struct pollfd events = { self->fd, POLLIN, 0 };
 		__u64 before = status_of(self->fd).handled;
 
 		for (int i = 0; i < RINGS; i++)
-			scribble(scene.rings[i]);
+			scribble(scenario.rings[i]);
 		while (status_of(self->fd).handled == before)
 			ASSERT_LE(0, poll(&events, 1, 0));
 	}
-	__atomic_store_n(&scene.over, true, __ATOMIC_RELAXED);
+	__atomic_store_n(&scenario.over, true, __ATOMIC_RELAXED);
 	for (int i = 0; i < CPUS; i++)
 		pthread_join(printers[i], NULL);
 
 	ASSERT_EQ(0, call(self->fd, SONDE_IOC_FINISH, NULL));
 	status = status_of(self->fd);
 	EXPECT_EQ(0, status.errors);
-	EXPECT_EQ(2 * scene.calls,
+	EXPECT_EQ(2 * scenario.calls,
 		  status.handled + sum_of(status.skipped, SONDE_SKIP_CAUSES));
 	EXPECT_EQ(status.handled, status.counts[SONDE_COUNT_PRINTED] +
 					  records_dropped(&status));

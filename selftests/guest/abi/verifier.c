@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each refusal, for a program that is wrong in exactly one way. */
+/* The verifier rejects each program that is wrong in exactly one way. */
 /* guest: timeout=300 */
 #define ROOM 30100
 #include "device.h"
@@ -22,7 +22,7 @@ enum {
 	HANDLER
 };
 
-/* A sound program, up to where a case adds to its handler. */
+/* A valid program, up to where a case adds to its handler. */
 static void prepare(struct build *b)
 {
 	build_init(b);
@@ -65,7 +65,7 @@ static void expect(struct __test_metadata *_metadata, int fd, struct build *b,
 	((void)(change), expect(_metadata, self->fd, b, error, reason))
 #define REFUSED(reason, change) FAILS(EINVAL, reason, change)
 
-/* The session is as new after each refusal, and takes the sound program. */
+/* A rejected load leaves no state, so the valid program still loads. */
 #define CASES(name)                                                       \
 	static void name(struct __test_metadata *_metadata,               \
 			 FIXTURE_DATA(session) * self, struct build * b); \

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A kernel that is locked down for confidentiality keeps its secrets.
+# Under lockdown=confidentiality, scripts cannot read or probe the kernel.
 # A lockdown cannot be lifted, so no other test can share the guest.
 # guest: timeout=120 alone
 # shellcheck disable=SC2016

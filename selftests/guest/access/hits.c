@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whose hits, mappings and registers an unprivileged user's session gets. */
+/* An unprivileged session sees only its user's hits, mappings and registers. */
 /* guest: timeout=300 --parameter group=3000 --parameter max_memory_mb=80 */
 #define _GNU_SOURCE
 #include <asm/ptrace.h>
@@ -327,7 +327,7 @@ static int map_code(int count)
 	return fd;
 }
 
-/* Whether any of the session's numbers gives the file that @fd is. */
+/* Whether the file of @fd is among the files that the session has numbered. */
 static bool holds(int session, int fd)
 {
 	struct stat wanted, given;

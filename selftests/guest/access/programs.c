@@ -119,7 +119,7 @@ TEST_F(unprivileged, stays_confined_when_root_loads_for_them)
 	EXPECT_EQ(0, load_as(ROOT, open_as(ROOT), self->b));
 }
 
-/* The answer must not depend on the address, or it would tell of the layout. */
+/* The answer must not depend on the address, or it would leak the layout. */
 TEST_F(unprivileged, gets_no_kernel_probes_or_perf_events)
 {
 	static const __u16 kinds[] = {

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The ip, tcp and udp providers, against scenes on the loopback.
+# The ip, tcp and udp providers, against scenarios on the loopback.
 # guest: timeout=300 kernel=first
 # shellcheck disable=SC2016
 # shellcheck source=selftests/support/lib.sh
@@ -15,8 +15,8 @@ mapped='::ffff:127.0.0.3 ::ffff:127.0.0.2'
 # and on one CPU packets keep their order.
 play() {
 	printf '%s\n' 'ip link set lo up' "ip address add ${six% *} dev lo nodad" \
-		"ip address add ${six#* } dev lo nodad" "${@:2}" 'nstat -asz >kernel' >scenes
-	try sonde dtrace -q -c 'taskset -c 0 unshare -n sh -e scenes' -n "$1"
+		"ip address add ${six#* } dev lo nodad" "${@:2}" 'nstat -asz >kernel' >scenarios
+	try sonde dtrace -q -c 'taskset -c 0 unshare -n sh -e scenarios' -n "$1"
 	expect_clean
 }
 
@@ -110,7 +110,7 @@ test_tcp_connections_are_each_seen_once() {
 	expect_lines local 1
 }
 
-# states CLIENT SERVER: the client's, in the scene "tcp".
+# states CLIENT SERVER: the client's, in the scenario "tcp".
 states() {
 	printf "%s $1 $2 7000 1\n" 'state-closed state-syn-sent' 'state-syn-sent state-established' \
 		'state-established state-fin-wait-1'

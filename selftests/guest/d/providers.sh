@@ -141,7 +141,7 @@ test_all_of_openssl_is_probed_and_runs_on_unharmed() {
 		"$({ head -c $((5 * 8192)) /dev/zero && echo more; } | sha256sum | cut -d ' ' -f 1)"
 }
 
-# It has emptied its pipe, and waits for more.
+# The process has emptied its pipe, and waits for more.
 has_read() {
 	! read -rt 0 <"/proc/$1/fd/0" && grep -q '^0 ' "/proc/$1/syscall"
 }

@@ -5,7 +5,7 @@
 # shellcheck source=selftests/support/lib.sh disable=SC2016
 . "$(dirname "$0")/../../support/lib.sh"
 
-# The moment at which `described` wants to be looked at.
+# The workload `described` marks the moment at which to inspect it.
 asked='probe asked = syscall.getsid { if (execname() != "described") next }'
 
 # field N FILE: of a /proc/PID/stat whose name has no space.

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The aliases and functions of the network, against scenes on the loopback.
+# The aliases and functions of the network, against scenarios on the loopback.
 # guest: timeout=300
 # shellcheck disable=SC2016
 # shellcheck source=selftests/support/lib.sh
@@ -25,7 +25,7 @@ expect_refused() {
 	expect_in err "$2"
 }
 
-# What the scene "tcp" does, given its FAMILY CLIENT SERVER.
+# What the scenario "tcp" does, given its FAMILY CLIENT SERVER.
 tcp_calls() {
 	cat <<-EOF
 		tcp.setsockopt $1 6 1 TCP_NODELAY 4 TCP_CLOSE
@@ -66,7 +66,7 @@ test_tcp_calls_show_their_sockets() {
 	expect_out "$(tcp_calls 2 127.0.0.3 127.0.0.2)" "$(tcp_calls 10 $client6 $server6)"
 }
 
-# The segments of that scene. The flags are URG, ACK, PSH, RST, SYN and FIN.
+# The segments of that scenario. The flags are URG, ACK, PSH, RST, SYN and FIN.
 tcp_segments() {
 	printf "tcp.receive 6 $1 $2 7001 $3 7000 %s\n" 000010 010000 011000 111000 010001 010100
 	printf "tcp.receive 6 $1 $3 7000 $2 7001 %s\n" 010010 010000
@@ -92,7 +92,7 @@ test_tcp_segments_show_their_headers() {
 	} | sort)"
 }
 
-# What the scene "udp" does, given its FAMILY CLIENT SERVER NOBODY. An IPv6
+# What the scenario "udp" does, given its FAMILY CLIENT SERVER NOBODY. An IPv6
 # socket keeps the address of its last peer.
 udp_calls() {
 	local last=$3
@@ -234,7 +234,7 @@ test_devices_show_their_packets_and_changes() {
 }
 
 # The kernel's counters start at 0 in a new namespace. On one CPU packets keep
-# their order, so none is under way once the last scene has received its own.
+# their order, so none is under way once the last scenario has received its own.
 test_mib_aliases_agree_with_the_kernel() {
 	local name counted reports='' names=(ActiveOpens PassiveOpens AttemptFails
 		EstabResets InSegs OutSegs RetransSegs InReceives OutRequests
@@ -247,7 +247,7 @@ test_mib_aliases_agree_with_the_kernel() {
 	else
 		names+=(OutRsts)
 	fi
-	cat >scenes <<-EOF
+	cat >scenarios <<-EOF
 		ip link set lo up mtu 1500
 		network trouble $four
 		network tcp ::ffff:127.0.0.3 ::ffff:127.0.0.2
@@ -258,7 +258,7 @@ test_mib_aliases_agree_with_the_kernel() {
 	for name in "${names[@]}"; do
 		reports+="println(\"$name \", ${name}[1]);"
 	done
-	trace -c 'taskset -c 0 unshare -n sh -e scenes' -e '
+	trace -c 'taskset -c 0 unshare -n sh -e scenarios' -e '
 	probe '"$tcp"', ipmib.*, linuxmib.* { }
 	probe end { '"$reports"' }'
 	for name in "${names[@]}"; do

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Ready scripts share a small host's memory, and mark what has no room in a string.
+# Ready scripts share a small host's memory, and mark text that was truncated.
 # guest: timeout=500 --memory 2048
 # shellcheck source=selftests/support/lib.sh
 . "${0%/*}/../../support/lib.sh"

@@ -9,7 +9,7 @@
 cgroups=/sys/fs/cgroup
 mountpoint -q $cgroups || mount -t cgroup2 none $cgroups
 echo +memory >$cgroups/cgroup.subtree_control
-mkdir -p $cgroups/scene/below
+mkdir -p $cgroups/scenario/below
 ip link set lo up
 # They are copied, since each open of a file of the host takes long.
 cp "$suite"/workloads/{trouble,calls,probed,profiled,held_up} /usr/local/bin
@@ -22,9 +22,9 @@ watch() {
 	watching=$1
 }
 
-# inside COMMAND...: below the cgroup "scene".
+# inside COMMAND...: below the cgroup "scenario".
 inside() (
-	echo $BASHPID >$cgroups/scene/below/cgroup.procs
+	echo $BASHPID >$cgroups/scenario/below/cgroup.procs
 	exec "$@"
 )
 
@@ -91,7 +91,7 @@ test_opensnoop_has_each_open_of_its_cgroup_and_no_escape_code() {
 
 	: >"$file"
 	cp "$(command -v trouble)" $'t\e[m'
-	watch opensnoop --cgroup scene
+	watch opensnoop --cgroup scenario
 	inside ./$'t\e[m' opens 7 "$file"
 	trouble opens 1 "$file"
 	collect
@@ -119,8 +119,8 @@ test_syscount_has_calls_errors_and_time() {
 	local slept
 
 	: >file
-	watch syscount --cgroup scene
-	sonde start witness --cgroup scene -qn 'syscall:::entry /targeted()/ { @calls[probefunc] = count(); self->in = 1; }
+	watch syscount --cgroup scenario
+	sonde start witness --cgroup scenario -qn 'syscall:::entry /targeted()/ { @calls[probefunc] = count(); self->in = 1; }
 		syscall:::return /self->in && errno/ { @errors[probefunc] = count(); }
 		END { printa("%s %@d %@d\n", @calls, @errors); }'
 	inside calls 2 500 getsid
@@ -169,7 +169,7 @@ test_runqlat_counts_as_the_kernel_does() {
 test_runqlat_finds_a_long_wait() {
 	local least most
 
-	watch runqlat --cgroup scene
+	watch runqlat --cgroup scenario
 	read -r _ least most < <(inside held_up 600)
 	collect
 	expect_figure '.*longest ([0-9]+)$' "$least" $((most + 200000))
@@ -182,7 +182,7 @@ test_biolatency_has_each_transfer_once() {
 
 	add_disk slow irqmode=2 completion_nsec=20000000
 	echo 64 >/sys/block/slow/queue/max_sectors_kb
-	watch biolatency --cgroup scene
+	watch biolatency --cgroup scenario
 	inside dd if=/dev/slow of=/dev/null bs=8k count=10 iflag=direct status=none
 	inside dd if=/dev/zero of=/dev/slow bs=256k count=5 oflag=direct status=none
 	dd if=/dev/slow of=/dev/null bs=8k count=3 iflag=direct status=none
@@ -196,7 +196,7 @@ test_biolatency_has_each_transfer_once() {
 }
 
 test_funccount_counts_the_kernels_functions() {
-	watch funccount --cgroup scene '__x64_sys_get[sp]*id'
+	watch funccount --cgroup scenario '__x64_sys_get[sp]*id'
 	inside calls 2 300 getsid
 	inside calls 1 40 getpgid
 	calls 1 5 getsid
@@ -219,7 +219,7 @@ test_funccount_and_funclatency_take_a_programs_functions() {
 test_funclatency_times_the_kernels_functions() {
 	local slept
 
-	watch funclatency --cgroup scene hrtimer_nanosleep
+	watch funclatency --cgroup scenario hrtimer_nanosleep
 	slept=$(inside profiled naps 70)
 	collect
 	expect_figure '^hrtimer_nanosleep: 5 calls.* mean ([0-9]+),.*' 70000000 $((slept * 200))
@@ -227,7 +227,7 @@ test_funclatency_times_the_kernels_functions() {
 }
 
 test_faults_names_the_function() {
-	watch faults --cgroup scene
+	watch faults --cgroup scenario
 	inside trouble hoards 3000
 	collect
 	expect_figure '^([0-9]+) page faults;.*' 3000 3500
@@ -255,17 +255,17 @@ test_swapin_counts_as_the_kernel_does() {
 test_oomkill_names_the_victim_and_its_limit() {
 	local victim level
 
-	echo 32M >$cgroups/scene/memory.max
+	echo 32M >$cgroups/scenario/memory.max
 	watch oomkill
 	# The kernel's report would fail the guest.
 	read -r level _ </proc/sys/kernel/printk
 	echo 1 >/proc/sys/kernel/printk
 	inside sh -c 'echo $$ >victim && exec trouble hoards 20000' || true
 	echo "$level" >/proc/sys/kernel/printk
-	echo max >$cgroups/scene/memory.max
+	echo max >$cgroups/scenario/memory.max
 	victim=$(<victim)
 	collect
-	expect_lines "^$(date +%Y) .* $victim trouble $victim trouble 32 scene$" 1
+	expect_lines "^$(date +%Y) .* $victim trouble $victim trouble 32 scenario$" 1
 }
 
 test_signals_has_sender_and_receiver() {
@@ -284,7 +284,7 @@ test_signals_has_sender_and_receiver() {
 }
 
 test_tcpconnect_has_each_connection() {
-	watch tcpconnect --cgroup scene
+	watch tcpconnect --cgroup scenario
 	inside trouble connects 3
 	trouble connects 1
 	collect
@@ -294,7 +294,7 @@ test_tcpconnect_has_each_connection() {
 
 # Nothing listens, but each attempt sends a SYN.
 test_tcpconnect_gives_ipv6_addresses_in_short_form() {
-	watch tcpconnect --cgroup scene
+	watch tcpconnect --cgroup scenario
 	inside bash -c ': </dev/tcp/::1/7010; : </dev/tcp/::ffff:127.0.0.1/7011' || true
 	collect
 	expect_lines '^[0-9]+ bash ::1 [0-9]+ ::1 7010$' 1
@@ -423,7 +423,7 @@ test_example_connections_has_owner_and_both_ends() {
 # The rest check that D has what the ready scripts are made of.
 
 test_d_filters_by_cgroup() {
-	watch --cgroup scene -qn 'syscall::getsid:entry {
+	watch --cgroup scenario -qn 'syscall::getsid:entry {
 		@[targeted(), targeted_family(), targeted_task(curthread)] = count(); }'
 	inside calls 1 30 getsid
 	calls 1 7 getsid

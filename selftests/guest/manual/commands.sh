@@ -13,7 +13,7 @@ open_shop() {
 	await grep -qx shop /proc/$shop/comm
 }
 
-# commands PAGE: with the server's pid, and two seconds for ten.
+# commands PAGE: its commands, with the server's pid, and durations cut from 10 s to 2 s.
 commands() {
 	sed -n '/^```sh$/,/^```$/{/^```/!p}' "$suite/$1" |
 		sed -E "s/\<1234\>/$shop/; s/(-d|--for) 10s?\>/\1 2s/; /profile/s/-d 2s/-d 2/; s/run triage$/& -d 2/"
@@ -57,7 +57,7 @@ test_tutorial_finds_the_process_the_function_and_its_caller() {
 	expect_in 17.out 'shop .* /dev/zero$'
 }
 
-# The two versions of a question run side by side, and must give the same answer.
+# The SystemTap and D versions of a one-liner run side by side, and must give the same answer.
 test_one_liners_find_what_the_server_does() {
 	local answers=('shop"?]?[ =]+[1-9]' 'shop.*openat.*ENOENT' '^/etc/shop.conf$' 'shop"?]?[ =]+[1-9][0-9]*00$'
 		'shop"?]?[ =]+[1-9]' send_reply 'ksys_read\+' '[0-9] \|@' read_settings 'shop.*URG.*shop')

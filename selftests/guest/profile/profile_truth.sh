@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A profile claims no more than is known: guessed callers, and preempted threads.
+# A profile marks callers that were guessed, and does not show preempted threads as blocked.
 # guest: timeout=300 --kaslr
 # shellcheck source=selftests/support/lib.sh
 . "$(dirname "$0")/../../support/lib.sh"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# sonde profile, against workloads whose truth is known.
+# sonde profile, against workloads whose true profile is known.
 # guest: timeout=300 kernel=last --kaslr
 # shellcheck source=selftests/support/lib.sh
 . "$(dirname "$0")/../../support/lib.sh"

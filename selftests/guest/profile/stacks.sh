@@ -87,7 +87,7 @@ test_backtrace_works_as_a_string() {
 	expect_out 'vfs_write ksys_write 200'
 }
 
-# Each stack spells a number, which tells how often it was walked.
+# Each stack's frames encode a number, from which its expected count follows.
 test_4096_chains_appear_with_exact_counts() {
 	trace -D MAXMAPENTRIES=4096 -D MAXBACKTRACE=14 -D MAXACTION=10000 \
 		-d "$suite/workloads/chains" -c 'chains each 12' -e '

@@ -183,7 +183,7 @@ test_shell_line_has_the_tables_of_its_programs_from_the_start() {
 	expect_stack "mark run_aligned $entry"
 }
 
-# Only the first few runs can be ahead of the library's table.
+# Only the first few runs can come before the library's unwind table is loaded.
 test_short_runs_merge_across_layouts_and_keep_their_names() {
 	local count names
 
@@ -199,7 +199,7 @@ test_short_runs_merge_across_layouts_and_keep_their_names() {
 }
 
 # expect_first_stack_is_whole [-x]: that of a program that was running already.
-# One that sleeps is sure of its tables only if it is the target.
+# A sleeping program's unwind tables are sure to be preloaded only if it is the target.
 expect_first_stack_is_whole() {
 	local repeat=-R
 

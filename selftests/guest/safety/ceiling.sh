@@ -20,7 +20,7 @@ expect_below() {
 	expect_that "$(<$longest) <= $1" "the longest time with interrupts off"
 }
 
-# Each runs away once. They are given the same moments, to meet in one interrupt.
+# Each timer's handler loops without end once. All are due together, in one interrupt.
 test_timers_of_all_sessions_share_one_ceiling() {
 	local name outcomes=0
 
@@ -61,7 +61,7 @@ test_sessions_share_one_event_and_a_modest_one_keeps_its_hit() {
 	expect "sessions that got the rest" "$(grep -c 'earlier handlers' all)" 2
 }
 
-# Each is more than half of a budget, and comes right after the last.
+# Each hit uses more than half of a budget, and comes right after the last.
 test_long_hits_in_a_row_each_get_a_budget() {
 	trace "${unlimited[@]}" -c 'calls 1 5 getsid' -e "global n $hit"'
 		for (i = 0; i < 250000; i++) ;
@@ -101,7 +101,7 @@ test_long_report_leaves_interrupts_on() {
 	expect_below $((ceiling / 8))
 }
 
-# Each level pays for its work on the way down, and does it on the way up.
+# Each level of calls is charged for its work on the way down, and does it on the way up.
 test_returns_from_deep_calls_leave_interrupts_on() {
 	start s -D MAXNESTING=300 -D MAXACTION=1000000000 -e 'global a, go, sum
 	function down(n, task) {

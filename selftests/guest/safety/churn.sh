@@ -38,7 +38,7 @@ probe module("subject").function("subject_work"),
       module("subject").trace("subject_event") { hits++ }
 probe end { println(hits) }'
 
-# The twin takes the same addresses in turn, and must not be taken for it.
+# subject_twin is loaded at the addresses that subject had, and must not be confused with it.
 test_probes_of_a_reloaded_module_are_reported_gone() {
 	local i
 

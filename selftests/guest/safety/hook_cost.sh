@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The guard sees what a hook really takes. Another session makes the kernel's part
+# The overload guard sees a hook's true cost. Another session makes the kernel's part
 # of it slow by a known time, as other CPUs do by holding its locks.
 # Time in this guest is counted in instructions, so shares of it are exact.
 # guest: timeout=300 kernel=last --slow-icount

@@ -89,7 +89,7 @@ test_a_starved_task_does_not_hold_the_end_up() {
 	await has_no_boosted_thread
 }
 
-# So does it to resize a buffer.
+# Ftrace also waits for each CPU to resize a buffer.
 test_a_recording_starts_and_ends() {
 	try sonde trace record -b 200 -p function -l __x64_sys_getsid -o r.dat calls 1 100 getsid
 	expect_status 0

@@ -32,7 +32,7 @@ test_a_page_is_read_while_it_moves_to_another_node() {
 	expect_out 'written once'
 }
 
-# Newer kernels stay in the mask for a while, and have no such moment.
+# After 6.12 a CPU stays in the address space's CPU mask for a while, so this never happens.
 test_memory_is_not_read_once_the_cpu_has_left_the_address_space() {
 	local outside admitted
 

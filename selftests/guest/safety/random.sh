@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The least of the guest's fuzzer and of the soak that has a bit of everything.
+# The shortest runs of the ioctl fuzzer and of the soak that cover every opcode and probe kind.
 # The checks for leaks read the kernel's own figures, which other tests would disturb.
 # guest: timeout=600 kernel=last alone
 # shellcheck source=selftests/support/lib.sh

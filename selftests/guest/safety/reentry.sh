@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A hit on top of a handler is handled or counted, and never a deadlock.
+# A hit that interrupts a handler is handled or counted as skipped, and never deadlocks.
 # guest: timeout=400 --append iomem=relaxed
 # shellcheck disable=SC2016
 # shellcheck source=selftests/support/lib.sh

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A session on a host that has been up for long.
+# A session starts although memory is fragmented and full of page cache.
 # Not the guest of memory_estimate.sh: with 128 CPUs, QEMU takes a minute to let the
 # kernel reuse pages that have held code.
 # guest: timeout=300 kernel=first --memory 512

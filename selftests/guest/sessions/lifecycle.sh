@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Sessions keep apart, and leave nothing behind however they end.
+# Sessions do not affect each other, and leave nothing behind however they end.
 # guest: timeout=300 --kaslr
 # shellcheck disable=SC2016
 # shellcheck source=selftests/support/lib.sh

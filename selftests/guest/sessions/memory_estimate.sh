@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What a session takes, by the guest's own figures, on 2 of 128 possible CPUs.
+# The memory estimate agrees with the kernel's own figures, on 2 of 128 possible CPUs.
 # Under emulation 6.12 ignores empty CPU sockets, so all 128 are filled, and the
 # kernel starts only two.
 # guest: timeout=300 kernel=first --smp 128 --append maxcpus=2 --memory 512

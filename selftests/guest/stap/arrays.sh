@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Arrays hold what they promise, and lose nothing while they are read.
+# Arrays hold as many rows as declared, and lose nothing while they are read.
 # guest: timeout=300 kernel=first --kaslr
 # shellcheck disable=SC2016
 # shellcheck source=selftests/support/lib.sh

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# With no flags, large arrays and their reports are whole.
+# With the default limits, large arrays lose no rows and are printed in full.
 # guest: timeout=300 --kaslr
 # shellcheck source=selftests/support/lib.sh disable=SC2016
 . "$(dirname "$0")/../../support/lib.sh"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Reports whose work grows with the number of CPUs.
+# Timers' reports are complete on eight CPUs, although their work grows with each CPU.
 # guest: timeout=400 kernel=first --server
 # shellcheck source=selftests/support/lib.sh
 . "$(dirname "$0")/../../support/lib.sh"

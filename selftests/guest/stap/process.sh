@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Probes in user programs count exactly, see true values, and harm nobody.
+# Probes in user programs count exactly, see true values, and do not disturb the program.
 # guest: timeout=300 --kaslr
 # shellcheck disable=SC2016
 # shellcheck source=selftests/support/lib.sh

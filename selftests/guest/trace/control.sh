@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What a recording takes from ftrace, and that it gives all of it back.
+# A recording sets ftrace up as asked, and restores all of its state afterwards.
 # guest: timeout=300
 # shellcheck source=selftests/support/lib.sh
 . "${0%/*}/../../support/lib.sh"

@@ -6,7 +6,7 @@
 # shellcheck source=selftests/support/lib.sh
 . "$(dirname "$0")/../../support/lib.sh"
 
-# Each head holds the kernel's symbols, which take seconds to read here.
+# Each recording's header holds the kernel's symbols, which take seconds to read here.
 symbols=$(mktemp)
 head -n 400 /proc/kallsyms >"$symbols"
 few_symbols() {

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# sonde trace stream
+# sonde trace stream prints events while the command runs.
 # guest: timeout=300
 # shellcheck source=selftests/support/lib.sh
 . "$(dirname "$0")/../../support/lib.sh"

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * network SCENE CLIENT SERVER
+ * network SCENARIO CLIENT SERVER
  *
- * Plays a scene between two local addresses, CLIENT on port 7001 and SERVER
- * on port 7000. Every size in a scene is different.
+ * Plays a scenario between two local addresses, CLIENT on port 7001 and SERVER
+ * on port 7000. Every size in a scenario is different.
  */
 #define _GNU_SOURCE
 #include <net/if.h>
@@ -260,7 +260,7 @@ static void ioctls(void)
 static const struct {
 	const char *name;
 	void (*play)(void);
-} scenes[] = {
+} scenarios[] = {
 	{ "tcp", tcp },		{ "udp", udp },
 	{ "calls", calls },	{ "fragments", fragments },
 	{ "trouble", trouble }, { "ioctls", ioctls },
@@ -270,14 +270,14 @@ static const struct {
 int main(int argc, char **argv)
 {
 	if (argc != 4)
-		errx(2, "usage: network SCENE CLIENT SERVER");
+		errx(2, "usage: network SCENARIO CLIENT SERVER");
 	client = address(argv[2], "7001");
 	server = address(argv[3], "7000");
-	for (size_t i = 0; i < ARRAY_SIZE(scenes); i++) {
-		if (!strcmp(argv[1], scenes[i].name)) {
-			scenes[i].play();
+	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++) {
+		if (!strcmp(argv[1], scenarios[i].name)) {
+			scenarios[i].play();
 			return 0;
 		}
 	}
-	errx(2, "there is no scene '%s'", argv[1]);
+	errx(2, "there is no scenario '%s'", argv[1]);
 }

@@ -173,7 +173,7 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*play)(long count);
-	} scenes[] = {
+	} scenarios[] = {
 		{ "opens", opens },	  { "naps", naps },
 		{ "swaps", swaps },	  { "hoards", hoards },
 		{ "connects", connects }, { "resends", resends },
@@ -181,11 +181,11 @@ int main(int argc, char **argv)
 	};
 
 	path = argc > 3 ? argv[3] : "";
-	for (size_t i = 0; argc >= 3 && i < ARRAY_SIZE(scenes); i++) {
-		if (strcmp(argv[1], scenes[i].name) != 0)
+	for (size_t i = 0; argc >= 3 && i < ARRAY_SIZE(scenarios); i++) {
+		if (strcmp(argv[1], scenarios[i].name) != 0)
 			continue;
-		scenes[i].play(number(argv[2]));
+		scenarios[i].play(number(argv[2]));
 		return 0;
 	}
-	errx(2, "usage: trouble SCENE N");
+	errx(2, "usage: trouble SCENARIO N");
 }

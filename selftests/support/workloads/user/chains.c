@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A call chain here spells a number: its frames are zero() and one(), with the
+ * A call chain here encodes a number: its frames are zero() and one(), with the
  * highest bit innermost, and leaf() on top.
  *
  * chains each DEPTH	walks chain number N (N % 3 + 1) times, for every N, and
