@@ -163,7 +163,7 @@ test_rubbish_and_silence_harm_no_other_recorder() {
 	offer udp
 	head -c 300 head6 >short
 	send_head short
-	logged 'of no use: it ends too early'
+	logged 'is invalid: it ends too early'
 	await eval '(($(grep -c "not version 3" log) == 5))'
 
 	control=${good[0]} data=${good[1]}

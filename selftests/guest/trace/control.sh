@@ -210,7 +210,7 @@ test_errors_are_refused_and_leave_nothing() {
 	refused 'parse_error' start -e irq -f 'irq >> 1'
 	refused "'no_such' matches no function" start -p function -l no_such
 	refused "no clock 'sundial'" start -e irq -C sundial
-	refused 'no mask of' start -e irq -M 100000000
+	refused 'not a mask of' start -e irq -M 100000000
 	refused 'no process 4194303' start -e irq -P 4194303
 	refused "cannot run 'no-such'" start -e irq no-such
 	refused 'need a tracer' start -l vfs_read

@@ -16,7 +16,7 @@
 struct entry;
 struct fast_format;
 
-/* Set the first five, and perhaps the next four, and zero the rest. */
+/* Set the first five members, optionally the next four, and zero the rest. */
 struct printer {
 	const struct format *formats;
 	size_t format_count;
@@ -26,7 +26,7 @@ struct printer {
 	struct outfile *file; /* in place of @fd */
 	struct commands *commands; /* without it, none is run */
 	bool waits_for_commands; /* for each to end, before it prints more */
-	const struct program *program; /* only a D program needs it */
+	const struct program *program; /* needed only for aggregations */
 
 	/* Set by an exporter. The rows of globals then go to @export_entry. */
 	void (*export_entry)(struct printer *printer,
