@@ -262,8 +262,8 @@ CASES(bad_operands)
 	REFUSED("is a constant", OP(b, MOVE, one, one));
 	REFUSED("both read and written", OP(b, STR_APPEND, STRING, STRING));
 	REFUSED("both read and written", OP(b, STACK_COPY, STACK, STACK));
-	REFUSED("no instruction here", OP(b, JUMP, 0));
-	REFUSED("no instruction here", OP(b, JUMP, 3));
+	REFUSED("no instruction in this function", OP(b, JUMP, 0));
+	REFUSED("no instruction in this function", OP(b, JUMP, 3));
 	REFUSED("rescue", OP(b, MOVE, INTEGER, one)->rescue = 1);
 	REFUSED("rescue", OP(b, MOVE, INTEGER, one)->rescue = 3);
 	REFUSED("no global", OP(b, GLOBAL_GET, INTEGER, 0));
