@@ -30,6 +30,17 @@ test_signatures_and_variables_are_shown() {
 		'^\| `cut:string\(text:string, n:long\)` \| Cuts\. \|$'
 }
 
+test_variables_can_be_described_once() {
+	local first='## One.\n## x: a count\n## y: a size\nprobe p.one = begin { }'
+
+	generate "$first\n## Two.\n## As above: y, x\nprobe p.two = begin { }" ''
+	expect_clean
+	expect "rows" "$(grep -c '^| `x` | a count |$' out) $(grep -c '^| `y` | a size |$' out)" "2 2"
+	generate "$first\n## Two.\n## As above: x, z\nprobe p.two = begin { }" ''
+	expect_status 1
+	expect_in err 'z is not described above'
+}
+
 test_private_names_are_left_out() {
 	generate 'function __f() { }\nprobe __p.q = begin { }\nprobe begin { x = 1 }
 private global n\n@define __m %( 1 %)' '\t{ "__cut", "s:si", CUT, 0 },'

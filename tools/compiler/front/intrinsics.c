@@ -2,6 +2,7 @@
 /* The intrinsics that every language has. */
 #include "compiler/front/intrinsics.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -179,6 +180,32 @@ static struct ir_value name_lookup(const struct intrinsic_call *call)
 	return look_up(call, names[call->self->n].count, name_entry);
 }
 
+/*
+ * Looks a number up in a constant list such as "A B E=4 F", whose names are
+ * numbered as those of a C enum are. A number without a name gives "".
+ */
+static struct ir_value enum_name(const struct intrinsic_call *call)
+{
+	struct ir_unit *unit = call->b->unit;
+	const struct ir_value *list = &call->args.items[1];
+	struct ir_table *table = arena_new(unit->arena, struct ir_table);
+	char *name, *rest;
+
+	if (!list->text)
+		return intrinsic_reject(call, "the names must be in quotes",
+					NULL);
+	rest = arena_strdup(unit->arena, list->uncut ?: list->text);
+	while ((name = strsep(&rest, " "))) {
+		char *number = name;
+
+		strsep(&number, "=");
+		while (number && table->count < strtoul(number, NULL, 10))
+			vec_push(unit->arena, table, ir_text(""));
+		vec_push(unit->arena, table, ir_string(unit, name));
+	}
+	return ir_lookup(call->b, table, call->args.items[0]);
+}
+
 static struct ir_value style(const struct intrinsic_call *call)
 {
 	int number = syscall_style(call->args.items[0].text ?: "");
@@ -301,6 +328,7 @@ const struct intrinsic intrinsics[] = {
 	{ "__error_name", "s:i", 0, ERROR_NAMES, name_lookup },
 	{ "__signal_name", "s:i", 0, SIGNAL_NAMES, name_lookup },
 	{ "__call_name", "s:i", 0, CALL_NAMES, name_lookup },
+	{ "__enum_name", "s:is", 0, 0, enum_name },
 	{ "__style", "i:s", 0, 0, style },
 	{ "__style_name", "s:i", 0, STYLE_NAME, style_row },
 	{ "__style_value", "i:i", 0, STYLE_VALUE, style_row },

@@ -27,7 +27,8 @@ static struct value target_of(struct compiler *c, const struct expr *target)
 	struct value object = d_object(c, target);
 	const char *hint = "keep the new value in a variable of your own";
 
-	if (object.storage == STORAGE_MEMORY && object.space < SPACE_SCRATCH)
+	if (object.storage == STORAGE_MEMORY &&
+	    (object.space == SPACE_KERNEL || object.space == SPACE_USER))
 		d_fail(c, target->at,
 		       "only variables, and what alloca() and copyin() give, can be written",
 		       "no script can write to %s memory",

@@ -28,7 +28,9 @@ void d_read_buckets(struct compiler *c, const struct expr *call,
 {
 	size_t count = 0;
 
-	buckets->scale = strspn(call->text, "l");
+	buckets->scale = !strcmp(call->text, "quantize")  ? BUCKETS_POWERS :
+			 !strcmp(call->text, "lquantize") ? BUCKETS_LINEAR :
+							    BUCKETS_LOG_LINEAR;
 	if (buckets->scale != BUCKETS_POWERS)
 		count = buckets->scale == BUCKETS_LINEAR ? STEP + 1 : STEPS + 1;
 	for (size_t i = 1; i <= count; i++) {
