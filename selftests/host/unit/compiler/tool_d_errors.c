@@ -326,16 +326,16 @@ static const char *listed_types(FIXTURE_DATA(d) * self, const char *description)
 	struct diag diag = { .out = stderr };
 	struct d_listing listing = {};
 	struct buffer types = {};
-	struct d_bench bench;
+	struct d_compilation compilation;
 
-	d_bench_open(&bench, self->root);
-	bench.input.source = source_from_text(&bench.arena, "t.d", description,
-					      strlen(description));
-	d_list(&bench.arena, &diag, &bench.request, true, &listing);
+	d_compilation_open(&compilation, self->root);
+	compilation.input.source = source_from_text(
+		&compilation.arena, "t.d", description, strlen(description));
+	d_list(&compilation.arena, &diag, &compilation.request, true, &listing);
 	for (size_t i = 0; listing.count && i < listing.items->type_count; i++)
 		buffer_printf(&self->arena, &types, "%s;",
 			      listing.items->types[i]);
-	d_bench_close(&bench);
+	d_compilation_close(&compilation);
 	return buffer_text(&types);
 }
 
