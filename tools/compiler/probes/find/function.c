@@ -20,7 +20,7 @@ struct namesakes {
 	unsigned int plain; /* without any suffix from the compiler */
 };
 
-struct match {
+struct symbol_match {
 	const struct ksym *symbol;
 	const char *name;
 	struct namesakes *namesakes;
@@ -32,7 +32,7 @@ struct function_search {
 	const struct point_query *query;
 	struct arena *arena;
 	bool literal; /* the name has a dot, so it means symbols, suffix and all */
-	VEC(struct match) matches;
+	VEC(struct symbol_match) matches;
 	struct map namesakes;
 	struct map sources; /* by module: a map of the source file's functions */
 	const char *no_debuginfo; /* the first debuginfo file that is missing */
@@ -80,7 +80,7 @@ static void consider(struct function_search *s, const struct ksym *symbol)
 	struct arena *arena = s->arena;
 	char buffer[LONGEST_SYMBOL];
 	enum ksym_form form;
-	struct match match = { .symbol = symbol };
+	struct symbol_match match = { .symbol = symbol };
 
 	match.name = script_name(s, symbol, buffer, &form);
 	if (!match.name || !point_matches(s->query->name, match.name) ||
@@ -116,7 +116,7 @@ static void scan(struct function_search *s, enum kallsyms_part part)
 	}
 }
 
-static int add_site(struct function_search *s, const struct match *match)
+static int add_site(struct function_search *s, const struct symbol_match *match)
 {
 	const struct ksym *symbol = match->symbol;
 	enum sonde_probe_kind kind = SONDE_PROBE_FUNCTION;
@@ -141,7 +141,8 @@ static int add_site(struct function_search *s, const struct match *match)
 	return 0;
 }
 
-static bool is_in_file(struct function_search *s, const struct match *match)
+static bool is_in_file(struct function_search *s,
+		       const struct symbol_match *match)
 {
 	const char *module = module_of(match->symbol), *key = match->name;
 	struct map *functions = map_get(&s->sources, module);
@@ -184,7 +185,7 @@ static int add_sites(struct function_search *s)
 	uint32_t active;
 
 	for (size_t i = 0; i < s->matches.count; i++) {
-		const struct match *match = &s->matches.items[i];
+		const struct symbol_match *match = &s->matches.items[i];
 
 		if (match->symbol->address == last ||
 		    (match->part && match->namesakes->entries) ||

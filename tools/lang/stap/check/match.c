@@ -98,7 +98,7 @@ static bool is_expanding(const struct link *link, const struct probe *alias)
 }
 
 /* A search among the aliases for @point, which @link asks for. */
-struct search {
+struct alias_search {
 	const struct link *link;
 	const struct probe_point *point;
 	bool optional;
@@ -107,7 +107,7 @@ struct search {
 	bool found; /* and led to a site */
 };
 
-static void expand_alias(struct compiler *c, struct search *s,
+static void expand_alias(struct compiler *c, struct alias_search *s,
 			 const struct probe *alias,
 			 const struct probe_point *name)
 {
@@ -129,7 +129,8 @@ static void expand_alias(struct compiler *c, struct search *s,
 }
 
 /* An alias may expand to the point of its own name, so it never recurses. */
-static void try_alias(struct compiler *c, struct search *s, struct alias alias)
+static void try_alias(struct compiler *c, struct alias_search *s,
+		      struct alias alias)
 {
 	bool shorter = alias.name->parts.count < s->point->parts.count;
 
@@ -168,7 +169,7 @@ static struct alias_list look_up(struct compiler *c, const struct map *index,
 	return found;
 }
 
-static void search_space(struct compiler *c, struct search *s,
+static void search_space(struct compiler *c, struct alias_search *s,
 			 const struct namespace *space)
 {
 	if (has_wildcard(s->point)) {
@@ -187,7 +188,7 @@ static void search_space(struct compiler *c, struct search *s,
 	}
 }
 
-static void search_aliases(struct compiler *c, struct search *s)
+static void search_aliases(struct compiler *c, struct alias_search *s)
 {
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it has a part */
 	const char *first = s->point->parts.items->name;
@@ -286,7 +287,8 @@ static bool match_point(struct compiler *c, const struct link *link,
 			const struct probe_point *point, bool optional)
 {
 	bool wild = has_wildcard(point);
-	struct search s = { link, point, optional || wild, false, false, false };
+	struct alias_search s = { link,	 point, optional || wild,
+				  false, false, false };
 	struct point_error error = { 0 };
 	struct resolved_point resolved;
 
