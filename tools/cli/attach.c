@@ -11,11 +11,11 @@
 static int attach(struct client *client)
 {
 	const char *word =
-		client_session_name(&client->tool->arena, &client->about);
+		client_session_name(&client->tool->arena, &client->info);
 	struct diag *diag = &client->tool->diag;
 	int status;
 
-	if (!client->about.name[0]) {
+	if (!client->info.name[0]) {
 		diag_error(
 			diag, NOWHERE,
 			"session %s has no name, so its output goes to its own tool",

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/atomic_file.h"
+#include "cli/cli.h"
 #include "output/aggregate/aggregations.h"
 #include "output/aggregate/variables.h"
-#include "cli/cli.h"
 #include "run/client.h"
 #include "run/report.h"
 
@@ -58,8 +58,7 @@ static ssize_t find(struct client *client, const char *name)
 }
 
 struct show_command {
-	struct client
-		client; /* first, so that show() can get from it to the rest */
+	struct client client;
 	char **names; /* up to a NULL */
 	int error; /* in reading the session */
 };
@@ -79,11 +78,11 @@ static int print_chosen(struct client *client, char **names)
 
 static int print_metrics(struct client *client, char **names)
 {
-	const struct sonde_session_info *about = &client->about;
+	const struct sonde_session_info *info = &client->info;
 	struct metrics metrics = {
-		.session = about->name[0] ? about->name :
-					    client_session_name(
-						    &client->tool->arena, about)
+		.session = info->name[0] ? info->name :
+					   client_session_name(
+						   &client->tool->arena, info)
 	};
 	struct live *live = &client->live;
 	int error;
@@ -136,7 +135,7 @@ static int write_output(struct show_command *s)
 
 static int show(struct client *client)
 {
-	struct show_command *s = (struct show_command *)client;
+	struct show_command *s = client->context;
 	struct diag *diag = &client->tool->diag;
 	struct live *live = &client->live;
 	int error;
@@ -190,7 +189,7 @@ static const struct command_syntax syntax = {
 
 int command_show(struct tool *tool, int argc, char **argv)
 {
-	struct show_command s = { .client.tool = tool };
+	struct show_command s = { .client = { .tool = tool, .context = &s } };
 	struct command_line line =
 		options_parse(tool, &syntax, &s.client.options, argc, argv);
 

@@ -53,40 +53,40 @@ static const char *memory_text(struct arena *arena,
 }
 
 static struct line describe(struct arena *arena,
-			    const struct sonde_session_info *about,
+			    const struct sonde_session_info *info,
 			    struct session *session)
 {
 	const struct sonde_status *status = &session->status;
 
 	return (struct line){ {
-		count_text(arena, about->id),
-		about->name[0] ? arena_strdup(arena, about->name) : "-",
-		client_session_owner(arena, about),
+		count_text(arena, info->id),
+		info->name[0] ? arena_strdup(arena, info->name) : "-",
+		client_session_owner(arena, info),
 		summary_state(status),
-		duration_text(arena, about->age / NS_PER_MS),
-		count_text(arena, about->probes),
+		duration_text(arena, info->age / NS_PER_MS),
+		count_text(arena, info->probes),
 		count_text(arena, status->handled),
 		losses_text(arena, session),
 		memory_text(arena, status),
-		arena_printf(arena, "%.*s%s", SCRIPT_WIDTH, about->label,
-			     strlen(about->label) > SCRIPT_WIDTH ? "..." : ""),
+		arena_printf(arena, "%.*s%s", SCRIPT_WIDTH, info->label,
+			     strlen(info->label) > SCRIPT_WIDTH ? "..." : ""),
 	} };
 }
 
 static void print_session_json(struct client *client, struct session *session)
 {
-	const struct sonde_session_info *about = &client->about;
+	const struct sonde_session_info *info = &client->info;
 	struct text text = {};
 
 	json_begin(&text, "session");
-	json_unsigned(&text, "id", about->id);
-	json_string(&text, "name", about->name[0] ? about->name : NULL);
+	json_unsigned(&text, "id", info->id);
+	json_string(&text, "name", info->name[0] ? info->name : NULL);
 	json_string(&text, "owner",
-		    client_session_owner(&client->tool->arena, about));
-	json_unsigned(&text, "uid", about->uid);
-	json_string(&text, "script", about->label);
-	json_seconds(&text, "age", about->age);
-	json_unsigned(&text, "probes", about->probes);
+		    client_session_owner(&client->tool->arena, info));
+	json_unsigned(&text, "uid", info->uid);
+	json_string(&text, "script", info->label);
+	json_seconds(&text, "age", info->age);
+	json_unsigned(&text, "probes", info->probes);
 	json_unsigned(&text, "memory", session->status.memory);
 	summary_add_members(&text, session);
 	json_print_line(&text, stdout);
@@ -99,14 +99,14 @@ static void add_session(struct client *client, struct table *table)
 	struct metadata metadata;
 
 	/* It may have gone meanwhile. */
-	if (!session_join(&client->device, &client->about, false, &session)) {
+	if (!session_join(&client->device, &client->info, false, &session)) {
 		/* The metadata says which global counts the dropped variables. */
 		client_read_metadata(client, &session, &metadata);
 		if (client->options.format == OUTPUT_JSON)
 			print_session_json(client, &session);
 		else
 			vec_push(arena, &table->lines,
-				 describe(arena, &client->about, &session));
+				 describe(arena, &client->info, &session));
 	}
 	session_close(&session);
 }
@@ -156,7 +156,7 @@ static void print_probes(struct client *client,
 	struct table table = { .alignments = ">>><" };
 	VEC(const struct sonde_probe_status *) order = {};
 
-	for (uint32_t i = 0; i < client->about.probes; i++)
+	for (uint32_t i = 0; i < client->info.probes; i++)
 		vec_push(arena, &order, &probes[i]);
 	if (order.count)
 		qsort(order.items, order.count, sizeof(void *),
@@ -183,7 +183,7 @@ static void print_probes(struct client *client,
 static void print_probes_json(struct client *client,
 			      const struct sonde_probe_status *probes)
 {
-	for (uint32_t i = 0; i < client->about.probes; i++) {
+	for (uint32_t i = 0; i < client->info.probes; i++) {
 		struct text text = {};
 
 		json_begin(&text, "probe");
@@ -202,23 +202,23 @@ static void print_probes_json(struct client *client,
 }
 
 static void print_details(struct arena *arena,
-			  const struct sonde_session_info *about,
+			  const struct sonde_session_info *info,
 			  struct session *session)
 {
 	const struct sonde_status *status = &session->status;
 
-	printf("Session:  %llu%s%s\n", about->id, about->name[0] ? " " : "",
-	       about->name);
-	printf("Script:   %s\n", about->label);
-	printf("Owner:    %s\n", client_session_owner(arena, about));
+	printf("Session:  %llu%s%s\n", info->id, info->name[0] ? " " : "",
+	       info->name);
+	printf("Script:   %s\n", info->label);
+	printf("Owner:    %s\n", client_session_owner(arena, info));
 	printf("State:    %s%s%s\n", summary_state(status),
 	       status->stop_cause ? ": " : "", summary_ending(status));
-	printf("Age:      %s", duration_text(arena, about->age / NS_PER_MS));
-	if (about->duration && !status->stop_cause)
+	printf("Age:      %s", duration_text(arena, info->age / NS_PER_MS));
+	if (info->duration && !status->stop_cause)
 		printf(" of %s",
-		       duration_text(arena, about->duration / NS_PER_MS));
-	if (about->reader > 0)
-		printf("\nTool:     pid %d", about->reader);
+		       duration_text(arena, info->duration / NS_PER_MS));
+	if (info->reader > 0)
+		printf("\nTool:     pid %d", info->reader);
 	printf("\nMemory:   %s\n", memory_text(arena, status));
 	printf("Hits:     %llu\n", status->handled);
 	printf("Losses:   %s\n\n", losses_text(arena, session));
@@ -229,7 +229,7 @@ static int status(struct client *client)
 	struct session *session = &client->live.session;
 	const struct sonde_probe_status *probes;
 
-	if (!client->about.id)
+	if (!client->info.id)
 		return list(client);
 	if (client_join(client, false, 0))
 		return EXIT_FAILURE;
@@ -243,7 +243,7 @@ static int status(struct client *client)
 		print_session_json(client, session);
 		print_probes_json(client, probes);
 	} else {
-		print_details(&client->tool->arena, &client->about, session);
+		print_details(&client->tool->arena, &client->info, session);
 		print_probes(client, probes);
 	}
 	fflush(stdout);

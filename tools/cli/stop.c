@@ -4,41 +4,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/kernel/recordings.h"
 #include "cli/cli.h"
+#include "host/kernel/recordings.h"
 #include "run/client.h"
 
 /* For an attached tool to print the rest, and leave. */
 #define WAIT_MS 10000
 
 struct stop_command {
-	struct client
-		client; /* first, so that discards() can get from it to the rest */
+	struct client client;
 	bool all;
 	bool discard;
 };
 
 static bool discards(const struct client *client)
 {
-	return ((const struct stop_command *)client)->discard;
+	const struct stop_command *command = client->context;
+
+	return command->discard;
 }
 
 /* This needs no metadata and reads no output, so it works on any session. */
 static int stop_silently(struct client *client)
 {
-	const struct sonde_session_info *about = &client->about;
+	const struct sonde_session_info *info = &client->info;
 	struct session session = {};
-	int error = session_join(&client->device, about, false, &session);
+	int error = session_join(&client->device, info, false, &session);
 
 	if (!error)
-		error = about->name[0] && discards(client) ?
+		error = info->name[0] && discards(client) ?
 				session_forget(&session) :
 				session_stop(&session);
 	session_close(&session);
 	if (!error || error == -ENOENT)
 		return EXIT_SUCCESS;
 	diag_error(&client->tool->diag, NOWHERE, "cannot stop '%s': %s",
-		   client_session_name(&client->tool->arena, about),
+		   client_session_name(&client->tool->arena, info),
 		   error == -EBADFD ? "it has not started yet" :
 				      strerror(-error));
 	return EXIT_FAILURE;
@@ -68,37 +69,37 @@ static int stop_all(struct client *client)
 	fprintf(diag->out, "Stopped %d session%s.\n", count,
 		count == 1 ? "" : "s");
 	while (client_next(client)) {
-		if (!client->about.name[0])
+		if (!client->info.name[0])
 			continue;
 		if (discards(client))
 			status |= stop_silently(client);
 		else
 			fprintf(diag->out,
 				"'%s' keeps its results for 'sonde stop %s'.\n",
-				client->about.name,
+				client->info.name,
 				client_session_name(&client->tool->arena,
-						    &client->about));
+						    &client->info));
 	}
 	return status;
 }
 
 static int stop(struct client *client)
 {
-	const struct sonde_session_info *about = &client->about;
+	const struct sonde_session_info *info = &client->info;
 
-	if (!about->id)
+	if (!info->id)
 		return stop_all(client);
-	if (!about->name[0] || discards(client))
+	if (!info->name[0] || discards(client))
 		return stop_silently(client);
-	if (about->reader && stop_silently(client))
+	if (info->reader && stop_silently(client))
 		return EXIT_FAILURE;
 	if (client_join(client, true, WAIT_MS))
 		return EXIT_FAILURE;
-	if (about->reader)
+	if (info->reader)
 		diag_note(
 			&client->tool->diag, NOWHERE,
 			"the attached tool (pid %d) had the first turn at the output",
-			about->reader);
+			info->reader);
 	return live_collect(&client->live);
 }
 
@@ -132,7 +133,7 @@ static const struct command_syntax syntax = {
 
 int command_stop(struct tool *tool, int argc, char **argv)
 {
-	struct stop_command s = { .client.tool = tool };
+	struct stop_command s = { .client = { .tool = tool, .context = &s } };
 	struct command_line line = options_parse(tool, &syntax, &s, argc, argv);
 
 	if (line.done)

@@ -18,11 +18,11 @@ typedef VEC(char *) word_vec;
 const char *shebang_peek(struct arena *arena, const char *path)
 {
 	char *text = arena_alloc(arena, PEEK_BYTES + 1);
-	struct stat about;
+	struct stat file;
 	ssize_t size;
 	int fd;
 
-	if (stat(path, &about) || !S_ISREG(about.st_mode))
+	if (stat(path, &file) || !S_ISREG(file.st_mode))
 		return "";
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)

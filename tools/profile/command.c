@@ -12,10 +12,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "compiler/probes/points.h"
 #include "host/kernel/cpus.h"
 #include "host/process/cgroups.h"
 #include "host/process/threads.h"
-#include "compiler/probes/points.h"
 #include "run/launch.h"
 #include "run/signals.h"
 

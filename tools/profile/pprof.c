@@ -138,7 +138,7 @@ static void write_sample(struct writer *w, uint32_t node)
 	end_message(w, SAMPLE);
 }
 
-/* Having functions, it sends no reader looking for the binary. */
+/* It says that it has function names, so no reader looks for the binary. */
 static void write_mapping(struct writer *w, size_t module)
 {
 	put_number(&w->message, MAPPING_ID, module);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Builds the tree of a profile, within fixed bounds. */
 #include "profile/tree.h"
 
 #include <string.h>

@@ -15,47 +15,47 @@
 bool client_next(struct client *client)
 {
 	return client->device.fd &&
-	       session_next(&client->device, &client->about);
+	       session_next(&client->device, &client->info);
 }
 
 const char *client_session_owner(struct arena *arena,
-				 const struct sonde_session_info *about)
+				 const struct sonde_session_info *info)
 {
-	const struct passwd *user = getpwuid(about->uid);
+	const struct passwd *user = getpwuid(info->uid);
 
 	return user ? arena_strdup(arena, user->pw_name) :
-		      arena_printf(arena, "%u", about->uid);
+		      arena_printf(arena, "%u", info->uid);
 }
 
-static bool is_own_name(const struct sonde_session_info *about)
+static bool is_own_name(const struct sonde_session_info *info)
 {
-	return about->name[0] && about->uid == geteuid();
+	return info->name[0] && info->uid == geteuid();
 }
 
 const char *client_session_name(struct arena *arena,
-				const struct sonde_session_info *about)
+				const struct sonde_session_info *info)
 {
-	return is_own_name(about) ? arena_strdup(arena, about->name) :
-				    arena_printf(arena, "%llu", about->id);
+	return is_own_name(info) ? arena_strdup(arena, info->name) :
+				   arena_printf(arena, "%llu", info->id);
 }
 
 /* Another user's name never counts, or they could pass their data off as ours. */
 static int find(struct client *client, const char *word)
 {
 	struct arena *arena = &client->tool->arena;
-	struct sonde_session_info *about = &client->about, namesake = {};
+	struct sonde_session_info *info = &client->info, namesake = {};
 	struct suggestion near = { .wanted = word };
 	struct diag *diag = &client->tool->diag;
 
-	for (about->id = 0; client_next(client);) {
-		if (!strcmp(word, arena_printf(arena, "%llu", about->id)))
+	for (info->id = 0; client_next(client);) {
+		if (!strcmp(word, arena_printf(arena, "%llu", info->id)))
 			return 0;
-		if (is_own_name(about) && !strcmp(word, about->name))
+		if (is_own_name(info) && !strcmp(word, info->name))
 			return 0;
-		if (is_own_name(about))
-			suggest(&near, arena_strdup(arena, about->name));
-		else if (*word && !strcmp(word, about->name))
-			namesake = *about;
+		if (is_own_name(info))
+			suggest(&near, arena_strdup(arena, info->name));
+		else if (*word && !strcmp(word, info->name))
+			namesake = *info;
 	}
 	diag_error(diag, NOWHERE, "%s no session '%s'",
 		   namesake.id ? "you have" : "there is", word);
@@ -72,7 +72,7 @@ static int find(struct client *client, const char *word)
 int client_read_metadata(const struct client *client, struct session *session,
 			 struct metadata *metadata)
 {
-	size_t size = client->about.metadata_bytes;
+	size_t size = client->info.metadata_bytes;
 	const void *data;
 	int error = session_metadata(session, size, &data);
 
@@ -80,7 +80,7 @@ int client_read_metadata(const struct client *client, struct session *session,
 	if (error)
 		return error;
 	if (metadata->program.tables[SONDE_TABLE_PROBES].count !=
-	    client->about.probes)
+	    client->info.probes)
 		return -EBADMSG;
 	session->program = &metadata->program;
 	return 0;
@@ -107,14 +107,14 @@ static int take_metadata(struct client *client)
 static void report_join_error(struct client *client, int error)
 {
 	const char *word =
-		client_session_name(&client->tool->arena, &client->about);
+		client_session_name(&client->tool->arena, &client->info);
 	struct diag *diag = &client->tool->diag;
 
 	if (error == EBUSY) {
 		diag_error(
 			diag, NOWHERE,
 			"another tool (pid %d) is attached to '%s', and has its output",
-			client->about.reader, word);
+			client->info.reader, word);
 		diag_hint(diag, "let it go on or end it, and try again");
 	} else if (error == EPROTONOSUPPORT) {
 		diag_error(diag, NOWHERE, "'%s' was started by a newer sonde",
@@ -153,7 +153,7 @@ int client_join(struct client *client, bool read, unsigned int wait_ms)
 			       .options = &client->options,
 			       .kernel = kernel_new(NULL),
 			       .joined = true };
-	while ((error = session_join(&client->device, &client->about, read,
+	while ((error = session_join(&client->device, &client->info, read,
 				     &live->session)) == -EBUSY &&
 	       clock_ms() < deadline)
 		usleep(RETRY_US);
@@ -203,7 +203,7 @@ enum completion client_complete(struct tool *tool, size_t index,
 		while (client_next(&client))
 			completion_offer(word,
 					 client_session_name(&tool->arena,
-							     &client.about));
+							     &client.info));
 	session_close(&client.device);
 	return COMPLETE_NOTHING;
 }

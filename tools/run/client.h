@@ -9,10 +9,11 @@
 /* Zero it, set @tool, and parse the command's options into @options. */
 struct client {
 	struct tool *tool;
+	void *context; /* for the command's own use */
 	struct run_options options;
 	struct session device; /* not open if the module is not loaded */
 	struct sonde_session_info
-		about; /* of the current session; zeroed if none */
+		info; /* of the current session; zeroed if none */
 	/* These are set by client_join(). */
 	struct live live;
 	struct program program;
@@ -25,7 +26,7 @@ struct client {
 int client_run(struct client *client, const char *session,
 	       int (*run)(struct client *client));
 
-/* Moves @client->about on to the next session. */
+/* Moves @client->info on to the next session. */
 bool client_next(struct client *client);
 /*
  * Opens @client->live on the current session. With @read it takes the output too,
@@ -39,10 +40,10 @@ int client_read_metadata(const struct client *client, struct session *session,
 			 struct metadata *metadata);
 
 const char *client_session_owner(struct arena *arena,
-				 const struct sonde_session_info *about);
+				 const struct sonde_session_info *info);
 /* What to call it on a command line: its name if it is ours, or else its id. */
 const char *client_session_name(struct arena *arena,
-				const struct sonde_session_info *about);
+				const struct sonde_session_info *info);
 
 /* Reports that @command was given no session, and returns the exit status. */
 int client_lacks_session(struct tool *tool, const char *command);

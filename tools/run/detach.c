@@ -63,7 +63,7 @@ static bool runs_commands(const struct live *live)
 
 static int start(struct live *live)
 {
-	struct sonde_session_info about = { .id = live->session.load.id };
+	struct sonde_session_info info = { .id = live->session.load.id };
 	struct helper *helper = live->context;
 	int status = runs_commands(live) ? EXIT_FAILURE : live_start(live);
 	int error;
@@ -75,7 +75,7 @@ static int start(struct live *live)
 	if (!live->unwind_loader.pool || live->session.status.stop_cause)
 		return EXIT_SUCCESS;
 	error = session_open(&device, live->diag, "") ?:
-			session_join(&device, &about, false, &helper->session);
+			session_join(&device, &info, false, &helper->session);
 	session_close(&device);
 	if (error) {
 		warn_no_helper(live->diag, -error);

@@ -131,9 +131,9 @@ static bool is_over(struct live *live)
 
 static bool is_pipe(int fd)
 {
-	struct stat about;
+	struct stat file;
 
-	return !fstat(fd, &about) && S_ISFIFO(about.st_mode);
+	return !fstat(fd, &file) && S_ISFIFO(file.st_mode);
 }
 
 static int follow(struct live *live)

@@ -110,17 +110,17 @@ static uint64_t print_other_sessions(FILE *out, const struct session *session)
 	/* A session whose load has failed is as new, and can list the others. */
 	struct session device = { .fd = session->fd };
 	uint64_t held = 0, taken = 0;
-	struct sonde_session_info about = {};
+	struct sonde_session_info info = {};
 	struct arena arena = {};
 	uint32_t max_mb = 0;
 
-	while (session_next(&device, &about)) {
+	while (session_next(&device, &info)) {
 		struct session other = {};
 
-		if (!session_join(&device, &about, false, &other)) {
+		if (!session_join(&device, &info, false, &other)) {
 			print_other_session(out, held,
-					    client_session_name(&arena, &about),
-					    other.status.memory, about.label);
+					    client_session_name(&arena, &info),
+					    other.status.memory, info.label);
 			held += other.status.memory;
 		}
 		session_close(&other);
@@ -245,15 +245,15 @@ bool report_forbidden_target(struct diag *diag, const struct session *session,
 			     pid_t pid, const char *command)
 {
 	char program[32];
-	struct stat about;
+	struct stat file;
 
 	if (!session->info.unprivileged || !(pid || command))
 		return false;
 	snprintf(program, sizeof(program), "/proc/%d/exe", pid);
-	if (!command && stat(program, &about) && errno == ENOENT)
+	if (!command && stat(program, &file) && errno == ENOENT)
 		return false;
-	if (!stat(command ?: program, &about) &&
-	    !(about.st_mode & (S_ISUID | S_ISGID)) &&
+	if (!stat(command ?: program, &file) &&
+	    !(file.st_mode & (S_ISUID | S_ISGID)) &&
 	    !access(command ?: program, R_OK))
 		return false;
 	if (command)

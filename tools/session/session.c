@@ -101,15 +101,15 @@ int session_forget(struct session *session)
 	return call_retrying(session, SONDE_IOC_FORGET, NULL);
 }
 
-bool session_next(struct session *device, struct sonde_session_info *about)
+bool session_next(struct session *device, struct sonde_session_info *info)
 {
-	return !call_retrying(device, SONDE_IOC_LIST, about);
+	return !call_retrying(device, SONDE_IOC_LIST, info);
 }
 
-int session_join(struct session *device, const struct sonde_session_info *about,
+int session_join(struct session *device, const struct sonde_session_info *info,
 		 bool read, struct session *session)
 {
-	struct sonde_join join = { .id = about->id,
+	struct sonde_join join = { .id = info->id,
 				   .flags = read ? SONDE_JOIN_READ : 0 };
 	int fd = call_retrying(device, SONDE_IOC_JOIN, &join);
 
@@ -117,10 +117,10 @@ int session_join(struct session *device, const struct sonde_session_info *about,
 		return fd;
 	*session = (struct session){ .fd = fd,
 				     .info = device->info,
-				     .load = { .limits = about->limits,
-					       .id = about->id },
+				     .load = { .limits = info->limits,
+					       .id = info->id },
 				     .rings.held = true };
-	memcpy(session->load.name, about->name, sizeof(about->name));
+	memcpy(session->load.name, info->name, sizeof(info->name));
 	return session_status(session);
 }
 

@@ -38,10 +38,10 @@ int session_finish(struct session *session);
 int session_forget(struct session *session);
 
 /* These three take a session that is open, and not loaded. */
-/* Moves @about on from the one that it holds, or from 0. False at the end. */
-bool session_next(struct session *device, struct sonde_session_info *about);
-/* Opens @session on the one that @about describes, as its reader or not. */
-int session_join(struct session *device, const struct sonde_session_info *about,
+/* Moves @info on from the one that it holds, or from 0. False at the end. */
+bool session_next(struct session *device, struct sonde_session_info *info);
+/* Opens @session on the one that @info describes, as its reader or not. */
+int session_join(struct session *device, const struct sonde_session_info *info,
 		 bool read, struct session *session);
 /* Returns how many were still running, or a negative errno. */
 int session_stop_all(struct session *device);

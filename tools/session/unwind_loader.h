@@ -21,7 +21,7 @@ struct planned_table {
 	struct cfi_table table;
 };
 
-/* Starts zeroed, and then does nothing. */
+/* A zeroed one is valid, and loads nothing. */
 struct unwind_loader {
 	struct arena arena;
 	struct session *session;
@@ -64,7 +64,7 @@ void unwind_loader_follow(struct unwind_loader *loader);
 void unwind_loader_finish(struct unwind_loader *loader);
 void unwind_loader_free(struct unwind_loader *loader);
 
-/* Gives the file's table now, if it has none, before @fd is gone for good. */
+/* Loads the file's table now, if it has none, before @fd is gone for good. */
 void unwind_loader_offer(struct unwind_loader *loader, uint32_t number, int fd);
 /* If another process loads the tables: reads only what the symbolizer needs. */
 void unwind_loader_inspect(struct unwind_loader *loader, uint32_t number,

@@ -139,9 +139,10 @@ TEST_F(cli, errors_are_named)
 TEST_F(cli, module_defaults_yield_to_flags)
 {
 	struct sonde_info info = { .maxmapentries = 10, .maxaction = 20 };
-	struct settings *settings = &self->options->settings;
+	struct settings *settings;
 
 	ASSERT_EQ(0, parse(self, "a.stp -D MAXACTION=7"));
+	settings = &self->options->settings;
 	EXPECT_TRUE(settings_take_defaults(settings, &info));
 	EXPECT_FALSE(settings_take_defaults(settings, &info));
 	EXPECT_EQ(10u, settings_for_compiler(settings).maxmapentries);
