@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The numbers, strings and comments that both languages take from C. */
+/* What the lexers share: C's numbers, strings and comments, and word lists. */
 #include "compiler/front/literal.h"
 
 #include <ctype.h>
@@ -112,4 +112,12 @@ size_t literal_comment(struct failure *failure, const char *text,
 	if (!end)
 		fail(failure, at, "end it with */", "this comment never ends");
 	return end + 2 - text;
+}
+
+int word_index(const char *word, const char *const *words)
+{
+	for (int i = 0; words[i]; i++)
+		if (*word == *words[i] && !strcmp(word, words[i]))
+			return i;
+	return -1;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The numbers, strings and comments that both languages take from C. */
+/* What the lexers share: C's numbers, strings and comments, and word lists. */
 #ifndef SONDE_COMPILER_FRONT_LITERAL_H
 #define SONDE_COMPILER_FRONT_LITERAL_H
 
@@ -44,5 +44,13 @@ _Noreturn void literal_unclosed(struct failure *failure, struct position at);
 /* The length of the C or C++ comment that @text starts with, or 0. */
 size_t literal_comment(struct failure *failure, const char *text,
 		       struct position at);
+
+/* The index of @word in @words, which end with a NULL; or -1. */
+int word_index(const char *word, const char *const *words);
+
+static inline bool word_among(const char *word, const char *const *words)
+{
+	return word_index(word, words) >= 0;
+}
 
 #endif

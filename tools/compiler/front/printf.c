@@ -150,11 +150,9 @@ struct ir_error printf_scan(struct arena *arena,
 {
 	struct scanner s = { .arena = arena, .syntax = syntax, .next = format };
 
-	while (*s.next && !s.error.text) {
-		struct piece piece = at_conversion(&s) ? scan_conversion(&s) :
-							 scan_text(&s);
-
-		vec_push(arena, pieces, piece);
-	}
+	while (*s.next && !s.error.text)
+		vec_push(arena, pieces,
+			 at_conversion(&s) ? scan_conversion(&s) :
+					     scan_text(&s));
 	return s.error;
 }

@@ -37,11 +37,11 @@ static uint64_t trips(const struct ir_loop *loop)
 {
 	uint64_t total = 1;
 
-	for (; loop; loop = loop->outer)
-		total = capped_product(total, loop->walked ?
-						      MIN(loop->trips,
-							  loop->walked->rows) :
-						      loop->trips);
+	for (; loop; loop = loop->outer) {
+		uint64_t rows = loop->walked ? loop->walked->rows : UINT64_MAX;
+
+		total = capped_product(total, MIN(loop->trips, rows));
+	}
 	return total;
 }
 
@@ -72,13 +72,6 @@ static uint64_t record_bytes(const struct ir_unit *unit,
 	return bytes;
 }
 
-static uint64_t record_count(const struct ir_insn *insn)
-{
-	if (ir_scans(insn) && insn->global->columns)
-		return insn->global->rows;
-	return 1;
-}
-
 static struct cost function_cost(struct measure *m,
 				 const struct ir_function *function);
 
@@ -93,8 +86,10 @@ static struct cost insn_cost(struct measure *m, const struct ir_insn *insn)
 		cost.actions = insn->n;
 	} else if (ir_prints(insn)) {
 		uint64_t record = record_bytes(m->unit, insn);
+		bool each_row = ir_scans(insn) && insn->global->columns;
 
-		cost.bytes = capped_product(record, record_count(insn));
+		cost.bytes = capped_product(record,
+					    each_row ? insn->global->rows : 1);
 		cost.burst = cost.bytes;
 		m->largest = MAX(m->largest, record);
 		m->burst = MAX(m->burst, cost.burst);
@@ -158,9 +153,7 @@ static void measure_handler(struct measure *m, struct program *program,
 		cost.burst = m->burst;
 	}
 	unbounded = cost.bytes >= UNBOUNDED;
-	/*
-	 * Each burst costs a statement, so the limit on statements bounds them.
-	 */
+	/* Each burst costs a statement, and statements are limited. */
 	if (cost.actions)
 		cost.bytes =
 			MIN(cost.bytes,

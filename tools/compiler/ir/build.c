@@ -59,15 +59,6 @@ struct ir_value ir_string(const struct ir_unit *unit, const char *text)
 	return value;
 }
 
-static void count_cuts(struct ir_builder *b, struct ir_values args)
-{
-	vec_for_each(arg, &args) {
-		if (arg->uncut)
-			ir_add(b, SONDE_OP_STR_CUT, IR_VALUES(ir_text("")));
-		arg->uncut = NULL;
-	}
-}
-
 struct ir_insn *ir_add(struct ir_builder *b, unsigned int op,
 		       struct ir_values args)
 {
@@ -91,7 +82,11 @@ struct ir_insn *ir_add(struct ir_builder *b, unsigned int op,
 	insn->rescue = b->rescue;
 	insn->loop = b->loop;
 	insn->at = b->at;
-	count_cuts(b, insn->args);
+	vec_for_each(arg, &insn->args) {
+		if (arg->uncut)
+			ir_add(b, SONDE_OP_STR_CUT, IR_VALUES(ir_text("")));
+		arg->uncut = NULL;
+	}
 	vec_push(arena, &b->function->insns, insn);
 	return insn;
 }
@@ -205,28 +200,47 @@ struct ir_value ir_convert(struct ir_builder *b, struct ir_value x,
 	return fits ? x : extend(b, x, type);
 }
 
+const char *const ir_operator_signs[] = {
+	[IR_ADD] = "+",	 [IR_SUB] = "-",  [IR_MUL] = "*", [IR_DIV] = "/",
+	[IR_MOD] = "%",	 [IR_AND] = "&",  [IR_OR] = "|",  [IR_XOR] = "^",
+	[IR_SHL] = "<<", [IR_SHR] = ">>", NULL,
+};
+const char *const ir_relation_signs[] = {
+	[IR_EQ] = "==", [IR_NE] = "!=", [IR_LT] = "<", [IR_GE] = ">=",
+	[IR_GT] = ">",	[IR_LE] = "<=", NULL,
+};
+
+/* Unsigned, then signed. */
+static const uint8_t opcodes[][2] = {
+	[IR_ADD] = { SONDE_OP_ADD, SONDE_OP_ADD },
+	[IR_SUB] = { SONDE_OP_SUB, SONDE_OP_SUB },
+	[IR_MUL] = { SONDE_OP_MUL, SONDE_OP_MUL },
+	[IR_DIV] = { SONDE_OP_DIVU, SONDE_OP_DIV },
+	[IR_MOD] = { SONDE_OP_MODU, SONDE_OP_MOD },
+	[IR_AND] = { SONDE_OP_AND, SONDE_OP_AND },
+	[IR_OR] = { SONDE_OP_OR, SONDE_OP_OR },
+	[IR_XOR] = { SONDE_OP_XOR, SONDE_OP_XOR },
+	[IR_SHL] = { SONDE_OP_SHL, SONDE_OP_SHL },
+	[IR_SHR] = { SONDE_OP_SHR, SONDE_OP_SAR },
+	[IR_SHR_UNSIGNED] = { SONDE_OP_SHR, SONDE_OP_SHR },
+};
+
 struct ir_value ir_binary(struct ir_builder *b, enum ir_operator op,
 			  struct ir_value x, struct ir_value y)
 {
-	/* Unsigned, then signed. */
-	static const uint8_t opcodes[][2] = {
-		[IR_ADD] = { SONDE_OP_ADD, SONDE_OP_ADD },
-		[IR_SUB] = { SONDE_OP_SUB, SONDE_OP_SUB },
-		[IR_MUL] = { SONDE_OP_MUL, SONDE_OP_MUL },
-		[IR_DIV] = { SONDE_OP_DIVU, SONDE_OP_DIV },
-		[IR_MOD] = { SONDE_OP_MODU, SONDE_OP_MOD },
-		[IR_AND] = { SONDE_OP_AND, SONDE_OP_AND },
-		[IR_OR] = { SONDE_OP_OR, SONDE_OP_OR },
-		[IR_XOR] = { SONDE_OP_XOR, SONDE_OP_XOR },
-		[IR_SHL] = { SONDE_OP_SHL, SONDE_OP_SHL },
-		[IR_SHR] = { SONDE_OP_SHR, SONDE_OP_SAR },
-		[IR_SHR_UNSIGNED] = { SONDE_OP_SHR, SONDE_OP_SHR },
-	};
+	x = ir_compute(b, x.type, opcodes[op][x.type.is_signed], 0,
+		       IR_VALUES(x, y));
+	return extend(b, x, x.type);
+}
 
-	return extend(b,
-		      ir_compute(b, x.type, opcodes[op][x.type.is_signed], 0,
-				 IR_VALUES(x, y)),
-		      x.type);
+struct ir_value ir_evaluate(enum ir_operator op, struct ir_value x,
+			    struct ir_value y)
+{
+	struct ir_value result = ir_number(0);
+
+	ir_fold(opcodes[op][x.type.is_signed], IR_VALUES(x, y), &result);
+	result.type = x.type;
+	return result;
 }
 
 /* The bytecode has only ==, !=, < and <=, so the others swap their operands. */
@@ -309,11 +323,10 @@ struct ir_value ir_lookup(struct ir_builder *b, struct ir_table *table,
 struct ir_loop *ir_enter_loop(struct ir_builder *b, struct ir_global *walked,
 			      uint64_t trips)
 {
-	struct ir_loop *loop = arena_new(b->unit->arena, struct ir_loop);
+	struct ir_loop loop = { b->loop, walked, trips, 0 };
 
-	*loop = (struct ir_loop){ b->loop, walked, trips, 0 };
-	b->loop = loop;
-	return loop;
+	b->loop = arena_dup(b->unit->arena, &loop);
+	return b->loop;
 }
 
 void ir_leave_loop(struct ir_builder *b)

@@ -135,7 +135,7 @@ struct program *ir_compile(struct ir_unit *unit)
 		ir_read_prefixes(*function);
 	ir_infer_shapes(unit);
 	vec_for_each(function, &unit->functions) {
-		ir_expand_strings(unit, *function);
+		ir_rewrite(unit, *function, ir_expand_strings);
 		ir_route_output(unit, *function);
 	}
 	optimize(unit);

@@ -73,12 +73,21 @@ static uint32_t origin_index(struct emitter *e, struct position at)
 	return index;
 }
 
-static void place_texts(struct emitter *e, struct ir_table *table)
+/*
+ * A table's entries must be adjacent, but texts can share their characters. The
+ * module cuts those that are too long, so that it counts them.
+ */
+static void place_table(struct emitter *e, struct ir_table *table)
 {
-	/*
-	 * Entries must be adjacent, but can share their characters. The module
-	 * cuts those that are too long, so that it counts them.
-	 */
+	if (table->placed)
+		return;
+	table->placed = true;
+	if (!table->items[0].text) {
+		table->first = e->numbers.count;
+		vec_for_each(item, table)
+			vec_push(e->arena, &e->numbers, item->number);
+		return;
+	}
 	vec_for_each(item, table)
 		text_index(e, item->uncut ?: item->text);
 	table->first = e->texts.count;
@@ -87,20 +96,6 @@ static void place_texts(struct emitter *e, struct ir_table *table)
 
 		vec_push(e->arena, &e->texts, e->texts.items[index]);
 	}
-}
-
-static void place_table(struct emitter *e, struct ir_table *table)
-{
-	if (table->placed)
-		return;
-	table->placed = true;
-	if (table->items[0].text) {
-		place_texts(e, table);
-		return;
-	}
-	table->first = e->numbers.count;
-	vec_for_each(item, table)
-		vec_push(e->arena, &e->numbers, item->number);
 }
 
 static void put(struct emitter *e, uint32_t operand)

@@ -7,7 +7,7 @@
 #define MAX_SUCCESSORS 3
 #define MAX_HOPS 16 /* jumps can form a cycle */
 
-void ir_index_labels(struct ir_function *function)
+static void index_labels(struct ir_function *function)
 {
 	for (size_t i = 0; i < function->insns.count; i++)
 		if (function->insns.items[i]->op == IR_LABEL)
@@ -16,14 +16,27 @@ void ir_index_labels(struct ir_function *function)
 
 bool ir_compact(struct ir_function *function)
 {
-	size_t before = function->insns.count;
+	size_t before = function->insns.count, kept = 0;
 
-	function->insns.count = 0;
-	for (size_t i = 0; i < before; i++)
-		if (function->insns.items[i])
-			function->insns.items[function->insns.count++] =
-				function->insns.items[i];
-	return function->insns.count != before;
+	vec_for_each(insn, &function->insns)
+		if (*insn)
+			function->insns.items[kept++] = *insn;
+	function->insns.count = kept;
+	return kept != before;
+}
+
+void ir_rewrite(struct ir_unit *unit, struct ir_function *function,
+		void (*replace)(struct ir_builder *b, struct ir_insn *insn))
+{
+	struct ir_function before = *function;
+
+	memset(&function->insns, 0, sizeof(function->insns));
+	ir_for_each_insn(insn, &before) {
+		struct ir_builder b = { unit, function, insn->at, NULL,
+					insn->loop };
+
+		replace(&b, insn);
+	}
 }
 
 static size_t successors(const struct ir_function *function, size_t i,
@@ -93,7 +106,7 @@ bool *ir_spread(struct ir_unit *unit, struct ir_function *function,
 {
 	bool *result = arena_array(unit->arena, bool, function->insns.count);
 
-	ir_index_labels(function);
+	index_labels(function);
 	if (reach == IR_ALWAYS_BEFORE)
 		spread_forward(function, marked, result);
 	else
@@ -213,7 +226,7 @@ static void drop_unreachable(struct ir_function *function)
 	struct arena scratch = { 0 };
 	bool *unreached = arena_array(&scratch, bool, count);
 
-	ir_index_labels(function);
+	index_labels(function);
 	spread_forward(function, arena_array(&scratch, bool, count), unreached);
 	for (size_t i = 0; i + 1 < count; i++)
 		if (unreached[i])
@@ -232,12 +245,9 @@ static void drop_unused_labels(struct ir_function *function)
 		if (insn->rescue && ir_may_fault(insn))
 			insn->rescue->uses++;
 	}
-	for (size_t i = 0; i < function->insns.count; i++) {
-		const struct ir_insn *insn = function->insns.items[i];
-
-		if (insn && insn->op == IR_LABEL && !insn->label->uses)
-			function->insns.items[i] = NULL;
-	}
+	vec_for_each(insn, &function->insns)
+		if ((*insn)->op == IR_LABEL && !(*insn)->label->uses)
+			*insn = NULL;
 }
 
 bool ir_tidy_flow(struct ir_function *function)
@@ -247,7 +257,7 @@ bool ir_tidy_flow(struct ir_function *function)
 	drop_unreachable(function);
 	changed = ir_compact(function);
 
-	ir_index_labels(function);
+	index_labels(function);
 	for (size_t i = 0; i < function->insns.count; i++)
 		if (function->insns.items[i] &&
 		    ir_is_jump(function->insns.items[i]))

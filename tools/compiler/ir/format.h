@@ -70,37 +70,26 @@ enum symbol_style {
 /* A width or precision that is an integer of the record, before the value. */
 #define PIECE_STAR (-1)
 
-/**
- * struct piece - literal text, or one conversion
- * @kind: what it prints
- * @text: for PIECE_TEXT, @length bytes
- * @length: of @text
- * @conversion: as in SONDE_FORMAT(). 'b' writes the value's low @width bytes
- *	(1, 2, 4, else 8) in binary. 'c' with SONDE_FORMAT_ALT writes what is
- *	not printable as a C escape.
- * @flags: SONDE_FORMAT_*. Strings, stacks and symbols obey LEFT and PRECISION.
- * @width: or PIECE_STAR; a negative star means LEFT
- * @precision: with SONDE_FORMAT_PRECISION; or PIECE_STAR, after the width's
- * @style: see the kind
- * @buckets: as in struct sonde_array_desc
- * @low: likewise
- * @step: likewise
- * @name: of the value, for JSON and metrics; or NULL. A PIECE_TEXT that has a
- *	name is a value that turned out to be constant.
+/*
+ * Literal text, or one conversion. The conversion 'b' writes the value's low
+ * @width bytes (1, 2, 4, else 8) in binary. 'c' with SONDE_FORMAT_ALT writes
+ * what is not printable as a C escape. A PIECE_TEXT that has a @name is a value
+ * that turned out to be constant.
  */
 struct piece {
 	enum piece_kind kind;
-	const char *text;
+	const char *text; /* of a PIECE_TEXT: @length bytes */
 	size_t length;
-	char conversion;
+	char conversion; /* as in SONDE_FORMAT() */
+	/* SONDE_FORMAT_*. Strings, stacks and symbols obey LEFT and PRECISION. */
 	uint32_t flags;
-	int width;
-	int precision;
-	unsigned int style;
-	uint32_t buckets;
+	int width; /* or PIECE_STAR; a negative value for that means LEFT */
+	int precision; /* if its flag is set; or PIECE_STAR, after the width's */
+	unsigned int style; /* see the kind */
+	uint32_t buckets; /* these three are as in struct sonde_array_desc */
 	int64_t low;
 	int64_t step;
-	const char *name;
+	const char *name; /* of the value, for JSON and metrics; or NULL */
 };
 
 /* How many values give its width and precision. */

@@ -139,7 +139,7 @@ struct ir_global {
 };
 
 struct ir_label {
-	size_t index; /* of its instruction, after ir_index_labels() */
+	size_t index; /* of its instruction, once a pass has numbered them */
 	unsigned int uses;
 	uint64_t *live; /* bitmap of the variables that are live there */
 };
@@ -307,6 +307,10 @@ enum ir_relation {
 	IR_LE
 };
 
+/* As C spells them. Both end with a NULL, and IR_SHR_UNSIGNED has none. */
+extern const char *const ir_operator_signs[];
+extern const char *const ir_relation_signs[];
+
 static inline struct ir_value ir_number(int64_t number)
 {
 	return (struct ir_value){ .type = IR_LONG, .number = number };
@@ -329,9 +333,7 @@ struct ir_function *ir_new_function(struct ir_unit *unit, enum ir_role role,
 struct ir_global *ir_new_global(struct ir_unit *unit);
 /* Sizes an array that the script gave no size. Its flags must be set. */
 void ir_size_by_default(const struct ir_unit *unit, struct ir_global *global);
-/*
- * A string literal. If it is too long it is cut, and each use counts as a cut.
- */
+/* A string literal. One that is too long is cut, and each use counts that. */
 struct ir_value ir_string(const struct ir_unit *unit, const char *text);
 /* It starts as 0 or "". */
 struct ir_value ir_new_var(struct ir_builder *b, struct ir_type type);
@@ -366,6 +368,9 @@ struct ir_value ir_convert(struct ir_builder *b, struct ir_value x,
 /* Arithmetic and branches work in the type of their left operand. */
 struct ir_value ir_binary(struct ir_builder *b, enum ir_operator op,
 			  struct ir_value x, struct ir_value y);
+/* Likewise for two constants of 64 bits. A division by zero gives 0. */
+struct ir_value ir_evaluate(enum ir_operator op, struct ir_value x,
+			    struct ir_value y);
 /* @var = @var @op @x */
 void ir_update(struct ir_builder *b, enum ir_operator op, struct ir_value var,
 	       struct ir_value x);

@@ -20,9 +20,7 @@
 
 #include "compiler/ir/passes.h"
 
-/*
- * The steps charged for sorting and storing a usage, which bounds memory too.
- */
+/* The steps charged for sorting and storing a usage. It bounds memory too. */
 #define KEEP_STEPS 16
 
 /* How code uses a global: an instruction's effects, and what a handler adds. */
@@ -73,7 +71,6 @@ struct state {
 
 struct locking {
 	struct ir_unit *unit;
-	size_t count; /* of globals */
 	struct state *states; /* by global */
 	struct usages *uses; /* by function, with those of callees */
 	VEC(struct usage) found; /* in the current function */
@@ -133,7 +130,7 @@ static void find_contended(struct locking *l)
 
 	vec_for_each(handler, &l->handlers)
 		find_accesses(l, *handler, visited);
-	for (size_t i = 0; i < l->count; i++) {
+	for (size_t i = 0; i < l->unit->globals.count; i++) {
 		const struct ir_global *global = l->unit->globals.items[i];
 		struct state *state = &l->states[i];
 
@@ -168,16 +165,15 @@ static size_t count_contended(const struct locking *l, struct usages uses,
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < uses.count; i++)
-		count += contends(l, &uses.items[i], use);
+	vec_for_each(usage, &uses)
+		count += contends(l, usage, use);
 	return count;
 }
 
 static void collect_uses(struct locking *l, struct usages uses,
 			 bool write_follows)
 {
-	for (size_t i = 0; i < uses.count; i++) {
-		const struct usage *usage = &uses.items[i];
+	vec_for_each(usage, &uses) {
 		struct state *state = &l->states[usage->global];
 		unsigned int use = usage->use;
 
@@ -343,15 +339,19 @@ static void drop_if_needless(struct locking *l, struct state *state)
 				 (*t)->uses);
 }
 
-/*
- * Dropping a guard can end a transaction, which may make others needless too.
- */
-static void drop_guards(struct locking *l)
+static void find_guarded(struct locking *l)
 {
-	for (size_t g = 0; g < l->count; g++) {
+	vec_for_each(writer, &l->handlers)
+		list_writer(l, &l->uses[(*writer)->id]);
+	vec_for_each(reader, &l->handlers)
+		mark_joint_reads(l, &l->uses[(*reader)->id]);
+	vec_for_each(handler, &l->handlers)
+		count_needs(l, &l->uses[(*handler)->id]);
+	for (size_t g = 0; g < l->unit->globals.count; g++) {
 		l->states[g].guarded = l->states[g].contended;
 		drop_if_needless(l, &l->states[g]);
 	}
+	/* Dropping a guard can end a transaction, and make others needless. */
 	while (l->former_transactions.count) {
 		const struct usages *uses =
 			l->former_transactions
@@ -363,17 +363,6 @@ static void drop_guards(struct locking *l)
 			drop_if_needless(l, &l->states[usage->global]);
 		}
 	}
-}
-
-static void find_guarded(struct locking *l)
-{
-	vec_for_each(writer, &l->handlers)
-		list_writer(l, &l->uses[(*writer)->id]);
-	vec_for_each(reader, &l->handlers)
-		mark_joint_reads(l, &l->uses[(*reader)->id]);
-	vec_for_each(handler, &l->handlers)
-		count_needs(l, &l->uses[(*handler)->id]);
-	drop_guards(l);
 }
 
 static uint64_t lock_bit(struct locking *l, size_t g)
@@ -429,10 +418,9 @@ static bool *mark_needs(struct locking *l, struct ir_function *handler)
 
 		/* A report's heading goes to the same ring as its rows. */
 		needs[i] &= walk_ahead[i];
-		for (size_t j = 0; j < uses.count; j++)
-			needs[i] |= (uses.items[j].use &
-				     l->states[uses.items[j].global].locked) !=
-				    0;
+		vec_for_each(usage, &uses)
+			if (usage->use & l->states[usage->global].locked)
+				needs[i] = true;
 	}
 	return needs;
 }
@@ -450,6 +438,7 @@ static void lock_handler(struct locking *l, struct ir_function *handler)
 	if (handler->reports)
 		set.own |= 1ULL << SONDE_LOCK_REPORT;
 	handler->locks = set.own | set.share;
+	set.share &= ~set.own;
 	needs = mark_needs(l, handler);
 	held = ir_spread(l->unit, handler, needs, IR_ALWAYS_BEFORE);
 
@@ -461,21 +450,10 @@ static void lock_handler(struct locking *l, struct ir_function *handler)
 
 		if (needs[i] && !held[i])
 			ir_add(&b, SONDE_OP_LOCK,
-			       IR_VALUES(ir_number((int64_t)(set.share &
-							     ~set.own)),
+			       IR_VALUES(ir_number((int64_t)set.share),
 					 ir_number((int64_t)set.own)));
 		vec_push(l->unit->arena, &handler->insns, insn);
 	}
-}
-
-static uint64_t find_hit_locks(const struct locking *l)
-{
-	uint64_t locks = 0;
-
-	vec_for_each(handler, &l->handlers)
-		if (!(*handler)->timer_flags)
-			locks |= (*handler)->locks;
-	return locks;
 }
 
 /*
@@ -502,7 +480,6 @@ void ir_place_locks(struct ir_unit *unit, struct program *program)
 {
 	struct locking l = {
 		.unit = unit,
-		.count = unit->globals.count,
 		.states = arena_array(unit->arena, struct state,
 				      unit->globals.count),
 		.walks = ir_find_property(unit, ir_scans),
@@ -518,8 +495,10 @@ void ir_place_locks(struct ir_unit *unit, struct program *program)
 	find_contended(&l);
 	find_uses(&l);
 	find_guarded(&l);
-	vec_for_each(handler, &l.handlers)
+	vec_for_each(handler, &l.handlers) {
 		lock_handler(&l, *handler);
-	program->hit_locks = find_hit_locks(&l);
+		if (!(*handler)->timer_flags)
+			program->hit_locks |= (*handler)->locks;
+	}
 	request_premerges(&l, program->hit_locks);
 }

@@ -215,9 +215,7 @@ static bool can_coalesce(const struct ir_insn *insn, const struct ir_insn *move)
 	/* A stack is taken as deep as its destination. */
 	if (temporary->shape.frames != move->dst->shape.frames)
 		return false;
-	/*
-	 * A fault clobbers the destination, which the rescue could then read.
-	 */
+	/* A fault clobbers the destination, which the rescue could read. */
 	if (insn->rescue && ir_may_fault(insn))
 		return false;
 	return temporary->kind == IR_INT || insn->op == IR_FORMAT ||

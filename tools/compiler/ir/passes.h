@@ -53,10 +53,12 @@ bool ir_has_argument(const struct ir_insn *insn, const struct ir_var *var);
 bool ir_fold(unsigned int op, struct ir_values args, struct ir_value *result);
 
 /* flow.c */
-void ir_index_labels(struct ir_function *function);
 /* Removes the NULL entries of deleted instructions. True if there were any. */
 bool ir_compact(struct ir_function *function);
 bool ir_tidy_flow(struct ir_function *function);
+/* Rebuilds @function: @replace adds what takes the place of each instruction. */
+void ir_rewrite(struct ir_unit *unit, struct ir_function *function,
+		void (*replace)(struct ir_builder *b, struct ir_insn *insn));
 
 enum ir_reach {
 	IR_ALWAYS_BEFORE,
@@ -104,12 +106,13 @@ struct sonde_type ir_storage_type(const struct ir_unit *unit, enum ir_kind kind,
 uint64_t ir_value_bytes(const struct ir_unit *unit, enum ir_kind kind,
 			struct ir_shape shape);
 
-/* strings.c */
-void ir_expand_strings(struct ir_unit *unit, struct ir_function *function);
+/* strings.c. The first is for ir_rewrite(). */
+void ir_expand_strings(struct ir_builder *b, struct ir_insn *insn);
 /* The rest are for code that is added once shapes are known. */
 struct ir_value ir_new_text(struct ir_builder *b, uint32_t length);
 void ir_put(struct ir_builder *b, struct ir_value to, unsigned int op,
 	    int64_t n, struct ir_values args);
+void ir_append(struct ir_builder *b, struct ir_value to, struct ir_value text);
 /* Appends "name+0x1 [module]". */
 void ir_append_symbol(struct ir_builder *b, struct ir_value to,
 		      struct ir_value address);

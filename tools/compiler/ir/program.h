@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * A compiled script: the tables to load, and what is needed to read the output.
- */
+/* A compiled script: the tables to load, and how to read its output. */
 #ifndef SONDE_COMPILER_IR_PROGRAM_H
 #define SONDE_COMPILER_IR_PROGRAM_H
 
@@ -82,26 +80,20 @@ enum aggregating {
 #define PROGRAM_NO_ARRAY UINT32_MAX
 #define PROGRAM_MAX_BUCKETS (1 << 17)
 
-/**
- * struct program_aggregation - an array that the tool sorts, cuts and prints
- * @name: with its '@'
- * @function: what it computes
- * @array: its index, or PROGRAM_NO_ARRAY if no code that is left uses it
- * @layout: the FORMAT_TABLE to print it with at the end, if the script has not.
- *	Its pieces also say how each key is stored. Keys that print alike are merged.
- * @bounds: of a histogram: the least value of each bucket, or for a negative
- *	power of two the greatest, in ascending order
- * @buckets: how many
- * @open_ended: the first bucket is all below the second, and the last has no end
- */
+/* An array that the tool sorts, cuts and prints. */
 struct program_aggregation {
-	const char *name;
+	const char *name; /* with its '@' */
 	enum aggregating function;
-	uint32_t array;
+	uint32_t array; /* its index; PROGRAM_NO_ARRAY if only dead code used it */
+	/*
+	 * The FORMAT_TABLE to print it with at the end, if the script has not. Its
+	 * pieces also say how each key is stored. Keys that print alike are merged.
+	 */
 	struct format layout;
-	const int64_t *bounds;
+	/* Each bucket's least value (greatest, if a negative power of two). */
+	const int64_t *bounds; /* ascending */
 	size_t buckets;
-	bool open_ended;
+	bool open_ended; /* the first bucket has no lower end, the last no upper */
 };
 
 struct program_probe {
@@ -110,56 +102,32 @@ struct program_probe {
 	const void *site; /* what the front end made it from, or NULL */
 };
 
-/**
- * struct program - all of it lives in the arena that it was compiled in
- * @tables: ready for struct sonde_load
- * @arrays: one for each entry of SONDE_TABLE_ARRAYS
- * @probes: one for each entry of SONDE_TABLE_PROBES
- * @variables: in the order of their declarations
- * @variable_count: how many
- * @formats: by sonde_record.format
- * @format_count: how many
- * @origins: by sonde_insn.origin. Origin 0 is nowhere.
- * @origin_count: how many
- * @report_bytes: the most that one handler can put in the report ring. It is
- *	not rounded up, and may be more than a ring can hold.
- * @sizes: from the largest, which it has now, to the smallest
- * @size_count: how many
- * @hit_locks: for struct sonde_load
- * @record_bytes: the largest record
- * @nesting: for sonde_limits.maxnesting: the deepest chain of calls, or
- *	the limit where there is recursion. At least 1.
- * @uses: the SONDE_USES_* of all its instructions
- * @scratch_bytes: for sonde_limits
- * @aggregations: in the order of their first appearance
- * @aggregation_count: how many
- * @order: by enum order_setting, until a FORMAT_ORDER
- * @variable_drops: one more than the index of the global that counts the values
- *	for which a variable had no room, or 0
- * @uses_target_filter: it reads the target filter
- */
+/* All of it lives in the arena that it was compiled in. */
 struct program {
-	struct sonde_table tables[SONDE_TABLE_END];
-	const struct program_array *arrays;
-	const struct program_probe *probes;
-	const struct program_variable *variables;
+	struct sonde_table tables[SONDE_TABLE_END]; /* for struct sonde_load */
+	const struct program_array *arrays; /* as in SONDE_TABLE_ARRAYS */
+	const struct program_probe *probes; /* as in SONDE_TABLE_PROBES */
+	const struct program_variable *variables; /* in order of declaration */
 	size_t variable_count;
-	const struct format *formats;
+	const struct format *formats; /* by sonde_record.format */
 	size_t format_count;
-	const struct position *origins;
+	const struct position *origins; /* by sonde_insn.origin; 0 is nowhere */
 	size_t origin_count;
-	uint64_t report_bytes;
-	const struct program_size *sizes;
+	/* The most that one handler can put in the report ring. */
+	uint64_t report_bytes; /* not rounded, and may be more than a ring holds */
+	const struct program_size *sizes; /* descending; it has the first now */
 	size_t size_count;
-	uint64_t hit_locks;
-	uint32_t record_bytes;
-	uint32_t nesting;
-	uint32_t uses;
-	uint32_t scratch_bytes;
-	const struct program_aggregation *aggregations;
+	uint64_t hit_locks; /* for struct sonde_load */
+	uint32_t record_bytes; /* the largest record */
+	/* The deepest chain of calls, or with recursion the limit. At least 1. */
+	uint32_t nesting; /* for sonde_limits.maxnesting */
+	uint32_t uses; /* the SONDE_USES_* of all its instructions */
+	uint32_t scratch_bytes; /* for sonde_limits */
+	const struct program_aggregation *aggregations; /* by first appearance */
 	size_t aggregation_count;
-	uint32_t order[ORDER_SETTINGS];
-	uint32_t variable_drops;
+	uint32_t order[ORDER_SETTINGS]; /* until a FORMAT_ORDER */
+	/* The global that counts the values for which a variable had no room. */
+	uint32_t variable_drops; /* its index plus 1, or 0 if there is none */
 	bool uses_target_filter;
 };
 

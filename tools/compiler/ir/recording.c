@@ -17,11 +17,10 @@ static const struct format unrecorded = { .pieces = &any_string, .count = 1 };
 static void trace(struct ir_builder *b, struct ir_value value,
 		  struct ir_value spec)
 {
-	ir_add(b,
-	       value.type.kind == IR_INT ? SONDE_OP_TRACE_INT :
-					   SONDE_OP_TRACE_STR,
-	       IR_VALUES(value, spec))
-		->format = &unrecorded;
+	unsigned int op = value.type.kind == IR_INT ? SONDE_OP_TRACE_INT :
+						      SONDE_OP_TRACE_STR;
+
+	ir_add(b, op, IR_VALUES(value, spec))->format = &unrecorded;
 }
 
 static void trace_text(struct ir_builder *b, const char *text)
@@ -55,12 +54,6 @@ static void append_before(struct ir_builder *b, struct ir_value to,
 					 ir_number(SONDE_FORMAT_PRECISION))));
 }
 
-static void append(struct ir_builder *b, struct ir_value to,
-		   struct ir_value text)
-{
-	ir_put(b, to, SONDE_OP_STR_APPEND, 0, IR_VALUES(text));
-}
-
 /* An address in one of the SYMBOL_QUALIFIED styles: module`name+0x1. */
 static struct ir_value qualified_symbol(struct ir_builder *b,
 					struct ir_value address,
@@ -85,7 +78,7 @@ static struct ir_value qualified_symbol(struct ir_builder *b,
 	ir_place(b, named);
 	if (style == SYMBOL_QUALIFIED_MODULE)
 		ir_jump(b, done);
-	append(b, text, ir_text("`"));
+	ir_append(b, text, ir_text("`"));
 	ir_place(b, no_module);
 	ir_move(b, location, ir_text(""));
 	append_before(b, location, symbol(b, address, SONDE_SYMBOL_FULL), "/");
@@ -284,18 +277,10 @@ static void route(struct ir_builder *b, struct ir_insn *insn)
 
 void ir_route_output(struct ir_unit *unit, struct ir_function *function)
 {
-	struct ir_function before = *function;
 	bool needed = unit->recording;
 
 	ir_for_each_insn(insn, function)
 		needed |= insn->op == SONDE_OP_TRACE_OFF;
-	if (!needed)
-		return;
-	function->insns = (typeof(function->insns)){};
-	ir_for_each_insn(insn, &before) {
-		struct ir_builder b = { unit, function, insn->at, NULL,
-					insn->loop };
-
-		route(&b, insn);
-	}
+	if (needed)
+		ir_rewrite(unit, function, route);
 }

@@ -42,10 +42,7 @@ static void find_ranges(struct allocator *a)
 		vec_for_each(arg, &insn->args) {
 			if (!arg->var)
 				continue;
-			/*
-			 * Read before any write: it comes around a loop, or is
-			 * unset.
-			 */
+			/* If not yet written, it is unset or comes around a loop. */
 			a->ranges[arg->var->id].crosses_blocks |=
 				!a->ranges[arg->var->id].block;
 			touch(a, arg->var, block, i);

@@ -98,21 +98,15 @@ uint64_t ir_stored_bytes(const struct ir_unit *unit,
 	return words * sizeof(__u64);
 }
 
-static uint64_t key_bytes(const struct ir_unit *unit,
-			  const struct ir_global *global)
+uint64_t ir_row_bytes(const struct ir_unit *unit,
+		      const struct ir_global *global)
 {
-	uint64_t bytes = 0;
+	uint64_t bytes = ir_stored_bytes(unit, global);
 
 	for (unsigned int i = 0; i < global->columns; i++)
 		bytes += ir_value_bytes(unit, global->keys[i].kind,
 					global->keys[i].shape);
 	return bytes;
-}
-
-uint64_t ir_row_bytes(const struct ir_unit *unit,
-		      const struct ir_global *global)
-{
-	return key_bytes(unit, global) + ir_stored_bytes(unit, global);
 }
 
 static void record_access(const struct ir_insn *insn)

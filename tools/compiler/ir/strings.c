@@ -37,8 +37,7 @@ void ir_put(struct ir_builder *b, struct ir_value to, unsigned int op,
 	insn->n = n;
 }
 
-static void append(struct ir_builder *b, struct ir_value to,
-		   struct ir_value text)
+void ir_append(struct ir_builder *b, struct ir_value to, struct ir_value text)
 {
 	ir_put(b, to, SONDE_OP_STR_APPEND, 0, IR_VALUES(text));
 }
@@ -67,12 +66,12 @@ void ir_append_symbol(struct ir_builder *b, struct ir_value to,
 	ir_branch(b, IR_LT, slash, ir_number(0), whole);
 	ir_put(b, part, SONDE_OP_STR_SLICE, 0,
 	       IR_VALUES(full, ir_number(0), slash));
-	append(b, to, part);
+	ir_append(b, to, part);
 	ir_put(b, part, SONDE_OP_STR_SLICE, 0,
 	       IR_VALUES(full, find(b, full, " ["), ir_number(length)));
 	ir_move(b, full, part);
 	ir_place(b, whole);
-	append(b, to, full);
+	ir_append(b, to, full);
 }
 
 static void write_symbols(struct ir_builder *b, struct ir_value to,
@@ -89,7 +88,7 @@ static void write_symbols(struct ir_builder *b, struct ir_value to,
 			   IR_VALUES(stack, i));
 	ir_branch(b, IR_EQ, frame, ir_number(0), done);
 	ir_branch(b, IR_EQ, i, ir_number(0), first);
-	append(b, to, ir_text("\n"));
+	ir_append(b, to, ir_text("\n"));
 	ir_place(b, first);
 	ir_append_symbol(b, to, frame);
 	ir_update(b, IR_ADD, i, ir_number(1));
@@ -342,8 +341,7 @@ unsigned int ir_values_taken(const struct piece *piece)
 static void adapt_record(struct ir_builder *b, struct ir_insn *insn)
 {
 	struct arena *arena = b->unit->arena;
-	struct format *format =
-		arena_copy(arena, insn->format, sizeof(*format));
+	struct format *format = arena_dup(arena, insn->format);
 	struct piece *pieces = arena_copy(arena, format->pieces,
 					  format->count * sizeof(*pieces));
 	struct ir_value *from = insn->args.items, *to = from;
@@ -438,7 +436,7 @@ static void adapt_insn(struct ir_builder *b, struct ir_insn *insn)
 	ir_move(b, value_of(dst), as_shape(b, value_of(insn->dst), dst->shape));
 }
 
-static void expand(struct ir_builder *b, struct ir_insn *insn)
+void ir_expand_strings(struct ir_builder *b, struct ir_insn *insn)
 {
 	switch (insn->op) {
 	case IR_INVALID:
@@ -457,18 +455,5 @@ static void expand(struct ir_builder *b, struct ir_insn *insn)
 		break;
 	default:
 		adapt_insn(b, insn);
-	}
-}
-
-void ir_expand_strings(struct ir_unit *unit, struct ir_function *function)
-{
-	struct ir_function before = *function;
-
-	memset(&function->insns, 0, sizeof(function->insns));
-	ir_for_each_insn(insn, &before) {
-		struct ir_builder b = { unit, function, insn->at, NULL,
-					insn->loop };
-
-		expand(&b, insn);
 	}
 }

@@ -105,8 +105,7 @@ static void do_include(struct cpp *cpp, const struct directive *d)
 static const char *directive_text(struct cpp *cpp, const struct directive *d)
 {
 	return arena_printf(cpp->arena, "#%s%s%s", d->name.text,
-			    d->rest.count ? " " : "",
-			    cpp_spell(cpp, d->rest.items, d->rest.count));
+			    d->rest.count ? " " : "", cpp_spell(cpp, d->rest));
 }
 
 static void do_error(struct cpp *cpp, const struct directive *d)
@@ -131,13 +130,6 @@ static void do_pragma(struct cpp *cpp, const struct directive *d)
 		cpp_write_line(cpp, &d->hash, directive_text(cpp, d));
 }
 
-/* It only labels an object file. */
-static void do_ident(struct cpp *cpp, const struct directive *d)
-{
-	(void)cpp;
-	(void)d;
-}
-
 static const struct {
 	const char *name;
 	void (*run)(struct cpp *cpp, const struct directive *d);
@@ -157,7 +149,7 @@ static const struct {
 	{ "error", do_error, false },
 	{ "warning", do_warning, false },
 	{ "pragma", do_pragma, false },
-	{ "ident", do_ident, false },
+	{ "ident", NULL, false }, /* it only labels an object file */
 };
 
 static _Noreturn void unknown_directive(struct cpp *cpp,
@@ -189,7 +181,8 @@ static void run_directive(struct cpp *cpp, struct cpp_file *file)
 	for (size_t i = 0; i < ARRAY_SIZE(directives); i++) {
 		if (!cpp_is(&d.name, directives[i].name))
 			continue;
-		if (directives[i].conditional || !skipping(file))
+		if (directives[i].run &&
+		    (directives[i].conditional || !skipping(file)))
 			directives[i].run(cpp, &d);
 		return;
 	}
@@ -200,9 +193,9 @@ static void run_directive(struct cpp *cpp, struct cpp_file *file)
 static void run_text(struct cpp *cpp, struct cpp_file *file)
 {
 	struct cpp_reader reader = { .cpp = cpp, .file = file };
+	struct cpp_token token;
 
-	for (struct cpp_token token = cpp_next(&reader); token.kind != CPP_END;
-	     token = cpp_next(&reader))
+	while ((token = cpp_next(&reader)).kind != CPP_END)
 		cpp_write(cpp, &token);
 }
 

@@ -144,15 +144,13 @@ static bool conflicts_with_d(const struct cpp_macro *macro)
 {
 	static const char *const names_of_d[] = {
 		"errno", "NULL",  "offsetof", "alloca", "basename",
-		"htons", "htonl", "ntohs",    "ntohl",
+		"htons", "htonl", "ntohs",    "ntohl",	NULL
 	};
 	const struct cpp_token *body = macro->body.items;
 
-	for (size_t i = 0; i < ARRAY_SIZE(names_of_d); i++)
-		if (!strcmp(macro->name, names_of_d[i]))
-			return true;
-	return !macro->takes_arguments && body->kind == CPP_NAME &&
-	       cpp_is(body + 1, ".");
+	return word_among(macro->name, names_of_d) ||
+	       (!macro->takes_arguments && body->kind == CPP_NAME &&
+		cpp_is(body + 1, "."));
 }
 
 void cpp_define(struct cpp *cpp, struct cpp_tokens line)

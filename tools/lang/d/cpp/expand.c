@@ -230,8 +230,7 @@ static struct cpp_token *substitute(struct call *c, struct cpp_token *t)
 	if (arguments && cpp_is(t, "#")) {
 		struct cpp_tokens raw = arguments[(++t)->parameter - 1].raw;
 
-		one = string_of(c->cpp,
-				cpp_spell(c->cpp, raw.items, raw.count));
+		one = string_of(c->cpp, cpp_spell(c->cpp, raw));
 	} else if (arguments && t->parameter) {
 		struct argument *argument = &arguments[t->parameter - 1];
 
@@ -291,12 +290,9 @@ struct cpp_tokens cpp_expand(struct cpp *cpp, struct cpp_tokens list)
 {
 	struct cpp_reader reader = cpp_read_list(cpp, list);
 	struct cpp_tokens result = { 0 };
+	struct cpp_token token;
 
-	for (;;) {
-		struct cpp_token token = cpp_next(&reader);
-
-		if (token.kind == CPP_END)
-			return result;
+	while ((token = cpp_next(&reader)).kind != CPP_END)
 		cpp_push(cpp, &result, token);
-	}
+	return result;
 }

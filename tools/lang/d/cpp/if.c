@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Evaluates an #if in 64 bits. A name that is not a macro is 0. */
-#include "compiler/front/literal.h"
+#include "compiler/ir/ir.h"
 #include "lang/d/cpp/state.h"
 
 /* These are C's literals, not D's. */
@@ -11,11 +11,6 @@ static const struct literal_syntax syntax = {
 	.keeps_backslash = true,
 };
 
-struct value {
-	uint64_t bits;
-	bool is_unsigned;
-};
-
 struct evaluation {
 	struct cpp *cpp;
 	struct cpp_reader reader;
@@ -24,11 +19,6 @@ struct evaluation {
 	unsigned int depth;
 	unsigned int unused; /* not 0 in an operand whose value cannot matter */
 };
-
-static struct value truth(bool holds)
-{
-	return (struct value){ holds, false };
-}
 
 static void look_at(struct evaluation *e, struct cpp_token token)
 {
@@ -52,28 +42,30 @@ static _Noreturn void expected(struct evaluation *e, const char *what)
 		     arena_printf(e->cpp->arena, "before '%s'", e->token.text));
 }
 
-static struct value number(struct evaluation *e)
+static struct ir_value number(struct evaluation *e)
 {
 	struct literal_number n = literal_number(e->cpp->failure, &syntax,
 						 e->token.text, e->token.at);
+	struct ir_value value = ir_number((int64_t)n.value);
 
-	return (struct value){ n.value, n.value > INT64_MAX || n.unsigneds };
+	value.type.is_signed = n.value <= INT64_MAX && !n.unsigneds;
+	return value;
 }
 
-static struct value character(struct evaluation *e)
+static struct ir_value character(struct evaluation *e)
 {
 	const char *rest = e->token.text + 1;
-	uint64_t code = *rest ? literal_character(&syntax, &rest) : 0;
+	int64_t code = *rest ? literal_character(&syntax, &rest) : 0;
 
 	if (strcmp(rest, "'") || code > UINT8_MAX)
 		fail(e->cpp->failure, e->token.at,
 		     "write it as 'a', '\\n' or '\\x1b'",
 		     "%s is not one character", e->token.text);
-	return (struct value){ code > INT8_MAX ? code - 256 : code, false };
+	return ir_number(code > INT8_MAX ? code - 256 : code);
 }
 
 /* defined: "defined" (NAME | "(" NAME ")") */
-static struct value defined(struct evaluation *e)
+static struct ir_value defined(struct evaluation *e)
 {
 	const char *name;
 	bool enclosed;
@@ -88,15 +80,15 @@ static struct value defined(struct evaluation *e)
 		if (!cpp_is(&e->token, ")"))
 			expected(e, "')'");
 	}
-	return truth(map_get(&e->cpp->macros, name));
+	return ir_number(map_get(&e->cpp->macros, name) != NULL);
 }
 
-static struct value conditional(struct evaluation *e);
+static struct ir_value conditional(struct evaluation *e);
 
 /* primary: NUMBER | CHARACTER | defined | NAME | "(" conditional ")" */
-static struct value primary(struct evaluation *e)
+static struct ir_value primary(struct evaluation *e)
 {
-	struct value value = { 0 };
+	struct ir_value value = ir_number(0);
 
 	if (e->token.kind == CPP_NUMBER) {
 		value = number(e);
@@ -130,10 +122,10 @@ static void descend(struct evaluation *e)
 }
 
 /* unary: ("+" | "-" | "~" | "!")* primary */
-static struct value unary(struct evaluation *e)
+static struct ir_value unary(struct evaluation *e)
 {
 	char sign = *e->token.text;
-	struct value value;
+	struct ir_value value;
 
 	if (!sign || !strchr("+-~!", sign) || e->token.text[1])
 		return primary(e);
@@ -142,122 +134,51 @@ static struct value unary(struct evaluation *e)
 	value = unary(e);
 	e->depth--;
 	if (sign == '!')
-		return truth(!value.bits);
-	if (sign != '+')
-		value.bits = sign == '-' ? -value.bits : ~value.bits;
-	return value;
+		return ir_number(!value.number);
+	if (sign == '~')
+		return ir_evaluate(IR_XOR, value, ir_number(-1));
+	return ir_evaluate(IR_MUL, value, ir_number(sign == '-' ? -1 : 1));
 }
 
-static struct value divide(struct evaluation *e, const struct cpp_token *sign,
-			   struct value a, struct value b)
+static struct ir_value apply(struct evaluation *e, const struct cpp_token *sign,
+			     struct ir_value a, struct ir_value b)
 {
-	bool rest = cpp_is(sign, "%");
-	int64_t x = a.bits, y = b.bits;
+	int relation = word_index(sign->text, ir_relation_signs);
+	int op = word_index(sign->text, ir_operator_signs);
+	bool shifts = op == IR_SHL || op == IR_SHR;
 
-	if (!y && !e->unused)
+	if (cpp_is(sign, "&&"))
+		return ir_number(a.number && b.number);
+	if (cpp_is(sign, "||"))
+		return ir_number(a.number || b.number);
+	if (shifts && (uint64_t)b.number > 63 && !e->unused)
+		fail(e->cpp->failure, sign->at, "shift by 0 to 63",
+		     "cannot shift by %lld", (long long)b.number);
+	if ((op == IR_DIV || op == IR_MOD) && !b.number && !e->unused)
 		fail(e->cpp->failure, sign->at,
 		     "a name that is not a macro counts as 0",
 		     "division by zero");
-	if (!y)
-		a.bits = 0;
-	else if (a.is_unsigned)
-		a.bits = rest ? a.bits % b.bits : a.bits / b.bits;
-	else if (y == -1) /* which would trap on the lowest number */
-		a.bits = rest ? 0 : -a.bits;
-	else
-		a.bits = rest ? x % y : x / y;
-	return a;
+	if (!shifts)
+		a.type.is_signed &= b.type.is_signed;
+	return relation < 0 ? ir_evaluate(op, a, b) :
+			      ir_number(ir_holds(relation, a, b));
 }
 
-static struct value shift(struct evaluation *e, const struct cpp_token *sign,
-			  struct value a, uint64_t count)
-{
-	if (count > 63 && !e->unused)
-		fail(e->cpp->failure, sign->at, "shift by 0 to 63",
-		     "cannot shift by %lld", (long long)count);
-	count &= 63;
-	if (cpp_is(sign, "<<"))
-		a.bits <<= count;
-	else if (a.is_unsigned)
-		a.bits >>= count;
-	else
-		a.bits = (int64_t)a.bits >> count;
-	return a;
-}
-
-static struct value compare(const char *sign, struct value a, struct value b)
-{
-	bool less = a.is_unsigned ? a.bits < b.bits :
-				    (int64_t)a.bits < (int64_t)b.bits;
-
-	if (a.bits == b.bits)
-		return truth(*sign != '!' && sign[1] == '=');
-	return truth(*sign == '!' || *sign == (less ? '<' : '>'));
-}
-
-static struct value apply(struct evaluation *e, const struct cpp_token *sign,
-			  struct value a, struct value b)
-{
-	if (cpp_is(sign, "&&"))
-		return truth(a.bits && b.bits);
-	if (cpp_is(sign, "||"))
-		return truth(a.bits || b.bits);
-	if (cpp_is(sign, "<<") || cpp_is(sign, ">>"))
-		return shift(e, sign, a, b.bits);
-	a.is_unsigned |= b.is_unsigned;
-	switch (*sign->text) {
-	case '/':
-	case '%':
-		return divide(e, sign, a, b);
-	case '*':
-		return (struct value){ a.bits * b.bits, a.is_unsigned };
-	case '+':
-		return (struct value){ a.bits + b.bits, a.is_unsigned };
-	case '-':
-		return (struct value){ a.bits - b.bits, a.is_unsigned };
-	case '&':
-		return (struct value){ a.bits & b.bits, a.is_unsigned };
-	case '^':
-		return (struct value){ a.bits ^ b.bits, a.is_unsigned };
-	case '|':
-		return (struct value){ a.bits | b.bits, a.is_unsigned };
-	default:
-		return compare(sign->text, a, b);
-	}
-}
-
-/* 0 for what is no binary operator. */
+/* 0 for what is not one of C's binary operators. */
 static size_t precedence(const struct cpp_token *token)
 {
-	static const char *const levels[][5] = {
-		{ "||" },
-		{ "&&" },
-		{ "|" },
-		{ "^" },
-		{ "&" },
-		{ "==", "!=" },
-		{ "<", ">", "<=", ">=" },
-		{ "<<", ">>" },
-		{ "+", "-" },
-		{ "*", "/", "%" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
-		for (const char *const *sign = levels[i]; *sign; sign++)
-			if (cpp_is(token, *sign))
-				return i + 1;
-	return 0;
+	return cpp_is(token, "^^") ? 0 : d_precedence(token->text);
 }
 
 /* binary: unary (OPERATOR unary)*, with operators that bind tighter than @floor */
-static struct value binary(struct evaluation *e, size_t floor)
+static struct ir_value binary(struct evaluation *e, size_t floor)
 {
-	struct value left = unary(e);
+	struct ir_value left = unary(e);
 
 	while (precedence(&e->token) > floor) {
 		struct cpp_token sign = e->token;
-		bool decided = cpp_is(&sign, left.bits ? "||" : "&&");
-		struct value right;
+		bool decided = cpp_is(&sign, left.number ? "||" : "&&");
+		struct ir_value right;
 
 		advance(e);
 		e->unused += decided;
@@ -268,9 +189,10 @@ static struct value binary(struct evaluation *e, size_t floor)
 	return left;
 }
 
-static struct value branch(struct evaluation *e, const char *sign, bool taken)
+static struct ir_value branch(struct evaluation *e, const char *sign,
+			      bool taken)
 {
-	struct value value;
+	struct ir_value value;
 
 	if (!cpp_is(&e->token, sign))
 		expected(e, "':'");
@@ -282,18 +204,18 @@ static struct value branch(struct evaluation *e, const char *sign, bool taken)
 }
 
 /* conditional: binary ("?" conditional ":" conditional)? */
-static struct value conditional(struct evaluation *e)
+static struct ir_value conditional(struct evaluation *e)
 {
-	struct value value;
+	struct ir_value value;
 
 	descend(e);
 	value = binary(e, 0);
 	if (cpp_is(&e->token, "?")) {
-		struct value yes = branch(e, "?", value.bits);
-		struct value no = branch(e, ":", !value.bits);
+		struct ir_value yes = branch(e, "?", value.number);
+		struct ir_value no = branch(e, ":", !value.number);
 
-		value.bits = value.bits ? yes.bits : no.bits;
-		value.is_unsigned = yes.is_unsigned || no.is_unsigned;
+		value.number = value.number ? yes.number : no.number;
+		value.type.is_signed = yes.type.is_signed && no.type.is_signed;
 	}
 	e->depth--;
 	return value;
@@ -304,11 +226,11 @@ bool cpp_evaluate(struct cpp *cpp, struct cpp_tokens line)
 	struct evaluation e = { .cpp = cpp,
 				.reader = cpp_read_list(cpp, line),
 				.end = line.items[line.count].at };
-	struct value value;
+	struct ir_value value;
 
 	advance(&e);
 	value = conditional(&e);
 	if (e.token.kind != CPP_END)
 		expected(&e, "an operator");
-	return value.bits;
+	return value.number;
 }

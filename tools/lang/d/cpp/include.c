@@ -17,14 +17,9 @@ struct search {
 };
 
 /* These come with a compiler. D has their types, NULL and offsetof() already. */
-static const struct {
-	const char *name;
-	const char *text;
-} compiler_headers[] = {
-	{ "stddef.h", "" },
-	{ "stdarg.h", "" },
-	{ "stdbool.h", "#define true 1\n#define false 0\n" },
-};
+static const char *const compiler_headers[] = { "stddef.h", "stdarg.h",
+						"stdbool.h", NULL };
+static const char stdbool[] = "#define true 1\n#define false 0\n";
 
 /* "NAME" or <NAME>, or macros that expand to one of those */
 static struct search read_name(struct cpp *cpp, struct cpp_tokens line)
@@ -36,7 +31,7 @@ static struct search read_name(struct cpp *cpp, struct cpp_tokens line)
 	s.at = position_span(line.items->at, line.items[line.count].at);
 	if (line.items->kind == CPP_NAME)
 		line = cpp_expand(cpp, line);
-	text = cpp_spell(cpp, line.items, line.count);
+	text = cpp_spell(cpp, line);
 	s.quoted = *text == '"';
 	length = *text ? strcspn(text + 1, s.quoted ? "\"" : ">") : 0;
 	if ((!s.quoted && *text != '<') || !length ||
@@ -118,20 +113,14 @@ static struct cpp_file *look_in_own_folder(const struct search *s)
 
 static struct cpp_file *look_built_in(const struct search *s)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(compiler_headers); i++) {
-		const char *text = compiler_headers[i].text;
-		struct cpp_file *file;
+	const char *text = strcmp(s->name, "stdbool.h") ? "" : stdbool;
+	struct cpp_file file = { .identity = s->name, .system = true };
 
-		if (strcmp(s->name, compiler_headers[i].name))
-			continue;
-		file = arena_new(s->cpp->arena, struct cpp_file);
-		file->source = source_from_text(s->cpp->arena, s->name, text,
-						strlen(text));
-		file->identity = s->name;
-		file->system = true;
-		return file;
-	}
-	return NULL;
+	if (!word_among(s->name, compiler_headers))
+		return NULL;
+	file.source =
+		source_from_text(s->cpp->arena, s->name, text, strlen(text));
+	return arena_dup(s->cpp->arena, &file);
 }
 
 static struct cpp_file *look_everywhere(const struct search *s)
@@ -145,8 +134,8 @@ static struct cpp_file *look_everywhere(const struct search *s)
 						       settings->folders[i] :
 						       "."));
 	file = file ?: look_built_in(s);
-	file = file  ?:
-		       look_in(s,
+	if (!file)
+		file = look_in(s,
 			       arena_printf(s->cpp->arena, SYSTEM_FOLDER "/%s/",
 					    arch_triplet));
 	return file ?: look_in(s, SYSTEM_FOLDER "/");

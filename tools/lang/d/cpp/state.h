@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "lang/d/cpp/cpp.h"
+#include "lang/d/parse/lexer.h"
 
 /* The deepest nesting of includes, macros or expressions, which all recurse. */
 #define CPP_MAX_DEPTH 200
@@ -112,8 +113,7 @@ struct cpp_token cpp_take(struct cpp *cpp, struct cpp_file *file);
 /* The rest of the line. An END follows its last item, and is not counted. */
 struct cpp_tokens cpp_take_line(struct cpp *cpp, struct cpp_file *file,
 				struct position start);
-const char *cpp_spell(struct cpp *cpp, const struct cpp_token *tokens,
-		      size_t count);
+const char *cpp_spell(struct cpp *cpp, struct cpp_tokens tokens);
 void cpp_expect_end(struct cpp *cpp, const struct cpp_token *token);
 void cpp_warn(struct cpp *cpp, struct position at, const char *text);
 bool cpp_is_word_character(char c);

@@ -34,16 +34,9 @@ bool cpp_is_word_character(char c)
 
 bool cpp_is_long_operator(const char *text)
 {
-	static const char *const signs[] = {
-		"<<=", ">>=", "...", "->", "++", "--", "<<", ">>",
-		"<=",  ">=",  "==",  "!=", "&&", "||", "^^", "+=",
-		"-=",  "*=",  "/=",  "%=", "&=", "|=", "^=", "##",
-	};
+	size_t length = d_long_operator_length(text);
 
-	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
-		if (*text == *signs[i] && !strcmp(text, signs[i]))
-			return true;
-	return false;
+	return length ? !text[length] : !strcmp(text, "##");
 }
 
 static const char *past_splices(const char *c)
@@ -165,29 +158,21 @@ static const char *last_of_operator(const char *c)
 	return cpp_is_long_operator(text) ? after(c) : c;
 }
 
-static enum cpp_kind kind_at(const char *c)
+/* Returns the end of the token that starts at @c, and sets its @kind. */
+static const char *token_end(const char *c, uint8_t *kind)
 {
-	if (isdigit((unsigned char)(*c == '.' ? *after(c) : *c)))
-		return CPP_NUMBER;
-	if (cpp_is_word_character(*c))
-		return CPP_NAME;
-	if (*c == '"' || *c == '\'')
-		return CPP_QUOTED;
-	return *c ? CPP_OPERATOR : CPP_END;
-}
+	bool number = isdigit((unsigned char)(*c == '.' ? *after(c) : *c));
 
-static const char *token_end(const char *c, enum cpp_kind kind)
-{
-	switch (kind) {
-	case CPP_END:
-		return c;
-	case CPP_QUOTED:
-		return last_of_quoted(c) + 1;
-	case CPP_OPERATOR:
-		return last_of_operator(c) + 1;
-	default:
-		return last_of_word(c, kind == CPP_NUMBER) + 1;
+	if (number || cpp_is_word_character(*c)) {
+		*kind = number ? CPP_NUMBER : CPP_NAME;
+		return last_of_word(c, number) + 1;
 	}
+	if (*c == '"' || *c == '\'') {
+		*kind = CPP_QUOTED;
+		return last_of_quoted(c) + 1;
+	}
+	*kind = *c ? CPP_OPERATOR : CPP_END;
+	return *c ? last_of_operator(c) + 1 : c;
 }
 
 static void scan(struct cpp *cpp, struct cpp_file *file, bool first)
@@ -198,11 +183,10 @@ static void scan(struct cpp *cpp, struct cpp_file *file, bool first)
 	char *text;
 
 	skip_gap(cpp, file, &token);
-	token.kind = kind_at(here(file));
+	end = token_end(here(file), &token.kind);
 	if (token.kind == CPP_END && file->offset < file->source->size)
 		fail(cpp->failure, ahead(file, 1), "save the file as UTF-8",
 		     "the byte 0x00 has no meaning here");
-	end = token_end(here(file), token.kind);
 	token.at = ahead(file, end - here(file));
 	token.line = file->line;
 	token.text = text = arena_alloc(cpp->arena, token.at.length + 1);
@@ -245,16 +229,15 @@ struct cpp_tokens cpp_take_line(struct cpp *cpp, struct cpp_file *file,
 }
 
 /* With one space for each gap. */
-const char *cpp_spell(struct cpp *cpp, const struct cpp_token *tokens,
-		      size_t count)
+const char *cpp_spell(struct cpp *cpp, struct cpp_tokens tokens)
 {
 	struct buffer text = { 0 };
 
-	for (size_t i = 0; i < count; i++) {
-		if (i && tokens[i].space)
+	vec_for_each(token, &tokens) {
+		if (token != tokens.items && token->space)
 			buffer_putc(cpp->arena, &text, ' ');
-		cpp_spend(cpp, strlen(tokens[i].text) + 1, tokens[i].at);
-		buffer_puts(cpp->arena, &text, tokens[i].text);
+		cpp_spend(cpp, strlen(token->text) + 1, token->at);
+		buffer_puts(cpp->arena, &text, token->text);
 	}
 	return buffer_text(&text);
 }

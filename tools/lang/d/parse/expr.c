@@ -100,15 +100,14 @@ static struct expr *parse_xlate(struct parser *p, struct position start)
 static struct expr *parse_symbol(struct parser *p, struct position start,
 				 const char *module)
 {
-	const char *name;
+	struct expr e = { .kind = EXPR_SYMBOL, .module = module };
 
 	if (d_sees(p, "`"))
 		fail(p->context->failure, p->token.at,
 		     "take the address in a pid probe, and read it with copyin()",
 		     "the symbols of processes are not supported");
-	name = d_expect_name(p, "a kernel symbol's name").text;
-	return NEW(p, start, .kind = EXPR_SYMBOL, .module = module,
-		   .text = name);
+	e.text = d_expect_name(p, "a kernel symbol's name").text;
+	return finish(p, start, e);
 }
 
 /* NAME | NAME "(" list ")" | one of those above */
@@ -238,25 +237,17 @@ static struct expr *parse_sizeof(struct parser *p, struct position start)
 	return finish(p, start, e);
 }
 
-static bool sees_prefix(struct parser *p)
-{
-	static const char *const prefixes[] = { "-", "+",  "!",	 "~",	    "*",
-						"&", "++", "--", "stringof" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (d_sees(p, prefixes[i]))
-			return true;
-	return false;
-}
-
 /* unary: PREFIX unary | sizeof | parenthesis | postfix */
 static struct expr *parse_unary(struct parser *p)
 {
+	static const char *const prefixes[] = { "-",	    "+", "!",  "~",
+						"*",	    "&", "++", "--",
+						"stringof", NULL };
 	struct position start = d_peek(p)->at;
 	struct expr *e;
 
 	d_descend(p);
-	if (sees_prefix(p)) {
+	if (d_sees_any(p, prefixes)) {
 		const char *op = d_take(p).text;
 
 		e = parse_unary(p);
@@ -283,24 +274,11 @@ static bool closes_predicate(struct parser *p)
 /* 0 if no binary operator comes next. */
 static unsigned int precedence(struct parser *p)
 {
-	static const char *const levels[][4] = {
-		{ "||" },	   { "^^" },
-		{ "&&" },	   { "|" },
-		{ "^" },	   { "&" },
-		{ "==", "!=" },	   { "<", "<=", ">", ">=" },
-		{ "<<", ">>" },	   { "+", "-" },
-		{ "*", "/", "%" },
-	};
-
 	if (d_peek(p)->kind != TOKEN_OPERATOR ||
 	    strchr(",;)]}:?", *p->token.text) ||
 	    (d_sees(p, "/") && closes_predicate(p)))
 		return 0;
-	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
-		for (size_t j = 0; j < ARRAY_SIZE(*levels) && levels[i][j]; j++)
-			if (d_sees(p, levels[i][j]))
-				return i + 1;
-	return 0;
+	return d_precedence(p->token.text);
 }
 
 /* binary: unary { OPERATOR unary }, by C's precedence */

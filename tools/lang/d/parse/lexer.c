@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/lookalike.h"
-#include "compiler/front/literal.h"
 
 #define NAME_CHARACTERS \
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
@@ -21,7 +20,7 @@ static const char *here(const struct lexer *l)
 }
 
 /* strspn() would build its table anew for each name. */
-static size_t name_length(const char *text)
+size_t d_name_length(const char *text)
 {
 	size_t length = 0;
 
@@ -131,11 +130,10 @@ static _Noreturn void reject_unclosed(struct lexer *l, struct position quote)
 	/* U+2018 to U+201F. Other lookalikes do no harm in a string. */
 	for (uint32_t i = l->offset; i > quote.offset; i--) {
 		const char *c = l->source->text + i;
+		struct position at = { l->source, i, 1 };
 
 		if (!strncmp(c, "\xe2\x80", 2) && (c[2] & 0xf8) == 0x98)
-			d_reject_lookalikes(l->context,
-					    (struct position){ l->source, i,
-							       1 });
+			d_reject_lookalikes(l->context, at);
 	}
 	literal_unclosed(l->context->failure, quote);
 }
@@ -199,7 +197,7 @@ static struct token read_macro(struct lexer *l)
 		return token;
 	if (isdigit((unsigned char)token.text[strspn(token.text, "+-") == 1]))
 		return as_number(l, token);
-	if (!*token.text || token.text[name_length(token.text)])
+	if (!*token.text || token.text[d_name_length(token.text)])
 		fail(l->context->failure, token.at,
 		     arena_printf(l->context->arena,
 				  "write $%s to take it as a string", macro),
@@ -226,7 +224,7 @@ static _Noreturn void reject_character(const struct lexer *l)
 	     "the byte 0x%02x has no meaning here", (unsigned char)*here(l));
 }
 
-static struct token read_operator(struct lexer *l)
+size_t d_long_operator_length(const char *text)
 {
 	static const char *const operators[] = {
 		"<<=", ">>=", "...", "->", "++", "--", "<<", ">>",
@@ -235,12 +233,27 @@ static struct token read_operator(struct lexer *l)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
-		if (*here(l) == *operators[i] &&
-		    !strncmp(here(l), operators[i], strlen(operators[i])))
-			return take(l, TOKEN_OPERATOR, strlen(operators[i]));
-	if (!*here(l) || !strchr("+-*/%&|^~!<>=?:;,.()[]{}`", *here(l)))
-		reject_character(l);
-	return take(l, TOKEN_OPERATOR, 1);
+		if (*text == *operators[i] &&
+		    !strncmp(text, operators[i], strlen(operators[i])))
+			return strlen(operators[i]);
+	return 0;
+}
+
+unsigned int d_precedence(const char *text)
+{
+	static const char *const levels[][5] = {
+		{ "||" },	   { "^^" },
+		{ "&&" },	   { "|" },
+		{ "^" },	   { "&" },
+		{ "==", "!=" },	   { "<", "<=", ">", ">=" },
+		{ "<<", ">>" },	   { "+", "-" },
+		{ "*", "/", "%" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
+		if (word_among(text, levels[i]))
+			return i + 1;
+	return 0;
 }
 
 struct token d_next_token(struct lexer *l)
@@ -254,14 +267,19 @@ struct token d_next_token(struct lexer *l)
 		return as_number(l, take(l, TOKEN_NUMBER,
 					 strspn(here(l), NAME_CHARACTERS ".")));
 	if (isalpha(c) || c == '_')
-		return take(l, TOKEN_NAME, name_length(here(l)));
+		return take(l, TOKEN_NAME, d_name_length(here(l)));
 	if (c == '@')
-		return take(l, TOKEN_AGGREGATION, 1 + name_length(here(l) + 1));
+		return take(l, TOKEN_AGGREGATION,
+			    1 + d_name_length(here(l) + 1));
 	if (c == '"')
 		return read_quoted(l, &text);
 	if (c == '\'')
 		return read_characters(l);
-	return c == '$' ? read_macro(l) : read_operator(l);
+	if (c == '$')
+		return read_macro(l);
+	if (!c || !strchr("+-*/%&|^~!<>=?:;,.()[]{}`", c))
+		reject_character(l);
+	return take(l, TOKEN_OPERATOR, d_long_operator_length(here(l)) ?: 1);
 }
 
 struct token d_next_description(struct lexer *l)

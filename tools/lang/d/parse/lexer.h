@@ -6,7 +6,7 @@
 #ifndef SONDE_LANG_D_PARSE_LEXER_H
 #define SONDE_LANG_D_PARSE_LEXER_H
 
-#include "base/fail.h"
+#include "compiler/front/literal.h"
 #include "lang/d/parse/ast.h"
 
 enum token_kind {
@@ -53,6 +53,12 @@ struct token d_next_description(struct lexer *lexer);
 char d_peek_character(struct lexer *lexer);
 /* Fails at a curly quote, a no-break space or the like, if @in has one. */
 void d_reject_lookalikes(struct parse_context *ctx, struct position in);
+
+/* The length of the name, or of the operator of several characters, at @text. */
+size_t d_name_length(const char *text);
+size_t d_long_operator_length(const char *text);
+/* Higher for a binary operator that binds more tightly; 0 for other text. */
+unsigned int d_precedence(const char *text);
 
 /* macro.c. The text of the macro variable at @at, which starts with its '$'. */
 const char *d_expand_macro(struct parse_context *context, struct position at);

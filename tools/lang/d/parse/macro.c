@@ -23,20 +23,6 @@ static const char *argument(struct parse_context *ctx, struct position at,
 	return string ? "" : "0";
 }
 
-static _Noreturn void unknown_macro(struct parse_context *ctx,
-				    struct position at, const char *name,
-				    const char *nearest)
-{
-	const char *hint = "a variable has no '$'; arguments are $1, $2, ...";
-
-	if (ctx->is_declared(ctx->data, name, true))
-		hint = arena_printf(ctx->arena, "write %s, without the '$'",
-				    name);
-	else if (nearest)
-		hint = arena_printf(ctx->arena, "did you mean '$%s'?", nearest);
-	fail(ctx->failure, at, hint, "there is no macro variable $%s", name);
-}
-
 const char *d_expand_macro(struct parse_context *ctx, struct position at)
 {
 	const struct {
@@ -53,6 +39,7 @@ const char *d_expand_macro(struct parse_context *ctx, struct position at)
 	const char *text = arena_strndup(
 		ctx->arena, at.source->text + at.offset, at.length);
 	struct suggestion near = { .wanted = text + strspn(text, "$") };
+	const char *hint = "a variable has no '$'; arguments are $1, $2, ...";
 
 	if (isdigit((unsigned char)*near.wanted))
 		return argument(ctx, at, near.wanted, text[1] == '$');
@@ -64,7 +51,14 @@ const char *d_expand_macro(struct parse_context *ctx, struct position at)
 			return arena_printf(ctx->arena, "%u", macros[i].value);
 		suggest(&near, macros[i].name);
 	}
-	unknown_macro(ctx, at, near.wanted, near.best);
+	if (ctx->is_declared(ctx->data, near.wanted, true))
+		hint = arena_printf(ctx->arena, "write %s, without the '$'",
+				    near.wanted);
+	else if (near.best)
+		hint = arena_printf(ctx->arena, "did you mean '$%s'?",
+				    near.best);
+	fail(ctx->failure, at, hint, "there is no macro variable $%s",
+	     near.wanted);
 }
 
 void d_check_args_used(struct parse_context *ctx)

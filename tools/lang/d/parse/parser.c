@@ -34,6 +34,11 @@ bool d_sees(struct parser *p, const char *word)
 	       *token->text == *word && !strcmp(token->text, word);
 }
 
+bool d_sees_any(struct parser *p, const char *const *words)
+{
+	return word_among(d_peek(p)->text, words) && d_sees(p, p->token.text);
+}
+
 bool d_accept(struct parser *p, const char *word)
 {
 	if (!d_sees(p, word))
@@ -68,13 +73,10 @@ bool d_is_keyword(const char *name)
 		"if",	    "inline", "offsetof", "probe",	"provider",
 		"register", "return", "self",	  "sizeof",	"static",
 		"stringof", "switch", "this",	  "translator", "typedef",
-		"while",    "xlate",  "counter",  "import",
+		"while",    "xlate",  "counter",  "import",	NULL
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
-		if (*name == *keywords[i] && !strcmp(name, keywords[i]))
-			return true;
-	return d_is_type_keyword(name);
+	return word_among(name, keywords) || d_is_type_keyword(name);
 }
 
 struct token d_expect_name(struct parser *p, const char *what)

@@ -34,6 +34,8 @@ struct token d_take(struct parser *p);
 /* Returns the peeked token to the lexer. */
 void d_unpeek(struct parser *p);
 bool d_sees(struct parser *p, const char *word);
+/* @words end with a NULL. */
+bool d_sees_any(struct parser *p, const char *const *words);
 bool d_accept(struct parser *p, const char *word);
 void d_expect(struct parser *p, const char *word);
 struct token d_expect_name(struct parser *p, const char *what);

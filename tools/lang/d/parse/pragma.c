@@ -9,13 +9,6 @@ static const char *next_word(char **rest)
 	return strtok_r(NULL, " \t", rest) ?: "";
 }
 
-static bool is_among(const char *word, const char *const *words)
-{
-	while (*words && strcmp(*words, word) != 0)
-		words++;
-	return *words;
-}
-
 static void set_option(struct parse_context *ctx, struct position at,
 		       char **rest)
 {
@@ -50,7 +43,7 @@ static void run_pragma(struct parse_context *ctx, struct position at,
 		set_option(ctx, at, rest);
 	else if (!strcmp(word, "error"))
 		fail(ctx->failure, at, NULL, "#error: %s", *rest ?: "");
-	else if (!is_among(word, ignored))
+	else if (!word_among(word, ignored))
 		fail(ctx->failure, at,
 		     "options are set by '#pragma D option NAME'",
 		     "there is no pragma '%s'", word);
@@ -77,7 +70,7 @@ void d_run_directive(struct parse_context *ctx, struct position at)
 	word = strtok_r(line, " \t<\"(", &rest) ?: "";
 	if (!strcmp(word, "pragma"))
 		run_pragma(ctx, at, &rest);
-	else if (is_among(word, cpp_directives))
+	else if (word_among(word, cpp_directives))
 		fail(ctx->failure, at, "give -C", "#%s needs the preprocessor",
 		     word);
 	else if (*word == '!')

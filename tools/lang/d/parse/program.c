@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses D's clauses and declarations. */
-#include <ctype.h>
 #include <string.h>
 
 #include "lang/d/parse/parser.h"
@@ -120,17 +119,10 @@ static struct clause *parse_clause(struct parser *p)
 	return clause;
 }
 
-/* binding: description predicate [ "{" list "}" ] [ "?" ] */
-static void parse_binding(struct parser *p, struct binding *binding)
-{
-	binding->description = parse_description(p);
-	binding->predicate = parse_predicate(p);
-	if (d_accept(p, "{"))
-		binding->args = d_parse_list(p, "}");
-	binding->optional = d_accept(p, "?");
-}
-
-/* "probe" NAME "(" fields ")" "=" binding { ( "," | "|" ) binding } { "with" clause } ";" */
+/*
+ * "probe" NAME "(" fields ")" "=" binding { ( "," | "|" ) binding } { "with" clause } ";"
+ * binding: description predicate [ "{" list "}" ] [ "?" ]
+ */
 static void parse_probe(struct parser *p, const char *provider)
 {
 	struct probe_decl *probe = arena_new(p->arena, struct probe_decl);
@@ -145,7 +137,11 @@ static void parse_probe(struct parser *p, const char *provider)
 	do {
 		struct binding binding = { .fallback = fallback };
 
-		parse_binding(p, &binding);
+		binding.description = parse_description(p);
+		binding.predicate = parse_predicate(p);
+		if (d_accept(p, "{"))
+			binding.args = d_parse_list(p, "}");
+		binding.optional = d_accept(p, "?");
 		vec_push(p->arena, &probe->bindings, binding);
 		fallback = d_accept(p, "|");
 	} while (fallback || d_accept(p, ","));
@@ -184,11 +180,9 @@ static void parse_translator(struct parser *p)
 	d_expect(p, ">");
 	d_expect(p, "{");
 	while (!d_accept(p, "}")) {
-		struct field member = {
-			.name = d_expect_name(p, "a member's name").text
-		};
+		struct token name = d_expect_name(p, "a member's name");
+		struct field member = { .name = name.text, .at = name.at };
 
-		member.at = p->last;
 		d_expect(p, "=");
 		member.value = d_parse_assignment(p);
 		d_expect(p, ";");
@@ -294,10 +288,8 @@ static bool sees_declaration(struct parser *p)
 	struct lexer lexer = p->lexer;
 	const char *word = d_next_description(&lexer).text;
 	const char *rest = p->lexer.source->text + p->lexer.offset;
-	size_t length = 0;
+	size_t length = d_name_length(word);
 
-	while (isalnum((unsigned char)word[length]) || word[length] == '_')
-		length++;
 	if (!length || strchr(word, ':') || word[length] == '-')
 		return false;
 	/* With -f, "do*" and "string*" are functions. */

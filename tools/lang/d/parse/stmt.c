@@ -1,17 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses D's statements. Only the library's may loop, return or declare. */
-#include <string.h>
-
 #include "lang/d/parse/parser.h"
 
 static struct stmt *parse_statement(struct parser *p);
-
-/* The last statement of a block needs no ';'. */
-static void end_statement(struct parser *p)
-{
-	if (!d_accept(p, ";") && !d_sees(p, "}"))
-		d_unexpected(p, "';'", NULL);
-}
 
 /* "(" expression ")" statement */
 static void parse_guarded(struct parser *p, struct stmt *stmt)
@@ -46,15 +37,14 @@ static bool parse_library_statement(struct parser *p, struct stmt *stmt)
 
 static void reject_control_flow(struct parser *p)
 {
-	static const char *const words[] = { "for",    "while",	  "do",
-					     "switch", "goto",	  "break",
-					     "return", "continue" };
+	static const char *const words[] = { "for",    "while",	   "do",
+					     "switch", "goto",	   "break",
+					     "return", "continue", NULL };
 
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (d_sees(p, words[i]))
-			fail(p->context->failure, p->token.at,
-			     "it has 'if', '?:' and predicates; 'sonde stap' has loops",
-			     "D has no '%s'", words[i]);
+	if (d_sees_any(p, words))
+		fail(p->context->failure, p->token.at,
+		     "it has 'if', '?:' and predicates; 'sonde stap' has loops",
+		     "D has no '%s'", p->token.text);
 }
 
 /* statement: block | "if" guarded [ "else" statement ] | [ expression ] ";" */
@@ -78,7 +68,9 @@ static struct stmt *parse_statement(struct parser *p)
 		reject_control_flow(p);
 		stmt->expr = d_parse_expression(p);
 		stmt->at = stmt->expr->at;
-		end_statement(p);
+		/* The last statement of a block needs no ';'. */
+		if (!d_accept(p, ";") && !d_sees(p, "}"))
+			d_unexpected(p, "';'", NULL);
 	}
 	p->depth--;
 	return stmt;

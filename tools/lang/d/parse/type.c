@@ -9,52 +9,24 @@
 
 #include "lang/d/parse/parser.h"
 
-/* In four groups, whose order matters: types, modifiers, qualifiers, tags. */
-enum word {
-	WORD_VOID,
-	WORD_CHAR,
-	WORD_SHORT,
-	WORD_FLOAT,
-	WORD_DOUBLE,
-	WORD_STRING,
-	WORD_LONG,
-	WORD_INT,
-	WORD_SIGNED,
-	WORD_UNSIGNED,
-	WORD_CONST,
-	WORD_VOLATILE,
-	WORD_RESTRICT,
-	WORD_USERLAND,
-	WORD_STRUCT,
-	WORD_UNION,
-	WORD_ENUM,
-	WORDS
+static const char *const basics[] = { "void",	"char",	    "short", "float",
+				      "double", "string",   "long",  "int",
+				      "signed", "unsigned", NULL };
+static const char *const qualifiers[] = { "const", "volatile", "restrict",
+					  NULL };
+static const char *const tags[] = { "struct", "union", "enum", NULL };
+
+/* The basic keywords among a type's specifiers. */
+struct keywords {
+	unsigned int all, longs, ints, signs;
+	bool is_unsigned;
+	const char *base; /* the last that is none of those, such as "char" */
 };
-
-static const char *const words[WORDS] = {
-	"void",	    "char",	"short",  "float",    "double", "string",
-	"long",	    "int",	"signed", "unsigned", "const",	"volatile",
-	"restrict", "userland", "struct", "union",    "enum",
-};
-
-static enum word word_of(const char *name)
-{
-	enum word word = 0;
-
-	while (word < WORDS &&
-	       (*words[word] != *name || strcmp(words[word], name) != 0))
-		word++;
-	return word;
-}
-
-static enum word next_word(struct parser *p)
-{
-	return d_peek(p)->kind == TOKEN_NAME ? word_of(p->token.text) : WORDS;
-}
 
 bool d_is_type_keyword(const char *name)
 {
-	return word_of(name) < WORDS;
+	return word_among(name, basics) || word_among(name, qualifiers) ||
+	       word_among(name, tags) || !strcmp(name, "userland");
 }
 
 static bool names_type(struct parser *p, const char *name)
@@ -87,7 +59,7 @@ static bool sees_type(struct parser *p, bool cast)
 	struct lexer lexer = p->lexer;
 
 	if (name.kind != TOKEN_NAME || d_is_keyword(name.text))
-		return next_word(p) < WORDS;
+		return name.kind == TOKEN_NAME && d_is_type_keyword(name.text);
 	next = d_next_token(&lexer);
 	if (is_operator(next, "`")) {
 		name = d_next_token(&lexer);
@@ -119,12 +91,9 @@ bool d_sees_cast(struct parser *p)
 static struct type_expr *new_type(struct parser *p, enum type_expr_kind kind,
 				  struct type_expr *inner)
 {
-	struct type_expr *type = arena_new(p->arena, struct type_expr);
+	struct type_expr type = { .kind = kind, .at = p->last, .inner = inner };
 
-	*type = (struct type_expr){ .kind = kind,
-				    .at = p->last,
-				    .inner = inner };
-	return type;
+	return arena_dup(p->arena, &type);
 }
 
 /* [ NAME "`" ] NAME */
@@ -143,11 +112,9 @@ static void parse_type_name(struct parser *p, struct type_expr *type)
 static void parse_enumerators(struct parser *p, struct field_list *list)
 {
 	do {
-		struct field field = {
-			.name = d_expect_new_name(p, "a constant's name").text
-		};
+		struct token name = d_expect_new_name(p, "a constant's name");
+		struct field field = { .name = name.text, .at = name.at };
 
-		field.at = p->last;
 		if (d_accept(p, "="))
 			field.value = d_parse_assignment(p);
 		map_put(p->arena, p->names, field.name, p);
@@ -172,14 +139,13 @@ static void parse_members(struct parser *p, struct field_list *list)
 }
 
 /* ( "struct" | "union" | "enum" ) [ NAME ] [ "{" ... "}" ] */
-static struct type_expr *parse_tagged(struct parser *p, enum word word)
+static struct type_expr *parse_tagged(struct parser *p)
 {
-	struct type_expr *type = new_type(p,
-					  word == WORD_STRUCT ?
-						  TYPE_EXPR_STRUCT :
-					  word == WORD_UNION ? TYPE_EXPR_UNION :
-							       TYPE_EXPR_ENUM,
-					  NULL);
+	static const enum type_expr_kind kinds[] = { TYPE_EXPR_STRUCT,
+						     TYPE_EXPR_UNION,
+						     TYPE_EXPR_ENUM };
+	int tag = word_index(d_take(p).text, tags);
+	struct type_expr *type = new_type(p, kinds[tag], NULL);
 
 	if (d_accept(p, "`") || !d_sees(p, "{"))
 		parse_type_name(p, type);
@@ -187,7 +153,7 @@ static struct type_expr *parse_tagged(struct parser *p, enum word word)
 	if (!type->defines)
 		return type;
 	d_descend(p);
-	if (word == WORD_ENUM)
+	if (type->kind == TYPE_EXPR_ENUM)
 		parse_enumerators(p, &type->fields);
 	else
 		do
@@ -197,67 +163,74 @@ static struct type_expr *parse_tagged(struct parser *p, enum word word)
 	return type;
 }
 
-/* One spelling for each of C's own types, or NULL if the words make none. */
-static const char *canonical_name(struct parser *p, const unsigned int *counts)
+static void count_keyword(struct keywords *k, const char *word)
 {
-	unsigned int signs = counts[WORD_SIGNED] + counts[WORD_UNSIGNED];
-	unsigned int longs = counts[WORD_LONG], ints = counts[WORD_INT];
-	const char *name = longs > 1 ? "long long" : longs ? "long" : "int";
-	unsigned int bases = 0;
+	k->all++;
+	k->is_unsigned |= !strcmp(word, "unsigned");
+	if (!strcmp(word, "long"))
+		k->longs++;
+	else if (!strcmp(word, "int"))
+		k->ints++;
+	else if (!strcmp(word, "signed") || !strcmp(word, "unsigned"))
+		k->signs++;
+	else
+		k->base = word;
+}
 
-	for (enum word word = 0; word < WORD_LONG; word++) {
-		if (!counts[word])
-			continue;
-		bases += counts[word];
-		name = words[word];
-		if ((longs && word != WORD_DOUBLE) ||
-		    (ints && word != WORD_SHORT) ||
-		    (signs && word != WORD_SHORT && word != WORD_CHAR))
-			return NULL;
-	}
-	if (bases > 1 || signs > 1 || ints > 1 || longs > 2)
+/* One spelling for each of C's own types, or NULL if the words make none. */
+static const char *canonical_name(struct parser *p, struct keywords k)
+{
+	const char *name = k.longs > 1 ? "long long" : k.longs ? "long" : "int";
+	unsigned int bases = k.all - k.longs - k.ints - k.signs;
+
+	if (bases > 1 || k.signs > 1 || k.ints > 1 || k.longs > 2)
 		return NULL;
-	if (longs && counts[WORD_DOUBLE])
-		return longs > 1 ? NULL : "long double";
-	return counts[WORD_UNSIGNED] ?
-		       arena_printf(p->arena, "unsigned %s", name) :
-		       name;
+	if (k.base && k.longs)
+		return k.all == 2 && !strcmp(k.base, "double") ? "long double" :
+								 NULL;
+	if (k.base && strcmp(k.base, "short") &&
+	    (k.ints || (k.signs && strcmp(k.base, "char"))))
+		return NULL;
+	return arena_printf(p->arena, "%s%s", k.is_unsigned ? "unsigned " : "",
+			    k.base ?: name);
 }
 
 /* specifiers: { QUALIFIER } ( { KEYWORD } | tagged | NAME ) { QUALIFIER } */
 struct type_expr *d_parse_specifiers(struct parser *p)
 {
 	struct position start = d_peek(p)->at;
-	unsigned int counts[WORDS] = {}, keywords = 0;
 	struct type_expr *type = NULL;
+	struct keywords keywords = {};
+	bool userland = false;
 
 	for (;;) {
-		enum word word = next_word(p);
-
-		if (word == WORDS && (type || keywords))
+		if (d_accept(p, "userland")) {
+			userland = true;
+		} else if (d_sees_any(p, qualifiers)) {
+			d_take(p);
+		} else if (type &&
+			   (d_sees_any(p, basics) || d_sees_any(p, tags))) {
+			d_unexpected(p, "a name", "a ';' may be missing");
+		} else if (d_sees_any(p, basics)) {
+			count_keyword(&keywords, d_take(p).text);
+		} else if (d_sees_any(p, tags)) {
+			type = parse_tagged(p);
+		} else if (type || keywords.all) {
 			break;
-		if (word == WORDS) {
+		} else {
 			type = new_type(p, TYPE_EXPR_NAME, NULL);
 			parse_type_name(p, type);
-			continue;
 		}
-		if (type && (word < WORD_CONST || word >= WORD_STRUCT))
-			d_unexpected(p, "a name", "a ';' may be missing");
-		d_take(p);
-		counts[word]++;
-		keywords += word < WORD_CONST;
-		if (word >= WORD_STRUCT)
-			type = parse_tagged(p, word);
 	}
-	if (keywords && (type || !canonical_name(p, counts)))
-		fail(p->context->failure, position_span(start, p->last), NULL,
-		     "these keywords do not form a type");
-	if (keywords) {
+	if (!type) {
 		type = new_type(p, TYPE_EXPR_NAME, NULL);
-		type->name = canonical_name(p, counts);
+		type->name = canonical_name(p, keywords);
 		type->at = position_span(start, p->last);
 	}
-	type->userland = counts[WORD_USERLAND];
+	if (keywords.all && (type->kind != TYPE_EXPR_NAME || !type->name))
+		fail(p->context->failure, position_span(start, p->last), NULL,
+		     "these keywords do not form a type");
+	type->userland = userland;
 	return type;
 }
 
@@ -310,8 +283,7 @@ struct field d_parse_declarator(struct parser *p, struct type_expr *base)
 	d_descend(p);
 	if (d_accept(p, "*")) {
 		base = new_type(p, TYPE_EXPR_POINTER, base);
-		while (next_word(p) >= WORD_CONST &&
-		       next_word(p) < WORD_USERLAND)
+		while (d_sees_any(p, qualifiers))
 			d_take(p);
 		field = d_parse_declarator(p, base);
 	} else if (d_sees(p, "(") && d_peek_character(&p->lexer) == '*') {
@@ -322,10 +294,7 @@ struct field d_parse_declarator(struct parser *p, struct type_expr *base)
 		parens->inner = parse_suffixes(p, base);
 	} else {
 		if (d_peek(p)->kind == TOKEN_NAME) {
-			if (d_is_keyword(p->token.text))
-				d_unexpected(p, "a name",
-					     "a keyword cannot be a name");
-			field.name = d_take(p).text;
+			field.name = d_expect_new_name(p, "a name").text;
 			field.at = p->last;
 		}
 		field.type = parse_suffixes(p, base);

@@ -160,15 +160,13 @@ struct printout plan_printout(struct compiler *c, const struct printer *printer,
 				call->list.items, call->list.count, NULL };
 	struct planner p = { .c = c, .printer = printer, .literal = call };
 
-	if (printer->formatted) {
+	if (printer->formatted || printer->delimited)
 		p.literal = take_literal(&p, call, &out);
+	if (printer->formatted)
 		read_format(&p);
-	} else if (printer->delimited) {
-		p.literal = take_literal(&p, call, &out);
-		list_values(&p, &out, p.literal->text);
-	} else {
-		list_values(&p, &out, "");
-	}
+	else
+		list_values(&p, &out,
+			    printer->delimited ? p.literal->text : "");
 	check_count(&p, call, &out);
 	out.format->pieces = p.pieces.items;
 	out.format->count = p.pieces.count;

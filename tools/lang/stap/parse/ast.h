@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * SystemTap's syntax tree. Nothing changes it later, so handlers can share it.
- */
+/* SystemTap's syntax tree. It never changes, so handlers can share it. */
 #ifndef SONDE_LANG_STAP_PARSE_AST_H
 #define SONDE_LANG_STAP_PARSE_AST_H
 
@@ -89,9 +87,7 @@ struct probe_point {
 
 NAMED_VEC(point_list, struct probe_point);
 
-/*
- * A probe or an alias. A probe has no names, and its handler is the prologue.
- */
+/* A probe or an alias. A probe has no names; its handler is the prologue. */
 struct probe {
 	struct position at;
 	struct point_list names;

@@ -122,17 +122,16 @@ static struct node *parse_any(struct parser *p, struct node *slice)
 	return finish_node(p, node);
 }
 
-/* keys: "[" key {"," key} "]"	key: expression | "*" */
-static void parse_keys(struct parser *p, struct node *node)
+/* list: item {"," item} END	item: expression, or before a "]" also "*" */
+static void parse_list(struct parser *p, struct node *node, const char *end)
 {
-	expect(p, "[");
 	do
 		vec_push(p->arena, &node->list,
-			 peek(p, "*") ? parse_any(p, node) :
-					parse_expression(p));
+			 *end == ']' && peek(p, "*") ? parse_any(p, node) :
+						       parse_expression(p));
 	while (consume(p, ","));
-	if (!consume(p, "]"))
-		unexpected(p, "',' or ']'");
+	if (!consume(p, end))
+		unexpected(p, arena_printf(p->arena, "',' or '%s'", end));
 }
 
 struct node *parse_name(struct parser *p, const char *what)
@@ -143,13 +142,13 @@ struct node *parse_name(struct parser *p, const char *what)
 	return finish_node(p, node);
 }
 
-/* slice: NAME [keys] */
+/* slice: NAME ["[" list] */
 struct node *parse_slice(struct parser *p, const char *what)
 {
 	struct node *node = parse_name(p, what);
 
-	if (peek(p, "["))
-		parse_keys(p, node);
+	if (consume(p, "["))
+		parse_list(p, node, "]");
 	return finish_node(p, node);
 }
 
@@ -164,20 +163,15 @@ static struct node *parse_variable(struct parser *p)
 	return node;
 }
 
-/* call: NAME "(" [expression {"," expression}] ")" */
+/* call: NAME "(" (")" | list) */
 static struct node *parse_call(struct parser *p)
 {
 	struct node *node = parse_name(p, "a function");
 
 	node->kind = NODE_CALL;
 	expect(p, "(");
-	if (consume(p, ")"))
-		return finish_node(p, node);
-	do
-		vec_push(p->arena, &node->list, parse_expression(p));
-	while (consume(p, ","));
 	if (!consume(p, ")"))
-		unexpected(p, "',' or ')'");
+		parse_list(p, node, ")");
 	return finish_node(p, node);
 }
 
@@ -219,24 +213,15 @@ static struct node *parse_accesses(struct parser *p, struct node *node)
 	}
 }
 
-static bool is_special(const char *name)
-{
-	static const char *const names[] = { "name", "provider", "parms",
-					     "vars", "return" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(name, names[i]))
-			return true;
-	return false;
-}
-
 /* target: $NAME accesses */
 static struct node *parse_target(struct parser *p)
 {
+	static const char *const special[] = { "name", "provider", "parms",
+					       "vars", "return",   NULL };
 	struct node *node = start_node(p, NODE_TARGET);
 
 	node->text = strip_pretty(p, node, p->token->text + 1);
-	if (*node->text == '$' && !is_special(node->text + 1))
+	if (*node->text == '$' && !word_among(node->text + 1, special))
 		fail(p->failure, node->at,
 		     "$$parms has the parameters; a function's local variables cannot be read",
 		     "'$%s' is not supported", node->text);
@@ -280,16 +265,25 @@ static struct node *parse_var(struct parser *p)
 	return parse_accesses(p, node);
 }
 
-/* wrapper: ("@defined" | "@entry") "(" expression ")" */
+/* enclosed: "(" expression ")" */
+struct node *parse_enclosed(struct parser *p)
+{
+	struct node *node;
+
+	expect(p, "(");
+	node = parse_expression(p);
+	expect(p, ")");
+	return node;
+}
+
+/* wrapper: ("@defined" | "@entry") enclosed */
 static struct node *parse_wrapper(struct parser *p)
 {
 	struct node *node =
 		start_node(p, peek(p, "@entry") ? NODE_ENTRY : NODE_DEFINED);
 
 	p->token++;
-	expect(p, "(");
-	node->left = parse_expression(p);
-	expect(p, ")");
+	node->left = parse_enclosed(p);
 	return finish_node(p, node);
 }
 
@@ -357,7 +351,7 @@ static struct node *parse_bucket(struct parser *p)
 static const struct {
 	const char *name;
 	struct node *(*parse)(struct parser *p);
-	const char *hint; /* the hint, if it is not supported */
+	const char *hint; /* if it is not supported */
 } at_operators[] = {
 	{ "@cast", parse_cast, NULL },
 	{ "@choose_defined", parse_choose_defined, NULL },
@@ -405,28 +399,22 @@ static struct node *parse_statistic(struct parser *p)
 	node->op = field;
 	expect(p, "(");
 	node->left = parse_variable(p);
-	/*
-	 * The number asks for more precision, but the variance is exact anyway.
-	 */
+	/* The number asks for more precision, but the variance is exact. */
 	if (field == SONDE_FIELD_VARIANCE && consume(p, ","))
 		parse_constant(p, NODE_NUMBER);
 	expect(p, ")");
 	return finish_node(p, node);
 }
 
-/* primary: literal | "(" expression ")" | target | statistic | call | variable */
+/* primary: literal | enclosed | target | statistic | call | variable */
 static struct node *parse_primary(struct parser *p)
 {
 	const struct token *token = p->token;
-	struct node *node;
 
 	if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_STRING)
 		return parse_literal(p);
-	if (consume(p, "(")) {
-		node = parse_expression(p);
-		expect(p, ")");
-		return node;
-	}
+	if (peek(p, "("))
+		return parse_enclosed(p);
 	if (token->kind != TOKEN_NAME)
 		unexpected(p, "an expression");
 	if (*token->text == '$')
@@ -496,27 +484,24 @@ static struct node *apply_prefix(struct parser *p, const char *prefix,
 /* unary: {"!" | "~" | "-" | "+" | "&" | "++" | "--"} postfix */
 static struct node *parse_unary(struct parser *p)
 {
-	static const char *const prefixes[] = { "!", "~",  "-", "+",
-						"&", "++", "--" };
+	static const char *const prefixes[] = { "!", "~",  "-",	 "+",
+						"&", "++", "--", NULL };
+	const char *prefix = p->token->text;
+	struct node *node, *operand;
 
 	if (peek(p, "-") && p->token[1].kind == TOKEN_NUMBER)
 		return parse_literal(p);
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		struct node *node, *operand;
-
-		if (!peek(p, prefixes[i]))
-			continue;
-		node = start_node(p, NODE_BINARY);
-		p->token++;
-		descend(p);
-		operand = parse_unary(p);
-		p->depth--;
-		return apply_prefix(p, prefixes[i], node, operand);
-	}
-	return parse_postfix(p);
+	if (p->token->kind != TOKEN_OPERATOR || !word_among(prefix, prefixes))
+		return parse_postfix(p);
+	node = start_node(p, NODE_BINARY);
+	p->token++;
+	descend(p);
+	operand = parse_unary(p);
+	p->depth--;
+	return apply_prefix(p, prefix, node, operand);
 }
 
-/* membership: (keys | expression) "in" NAME */
+/* membership: ("[" list | expression) "in" NAME */
 static struct node *parse_membership(struct parser *p, struct node *key)
 {
 	struct node *element = start_node(p, NODE_VARIABLE);
@@ -525,7 +510,8 @@ static struct node *parse_membership(struct parser *p, struct node *key)
 		element->at = key->at;
 		vec_push(p->arena, &element->list, key);
 	} else {
-		parse_keys(p, element);
+		expect(p, "[");
+		parse_list(p, element, "]");
 	}
 	expect(p, "in");
 	element->text = expect_name(p, "an array")->text;

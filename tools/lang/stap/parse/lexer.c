@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Splits a SystemTap script into tokens, and substitutes its arguments. */
-#include "lang/stap/parse/lexer.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/lookalike.h"
-#include "compiler/front/literal.h"
-#include "lang/stap/bounds.h"
+#include "lang/stap/parse/parser.h"
 
 struct lexer {
 	struct arena *arena;
@@ -40,7 +37,7 @@ static const char *const operators[] = {
 static const char *const keywords[] = {
 	"break",    "catch",  "continue", "delete", "else",  "for",   "foreach",
 	"function", "global", "if",	  "in",	    "limit", "long",  "next",
-	"private",  "probe",  "return",	  "string", "try",   "while",
+	"private",  "probe",  "return",	  "string", "try",   "while", NULL
 };
 
 static struct position here(const struct lexer *l)
@@ -160,31 +157,20 @@ static void insert(struct lexer *l, const char *text)
 	l->end = end;
 }
 
-static void read_argument(struct lexer *l, const char *name)
-{
-	size_t number = strtoul(name + 1, NULL, 10);
-	size_t count = l->options->arg_count;
-
-	if (!number || number > count)
-		add(l, TOKEN_INVALID, name);
-	else
-		insert(l, l->options->args[number - 1]);
-}
-
 static void read_name(struct lexer *l)
 {
 	const char *name = take_word(l);
-	enum token_kind kind = TOKEN_NAME;
+	bool is_argument = strchr("$@", *name) && name[1] &&
+			   !name[1 + strspn(name + 1, "0123456789")];
+	size_t number = is_argument ? strtoul(name + 1, NULL, 10) : 0;
 
-	if (strchr("$@", *name) && name[1] &&
-	    !name[1 + strspn(name + 1, "0123456789")]) {
-		read_argument(l, name);
-		return;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
-		if (!strcmp(name, keywords[i]))
-			kind = TOKEN_KEYWORD;
-	add(l, kind, name);
+	if (number && number <= l->options->arg_count)
+		insert(l, l->options->args[number - 1]);
+	else if (is_argument)
+		add(l, TOKEN_INVALID, name);
+	else
+		add(l, word_among(name, keywords) ? TOKEN_KEYWORD : TOKEN_NAME,
+		    name);
 }
 
 static _Noreturn void reject_character(struct lexer *l)
@@ -262,14 +248,13 @@ static void check_encoding(struct lexer *l)
 	fail(l->failure, here(l), "a script is text", "stray byte 0x00");
 }
 
-const struct token *tokenize(struct arena *arena, struct failure *failure,
-			     const struct stap_options *options,
+const struct token *tokenize(const struct parser *p,
 			     const struct source *source)
 {
 	struct lexer l = {
-		.arena = arena,
-		.failure = failure,
-		.options = options,
+		.arena = p->arena,
+		.failure = p->failure,
+		.options = p->options,
 		.source = source,
 		.next = source->text,
 		.end = source->text + source->size,

@@ -10,7 +10,7 @@
 
 #include "base/map.h"
 #include "lang/stap/library_index.h"
-#include "lang/stap/parse/preprocess.h"
+#include "lang/stap/parse/parser.h"
 
 struct macro {
 	const struct token *name;
@@ -51,8 +51,6 @@ static void spend(struct expander *e, struct position at, size_t tokens)
 
 static void parse_parameters(struct parser *p, struct macro *macro)
 {
-	if (consume(p, ")"))
-		return;
 	do {
 		const struct token *name = expect_name(p, "a parameter");
 
@@ -96,7 +94,7 @@ static void parse_define(struct parser *p, struct map *macros)
 		     "a @define counts even in a skipped branch, so put the conditional inside it",
 		     "'@%s' is defined twice", macro->name->text);
 	macro->has_list = consume(p, "(");
-	if (macro->has_list)
+	if (macro->has_list && !consume(p, ")"))
 		parse_parameters(p, macro);
 	parse_body(p, macro);
 	map_put(p->arena, macros, macro->name->text, macro);
@@ -107,19 +105,9 @@ static void read_macros(struct expander *e, const struct source *source,
 {
 	struct parser p = *e->p;
 
-	p.token = tokenize(p.arena, p.failure, p.options, source);
+	p.token = tokenize(&p, source);
 	while (p.token->kind != TOKEN_END)
 		parse_define(&p, macros);
-}
-
-static void read_included(struct expander *e)
-{
-	struct parser *p = e->p;
-	struct source_list sources =
-		read_tapsets(p->arena, p->failure, p->options, ".stpm");
-
-	vec_for_each(source, &sources)
-		read_macros(e, *source, &e->included);
 }
 
 static struct macro *library_macro(struct expander *e, const char *name)
@@ -296,11 +284,15 @@ static void expand(struct expander *e, const struct token *end,
 void expand_macros(struct parser *p)
 {
 	struct expander e = { .p = p, .source = p->token->at.source };
+	struct source_list included = { 0 };
 	struct token_list out = { 0 };
 	const struct token *end = p->token;
 
 	if (!e.source->library)
-		read_included(&e);
+		included =
+			read_tapsets(p->arena, p->failure, p->options, ".stpm");
+	vec_for_each(source, &included)
+		read_macros(&e, *source, &e.included);
 	while (end->kind != TOKEN_END)
 		end++;
 	expand(&e, end, NULL, &out);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Conditionals: %( CONDITION %? TOKENS [%: TOKENS] %) */
-#include "lang/stap/parse/preprocess.h"
+/*
+ * Runs the preprocessor, and its conditionals: %( CONDITION %? THEN %: ELSE %).
+ * As in SystemTap, macros come first, so a @define counts in a skipped branch.
+ */
+#include "lang/stap/parse/parser.h"
 
 static void copy_conditional(struct parser *p, struct token_list *out);
 
@@ -20,24 +23,18 @@ static void copy_branch(struct parser *p, struct token_list *out)
 	}
 }
 
-static void skip_branch(struct parser *p)
+static void take_branch(struct parser *p, struct token_list *out, bool chosen)
 {
-	size_t open = 0;
-
-	for (; p->token->kind != TOKEN_END; p->token++) {
+	if (chosen) {
+		copy_branch(p, out);
+		return;
+	}
+	for (size_t open = 0; p->token->kind != TOKEN_END; p->token++) {
 		if (!open && ends_branch(p))
 			return;
 		open += peek(p, "%(");
 		open -= peek(p, "%)");
 	}
-}
-
-static void take_branch(struct parser *p, struct token_list *out, bool chosen)
-{
-	if (chosen)
-		copy_branch(p, out);
-	else
-		skip_branch(p);
 }
 
 static void copy_conditional(struct parser *p, struct token_list *out)
@@ -57,7 +54,7 @@ static void copy_conditional(struct parser *p, struct token_list *out)
 	p->depth--;
 }
 
-void choose_branches(struct parser *p)
+static void choose_branches(struct parser *p)
 {
 	struct token_list out = { 0 };
 
@@ -85,13 +82,11 @@ struct parser start_parser(struct arena *arena, struct failure *failure,
 			   const struct stap_options *options,
 			   const struct source *source)
 {
-	struct parser p = {
-		.arena = arena,
-		.failure = failure,
-		.options = options,
-		.token = tokenize(arena, failure, options, source),
-	};
+	struct parser p = { .arena = arena,
+			    .failure = failure,
+			    .options = options };
 
+	p.token = tokenize(&p, source);
 	if (has_directives(p.token))
 		expand_macros(&p);
 	if (has_directives(p.token))

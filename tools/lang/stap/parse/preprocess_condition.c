@@ -7,8 +7,7 @@
 #include "arch/arch.h"
 #include "host/kernel/kconfig.h"
 #include "host/kernel/kernel.h"
-#include "lang/stap/parse/preprocess.h"
-#include "lang/stap/stap.h"
+#include "lang/stap/parse/parser.h"
 
 #define CONFIG_PREFIX "CONFIG_"
 
@@ -36,15 +35,6 @@ static const struct {
 	{ "runtime", { OPERAND_SETTING, "kernel", 0 } },
 	{ "systemtap_privilege", { OPERAND_SETTING, "stapdev", 0 } },
 	{ "systemtap_v", { OPERAND_VERSION, STAP_VERSION, 0 } },
-};
-
-static const struct relation {
-	const char *text;
-	bool less, equal, greater;
-} relations[] = {
-	{ "==", false, true, false }, { "!=", true, false, true },
-	{ "<", true, false, false },  { "<=", true, true, false },
-	{ ">", false, false, true },  { ">=", false, true, true },
 };
 
 static struct operand config_operand(struct parser *p, const struct token *name)
@@ -107,22 +97,22 @@ static struct operand parse_operand(struct parser *p)
 				 literal->text, literal->number };
 }
 
-static const struct relation *parse_relation(struct parser *p)
+static enum ir_relation parse_relation(struct parser *p)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(relations); i++)
-		if (consume(p, relations[i].text))
-			return &relations[i];
+	for (enum ir_relation relation = 0; ir_relation_signs[relation];
+	     relation++)
+		if (consume(p, ir_relation_signs[relation]))
+			return relation;
 	unexpected(p, "a comparison such as '==' or '<'");
 }
 
 static bool is_numeric(struct operand operand)
 {
-	const char *text = operand.text;
 	char *rest;
 
 	if (operand.kind != OPERAND_CONFIG)
 		return operand.kind == OPERAND_NUMBER;
-	strtoll(text, &rest, 0);
+	strtoll(operand.text, &rest, 0);
 	return !*rest;
 }
 
@@ -152,14 +142,12 @@ static bool parse_comparison(struct parser *p)
 {
 	struct position at = p->token->at;
 	struct operand left = parse_operand(p);
-	const struct relation *relation = parse_relation(p);
+	enum ir_relation relation = parse_relation(p);
 	struct operand right = parse_operand(p);
 	int order = order_of(p, position_span(at, p->token[-1].at), left, right,
-			     relation->less != relation->greater);
+			     relation != IR_EQ && relation != IR_NE);
 
-	if (!order)
-		return relation->equal;
-	return order < 0 ? relation->less : relation->greater;
+	return ir_holds(relation, ir_number(order), ir_number(0));
 }
 
 /* condition: all {"||" all}	all: comparison {"&&" comparison} */

@@ -141,31 +141,21 @@ static struct point_list parse_path(struct parser *p)
 	return paths;
 }
 
-/* point: marked ["if" "(" expression ")"] */
-static void parse_point(struct parser *p, struct point_list *points)
-{
-	struct point_list paths = parse_marked(p);
-	struct node *condition = NULL;
-
-	if (consume(p, "if")) {
-		expect(p, "(");
-		condition = parse_expression(p);
-		expect(p, ")");
-	}
-	vec_for_each(path, &paths) {
-		path->condition = condition;
-		vec_push(p->arena, points, *path);
-	}
-}
-
-/* points: point {"," point} */
+/* points: point {"," point}	point: marked ["if" "(" expression ")"] */
 static struct point_list parse_points(struct parser *p)
 {
 	struct point_list points = { 0 };
 
-	do
-		parse_point(p, &points);
-	while (consume(p, ","));
+	do {
+		struct point_list paths = parse_marked(p);
+		struct node *condition = consume(p, "if") ? parse_enclosed(p) :
+							    NULL;
+
+		vec_for_each(path, &paths) {
+			path->condition = condition;
+			vec_push(p->arena, &points, *path);
+		}
+	} while (consume(p, ","));
 	return points;
 }
 
@@ -212,15 +202,6 @@ static struct parameter parse_typed(struct parser *p, const char *what)
 	return typed;
 }
 
-static int64_t parse_priority(struct parser *p)
-{
-	if (p->token->kind != TOKEN_NUMBER || p->token->number < 1)
-		fail(p->failure, p->token->at,
-		     "the result's type follows the name, as in f:long()",
-		     "expected a priority, which is a number from 1 up");
-	return p->token++->number;
-}
-
 /* function: "function" typed "(" [typed {"," typed}] ")" [":" NUMBER] block */
 static void parse_function(struct parser *p, struct script *script,
 			   bool private)
@@ -242,8 +223,13 @@ static void parse_function(struct parser *p, struct script *script,
 		fail(p->failure, function->result.at, NULL,
 		     "a function can have %d parameters at most",
 		     SONDE_MAX_VALUES);
-	if (consume(p, ":"))
-		function->priority = parse_priority(p);
+	if (consume(p, ":")) {
+		if (p->token->kind != TOKEN_NUMBER || p->token->number < 1)
+			fail(p->failure, p->token->at,
+			     "the result's type follows the name, as in f:long()",
+			     "expected a priority, which is a number from 1 up");
+		function->priority = p->token++->number;
+	}
 	p->function = function;
 	function->body = parse_block(p);
 	p->function = NULL;

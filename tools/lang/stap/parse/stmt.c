@@ -7,9 +7,7 @@ static struct node *parse_statement(struct parser *p);
 /* if: "(" expression ")" statement ["else" statement] */
 static void parse_if(struct parser *p, struct node *node)
 {
-	expect(p, "(");
-	node->cond = parse_expression(p);
-	expect(p, ")");
+	node->cond = parse_enclosed(p);
 	node->body = parse_statement(p);
 	if (consume(p, "else"))
 		node->other = parse_statement(p);

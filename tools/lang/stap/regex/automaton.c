@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Builds an NFA from a pattern's terms, and a DFA from it by subset
- * construction.
- */
+/* Builds an NFA from a pattern's terms, then a DFA by subset construction. */
 #include <string.h>
 
 #include "base/map.h"
@@ -12,15 +9,12 @@
 #define MAX_ENTRIES (1 << 17) /* for one pattern */
 #define MAX_TABLE (SONDE_MAX_CONSTANTS / 2)
 #define MAX_STEPS (1 << 25) /* for one pattern */
+#define ACCEPT 0 /* the accepting node, which is made first */
 
 /* An automaton starts from the near edge of the text, or towards the far one. */
 enum edge {
 	NEAR = 1,
 	FAR = 2
-};
-
-enum {
-	ACCEPT /* the accepting node, which is made first */
 };
 
 /* Without @bytes it consumes nothing, and leads to both @next and @other. */

@@ -18,10 +18,8 @@ enum action {
 };
 
 /* In place of a step. */
-enum {
-	ABSENT = -1,
-	FOUND
-};
+#define ABSENT (-1)
+#define FOUND 0
 
 /* In the order of its entries in the table. */
 struct step {

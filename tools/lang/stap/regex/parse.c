@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses a regular expression into a tree of terms. */
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -226,16 +227,14 @@ static struct term *read_atom(struct reader *r)
 
 static int read_count(struct reader *r, int otherwise)
 {
-	int count = 0;
+	unsigned long count;
 
 	if (!isdigit((uint8_t)*r->next))
 		return otherwise;
-	while (isdigit((uint8_t)*r->next)) {
-		count = count * 10 + (*r->next++ - '0');
-		if (count > MAX_COUNT)
-			regex_too_large(r->regex);
-	}
-	return count;
+	count = strtoul(r->next, (char **)&r->next, 10);
+	if (count > MAX_COUNT)
+		regex_too_large(r->regex);
+	return (int)count;
 }
 
 /* bounds: "{" (COUNT | [COUNT] "," [COUNT]) "}" */

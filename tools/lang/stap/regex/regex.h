@@ -33,7 +33,7 @@ struct term {
 	struct term *right;
 	const bool *bytes;
 	int least;
-	int most; /* or REGEX_ENDLESS */
+	int most; /* or REGEX_UNBOUNDED */
 
 	int width; /* of all that it matches, or -1 if that varies */
 	size_t size; /* as REGEX_MAX_TERMS counts */
