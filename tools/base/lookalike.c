@@ -25,7 +25,7 @@ static const struct {
 	{ "\u2212", "a typeset minus (U+2212)", "a plain one, -" },
 };
 
-void refuse_lookalike(struct arena *arena, struct failure *failure,
+void reject_lookalike(struct arena *arena, struct failure *failure,
 		      const char *text, struct position at)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(lookalikes); i++) {

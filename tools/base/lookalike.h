@@ -12,7 +12,7 @@
  * If @text starts with one, fails with an error that names it. An empty @at is
  * widened to cover it.
  */
-void refuse_lookalike(struct arena *arena, struct failure *failure,
+void reject_lookalike(struct arena *arena, struct failure *failure,
 		      const char *text, struct position at);
 
 #endif

@@ -121,7 +121,7 @@ static struct token as_number(struct lexer *l, struct token token)
 void d_reject_lookalikes(struct parse_context *ctx, struct position in)
 {
 	for (uint32_t i = in.offset; i < in.offset + in.length; i++)
-		refuse_lookalike(ctx->arena, ctx->failure, in.source->text + i,
+		reject_lookalike(ctx->arena, ctx->failure, in.source->text + i,
 				 (struct position){ in.source, i, 0 });
 }
 
@@ -213,7 +213,7 @@ static _Noreturn void reject_character(const struct lexer *l)
 
 	while ((here(l)[length] & 0xc0) == 0x80)
 		length++;
-	refuse_lookalike(l->context->arena, l->context->failure, here(l),
+	reject_lookalike(l->context->arena, l->context->failure, here(l),
 			 ahead(l, length));
 	if (*here(l) == '#')
 		fail(l->context->failure, ahead(l, 1),

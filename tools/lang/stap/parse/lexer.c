@@ -177,7 +177,7 @@ static _Noreturn void reject_character(struct lexer *l)
 {
 	unsigned char c = *l->next;
 
-	refuse_lookalike(l->arena, l->failure, l->next, here(l));
+	reject_lookalike(l->arena, l->failure, l->next, here(l));
 	l->next++;
 	if (c == '\'')
 		fail(l->failure, here(l), "strings take double quotes",
