@@ -171,8 +171,9 @@ static __always_inline void __sonde_fire_entry(struct sonde_probe *probe,
 }
 
 /*
- * The whole hit, where a kernel function's arguments are in @regs. With a copy
- * for each state of interrupts, neither has to remember it.
+ * A whole hit at a kernel function's entry, whose arguments are in @regs. It is
+ * compiled once for interrupts on and once for off, so that neither copy has to
+ * save that state.
  */
 static __always_inline void sonde_fire_entry(struct sonde_probe *probe,
 					     struct pt_regs *regs)

@@ -145,8 +145,8 @@ void sonde_time_single_step(const struct sonde_probe *probe)
 }
 
 /*
- * The stride is random, or probes that fire in turn could always be sampled
- * unevenly.
+ * The stride varies, so that it cannot stay in step with probes that fire in
+ * turn.
  */
 int sonde_hook_stride(void)
 {

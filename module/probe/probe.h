@@ -99,7 +99,8 @@ struct sonde_probe_kind_ops {
  * @sampled: the CPUs that its samplers interrupt
  * @worker: runs the timers' reports
  * @link: in the list of sets that have anything attached
- * @attaching: makes the unloading of a module wait until they are
+ * @attaching: held while they are attached, so that the unloading of a module
+ *	waits
  * @gone: the number of probes whose module was unloaded
  * @silenced: a bit for each enum sonde_silence that has occurred
  * @kprobes_off: how often kprobes had been switched off when it started

@@ -11,7 +11,10 @@
 #include "runtime/cpu_block.h"
 #include "runtime/helpers.h"
 
-/* To finish what it does under a spin lock, when a long step is at its end. */
+/*
+ * Extra work for a step that runs out while it holds a spin lock, and so cannot
+ * pause.
+ */
 #define OVERTIME_WORK (SONDE_WORK / 8)
 /* The worker's share of a CPU is an average over this long. */
 #define BURST_NS NSEC_PER_SEC
@@ -297,7 +300,10 @@ static bool wants_premerge(const struct sonde_array *array, u32 rows,
 	       sonde_array_merge_work(array, rows, cpu_blocks) > PREMERGE_WORK;
 }
 
-/* Then a hit's own merge has only the last moment's values left to move. */
+/*
+ * Merges in the background, so that a hit's own merge has only recent values to
+ * move.
+ */
 static void premerge(struct work_struct *work)
 {
 	struct sonde_worker *worker =

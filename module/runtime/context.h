@@ -304,7 +304,7 @@ struct sonde_error_slot {
  * @user_ns: likewise
  * @control: the context of begin, end and error handlers, and of the worker
  * @hotplug: in the hotplug list that gives new CPUs their blocks
- * @shares_billed: CPU blocks that the memory estimate included
+ * @cpus_estimated: CPU blocks that the memory estimate included
  * @cpu_block_error: why a CPU got no block
  * @notify: queued when a reader should look, or the session has stopped
  * @report: the ring of the report lock's owner
@@ -313,7 +313,7 @@ struct sonde_error_slot {
  * @overload: why the guard stopped it
  * @skipped: the number of skipped hits, by cause
  * @skipped_limited: the skipped hits that count against MAXSKIPPED
- * @errors: the number of faults that nothing caught
+ * @errors: the number of faults that nothing rescued
  * @kept_errors: the first of them
  * @store: session locks and CPU blocks
  */

@@ -403,7 +403,10 @@ int sonde_session_forget(struct sonde_session *session, void *unused)
 		session->finish_asked = false;
 	sonde_registry_remove(session);
 	mutex_unlock(&session->lock);
-	/* The caller's file holds both, so neither is the last. */
+	/*
+	 * The caller's file also holds the session and the module, so neither
+	 * reference is the last.
+	 */
 	if (persistent) {
 		sonde_session_put(session);
 		module_put(THIS_MODULE);

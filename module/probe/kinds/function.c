@@ -246,7 +246,10 @@ static void detach(struct sonde_group *group)
 		return;
 	group->leaked = true;
 	sonde_for_each_hook(hook, group) forget(group, hook);
-	/* As ftrace waits: a hook runs where RCU is not watching, or is preempted. */
+	/*
+	 * Wait as ftrace would, since a hook can run where RCU is not watching,
+	 * or be preempted.
+	 */
 	synchronize_rcu_tasks_rude();
 	synchronize_rcu_tasks();
 }

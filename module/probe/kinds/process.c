@@ -87,7 +87,10 @@ static int first_ran(struct kprobe *kprobe, struct pt_regs *regs)
 	return fire(kprobe, !thread_group_leader(current));
 }
 
-/* By the last thread of a process, but also in an exec. */
+/*
+ * exit_itimers() is called by the last thread of a process, but also in an
+ * exec.
+ */
 static int timers_ended(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	return current->flags & PF_EXITING ? changed(kprobe, regs) : 0;

@@ -30,7 +30,10 @@ struct calls {
 	void *memory;
 };
 
-/* They are kept in a stack's shape, which is a count and so many words. */
+/*
+ * Saved arguments are stored as a stack value, which is a count and so many
+ * words.
+ */
 struct arguments {
 	u64 header;
 	u64 words[SONDE_MAX_ARGS];

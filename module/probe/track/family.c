@@ -42,8 +42,8 @@ size_t sonde_family_bytes(const struct sonde_limits *limits)
 }
 
 /*
- * There is no family if the process has exited, or belongs to another user than
- * an unprivileged owner.
+ * There is no family if the process has exited, or if the user may not trace
+ * it.
  */
 int sonde_family_create(struct sonde_run *run)
 {

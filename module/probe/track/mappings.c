@@ -74,7 +74,10 @@ static int ended(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
-/* Ends come first, so that nothing is added and never removed. */
+/*
+ * exit_mmap() is hooked first, so that no address space is added and never
+ * removed.
+ */
 static const struct sonde_kprobe_spec kprobes[] = {
 	{ "exit_mmap", ended },
 	{ "wake_up_new_task", forked },

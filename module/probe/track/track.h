@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Hooks that follow processes for a session: their forks and their mappings. Process context. */
+/*
+ * Hooks that follow processes for a session: their forks and their mappings.
+ * Process context.
+ */
 #ifndef SONDE_PROBE_TRACK_TRACK_H
 #define SONDE_PROBE_TRACK_TRACK_H
 

@@ -14,8 +14,8 @@
 #define MAX_GUESS_NS (SONDE_METER_WINDOW_NS / 20)
 
 /*
- * The stride is random, or probes that fire in turn could always be sampled
- * unevenly.
+ * The stride varies, so that it cannot stay in step with probes that fire in
+ * turn.
  */
 static void sample(struct sonde_ctx *ctx, struct sonde_probe *probe, u64 ns,
 		   u64 now)
