@@ -69,7 +69,7 @@ int option_number(const struct option_use *use)
 	const struct option_spec *spec = use->spec;
 	long long number;
 
-	return option_read_number(use, use->value, spec->unit, spec->least, spec->most, &number) ?:
+	return option_read_number(use, use->value, NULL, spec->least, spec->most, &number) ?:
 		       store_integer(use, number);
 }
 
@@ -174,15 +174,17 @@ struct option_tokens options_scan(struct arena *arena,
 	buffer_puts(arena, &letters, syntax->runs_command ? "+:" : "-:");
 	for (size_t i = 0; i < tokens.rows.count; i++) {
 		const struct option_spec *spec = &tokens.rows.items[i].spec;
-		int kind = argument_kind(spec);
+		struct option name = { spec->name, argument_kind(spec), NULL,
+				       GETOPT_ROW + (int)i };
 
 		if (spec->letter)
 			buffer_printf(arena, &letters, "%c%.*s", spec->letter,
-				      kind, "::");
-		if (spec->name)
-			vec_push(arena, &names,
-				 (struct option){ spec->name, kind, NULL,
-						  GETOPT_ROW + (int)i });
+				      name.has_arg, "::");
+		if (name.name)
+			vec_push(arena, &names, name);
+		name.name = spec->alias;
+		if (name.name)
+			vec_push(arena, &names, name);
 	}
 	vec_add(arena, &names);
 	optind = 0;
@@ -241,6 +243,13 @@ static int report_unknown(struct option_parser *p,
 	return tool_error(p->tool, hint, "unknown flag %s", flag);
 }
 
+static bool is_set(const void *field, size_t size)
+{
+	static const long long zero;
+
+	return memcmp(field, &zero, size) != 0;
+}
+
 static int take_option(struct option_parser *p,
 		       const struct option_token *token)
 {
@@ -263,14 +272,13 @@ static int take_option(struct option_parser *p,
 		options_print_help(arena, p->syntax);
 		return OPTION_ANSWERED;
 	}
-	for (const struct option_token *t = p->tokens.items; t < token; t++)
-		if (spec->once && t->spec == spec)
-			return tool_error(p->tool, NULL,
-					  "only one %s may be given", use.flag);
 	if (!spec->take)
 		return 0;
 	use.target = (char *)p->target + row->base;
 	use.field = (char *)use.target + spec->offset;
+	if (spec->once && is_set(use.field, spec->size))
+		return tool_error(p->tool, NULL, "only one %s may be given",
+				  use.flag);
 	return spec->take(&use);
 }
 

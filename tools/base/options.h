@@ -37,8 +37,7 @@ enum completion {
 struct option_use {
 	struct tool *tool;
 	const struct option_spec *spec;
-	const char *
-		flag; /* for messages: "-o", or "--depth" if it has no letter */
+	const char *flag; /* for messages: "-o", or else "--depth" */
 	const char *value; /* or NULL */
 	void *target; /* the struct that the row's table fills */
 	void *field; /* the member of it that the row names */
@@ -46,8 +45,7 @@ struct option_use {
 
 /* What a row's function returns, other than 0. It has reported any error. */
 enum {
-	OPTION_INVALID =
-		-1, /* as from tool_error(): exit with the usage status */
+	OPTION_INVALID = -1, /* as from tool_error(): the usage status */
 	OPTION_FAILED = -2, /* well-formed, but cannot be done: exit with 1 */
 	OPTION_ANSWERED = -3, /* nothing is left to do, as after --version */
 };
@@ -67,10 +65,10 @@ struct option_spec {
 	const char *help;
 	option_fn *take; /* NULL accepts the option and does nothing */
 	size_t offset, size; /* of the field */
-	bool once; /* a second use is an error */
+	bool once; /* it is an error if the field is set already */
+	const char *alias; /* another spelling of @name */
 
 	long long least, most; /* for option_number() */
-	const char *unit; /* likewise; "a number" if NULL */
 	const char *if_last; /* the value, if the line ends where one is due */
 
 	enum completion complete;
@@ -78,14 +76,11 @@ struct option_spec {
 	/* Or else their names by index, up to a NULL. --help lists these too. */
 	const char *(*names)(struct arena *arena, size_t index);
 
-	const struct option_spec
-		*include; /* a table to use in place of the row */
+	const struct option_spec *include; /* used in place of the row */
 };
 
 /* The functions behind STORE_*(), which a row's own function may call too. */
 option_fn option_flag, option_text, option_list, option_number, option_choice;
-
-typedef VEC(const char *) string_vec;
 
 #define OPTION_FIELD(type, member) \
 	.offset = offsetof(type, member), .size = sizeof(((type *)0)->member)
@@ -121,8 +116,7 @@ struct command_syntax {
 	/* It has only some of another tool's flags: others are "not supported". */
 	bool is_subset;
 	bool usage_lists_options; /* so --help adds no list of them */
-	const char
-		*not_offered; /* flags that completion omits, as " -c --for " */
+	const char *not_offered; /* by completion, as " -c --for " */
 	int usage_status; /* the exit status for a bad line; 1 if this is 0 */
 
 	enum completion complete; /* for operands */

@@ -13,6 +13,8 @@
 	}
 #define VEC(type) NAMED_VEC(, type)
 
+typedef VEC(const char *) string_vec;
+
 /* Returns @items, or a larger copy, with room for @more after @count. */
 void *vec_grow(struct arena *arena, void *items, size_t count, size_t *room,
 	       size_t more, size_t size);

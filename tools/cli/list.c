@@ -11,7 +11,8 @@ static const struct option_spec options[] = {
 	  STORE_TRUE(struct run_options, list_variables) },
 	{ 'L', STORE_TRUE(struct run_options, list_variables) },
 	{ 'p', NULL, "PID", "take a PATH as this process sees it",
-	  .take = take_target, .once = true, .complete = COMPLETE_PID },
+	  .take = take_target, .once = true, OPTION_FIELD(struct run_options, target),
+	  .complete = COMPLETE_PID },
 	{ .include = format_options },
 	{}
 };

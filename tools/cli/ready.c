@@ -60,7 +60,7 @@ const struct option_spec ready_options[] = {
 	{ 0, "cgroup", "PATH", "TARGET is this cgroup, and those below it",
 	  .take = take_only_target, .complete = COMPLETE_FOLDER },
 	{ 'd', "for", "DURATION", "end after 500ms, 90s, 1h30m or 7d, or else at Ctrl-C",
-	  .take = take_duration, .once = true },
+	  .take = take_duration, .once = true, OPTION_FIELD(struct run_options, timeout_ms) },
 	{ .include = format_options },
 	{ 'o', NULL, "FILE", "write the output to FILE",
 	  STORE_TEXT(struct run_options, output), .complete = COMPLETE_FILE },

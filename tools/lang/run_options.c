@@ -153,7 +153,8 @@ const struct option_spec format_options[] = {
 
 const struct option_spec session_options[] = {
 	{ 0, "cgroup", "PATH", "have targeted() pick the processes of this cgroup",
-	  .take = take_cgroup, .once = true, .complete = COMPLETE_FOLDER },
+	  .take = take_cgroup, .once = true, OPTION_FIELD(struct run_options, cgroup),
+	  .complete = COMPLETE_FOLDER },
 	{ 0, "for", "DURATION", "end after 500ms, 90s, 1h30m or 7d",
 	  .take = take_duration },
 	{ .include = format_options },

@@ -34,7 +34,6 @@ struct run_options {
 	char text_flag; /* the letter of the flag that gave @text */
 	const struct source *script; /* once it has been read */
 	string_vec args;
-	string_vec folders; /* -I */
 
 	const char *command; /* -c */
 	pid_t target;

@@ -38,7 +38,7 @@ static const struct option_spec options[] = {
 	{ 0, "cgroup", "PATH", "a cgroup, with those below it",
 	  STORE_TEXT(struct profile_flags, run.cgroup), .complete = COMPLETE_FOLDER },
 	{ 'd', "duration", "SECONDS", "stop after this long",
-	  .take = take_seconds, .once = true },
+	  .take = take_seconds, .once = true, OPTION_FIELD(struct run_options, timeout_ms) },
 	{ 'F', "frequency", "HZ",
 	  "samples a second on each CPU (997; 99 for a cgroup or the host)",
 	  STORE_NUMBER(struct profile_flags, hz, 1, MAX_HZ), .once = true },

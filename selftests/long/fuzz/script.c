@@ -34,14 +34,14 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const char *const args[] = { "7", "text", "x[1] + ", "" };
+	static const char *args[] = { "7", "text", "x[1] + ", "" };
 	struct compilation compilation;
 	const char *said;
 
 	compilation_open_at(&compilation, kernel_root);
 	compilation.options.env.library = library;
-	compilation.options.args = args;
-	compilation.options.arg_count = ARRAY_SIZE(args);
+	compilation.options.args.items = args;
+	compilation.options.args.count = ARRAY_SIZE(args);
 	said = compile_bytes(&compilation, (const char *)data, size);
 	if (compilation.program) {
 		assert_program_verifies(compilation.program->tables,

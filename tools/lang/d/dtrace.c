@@ -26,8 +26,7 @@ static void parse(struct compiler *c)
 	struct map names = {};
 
 	d_read_library(c);
-	for (size_t i = 0; i < request->input_count; i++) {
-		struct d_input *input = &request->inputs[i];
+	vec_for_each(input, &request->inputs) {
 		struct cpp_pieces pieces = { .items = &input->source,
 					     .count = 1 };
 
@@ -177,7 +176,6 @@ static void compile(struct compiler *c)
 
 static void list(struct compiler *c)
 {
-	VEC(struct d_listed) all = {};
 	struct map seen = {};
 
 	parse(c);
@@ -197,14 +195,13 @@ static void list(struct compiler *c)
 
 		if (map_add(c->arena, &seen, probe, sizeof(void *)))
 			continue;
-		listed = vec_add(c->arena, &all);
+		listed = vec_add(c->arena, &c->listing);
 		listed->id = (*probe)->id;
 		memcpy(listed->fields, (*probe)->fields,
 		       sizeof(listed->fields));
 		if (c->lists_types)
 			d_describe_arguments(c, *probe, listed);
 	}
-	c->listing = (struct d_listing){ all.items, all.count };
 }
 
 static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
@@ -219,7 +216,7 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	c->options = request->options->values;
 	c->parse_context = (struct parse_context){
 		arena,	     &c->failure,
-		request,     arena_array(arena, bool, request->arg_count + 1),
+		request,     arena_array(arena, bool, request->args.count + 1),
 		is_declared, c
 	};
 	c->unit.arena = arena;

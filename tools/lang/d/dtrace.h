@@ -4,6 +4,7 @@
 #define SONDE_LANG_D_DTRACE_H
 
 #include "base/diag.h"
+#include "base/vec.h"
 #include "compiler/front/environment.h"
 #include "compiler/probes/points.h"
 #include "lang/d/options.h"
@@ -19,6 +20,8 @@ enum d_field {
 
 /* What one -s, -n, -f, -m or -P gave. */
 struct d_input {
+	char letter;
+	const char *value; /* of the flag */
 	const struct source *source;
 	enum d_field last; /* that a description with fewer than four ends with */
 	size_t matched; /* out: probes, summed over its descriptions */
@@ -27,30 +30,17 @@ struct d_input {
 /* For -C. */
 struct d_preprocessing {
 	bool wanted;
-	const char *const *macros; /* as "DNAME", "DNAME=VALUE" or "UNAME" */
-	size_t macro_count;
-	const char *const *folders;
-	size_t folder_count;
+	string_vec macros; /* as "DNAME", "DNAME=VALUE" or "UNAME" */
+	string_vec folders;
 };
 
-/**
- * struct d_request - all that a program's meaning depends on
- * @env: the host and the session
- * @inputs: they make one program, in this order
- * @input_count: how many
- * @options: the inputs' pragmas change them
- * @cpp: the preprocessor's settings
- * @args: for $0, $1 and so on
- * @arg_count: how many, with $0
- */
+/* All that a program's meaning depends on. */
 struct d_request {
 	struct environment env;
-	struct d_input *inputs;
-	size_t input_count;
-	struct d_options *options;
+	VEC(struct d_input) inputs; /* they make one program, in this order */
+	struct d_options *options; /* the inputs' pragmas change them */
 	struct d_preprocessing cpp;
-	const char *const *args;
-	size_t arg_count;
+	string_vec args; /* for $0, $1 and so on */
 };
 
 struct d_listed {
@@ -60,10 +50,7 @@ struct d_listed {
 	size_t type_count;
 };
 
-struct d_listing {
-	const struct d_listed *items;
-	size_t count;
-};
+NAMED_VEC(d_listing, struct d_listed);
 
 /*
  * Each of these reports the first error to @diag and returns NULL or -1.

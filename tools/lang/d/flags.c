@@ -24,17 +24,27 @@ bool d_claims_option(struct arena *arena, char letter, const char *value)
 	return letter == 'n' || letter == 'f' || letter == 'P';
 }
 
+static enum d_field last_field(char letter)
+{
+	if (letter == 'P')
+		return D_PROVIDER;
+	if (letter == 'm')
+		return D_MODULE;
+	return letter == 'f' ? D_FUNCTION : D_NAME;
+}
+
 /* The first input stands for the whole program in "sonde status" and in $0. */
 static void add_input(struct tool *tool, struct d_flags *flags, size_t index,
-		      struct d_input_flag input)
+		      char letter, const char *value)
 {
-	struct d_input_flag *inputs;
+	struct d_input *inputs;
 
-	vec_add(&tool->arena, &flags->inputs);
-	inputs = flags->inputs.items;
+	vec_add(&tool->arena, &flags->request.inputs);
+	inputs = flags->request.inputs.items;
 	memmove(inputs + index + 1, inputs + index,
-		(flags->inputs.count - 1 - index) * sizeof(*inputs));
-	inputs[index] = input;
+		(flags->request.inputs.count - 1 - index) * sizeof(*inputs));
+	inputs[index] =
+		(struct d_input){ letter, value, .last = last_field(letter) };
 	flags->run.file = inputs->letter == 's' ? inputs->value : NULL;
 	flags->run.text = inputs->letter == 's' ? NULL : inputs->value;
 	flags->run.text_flag = inputs->letter;
@@ -46,9 +56,8 @@ static int take_input(const struct option_use *use)
 
 	/* A last -s reads stdin, but on a #! line it stands for the script itself. */
 	if (!flags->run.in_shebang || use->value != use->spec->if_last)
-		add_input(use->tool, flags, flags->inputs.count,
-			  (struct d_input_flag){ use->spec->letter,
-						 use->value });
+		add_input(use->tool, flags, flags->request.inputs.count,
+			  use->spec->letter, use->value);
 	return 0;
 }
 
@@ -104,7 +113,7 @@ static int take_macro(const struct option_use *use)
 	struct d_flags *flags = use->target;
 	struct arena *arena = &use->tool->arena;
 
-	vec_push(arena, &flags->macros,
+	vec_push(arena, &flags->request.cpp.macros,
 		 arena_printf(arena, "%c%s", use->spec->letter, use->value));
 	return 0;
 }
@@ -176,11 +185,11 @@ static const struct option_spec options[] = {
 	{ 'x', NULL, "OPTION", "set NAME or NAME=VALUE, as '#pragma D option' does:",
 	  .take = take_d_option, .names = d_option_name },
 	{ 'C', NULL, NULL, "run the C preprocessor, which is built in",
-	  STORE_TRUE(struct d_flags, preprocess) },
+	  STORE_TRUE(struct d_flags, request.cpp.wanted) },
 	{ 'D', NULL, "MACRO", "for -C: define NAME or NAME=VALUE", .take = take_macro },
 	{ 'U', NULL, "MACRO", "for -C: undefine it", .take = take_macro },
 	{ 'I', NULL, "FOLDER", "for -C: look there for #include files",
-	  STORE_LIST(struct run_options, folders), .complete = COMPLETE_FOLDER },
+	  STORE_LIST(struct d_flags, request.cpp.folders), .complete = COMPLETE_FOLDER },
 	{ 'e', NULL, NULL, "only compile", .take = take_goal },
 	{ 'l', NULL, NULL, "list the probes that match, or all", .take = take_goal },
 	{ 'v', NULL, NULL,
@@ -221,20 +230,20 @@ int d_finish_options(struct tool *tool, struct run_options *run,
 		     bool script_first)
 {
 	struct d_flags *flags = run->language_flags;
+	const struct d_preprocessing *cpp = &flags->request.cpp;
 
 	if (script_first) {
-		add_input(tool, flags, 0,
-			  (struct d_input_flag){ 's', *run->args.items++ });
+		add_input(tool, flags, 0, 's', *run->args.items++);
 		run->args.count--;
 	}
-	if (!flags->inputs.count && run->goal == GOAL_LIST)
-		add_input(tool, flags, 0, (struct d_input_flag){ 'n', ":::" });
-	if (!flags->inputs.count)
+	if (!flags->request.inputs.count && run->goal == GOAL_LIST)
+		add_input(tool, flags, 0, 'n', ":::");
+	if (!flags->request.inputs.count)
 		return tool_error(
 			tool,
 			"give -n 'PROBE { ACTIONS }' or -s FILE; see --help",
 			"no probes were given");
-	if (!flags->preprocess && (flags->macros.count || run->folders.count))
+	if (!cpp->wanted && (cpp->macros.count || cpp->folders.count))
 		diag_warning(&tool->diag, NOWHERE,
 			     "-D, -U and -I do nothing without -C");
 	return 0;

@@ -6,18 +6,10 @@
 #include "lang/d/dtrace.h"
 #include "lang/language.h"
 
-/* One -s, -n, -f, -m or -P. */
-struct d_input_flag {
-	char letter;
-	const char *value;
-};
-
 struct d_flags {
 	struct run_options run; /* first, so that both tables fill one target */
-	VEC(struct d_input_flag) inputs;
+	struct d_request request;
 	struct d_options options;
-	bool preprocess;
-	string_vec macros; /* as in struct d_preprocessing */
 };
 
 extern const struct language d_language;

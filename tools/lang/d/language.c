@@ -17,70 +17,35 @@ static struct run_options *new_options(struct arena *arena)
 	run_options_init(&flags->run, &d_language);
 	flags->run.language_flags = flags;
 	flags->run.ends_with_target = true;
+	flags->request.options = &flags->options;
 	d_options_init(&flags->options);
 	return &flags->run;
 }
 
-static enum d_field last_field(char flag)
+/* Reads the inputs. Reports a failure and returns NULL. */
+static const struct d_request *finish_request(struct tool *tool,
+					      struct d_flags *flags,
+					      const struct environment *env)
 {
-	switch (flag) {
-	case 'P':
-		return D_PROVIDER;
-	case 'm':
-		return D_MODULE;
-	case 'f':
-		return D_FUNCTION;
-	default:
-		return D_NAME;
-	}
-}
+	struct d_request *request = &flags->request;
+	struct arena *arena = &tool->arena;
 
-/* Reports a failure and returns NULL. */
-static struct d_input *read_inputs(struct tool *tool,
-				   const struct d_flags *flags)
-{
-	struct d_input *inputs =
-		arena_array(&tool->arena, struct d_input, flags->inputs.count);
+	request->env = *env;
+	vec_push(arena, &request->args, flags->run.file ?: "dtrace");
+	vec_for_each(argument, &flags->run.args)
+		vec_push(arena, &request->args, *argument);
+	vec_for_each(input, &request->inputs) {
+		const char *value = input->value;
 
-	for (size_t i = 0; i < flags->inputs.count; i++) {
-		const struct d_input_flag *given = &flags->inputs.items[i];
-
-		inputs[i].last = last_field(given->letter);
-		if (given->letter == 's')
-			inputs[i].source =
-				read_script_file(tool, given->value, 'n');
+		if (input->letter == 's')
+			input->source = read_script_file(tool, value, 'n');
 		else
-			inputs[i].source = source_from_text(
-				&tool->arena, "<input>", given->value,
-				strlen(given->value));
-		if (!inputs[i].source)
+			input->source = source_from_text(arena, "<input>",
+							 value, strlen(value));
+		if (!input->source)
 			return NULL;
 	}
-	return inputs;
-}
-
-/* Its inputs are NULL if one cannot be read. */
-static struct d_request new_request(struct tool *tool, struct d_flags *flags,
-				    const struct environment *env)
-{
-	string_vec args = {};
-
-	vec_push(&tool->arena, &args, flags->run.file ?: "dtrace");
-	vec_for_each(argument, &flags->run.args)
-		vec_push(&tool->arena, &args, *argument);
-	return (struct d_request){
-		.env = *env,
-		.inputs = read_inputs(tool, flags),
-		.input_count = flags->inputs.count,
-		.options = &flags->options,
-		.cpp = { .wanted = flags->preprocess,
-			 .macros = flags->macros.items,
-			 .macro_count = flags->macros.count,
-			 .folders = flags->run.folders.items,
-			 .folder_count = flags->run.folders.count },
-		.args = args.items,
-		.arg_count = args.count,
-	};
+	return request;
 }
 
 static void print_probe(FILE *out, const struct d_listed *probe,
@@ -122,47 +87,44 @@ static void print_json(FILE *out, const struct d_listed *probe, bool with_types)
 static int list(struct tool *tool, struct run_options *options,
 		const struct environment *env)
 {
-	struct d_request request =
-		new_request(tool, options->language_flags, env);
+	const struct d_request *request =
+		finish_request(tool, options->language_flags, env);
 	bool json = options->format == OUTPUT_JSON;
 	struct d_listing listing;
 	FILE *out;
 
-	if (!request.inputs || d_list(&tool->arena, &tool->diag, &request,
-				      options->verbose, &listing))
+	if (!request || d_list(&tool->arena, &tool->diag, request,
+			       options->verbose, &listing))
 		return -1;
 	out = options->output ? fopen(options->output, "ae") : stdout;
 	if (out) {
 		if (!json)
 			fprintf(out, ROW, "ID", "PROVIDER", "MODULE",
 				"FUNCTION", "NAME");
-		for (size_t i = 0; i < listing.count; i++)
-			(json ? print_json : print_probe)(
-				out, &listing.items[i], options->verbose);
+		vec_for_each(probe, &listing)
+			(json ? print_json : print_probe)(out, probe,
+							  options->verbose);
 		if (out == stdout || !fclose(out))
 			return 0;
 	}
-	diag_error(&tool->diag, NOWHERE, "cannot write to %s: %s",
-		   options->output, strerror(errno));
-	return -1;
+	return tool_error(tool, NULL, "cannot write to %s: %s", options->output,
+			  strerror(errno));
 }
 
 static const char *describe_matches(struct arena *arena,
-				    const struct d_flags *flags,
-				    const struct d_input *inputs)
+				    const struct d_request *request)
 {
 	struct buffer text = {};
 
-	for (size_t i = 0; i < flags->inputs.count; i++) {
-		const struct d_input_flag *given = &flags->inputs.items[i];
-		bool file = given->letter == 's';
+	vec_for_each(input, &request->inputs) {
+		bool file = input->letter == 's';
 
 		buffer_printf(arena, &text,
 			      "dtrace: %s '%.*s' matched %zu probe%s\n",
 			      file ? "script" : "description",
-			      (int)strcspn(given->value, file ? "" : "/{"),
-			      given->value, inputs[i].matched,
-			      inputs[i].matched == 1 ? "" : "s");
+			      (int)strcspn(input->value, file ? "" : "/{"),
+			      input->value, input->matched,
+			      input->matched == 1 ? "" : "s");
 	}
 	return buffer_text(&text);
 }
@@ -202,19 +164,16 @@ static const struct program *compile(struct tool *tool,
 				     const struct environment *env)
 {
 	struct d_flags *flags = options->language_flags;
-	struct d_request request = new_request(tool, flags, env);
+	const struct d_request *request = finish_request(tool, flags, env);
 	const struct program *program =
-		request.inputs ?
-			d_compile(&tool->arena, &tool->diag, &request) :
-			NULL;
+		request ? d_compile(&tool->arena, &tool->diag, request) : NULL;
 
 	if (!program)
 		return NULL;
 	apply_options(&options->settings, &flags->options);
 	options->quiet = flags->options.values[D_QUIET];
 	if (!options->quiet)
-		options->greeting =
-			describe_matches(&tool->arena, flags, request.inputs);
+		options->greeting = describe_matches(&tool->arena, request);
 	return program;
 }
 

@@ -8,10 +8,8 @@
 
 struct stap_flags {
 	struct run_options run; /* first, so that both tables fill one target */
-	string_vec extras; /* -E */
-	string_vec globals; /* -G */
+	struct stap_options request; /* the part of it that flags give */
 	bool warnings_are_errors;
-	bool skip_badvars;
 };
 
 extern const struct language stap_language;

@@ -24,22 +24,13 @@ static struct stap_options new_request(struct tool *tool,
 				       struct run_options *options,
 				       const struct environment *env)
 {
-	const struct stap_flags *flags = flags_of(options);
+	struct stap_options request = flags_of(options)->request;
 
-	return (struct stap_options){
-		.env = *env,
-		.script = read_script(tool, options),
-		.extras = flags->extras.items,
-		.extra_count = flags->extras.count,
-		.folders = options->folders.items,
-		.folder_count = options->folders.count,
-		.args = options->args.items,
-		.arg_count = options->args.count,
-		.globals = flags->globals.items,
-		.global_count = flags->globals.count,
-		.limits = settings_for_compiler(&options->settings),
-		.skip_badvars = flags->skip_badvars,
-	};
+	request.env = *env;
+	request.script = read_script(tool, options);
+	request.args = options->args;
+	request.limits = settings_for_compiler(&options->settings);
+	return request;
 }
 
 static int parse(struct tool *tool, struct run_options *options,
@@ -74,10 +65,10 @@ static const struct program *compile(struct tool *tool,
 	request.args_used = &args_used;
 	program = stap_compile(&tool->arena, diag, &request);
 	/* Most often it was meant as the value of a flag that takes none. */
-	if (program && request.arg_count && !args_used) {
+	if (program && request.args.count && !args_used) {
 		diag_warning(diag, NOWHERE,
 			     "the script does not use its argument '%s'",
-			     request.args[0]);
+			     request.args.items[0]);
 		if (!diag->no_warnings)
 			diag_hint(
 				diag,

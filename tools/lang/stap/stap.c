@@ -7,8 +7,8 @@
 
 static void parse_extras(struct compiler *c)
 {
-	for (size_t i = 0; i < c->options->extra_count; i++) {
-		const char *text = c->options->extras[i];
+	for (size_t i = 0; i < c->options->extras.count; i++) {
+		const char *text = c->options->extras.items[i];
 		const char *name = arena_printf(c->arena, "<input%zu>", i + 1);
 
 		parse_script(c->arena, &c->failure, c->options,

@@ -110,8 +110,8 @@ struct source_list read_tapsets(struct arena *arena, struct failure *failure,
 	struct source_list sources = {};
 	VEC(const char *) paths = {};
 
-	for (size_t i = 0; i < options->folder_count; i++) {
-		const char *folder = options->folders[i];
+	for (size_t i = 0; i < options->folders.count; i++) {
+		const char *folder = options->folders.items[i];
 		glob_t found = {};
 
 		glob(arena_printf(arena, "%s/*%s", folder, suffix), 0, NULL,

@@ -88,8 +88,7 @@ TEST_F(errors, settings_are_checked)
 {
 	const char *settings[] = { "cuont=1" };
 
-	self->compilation.options.globals = settings;
-	self->compilation.options.global_count = 1;
+	self->compilation.options.globals = (string_vec){ settings, 1, 1 };
 	EXPECT_SAYS(
 		"global count probe begin { print(count + 1) }",
 		"sonde: error: -G cuont=1: the script has no global 'cuont'\n"

@@ -155,8 +155,7 @@ TEST_F(limits, arguments_count_towards_the_size)
 	const char *blank =
 		arena_printf(&self->compilation.arena, "%*s", 1 << 20, "");
 
-	self->compilation.options.args = &blank;
-	self->compilation.options.arg_count = 1;
+	self->compilation.options.args = (string_vec){ &blank, 1, 1 };
 	EXPECT_STREQ("", refusal(&self->compilation, pattern, 15));
 	EXPECT_STREQ("with its arguments, the script is larger than 16 MB",
 		     refusal(&self->compilation, pattern, 16));

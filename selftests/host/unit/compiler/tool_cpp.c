@@ -215,21 +215,20 @@ TEST(one_branch_is_taken)
 
 TEST(flags_apply_in_order)
 {
-	static const char *const flags[] = { "DA",	 "DB=x=y",   "DC=1",
-					     "UC",	 "UD",	     "DD=",
-					     "DF(x)=-x", "U__linux", "D1",
-					     "D=1",	 "DA=1\n2" };
+	static const char *flags[] = { "DA", "DB=x=y", "DC=1",	   "UC",
+				       "UD", "DD=",    "DF(x)=-x", "U__linux",
+				       "D1", "D=1",    "DA=1\n2" };
 
-	settings.macros = flags;
-	settings.macro_count = 8;
+	settings.macros.items = flags;
+	settings.macros.count = 8;
 	EXPECT_STREQ("1 x=y C [] -2 __linux", run("A B C [D] F(2) __linux"));
-	settings.macro_count = 1;
-	settings.macros = flags + 8;
+	settings.macros.count = 1;
+	settings.macros.items = flags + 8;
 	EXPECT_STREQ("<command line>:1:1: error: expected the name of a macro",
 		     error(""));
-	settings.macros++;
+	settings.macros.items++;
 	EXPECT_STREQ("sonde: error: -D lacks a name", error(""));
-	settings.macros++;
+	settings.macros.items++;
 	EXPECT_STREQ("<command line>:2:1: error: a macro cannot span lines",
 		     error(""));
 }
@@ -276,7 +275,7 @@ static void save(const char *path, const char *text)
 
 FIXTURE_SETUP(files)
 {
-	static const char *const folders[] = { "none", "inc" };
+	static const char *folders[] = { "none", "inc" };
 
 	strcpy(self->folder, "/tmp/sonde-cpp.XXXXXX");
 	ASSERT_EQ(0, !mkdtemp(self->folder) || chdir(self->folder));
@@ -288,8 +287,8 @@ FIXTURE_SETUP(files)
 	save("macros.h", "#define M 1\n");
 	save("self.h", "#include \"self.h\"\n");
 	save("open.h", "#if 1\n");
-	settings.folders = folders;
-	settings.folder_count = ARRAY_SIZE(folders);
+	settings.folders.items = folders;
+	settings.folders.count = ARRAY_SIZE(folders);
 }
 
 static int remove_one(const char *path, const struct stat *status, int type,

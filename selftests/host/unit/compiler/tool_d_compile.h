@@ -24,7 +24,7 @@ struct d_compilation {
 static inline void d_compilation_open(struct d_compilation *compilation,
 				      const char *root)
 {
-	static const char *const args[] = { "t.d", "7", "a b" };
+	static const char *args[] = { "t.d", "7", "a b" };
 
 	*compilation = (struct d_compilation){ .kernel = kernel_new(root),
 					       .input.last = D_NAME,
@@ -32,14 +32,12 @@ static inline void d_compilation_open(struct d_compilation *compilation,
 	d_options_init(&compilation->options);
 	compilation->options.values[D_ARGREF] = true;
 	compilation->request = (struct d_request){
-		.inputs = &compilation->input,
-		.input_count = 1,
+		.inputs = { &compilation->input, .count = 1 },
 		.options = &compilation->options,
 		.env.library = "tools/library",
 		.env.hz = 250,
 		.env.points = points_new(compilation->kernel, 0),
-		.args = args,
-		.arg_count = ARRAY_SIZE(args),
+		.args = { args, .count = ARRAY_SIZE(args) },
 	};
 }
 

@@ -225,8 +225,8 @@ void cpp_predefine(struct cpp *cpp)
 		define_by_flag(cpp, arch_macros[i]);
 	cpp->file_macro = map_get(&cpp->macros, "__FILE__");
 	cpp->line_macro = map_get(&cpp->macros, "__LINE__");
-	for (size_t i = 0; i < cpp->settings->macro_count; i++) {
-		const char *flag = cpp->settings->macros[i];
+	for (size_t i = 0; i < cpp->settings->macros.count; i++) {
+		const char *flag = cpp->settings->macros.items[i];
 
 		if (*flag == 'D')
 			define_by_flag(cpp, flag + 1);

@@ -128,11 +128,12 @@ static struct cpp_file *look_everywhere(const struct search *s)
 	const struct d_preprocessing *settings = s->cpp->settings;
 	struct cpp_file *file = s->quoted ? look_in_own_folder(s) : NULL;
 
-	for (size_t i = 0; !file && i < settings->folder_count; i++)
-		file = look_in(s, arena_printf(s->cpp->arena, "%s/",
-					       *settings->folders[i] ?
-						       settings->folders[i] :
-						       "."));
+	for (size_t i = 0; !file && i < settings->folders.count; i++)
+		file = look_in(s,
+			       arena_printf(s->cpp->arena, "%s/",
+					    *settings->folders.items[i] ?
+						    settings->folders.items[i] :
+						    "."));
 	file = file ?: look_built_in(s);
 	if (!file)
 		file = look_in(s,

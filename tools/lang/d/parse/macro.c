@@ -12,9 +12,9 @@ static const char *argument(struct parse_context *ctx, struct position at,
 {
 	unsigned long n = strtoul(digits, NULL, 10);
 
-	if (n < ctx->request->arg_count) {
+	if (n < ctx->request->args.count) {
 		ctx->args_used[n] = true;
-		return ctx->request->args[n];
+		return ctx->request->args.items[n];
 	}
 	if (!ctx->request->options->values[D_DEFAULTARGS])
 		fail(ctx->failure, at,
@@ -63,12 +63,12 @@ const char *d_expand_macro(struct parse_context *ctx, struct position at)
 
 void d_check_args_used(struct parse_context *ctx)
 {
-	size_t last = ctx->request->arg_count - 1;
+	size_t last = ctx->request->args.count - 1;
 
-	if (ctx->request->arg_count > 1 && !ctx->args_used[last] &&
+	if (ctx->request->args.count > 1 && !ctx->args_used[last] &&
 	    !ctx->request->options->values[D_ARGREF])
 		fail(ctx->failure, NOWHERE,
 		     "leave it out, or allow it with -x argref",
 		     "the program does not use its argument '%s', which is $%zu",
-		     ctx->request->args[last], last);
+		     ctx->request->args.items[last], last);
 }

@@ -188,8 +188,8 @@ static void apply_setting(struct compiler *c, const char *setting)
 
 void apply_settings(struct compiler *c)
 {
-	for (size_t i = 0; i < c->options->global_count; i++)
-		apply_setting(c, c->options->globals[i]);
+	vec_for_each(setting, &c->options->globals)
+		apply_setting(c, *setting);
 }
 
 static void store_global(struct compiler *c, struct variable *global)

@@ -164,8 +164,8 @@ static void read_name(struct lexer *l)
 			   !name[1 + strspn(name + 1, "0123456789")];
 	size_t number = is_argument ? strtoul(name + 1, NULL, 10) : 0;
 
-	if (number && number <= l->options->arg_count)
-		insert(l, l->options->args[number - 1]);
+	if (number && number <= l->options->args.count)
+		insert(l, l->options->args.items[number - 1]);
 	else if (is_argument)
 		add(l, TOKEN_INVALID, name);
 	else
@@ -213,7 +213,8 @@ static void read_token(struct lexer *l)
 	if (isdigit((unsigned char)*l->next))
 		read_number(l);
 	else if (take(l, "$#") || take(l, "@#"))
-		insert(l, arena_printf(l->arena, "%zu", l->options->arg_count));
+		insert(l,
+		       arena_printf(l->arena, "%zu", l->options->args.count));
 	else if (take(l, "%{"))
 		read_embedded(l);
 	else if (in_name(*l->next) || *l->next == '@')

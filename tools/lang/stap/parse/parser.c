@@ -31,7 +31,7 @@ void reject_invalid_token(struct parser *p)
 	fail(p->failure, token->at,
 	     "arguments follow the script, and count from 1",
 	     "there is no argument %s: the script was given %zu", token->text,
-	     p->options->arg_count);
+	     p->options->args.count);
 }
 
 void unexpected(struct parser *p, const char *wanted)
