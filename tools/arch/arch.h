@@ -119,8 +119,7 @@ struct arch_location arch_locate_param(struct arch_call *call,
 
 /* The bytes at an address, as many as the longest instruction has. */
 struct arch_insn {
-	uint8_t bytes[16];
-	size_t size; /* fewer at the end of a file */
+	uint8_t bytes[16]; /* zeros past the end of a file */
 };
 
 /* Whether it is the no-op that <sys/sdt.h> puts at a static probe. */

@@ -2,7 +2,6 @@
 /* Opens a user program or library, and reads the symbols that probes can name. */
 #include "object/binary.h"
 
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,7 +43,10 @@ struct binary *binary_open(struct arena *arena, int fd, const char *path,
 
 void binary_close(struct binary *binary)
 {
-	debuginfo_close(binary->debuginfo);
+	if (binary->debuginfo) {
+		btf__free(binary->debuginfo->types.btf);
+		dwarf_end(binary->debuginfo->dwarf);
+	}
 	elf_end(binary->debug_elf);
 	if (binary->debug_fd >= 0)
 		close(binary->debug_fd);
@@ -60,9 +62,10 @@ bool binary_name_is_clean(const char *name)
 	return true;
 }
 
-static void add_symbol(struct binary *binary, const GElf_Sym *symbol,
-		       const char *name)
+static void add_symbol(struct binary *binary, Elf *elf, size_t strings,
+		       const GElf_Sym *symbol)
 {
+	const char *name = elf_strptr(elf, strings, symbol->st_name) ?: "";
 	unsigned char type = GELF_ST_TYPE(symbol->st_info);
 	const char *version = strchr(name, '@');
 
@@ -95,10 +98,7 @@ static void read_tables(struct binary *binary, Elf *elf)
 			continue;
 		data = elffile_data(section);
 		for (int i = 1; gelf_getsym(data, i, &symbol); i++)
-			add_symbol(
-				binary, &symbol,
-				elf_strptr(elf, header.sh_link, symbol.st_name) ?:
-					"");
+			add_symbol(binary, elf, header.sh_link, &symbol);
 	}
 }
 
@@ -188,10 +188,9 @@ uint64_t binary_offset(const struct binary *binary, uint64_t address,
 struct arch_insn binary_insn(const struct binary *binary, uint64_t offset)
 {
 	struct arch_insn insn = {};
-	ssize_t got = pread(binary->fd, insn.bytes, sizeof(insn.bytes),
-			    (off_t)offset);
 
-	insn.size = got < 0 ? 0 : got;
+	if (pread(binary->fd, &insn, sizeof(insn), (off_t)offset) < 0)
+		return (struct arch_insn){};
 	return insn;
 }
 

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * A user program or library: its symbols, segments and code, for placing
- * probes.
- */
+/* A user program or library: the symbols and code that probes are placed in. */
 #ifndef SONDE_OBJECT_BINARY_H
 #define SONDE_OBJECT_BINARY_H
 
@@ -67,14 +64,9 @@ const struct binary_symbol *binary_function_at(struct binary *binary,
 					       uint64_t address);
 bool binary_imports(struct binary *binary, const char *name);
 
-/*
- * Whether it is loaded at its link-time addresses: it is a program, and not
- * PIE.
- */
+/* Whether it is a program that is not PIE, and so is never relocated. */
 bool binary_is_fixed(const struct binary *binary);
-/*
- * The file offset of @address, or 0 unless its segment has all the PF_* @flags.
- */
+/* The file offset of @address, or 0 unless its segment has all PF_* @flags. */
 uint64_t binary_offset(const struct binary *binary, uint64_t address,
 		       uint32_t flags);
 /* The instruction at @offset in the file. */

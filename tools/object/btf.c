@@ -3,8 +3,6 @@
 #include "object/btf.h"
 
 #include <bpf/libbpf.h>
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -17,37 +15,16 @@
 /* Types converted from a user's DWARF may be cyclic, so walks are bounded. */
 #define MAX_DEPTH 32
 
-struct types *types_open(const char *path, const char *module,
-			 struct types *base)
+struct types types_open(struct arena *arena, const char *path,
+			const char *module, struct types *base)
 {
-	struct types *types;
-	struct btf *btf;
+	struct types types = { .arena = arena, .module = module, .base = base };
 
 	libbpf_set_print(NULL);
-	btf = btf__parse_raw_split(path, base ? base->btf : NULL);
-	if (!btf)
-		return NULL;
-	types = malloc(sizeof(*types));
-	if (!types) {
-		btf__free(btf);
-		errno = ENOMEM;
-		return NULL;
-	}
-	*types = (struct types){ .btf = btf,
-				 .module = module,
-				 .base = base,
-				 .first = base ? base->end : 1,
-				 .end = btf__type_cnt(btf) };
+	types.btf = btf__parse_raw_split(path, base ? base->btf : NULL);
+	types.first = base ? base->end : 1;
+	types.end = types.btf ? btf__type_cnt(types.btf) : 0;
 	return types;
-}
-
-void types_close(struct types *types)
-{
-	if (!types)
-		return;
-	btf__free(types->btf);
-	free(types->index);
-	free(types);
 }
 
 const char *types_text(const struct types *types, uint32_t offset)
@@ -71,9 +48,7 @@ static void build_index(struct types *types)
 
 	while (size <= types->end - types->first)
 		size *= 2;
-	types->index = calloc(size, sizeof(*types->index));
-	if (!types->index)
-		abort();
+	types->index = arena_array(types->arena, uint32_t, size);
 	types->mask = size - 1;
 	for (uint32_t id = types->first; id < types->end; id++) {
 		const struct btf_type *type = btf__type_by_id(types->btf, id);
@@ -125,10 +100,7 @@ uint32_t types_size(const struct types *types, uint32_t id)
 	return size < 0 ? 0 : size;
 }
 
-/*
- * Older BTF does not mark an enum as signed, so look for a small negative
- * value.
- */
+/* Older BTF does not mark signed enums, so look for a small negative value. */
 static bool enum_signed(const struct btf_type *type)
 {
 	if (btf_kflag(type))
@@ -160,42 +132,31 @@ static const char *keyword(const struct btf_type *type)
 static const char *name_of(struct arena *arena, const struct types *types,
 			   uint32_t id, unsigned int depth)
 {
+	/* For the kinds that are written after the type that they refer to. */
+	static const char *const suffixes[] = {
+		[BTF_KIND_PTR] = "*",	      [BTF_KIND_CONST] = " const",
+		[BTF_KIND_FUNC_PROTO] = "()", [BTF_KIND_VOLATILE] = "",
+		[BTF_KIND_RESTRICT] = "",     [BTF_KIND_TYPE_TAG] = "",
+	};
 	const struct btf_type *type = btf__type_by_id(types->btf, id);
-	const char *suffix;
+	const char *name;
 
 	if (!id || !type)
 		return "void";
 	if (depth == MAX_DEPTH)
 		return "...";
-	switch (btf_kind(type)) {
-	case BTF_KIND_ARRAY:
-		return arena_printf(arena, "%s[%u]",
-				    name_of(arena, types, btf_array(type)->type,
-					    depth + 1),
+	if (btf_is_array(type)) {
+		name = name_of(arena, types, btf_array(type)->type, depth + 1);
+		return arena_printf(arena, "%s[%u]", name,
 				    btf_array(type)->nelems);
-	case BTF_KIND_PTR:
-		suffix = "*";
-		break;
-	case BTF_KIND_CONST:
-		suffix = " const";
-		break;
-	case BTF_KIND_FUNC_PROTO:
-		suffix = "()";
-		break;
-	case BTF_KIND_VOLATILE:
-	case BTF_KIND_RESTRICT:
-	case BTF_KIND_TYPE_TAG:
-		suffix = "";
-		break;
-	default:
-		return arena_printf(arena, "%s%s", keyword(type),
-				    type->name_off ?
-					    types_text(types, type->name_off) :
-					    "{...}");
 	}
-	return arena_printf(arena, "%s%s",
-			    name_of(arena, types, type->type, depth + 1),
-			    suffix);
+	if (btf_kind(type) < ARRAY_SIZE(suffixes) && suffixes[btf_kind(type)]) {
+		name = name_of(arena, types, type->type, depth + 1);
+		return arena_printf(arena, "%s%s", name,
+				    suffixes[btf_kind(type)]);
+	}
+	name = type->name_off ? types_text(types, type->name_off) : "{...}";
+	return arena_printf(arena, "%s%s", keyword(type), name);
 }
 
 const char *types_name(struct arena *arena, const struct types *types,
@@ -204,9 +165,7 @@ const char *types_name(struct arena *arena, const struct types *types,
 	return name_of(arena, types, id, 0);
 }
 
-/*
- * Kernel code has no floating point, so a type's size decides how it is passed.
- */
+/* Kernel code has no floating point, so size decides how a type is passed. */
 static struct arch_type as_integers(const struct types *types, uint32_t id)
 {
 	struct arch_type type = { .size = types_size(types, id) };
@@ -247,10 +206,12 @@ static int64_t enumerator_value(const struct btf_type *type, int i)
 				 (int64_t)(uint32_t)btf_enum(type)[i].val;
 }
 
-static uint32_t enumerator_name(const struct btf_type *type, int i)
+static const char *enumerator_name(const struct types *types,
+				   const struct btf_type *type, int i)
 {
-	return btf_is_enum64(type) ? btf_enum64(type)[i].name_off :
-				     btf_enum(type)[i].name_off;
+	if (btf_is_enum64(type))
+		return types_text(types, btf_enum64(type)[i].name_off);
+	return types_text(types, btf_enum(type)[i].name_off);
 }
 
 unsigned int types_constant(const struct types *types, const char *name,
@@ -260,12 +221,10 @@ unsigned int types_constant(const struct types *types, const char *name,
 
 	for (uint32_t id = types->first; id < types->end; id++) {
 		const struct btf_type *type = btf__type_by_id(types->btf, id);
+		int count = btf_is_any_enum(type) ? btf_vlen(type) : 0;
 
-		for (int i = 0; btf_is_any_enum(type) && i < btf_vlen(type);
-		     i++) {
-			if (strcmp(name,
-				   types_text(types,
-					      enumerator_name(type, i))) != 0)
+		for (int i = 0; i < count; i++) {
+			if (strcmp(name, enumerator_name(types, type, i)) != 0)
 				continue;
 			values += !values ||
 				  *value != enumerator_value(type, i);

@@ -9,6 +9,7 @@
 #include "base/arena.h"
 
 struct types {
+	struct arena *arena;
 	struct btf *btf;
 	const char *module; /* "kernel" for vmlinux */
 	struct types *base; /* a module's ids continue the kernel's */
@@ -17,10 +18,9 @@ struct types {
 	uint32_t mask;
 };
 
-/* Returns NULL and sets errno on failure. */
-struct types *types_open(const char *path, const char *module,
-			 struct types *base);
-void types_close(struct types *types);
+/* Leaves @btf NULL on failure. The caller frees it with btf__free(). */
+struct types types_open(struct arena *arena, const char *path,
+			const char *module, struct types *base);
 
 #define TYPES_KIND(kind) (1u << BTF_KIND_##kind)
 

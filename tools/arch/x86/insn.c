@@ -11,13 +11,13 @@
 
 bool arch_is_usdt_nop(struct arch_insn insn)
 {
-	return insn.size && insn.bytes[0] == NOP;
+	return insn.bytes[0] == NOP;
 }
 
 /* The kernel mistakes some of these for jumps, and emulates the jump. */
 const char *arch_uprobe_hazard(struct arch_insn insn)
 {
-	uint8_t first = insn.size ? insn.bytes[0] : NOP;
+	uint8_t first = insn.bytes[0];
 
 	if (first == VEX3_PREFIX || first == VEX2_PREFIX ||
 	    first == EVEX_PREFIX)

@@ -67,27 +67,22 @@ struct finding check_headers(struct host *host)
 					     "/scripts/mod/modpost" };
 	const char *release = host->system.release;
 	const char *folder = in_headers(host, "");
+	const char *install = host_printf(
+		host, "install the package linux-headers-%s", release);
 
 	if (is_prebuilt(host))
 		return not_needed(host);
 	if (access(folder, F_OK))
 		return found(
 			host, severity(host),
-			host_printf(
-				host,
-				"install the package linux-headers-%s, or a prebuilt module",
-				release),
+			host_printf(host, "%s, or a prebuilt module", install),
 			"the headers of Linux %s are not installed", release);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (access(in_headers(host, parts[i]), F_OK))
-			return found(
-				host, severity(host),
-				host_printf(
-					host,
-					"install the package linux-headers-%s again",
-					release),
-				"the kernel's headers lack %s%s", folder,
-				parts[i]);
+			return found(host, severity(host),
+				     host_printf(host, "%s again", install),
+				     "the kernel's headers lack %s%s", folder,
+				     parts[i]);
 	return found_ok(host, "%s", folder);
 }
 
@@ -159,10 +154,7 @@ struct finding check_compiler(struct host *host)
 		     program, problem);
 }
 
-/*
- * Finds why a build failed: our own message if there is one, or the first
- * error.
- */
+/* Why a build failed: our own message if there is one, or the first error. */
 static const char *cause_in_log(struct host *host, const char *log)
 {
 	static const char *const marks[] = { "\nsonde: ", "error: ",  "ERROR: ",

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Inspects the module's file and the loaded module with libkmod, and loads it. */
-#include "host/doctor/host.h"
+/* Inspects and loads the module with libkmod, and has the checks' helpers. */
+#include "host/doctor/checks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +13,18 @@
 
 #define LOG_RECORD_BYTES 8192
 
+struct finding found(struct host *host, enum verdict verdict, const char *hint,
+		     const char *format, ...)
+{
+	struct finding finding = { .verdict = verdict, .hint = hint };
+	va_list args;
+
+	va_start(args, format);
+	finding.text = arena_vprintf(&host->arena, format, args);
+	va_end(args);
+	return finding;
+}
+
 char *host_line(struct host *host, const char *path)
 {
 	char *text = file_read(&host->arena, path);
@@ -23,15 +35,15 @@ char *host_line(struct host *host, const char *path)
 const char *host_setting(struct host *host, const char *words, const char *name)
 {
 	char *rest = arena_strdup(&host->arena, words ?: "");
-	const char *found = NULL;
+	const char *last = NULL;
 
 	while (rest) {
 		char *value = strsep(&rest, " \t");
 
 		if (!strcmp(strsep(&value, "="), name))
-			found = value;
+			last = value;
 	}
-	return found;
+	return last;
 }
 
 static void read_modinfo(struct arena *arena, struct module_file *file)
@@ -66,15 +78,15 @@ static void find_file(struct host *host, const char *home)
 	const char *path = arena_printf(&host->arena, "%s/%s/sonde.ko", home,
 					host->system.release);
 	struct module_file *file = &host->file;
-	struct kmod_list *found = NULL;
+	struct kmod_list *list = NULL;
 
 	file->beside_tool = !access(path, F_OK);
 	if (file->beside_tool)
 		kmod_module_new_from_path(host->kmod, path, &file->handle);
-	else if (!kmod_module_new_from_lookup(host->kmod, "sonde", &found) &&
-		 found)
-		file->handle = kmod_module_get_module(found);
-	kmod_module_unref_list(found);
+	else if (!kmod_module_new_from_lookup(host->kmod, "sonde", &list) &&
+		 list)
+		file->handle = kmod_module_get_module(list);
+	kmod_module_unref_list(list);
 	if (!file->handle)
 		return;
 	file->options = kmod_module_get_options(file->handle);
@@ -175,9 +187,7 @@ int host_load(struct host *host)
 	/* Another session may have loaded it first. */
 	if (error == -EEXIST)
 		error = 0;
-	/*
-	 * An "install" command can do anything, and its status is not an errno.
-	 */
+	/* An "install" command can do anything; its status is not an errno. */
 	if (file->install_command && access(MODULE_SYSFS, F_OK))
 		error = -ECANCELED;
 	host->load_error = error > 0 ? ECANCELED : -error;

@@ -18,17 +18,17 @@ struct finding check_file(struct host *host)
 	const struct module_file *file = &host->file;
 	const char *release = host->system.release;
 
+	if (!file->path && in_container() && host->is_loaded)
+		return found_skipped(
+			host,
+			"not checked in a container; the host has loaded it");
 	if (!file->path && in_container())
-		return host->is_loaded ?
-			       found_skipped(
-				       host,
-				       "not checked in a container; the host has loaded it") :
-			       found_failure(
-				       host,
-				       "run 'modprobe sonde' on the host, and pass " DEVICE
-				       " in",
-				       "this container has no sonde module for Linux %s",
-				       release);
+		return found_failure(
+			host,
+			"run 'modprobe sonde' on the host, and pass " DEVICE
+			" in",
+			"this container has no sonde module for Linux %s",
+			release);
 	if (!file->path)
 		return found_load_failure(
 			host, GET_MODULE,
@@ -52,12 +52,9 @@ struct finding check_file(struct host *host)
 			file->path);
 }
 
-/*
- * Only the module knows the valid ranges, so look in the kernel log for its
- * error about this value.
- */
-static const char *tool_error(struct host *host, const char *log,
-			      const char *name, const char *value)
+/* Only the module knows the valid ranges, so look for its error in the log. */
+static const char *logged_error(struct host *host, const char *log,
+				const char *name, const char *value)
 {
 	const char *line =
 		strstr(log, host_printf(host, "sonde: %s is %s,", name, value));
@@ -106,7 +103,7 @@ struct finding check_options(struct host *host)
 
 		for (char *dash = name; (dash = strchr(dash, '-'));)
 			*dash = '_';
-		error = tool_error(host, log, name, value ?: "");
+		error = logged_error(host, log, name, value ?: "");
 		if (error)
 			return found_load_failure(
 				host, FIX_OPTIONS,

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Checks of the policies that restrict modules: lockdown, signatures and
- * others.
- */
+/* Checks of the policies that restrict modules, such as lockdown. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -17,6 +14,8 @@
 	"8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define NEW_KEY \
 	"openssl req -x509 -newkey rsa:2048 -nodes -days 36500 -subj /CN=sonde/ -keyout KEY.priv -outform DER -out KEY.der"
+#define ENROL_KEY \
+	"run 'mokutil --import %s', reboot, and confirm the key at the console"
 #define DKMS_KEY "/var/lib/dkms/mok.pub"
 
 static const char *boot_setting(struct host *host, const char *name)
@@ -46,14 +45,13 @@ struct finding check_loading(struct host *host)
 static bool has_secure_boot(void)
 {
 	int fd = open(SECURE_BOOT, O_RDONLY | O_CLOEXEC);
-	unsigned char variable[5] = {};
+	char variable[5];
+	bool on = fd >= 0 && read(fd, variable, sizeof(variable)) > 4 &&
+		  variable[4];
 
-	if (fd < 0)
-		return false;
-	if (read(fd, variable, sizeof(variable)) < 0)
-		variable[4] = 0;
-	close(fd);
-	return variable[4];
+	if (fd >= 0)
+		close(fd);
+	return on;
 }
 
 struct finding check_secure_boot(struct host *host)
@@ -106,41 +104,30 @@ static struct requirement signature_requirement(struct host *host)
 	const char *enforced =
 		host_line(host, "/sys/module/module/parameters/sig_enforce");
 	const char *level = lockdown_level(host);
-	struct requirement requirement = {};
+	struct requirement requirement = { NULL, "boot without lockdown" };
 
-	if (level && strcmp(level, "none") != 0)
-		requirement = (struct requirement){
-			host_printf(host, "lockdown (%s)", level),
-			"boot without lockdown"
-		};
-	else if (host->load_log && strstr(host->load_log, "Lockdown: "))
-		requirement = (struct requirement){ "lockdown",
-						    "boot without lockdown" };
-	if (enforced && *enforced == 'Y')
-		requirement = (struct requirement){
-			"module.sig_enforce",
-			"boot without module.sig_enforce=1, on a kernel without CONFIG_MODULE_SIG_FORCE"
-		};
+	if (enforced && *enforced == 'Y') {
+		requirement.by = "module.sig_enforce";
+		requirement.workaround =
+			"boot without module.sig_enforce=1, on a kernel without CONFIG_MODULE_SIG_FORCE";
+	} else if (level && strcmp(level, "none") != 0) {
+		requirement.by = host_printf(host, "lockdown (%s)", level);
+	} else if (host->load_log && strstr(host->load_log, "Lockdown: ")) {
+		requirement.by = "lockdown";
+	}
 	/* Distributions' kernels enable both of those under Secure Boot. */
-	if (requirement.by && has_secure_boot())
-		requirement = (struct requirement){
-			"Secure Boot", "turn Secure Boot off in the firmware"
-		};
+	if (requirement.by && has_secure_boot()) {
+		requirement.by = "Secure Boot";
+		requirement.workaround = "turn Secure Boot off in the firmware";
+	}
 	return requirement;
-}
-
-static const char *enrol_hint(struct host *host, const char *key)
-{
-	return host_printf(
-		host,
-		"run 'mokutil --import %s', reboot, and confirm the key at the console",
-		key);
 }
 
 static struct finding check_signer(struct host *host,
 				   struct requirement requirement)
 {
 	const char *signer = host->file.signer;
+	const char *key = strstr(signer, "DKMS") ? DKMS_KEY : "KEY.der";
 	const char *keys = file_read(&host->arena, "/proc/keys");
 	bool known = keys && strstr(keys, signer);
 	bool rejected = host->load_error == EKEYREJECTED ||
@@ -164,10 +151,7 @@ static struct finding check_signer(struct host *host,
 			signer);
 	return found_load_failure(
 		host,
-		host_printf(host, "%s\nor %s",
-			    enrol_hint(host, strstr(signer, "DKMS") ?
-						     DKMS_KEY :
-						     "KEY.der"),
+		host_printf(host, ENROL_KEY "\nor %s", key,
 			    requirement.workaround),
 		"%s requires a trusted signature, and the module's key, '%s', is not enrolled",
 		requirement.by, signer);
@@ -208,9 +192,8 @@ struct finding check_signature(struct host *host)
 		host,
 		host_printf(host,
 			    "%s\nif you have no key, make one: " NEW_KEY
-			    "\nif the key is new, %s\nor %s",
-			    sign_hint(host), enrol_hint(host, "KEY.der"),
-			    requirement.workaround),
+			    "\nif the key is new, " ENROL_KEY "\nor %s",
+			    sign_hint(host), "KEY.der", requirement.workaround),
 		"%s requires a signed module, and this one is unsigned",
 		requirement.by);
 }

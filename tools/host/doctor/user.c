@@ -48,7 +48,7 @@ static bool has_capability(int which)
 	};
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
 
-	return !in_user_namespace() && !syscall(SYS_capget, &header, sets) &&
+	return !syscall(SYS_capget, &header, sets) &&
 	       (sets[CAP_TO_INDEX(which)].effective & CAP_TO_MASK(which));
 }
 
@@ -72,15 +72,7 @@ static const char *group_name(struct host *host, gid_t gid)
 		       host_printf(host, "%u", gid);
 }
 
-static bool is_in_group(gid_t gid)
-{
-	return gid != NO_GROUP && (getegid() == gid || group_member(gid));
-}
-
-/*
- * Whether /etc/group lists the user. A process has only the groups from its
- * login.
- */
+/* Whether /etc/group lists the user, who may have joined since logging in. */
 static bool is_listed(const char *user, gid_t gid)
 {
 	const struct group *group = getgrgid(gid);
@@ -128,6 +120,7 @@ static struct finding check_outside_group(struct host *host, gid_t gid)
 
 struct finding check_user(struct host *host)
 {
+	bool is_root = has_capability(CAP_SYS_ADMIN);
 	gid_t gid = tracing_group(host);
 	const char *who;
 
@@ -136,9 +129,9 @@ struct finding check_user(struct host *host)
 			host,
 			"run sonde outside it, on the host or in a container that shares the host's users",
 			"this is a user namespace, and the module does not treat its root as root");
-	if (has_capability(CAP_SYS_ADMIN))
+	if (is_root)
 		who = "root";
-	else if (is_in_group(gid))
+	else if (gid != NO_GROUP && (getegid() == gid || group_member(gid)))
 		who = host_printf(host, "a member of the group '%s'",
 				  group_name(host, gid));
 	else if (!geteuid())
@@ -149,12 +142,11 @@ struct finding check_user(struct host *host)
 	else
 		return check_outside_group(host, gid);
 
-	if (!has_capability(CAP_SYS_ADMIN) && in_container())
+	if (!is_root && in_container())
 		return found_failure(host, "run sonde on the host, or as root",
 				     "%s may not trace from inside a container",
 				     who);
-	if (!has_capability(CAP_SYS_ADMIN) &&
-	    (getuid() != geteuid() || getgid() != getegid()))
+	if (!is_root && (getuid() != geteuid() || getgid() != getegid()))
 		return found_failure(
 			host, "run sonde from an ordinary login",
 			"%s may not trace while real and effective ids differ",
@@ -166,8 +158,7 @@ struct finding check_user(struct host *host)
 			"the module is not loaded, and loading it needs %s",
 			geteuid() ? "root" : "CAP_SYS_MODULE");
 	return found_ok(host, "%s may trace %s", who,
-			has_capability(CAP_SYS_ADMIN) ? "everything" :
-							"its own processes");
+			is_root ? "everything" : "its own processes");
 }
 
 static struct finding check_udev_rule(struct host *host, gid_t gid,
@@ -191,10 +182,7 @@ static struct finding check_udev_rule(struct host *host, gid_t gid,
 		group);
 }
 
-/*
- * The rules of a cgroup or a security module show only when the device is
- * opened.
- */
+/* The rules of a cgroup or a security module show only in an open(). */
 static bool is_blocked_by_policy(struct host *host)
 {
 	int fd;

@@ -11,10 +11,7 @@
 
 /* Checks only the syntax of CPUS_LIST. The module checks the numbers. */
 bool cpus_is_list(const char *text);
-/*
- * The CPUs of isolcpus= and nohz_full=, for a message, or NULL if there are
- * none.
- */
+/* The CPUs of isolcpus= and nohz_full=, for a message; or NULL. */
 const char *cpus_isolated(struct arena *arena);
 
 #endif

@@ -68,8 +68,7 @@ static int add_function(Dwarf_Die *function, void *context)
 	if (!name || dwarf_ranges(function, 0, &base, &start, &end) <= 0 ||
 	    !source_matches(s->glob, dwarf_decl_file(function)))
 		return DWARF_CB_OK;
-	map_put(s->arena, s->functions, arena_strdup(s->arena, name),
-		s->functions);
+	map_put(s->arena, s->functions, name, s->functions);
 	map_put(s->arena, s->functions,
 		kernel_source_key(s->arena, name, start), s->functions);
 	return DWARF_CB_OK;

@@ -119,12 +119,10 @@ static void append(struct ksym_table *table, const struct ksym *symbol)
 	const size_t step = 1 << 15;
 
 	if (table->count % step == 0) {
-		struct ksym *items = reallocarray(
-			table->items, table->count + step, sizeof(*items));
-
-		if (!items)
+		table->items = reallocarray(table->items, table->count + step,
+					    sizeof(*symbol));
+		if (!table->items)
 			abort();
-		table->items = items;
 	}
 	table->items[table->count++] = *symbol;
 }
@@ -211,10 +209,7 @@ static void load_modules(struct kallsyms *k)
 	struct ksym_table *table = &k->tables[KALLSYMS_MODULES];
 	struct ksym symbol;
 
-	/*
-	 * Data that the linker script defines, such as jiffies, may be marked
-	 * as code.
-	 */
+	/* The linker script's data, such as jiffies, may be marked as code. */
 	while (next_symbol(k, &symbol))
 		append(symbol.module ? table : &k->variables, &symbol);
 	if (table->count)
@@ -337,11 +332,11 @@ enum ksym_form ksym_form(const char *name, size_t *length)
 	return form;
 }
 
-bool kallsyms_function(struct kallsyms *kallsyms, const char *module,
-		       const char *name, uint64_t *address)
+bool kallsyms_function(struct kallsyms *k, const char *module, const char *name,
+		       uint64_t *address)
 {
 	for (int part = KALLSYMS_CORE; part <= KALLSYMS_MODULES; part++) {
-		const struct ksym_table *table = kallsyms_table(kallsyms, part);
+		const struct ksym_table *table = kallsyms_table(k, part);
 
 		vec_for_each(symbol, table) {
 			if (strcmp(symbol->name, name) != 0 ||

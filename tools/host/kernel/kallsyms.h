@@ -54,9 +54,7 @@ const struct ksym *kallsyms_find(struct kallsyms *kallsyms, uint64_t address);
 /* Counts the variables called @name in @module, or with NULL in the kernel. */
 unsigned int kallsyms_variable(struct kallsyms *kallsyms, const char *module,
 			       const char *name, uint64_t *address);
-/*
- * Finds the first function @name in @module: "" is the kernel, and NULL is any.
- */
+/* The first function @name in @module: "" is the kernel, and NULL is any. */
 bool kallsyms_function(struct kallsyms *kallsyms, const char *module,
 		       const char *name, uint64_t *address);
 
@@ -68,10 +66,7 @@ enum ksym_form {
 	KSYM_PART, /* a function's body, split from its first few tests */
 };
 
-/*
- * Classifies a symbol, and gives the @length of its name without gcc's
- * suffixes.
- */
+/* Classifies a symbol. @length is that of its name without gcc's suffixes. */
 enum ksym_form ksym_form(const char *name, size_t *length);
 
 #endif

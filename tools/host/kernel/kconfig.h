@@ -10,10 +10,7 @@ const char *kconfig_read(struct arena *arena, const char *path);
 /* The text of the running kernel's .config, looked for under @root, or NULL. */
 const char *kconfig_find(struct arena *arena, const char *root,
 			 const char *release);
-/*
- * An option's value without quotes, or NULL if it is unset. @name omits
- * "CONFIG_".
- */
+/* The value of CONFIG_@name without quotes, or NULL if it is unset. */
 const char *kconfig_value(struct arena *arena, const char *config,
 			  const char *name);
 

@@ -14,18 +14,14 @@
 #include "host/kernel/kconfig.h"
 #include "object/btf.h"
 
-struct module_types {
-	struct types *types;
-};
-
 struct kernel {
 	struct arena arena;
 	const char *root;
-	const char *release;
+	struct utsname system;
 	const char *config;
 	struct kallsyms *symbols;
-	struct map types; /* of struct module_types */
-	VEC(struct module_types) opened;
+	struct map types; /* by module */
+	VEC(struct btf *) opened;
 	VEC(const char *) typed_modules;
 	const char *tracefs; /* "" if there is none */
 	struct map systems;
@@ -41,6 +37,7 @@ struct kernel *kernel_new(const char *root)
 	k->root = arena_strdup(&arena, root ?: "");
 	k->symbols =
 		kallsyms_new(arena_printf(&arena, "%s/proc/kallsyms", k->root));
+	uname(&k->system);
 	k->arena = arena;
 	return k;
 }
@@ -50,19 +47,14 @@ void kernel_free(struct kernel *k)
 	struct arena arena = k->arena;
 
 	for (size_t i = k->opened.count; i-- > 0;)
-		types_close(k->opened.items[i].types);
+		btf__free(k->opened.items[i]);
 	kallsyms_free(k->symbols);
 	arena_free(&arena);
 }
 
 const char *kernel_release(struct kernel *k)
 {
-	struct utsname system;
-
-	if (!k->release)
-		k->release = arena_strdup(&k->arena,
-					  uname(&system) ? "" : system.release);
-	return k->release;
+	return k->system.release;
 }
 
 const char *kernel_config(struct kernel *k)
@@ -80,18 +72,21 @@ struct kallsyms *kernel_symbols(struct kernel *k)
 static struct types *open_types(struct kernel *k, const char *module,
 				struct types *base)
 {
-	struct module_types *known = map_get(&k->types, module);
-	const char *path;
+	struct types *types = map_get(&k->types, module);
+	struct arena *arena = &k->arena;
 
-	if (known)
-		return known->types;
-	known = arena_new(&k->arena, struct module_types);
-	map_put(&k->arena, &k->types, module, known);
-	path = arena_printf(&k->arena, "%s/sys/kernel/btf/%s", k->root,
-			    base ? module : "vmlinux");
-	known->types = types_open(path, arena_strdup(&k->arena, module), base);
-	vec_push(&k->arena, &k->opened, *known);
-	return known->types;
+	if (!types) {
+		const char *path = arena_printf(arena, "%s/sys/kernel/btf/%s",
+						k->root,
+						base ? module : "vmlinux");
+
+		types = arena_new(arena, struct types);
+		*types = types_open(arena, path, arena_strdup(arena, module),
+				    base);
+		map_put(arena, &k->types, module, types);
+		vec_push(arena, &k->opened, types->btf);
+	}
+	return types->btf ? types : NULL;
 }
 
 struct types *kernel_types(struct kernel *k, const char *module)

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Facts about the running kernel. Each kind is read on first use, and only
- * once.
- */
+/* Facts about the running kernel. Each is read once, on first use. */
 #ifndef SONDE_HOST_KERNEL_KERNEL_H
 #define SONDE_HOST_KERNEL_KERNEL_H
 

@@ -3,25 +3,9 @@
 #include "host/kernel/kmodules.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
-
-/* "overlay 163840 1 - Live 0xffffffffc02d3000 (E)" */
-static bool parse_line(char *line, struct kmodule *module)
-{
-	const char *name = strsep(&line, " ");
-	const char *address = line ? strstr(line, " 0x") : NULL;
-
-	if (!address)
-		return false;
-	snprintf(module->name, sizeof(module->name), "%s", name);
-	module->size = strtoull(line, NULL, 10);
-	module->address = strtoull(address, NULL, 16);
-	module->loaded = true;
-	return true;
-}
 
 static struct kmodule *find(const struct kmodules *modules,
 			    const struct kmodule *like)
@@ -40,12 +24,14 @@ bool kmodules_update(struct arena *arena, struct kmodules *modules,
 	size_t before = modules->all.count;
 	struct arena scratch = {};
 	char *text = file_read(&scratch, path);
-	struct kmodule now, *known;
+	struct kmodule now = { .loaded = true }, *known;
 
 	vec_for_each(module, &modules->all)
 		module->loaded = false;
 	while (text) {
-		if (!parse_line(strsep(&text, "\n"), &now))
+		/* "overlay 163840 1 - Live 0xffffffffc02d3000 (E)" */
+		if (sscanf(strsep(&text, "\n"), "%63s %lu %*s %*s %*s %lx",
+			   now.name, &now.size, &now.address) != 3)
 			continue;
 		known = find(modules, &now);
 		if (known)

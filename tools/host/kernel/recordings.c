@@ -5,22 +5,17 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <mntent.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 
+/* The pattern ends with an optional "-" and digits. */
 bool is_recording_name(const char *name)
 {
-	size_t length = strlen(RECORDING_NAME);
-	const char *rest;
-
-	if (strncmp(name, RECORDING_NAME, length) != 0)
-		return false;
-	rest = name + length;
-	return !*rest || (*rest == '-' && rest[1] &&
-			  !rest[1 + strspn(rest + 1, "0123456789")]);
+	return !fnmatch(RECORDING_NAME "?(-+([0-9]))", name, FNM_EXTMATCH);
 }
 
 static const char *find_tracefs(struct arena *arena)

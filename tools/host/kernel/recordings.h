@@ -16,8 +16,7 @@ bool is_recording_name(const char *name);
 
 /*
  * Turns tracing off in every recording, even if its recorder is stuck. Returns
- * how many were on. After a failure, it reports it, does the rest and returns
- * -1.
+ * how many were on, or -1 if it reported a failure; it still does the rest.
  */
 int recordings_stop(struct arena *arena, struct diag *diag);
 

@@ -58,12 +58,6 @@ static const char *find_line(struct arena *arena, const char *common,
 	return strstr(common, start) ?: strstr(of_arch, start);
 }
 
-static const char *find_prototype(struct arena *arena, const char *event)
-{
-	return find_line(arena, prototypes, arch_syscall_prototypes(), event,
-			 '(');
-}
-
 /* The kernel's own name for a call, if that is not the one in its table. */
 static const char *kernel_name(const char *name)
 {
@@ -125,10 +119,7 @@ static bool is_among(const char *word, const char *words)
 	return false;
 }
 
-/*
- * The format file describes every argument as an unsigned word, so use its C
- * type.
- */
+/* The format file calls every argument an unsigned word, so use its C type. */
 static void classify(struct syscall_arg *arg, bool compat)
 {
 	const char *type = arg->type;
@@ -185,10 +176,7 @@ static const char *style_of_type(const struct syscall_arg *arg)
 	return arg->is_signed ? "int" : "uint";
 }
 
-/*
- * Picks a style's 32-bit form for a narrow argument, unless the call has 64-bit
- * times.
- */
+/* A narrow argument gets a style's 32-bit form, except for a 64-bit time. */
 static int fit_style(struct arena *arena, const struct syscall_arg *arg,
 		     const char *style, const char *call)
 {
@@ -218,13 +206,12 @@ static const char *parse_word(char *word, const char **aliases)
 static void add_variables(struct arena *arena, struct syscall_args *args,
 			  const char *call, bool compat)
 {
-	const char *event = syscall_event(arena, call, compat);
-	const char *line = event ? find_line(arena, variables,
-					     arch_syscall_variables(), event,
-					     ' ') :
-				   NULL;
+	const char *event = syscall_event(arena, call, compat), *line = NULL;
 	char *words = NULL;
 
+	if (event)
+		line = find_line(arena, variables, arch_syscall_variables(),
+				 event, ' ');
 	if (line) {
 		line = strchr(line, ' ') + 1;
 		words = arena_strndup(arena, line, strcspn(line, "\n"));
@@ -244,7 +231,8 @@ static void add_variables(struct arena *arena, struct syscall_args *args,
 
 char *syscall_builtin_format(struct arena *arena, const char *event)
 {
-	const char *at = find_prototype(arena, event);
+	const char *at = find_line(arena, prototypes, arch_syscall_prototypes(),
+				   event, '(');
 	struct buffer format = {};
 
 	if (!at)

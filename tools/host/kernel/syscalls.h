@@ -31,10 +31,7 @@ struct syscall_args {
 	bool known;
 	unsigned int count;
 	struct syscall_arg args[SYSCALL_MAX_ARGS];
-	/*
-	 * The names of an argument that only a newer form has, as pipe2() has
-	 * flags.
-	 */
+	/* Names of an argument that only a newer call has: pipe2()'s flags. */
 	const char *omitted[SYSCALL_MAX_ALIASES + 1];
 };
 

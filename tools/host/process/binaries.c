@@ -11,9 +11,9 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/map.h"
 #include "host/process/debugfile.h"
 #include "host/process/ldd.h"
-#include "host/process/roots.h"
 
 #define SPARE_DESCRIPTORS 64
 
@@ -54,36 +54,30 @@ static bool is_same_file(const struct known_binary *a,
 	       x->st_ctim.tv_nsec == y->st_ctim.tv_nsec;
 }
 
-/*
- * Fills in @file for @fd. Its binary stays NULL unless the file is already
- * open.
- */
-static void look_up(struct binaries *binaries, int fd,
-		    struct known_binary *file)
+/* Identifies the file of @fd. Its binary is NULL unless it is already open. */
+static struct known_binary look_up(struct binaries *binaries, int fd)
 {
+	struct known_binary file = {};
 	struct statfs system;
 
-	*file = (struct known_binary){
-		.overlaid = !fstatfs(fd, &system) &&
-			    system.f_type == OVERLAYFS_SUPER_MAGIC,
-	};
-	fstat(fd, &file->about);
+	file.overlaid = !fstatfs(fd, &system) &&
+			system.f_type == OVERLAYFS_SUPER_MAGIC;
+	fstat(fd, &file.about);
 	vec_for_each(known, &binaries->all)
-		if (is_same_file(known, file))
-			file->binary = known->binary;
+		if (is_same_file(known, &file))
+			file.binary = known->binary;
+	return file;
 }
 
 /* Closes @fd, which may be -1. */
 static bool is_open_as(struct binaries *binaries, const struct binary *binary,
 		       int fd)
 {
-	struct known_binary file;
+	bool same = fd >= 0 && look_up(binaries, fd).binary == binary;
 
-	if (fd < 0)
-		return false;
-	look_up(binaries, fd, &file);
-	close(fd);
-	return file.binary == binary;
+	if (fd >= 0)
+		close(fd);
+	return same;
 }
 
 bool binaries_is_mapping(struct binaries *binaries, const struct binary *binary,
@@ -99,15 +93,10 @@ bool binaries_is_mapping(struct binaries *binaries, const struct binary *binary,
 	return is_open_as(binaries, binary, procfs_open_mapped(pid, mapping));
 }
 
-static const char *program_link(struct binaries *binaries, pid_t pid)
-{
-	return procfs_path(binaries->arena, pid, "exe");
-}
-
 bool binaries_is_program(struct binaries *binaries, const struct binary *binary,
 			 pid_t pid)
 {
-	const char *link = program_link(binaries, pid);
+	const char *link = procfs_path(binaries->arena, pid, "exe");
 	struct statx theirs;
 	struct stat ours;
 
@@ -118,51 +107,43 @@ bool binaries_is_program(struct binaries *binaries, const struct binary *binary,
 	       is_open_as(binaries, binary, procfs_open(0, link, 0));
 }
 
-static void add_once(struct binaries *binaries, struct binary_list *list,
-		     struct binary *binary)
-{
-	vec_for_each(known, &list->files)
-		if (*known == binary)
-			return;
-	vec_push(binaries->arena, &list->files, binary);
-}
-
-/* Keeps the /proc/PID/root prefix if our own root has no such file. */
-static void keep_root_prefix(struct binaries *binaries, struct binary *binary)
-{
-	const char *inner = procfs_inner_path(binary->pid, binary->path);
-
-	if (!is_open_as(binaries, binary, procfs_open(0, binary->path, 0)))
-		binary->path = arena_printf(binaries->arena, "/proc/%d/root%s",
-					    binary->pid, inner);
-}
-
-/* Takes over @fd, which is of a file in the root of @pid, or is -1 with errno. */
+/*
+ * Takes over @fd, which is of a file in the root of @pid, or is -1 with errno.
+ * If it was named from @outside that root, and our own root has no such file,
+ * its path keeps the prefix /proc/PID/root.
+ */
 static int add_open(struct binaries *binaries, int fd, pid_t pid, bool outside,
 		    struct binary_list *list)
 {
+	struct arena *arena = binaries->arena;
 	struct known_binary file;
 
 	if (fd < 0)
 		return errno == ENOTDIR ? -ENOENT : -errno;
-	look_up(binaries, fd, &file);
+	file = look_up(binaries, fd);
 	if (file.binary) {
 		close(fd);
 	} else {
-		file.binary = binary_open(
-			binaries->arena, fd,
-			procfs_name(binaries->arena, fd) ?: "unknown", pid);
+		const char *path = procfs_name(arena, fd) ?: "unknown";
+
+		file.binary = binary_open(arena, fd, path, pid);
 		if (!file.binary) {
 			close(fd);
 			return -ENOEXEC;
 		}
 		file.binary->open_debug_file = debugfile_open;
 		raise_fd_limit(fd);
-		vec_push(binaries->arena, &binaries->all, file);
-		if (outside)
-			keep_root_prefix(binaries, file.binary);
+		vec_push(arena, &binaries->all, file);
+		if (outside &&
+		    !is_open_as(binaries, file.binary, procfs_open(0, path, 0)))
+			file.binary->path =
+				arena_printf(arena, "/proc/%d/root%s", pid,
+					     procfs_inner_path(pid, path));
 	}
-	add_once(binaries, list, file.binary);
+	vec_for_each(listed, &list->files)
+		if (*listed == file.binary)
+			return 0;
+	vec_push(arena, &list->files, file.binary);
 	return 0;
 }
 
@@ -186,7 +167,7 @@ static int add_glob(struct binaries *binaries, pid_t root, const char *pattern,
 {
 	struct path_list found = root_glob(binaries->arena, root, pattern);
 
-	vec_for_each(path, &found.paths) {
+	vec_for_each(path, &found) {
 		int error =
 			ignore_non_code(add_path(binaries, root, *path, list));
 
@@ -244,6 +225,15 @@ static int find_in_root(struct binaries *binaries, pid_t root, const char *name,
 			   list);
 }
 
+static bool matches_library(struct arena *arena, const char *pattern,
+			    const char *path)
+{
+	const char *name = strchr(pattern, '/') ? path : basename(path);
+
+	return !fnmatch(pattern, name, 0) ||
+	       !fnmatch(arena_printf(arena, "%s[. ]*", pattern), name, 0);
+}
+
 static bool matches_mapping(const char *name, const struct binary_list *found,
 			    const char *path)
 {
@@ -256,28 +246,31 @@ static bool matches_mapping(const char *name, const struct binary_list *found,
 	return false;
 }
 
-static int add_mapping(struct binaries *binaries, pid_t pid,
-		       const struct procfs_mapping *mapping,
-		       struct binary_list *list)
-{
-	return ignore_non_code(add_open(
-		binaries, procfs_open_mapped(pid, mapping), pid, false, list));
-}
-
 /*
- * Adds the files that @pid has mapped under @name. After an upgrade or a
- * chroot, the path no longer leads to them.
+ * Adds the files that @pid has mapped under @name, since after an upgrade or a
+ * chroot the path no longer leads to them. If @program is given, @name is the
+ * pattern of one of its libraries.
  */
-static int add_mapped_by_name(struct binaries *binaries, pid_t pid,
-			      const char *name, struct binary_list *list)
+static int add_mapped(struct binaries *binaries, const struct binary *program,
+		      pid_t pid, const char *name, struct binary_list *list)
 {
 	struct arena arena = {};
 	struct procfs_mappings mappings = procfs_mappings(&arena, pid);
 	int error = 0;
 
-	vec_for_each(mapping, &mappings.all)
-		if (!error && matches_mapping(name, list, mapping->path))
-			error = add_mapping(binaries, pid, mapping, list);
+	vec_for_each(at, &mappings.all) {
+		bool matches = program ?
+				       matches_library(&arena, name, at->path) :
+				       matches_mapping(name, list, at->path);
+
+		if (error || !matches ||
+		    (program &&
+		     binaries_is_mapping(binaries, program, pid, at)))
+			continue;
+		error = ignore_non_code(add_open(binaries,
+						 procfs_open_mapped(pid, at),
+						 pid, false, list));
+	}
 	arena_free(&arena);
 	return error;
 }
@@ -290,14 +283,16 @@ static int find_in_targets(struct binaries *binaries, const char *name,
 	int failure = -ENOENT;
 
 	vec_for_each(pid, &binaries->targets.tids) {
+		uint64_t id[3];
 		int error = 0;
 
-		if (root_is_new(binaries->arena, &roots, *pid))
+		if (procfs_root_id(*pid, id) &&
+		    map_add(binaries->arena, &roots, id, sizeof(id)))
 			error = find_in_root(binaries, *pid, name, list);
 		if (error && error != -ENOENT)
 			failure = error;
 		error = ignore_non_code(error) ?:
-				add_mapped_by_name(binaries, *pid, name, list);
+				add_mapped(binaries, NULL, *pid, name, list);
 		if (error)
 			return error;
 	}
@@ -323,33 +318,9 @@ int binaries_find(struct binaries *binaries, const char *name,
 int binaries_of_process(struct binaries *binaries, pid_t pid,
 			struct binary_list *list)
 {
-	return add_open(binaries,
-			procfs_open(0, program_link(binaries, pid), 0), pid,
-			false, list);
-}
+	const char *link = procfs_path(binaries->arena, pid, "exe");
 
-static bool matches_library(struct arena *arena, const char *pattern,
-			    const char *path)
-{
-	const char *name = strchr(pattern, '/') ? path : basename(path);
-
-	return !fnmatch(pattern, name, 0) ||
-	       !fnmatch(arena_printf(arena, "%s[. ]*", pattern), name, 0);
-}
-
-static int add_mapped(struct binaries *binaries, const struct binary *program,
-		      pid_t pid, const char *pattern, struct binary_list *list)
-{
-	struct arena arena = {};
-	struct procfs_mappings mappings = procfs_mappings(&arena, pid);
-	int error = 0;
-
-	vec_for_each(mapping, &mappings.all)
-		if (!error && matches_library(&arena, pattern, mapping->path) &&
-		    !binaries_is_mapping(binaries, program, pid, mapping))
-			error = add_mapping(binaries, pid, mapping, list);
-	arena_free(&arena);
-	return error;
+	return add_open(binaries, procfs_open(0, link, 0), pid, false, list);
 }
 
 static int add_needed(struct binaries *binaries, const struct binary *program,
@@ -393,7 +364,7 @@ int binaries_libraries(struct binaries *binaries, struct binary *program,
 	if (!root || is_in_our_root(pattern))
 		return binaries_find(binaries, pattern, list);
 	error = find_in_root(binaries, root, pattern, list);
-	error = error ?: add_mapped_by_name(binaries, root, pattern, list);
+	error = error ?: add_mapped(binaries, NULL, root, pattern, list);
 	return error == -ENOENT ? find_in_root(binaries, 0, pattern, list) :
 				  error;
 }

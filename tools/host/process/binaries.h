@@ -5,7 +5,6 @@
 
 #include <sys/stat.h>
 
-#include "base/map.h"
 #include "host/process/procfs.h"
 #include "host/process/threads.h"
 #include "object/binary.h"

@@ -70,8 +70,7 @@ static bool has_checksum(int fd, uint32_t wanted)
 static const char *read_link(Elf *elf, uint32_t *sum)
 {
 	GElf_Shdr header;
-	Elf_Data *data =
-		elffile_data(elffile_section(elf, ".gnu_debuglink", &header));
+	Elf_Data *data = elffile_section_data(elf, ".gnu_debuglink", &header);
 	size_t at;
 
 	if (!data)
@@ -85,20 +84,18 @@ static const char *read_link(Elf *elf, uint32_t *sum)
 
 static int by_link(struct arena *arena, Elf *elf, const char *path, pid_t pid)
 {
-	static const struct {
-		const char *before, *after;
-	} folders[] = { { "", "" }, { "", "/.debug" }, { DEBUG_ROOT, "" } };
-	const char *slash = path ? strrchr(path, '/') : NULL;
+	/* What comes before and after the folder of @path. */
+	static const char *const before[] = { "", "", DEBUG_ROOT };
+	static const char *const after[] = { "", "/.debug", "" };
+	const char *slash = strrchr(path, '/');
 	uint32_t sum;
 	const char *name = slash ? read_link(elf, &sum) : NULL;
 
-	for (size_t i = 0; name && i < ARRAY_SIZE(folders); i++) {
-		int fd = procfs_open(pid,
-				     arena_printf(arena, "%s%.*s%s/%s",
-						  folders[i].before,
-						  (int)(slash - path), path,
-						  folders[i].after, name),
-				     0);
+	for (size_t i = 0; name && i < ARRAY_SIZE(before); i++) {
+		const char *file = arena_printf(arena, "%s%.*s%s/%s", before[i],
+						(int)(slash - path), path,
+						after[i], name);
+		int fd = procfs_open(pid, file, 0);
 
 		if (fd < 0)
 			continue;

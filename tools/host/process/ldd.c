@@ -3,7 +3,6 @@
 #include "host/process/ldd.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -78,10 +77,7 @@ static void read_cache(struct search *s)
 
 static bool is_new(struct search *s, const char *name)
 {
-	if (map_get(&s->seen, name))
-		return false;
-	map_put(s->arena, &s->seen, name, s);
-	return true;
+	return map_add(s->arena, &s->seen, name, strlen(name));
 }
 
 static const char *string_at(struct search *s, Elf_Data *strings, uint64_t at)
@@ -229,16 +225,15 @@ static bool add_object(struct search *s, const char *path, const char *rpath)
 	int fd = procfs_open(s->pid, path, 0);
 	Elf *elf = fd < 0 ? NULL : elffile_open(fd);
 	const char *real = elffile_is_native(elf) ? real_path(s, fd) : NULL;
-	const char *loader = NULL, *runpath = "";
+	const char *loader = NULL;
 	struct needs needs = {};
-	bool found = real;
 
 	if (real && s->files.all.count < MAX_FILES && is_new(s, real)) {
 		vec_push(s->arena, &s->files.all,
 			 (struct ldd_file){ real, s->certain });
 		loader = loader_of(s, elf);
 		needs = read_needs(s, elf);
-		runpath = expand(s, needs.runpath, real);
+		needs.runpath = expand(s, needs.runpath, real);
 		if (needs.rpath)
 			rpath = arena_printf(s->arena, "%s:%s",
 					     expand(s, needs.rpath, real),
@@ -249,9 +244,9 @@ static bool add_object(struct search *s, const char *path, const char *rpath)
 		close(fd);
 	if (loader)
 		add_object(s, loader, "");
-	vec_for_each(name, &needs.names)
-		add_library(s, *name, rpath, runpath);
-	return found;
+	vec_for_each(needed, &needs.names)
+		add_library(s, *needed, rpath, needs.runpath);
+	return real;
 }
 
 static bool runs_its_arguments(const char *path)

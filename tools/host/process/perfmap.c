@@ -18,9 +18,7 @@
 #define MAX_OVERLAPS 32
 #define CLOCK_SLACK 2 /* seconds */
 
-/*
- * A file that is older than the process was left by an earlier user of its pid.
- */
+/* A file older than the process was left by an earlier user of its pid. */
 static int open_map(struct arena *arena, struct perfmap *map,
 		    struct stat *about)
 {
@@ -79,15 +77,6 @@ static void take_line(struct arena *arena, struct perfmap *map, char *line)
 		vec_push(arena, &map->symbols, symbol);
 }
 
-static int by_address(const void *left, const void *right)
-{
-	const struct symtab_symbol *a = left, *b = right;
-
-	if (a->address != b->address)
-		return a->address < b->address ? -1 : 1;
-	return (int)a->rank - (int)b->rank;
-}
-
 /* An unterminated last line is still being written, and is left for later. */
 static void take_lines(struct arena *arena, struct perfmap *map, int fd,
 		       size_t size)
@@ -104,9 +93,7 @@ static void take_lines(struct arena *arena, struct perfmap *map, int fd,
 	}
 	/* Skip it if it is so long that rereading it would be costly. */
 	map->bytes_read += got - (line - text) > BUFSIZ ? got : line - text;
-	if (map->symbols.count)
-		qsort(map->symbols.items, map->symbols.count,
-		      sizeof(*map->symbols.items), by_address);
+	symtab_sort(&map->symbols);
 }
 
 void perfmap_update(struct arena *arena, struct perfmap *map)
@@ -132,7 +119,7 @@ const struct symtab_symbol *perfmap_find(const struct perfmap *map,
 					 uint64_t address)
 {
 	const struct symtab_symbol *items = map->symbols.items, *best = NULL;
-	size_t below = symtab_count_below(items, map->symbols.count, address);
+	size_t below = symtab_count_below(&map->symbols, address);
 
 	for (size_t i = below; i-- > 0 && below - i <= MAX_OVERLAPS;)
 		if (address - items[i].address < items[i].size &&

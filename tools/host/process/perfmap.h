@@ -15,13 +15,10 @@ struct perfmap {
 	int held; /* a descriptor for the file plus 1, or 0 */
 	ino_t inode;
 	off_t bytes_read;
-	VEC(struct symtab_symbol) symbols;
+	struct symtab_symbols symbols; /* ranked in the order of their lines */
 };
 
-/*
- * Keeps a container's file open, since it cannot be reached after the process
- * exits.
- */
+/* Keeps a container's file open, which is out of reach once the process exits. */
 void perfmap_hold(struct arena *arena, struct perfmap *map);
 void perfmap_release(struct perfmap *map);
 /* Reads the lines that are new since the last call. */

@@ -17,9 +17,6 @@
 #include "base/file.h"
 #include "host/process/threads.h"
 
-/* Fields of /proc/PID/stat, counted from the state. */
-#define PARENT_FIELD 1
-#define START_FIELD 19
 #define DELETED " (deleted)"
 #define ROOT "root/"
 #define MAX_TRIES 16
@@ -33,7 +30,7 @@ static bool has_program(pid_t tid)
 	return readlink(path, &first, 1) >= 0 || errno != ENOENT;
 }
 
-static pid_t live_thread(struct arena *arena, pid_t pid)
+const char *procfs_path(struct arena *arena, pid_t pid, const char *name)
 {
 	struct thread_list threads = {};
 
@@ -41,14 +38,8 @@ static pid_t live_thread(struct arena *arena, pid_t pid)
 		threads_of_process(arena, &threads, pid);
 	vec_for_each(tid, &threads.tids)
 		if (*tid != pid && has_program(*tid))
-			return *tid;
-	return pid;
-}
-
-const char *procfs_path(struct arena *arena, pid_t pid, const char *name)
-{
-	return arena_printf(arena, "/proc/%d/%s", live_thread(arena, pid),
-			    name);
+			return arena_printf(arena, "/proc/%d/%s", *tid, name);
+	return arena_printf(arena, "/proc/%d/%s", pid, name);
 }
 
 static char *read_entry(struct arena *arena, pid_t pid, const char *name)
@@ -56,33 +47,24 @@ static char *read_entry(struct arena *arena, pid_t pid, const char *name)
 	return file_read(arena, procfs_path(arena, pid, name));
 }
 
-static long long field(const char *text, int index)
-{
-	while (index-- && *(text = strchrnul(text, ' ')))
-		text++;
-	return strtoll(text, NULL, 10);
-}
-
 bool procfs_process(pid_t pid, struct procfs_process *process)
 {
 	struct arena arena = {};
-	const char *text = strrchr(read_entry(&arena, pid, "stat") ?: "", ')');
-	bool alive = text && text[1] && text[2] && text[2] != 'Z';
+	const char *stat = read_entry(&arena, pid, "stat");
+	char state = *stat_field(stat, STAT_STATE);
+	long long ticks = strtoll(stat_field(stat, STAT_START), NULL, 10);
+	pid_t parent = (pid_t)strtol(stat_field(stat, STAT_PARENT), NULL, 10);
 	struct timespec up;
 
-	if (alive) {
-		text += 2;
-		clock_gettime(CLOCK_BOOTTIME, &up);
-		*process = (struct procfs_process){
-			.parent = (pid_t)field(text, PARENT_FIELD),
-			.running = *text == 'R',
-			.started =
-				time(NULL) - up.tv_sec +
-				field(text, START_FIELD) / sysconf(_SC_CLK_TCK),
-		};
-	}
 	arena_free(&arena);
-	return alive;
+	if (!state || state == 'Z')
+		return false;
+	clock_gettime(CLOCK_BOOTTIME, &up);
+	process->parent = parent;
+	process->running = state == 'R';
+	process->started =
+		time(NULL) - up.tv_sec + ticks / sysconf(_SC_CLK_TCK);
+	return true;
 }
 
 pid_t procfs_own_pid(pid_t pid)
@@ -347,9 +329,7 @@ const char *procfs_name(struct arena *arena, int fd)
 	return without_deleted(arena, path);
 }
 
-/*
- * The kernel's path starts at the top of the mount namespace, above any chroot.
- */
+/* The kernel's path starts at the top of the mount namespace, above a chroot. */
 const char *procfs_inner_path(pid_t pid, const char *path)
 {
 	const char *entry = path;

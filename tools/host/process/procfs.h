@@ -65,10 +65,15 @@ char *procfs_first_line(struct arena *arena, pid_t pid, const char *path);
 pid_t procfs_owner(const char *path);
 /* Where an open file is, without links and " (deleted)"; or NULL. */
 const char *procfs_name(struct arena *arena, int fd);
-/*
- * Converts a path from procfs_name(), or one in /proc/PID/root, to what @pid
- * sees.
- */
+/* How @pid names a path from procfs_name(), or one in /proc/PID/root. */
 const char *procfs_inner_path(pid_t pid, const char *path);
+
+/* roots.c: searches under the root of @pid, or under ours if that is 0. */
+NAMED_VEC(path_list, const char *);
+
+/* The paths that may match, in order. Some may not exist. */
+struct path_list root_glob(struct arena *arena, pid_t pid, const char *pattern);
+/* Where its PATH, or failing that ours, has the program @name; or NULL. */
+const char *root_find_program(struct arena *arena, pid_t pid, const char *name);
 
 #endif

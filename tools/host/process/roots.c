@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Globs and searches PATH without leaving a process's root. */
-#include "host/process/roots.h"
-
 #include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -15,15 +13,6 @@
 
 #define DEFAULT_PATH \
 	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-
-bool root_is_new(struct arena *arena, struct map *seen, pid_t pid)
-{
-	uint64_t id[3];
-
-	if (!procfs_root_id(pid, id))
-		return false;
-	return map_add(arena, seen, id, sizeof(id));
-}
 
 /* @folder is empty or ends in a slash, and so does @after. */
 static void add_matches(struct arena *arena, pid_t pid, const char *folder,
@@ -41,7 +30,7 @@ static void add_matches(struct arena *arena, pid_t pid, const char *folder,
 	}
 	while ((entry = readdir(entries)))
 		if (!fnmatch(pattern, entry->d_name, FNM_PERIOD))
-			vec_push(arena, &list->paths,
+			vec_push(arena, list,
 				 arena_printf(arena, "%s%s%s", folder,
 					      entry->d_name, after));
 	closedir(entries);
@@ -58,25 +47,24 @@ struct path_list root_glob(struct arena *arena, pid_t pid, const char *pattern)
 	char *rest = arena_strdup(arena, pattern);
 	struct path_list list = {};
 
-	vec_push(arena, &list.paths, "");
+	vec_push(arena, &list, "");
 	while (rest) {
 		const char *part = strsep(&rest, "/"), *after = rest ? "/" : "";
 		struct path_list longer = {};
 
-		vec_for_each(folder, &list.paths) {
+		vec_for_each(folder, &list) {
 			if (strpbrk(part, "*?[\\"))
 				add_matches(arena, pid, *folder, part, after,
 					    &longer);
 			else
-				vec_push(arena, &longer.paths,
+				vec_push(arena, &longer,
 					 arena_printf(arena, "%s%s%s", *folder,
 						      part, after));
 		}
 		list = longer;
 	}
-	if (list.paths.count)
-		qsort(list.paths.items, list.paths.count,
-		      sizeof(*list.paths.items), by_name);
+	if (list.count)
+		qsort(list.items, list.count, sizeof(*list.items), by_name);
 	return list;
 }
 

@@ -9,8 +9,7 @@
 #include "base/file.h"
 
 #define PF_KTHREAD 0x200000
-/* In /proc/PID/stat, the flags are this many fields after the state. */
-#define STATE_TO_FLAGS 6
+#define TGID "\nTgid:"
 
 static void add_numbered(struct arena *arena, struct thread_list *list,
 			 const char *path)
@@ -93,31 +92,31 @@ static char *read_entry(struct arena *arena, pid_t tid, const char *name)
 					     tid, name));
 }
 
-static bool parse_state(const char *stat, const char *status,
-			struct thread_state *state)
+const char *stat_field(const char *stat, int number)
 {
-	/* The thread's name comes before this, and may itself hold a ')'. */
-	const char *field = stat ? strrchr(stat, ')') : NULL;
-	const char *pid = status ? strstr(status, "\nTgid:") : NULL;
+	/* The thread's name comes before the state, and may itself hold a ')'. */
+	const char *at = strrchr(stat ?: "", ')');
 
-	if (!field || !pid || !field[1] || !field[2])
-		return false;
-	state->pid = (pid_t)strtol(pid + strlen("\nTgid:"), NULL, 10);
-	state->blocked = strchr("SDITt", field[2]);
-	for (int i = 0; field && i <= STATE_TO_FLAGS; i++)
-		field = strchr(field + 1, ' ');
-	state->is_kthread = field && strtoul(field, NULL, 10) & PF_KTHREAD;
-	return true;
+	for (int i = STAT_STATE; at && i <= number; i++)
+		at = strchr(at + 1, ' ');
+	return at ? at + 1 : "";
 }
 
 bool thread_state(pid_t tid, struct thread_state *state)
 {
 	struct arena arena = {};
-	bool found = parse_state(read_entry(&arena, tid, "stat"),
-				 read_entry(&arena, tid, "status"), state);
+	const char *stat = read_entry(&arena, tid, "stat");
+	const char *pid = strstr(read_entry(&arena, tid, "status") ?: "", TGID);
+	unsigned long flags = strtoul(stat_field(stat, STAT_FLAGS), NULL, 10);
+	char letter = *stat_field(stat, STAT_STATE);
 
+	if (pid && letter) {
+		state->pid = (pid_t)strtol(pid + strlen(TGID), NULL, 10);
+		state->blocked = strchr("SDITt", letter);
+		state->is_kthread = flags & PF_KTHREAD;
+	}
 	arena_free(&arena);
-	return found;
+	return pid && letter;
 }
 
 const char *thread_name(struct arena *arena, pid_t tid)

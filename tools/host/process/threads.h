@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The threads of a process, a cgroup or the host, from /proc and the cgroup
- * files.
- */
+/* The threads of a process, a cgroup or the host. */
 #ifndef SONDE_HOST_PROCESS_THREADS_H
 #define SONDE_HOST_PROCESS_THREADS_H
 
@@ -35,5 +32,14 @@ struct thread_state {
 bool thread_state(pid_t tid, struct thread_state *state);
 /* Its name, or NULL. */
 const char *thread_name(struct arena *arena, pid_t tid);
+
+/* Fields of /proc/PID/stat, as proc(5) numbers them. */
+#define STAT_STATE 3
+#define STAT_PARENT 4
+#define STAT_FLAGS 9
+#define STAT_START 22
+
+/* Where a field starts in that file's text, which may be NULL; or else "". */
+const char *stat_field(const char *stat, int number);
 
 #endif

@@ -13,6 +13,7 @@
 #include <sys/param.h>
 
 #include "base/map.h"
+#include "base/text.h"
 #include "base/vec.h"
 #include "object/cfi/program.h"
 #include "object/elf/elffile.h"
@@ -37,13 +38,10 @@ enum {
 	CHOICE_UNKNOWN
 };
 
-/*
- * A range of code, by file offset: an FDE's, or if @cie is NULL, under one
- * @rule.
- */
+/* A range of code, by file offset. It has an FDE's @code, or else one @rule. */
 struct span {
 	uint32_t start, end;
-	const struct cfi_cie *cie;
+	const struct cfi_cie *cie; /* NULL unless it has an FDE */
 	union {
 		struct cfi_bytes code;
 		struct sonde_unwind_rule rule;
@@ -67,23 +65,22 @@ struct builder {
 	VEC(struct sonde_unwind_rule) rules;
 	struct map choices; /* the index of each rule */
 	uint16_t recent[1 << RECENT_BITS]; /* a cache of @choices */
-	uint32_t *starts;
-	uint16_t *chosen;
-	size_t rows, room;
+	struct text starts, chosen; /* the columns of the table */
+	uint16_t last_choice;
+	size_t rows;
 };
 
 static uint16_t add_rule(struct builder *b,
 			 const struct sonde_unwind_rule *rule)
 {
-	uint16_t *choice;
+	uint16_t next = b->rules.count;
 	void **slot;
 
 	if (b->rules.count == MAX_RULES)
 		return CHOICE_UNKNOWN;
 	slot = map_slot(&b->arena, &b->choices, rule, sizeof(*rule));
 	if (!*slot) {
-		*slot = choice = arena_new(&b->arena, uint16_t);
-		*choice = b->rules.count;
+		*slot = arena_dup(&b->arena, &next);
 		vec_push(&b->arena, &b->rules, *rule);
 	}
 	return *(uint16_t *)*slot;
@@ -105,17 +102,12 @@ static uint16_t choose(struct builder *b, struct sonde_unwind_rule rule)
 
 static void add_row(struct builder *b, uint32_t start, uint16_t choice)
 {
-	if (choice == (b->rows ? b->chosen[b->rows - 1] : CHOICE_NONE))
+	if (choice == b->last_choice)
 		return;
-	if (b->rows == b->room) {
-		b->room = MAX(2 * b->room, 1024);
-		b->starts = reallocarray(b->starts, b->room, sizeof(start));
-		b->chosen = reallocarray(b->chosen, b->room, sizeof(choice));
-		if (!b->starts || !b->chosen)
-			abort();
-	}
-	b->starts[b->rows] = start;
-	b->chosen[b->rows++] = choice;
+	text_add(&b->starts, &start, sizeof(start));
+	text_add(&b->chosen, &choice, sizeof(choice));
+	b->last_choice = choice;
+	b->rows++;
 }
 
 /* Sets the span's offsets, if the addresses are those of code in the file. */
@@ -165,15 +157,14 @@ static void read_cie(struct builder *b, struct section *section,
 {
 	struct cfi_cie cie = { .code_factor = entry->code_alignment_factor,
 			       .data_factor = entry->data_alignment_factor };
+	struct cfi_bytes code = { .at = entry->initial_instructions,
+				  .end = entry->initial_instructions_end };
 	struct cfi_program program;
 
 	if (entry->return_address_register != SONDE_DWARF_RA ||
 	    section->cies.count >= MAX_CIES || !read_augmentation(&cie, entry))
 		return;
-	cfi_program_start(
-		&program, &cie,
-		(struct cfi_bytes){ .at = entry->initial_instructions,
-				    .end = entry->initial_instructions_end });
+	cfi_program_start(&program, &cie, code);
 	if (cfi_program_step(&program) != UINT64_MAX || program.code.bad)
 		return;
 	cie.initial = program.state;
@@ -246,10 +237,7 @@ static void read_entries(struct builder *b, struct section section)
 	}
 }
 
-/*
- * Finds .eh_frame as the runtime does, since a file need not have section
- * headers.
- */
+/* Finds .eh_frame as the runtime does: a file need not have section headers. */
 static struct section eh_frame_by_segment(Elf *elf)
 {
 	struct section index = {}, frames = { .eh = true };
@@ -275,24 +263,18 @@ static struct section eh_frame_by_segment(Elf *elf)
 
 static void read_sections(struct builder *b)
 {
-	GElf_Shdr header;
-	Elf_Data *data =
-		elffile_data(elffile_section(b->elf, ".eh_frame", &header));
+	struct section eh = { .eh = true }, debug = {};
+	GElf_Shdr header = {};
 
-	if (data)
-		read_entries(b, (struct section){ .data = data,
-						  .address = header.sh_addr,
-						  .eh = true });
-	else
-		read_entries(b, eh_frame_by_segment(b->elf));
+	eh.data = elffile_section_data(b->elf, ".eh_frame", &header);
+	eh.address = header.sh_addr;
+	read_entries(b, eh.data ? eh : eh_frame_by_segment(b->elf));
 	/* Go has only this, beside an .eh_frame for any C that it links. */
-	data = elffile_data(elffile_section(b->elf, ".debug_frame", &header));
-	read_entries(b, (struct section){ .data = data });
+	debug.data = elffile_section_data(b->elf, ".debug_frame", &header);
+	read_entries(b, debug);
 }
 
-/*
- * Adds a span with one rule, cut short where it would overlap an existing span.
- */
+/* Adds a span with one rule, cut short where it would overlap another. */
 static void add_fallback(struct builder *b, uint64_t address, uint64_t size,
 			 struct sonde_unwind_rule rule)
 {
@@ -319,10 +301,7 @@ static void describe_stubs(struct builder *b)
 				     section.sh_size - plt->header, plt->rule);
 }
 
-/*
- * The entry point is the outermost frame, though the dynamic loader's CFI does
- * not say so.
- */
+/* The entry point is the outermost frame, but ld.so's CFI does not say so. */
 static void describe_entry(struct builder *b)
 {
 	const struct sonde_unwind_rule end = { .kind = SONDE_RULE_END };
@@ -410,7 +389,7 @@ static void read_segments(struct builder *b)
 
 struct cfi_table cfi_read(struct arena *arena, Elf *elf)
 {
-	struct builder b = { .elf = elf };
+	struct builder b = { .elf = elf, .last_choice = CHOICE_NONE };
 	struct cfi_table table = {};
 
 	if (!elffile_is_native(elf))
@@ -422,20 +401,18 @@ struct cfi_table cfi_read(struct arena *arena, Elf *elf)
 	add_rule(&b, &(struct sonde_unwind_rule){ .kind = SONDE_RULE_NONE });
 	if (b.spans.count)
 		add_spans(&b);
-	if (b.rows)
-		table = (struct cfi_table){
-			.starts = arena_copy(arena, b.starts,
-					     b.rows * sizeof(*b.starts)),
-			.choices = arena_copy(arena, b.chosen,
-					      b.rows * sizeof(*b.chosen)),
-			.rules = arena_copy(arena, b.rules.items,
-					    b.rules.count *
-						    sizeof(*b.rules.items)),
-			.row_count = b.rows,
-			.rule_count = b.rules.count,
-		};
-	free(b.starts);
-	free(b.chosen);
+	if (b.rows) {
+		table.starts =
+			arena_copy(arena, b.starts.data, b.starts.length);
+		table.choices =
+			arena_copy(arena, b.chosen.data, b.chosen.length);
+		table.rules = arena_copy(arena, b.rules.items,
+					 b.rules.count * sizeof(*table.rules));
+		table.row_count = b.rows;
+		table.rule_count = b.rules.count;
+	}
+	text_free(&b.starts);
+	text_free(&b.chosen);
 	arena_free(&b.arena);
 	return table;
 }

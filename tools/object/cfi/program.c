@@ -106,11 +106,6 @@ static bool fits_32(uint64_t value)
 	return (int64_t)value == (int32_t)value;
 }
 
-static bool fits_16(int64_t value)
-{
-	return value == (int16_t)value;
-}
-
 static struct sonde_unwind_rule cfa_expression(struct cfi_bytes code)
 {
 	uint8_t base = take_byte(&code) - DW_OP_breg0;
@@ -348,7 +343,7 @@ static bool encode_saved(const struct cfi_location *location, __s16 *offset,
 {
 	if (location->how == CFI_SAME || location->how == CFI_UNDEFINED)
 		return true;
-	if (!fits_16(location->value))
+	if (location->value != (int16_t)location->value)
 		return false;
 	if (location->how == CFI_AT_FP)
 		*flags |= from_fp;

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Runs the instructions of a CIE or an FDE, tracking the registers that rules
- * use.
- */
+/* Runs the instructions of a CIE or FDE, for the registers that rules use. */
 #ifndef SONDE_OBJECT_CFI_PROGRAM_H
 #define SONDE_OBJECT_CFI_PROGRAM_H
 

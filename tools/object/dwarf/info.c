@@ -79,10 +79,7 @@ bool die_member_offset(Dwarf_Die *member, uint64_t *offset)
 	return true;
 }
 
-/*
- * Reads each unit's address ranges. .debug_aranges has them, but clang omits
- * it.
- */
+/* Reads the units' address ranges, since clang omits .debug_aranges. */
 static void read_ranges(struct debuginfo *info)
 {
 	struct unit_range range;
@@ -101,14 +98,12 @@ static void read_ranges(struct debuginfo *info)
 
 static bool holds_strings(const char *section)
 {
-	return strstr(section, "debug_") &&
+	return section && strstr(section, "debug_") &&
 	       (strstr(section, "_str") || strstr(section, "_info") ||
 		strstr(section, "_types"));
 }
 
-/*
- * Ends each section with a NUL: libdw would return an unterminated last string.
- */
+/* Ends each section with a NUL: libdw would return an unterminated string. */
 static void terminate_strings(struct arena *arena, Dwarf *dwarf)
 {
 	Elf *elf = dwarf_getelf(dwarf);
@@ -122,8 +117,7 @@ static void terminate_strings(struct arena *arena, Dwarf *dwarf)
 		Elf_Data *data;
 
 		if (!gelf_getshdr(section, &header) ||
-		    !holds_strings(elf_strptr(elf, names, header.sh_name) ?:
-									    ""))
+		    !holds_strings(elf_strptr(elf, names, header.sh_name)))
 			continue;
 		data = elf_getdata(section, NULL);
 		if (data && data->d_buf && data->d_size &&
@@ -151,6 +145,7 @@ struct debuginfo *binary_debuginfo(struct binary *binary)
 	info = binary->debuginfo = arena_new(binary->arena, struct debuginfo);
 	info->arena = binary->arena;
 	info->dwarf = dwarf;
+	info->types.arena = binary->arena;
 	info->types.module = binary->path;
 	info->types.btf = btf__new_empty();
 	if (!info->types.btf)
@@ -158,14 +153,6 @@ struct debuginfo *binary_debuginfo(struct binary *binary)
 	btf__set_pointer_size(info->types.btf, binary->is_64bit ? 8 : 4);
 	read_ranges(info);
 	return info;
-}
-
-void debuginfo_close(struct debuginfo *info)
-{
-	if (!info)
-		return;
-	btf__free(info->types.btf);
-	dwarf_end(info->dwarf);
 }
 
 static void **entry_slot(struct debuginfo *info, uint64_t address)
@@ -190,15 +177,10 @@ bool debuginfo_function(struct debuginfo *info, uint64_t address,
 	const Dwarf_Die *found;
 
 	vec_for_each(range, &info->ranges) {
-		void **indexed;
-
-		if (address < range->start || address >= range->end)
+		if (address < range->start || address >= range->end ||
+		    !map_add(info->arena, &info->indexed, &range->unit.addr,
+			     sizeof(range->unit.addr)))
 			continue;
-		indexed = map_slot(info->arena, &info->indexed,
-				   &range->unit.addr, sizeof(range->unit.addr));
-		if (*indexed)
-			continue;
-		*indexed = info;
 		/* An assembler's DWARF has no parameters or real result type. */
 		if (dwarf_srclang(&range->unit) != DW_LANG_Mips_Assembler)
 			dwarf_getfuncs(&range->unit, index_function, info, 0);
@@ -210,48 +192,43 @@ bool debuginfo_function(struct debuginfo *info, uint64_t address,
 }
 
 /* Structs, unions and classes share one namespace, and typedefs have another. */
-static const char *type_key(struct debuginfo *info, bool composite,
-			    const char *scope, const char *name)
+static void index_type(struct debuginfo *info, Dwarf_Die *die, const char *name)
 {
-	return arena_printf(info->arena, "%c%s%s", composite ? 's' : 't', scope,
-			    name);
+	struct map *map = die_is_composite(die) ? &info->composites :
+						  &info->typedefs;
+
+	if (!map_get(map, name))
+		map_put(info->arena, map, name, arena_dup(info->arena, die));
 }
 
-static void index_type(struct debuginfo *info, Dwarf_Die *type,
-		       const char *scope, const char *name)
-{
-	const char *key = type_key(info, die_is_composite(type), scope, name);
-
-	if (!map_get(&info->named, key))
-		map_put(info->arena, &info->named, key,
-			arena_dup(info->arena, type));
-}
-
+/* A type is found by its name, with or without the prefix @scope. */
 static void index_types(struct debuginfo *info, Dwarf_Die *parent,
 			const char *scope, unsigned int depth)
 {
+	struct arena *arena = info->arena;
 	Dwarf_Die child;
 
 	die_for_each_child(&child, parent) {
 		int tag = dwarf_tag(&child);
-		const char *name;
+		const char *name, *inner = scope;
 
 		if (tag != DW_TAG_namespace && tag != DW_TAG_typedef &&
 		    tag != DW_TAG_base_type && !die_is_composite(&child))
 			continue;
 		name = dwarf_diename(&child);
-		if (tag == DW_TAG_namespace && depth < MAX_SCOPES)
-			index_types(info, &child,
-				    name ? arena_printf(info->arena,
-							"%s%s::", scope, name) :
-					   scope,
-				    depth + 1);
-		if (tag == DW_TAG_namespace || !name ||
-		    dwarf_hasattr(&child, DW_AT_declaration))
-			continue;
-		index_type(info, &child, scope, name);
-		if (*scope)
-			index_type(info, &child, "", name);
+		if (tag == DW_TAG_namespace) {
+			if (name)
+				inner = arena_printf(arena, "%s%s::", scope,
+						     name);
+			if (depth < MAX_SCOPES)
+				index_types(info, &child, inner, depth + 1);
+		} else if (name && !dwarf_hasattr(&child, DW_AT_declaration)) {
+			index_type(info, &child, name);
+			if (*scope)
+				index_type(info, &child,
+					   arena_printf(arena, "%s%s", scope,
+							name));
+		}
 	}
 }
 
@@ -261,13 +238,13 @@ uint32_t debuginfo_find_type(struct debuginfo *info, const char *name,
 	Dwarf_Die top, *type = NULL;
 	Dwarf_CU *unit = NULL;
 
-	if (!info->named.count)
+	if (!info->composites.count && !info->typedefs.count)
 		while (!dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL,
 					&top, NULL))
 			index_types(info, &top, "", 0);
 	if (kinds & (TYPES_KIND(STRUCT) | TYPES_KIND(UNION)))
-		type = map_get(&info->named, type_key(info, true, "", name));
+		type = map_get(&info->composites, name);
 	if (!type && kinds & TYPES_KIND(TYPEDEF))
-		type = map_get(&info->named, type_key(info, false, "", name));
+		type = map_get(&info->typedefs, name);
 	return type ? debuginfo_type(info, type) : 0;
 }

@@ -11,7 +11,7 @@
 #include "object/btf.h"
 
 enum value_location {
-	VALUE_UNAVAILABLE, /* see @why */
+	VALUE_UNAVAILABLE, /* the default; see @why */
 	VALUE_REGISTERS,
 	VALUE_STACK,
 	VALUE_INDIRECT, /* its address is in a register or on the stack */
@@ -47,7 +47,7 @@ struct debuginfo {
 	VEC(struct unit_range) ranges;
 	struct map indexed; /* units whose functions are in @entries */
 	struct map entries; /* by address */
-	struct map named; /* types by name, built on first use */
+	struct map composites, typedefs; /* by name, built on first use */
 	struct map variables; /* variables by name, likewise */
 	struct map ids; /* BTF ids by DIE */
 	struct map elements; /* element types, by the DIE of an inner dimension */
@@ -56,7 +56,6 @@ struct debuginfo {
 
 /* NULL if the binary has no DWARF. */
 struct debuginfo *binary_debuginfo(struct binary *binary);
-void debuginfo_close(struct debuginfo *info);
 
 /* The function that starts at @address, if DWARF describes one. */
 bool debuginfo_function(struct debuginfo *info, uint64_t address,
@@ -71,15 +70,9 @@ struct debug_global {
 	uint64_t address; /* or 0, if it has no fixed one */
 };
 
-/*
- * Whether the glob @pattern matches @path, or a suffix of it that follows a
- * '/'.
- */
+/* Whether the glob @pattern matches @path, or what follows any '/' in it. */
 bool source_matches(const char *pattern, const char *path);
-/*
- * Finds the variable @name in @file, or if that is NULL, as the code at @near
- * sees it.
- */
+/* Finds @name in @file, or if that is NULL, as the code at @near sees it. */
 bool debuginfo_global(struct debuginfo *info, const char *name,
 		      const char *file, uint64_t near,
 		      struct debug_global *global);
@@ -90,10 +83,7 @@ bool debuginfo_global(struct debuginfo *info, const char *name,
  */
 uint32_t debuginfo_type(struct debuginfo *info, Dwarf_Die *type);
 
-/*
- * signature.c. @clone says that the compiler has changed the function's
- * signature.
- */
+/* signature.c. A @clone is a function whose signature the compiler changed. */
 void debuginfo_signature(struct debuginfo *info, Dwarf_Die *function,
 			 uint64_t address, bool clone,
 			 struct debug_function *signature);

@@ -65,13 +65,17 @@ static bool refers_to(Dwarf_Die *param, Dwarf_Die *class)
 	       !strcmp(dwarf_diename(&type) ?: "", dwarf_diename(class) ?: "");
 }
 
-/* A destructor, or a constructor that copies or moves. */
+/* A user-provided destructor, or such a constructor that copies or moves. */
 static bool is_special_member(Dwarf_Die *method, Dwarf_Die *class)
 {
 	const char *name = dwarf_diename(method) ?: "";
 	const char *own = dwarf_diename(class) ?: "";
 	Dwarf_Die param;
 
+	if (dwarf_tag(method) != DW_TAG_subprogram ||
+	    dwarf_hasattr(method, DW_AT_artificial) ||
+	    die_number(method, DW_AT_defaulted, 0) == DW_DEFAULTED_in_class)
+		return false;
 	if (*name == '~')
 		return true;
 	if (strlen(name) != strcspn(own, "<") ||
@@ -82,20 +86,6 @@ static bool is_special_member(Dwarf_Die *method, Dwarf_Die *class)
 		    !dwarf_hasattr(&param, DW_AT_artificial))
 			return refers_to(&param, class);
 	return false;
-}
-
-/* gcc does not record how a class is passed, so infer it from its methods. */
-static void classify_method(struct layout *layout, Dwarf_Die *method,
-			    Dwarf_Die *class)
-{
-	if (dwarf_hasattr(method, DW_AT_artificial) ||
-	    die_number(method, DW_AT_defaulted, 0) == DW_DEFAULTED_in_class ||
-	    !is_special_member(method, class))
-		return;
-	if (dwarf_hasattr(method, DW_AT_deleted))
-		layout->unknown = true;
-	else
-		layout->type.by_reference = true;
 }
 
 static void classify_members(struct layout *layout, Dwarf_Die *type,
@@ -109,10 +99,15 @@ static void classify_members(struct layout *layout, Dwarf_Die *type,
 		uint64_t bits = die_number(&child, DW_AT_bit_size, 0);
 
 		layout->parts++;
-		if (die_number(&child, DW_AT_virtuality, 0))
+		if (die_number(&child, DW_AT_virtuality, 0)) {
 			layout->type.by_reference = true;
-		else if (dwarf_tag(&child) == DW_TAG_subprogram && !passing)
-			classify_method(layout, &child, type);
+		} else if (!passing && is_special_member(&child, type)) {
+			/* gcc omits how a class is passed, so infer it. */
+			if (dwarf_hasattr(&child, DW_AT_deleted))
+				layout->unknown = true;
+			else
+				layout->type.by_reference = true;
+		}
 		if (!die_member_offset(&child, &bit))
 			continue;
 		layout->type.align =
@@ -185,14 +180,8 @@ static bool describe_type(Dwarf_Die *die, struct arch_type *type)
 	       (!layout.unknown && !dwarf_aggregate_size(die, &type->size));
 }
 
-static void set_unavailable(struct debug_value *value, const char *why)
-{
-	value->location = VALUE_UNAVAILABLE;
-	value->why = why;
-}
-
 struct reading {
-	struct debuginfo *info;
+	struct arena *arena;
 	struct debug_function *signature;
 	Dwarf_Addr entry;
 	bool standard; /* the function follows the calling convention */
@@ -212,13 +201,12 @@ static void locate_by_convention(struct reading *r, struct debug_value *value,
 	r->unknown = at.kind == ARCH_UNKNOWN;
 	memcpy(value->words, at.words, sizeof(value->words));
 	if (r->unknown && is_result)
-		set_unavailable(value, "DWARF does not say how it is returned");
+		value->why = "DWARF does not say how it is returned";
 	else if (r->unknown)
-		set_unavailable(
-			value,
-			"DWARF does not say how it, an earlier parameter or the result is passed");
+		value->why =
+			"DWARF does not say how it, an earlier parameter or the result is passed";
 	else if (at.kind == ARCH_IN_FLOAT_REGISTERS)
-		set_unavailable(value, "it is in a floating-point register");
+		value->why = "it is in a floating-point register";
 	else if (at.indirect)
 		value->location = VALUE_INDIRECT;
 	else
@@ -233,35 +221,27 @@ static int argument_in(const Dwarf_Op *op)
 	return arch_argument_in(op->atom - DW_OP_reg0);
 }
 
-static bool read_constant(Dwarf_Die *param, int64_t *constant)
-{
-	Dwarf_Attribute attribute;
-
-	/* Only DW_FORM_sdata is ever negative, and this extends its sign. */
-	return !dwarf_formudata(dwarf_attr(param, DW_AT_const_value,
-					   &attribute),
-				(Dwarf_Word *)constant);
-}
-
 static void locate_by_dwarf(Dwarf_Die *param, Dwarf_Addr entry,
 			    struct debug_value *value)
 {
-	Dwarf_Attribute location;
+	Dwarf_Attribute attribute;
 	Dwarf_Op *ops;
 	size_t count;
 
-	set_unavailable(
-		value,
-		"the compiler changed how this function is called, and DWARF does not put it in an argument register");
-	if (read_constant(param, &value->constant)) {
+	/* Only DW_FORM_sdata is ever negative, and this extends its sign. */
+	if (!dwarf_formudata(dwarf_attr(param, DW_AT_const_value, &attribute),
+			     (Dwarf_Word *)&value->constant)) {
 		value->location = VALUE_CONSTANT;
 	} else if (dwarf_getlocation_addr(dwarf_attr(param, DW_AT_location,
-						     &location),
+						     &attribute),
 					  entry, &ops, &count, 1) == 1 &&
 		   count == 1 && argument_in(ops) != ARCH_NO_WORD) {
 		value->location = VALUE_REGISTERS;
 		value->words[0] = argument_in(ops);
 		value->words[1] = ARCH_NO_WORD;
+	} else {
+		value->why =
+			"the compiler changed how this function is called, and DWARF does not put it in an argument register";
 	}
 }
 
@@ -306,14 +286,14 @@ static void read_param(struct reading *r, Dwarf_Die *param)
 		locate_by_convention(r, &value, false);
 	else
 		locate_by_dwarf(param, r->entry, &value);
-	vec_push(r->info->arena, &r->signature->params, value);
+	vec_push(r->arena, &r->signature->params, value);
 }
 
 void debuginfo_signature(struct debuginfo *info, Dwarf_Die *function,
 			 uint64_t address, bool clone,
 			 struct debug_function *signature)
 {
-	struct reading r = { .info = info,
+	struct reading r = { .arena = info->arena,
 			     .signature = signature,
 			     .entry = address,
 			     .standard = !clone && follows_abi(function) };
@@ -325,9 +305,8 @@ void debuginfo_signature(struct debuginfo *info, Dwarf_Die *function,
 	if (signature->has_result && r.standard)
 		locate_by_convention(&r, result, true);
 	else
-		set_unavailable(
-			result,
-			"the compiler changed how this function is called, and may have dropped its result");
+		result->why =
+			"the compiler changed how this function is called, and may have dropped its result";
 	die_for_each_child(&child, function) {
 		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
 			read_param(&r, &child);

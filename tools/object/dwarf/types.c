@@ -8,7 +8,6 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
-#include "object/binary.h"
 #include "object/dwarf/info.h"
 
 static int id_of(struct debuginfo *info, Dwarf_Die *type)
@@ -18,9 +17,8 @@ static int id_of(struct debuginfo *info, Dwarf_Die *type)
 
 	if (!*slot) {
 		vec_push(info->arena, &info->converted, *type);
-		*slot = arena_copy(info->arena,
-				   &(int){ (int)info->converted.count },
-				   sizeof(int));
+		*slot = arena_dup(info->arena,
+				  &(int){ (int)info->converted.count });
 	}
 	return *(int *)*slot;
 }
@@ -124,19 +122,11 @@ static int add_dimension(struct debuginfo *info, Dwarf_Die *range, int element)
 	return btf__add_array(info->types.btf, element, element, count);
 }
 
-static int add_array(struct debuginfo *info, Dwarf_Die *type)
-{
-	Dwarf_Die range;
-
-	if (dwarf_child(type, &range))
-		return -1;
-	return add_dimension(info, &range, id_of_type_in(info, type));
-}
-
 static int add_type(struct debuginfo *info, Dwarf_Die *type)
 {
 	struct btf *btf = info->types.btf;
 	const int *element;
+	Dwarf_Die range;
 
 	switch (dwarf_tag(type)) {
 	case DW_TAG_base_type:
@@ -159,7 +149,9 @@ static int add_type(struct debuginfo *info, Dwarf_Die *type)
 	case DW_TAG_subroutine_type:
 		return btf__add_func_proto(btf, id_of_type_in(info, type));
 	case DW_TAG_array_type:
-		return add_array(info, type);
+		if (dwarf_child(type, &range))
+			return -1;
+		return add_dimension(info, &range, id_of_type_in(info, type));
 	case DW_TAG_subrange_type:
 		element = *map_slot(info->arena, &info->elements, &type->addr,
 				    sizeof(type->addr));

@@ -30,13 +30,10 @@ static void index_variables(struct debuginfo *info, Dwarf_Die *unit)
 	struct definition def = { .unit = *unit };
 
 	die_for_each_child(&def.die, unit) {
-		const char *name;
+		bool is_variable = dwarf_tag(&def.die) == DW_TAG_variable;
+		const char *name = is_variable ? dwarf_diename(&def.die) : NULL;
 
-		if (dwarf_tag(&def.die) != DW_TAG_variable ||
-		    dwarf_hasattr(&def.die, DW_AT_declaration))
-			continue;
-		name = dwarf_diename(&def.die);
-		if (!name)
+		if (!name || dwarf_hasattr(&def.die, DW_AT_declaration))
 			continue;
 		def.next = map_get(&info->variables, name);
 		map_put(info->arena, &info->variables, name,
@@ -63,10 +60,7 @@ static uint64_t address_of(Dwarf_Die *variable)
 	return address;
 }
 
-/*
- * Ranks a definition: the lowest wins, and SIZE_MAX means that it is not
- * visible.
- */
+/* The lowest rank wins. SIZE_MAX means that the definition is not visible. */
 static size_t rank_definition(struct definition *def, const char *file,
 			      uint64_t near)
 {

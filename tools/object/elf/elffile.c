@@ -101,6 +101,11 @@ Elf_Data *elffile_data(Elf_Scn *section)
 	return data && data->d_buf && data->d_size ? data : NULL;
 }
 
+Elf_Data *elffile_section_data(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	return elffile_data(elffile_section(elf, name, header));
+}
+
 bool elffile_segment(Elf *elf, unsigned int type, GElf_Phdr *header)
 {
 	for (int i = 0; gelf_getphdr(elf, i, header); i++)

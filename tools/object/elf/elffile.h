@@ -28,6 +28,7 @@ Elf_Scn *elffile_section(Elf *elf, const char *name, GElf_Shdr *header);
 bool elffile_has_section(Elf *elf, const char *name);
 /* A section's contents, decompressed, or NULL. */
 Elf_Data *elffile_data(Elf_Scn *section);
+Elf_Data *elffile_section_data(Elf *elf, const char *name, GElf_Shdr *header);
 /* The sections in which it may have PLT stubs. */
 const struct arch_plt_section *elffile_plt_sections(Elf *elf);
 /* The first segment of a type. */

@@ -12,10 +12,7 @@
 
 #define MAX_SYMBOLS (1 << 23)
 
-/*
- * Penalties that decide which alias of a function is shown, from the worst
- * down.
- */
+/* Penalties that decide which alias of a function is shown, the worst first. */
 #define RANK_LABEL (1 << 18)
 #define RANK_SIZELESS (1 << 17)
 #define RANK_LOCAL (1 << 16)
@@ -36,18 +33,6 @@ char *symtab_clean_name(struct arena *arena, const char *name)
 			*c = '?';
 	}
 	return copy;
-}
-
-static void read_segments(struct arena *arena, struct symtab *symtab, Elf *elf)
-{
-	GElf_Phdr header;
-
-	for (int i = 0; gelf_getphdr(elf, i, &header); i++)
-		if (header.p_type == PT_LOAD)
-			vec_push(arena, &symtab->segments,
-				 (struct symtab_segment){ header.p_offset,
-							  header.p_filesz,
-							  header.p_vaddr });
 }
 
 /* Prefers "read" to "__libc_read", and either to a local alias. */
@@ -100,8 +85,8 @@ static const char *copy_names(struct arena *arena, const Elf_Data *data)
 	return names;
 }
 
-/* Reads the first table of a type, and returns whether there is one. */
-static bool read_table(struct arena *arena, struct symtab *symtab, Elf *elf,
+/* Reads the first table of a type. */
+static void read_table(struct arena *arena, struct symtab *symtab, Elf *elf,
 		       unsigned int type)
 {
 	Elf_Data *data, *strings = NULL;
@@ -115,7 +100,7 @@ static bool read_table(struct arena *arena, struct symtab *symtab, Elf *elf,
 			strings = elffile_data(elf_getscn(elf, header.sh_link));
 	data = elffile_data(section);
 	if (!data || !strings)
-		return false;
+		return;
 	names = copy_names(arena, strings);
 	for (int i = 0; i < MAX_SYMBOLS && gelf_getsym(data, i, &symbol); i++) {
 		struct symtab_symbol found = { .address = symbol.st_value };
@@ -129,7 +114,6 @@ static bool read_table(struct arena *arena, struct symtab *symtab, Elf *elf,
 		if (found.size)
 			vec_push(arena, &symtab->symbols, found);
 	}
-	return true;
 }
 
 static int by_address(const void *left, const void *right)
@@ -141,6 +125,13 @@ static int by_address(const void *left, const void *right)
 	return (int)a->rank - (int)b->rank ?: strncmp(a->name, b->name, 255);
 }
 
+void symtab_sort(struct symtab_symbols *list)
+{
+	if (list->count)
+		qsort(list->items, list->count, sizeof(*list->items),
+		      by_address);
+}
+
 static bool is_label_in(const struct symtab_symbol *symbol,
 			const struct symtab_symbol *function)
 {
@@ -149,40 +140,25 @@ static bool is_label_in(const struct symtab_symbol *symbol,
 	       symbol->address - function->address < function->size;
 }
 
-/* Drops aliases, and returns how many symbols are left. */
-static size_t sort_symbols(struct symtab_symbol *items, size_t count)
+/* Also cuts each symbol short where the next begins. */
+static void sort_and_drop_aliases(struct symtab_symbols *list)
 {
-	struct symtab_symbol *last = items;
+	struct symtab_symbol *last = list->items;
 
-	if (!count)
-		return 0;
-	qsort(items, count, sizeof(*items), by_address);
-	for (size_t i = 1; i < count; i++) {
-		if (items[i].address == last->address ||
-		    is_label_in(&items[i], last))
-			continue;
-		last->size = MIN(last->size, items[i].address - last->address);
-		*++last = items[i];
-	}
-	return last - items + 1;
-}
-
-static void read_debug_file(struct arena *arena, struct symtab *symtab, int fd)
-{
-	Elf *elf;
-
-	if (fd < 0)
+	if (!list->count)
 		return;
-	elf = elffile_open(fd);
-	read_table(arena, symtab, elf, SHT_SYMTAB);
-	elf_end(elf);
-	close(fd);
+	symtab_sort(list);
+	vec_for_each(symbol, list) {
+		if (symbol->address == last->address ||
+		    is_label_in(symbol, last))
+			continue;
+		last->size = MIN(last->size, symbol->address - last->address);
+		*++last = *symbol;
+	}
+	list->count = last - list->items + 1;
 }
 
-/*
- * Reads the search table of .eh_frame_hdr, which all linkers encode in this
- * way.
- */
+/* Reads the search table of .eh_frame_hdr, which all linkers encode alike. */
 static void read_starts(struct arena *arena, struct symtab *symtab, Elf *elf)
 {
 	static const uint8_t usual[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4,
@@ -207,47 +183,48 @@ static void read_starts(struct arena *arena, struct symtab *symtab, Elf *elf)
 void symtab_read(struct arena *arena, struct symtab *symtab, Elf *elf,
 		 int debug_fd)
 {
-	read_debug_file(arena, symtab, debug_fd);
+	GElf_Phdr segment;
+
+	if (debug_fd >= 0) {
+		Elf *debug = elffile_open(debug_fd);
+
+		read_table(arena, symtab, debug, SHT_SYMTAB);
+		elf_end(debug);
+		close(debug_fd);
+	}
 	if (!elf)
 		return;
-	read_table(arena, symtab, elf, SHT_SYMTAB);
-	read_segments(arena, symtab, elf);
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD)
+			vec_push(arena, &symtab->segments, segment);
 	read_starts(arena, symtab, elf);
+	read_table(arena, symtab, elf, SHT_SYMTAB);
 	read_table(arena, symtab, elf, SHT_DYNSYM);
-	symtab->symbols.count =
-		sort_symbols(symtab->symbols.items, symtab->symbols.count);
+	sort_and_drop_aliases(&symtab->symbols);
 	symtab_read_stubs(arena, symtab, elf);
-	symtab->stubs.count =
-		sort_symbols(symtab->stubs.items, symtab->stubs.count);
+	sort_and_drop_aliases(&symtab->stubs);
 }
 
 uint64_t symtab_address(const struct symtab *symtab, uint64_t offset)
 {
-	for (size_t i = 0; i < symtab->segments.count; i++) {
-		const struct symtab_segment *at = &symtab->segments.items[i];
-
-		if (offset - at->offset < at->size)
-			return offset - at->offset + at->address;
-	}
+	vec_for_each(at, &symtab->segments)
+		if (offset - at->p_offset < at->p_filesz)
+			return offset - at->p_offset + at->p_vaddr;
 	/* A return address may be just past its segment. */
-	for (size_t i = 0; i < symtab->segments.count; i++) {
-		const struct symtab_segment *at = &symtab->segments.items[i];
-
-		if (offset - at->offset == at->size)
-			return at->address + at->size;
-	}
+	vec_for_each(at, &symtab->segments)
+		if (offset - at->p_offset == at->p_filesz)
+			return at->p_vaddr + at->p_filesz;
 	return offset;
 }
 
-size_t symtab_count_below(const struct symtab_symbol *items, size_t count,
-			  uint64_t address)
+size_t symtab_count_below(const struct symtab_symbols *list, uint64_t address)
 {
-	size_t low = 0, high = count;
+	size_t low = 0, high = list->count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (items[middle].address <= address)
+		if (list->items[middle].address <= address)
 			low = middle + 1;
 		else
 			high = middle;
@@ -255,23 +232,21 @@ size_t symtab_count_below(const struct symtab_symbol *items, size_t count,
 	return low;
 }
 
-static const struct symtab_symbol *find_in(const struct symtab_symbol *items,
-					   size_t count, uint64_t address)
+static const struct symtab_symbol *find_in(const struct symtab_symbols *list,
+					   uint64_t address)
 {
-	size_t below = symtab_count_below(items, count, address);
+	size_t below = symtab_count_below(list, address);
+	const struct symtab_symbol *last = below ? &list->items[below - 1] :
+						   NULL;
 
-	if (!below ||
-	    address - items[below - 1].address >= items[below - 1].size)
-		return NULL;
-	return &items[below - 1];
+	return last && address - last->address < last->size ? last : NULL;
 }
 
 const struct symtab_symbol *symtab_find(const struct symtab *symtab,
 					uint64_t address)
 {
-	return find_in(symtab->symbols.items, symtab->symbols.count, address) ?:
-		       find_in(symtab->stubs.items, symtab->stubs.count,
-			       address);
+	return find_in(&symtab->symbols, address) ?:
+		       find_in(&symtab->stubs, address);
 }
 
 uint64_t symtab_start(const struct symtab *symtab, uint64_t address)

@@ -1,14 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The symbolizer: from an address in a user program or library to its function.
- */
+/* The symbolizer: finds the function at an address in a program or library. */
 #ifndef SONDE_OBJECT_ELF_SYMTAB_H
 #define SONDE_OBJECT_ELF_SYMTAB_H
 
-#include <libelf.h>
+#include <gelf.h>
 #include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
 
 #include "base/vec.h"
 
@@ -19,17 +15,12 @@ struct symtab_symbol {
 	unsigned int rank; /* among aliases, the lowest is shown */
 };
 
-struct symtab_segment {
-	uint64_t offset;
-	uint64_t size;
-	uint64_t address;
-};
+NAMED_VEC(symtab_symbols, struct symtab_symbol);
 
 /* Addresses are the file's link-time addresses, as nm and addr2line use them. */
 struct symtab {
-	VEC(struct symtab_symbol) symbols;
-	VEC(struct symtab_symbol) stubs;
-	VEC(struct symtab_segment) segments;
+	struct symtab_symbols symbols, stubs;
+	VEC(GElf_Phdr) segments; /* those that are loaded */
 	/* Where functions begin, named or not: the index of .eh_frame. */
 	const struct symtab_start *starts;
 	size_t start_count;
@@ -54,9 +45,10 @@ const struct symtab_symbol *symtab_find(const struct symtab *symtab,
 /* Where the nearest function with CFI begins, or else @address itself. */
 uint64_t symtab_start(const struct symtab *symtab, uint64_t address);
 
-/* How many of these symbols, in order of address, begin at or below @address. */
-size_t symtab_count_below(const struct symtab_symbol *items, size_t count,
-			  uint64_t address);
+/* Sorts by address, and then by rank. */
+void symtab_sort(struct symtab_symbols *list);
+/* How many symbols of a sorted list begin at or below @address. */
+size_t symtab_count_below(const struct symtab_symbols *list, uint64_t address);
 
 /* A copy that is safe on a terminal: anyone can name a file or a function. */
 char *symtab_clean_name(struct arena *arena, const char *name);

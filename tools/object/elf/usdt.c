@@ -2,7 +2,6 @@
 /* Reads the notes in which <sys/sdt.h> describes a program's static probes. */
 #include "object/elf/usdt.h"
 
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,8 +63,8 @@ static void read_note(const struct binary *binary, const char *at, size_t size,
 void usdt_read(const struct binary *binary, struct usdt_marks *list)
 {
 	GElf_Shdr notes, base;
-	Elf_Data *data = elffile_data(
-		elffile_section(binary->elf, ".note.stapsdt", &notes));
+	Elf_Data *data =
+		elffile_section_data(binary->elf, ".note.stapsdt", &notes);
 	size_t next = 0, name, content;
 	GElf_Nhdr note;
 
@@ -96,30 +95,24 @@ uint64_t usdt_semaphore_at(const struct binary *binary, uint64_t address)
 	return 0;
 }
 
-/* size: ["-"] DIGITS ["f"] "@", which the oldest headers leave out */
-static const char *take_size(const char **at, struct usdt_operand *operand)
-{
-	char *end;
-	long size = strtol(*at, &end, 10);
-
-	operand->size = 8;
-	end += *end == 'f';
-	if (*end != '@')
-		return NULL;
-	if (size < -8 || size > 8 || __builtin_popcountl(labs(size)) != 1)
-		return "it is not 1, 2, 4 or 8 bytes long";
-	operand->size = labs(size);
-	operand->is_signed = size < 0;
-	*at = end + 1;
-	return NULL;
-}
-
+/* operand: [["-"] DIGITS ["f"] "@"] VALUE. The oldest headers give no size. */
 const char *usdt_parse(struct arena *arena, const char *text,
 		       struct usdt_operand *operand)
 {
-	*operand = (struct usdt_operand){};
-	return take_size(&text, operand) ?:
-		       arch_parse_operand(arena, text, &operand->value);
+	char *end;
+	long size = strtol(text, &end, 10);
+
+	*operand = (struct usdt_operand){ .size = 8 };
+	end += *end == 'f';
+	if (*end == '@') {
+		if (size < -8 || size > 8 ||
+		    __builtin_popcountl(labs(size)) != 1)
+			return "it is not 1, 2, 4 or 8 bytes long";
+		operand->size = labs(size);
+		operand->is_signed = size < 0;
+		text = end + 1;
+	}
+	return arch_parse_operand(arena, text, &operand->value);
 }
 
 const char *usdt_dashed(struct arena *arena, const char *name)
