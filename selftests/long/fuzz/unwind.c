@@ -96,24 +96,22 @@ static void read_symbols(struct arena *arena, Elf *elf)
 
 static void read_variables(struct points *points, const struct site *site)
 {
-	static const struct target_access accesses[] = { { NULL }, { "id" } };
-	static const struct target_path paths[] = {
-		{ .accesses = accesses },
-		{ .accesses = accesses, .count = 2 },
-		{ .accesses = accesses + 1, .count = 1 },
+	static const char *const members[] = { NULL, "id" };
+	const struct target chains[] = {
+		{ points, site, members, .count = 0 },
+		{ points, site, members, .count = 2 },
+		{ points, site, members + 1, .count = 1 },
 	};
-	const struct target_name *names;
-	size_t count = target_list(points, site, &names);
-	struct point_error error;
-	struct access_plan plan;
+	struct target_names names = target_list(points, site);
+	struct target t;
 
-	for (const struct target_path *path = paths;
-	     path < paths + ARRAY_SIZE(paths); path++) {
-		for (size_t i = 0; i < count; i++)
-			target_variable(points, site, names[i].name + 1, path,
-					&plan, &error);
-		target_cast(points, site, "box", ONLY_FILE, path, &plan,
-			    &error);
+	for (size_t i = 0; i < ARRAY_SIZE(chains); i++) {
+		vec_for_each(name, &names) {
+			t = chains[i];
+			target_variable(&t, name->name + 1);
+		}
+		t = chains[i];
+		target_cast(&t, "box", ONLY_FILE);
 	}
 }
 
@@ -129,8 +127,8 @@ static void read_sites(struct points *points, enum point_kind kind,
 
 	points_find(points, &query, &list, &error);
 	for (size_t i = 0; i < MIN(list.count, MOST_SITES); i++) {
-		list.sites[i].name = ONLY_FILE;
-		read_variables(points, &list.sites[i]);
+		list.items[i].name = ONLY_FILE;
+		read_variables(points, &list.items[i]);
 	}
 }
 

@@ -2,14 +2,17 @@
 /* Fills in a struct point_error. */
 #include "compiler/probes/error.h"
 
-void point_set_error(struct point_error *error, int index, bool absent,
-		     enum point_reason reason, const char *format, ...)
+void point_set_error(struct point_error *error, int index,
+		     enum point_reason reason, const char *hint,
+		     const char *format, ...)
 {
 	va_list args;
 
-	*error = (struct point_error){ .index = index,
-				       .absent = absent,
-				       .reason = reason };
+	*error = (struct point_error){ .index = index, .reason = reason };
+	error->absent =
+		reason != REASON_INVALID && reason != REASON_NO_PROGRAM &&
+		reason != REASON_NOT_LOADED && reason != REASON_NOT_SCALAR;
+	snprintf(error->hint, sizeof(error->hint), "%s", hint ?: "");
 	va_start(args, format);
 	vsnprintf(error->text, sizeof(error->text), format, args);
 	va_end(args);

@@ -10,7 +10,8 @@
 #include "base/diag.h"
 
 enum point_reason {
-	REASON_OTHER,
+	REASON_INVALID, /* the request is wrong on any host */
+	REASON_ABSENT, /* this host lacks it, for none of the reasons below */
 	REASON_NO_MATCH, /* nothing has that name, or a similar one */
 	REASON_MISSPELT, /* nothing has that name, and @subject is similar */
 	REASON_ELSEWHERE, /* it is in the module or the system @subject */
@@ -37,17 +38,17 @@ enum point_field {
 struct point_error {
 	/* An enum point_field. A front end may renumber it for its own syntax. */
 	int index;
-	/* The request was valid, but this host has no such thing. */
-	bool absent;
+	bool absent; /* the request is valid, but this host has no such thing */
 	enum point_reason reason;
 	const char *subject;
 	char text[256];
 	char hint[256]; /* or "" */
 };
 
-void point_set_error(struct point_error *error, int index, bool absent,
-		     enum point_reason reason, const char *format, ...)
-	PRINTF_LIKE(5, 6);
+/* @hint may be NULL. */
+void point_set_error(struct point_error *error, int index,
+		     enum point_reason reason, const char *hint,
+		     const char *format, ...) PRINTF_LIKE(5, 6);
 void point_set_hint(struct point_error *error, const char *format, ...)
 	PRINTF_LIKE(2, 3);
 /* Makes the reason REASON_MISSPELT, with its hint, unless @nearest is NULL. */
@@ -60,9 +61,11 @@ void point_set_nearest(struct point_error *error, const char *nearest);
 		-1;   \
 	})
 #define point_fail(error, index, ...) \
-	FAILING(point_set_error(error, index, false, REASON_OTHER, __VA_ARGS__))
-#define point_absent(error, index, reason, ...) \
-	FAILING(point_set_error(error, index, true, reason, __VA_ARGS__))
+	FAILING(point_set_error(error, index, REASON_INVALID, __VA_ARGS__))
+#define point_absent(error, index, ...) \
+	FAILING(point_set_error(error, index, REASON_ABSENT, __VA_ARGS__))
+#define point_fail_for(error, index, reason, ...) \
+	FAILING(point_set_error(error, index, reason, NULL, __VA_ARGS__))
 #define point_hint(error, ...) FAILING(point_set_hint(error, __VA_ARGS__))
 #define point_suggest(error, nearest) FAILING(point_set_nearest(error, nearest))
 

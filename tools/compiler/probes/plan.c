@@ -2,19 +2,14 @@
 /* Builds access plans, and emits the IR for them and for a site's filter. */
 #include "compiler/probes/plan.h"
 
-#include <sys/param.h>
-
 #include "compiler/ctype/ctype.h"
 
 void plan_add(struct access_plan *plan, enum plan_op op, int64_t n, uint32_t m)
 {
-	if (plan->count == PLAN_MAX_STEPS) {
+	if (plan->count == PLAN_MAX_STEPS)
 		plan->too_long = true;
-		return;
-	}
-	plan->steps[plan->count++] = (struct plan_step){ n, m, op };
-	if ((op == PLAN_ARG || op == PLAN_ARG_HIGH) && n != SONDE_ARG_RESULT)
-		plan->args = MAX(plan->args, n + 1);
+	else
+		plan->steps[plan->count++] = (struct plan_step){ n, m, op };
 }
 
 static struct ir_value lower_step(struct ir_builder *b, struct ir_value x,

@@ -35,7 +35,6 @@ struct plan_step {
 
 struct access_plan {
 	uint32_t count;
-	uint32_t args; /* the least sonde_probe_desc.args that it needs */
 	bool too_long; /* steps were dropped, so it must not be used */
 	struct plan_step steps[PLAN_MAX_STEPS];
 };

@@ -75,9 +75,9 @@ bool points_missed_tracefs(const struct points *points)
 
 int fail_without_dwarf(struct point_error *error, const char *path)
 {
-	point_absent(error, FIELD_NONE, REASON_OTHER, "%s has no DWARF", path);
-	return point_hint(error,
-			  "install its debug symbols, or build it with -g");
+	return point_absent(error, FIELD_NONE,
+			    "install its debug symbols, or build it with -g",
+			    "%s has no DWARF", path);
 }
 
 bool point_is_glob(const char *pattern)
@@ -113,27 +113,33 @@ struct site *search_add(struct site_search *s, enum sonde_probe_kind kind)
 {
 	struct site *site = vec_add(s->arena, &s->sites);
 
-	*site = (struct site){ .desc.kind = kind,
-			       .function = "",
-			       .module = "" };
+	site->desc.kind = kind;
+	site->function = site->module = "";
 	return site;
 }
 
-static int add_one(struct site_search *s, enum sonde_probe_kind kind)
+void search_warn(struct site_search *s, const char *format, ...)
 {
-	search_add(s, kind);
-	return 0;
+	va_list args;
+
+	va_start(args, format);
+	vec_push(s->arena, &s->sites.warnings,
+		 arena_vprintf(s->arena, format, args));
+	va_end(args);
 }
 
 static int find(struct site_search *s)
 {
 	switch (s->query->kind) {
 	case POINT_BEGIN:
-		return add_one(s, SONDE_PROBE_BEGIN);
+		search_add(s, SONDE_PROBE_BEGIN);
+		return 0;
 	case POINT_END:
-		return add_one(s, SONDE_PROBE_END);
+		search_add(s, SONDE_PROBE_END);
+		return 0;
 	case POINT_ERROR:
-		return add_one(s, SONDE_PROBE_ERROR);
+		search_add(s, SONDE_PROBE_ERROR);
+		return 0;
 	case POINT_TIMER:
 	case POINT_PROFILE:
 		return find_timer(s);
@@ -145,14 +151,9 @@ static int find(struct site_search *s)
 		return find_tracepoints(s);
 	case POINT_SYSCALL:
 		return find_syscalls(s);
-	case POINT_USER_FUNCTION:
-	case POINT_PLT:
-	case POINT_MARK:
-	case POINT_PROCESS_BEGIN:
-	case POINT_PROCESS_END:
-		break;
+	default:
+		return find_in_process(s);
 	}
-	return find_in_process(s);
 }
 
 /* modprobe accepts '-' for '_', but the kernel lists only the underscore. */
@@ -177,7 +178,7 @@ int points_find(struct points *points, const struct point_query *query,
 
 	*list = (struct site_list){};
 	if (q.modules && !strcmp(q.modules, "sonde"))
-		return point_fail(error, FIELD_OWNER,
+		return point_fail(error, FIELD_OWNER, NULL,
 				  "sonde cannot probe its own module");
 	if (q.modules) {
 		q.modules = with_underscores(s.arena, q.modules);
@@ -185,7 +186,6 @@ int points_find(struct points *points, const struct point_query *query,
 	}
 	if (find(&s))
 		return -1;
-	*list = (struct site_list){ s.sites.items, s.sites.count,
-				    s.warnings.items, s.warnings.count };
+	*list = s.sites;
 	return 0;
 }

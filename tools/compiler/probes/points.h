@@ -13,7 +13,6 @@
 #include "compiler/probes/error.h"
 #include "compiler/probes/site.h"
 
-struct ctypes;
 struct kernel;
 struct points;
 

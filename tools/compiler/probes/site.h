@@ -4,13 +4,10 @@
 #define SONDE_COMPILER_PROBES_SITE_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
+#include "base/vec.h"
 #include "uapi/program.h"
-
-struct binary;
-struct usdt_mark;
 
 /* Identifies an executable by what a handler can read of the current one. */
 struct site_program {
@@ -42,8 +39,7 @@ struct site {
 
 	/* In a process. */
 	struct binary *binary;
-	const struct binary
-		*executable; /* @binary, or the program that loads it */
+	const struct binary *executable; /* @binary, or what loads it */
 	const struct site_program *program; /* if set, other hits do not count */
 	uint64_t address; /* in @binary */
 	const char *signature; /* @function, with its parameters if it is C++ */
@@ -54,10 +50,9 @@ struct site {
 };
 
 struct site_list {
-	struct site *sites;
-	size_t count;
-	const char *const *warnings;
-	size_t warning_count;
+	struct site *items;
+	size_t count, room; /* as in a VEC */
+	VEC(const char *) warnings;
 };
 
 static inline bool site_returns(const struct site *site)

@@ -15,7 +15,6 @@
 #include "compiler/probes/points.h"
 
 struct syscall_arg;
-struct syscall_args;
 
 enum object_storage {
 	OBJECT_VALUE, /* at @offset in the value that the plan gives */

@@ -13,8 +13,8 @@
 #define MAX_MACRO_WORK (4 << 20) /* tokens that are read or copied for macros */
 #define MAX_MACRO_PARAMS 64
 #define MAX_CONSTANTS 1024 /* each @const() may search all kernel types */
-#define MAX_CHOICE_NODES \
-	256 /* that @choose_defined() tests, and so has twice */
+/* In what @choose_defined() tests, which it has to copy. */
+#define MAX_CHOICE_NODES 256
 #define MAX_WORD 1024 /* bytes in a name or a number */
 #define MAX_STRING (SONDE_MAX_STRING - 1)
 /* Every pass recurses over the tree, so this bounds their stacks too. */

@@ -120,7 +120,6 @@ struct handler {
 	struct scope scope;
 	struct saved_list saved;
 	bool saves_entry; /* it runs at the entry, only to fill @saved */
-	bool generated; /* the compiler wrote it, so MAXACTION does not apply */
 	const struct variable *displayed; /* the global that it shows at exit */
 };
 
@@ -211,9 +210,6 @@ void match_probe(struct compiler *c, const struct probe *probe);
 
 /* handlers.c */
 void group_sites(struct compiler *c, struct match *match);
-/* The library function that a preset's plan goes through, or NULL. */
-struct function *preset_function(struct compiler *c,
-				 const struct preset *preset);
 /* Whether @statement only sets a local that nothing reads. */
 bool is_dead_store(struct compiler *c, const struct match *match,
 		   const struct node *statement, bool in_alias);
@@ -226,38 +222,34 @@ struct expr_context {
 	const struct function *function;
 };
 
-/* For a NODE_TARGET or NODE_CAST. Returns NULL, or why there is no plan. */
-const struct ir_error *plan_access(struct compiler *c,
-				   const struct expr_context *ctx,
-				   const struct node *node,
-				   struct access_plan *plan, bool *absent);
-/* Likewise, with what @path asks for besides. */
-const struct ir_error *plan_path(struct compiler *c,
-				 const struct expr_context *ctx,
-				 const struct node *node,
-				 struct target_path path,
-				 struct access_plan *plan, bool *absent);
+struct shown_field {
+	const char *label;
+	struct pretty_text show;
+};
+
+/* How to evaluate a NODE_TARGET or a NODE_CAST. */
+struct planned {
+	const struct ir_error *error; /* why that is impossible, or NULL */
+	bool absent; /* as in struct point_error */
+	struct access_plan plan;
+	VEC(struct shown_field) fields; /* in place of @plan, if is_shown() */
+};
+
+struct planned plan_access(struct compiler *c, const struct expr_context *ctx,
+			   const struct node *node);
+/* Plans one object, and takes it apart into @pretty unless that is NULL. */
+struct planned plan_object(struct compiler *c, const struct expr_context *ctx,
+			   const struct node *node, struct pretty_text *pretty);
 const struct node *without_entry(const struct node *node);
 /* As node_walk(), without dead stores or code that @defined() rules out. */
 void walk_live(struct compiler *c, const struct expr_context *ctx,
 	       bool (*visit)(const struct node *node, void *context),
 	       void *context);
 
-/* show.c */
-struct shown_field {
-	const char *label;
-	struct pretty_text show;
-};
-
-NAMED_VEC(shown, struct shown_field);
-
-/* Whether a NODE_TARGET or NODE_CAST is as $$parms or $var$. */
+/* show.c. Whether a NODE_TARGET or NODE_CAST is like $$parms or $var$. */
 bool is_shown(const struct node *node);
-/* As plan_access(), for those. */
-const struct ir_error *plan_shown(struct compiler *c,
-				  const struct expr_context *ctx,
-				  const struct node *node, struct shown *shown,
-				  bool *absent);
+struct planned plan_shown(struct compiler *c, const struct expr_context *ctx,
+			  const struct node *node);
 
 /* entry.c */
 /* The handler that saves @handler's @entry() values, or NULL. */
@@ -272,7 +264,6 @@ struct sonde_probe_desc probe_desc(const struct handler *handler,
 /* For system calls that replace the registers, or may never return. */
 bool loses_arguments(const struct site *site);
 bool may_not_return(const struct site *site);
-void report_lost_returns(struct compiler *c);
 
 /* types.c */
 enum ir_kind kind_of(struct type *type);
@@ -318,9 +309,11 @@ struct ir_value lower_last_match(const struct intrinsic_call *call);
 /* builtins.c */
 extern const struct intrinsic stap_intrinsics[];
 
-/* lower.c */
-/* @text, cut to MAXSTRINGLEN. */
+/* lower/lower.c */
 struct ir_function *lower_handler(struct compiler *c, struct handler *handler);
 void lower_functions(struct compiler *c);
+
+/* lower/entry.c */
+void report_lost_returns(struct compiler *c);
 
 #endif

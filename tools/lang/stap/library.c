@@ -27,11 +27,10 @@ static void load_file(struct compiler *c, const char *file)
 	struct source *source;
 	struct script *script;
 
-	if (map_get(&c->library_files, file))
+	if (!map_add(c->arena, &c->library_files, file, strlen(file)))
 		return;
 	source = library_read(c->arena, &c->failure, c->options, file);
 	script = arena_new(c->arena, struct script);
-	map_put(c->arena, &c->library_files, file, script);
 	parse_script(c->arena, &c->failure, c->options, source, script);
 	declare(c, &c->library, script);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The index of the library's names, and its binary search. */
 #include "lang/stap/library_index.h"
 
 #include <string.h>

@@ -15,8 +15,8 @@ static int by_name(const void *left, const void *right)
 	return strcmp(a->name, b->name) ?: (a > b) - (a < b);
 }
 
-static void print_json(const struct site *site, const struct target_name *names,
-		       size_t count, bool variables)
+static void print_json(const struct site *site, struct target_names names,
+		       bool variables)
 {
 	struct text text = {};
 
@@ -24,8 +24,8 @@ static void print_json(const struct site *site, const struct target_name *names,
 	json_string(&text, "name", site->name);
 	if (variables) {
 		json_open(&text, "variables", '{');
-		for (size_t i = 0; i < count; i++)
-			json_string(&text, names[i].name, names[i].type);
+		vec_for_each(one, &names)
+			json_string(&text, one->name, one->type);
 		json_close(&text, '}');
 	}
 	json_print_line(&text, stdout);
@@ -34,17 +34,17 @@ static void print_json(const struct site *site, const struct target_name *names,
 static void print_site(struct points *points, const struct site *site,
 		       const struct run_options *options)
 {
-	const struct target_name *names = NULL;
-	size_t count =
-		options->list_variables ? target_list(points, site, &names) : 0;
+	struct target_names names = {};
 
+	if (options->list_variables)
+		names = target_list(points, site);
 	if (options->format == OUTPUT_JSON) {
-		print_json(site, names, count, options->list_variables);
+		print_json(site, names, options->list_variables);
 		return;
 	}
 	fputs(site->name, stdout);
-	for (size_t i = 0; i < count; i++)
-		printf(" %s:%s", names[i].name, names[i].type);
+	vec_for_each(one, &names)
+		printf(" %s:%s", one->name, one->type);
 	putchar('\n');
 }
 
@@ -56,7 +56,7 @@ static void print_sites(struct tool *tool, struct points *points,
 		arena_array(&tool->arena, const struct site *, list->count + 1);
 
 	for (size_t i = 0; i < list->count; i++)
-		order[i] = &list->sites[i];
+		order[i] = &list->items[i];
 	qsort(order, list->count, sizeof(*order), by_name);
 	for (size_t i = 0; i < list->count; i++)
 		if (!i || strcmp(order[i]->name, order[i - 1]->name) != 0)

@@ -80,7 +80,7 @@ static void add_probes(struct compiler *c, struct handler *handler)
 
 	vec_for_each(cookie, &handler->cookies) {
 		const struct site *site =
-			&match->list.sites[*cookie - match->first];
+			&match->list.items[*cookie - match->first];
 		struct ir_probe probe = {
 			.about = { site->name, match->at, match },
 			.desc = probe_desc(handler, site),
@@ -191,10 +191,10 @@ int stap_list(struct arena *arena, struct diag *diag,
 
 	if (attempt(c, list))
 		return -1;
-	all->sites = arena_array(arena, struct site, c->sites);
+	all->items = arena_array(arena, struct site, c->sites);
 	all->count = c->sites;
 	vec_for_each(match, &c->matches)
-		memcpy(all->sites + (*match)->first, (*match)->list.sites,
+		memcpy(all->items + (*match)->first, (*match)->list.items,
 		       (*match)->list.count * sizeof(struct site));
 	return 0;
 }

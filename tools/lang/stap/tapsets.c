@@ -14,10 +14,10 @@
 struct tapsets {
 	struct compiler *c;
 	VEC(struct script *) waiting;
-	/* By a name with a mark, as in struct library_entry. */
+	/* By a variable's name, or a function's "name/arity". */
 	struct map used;
 	struct map defined;
-	VEC(const char *) patterns; /* first parts that have a wildcard */
+	VEC(const char *) patterns; /* the first parts of the probe points */
 };
 
 static const char *declared_key(struct tapsets *t,

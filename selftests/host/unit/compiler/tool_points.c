@@ -81,8 +81,8 @@ static const char *resolve(fixture *self, const char *point)
 	self->list = resolved.list;
 	for (size_t i = 0; i < self->list.count; i++)
 		buffer_printf(&self->arena, &found, "%s%s@%x", i ? " " : "",
-			      self->list.sites[i].name,
-			      (uint32_t)self->list.sites[i].desc.value);
+			      self->list.items[i].name,
+			      (uint32_t)self->list.items[i].desc.value);
 	return found.data;
 }
 
@@ -97,24 +97,24 @@ static const char *plan_at(fixture *self, size_t site, const char *chain)
 	};
 	char *rest = arena_strdup(&self->arena, chain),
 	     *name = strsep(&rest, " ");
-	struct target_access accesses[8];
-	struct target_path path = { .accesses = accesses };
+	const char *members[8];
+	struct target t = { .points = self->points, .members = members };
 	struct buffer steps = {};
-	struct access_plan plan;
+	const struct access_plan *plan = &t.object.plan;
 
 	while (rest) {
 		char *word = strsep(&rest, " ");
 
-		accesses[path.count++].member = *word == '[' ? NULL : word;
+		members[t.count++] = *word == '[' ? NULL : word;
 	}
-	if (*name == '@' ?
-		    target_cast(self->points, NULL, name + 1, NULL, &path,
-				&plan, &self->error) :
-		    target_variable(self->points, &self->list.sites[site], name,
-				    &path, &plan, &self->error))
+	t.site = *name == '@' ? NULL : &self->list.items[site];
+	if (t.site ? target_variable(&t, name) :
+		     target_cast(&t, name + 1, NULL)) {
+		self->error = t.error;
 		return failure(self);
-	for (const struct plan_step *at = plan.steps;
-	     at < plan.steps + plan.count; at++) {
+	}
+	for (const struct plan_step *at = plan->steps;
+	     at < plan->steps + plan->count; at++) {
 		buffer_printf(&self->arena, &steps, "%s%s%ld",
 			      steps.length ? " " : "", ops[at->op], at->n);
 		if (at->m)
@@ -181,12 +181,12 @@ TEST_F(kernel, each_call_is_one_hit)
 		     "kernel.function(\"worker\")@81000400 "
 		     "kernel.function(\"worry\")@81000500",
 		     resolve(self, "kernel function=*wor*"));
-	EXPECT_EQ(SONDE_PROBE_OPTIONAL, self->list.sites[0].desc.flags);
+	EXPECT_EQ(SONDE_PROBE_OPTIONAL, self->list.items[0].desc.flags);
 	EXPECT_STREQ("kernel.function(\"work_alias\").return@81000100",
 		     resolve(self,
 			     "kernel function=work_alias return maxactive#7"));
-	EXPECT_EQ(0, self->list.sites[0].desc.flags);
-	EXPECT_EQ(7u, self->list.sites[0].desc.extra);
+	EXPECT_EQ(0, self->list.items[0].desc.flags);
+	EXPECT_EQ(7u, self->list.items[0].desc.extra);
 	EXPECT_STREQ("kernel.function(\"work+0x10\")@81000110",
 		     resolve(self, "kernel function=work+16"));
 	EXPECT_STREQ("module(\"my_disk\").function(\"disk_read\")@c0001000 "
@@ -198,11 +198,11 @@ TEST_F(kernel, timers_and_calls_resolve)
 {
 	EXPECT_STREQ("timer.us(256).randomize(6)@3e800",
 		     resolve(self, "timer us#256 randomize#6"));
-	EXPECT_EQ(6000u, self->list.sites[0].desc.extra);
+	EXPECT_EQ(6000u, self->list.items[0].desc.extra);
 	EXPECT_STREQ("timer.profile@0", resolve(self, "timer profile"));
 	EXPECT_STREQ("syscall.getppid.return@6e syscall.getppid.return@40",
 		     resolve(self, "syscall getpp* return"));
-	EXPECT_EQ(SONDE_PROBE_COMPAT, self->list.sites[1].desc.flags);
+	EXPECT_EQ(SONDE_PROBE_COMPAT, self->list.items[1].desc.flags);
 }
 
 TEST_F(kernel, perf_events_resolve)
@@ -210,12 +210,12 @@ TEST_F(kernel, perf_events_resolve)
 	EXPECT_STREQ("perf.hw_cache.dtlb.write.access@103 "
 		     "perf.hw_cache.dtlb.write.miss@10103",
 		     resolve(self, "perf hw_cache dtlb write *"));
-	EXPECT_EQ(3u, self->list.sites[1].desc.event);
-	EXPECT_EQ(1000000u, self->list.sites[1].desc.extra);
+	EXPECT_EQ(3u, self->list.items[1].desc.event);
+	EXPECT_EQ(1000000u, self->list.items[1].desc.extra);
 	EXPECT_STREQ("perf.hw.branch_misses.hz(99)@5",
 		     resolve(self, "perf hw branch_misses hz#99"));
-	EXPECT_EQ(SONDE_PROBE_FREQUENCY, self->list.sites[0].desc.flags);
-	EXPECT_EQ(99u, self->list.sites[0].desc.extra);
+	EXPECT_EQ(SONDE_PROBE_FREQUENCY, self->list.items[0].desc.flags);
+	EXPECT_EQ(99u, self->list.items[0].desc.extra);
 }
 
 TEST_F(kernel, errors_get_hints)
@@ -308,14 +308,15 @@ TEST_F(kernel, system_call_arguments_fit_each_abi)
 	EXPECT_STREQ("arg0 u0:32", plan_at(self, 0, "fd"));
 	EXPECT_STREQ("arg3", plan_at(self, 0, "pos"));
 	EXPECT_STREQ("arg3 u0:32 high4", plan_at(self, 1, "pos"));
-	EXPECT_EQ(PRESET_TEXT, target_preset(self->points, self->list.sites,
-					     "name", &preset));
+	preset = target_preset(self->points, self->list.items, "name");
+	EXPECT_EQ(PRESET_TEXT, preset.kind);
 	EXPECT_STREQ("pread64", preset.text);
-	EXPECT_EQ(PRESET_NUMBER, target_preset(self->points, self->list.sites,
-					       "buf_uaddr", &preset));
-	EXPECT_EQ(2u, preset.plan.args);
-	EXPECT_EQ(PRESET_NONE, target_preset(self->points, self->list.sites,
-					     "retval", &preset));
+	preset = target_preset(self->points, self->list.items, "buf_uaddr");
+	EXPECT_EQ(PRESET_NUMBER, preset.kind);
+	EXPECT_EQ(PLAN_ARG, preset.plan.steps[0].op);
+	EXPECT_EQ(1, preset.plan.steps[0].n);
+	preset = target_preset(self->points, self->list.items, "retval");
+	EXPECT_EQ(PRESET_NONE, preset.kind);
 }
 
 TEST_F(kernel, a_failed_query_gives_its_reason_in_no_language)
@@ -333,8 +334,8 @@ TEST_F(kernel, a_failed_query_gives_its_reason_in_no_language)
 	query.modules = "my-disk";
 	ASSERT_EQ(0,
 		  points_find(self->points, &query, &self->list, &self->error));
-	EXPECT_STREQ("my_disk", self->list.sites[0].module);
-	EXPECT_EQ(NULL, self->list.sites[0].name);
+	EXPECT_STREQ("my_disk", self->list.items[0].module);
+	EXPECT_EQ(NULL, self->list.items[0].name);
 }
 
 TEST_F(kernel, only_the_types_that_are_used_are_imported)

@@ -64,20 +64,18 @@ static const char *script_name(const struct function_search *s,
 static struct namesakes *namesakes_of(struct function_search *s,
 				      const char *module, const char *name)
 {
-	struct arena *arena = s->arena;
 	void **slot;
 
 	if (module)
-		name = arena_printf(arena, "%s:%s", module, name);
-	slot = map_slot(arena, &s->namesakes, name, strlen(name));
+		name = arena_printf(s->arena, "%s:%s", module, name);
+	slot = map_slot(s->arena, &s->namesakes, name, strlen(name));
 	if (!*slot)
-		*slot = arena_new(arena, struct namesakes);
+		*slot = arena_new(s->arena, struct namesakes);
 	return *slot;
 }
 
 static void consider(struct function_search *s, const struct ksym *symbol)
 {
-	struct arena *arena = s->arena;
 	char buffer[LONGEST_SYMBOL];
 	enum ksym_form form;
 	struct symbol_match match = { .symbol = symbol };
@@ -88,12 +86,12 @@ static void consider(struct function_search *s, const struct ksym *symbol)
 	    (s->query->exported && symbol->type == 't'))
 		return;
 	if (match.name == buffer)
-		match.name = arena_strdup(arena, buffer);
+		match.name = arena_strdup(s->arena, buffer);
 	match.part = form == KSYM_PART;
 	match.namesakes = namesakes_of(s, symbol->module, match.name);
 	match.namesakes->entries += !match.part;
 	match.namesakes->plain += form == KSYM_PLAIN;
-	vec_push(arena, &s->matches, match);
+	vec_push(s->arena, &s->matches, match);
 }
 
 static const struct ksym_table *table_of(const struct function_search *s,
@@ -107,13 +105,10 @@ static void scan(struct function_search *s, enum kallsyms_part part)
 	const struct ksym_table *table = table_of(s, part);
 	size_t fixed = strcspn(s->query->name, "*?[");
 
-	for (size_t i = 0; i < table->count; i++) {
-		const char *name = table->items[i].name;
-
-		if (!fixed || (*name == *s->query->name &&
-			       !strncmp(name, s->query->name, fixed)))
-			consider(s, &table->items[i]);
-	}
+	vec_for_each(symbol, table)
+		if (!fixed || (*symbol->name == *s->query->name &&
+			       !strncmp(symbol->name, s->query->name, fixed)))
+			consider(s, symbol);
 }
 
 static int add_site(struct function_search *s, const struct symbol_match *match)
@@ -123,7 +118,7 @@ static int add_site(struct function_search *s, const struct symbol_match *match)
 	struct site *site;
 
 	if (s->query->offset && s->query->offset >= symbol->size)
-		return point_fail(s->search->error, FIELD_NAME,
+		return point_fail(s->search->error, FIELD_NAME, NULL,
 				  "%s is only %#x bytes long", symbol->name,
 				  symbol->size);
 	if (s->query->returns || s->query->has_offset)
@@ -146,19 +141,18 @@ static bool is_in_file(struct function_search *s,
 {
 	const char *module = module_of(match->symbol), *key = match->name;
 	struct map *functions = map_get(&s->sources, module);
-	struct arena *arena = s->arena;
 
 	if (!functions) {
-		const char *path = kernel_debug_path(arena, module);
+		const char *path = kernel_debug_path(s->arena, module);
 
-		functions = arena_new(arena, struct map);
-		map_put(arena, &s->sources, module, functions);
-		if (!kernel_source_functions(arena, path, s->query->source,
+		functions = arena_new(s->arena, struct map);
+		map_put(s->arena, &s->sources, module, functions);
+		if (!kernel_source_functions(s->arena, path, s->query->source,
 					     functions))
 			s->no_debuginfo = s->no_debuginfo ?: path;
 	}
 	if (match->namesakes->entries > 1)
-		key = kernel_source_key(arena, key, match->symbol->address);
+		key = kernel_source_key(s->arena, key, match->symbol->address);
 	return map_get(functions, key);
 }
 
@@ -167,10 +161,10 @@ static int none_in_file(const struct function_search *s)
 	struct point_error *error = s->search->error;
 
 	if (!s->no_debuginfo)
-		return point_absent(error, FIELD_NAME, REASON_OTHER,
+		return point_absent(error, FIELD_NAME, NULL,
 				    "no function of '%s' matches '%s'",
 				    s->query->source, s->query->name);
-	point_absent(
+	point_fail_for(
 		error, FIELD_NAME, REASON_NO_SOURCES,
 		"choosing functions by source file takes debuginfo, and %s is missing",
 		s->no_debuginfo);
@@ -184,9 +178,7 @@ static int add_sites(struct function_search *s)
 	uint64_t last = 0;
 	uint32_t active;
 
-	for (size_t i = 0; i < s->matches.count; i++) {
-		const struct symbol_match *match = &s->matches.items[i];
-
+	vec_for_each(match, &s->matches) {
 		if (match->symbol->address == last ||
 		    (match->part && match->namesakes->entries) ||
 		    (s->query->source && !is_in_file(s, match)))
@@ -196,7 +188,7 @@ static int add_sites(struct function_search *s)
 			return -1;
 	}
 	if (s->query->has_offset && search->sites.count > 1) {
-		point_fail(search->error, FIELD_NAME,
+		point_fail(search->error, FIELD_NAME, NULL,
 			   "an offset needs one function, and '%s' matches %zu",
 			   s->query->name, search->sites.count);
 		return point_hint(
@@ -226,8 +218,7 @@ static void find_lookalikes(struct function_search *s, enum kallsyms_part part,
 	char buffer[LONGEST_SYMBOL];
 	enum ksym_form form;
 
-	for (size_t i = 0; i < table->count; i++) {
-		const struct ksym *symbol = &table->items[i];
+	vec_for_each(symbol, table) {
 		const char *name = script_name(s, symbol, buffer, &form);
 
 		if (!name)
@@ -255,35 +246,18 @@ static int no_such_function(struct function_search *s)
 
 	find_lookalikes(s, KALLSYMS_CORE, &found);
 	find_lookalikes(s, KALLSYMS_MODULES, &found);
-	if (found.module_exists) {
-		point_absent(error, FIELD_NAME, REASON_NO_MATCH,
-			     "no function matches '%s'", s->query->name);
-	} else {
-		point_absent(error, FIELD_OWNER, REASON_OTHER,
+	if (found.module_exists)
+		point_fail_for(error, FIELD_NAME, REASON_NO_MATCH,
+			       "no function matches '%s'", s->query->name);
+	else
+		point_absent(error, FIELD_OWNER, "load it with modprobe first",
 			     "no loaded module matches '%s'",
 			     s->query->modules);
-		point_hint(error, "load it with modprobe first");
-	}
 	if (!found.elsewhere)
 		return point_suggest(error, found.near.best);
 	error->reason = REASON_ELSEWHERE;
 	error->subject = module_of(found.elsewhere);
 	return -1;
-}
-
-static int check_symbols(struct site_search *s)
-{
-	int error = kallsyms_error(kernel_symbols(s->points->kernel));
-
-	if (!error)
-		return 0;
-	if (error != EPERM)
-		return point_fail(s->error, FIELD_NONE,
-				  "cannot read /proc/kallsyms: %s",
-				  strerror(error));
-	point_fail(s->error, FIELD_NONE,
-		   "/proc/kallsyms hides the kernel's addresses");
-	return point_hint(s->error, KERNEL_KPTR_HINT);
 }
 
 int find_functions(struct site_search *search)
@@ -293,12 +267,19 @@ int find_functions(struct site_search *search)
 				     .query = query,
 				     .arena = search->arena,
 				     .literal = strchr(query->name, '.') };
+	int error = kallsyms_error(kernel_symbols(search->points->kernel));
 
 	if (query->has_offset && query->returns)
-		return point_fail(search->error, FIELD_NAME,
+		return point_fail(search->error, FIELD_NAME, NULL,
 				  "a return probe cannot have an offset");
-	if (check_symbols(search))
-		return -1;
+	if (error == EPERM)
+		return point_fail(
+			search->error, FIELD_NONE, KERNEL_KPTR_HINT,
+			"/proc/kallsyms hides the kernel's addresses");
+	if (error)
+		return point_fail(search->error, FIELD_NONE, NULL,
+				  "cannot read /proc/kallsyms: %s",
+				  strerror(error));
 	if (query->in_kernel)
 		scan(&s, KALLSYMS_CORE);
 	if (query->modules)
@@ -309,11 +290,9 @@ int find_functions(struct site_search *search)
 		return query->source && s.matches.count ? none_in_file(&s) :
 							  no_such_function(&s);
 	if (s.no_debuginfo)
-		vec_push(
-			s.arena, &search->warnings,
-			arena_printf(
-				s.arena,
-				"modules without debuginfo were left out: %s is missing",
-				s.no_debuginfo));
+		search_warn(
+			search,
+			"modules without debuginfo were left out: %s is missing",
+			s.no_debuginfo);
 	return 0;
 }

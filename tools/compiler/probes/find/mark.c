@@ -2,25 +2,16 @@
 /* Finds USDT marks, the static probes of <sys/sdt.h>. */
 #include <string.h>
 
-#include "compiler/probes/find/process.h"
+#include "compiler/probes/find/search.h"
 #include "object/demangle.h"
 #include "object/elf/usdt.h"
 
-/* A script may write '-' where the mark's name has "__". */
-static bool names_mark(struct arena *arena, const char *pattern,
-		       const char *name)
+static int add_mark(struct site_search *s, const struct process_file *file,
+		    const struct usdt_mark *mark)
 {
-	return point_matches(pattern, name) ||
-	       point_matches(pattern, usdt_dashed(arena, name));
-}
-
-static int add_mark(struct process_scope *scope,
-		    const struct process_file *file,
-		    const struct usdt_mark *mark, bool wild)
-{
+	bool wild = point_is_glob(s->query->name);
 	uint64_t offset = binary_offset(file->binary, mark->address, PF_X);
 	uint64_t semaphore = binary_offset(file->binary, mark->semaphore, PF_W);
-	struct arena *arena = scope->search->arena;
 	const struct binary_symbol *function;
 	const char *hazard;
 	struct site *site;
@@ -30,35 +21,33 @@ static int add_mark(struct process_scope *scope,
 		return 0;
 	if (mark->semaphore && (!semaphore || semaphore % 2))
 		return process_reject(
-			scope, wild, mark->name,
+			s, wild, mark->name,
 			"its semaphore is not in the file's data",
 			"define the semaphore in the section \".probes\"");
-	hazard = user_copy_hazard(scope, file->binary, mark->address);
+	hazard = user_copy_hazard(s, file->binary, mark->address);
 	if (hazard)
-		return process_reject(scope, wild, mark->name, hazard,
+		return process_reject(s, wild, mark->name, hazard,
 				      USER_COPY_HINT);
-	site = process_add(scope, file, SONDE_PROBE_USER);
+	site = process_add(s, file, SONDE_PROBE_USER);
 	if (!site)
 		return -1;
 	function = binary_function_at(file->binary, mark->address);
 	site->desc.value = offset;
 	site->desc.extra = mark->semaphore ? semaphore : 0;
 	if (function)
-		site->function = demangle(arena, function->name, false);
+		site->function = demangle(s->arena, function->name, false);
 	site->address = mark->address;
 	site->mark = mark;
 	return 0;
 }
 
-int find_marks(struct process_scope *scope)
+int find_marks(struct site_search *s)
 {
-	const char *provider = scope->search->query->group;
-	const char *pattern = scope->search->query->name;
+	const char *provider = s->query->group, *pattern = s->query->name;
 	struct suggestion near = { .wanted = pattern };
-	struct site_search *search = scope->search;
 	size_t known = 0;
 
-	vec_for_each(file, &scope->files) {
+	vec_for_each(file, &s->files) {
 		struct usdt_marks list = {};
 
 		usdt_read(file->binary, &list);
@@ -67,17 +56,19 @@ int find_marks(struct process_scope *scope)
 			if (!point_matches(provider ?: "*", mark->provider))
 				continue;
 			suggest(&near, mark->name);
-			if (names_mark(search->arena, pattern, mark->name) &&
-			    add_mark(scope, file, mark, point_is_glob(pattern)))
+			/* A script may write '-' where the name has "__". */
+			if ((point_matches(pattern, mark->name) ||
+			     point_matches(pattern, usdt_dashed(s->arena,
+								mark->name))) &&
+			    add_mark(s, file, mark))
 				return -1;
 		}
 	}
-	if (search->sites.count || scope->left_out_count)
+	if (s->sites.count || s->left_out_count)
 		return 0;
-	point_absent(search->error, FIELD_NAME,
-		     known ? REASON_NO_MATCH : REASON_NO_MARKS,
-		     "no mark in %s matches '%s%s%s'",
-		     process_files_text(scope), provider ?: "",
-		     provider ? ":" : "", pattern);
-	return point_suggest(search->error, near.best);
+	point_fail_for(s->error, FIELD_NAME,
+		       known ? REASON_NO_MATCH : REASON_NO_MARKS,
+		       "no mark in %s matches '%s%s%s'", process_files_text(s),
+		       provider ?: "", provider ? ":" : "", pattern);
+	return point_suggest(s->error, near.best);
 }

@@ -68,8 +68,8 @@ static int no_such_call(struct site_search *s)
 		for (unsigned int n = 0; n < SONDE_MAX_SYSCALLS; n++)
 			if (syscall_name(n, compat))
 				suggest(&near, syscall_name(n, compat));
-	point_absent(s->error, FIELD_NAME, REASON_NO_MATCH,
-		     "no system call matches '%s'", near.wanted);
+	point_fail_for(s->error, FIELD_NAME, REASON_NO_MATCH,
+		       "no system call matches '%s'", near.wanted);
 	return point_suggest(s->error, near.best);
 }
 

@@ -15,7 +15,7 @@ int find_timer(struct site_search *s)
 
 	if ((q->period || !profile) &&
 	    (q->period < SONDE_MIN_PERIOD_NS || q->period > MAX_PERIOD))
-		return point_fail(s->error, FIELD_NAME,
+		return point_fail(s->error, FIELD_NAME, NULL,
 				  "a timer's period is from %d us to 10 years",
 				  SONDE_MIN_PERIOD_NS / 1000);
 	site = search_add(s, profile ? SONDE_PROBE_PROFILE : SONDE_PROBE_TIMER);
@@ -30,11 +30,11 @@ int find_perf_event(struct site_search *s)
 	struct site *site;
 
 	if (q->frequency && (q->rate < 1 || (uint64_t)q->rate > MAX_HZ))
-		return point_fail(s->error, FIELD_NAME,
+		return point_fail(s->error, FIELD_NAME, NULL,
 				  "an event's frequency is from 1 to %llu Hz",
 				  MAX_HZ);
 	if (q->rate < 1)
-		return point_fail(s->error, FIELD_NAME,
+		return point_fail(s->error, FIELD_NAME, NULL,
 				  "a sample takes at least 1 event");
 	site = search_add(s, SONDE_PROBE_PERF);
 	site->desc.event = q->event_type;

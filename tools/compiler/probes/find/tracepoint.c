@@ -34,8 +34,8 @@ static void consider(struct trace_search *s, const char *symbol,
 		return;
 	}
 	/* BTF may describe a function twice. */
-	for (size_t i = 0; i < search->sites.count; i++)
-		if (!strcmp(search->sites.items[i].tracepoint, name))
+	vec_for_each(known, &search->sites)
+		if (!strcmp(known->tracepoint, name))
 			return;
 	site = search_add(search, SONDE_PROBE_TRACEPOINT);
 	site->desc.flags =
@@ -68,8 +68,7 @@ static void scan_symbols(struct trace_search *s, enum kallsyms_part part)
 	const struct ksym_table *table =
 		kallsyms_table(kernel_symbols(s->search->points->kernel), part);
 
-	for (size_t i = 0; i < table->count; i++) {
-		const struct ksym *symbol = &table->items[i];
+	vec_for_each(symbol, table) {
 		const char *module = symbol->module ?: "kernel";
 
 		if (is_iterator(symbol->name) &&
@@ -106,11 +105,11 @@ static int no_such_tracepoint(struct trace_search *s)
 	const char *system = s->query->group, *name = s->query->name;
 	struct point_error *error = s->search->error;
 
-	point_absent(error, FIELD_NAME, REASON_NO_MATCH,
-		     "no tracepoint matches '%s%s%s'", system ?: "",
-		     system ? ":" : "", name);
+	point_fail_for(error, FIELD_NAME, REASON_NO_MATCH,
+		       "no tracepoint matches '%s%s%s'", system ?: "",
+		       system ? ":" : "", name);
 	if (system && !kernel_has_tracefs(s->search->points->kernel)) {
-		error->reason = REASON_OTHER;
+		error->reason = REASON_ABSENT;
 		return point_hint(error,
 				  "leave out '%s:', or " KERNEL_TRACEFS_HINT,
 				  system);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "arch/arch.h"
-#include "compiler/probes/find/process.h"
+#include "compiler/probes/find/search.h"
 #include "object/demangle.h"
 #include "object/dwarf/info.h"
 #include "object/elf/elffile.h"
@@ -14,14 +14,12 @@
 #define DEFAULT_ACTIVE 2048
 
 struct user_search {
-	struct process_scope *scope;
+	struct site_search *search;
+	const struct point_query *query;
 	struct arena *arena;
 	const char *pattern;
-	const char *source; /* a glob, or NULL */
 	bool stubs; /* search the PLT, and not the functions */
 	bool wild;
-	bool returns;
-	uint32_t maxactive;
 	const struct process_file *file;
 	struct map entered; /* names that have a symbol besides NAME.part.N */
 	struct map indirect; /* names of IFUNCs */
@@ -88,8 +86,7 @@ static bool matches(const struct user_search *s,
 {
 	const char *text;
 
-	if (symbol->type == STT_OBJECT ||
-	    (symbol->local && s->scope->search->query->exported))
+	if (symbol->type == STT_OBJECT || (symbol->local && s->query->exported))
 		return false;
 	*name = name_of(s, symbol->name);
 	if (s->pattern[stem_length(s->pattern)])
@@ -102,7 +99,7 @@ static bool matches(const struct user_search *s,
 static int reject_ifunc(struct user_search *s, const char *name)
 {
 	return process_reject(
-		s->scope, s->wild, name,
+		s->search, s->wild, name,
 		"it is an IFUNC, which only picks the code for this CPU",
 		arena_printf(
 			s->arena,
@@ -114,17 +111,19 @@ static int reject_ifunc(struct user_search *s, const char *name)
 static int add_site(struct user_search *s, const struct binary_symbol *symbol,
 		    const struct user_name *name, uint64_t offset)
 {
+	uint32_t active = s->query->maxactive ?: s->search->points->kretactive;
 	uint64_t semaphore =
 		usdt_semaphore_at(s->file->binary, symbol->address);
-	struct site *site = process_add(s->scope, s->file,
-					s->returns ? SONDE_PROBE_USER_RETURN :
-						     SONDE_PROBE_USER);
+	bool returns = s->query->returns;
+	struct site *site = process_add(s->search, s->file,
+					returns ? SONDE_PROBE_USER_RETURN :
+						  SONDE_PROBE_USER);
 
 	if (!site)
 		return -1;
 	site->desc.value = offset;
-	site->desc.extra = s->returns ? s->maxactive : semaphore;
-	site->desc.event = s->returns ? semaphore : 0;
+	site->desc.extra = returns ? (active ?: DEFAULT_ACTIVE) : semaphore;
+	site->desc.event = returns ? semaphore : 0;
 	site->desc.flags |= s->wild ? SONDE_PROBE_OPTIONAL : 0;
 	site->signature = name->full;
 	site->function = name->name;
@@ -142,7 +141,7 @@ static bool is_in_source(const struct user_search *s, uint64_t address)
 	Dwarf_Die function;
 
 	return info && debuginfo_function(info, address, &function) &&
-	       source_matches(s->source, dwarf_decl_file(&function));
+	       source_matches(s->query->source, dwarf_decl_file(&function));
 }
 
 /* A call must hit once: not once per alias, nor again in NAME.part.N. */
@@ -152,11 +151,11 @@ static int add_function(struct user_search *s,
 	struct binary *binary = s->file->binary;
 	uint64_t offset = binary_offset(binary, first->address, PF_X);
 	struct user_name name;
-	const char *hazard;
+	const char *hazard, *hint;
 
 	for (size_t i = 0; offset && i < aliases; i++) {
 		if (!matches(s, first + i, &name) ||
-		    (s->source && !is_in_source(s, first->address)))
+		    (s->query->source && !is_in_source(s, first->address)))
 			continue;
 		if (first[i].type == STT_GNU_IFUNC)
 			return reject_ifunc(s, name.name);
@@ -165,21 +164,21 @@ static int add_function(struct user_search *s,
 		    (name.part && map_get(&s->entered, name.full)))
 			continue;
 		hazard = arch_uprobe_hazard(binary_insn(binary, offset));
-		if (hazard)
-			return process_reject(s->scope, s->wild, name.name,
-					      hazard, "probe its callers");
-		hazard = user_copy_hazard(s->scope, binary, first->address);
-		if (hazard)
-			return process_reject(s->scope, s->wild, name.name,
-					      hazard, USER_COPY_HINT);
-		if (s->returns)
+		hint = "probe its callers";
+		if (!hazard) {
+			hazard = user_copy_hazard(s->search, binary,
+						  first->address);
+			hint = USER_COPY_HINT;
+		}
+		if (!hazard && s->query->returns) {
 			hazard = s->stubs ? user_name_hazard(first->name) :
 					    user_return_hazard(binary, first,
 							       aliases);
+			hint = "a return probe would harm the process; its entry can be probed";
+		}
 		if (hazard)
-			return process_reject(
-				s->scope, s->wild, name.name, hazard,
-				"a return probe would harm the process; its entry can be probed");
+			return process_reject(s->search, s->wild, name.name,
+					      hazard, hint);
 		return add_site(s, first + i, &name, offset);
 	}
 	return 0;
@@ -227,9 +226,9 @@ static int search_file(struct user_search *s)
 	const struct binary_symbol *symbols;
 	size_t next;
 
-	if (s->returns && binary->is_go)
+	if (s->query->returns && binary->is_go)
 		return process_reject(
-			s->scope, s->scope->files.count > 1,
+			s->search, s->search->files.count > 1,
 			"the returns of a Go program",
 			"Go moves its stacks, and would crash on a changed return address",
 			"probe the function's entry instead");
@@ -252,24 +251,23 @@ static int search_file(struct user_search *s)
 static int no_such_function(struct user_search *s)
 {
 	struct suggestion near = { .wanted = s->pattern };
-	struct point_error *error = s->scope->search->error;
-	struct binary *binary;
+	struct point_error *error = s->search->error;
+	struct binary *binary = s->search->files.items->binary;
+	const char *files = process_files_text(s->search);
 
-	s->file = s->scope->files.items;
-	binary = s->file->binary;
+	s->file = s->search->files.items;
 	if (s->stubs)
-		return point_absent(error, FIELD_NAME, REASON_OTHER,
+		return point_absent(error, FIELD_NAME, NULL,
 				    "no stub in the PLT of %s matches '%s'",
-				    process_files_text(s->scope), s->pattern);
-	if (s->source && !binary_debuginfo(binary))
-		return fail_without_dwarf(error, process_files_text(s->scope));
-	if (s->source)
-		return point_absent(error, FIELD_NAME, REASON_OTHER,
+				    files, s->pattern);
+	if (s->query->source && !binary_debuginfo(binary))
+		return fail_without_dwarf(error, files);
+	if (s->query->source)
+		return point_absent(error, FIELD_NAME, NULL,
 				    "no function of '%s' matches '%s'",
-				    s->source, s->pattern);
-	point_absent(error, FIELD_NAME, REASON_OTHER,
-		     "no function in %s matches '%s'",
-		     process_files_text(s->scope), s->pattern);
+				    s->query->source, s->pattern);
+	point_absent(error, FIELD_NAME, NULL, "no function in %s matches '%s'",
+		     files, s->pattern);
 	if (binary_imports(binary, s->pattern)) {
 		error->reason = REASON_IN_LIBRARY;
 		return -1;
@@ -293,42 +291,35 @@ static void warn_about_risk(struct user_search *s)
 				   user_return_risk(s->file->executable);
 
 	if (risk)
-		vec_push(
-			s->arena, &s->scope->search->warnings,
-			arena_printf(
-				s->arena,
-				"%s dies if it %s a function that has a return probe",
-				symtab_clean_name(s->arena,
-						  s->file->executable->path),
-				risk));
+		search_warn(
+			s->search,
+			"%s dies if it %s a function that has a return probe",
+			symtab_clean_name(s->arena, s->file->executable->path),
+			risk);
 }
 
-int find_user_functions(struct process_scope *scope)
+int find_user_functions(struct site_search *search)
 {
-	struct site_search *search = scope->search;
 	const struct point_query *query = search->query;
 	struct user_search s = {
-		.scope = scope,
+		.search = search,
+		.query = query,
 		.arena = search->arena,
 		.pattern = query->name,
-		.source = query->source,
 		.stubs = query->kind == POINT_PLT,
 		.wild = point_is_glob(query->name),
-		.returns = query->returns,
-		.maxactive = query->maxactive ?: search->points->kretactive,
 	};
 
-	s.maxactive = s.maxactive ?: DEFAULT_ACTIVE;
-	vec_for_each(file, &scope->files) {
+	vec_for_each(file, &search->files) {
 		size_t before = search->sites.count;
 
 		s.file = file;
 		if (search_file(&s))
 			return -1;
-		if (s.returns && search->sites.count > before)
+		if (query->returns && search->sites.count > before)
 			warn_about_risk(&s);
 	}
-	if (search->sites.count || scope->left_out_count)
+	if (search->sites.count || search->left_out_count)
 		return 0;
 	return no_such_function(&s);
 }

@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "compiler/probes/find/process.h"
+#include "compiler/probes/find/search.h"
 
 #define NOT_CALLED "it is not called, so it has no return address"
 #define RETURNS_TWICE "it returns twice"

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "compiler/probes/find/process.h"
+#include "compiler/probes/find/search.h"
 #include "object/elf/symtab.h"
 
 /* With no target, at most this many of a program's processes are checked. */
@@ -91,16 +91,16 @@ static void add_users_on_host(struct points *points, struct file_use *use,
 }
 
 /* The process that the query itself names, or 0. */
-static pid_t named_process(const struct process_scope *scope)
+static pid_t named_process(const struct site_search *s)
 {
-	return scope->is_target ? 0 : (pid_t)scope->pid;
+	return s->is_target ? 0 : (pid_t)s->pid;
 }
 
-static const struct file_use *use_of(struct process_scope *scope,
+static const struct file_use *use_of(struct site_search *s,
 				     const struct binary *binary)
 {
-	struct points *points = scope->search->points;
-	int key[] = { binary->fd, named_process(scope) };
+	struct points *points = s->points;
+	int key[] = { binary->fd, named_process(s) };
 	void **slot =
 		map_slot(&points->arena, &points->file_uses, key, sizeof(key));
 	struct file_use *use = *slot;
@@ -108,8 +108,8 @@ static const struct file_use *use_of(struct process_scope *scope,
 	if (use)
 		return use;
 	*slot = use = arena_new(&points->arena, struct file_use);
-	if (named_process(scope)) {
-		add_user(points, use, binary, named_process(scope));
+	if (named_process(s)) {
+		add_user(points, use, binary, named_process(s));
 	} else if (points->binaries.targets.tids.count) {
 		vec_for_each(pid, &points->binaries.targets.tids)
 			add_user(points, use, binary, *pid);
@@ -120,19 +120,17 @@ static const struct file_use *use_of(struct process_scope *scope,
 }
 
 /* The entry and the return, or a listing and the script, would repeat it. */
-static void warn_once(struct site_search *search, const char *text)
+static void warn_once(struct site_search *s, const char *text)
 {
-	if (map_get(&search->points->warned, text))
-		return;
-	map_put(search->arena, &search->points->warned, text, search);
-	vec_push(search->arena, &search->warnings, text);
+	if (map_add(s->arena, &s->points->warned, text, strlen(text)))
+		search_warn(s, "%s", text);
 }
 
-const char *user_copy_hazard(struct process_scope *scope,
-			     const struct binary *binary, uint64_t address)
+const char *user_copy_hazard(struct site_search *s, const struct binary *binary,
+			     uint64_t address)
 {
-	const struct file_use *use = use_of(scope, binary);
-	struct site_search *search = scope->search;
+	const struct file_use *use = use_of(s, binary);
+	const char *text;
 	size_t count = 0;
 	pid_t pid = 0;
 
@@ -144,63 +142,47 @@ const char *user_copy_hazard(struct process_scope *scope,
 	}
 	if (count && count == use->users)
 		return arena_printf(
-			search->arena,
+			s->arena,
 			"process %d runs a copy of that code in anonymous memory, where the kernel puts no probe",
 			pid);
-	if (count)
-		warn_once(
-			search,
-			arena_printf(
-				search->arena,
-				"process %d runs a copy of the code of %s in anonymous memory, where no probe fires",
-				pid,
-				symtab_clean_name(search->arena,
-						  binary->path)));
+	if (!count)
+		return NULL;
+	text = arena_printf(
+		s->arena,
+		"process %d runs a copy of the code of %s in anonymous memory, where no probe fires",
+		pid, symtab_clean_name(s->arena, binary->path));
+	warn_once(s, text);
 	return NULL;
 }
 
-/* An unprivileged user cannot see others' mappings; the module rejects those. */
-static bool can_see(struct arena *arena, pid_t pid)
+void user_warn_if_unmapped(struct site_search *s)
 {
-	return procfs_mappings(arena, pid).all.count;
-}
-
-void user_warn_if_unmapped(struct process_scope *scope)
-{
-	struct site_search *search = scope->search;
-	const struct thread_list *targets = &search->points->binaries.targets;
-	pid_t pid = named_process(scope);
+	const struct thread_list *targets = &s->points->binaries.targets;
+	pid_t pid = named_process(s);
 	const struct binary *missing = NULL;
-	const char *who, *namesake;
+	const char *who, *namesake, *text;
 
 	if (!pid && targets->tids.count)
 		pid = *targets->tids.items;
-	if (!pid || !search->sites.count)
+	if (!pid || !s->sites.count)
 		return;
-	vec_for_each(file, &scope->files) {
-		missing = use_of(scope, file->executable)->users ?
-				  file->binary :
-				  file->executable;
-		if (use_of(scope, missing)->users)
+	vec_for_each(file, &s->files) {
+		missing = use_of(s, file->executable)->users ? file->binary :
+							       file->executable;
+		if (use_of(s, missing)->users)
 			return;
 	}
-	if (!missing || !can_see(search->arena, pid))
+	/* An unprivileged user cannot see others' mappings; the module rejects those. */
+	if (!missing || !procfs_mappings(s->arena, pid).all.count)
 		return;
-	who = scope->pid ? arena_printf(search->arena,
-					"process %d does not map", pid) :
-			   "no process of the cgroup maps";
-	namesake = use_of(scope, missing)->namesake;
-	warn_once(
-		search,
-		symtab_clean_name(
-			search->arena,
-			arena_printf(
-				search->arena,
-				"%s %s, so there are no hits from it until that is loaded%s%s",
-				who,
-				scope->files.count == 1 ?
-					missing->path :
-					process_files_text(scope),
-				namesake ? "; its own is " : "",
-				namesake ?: "")));
+	who = s->pid ? arena_printf(s->arena, "process %d does not map", pid) :
+		       "no process of the cgroup maps";
+	namesake = use_of(s, missing)->namesake;
+	text = arena_printf(
+		s->arena,
+		"%s %s, so there are no hits from it until that is loaded%s%s",
+		who,
+		s->files.count == 1 ? missing->path : process_files_text(s),
+		namesake ? "; its own is " : "", namesake ?: "");
+	warn_once(s, symtab_clean_name(s->arena, text));
 }

@@ -33,35 +33,20 @@ static int find_address(struct points *points, const char *module,
 	if (!count)
 		count = kallsyms_function(symbols, core ? "" : module, name,
 					  address);
-	if (kallsyms_error(symbols)) {
-		point_fail(error, FIELD_NONE,
-			   "/proc/kallsyms does not give the address of '%s'",
-			   name);
-		return point_hint(error, KERNEL_KPTR_HINT);
-	}
+	if (kallsyms_error(symbols))
+		return point_fail(
+			error, FIELD_NONE, KERNEL_KPTR_HINT,
+			"/proc/kallsyms does not give the address of '%s'",
+			name);
 	if (count > 1)
 		return point_fail(
-			error, FIELD_NONE,
+			error, FIELD_NONE, NULL,
 			"'%s' has %u variables called '%s', and kallsyms does not tell them apart",
 			module, count, name);
 	if (!count)
-		return point_absent(error, FIELD_NONE, REASON_NO_MATCH,
-				    "'%s' has no variable '%s'", module, name);
-	return 0;
-}
-
-/* The symbol of a per-CPU variable is an offset from the CPU's own area. */
-static int add_cpu_area(struct points *points, struct access_plan *plan,
-			struct point_error *error)
-{
-	uint64_t areas;
-
-	if (find_address(points, "kernel", "__per_cpu_offset", &areas, error))
-		return -1;
-	plan_add(plan, PLAN_CONTEXT, SONDE_CONTEXT_CPU, 0);
-	plan_add(plan, PLAN_SCALE, sizeof(areas), 0);
-	plan_add(plan, PLAN_ADD, (int64_t)areas, 0);
-	plan_add(plan, PLAN_READ, sizeof(areas), 0);
+		return point_fail_for(error, FIELD_NONE, REASON_NO_MATCH,
+				      "'%s' has no variable '%s'", module,
+				      name);
 	return 0;
 }
 
@@ -71,14 +56,21 @@ int find_kernel_global(struct points *points, const char *module,
 {
 	struct types *types = kernel_types(points->kernel, module);
 	uint32_t id = types ? types_find(types, name, TYPES_KIND(VAR)) : 0;
-	uint64_t address;
+	uint64_t address, areas;
 
 	*object = (struct site_object){ .storage = OBJECT_MEMORY };
 	if (find_address(points, module, name, &address, error))
 		return -1;
-	if (id && this_cpu && is_per_cpu(types, id) &&
-	    add_cpu_area(points, &object->plan, error))
-		return -1;
+	/* The symbol of a per-CPU variable is an offset from the CPU's own area. */
+	if (id && this_cpu && is_per_cpu(types, id)) {
+		if (find_address(points, "kernel", "__per_cpu_offset", &areas,
+				 error))
+			return -1;
+		plan_add(&object->plan, PLAN_CONTEXT, SONDE_CONTEXT_CPU, 0);
+		plan_add(&object->plan, PLAN_SCALE, sizeof(areas), 0);
+		plan_add(&object->plan, PLAN_ADD, (int64_t)areas, 0);
+		plan_add(&object->plan, PLAN_READ, sizeof(areas), 0);
+	}
 	plan_add(&object->plan, PLAN_ADD, (int64_t)address, 0);
 	if (id)
 		object->type = ctype_import(
@@ -117,25 +109,8 @@ static int find_files(struct points *points, const struct site *site,
 	if (!path)
 		vec_push(&points->arena, &list->files, site->binary);
 	else if (binaries_find(&points->binaries, path, list))
-		return point_absent(error, FIELD_NONE, REASON_OTHER,
+		return point_absent(error, FIELD_NONE, NULL,
 				    "%s is not a program or library", path);
-	return 0;
-}
-
-/* A variable is as far from the probed code in memory as it is in the file. */
-static int add_load_address(struct access_plan *plan, const struct site *site,
-			    const struct binary *binary,
-			    struct point_error *error)
-{
-	if (binary_is_fixed(binary))
-		return 0;
-	if (!site || !site_is_user_code(site) || site->binary != binary)
-		return FAILING(point_set_error(
-			error, FIELD_NONE, false, REASON_NOT_LOADED,
-			"where %s is loaded is known only to probes in it",
-			binary->path));
-	plan_add(plan, PLAN_CONTEXT, SONDE_CONTEXT_ADDRESS, 0);
-	plan_add(plan, PLAN_ADD, -(int64_t)site->address, 0);
 	return 0;
 }
 
@@ -163,16 +138,25 @@ int find_user_global(struct points *points, const struct site *site,
 	if (!info)
 		return fail_without_dwarf(error, binary->path);
 	if (!debuginfo_global(info, name, source, near, &global))
-		return point_absent(error, FIELD_NONE, REASON_NO_MATCH,
-				    "%s has no variable '%s'%s%s", binary->path,
-				    name, source ? " in " : "", source ?: "");
+		return point_fail_for(error, FIELD_NONE, REASON_NO_MATCH,
+				      "%s has no variable '%s'%s%s",
+				      binary->path, name, source ? " in " : "",
+				      source ?: "");
 	if (!global.address)
 		return point_absent(
-			error, FIELD_NONE, REASON_OTHER,
+			error, FIELD_NONE, NULL,
 			"'%s' has no fixed address: it is thread-local, or was optimized away",
 			name);
-	if (add_load_address(&object->plan, site, binary, error))
-		return -1;
+	if (!binary_is_fixed(binary)) {
+		if (!site || !site_is_user_code(site) || site->binary != binary)
+			return point_fail_for(
+				error, FIELD_NONE, REASON_NOT_LOADED,
+				"where %s is loaded is known only to probes in it",
+				binary->path);
+		/* It is as far from the probed code in memory as in the file. */
+		plan_add(&object->plan, PLAN_CONTEXT, SONDE_CONTEXT_ADDRESS, 0);
+		plan_add(&object->plan, PLAN_ADD, -(int64_t)site->address, 0);
+	}
 	plan_add(&object->plan, PLAN_ADD, (int64_t)global.address, 0);
 	object->type = ctype_import(
 		&points->types,
@@ -198,8 +182,8 @@ const struct ctype *find_user_type(struct points *points,
 	}
 	path = path ?: site->module;
 	if (found.debuginfo)
-		point_absent(error, FIELD_NONE, REASON_NO_MATCH,
-			     "%s has no type '%s'", path, name);
+		point_fail_for(error, FIELD_NONE, REASON_NO_MATCH,
+			       "%s has no type '%s'", path, name);
 	else
 		fail_without_dwarf(error, path);
 	return NULL;

@@ -5,8 +5,8 @@
 #include "compiler/probes/variables/sources.h"
 #include "object/btf.h"
 
-#define no_prototype(error, ...) \
-	point_absent(error, FIELD_NONE, REASON_NO_PROTOTYPE, __VA_ARGS__)
+#define no_prototype(s, ...) \
+	point_fail_for((s)->error, FIELD_NONE, REASON_NO_PROTOTYPE, __VA_ARGS__)
 
 /* What BTF says of the function behind a site. */
 struct prototype {
@@ -16,30 +16,28 @@ struct prototype {
 	unsigned int count;
 };
 
-static int find_prototype(struct points *points, const struct site *site,
-			  struct prototype *proto, struct point_error *error)
+static int find_prototype(struct variable_search *s, struct prototype *proto)
 {
+	const struct site *site = s->site;
 	struct ctype_origin function;
 	const char *name;
 	size_t length;
 
-	if (!kernel_types(points->kernel, site->module)) {
-		point_absent(error, FIELD_NONE, REASON_OTHER,
-			     "there is no BTF for '%s'", site->module);
-		return point_hint(error, KERNEL_BTF_HINT);
-	}
+	if (!kernel_types(s->points->kernel, site->module))
+		return point_absent(s->error, FIELD_NONE, KERNEL_BTF_HINT,
+				    "there is no BTF for '%s'", site->module);
 	if (site->ambiguous)
 		return no_prototype(
-			error,
+			s,
 			"several functions are called %s, and BTF does not tell them apart",
 			site->function);
 	ksym_form(site->symbol, &length);
-	name = arena_strndup(&points->arena, site->symbol, length);
-	function = ctype_find_in(&points->types, site->module, name,
+	name = arena_strndup(&s->points->arena, site->symbol, length);
+	function = ctype_find_in(&s->points->types, site->module, name,
 				 TYPES_KIND(FUNC));
 	if (!function.types)
-		return no_prototype(
-			error, "the kernel's BTF does not describe %s", name);
+		return no_prototype(s, "the kernel's BTF does not describe %s",
+				    name);
 	proto->types = function.types;
 	proto->btf = types_resolve(
 		function.types,
@@ -81,7 +79,7 @@ static void set_type(struct variable_search *s, const struct prototype *proto,
 static int find_result(struct variable_search *s, const struct prototype *proto)
 {
 	if (!proto->btf->type)
-		return point_absent(s->error, FIELD_NONE, REASON_OTHER,
+		return point_absent(s->error, FIELD_NONE, NULL,
 				    "%s returns nothing", s->site->function);
 	set_type(s, proto, proto->btf->type);
 	s->object->storage = OBJECT_RESULT;
@@ -120,15 +118,15 @@ static int find(struct variable_search *s)
 	struct prototype proto;
 
 	if (s->site->past_entry)
-		return point_absent(
+		return point_fail_for(
 			s->error, FIELD_NONE, REASON_PAST_ENTRY,
 			"parameters are known only at a function's entry");
 	if (!is_unchanged(s->site, result))
 		no_prototype(
-			s->error,
+			s,
 			"the compiler turned this function into %s, and may have changed its %s",
 			s->site->symbol, result ? "result" : "parameters");
-	else if (!find_prototype(s->points, s->site, &proto, s->error))
+	else if (!find_prototype(s, &proto))
 		return result ? find_result(s, &proto) :
 				find_parameter(s, &proto);
 	if (!s->wanted.number)
@@ -137,31 +135,23 @@ static int find(struct variable_search *s)
 	return 0;
 }
 
-static void list(struct points *points, const struct site *site,
-		 struct site_variables *all)
+static void list(struct variable_search *s)
 {
-	struct arena *arena = &points->arena;
-	struct point_error ignored;
+	struct arena *arena = &s->points->arena;
+	const struct site *site = s->site;
 	struct prototype proto;
 
-	if (site->past_entry || find_prototype(points, site, &proto, &ignored))
+	if (site->past_entry || find_prototype(s, &proto))
 		return;
 	if (site_returns(site) && proto.btf->type && is_unchanged(site, true))
-		vec_push(arena, all,
-			 (struct site_variable){
-				 .is_result = true,
-				 .type = types_name(arena, proto.types,
-						    proto.btf->type) });
+		list_variable(s, NULL, 0,
+			      types_name(arena, proto.types, proto.btf->type));
 	if (!is_unchanged(site, false))
 		return;
 	for (unsigned int n = proto.first; n < proto.count; n++)
-		vec_push(arena, all,
-			 (struct site_variable){
-				 .name = param_name(&proto, n),
-				 .number = n + 1 - proto.first,
-				 .type = types_name(
-					 arena, proto.types,
-					 btf_params(proto.btf)[n].type) });
+		list_variable(s, param_name(&proto, n), n + 1 - proto.first,
+			      types_name(arena, proto.types,
+					 btf_params(proto.btf)[n].type));
 }
 
 const struct variable_source kernel_variables = { list, find };

@@ -61,22 +61,20 @@ static int find(struct variable_search *s)
 			  plan_operand(s->site, &operand, &s->object->plan);
 	if (!problem)
 		return 0;
-	return point_absent(s->error, FIELD_NONE, REASON_OTHER,
+	return point_absent(s->error, FIELD_NONE, NULL,
 			    "the argument %s of %s cannot be read: %s", text,
 			    mark->name, problem);
 }
 
-static void list(struct points *points, const struct site *site,
-		 struct site_variables *all)
+static void list(struct variable_search *s)
 {
-	for (unsigned int n = 1; n <= site->mark->operands.count; n++) {
-		struct site_variable one = { .number = n, .type = "long" };
-		struct site_object object;
-		struct point_error ignored;
+	struct site_object object;
 
-		if (!site_find_variable(points, site, one, &object, &ignored))
-			vec_push(&points->arena, all, one);
-	}
+	for (unsigned int n = 1; n <= s->site->mark->operands.count; n++)
+		if (!site_find_variable(s->points, s->site,
+					(struct site_variable){ .number = n },
+					&object, s->error))
+			list_variable(s, NULL, n, "long");
 }
 
 const struct variable_source mark_variables = { list, find };

@@ -32,7 +32,7 @@ static int load_register(struct site_object *object, uint32_t bits,
 	if (word >= (result ? 1 : SONDE_MAX_ARGS) ||
 	    object->offset % 64 + bits > 64)
 		return point_fail(
-			error, FIELD_NONE,
+			error, FIELD_NONE, NULL,
 			"this value is passed where a probe cannot see it");
 	if (object->storage != OBJECT_VALUE)
 		plan_add(&object->plan, PLAN_ARG,
@@ -56,11 +56,11 @@ int object_load(struct site_object *object, struct point_error *error)
 	uint32_t bytes = ctype_bytes_spanned(shift, bits);
 
 	if (type->record)
-		return FAILING(point_set_error(
-			error, FIELD_NONE, false, REASON_NOT_SCALAR,
-			"%s is not a number or a pointer", type->name));
+		return point_fail_for(error, FIELD_NONE, REASON_NOT_SCALAR,
+				      "%s is not a number or a pointer",
+				      type->name);
 	if (type->kind != CTYPE_INT && type->kind != CTYPE_POINTER)
-		return point_fail(error, FIELD_NONE,
+		return point_fail(error, FIELD_NONE, NULL,
 				  "a value of type %s cannot be read",
 				  type->name);
 	if (object->storage != OBJECT_MEMORY)
@@ -90,12 +90,12 @@ int object_index(struct points *points, struct site_object *object,
 
 	if (object->storage != OBJECT_MEMORY)
 		return point_fail(
-			error, FIELD_NONE,
+			error, FIELD_NONE, NULL,
 			"an array that is passed by value cannot be indexed");
 	if (record && ctype_complete(points_types(points), record))
 		size = record->size;
 	if (!size)
-		return point_fail(error, FIELD_NONE,
+		return point_fail(error, FIELD_NONE, NULL,
 				  "the size of %s is not known",
 				  object->type->name);
 	plan_add(&object->plan, PLAN_INDEX, (int64_t)size, slot);
@@ -105,7 +105,7 @@ int object_index(struct points *points, struct site_object *object,
 int object_address(struct site_object *object, struct point_error *error)
 {
 	if (object->storage != OBJECT_MEMORY || object->bits)
-		return point_fail(error, FIELD_NONE, "%s has no address",
+		return point_fail(error, FIELD_NONE, NULL, "%s has no address",
 				  object->bits ? "a bit-field" :
 						 "a value in a register");
 	add_offset(object);

@@ -12,27 +12,37 @@ static const struct variable_source *source_of(const struct site *site)
 	return site->symbol ? &kernel_variables : NULL;
 }
 
+void list_variable(struct variable_search *s, const char *name,
+		   unsigned int number, const char *type)
+{
+	vec_push(&s->points->arena, &s->all,
+		 (struct site_variable){ name, number, !number, type });
+}
+
 struct site_variables site_list_variables(struct points *points,
 					  const struct site *site)
 {
-	struct site_variables list = {};
+	struct point_error ignored;
+	struct variable_search s = { .points = points,
+				     .site = site,
+				     .error = &ignored };
 
 	if (source_of(site))
-		source_of(site)->list(points, site, &list);
-	return list;
+		source_of(site)->list(&s);
+	return s.all;
 }
 
 int no_such_variable(const struct variable_search *s)
 {
-	return point_absent(s->error, FIELD_NONE, REASON_NO_MATCH,
-			    "the probe has no such argument");
+	return point_fail_for(s->error, FIELD_NONE, REASON_NO_MATCH,
+			      "the probe has no such argument");
 }
 
 int site_find_variable(struct points *points, const struct site *site,
 		       struct site_variable wanted, struct site_object *object,
 		       struct point_error *error)
 {
-	struct variable_search s = { points, site, wanted, object, error };
+	struct variable_search s = { points, site, error, wanted, object, {} };
 
 	*object = (struct site_object){};
 	if (!source_of(site) || (wanted.is_result && !site_returns(site)))

@@ -72,21 +72,15 @@ static int find(struct variable_search *s)
 	return 0;
 }
 
-static void list(struct points *points, const struct site *site,
-		 struct site_variables *all)
+static void list(struct variable_search *s)
 {
-	const struct syscall_args *args = site_syscall_args(points, site);
+	const struct syscall_args *args = site_syscall_args(s->points, s->site);
 
-	if (site_returns(site))
-		vec_push(&points->arena, all,
-			 (struct site_variable){ .is_result = true,
-						 .type = "long" });
+	if (site_returns(s->site))
+		list_variable(s, NULL, 0, "long");
 	for (unsigned int i = 0; i < args->count; i++)
-		vec_push(&points->arena, all,
-			 (struct site_variable){
-				 .name = args->args[i].name,
-				 .number = args->args[i].position + 1,
-				 .type = args->args[i].type });
+		list_variable(s, args->args[i].name, args->args[i].position + 1,
+			      args->args[i].type);
 }
 
 const struct variable_source syscall_variables = { list, find };

@@ -14,33 +14,19 @@ static int find_signature(const struct site *site,
 	Dwarf_Die function;
 
 	if (!site->binary->is_64bit)
-		return point_absent(
+		return point_fail_for(
 			error, FIELD_NONE, REASON_COMPAT_CODE,
 			"the variables of 32-bit code are not supported");
 	if (!info || !debuginfo_function(info, site->address, &function)) {
-		point_absent(error, FIELD_NONE, REASON_NO_PROTOTYPE,
-			     "%s has no DWARF for %s", site->module,
-			     site->function);
+		point_fail_for(error, FIELD_NONE, REASON_NO_PROTOTYPE,
+			       "%s has no DWARF for %s", site->module,
+			       site->function);
 		return point_hint(
 			error, "install its debug symbols or build it with -g");
 	}
 	debuginfo_signature(info, &function, site->address, site->clone,
 			    signature);
 	return 0;
-}
-
-/* On entry the stack can be read in place. On return, only ARG has a copy. */
-static void locate_on_stack(struct site_object *object, const struct site *site,
-			    int word)
-{
-	if (site_returns(site)) {
-		object->storage = OBJECT_ARGS;
-		object->offset = word * 64ull;
-		return;
-	}
-	plan_add(&object->plan, PLAN_REGISTER, arch_register_sp, 1);
-	object->storage = OBJECT_MEMORY;
-	object->offset = arch_stack_argument(word) * 8ull;
 }
 
 static int locate(struct variable_search *s, struct debug_value *value)
@@ -60,11 +46,19 @@ static int locate(struct variable_search *s, struct debug_value *value)
 		memcpy(object->words, value->words, sizeof(object->words));
 		return 0;
 	case VALUE_STACK:
-		locate_on_stack(object, s->site, word);
+		/* On entry the stack can be read in place. On return, only ARG has a copy. */
+		if (site_returns(s->site)) {
+			object->storage = OBJECT_ARGS;
+			object->offset = word * 64ull;
+			return 0;
+		}
+		plan_add(&object->plan, PLAN_REGISTER, arch_register_sp, 1);
+		object->storage = OBJECT_MEMORY;
+		object->offset = arch_stack_argument(word) * 8ull;
 		return 0;
 	case VALUE_INDIRECT:
 		if (!result && word >= SONDE_MAX_ARGS)
-			return point_absent(s->error, FIELD_NONE, REASON_OTHER,
+			return point_absent(s->error, FIELD_NONE, NULL,
 					    "'%s' is too far up the stack",
 					    value->name);
 		plan_add(&object->plan, PLAN_ARG, word, 0);
@@ -74,7 +68,7 @@ static int locate(struct variable_search *s, struct debug_value *value)
 		plan_add(&object->plan, PLAN_ADD, value->constant, 0);
 		return 0;
 	default:
-		return point_absent(s->error, FIELD_NONE, REASON_OTHER,
+		return point_absent(s->error, FIELD_NONE, NULL,
 				    "'%s' of %s cannot be read: %s",
 				    value->name, s->site->symbol, value->why);
 	}
@@ -89,7 +83,7 @@ static int find(struct variable_search *s)
 	if (find_signature(s->site, &signature, s->error))
 		return -1;
 	if (s->wanted.is_result && !signature.has_result)
-		return point_absent(s->error, FIELD_NONE, REASON_OTHER,
+		return point_absent(s->error, FIELD_NONE, NULL,
 				    "%s returns nothing", s->site->function);
 	if (s->wanted.is_result)
 		return locate(s, &signature.result);
@@ -101,34 +95,27 @@ static int find(struct variable_search *s)
 }
 
 /* @number is 0 for the result. */
-static void add(struct points *points, struct debuginfo *info,
-		struct debug_value *value, unsigned int number,
-		struct site_variables *all)
+static void add(struct variable_search *s, struct debug_value *value,
+		unsigned int number)
 {
-	uint32_t id;
+	struct debuginfo *info = binary_debuginfo(s->site->binary);
 
-	if (value->location == VALUE_UNAVAILABLE || !*value->name)
-		return;
-	id = debuginfo_type(info, &value->type);
-	vec_push(&points->arena, all,
-		 (struct site_variable){
-			 number ? value->name : NULL, number, !number,
-			 types_name(&points->arena, &info->types, id) });
+	if (value->location != VALUE_UNAVAILABLE && *value->name)
+		list_variable(s, number ? value->name : NULL, number,
+			      types_name(&s->points->arena, &info->types,
+					 debuginfo_type(info, &value->type)));
 }
 
-static void list(struct points *points, const struct site *site,
-		 struct site_variables *all)
+static void list(struct variable_search *s)
 {
-	struct debuginfo *info = binary_debuginfo(site->binary);
 	struct debug_function signature;
-	struct point_error ignored;
 
-	if (find_signature(site, &signature, &ignored))
+	if (find_signature(s->site, &signature, s->error))
 		return;
-	if (site_returns(site))
-		add(points, info, &signature.result, 0, all);
+	if (site_returns(s->site))
+		add(s, &signature.result, 0);
 	for (size_t i = 0; i < signature.params.count; i++)
-		add(points, info, &signature.params.items[i], i + 1, all);
+		add(s, &signature.params.items[i], i + 1);
 }
 
 const struct variable_source user_variables = { list, find };

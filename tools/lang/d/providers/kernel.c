@@ -18,8 +18,7 @@ static void add_functions(struct search *s, bool returns)
 	};
 	struct site_list list = d_find_sites(s, &query);
 
-	for (size_t i = 0; i < list.count; i++) {
-		struct site *site = &list.sites[i];
+	vec_for_each(site, &list) {
 		const char *const fields[] = { "fbt",
 					       d_module_name(site->module),
 					       site->function, side };
@@ -85,8 +84,7 @@ static void search_tracepoints(struct search *s)
 	     (!strcmp(query.name, "entry") || !strcmp(query.name, "return"))))
 		return;
 	list = d_find_sites(s, &query);
-	for (size_t i = 0; i < list.count; i++) {
-		struct site *site = &list.sites[i];
+	vec_for_each(site, &list) {
 		const char *module = d_module_name(site->module);
 		const char *const fields[] = {
 			"sdt",

@@ -66,8 +66,8 @@ struct site_list d_find_sites(struct search *s, const struct point_query *query)
 	struct site_list list;
 
 	if (!points_find(s->c->env->points, query, &list, &error)) {
-		for (size_t i = 0; i < list.warning_count; i++)
-			d_warn(s->c, at, NULL, "%s", list.warnings[i]);
+		vec_for_each(warning, &list.warnings)
+			d_warn(s->c, at, NULL, "%s", *warning);
 	} else if (s->named && !error.absent) {
 		d_fail(s->c, at, error.hint, "%s", error.text);
 	} else if (s->named && error.reason == REASON_MISSPELT) {
@@ -90,7 +90,7 @@ void d_search_native(struct search *s)
 		providers[i]->search(s);
 		/* "BEGIN" or "tick-1s" need not wait for kallsyms and BTF. */
 		if (s->found.count && providers[i]->exclusive &&
-		    !strpbrk(d_pattern(s, D_NAME), "*?["))
+		    !point_is_glob(d_pattern(s, D_NAME)))
 			return;
 	}
 }
@@ -132,11 +132,12 @@ static const char *provider_hint(const struct search *s)
 			buffer_printf(c->arena, &all, "%s, ",
 				      (*decl)->provider);
 	}
-	return did_you_mean(c->arena, &near) ?:
-					       arena_printf(
-						       c->arena,
-						       "the providers are %spid$target, and a program's own, as NAME$target",
-						       all.data);
+	if (near.best)
+		return did_you_mean(c->arena, &near);
+	return arena_printf(
+		c->arena,
+		"the providers are %spid$target, and a program's own, as NAME$target",
+		all.data);
 }
 
 static bool is_provider(const struct compiler *c, const char *name)
@@ -189,12 +190,12 @@ static _Noreturn void no_match(const struct search *s)
 		hint = provider_hint(s);
 	if (!hint && !*f[D_PROVIDER])
 		hint = short_hint(s);
-	d_fail(s->c, s->description->at,
-	       hint  ?:
-		       arena_printf(
-			       s->c->arena,
-			       "'sonde dtrace -l -P %s' lists its probes; -Z lets a description match none",
-			       f[D_PROVIDER]),
+	if (!hint)
+		hint = arena_printf(
+			s->c->arena,
+			"'sonde dtrace -l -P %s' lists its probes; -Z lets a description match none",
+			f[D_PROVIDER]);
+	d_fail(s->c, s->description->at, hint,
 	       "probe description %s:%s:%s:%s does not match any probes",
 	       f[D_PROVIDER], f[D_MODULE], f[D_FUNCTION], f[D_NAME]);
 }

@@ -15,7 +15,6 @@
 
 struct process {
 	const char *prefix; /* of the provider, before the pid */
-	const char *digits;
 	uint32_t pid;
 };
 
@@ -34,12 +33,7 @@ static struct process process_of(const struct search *s)
 	    !strcmp(name + strlen(name) - strlen(target), target))
 		digits = name + strlen(name) - strlen(target);
 	return (struct process){ arena_strndup(c->arena, name, digits - name),
-				 digits, strtoul(digits, NULL, 10) };
-}
-
-static const char *file_name(const struct site *site)
-{
-	return basename(site->module);
+				 strtoul(digits, NULL, 10) };
 }
 
 /* Suffixes may be left out: "libc" stands for "libc.so.6". */
@@ -59,12 +53,11 @@ static bool names_file(const struct search *s, const char *name)
 /* Whether the description's module is the program's own name. */
 static bool names_program(const struct search *s, uint32_t pid)
 {
-	const struct d_request *request = s->c->request;
-	const char *path = request->env.command;
+	const char *path = s->c->env->command;
 	struct arena *arena = s->c->arena;
 	int fd;
 
-	if (!path || pid != request->env.target) {
+	if (!path || pid != s->c->env->target) {
 		fd = procfs_open(0, procfs_path(arena, (pid_t)pid, "exe"), 0);
 		if (fd < 0)
 			return false;
@@ -72,15 +65,29 @@ static bool names_program(const struct search *s, uint32_t pid)
 		close(fd);
 	}
 	return path && d_matches(s, D_MODULE, basename(path)) &&
-	       !strpbrk(d_pattern(s, D_MODULE), "*?[");
+	       !point_is_glob(d_pattern(s, D_MODULE));
+}
+
+static void add_site(struct search *s, uint32_t pid, const struct site *site)
+{
+	const struct usdt_mark *mark = site->mark;
+	struct arena *arena = s->c->arena;
+	const char *const fields[] = {
+		arena_printf(arena, "%s%u", mark ? mark->provider : "pid", pid),
+		basename(site->module), site->function,
+		mark ? usdt_dashed(arena, mark->name) :
+		       d_side_name(site_returns(site))
+	};
+
+	if (!mark)
+		d_add_match(s, fields, &d_pid_provider, site);
+	else if (d_matches(s, D_FUNCTION, site->function))
+		d_add_match(s, fields, &d_usdt_provider, site);
 }
 
 /* Runs @query in the program and then its libraries, as the module field asks. */
 static void search_files(struct search *s, const struct process *process,
-			 struct point_query query,
-			 void (*add)(struct search *s,
-				     const struct process *process,
-				     const struct site *site))
+			 struct point_query query)
 {
 	const char *module = d_pattern(s, D_MODULE);
 	bool only_program = !strcmp(module, "a.out");
@@ -98,22 +105,11 @@ static void search_files(struct search *s, const struct process *process,
 			   names_program(s, process->pid);
 		query.library = library ? module : NULL;
 		list = d_find_sites(s, &query);
-		for (size_t i = 0; i < list.count; i++)
+		vec_for_each(site, &list)
 			if (library || d_matches(s, D_MODULE, "a.out") ||
-			    names_file(s, file_name(&list.sites[i])))
-				add(s, process, &list.sites[i]);
+			    names_file(s, basename(site->module)))
+				add_site(s, process->pid, site);
 	}
-}
-
-static void add_function(struct search *s, const struct process *process,
-			 const struct site *site)
-{
-	const char *const fields[] = {
-		arena_printf(s->c->arena, "pid%u", process->pid),
-		file_name(site), site->function, d_side_name(site_returns(site))
-	};
-
-	d_add_match(s, fields, &d_pid_provider, site);
 }
 
 static void search_pid(struct search *s)
@@ -133,7 +129,7 @@ static void search_pid(struct search *s)
 					     .returns = returns };
 
 		if (d_wants_side(s, returns))
-			search_files(s, &process, query, add_function);
+			search_files(s, &process, query);
 	}
 }
 
@@ -156,24 +152,9 @@ static struct ir_value pid_argument(struct compiler *c, const struct site *site,
 				    ir_number(arch_compat_argument(n)))));
 }
 
-const struct provider d_pid_provider = { .name = NULL,
-					 .search = search_pid,
+const struct provider d_pid_provider = { .search = search_pid,
 					 .raw = pid_argument,
 					 .typed = d_function_typed };
-
-static void add_mark(struct search *s, const struct process *process,
-		     const struct site *site)
-{
-	struct arena *arena = s->c->arena;
-	const char *const fields[] = {
-		arena_printf(arena, "%s%u", site->mark->provider, process->pid),
-		file_name(site), site->function,
-		usdt_dashed(arena, site->mark->name)
-	};
-
-	if (d_matches(s, D_FUNCTION, site->function))
-		d_add_match(s, fields, &d_usdt_provider, site);
-}
 
 static void search_marks(struct search *s)
 {
@@ -192,7 +173,7 @@ static void search_marks(struct search *s)
 		return;
 	s->hint =
 		"'sonde dtrace -l -P \"*$target\"', with -p or -c, lists a program's own probes";
-	search_files(s, &process, query, add_mark);
+	search_files(s, &process, query);
 }
 
 static bool mark_typed(struct compiler *c, const struct site *site,
@@ -217,8 +198,7 @@ static struct ir_value mark_argument(struct compiler *c,
 	return value.ir;
 }
 
-const struct provider d_usdt_provider = { .name = NULL,
-					  .search = search_marks,
+const struct provider d_usdt_provider = { .search = search_marks,
 					  .raw = mark_argument,
 					  .typed = mark_typed,
 					  .raw_by_site = true };

@@ -12,12 +12,12 @@ static void add_calls(struct search *s, bool returns)
 				     .returns = returns };
 	struct site_list list = d_find_sites(s, &query);
 
-	for (size_t i = 0; i < list.count; i++) {
+	vec_for_each(site, &list) {
 		const char *const fields[] = { "syscall", D_KERNEL,
-					       list.sites[i].syscall,
+					       site->syscall,
 					       d_side_name(returns) };
 
-		d_add_match(s, fields, &d_syscall_provider, &list.sites[i]);
+		d_add_match(s, fields, &d_syscall_provider, site);
 	}
 }
 

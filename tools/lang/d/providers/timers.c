@@ -23,7 +23,7 @@ static void add(struct search *s, const struct provider *provider,
 	if (points_find(s->c->env->points, &query, &list, &error))
 		s->hint = arena_strdup(s->c->arena, error.text);
 	else
-		d_add_match(s, fields, provider, list.sites);
+		d_add_match(s, fields, provider, list.items);
 }
 
 static void search_dtrace(struct search *s)
@@ -106,7 +106,7 @@ static void search_profile(struct search *s)
 	};
 	const char *pattern = d_pattern(s, D_NAME);
 
-	if (!strpbrk(pattern, "*?["))
+	if (!point_is_glob(pattern))
 		add_timer(s, pattern);
 	else
 		for (size_t i = 0; i < ARRAY_SIZE(customary); i++)

@@ -24,74 +24,56 @@ struct inference {
 static const struct ctype *type_of(const struct inference *in,
 				   const struct node *node);
 
-static const struct ir_error *error_at(struct compiler *c,
-				       const struct node *node,
-				       const struct point_error *error)
-{
-	struct ir_error *problem = arena_new(c->arena, struct ir_error);
-
-	problem->at = node->at;
-	if (error->index >= 0 && (size_t)error->index < node->list.count)
-		problem->at = node->list.items[error->index]->at;
-	else if (node->kind == NODE_TARGET && !node->op)
-		problem->at.length = strlen(node->text) + 1;
-	problem->text = arena_strdup(c->arena, error->text);
-	problem->hint = arena_strdup(c->arena, error->hint);
-	return problem;
-}
-
-/* @path has only the outputs that the caller wants; this adds the accesses. */
+/* @t starts zeroed, but for its @pretty. */
 static int resolve(const struct inference *in, const struct node *node,
-		   struct target_path path, struct access_plan *plan,
-		   struct point_error *error)
+		   struct target *t)
 {
-	struct target_access *accesses = arena_array(
-		in->c->arena, struct target_access, node->list.count);
-	struct points *points = in->c->env->points;
-	const struct site *site = in->ctx->site;
+	const char **members =
+		arena_array(in->c->arena, const char *, node->list.count);
 
 	for (size_t i = 0; i < node->list.count; i++)
 		if (node->list.items[i]->kind == NODE_MEMBER)
-			accesses[i].member = node->list.items[i]->text;
-	path.accesses = accesses;
-	path.count = node->list.count;
-	path.address = node->address;
+			members[i] = node->list.items[i]->text;
+	t->points = in->c->env->points;
+	t->site = in->ctx->site;
+	t->members = members;
+	t->count = node->list.count;
+	t->address = node->address;
 	if (node->kind == NODE_CAST && !node->text)
-		return target_follow(points, type_of(in, node->left), &path,
-				     plan, error);
+		return target_follow(t, type_of(in, node->left));
 	if (node->kind == NODE_CAST)
-		return target_cast(points, site, node->text, node->module,
-				   &path, plan, error);
-	if (node->op == TARGET_BY_VAR)
-		return target_var(points, in->ctx->function ? NULL : site,
-				  node->text, node->module, &path, plan, error);
-	return target_variable(points, site, node->text, &path, plan, error);
+		return target_cast(t, node->text, node->module);
+	if (node->op != TARGET_BY_VAR)
+		return target_variable(t, node->text);
+	if (in->ctx->function)
+		t->site = NULL;
+	return target_var(t, node->text, node->module);
 }
 
-const struct ir_error *plan_path(struct compiler *c,
-				 const struct expr_context *ctx,
-				 const struct node *node,
-				 struct target_path path,
-				 struct access_plan *plan, bool *absent)
+struct planned plan_object(struct compiler *c, const struct expr_context *ctx,
+			   const struct node *node, struct pretty_text *pretty)
 {
-	struct inference in = { .c = c, .ctx = ctx };
-	struct point_error error = { 0 };
-	int status = resolve(&in, node, path, plan, &error);
+	struct target t = { .pretty = pretty };
+	struct ir_error *error;
 
-	*absent = status && error.absent;
-	return status ? error_at(c, node, &error) : NULL;
+	if (!resolve(&(struct inference){ .c = c, .ctx = ctx }, node, &t))
+		return (struct planned){ .plan = t.object.plan };
+	error = arena_new(c->arena, struct ir_error);
+	error->at = node->at;
+	if (t.error.index >= 0 && (size_t)t.error.index < node->list.count)
+		error->at = node->list.items[t.error.index]->at;
+	else if (node->kind == NODE_TARGET && !node->op)
+		error->at.length = strlen(node->text) + 1;
+	error->text = arena_strdup(c->arena, t.error.text);
+	error->hint = arena_strdup(c->arena, t.error.hint);
+	return (struct planned){ .error = error, .absent = t.error.absent };
 }
 
-const struct ir_error *plan_access(struct compiler *c,
-				   const struct expr_context *ctx,
-				   const struct node *node,
-				   struct access_plan *plan, bool *absent)
+struct planned plan_access(struct compiler *c, const struct expr_context *ctx,
+			   const struct node *node)
 {
-	if (is_shown(node)) {
-		*plan = (struct access_plan){ 0 };
-		return plan_shown(c, ctx, node, &(struct shown){ 0 }, absent);
-	}
-	return plan_path(c, ctx, node, (struct target_path){ 0 }, plan, absent);
+	return is_shown(node) ? plan_shown(c, ctx, node) :
+				plan_object(c, ctx, node, NULL);
 }
 
 const struct node *without_entry(const struct node *node)
@@ -103,16 +85,12 @@ const struct node *without_entry(const struct node *node)
 
 static bool exists(const struct inference *in, const struct node *node)
 {
-	struct point_error ignored;
-	struct access_plan plan;
-	bool absent;
-
 	node = without_entry(node);
 	if (is_shown(node))
-		return !plan_access(in->c, in->ctx, node, &plan, &absent);
+		return !plan_shown(in->c, in->ctx, node).error;
 	if (node->kind != NODE_TARGET && node->kind != NODE_CAST)
 		return true;
-	return !resolve(in, node, (struct target_path){ 0 }, &plan, &ignored) &&
+	return !resolve(in, node, &(struct target){ 0 }) &&
 	       (!node->left || exists(in, node->left));
 }
 
@@ -250,26 +228,21 @@ static const struct ctype *infer(const struct inference *outer,
 	return in.conflict ? NULL : in.type;
 }
 
-static const struct ctype *task_type(struct compiler *c)
-{
-	struct ctypes *types = points_types(c->env->points);
-	struct ctype_origin task = ctype_find_in(types, "kernel", "task_struct",
-						 TYPES_KIND(STRUCT));
-
-	return task.types ? ctype_import(types, task) : NULL;
-}
-
 static const struct ctype *type_of_call(const struct inference *in,
 					const struct node *call)
 {
 	struct callee callee = find_callee(in->c, call);
 	struct expr_context ctx = { in->ctx->site, NULL, callee.function };
+	struct ctypes *types = points_types(in->c->env->points);
+	struct ctype_origin task;
 
 	if (callee.function)
 		return infer(in, &ctx, NULL);
-	if (callee.builtin && callee.builtin->op == SONDE_OP_TASK)
-		return task_type(in->c);
-	return NULL;
+	if (!callee.builtin || callee.builtin->op != SONDE_OP_TASK)
+		return NULL;
+	task = ctype_find_in(types, "kernel", "task_struct",
+			     TYPES_KIND(STRUCT));
+	return task.types ? ctype_import(types, task) : NULL;
 }
 
 static const struct ctype *type_of(const struct inference *in,
@@ -277,19 +250,15 @@ static const struct ctype *type_of(const struct inference *in,
 {
 	const struct function *function = in->ctx->function;
 	struct inference arms = { 0 };
-	const struct ctype *type = NULL;
-	struct point_error ignored;
-	struct access_plan plan;
+	struct target target = { 0 };
 	int truth;
 
 	switch (node->kind) {
 	case NODE_TARGET:
 	case NODE_CAST:
-		if (node->kind == NODE_TARGET && !node->op && function)
-			return type;
-		resolve(in, node, (struct target_path){ .pointee = &type },
-			&plan, &ignored);
-		return type;
+		if (node->kind == NODE_CAST || node->op || !function)
+			resolve(in, node, &target);
+		return target.pointee;
 	case NODE_ENTRY:
 		return type_of(in, node->left);
 	case NODE_ASSIGN:
@@ -300,15 +269,15 @@ static const struct ctype *type_of(const struct inference *in,
 			merge(&arms, type_of(in, node->left));
 		if (truth != 1)
 			merge(&arms, type_of(in, node->right));
-		return arms.conflict ? type : arms.type;
+		return arms.conflict ? NULL : arms.type;
 	case NODE_CALL:
 		return type_of_call(in, node);
 	case NODE_VARIABLE:
 		if (find_global(in->c, function ? &function->scope : NULL,
 				node))
-			return type;
+			return NULL;
 		return infer(in, in->ctx, node->text);
 	default:
-		return type;
+		return NULL;
 	}
 }

@@ -10,20 +10,11 @@
 
 #include "lang/stap/compiler.h"
 
-static void suggest_presets(struct compiler *c, const struct site *site,
-			    struct suggestion *near)
-{
-	const struct target_name *names;
-	size_t count = target_list(c->env->points, site, &names);
-
-	for (size_t i = 0; i < count; i++)
-		suggest(near, names[i].name);
-}
-
 static const char *likely_name(struct compiler *c, const struct scope *scope,
 			       const struct site *site, const char *name)
 {
 	struct suggestion near = { .wanted = name };
+	struct target_names presets = { 0 };
 
 	vec_for_each(other, &scope->variables)
 		if ((*other)->written || (*other)->parameter)
@@ -31,7 +22,9 @@ static const char *likely_name(struct compiler *c, const struct scope *scope,
 	vec_for_each(decl, &c->user.script.globals)
 		suggest(&near, decl->name);
 	if (site)
-		suggest_presets(c, site, &near);
+		presets = target_list(c->env->points, site);
+	vec_for_each(preset, &presets)
+		suggest(&near, preset->name);
 	return did_you_mean(c->arena, &near);
 }
 
@@ -122,7 +115,6 @@ static void add_display(struct compiler *c, struct variable *global)
 	match_probe(c, script->probes.items);
 	group_sites(c, c->matches.items[c->matches.count - 1]);
 	handler = c->handlers.items[c->handlers.count - 1];
-	handler->generated = true;
 	handler->displayed = global;
 	check_handler(c, handler);
 }
@@ -157,20 +149,19 @@ static void apply_setting(struct compiler *c, const char *setting)
 	struct suggestion near = { .wanted = arena_strndup(c->arena, setting,
 							   equals - setting) };
 	struct variable *global = map_get(&c->user.globals, near.wanted);
-	struct position nowhere = { 0 };
 
 	if (!*equals)
-		fail(&c->failure, nowhere, "write -G NAME=VALUE",
+		fail(&c->failure, NOWHERE, "write -G NAME=VALUE",
 		     "-G %s: there is no value", setting);
 	if (!global) {
 		vec_for_each(decl, &c->user.script.globals)
 			suggest(&near, decl->name);
-		fail(&c->failure, nowhere, did_you_mean(c->arena, &near),
+		fail(&c->failure, NOWHERE, did_you_mean(c->arena, &near),
 		     "-G %s: the script has no global '%s'", setting,
 		     near.wanted);
 	}
 	if (global->columns || global->sampled_at.source)
-		fail(&c->failure, nowhere, NULL,
+		fail(&c->failure, NOWHERE, NULL,
 		     "-G %s: an array or a statistic cannot be set", setting);
 	/* A global that is only printed takes its type from the value. */
 	if (!kind_of(&global->type))

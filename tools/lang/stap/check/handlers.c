@@ -7,15 +7,6 @@
 
 #include "lang/stap/compiler.h"
 
-struct function *preset_function(struct compiler *c,
-				 const struct preset *preset)
-{
-	if (!preset->function)
-		return NULL;
-	return library_function(c, preset->function,
-				preset->detailed + !!preset->plan.count);
-}
-
 /* The local that @statement does nothing but set, or NULL. */
 static const char *local_set_by(struct compiler *c,
 				const struct node *statement)
@@ -48,8 +39,7 @@ struct needs {
 	struct compiler *c;
 	struct match *match;
 	bool in_alias;
-	struct map
-		known; /* locals that are surely set by now, or in match->unset */
+	struct map known; /* locals that are surely set, or in match->unset */
 	struct map skipped; /* by local */
 	VEC(const char *) needed; /* in the order that they were found */
 };
@@ -78,11 +68,13 @@ static void note_read(struct needs *n, const struct node *node)
 
 static bool note_needs(const struct node *node, void *context);
 
-/* What an inner block sets is sure to be set only until that block ends. */
-static void note_inner_block(struct needs *n, const struct node *block)
+/* What an @inner block sets is sure to be set only until that block ends. */
+static void note_block(struct needs *n, const struct node *block, bool inner)
 {
 	VEC(const char *) set = { 0 };
 
+	if (!block)
+		return;
 	vec_for_each(statement, &block->list) {
 		const char *name = local_set_by(n->c, *statement);
 
@@ -90,7 +82,8 @@ static void note_inner_block(struct needs *n, const struct node *block)
 		if (!name || map_get(&n->known, name))
 			continue;
 		map_put(n->c->arena, &n->known, name, n->match);
-		vec_push(n->c->arena, &set, name);
+		if (inner)
+			vec_push(n->c->arena, &set, name);
 	}
 	vec_for_each(name, &set)
 		map_put(n->c->arena, &n->known, *name, NULL);
@@ -118,7 +111,7 @@ static bool note_needs(const struct node *node, void *context)
 		return false;
 	}
 	if (node->kind == NODE_BLOCK) {
-		note_inner_block(n, node);
+		note_block(n, node, true);
 		return false;
 	}
 	if (node->kind == NODE_FOREACH) {
@@ -130,29 +123,16 @@ static bool note_needs(const struct node *node, void *context)
 	return true;
 }
 
-static void note_block(struct needs *n, const struct node *block)
-{
-	if (!block)
-		return;
-	vec_for_each(statement, &block->list) {
-		const char *name = local_set_by(n->c, *statement);
-
-		node_walk(*statement, note_needs, n);
-		if (name)
-			map_put(n->c->arena, &n->known, name, n->match);
-	}
-}
-
 static void note_links(struct needs *n, const struct link *link)
 {
 	if (!link)
 		return;
 	n->in_alias = link->outer;
 	node_walk(link->point->condition, note_needs, n);
-	note_block(n, link->probe->prologue);
+	note_block(n, link->probe->prologue, false);
 	note_links(n, link->outer);
 	n->in_alias = link->outer;
-	note_block(n, link->probe->epilogue);
+	note_block(n, link->probe->epilogue, false);
 }
 
 /* Reading a local brings back its assignments, which may read other locals. */
@@ -182,20 +162,17 @@ static void describe_plan(struct arena *arena, struct buffer *key, int outcome,
 	buffer_add(arena, key, plan->steps, plan->count * sizeof(*plan->steps));
 }
 
-static void describe_shown(struct compiler *c, const struct expr_context *ctx,
-			   const struct node *node, struct buffer *key)
+static void describe_access(struct arena *arena, struct buffer *key,
+			    struct planned access)
 {
-	struct shown shown;
-	bool absent;
-
-	plan_shown(c, ctx, node, &shown, &absent);
-	vec_for_each(field, &shown) {
-		buffer_puts(c->arena, key, field->label);
+	describe_plan(arena, key, access.absent, &access.plan);
+	vec_for_each(field, &access.fields) {
+		buffer_puts(arena, key, field->label);
 		vec_for_each(piece, &field->show) {
-			buffer_printf(c->arena, key, "%s %u", piece->text ?: "",
+			buffer_printf(arena, key, "%s %u", piece->text ?: "",
 				      piece->most);
 			if (piece->plan)
-				describe_plan(c->arena, key, piece->conversion,
+				describe_plan(arena, key, piece->conversion,
 					      piece->plan);
 		}
 	}
@@ -205,6 +182,8 @@ static void describe_shown(struct compiler *c, const struct expr_context *ctx,
 static void describe(struct compiler *c, const struct match *match,
 		     const struct site *site, struct buffer *key)
 {
+	struct expr_context ctx = { site, match, NULL };
+
 	key->length = 0;
 	buffer_putc(c->arena, key, (char)site->desc.kind);
 	buffer_putc(c->arena, key, site->foreign);
@@ -220,27 +199,13 @@ static void describe(struct compiler *c, const struct match *match,
 	if (match->casts)
 		buffer_add(c->arena, key, &site->desc.file,
 			   sizeof(site->desc.file));
-	vec_for_each(target, &match->targets) {
-		struct access_plan plan = { 0 };
-		bool absent;
-
-		if (plan_access(c, &(struct expr_context){ site, match, NULL },
-				*target, &plan, &absent))
-			plan.count = 0;
-		describe_plan(c->arena, key, absent, &plan);
-		if (is_shown(*target))
-			describe_shown(
-				c, &(struct expr_context){ site, match, NULL },
-				*target, key);
-	}
+	vec_for_each(target, &match->targets)
+		describe_access(c->arena, key, plan_access(c, &ctx, *target));
 	vec_for_each(name, &match->unset) {
-		struct preset preset = { 0 };
-		enum preset_kind kind =
-			target_preset(c->env->points, site, *name, &preset);
+		struct preset preset =
+			target_preset(c->env->points, site, *name);
 
-		if (kind <= PRESET_TEXT)
-			preset.plan.count = 0;
-		describe_plan(c->arena, key, kind, &preset.plan);
+		describe_plan(c->arena, key, preset.kind, &preset.plan);
 		buffer_puts(c->arena, key, preset.function ?: "");
 		buffer_putc(c->arena, key, '\0');
 	}
@@ -291,7 +256,7 @@ void group_sites(struct compiler *c, struct match *match)
 		    match->list.count *
 			    (match->targets.count + match->unset.count));
 	for (size_t i = 0; i < match->list.count; i++) {
-		const struct site *site = &match->list.sites[i];
+		const struct site *site = &match->list.items[i];
 		struct handler *handler;
 		void **group;
 

@@ -11,10 +11,7 @@ struct alias {
 	const struct probe_point *name;
 };
 
-/* In the order of the script. */
-struct alias_list {
-	VEC(struct alias) all;
-};
+NAMED_VEC(alias_list, struct alias); /* in the order of the script */
 
 static bool match_points(struct compiler *c, const struct probe *probe,
 			 const struct link *outer,
@@ -60,33 +57,28 @@ static void add_parts(struct compiler *c, struct probe_point *to,
 	}
 }
 
-static void spell(struct compiler *c, struct buffer *text,
-		  const struct probe_point *point)
-{
-	vec_for_each(part, &point->parts)
-		point_spell_part(c->arena, text, part);
-}
-
-static void index_alias(struct compiler *c, struct map *index,
-			struct alias alias)
+static const char *spell(struct compiler *c, const struct probe_point *point)
 {
 	struct buffer text = { 0 };
-	struct alias_list *list;
 
-	spell(c, &text, alias.name);
-	list = map_get(index, text.data) ?:
-					   arena_new(c->arena, struct alias_list);
-	vec_push(c->arena, &list->all, alias);
-	map_put(c->arena, index, text.data, list);
+	vec_for_each(part, &point->parts)
+		point_spell_part(c->arena, &text, part);
+	return buffer_text(&text);
 }
 
 void index_aliases(struct compiler *c, struct namespace *space,
 		   const struct script *script)
 {
-	vec_for_each(alias, &script->aliases)
-		vec_for_each(name, &alias->names)
-			index_alias(c, &space->aliases,
-				    (struct alias){ alias, name });
+	vec_for_each(alias, &script->aliases) {
+		vec_for_each(name, &alias->names) {
+			const char *key = spell(c, name);
+			struct alias_list *list = map_get(&space->aliases, key);
+
+			list = list ?: arena_new(c->arena, struct alias_list);
+			vec_push(c->arena, list, (struct alias){ alias, name });
+			map_put(c->arena, &space->aliases, key, list);
+		}
+	}
 }
 
 static bool is_expanding(const struct link *link, const struct probe *alias)
@@ -107,36 +99,28 @@ struct alias_search {
 	bool found; /* and led to a site */
 };
 
-static void expand_alias(struct compiler *c, struct alias_search *s,
-			 const struct probe *alias,
-			 const struct probe_point *name)
+/* An alias may expand to the point of its own name, so it never recurses. */
+static void try_alias(struct compiler *c, struct alias_search *s,
+		      const struct probe *alias, const struct probe_point *name)
 {
-	struct link *link = arena_copy(c->arena, s->link, sizeof(*link));
+	bool shorter = name->parts.count < s->point->parts.count;
 	struct probe_point suffix = { 0 };
-	struct buffer text = { 0 };
+	struct link *link;
 
+	if (shorter != s->with_suffix || !starts_with(s->point, name) ||
+	    is_expanding(s->link, alias))
+		return;
+	link = arena_dup(c->arena, s->link);
 	if (link->depth >= MAX_ALIAS_DEPTH)
 		fail(&c->failure, s->point->at, NULL,
 		     "aliases are nested more than %d deep", MAX_ALIAS_DEPTH);
 	add_parts(c, &suffix, s->point, name->parts.count);
-	if (!link->name) {
-		spell(c, &text, name);
-		spell(c, &text, &suffix);
-		link->name = buffer_text(&text);
-	}
+	if (!link->name)
+		link->name = arena_printf(c->arena, "%s%s%s", spell(c, name),
+					  shorter ? "." : "",
+					  spell(c, &suffix));
 	s->named = true;
 	s->found |= match_points(c, alias, link, &suffix, s->optional);
-}
-
-/* An alias may expand to the point of its own name, so it never recurses. */
-static void try_alias(struct compiler *c, struct alias_search *s,
-		      struct alias alias)
-{
-	bool shorter = alias.name->parts.count < s->point->parts.count;
-
-	if (shorter == s->with_suffix && starts_with(s->point, alias.name) &&
-	    !is_expanding(s->link, alias.probe))
-		expand_alias(c, s, alias.probe, alias.name);
 }
 
 static int in_script_order(const void *left, const void *right)
@@ -160,11 +144,11 @@ static struct alias_list look_up(struct compiler *c, const struct map *index,
 
 		point_spell_part(c->arena, &text, part);
 		list = map_get(index, text.data);
-		for (size_t i = 0; list && i < list->all.count; i++)
-			vec_push(c->arena, &found.all, list->all.items[i]);
+		for (size_t i = 0; list && i < list->count; i++)
+			vec_push(c->arena, &found, list->items[i]);
 	}
-	if (found.all.count)
-		qsort(found.all.items, found.all.count, sizeof(struct alias),
+	if (found.count)
+		qsort(found.items, found.count, sizeof(struct alias),
 		      in_script_order);
 	return found;
 }
@@ -177,14 +161,12 @@ static void search_space(struct compiler *c, struct alias_search *s,
 		for (size_t i = 0; i < space->files.count; i++)
 			vec_for_each(alias, &space->files.items[i]->aliases)
 				vec_for_each(name, &alias->names)
-					try_alias(c, s,
-						  (struct alias){ alias,
-								  name });
+					try_alias(c, s, alias, name);
 	} else if (space->aliases.count) {
 		struct alias_list found = look_up(c, &space->aliases, s->point);
 
-		vec_for_each(alias, &found.all)
-			try_alias(c, s, *alias);
+		vec_for_each(alias, &found)
+			try_alias(c, s, alias->probe, alias->name);
 	}
 }
 
@@ -217,19 +199,18 @@ void count_nodes(struct compiler *c, struct position at, size_t nodes)
 static void add_match(struct compiler *c, const struct link *link,
 		      const struct resolved_point *resolved)
 {
-	struct site_list list = resolved->list;
 	struct match *match = arena_new(c->arena, struct match);
 
 	match->link = link;
 	while (link->outer)
 		link = link->outer;
 	match->at = link->point->at;
-	match->list = list;
+	match->list = resolved->list;
 	match->timing = resolved->timing;
-	for (size_t i = 0; i < list.warning_count; i++)
-		warn_at(c, match->at, list.warnings[i]);
+	vec_for_each(warning, &match->list.warnings)
+		warn_at(c, match->at, *warning);
 	match->first = c->sites;
-	c->sites += list.count;
+	c->sites += match->list.count;
 	if (c->sites > SONDE_MAX_PROBES)
 		fail(&c->failure, match->at, "narrow the wildcards",
 		     "the script has more than %d probes", SONDE_MAX_PROBES);
@@ -246,10 +227,7 @@ static bool suggest_aliases(struct compiler *c, const struct namespace *space,
 	vec_for_each(file, &space->files) {
 		vec_for_each(alias, &(*file)->aliases) {
 			vec_for_each(name, &alias->names) {
-				struct buffer text = { 0 };
-
-				spell(c, &text, name);
-				suggest(near, buffer_text(&text));
+				suggest(near, spell(c, name));
 				same_family |= part_matches(point->parts.items,
 							    name->parts.items);
 			}
@@ -262,20 +240,15 @@ static _Noreturn void no_match(struct compiler *c,
 			       const struct probe_point *point,
 			       const struct point_error *error)
 {
-	struct suggestion near = { 0 };
-	struct buffer wanted = { 0 };
+	struct suggestion near = { .wanted = spell(c, point) };
+	const char *hint = arena_printf(
+		c->arena, "'sonde list %s.*' names those that this host has",
+		point->parts.items->name);
 	struct position at = point->at;
 
-	spell(c, &wanted, point);
-	near.wanted = buffer_text(&wanted);
 	suggest_aliases(c, &c->user, point, &near);
 	if (suggest_aliases(c, &c->library, point, &near) && !error->index)
-		fail(&c->failure, at,
-		     did_you_mean(c->arena, &near) ?:
-						     arena_printf(
-							     c->arena,
-							     "'sonde list %s.*' names those that this host has",
-							     point->parts.items->name),
+		fail(&c->failure, at, did_you_mean(c->arena, &near) ?: hint,
 		     "no probe point matches '%s'", near.wanted);
 	if (error->index >= 0 && (size_t)error->index < point->positions.count)
 		at = point->positions.items[error->index];
@@ -287,8 +260,7 @@ static bool match_point(struct compiler *c, const struct link *link,
 			const struct probe_point *point, bool optional)
 {
 	bool wild = has_wildcard(point);
-	struct alias_search s = { link,	 point, optional || wild,
-				  false, false, false };
+	struct alias_search s = { link, point, .optional = optional || wild };
 	struct point_error error = { 0 };
 	struct resolved_point resolved;
 

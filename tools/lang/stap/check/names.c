@@ -86,7 +86,7 @@ static int64_t priority_of(const struct function *function)
 static struct function *add_overload(struct compiler *c, struct function *first,
 				     struct function *added)
 {
-	struct function **place = &first;
+	struct function **slot = &first;
 	unsigned int count = 1;
 
 	/* In the library, an overload without a priority is a typo. */
@@ -94,10 +94,10 @@ static struct function *add_overload(struct compiler *c, struct function *first,
 	    !added->decl->priority)
 		declared_twice(c, added->decl->result.name,
 			       first->decl->result.at, added->decl->result.at);
-	while (*place && priority_of(*place) <= priority_of(added))
-		place = &(*place)->next;
-	added->next = *place;
-	*place = added;
+	while (*slot && priority_of(*slot) <= priority_of(added))
+		slot = &(*slot)->next;
+	added->next = *slot;
+	*slot = added;
 	for (struct function *f = first; f->next; f = f->next) {
 		if (++count > MAX_OVERLOADS)
 			fail(&c->failure, added->decl->result.at, NULL,

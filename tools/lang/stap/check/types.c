@@ -59,8 +59,7 @@ struct ir_type ir_type_of(struct type *type)
 static struct type *known(struct checker *k, enum ir_kind kind,
 			  struct position at)
 {
-	return arena_copy(k->c->arena, &(struct type){ kind, at, NULL },
-			  sizeof(struct type));
+	return arena_dup(k->c->arena, (&(struct type){ kind, at, NULL }));
 }
 
 static const char *noun(const struct type *type)
@@ -68,10 +67,10 @@ static const char *noun(const struct type *type)
 	return type->kind == IR_INT ? "a number" : "a string";
 }
 
-static bool is_other_position(struct position place, struct position at)
+static bool is_other_position(struct position other, struct position at)
 {
-	return place.source && !place.source->library &&
-	       (place.source != at.source || place.offset != at.offset);
+	return other.source && !other.source->library &&
+	       (other.source != at.source || other.offset != at.offset);
 }
 
 static _Noreturn void mismatch(struct checker *k, const struct type *wanted,
@@ -174,16 +173,16 @@ static struct variable *need_global(struct checker *k, const struct node *node,
 {
 	struct variable *global = find_global(k->c, k->scope, node);
 	struct suggestion near = { .wanted = node->text };
+	const char *hint;
 
 	if (global)
 		return global;
 	vec_for_each(decl, &k->c->user.script.globals)
 		suggest(&near, decl->name);
-	fail(&k->c->failure, node->at,
-	     did_you_mean(k->c->arena, &near) ?:
-						arena_printf(k->c->arena,
-							     "declare it outside any probe: global %s",
-							     node->text),
+	hint = arena_printf(k->c->arena,
+			    "declare it outside any probe: global %s",
+			    node->text);
+	fail(&k->c->failure, node->at, did_you_mean(k->c->arena, &near) ?: hint,
 	     "'%s' is used as %s, but is not a global", node->text, what);
 }
 
@@ -539,26 +538,6 @@ static void check_array_loop(struct checker *k, const struct node *node)
 	k->walk = walk.outer;
 }
 
-/* As in SystemTap, what is deleted is not shown at exit: it counts as read. */
-static void check_delete(struct checker *k, const struct node *node)
-{
-	if (node->list.count)
-		check_variable(k, node, READ | WRITE);
-	else
-		record_use(k, find_variable(k->c, k->scope, node), READ | WRITE,
-			   node->at);
-}
-
-static void check_control(struct checker *k, const struct node *node)
-{
-	check_effect(k, node->left);
-	if (node->cond)
-		check_kind(k, node->cond, IR_INT);
-	check_statement(k, node->body);
-	check_statement(k, node->other);
-	check_effect(k, node->right);
-}
-
 static void check_statement(struct checker *k, const struct node *node)
 {
 	if (!node || is_dead_store(k->c, k->match, node, k->in_alias))
@@ -587,14 +566,24 @@ static void check_statement(struct checker *k, const struct node *node)
 		check_statement(k, node->other);
 		break;
 	case NODE_DELETE:
-		check_delete(k, node->left);
+		/* As in SystemTap, it counts as read, so is not shown at exit. */
+		if (node->left->list.count)
+			check_variable(k, node->left, READ | WRITE);
+		else
+			record_use(k, find_variable(k->c, k->scope, node->left),
+				   READ | WRITE, node->left->at);
 		break;
 	case NODE_RETURN:
 		if (node->left && k->function)
 			check_as(k, node->left, &k->function->result);
 		break;
 	default:
-		check_control(k, node);
+		check_effect(k, node->left);
+		if (node->cond)
+			check_kind(k, node->cond, IR_INT);
+		check_statement(k, node->body);
+		check_statement(k, node->other);
+		check_effect(k, node->right);
 	}
 }
 
@@ -614,19 +603,20 @@ static void check_links(struct checker *k, const struct link *link)
 static void check_preset(struct compiler *c, struct handler *handler,
 			 const char *name)
 {
-	struct preset preset;
-	enum preset_kind kind =
-		target_preset(c->env->points, handler->site, name, &preset);
+	struct preset preset =
+		target_preset(c->env->points, handler->site, name);
 	struct variable *local;
 
-	if (kind == PRESET_NONE)
+	if (preset.kind == PRESET_NONE)
 		return;
 	if (preset.function)
-		use_function(c, preset_function(c, &preset));
+		use_function(c, library_function(c, preset.function,
+						 preset.detailed +
+							 !!preset.plan.count));
 	local = find_local(c, &handler->scope, name, handler->match->at);
 	local->written = true;
 	local->pending = true;
-	local->type.kind = kind == PRESET_NUMBER ? IR_INT : IR_STRING;
+	local->type.kind = preset.kind == PRESET_NUMBER ? IR_INT : IR_STRING;
 	local->type.at = handler->match->at;
 }
 

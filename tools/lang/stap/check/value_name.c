@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Names a value after its expression, for JSON and labels. */
 #include <string.h>
 
 #include "lang/stap/parse/ast.h"

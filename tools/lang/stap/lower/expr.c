@@ -5,14 +5,6 @@
  */
 #include "lang/stap/lower/lower.h"
 
-static struct ir_value lower_before(struct lowering *l, const struct node *node,
-				    bool assignment_follows)
-{
-	struct ir_value value = lower_value(l, node);
-
-	return assignment_follows ? ir_copy(&l->b, value) : value;
-}
-
 struct ir_values lower_list(struct lowering *l, struct node *const *nodes,
 			    size_t count, const struct node *then)
 {
@@ -22,8 +14,11 @@ struct ir_values lower_list(struct lowering *l, struct node *const *nodes,
 
 	for (size_t i = 1; i < count; i++)
 		assigns |= nodes[i]->assigns;
-	for (size_t i = 0; i < count; i++)
-		values[i] = lower_before(l, nodes[i], assigns);
+	for (size_t i = 0; i < count; i++) {
+		values[i] = lower_value(l, nodes[i]);
+		if (assigns)
+			values[i] = ir_copy(&l->b, values[i]);
+	}
 	return (struct ir_values){ values, count };
 }
 
@@ -77,20 +72,16 @@ void store(struct lowering *l, struct lvalue lvalue, struct ir_value value)
 	access_global(l, SONDE_OP_ARRAY_SET, lvalue, &value);
 }
 
-/* Whether the module can do it in one step, without giving the value. */
-static bool only_adds(const struct node *node, struct lvalue lvalue)
-{
-	return lvalue.variable->decl && node->kind == NODE_UPDATE &&
-	       (node->op == IR_ADD || node->op == IR_SUB);
-}
-
 static struct ir_value lower_assignment(struct lowering *l,
 					const struct node *node, bool used)
 {
 	struct lvalue lvalue = lower_lvalue(l, node->left, node->right);
 	struct ir_value value = lower_value(l, node->right), old;
+	/* The module can do this in one step, but then gives no value. */
+	bool adds = lvalue.variable->decl && node->kind == NODE_UPDATE &&
+		    (node->op == IR_ADD || node->op == IR_SUB);
 
-	if (node->kind == NODE_SAMPLE || (!used && only_adds(node, lvalue))) {
+	if (node->kind == NODE_SAMPLE || (!used && adds)) {
 		if (node->op == IR_SUB)
 			value = ir_binary(&l->b, IR_SUB, ir_number(0), value);
 		if (node->op == IR_SUB || (!value.var && value.number < 0))
@@ -225,6 +216,27 @@ static struct ir_value lower_query(struct lowering *l, const struct node *node)
 	return ir_result(&l->b, insn, IR_LONG);
 }
 
+struct ir_value call_intrinsic(struct lowering *l,
+			       const struct intrinsic *intrinsic,
+			       struct ir_values args)
+{
+	return intrinsic_lower(&(struct intrinsic_call){
+		intrinsic, args, &l->b, l->c->env, &l->c->tables });
+}
+
+static struct ir_value lower_call(struct lowering *l, const struct node *call)
+{
+	struct callee callee = find_callee(l->c, call);
+	struct ir_values args;
+
+	if (callee.printer)
+		return lower_print(l, callee.printer, call);
+	args = lower_list(l, call->list.items, call->list.count, NULL);
+	if (callee.function)
+		return call_function(l, callee.function, args);
+	return call_intrinsic(l, callee.builtin, args);
+}
+
 static struct ir_value lower_expression(struct lowering *l,
 					const struct node *node, bool used)
 {
@@ -275,16 +287,6 @@ struct ir_value lower_value(struct lowering *l, const struct node *node)
 	return value;
 }
 
-/* As in "done && exit()", whose right side need not have a value. */
-static void lower_guarded(struct lowering *l, const struct node *node)
-{
-	struct ir_label *skip = ir_new_label(&l->b);
-
-	lower_branch(l, node->left, node->kind == NODE_OR, skip);
-	lower_effect(l, node->right);
-	ir_place(&l->b, skip);
-}
-
 void lower_effect(struct lowering *l, const struct node *node)
 {
 	struct position before;
@@ -292,9 +294,15 @@ void lower_effect(struct lowering *l, const struct node *node)
 	if (!node)
 		return;
 	before = set_position(l, node->at);
-	if (node->kind == NODE_AND || node->kind == NODE_OR)
-		lower_guarded(l, node);
-	else
+	if (node->kind == NODE_AND || node->kind == NODE_OR) {
+		/* In "done && exit()", the right side need not have a value. */
+		struct ir_label *skip = ir_new_label(&l->b);
+
+		lower_branch(l, node->left, node->kind == NODE_OR, skip);
+		lower_effect(l, node->right);
+		ir_place(&l->b, skip);
+	} else {
 		lower_expression(l, node, false);
+	}
 	l->b.at = before;
 }

@@ -149,6 +149,12 @@ struct ir_value call_function(struct lowering *l, struct function *function,
 	return ir_result(&l->b, call, result_type(function));
 }
 
+struct ir_value call_library(struct lowering *l, const char *name,
+			     struct ir_values args)
+{
+	return call_function(l, library_function(l->c, name, args.count), args);
+}
+
 static void lower_function(struct compiler *c, struct function *function)
 {
 	struct ir_function *code = function->code;
@@ -218,7 +224,7 @@ struct ir_function *lower_handler(struct compiler *c, struct handler *handler)
 	struct frame frame = new_frame(&l, &handler->scope, NULL);
 
 	l.frame = &frame;
-	lower_program_test(&l, frame.done);
+	lower_site_filter(&l, frame.done);
 	if (handler->saves_entry)
 		lower_entry_save(&l);
 	else

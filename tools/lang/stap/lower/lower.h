@@ -46,6 +46,8 @@ static inline struct lowering *lowering_of(const struct intrinsic_call *call)
 struct position set_position(struct lowering *l, struct position at);
 struct ir_value call_function(struct lowering *l, struct function *function,
 			      struct ir_values args);
+struct ir_value call_library(struct lowering *l, const char *name,
+			     struct ir_values args);
 
 /* stmt.c. @node may be NULL. */
 void lower_statement(struct lowering *l, const struct node *node);
@@ -87,13 +89,18 @@ struct ir_insn *access_global(struct lowering *l, unsigned int op,
 			      const struct ir_value *extra);
 struct ir_value load(struct lowering *l, struct lvalue lvalue);
 void store(struct lowering *l, struct lvalue lvalue, struct ir_value value);
-
 struct ir_value call_intrinsic(struct lowering *l,
 			       const struct intrinsic *intrinsic,
 			       struct ir_values args);
-struct ir_value lower_call(struct lowering *l, const struct node *call);
 
-/* print.c */
+/* print.c. The pieces of a format, with the values that they take. */
+struct line {
+	struct arena *arena;
+	VEC(struct piece) pieces;
+	VEC(struct ir_value) args;
+};
+
+struct ir_value format_line(struct lowering *l, const struct line *line);
 struct ir_value lower_print(struct lowering *l, const struct printer *printer,
 			    const struct node *call);
 struct ir_value concatenate(struct lowering *l, struct ir_values parts);
@@ -102,14 +109,12 @@ struct ir_value concatenate(struct lowering *l, struct ir_values parts);
 struct ir_value lower_match(struct lowering *l, const struct node *node);
 struct ir_value lower_regex_entry(const struct intrinsic_call *call);
 
-/* show.c */
-struct ir_value lower_shown(struct lowering *l, const struct expr_context *ctx,
-			    const struct node *node);
+/* show.c. @pointer is what a @cast() starts from. */
+struct ir_value lower_shown(struct lowering *l, const struct node *node,
+			    const struct planned *shown,
+			    struct ir_value pointer);
 
 /* entry.c */
-/* For a parameter whose @plan reads memory in a return probe. */
-void warn_late_read(struct lowering *l, const struct node *node,
-		    const struct access_plan *plan);
 /* The body of the entry's handler, and the start of the return's. */
 void lower_entry_save(struct lowering *l);
 void lower_entry_restore(struct lowering *l);
@@ -139,12 +144,9 @@ struct ir_value *lower_indexes(struct lowering *l, const struct node *node);
 /* As ir_defer_error(), for a string. */
 struct ir_value defer_string_error(struct lowering *l,
 				   const struct ir_error *error);
-/* The error, or with --skip-badvars the zero, for an access without a plan. */
-struct ir_value lower_missing(struct lowering *l, const struct node *node,
-			      const struct ir_error *error, bool absent);
 struct ir_value lower_defined(struct lowering *l, const struct node *node);
-/* Jumps to @skip unless the process runs the program that the site asks for. */
-void lower_program_test(struct lowering *l, struct ir_label *skip);
+/* Jumps to @skip in a hit for another program or socket call than the site's. */
+void lower_site_filter(struct lowering *l, struct ir_label *skip);
 /* Fetches the presets that @node is the first to mention. */
 void lower_presets(struct lowering *l, const struct node *node);
 

@@ -14,10 +14,7 @@ struct print {
 	struct ir_value *values;
 	struct lvalue *histograms; /* by value; only they have a variable */
 	size_t next;
-
-	/* For the coming record, or the string. */
-	VEC(struct piece) pieces;
-	VEC(struct ir_value) args;
+	struct line line; /* the coming record, or the string */
 };
 
 static struct format *new_format(struct lowering *l, const struct piece *pieces,
@@ -31,44 +28,33 @@ static struct format *new_format(struct lowering *l, const struct piece *pieces,
 	return format;
 }
 
-static struct ir_value format_text(struct lowering *l,
-				   const struct format *format,
-				   struct ir_values args)
+struct ir_value format_line(struct lowering *l, const struct line *line)
 {
+	struct ir_values args = { line->args.items, line->args.count };
 	struct ir_insn *insn = ir_add(&l->b, IR_FORMAT, args);
 
-	insn->format = format;
+	insn->format = new_format(l, line->pieces.items, line->pieces.count);
 	return ir_result(&l->b, insn, IR_TEXT);
 }
 
 /* Without a format, a value's own type picks its conversion. */
-static struct piece natural_piece(struct ir_value value)
+static void add_value(struct line *line, struct ir_value value)
 {
+	struct piece piece = { .kind = PIECE_STRING };
+
 	if (value.type.kind == IR_INT)
-		return (struct piece){ .kind = PIECE_INT, .conversion = 'd' };
-	return (struct piece){ .kind = PIECE_STRING };
+		piece = (struct piece){ .kind = PIECE_INT, .conversion = 'd' };
+	vec_push(line->arena, &line->pieces, piece);
+	vec_push(line->arena, &line->args, value);
 }
 
 struct ir_value concatenate(struct lowering *l, struct ir_values parts)
 {
-	struct piece *pieces =
-		arena_array(l->c->arena, struct piece, parts.count);
+	struct line line = { .arena = l->c->arena };
 
-	for (size_t i = 0; i < parts.count; i++)
-		pieces[i] = natural_piece(parts.items[i]);
-	return format_text(l, new_format(l, pieces, parts.count), parts);
-}
-
-static struct ir_value call_library(struct lowering *l, const char *name,
-				    struct ir_values args)
-{
-	return call_function(l, library_function(l->c, name, args.count), args);
-}
-
-static void add_value(struct print *p, struct ir_value value)
-{
-	vec_push(p->l->c->arena, &p->pieces, natural_piece(value));
-	vec_push(p->l->c->arena, &p->args, value);
+	vec_for_each(part, &parts)
+		add_value(&line, *part);
+	return format_line(l, &line);
 }
 
 static const struct variable *displayed(const struct print *p)
@@ -79,7 +65,7 @@ static const struct variable *displayed(const struct print *p)
 /* Names the last piece after the call's value @index. */
 static void name_piece(struct print *p, size_t index)
 {
-	struct piece *piece = &p->pieces.items[p->pieces.count - 1];
+	struct piece *piece = &p->line.pieces.items[p->line.pieces.count - 1];
 	const struct variable *global = displayed(p);
 
 	piece->name = value_name(p->nodes[index]);
@@ -94,24 +80,22 @@ static void name_piece(struct print *p, size_t index)
 
 static void flush(struct print *p)
 {
-	struct ir_values args = { p->args.items, p->args.count };
+	struct ir_values args = { p->line.args.items, p->line.args.count };
 	struct format *format;
 
-	if (!p->pieces.count)
+	if (!p->line.pieces.count)
 		return;
-	format = new_format(p->l, p->pieces.items, p->pieces.count);
+	format = new_format(p->l, p->line.pieces.items, p->line.pieces.count);
 	if (displayed(p)) {
 		format->global = displayed(p)->name;
 		format->key_count = displayed(p)->columns;
 	}
 	ir_add(&p->l->b, SONDE_OP_EMIT, args)->format = format;
-	p->pieces.count = 0;
-	p->args.count = 0;
+	p->line.pieces.count = 0;
+	p->line.args.count = 0;
 }
 
-/*
- * A function cannot take a statistic, so it gets "BUCKET COUNT " for each bucket.
- */
+/* A function cannot take a statistic, so it gets "BUCKET COUNT " pairs. */
 static struct ir_value histogram_text(struct lowering *l, struct lvalue stat)
 {
 	const struct ir_histogram *histogram = &stat.variable->histogram;
@@ -160,7 +144,7 @@ static void add_histogram(struct print *p, struct lvalue stat)
 	};
 
 	if (p->printer->to_string) {
-		add_value(p, histogram_text(p->l, stat));
+		add_value(&p->line, histogram_text(p->l, stat));
 		return;
 	}
 	flush(p);
@@ -201,7 +185,7 @@ static struct ir_values prepare_dump(struct lowering *l,
 static void add_dump(struct print *p, struct ir_values args)
 {
 	if (p->printer->to_string) {
-		add_value(p, call_library(p->l, "__dump_text", args));
+		add_value(&p->line, call_library(p->l, "__dump_text", args));
 		return;
 	}
 	flush(p);
@@ -217,15 +201,15 @@ static void add_piece(struct print *p, const struct piece *piece,
 	if (is_dump(piece)) {
 		add_dump(p, dump);
 	} else if (p->printer->formatted || piece->kind == PIECE_TEXT) {
-		vec_push(p->l->c->arena, &p->pieces, *piece);
+		vec_push(p->l->c->arena, &p->line.pieces, *piece);
 		while (i < p->next)
-			vec_push(p->l->c->arena, &p->args, p->values[i++]);
+			vec_push(p->l->c->arena, &p->line.args, p->values[i++]);
 		if (piece->kind != PIECE_TEXT)
 			name_piece(p, i - 1);
 	} else if (p->histograms[i].variable) {
 		add_histogram(p, p->histograms[i]);
 	} else {
-		add_value(p, p->values[i]);
+		add_value(&p->line, p->values[i]);
 		name_piece(p, i);
 	}
 }
@@ -255,6 +239,7 @@ struct ir_value lower_print(struct lowering *l, const struct printer *printer,
 	struct ir_values *dumps =
 		arena_array(l->c->arena, struct ir_values, out.format->count);
 
+	p.line.arena = l->c->arena;
 	evaluate(&p, &out, call);
 	for (size_t i = 0, value = 0; i < out.format->count; i++) {
 		if (is_dump(&pieces[i]))
@@ -265,9 +250,7 @@ struct ir_value lower_print(struct lowering *l, const struct printer *printer,
 	for (size_t i = 0; i < out.format->count; i++)
 		add_piece(&p, &pieces[i], dumps[i]);
 	if (printer->to_string)
-		return format_text(
-			l, new_format(l, p.pieces.items, p.pieces.count),
-			(struct ir_values){ p.args.items, p.args.count });
+		return format_line(l, &p.line);
 	flush(&p);
 	return (struct ir_value){ 0 };
 }

@@ -9,7 +9,7 @@ static struct ir_value fact_of(struct compiler *c, const struct match *match,
 			       const struct site *site, enum site_fact fact,
 			       const char *name)
 {
-	struct preset preset;
+	struct points *points = c->env->points;
 
 	switch (fact) {
 	case SITE_PP:
@@ -17,31 +17,27 @@ static struct ir_value fact_of(struct compiler *c, const struct match *match,
 	case SITE_PN:
 		return ir_string(c->unit, match->link->name ?: site->name);
 	case SITE_FUNCTION:
-		return ir_string(c->unit, site->function ?: "");
+		return ir_string(c->unit, site->function);
 	case SITE_MODULE:
-		return ir_string(c->unit, site->module ?: "");
+		return ir_string(c->unit, site->module);
 	case SITE_RETURNS:
 		return ir_number(site_returns(site));
 	case SITE_NAMED:
-		return ir_number(site->function && *site->function);
+		return ir_number(*site->function != 0);
 	case SITE_MARK:
-		return ir_string(c->unit, site->mark	   ? site->mark->name :
-					  site->tracepoint ?:
-					  site->function   ?:
-							     "");
+		if (site->mark)
+			return ir_string(c->unit, site->mark->name);
+		return ir_string(c->unit, site->tracepoint ?: site->function);
 	case SITE_PROVIDER:
 		return ir_string(c->unit,
 				 site->mark ? site->mark->provider : "");
 	case SITE_SUBCALL:
 		return ir_number(site->subcall);
 	case SITE_DETAIL:
-		target_preset(c->env->points, site, name, &preset);
-		return ir_number(preset.detail);
+		return ir_number(target_preset(points, site, name).detail);
 	default:
-		if (target_preset(c->env->points, site, name, &preset) !=
-		    PRESET_TEXT)
-			return ir_text("");
-		return ir_string(c->unit, preset.text);
+		return ir_string(c->unit,
+				 target_preset(points, site, name).text ?: "");
 	}
 }
 
@@ -56,14 +52,12 @@ static struct ir_table *fact_table(struct compiler *c, const struct match *only,
 	if (table)
 		return table;
 	table = arena_new(c->arena, struct ir_table);
-	table->items = arena_array(c->arena, struct ir_value,
-				   only ? only->list.count : c->sites);
 	for (size_t m = 0; m < (only ? 1 : c->matches.count); m++) {
 		const struct match *match = only ?: c->matches.items[m];
 
-		for (size_t i = 0; i < match->list.count; i++)
-			table->items[table->count++] = fact_of(
-				c, match, &match->list.sites[i], fact, name);
+		vec_for_each(site, &match->list)
+			vec_push(c->arena, table,
+				 fact_of(c, match, site, fact, name));
 	}
 	map_put(c->arena, &c->tables, key, table);
 	return table;
@@ -115,14 +109,9 @@ struct ir_value *lower_indexes(struct lowering *l, const struct node *node)
 	return indexes;
 }
 
-static const struct site *site_of(const struct lowering *l)
-{
-	return l->handler ? l->handler->site : NULL;
-}
-
 static struct expr_context context_of(const struct lowering *l)
 {
-	return (struct expr_context){ site_of(l),
+	return (struct expr_context){ l->handler ? l->handler->site : NULL,
 				      l->handler ? l->handler->match : NULL,
 				      l->frame->function };
 }
@@ -148,8 +137,11 @@ struct ir_value defer_string_error(struct lowering *l,
 			 ir_defer_error(&l->b, problem));
 }
 
-struct ir_value lower_missing(struct lowering *l, const struct node *node,
-			      const struct ir_error *problem, bool absent)
+/* The error, or with --skip-badvars the zero, for an access without a plan. */
+static struct ir_value lower_missing(struct lowering *l,
+				     const struct node *node,
+				     const struct ir_error *problem,
+				     bool absent)
 {
 	struct compiler *c = l->c;
 	void **warned =
@@ -172,49 +164,64 @@ struct ir_value lower_missing(struct lowering *l, const struct node *node,
 	return is_text(node) ? ir_text("") : ir_number(0);
 }
 
+/* Warns if @plan reads memory through a parameter, in a return probe. */
+static void warn_late_read(struct lowering *l, const struct node *node,
+			   const struct access_plan *plan)
+{
+	const struct handler *handler = l->handler;
+	bool reads = false;
+
+	if (!handler || !site_returns(handler->site) || in_library(node->at) ||
+	    node->kind != NODE_TARGET || plan->steps->op != PLAN_ARG ||
+	    plan->steps->n == SONDE_ARG_RESULT)
+		return;
+	for (uint32_t i = 0; i < plan->count; i++)
+		reads |= plan->steps[i].op == PLAN_READ ||
+			 plan->steps[i].op == PLAN_READ_USER;
+	if (reads && is_first_warning(l->c, node->at) &&
+	    warn_at(l->c, node->at,
+		    "this memory is read at the return; SystemTap reads it on entry"))
+		diag_hint(
+			l->c->failure.diag,
+			"write @entry(...) around it for that, or @entry($pointer)->member for this");
+}
+
 struct ir_value lower_access(struct lowering *l, const struct node *node)
 {
-	struct ir_value pointer = ir_number(0);
-	const struct ir_error *problem;
-	struct access_plan plan;
 	struct expr_context ctx = context_of(l);
-	bool absent;
+	struct planned access = plan_access(l->c, &ctx, node);
+	struct ir_value pointer = ir_number(0);
 
+	if (access.error)
+		return lower_missing(l, node, access.error, access.absent);
+	if (node->kind == NODE_CAST)
+		pointer = ir_copy(&l->b, lower_value(l, node->left));
 	if (is_shown(node))
-		return lower_shown(l, &ctx, node);
-	problem = plan_access(l->c, &ctx, node, &plan, &absent);
-	if (problem)
-		return lower_missing(l, node, problem, absent);
+		return lower_shown(l, node, &access, pointer);
 	if (is_text(node))
 		return lower_site_fact(
 			l,
 			strcmp(node->text, "$name") ? SITE_PROVIDER : SITE_MARK,
 			"");
-	warn_late_read(l, node, &plan);
-	if (node->kind == NODE_CAST)
-		pointer = ir_copy(&l->b, lower_value(l, node->left));
-	return plan_lower(&l->b, pointer, &plan, lower_indexes(l, node));
+	warn_late_read(l, node, &access.plan);
+	return plan_lower(&l->b, pointer, &access.plan, lower_indexes(l, node));
 }
 
-static void lower_subcall_test(struct lowering *l, struct ir_label *skip)
+void lower_site_filter(struct lowering *l, struct ir_label *skip)
 {
-	struct ir_value wanted = lower_site_fact(l, SITE_SUBCALL, "");
-	struct ir_value call, block;
+	const struct site *site = l->handler->site;
 
-	call = ir_fetch(&l->b, SONDE_OP_ARG, 0);
-	if (site_of(l)->subcall)
+	if (site->socketcall) {
+		struct ir_value wanted = lower_site_fact(l, SITE_SUBCALL, "");
+		struct ir_value call = ir_fetch(&l->b, SONDE_OP_ARG, 0), block;
+
+		if (site->subcall)
+			ir_branch(&l->b, IR_NE, call, wanted, skip);
+		block = ir_fetch(&l->b, SONDE_OP_ARG, 1);
+		call = call_library(l, "__socketcall", IR_VALUES(call, block));
 		ir_branch(&l->b, IR_NE, call, wanted, skip);
-	block = ir_fetch(&l->b, SONDE_OP_ARG, 1);
-	call = call_function(l, library_function(l->c, "__socketcall", 2),
-			     IR_VALUES(call, block));
-	ir_branch(&l->b, IR_NE, call, wanted, skip);
-}
-
-void lower_program_test(struct lowering *l, struct ir_label *skip)
-{
-	if (site_of(l)->socketcall)
-		lower_subcall_test(l, skip);
-	site_test_program(&l->b, site_of(l), skip);
+	}
+	site_test_program(&l->b, site, skip);
 }
 
 static bool is_set(struct lowering *l, const struct node *node)
@@ -228,35 +235,30 @@ static bool is_set(struct lowering *l, const struct node *node)
 
 struct ir_value lower_defined(struct lowering *l, const struct node *node)
 {
-	const struct ir_error *problem;
-	struct access_plan plan;
 	struct expr_context ctx = context_of(l);
-	bool absent;
+	struct planned access;
 
 	if (node->kind == NODE_VARIABLE)
 		return ir_number(is_set(l, node));
 	node = without_entry(node);
 	if (node->kind != NODE_TARGET && node->kind != NODE_CAST)
 		return ir_number(1);
-	problem = plan_access(l->c, &ctx, node, &plan, &absent);
-	if (problem && !absent)
-		return ir_defer_error(&l->b, problem);
-	if (!problem && node->kind == NODE_CAST &&
+	access = plan_access(l->c, &ctx, node);
+	if (access.error && !access.absent)
+		return ir_defer_error(&l->b, access.error);
+	if (!access.error && node->kind == NODE_CAST &&
 	    node->left->kind != NODE_VARIABLE)
 		return lower_defined(l, node->left);
-	return ir_number(!problem);
+	return ir_number(!access.error);
 }
 
 static void lower_preset(struct lowering *l, const struct variable *local)
 {
-	struct preset preset;
-	enum preset_kind kind = target_preset(l->c->env->points, site_of(l),
-					      local->name, &preset);
+	struct preset preset =
+		target_preset(l->c->env->points, l->handler->site, local->name);
 	struct ir_value value;
 
-	if (kind == PRESET_NONE)
-		return;
-	if (kind == PRESET_TEXT)
+	if (preset.kind == PRESET_TEXT)
 		value = lower_site_fact(l, SITE_PRESET, local->name);
 	else
 		value = plan_lower(&l->b, ir_number(0), &preset.plan, NULL);
@@ -269,8 +271,8 @@ static void lower_preset(struct lowering *l, const struct variable *local)
 				lower_site_fact(l, SITE_DETAIL, local->name);
 		if (preset.plan.count)
 			args[count++] = value;
-		value = call_function(l, preset_function(l->c, &preset),
-				      (struct ir_values){ args, count });
+		value = call_library(l, preset.function,
+				     (struct ir_values){ args, count });
 	}
 	ir_move(&l->b, l->frame->locals[local->index], value);
 }

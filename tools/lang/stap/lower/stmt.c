@@ -4,10 +4,10 @@
 
 #include "lang/stap/lower/lower.h"
 
-/* SystemTap's own library is in C, so ours does not count against MAXACTION. */
+/* As in SystemTap, MAXACTION does not count the library or the display at exit. */
 static void charge(struct lowering *l, const struct node *node)
 {
-	if (!in_library(node->at) && !(l->handler && l->handler->generated))
+	if (!in_library(node->at) && !(l->handler && l->handler->displayed))
 		ir_add(&l->b, SONDE_OP_CHARGE, IR_NO_VALUES)->n = 1;
 }
 
@@ -157,29 +157,19 @@ static void lower_bucket_loop(struct lowering *l, const struct node *node)
 	close_loop(l, top, end);
 }
 
-static void bind_row(struct lowering *l, const struct node *node,
-		     const struct rows *rows)
-{
-	struct variable *array = rows->array;
-	struct ir_value *keys =
-		arena_array(l->c->arena, struct ir_value, array->columns);
-
-	for (unsigned int i = 0; i < array->columns; i++) {
-		keys[i] = ir_walk_key(&l->b, i);
-		bind(l, node->list.items[i], keys[i]);
-	}
-	if (node->right)
-		bind(l, node->right,
-		     load(l,
-			  (struct lvalue){ array, { keys, array->columns } }));
-}
-
 static void lower_array_loop(struct lowering *l, const struct node *node)
 {
 	struct rows rows =
 		open_rows(l, node->left, node->op, lower_limit(l, node));
+	struct ir_value keys[SONDE_MAX_KEYS];
+	struct lvalue row = { rows.array, { keys, rows.array->columns } };
 
-	bind_row(l, node, &rows);
+	for (size_t i = 0; i < row.keys.count; i++) {
+		keys[i] = ir_walk_key(&l->b, i);
+		bind(l, node->list.items[i], keys[i]);
+	}
+	if (node->right)
+		bind(l, node->right, load(l, row));
 	lower_iteration(l, node, rows.end);
 	close_rows(l, &rows);
 }
@@ -195,9 +185,7 @@ static void lower_try(struct lowering *l, const struct node *node)
 	ir_jump(&l->b, end);
 	ir_place(&l->b, rescue);
 	if (node->left)
-		bind(l, node->left,
-		     call_function(l, library_function(l->c, "__caught", 0),
-				   IR_NO_VALUES));
+		bind(l, node->left, call_library(l, "__caught", IR_NO_VALUES));
 	lower_statement(l, node->other);
 	ir_place(&l->b, end);
 }

@@ -30,35 +30,30 @@ static uint32_t wanted_kinds(const char **name)
 	       TYPES_KIND(INT);
 }
 
-static void no_such_type(struct points *points, const char *name,
-			 uint32_t kinds, struct point_error *error)
+static int no_such_type(struct target *t, const char *name, uint32_t kinds)
 {
-	struct types *types = kernel_types(points_kernel(points), "kernel");
+	struct types *types = kernel_types(points_kernel(t->points), "kernel");
 	struct suggestion near = { .wanted = name };
 
-	if (!types) {
-		point_fail(error, -1,
-			   "this kernel does not describe its types");
-		point_hint(error, KERNEL_BTF_HINT);
-		return;
-	}
+	if (!types)
+		return point_fail(&t->error, -1, KERNEL_BTF_HINT,
+				  "this kernel does not describe its types");
 	for (uint32_t id = types->first; id < types->end; id++) {
 		const struct btf_type *type = btf__type_by_id(types->btf, id);
 
 		if (kinds >> btf_kind(type) & 1)
 			suggest(&near, types_text(types, type->name_off));
 	}
-	point_absent(error, -1, REASON_NO_MATCH,
-		     "the kernel and its modules have no type '%s'", name);
-	point_suggest(error, near.best);
+	point_fail_for(&t->error, -1, REASON_NO_MATCH,
+		       "the kernel and its modules have no type '%s'", name);
+	return point_suggest(&t->error, near.best);
 }
 
 /* @modules is like "nfs:kernel<linux/fs.h>". BTF needs no headers. */
-static const struct ctype *kernel_type(struct points *points, const char *name,
-				       uint32_t kinds, const char *modules,
-				       struct point_error *error)
+static int find_kernel_type(struct target *t, const char *name, uint32_t kinds,
+			    const char *modules)
 {
-	struct ctypes *types = points_types(points);
+	struct ctypes *types = points_types(t->points);
 	char *rest = modules ? arena_strdup(types->arena, modules) : NULL;
 	struct ctype_origin found = {};
 
@@ -70,47 +65,36 @@ static const struct ctype *kernel_type(struct points *points, const char *name,
 	}
 	if (!found.types)
 		found = ctype_find_kernel(types, NULL, name, kinds);
-	if (found.types)
-		return ctype_import(types, found);
-	no_such_type(points, name, kinds, error);
-	return NULL;
+	if (!found.types)
+		return no_such_type(t, name, kinds);
+	t->object.type = ctype_import(types, found);
+	return 0;
 }
 
-int target_cast(struct points *points, const struct site *site,
-		const char *type, const char *module,
-		const struct target_path *path, struct access_plan *plan,
-		struct point_error *error)
+int target_cast(struct target *t, const char *type, const char *module)
 {
 	bool in_file = module && memchr(module, '/', strcspn(module, "<"));
-	struct site_object object = { .storage = OBJECT_MEMORY };
 	uint32_t kinds = wanted_kinds(&type);
 
-	*plan = (struct access_plan){};
+	t->object.storage = OBJECT_MEMORY;
 	/* In a probe on user code, that file's types come before the kernel's. */
-	if (in_file || (!module && site && site_is_user_code(site)))
-		object.type = find_user_type(points, site, module, type, kinds,
-					     error);
-	if (!object.type && !in_file)
-		object.type = kernel_type(points, type, kinds, module, error);
-	if (!object.type)
+	if (in_file || (!module && t->site && site_is_user_code(t->site)))
+		t->object.type = find_user_type(t->points, t->site, module,
+						type, kinds, &t->error);
+	if (!t->object.type &&
+	    (in_file || find_kernel_type(t, type, kinds, module)))
 		return -1;
-	return follow_chain(points, &object, true, path, plan, error);
+	return follow_chain(t, true);
 }
 
-int target_follow(struct points *points, const struct ctype *type,
-		  const struct target_path *path, struct access_plan *plan,
-		  struct point_error *error)
+int target_follow(struct target *t, const struct ctype *type)
 {
-	struct site_object object = { .type = type, .storage = OBJECT_MEMORY };
-
-	*plan = (struct access_plan){};
-	if (type)
-		return follow_chain(points, &object,
-				    type->kind != CTYPE_POINTER, path, plan,
-				    error);
-	point_absent(error, 0, REASON_OTHER,
-		     "what is before this '->' has no single C type");
-	return point_hint(
-		error,
-		"name its type, as in @cast(pointer, \"task_struct\")->pid");
+	if (!type)
+		return point_absent(
+			&t->error, 0,
+			"name its type, as in @cast(pointer, \"task_struct\")->pid",
+			"what is before this '->' has no single C type");
+	t->object.type = type;
+	t->object.storage = OBJECT_MEMORY;
+	return follow_chain(t, type->kind != CTYPE_POINTER);
 }

@@ -32,14 +32,11 @@ static const char *list_expected(struct point_parser *p, const char *name)
 	};
 	struct buffer list = {};
 
-	for (size_t i = 0; i < p->expected.count; i++) {
-		const struct point_part *part = &p->expected.items[i];
-
+	vec_for_each(part, &p->expected)
 		if (!name || !strcmp(part->name, name))
 			buffer_printf(p->arena, &list, "%s%s%s",
 				      list.length ? ", " : "", part->name,
 				      arguments[part->argument]);
-	}
 	return list.data;
 }
 
@@ -77,7 +74,8 @@ int point_unexpected(struct point_parser *p)
 	int index = (int)p->next;
 
 	if (p->next == p->count) {
-		point_fail(p->error, -1, "this probe point is incomplete");
+		point_fail(p->error, -1, NULL,
+			   "this probe point is incomplete");
 		return point_hint(p->error, "it goes on with one of: %s",
 				  list_expected(p, NULL));
 	}
@@ -85,26 +83,26 @@ int point_unexpected(struct point_parser *p)
 	hint = unsupported_hint(name);
 	if (index && (!strcmp(name, "process") || !strcmp(name, "syscall")))
 		hint = "use the point for all processes, and test pid() or in_family(target())";
-	if (hint) {
-		point_fail(p->error, index, "'%s%s' probes are not supported",
-			   index ? "." : "", name);
-		return point_hint(p->error, "%s", hint);
-	}
+	if (hint)
+		return point_fail(p->error, index, hint,
+				  "'%s%s' probes are not supported",
+				  index ? "." : "", name);
 	hint = list_expected(p, name);
 	if (hint) {
-		point_fail(p->error, index, "wrong argument for '%s'", name);
+		point_fail(p->error, index, NULL, "wrong argument for '%s'",
+			   name);
 		return point_hint(p->error, "write it as %s", hint);
 	}
 	if (index)
-		point_absent(p->error, index, REASON_OTHER,
+		point_absent(p->error, index, NULL,
 			     "no probe point has '%s' after '%s'", name,
 			     p->parts[index - 1].name);
 	else
-		point_absent(p->error, index, REASON_OTHER,
-			     "unknown probe point '%s'", name);
+		point_absent(p->error, index, NULL, "unknown probe point '%s'",
+			     name);
 	near.wanted = name;
-	for (size_t i = 0; i < p->expected.count; i++)
-		suggest(&near, p->expected.items[i].name);
+	vec_for_each(part, &p->expected)
+		suggest(&near, part->name);
 	if (near.best)
 		return point_hint(p->error, "did you mean '%s'?", near.best);
 	if (p->expected.count)
@@ -139,8 +137,8 @@ int point_finish(struct point_parser *p)
 	}
 	for (size_t i = 0; i < p->count; i++)
 		point_spell_part(p->arena, &text, &p->parts[i]);
-	for (size_t i = 0; i < p->list.count; i++)
-		p->list.sites[i].name = text.data;
+	vec_for_each(site, &p->list)
+		site->name = text.data;
 	return 0;
 }
 
@@ -157,7 +155,7 @@ int point_function_suffix(struct point_parser *p,
 		     point_accept(p, "return", POINT_PLAIN);
 	most = q->returns ? point_accept(p, "maxactive", POINT_NUMBER) : NULL;
 	if (most && (most->number < 1 || most->number > SONDE_MAX_ACTIVE))
-		return point_fail(p->error, point_index(p, most),
+		return point_fail(p->error, point_index(p, most), NULL,
 				  "maxactive is from 1 to %d",
 				  SONDE_MAX_ACTIVE);
 	q->maxactive = most ? most->number : 0;
@@ -171,11 +169,10 @@ int point_function_suffix(struct point_parser *p,
 		q->source = at + 1;
 	if (!strchr(at, ':'))
 		return 0;
-	point_fail(p->error, point_index(p, function),
-		   "choosing functions by line is not supported");
-	return point_hint(
-		p->error,
-		"name the function, and leave out the part from ':' on");
+	return point_fail(
+		p->error, point_index(p, function),
+		"name the function, and leave out the part from ':' on",
+		"choosing functions by line is not supported");
 }
 
 /* NAME | NAME(N) */
@@ -212,12 +209,13 @@ static int point_family(struct point_parser *p)
 	if (point_accept(p, "timer", POINT_PLAIN))
 		return point_timer(p);
 	if (point_accept(p, "kernel", POINT_PLAIN))
-		return point_kernel(p);
+		return point_kernel(p, NULL, false);
 	module = point_accept(p, "module", POINT_STRING);
 	if (module)
-		return point_module(p, module);
+		return point_kernel(p, module, false);
 	if (point_accept(p, "kprobe", POINT_PLAIN))
-		return point_kprobe(p);
+		return point_kernel(p, point_accept(p, "module", POINT_STRING),
+				    true);
 	if (point_accept(p, "syscall", POINT_PLAIN) ||
 	    point_accept(p, "nd_syscall", POINT_PLAIN) ||
 	    point_accept(p, "tp_syscall", POINT_PLAIN))

@@ -20,8 +20,7 @@ struct point_parser {
 	size_t next;
 	VEC(struct point_part) expected;
 	struct point_query query;
-	const struct point_part
-		*origins[POINT_FIELDS]; /* of the query's fields */
+	const struct point_part *origins[POINT_FIELDS]; /* of its fields */
 	struct site_list list;
 	struct point_timing timing;
 	struct point_error *error;
@@ -55,9 +54,8 @@ static inline const char *point_return_text(const struct point_parser *p)
 /* The families. Each starts after the component that selects it. */
 int point_timer(struct point_parser *p);
 int point_perf(struct point_parser *p);
-int point_kernel(struct point_parser *p);
-int point_module(struct point_parser *p, const struct point_part *module);
-int point_kprobe(struct point_parser *p);
+int point_kernel(struct point_parser *p, const struct point_part *module,
+		 bool kprobe);
 int point_syscall(struct point_parser *p);
 int point_syscall_any(struct point_parser *p);
 int point_process(struct point_parser *p, const struct point_part *process);

@@ -56,8 +56,8 @@ static int split_offset(struct point_parser *p, int index)
 	p->query.has_offset = true;
 	p->query.offset = strtoull(plus + 1, &end, 0);
 	if (plus[1] < '0' || plus[1] > '9' || *end)
-		return point_fail(p->error, index, "'%s' is not an offset",
-				  plus + 1);
+		return point_fail(p->error, index, NULL,
+				  "'%s' is not an offset", plus + 1);
 	return 0;
 }
 
@@ -85,9 +85,8 @@ static int point_function(struct point_parser *p,
 		return -1;
 	if (point_finish(p))
 		return add_function_hint(p);
-	for (size_t i = 0; i < p->list.count; i++)
-		p->list.sites[i].name =
-			function_name(p, &p->list.sites[i], kprobe);
+	vec_for_each(site, &p->list)
+		site->name = function_name(p, site, kprobe);
 	return 0;
 }
 
@@ -99,7 +98,8 @@ static int add_trace_hint(struct point_parser *p)
 	if (error->reason == REASON_ELSEWHERE)
 		return point_hint(error, "did you mean '%s:%s'?",
 				  error->subject, name);
-	if (error->reason == REASON_OTHER)
+	if (error->reason != REASON_NO_MATCH &&
+	    error->reason != REASON_MISSPELT)
 		return -1;
 	if (after(name, "sys_enter_"))
 		return point_hint(error, "write syscall.%s",
@@ -129,8 +129,7 @@ static int point_trace(struct point_parser *p, const struct point_part *trace)
 	p->query.modules = p->query.modules ?: "*";
 	if (point_finish(p))
 		return add_trace_hint(p);
-	for (size_t i = 0; i < p->list.count; i++) {
-		struct site *site = &p->list.sites[i];
+	vec_for_each(site, &p->list) {
 		const char *system = kernel_event_system(
 			points_kernel(p->points), site->tracepoint);
 
@@ -141,39 +140,18 @@ static int point_trace(struct point_parser *p, const struct point_part *trace)
 	return 0;
 }
 
-/* function | trace */
-static int point_code(struct point_parser *p, bool kprobe)
+/* function | trace, after kernel, kprobe, or a @module that is not NULL */
+int point_kernel(struct point_parser *p, const struct point_part *module,
+		 bool kprobe)
 {
 	const struct point_part *part =
 		point_accept(p, "function", POINT_STRING);
 
+	p->query.in_kernel = !module;
+	p->query.modules = module ? module->string : kprobe ? "*" : NULL;
+	p->origins[FIELD_OWNER] = module;
 	if (part)
 		return point_function(p, part, kprobe);
 	part = kprobe ? NULL : point_accept(p, "trace", POINT_STRING);
 	return part ? point_trace(p, part) : point_unexpected(p);
-}
-
-int point_kernel(struct point_parser *p)
-{
-	p->query.in_kernel = true;
-	return point_code(p, false);
-}
-
-int point_module(struct point_parser *p, const struct point_part *module)
-{
-	p->query.modules = module->string;
-	p->origins[FIELD_OWNER] = module;
-	return point_code(p, false);
-}
-
-/* [ module("GLOB") . ] function */
-int point_kprobe(struct point_parser *p)
-{
-	const struct point_part *module =
-		point_accept(p, "module", POINT_STRING);
-
-	p->query.in_kernel = !module;
-	p->query.modules = module ? module->string : "*";
-	p->origins[FIELD_OWNER] = module;
-	return point_code(p, true);
 }

@@ -46,11 +46,8 @@ static const struct family {
 	{ "hw_cache", PERF_TYPE_HW_CACHE, { caches, operations, results } },
 };
 
-/* The sites of the events that a point names, so far. */
-NAMED_VEC(events, struct site);
-
 /* [ .sample(N) | .hz(N) ], after the event @name that is in the query */
-static int add_event(struct point_parser *p, struct events *events,
+static int add_event(struct point_parser *p, struct site_list *events,
 		     const char *name)
 {
 	const struct point_part *sample, *rate;
@@ -66,8 +63,8 @@ static int add_event(struct point_parser *p, struct events *events,
 	buffer_puts(p->arena, &text, name);
 	if (rate)
 		point_spell_part(p->arena, &text, rate);
-	p->list.sites->name = text.data;
-	vec_push(p->arena, events, *p->list.sites);
+	p->list.items->name = text.data;
+	vec_push(p->arena, events, *p->list.items);
 	return 0;
 }
 
@@ -92,7 +89,7 @@ static unsigned int accept_names(struct point_parser *p,
 	return chosen;
 }
 
-static int add_named(struct point_parser *p, struct events *events,
+static int add_named(struct point_parser *p, struct site_list *events,
 		     const struct family *family, unsigned int level,
 		     uint64_t config, const char *name)
 {
@@ -120,7 +117,7 @@ static int add_named(struct point_parser *p, struct events *events,
 }
 
 /* FAMILY . NAME ... | type(N) . config(N) */
-static int add_events(struct point_parser *p, struct events *events)
+static int add_events(struct point_parser *p, struct site_list *events)
 {
 	const struct point_part *type, *config;
 
@@ -134,7 +131,7 @@ static int add_events(struct point_parser *p, struct events *events)
 	if (!config)
 		return point_unexpected(p);
 	if (type->number < 0 || type->number > UINT32_MAX)
-		return point_fail(p->error, point_index(p, type),
+		return point_fail(p->error, point_index(p, type), NULL,
 				  "an event's type is from 0 to %u",
 				  UINT32_MAX);
 	p->query.event_type = type->number;
@@ -147,12 +144,11 @@ static int add_events(struct point_parser *p, struct events *events)
 
 int point_perf(struct point_parser *p)
 {
-	struct events events = {};
+	struct site_list events = {};
 
 	p->query.kind = POINT_PERF;
 	if (add_events(p, &events))
 		return -1;
-	p->list = (struct site_list){ .sites = events.items,
-				      .count = events.count };
+	p->list = events;
 	return 0;
 }

@@ -54,12 +54,11 @@ static int64_t layout_of(const struct syscall_arg *arg)
 	return (int64_t)arg->style << arg->position * SYSCALL_STYLE_BITS;
 }
 
-static enum preset_kind preset_formatted(const struct site *site,
-					 int64_t layout, struct preset *preset)
+static enum preset_kind preset_formatted(struct preset *p, int64_t layout)
 {
-	preset->function = "__syscall_argstr";
-	preset->detailed = true;
-	preset->detail = layout | (site->subcall ? LAYOUT_IN_BLOCK : 0);
+	p->function = "__syscall_argstr";
+	p->detailed = true;
+	p->detail = layout | (p->site->subcall ? LAYOUT_IN_BLOCK : 0);
 	return PRESET_STRING;
 }
 
@@ -73,9 +72,8 @@ static const struct syscall_args *builtin_args(struct points *points,
 	return args->known ? args : site_syscall_args(points, site);
 }
 
-static enum preset_kind preset_argstr(const struct site *site,
-				      const struct syscall_args *args,
-				      struct preset *preset)
+static enum preset_kind preset_argstr(struct preset *p,
+				      const struct syscall_args *args)
 {
 	struct syscall_arg unknown = { 0 };
 	int64_t layout = 0;
@@ -87,49 +85,46 @@ static enum preset_kind preset_argstr(const struct site *site,
 		unknown.style = syscall_style("hex");
 		layout |= layout_of(&unknown);
 	}
-	return preset_formatted(site, layout, preset);
+	return preset_formatted(p, layout);
 }
 
-static enum preset_kind preset_retstr(const char *call, struct preset *preset)
+static enum preset_kind preset_retstr(struct preset *p)
 {
 	static const char *const addresses[] = {
 		"brk",	  "map_shadow_stack", "mmap",  "mmap2",
 		"mremap", "old_mmap",	      "shmat", "signal",
 	};
 
-	preset->function = "return_str";
-	preset->detailed = true;
-	preset->detail = strcmp(call, "umask") ? DECIMAL : OCTAL;
+	p->function = "return_str";
+	p->detailed = true;
+	p->detail = strcmp(p->site->syscall, "umask") ? DECIMAL : OCTAL;
 	for (size_t i = 0; i < ARRAY_SIZE(addresses); i++)
-		if (!strcmp(call, addresses[i]))
-			preset->detail = HEXADECIMAL;
-	plan_add(&preset->plan, PLAN_ARG, SONDE_ARG_RESULT, 0);
+		if (!strcmp(p->site->syscall, addresses[i]))
+			p->detail = HEXADECIMAL;
+	plan_add(&p->plan, PLAN_ARG, SONDE_ARG_RESULT, 0);
 	return PRESET_STRING;
 }
 
-static enum preset_kind read_through(const struct site *site,
+static enum preset_kind read_through(struct preset *p,
 				     const struct syscall_arg *arg,
-				     const char *function,
-				     struct preset *preset)
+				     const char *function)
 {
-	plan_syscall_argument(&preset->plan, site, arg);
-	preset->function = function;
+	plan_syscall_argument(&p->plan, p->site, arg);
+	p->function = function;
 	return PRESET_STRING;
 }
 
-static enum preset_kind preset_text(const struct site *site,
-				    const struct syscall_arg *arg,
-				    struct preset *preset)
+static enum preset_kind preset_text(struct preset *p,
+				    const struct syscall_arg *arg)
 {
 	if (has_style(arg, "string"))
-		return read_through(site, arg, "user_string_quoted", preset);
-	return preset_formatted(site, layout_of(arg), preset);
+		return read_through(p, arg, "user_string_quoted");
+	return preset_formatted(p, layout_of(arg));
 }
 
 /* A style can correct a type: descriptors are unsigned, but people write -1. */
-static enum preset_kind preset_number(const struct site *site,
-				      const struct syscall_arg *arg,
-				      struct preset *preset)
+static enum preset_kind preset_number(struct preset *p,
+				      const struct syscall_arg *arg)
 {
 	struct syscall_arg typed = *arg;
 
@@ -138,7 +133,7 @@ static enum preset_kind preset_number(const struct site *site,
 		typed.is_signed = true;
 	}
 	typed.split |= has_style(arg, "halves");
-	plan_syscall_argument(&preset->plan, site, &typed);
+	plan_syscall_argument(&p->plan, p->site, &typed);
 	return PRESET_NUMBER;
 }
 
@@ -156,161 +151,152 @@ static size_t stem_length(const char *spelling)
 	return suffix ? (size_t)(suffix - spelling) : strlen(spelling);
 }
 
-/* Matches @name against @spelling, one of @arg's names, with each suffix. */
-static enum preset_kind preset_spelling(const struct site *site,
+/* Matches the name against @spelling, one of @arg's names, with each suffix. */
+static enum preset_kind preset_spelling(struct preset *p,
 					const struct syscall_arg *arg,
-					const char *spelling, const char *name,
-					struct preset *preset)
+					const char *spelling)
 {
-	const char *suffix = after(name, spelling, stem_length(spelling));
+	const char *suffix = after(p->name, spelling, stem_length(spelling));
 	bool string = has_style(arg, "string");
 
 	if (!suffix)
 		return PRESET_NONE;
 	if (!strcmp(suffix, "_str") || !strcmp(suffix, "_uaddr_str"))
-		return preset_text(site, arg, preset);
+		return preset_text(p, arg);
 	if (string &&
 	    (!strcmp(suffix, "_unquoted") || !strcmp(suffix, "_str_unquoted")))
-		return read_through(site, arg, "user_string_nofault", preset);
+		return read_through(p, arg, "user_string_nofault");
 	if (arg->pointer && !strcmp(suffix, "_uaddr"))
-		return preset_number(site, arg, preset);
-	if (strcmp(name, spelling) != 0)
+		return preset_number(p, arg);
+	if (strcmp(p->name, spelling) != 0)
 		return PRESET_NONE;
 	if (string || (has_style(arg, "buffer") && spelling != arg->name))
-		return preset_text(site, arg, preset);
-	return preset_number(site, arg, preset);
+		return preset_text(p, arg);
+	return preset_number(p, arg);
 }
 
-static enum preset_kind preset_derived(const struct site *site,
-				       const struct syscall_arg *arg,
-				       const char *name, struct preset *preset)
+static enum preset_kind preset_derived(struct preset *p,
+				       const struct syscall_arg *arg)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(derived); i++) {
 		const struct derived *it = &derived[i];
 
-		if (strcmp(it->name, name) != 0 || !has_style(arg, it->style))
+		if (strcmp(it->name, p->name) != 0 ||
+		    !has_style(arg, it->style))
 			continue;
 		if (!it->function)
-			return preset_text(site, arg, preset);
-		read_through(site, arg, it->function, preset);
+			return preset_text(p, arg);
+		read_through(p, arg, it->function);
 		if (it->offset)
-			plan_add(&preset->plan, PLAN_ADD, it->offset, 0);
+			plan_add(&p->plan, PLAN_ADD, it->offset, 0);
 		return it->kind;
 	}
 	return PRESET_NONE;
 }
 
-static enum preset_kind preset_argument(const struct site *site,
-					const struct syscall_arg *arg,
-					const char *name, struct preset *preset)
-{
-	enum preset_kind kind = preset_derived(site, arg, name, preset);
-
-	for (int i = 0; !kind && arg->aliases[i]; i++)
-		kind = preset_spelling(site, arg, arg->aliases[i], name,
-				       preset);
-	return kind ?: preset_spelling(site, arg, arg->name, name, preset);
-}
-
 /* syscall.pipe covers pipe2() too, so pipe() needs its flags as well, as 0. */
-static enum preset_kind preset_omitted(const struct syscall_args *args,
-				       const char *name, struct preset *preset)
+static enum preset_kind preset_omitted(struct preset *p,
+				       const struct syscall_args *args)
 {
 	for (const char *const *stem = args->omitted; *stem; stem++) {
-		const char *suffix = after(name, *stem, strlen(*stem));
+		const char *suffix = after(p->name, *stem, strlen(*stem));
 
 		if (suffix && !*suffix)
 			return PRESET_NUMBER;
 		if (suffix && !strcmp(suffix, "_str")) {
-			preset->text = "0";
+			p->text = "0";
 			return PRESET_TEXT;
 		}
 	}
 	return PRESET_NONE;
 }
 
-static enum preset_kind preset_among(const struct site *site,
-				     const struct syscall_args *args,
-				     const char *name, struct preset *preset)
+static enum preset_kind preset_among(struct preset *p,
+				     const struct syscall_args *args)
 {
-	enum preset_kind kind = preset_omitted(args, name, preset);
+	enum preset_kind kind = preset_omitted(p, args);
 
-	for (unsigned int i = 0; i < args->count && !kind; i++)
-		kind = preset_argument(site, &args->args[i], name, preset);
+	for (unsigned int i = 0; i < args->count && !kind; i++) {
+		const struct syscall_arg *arg = &args->args[i];
+
+		kind = preset_derived(p, arg);
+		for (int j = 0; !kind && arg->aliases[j]; j++)
+			kind = preset_spelling(p, arg, arg->aliases[j]);
+		kind = kind ?: preset_spelling(p, arg, arg->name);
+	}
 	return kind;
 }
 
 /* For syscall_any, which knows only the call's number and its registers. */
-static enum preset_kind preset_any(const char *name, struct preset *preset)
+static enum preset_kind preset_any(struct preset *p)
 {
-	unsigned int number = target_arg_number(name);
+	unsigned int number = target_arg_number(p->name);
 
 	if (number && number <= SYSCALL_MAX_ARGS) {
-		plan_add(&preset->plan, PLAN_ARG, number - 1, 0);
+		plan_add(&p->plan, PLAN_ARG, number - 1, 0);
 		return PRESET_NUMBER;
 	}
-	if (!strcmp(name, "name"))
-		preset->function = "syscall_name";
-	else if (strcmp(name, "syscall_nr") != 0 && strcmp(name, "sysno") != 0)
+	if (!strcmp(p->name, "name"))
+		p->function = "syscall_name";
+	else if (strcmp(p->name, "syscall_nr") != 0 &&
+		 strcmp(p->name, "sysno") != 0)
 		return PRESET_NONE;
-	plan_add(&preset->plan, PLAN_CONTEXT, SONDE_CONTEXT_SYSCALL, 0);
-	return preset->function ? PRESET_STRING : PRESET_NUMBER;
+	plan_add(&p->plan, PLAN_CONTEXT, SONDE_CONTEXT_SYSCALL, 0);
+	return p->function ? PRESET_STRING : PRESET_NUMBER;
 }
 
-static enum preset_kind find_preset(struct points *points,
-				    const struct site *site, const char *name,
-				    struct preset *preset)
+static enum preset_kind find_preset(struct preset *p, struct points *points)
 {
-	bool returns = site->desc.kind == SONDE_PROBE_SYSCALL_RETURN;
+	bool returns = p->site->desc.kind == SONDE_PROBE_SYSCALL_RETURN;
 	enum preset_kind kind;
 
-	if (returns && !strcmp(name, "retval")) {
-		plan_add(&preset->plan, PLAN_ARG, SONDE_ARG_RESULT, 0);
+	if (returns && !strcmp(p->name, "retval")) {
+		plan_add(&p->plan, PLAN_ARG, SONDE_ARG_RESULT, 0);
 		return PRESET_NUMBER;
 	}
-	if (!site->syscall)
-		return preset_any(name, preset);
-	if (!strcmp(name, "name")) {
-		preset->text = site->syscall;
+	if (!p->site->syscall)
+		return preset_any(p);
+	if (!strcmp(p->name, "name")) {
+		p->text = p->site->syscall;
 		return PRESET_TEXT;
 	}
-	if (returns && !strcmp(name, "retstr"))
-		return preset_retstr(site->syscall, preset);
-	if (!strcmp(name, "argstr"))
-		return preset_argstr(site, builtin_args(points, site), preset);
-	kind = preset_among(site, builtin_args(points, site), name, preset);
+	if (returns && !strcmp(p->name, "retstr"))
+		return preset_retstr(p);
+	if (!strcmp(p->name, "argstr"))
+		return preset_argstr(p, builtin_args(points, p->site));
+	kind = preset_among(p, builtin_args(points, p->site));
 	if (kind)
 		return kind;
-	if (site_misses_tracefs(points, site))
+	if (site_misses_tracefs(points, p->site))
 		return PRESET_NONE;
-	return preset_among(site, site_syscall_args(points, site), name,
-			    preset);
+	return preset_among(p, site_syscall_args(points, p->site));
 }
 
-enum preset_kind target_preset(struct points *points, const struct site *site,
-			       const char *name, struct preset *preset)
+struct preset target_preset(struct points *points, const struct site *site,
+			    const char *name)
 {
-	memset(preset, 0, sizeof(*preset));
+	struct preset preset = { .site = site, .name = name };
+
 	if (site_is_syscall(site))
-		preset->kind = find_preset(points, site, name, preset);
-	return preset->kind;
+		preset.kind = find_preset(&preset, points);
+	return preset;
 }
 
 /* Adds @name if it is a preset of @site, and not yet there. */
 static void list_if_preset(struct points *points, const struct site *site,
 			   struct target_names *list, const char *name)
 {
-	struct target_name entry = { name, "string" };
-	struct preset preset;
+	enum preset_kind kind;
 
 	vec_for_each(other, list)
 		if (!strcmp(other->name, name))
 			return;
-	if (!target_preset(points, site, name, &preset))
-		return;
-	if (preset.kind == PRESET_NUMBER)
-		entry.type = "long";
-	vec_push(points_arena(points), list, entry);
+	kind = target_preset(points, site, name).kind;
+	if (kind)
+		vec_push(points_arena(points), list,
+			 (struct target_name){ name, kind == PRESET_NUMBER ?
+							     "long" :
+							     "string" });
 }
 
 static void list_spelling(struct points *points, const struct site *site,

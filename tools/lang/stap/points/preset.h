@@ -22,6 +22,8 @@ enum preset_kind {
  * has steps. Sites that differ only in @text or @detail share their code.
  */
 struct preset {
+	const struct site *site;
+	const char *name;
 	enum preset_kind kind;
 	const char *text;
 	struct access_plan plan;
@@ -34,8 +36,8 @@ struct preset {
  * Finding a call's arguments may read a file from tracefs, so ask only about
  * the locals that may be read before they are assigned.
  */
-enum preset_kind target_preset(struct points *points, const struct site *site,
-			       const char *name, struct preset *preset);
+struct preset target_preset(struct points *points, const struct site *site,
+			    const char *name);
 void list_presets(struct points *points, const struct site *site,
 		  struct target_names *list);
 

@@ -6,120 +6,111 @@
 
 #define MAX_NESTING 16
 
-struct pretty_printer {
-	struct points *points;
-	struct arena *arena;
-	struct pretty_text *out;
-};
-
-static void add_object(struct pretty_printer *p, struct site_object object,
+static void add_object(struct target *t, struct site_object object,
 		       unsigned int depth);
 
-static void add_text(struct pretty_printer *p, const char *text)
+static void add_text(struct target *t, const char *text)
 {
-	vec_push(p->arena, p->out, (struct pretty_piece){ .text = text });
-	p->out->left -= (long)strlen(text);
+	vec_add(points_arena(t->points), t->pretty)->text = text;
+	t->pretty->left -= (long)strlen(text);
 }
 
 /* Each value has its own copy of the plan so far, and finishes that. */
-static void add_value(struct pretty_printer *p, struct site_object object,
+static void add_value(struct target *t, struct site_object object,
 		      char conversion, uint32_t most)
 {
-	struct access_plan *plan = arena_new(p->arena, struct access_plan);
-	struct point_error ignored;
+	struct target value = { .points = t->points, .object = object };
+	struct arena *arena = points_arena(t->points);
 
-	if (follow_chain(p->points, &object, false, &(struct target_path){ 0 },
-			 plan, &ignored)) {
-		add_text(p, "?");
+	if (follow_chain(&value, false)) {
+		add_text(t, "?");
 		return;
 	}
-	vec_push(p->arena, p->out,
-		 (struct pretty_piece){ .plan = plan,
-					.conversion = conversion,
-					.most = most,
-					.user = object.type->user });
-	p->out->left--;
+	vec_push(arena, t->pretty,
+		 (struct pretty_piece){
+			 .plan = arena_dup(arena, &value.object.plan),
+			 .conversion = conversion,
+			 .most = most,
+			 .user = object.type->user });
+	t->pretty->left--;
 }
 
-static void add_members(struct pretty_printer *p,
-			const struct site_object *object, unsigned int depth)
+static void add_members(struct target *t, const struct site_object *object,
+			unsigned int depth)
 {
 	const struct member_list *members =
-		ctype_members(points_types(p->points), object->type->record);
+		ctype_members(points_types(t->points), object->type->record);
 
-	add_text(p, "{");
-	for (size_t i = 0; i < members->count && p->out->left > 0; i++) {
+	add_text(t, "{");
+	for (size_t i = 0; i < members->count && t->pretty->left > 0; i++) {
 		const struct member *member = &members->items[i];
 		struct site_object part = *object;
 
-		add_text(p, i ? ", " : "");
+		add_text(t, i ? ", " : "");
 		if (member->name)
-			add_text(p,
-				 arena_printf(p->arena, ".%s=", member->name));
+			add_text(t, arena_printf(points_arena(t->points),
+						 ".%s=", member->name));
 		else if (member->type->record->is_union)
-			add_text(p, "<union>=");
+			add_text(t, "<union>=");
 		else
-			add_text(p, "<class>=");
+			add_text(t, "<class>=");
 		object_member(&part, member);
-		add_object(p, part, depth + 1);
+		add_object(t, part, depth + 1);
 	}
-	add_text(p, "}");
+	add_text(t, "}");
 }
 
-static void add_array(struct pretty_printer *p, struct site_object object,
+static void add_array(struct target *t, struct site_object object,
 		      unsigned int depth)
 {
 	bool more = object.type->count > 1;
 
 	object.type = object.type->target;
-	add_text(p, "[");
-	add_object(p, object, depth + 1);
-	add_text(p, more ? ", ...]" : "]");
+	add_text(t, "[");
+	add_object(t, object, depth + 1);
+	add_text(t, more ? ", ...]" : "]");
 }
 
-static void add_object(struct pretty_printer *p, struct site_object object,
+static void add_object(struct target *t, struct site_object object,
 		       unsigned int depth)
 {
-	bool opens = !depth || (p->out->level > 1 && depth < MAX_NESTING);
+	bool opens = !depth || (t->pretty->level > 1 && depth < MAX_NESTING);
 	const struct ctype *type = object.type;
 
 	if (type->record && opens &&
-	    ctype_complete(points_types(p->points), type->record))
-		add_members(p, &object, depth);
+	    ctype_complete(points_types(t->points), type->record))
+		add_members(t, &object, depth);
 	else if (type->record)
-		add_text(p, "{...}");
+		add_text(t, "{...}");
 	else if (type->count && type->target->is_char)
-		add_value(p, object, 's', type->count);
+		add_value(t, object, 's', type->count);
 	else if (type->count && opens)
-		add_array(p, object, depth);
+		add_array(t, object, depth);
 	else if (type->kind == CTYPE_ARRAY)
-		add_text(p, "[...]");
+		add_text(t, "[...]");
 	else if (type->kind == CTYPE_POINTER)
-		add_value(p, object, type->target->is_char ? 's' : 'x',
+		add_value(t, object, type->target->is_char ? 's' : 'x',
 			  SONDE_MAX_STRING);
 	else if (type->is_char && !object.bits)
-		add_value(p, object, 'c', 0);
+		add_value(t, object, 'c', 0);
 	else
-		add_value(p, object, type->is_signed ? 'd' : 'u', 0);
+		add_value(t, object, type->is_signed ? 'd' : 'u', 0);
 }
 
-int pretty_print(struct points *points, struct site_object *object,
-		 bool may_follow, struct pretty_text *out,
-		 struct point_error *error)
+int pretty_print(struct target *t, bool may_follow)
 {
-	struct pretty_printer p = { points, points_arena(points), out };
-	const struct ctype *type = object->type;
+	const struct ctype *type = t->object.type;
 
 	/* Strings, and pointers to void or to opaque types, stay as they are. */
-	if (may_follow && out->level && type->kind == CTYPE_POINTER &&
+	if (may_follow && t->pretty->level && type->kind == CTYPE_POINTER &&
 	    !type->target->is_char && type->target->size &&
-	    object_dereference(object, error))
+	    object_dereference(&t->object, &t->error))
 		return -1;
-	if (out->level)
-		add_object(&p, *object, 0);
+	if (t->pretty->level)
+		add_object(t, t->object, 0);
 	else if (type->record)
-		add_text(&p, "{...}");
+		add_text(t, "{...}");
 	else
-		add_value(&p, *object, 'x', 0);
+		add_value(t, t->object, 'x', 0);
 	return 0;
 }

@@ -121,8 +121,8 @@ int point_process(struct point_parser *p, const struct point_part *process)
 		return -1;
 	if (point_finish(p))
 		return add_hint(p);
-	for (size_t i = 0; i < p->list.count; i++)
-		if (p->list.sites[i].binary)
-			p->list.sites[i].name = name_of(p, &p->list.sites[i]);
+	vec_for_each(site, &p->list)
+		if (site->binary)
+			site->name = name_of(p, site);
 	return 0;
 }

@@ -37,12 +37,14 @@ static const char *const *variants_of(struct arena *arena, const char *name)
 
 static int add_hint(struct point_parser *p)
 {
-	if (p->error->reason != REASON_OTHER &&
+	enum point_reason reason = p->error->reason;
+
+	if ((reason == REASON_NO_MATCH || reason == REASON_MISSPELT) &&
 	    !strncmp(p->query.name, "compat_", strlen("compat_")))
 		return point_hint(
 			p->error,
 			"a call's plain name stands for its 32-bit form too");
-	if (p->error->reason == REASON_NO_MATCH)
+	if (reason == REASON_NO_MATCH)
 		point_hint(p->error, "'sonde list syscall.*' names them all");
 	return -1;
 }
@@ -52,10 +54,10 @@ int point_syscall(struct point_parser *p)
 {
 	const struct point_part *call = p->parts + p->next;
 
-	if (p->next == p->count || call->argument != POINT_PLAIN) {
-		point_fail(p->error, -1, "a system call's name must follow");
-		return point_hint(p->error, "as in syscall.read or syscall.*");
-	}
+	if (p->next == p->count || call->argument != POINT_PLAIN)
+		return point_fail(p->error, -1,
+				  "as in syscall.read or syscall.*",
+				  "a system call's name must follow");
 	p->next++;
 	p->origins[FIELD_NAME] = call;
 	p->query.kind = POINT_SYSCALL;
@@ -65,11 +67,9 @@ int point_syscall(struct point_parser *p)
 	p->query.returns = point_accept(p, "return", POINT_PLAIN);
 	if (point_finish(p))
 		return add_hint(p);
-	for (size_t i = 0; i < p->list.count; i++)
-		p->list.sites[i].name = arena_printf(p->arena, "%s.%s%s",
-						     p->parts[0].name,
-						     p->list.sites[i].syscall,
-						     point_return_text(p));
+	vec_for_each(site, &p->list)
+		site->name = arena_printf(p->arena, "%s.%s%s", p->parts[0].name,
+					  site->syscall, point_return_text(p));
 	return 0;
 }
 

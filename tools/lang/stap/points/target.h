@@ -9,11 +9,6 @@
 
 #include "compiler/probes/variable.h"
 
-/* ->member, or with a NULL member [index], whose value the compiler has. */
-struct target_access {
-	const char *member;
-};
-
 /* Either @text, or what @plan gives, formatted by printf's @conversion. */
 struct pretty_piece {
 	const char *text;
@@ -28,41 +23,31 @@ struct pretty_text {
 	unsigned int level; /* 0 for a number in hex, 1 for "$", 2 for "$$" */
 	long left; /* characters; no pieces are added once it is used up */
 	struct pretty_piece *items;
-	size_t count;
-	size_t room;
+	size_t count, room; /* as in a VEC */
 };
 
-struct target_path {
-	const struct target_access *accesses;
+/* One lookup. Set the first group of fields, and zero the rest. */
+struct target {
+	struct points *points;
+	const struct site *site; /* NULL if there is none */
+	const char *const *members; /* ->member, or NULL for an [index] */
 	size_t count;
 	bool address; /* &$x->y */
-	const struct ctype **pointee; /* if set, gets what the result points to */
 	struct pretty_text *pretty; /* if set, gets the object as text */
+
+	struct site_object object; /* in the end, its plan gives the value */
+	const struct ctype *pointee; /* what that value points to, or NULL */
+	struct point_error error;
 };
 
-/* $name, $return or $argN; @name comes without its '$'. */
-int target_variable(struct points *points, const struct site *site,
-		    const char *name, const struct target_path *path,
-		    struct access_plan *plan, struct point_error *error);
-
-/* @var("name[@file]"[, "module"]); @site and @module may be NULL. */
-int target_var(struct points *points, const struct site *site, const char *text,
-	       const char *module, const struct target_path *path,
-	       struct access_plan *plan, struct point_error *error);
-
-/*
- * @cast(x, "type"[, "module"]); @site and @module may be NULL. This plan starts
- * from the pointer that the script gave.
- */
-int target_cast(struct points *points, const struct site *site,
-		const char *type, const char *module,
-		const struct target_path *path, struct access_plan *plan,
-		struct point_error *error);
-
+/* $name, $return or $argN, at a site; @name comes without its '$'. */
+int target_variable(struct target *t, const char *name);
+/* @var("name[@file]"[, "module"]); @module may be NULL. */
+int target_var(struct target *t, const char *text, const char *module);
+/* @cast(x, "type"[, "module"]). The plan starts from the pointer x. */
+int target_cast(struct target *t, const char *type, const char *module);
 /* Likewise, from a pointer to an inferred @type, which is NULL if unknown. */
-int target_follow(struct points *points, const struct ctype *type,
-		  const struct target_path *path, struct access_plan *plan,
-		  struct point_error *error);
+int target_follow(struct target *t, const struct ctype *type);
 
 struct target_name {
 	const char *name; /* "$count", or "name" for a preset */
@@ -71,21 +56,16 @@ struct target_name {
 
 NAMED_VEC(target_names, struct target_name);
 
-/* The variables of a site, for -L and $$parms. Returns how many. */
-size_t target_list(struct points *points, const struct site *site,
-		   const struct target_name **names);
+/* The variables of a site, for -L and $$parms. */
+struct target_names target_list(struct points *points, const struct site *site);
 
 /* N for "argN", or else 0. */
 unsigned int target_arg_number(const char *name);
 
-/* chain.c. Follows @path from @object, or with @pointed_at from its address. */
-int follow_chain(struct points *points, struct site_object *object,
-		 bool pointed_at, const struct target_path *path,
-		 struct access_plan *plan, struct point_error *error);
+/* chain.c. Follows the chain from the object, or with @pointed_at its address. */
+int follow_chain(struct target *t, bool pointed_at);
 
 /* pretty.c. With @may_follow, "$" shows what a pointer points to. */
-int pretty_print(struct points *points, struct site_object *object,
-		 bool may_follow, struct pretty_text *out,
-		 struct point_error *error);
+int pretty_print(struct target *t, bool may_follow);
 
 #endif

@@ -16,7 +16,7 @@ static int point_frequency(struct point_parser *p)
 	if (!hz)
 		return point_unexpected(p);
 	if (hz->number < 1 || hz->number > MAX_HZ)
-		return point_fail(p->error, point_index(p, hz),
+		return point_fail(p->error, point_index(p, hz), NULL,
 				  "a timer's frequency is from 1 to %lld Hz",
 				  MAX_HZ);
 	p->query.period = SECOND / hz->number;
@@ -46,7 +46,7 @@ static int point_interval(struct point_parser *p,
 		p->query.period = 0;
 	if (jitter && p->query.period &&
 	    (jitter->number < 0 || jitter->number >= period->number))
-		return point_fail(p->error, point_index(p, jitter),
+		return point_fail(p->error, point_index(p, jitter), NULL,
 				  "randomize takes from 0 to %" PRId64
 				  ", less than the period",
 				  period->number - 1);
