@@ -35,3 +35,10 @@ void point_set_nearest(struct point_error *error, const char *nearest)
 	error->subject = nearest;
 	point_set_hint(error, "did you mean '%s'?", nearest);
 }
+
+int fail_without_dwarf(struct point_error *error, const char *path)
+{
+	return point_absent(error, FIELD_NONE,
+			    "install its debug symbols, or build it with -g",
+			    "%s has no DWARF", path);
+}

@@ -54,12 +54,16 @@ void point_set_hint(struct point_error *error, const char *format, ...)
 /* Makes the reason REASON_MISSPELT, with its hint, unless @nearest is NULL. */
 void point_set_nearest(struct point_error *error, const char *nearest);
 
+/* Fails because the file at @path has no debug information. */
+int fail_without_dwarf(struct point_error *error, const char *path);
+
 /* These give -1. A static analyser would not see that in a variadic function. */
 #define FAILING(call) \
 	({            \
 		call; \
 		-1;   \
 	})
+/* These two take a hint, or NULL, and then a format. */
 #define point_fail(error, index, ...) \
 	FAILING(point_set_error(error, index, REASON_INVALID, __VA_ARGS__))
 #define point_absent(error, index, ...) \

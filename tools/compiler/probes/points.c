@@ -13,7 +13,8 @@ struct points *points_new(struct kernel *kernel, uint32_t kretactive)
 	*points = (struct points){ .arena = arena,
 				   .kernel = kernel,
 				   .kretactive = kretactive };
-	points->binaries.arena = &points->arena;
+	points->binaries = arena_new(&points->arena, struct binaries);
+	points->binaries->arena = &points->arena;
 	points->types.arena = &points->arena;
 	points->types.kernel = kernel;
 	return points;
@@ -23,28 +24,8 @@ void points_free(struct points *points)
 {
 	struct arena arena = points->arena;
 
-	binaries_close(&points->binaries);
+	binaries_close(points->binaries);
 	arena_free(&arena);
-}
-
-void points_set_kretactive(struct points *points, uint32_t kretactive)
-{
-	points->kretactive = kretactive;
-}
-
-struct kernel *points_kernel(const struct points *points)
-{
-	return points->kernel;
-}
-
-struct arena *points_arena(struct points *points)
-{
-	return &points->arena;
-}
-
-struct ctypes *points_types(struct points *points)
-{
-	return &points->types;
 }
 
 void points_filter_process(struct points *points, uint32_t target,
@@ -54,9 +35,9 @@ void points_filter_process(struct points *points, uint32_t target,
 	points->command = command;
 	if (!target && !command)
 		return;
-	points->binaries.targets.tids.count = 0;
+	points->binaries->targets.tids.count = 0;
 	if (!command)
-		vec_push(&points->arena, &points->binaries.targets.tids,
+		vec_push(&points->arena, &points->binaries->targets.tids,
 			 (pid_t)target);
 }
 
@@ -64,20 +45,8 @@ void points_filter_cgroup(struct points *points, const char *path)
 {
 	points->cgroup = path;
 	if (path)
-		processes_of_cgroup(&points->arena, &points->binaries.targets,
+		processes_of_cgroup(&points->arena, &points->binaries->targets,
 				    path);
-}
-
-bool points_missed_tracefs(const struct points *points)
-{
-	return points->missed_tracefs;
-}
-
-int fail_without_dwarf(struct point_error *error, const char *path)
-{
-	return point_absent(error, FIELD_NONE,
-			    "install its debug symbols, or build it with -g",
-			    "%s has no DWARF", path);
 }
 
 bool point_is_glob(const char *pattern)

@@ -10,11 +10,26 @@
 #ifndef SONDE_COMPILER_PROBES_POINTS_H
 #define SONDE_COMPILER_PROBES_POINTS_H
 
+#include "compiler/ctype/ctype.h"
 #include "compiler/probes/error.h"
 #include "compiler/probes/site.h"
 
-struct kernel;
-struct points;
+struct points {
+	struct arena arena;
+	struct kernel *kernel;
+	struct ctypes types;
+	uint32_t kretactive; /* the default for maxactive, or 0 to choose one */
+	bool missed_tracefs; /* for a system call's arguments; it is not mounted */
+
+	/* The rest is private to this folder. */
+	uint32_t target;
+	const char *command;
+	const char *cgroup;
+	struct binaries *binaries;
+	struct map probed_files; /* by descriptor */
+	struct map file_uses; /* see find/user_mappings.c */
+	struct map warned; /* by text */
+};
 
 enum point_kind {
 	POINT_BEGIN,
@@ -82,15 +97,9 @@ int points_find(struct points *points, const struct point_query *query,
 bool point_is_glob(const char *pattern);
 bool point_matches(const char *pattern, const char *name);
 
-/* @kretactive is the default for maxactive, or 0 to choose one. */
 struct points *points_new(struct kernel *kernel, uint32_t kretactive);
 /* Closes the files of process probes too, so it must follow SONDE_IOC_LOAD. */
 void points_free(struct points *points);
-
-void points_set_kretactive(struct points *points, uint32_t kretactive);
-struct arena *points_arena(struct points *points);
-struct kernel *points_kernel(const struct points *points);
-struct ctypes *points_types(struct points *points);
 
 /*
  * Limits process probes to @target and its descendants. @command is the program
@@ -100,8 +109,5 @@ void points_filter_process(struct points *points, uint32_t target,
 			   const char *command);
 /* With no target, look names up as this cgroup's processes do. May be NULL. */
 void points_filter_cgroup(struct points *points, const char *path);
-
-/* Whether a system call's arguments were wanted, and tracefs was not mounted. */
-bool points_missed_tracefs(const struct points *points);
 
 #endif

@@ -10,7 +10,6 @@
 #ifndef SONDE_COMPILER_PROBES_VARIABLE_H
 #define SONDE_COMPILER_PROBES_VARIABLE_H
 
-#include "compiler/ctype/ctype.h"
 #include "compiler/probes/plan.h"
 #include "compiler/probes/points.h"
 
@@ -94,7 +93,7 @@ const struct ctype *find_user_type(struct points *points,
 /* The arguments of a system call. It has none if @site is for all calls. */
 const struct syscall_args *site_syscall_args(struct points *points,
 					     const struct site *site);
-/* Whether they are unknown for lack of tracefs. See points_missed_tracefs(). */
+/* Whether they are unknown for lack of tracefs. Sets missed_tracefs. */
 bool site_misses_tracefs(struct points *points, const struct site *site);
 void plan_syscall_argument(struct access_plan *plan, const struct site *site,
 			   const struct syscall_arg *arg);

@@ -39,7 +39,7 @@ static void parse(struct compiler *c)
 				&c->decls);
 	}
 	d_check_args_used(&c->parse_context);
-	points_set_kretactive(request->env.points, c->options[D_KRETACTIVE]);
+	request->env.points->kretactive = c->options[D_KRETACTIVE];
 	c->unit.limits = (struct program_limits){
 		.maxstringlen = c->options[D_STRSIZE],
 		.maxbacktrace = 1,

@@ -74,8 +74,7 @@ static const struct program *compile(struct tool *tool,
 				diag,
 				"a script reads it as $1 or @1; to end after a time, use --for");
 	}
-	if (points_missed_tracefs(env->points) &&
-	    (!program || diag->warnings)) {
+	if (env->points->missed_tracefs && (!program || diag->warnings)) {
 		diag_note(
 			diag, NOWHERE,
 			"without tracefs, the arguments of some system calls have no names");

@@ -135,27 +135,20 @@ struct source_list read_tapsets(struct arena *arena, struct failure *failure,
 	return sources;
 }
 
-static void parse_tapsets(struct tapsets *t)
+void include_tapsets(struct compiler *c, const struct probe *listed)
 {
-	struct compiler *c = t->c;
+	struct tapsets t = { .c = c };
 	struct source_list sources =
 		read_tapsets(c->arena, &c->failure, c->options, ".stp");
+	bool more = true;
 
 	vec_for_each(source, &sources) {
 		struct script *file = arena_new(c->arena, struct script);
 
 		parse_script(c->arena, &c->failure, c->options, *source, file);
-		hide_private(c->arena, file, t->waiting.count);
-		vec_push(c->arena, &t->waiting, file);
+		hide_private(c->arena, file, t.waiting.count);
+		vec_push(c->arena, &t.waiting, file);
 	}
-}
-
-void include_tapsets(struct compiler *c, const struct probe *listed)
-{
-	struct tapsets t = { .c = c };
-	bool more = true;
-
-	parse_tapsets(&t);
 	if (!t.waiting.count)
 		return;
 	record_script(&t, &c->user.script);

@@ -340,7 +340,7 @@ TEST_F(kernel, a_failed_query_gives_its_reason_in_no_language)
 
 TEST_F(kernel, only_the_types_that_are_used_are_imported)
 {
-	struct ctypes *types = points_types(self->points);
+	struct ctypes *types = &self->points->types;
 	size_t before;
 
 	EXPECT_STREQ("", plan_at(self, 0, "@job"));

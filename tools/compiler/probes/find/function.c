@@ -94,15 +94,8 @@ static void consider(struct function_search *s, const struct ksym *symbol)
 	vec_push(s->arena, &s->matches, match);
 }
 
-static const struct ksym_table *table_of(const struct function_search *s,
-					 enum kallsyms_part part)
+static void scan(struct function_search *s, const struct ksym_table *table)
 {
-	return kallsyms_table(kernel_symbols(s->search->points->kernel), part);
-}
-
-static void scan(struct function_search *s, enum kallsyms_part part)
-{
-	const struct ksym_table *table = table_of(s, part);
 	size_t fixed = strcspn(s->query->name, "*?[");
 
 	vec_for_each(symbol, table)
@@ -211,10 +204,10 @@ struct lookalikes {
 	bool module_exists;
 };
 
-static void find_lookalikes(struct function_search *s, enum kallsyms_part part,
+static void find_lookalikes(struct function_search *s,
+			    const struct ksym_table *table,
 			    struct lookalikes *found)
 {
-	const struct ksym_table *table = table_of(s, part);
 	char buffer[LONGEST_SYMBOL];
 	enum ksym_form form;
 
@@ -241,11 +234,12 @@ static void find_lookalikes(struct function_search *s, enum kallsyms_part part,
 
 static int no_such_function(struct function_search *s)
 {
+	struct kallsyms *symbols = kernel_symbols(s->search->points->kernel);
 	struct lookalikes found = { .near.wanted = s->query->name };
 	struct point_error *error = s->search->error;
 
-	find_lookalikes(s, KALLSYMS_CORE, &found);
-	find_lookalikes(s, KALLSYMS_MODULES, &found);
+	find_lookalikes(s, kallsyms_table(symbols, KALLSYMS_CORE), &found);
+	find_lookalikes(s, kallsyms_table(symbols, KALLSYMS_MODULES), &found);
 	if (found.module_exists)
 		point_fail_for(error, FIELD_NAME, REASON_NO_MATCH,
 			       "no function matches '%s'", s->query->name);
@@ -267,7 +261,8 @@ int find_functions(struct site_search *search)
 				     .query = query,
 				     .arena = search->arena,
 				     .literal = strchr(query->name, '.') };
-	int error = kallsyms_error(kernel_symbols(search->points->kernel));
+	struct kallsyms *symbols = kernel_symbols(search->points->kernel);
+	int error = kallsyms_error(symbols);
 
 	if (query->has_offset && query->returns)
 		return point_fail(search->error, FIELD_NAME, NULL,
@@ -281,9 +276,9 @@ int find_functions(struct site_search *search)
 				  "cannot read /proc/kallsyms: %s",
 				  strerror(error));
 	if (query->in_kernel)
-		scan(&s, KALLSYMS_CORE);
+		scan(&s, kallsyms_table(symbols, KALLSYMS_CORE));
 	if (query->modules)
-		scan(&s, KALLSYMS_MODULES);
+		scan(&s, kallsyms_table(symbols, KALLSYMS_MODULES));
 	if (add_sites(&s))
 		return -1;
 	if (!search->sites.count)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds USDT marks, the static probes of <sys/sdt.h>. */
-#include <string.h>
-
 #include "compiler/probes/find/search.h"
 #include "object/demangle.h"
 #include "object/elf/usdt.h"

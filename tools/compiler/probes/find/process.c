@@ -94,7 +94,6 @@ static int64_t live_pid(const struct site_search *s)
 static int find_programs(struct site_search *s, struct binary_list *list)
 {
 	const char *name = s->query->program ?: s->points->command;
-	struct binaries *binaries = &s->points->binaries;
 	int64_t pid = live_pid(s);
 	int error = -ENOENT;
 
@@ -102,9 +101,10 @@ static int find_programs(struct site_search *s, struct binary_list *list)
 		name = arena_printf(s->arena, "the program of process %" PRId64,
 				    pid);
 		if (pid > 0 && pid <= INT32_MAX)
-			error = binaries_of_process(binaries, (pid_t)pid, list);
+			error = binaries_of_process(s->points->binaries,
+						    (pid_t)pid, list);
 	} else if (name) {
-		error = binaries_find(binaries, name, list);
+		error = binaries_find(s->points->binaries, name, list);
 	} else {
 		return point_fail_for(s->error, FIELD_OWNER, REASON_NO_PROGRAM,
 				      "this probe point needs a program");
@@ -145,7 +145,7 @@ static int add_files_of(struct site_search *s, struct binary *program,
 		return 0;
 	}
 	only = pid ? NULL : identify(s, program->fd, "");
-	error = binaries_libraries(&s->points->binaries, program, pid,
+	error = binaries_libraries(s->points->binaries, program, pid,
 				   s->query->library, &list);
 	vec_for_each(library, &list.files)
 		add_file(s, (struct process_file){ *library, program, only });
@@ -155,7 +155,7 @@ static int add_files_of(struct site_search *s, struct binary *program,
 /* Skips kernel threads and processes that have ended, which have no program. */
 static int find_in_cgroup(struct site_search *s)
 {
-	struct binaries *binaries = &s->points->binaries;
+	struct binaries *binaries = s->points->binaries;
 
 	vec_for_each(pid, &binaries->targets.tids) {
 		struct binary_list program = {};

@@ -3,7 +3,9 @@
 #ifndef SONDE_COMPILER_PROBES_FIND_SEARCH_H
 #define SONDE_COMPILER_PROBES_FIND_SEARCH_H
 
-#include "compiler/probes/state.h"
+#include "compiler/probes/points.h"
+#include "host/kernel/kernel.h"
+#include "host/process/binaries.h"
 
 /* One file of a process to search. */
 struct process_file {

@@ -53,7 +53,7 @@ static void add_user(struct points *points, struct file_use *use,
 	uint64_t bias;
 
 	vec_for_each(mapping, &mappings.all) {
-		if (binaries_is_mapping(&points->binaries, binary, pid,
+		if (binaries_is_mapping(points->binaries, binary, pid,
 					mapping)) {
 			first = mapping;
 			break;
@@ -85,7 +85,7 @@ static void add_users_on_host(struct points *points, struct file_use *use,
 	processes_of_host(&arena, &all);
 	vec_for_each(pid, &all.tids)
 		if (use->users < MOST_USERS &&
-		    binaries_is_program(&points->binaries, binary, *pid))
+		    binaries_is_program(points->binaries, binary, *pid))
 			add_user(points, use, binary, *pid);
 	arena_free(&arena);
 }
@@ -110,8 +110,8 @@ static const struct file_use *use_of(struct site_search *s,
 	*slot = use = arena_new(&points->arena, struct file_use);
 	if (named_process(s)) {
 		add_user(points, use, binary, named_process(s));
-	} else if (points->binaries.targets.tids.count) {
-		vec_for_each(pid, &points->binaries.targets.tids)
+	} else if (points->binaries->targets.tids.count) {
+		vec_for_each(pid, &points->binaries->targets.tids)
 			add_user(points, use, binary, *pid);
 	} else if (!points->command && !points->cgroup) {
 		add_users_on_host(points, use, binary);
@@ -157,7 +157,7 @@ const char *user_copy_hazard(struct site_search *s, const struct binary *binary,
 
 void user_warn_if_unmapped(struct site_search *s)
 {
-	const struct thread_list *targets = &s->points->binaries.targets;
+	const struct thread_list *targets = &s->points->binaries->targets;
 	pid_t pid = named_process(s);
 	const struct binary *missing = NULL;
 	const char *who, *namesake, *text;

@@ -108,7 +108,7 @@ static int find_files(struct points *points, const struct site *site,
 {
 	if (!path)
 		vec_push(&points->arena, &list->files, site->binary);
-	else if (binaries_find(&points->binaries, path, list))
+	else if (binaries_find(points->binaries, path, list))
 		return point_absent(error, FIELD_NONE, NULL,
 				    "%s is not a program or library", path);
 	return 0;

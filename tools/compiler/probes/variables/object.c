@@ -92,7 +92,7 @@ int object_index(struct points *points, struct site_object *object,
 		return point_fail(
 			error, FIELD_NONE, NULL,
 			"an array that is passed by value cannot be indexed");
-	if (record && ctype_complete(points_types(points), record))
+	if (record && ctype_complete(&points->types, record))
 		size = record->size;
 	if (!size)
 		return point_fail(error, FIELD_NONE, NULL,

@@ -3,8 +3,9 @@
 #ifndef SONDE_COMPILER_PROBES_VARIABLES_SOURCES_H
 #define SONDE_COMPILER_PROBES_VARIABLES_SOURCES_H
 
-#include "compiler/probes/state.h"
 #include "compiler/probes/variable.h"
+#include "host/kernel/kernel.h"
+#include "host/process/binaries.h"
 
 struct variable_search {
 	struct points *points;

@@ -8,8 +8,7 @@ static bool look_up(struct compiler *c, const struct record *record,
 		    const char *name, struct member *member)
 {
 	struct member_search search = { .name = name };
-	bool found = ctype_find_member(points_types(c->env->points), record,
-				       &search);
+	bool found = ctype_find_member(&c->env->points->types, record, &search);
 
 	d_count_steps(c, search.steps);
 	*member = search.found;
@@ -25,8 +24,7 @@ struct member d_find_member(struct compiler *c, const struct ctype *type,
 
 	if (look_up(c, record, name, &member))
 		return member;
-	near.best = ctype_nearest_member(points_types(c->env->points), record,
-					 name);
+	near.best = ctype_nearest_member(&c->env->points->types, record, name);
 	d_fail(c, at, did_you_mean(c->arena, &near), "%s has no member '%s'",
 	       type->name, name);
 }
@@ -34,7 +32,7 @@ struct member d_find_member(struct compiler *c, const struct ctype *type,
 const struct member_list *d_members(struct compiler *c,
 				    const struct ctype *type)
 {
-	return ctype_members(points_types(c->env->points), d_complete(c, type));
+	return ctype_members(&c->env->points->types, d_complete(c, type));
 }
 
 static uint32_t bit_width(struct compiler *c, const struct field *field,
@@ -71,7 +69,7 @@ static void add_member(struct compiler *c, struct record *record,
 		       field->name);
 	if (!field->name && !field->value && member.type->kind != CTYPE_RECORD)
 		d_fail(c, field->at, NULL, "this member has no name");
-	ctype_add_member(points_types(c->env->points), record, member, width,
+	ctype_add_member(&c->env->points->types, record, member, width,
 			 alignment);
 }
 
@@ -97,7 +95,7 @@ struct record *d_complete(struct compiler *c, const struct ctype *type)
 		       "%s would contain itself", type->name);
 	if (record->state == RECORD_INCOMPLETE && record->declaration)
 		lay_out(c, record);
-	if (!ctype_complete(points_types(c->env->points), record))
+	if (!ctype_complete(&c->env->points->types, record))
 		d_fail(c, c->code.b.at,
 		       "define it before its use, or load the module that has it",
 		       "neither the program nor the kernel defines %s",

@@ -9,7 +9,7 @@
 struct ctype_origin d_find_kernel_type(struct compiler *c, const char *module,
 				       const char *name, uint32_t kinds)
 {
-	return ctype_find_kernel(points_types(c->env->points),
+	return ctype_find_kernel(&c->env->points->types,
 				 module ? d_kernel_module(module) : NULL, name,
 				 kinds);
 }
@@ -17,8 +17,7 @@ struct ctype_origin d_find_kernel_type(struct compiler *c, const char *module,
 bool d_find_kernel_constant(struct compiler *c, const char *name,
 			    int64_t *value)
 {
-	struct types *types =
-		kernel_types(points_kernel(c->env->points), "kernel");
+	struct types *types = kernel_types(c->env->points->kernel, "kernel");
 
 	return types && types_constant(types, name, value) == 1;
 }
@@ -40,7 +39,7 @@ static _Noreturn void unknown_type(struct compiler *c,
 	hint = did_you_mean(c->arena, &near);
 	if (d_find_kernel_type(c, NULL, e->name, TYPES_KIND(STRUCT)).types)
 		hint = arena_printf(c->arena, "write struct %s", e->name);
-	if (!kernel_types(points_kernel(c->env->points), "kernel"))
+	if (!kernel_types(c->env->points->kernel, "kernel"))
 		hint = KERNEL_BTF_HINT;
 	d_fail(c, e->at, hint, "there is no type %s", name);
 }
@@ -54,7 +53,7 @@ static const struct ctype *kernel_type(struct compiler *c,
 
 	if (!type.types)
 		unknown_type(c, e, name);
-	return ctype_import(points_types(c->env->points), type);
+	return ctype_import(&c->env->points->types, type);
 }
 
 static const struct ctype *resolve_name(struct compiler *c,

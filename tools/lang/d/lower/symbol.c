@@ -12,7 +12,7 @@
 static bool find_function(struct compiler *c, const struct expr *e,
 			  uint64_t *address)
 {
-	struct kallsyms *all = kernel_symbols(points_kernel(c->env->points));
+	struct kallsyms *all = kernel_symbols(c->env->points->kernel);
 	bool core = e->module && !strcmp(e->module, D_KERNEL);
 
 	return kallsyms_function(all, core ? "" : e->module, e->text, address);

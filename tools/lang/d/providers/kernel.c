@@ -71,7 +71,7 @@ const struct provider d_fbt_provider = { .name = "fbt",
 
 static void search_tracepoints(struct search *s)
 {
-	struct kernel *kernel = points_kernel(s->c->env->points);
+	struct kernel *kernel = s->c->env->points->kernel;
 	struct point_query query = { .kind = POINT_TRACEPOINT,
 				     .name = d_pattern(s, D_NAME),
 				     .in_kernel = true,

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The providers that the library builds on other providers' probes. */
-#include <string.h>
-
 #include "lang/d/compiler.h"
 
 /*

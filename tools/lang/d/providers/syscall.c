@@ -103,7 +103,7 @@ static const struct syscall_arg *
 better_argument(struct compiler *c, const struct site *site, unsigned int n)
 {
 	const struct syscall_args *args = kernel_builtin_syscall_args(
-		points_kernel(c->env->points), site->syscall, false);
+		c->env->points->kernel, site->syscall, false);
 
 	if (n < args->count && args->args[n].pointer)
 		return NULL;

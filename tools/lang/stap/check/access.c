@@ -233,7 +233,7 @@ static const struct ctype *type_of_call(const struct inference *in,
 {
 	struct callee callee = find_callee(in->c, call);
 	struct expr_context ctx = { in->ctx->site, NULL, callee.function };
-	struct ctypes *types = points_types(in->c->env->points);
+	struct ctypes *types = &in->c->env->points->types;
 	struct ctype_origin task;
 
 	if (callee.function)

@@ -7,24 +7,22 @@
 
 #include "lang/stap/compiler.h"
 
-static struct sonde_probe_desc entry_desc(struct sonde_probe_desc desc)
+struct sonde_probe_desc probe_desc(const struct handler *handler,
+				   const struct site *site)
 {
+	struct sonde_probe_desc desc = site->desc;
+
+	if (!handler->saves_entry)
+		return desc;
 	if (desc.kind == SONDE_PROBE_RETURN)
 		desc.kind = SONDE_PROBE_FUNCTION;
 	else if (desc.kind == SONDE_PROBE_USER_RETURN)
 		desc.kind = SONDE_PROBE_USER;
 	else
 		desc.kind = SONDE_PROBE_SYSCALL;
-	/* The semaphore, if there is one. */
-	desc.extra = desc.event;
+	desc.extra = desc.event; /* the semaphore, if there is one */
 	desc.event = 0;
 	return desc;
-}
-
-struct sonde_probe_desc probe_desc(const struct handler *handler,
-				   const struct site *site)
-{
-	return handler->saves_entry ? entry_desc(site->desc) : site->desc;
 }
 
 bool loses_arguments(const struct site *site)
@@ -127,9 +125,9 @@ struct handler *entry_handler(struct compiler *c, struct match *match,
 	if (!handler->saved.count)
 		return NULL;
 	site = arena_dup(c->arena, handler->site);
-	site->desc = entry_desc(site->desc);
 	entry = arena_dup(c->arena, handler);
 	entry->site = site;
 	entry->saves_entry = true;
+	site->desc = probe_desc(entry, site);
 	return entry;
 }

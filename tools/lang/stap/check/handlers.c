@@ -3,8 +3,6 @@
  * Groups a probe's sites into handlers. It finds what the probe reads from its
  * sites; those that provide all of it in the same way can share their code.
  */
-#include <string.h>
-
 #include "lang/stap/compiler.h"
 
 /* The local that @statement does nothing but set, or NULL. */
@@ -43,15 +41,6 @@ struct needs {
 	struct map skipped; /* by local */
 	VEC(const char *) needed; /* in the order that they were found */
 };
-
-static void note_skipped(struct needs *n, const struct node *statement)
-{
-	const char *name = local_set_by(n->c, statement);
-	struct skipped skipped = { statement, map_get(&n->skipped, name) };
-
-	map_put(n->c->arena, &n->skipped, name,
-		arena_dup(n->c->arena, &skipped));
-}
 
 static void note_read(struct needs *n, const struct node *node)
 {
@@ -94,7 +83,11 @@ static bool note_needs(const struct node *node, void *context)
 	struct needs *n = context;
 
 	if (is_dead_store(n->c, n->match, node, n->in_alias)) {
-		note_skipped(n, node);
+		const char *name = local_set_by(n->c, node);
+		struct skipped skipped = { node, map_get(&n->skipped, name) };
+
+		map_put(n->c->arena, &n->skipped, name,
+			arena_dup(n->c->arena, &skipped));
 		return false;
 	}
 	if (node->kind == NODE_VARIABLE)

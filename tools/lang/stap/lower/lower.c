@@ -2,8 +2,6 @@
 /* Handlers and functions, and the choice between calling and inlining. */
 #include "lang/stap/lower/lower.h"
 
-#include <string.h>
-
 /* A function with one caller is inlined up to this many AST nodes. */
 #define SINGLE_CALL_WEIGHT 600
 /* The module takes about 3,000 instructions in one function. */

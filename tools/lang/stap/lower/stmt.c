@@ -203,21 +203,10 @@ static void lower_delete(struct lowering *l, const struct node *node)
 		store(l, lvalue, ir_zero(ir_type_of(&variable->type)));
 }
 
-static void lower_leave(struct lowering *l, const struct node *node)
-{
-	struct frame *frame = l->frame;
-
-	if (node->kind == NODE_NEXT && frame->function) {
-		ir_jump(&l->b, frame->on_next);
-		return;
-	}
-	if (node->left)
-		ir_move(&l->b, frame->result, lower_value(l, node->left));
-	ir_jump(&l->b, frame->done);
-}
-
 static void lower_simple(struct lowering *l, const struct node *node)
 {
+	const struct frame *frame = l->frame;
+
 	switch (node->kind) {
 	case NODE_IF:
 		lower_if(l, node);
@@ -241,14 +230,19 @@ static void lower_simple(struct lowering *l, const struct node *node)
 			lower_delete(l, node->left);
 		break;
 	case NODE_RETURN:
+		if (node->left)
+			ir_move(&l->b, frame->result,
+				lower_value(l, node->left));
+		ir_jump(&l->b, frame->done);
+		break;
 	case NODE_NEXT:
-		lower_leave(l, node);
+		ir_jump(&l->b, frame->function ? frame->on_next : frame->done);
 		break;
 	case NODE_BREAK:
-		ir_jump(&l->b, l->frame->on_break);
+		ir_jump(&l->b, frame->on_break);
 		break;
 	case NODE_CONTINUE:
-		ir_jump(&l->b, l->frame->on_continue);
+		ir_jump(&l->b, frame->on_continue);
 		break;
 	default:
 		lower_effect(l, node->left);

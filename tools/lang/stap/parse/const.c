@@ -72,7 +72,7 @@ static bool find_enumerator(struct parser *p, const struct node *name,
 			    int64_t *value)
 {
 	struct types *types =
-		kernel_types(points_kernel(p->options->env.points), "kernel");
+		kernel_types(p->options->env.points->kernel, "kernel");
 	unsigned int values = types ? types_constant(types, name->text, value) :
 				      0;
 

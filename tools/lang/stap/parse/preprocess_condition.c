@@ -39,8 +39,7 @@ static const struct {
 
 static struct operand config_operand(struct parser *p, const struct token *name)
 {
-	const char *config =
-		kernel_config(points_kernel(p->options->env.points));
+	const char *config = kernel_config(p->options->env.points->kernel);
 	const char *value;
 
 	if (!config)
@@ -56,8 +55,7 @@ static struct operand config_operand(struct parser *p, const struct token *name)
 
 static struct operand release_operand(struct parser *p, const char *ends)
 {
-	const char *release =
-		kernel_release(points_kernel(p->options->env.points));
+	const char *release = kernel_release(p->options->env.points->kernel);
 
 	return (struct operand){
 		.kind = OPERAND_VERSION,

@@ -32,7 +32,7 @@ static uint32_t wanted_kinds(const char **name)
 
 static int no_such_type(struct target *t, const char *name, uint32_t kinds)
 {
-	struct types *types = kernel_types(points_kernel(t->points), "kernel");
+	struct types *types = kernel_types(t->points->kernel, "kernel");
 	struct suggestion near = { .wanted = name };
 
 	if (!types)
@@ -53,7 +53,7 @@ static int no_such_type(struct target *t, const char *name, uint32_t kinds)
 static int find_kernel_type(struct target *t, const char *name, uint32_t kinds,
 			    const char *modules)
 {
-	struct ctypes *types = points_types(t->points);
+	struct ctypes *types = &t->points->types;
 	char *rest = modules ? arena_strdup(types->arena, modules) : NULL;
 	struct ctype_origin found = {};
 

@@ -8,7 +8,7 @@
 
 static int select_member(struct target *t, const char *name)
 {
-	struct ctypes *types = points_types(t->points);
+	struct ctypes *types = &t->points->types;
 	struct member_search search = { .name = name };
 	const struct ctype *type = t->object.type;
 

@@ -237,7 +237,7 @@ int point_resolve(struct points *points, const struct point_part *parts,
 		  struct point_error *error)
 {
 	struct point_parser p = { .points = points,
-				  .arena = points_arena(points),
+				  .arena = &points->arena,
 				  .parts = parts,
 				  .count = count,
 				  .error = error };

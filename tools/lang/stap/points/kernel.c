@@ -130,8 +130,8 @@ static int point_trace(struct point_parser *p, const struct point_part *trace)
 	if (point_finish(p))
 		return add_trace_hint(p);
 	vec_for_each(site, &p->list) {
-		const char *system = kernel_event_system(
-			points_kernel(p->points), site->tracepoint);
+		const char *system = kernel_event_system(p->points->kernel,
+							 site->tracepoint);
 
 		site->name = arena_printf(p->arena, "kernel.trace(\"%s%s%s\")",
 					  system ?: "", system ? ":" : "",

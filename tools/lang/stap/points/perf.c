@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf.*: the kernel's hardware and software events. */
 #include <linux/perf_event.h>
-#include <string.h>
 
 #include "lang/stap/points/grammar.h"
 

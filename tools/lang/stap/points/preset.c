@@ -67,7 +67,7 @@ static const struct syscall_args *builtin_args(struct points *points,
 					       const struct site *site)
 {
 	const struct syscall_args *args = kernel_builtin_syscall_args(
-		points_kernel(points), site->syscall, site_is_compat(site));
+		points->kernel, site->syscall, site_is_compat(site));
 
 	return args->known ? args : site_syscall_args(points, site);
 }
@@ -293,7 +293,7 @@ static void list_if_preset(struct points *points, const struct site *site,
 			return;
 	kind = target_preset(points, site, name).kind;
 	if (kind)
-		vec_push(points_arena(points), list,
+		vec_push(&points->arena, list,
 			 (struct target_name){ name, kind == PRESET_NUMBER ?
 							     "long" :
 							     "string" });
@@ -311,7 +311,7 @@ static void list_spelling(struct points *points, const struct site *site,
 	list_if_preset(points, site, list, spelling);
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes) - !decoded; i++)
 		list_if_preset(points, site, list,
-			       arena_printf(points_arena(points), "%.*s%s",
+			       arena_printf(&points->arena, "%.*s%s",
 					    (int)stem_length(spelling),
 					    spelling, suffixes[i]));
 }

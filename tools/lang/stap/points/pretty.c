@@ -11,7 +11,7 @@ static void add_object(struct target *t, struct site_object object,
 
 static void add_text(struct target *t, const char *text)
 {
-	vec_add(points_arena(t->points), t->pretty)->text = text;
+	vec_add(&t->points->arena, t->pretty)->text = text;
 	t->pretty->left -= (long)strlen(text);
 }
 
@@ -20,7 +20,7 @@ static void add_value(struct target *t, struct site_object object,
 		      char conversion, uint32_t most)
 {
 	struct target value = { .points = t->points, .object = object };
-	struct arena *arena = points_arena(t->points);
+	struct arena *arena = &t->points->arena;
 
 	if (follow_chain(&value, false)) {
 		add_text(t, "?");
@@ -39,7 +39,7 @@ static void add_members(struct target *t, const struct site_object *object,
 			unsigned int depth)
 {
 	const struct member_list *members =
-		ctype_members(points_types(t->points), object->type->record);
+		ctype_members(&t->points->types, object->type->record);
 
 	add_text(t, "{");
 	for (size_t i = 0; i < members->count && t->pretty->left > 0; i++) {
@@ -48,7 +48,7 @@ static void add_members(struct target *t, const struct site_object *object,
 
 		add_text(t, i ? ", " : "");
 		if (member->name)
-			add_text(t, arena_printf(points_arena(t->points),
+			add_text(t, arena_printf(&t->points->arena,
 						 ".%s=", member->name));
 		else if (member->type->record->is_union)
 			add_text(t, "<union>=");
@@ -78,7 +78,7 @@ static void add_object(struct target *t, struct site_object object,
 	const struct ctype *type = object.type;
 
 	if (type->record && opens &&
-	    ctype_complete(points_types(t->points), type->record))
+	    ctype_complete(&t->points->types, type->record))
 		add_members(t, &object, depth);
 	else if (type->record)
 		add_text(t, "{...}");

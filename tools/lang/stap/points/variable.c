@@ -21,7 +21,7 @@ unsigned int target_arg_number(const char *name)
 struct target_names target_list(struct points *points, const struct site *site)
 {
 	struct site_variables variables = site_list_variables(points, site);
-	struct arena *arena = points_arena(points);
+	struct arena *arena = &points->arena;
 	struct target_names list = {};
 
 	list_presets(points, site, &list);
@@ -50,8 +50,7 @@ static int unknown_variable(struct target *t, const char *name)
 		if (known->name[0] != '$')
 			continue;
 		suggest(&near, known->name + 1);
-		buffer_printf(points_arena(t->points), &all, " %s",
-			      known->name);
+		buffer_printf(&t->points->arena, &all, " %s", known->name);
 	}
 	point_absent(error, -1, NULL, "%s has no variable $%s", site->name,
 		     name);
@@ -89,7 +88,7 @@ static int add_hint(struct target *t, bool result)
 		return point_hint(
 			error,
 			"%s; int_arg(N), pointer_arg(N) and returnval() read the registers",
-			arena_strdup(points_arena(t->points), error->hint));
+			arena_strdup(&t->points->arena, error->hint));
 	if (result)
 		return point_hint(error,
 				  "returnval() is the register, as it is");
@@ -200,8 +199,7 @@ int target_variable(struct target *t, const char *name)
 int target_var(struct target *t, const char *text, const char *module)
 {
 	const char *at = strchrnul(text, '@'), *source = *at ? at + 1 : NULL;
-	const char *name =
-		arena_strndup(points_arena(t->points), text, at - text);
+	const char *name = arena_strndup(&t->points->arena, text, at - text);
 	const struct site *site = t->site;
 	uint64_t address;
 
@@ -214,8 +212,8 @@ int target_var(struct target *t, const char *text, const char *module)
 	if (module ? !!strchr(module, '/') : site && site_is_user_code(site))
 		return user_global(t, module, name, source);
 	if (!module && site && site->symbol &&
-	    kallsyms_variable(kernel_symbols(points_kernel(t->points)),
-			      site->module, name, &address))
+	    kallsyms_variable(kernel_symbols(t->points->kernel), site->module,
+			      name, &address))
 		module = site->module;
 	return kernel_global(t, module && *module ? module : "kernel", name);
 }
