@@ -2,6 +2,7 @@
 /* Finds a subcommand by its name, and lists them for --help and completion. */
 #include "base/subcommand.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,29 @@ int tool_error(struct tool *tool, const char *hint, const char *format, ...)
 	if (hint)
 		diag_hint(&tool->diag, "%s", hint);
 	return -1;
+}
+
+int tool_perror(struct tool *tool, const char *hint, const char *format, ...)
+{
+	int error = errno;
+	const char *what;
+	va_list args;
+
+	va_start(args, format);
+	what = arena_vprintf(&tool->arena, format, args);
+	va_end(args);
+	return tool_error(tool, hint, "%s: %s", what, strerror(error));
+}
+
+void tool_warning(struct tool *tool, const char *hint, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	diag_vreport(&tool->diag, DIAG_WARNING, NOWHERE, format, args);
+	va_end(args);
+	if (hint && !tool->diag.no_warnings)
+		diag_hint(&tool->diag, "%s", hint);
 }
 
 bool completion_requested(int argc, char **argv)

@@ -24,6 +24,12 @@ struct tool {
 int tool_error(struct tool *tool, const char *hint, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
+/* The same, with a colon and the text of errno after the message. */
+int tool_perror(struct tool *tool, const char *hint, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+void tool_warning(struct tool *tool, const char *hint, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
 /* @argv starts with the subcommand's name. Returns the exit status. */
 typedef int command_fn(struct tool *tool, int argc, char **argv);
 

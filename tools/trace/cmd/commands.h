@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "trace/record/request.h"
 
+/* Each returns 0 for success, and anything else after reporting an error. */
 command_fn trace_list, trace_record, trace_start, trace_stop, trace_restart,
 	trace_show, trace_extract, trace_clear, trace_reset, trace_stat,
 	trace_snapshot, trace_stream, trace_split, trace_restore, trace_report,

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sonde trace extract: moves the buffer of a started recording into a file. */
-#include <errno.h>
 #include <fcntl.h>
 #include <kbuffer.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,30 +17,22 @@ struct extraction {
 	bool seen[DAT_EVENT_IDS];
 };
 
-static void mark_event_ids(struct extraction *extraction, const char *page)
-{
-	struct kbuffer *decoder = extraction->decoder;
-
-	kbuffer_load_subbuffer(decoder, (void *)page);
-	for (const void *event = kbuffer_read_event(decoder, NULL); event;
-	     event = kbuffer_next_event(decoder, NULL))
-		extraction->seen[dat_number(&extraction->header, event, 2)] =
-			true;
-}
-
 static int take_pages(void *context, int cpu, const void *pages, size_t size)
 {
 	struct extraction *extraction = context;
+	const struct dat_header *header = &extraction->header;
+	struct kbuffer *decoder = extraction->decoder;
 
-	for (size_t at = 0; at < size; at += extraction->header.page_size)
-		mark_event_ids(extraction, (const char *)pages + at);
+	for (size_t at = 0; at < size; at += header->page_size) {
+		kbuffer_load_subbuffer(decoder, (char *)pages + at);
+		for (const void *event = kbuffer_read_event(decoder, NULL);
+		     event; event = kbuffer_next_event(decoder, NULL))
+			extraction->seen[dat_number(header, event, 2)] = true;
+	}
 	return spool_take(&extraction->spool, cpu, pages, size);
 }
 
-/*
- * The header is written first, because reading the pages removes them from the
- * kernel.
- */
+/* The header comes first, since reading pages removes them from the kernel. */
 static int extract_pages(struct recording *recording,
 			 struct extraction *extraction)
 {
@@ -50,13 +40,17 @@ static int extract_pages(struct recording *recording,
 	struct dat_header *header = &extraction->header;
 	struct spool *spool = &extraction->spool;
 
+	extraction->decoder = kbuffer_alloc(KBUFFER_LSIZE_SAME_AS_HOST,
+					    KBUFFER_ENDIAN_SAME_AS_HOST);
+	if (!extraction->decoder)
+		return tool_error(recording->tool, NULL, "out of memory");
 	if (kernel_header_read(recording, header) ||
 	    spool_begin(spool, header, recording->cpus, 0) ||
 	    capture_buffer(recording, snapshot, take_pages, extraction) ||
 	    kernel_header_cover(recording, extraction->seen, header))
 		return -1;
 	if (!spool->has_unsaved_pages)
-		diag_warning(&recording->tool->diag, NOWHERE, "the %s is empty",
+		tool_warning(recording->tool, NULL, "the %s is empty",
 			     snapshot ? "snapshot" : "buffer");
 	return spool_finish(spool, header);
 }
@@ -72,9 +66,8 @@ static int check_snapshot(struct recording *recording)
 				  "a latency tracer has no snapshot");
 	fd = tracefs_instance_file_open(recording->instance, name, O_RDONLY);
 	if (fd < 0)
-		return tool_error(recording->tool, NULL,
-				  "cannot open the snapshot: %s",
-				  strerror(errno));
+		return tool_perror(recording->tool, NULL,
+				   "cannot open the snapshot");
 	if (read(fd, start, sizeof(start) - 1) < 0)
 		start[0] = '\0';
 	close(fd);
@@ -83,28 +76,6 @@ static int check_snapshot(struct recording *recording)
 				  "'sonde trace snapshot -s' takes one",
 				  "there is no snapshot");
 	return 0;
-}
-
-static int extract(struct tool *tool, struct extraction *extraction)
-{
-	struct recording recording = {};
-	int result;
-
-	if (recording_find(tool, &recording) ||
-	    (extraction->snapshot && check_snapshot(&recording)) ||
-	    spool_open(tool, extraction->output, &extraction->spool))
-		return -1;
-	extraction->decoder = kbuffer_alloc(KBUFFER_LSIZE_SAME_AS_HOST,
-					    KBUFFER_ENDIAN_SAME_AS_HOST);
-	if (!extraction->decoder)
-		result = tool_error(tool, NULL, "out of memory");
-	else if (recording_has_latency_tracer(&recording))
-		result = spool_text(&extraction->spool, &recording);
-	else
-		result = extract_pages(&recording, extraction);
-	kbuffer_free(extraction->decoder);
-	spool_close(&extraction->spool);
-	return result;
 }
 
 static const struct option_spec options[] = {
@@ -134,8 +105,19 @@ int trace_extract(struct tool *tool, int argc, char **argv)
 	struct extraction extraction = { .output = DAT_DEFAULT_FILE };
 	struct command_line line =
 		options_parse(tool, &syntax, &extraction, argc, argv);
+	struct recording recording;
+	int result;
 
 	if (line.done)
 		return line.status;
-	return extract(tool, &extraction) ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (recording_find(tool, &recording) ||
+	    (extraction.snapshot && check_snapshot(&recording)) ||
+	    spool_open(tool, extraction.output, &extraction.spool))
+		return -1;
+	if (recording_has_latency_tracer(&recording))
+		result = spool_text(&extraction.spool, &recording);
+	else
+		result = extract_pages(&recording, &extraction);
+	spool_close(&extraction.spool);
+	return result;
 }

@@ -8,14 +8,11 @@
  */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/map.h"
-#include "base/vec.h"
 #include "trace/cmd/commands.h"
 #include "trace/dat/reader.h"
-#include "trace/dat/timebase.h"
 #include "trace/view/sched_events.h"
 
 #define DEFAULT_TASKS 20
@@ -62,21 +59,21 @@ struct analysis {
 static struct task *task_of(struct analysis *job, const struct sched_task *id)
 {
 	struct arena *arena = &job->tool->arena;
-	struct task **task = (struct task **)map_slot(
-		arena, &job->by_pid, &id->pid, sizeof(id->pid));
+	void **slot = map_slot(arena, &job->by_pid, &id->pid, sizeof(id->pid));
+	struct task *task = *slot;
 
-	if (!*task) {
-		*task = arena_new(arena, struct task);
-		vec_push(arena, &job->tasks, *task);
+	if (!task) {
+		*slot = task = arena_new(arena, struct task);
+		vec_push(arena, &job->tasks, task);
 	}
 	/* It may have run while events were being lost. */
-	if ((*task)->epoch != reader_epoch(job->reader)) {
-		(*task)->epoch = reader_epoch(job->reader);
-		(*task)->running = false;
-		(*task)->stage = WAKE_NONE;
+	if (task->epoch != job->reader->epoch) {
+		task->epoch = job->reader->epoch;
+		task->running = false;
+		task->stage = WAKE_NONE;
 	}
-	(*task)->id = *id;
-	return *task;
+	task->id = *id;
+	return task;
 }
 
 static uint64_t length_of(const struct wait *wait)
@@ -322,9 +319,9 @@ static int analyze(void *context, struct reader *reader)
 {
 	struct analysis *job = context;
 
-	sched_decoder_init(&job->sched_decoder, reader_tep(reader));
+	sched_decoder_init(&job->sched_decoder, reader->tep);
 	job->reader = reader;
-	job->timebase = reader_timebase(reader);
+	job->timebase = &reader->layout.timebase;
 	if (reader_find_gaps(reader) || reader_each(reader, measure, job))
 		return -1;
 	if (!job->switches || !job->wakeups)
@@ -339,8 +336,8 @@ static int analyze(void *context, struct reader *reader)
 		print_wait(job, wait);
 	fflush(stdout);
 	if (job->gaps)
-		diag_warning(
-			&job->tool->diag, NOWHERE,
+		tool_warning(
+			job->tool, NULL,
 			"events were lost %" PRIu64
 			" time%s, and the waits in or across that time are left out",
 			job->gaps, job->gaps == 1 ? "" : "s");
@@ -391,6 +388,5 @@ int trace_latency(struct tool *tool, int argc, char **argv)
 		return line.status;
 	job.path = line.operands[0] ?: job.path;
 	job.max_tasks = job.max_tasks ?: SIZE_MAX;
-	return reader_run(tool, job.path, analyze, &job) ? EXIT_FAILURE :
-							   EXIT_SUCCESS;
+	return reader_run(tool, job.path, analyze, &job);
 }

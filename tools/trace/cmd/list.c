@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sonde trace list: prints what this kernel can trace. */
 #include <regex.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/vec.h"
 #include "trace/cmd/commands.h"
 #include "trace/record/ftrace.h"
 
@@ -38,9 +36,7 @@ static void print_fields(const struct list_query *query, const char *event)
 	putchar('\n');
 }
 
-/*
- * Also tries the event's name without its system, so that "^" works on either.
- */
+/* Also tries the event without its system, so that "^" works on either. */
 static bool matches(const regex_t *regex, const char *line)
 {
 	const char *colon = strchr(line, ':');
@@ -118,12 +114,6 @@ static int print_plugins(struct tool *tool)
 	return 0;
 }
 
-static int print_file(struct tool *tool, const char *file)
-{
-	puts(ftrace_read(tool, NULL, file));
-	return 0;
-}
-
 static int print_topic(const struct list_query *query,
 		       const struct topic *topic)
 {
@@ -141,13 +131,12 @@ static int print_topic(const struct list_query *query,
 		return print_names(tracefs_event_systems(NULL));
 	case 'B':
 		return print_names(tracefs_instances(NULL));
-	case 'o':
-		return print_file(tool, "trace_options");
-	case 'C':
-		return print_file(tool, "trace_clock");
-	default:
-		return print_file(tool, "available_tracers");
 	}
+	puts(ftrace_read(tool, NULL,
+			 topic->flag == 'o' ? "trace_options" :
+			 topic->flag == 'C' ? "trace_clock" :
+					      "available_tracers"));
+	return 0;
 }
 
 static int print_defaults(const struct list_query *query)
@@ -206,18 +195,6 @@ static const struct command_syntax syntax = {
 	.is_subset = true,
 };
 
-static int list(const struct list_query *query)
-{
-	if (query->fields && !query->events)
-		return tool_error(query->tool, NULL, "-F needs -e");
-	if (query->full && !query->fields)
-		return tool_error(query->tool, NULL, "--full needs -F");
-	vec_for_each(topic, &query->topics)
-		if (print_topic(query, topic))
-			return -1;
-	return query->topics.count ? 0 : print_defaults(query);
-}
-
 int trace_list(struct tool *tool, int argc, char **argv)
 {
 	struct list_query query = { .tool = tool };
@@ -226,5 +203,12 @@ int trace_list(struct tool *tool, int argc, char **argv)
 
 	if (line.done)
 		return line.status;
-	return list(&query) ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (query.fields && !query.events)
+		return tool_error(tool, NULL, "-F needs -e");
+	if (query.full && !query.fields)
+		return tool_error(tool, NULL, "--full needs -F");
+	vec_for_each(topic, &query.topics)
+		if (print_topic(&query, topic))
+			return -1;
+	return query.topics.count ? 0 : print_defaults(&query);
 }

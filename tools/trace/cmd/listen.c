@@ -11,12 +11,11 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "trace/cmd/commands.h"
-#include "trace/net/receiver.h"
+#include "trace/net/remote.h"
 
 #define MAX_RECORDERS 64
 #define MAX_RECORDERS_PER_HOST 16
@@ -92,9 +91,8 @@ static int check_options(struct listener *l)
 				  "for example: sonde trace listen -p 7000",
 				  "'sonde trace listen' needs a port");
 	if (access(inside, W_OK | X_OK))
-		return tool_error(l->tool, "name a folder with -d",
-				  "cannot write in %s: %s", inside,
-				  strerror(errno));
+		return tool_perror(l->tool, "name a folder with -d",
+				   "cannot write in %s", inside);
 	l->setup.folder = l->folder ? inside : "";
 	return 0;
 }
@@ -114,16 +112,13 @@ static int open_port(struct listener *l)
 	freeaddrinfo(found);
 	address = address_with_port(address, l->port);
 	l->fd = address_serve(&address, SOCK_STREAM);
-	if (l->fd < 0) {
-		error = errno;
-		return tool_error(
+	if (l->fd < 0)
+		return tool_perror(
 			l->tool,
-			error == EADDRNOTAVAIL ?
+			errno == EADDRNOTAVAIL ?
 				"--address takes one of this host's own" :
 				"choose another port with -p",
-			"cannot listen on %s: %s",
-			address_text(arena, &address), strerror(error));
-	}
+			"cannot listen on %s", address_text(arena, &address));
 	address = address_of_self(l->fd);
 	diag_note(&l->tool->diag, NOWHERE, "listening on %s",
 		  address_text(arena, &address));
@@ -153,8 +148,7 @@ static int catch_signals(struct listener *l)
 	l->setup.stop_fd = signalfd(-1, stop, SFD_CLOEXEC);
 	l->sigchld_fd = signalfd(-1, &ended, SFD_CLOEXEC);
 	if (l->setup.stop_fd < 0 || l->sigchld_fd < 0)
-		return tool_error(l->tool, NULL, "cannot catch signals: %s",
-				  strerror(errno));
+		return tool_perror(l->tool, NULL, "cannot catch signals");
 	return 0;
 }
 
@@ -204,10 +198,7 @@ static void accept_recorder(struct listener *l)
 	const char *refusal;
 
 	if (fd < 0) {
-		/*
-		 * If descriptors or memory ran out, the socket stays readable.
-		 * Do not spin.
-		 */
+		/* Out of descriptors or memory, poll() would spin. */
 		usleep(ACCEPT_RETRY_US);
 		return;
 	}
@@ -271,7 +262,7 @@ int trace_listen(struct tool *tool, int argc, char **argv)
 	if (line.done)
 		return line.status;
 	if (check_options(&l) || catch_signals(&l) || open_port(&l))
-		return EXIT_FAILURE;
+		return -1;
 	run(&l);
-	return EXIT_SUCCESS;
+	return 0;
 }

@@ -57,10 +57,10 @@ static const struct subcommand_set program = {
 int main(int argc, char **argv)
 {
 	struct tool tool = {};
-	int status = EXIT_FAILURE;
+	bool failed;
 
 	tool.home = startup_begin(&tool.arena, &tool.diag);
-	if (tool.home)
-		status = subcommand_run(&tool, &program, argc, argv);
-	return startup_end(&tool.arena, &tool.diag, status);
+	failed = !tool.home || subcommand_run(&tool, &program, argc, argv);
+	return startup_end(&tool.arena, &tool.diag,
+			   failed ? EXIT_FAILURE : EXIT_SUCCESS);
 }

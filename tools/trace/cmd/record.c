@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sonde trace record: records to a file, or to a listener. */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "trace/cmd/commands.h"
-#include "trace/net/sender.h"
+#include "trace/net/remote.h"
 #include "trace/record/spool.h"
 
 #define POLL_US 20000
@@ -40,7 +39,7 @@ static int record_pages(struct recording *recording, struct spool *spool)
 static int record(struct tool *tool, const struct request *request,
 		  struct spool *spool)
 {
-	struct recording recording = {};
+	struct recording recording;
 	int result;
 
 	if (recording_open(tool, request, &recording))
@@ -55,29 +54,22 @@ static int record(struct tool *tool, const struct request *request,
 	return result;
 }
 
-static int record_to_file(struct tool *tool, const struct request *request)
-{
-	struct spool spool;
-	int result;
-
-	if (spool_open(tool, request->output ?: DAT_DEFAULT_FILE, &spool))
-		return -1;
-	result = record(tool, request, &spool);
-	spool_close(&spool);
-	return result;
-}
-
 int trace_record(struct tool *tool, int argc, char **argv)
 {
 	struct request request;
 	struct command_line line =
 		request_parse(tool, MODE_RECORD, argc, argv, &request);
+	struct spool spool;
 	int result;
 
 	if (line.done)
 		return line.status;
-	result = request.listener ? record(tool, &request, NULL) :
-				    record_to_file(tool, &request);
+	if (request.listener)
+		return record(tool, &request, NULL) || tool->diag.errors;
+	if (spool_open(tool, request.output ?: DAT_DEFAULT_FILE, &spool))
+		return -1;
+	result = record(tool, &request, &spool);
+	spool_close(&spool);
 	/* If the script failed, the file is good but the command still fails. */
-	return result || tool->diag.errors ? EXIT_FAILURE : EXIT_SUCCESS;
+	return result || tool->diag.errors;
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The options that record, start and stream share. They are trace-cmd's. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "trace/cmd/commands.h"
@@ -206,5 +205,5 @@ struct command_line request_parse(struct tool *tool, enum request_mode mode,
 				"'sonde trace %s --help' has examples",
 				argv[0]),
 		   "%s", conflict);
-	return (struct command_line){ .done = true, .status = EXIT_FAILURE };
+	return (struct command_line){ .done = true, .status = -1 };
 }

@@ -7,7 +7,6 @@
 
 #include "trace/cmd/commands.h"
 #include "trace/dat/isolate.h"
-#include "trace/dat/layout.h"
 #include "trace/dat/parse.h"
 #include "trace/dat/reader.h"
 #include "trace/view/listing.h"
@@ -18,21 +17,17 @@
 #define FILTER_HINT \
 	"write EVENT or 'EVENT: FIELD == VALUE'; --events lists the events and their fields"
 
-struct filter {
-	const char *text;
-	struct tep_event_filter *compiled;
-};
-
 struct report {
 	struct tool *tool;
 	const char *path;
-	VEC(struct filter) filters;
+	string_vec filters;
 	bool *cpus; /* the chosen ones, or NULL for all */
 	int highest_cpu;
 	bool wants_formats;
 	bool wants_wakeups;
 
 	struct reader *reader;
+	VEC(struct tep_event_filter *) compiled;
 	struct listing listing;
 	struct wakeups *wakeups;
 	struct tep_event *stack;
@@ -86,20 +81,12 @@ static int take_input(const struct option_use *use)
 	return choose_file(use->target, use->value);
 }
 
-static int take_filter(const struct option_use *use)
-{
-	struct report *r = use->target;
-
-	vec_add(&use->tool->arena, &r->filters)->text = use->value;
-	return 0;
-}
-
 static const struct option_spec options[] = {
 	{ 'i', NULL, "FILE", "another way to name the file", .take = take_input,
 	  .complete = COMPLETE_FILE },
 	{ 'F', NULL, "FILTER",
 	  "only EVENT, SYSTEM or 'EVENT: CONDITION'; may repeat",
-	  .take = take_filter },
+	  STORE_LIST(struct report, filters) },
 	{ 0, "cpu", "LIST", "only these CPUs, as in 0,2-3",
 	  .take = choose_cpus },
 	{ 'l', NULL, NULL, "show the flags for interrupts and preemption",
@@ -130,45 +117,35 @@ static const struct command_syntax syntax = {
 	.is_subset = true,
 };
 
-static int check_options(struct report *r, const char *operand)
-{
-	if (r->wants_formats && (r->filters.count || r->cpus))
-		return tool_error(r->tool, "leave out one of them",
-				  "--events cannot be narrowed by -F or --cpu");
-	return operand || !r->path ?
-		       choose_file(r, operand ?: DAT_DEFAULT_FILE) :
-		       0;
-}
-
 /* libtraceevent turns a test of a field that the event lacks into "false". */
-static bool can_match(const struct filter *filter)
+static bool can_match(const struct tep_event_filter *filter)
 {
-	bool can = false;
-
-	for (int i = 0; i < filter->compiled->filters && !can; i++) {
+	for (int i = 0; i < filter->filters; i++) {
 		const struct tep_filter_arg *arg =
-			filter->compiled->event_filters[i].filter;
+			filter->event_filters[i].filter;
 
-		can = arg->type != TEP_FILTER_ARG_BOOLEAN || arg->boolean.value;
+		if (arg->type != TEP_FILTER_ARG_BOOLEAN || arg->boolean.value)
+			return true;
 	}
-	return can;
+	return false;
 }
 
-static int add_filter(struct report *r, struct filter *filter)
+static int add_filter(struct report *r, const char *text)
 {
+	struct tep_event_filter *filter = tep_filter_alloc(r->listing.tep);
 	char why[256] = "those events have no such field";
 	enum tep_errno error;
 
-	isolate_enter(FILTER_SECONDS, FILTER_HINT, BAD_FILTER, filter->text,
+	vec_push(&r->tool->arena, &r->compiled, filter);
+	isolate_enter(FILTER_SECONDS, FILTER_HINT, BAD_FILTER, text,
 		      "it is not complete");
-	filter->compiled = tep_filter_alloc(r->listing.tep);
-	error = tep_filter_add_filter_str(filter->compiled, filter->text);
+	error = tep_filter_add_filter_str(filter, text);
 	isolate_leave();
 	if (error)
 		tep_strerror(r->listing.tep, error, why, sizeof(why));
 	else if (can_match(filter))
 		return 0;
-	return tool_error(r->tool, FILTER_HINT, BAD_FILTER, filter->text, why);
+	return tool_error(r->tool, FILTER_HINT, BAD_FILTER, text, why);
 }
 
 /* As in trace-cmd, a CPU's stacks are shown from its first match on. */
@@ -179,10 +156,9 @@ static bool passes(struct report *r, struct tep_record *record)
 	if (!r->filters.count)
 		return true;
 	matched =
-		&r->matched[reader_buffer(r->reader) * reader_cpus(r->reader) +
-			    record->cpu];
-	vec_for_each(filter, &r->filters)
-		if (tep_filter_match(filter->compiled, record) ==
+		&r->matched[r->reader->buffer * r->reader->cpus + record->cpu];
+	vec_for_each(filter, &r->compiled)
+		if (tep_filter_match(*filter, record) ==
 		    TEP_ERRNO__FILTER_MATCH)
 			return *matched = true;
 	return *matched && r->stack &&
@@ -202,7 +178,7 @@ static int print_event(void *context, struct tep_record *record)
 	}
 	if (r->name_width) {
 		const char *name =
-			reader_buffer_name(r->reader, reader_buffer(r->reader));
+			reader_buffer_name(r->reader, r->reader->buffer);
 
 		text_printf(&r->listing.line, "%*s%c ", r->name_width, name,
 			    *name ? ':' : ' ');
@@ -219,52 +195,41 @@ static int print_event(void *context, struct tep_record *record)
 
 static void warn_of_omissions(struct report *r)
 {
-	struct diag *diag = &r->tool->diag;
+	struct tool *tool = r->tool;
 
 	fflush(stdout);
-	if (r->highest_cpu >= reader_cpus(r->reader) && r->cpus)
-		diag_warning(diag, NOWHERE, "%s has no CPU %d", r->path,
+	if (r->highest_cpu >= r->reader->cpus && r->cpus)
+		tool_warning(tool, NULL, "%s has no CPU %d", r->path,
 			     r->highest_cpu);
-	if (r->hidden_gaps) {
-		diag_warning(diag, NOWHERE,
+	if (r->hidden_gaps)
+		tool_warning(tool, "-R without -F shows every gap",
 			     "gaps of lost events that are not shown: %" PRIu64,
 			     r->hidden_gaps);
-		diag_hint(diag, "-R without -F shows every gap");
-	}
 	if (r->listing.unknown)
-		diag_warning(diag, NOWHERE,
+		tool_warning(tool, NULL,
 			     "%s is damaged, or lacks a format: %" PRIu64
 			     " of its events are unknown",
 			     r->path, r->listing.unknown);
 }
 
-static void print_wakeups(struct report *r)
-{
-	if (wakeups_print(r->wakeups))
-		return;
-	fflush(stdout);
-	diag_warning(&r->tool->diag, NOWHERE, "-w found no wait to measure");
-	diag_hint(&r->tool->diag,
-		  "it needs both sched_wakeup and sched_switch to be shown");
-}
-
 static int prepare(struct report *r)
 {
-	struct tep_handle *tep = reader_tep(r->reader);
+	struct tep_handle *tep = r->reader->tep;
 	struct arena *arena = &r->tool->arena;
 	const char *name;
 	size_t count = 0;
 
 	r->listing.tep = tep;
+	r->listing.timebase = r->reader->layout.timebase;
 	r->stack = tep_find_event_by_name(tep, "ftrace", "kernel_stack");
 	if (r->wants_wakeups)
 		r->wakeups = wakeups_new(arena, r->reader);
 	for (; (name = reader_buffer_name(r->reader, (int)count)); count++)
 		if ((int)strlen(name) > r->name_width)
 			r->name_width = (int)strlen(name);
-	r->matched = arena_array(arena, bool, count *reader_cpus(r->reader));
+	r->matched = arena_array(arena, bool, count * r->reader->cpus);
 	vec_for_each(filter, &r->filters)
-		if (add_filter(r, filter))
+		if (add_filter(r, *filter))
 			return -1;
 	return 0;
 }
@@ -277,11 +242,16 @@ static int print_events(void *context, struct reader *reader)
 	if (prepare(r))
 		return -1;
 	listing_open(&r->listing);
-	printf("cpus=%d\n", reader_cpus(r->reader));
+	printf("cpus=%d\n", r->reader->cpus);
 	if (reader_each(r->reader, print_event, r))
 		return -1;
-	if (r->wakeups)
-		print_wakeups(r);
+	if (r->wakeups && !wakeups_print(r->wakeups)) {
+		fflush(stdout);
+		tool_warning(
+			r->tool,
+			"it needs both sched_wakeup and sched_switch to be shown",
+			"-w found no wait to measure");
+	}
 	warn_of_omissions(r);
 	return 0;
 }
@@ -316,25 +286,7 @@ static uint64_t take_number(const struct dat_header *header, const char **at,
 	return dat_number(header, *at - size, size);
 }
 
-static const char *walk_formats(const struct dat_header *header, const char *at,
-				bool print)
-{
-	for (uint64_t n = take_number(header, &at, 4); n; n--) {
-		uint64_t size = take_number(header, &at, 8);
-
-		if (print) {
-			print_escaped(at, size);
-			putchar('\n');
-		}
-		at += size;
-	}
-	return at;
-}
-
-/*
- * dat_read_file() has checked these tables' sizes. ftrace's own events are
- * skipped.
- */
+/* dat_read_file() has checked the sizes. ftrace's own events are left out. */
 static int print_formats(struct report *r)
 {
 	struct dat_header header;
@@ -343,20 +295,20 @@ static int print_formats(struct report *r)
 
 	if (dat_read_file(r->tool, r->path, &header, &cpus))
 		return -1;
-	at = strchr(header.tables.data, 0) + 1 + 1 + 1 + 4;
-	for (int i = 0; i < 2; i++) {
-		uint64_t size;
-
-		at += strlen(at) + 1;
-		size = take_number(&header, &at, 8);
-		at += size;
-	}
-	at = walk_formats(&header, at, false);
+	at = header.tables.data + header.table_at[DAT_TABLE_SYSTEMS];
 	for (uint64_t n = take_number(&header, &at, 4); n; n--) {
 		fputs("\nsystem: ", stdout);
 		print_escaped(at, strlen(at));
 		putchar('\n');
-		at = walk_formats(&header, at + strlen(at) + 1, true);
+		at += strlen(at) + 1;
+		for (uint64_t left = take_number(&header, &at, 4); left;
+		     left--) {
+			uint64_t size = take_number(&header, &at, 8);
+
+			print_escaped(at, size);
+			putchar('\n');
+			at += size;
+		}
 	}
 	return 0;
 }
@@ -374,7 +326,6 @@ static int print_file(struct report *r)
 		close(layout.fd);
 		return result;
 	}
-	r->listing.timebase = layout.timebase;
 	result = reader_run_layout(r->tool, r->path, &layout, print_events, r);
 	return result || layout.repairs.count ? -1 : 0;
 }
@@ -387,7 +338,11 @@ int trace_report(struct tool *tool, int argc, char **argv)
 
 	if (line.done)
 		return line.status;
-	if (check_options(&report, line.operands[0]) || print_file(&report))
-		return EXIT_FAILURE;
-	return EXIT_SUCCESS;
+	if (report.wants_formats && (report.filters.count || report.cpus))
+		return tool_error(tool, "leave out one of them",
+				  "--events cannot be narrowed by -F or --cpu");
+	if (line.count && choose_file(&report, line.operands[0]))
+		return -1;
+	report.path = report.path ?: DAT_DEFAULT_FILE;
+	return print_file(&report);
 }

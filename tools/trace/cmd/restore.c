@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * sonde trace restore: joins the parts of an interrupted recording into a file.
- */
+/* sonde trace restore: joins the parts of an interrupted recording. */
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -27,33 +25,6 @@ struct restore_job {
 	struct dat_pages pages[DAT_MAX_CPUS];
 };
 
-static int cannot_read(struct tool *tool, const char *path)
-{
-	return tool_error(tool, NULL, "cannot read %s: %s", path,
-			  strerror(errno));
-}
-
-/*
- * The tasks' names are the last table: a length, and that much text without
- * NULs. So the length can be found by searching backwards.
- */
-static void replace_names(struct arena *arena, struct dat_header *header,
-			  const char *names)
-{
-	struct buffer *tables = &header->tables;
-
-	for (size_t size = 0; size + 8 <= tables->length; size++) {
-		size_t at = tables->length - size - 8;
-
-		if (dat_number(header, tables->data + at, 8) != size)
-			continue;
-		tables->length = at;
-		dat_add_number(arena, header, tables, strlen(names), 8);
-		buffer_puts(arena, tables, names);
-		return;
-	}
-}
-
 static const char *header_path(struct tool *tool, const char *output)
 {
 	const char *path = spool_part(&tool->arena, output, "head");
@@ -72,14 +43,11 @@ static int read_spool_header(struct restore_job *job, const char *output)
 		return -1;
 	names = file_read(arena, spool_part(arena, output, "names"));
 	if (names && *names)
-		replace_names(arena, &job->header, names);
+		dat_set_names(arena, &job->header, names);
 	return 0;
 }
 
-/*
- * Under -m the file is a ring. Its oldest page is where the timestamps step
- * back.
- */
+/* Under -m the file is a ring, which starts where the timestamps step back. */
 static off_t find_oldest(const struct dat_header *header, int fd, off_t size)
 {
 	uint64_t first = dat_read_number(header, fd, 0, DAT_PAGE_TIME_BYTES);
@@ -103,7 +71,7 @@ static int open_pages(struct restore_job *job, int cpu)
 
 	pages->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (pages->fd < 0 || fstat(pages->fd, &status))
-		return cannot_read(job->tool, path);
+		return dat_cannot_read(job->tool, path, errno);
 	length = dat_read_number(header, pages->fd, DAT_PAGE_TIME_BYTES,
 				 header->tables.data[DAT_LONG_SIZE_OFFSET]);
 	if (!S_ISREG(status.st_mode) ||
@@ -114,8 +82,8 @@ static int open_pages(struct restore_job *job, int cpu)
 			"%s is not a file of one CPU's pages", path);
 	torn = status.st_size % header->page_size;
 	if (torn)
-		diag_warning(
-			&job->tool->diag, NOWHERE,
+		tool_warning(
+			job->tool, NULL,
 			"%s ends in a torn page of %lld bytes, which is left out",
 			path, (long long)torn);
 	pages->size = status.st_size - torn;
@@ -126,19 +94,12 @@ static int open_pages(struct restore_job *job, int cpu)
 
 static int assemble(struct restore_job *job, const char *output)
 {
-	int result = 0;
-
 	dat_allow_many_files();
-	for (int cpu = 0; cpu < job->cpus && !result; cpu++)
-		if (job->paths[cpu])
-			result = open_pages(job, cpu);
-	result = result ?:
-			  dat_write_pages(job->tool, output, &job->header,
-					  job->pages, job->cpus);
 	for (int cpu = 0; cpu < job->cpus; cpu++)
-		if (job->pages[cpu].fd > 0)
-			close(job->pages[cpu].fd);
-	return result;
+		if (job->paths[cpu] && open_pages(job, cpu))
+			return -1;
+	return dat_write_pages(job->tool, output, &job->header, job->pages,
+			       job->cpus);
 }
 
 static int restore_spool(struct restore_job *job, const char *name,
@@ -172,10 +133,7 @@ static int cpu_in_name(const char *path)
 	return *end || cpu >= DAT_MAX_CPUS ? -1 : (int)cpu;
 }
 
-/*
- * A file's name decides its CPU if it can, since a shell sorts cpu10 before
- * cpu2.
- */
+/* A file's name decides its CPU, since a shell sorts cpu10 before cpu2. */
 static int assign_cpus(struct restore_job *job, char **paths, int count)
 {
 	for (int i = 0; i < count; i++) {
@@ -188,7 +146,7 @@ static int assign_cpus(struct restore_job *job, char **paths, int count)
 					  "%s and %s are both of CPU %d",
 					  job->paths[cpu], paths[i], cpu);
 		if (access(paths[i], R_OK))
-			return cannot_read(job->tool, paths[i]);
+			return dat_cannot_read(job->tool, paths[i], errno);
 		job->paths[cpu] = paths[i];
 		if (cpu >= job->cpus)
 			job->cpus = cpu + 1;
@@ -238,14 +196,14 @@ static int restore(struct restore_job *job, char **operands, int count)
 	return assemble(job, output ?: DAT_DEFAULT_FILE);
 }
 
-static int describe_kernel(struct tool *tool, const char *output)
+static int describe_kernel(struct restore_job *job)
 {
-	struct dat_header header;
+	const char *output = job->output ?: "trace-partial.dat";
 
-	if (dat_check_path(tool, output) ||
-	    kernel_header_read_all(tool, &header))
+	if (dat_check_path(job->tool, output) ||
+	    kernel_header_read_all(job->tool, &job->header))
 		return -1;
-	return dat_write_pages(tool, output, &header, NULL, 0);
+	return dat_write_pages(job->tool, output, &job->header, NULL, 0);
 }
 
 static const struct option_spec options[] = {
@@ -286,19 +244,15 @@ int trace_restore(struct tool *tool, int argc, char **argv)
 	struct restore_job *job = arena_new(&tool->arena, struct restore_job);
 	struct command_line line =
 		options_parse(tool, &syntax, job, argc, argv);
-	int result;
 
 	if (line.done)
 		return line.status;
 	job->tool = tool;
 	if (!job->only_header)
-		result = restore(job, line.operands, (int)line.count);
-	else if (job->input || line.count)
-		result = tool_error(
+		return restore(job, line.operands, (int)line.count);
+	if (job->input || line.count)
+		return tool_error(
 			tool, NULL,
 			"-c describes this kernel, and takes neither -i nor files");
-	else
-		result = describe_kernel(tool,
-					 job->output ?: "trace-partial.dat");
-	return result ? EXIT_FAILURE : EXIT_SUCCESS;
+	return describe_kernel(job);
 }

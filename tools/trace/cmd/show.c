@@ -74,10 +74,7 @@ static const struct command_syntax snapshot_syntax = {
 	.is_subset = true,
 };
 
-/*
- * Finds the recording. Returns the name of its tracefs file, or NULL after an
- * error.
- */
+/* Finds the recording. Returns its file's name, or NULL after an error. */
 static const char *find_file(struct tool *tool, struct recording *recording,
 			     const char *file, int cpu)
 {
@@ -105,11 +102,12 @@ static int print_file(struct recording *recording, const char *file, bool named)
 {
 	struct tool *tool = recording->tool;
 	const char *path = ftrace_path(tool, recording->instance, file);
-	bool waits = strstr(file, "trace_pipe"), failed;
+	bool waits = strstr(file, "trace_pipe");
 	FILE *in = fopen(path, "re");
 	char *line = NULL;
 	size_t room = 0;
 	ssize_t size;
+	int result = 0;
 
 	if (named)
 		puts(path);
@@ -120,14 +118,12 @@ static int print_file(struct recording *recording, const char *file, bool named)
 		if (waits)
 			fflush(stdout);
 	}
-	failed = !in || ferror(in);
-	if (failed)
-		tool_error(tool, NULL, "cannot read %s: %s", path,
-			   strerror(errno));
+	if (!in || ferror(in))
+		result = tool_perror(tool, NULL, "cannot read %s", path);
 	if (in)
 		fclose(in);
 	free(line);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	return result;
 }
 
 int trace_show(struct tool *tool, int argc, char **argv)
@@ -143,8 +139,7 @@ int trace_show(struct tool *tool, int argc, char **argv)
 	if (selection.action)
 		file = selection.action == 'p' ? "trace_pipe" : "snapshot";
 	file = find_file(tool, &recording, file, selection.cpu);
-	return file ? print_file(&recording, file, selection.path) :
-		      EXIT_FAILURE;
+	return file ? print_file(&recording, file, selection.path) : -1;
 }
 
 static int command_snapshot(struct recording *recording, const char *file,
@@ -178,9 +173,8 @@ int trace_snapshot(struct tool *tool, int argc, char **argv)
 		return line.status;
 	file = find_file(tool, &recording, "snapshot", selection.cpu);
 	if (!file)
-		return EXIT_FAILURE;
+		return -1;
 	if (!selection.action)
 		return print_file(&recording, file, false);
-	return command_snapshot(&recording, file, &selection) ? EXIT_FAILURE :
-								EXIT_SUCCESS;
+	return command_snapshot(&recording, file, &selection);
 }

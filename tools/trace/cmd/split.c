@@ -7,7 +7,6 @@
  */
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,14 +16,11 @@
 #include "trace/dat/page_writer.h"
 #include "trace/dat/parse.h"
 #include "trace/dat/reader.h"
-#include "trace/dat/timebase.h"
 
 #define MICROSECOND 1000ull
 #define STOP_READING 1
 
-/*
- * How much the current part holds. Under -c there is one of these for each CPU.
- */
+/* How much the current part holds. Under -c, each CPU has one of these. */
 struct progress {
 	size_t part;
 	uint64_t start;
@@ -68,19 +64,17 @@ static int cannot_write(struct split *split)
 		return tool_error(split->tool, NULL,
 				  "%s has an event that is larger than a page",
 				  split->input);
-	return tool_error(split->tool, NULL, "cannot write beside %s: %s",
-			  split->output, strerror(errno));
+	return tool_perror(split->tool, NULL, "cannot write beside %s",
+			   split->output);
 }
 
 static int open_cpu_output(struct split *split, struct cpu_output *out)
 {
 	struct arena *arena = &split->tool->arena;
-	char *path = arena_printf(arena, "%s.XXXXXX", split->output);
-	int fd = mkostemp(path, O_CLOEXEC);
+	int fd = dat_open_temporary(arena, split->output);
 
 	if (fd < 0)
 		return -1;
-	unlink(path);
 	out->writer = (struct page_writer){
 		.header = &split->header,
 		.long_size = split->long_size,
@@ -193,39 +187,31 @@ static int split_file(void *context, struct reader *reader)
 	struct split *split = context;
 	struct arena *arena = &split->tool->arena;
 	struct dat_pages *pages;
-	int result;
 
-	split->cpus = reader_cpus(reader);
+	split->cpus = reader->cpus;
 	if (split->only_cpu >= split->cpus)
 		return tool_error(split->tool, NULL, "%s has no CPU %d",
 				  split->input, split->only_cpu);
-	split->long_size =
-		tep_get_header_page_size(reader_tep(reader)) == 4 ? 4 : 8;
+	split->long_size = tep_get_header_page_size(reader->tep) == 4 ? 4 : 8;
 	split->outputs = arena_array(arena, struct cpu_output, split->cpus);
 	pages = arena_array(arena, struct dat_pages, split->cpus);
 	dat_allow_many_files();
 
-	result = reader_find_gaps(reader);
-	if (!result && reader_each(reader, take_event, split) < 0)
-		result = -1;
-	if (!result && !split->parts)
-		result = tool_error(split->tool,
-				    "'sonde trace report' shows their times",
-				    "none of the events in %s is in that part",
-				    split->input);
-	for (size_t part = 0; !result && part < split->parts; part++)
-		result = write_part(split, part, pages);
-	result = result ?: retire_earlier_parts(split);
-	for (int cpu = 0; cpu < split->cpus; cpu++)
-		if (split->outputs[cpu].writer.page)
-			close(split->outputs[cpu].writer.fd);
-	return result;
+	if (reader_find_gaps(reader) ||
+	    reader_each(reader, take_event, split) < 0)
+		return -1;
+	if (!split->parts)
+		return tool_error(split->tool,
+				  "'sonde trace report' shows their times",
+				  "none of the events in %s is in that part",
+				  split->input);
+	for (size_t part = 0; part < split->parts; part++)
+		if (write_part(split, part, pages))
+			return -1;
+	return retire_earlier_parts(split);
 }
 
-/*
- * The reader has applied these options to its timestamps, so they must not be
- * applied again.
- */
+/* The reader has applied these to the timestamps, so the parts omit them. */
 static void drop_time_options(struct split *split)
 {
 	struct dat_header *header = &split->header;
@@ -271,10 +257,7 @@ static int parse_time(struct split *split, const char *text, uint64_t *time,
 		unit = unit / 10 ?: 1;
 		*time += (*end - '0') * unit;
 	}
-	/*
-	 * 'report' rounds to microseconds, so the event may be half of one
-	 * away.
-	 */
+	/* 'report' rounds to microseconds, so allow for half of one. */
 	*rounding = unit == MICROSECOND ? MICROSECOND / 2 : 0;
 	if (seconds) {
 		*time = timebase_ticks(base, *time);
@@ -380,13 +363,11 @@ int trace_split(struct tool *tool, int argc, char **argv)
 		return line.status;
 	split.output = split.output ?: split.input;
 	if (dat_read_file(tool, split.input, &split.header, &cpus))
-		return EXIT_FAILURE;
+		return -1;
 	drop_time_options(&split);
 	split.timebase = timebase_of(&split.header);
 	drop_statistics(&split);
 	if (parse_times(&split, line.operands, (int)line.count))
-		return EXIT_FAILURE;
-	return reader_run(tool, split.input, split_file, &split) ?
-		       EXIT_FAILURE :
-		       EXIT_SUCCESS;
+		return -1;
+	return reader_run(tool, split.input, split_file, &split);
 }

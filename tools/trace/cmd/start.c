@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * sonde trace start, stop, restart, clear and reset: control a recording that
- * stays in the kernel.
- */
-#include <stdlib.h>
+/* sonde trace start, and the commands that control what it leaves running. */
 #include <string.h>
 
 #include "trace/cmd/commands.h"
 #include "trace/record/ftrace.h"
-#include "trace/record/script.h"
+#include "trace/record/recording.h"
 
 static const struct command_syntax stop_syntax = {
 	.name = "trace stop",
@@ -62,23 +58,14 @@ int trace_start(struct tool *tool, int argc, char **argv)
 
 	if (line.done)
 		return line.status;
-	if (recording_open(tool, &request, &recording))
-		return EXIT_FAILURE;
-	if (recording_start(&recording) ||
+	if (recording_open(tool, &request, &recording) ||
+	    recording_start(&recording) ||
 	    lease_make_persistent(&recording.lease)) {
 		recording_close(&recording);
-		return EXIT_FAILURE;
+		return -1;
 	}
 	recording_detach(&recording);
-	return tool->diag.errors ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
-static int set_file(struct recording *recording, const char *file,
-		    const char *value)
-{
-	return ftrace_set(recording->tool, recording->instance, file, value) ?
-		       EXIT_FAILURE :
-		       EXIT_SUCCESS;
+	return tool->diag.errors ? -1 : 0;
 }
 
 int trace_stop(struct tool *tool, int argc, char **argv)
@@ -89,9 +76,8 @@ int trace_stop(struct tool *tool, int argc, char **argv)
 
 	if (line.done)
 		return line.status;
-	if (recording_find(tool, &recording))
-		return EXIT_FAILURE;
-	return set_file(&recording, "tracing_on", "0");
+	return recording_find(tool, &recording) ?:
+		       ftrace_set(tool, recording.instance, "tracing_on", "0");
 }
 
 int trace_restart(struct tool *tool, int argc, char **argv)
@@ -103,15 +89,14 @@ int trace_restart(struct tool *tool, int argc, char **argv)
 	if (line.done)
 		return line.status;
 	if (recording_find(tool, &recording))
-		return EXIT_FAILURE;
+		return -1;
 	if (!tracefs_trace_is_on(recording.instance) &&
-	    !strcmp(ftrace_read(tool, recording.instance, "current_tracer"),
-		    "function") &&
+	    !strcmp(recording_get(&recording, "current_tracer"), "function") &&
 	    ftrace_sum_statistic(tool, recording.instance, "entries"))
 		diag_note(
 			&tool->diag, NOWHERE,
 			"the function tracer begins again with an empty buffer");
-	return set_file(&recording, "tracing_on", "1");
+	return ftrace_set(tool, recording.instance, "tracing_on", "1");
 }
 
 int trace_clear(struct tool *tool, int argc, char **argv)
@@ -123,29 +108,19 @@ int trace_clear(struct tool *tool, int argc, char **argv)
 	if (line.done)
 		return line.status;
 	if (recording_find(tool, &recording))
-		return EXIT_FAILURE;
+		return -1;
 	if (recording_has_latency_tracer(&recording) &&
-	    set_file(&recording, "tracing_max_latency", "0"))
-		return EXIT_FAILURE;
-	return set_file(&recording, "trace", "");
+	    ftrace_set(tool, recording.instance, "tracing_max_latency", "0"))
+		return -1;
+	return ftrace_set(tool, recording.instance, "trace", "");
 }
 
-/* Succeeds even if there is no recording. */
 int trace_reset(struct tool *tool, int argc, char **argv)
 {
-	struct recording recording;
 	struct command_line line =
 		options_parse(tool, &reset_syntax, NULL, argc, argv);
-	int found;
 
 	if (line.done)
 		return line.status;
-	found = recording_try_find(tool, &recording);
-	if (found < 0)
-		return EXIT_FAILURE;
-	if (found)
-		script_reset(&recording);
-	return lease_revoke(tool, recording.name) || tool->diag.errors ?
-		       EXIT_FAILURE :
-		       EXIT_SUCCESS;
+	return recording_reset(tool) || tool->diag.errors;
 }

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * sonde trace stat: prints the state of ftrace's top level and of each
- * instance.
- */
+/* sonde trace stat: prints the state of ftrace's top level and instances. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,21 +71,6 @@ static void print_list(const struct status *status, const char *label,
 					    "and %zu more", count - MAX_LINES));
 }
 
-static void print_buffer(const struct status *status)
-{
-	struct tool *tool = status->tool;
-
-	print_line(
-		"Buffer:",
-		arena_printf(
-			&tool->arena,
-			"%ld KB for each CPU; holds %llu events, overwrote %llu",
-			strtol(read_file(status, "buffer_size_kb"), NULL, 10),
-			ftrace_sum_statistic(tool, status->instance, "entries"),
-			ftrace_sum_statistic(tool, status->instance,
-					     "overrun")));
-}
-
 static const char *state_of(const struct status *status, const char *events)
 {
 	if (!*events && !strcmp(read_file(status, "current_tracer"), "nop"))
@@ -97,23 +79,18 @@ static const char *state_of(const struct status *status, const char *events)
 							   "stopped";
 }
 
-static const char *owner_of(struct arena *arena, const char *name)
-{
-	if (!is_recording_name(name))
-		return "";
-	if (!strcmp(name, RECORDING_NAME))
-		return ", for 'sonde trace start'";
-	return arena_printf(arena, ", for sonde's recorder (pid %s)",
-			    strchr(name, '-') + 1);
-}
-
 static void print_status(const struct status *status, const char *title,
 			 const char *owner)
 {
 	char *events = read_file(status, "set_event");
 
-	printf("%s: %s%s\n", title, state_of(status, events),
-	       owner_of(&status->tool->arena, owner));
+	printf("%s: %s", title, state_of(status, events));
+	if (!strcmp(owner, RECORDING_NAME))
+		printf(", for 'sonde trace start'");
+	else if (is_recording_name(owner))
+		printf(", for sonde's recorder (pid %s)",
+		       strchr(owner, '-') + 1);
+	putchar('\n');
 	print_list(status, "Events:", events, true);
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
 		char *value = read_file(status, settings[i].file);
@@ -122,7 +99,10 @@ static void print_status(const struct status *status, const char *title,
 			print_list(status, settings[i].label, value, false);
 	}
 	print_line("Clock:", ftrace_clock(status->tool, status->instance));
-	print_buffer(status);
+	printf("  %-12s%ld KB for each CPU; holds %llu events, overwrote %llu\n",
+	       "Buffer:", strtol(read_file(status, "buffer_size_kb"), NULL, 10),
+	       ftrace_sum_statistic(status->tool, status->instance, "entries"),
+	       ftrace_sum_statistic(status->tool, status->instance, "overrun"));
 	if (is_recording_name(owner))
 		print_line("Markers:",
 			   ftrace_path(status->tool, status->instance,
@@ -178,12 +158,12 @@ int trace_stat(struct tool *tool, int argc, char **argv)
 	if (line.done)
 		return line.status;
 	if (ftrace_check_access(tool))
-		return EXIT_FAILURE;
+		return -1;
 	lock = leases_lock(tool);
 	if (lock < 0)
-		return EXIT_FAILURE;
+		return -1;
 	leases_unlock(lock);
 	print_status(&status, "Top level", lease_top_level_owner(tool));
 	print_instances(&status);
-	return EXIT_SUCCESS;
+	return 0;
 }

@@ -6,12 +6,10 @@
  * a thread prints the events up to the latest timestamp of the previous tick.
  * By then every CPU has been read again, so no earlier event can still arrive.
  */
-#include <errno.h>
 #include <kbuffer.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "trace/cmd/commands.h"
@@ -22,10 +20,7 @@
 
 /* Longer than capture_run() waits between two rounds. */
 #define TICK_US 100000
-/*
- * Beyond this many bytes, reading waits for printing, and events may come out
- * of order.
- */
+/* Beyond this many bytes, events are printed at once, even if out of order. */
 #define MAX_QUEUED (16 << 20)
 
 /* Records, each followed by its data. */
@@ -36,7 +31,6 @@ struct queue {
 
 struct stream {
 	struct recording recording;
-	struct reader *reader; /* of a file that has only this kernel's tables */
 	struct kbuffer *page;
 	uint32_t page_size;
 
@@ -89,7 +83,7 @@ static struct queue *earliest(struct stream *s)
 static void refresh_task_names(struct tep_handle *tep)
 {
 	struct arena arena = {};
-	char *lines = arena_strdup(&arena, kernel_task_names(&arena)), *line;
+	char *lines = kernel_task_names(&arena), *line;
 
 	while ((line = strsep(&lines, "\n"))) {
 		int pid = (int)strtol(line, &line, 10);
@@ -183,55 +177,22 @@ static int take_pages(void *context, int cpu, const void *pages, size_t size)
 	return ferror(stdout) ? -1 : 0;
 }
 
-static int read_tables(struct stream *s)
-{
-	struct tool *tool = s->recording.tool;
-	struct dat_header header;
-	struct buffer file;
-	int fd;
-
-	if (kernel_header_read(&s->recording, &header))
-		return -1;
-	file = dat_empty_file(&tool->arena, &header, s->recording.cpus);
-	fd = memfd_create("tables", MFD_CLOEXEC);
-	if (fd < 0 || dat_pwrite(fd, file.data, file.length, 0))
-		tool_error(tool, NULL, "cannot hold the kernel's tables: %s",
-			   strerror(errno));
-	else
-		s->reader = reader_open_trusted(
-			tool,
-			arena_printf(&tool->arena, "/proc/self/fd/%d", fd));
-	if (fd >= 0)
-		close(fd);
-	s->page_size = header.page_size;
-	s->listing.timebase = timebase_of(&header);
-	return s->reader ? 0 : -1;
-}
-
-/* The signals that end a recording must interrupt the thread that reads. */
-static int start_ticking(struct stream *s, pthread_t *thread)
-{
-	sigset_t blocked, before;
-	int error;
-
-	sigfillset(&blocked);
-	sigdelset(&blocked, SIGPIPE);
-	pthread_sigmask(SIG_BLOCK, &blocked, &before);
-	error = pthread_create(thread, NULL, tick, s);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (!error)
-		return 0;
-	return tool_error(s->recording.tool, NULL, "cannot start a thread: %s",
-			  strerror(error));
-}
-
 static int follow(struct stream *s)
 {
+	sigset_t blocked, before;
 	pthread_t thread;
 	int result;
 
-	if (start_ticking(s, &thread))
-		return -1;
+	/* The signals that end a recording must interrupt the thread that reads. */
+	sigfillset(&blocked);
+	sigdelset(&blocked, SIGPIPE);
+	pthread_sigmask(SIG_BLOCK, &blocked, &before);
+	result = pthread_create(&thread, NULL, tick, s);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (result)
+		return tool_error(s->recording.tool, NULL,
+				  "cannot start a thread: %s",
+				  strerror(result));
 	result = capture_run(&s->recording, take_pages, s);
 	pthread_mutex_lock(&s->lock);
 	s->done = true;
@@ -242,21 +203,20 @@ static int follow(struct stream *s)
 
 static int run(struct stream *s)
 {
-	int cpus = s->recording.cpus, result;
+	struct tool *tool = s->recording.tool;
+	struct dat_header header;
 
-	if (read_tables(s))
+	if (kernel_header_read(&s->recording, &header))
 		return -1;
-	s->listing.tep = reader_tep(s->reader);
+	s->listing.tep = reader_load_tables(tool, &header, s->recording.cpus);
+	if (!s->listing.tep)
+		return -1;
+	s->listing.timebase = timebase_of(&header);
+	s->page_size = header.page_size;
 	s->page = tep_kbuffer(s->listing.tep);
-	s->queues = arena_array(&s->recording.tool->arena, struct queue, cpus);
+	s->queues = arena_array(&tool->arena, struct queue, s->recording.cpus);
 	listing_open(&s->listing);
-	result = follow(s);
-	listing_close(&s->listing);
-	for (int cpu = 0; cpu < cpus; cpu++)
-		text_free(&s->queues[cpu].bytes);
-	kbuffer_free(s->page);
-	reader_close(s->reader);
-	return result;
+	return follow(s);
 }
 
 int trace_stream(struct tool *tool, int argc, char **argv)
@@ -272,5 +232,5 @@ int trace_stream(struct tool *tool, int argc, char **argv)
 	result = recording_open(tool, &request, &stream.recording) ?:
 								     run(&stream);
 	recording_close(&stream.recording);
-	return result || tool->diag.errors ? EXIT_FAILURE : EXIT_SUCCESS;
+	return result || tool->diag.errors;
 }

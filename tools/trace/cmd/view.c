@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * sonde trace view: writes a recording as a web page, or as JSON for Perfetto.
- */
+/* sonde trace view: writes a recording as a web page, or JSON for Perfetto. */
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/atomic_file.h"
@@ -19,18 +16,6 @@ struct output {
 	const struct timeline_format *format;
 	struct atomic_file file;
 };
-
-static const struct timeline_format *format_for(const char *name)
-{
-	const struct timeline_format *const formats[] = { &timeline_html,
-							  &timeline_json };
-	const char *extension = strrchr(name, '.');
-
-	for (size_t i = 0; extension && i < ARRAY_SIZE(formats); i++)
-		if (!strcmp(extension, formats[i]->extension))
-			return formats[i];
-	return NULL;
-}
 
 static bool is_same_file(const char *one, const char *other)
 {
@@ -50,10 +35,14 @@ static int cannot_write(struct tool *tool, const struct output *output,
 static int check_output(struct tool *tool, struct output *output,
 			const char *path)
 {
+	const char *extension = strrchr(output->name, '.') ?: "";
 	int error;
 
-	output->format = format_for(output->name);
-	if (!output->format)
+	if (!strcmp(extension, ".html"))
+		output->format = &timeline_html;
+	else if (!strcmp(extension, ".json"))
+		output->format = &timeline_json;
+	else
 		return tool_error(tool, OUTPUT_HINT,
 				  "-o %s: the extension names no format",
 				  output->name);
@@ -89,7 +78,8 @@ static void warn(const struct timeline *timeline)
 	struct diag *diag = &timeline->tool->diag;
 
 	if (!timeline->events)
-		diag_warning(diag, NOWHERE, "%s has no events", timeline->path);
+		diag_warning(diag, NOWHERE, "%s has no events",
+			     timeline->reader->path);
 	if (timeline->gaps)
 		diag_warning(diag, NOWHERE,
 			     "events were lost %" PRIu64
@@ -111,7 +101,6 @@ static int write_output(struct job *job, struct reader *reader,
 	job->current = output;
 	job->timeline = (struct timeline){ .tool = job->tool,
 					   .reader = reader,
-					   .path = job->path,
 					   .format = output->format };
 	error = atomic_file_write(&job->tool->arena, &output->file,
 				  write_timeline, job);
@@ -123,7 +112,7 @@ static int write_output(struct job *job, struct reader *reader,
 
 static int write_outputs(void *context, struct reader *reader)
 {
-	const struct timebase *timebase = reader_timebase(reader);
+	const struct timebase *timebase = &reader->layout.timebase;
 	struct job *job = context;
 
 	vec_for_each(output, &job->outputs)
@@ -175,25 +164,6 @@ static const struct command_syntax syntax = {
 	.is_subset = true,
 };
 
-static int draw(struct job *job, const char *operand)
-{
-	struct tool *tool = job->tool;
-
-	if (job->inputs.count + !!operand > 1)
-		return tool_error(tool, NULL,
-				  "'sonde trace view' draws one file");
-	if (!job->outputs.count)
-		return tool_error(tool, OUTPUT_HINT,
-				  "'sonde trace view' needs -o");
-	job->path = job->inputs.count ? job->inputs.items[0] :
-		    operand	      ?:
-					DAT_DEFAULT_FILE;
-	vec_for_each(output, &job->outputs)
-		if (check_output(tool, output, job->path))
-			return -1;
-	return reader_run(tool, job->path, write_outputs, job);
-}
-
 int trace_view(struct tool *tool, int argc, char **argv)
 {
 	struct job job = { .tool = tool };
@@ -202,5 +172,16 @@ int trace_view(struct tool *tool, int argc, char **argv)
 
 	if (line.done)
 		return line.status;
-	return draw(&job, line.operands[0]) ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (job.inputs.count + line.count > 1)
+		return tool_error(tool, NULL,
+				  "'sonde trace view' draws one file");
+	if (!job.outputs.count)
+		return tool_error(tool, OUTPUT_HINT,
+				  "'sonde trace view' needs -o");
+	job.path = job.inputs.count ? job.inputs.items[0] : line.operands[0];
+	job.path = job.path ?: DAT_DEFAULT_FILE;
+	vec_for_each(output, &job.outputs)
+		if (check_output(tool, output, job.path))
+			return -1;
+	return reader_run(tool, job.path, write_outputs, &job);
 }

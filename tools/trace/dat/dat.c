@@ -67,6 +67,21 @@ int dat_pwrite(int fd, const void *data, size_t size, off_t offset)
 	return 0;
 }
 
+int dat_open_temporary(struct arena *arena, const char *stem)
+{
+	char *path = arena_printf(arena, "%s.XXXXXX", stem);
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd >= 0)
+		unlink(path);
+	return fd;
+}
+
+int dat_cannot_write(struct tool *tool, const char *path)
+{
+	return tool_perror(tool, NULL, "cannot write %s", path);
+}
+
 int dat_cannot_read(struct tool *tool, const char *path, int error)
 {
 	return tool_error(tool,
@@ -115,6 +130,14 @@ void dat_add_option(struct arena *arena, struct dat_header *header,
 	dat_add_number(arena, header, &header->options, type, 2);
 	dat_add_number(arena, header, &header->options, strlen(text) + 1, 4);
 	buffer_add(arena, &header->options, text, strlen(text) + 1);
+}
+
+void dat_set_names(struct arena *arena, struct dat_header *header,
+		   const char *names)
+{
+	header->tables.length = header->table_at[DAT_TABLE_NAMES];
+	dat_add_number(arena, header, &header->tables, strlen(names), 8);
+	buffer_puts(arena, &header->tables, names);
 }
 
 uint64_t dat_statistic(const char *text, const char *label)
@@ -167,10 +190,7 @@ static const char *chosen_clock(struct arena *arena, const char *clocks)
 	return end ? arena_strndup(arena, start, end + 1 - start) : clocks;
 }
 
-/*
- * Builds all that lies between the tables and the first page. @pages may be
- * NULL.
- */
+/* Builds what lies between the tables and the pages. @pages may be NULL. */
 static struct buffer build_index(struct arena *arena,
 				 const struct dat_header *header,
 				 const struct dat_pages *pages, int cpus)
@@ -213,7 +233,7 @@ struct buffer dat_empty_file(struct arena *arena,
 	return file;
 }
 
-static int copy(int to, int from, off_t offset, off_t end)
+int dat_copy(int to, int from, off_t offset, off_t end)
 {
 	while (offset < end) {
 		ssize_t n = sendfile(to, from, &offset, end - offset);
@@ -225,13 +245,6 @@ static int copy(int to, int from, off_t offset, off_t end)
 	}
 	return 0;
 }
-
-struct content {
-	const struct dat_header *header;
-	struct buffer index;
-	const struct dat_pages *pages;
-	int cpus;
-};
 
 /* Flags a page as the kernel does after losing an unknown number of events. */
 static int mark_loss(int fd, const struct dat_header *header, off_t page)
@@ -250,27 +263,17 @@ static int mark_loss(int fd, const struct dat_header *header, off_t page)
 	return dat_pwrite(fd, word, size, at);
 }
 
-static int write_content(int fd, const struct content *content)
+static int write_pages(int fd, const struct dat_header *header,
+		       const struct dat_pages *pages)
 {
-	const struct buffer *index = &content->index;
-	off_t at = (off_t)content->header->tables.length;
+	off_t oldest = pages->start + pages->oldest;
+	off_t first = lseek(fd, 0, SEEK_END);
 
-	if (dat_pwrite(fd, content->header->tables.data, at, 0) ||
-	    dat_pwrite(fd, index->data, index->length, at) ||
-	    lseek(fd, 0, SEEK_END) < 0)
+	if (first < 0 ||
+	    dat_copy(fd, pages->fd, oldest, pages->start + pages->size) ||
+	    dat_copy(fd, pages->fd, pages->start, oldest))
 		return -1;
-	for (int cpu = 0; cpu < content->cpus; cpu++) {
-		const struct dat_pages *pages = &content->pages[cpu];
-		off_t oldest = pages->start + pages->oldest;
-		off_t first = lseek(fd, 0, SEEK_CUR);
-
-		if (copy(fd, pages->fd, oldest, pages->start + pages->size) ||
-		    copy(fd, pages->fd, pages->start, oldest) ||
-		    (pages->wrapped && mark_loss(fd, content->header, first)))
-			return -1;
-	}
-	/* The caller is about to remove the only other copy. */
-	return fsync(fd);
+	return pages->wrapped ? mark_loss(fd, header, first) : 0;
 }
 
 static int replace_file(const char *temporary, const char *path,
@@ -290,12 +293,6 @@ static int replace_file(const char *temporary, const char *path,
 	return -1;
 }
 
-static int cannot_write(struct tool *tool, const char *path)
-{
-	return tool_error(tool, NULL, "cannot write %s: %s", path,
-			  strerror(errno));
-}
-
 static int check_regular(struct tool *tool, const char *path)
 {
 	struct stat status;
@@ -303,7 +300,7 @@ static int check_regular(struct tool *tool, const char *path)
 	if (!*path)
 		return tool_error(tool, NULL, "the output's name is empty");
 	if (lstat(path, &status))
-		return errno == ENOENT ? 0 : cannot_write(tool, path);
+		return errno == ENOENT ? 0 : dat_cannot_write(tool, path);
 	if (S_ISREG(status.st_mode))
 		return 0;
 	return tool_error(tool, "name another file with -o",
@@ -320,23 +317,30 @@ int dat_check_path(struct tool *tool, const char *path)
 }
 
 static int write_file(struct tool *tool, const char *path,
-		      const struct content *content)
+		      const struct dat_header *header, struct buffer index,
+		      const struct dat_pages *pages, int cpus)
 {
 	char *temporary = arena_printf(&tool->arena, "%s.XXXXXX", path);
 	const char *old = arena_printf(&tool->arena, "%s.old", path);
+	off_t at = (off_t)header->tables.length;
 	mode_t mask = umask(0);
-	int fd, result = 0;
+	int fd, result;
 
 	umask(mask);
 	if (dat_check_path(tool, path))
 		return -1;
 	fd = mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
-		return cannot_write(tool, path);
+		return dat_cannot_write(tool, path);
 	/* Some file systems have no modes, and the file is good without. */
 	fchmod(fd, 0644 & ~mask);
-	if (write_content(fd, content) || replace_file(temporary, path, old)) {
-		result = cannot_write(tool, path);
+	result = dat_pwrite(fd, header->tables.data, at, 0) ||
+		 dat_pwrite(fd, index.data, index.length, at);
+	for (int cpu = 0; cpu < cpus && !result; cpu++)
+		result = write_pages(fd, header, &pages[cpu]);
+	/* It is synced because the caller will remove the only other copy. */
+	if (result || fsync(fd) || replace_file(temporary, path, old)) {
+		result = dat_cannot_write(tool, path);
 		unlink(temporary);
 	}
 	close(fd);
@@ -348,13 +352,8 @@ int dat_write_pages(struct tool *tool, const char *path,
 		    const struct dat_pages *pages, int cpus)
 {
 	struct arena arena = {};
-	struct content content = {
-		.header = header,
-		.index = build_index(&arena, header, pages, cpus),
-		.pages = pages,
-		.cpus = cpus,
-	};
-	int result = write_file(tool, path, &content);
+	struct buffer index = build_index(&arena, header, pages, cpus);
+	int result = write_file(tool, path, header, index, pages, cpus);
 
 	arena_free(&arena);
 	return result;
@@ -363,14 +362,14 @@ int dat_write_pages(struct tool *tool, const char *path,
 int dat_write_text(struct tool *tool, const char *path,
 		   const struct dat_header *header, int cpus, const char *text)
 {
-	struct content content = { .header = header };
 	struct dat_header without_clock = *header;
 	struct arena *arena = &tool->arena;
+	struct buffer index;
 
 	/* The clock's option promises a name after a table of CPUs, which this lacks. */
 	without_clock.clock = NULL;
-	content.index = dat_options_block(arena, &without_clock, cpus);
-	buffer_add(arena, &content.index, "latency  ", sizeof("latency  "));
-	buffer_puts(arena, &content.index, text);
-	return write_file(tool, path, &content);
+	index = dat_options_block(arena, &without_clock, cpus);
+	buffer_add(arena, &index, "latency  ", DAT_TAG_BYTES);
+	buffer_puts(arena, &index, text);
+	return write_file(tool, path, header, index, NULL, 0);
 }

@@ -19,31 +19,25 @@ struct dat_instant {
 	uint64_t ticks, ns;
 };
 
-/*
- * All of a file except its CPUs' pages. Numbers are in the file's own byte
- * order.
- */
+/* All of a file except its CPUs' pages, in the file's own byte order. */
 struct dat_header {
 	bool big_endian;
 	uint32_t page_size;
-	/* From the magic number to the end of the tasks' names. */
-	struct buffer tables;
-	/*
-	 * Each with its type and size, but without the terminating
-	 * DAT_OPTION_DONE.
-	 */
-	struct buffer options;
+	struct buffer tables; /* from the magic number through the tasks' names */
+	size_t table_at[DAT_TABLES]; /* offsets in @tables */
+	struct buffer options; /* with types and sizes, but no DAT_OPTION_DONE */
 	const char *clock; /* as in the file trace_clock, or NULL */
 
 	/* The rest is set only by kernel_header_read(). */
 	const bool *described; /* by event id: whether @tables has its format */
-	size_t symbols_end; /* in @tables */
 	const char *modules;
 	struct dat_instant began; /* if the clock counts cycles */
 };
 
 /* Reports that @path cannot be read because of the errno @error. Returns -1. */
 int dat_cannot_read(struct tool *tool, const char *path, int error);
+/* The same for writing, with errno. */
+int dat_cannot_write(struct tool *tool, const char *path);
 
 /*
  * Whether @error blames the system and not the file. The libraries give no
@@ -58,6 +52,7 @@ static inline bool is_system_error(int error)
 /* Reads the header of a file. @cpus is 0 if the file does not give it. */
 int dat_read_file(struct tool *tool, const char *path,
 		  struct dat_header *header, int *cpus);
+
 /* Iterates over options. It starts zeroed. */
 struct dat_cursor {
 	size_t next;
@@ -71,16 +66,17 @@ void dat_add_option(struct arena *arena, struct dat_header *header,
 		    enum dat_option type, const char *text);
 /* The number after @label in a CPU's statistics, which may be NULL; or 0. */
 uint64_t dat_statistic(const char *text, const char *label);
-/* Returns whether @head had any of that type. */
+/* Returns whether @header had any of that type. */
 bool dat_drop_option(struct dat_header *header, enum dat_option type);
+
+/* Replaces the tasks' names, which are lines of "PID NAME". */
+void dat_set_names(struct arena *arena, struct dat_header *header,
+		   const char *names);
 
 /* Checks that @path can be created or replaced. It changes nothing. */
 int dat_check_path(struct tool *tool, const char *path);
 
-/*
- * One CPU's pages: @size bytes at @start in @fd, as a ring that begins at
- * @oldest.
- */
+/* One CPU's pages: a ring of @size bytes at @start in @fd. */
 struct dat_pages {
 	int fd;
 	off_t start;
@@ -93,9 +89,7 @@ struct dat_pages {
 int dat_write_pages(struct tool *tool, const char *path,
 		    const struct dat_header *header,
 		    const struct dat_pages *pages, int cpus);
-/*
- * Writes a latency tracer's file, which has the kernel's text instead of pages.
- */
+/* Writes a latency tracer's file, which has text instead of pages. */
 int dat_write_text(struct tool *tool, const char *path,
 		   const struct dat_header *header, int cpus, const char *text);
 /* What follows the tables: the number of CPUs, and the options with the clock. */
@@ -105,7 +99,7 @@ struct buffer dat_options_block(struct arena *arena,
 struct buffer dat_empty_file(struct arena *arena,
 			     const struct dat_header *header, int cpus);
 
-/* Adds a number of @size bytes, in the byte order of @head. */
+/* Adds a number of @size bytes, in the byte order of @header. */
 void dat_add_number(struct arena *arena, const struct dat_header *header,
 		    struct buffer *to, uint64_t value, size_t size);
 void dat_set_number(const struct dat_header *header, void *to, uint64_t value,
@@ -131,10 +125,11 @@ static inline uint64_t dat_number(const struct dat_header *header,
  * after the traced command has been forked, which would inherit the limit.
  */
 void dat_allow_many_files(void);
-/*
- * Writes all of @data. Returns 0, or sets errno and returns -1 without a
- * message.
- */
+
+/* On failure, these three only set errno and return -1. */
 int dat_pwrite(int fd, const void *data, size_t size, off_t offset);
+int dat_copy(int to, int from, off_t offset, off_t end);
+/* Opens an unlinked file in the folder of @stem. */
+int dat_open_temporary(struct arena *arena, const char *stem);
 
 #endif

@@ -19,6 +19,17 @@
 #define DAT_PAGE_MISSED_EVENTS (1ul << 31) /* events were lost before it */
 #define DAT_PAGE_MISSED_STORED (1ul << 30) /* their count follows its data */
 
+/* The tables of a header, in the order of version 6 and of version 7's ids. */
+enum dat_table {
+	DAT_TABLE_HEADERS,
+	DAT_TABLE_FTRACE,
+	DAT_TABLE_SYSTEMS,
+	DAT_TABLE_SYMBOLS,
+	DAT_TABLE_PRINTK,
+	DAT_TABLE_NAMES,
+	DAT_TABLES
+};
+
 /* In version 7, a section has the id of the option that points to it. */
 enum dat_option {
 	DAT_OPTION_DONE = 0,

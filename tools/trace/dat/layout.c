@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Checks where a file keeps its CPUs' data, once dat_parse() has checked its
- * header.
- */
+/* Checks where a file with a valid header keeps its CPUs' data. */
 #include "trace/dat/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -88,10 +84,8 @@ static void walk_cpus_6(struct walk *w, uint64_t at)
 				"a CPU's events are not where they should be");
 		if (size &&
 		    (size % page || !layout_contains(layout, start, size))) {
-			if (!layout_contains(layout, start, size))
-				size = layout_contains(layout, start, 0) ?
-					       layout->size - start :
-					       0;
+			size = MIN(size,
+				   layout->size - MIN(start, layout->size));
 			walk_repair(w, at - 8, size - size % page, 8);
 			layout->per_cpu[cpu].cut = true;
 		}
@@ -99,9 +93,7 @@ static void walk_cpus_6(struct walk *w, uint64_t at)
 	}
 }
 
-/*
- * If an instance's data is cut off, its option becomes one that has no effect.
- */
+/* If an instance's data is cut off, its option becomes a harmless one. */
 static void walk_instance_6(struct walk *w, uint64_t option, uint64_t at)
 {
 	uint64_t table = walk_number(w, &at, 8);
@@ -117,14 +109,14 @@ static void walk_instance_6(struct walk *w, uint64_t option, uint64_t at)
 static void walk_6(struct walk *w, uint64_t at)
 {
 	struct layout *layout = w->layout;
-	bool more;
+	uint64_t type;
+	bool has_options;
 
 	walk_number(w, &at, 4);
-	for (more = skip_tag(layout, &at, "options  "); more;) {
-		uint64_t option = at, type = walk_number(w, &at, 2), size;
+	has_options = skip_tag(layout, &at, "options  ");
+	while (has_options && (type = walk_number(w, &at, 2))) {
+		uint64_t option = at - 2, size = walk_number(w, &at, 4);
 
-		more = type != DAT_OPTION_DONE;
-		size = more ? walk_number(w, &at, 4) : 0;
 		if (type == DAT_OPTION_BUFFER)
 			walk_instance_6(w, option, at);
 		at += size;
@@ -175,7 +167,7 @@ static void walk_buffer_7(struct walk *w, uint64_t at)
 	skip_string(w, &at);
 	skip_string(w, &at);
 	page = walk_number(w, &at, 4);
-	if (page < DAT_MIN_PAGE || page > DAT_MAX_PAGE || (page & (page - 1)))
+	if (!dat_is_page_size(page))
 		set_problem(w, "its page size is impossible");
 	for (count = walk_number(w, &at, 4); count && !w->problem; count--) {
 		uint64_t cpu = walk_number(w, &at, 4),
@@ -345,50 +337,41 @@ int layout_open(struct tool *tool, const char *path, struct layout *layout)
 	*layout = (struct layout){ .fd = open(path, O_RDONLY | O_NONBLOCK |
 							    O_CLOEXEC) };
 	if (layout->fd < 0)
-		return tool_error(
+		return tool_perror(
 			tool,
 			errno == ENOENT ?
 				"name the file, or make one with 'sonde trace record'" :
 			errno == EACCES ? "ask its owner to let you read it" :
 					  NULL,
-			"cannot open %s: %s", path, strerror(errno));
+			"cannot open %s", path);
 	if (!check(tool, path, layout))
 		return 0;
 	close(layout->fd);
 	return -1;
 }
 
-static int copy_repaired(const struct layout *layout, int copy)
+int layout_repair(struct arena *arena, struct layout *layout)
 {
-	for (off_t at = 0; (uint64_t)at < layout->size;)
-		if (sendfile(copy, layout->fd, &at, layout->size - at) <= 0)
-			return -1;
+	const char *folder = getenv("TMPDIR") ?: "/tmp";
+	int original = layout->fd, result;
+
+	layout->fd = dat_open_temporary(arena, arena_printf(arena, "%s/sonde",
+							    folder));
+	result = layout->fd < 0 ||
+		 dat_copy(layout->fd, original, 0, (off_t)layout->size);
+	close(original);
+	if (result)
+		return -1;
 	vec_for_each(change, &layout->repairs) {
 		char bytes[8];
 
 		dat_set_number(&layout->header, bytes, change->value,
 			       change->size);
-		if (dat_pwrite(copy, bytes, change->size, (off_t)change->at))
+		if (dat_pwrite(layout->fd, bytes, change->size,
+			       (off_t)change->at))
 			return -1;
 	}
-	return lseek(copy, 0, SEEK_SET) ? -1 : 0;
-}
-
-int layout_repair(struct layout *layout)
-{
-	char path[4096];
-	int copy, result;
-
-	snprintf(path, sizeof(path), "%s/sonde.XXXXXX",
-		 getenv("TMPDIR") ?: "/tmp");
-	copy = mkostemp(path, O_CLOEXEC);
-	if (copy < 0)
-		return -1;
-	unlink(path);
-	result = copy_repaired(layout, copy);
-	close(layout->fd);
-	layout->fd = copy;
-	return result;
+	return 0;
 }
 
 static bool add_chunk(struct walk *w, uint64_t *at, struct text *text)

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Where a trace.dat keeps its data. It is checked before any library reads the
- * file.
- */
+/* Where a trace.dat keeps its data, as checked before any library reads it. */
 #ifndef SONDE_TRACE_DAT_LAYOUT_H
 #define SONDE_TRACE_DAT_LAYOUT_H
 
@@ -14,10 +11,7 @@
 /* The largest uncompressed size of a chunk, in bytes. */
 #define LAYOUT_MAX_CHUNK (64 << 20)
 
-/*
- * A number to overwrite, so that a truncated file claims no more data than it
- * has.
- */
+/* A number to overwrite, so that a truncated file claims only what it has. */
 struct repair {
 	uint64_t at;
 	uint64_t value;
@@ -48,16 +42,10 @@ struct layout {
 	bool text_is_compressed;
 };
 
-/*
- * Opens and checks a file. Reports an error and returns -1, or else the caller
- * closes @fd.
- */
+/* Opens and checks a file. Returns 0 with @fd open, or -1 after an error. */
 int layout_open(struct tool *tool, const char *path, struct layout *layout);
-/*
- * Replaces @fd with an unlinked, repaired copy. Returns 0, or -1 with errno
- * set.
- */
-int layout_repair(struct layout *layout);
+/* Replaces @fd with a repaired copy. Returns 0, or -1 with errno set. */
+int layout_repair(struct arena *arena, struct layout *layout);
 /* Returns false if the text is damaged. */
 bool layout_text(const struct layout *layout, struct text *text);
 

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Private to layout.c and layout_salvage.c: a bounds-checked walk over a file.
- */
+/* A bounds-checked walk over a file, for layout.c and layout_salvage.c. */
 #ifndef SONDE_TRACE_DAT_LAYOUT_WALK_H
 #define SONDE_TRACE_DAT_LAYOUT_WALK_H
 

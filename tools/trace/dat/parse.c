@@ -23,8 +23,6 @@
 /* A bound, since the links between the sections may form a cycle. */
 #define MAX_OPTION_SECTIONS 4096
 
-#define TABLES (DAT_OPTION_BUFFER_TEXT - DAT_OPTION_FIRST_TABLE)
-
 static const char too_early[] = "it ends too early";
 
 struct span {
@@ -46,7 +44,7 @@ struct parser {
 	size_t unpack_budget;
 	uint64_t cpus;
 	const char *compression; /* NULL in version 6 */
-	uint64_t table_at[TABLES];
+	uint64_t table_at[DAT_TABLES];
 };
 
 static void set_problem(struct parser *p, const char *problem)
@@ -147,31 +145,30 @@ static void skip_tasks(struct parser *p, struct span *from)
 	take_sized(p, from, 8);
 }
 
-/* In the order of version 6, which is also that of version 7's ids. */
+/* By enum dat_table. */
 static const struct table {
 	void (*skip)(struct parser *p, struct span *from);
 	size_t empty_size; /* the zero bytes of an empty one; 0 if it is required */
-} tables[TABLES] = {
+} tables[DAT_TABLES] = {
 	{ skip_headers, 0 }, { skip_formats, 4 }, { skip_systems, 4 },
 	{ skip_text, 4 },    { skip_text, 4 },	  { skip_tasks, 8 },
 };
 
-static void keep_table(struct parser *p, const struct table *table,
+/* Without @from, the file lacks the table, and it gets an empty one. */
+static void keep_table(struct parser *p, enum dat_table table,
 		       struct span *from)
 {
-	const unsigned char *start = from->at;
+	static const unsigned char zeros[8];
+	struct span empty = { zeros, tables[table].empty_size };
+	const unsigned char *start;
 
-	table->skip(p, from);
-	keep(p, &p->header->tables, start, (size_t)(from->at - start));
-}
-
-static void keep_empty_table(struct parser *p, const struct table *table)
-{
-	static const char zeros[8];
-
-	if (!table->empty_size)
+	if (!from && !empty.left)
 		set_problem(p, "it does not describe its pages");
-	keep(p, &p->header->tables, zeros, table->empty_size);
+	from = from ?: &empty;
+	start = from->at;
+	tables[table].skip(p, from);
+	p->header->table_at[table] = p->header->tables.length;
+	keep(p, &p->header->tables, start, (size_t)(from->at - start));
 }
 
 static void keep_clock(struct parser *p, struct span text)
@@ -223,12 +220,9 @@ static void read_version_6(struct parser *p, struct span *from)
 	bool has_clock = false;
 	uint64_t cpus, type;
 
-	for (size_t i = 0; i < TABLES; i++) {
-		if (i == TABLES - 1 && !from->left)
-			keep_empty_table(p, &tables[i]);
-		else
-			keep_table(p, &tables[i], from);
-	}
+	for (int i = 0; i < DAT_TABLES; i++)
+		keep_table(p, i,
+			   i == DAT_TABLE_NAMES && !from->left ? NULL : from);
 	if (!from->left)
 		return;
 	cpus = number(p, from, 4);
@@ -318,16 +312,14 @@ static struct span section(struct parser *p, uint64_t offset, uint64_t id)
 /* Returns the offset of the next section of options, or 0. */
 static uint64_t read_options(struct parser *p, struct span from)
 {
-	for (;;) {
+	while (!p->problem) {
 		uint64_t type = number(p, &from, 2);
-		struct span data;
+		struct span data = read_option(p, type, &from);
 
-		if (p->problem)
-			return 0;
-		data = read_option(p, type, &from);
 		if (type == DAT_OPTION_DONE)
 			return number(p, &data, 8);
 	}
+	return 0;
 }
 
 static void read_version_7(struct parser *p, struct span *from)
@@ -346,15 +338,13 @@ static void read_version_7(struct parser *p, struct span *from)
 	}
 	if (next)
 		set_problem(p, "its options never end");
-	for (size_t i = 0; i < TABLES; i++) {
+	for (int i = 0; i < DAT_TABLES; i++) {
 		struct span body;
 
-		if (!p->table_at[i]) {
-			keep_empty_table(p, &tables[i]);
-			continue;
-		}
-		body = section(p, p->table_at[i], DAT_OPTION_FIRST_TABLE + i);
-		keep_table(p, &tables[i], &body);
+		if (p->table_at[i])
+			body = section(p, p->table_at[i],
+				       DAT_OPTION_FIRST_TABLE + i);
+		keep_table(p, i, p->table_at[i] ? &body : NULL);
 	}
 }
 
@@ -363,13 +353,12 @@ static void read_machine(struct parser *p, struct span *from)
 {
 	const unsigned char *start = from->at;
 	uint64_t order = number(p, from, 1), long_size = number(p, from, 1);
-	uint32_t page;
 
 	p->header->big_endian = order;
-	page = p->header->page_size = (uint32_t)number(p, from, 4);
+	p->header->page_size = (uint32_t)number(p, from, 4);
 	if (order > 1 || (long_size != 4 && long_size != 8))
 		set_problem(p, "its byte order or word size is impossible");
-	if (page < DAT_MIN_PAGE || page > DAT_MAX_PAGE || (page & (page - 1)))
+	if (!dat_is_page_size(p->header->page_size))
 		set_problem(p, "its page size is impossible");
 	keep(p, &p->header->tables, DAT_MAGIC "6", sizeof(DAT_MAGIC "6"));
 	keep(p, &p->header->tables, start, (size_t)(from->at - start));
@@ -417,10 +406,7 @@ const char *dat_parse(struct arena *arena, const void *data, size_t size,
 	return parse(&p, cpus);
 }
 
-/*
- * Version 6 does not give the size of its header, so the window grows until it
- * fits.
- */
+/* Version 6 does not give its header's size, so the window grows to fit. */
 const char *dat_parse_file(struct arena *arena, int fd,
 			   struct dat_header *header, int *cpus)
 {

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Parses the header of any trace.dat, of version 6 or 7, and converts it to
- * version 6.
- */
+/* Parses the header of a trace.dat of version 6 or 7, into version 6. */
 #ifndef SONDE_TRACE_DAT_PARSE_H
 #define SONDE_TRACE_DAT_PARSE_H
 
@@ -13,6 +10,12 @@
 #define DAT_MAX_PAGE (1 << 20)
 /* A kernel's tables take about 10 MB, most of it for its symbols. */
 #define DAT_MAX_HEADER (128 << 20)
+
+static inline bool dat_is_page_size(uint64_t size)
+{
+	return size >= DAT_MIN_PAGE && size <= DAT_MAX_PAGE &&
+	       !(size & (size - 1));
+}
 
 /*
  * @data is a whole file, or a header that stops after the tasks' names or

@@ -1,27 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Reads a file through libtracecmd, and merges its CPUs' events in order of
- * time.
- */
+/* Reads a file through libtracecmd, and merges its CPUs' events by time. */
 #include "trace/dat/reader.h"
 
 #include <errno.h>
 #include <event-utils.h>
-#include <limits.h>
 #include <malloc.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <trace-cmd.h>
 #include <unistd.h>
 
+#include "host/process/procfs.h"
 #include "trace/dat/isolate.h"
-#include "trace/dat/layout.h"
 #include "trace/dat/parse.h"
 
-/*
- * Limits on CPU time. Opening a whole kernel's tables takes less than a second.
- */
+/* Limits on CPU time. A whole kernel's tables open in less than a second. */
 #define OPEN_SECONDS 30
 #define EVENT_SECONDS 5
 #define EVENTS_BETWEEN_PAGE_DROPS 8192
@@ -37,29 +30,6 @@ struct cursor {
 	bool in_gap; /* events are missing before @next, or at the end */
 	bool starts_late; /* events are missing before the first, which has no mark */
 	uint64_t events, bytes; /* as reader_find_gaps() counts them */
-};
-
-struct inputs {
-	struct tracecmd_input **items; /* the top level is first */
-	size_t count;
-	size_t room;
-};
-
-struct reader {
-	struct tool *tool;
-	const char *path;
-	struct layout layout;
-	struct inputs inputs;
-	struct inputs
-		reopened; /* once there are any, the cursors read from these */
-	size_t table_bytes; /* the memory that opening the file takes */
-	VEC(struct cursor) cursors;
-
-	struct cursor *cursor; /* of the current event */
-	int damaged_cpu; /* or -1 */
-	int error; /* an errno, if the system is to blame */
-	size_t cursors_in_gap;
-	uint64_t epoch;
 };
 
 static bool library_warned;
@@ -79,42 +49,9 @@ int tep_vprint(const char *name, enum tep_loglevel level, bool print_err,
 	return 0;
 }
 
-struct tep_handle *reader_tep(struct reader *reader)
-{
-	return tracecmd_get_tep(reader->inputs.items[0]);
-}
-
-int reader_cpus(struct reader *reader)
-{
-	return tep_get_cpus(reader_tep(reader));
-}
-
-const struct timebase *reader_timebase(struct reader *reader)
-{
-	return &reader->layout.timebase;
-}
-
-uint64_t reader_epoch(struct reader *reader)
-{
-	return reader->epoch;
-}
-
 static int system_error(void)
 {
 	return is_system_error(errno) ? errno : 0;
-}
-
-/*
- * The library's handler for this event would consume the next event of the
- * file.
- */
-static void disable_graph_handler(struct tep_handle *tep)
-{
-	struct tep_event *entry =
-		tep_find_event_by_name(tep, "ftrace", "funcgraph_entry");
-
-	if (entry)
-		entry->flags |= TEP_EVENT_FL_NOHANDLE;
 }
 
 static bool open_inputs(struct reader *reader, struct inputs *inputs, int flags)
@@ -152,6 +89,7 @@ static void close_inputs(struct inputs *inputs)
 static int open_buffers(struct reader *reader)
 {
 	size_t before = mallinfo2().uordblks;
+	struct tep_event *graph_entry;
 
 	tracecmd_set_loglevel(TEP_LOG_WARNING);
 	errno = 0;
@@ -163,9 +101,15 @@ static int open_buffers(struct reader *reader)
 				  reader->path);
 	}
 	reader->table_bytes = mallinfo2().uordblks - before;
-	disable_graph_handler(reader_tep(reader));
+	reader->tep = tracecmd_get_tep(reader->inputs.items[0]);
+	reader->cpus = tep_get_cpus(reader->tep);
+	/* The library's handler for this would consume the next event too. */
+	graph_entry = tep_find_event_by_name(reader->tep, "ftrace",
+					     "funcgraph_entry");
+	if (graph_entry)
+		graph_entry->flags |= TEP_EVENT_FL_NOHANDLE;
 	for (int buffer = 0; buffer < (int)reader->inputs.count; buffer++)
-		for (int cpu = 0; cpu < reader_cpus(reader); cpu++)
+		for (int cpu = 0; cpu < reader->cpus; cpu++)
 			vec_push(&reader->tool->arena, &reader->cursors,
 				 (struct cursor){
 					 .input = reader->inputs.items[buffer],
@@ -174,23 +118,20 @@ static int open_buffers(struct reader *reader)
 	return 0;
 }
 
-struct reader *reader_open_trusted(struct tool *tool, const char *path)
+struct tep_handle *reader_load_tables(struct tool *tool,
+				      const struct dat_header *header, int cpus)
 {
-	struct reader *reader = arena_new(&tool->arena, struct reader);
+	struct buffer file = dat_empty_file(&tool->arena, header, cpus);
+	struct reader reader = { .tool = tool, .path = "the kernel's header" };
+	int fd = reader.layout.fd = memfd_create("tables", MFD_CLOEXEC);
 
-	*reader = (struct reader){ .tool = tool, .path = path };
-	if (layout_open(tool, path, &reader->layout))
-		return NULL;
-	if (!open_buffers(reader))
-		return reader;
-	close(reader->layout.fd);
-	return NULL;
-}
-
-void reader_close(struct reader *reader)
-{
-	close_inputs(&reader->inputs);
-	close(reader->layout.fd);
+	if (fd < 0 || dat_pwrite(fd, file.data, file.length, 0))
+		tool_perror(tool, NULL, "cannot hold the kernel's tables");
+	else
+		open_buffers(&reader);
+	if (fd >= 0)
+		close(fd);
+	return reader.tep;
 }
 
 static int check_and_repair(struct tool *tool, const char *path,
@@ -204,11 +145,11 @@ static int check_and_repair(struct tool *tool, const char *path,
 		return tool_error(tool, DAMAGE_HINT,
 				  "%s is truncated: it ends before its events",
 				  path);
-	if (layout->repairs.count && layout_repair(layout))
-		return tool_error(
+	if (layout->repairs.count && layout_repair(&tool->arena, layout))
+		return tool_perror(
 			tool, "set TMPDIR to a folder with room for it",
-			"%s is truncated, and no repaired copy could be made: %s",
-			path, strerror(errno));
+			"%s is truncated, and no repaired copy could be made",
+			path);
 	return 0;
 }
 
@@ -282,26 +223,15 @@ const char *reader_buffer_name(struct reader *reader, int buffer)
 /* The library maps the file, and would keep all that it has read resident. */
 static void drop_mapped_pages(const struct reader *reader)
 {
-	FILE *maps = fopen("/proc/self/maps", "re");
-	char *line = NULL, link[32], path[PATH_MAX + 2] = "";
-	ssize_t length;
-	size_t room;
+	struct arena arena = {};
+	const char *path = procfs_name(&arena, reader->layout.fd);
+	struct procfs_mappings mappings = procfs_all_mappings(&arena, getpid());
 
-	if (!maps)
-		return;
-	snprintf(link, sizeof(link), "/proc/self/fd/%d", reader->layout.fd);
-	length = readlink(link, path, PATH_MAX);
-	path[length > 0 ? length : 0] = '\n';
-	while (getline(&line, &room, maps) > 0) {
-		char *rest;
-		uintptr_t from = strtoul(line, &rest, 16);
-		uintptr_t to = strtoul(rest + 1, &rest, 16);
-
-		if (!strcmp(strchr(rest, '/') ?: "", path))
-			madvise((void *)from, to - from, MADV_DONTNEED);
-	}
-	free(line);
-	fclose(maps);
+	vec_for_each(mapping, &mappings.all)
+		if (path && !strcmp(mapping->path, path))
+			madvise((void *)(uintptr_t)mapping->start,
+				mapping->end - mapping->start, MADV_DONTNEED);
+	arena_free(&arena);
 }
 
 /* Moves a cursor to the same event in another handle of the file. */
@@ -321,10 +251,7 @@ static void move_cursor(struct reader *reader, struct cursor *cursor,
 	tracecmd_free_record(old);
 }
 
-/*
- * Bounds the memory: libtracecmd 3.1 frees decompressed chunks only when a
- * handle is closed.
- */
+/* libtracecmd 3.1 frees decompressed chunks only when a handle is closed. */
 static void reopen(struct reader *reader)
 {
 	struct inputs fresh = {};
@@ -366,11 +293,6 @@ static void advance(struct reader *reader, struct cursor *cursor, bool first)
 	reader->cursors_in_gap += cursor->in_gap;
 }
 
-int reader_buffer(struct reader *reader)
-{
-	return reader->cursor->buffer;
-}
-
 void reader_skip(struct reader *reader)
 {
 	reader->epoch += reader->cursor->in_gap;
@@ -394,7 +316,7 @@ struct tep_record *reader_peek(struct reader *reader)
 {
 	struct cursor *cursor = reader->cursor;
 
-	return earliest(cursor - cursor->cpu, reader_cpus(reader)) == cursor ?
+	return earliest(cursor - cursor->cpu, reader->cpus) == cursor ?
 		       cursor->next :
 		       NULL;
 }
@@ -413,6 +335,7 @@ static int merge(struct reader *reader, event_fn *take, void *context)
 						     reader->cursors.count))) {
 		struct tep_record *record = reader->cursor->next;
 
+		reader->buffer = reader->cursor->buffer;
 		reader->epoch += reader->cursors_in_gap > 0;
 		advance(reader, reader->cursor, false);
 		result = take(context, record);

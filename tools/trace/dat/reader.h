@@ -5,11 +5,33 @@
 
 #include <event-parse.h>
 
-#include "base/subcommand.h"
+#include "trace/dat/layout.h"
 
-struct layout;
-struct reader;
-struct timebase;
+NAMED_VEC(inputs, struct tracecmd_input *);
+
+struct reader {
+	struct tool *tool;
+	const char *path;
+	struct layout layout;
+	struct tep_handle *tep;
+	int cpus;
+	/*
+	 * Changes wherever any CPU may lack events, so nothing is missing between
+	 * two records of the same epoch. It is valid during a pass and at its end.
+	 */
+	uint64_t epoch;
+	int buffer; /* of the current event */
+
+	/* The rest is private to reader.c. */
+	struct inputs inputs; /* the top level first */
+	struct inputs reopened; /* once there are any, the cursors use these */
+	size_t table_bytes; /* the memory that opening the file takes */
+	VEC(struct cursor) cursors;
+	struct cursor *cursor; /* of the current event */
+	int damaged_cpu; /* or -1 */
+	int error; /* an errno, if the system is to blame */
+	size_t cursors_in_gap;
+};
 
 /* Returns 0, or reports an error and returns -1. */
 typedef int reader_fn(void *context, struct reader *reader);
@@ -24,16 +46,10 @@ int reader_run(struct tool *tool, const char *path, reader_fn *use,
 int reader_run_layout(struct tool *tool, const char *path,
 		      struct layout *layout, reader_fn *use, void *context);
 
-/*
- * Opens, in this process, a file that sonde has just made of the running kernel's
- * tables. It is only for reader_tep(). Returns NULL after an error.
- */
-struct reader *reader_open_trusted(struct tool *tool, const char *path);
-void reader_close(struct reader *reader);
-
-struct tep_handle *reader_tep(struct reader *reader);
-int reader_cpus(struct reader *reader);
-const struct timebase *reader_timebase(struct reader *reader);
+/* Loads the running kernel's @header, in this process. NULL after an error. */
+struct tep_handle *reader_load_tables(struct tool *tool,
+				      const struct dat_header *header,
+				      int cpus);
 
 /*
  * A recorder with a limit on the file's size may have dropped a CPU's first
@@ -57,25 +73,10 @@ typedef int event_fn(void *context, struct tep_record *record);
  */
 int reader_each(struct reader *reader, event_fn *take, void *context);
 
-/*
- * The epoch is a number that changes wherever any CPU may lack events, so
- * nothing is missing between two records of the same epoch. It is valid during
- * a pass and at its end.
- */
-uint64_t reader_epoch(struct reader *reader);
-
 /* The name of a buffer: "" for the top level, and NULL after the last. */
 const char *reader_buffer_name(struct reader *reader, int buffer);
 
-/*
- * These three are for an event_fn. This returns the buffer of the current
- * record.
- */
-int reader_buffer(struct reader *reader);
-/*
- * Returns that buffer's next record if it is of the same CPU, and otherwise
- * NULL.
- */
+/* For an event_fn: its buffer's next record if of the same CPU, or NULL. */
 struct tep_record *reader_peek(struct reader *reader);
 /* Skips the record that reader_peek() returned. */
 void reader_skip(struct reader *reader);

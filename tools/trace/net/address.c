@@ -79,7 +79,7 @@ static void set_option(int fd, int level, int name, int value)
 	setsockopt(fd, level, name, &value, sizeof(value));
 }
 
-static int close_keeping_errno(int fd)
+int close_keeping_errno(int fd)
 {
 	int error = errno;
 

@@ -22,10 +22,7 @@ int address_accept(int fd, union address *peer);
 uint16_t address_port(const union address *address);
 union address address_with_port(union address address, uint16_t port);
 bool address_same_host(const union address *a, const union address *b);
-/*
- * Always numeric: a reverse lookup could stall, and would let the peer choose
- * the text.
- */
+/* Numeric, since a reverse lookup could stall or return the peer's own text. */
 const char *address_host(struct arena *arena, const union address *address);
 /* HOST:PORT, or [HOST]:PORT */
 const char *address_text(struct arena *arena, const union address *address);
@@ -36,5 +33,6 @@ int address_bind(const union address *address, int type);
 int address_serve(const union address *address, int type);
 /* Turns on keep-alive, which detects a dead peer within two minutes. */
 void address_keep_alive(int fd);
+int close_keeping_errno(int fd); /* returns -1 */
 
 #endif

@@ -45,21 +45,6 @@ int cpu_port_open(struct cpu_port *port, const union address *self,
 	return -1;
 }
 
-static void close_socket(struct cpu_port *port)
-{
-	if (port->socket >= 0)
-		close(port->socket);
-	port->socket = -1;
-}
-
-void cpu_port_close(struct cpu_port *port)
-{
-	close_socket(port);
-	if (port->file >= 0)
-		close(port->file);
-	port->file = -1;
-}
-
 static uint32_t socket_meminfo(const struct cpu_port *port, int which)
 {
 	uint32_t figures[SK_MEMINFO_VARS] = {};
@@ -69,10 +54,7 @@ static uint32_t socket_meminfo(const struct cpu_port *port, int which)
 	return figures[which];
 }
 
-/*
- * The kernel charges a datagram for the buffers that hold it, which exceed its
- * size.
- */
+/* The kernel charges a datagram for its buffers, which are larger than it. */
 uint32_t cpu_port_capacity(const struct cpu_port *port)
 {
 	return socket_meminfo(port, SK_MEMINFO_RCVBUF) / (4 * port->page_size);
@@ -109,7 +91,7 @@ static int take_connection(struct cpu_port *port)
 		close(fd);
 		return 1;
 	}
-	close_socket(port);
+	close(port->socket);
 	port->socket = fd;
 	port->connected = true;
 	return 1;
@@ -123,8 +105,10 @@ static int take_stream(struct cpu_port *port)
 	/* Only one read in each round, so that no CPU starves. */
 	if (size > 0)
 		return store(port, bytes, size);
-	if (!size || errno != EAGAIN)
-		close_socket(port);
+	if (!size || errno != EAGAIN) {
+		close(port->socket);
+		port->socket = -1;
+	}
 	return 0;
 }
 

@@ -28,18 +28,12 @@ struct cpu_port {
 	uint64_t foreign; /* datagrams and connections from other hosts */
 };
 
-/*
- * Binds the first free port of @range, and moves the range's low end up to it.
- */
+/* Binds the first free port of @range, and moves the low end up to it. */
 int cpu_port_open(struct cpu_port *port, const union address *self,
 		  struct port_range *range);
-void cpu_port_close(struct cpu_port *port);
 /* How many pages a UDP port's receive buffer holds. */
 uint32_t cpu_port_capacity(const struct cpu_port *port);
-/*
- * Stores the pages that have arrived. Under a flood it stops after a bounded
- * number.
- */
+/* Stores the pages that have arrived, up to a bounded number. */
 int cpu_port_take(struct cpu_port *port);
 /* Pages that are known to be missing: cut short, or dropped by this host. */
 uint64_t cpu_port_lost(const struct cpu_port *port);

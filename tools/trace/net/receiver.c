@@ -6,7 +6,7 @@
  * record/spool.h, so that 'restore' can finish the work of a listener that was
  * killed.
  */
-#include "trace/net/receiver.h"
+#include "trace/net/remote.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,8 +35,7 @@ struct receiver {
 	struct wire wire;
 	struct wire_offer offer;
 	struct cpu_port *ports;
-	struct pollfd *
-		polls; /* the CPUs' ports, the recorder, and the stop signals */
+	struct pollfd *polls; /* the ports, the recorder, the stop signals */
 	int header_fd;
 	struct buffer partial_header; /* the parts that have arrived */
 	struct dat_header header;
@@ -96,9 +95,7 @@ static bool name_is_taken(struct receiver *r)
 	       !lstat(spool_part(&r->tool->arena, r->path, "head"), &status);
 }
 
-/*
- * A host reuses its port numbers, and that must not overwrite an earlier file.
- */
+/* A host reuses its ports, and that must not overwrite an earlier file. */
 static int claim_name(struct receiver *r)
 {
 	struct arena *arena = &r->tool->arena;
@@ -199,10 +196,9 @@ static int take_pages(struct receiver *r, int cpu)
 /* Empties the ports, and then tells the recorder that it may fill them again. */
 static int answer_sent(struct receiver *r)
 {
-	struct wire_message taken = {
-		WIRE_TAKEN, { r->offer.cpus }, 1, NULL, 0
-	};
+	struct wire_message taken = { .type = WIRE_TAKEN, .count = 1 };
 
+	taken.numbers[0] = r->offer.cpus;
 	for (int cpu = r->offer.cpus - 1; cpu >= 0; cpu--) {
 		if (take_pages(r, cpu))
 			return -1;
@@ -240,10 +236,7 @@ static int take_message(struct receiver *r)
 	return connection_failed(r);
 }
 
-/*
- * Polls the ports and the next @more entries. Returns how many were ready, or
- * -1.
- */
+/* Polls the ports and @more entries. Returns how many were ready, or -1. */
 static int take_round(struct receiver *r, int more, int timeout_ms)
 {
 	int ready;
@@ -271,7 +264,7 @@ static int receive_until_closed(struct receiver *r)
 			return -1;
 		if (stop->revents && !r->closed) {
 			send_failure(r, "it was stopped");
-			diag_warning(&r->tool->diag, NOWHERE,
+			tool_warning(r->tool, NULL,
 				     "%s: its recording is cut short",
 				     r->peer_name);
 			break;
@@ -313,8 +306,8 @@ static int linger(struct receiver *r)
 		ready = take_round(r, 0, wait);
 	} while (ready > 0 && clock_ms() < deadline);
 	if (r->closed && has_open_stream(r))
-		diag_warning(
-			&r->tool->diag, NOWHERE,
+		tool_warning(
+			r->tool, NULL,
 			"%s: a data connection did not end, so pages may be missing",
 			r->peer_name);
 	return MIN(ready, 0);
@@ -326,7 +319,6 @@ static uint32_t report_losses(struct receiver *r)
 	/* The count wraps, and is stale if the recorder vanished. */
 	int32_t unseen = (int32_t)(r->sent - (uint32_t)pages_taken(r));
 	unsigned long long lost = 0, foreign = 0;
-	struct diag *diag = &r->tool->diag;
 
 	for (int cpu = 0; cpu < r->offer.cpus; cpu++) {
 		lost += cpu_port_lost(&r->ports[cpu]);
@@ -335,17 +327,25 @@ static uint32_t report_losses(struct receiver *r)
 	if (r->offer.is_sonde && r->closed)
 		lost = MAX(unseen, 0);
 	if (foreign)
-		diag_warning(
-			diag, NOWHERE,
+		tool_warning(
+			r->tool, NULL,
 			"%s: data from other addresses was refused %llu times",
 			r->peer_name, foreign);
 	if (lost)
-		diag_warning(diag, NOWHERE,
+		tool_warning(r->tool,
+			     r->offer.tcp ? NULL :
+					    "record with -t, which uses TCP",
 			     "%s: %llu pages of events were lost", r->peer_name,
 			     lost);
-	if (lost && !r->offer.tcp)
-		diag_hint(diag, "record with -t, which uses TCP");
 	return (uint32_t)lost;
+}
+
+static void remove_parts(struct receiver *r, bool pages_too)
+{
+	for (int cpu = 0; pages_too && cpu < r->offer.cpus; cpu++)
+		if (r->ports[cpu].file >= 0)
+			unlink(r->ports[cpu].path);
+	unlink(spool_part(&r->tool->arena, r->path, "head"));
 }
 
 static int save(struct receiver *r)
@@ -374,10 +374,7 @@ static int save(struct receiver *r)
 				"make room, and run: sonde trace restore %s",
 				r->path),
 			"its recording is kept in parts");
-	for (int cpu = 0; cpu < r->offer.cpus; cpu++)
-		if (pages[cpu].fd >= 0)
-			unlink(r->ports[cpu].path);
-	unlink(spool_part(&r->tool->arena, r->path, "head"));
+	remove_parts(r, true);
 	diag_note(&r->tool->diag, NOWHERE,
 		  "wrote %s, with %llu pages of events", r->path,
 		  (unsigned long long)pages_taken(r));
@@ -389,13 +386,9 @@ static int save(struct receiver *r)
 /* trace-cmd sends its header last, so one that was killed leaves only pages. */
 static int keep_without_header(struct receiver *r)
 {
-	unlink(spool_part(&r->tool->arena, r->path, "head"));
-	if (!pages_taken(r)) {
-		for (int cpu = 0; cpu < r->offer.cpus; cpu++)
-			if (r->ports[cpu].file >= 0)
-				unlink(r->ports[cpu].path);
+	remove_parts(r, !pages_taken(r));
+	if (!pages_taken(r))
 		return r->closed ? fail(r, NULL, "it sent no recording") : -1;
-	}
 	report_losses(r);
 	return fail(
 		r,
@@ -419,11 +412,7 @@ static int record(struct receiver *r)
 	}
 	/* After a failure has been sent, send the recorder nothing more. */
 	r->closed &= !result;
-	result |= r->headers ? save(r) : keep_without_header(r);
-	for (int cpu = 0; cpu < r->offer.cpus; cpu++)
-		cpu_port_close(&r->ports[cpu]);
-	close(r->header_fd);
-	return result;
+	return result | (r->headers ? save(r) : keep_without_header(r));
 }
 
 int receiver_run(struct tool *tool, const struct receiver_setup *setup, int fd,
@@ -438,17 +427,14 @@ int receiver_run(struct tool *tool, const struct receiver_setup *setup, int fd,
 	struct wire_message message;
 
 	address_keep_alive(fd);
-	if (wire_greet_recorder(&r.wire, deadline) ||
+	if (wire_greet(&r.wire, true, deadline) ||
 	    wire_receive(&r.wire, &message, deadline) ||
 	    wire_read_offer(&message, &r.offer))
 		return connection_failed(&r);
 	if (!r.offer.tcp && r.offer.page_size > WIRE_MAX_DATAGRAM)
 		return fail(&r, NULL,
 			    "its pages are too large for UDP; record with -t");
-	/*
-	 * Until now there was nothing to save, so a stop signal simply killed
-	 * this process.
-	 */
+	/* Until now there was nothing to save, so a signal just ended it. */
 	sigprocmask(SIG_BLOCK, &setup->stop_signals, NULL);
 	return claim_name(&r) ?: record(&r);
 }

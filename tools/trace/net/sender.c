@@ -6,7 +6,7 @@
  * how many pages its ports hold, and when it has emptied them. With trace-cmd's
  * listener, all that can be done is to send a few at a time.
  */
-#include "trace/net/sender.h"
+#include "trace/net/remote.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -18,7 +18,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "trace/net/address.h"
 #include "trace/net/wire.h"
 #include "trace/record/capture.h"
 #include "trace/record/kernel_header.h"
@@ -109,10 +108,7 @@ static int lost_port(struct sender *s, int cpu)
 	const char *protocol = s->offer.tcp ? "TCP" : "UDP";
 	int error = errno;
 
-	/*
-	 * If the whole listener has gone, the main connection is about to show
-	 * that.
-	 */
+	/* If the whole listener has gone, the main connection will show it. */
 	wire_wait(s->wire.fd, POLLIN, clock_ms() + RETRY_US / 1000);
 	if (check_listener(s))
 		return -1;
@@ -159,51 +155,46 @@ static int pending_error(int fd)
 
 static int dial(const union address *from, const union address *to, int type)
 {
-	int fd = address_bind(from, type), error;
+	int fd = address_bind(from, type);
 
 	if (fd < 0 || !connect(fd, &to->any, sizeof(*to)))
 		return fd;
 	if (errno == EINPROGRESS &&
 	    !wire_wait(fd, POLLOUT, default_deadline()) && !pending_error(fd))
 		return fd;
-	error = errno;
-	close(fd);
-	errno = error;
-	return -1;
+	return close_keeping_errno(fd);
 }
 
-static struct addrinfo *find_listener(struct sender *s)
+static int find_listener(struct sender *s, struct addrinfo **found)
 {
-	struct addrinfo wanted = { .ai_socktype = SOCK_STREAM }, *found;
+	struct addrinfo wanted = { .ai_socktype = SOCK_STREAM };
 	char *host = arena_strdup(&s->tool->arena, s->name);
 	char *colon = strrchr(host, ':'), *end = NULL;
 	long port = colon ? strtol(colon + 1, &end, 10) : 0;
 	int error;
 
-	if (port < 1 || port > UINT16_MAX || *end || colon == host) {
-		tool_error(s->tool, NULL, "-N takes HOST:PORT, not '%s'",
-			   s->name);
-		return NULL;
-	}
+	if (port < 1 || port > UINT16_MAX || *end || colon == host)
+		return tool_error(s->tool, NULL, "-N takes HOST:PORT, not '%s'",
+				  s->name);
 	*colon = '\0';
 	if (*host == '[' && colon[-1] == ']') {
 		colon[-1] = '\0';
 		host++;
 	}
-	error = getaddrinfo(host, colon + 1, &wanted, &found);
-	if (!error)
-		return found;
-	tool_error(s->tool, NULL, "cannot find the host '%s': %s", host,
-		   gai_strerror(error));
-	return NULL;
+	error = getaddrinfo(host, colon + 1, &wanted, found);
+	if (error)
+		return tool_error(s->tool, NULL,
+				  "cannot find the host '%s': %s", host,
+				  gai_strerror(error));
+	return 0;
 }
 
 static int connect_listener(struct sender *s)
 {
-	struct addrinfo *found = find_listener(s);
+	struct addrinfo *found = NULL;
 	int error = 0;
 
-	if (!found)
+	if (find_listener(s, &found))
 		return -1;
 	for (struct addrinfo *a = found; a && s->wire.fd < 0; a = a->ai_next) {
 		union address from = {}, to = {};
@@ -228,7 +219,7 @@ static int handshake(struct sender *s)
 {
 	struct wire_message message;
 
-	if (wire_greet_listener(&s->wire, default_deadline()) ||
+	if (wire_greet(&s->wire, false, default_deadline()) ||
 	    wire_send_offer(&s->wire, &s->offer))
 		return lost_listener(s);
 	if (receive(s, &message, default_deadline()))
@@ -269,10 +260,7 @@ static int send_header(struct sender *s, const struct dat_header *header)
 	return 0;
 }
 
-/*
- * Connects from the main connection's address, since the listener refuses any
- * other.
- */
+/* Uses the main connection's address, since the listener refuses any other. */
 static int open_port(struct sender *s, int cpu)
 {
 	union address from = address_with_port(address_of_self(s->wire.fd), 0);
@@ -362,10 +350,7 @@ static int send_pages(void *context, int cpu, const void *pages, size_t size)
 	return pending_error(s->fds[cpu]) ? lost_port(s, cpu) : 0;
 }
 
-/*
- * Waits for the listener to close a stream, which it does once it has read all
- * of it.
- */
+/* Waits for the listener to close a stream, once it has read all of it. */
 static int await_end(int fd, uint64_t deadline)
 {
 	char byte;
@@ -394,27 +379,23 @@ static int finish(struct sender *s, struct dat_header *header)
 {
 	uint64_t saving_ms = s->pages * s->offer.page_size / SAVED_BYTES_PER_MS;
 	struct wire_message message = { .type = WIRE_CLOSE };
-	struct diag *diag = &s->tool->diag;
 
-	if (!s->is_sonde)
-		return wire_send(&s->wire, &message) ||
-				       await_end(s->wire.fd,
-						 default_deadline() +
-							 saving_ms) ?
-			       lost_listener(s) :
-			       0;
+	if (!s->is_sonde) {
+		if (wire_send(&s->wire, &message) ||
+		    await_end(s->wire.fd, default_deadline() + saving_ms))
+			return lost_listener(s);
+		return 0;
+	}
 	if (kernel_header_refresh(s->recording, header) ||
 	    send_header(s, header) || await_ack(s) < 0 ||
 	    send_and_receive(s, &message, WIRE_SAVED,
 			     default_deadline() + saving_ms))
 		return -1;
-	if (message.numbers[0]) {
-		diag_warning(diag, NOWHERE,
+	if (message.numbers[0])
+		tool_warning(s->tool, "record with -t, which uses TCP",
 			     "%u of %llu pages of events were lost on the way",
 			     message.numbers[0], (unsigned long long)s->pages);
-		diag_hint(diag, "record with -t, which uses TCP");
-	}
-	diag_note(diag, NOWHERE, "the listener wrote %s",
+	diag_note(&s->tool->diag, NOWHERE, "the listener wrote %s",
 		  printable(s, &message));
 	return 0;
 }
@@ -438,10 +419,7 @@ static int run(struct sender *s)
 {
 	struct dat_header header;
 
-	/*
-	 * The slow part comes first, since trace-cmd waits only 5 seconds for a
-	 * message.
-	 */
+	/* The slow part comes first, since trace-cmd waits only 5 seconds. */
 	if (check_sendable(s) || kernel_header_read(s->recording, &header))
 		return -1;
 	kernel_header_name_tasks(s->recording, &header);

@@ -77,10 +77,7 @@ static int fill(struct wire *wire, size_t size, uint64_t deadline)
 	return 0;
 }
 
-/*
- * Reads byte by byte, so that a peer of another protocol is rejected without a
- * wait.
- */
+/* Reads byte by byte, so that another protocol is rejected without a wait. */
 static int expect_line(struct wire *wire, const struct line *line,
 		       uint64_t deadline)
 {
@@ -94,7 +91,7 @@ static int expect_line(struct wire *wire, const struct line *line,
 	return 0;
 }
 
-static int greet(struct wire *wire, bool speaks, uint64_t deadline)
+int wire_greet(struct wire *wire, bool speaks, uint64_t deadline)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(greeting); i++, speaks = !speaks) {
 		const struct line *line = &greeting[i];
@@ -104,16 +101,6 @@ static int greet(struct wire *wire, bool speaks, uint64_t deadline)
 			return -1;
 	}
 	return 0;
-}
-
-int wire_greet_listener(struct wire *wire, uint64_t deadline)
-{
-	return greet(wire, false, deadline);
-}
-
-int wire_greet_recorder(struct wire *wire, uint64_t deadline)
-{
-	return greet(wire, true, deadline);
 }
 
 int wire_send(struct wire *wire, const struct wire_message *message)
@@ -204,7 +191,7 @@ int wire_read_offer(const struct wire_message *message,
 	struct wire_message rest = *message;
 
 	if (message->type != WIRE_OFFER || !cpus || cpus > WIRE_MAX_CPUS ||
-	    page < DAT_MIN_PAGE || page > DAT_MAX_PAGE || !powerof2(page))
+	    !dat_is_page_size(page))
 		return fail(EPROTO);
 	*offer = (struct wire_offer){ .cpus = (int)cpus, .page_size = page };
 	for (uint32_t i = 0; i < message->numbers[2]; i++) {

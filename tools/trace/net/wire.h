@@ -76,8 +76,8 @@ int wire_wait(int fd, short events, uint64_t deadline);
 /* Fails once the peer has accepted nothing for WIRE_TIMEOUT_MS. */
 int wire_write(int fd, const void *data, size_t size);
 
-int wire_greet_listener(struct wire *wire, uint64_t deadline);
-int wire_greet_recorder(struct wire *wire, uint64_t deadline);
+/* Exchanges the greeting, in which the listener @speaks first. */
+int wire_greet(struct wire *wire, bool speaks, uint64_t deadline);
 
 int wire_send(struct wire *wire, const struct wire_message *message);
 /* It can be called again after ETIMEDOUT, so a @deadline of 0 polls. */

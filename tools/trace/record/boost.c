@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Raises the priority of starved per-CPU kernel threads during a write to
- * tracefs.
+ * Boosts kernel threads, so that a write to tracefs cannot hang.
+ *
+ * To resize a buffer, or to end a function tracer, the kernel waits for a
+ * worker on every CPU. If real-time tasks are not throttled, a busy-polling one
+ * can keep that worker from ever running, and the caller cannot be killed.
+ *
+ * So during such a call a thread looks for per-CPU kernel threads that starve,
+ * and gives each a small share of its CPU until it sleeps. The module does the
+ * same for its own hooks, but a recording does not need the module.
  */
-#include "trace/record/boost.h"
-
-#include <dirent.h>
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
@@ -19,7 +23,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/vec.h"
+#include "host/process/threads.h"
+#include "trace/record/setup.h"
 
 /* A thread is starved if it has been runnable this long, and has not run. */
 #define STARVED_MS 50
@@ -53,11 +58,6 @@ struct candidate {
 	bool boosted;
 };
 
-struct candidates {
-	struct arena arena;
-	VEC(struct candidate) all;
-};
-
 static pthread_t watcher;
 static int ended = -1; /* an eventfd, while there is a watcher */
 
@@ -79,27 +79,6 @@ static bool is_runnable_and_bound(struct arena *arena, pid_t pid)
 	return field && (strtoul(field, NULL, 10) & PF_NO_SETAFFINITY);
 }
 
-static void find_candidates(struct candidates *candidates)
-{
-	struct arena *arena = &candidates->arena;
-	DIR *proc = opendir("/proc");
-	const struct dirent *entry;
-
-	if (!proc)
-		return;
-	while ((entry = readdir(proc))) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (pid && is_runnable_and_bound(arena, pid))
-			vec_push(arena, &candidates->all,
-				 ((struct candidate){
-					 .pid = pid,
-					 .schedstat = read_proc(
-						 arena, pid, "schedstat") }));
-	}
-	closedir(proc);
-}
-
 static void boost_if_starved(struct arena *arena, struct candidate *candidate)
 {
 	pid_t pid = candidate->pid;
@@ -114,19 +93,13 @@ static void boost_if_starved(struct arena *arena, struct candidate *candidate)
 		!syscall(SYS_sched_setattr, pid, &boosted_policy, 0);
 }
 
-/*
- * Waits until the thread sleeps: if it were starved in mid-work, it might hold
- * a lock.
- */
+/* Waits until the thread sleeps, since it might hold a lock until then. */
 static void end_boost(struct arena *arena, struct candidate *candidate, int *ms)
 {
 	while (is_runnable_and_bound(arena, candidate->pid) &&
 	       ++*ms < LONGEST_BOOST_MS)
 		usleep(1000);
-	/*
-	 * Writing an ordinary thread's time slice back would make it a custom
-	 * one.
-	 */
+	/* Writing the time slice back would make it a custom one. */
 	candidate->original.runtime = 0;
 	syscall(SYS_sched_setattr, candidate->pid, &candidate->original, 0);
 }
@@ -139,17 +112,26 @@ static bool sleep_unless_ended(void)
 
 static void boost_starved(void)
 {
-	struct candidates candidates = {};
+	VEC(struct candidate) all = {};
+	struct thread_list processes = {};
+	struct arena arena = {};
 	int ms = 0;
 
-	find_candidates(&candidates);
-	if (candidates.all.count && sleep_unless_ended())
-		vec_for_each(candidate, &candidates.all)
-			boost_if_starved(&candidates.arena, candidate);
-	vec_for_each(candidate, &candidates.all)
+	processes_of_host(&arena, &processes);
+	vec_for_each(pid, &processes.tids)
+		if (is_runnable_and_bound(&arena, *pid))
+			vec_push(&arena, &all,
+				 (struct candidate){
+					 .pid = *pid,
+					 .schedstat = read_proc(&arena, *pid,
+								"schedstat") });
+	if (all.count && sleep_unless_ended())
+		vec_for_each(candidate, &all)
+			boost_if_starved(&arena, candidate);
+	vec_for_each(candidate, &all)
 		if (candidate->boosted)
-			end_boost(&candidates.arena, candidate, &ms);
-	arena_free(&candidates.arena);
+			end_boost(&arena, candidate, &ms);
+	arena_free(&arena);
 }
 
 static void *watch(void *unused)
@@ -159,10 +141,7 @@ static void *watch(void *unused)
 	return unused;
 }
 
-/*
- * If real-time tasks are throttled, the kernel lets the threads run within a
- * second.
- */
+/* If real-time tasks are throttled, the threads get to run within a second. */
 static bool may_starve(void)
 {
 	uint32_t runtime;

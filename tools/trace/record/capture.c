@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,15 +22,9 @@
 /* Small enough to stay in the CPU's cache between the two copies. */
 #define BATCH_BYTES (256 << 10)
 #define SHORT_SLEEP_US 1000
-/*
- * Most ways for a recording to end have no descriptor to wait on, so they are
- * polled.
- */
+/* Most ways for a recording to end have no descriptor, so they are polled. */
 #define POLL_US 50000
-/*
- * How long a quiet CPU's events may stay in the kernel, where a kill would lose
- * them.
- */
+/* How long a quiet CPU's events stay in the kernel, where a kill loses them. */
 #define QUIET_MS 2000
 /* With tracing on, reading a page can make the events for the next. */
 #define MAX_LAST_PAGES 4
@@ -59,11 +52,11 @@ char *capture_read(struct recording *recording, const char *name)
 	return file_read(&recording->tool->arena, path_of(recording, name));
 }
 
-static const char *cpu_file(struct recording *recording, int cpu,
+static const char *cpu_path(struct recording *recording, int cpu,
 			    const char *name)
 {
-	return arena_printf(&recording->tool->arena, "per_cpu/cpu%d/%s", cpu,
-			    name);
+	return path_of(recording, arena_printf(&recording->tool->arena,
+					       "per_cpu/cpu%d/%s", cpu, name));
 }
 
 uint32_t capture_page_size(struct recording *recording)
@@ -76,26 +69,22 @@ uint32_t capture_page_size(struct recording *recording)
 
 static int cannot_read(struct capture *capture, int cpu)
 {
-	return tool_error(capture->recording->tool, NULL,
-			  "cannot read the buffer of CPU %d: %s", cpu,
-			  strerror(errno));
+	return tool_perror(capture->recording->tool, NULL,
+			   "cannot read the buffer of CPU %d", cpu);
 }
 
-/* ENODEV is from a CPU that has never been online. It may yet come. */
-static int nothing_read(struct capture *capture, int cpu, ssize_t result)
-{
-	if (!result || errno == EAGAIN || errno == EINTR || errno == ENODEV)
-		return 0;
-	return cannot_read(capture, cpu);
-}
-
-/* These three return the number of bytes delivered, or -1. */
+/* Passes on what a read has put in the batch. Returns its @size, or -1. */
 static ssize_t deliver(struct capture *capture, int cpu, ssize_t size)
 {
+	/* ENODEV is from a CPU that has never been online. It may yet come. */
+	if (size < 0 && errno != EAGAIN && errno != EINTR && errno != ENODEV)
+		return cannot_read(capture, cpu);
+	if (size <= 0)
+		return 0;
 	capture->taken_ms[cpu] = clock_ms();
-	if (capture->take(capture->context, cpu, capture->batch, size))
-		return -1;
-	return size;
+	return capture->take(capture->context, cpu, capture->batch, size) ?
+		       -1 :
+		       size;
 }
 
 static ssize_t take_full_pages(struct capture *capture, int cpu)
@@ -103,22 +92,17 @@ static ssize_t take_full_pages(struct capture *capture, int cpu)
 	ssize_t size = splice(capture->fds[cpu], NULL, capture->pipe[1], NULL,
 			      capture->batch_size, SPLICE_F_NONBLOCK);
 
-	if (size <= 0)
-		return nothing_read(capture, cpu, size);
-	if (read(capture->pipe[0], capture->batch, size) != size)
+	if (size > 0 && read(capture->pipe[0], capture->batch, size) != size)
 		return cannot_read(capture, cpu);
 	return deliver(capture, cpu, size);
 }
 
 static ssize_t take_last_page(struct capture *capture, int cpu)
 {
-	ssize_t size =
-		read(capture->fds[cpu], capture->batch, capture->page_size);
-
 	capture->taken_ms[cpu] = clock_ms();
-	if (size <= 0)
-		return nothing_read(capture, cpu, size);
-	return deliver(capture, cpu, size);
+	return deliver(capture, cpu,
+		       read(capture->fds[cpu], capture->batch,
+			    capture->page_size));
 }
 
 /* Under -m, nearly empty pages would push full ones out. */
@@ -211,9 +195,7 @@ static int read_until_over(struct capture *capture)
 	return 0;
 }
 
-/*
- * Takes at most about @left bytes, so that it ends even if events keep coming.
- */
+/* Stops after about @left bytes, so that it ends even if events keep coming. */
 static int drain_cpu(struct capture *capture, int cpu, int64_t left)
 {
 	for (int last_pages = 0; left > 0 && last_pages < MAX_LAST_PAGES;) {
@@ -232,23 +214,18 @@ static int drain_cpu(struct capture *capture, int cpu, int64_t left)
 
 static int drain(struct capture *capture)
 {
+	int64_t margin = MAX_LAST_PAGES * (int64_t)capture->page_size;
 	struct recording *recording = capture->recording;
 
 	for (int cpu = 0; cpu < recording->cpus; cpu++) {
-		const char *name = cpu_file(recording, cpu, "buffer_size_kb");
+		const char *path = cpu_path(recording, cpu, "buffer_size_kb");
 		uint32_t kb = UINT32_MAX;
 
 		if (capture->fds[cpu] < 0)
 			continue;
-		/*
-		 * That size excludes the pages' headers and the reader's page,
-		 * hence the margin.
-		 */
-		file_read_number(path_of(recording, name), &kb);
-		if (drain_cpu(capture, cpu,
-			      kb * 1100ll +
-				      MAX_LAST_PAGES *
-					      (int64_t)capture->page_size))
+		/* It omits page headers and the reader's page: add a margin. */
+		file_read_number(path, &kb);
+		if (drain_cpu(capture, cpu, kb * 1100ll + margin))
 			return -1;
 	}
 	return 0;
@@ -256,12 +233,11 @@ static int drain(struct capture *capture)
 
 static void report_losses(struct recording *recording, const char *hint)
 {
-	struct diag *diag = &recording->tool->diag;
 	bool any = false;
 
 	for (int cpu = 0; cpu < recording->cpus; cpu++) {
-		const char *text = capture_read(
-			recording, cpu_file(recording, cpu, "stats"));
+		const char *text = file_read(&recording->tool->arena,
+					     cpu_path(recording, cpu, "stats"));
 		unsigned long long lost =
 			dat_statistic(text, "\noverrun:") +
 			dat_statistic(text, "\ncommit overrun:") +
@@ -269,31 +245,13 @@ static void report_losses(struct recording *recording, const char *hint)
 
 		if (!lost)
 			continue;
-		diag_warning(diag, NOWHERE,
+		tool_warning(recording->tool, NULL,
 			     "CPU %d lost %llu events: its buffer was full",
 			     cpu, lost);
 		any = true;
 	}
 	if (any)
-		diag_hint(diag, "%s", hint);
-}
-
-static int open_cpus(struct capture *capture, const char *name)
-{
-	struct recording *recording = capture->recording;
-
-	for (int cpu = 0; cpu < recording->cpus; cpu++) {
-		int fd =
-			open(path_of(recording, cpu_file(recording, cpu, name)),
-			     O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-
-		if (fd < 0 && errno != ENOENT && errno != ENODEV)
-			return cannot_read(capture, cpu);
-		capture->fds[cpu] = fd;
-		capture->polls[cpu] = (struct pollfd){ fd, POLLIN, 0 };
-		capture->taken_ms[cpu] = clock_ms();
-	}
-	return 0;
+		diag_hint(&recording->tool->diag, "%s", hint);
 }
 
 /* It needs closing even if this fails. */
@@ -310,14 +268,23 @@ static int capture_open(struct capture *capture, const char *name)
 	capture->polls = arena_array(arena, struct pollfd, cpus + 1);
 	capture->pipe[0] = capture->pipe[1] = -1;
 	if (pipe2(capture->pipe, O_CLOEXEC))
-		return tool_error(recording->tool, NULL,
-				  "cannot make a pipe: %s", strerror(errno));
+		return tool_perror(recording->tool, NULL, "cannot make a pipe");
 	fcntl(capture->pipe[0], F_SETPIPE_SZ, BATCH_BYTES);
 	slots = fcntl(capture->pipe[0], F_GETPIPE_SZ) / getpagesize();
 	capture->page_size = capture_page_size(recording);
 	capture->batch_size = slots * capture->page_size;
 	capture->batch = arena_alloc(arena, capture->batch_size);
-	return open_cpus(capture, name);
+	for (int cpu = 0; cpu < cpus; cpu++) {
+		int fd = open(cpu_path(recording, cpu, name),
+			      O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+		if (fd < 0 && errno != ENOENT && errno != ENODEV)
+			return cannot_read(capture, cpu);
+		capture->fds[cpu] = fd;
+		capture->polls[cpu] = (struct pollfd){ fd, POLLIN, 0 };
+		capture->taken_ms[cpu] = clock_ms();
+	}
+	return 0;
 }
 
 static void capture_close(struct capture *capture)

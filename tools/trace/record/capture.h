@@ -17,15 +17,9 @@ int capture_run(struct recording *recording, page_fn *take, void *context);
 int capture_buffer(struct recording *recording, bool snapshot, page_fn *take,
 		   void *context);
 
-/*
- * The size of the buffer's pages, which since Linux 6.8 can exceed the
- * system's.
- */
+/* Since Linux 6.8, the buffer's pages can be larger than the system's. */
 uint32_t capture_page_size(struct recording *recording);
-/*
- * Reads a file of the recording's instance. Returns NULL with errno set on
- * failure.
- */
+/* Reads a file of the recording's instance. Sets errno if it returns NULL. */
 char *capture_read(struct recording *recording, const char *name);
 
 #endif

@@ -17,18 +17,7 @@
 #define COPY_OPTION "options/copy_trace_marker"
 #define OLD_TRACEFS "/sys/kernel/debug/tracing"
 
-/*
- * setns() on a mount namespace resets the root and the working directory, so
- * all three are saved.
- */
-struct saved_context {
-	int mounts, root, folder;
-};
-
-/*
- * tracefs is made a slave mount, so that these mounts do not propagate to the
- * host.
- */
+/* tracefs becomes a slave mount, so that these mounts do not reach the host. */
 static int bind_markers(struct recording *recording, const char *top)
 {
 	static const char *const files[] = { "trace_marker",
@@ -51,7 +40,7 @@ static void warn_of_markers(struct recording *recording)
 {
 	struct tool *tool = recording->tool;
 
-	diag_warning(&tool->diag, NOWHERE,
+	tool_warning(tool, NULL,
 		     "the command's markers will not be recorded: %s",
 		     strerror(errno));
 	diag_hint(&tool->diag, "let it write them to %s",
@@ -69,25 +58,27 @@ static int fork_command(struct recording *recording)
 		       0;
 }
 
-static int fork_in_namespace(struct recording *recording,
-			     const struct saved_context *saved)
+static int fork_in_namespace(struct recording *recording)
 {
+	/* Returning to a mount namespace resets the root and the folder too. */
+	int mounts = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+	int root = open("/", O_PATH | O_CLOEXEC);
+	int folder = open(".", O_PATH | O_CLOEXEC);
+	bool entered = mounts >= 0 && root >= 0 && folder >= 0 &&
+		       !unshare(CLONE_NEWNS);
 	int result;
 
-	if (saved->mounts < 0 || saved->root < 0 || saved->folder < 0 ||
-	    unshare(CLONE_NEWNS)) {
-		warn_of_markers(recording);
-		return fork_command(recording);
-	}
-	if (bind_markers(recording, tracefs_tracing_dir()) ||
+	if (!entered || bind_markers(recording, tracefs_tracing_dir()) ||
 	    bind_markers(recording, OLD_TRACEFS))
 		warn_of_markers(recording);
 	result = fork_command(recording);
-	if (setns(saved->mounts, CLONE_NEWNS) || fchdir(saved->root) ||
-	    chroot(".") || fchdir(saved->folder))
-		return tool_error(recording->tool, NULL,
-				  "cannot leave the command's mounts: %s",
-				  strerror(errno));
+	if (entered && (setns(mounts, CLONE_NEWNS) || fchdir(root) ||
+			chroot(".") || fchdir(folder)))
+		result = tool_perror(recording->tool, NULL,
+				     "cannot leave the command's mounts");
+	close(mounts);
+	close(root);
+	close(folder);
 	return result;
 }
 
@@ -96,19 +87,9 @@ int recording_fork_command(struct recording *recording)
 	bool gets_markers =
 		!recording->instance ||
 		!ftrace_write(recording->instance, COPY_OPTION, "1");
-	struct saved_context saved;
-	int result;
 
 	if (!recording->request->command)
 		return 0;
-	if (gets_markers)
-		return fork_command(recording);
-	saved.mounts = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-	saved.root = open("/", O_PATH | O_CLOEXEC);
-	saved.folder = open(".", O_PATH | O_CLOEXEC);
-	result = fork_in_namespace(recording, &saved);
-	close(saved.mounts);
-	close(saved.root);
-	close(saved.folder);
-	return result;
+	return gets_markers ? fork_command(recording) :
+			      fork_in_namespace(recording);
 }

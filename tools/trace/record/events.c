@@ -16,9 +16,7 @@ struct event {
 	const char *filter; /* or NULL */
 };
 
-struct events {
-	VEC(struct event) all;
-};
+NAMED_VEC(events, struct event);
 
 static struct events list_events(struct tool *tool)
 {
@@ -29,7 +27,7 @@ static struct events list_events(struct tool *tool)
 		const char *system = strsep(&line, ":");
 
 		if (line)
-			vec_push(&tool->arena, &events.all,
+			vec_push(&tool->arena, &events,
 				 (struct event){ .system = system,
 						 .name = line });
 	}
@@ -41,9 +39,7 @@ static bool matches(const char *glob, const char *name)
 	return !*glob || !fnmatch(glob, name, 0);
 }
 
-/*
- * @name is NULL if the pattern has one part, which may be a system or an event.
- */
+/* Without @name, the pattern's one part may be a system or an event. */
 static bool is_named(const struct event *event, const char *system,
 		     const char *name)
 {
@@ -83,10 +79,7 @@ static const char *skip_comparison(const char *at)
 	return at;
 }
 
-/*
- * Checks the format here, since each filter that the kernel rejects costs an
- * RCU grace period.
- */
+/* Checked here, since a filter that the kernel rejects costs a grace period. */
 static bool has_fields(struct tool *tool, const struct event *event,
 		       const char *filter)
 {
@@ -111,18 +104,15 @@ static int no_event(struct tool *tool, const struct events *events,
 		    const char *pattern, const char *word)
 {
 	struct suggestion near = { .wanted = word };
+	const char *hint = "'sonde trace list -e REGEX' lists them";
 
-	vec_for_each(event, &events->all) {
+	vec_for_each(event, events) {
 		suggest(&near, event->system);
 		suggest(&near, event->name);
 	}
-	return tool_error(tool,
-			  near.best && strcmp(near.best, word) != 0 ?
-				  arena_printf(&tool->arena,
-					       "did you mean '%s'?",
-					       near.best) :
-				  "'sonde trace list -e REGEX' lists them",
-			  "-e '%s' matches no event", pattern);
+	if (near.best && strcmp(near.best, word) != 0)
+		hint = did_you_mean(&tool->arena, &near);
+	return tool_error(tool, hint, "-e '%s' matches no event", pattern);
 }
 
 /* An event that is named twice is recorded if it passes either filter. */
@@ -142,7 +132,7 @@ static int choose(struct tool *tool, struct events *events,
 	size_t chosen = 0, filtered = 0;
 	struct event *last = NULL;
 
-	vec_for_each(event, &events->all) {
+	vec_for_each(event, events) {
 		if (!is_named(event, system, name))
 			continue;
 		event->chosen = true;
@@ -171,12 +161,9 @@ static int bad_filter(struct recording *recording, const struct event *event)
 	struct tool *tool = recording->tool;
 	const char *file = file_of(tool, event, "filter"), *reason;
 
-	/*
-	 * Write the user's own filter again, so that the kernel's caret points
-	 * into it.
-	 */
+	/* Write only the user's filter, for the kernel's caret to point at. */
 	ftrace_write(recording->instance, file, event->filter);
-	reason = ftrace_read(tool, recording->instance, file);
+	reason = recording_get(recording, file);
 	return tool_error(
 		tool,
 		arena_printf(&tool->arena,
@@ -244,7 +231,7 @@ int recording_choose_events(struct recording *recording)
 	vec_for_each(choice, &recording->request->events)
 		if (choose(tool, &events, choice))
 			return -1;
-	vec_for_each(event, &events.all)
+	vec_for_each(event, &events)
 		if (event->chosen &&
 		    (set_filter(recording, event) ||
 		     ftrace_set(tool, recording->instance,

@@ -3,15 +3,13 @@
 #include "trace/record/ftrace.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/vec.h"
 #include "trace/dat/dat.h"
-#include "trace/record/boost.h"
+#include "trace/record/setup.h"
 
 /* PROC_PID_INIT_INO in the kernel. */
 #define HOST_PID_NAMESPACE 0xeffffffc
@@ -63,10 +61,7 @@ char *ftrace_read(struct tool *tool, struct tracefs_instance *instance,
 	return text.data ?: arena_strdup(&tool->arena, "");
 }
 
-/*
- * libtracefs's own functions lose errno, and write only the first word of a
- * list.
- */
+/* libtracefs's functions lose errno, and write only a list's first word. */
 static int put(struct tracefs_instance *instance, const char *file,
 	       const char *value, int mode)
 {

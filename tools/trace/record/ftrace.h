@@ -10,18 +10,12 @@
 /* Whether this process is in the host's pid namespace, whose pids ftrace uses. */
 bool has_host_pids(void);
 
-/*
- * Mounts tracefs if necessary. If it cannot be used, reports why and returns
- * -1.
- */
+/* Mounts tracefs if needed. If it is unusable, reports why and returns -1. */
 int ftrace_check_access(struct tool *tool);
 
 const char *ftrace_path(struct tool *tool, struct tracefs_instance *instance,
 			const char *file);
-/*
- * Reads a file, without comment lines and the last newline. Returns "" on
- * failure.
- */
+/* Reads a file, without comment lines and the last newline; "" on failure. */
 char *ftrace_read(struct tool *tool, struct tracefs_instance *instance,
 		  const char *file);
 /* Replaces a setting, or with "" empties it. Both return 0 or a negative errno. */

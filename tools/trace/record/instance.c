@@ -1,10 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Gives a recording an ftrace instance, or the top level, without disturbing
- * other users.
- */
-#include <errno.h>
-#include <stdlib.h>
+/* Gets a recording an instance or the top level, without disturbing others. */
 #include <string.h>
 
 #include "host/kernel/recordings.h"
@@ -90,10 +85,7 @@ static const char *graphing_instance(struct tool *tool)
 	return found;
 }
 
-/*
- * These settings are global, so ours would affect other users, and theirs would
- * affect us.
- */
+/* These settings are global, so only one user at a time can have them. */
 static int check_graph_settings(struct recording *recording)
 {
 	static const char *const files[] = { "set_graph_function",
@@ -177,11 +169,10 @@ int recording_claim_instance(struct recording *recording)
 	make_room_for_names(tool);
 	recording->instance = tracefs_instance_create(recording->name);
 	if (!recording->instance)
-		return tool_error(tool, NULL, "cannot make the instance %s: %s",
-				  recording->name, strerror(errno));
+		return tool_perror(tool, NULL, "cannot make the instance %s",
+				   recording->name);
 	if (request->tracer &&
-	    !ftrace_has_word(ftrace_read(tool, recording->instance,
-					 "available_tracers"),
+	    !ftrace_has_word(recording_get(recording, "available_tracers"),
 			     request->tracer) &&
 	    borrow_top_level(recording))
 		return -1;

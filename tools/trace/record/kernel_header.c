@@ -4,7 +4,6 @@
 
 #include <endian.h>
 #include <errno.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -12,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "host/process/threads.h"
 #include "trace/dat/timebase.h"
 #include "trace/record/capture.h"
 #include "trace/record/ftrace.h"
@@ -39,9 +39,9 @@ static char *read_top(struct arena *arena, const char *name)
 				      tracefs_tracing_dir() ?: "", name));
 }
 
-const char *kernel_task_names(struct arena *arena)
+char *kernel_task_names(struct arena *arena)
 {
-	return read_top(arena, "saved_cmdlines") ?: "";
+	return read_top(arena, "saved_cmdlines") ?: arena_strdup(arena, "");
 }
 
 static struct event_system *find_system(struct formats *formats,
@@ -140,22 +140,21 @@ static void put_formats(struct arena *arena, struct dat_header *header,
 	}
 }
 
-static const char *read_required(struct recording *recording, const char *name)
+static char *read_required(struct recording *recording, const char *name)
 {
-	const char *text = capture_read(recording, name);
+	char *text = capture_read(recording, name);
 
 	if (!text)
-		tool_error(recording->tool,
-			   errno == EACCES ? "run it with sudo" : NULL,
-			   "cannot read ftrace's %s: %s", name,
-			   strerror(errno));
+		tool_perror(recording->tool,
+			    errno == EACCES ? "run it with sudo" : NULL,
+			    "cannot read ftrace's %s", name);
 	return text;
 }
 
 static int add_formats(struct recording *recording, struct dat_header *header,
 		       const char *list, const bool *seen)
 {
-	const char *listed = read_required(recording, list);
+	char *listed = read_required(recording, list);
 	struct arena scratch = {};
 	struct formats *formats = &(struct formats){ .arena = &scratch };
 
@@ -167,7 +166,7 @@ static int add_formats(struct recording *recording, struct dat_header *header,
 	find_system(formats, "ftrace");
 	add_system(formats, "ftrace");
 	add_system(formats, "sonde");
-	add_listed(formats, arena_strdup(&scratch, listed), NULL);
+	add_listed(formats, listed, NULL);
 	if (seen && !knows_all(formats->known, seen))
 		add_listed(formats, read_top(&scratch, "available_events"),
 			   seen);
@@ -198,10 +197,7 @@ static int add_start(struct recording *recording, struct dat_header *header)
 	return 0;
 }
 
-/*
- * Lists the modules' names and addresses, without their use counts, which keep
- * changing.
- */
+/* The modules' names and addresses, without their ever-changing use counts. */
 static const char *loaded_modules(struct arena *arena)
 {
 	char *list = file_read(arena, "/proc/modules"), *line;
@@ -223,21 +219,17 @@ static void add_symbols(struct tool *tool, struct dat_header *header)
 	symbols = file_read(&scratch, "/proc/kallsyms") ?: "";
 	/* Readers would give every address the name of one symbol at 0. */
 	if (!strstr(symbols, "\nf") && !strstr(symbols, "\nc")) {
-		diag_warning(
-			&tool->diag, NOWHERE,
+		tool_warning(
+			tool, "set kernel.kptr_restrict to 1",
 			"/proc/kallsyms shows no addresses, so functions will have no names");
-		diag_hint(&tool->diag, "set kernel.kptr_restrict to 1");
 		symbols = "";
 	}
 	add_text(&tool->arena, header, symbols, 4);
-	header->symbols_end = header->tables.length;
+	header->table_at[DAT_TABLE_PRINTK] = header->tables.length;
 	arena_free(&scratch);
 }
 
-/*
- * Reads both clocks a few times, and keeps the fastest try. @ticks is 0 if all
- * failed.
- */
+/* Reads both clocks, and keeps the fastest try. @ticks is 0 if all failed. */
 static struct dat_instant read_clock(struct recording *recording)
 {
 	uint64_t shortest = UINT64_MAX;
@@ -258,10 +250,7 @@ static struct dat_instant read_clock(struct recording *recording)
 	return best;
 }
 
-/*
- * Measures the clock's rate. Each call measures from the same start, so it is
- * more exact.
- */
+/* Each call measures the clock's rate from the same start, so more exactly. */
 static void add_rate(struct recording *recording, struct dat_header *header)
 {
 	struct timebase base = timebase_of(header);
@@ -309,9 +298,10 @@ static void add_end(struct recording *recording, struct dat_header *header)
 {
 	struct arena *arena = &recording->tool->arena;
 
-	header->tables.length = header->symbols_end;
+	header->tables.length = header->table_at[DAT_TABLE_PRINTK];
 	add_text(arena, header, read_top(arena, "printk_formats") ?: "", 4);
-	add_text(arena, header, kernel_task_names(arena), 8);
+	header->table_at[DAT_TABLE_NAMES] = header->tables.length;
+	dat_set_names(arena, header, kernel_task_names(arena));
 	header->options = (struct buffer){};
 	add_options(recording, header);
 }
@@ -384,35 +374,27 @@ static void add_task_name(struct task_names *names, long pid, const char *name)
 
 static void add_running(struct task_names *names, const struct child *command)
 {
-	glob_t tasks;
+	struct thread_list tasks = {};
 
 	/* In a pid namespace, the pids in /proc are not those in the events. */
 	if (!has_host_pids())
 		return;
 	if (command->pid)
 		add_task_name(names, command->pid, basename(command->path));
-	if (glob("/proc/[0-9]*/task/[0-9]*", GLOB_NOSORT, NULL, &tasks))
-		return;
-	for (size_t i = 0; i < tasks.gl_pathc; i++) {
-		const char *task = tasks.gl_pathv[i];
-		const char *path = arena_printf(names->arena, "%s/comm", task);
-
-		add_task_name(names, strtol(basename(task), NULL, 10),
-			      file_read(names->arena, path) ?: "");
-	}
-	globfree(&tasks);
+	threads_of_host(names->arena, &tasks);
+	vec_for_each(tid, &tasks.tids)
+		add_task_name(names, *tid,
+			      thread_name(names->arena, *tid) ?: "");
 }
 
 void kernel_header_name_tasks(struct recording *recording,
 			      struct dat_header *header)
 {
-	struct arena scratch = {}, *arena = &recording->tool->arena;
+	struct arena scratch = {};
 	struct task_names names = { .arena = &scratch,
 				    .known = arena_array(&scratch, bool,
 							 PID_LIMIT) };
-	char *saved = arena_strdup(&scratch, kernel_task_names(&scratch)),
-	     *line;
-	struct buffer *tables = &header->tables;
+	char *saved = kernel_task_names(&scratch), *line;
 
 	add_running(&names, &recording->child);
 	while ((line = strsep(&saved, "\n"))) {
@@ -421,10 +403,7 @@ void kernel_header_name_tasks(struct recording *recording,
 		if (*line == ' ')
 			add_task_name(&names, pid, line + 1);
 	}
-	/* Only trace_printk()'s formats stand between the symbols and the names. */
-	tables->length =
-		header->symbols_end + 4 +
-		dat_number(header, tables->data + header->symbols_end, 4);
-	add_text(arena, header, buffer_text(&names.text), 8);
+	dat_set_names(&recording->tool->arena, header,
+		      buffer_text(&names.text));
 	arena_free(&scratch);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Builds a file's header from the running kernel. Calls report an error, and return -1. */
+/* Builds a file's header from the running kernel. Errors are reported. */
 #ifndef SONDE_TRACE_RECORD_KERNEL_HEADER_H
 #define SONDE_TRACE_RECORD_KERNEL_HEADER_H
 
@@ -10,7 +10,7 @@
 int kernel_header_read(struct recording *recording, struct dat_header *header);
 /* Describes every event that the kernel has. This is slow. */
 int kernel_header_read_all(struct tool *tool, struct dat_header *header);
-/* Brings @head up to date, far faster than reading it again. */
+/* Brings @header up to date, far faster than reading it again. */
 int kernel_header_refresh(struct recording *recording,
 			  struct dat_header *header);
 /* The same, and it adds the event ids in @seen, even those no longer enabled. */
@@ -24,6 +24,6 @@ void kernel_header_name_tasks(struct recording *recording,
 			      struct dat_header *header);
 
 /* The text of saved_cmdlines: a line "PID NAME" for each task. */
-const char *kernel_task_names(struct arena *arena);
+char *kernel_task_names(struct arena *arena);
 
 #endif

@@ -26,10 +26,7 @@
 #define OLD_CMDLINES_SIZE RECORDINGS_FOLDER "/.names"
 #define LARGE_CMDLINES_SIZE "8192"
 
-/*
- * How long the guardian waits for the dead recorder's children to close
- * tracefs.
- */
+/* How long the guardian waits for the recorder's children to close tracefs. */
 #define GUARDIAN_TRIES 100
 #define RETRY_US 100000
 
@@ -65,18 +62,12 @@ void leases_unlock(int lock)
 {
 	if (lock < 0)
 		return;
-	/*
-	 * Unlock explicitly, since a forked command that waits to start shares
-	 * the descriptor.
-	 */
+	/* A forked command that waits to start shares the descriptor. */
 	flock(lock, LOCK_UN);
 	close(lock);
 }
 
-/*
- * Replays the undo log backwards. It stops if a file is busy, and can be
- * repeated.
- */
+/* Replays the undo log backwards. It stops at a busy file, and can be rerun. */
 static int restore_top(struct tool *tool, const char *name)
 {
 	char *lines = file_read(&tool->arena, path_of(tool, name));
@@ -95,10 +86,7 @@ static int restore_top(struct tool *tool, const char *name)
 	return 0;
 }
 
-/*
- * An instance that is held open cannot be removed, but it can be made to cost
- * nothing.
- */
+/* An instance that is held open cannot be removed, but can be made idle. */
 static int remove_instance(const char *name)
 {
 	struct tracefs_instance *instance = tracefs_instance_alloc(NULL, name);
@@ -149,9 +137,7 @@ static void shrink_names(struct tool *tool)
 	closedir(folder);
 }
 
-/*
- * Needs the folder's lock. Returns 0, or a negative errno and keeps the lease.
- */
+/* Needs the folder's lock. On failure, keeps the lease and returns -errno. */
 static int release(struct tool *tool, const char *name)
 {
 	bool borrowed = !strcmp(lease_top_level_owner(tool), name);
@@ -212,9 +198,8 @@ int leases_lock(struct tool *tool)
 	if (!mkdir(RECORDINGS_FOLDER, 0700) || errno == EEXIST)
 		lock = lock_folder();
 	if (lock < 0)
-		return tool_error(tool, geteuid() ? "run it with sudo" : NULL,
-				  "cannot use " RECORDINGS_FOLDER ": %s",
-				  strerror(errno));
+		return tool_perror(tool, geteuid() ? "run it with sudo" : NULL,
+				   "cannot use " RECORDINGS_FOLDER);
 	release_orphans(tool);
 	return lock;
 }
@@ -230,10 +215,7 @@ static int lock_and_release(struct lease *lease)
 	return error;
 }
 
-/*
- * Waits for the recorder to die. It holds no directory, terminal or pipe of the
- * user's.
- */
+/* Waits for the recorder to die, holding none of its files or folders. */
 static _Noreturn void run_guardian(struct lease *lease, int recorder)
 {
 	struct pollfd watch = { .fd = recorder, .events = POLLIN };
@@ -252,10 +234,7 @@ static _Noreturn void run_guardian(struct lease *lease, int recorder)
 	_exit(EXIT_SUCCESS);
 }
 
-/*
- * The guardian is a daemon: in its own session, reparented, and with all
- * signals blocked.
- */
+/* The guardian is a daemon in its own session, with all signals blocked. */
 static int start_guardian(struct lease *lease)
 {
 	int recorder = process_watch(getpid()), status = -1;
@@ -283,8 +262,7 @@ static int start_guardian(struct lease *lease)
 
 static int cannot_write(struct tool *tool, const char *name)
 {
-	return tool_error(tool, NULL, "cannot write %s: %s",
-			  path_of(tool, name), strerror(errno));
+	return tool_perror(tool, NULL, "cannot write %s", path_of(tool, name));
 }
 
 int lease_take(struct tool *tool, const char *name, struct lease *lease)
@@ -330,7 +308,6 @@ void lease_end(struct lease *lease)
 		return;
 	lock_and_release(lease);
 	close(lease->fd);
-	lease->fd = 0;
 }
 
 int lease_revoke(struct tool *tool, const char *name)

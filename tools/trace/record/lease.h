@@ -24,10 +24,7 @@ struct lease {
 	int fd; /* 0 if there is no lease */
 };
 
-/*
- * Locks the folder, and releases the leases of dead recorders. Returns the
- * lock.
- */
+/* Locks the folder, and releases dead recorders' leases. Returns the lock. */
 int leases_lock(struct tool *tool);
 void leases_unlock(int lock);
 

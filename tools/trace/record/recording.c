@@ -2,13 +2,11 @@
 /* The life cycle of a recording: open, start, stop and close. */
 #include "trace/record/recording.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "host/kernel/recordings.h"
-#include "trace/record/script.h"
 #include "trace/record/setup.h"
 
 #define POLL_US 20000
@@ -54,43 +52,12 @@ static bool processes_ended(const struct recording *recording)
 	return recording->watches.count;
 }
 
-static int open_tracing_on(struct recording *recording)
-{
-	int fd = tracefs_instance_file_open(recording->instance, "tracing_on",
-					    O_RDWR | O_CLOEXEC);
-
-	if (fd < 0)
-		return tool_error(recording->tool, NULL,
-				  "cannot open tracing_on: %s",
-				  strerror(errno));
-	recording->tracing_on_fd = fd;
-	return 0;
-}
-
-static int set_up(struct recording *recording)
-{
-	int lock = leases_lock(recording->tool);
-	bool failed;
-
-	if (lock < 0)
-		return -1;
-	failed = recording_claim_instance(recording) ||
-		 recording_fork_command(recording) ||
-		 recording_choose_events(recording) ||
-		 recording_configure(recording);
-	leases_unlock(lock);
-	if (failed || open_tracing_on(recording))
-		return -1;
-	watch_processes(recording);
-	if (!recording->request->script)
-		return 0;
-	recording->script = script_load(recording);
-	return recording->script ? 0 : -1;
-}
-
 int recording_open(struct tool *tool, const struct request *request,
 		   struct recording *recording)
 {
+	int lock, fd;
+	bool failed;
+
 	*recording = (struct recording){
 		.tool = tool,
 		.request = request,
@@ -102,10 +69,23 @@ int recording_open(struct tool *tool, const struct request *request,
 	if (ftrace_check_access(tool))
 		return -1;
 	recording->cpus = ftrace_cpus(tool);
-	if (!set_up(recording))
-		return 0;
-	recording_close(recording);
-	return -1;
+	lock = leases_lock(tool);
+	if (lock < 0)
+		return -1;
+	failed = recording_claim_instance(recording) ||
+		 recording_fork_command(recording) ||
+		 recording_choose_events(recording) ||
+		 recording_configure(recording);
+	leases_unlock(lock);
+	if (failed)
+		return -1;
+	fd = tracefs_instance_file_open(recording->instance, "tracing_on",
+					O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return tool_perror(tool, NULL, "cannot open tracing_on");
+	recording->tracing_on_fd = fd;
+	watch_processes(recording);
+	return request->script ? script_load(recording) : 0;
 }
 
 int recording_start(struct recording *recording)
@@ -136,14 +116,11 @@ bool recording_is_over(struct recording *recording)
 
 void recording_stop(struct recording *recording)
 {
-	/*
-	 * The script stops first, so that the output of its end probes is in
-	 * the trace.
-	 */
+	/* The script stops first, so that its end probes' output is traced. */
 	if (recording->script)
 		script_stop(recording->script);
 	recording->script = NULL;
-	if (recording->tracing_on_fd || !recording->request)
+	if (recording->tracing_on_fd)
 		tracefs_trace_off(recording->instance);
 }
 
@@ -158,24 +135,18 @@ static void close_command(struct recording *recording)
 	else if (child->exec_error)
 		diag_error(diag, NOWHERE, "cannot run '%s': %s", child->argv[0],
 			   strerror(child->exec_error));
-	*child = (struct child){};
 }
 
 void recording_close(struct recording *recording)
 {
-	if (!recording->request)
-		return;
 	recording_stop(recording);
 	close_command(recording);
 	if (recording->tracing_on_fd)
 		close(recording->tracing_on_fd);
-	recording->tracing_on_fd = 0;
 	vec_for_each(fd, &recording->watches)
 		if (*fd >= 0)
 			close(*fd);
-	recording->watches.count = 0;
 	tracefs_instance_free(recording->instance);
-	recording->instance = NULL;
 	lease_end(&recording->lease);
 }
 
@@ -183,14 +154,14 @@ void recording_detach(struct recording *recording)
 {
 	/* If it stayed open, 'reset' could not remove the instance. */
 	close(recording->tracing_on_fd);
-	recording->tracing_on_fd = 0;
 	while (recording->child.pid && !interrupted &&
 	       !child_ended(&recording->child))
 		usleep(POLL_US);
 	close_command(recording);
 }
 
-int recording_try_find(struct tool *tool, struct recording *recording)
+/* Returns 1 if 'start' has left a recording, 0 if not, or -1. */
+static int try_find(struct tool *tool, struct recording *recording)
 {
 	int lock;
 	bool borrowed;
@@ -212,7 +183,7 @@ int recording_try_find(struct tool *tool, struct recording *recording)
 
 int recording_find(struct tool *tool, struct recording *recording)
 {
-	int found = recording_try_find(tool, recording);
+	int found = try_find(tool, recording);
 
 	if (!found)
 		return tool_error(tool,
@@ -221,10 +192,24 @@ int recording_find(struct tool *tool, struct recording *recording)
 	return found < 0 ? -1 : 0;
 }
 
+int recording_reset(struct tool *tool)
+{
+	struct recording recording;
+	int found = try_find(tool, &recording);
+
+	if (found > 0)
+		script_reset(&recording);
+	return found < 0 ? -1 : lease_revoke(tool, recording.name);
+}
+
+char *recording_get(struct recording *recording, const char *file)
+{
+	return ftrace_read(recording->tool, recording->instance, file);
+}
+
 bool recording_has_latency_tracer(struct recording *recording)
 {
 	return ftrace_has_word(
 		"wakeup wakeup_rt wakeup_dl irqsoff preemptoff preemptirqsoff",
-		ftrace_read(recording->tool, recording->instance,
-			    "current_tracer"));
+		recording_get(recording, "current_tracer"));
 }

@@ -13,8 +13,6 @@
 #include "trace/record/lease.h"
 #include "trace/record/request.h"
 
-struct script;
-
 struct recording {
 	struct tool *tool;
 	const struct request *request; /* NULL after recording_find() */
@@ -25,14 +23,14 @@ struct recording {
 	struct script *script; /* of --script, or NULL */
 
 	struct lease lease;
-	int tracing_on_fd; /* of tracing_on, or 0 */
-	VEC(int)
-	watches; /* pidfds of the processes of -P, if it ends with them */
+	int tracing_on_fd; /* or 0 */
+	VEC(int) watches; /* pidfds for -P, if it ends with those processes */
 };
 
 /*
  * Sets everything up, with the script loaded, the command waiting and tracing
- * still off. Except for 'start', it is all undone when this process dies.
+ * still off. It needs recording_close() even if it fails. Except for 'start',
+ * it is all undone when this process dies.
  */
 int recording_open(struct tool *tool, const struct request *request,
 		   struct recording *recording);
@@ -52,15 +50,11 @@ void recording_detach(struct recording *recording);
 
 /* Finds the recording that 'start' left. It needs no closing. */
 int recording_find(struct tool *tool, struct recording *recording);
-/* The same, but it is no error if there is none. Returns 1, 0 or -1. */
-int recording_try_find(struct tool *tool, struct recording *recording);
+/* Ends that recording and its script. It is no error if there is none. */
+int recording_reset(struct tool *tool);
 
-/*
- * Writes one of the recording's files. If that is the top level's, @undo is
- * written there in the end, by whoever cleans up.
- */
-int recording_set(struct recording *recording, const char *file,
-		  const char *value, const char *undo);
+/* As ftrace_read(). */
+char *recording_get(struct recording *recording, const char *file);
 /* A latency tracer keeps only its worst case, as text in the file "trace". */
 bool recording_has_latency_tracer(struct recording *recording);
 

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Runs the script of --script, by starting sonde with --beside. The two
+ * Runs the script of --script, by starting sonde with --recorder. The two
  * synchronize with single bytes on a socket: loaded, start, and running.
  */
-#include "trace/record/script.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -17,7 +15,7 @@
 #include <unistd.h>
 
 #include "base/startup.h"
-#include "trace/record/ftrace.h"
+#include "trace/record/setup.h"
 #include "uapi/sonde.h"
 
 #define TRIGGER "events/" SONDE_FREEZE_SYSTEM "/" SONDE_FREEZE_EVENT "/trigger"
@@ -36,10 +34,7 @@ static const char *sonde_path(struct tool *tool)
 	return startup_sibling(&tool->arena, tool->home, "sonde", "../../bin");
 }
 
-/*
- * The child dies with this process, and so does its session unless that is
- * named.
- */
+/* The child dies with this process, and so does its session unless named. */
 static int spawn(struct script *script, const char *const *argv, int passed)
 {
 	struct tool *tool = script->recording->tool;
@@ -48,8 +43,7 @@ static int spawn(struct script *script, const char *const *argv, int passed)
 	fflush(NULL);
 	pid = fork();
 	if (pid < 0)
-		return tool_error(tool, NULL, "cannot run %s: %s", argv[0],
-				  strerror(errno));
+		return tool_perror(tool, NULL, "cannot run %s", argv[0]);
 	script->pid = pid;
 	if (pid)
 		return 0;
@@ -58,7 +52,7 @@ static int spawn(struct script *script, const char *const *argv, int passed)
 	if (passed >= 0)
 		fcntl(passed, F_SETFD, 0);
 	execv(argv[0], (char *const *)argv);
-	tool_error(tool, NULL, "cannot run %s: %s", argv[0], strerror(errno));
+	tool_perror(tool, NULL, "cannot run %s", argv[0]);
 	_exit(EXIT_FAILURE);
 }
 
@@ -109,25 +103,19 @@ static bool await_byte(int socket)
 	return TEMP_FAILURE_RETRY(read(socket, &sign, 1)) == 1;
 }
 
-static void close_socket(struct script *script)
-{
-	close(script->socket);
-	script->socket = -1;
-}
-
 /* sonde has already printed the reason. */
 static int start_failed(struct script *script)
 {
 	const struct recording *recording = script->recording;
 
-	close_socket(script);
+	close(script->socket);
 	reap(script, 0);
 	return tool_error(recording->tool, NULL,
 			  "%s did not start, so nothing is recorded",
 			  recording->request->script);
 }
 
-struct script *script_load(struct recording *recording)
+int script_load(struct recording *recording)
 {
 	struct tool *tool = recording->tool;
 	struct script *script = arena_new(&tool->arena, struct script);
@@ -138,19 +126,16 @@ struct script *script_load(struct recording *recording)
 	/* The module can stop the top level without a trigger. */
 	if (recording->instance &&
 	    ftrace_set(tool, recording->instance, TRIGGER, "traceoff"))
-		return NULL;
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
-		tool_error(tool, NULL, "cannot make a socket: %s",
-			   strerror(errno));
-		return NULL;
-	}
+		return -1;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return tool_perror(tool, NULL, "cannot make a socket");
 	script->socket = ends[0];
 	error = spawn(script, command_line(script, ends[1]), ends[1]);
 	close(ends[1]);
-	if (!error && await_byte(script->socket))
-		return script;
-	start_failed(script);
-	return NULL;
+	if (error || !await_byte(script->socket))
+		return start_failed(script);
+	recording->script = script;
+	return 0;
 }
 
 int script_start(struct script *script)
@@ -162,7 +147,7 @@ int script_start(struct script *script)
 		reap(script, 0);
 	if (script->status)
 		return start_failed(script);
-	close_socket(script);
+	close(script->socket);
 	script->live = true;
 	return 0;
 }
@@ -198,16 +183,16 @@ static void end_session(struct script *script)
 		reap(script, 0);
 }
 
-int script_stop(struct script *script)
+void script_stop(struct script *script)
 {
 	const struct recording *recording = script->recording;
 	const char *path = recording->request->script;
 
 	if (!script->live) {
 		if (script->pid)
-			close_socket(script);
+			close(script->socket);
 		reap(script, 0);
-		return 0;
+		return;
 	}
 	if (script->named)
 		end_session(script);
@@ -215,13 +200,11 @@ int script_stop(struct script *script)
 		kill(script->pid, SIGTERM);
 	reap(script, 0);
 	if (WIFSIGNALED(script->status))
-		return tool_error(recording->tool, NULL, "%s was killed: %s",
-				  path, strsignal(WTERMSIG(script->status)));
-	if (script->status)
-		return tool_error(recording->tool, NULL,
-				  "%s ended with status %d", path,
-				  WEXITSTATUS(script->status));
-	return 0;
+		tool_error(recording->tool, NULL, "%s was killed: %s", path,
+			   strsignal(WTERMSIG(script->status)));
+	else if (script->status)
+		tool_error(recording->tool, NULL, "%s ended with status %d",
+			   path, WEXITSTATUS(script->status));
 }
 
 void script_reset(struct recording *recording)

@@ -20,30 +20,24 @@ static int log_undo(struct recording *recording, const char *file,
 		       lease_log_undo(&recording->lease, file, undo);
 }
 
-int recording_set(struct recording *recording, const char *file,
-		  const char *value, const char *undo)
+/* At the top level, whoever cleans up writes @undo to @file in the end. */
+static int recording_set(struct recording *recording, const char *file,
+			 const char *value, const char *undo)
 {
 	return log_undo(recording, file, undo) ?:
 		       ftrace_set(recording->tool, recording->instance, file,
 				  value);
 }
 
-static const char *setting(struct recording *recording, const char *file)
-{
-	return ftrace_read(recording->tool, recording->instance, file);
-}
-
 static int set_option(struct recording *recording, const char *name, bool on)
 {
-	struct arena *arena = &recording->tool->arena;
-	const char *yes = name, *no = arena_printf(arena, "no%s", name);
+	const char *off = arena_printf(&recording->tool->arena, "no%s", name);
+	const char *wanted = on ? name : off, *other = on ? off : name;
 
 	/* Either it is right already, or this kernel has no such thing. */
-	if (!ftrace_has_word(setting(recording, "trace_options"),
-			     on ? no : yes))
+	if (!ftrace_has_word(recording_get(recording, "trace_options"), other))
 		return 0;
-	return recording_set(recording, "trace_options", on ? yes : no,
-			     on ? no : yes);
+	return recording_set(recording, "trace_options", wanted, other);
 }
 
 /* A new instance starts with whatever options the top level has. */
@@ -70,7 +64,7 @@ static int set_size(struct recording *recording)
 	if (!kb)
 		return 0;
 	/* A buffer that was never used says "7 (expanded: 1408)". */
-	old = setting(recording, "buffer_size_kb");
+	old = recording_get(recording, "buffer_size_kb");
 	old = strchr(old, ':') ? strchr(old, ':') + 1 : old;
 	if (log_undo(recording, "buffer_size_kb",
 		     arena_printf(&tool->arena, "%ld", strtol(old, NULL, 10))))
@@ -85,7 +79,7 @@ static int set_size(struct recording *recording)
 static int set_clock(struct recording *recording)
 {
 	const char *clock = recording->request->clock;
-	const char *known = setting(recording, "trace_clock");
+	const char *known = recording_get(recording, "trace_clock");
 	struct tool *tool = recording->tool;
 
 	if (!clock)
@@ -98,10 +92,7 @@ static int set_clock(struct recording *recording)
 			     ftrace_clock(tool, recording->instance));
 }
 
-/*
- * Returns @mask with the commas that the kernel wants, or "" if it names no
- * CPU.
- */
+/* @mask with the commas that the kernel wants, or "" if it names no CPU. */
 static const char *mask_text(struct arena *arena, const char *mask)
 {
 	struct buffer text = {};
@@ -132,7 +123,7 @@ static int set_cpus(struct recording *recording)
 	if (!mask || !strcmp(mask, "-1"))
 		return 0;
 	if (log_undo(recording, "tracing_cpumask",
-		     setting(recording, "tracing_cpumask")))
+		     recording_get(recording, "tracing_cpumask")))
 		return -1;
 	text = mask_text(&tool->arena, mask);
 	if (*text &&
@@ -143,32 +134,23 @@ static int set_cpus(struct recording *recording)
 			  recording->cpus);
 }
 
-static int list_tasks(struct recording *recording, struct thread_list *tasks)
-{
-	const struct request *request = recording->request;
-	struct tool *tool = recording->tool;
-
-	if (request->only_command)
-		vec_push(&tool->arena, &tasks->tids, recording->child.pid);
-	vec_for_each(pid, &request->pids) {
-		if (kill(*pid, 0) && errno == ESRCH)
-			return tool_error(tool, NULL, "there is no process %d",
-					  *pid);
-		vec_push(&tool->arena, &tasks->tids, *pid);
-		if (request->children)
-			threads_of_process(&tool->arena, tasks, *pid);
-	}
-	return 0;
-}
-
 static int set_tasks(struct recording *recording)
 {
+	const struct request *request = recording->request;
 	struct tool *tool = recording->tool;
 	struct thread_list tasks = {};
 	struct buffer list = {};
 
-	if (list_tasks(recording, &tasks))
-		return -1;
+	if (request->only_command)
+		vec_push(&tool->arena, &tasks.tids, recording->child.pid);
+	vec_for_each(pid, &request->pids) {
+		if (kill(*pid, 0) && errno == ESRCH)
+			return tool_error(tool, NULL, "there is no process %d",
+					  *pid);
+		vec_push(&tool->arena, &tasks.tids, *pid);
+		if (request->children)
+			threads_of_process(&tool->arena, &tasks, *pid);
+	}
 	if (!tasks.tids.count)
 		return 0;
 	if (!has_host_pids())
@@ -178,14 +160,11 @@ static int set_tasks(struct recording *recording)
 	vec_for_each(tid, &tasks.tids)
 		buffer_printf(&tool->arena, &list, "%d ", *tid);
 	return recording_set(recording, "set_event_pid", list.data, "") ||
-	       (!request_has_tracer(recording->request, "nop") &&
+	       (!request_has_tracer(request, "nop") &&
 		recording_set(recording, "set_ftrace_pid", list.data, ""));
 }
 
-/*
- * Reading the buffer calls kernel functions, whose events would need more
- * reading.
- */
+/* Reading the buffer calls kernel functions, whose events need more reading. */
 static int hide_own_calls(struct recording *recording)
 {
 	const struct request *request = recording->request;
@@ -214,10 +193,7 @@ static bool is_glob(const char *pattern)
 		else if (!isalnum((unsigned char)*at) && !strchr("_*?.", *at))
 			return false;
 	}
-	/*
-	 * The kernel would take a number as a line of
-	 * available_filter_functions.
-	 */
+	/* The kernel would take a number as an index into its functions. */
 	return *pattern && !isdigit((unsigned char)*pattern);
 }
 
@@ -293,25 +269,17 @@ static int set_graphs(struct recording *recording)
 				       request->max_graph_depth));
 }
 
-/*
- * Comes last, so that the tracer never runs without its filters: the undo log
- * is replayed backwards.
- */
-static int set_tracer(struct recording *recording)
+int recording_configure(struct recording *recording)
 {
 	const char *tracer = recording->request->tracer;
 
-	return tracer &&
-	       recording_set(recording, "current_tracer", tracer, "nop");
-}
-
-int recording_configure(struct recording *recording)
-{
 	if (set_options(recording) || set_size(recording) ||
 	    set_clock(recording) || set_cpus(recording) ||
 	    set_tasks(recording) || hide_own_calls(recording) ||
-	    set_functions(recording) || set_graphs(recording) ||
-	    set_tracer(recording))
+	    set_functions(recording) || set_graphs(recording))
 		return -1;
-	return 0;
+	/* Set last and so undone first, it never runs without its filters. */
+	return tracer ? recording_set(recording, "current_tracer", tracer,
+				      "nop") :
+			0;
 }

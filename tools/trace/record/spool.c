@@ -44,21 +44,13 @@ static const char *quoted(struct arena *arena, const char *path)
 			    *path == '-' ? "./" : "", buffer_text(&word));
 }
 
-static int cannot_write(struct spool *spool, const char *path)
-{
-	return tool_error(spool->tool, NULL, "cannot write %s: %s", path,
-			  strerror(errno));
-}
-
 static int in_use(struct tool *tool, const char *output)
 {
 	return tool_error(tool, "let it end, or name another file",
 			  "a recording to %s is still running", output);
 }
 
-/*
- * POSIX locks are not inherited by fork(), so this one ends with the recorder.
- */
+/* fork() does not pass on POSIX locks, so this one ends with the recorder. */
 int spool_check_idle(struct tool *tool, const char *output)
 {
 	int fd = open(spool_part(&tool->arena, output, "head"),
@@ -134,7 +126,7 @@ int spool_open(struct tool *tool, const char *output, struct spool *spool)
 	spool->header_fd =
 		open(spool_part(&tool->arena, output, "head"), CREATE, 0644);
 	if (spool->header_fd < 0)
-		return cannot_write(spool, output);
+		return dat_cannot_write(tool, output);
 	if (fcntl(spool->header_fd, F_SETLK, &lock) &&
 	    (errno == EAGAIN || errno == EACCES)) {
 		close(spool->header_fd);
@@ -163,14 +155,12 @@ int spool_begin(struct spool *spool, const struct dat_header *header, int cpus,
 				    "-m takes at least a page, which is %u KB",
 				    header->page_size >> 10);
 	else if (dat_pwrite(spool->header_fd, file.data, file.length, 0))
-		result = cannot_write(spool, spool->output);
+		result = dat_cannot_write(spool->tool, spool->output);
 	arena_free(&scratch);
 	return result;
 }
 
-/*
- * Only 'restore' needs the names, and it can do without, so errors are ignored.
- */
+/* Errors are ignored, since 'restore' can do without the names. */
 static void save_names(struct spool *spool)
 {
 	struct arena scratch = {};
@@ -226,7 +216,8 @@ int spool_take(void *context, int cpu, const void *data, size_t size)
 	if (pages->fd >= 0 &&
 	    !add_pages(pages, spool->max_bytes, data, (off_t)size))
 		return 0;
-	return cannot_write(spool, spool_cpu_part(arena, spool->output, cpu));
+	return dat_cannot_write(spool->tool,
+				spool_cpu_part(arena, spool->output, cpu));
 }
 
 int spool_finish(struct spool *spool, const struct dat_header *header)
@@ -244,9 +235,8 @@ int spool_text(struct spool *spool, struct recording *recording)
 	struct dat_header header;
 
 	if (!text)
-		return tool_error(spool->tool, NULL,
-				  "cannot read the tracer's worst case: %s",
-				  strerror(errno));
+		return tool_perror(spool->tool, NULL,
+				   "cannot read the tracer's worst case");
 	if (kernel_header_read(recording, &header))
 		return -1;
 	return dat_write_text(spool->tool, spool->output, &header,

@@ -172,19 +172,18 @@ static void write_strings(FILE *out, const char *key,
 static void write_summary(struct timeline *t)
 {
 	struct page *page = t->writer;
-	const struct timebase *base = reader_timebase(t->reader);
+	const struct timebase *base = &t->reader->layout.timebase;
 	FILE *out = t->out;
 
 	fputs("<script id=\"summary\" type=\"application/json\">\n{\"title\":",
 	      out);
-	json_write_visible(out, basename(t->path));
+	json_write_visible(out, basename(t->reader->path));
 	fprintf(out,
 		",\"start\":\"%" PRIu64 "\",\"events\":%" PRIu64
 		",\"spans\":%" PRIu64 ",\"switches\":%" PRIu64
 		",\"cpus\":%zu,\"block\":%d",
 		t->start, t->events, page->span_count, t->switches,
-		MAX(t->cpus.count, (size_t)reader_cpus(t->reader)),
-		BLOCK_EVENTS);
+		MAX(t->cpus.count, (size_t)t->reader->cpus), BLOCK_EVENTS);
 	if (!base->hz)
 		fprintf(out, ",\"unit\":\"%s\"", timebase_unit(base));
 	write_strings(out, "names", &page->names);
@@ -220,9 +219,9 @@ static int end(struct timeline *t)
 		return tool_error(
 			t->tool, "cut it with 'sonde trace split'",
 			"%s covers more than the 104 days that a page can show",
-			t->path);
+			t->reader->path);
 	return 0;
 }
 
-const struct timeline_format timeline_html = { ".html",	  false,    begin,
-					       add_event, add_span, end };
+const struct timeline_format timeline_html = { false, begin, add_event,
+					       add_span, end };

@@ -5,10 +5,7 @@
 #include "base/json.h"
 #include "trace/view/timeline.h"
 
-/*
- * The format has only processes and threads, so CPUs get ids that no real task
- * has.
- */
+/* The format has only processes and threads, so CPUs get unused ids. */
 #define CPUS_PID 9000000
 #define TASKS_PID 9000001
 #define FIRST_CPU_TID 10000000
@@ -133,5 +130,5 @@ static int end(struct timeline *t)
 	return 0;
 }
 
-const struct timeline_format timeline_json = { ".json",	    true,	begin,
-					       write_event, write_span, end };
+const struct timeline_format timeline_json = { true, begin, write_event,
+					       write_span, end };

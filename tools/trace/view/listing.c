@@ -21,12 +21,6 @@ void listing_open(struct listing *l)
 		tep_find_event_by_name(l->tep, "ftrace", "funcgraph_exit");
 }
 
-void listing_close(struct listing *l)
-{
-	trace_seq_destroy(&l->seq);
-	text_free(&l->line);
-}
-
 void print_escaped(const char *string, size_t length)
 {
 	static struct text text;
@@ -36,10 +30,7 @@ void print_escaped(const char *string, size_t length)
 	fwrite(text.data, 1, text.length, stdout);
 }
 
-/*
- * Has libtraceevent format a part of @record. The text lasts until the next
- * call.
- */
+/* Has libtraceevent format a part of @record, valid until the next call. */
 static const char *describe(struct listing *l, struct tep_record *record,
 			    const char *what)
 {

@@ -4,7 +4,6 @@
 #define SONDE_TRACE_VIEW_LISTING_H
 
 #include <event-parse.h>
-#include <stdbool.h>
 
 #include "base/text.h"
 #include "trace/dat/timebase.h"
@@ -24,7 +23,6 @@ struct listing {
 };
 
 void listing_open(struct listing *listing);
-void listing_close(struct listing *listing);
 
 /*
  * Adds @record to the line. @next, which may be NULL, follows it on its CPU.

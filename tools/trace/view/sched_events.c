@@ -3,7 +3,6 @@
 #include "trace/view/sched_events.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "base/arena.h"
 
@@ -72,10 +71,7 @@ static struct sched_task read_task(const struct sched_fields *fields,
 		return task;
 	offset = fields->name->offset;
 	size = fields->name->size;
-	/*
-	 * Newer kernels store the name as a dynamic array, after the fixed
-	 * fields.
-	 */
+	/* Newer kernels store the name as a dynamic array. */
 	if (fields->name->flags & TEP_FIELD_IS_DYNAMIC) {
 		offset = (long)(number(fields->name, record) & 0xffff);
 		size = (long)(number(fields->name, record) >> 16 & 0xffff);

@@ -11,8 +11,7 @@
 static struct timeline_task *task_of(struct timeline *t, int pid)
 {
 	struct arena *arena = &t->tool->arena;
-	struct timeline_task **slot = (struct timeline_task **)map_slot(
-		arena, &t->by_pid, &pid, sizeof(pid));
+	void **slot = map_slot(arena, &t->by_pid, &pid, sizeof(pid));
 	struct timeline_task *task = *slot;
 
 	if (task)
@@ -21,7 +20,7 @@ static struct timeline_task *task_of(struct timeline *t, int pid)
 	task->number = t->tasks.count;
 	task->pid = pid;
 	snprintf(task->name, sizeof(task->name), "%s",
-		 tep_data_comm_from_pid(t->sched_decoder.tep, pid));
+		 tep_data_comm_from_pid(t->reader->tep, pid));
 	vec_push(arena, &t->tasks, task);
 	return task;
 }
@@ -166,7 +165,7 @@ static const char *print_part(struct timeline *t, struct trace_seq *seq,
 			      struct tep_record *record, const char *part)
 {
 	trace_seq_reset(seq);
-	tep_print_event(t->sched_decoder.tep, seq, record, "%s", part);
+	tep_print_event(t->reader->tep, seq, record, "%s", part);
 	while (seq->len && seq->buffer[seq->len - 1] == '\n')
 		seq->len--;
 	trace_seq_terminate(seq);
@@ -178,7 +177,7 @@ static void emit_event(struct timeline *t, struct tep_record *record,
 		       const struct timeline_task *subject)
 {
 	struct tep_event *type =
-		tep_find_event_by_record(t->sched_decoder.tep, record);
+		tep_find_event_by_record(t->reader->tep, record);
 	struct timeline_event event = {
 		.time = t->now,
 		.cpu = record->cpu,
@@ -198,16 +197,16 @@ static int take_record(void *context, struct tep_record *record)
 	struct timeline *t = context;
 	struct sched_event event = sched_decode(&t->sched_decoder, record);
 	struct timeline_task *task, *subject;
-	uint64_t time = timebase_ns(reader_timebase(t->reader), record->ts);
+	uint64_t time = timebase_ns(&t->reader->layout.timebase, record->ts);
 	struct timeline_cpu *cpu;
 
 	if (!t->events)
 		t->start = time;
 	t->early += time < t->now;
 	t->now = MAX(t->now, time);
-	t->epoch = reader_epoch(t->reader);
+	t->epoch = t->reader->epoch;
 	cpu = cpu_of(t, record->cpu);
-	task = task_of(t, tep_data_pid(t->sched_decoder.tep, record));
+	task = task_of(t, tep_data_pid(t->reader->tep, record));
 	subject = event.kind == SCHED_NONE ? task : named_task(t, &event.task);
 	if (record->missed_events)
 		take_gap(t, cpu, record->missed_events);
@@ -225,15 +224,12 @@ static int take_record(void *context, struct tep_record *record)
 
 static void end_runs(struct timeline *t)
 {
-	bool truncated = reader_epoch(t->reader) != t->epoch;
+	bool truncated = t->reader->epoch != t->epoch;
 
 	vec_for_each(item, &t->cpus) {
 		struct timeline_cpu *cpu = *item;
 
-		/*
-		 * This CPU has all its switches, so the task ran until the end
-		 * of the file.
-		 */
+		/* With no switch missing, the task ran to the file's end. */
 		if (cpu->switched_in && !cpu->lacks_switches && !truncated)
 			cpu->latest = t->now;
 		end_run(t, cpu, false);
@@ -244,7 +240,7 @@ int timeline_write(struct timeline *t)
 {
 	int error;
 
-	sched_decoder_init(&t->sched_decoder, reader_tep(t->reader));
+	sched_decoder_init(&t->sched_decoder, t->reader->tep);
 	trace_seq_init(&t->flags);
 	trace_seq_init(&t->text);
 	task_of(t, 0);

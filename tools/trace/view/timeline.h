@@ -3,14 +3,8 @@
 #ifndef SONDE_TRACE_VIEW_TIMELINE_H
 #define SONDE_TRACE_VIEW_TIMELINE_H
 
-#include <stdint.h>
-#include <stdio.h>
-
 #include "base/map.h"
-#include "base/text.h"
-#include "base/vec.h"
 #include "trace/dat/reader.h"
-#include "trace/dat/timebase.h"
 #include "trace/view/sched_events.h"
 
 struct timeline_task {
@@ -63,26 +57,22 @@ struct timeline_span {
 struct timeline;
 
 struct timeline_format {
-	const char *extension;
 	bool needs_seconds; /* it cannot show a time in other units */
 	void (*begin)(struct timeline *timeline);
 	void (*event)(struct timeline *timeline,
 		      const struct timeline_event *event);
 	void (*span)(struct timeline *timeline,
 		     const struct timeline_span *span);
-	/*
-	 * Also called after a failure. Reports its own errors, and returns -1.
-	 */
+	/* Also called after a failure. Reports its errors, and returns -1. */
 	int (*end)(struct timeline *timeline);
 };
 
 extern const struct timeline_format timeline_html, timeline_json;
 
-/* Set the first five members and zero the rest. */
+/* Set the first four members and zero the rest. */
 struct timeline {
 	struct tool *tool;
 	struct reader *reader;
-	const char *path;
 	const struct timeline_format *format;
 	FILE *out;
 

@@ -2,10 +2,7 @@
 /* Measures wake-up latency for 'report -w'. */
 #include "trace/view/wakeups.h"
 
-#include <stdio.h>
-
 #include "base/map.h"
-#include "trace/dat/reader.h"
 #include "trace/dat/timebase.h"
 #include "trace/view/sched_events.h"
 
@@ -31,21 +28,18 @@ struct wakeups {
 	struct reader *reader;
 	const struct timebase *timebase;
 	struct sched_decoder sched_decoder;
-	struct tep_event *waking;
 	struct map sleepers; /* by pid */
 	struct waits all, realtime;
 };
 
 struct wakeups *wakeups_new(struct arena *arena, struct reader *reader)
 {
-	struct tep_handle *tep = reader_tep(reader);
 	struct wakeups *w = arena_new(arena, struct wakeups);
 
 	w->arena = arena;
 	w->reader = reader;
-	w->timebase = reader_timebase(reader);
-	w->waking = tep_find_event_by_name(tep, "sched", "sched_waking");
-	sched_decoder_init(&w->sched_decoder, tep);
+	w->timebase = &reader->layout.timebase;
+	sched_decoder_init(&w->sched_decoder, reader->tep);
 	return w;
 }
 
@@ -86,16 +80,15 @@ void wakeups_take(struct wakeups *w, struct tep_record *record,
 	struct sleeper *sleeper;
 	struct wait wait;
 
-	if (event.kind == SCHED_NONE ||
-	    tep_find_event_by_record(w->sched_decoder.tep, record) == w->waking)
+	if (event.kind == SCHED_NONE || event.stage == WAKE_BEGUN)
 		return;
 	sleeper = sleeper_of(w, event.task.pid);
 	if (event.kind == SCHED_WAKEUP) {
-		*sleeper = (struct sleeper){ true, record->ts,
-					     reader_epoch(w->reader) };
+		*sleeper =
+			(struct sleeper){ true, record->ts, w->reader->epoch };
 		return;
 	}
-	if (!sleeper->woken || sleeper->epoch != reader_epoch(w->reader))
+	if (!sleeper->woken || sleeper->epoch != w->reader->epoch)
 		return;
 	sleeper->woken = false;
 	wait = (struct wait){ record->ts - sleeper->time, record->ts };

@@ -3,20 +3,13 @@
 #ifndef SONDE_TRACE_VIEW_WAKEUPS_H
 #define SONDE_TRACE_VIEW_WAKEUPS_H
 
-#include <stdbool.h>
-
-#include "base/text.h"
-
-struct reader;
-struct tep_record;
+#include "trace/dat/reader.h"
 
 struct wakeups *wakeups_new(struct arena *arena, struct reader *reader);
 /* If @record ends a wait, this adds its length to @line. */
 void wakeups_take(struct wakeups *wakeups, struct tep_record *record,
 		  struct text *line);
-/*
- * Prints the summary. Returns false, and prints nothing, if no wait has ended.
- */
+/* Prints the summary, or returns false if no wait has ended. */
 bool wakeups_print(const struct wakeups *wakeups);
 
 #endif

@@ -6,10 +6,7 @@
 
 const MAX_CHOICES = 200;
 
-/**
- * Each brings one menu up to date.
- * @type {(() => void)[]}
- */
+/** @type {(() => void)[]} each brings one menu up to date */
 const menuUpdates = [];
 
 /** @type {(filter: string, id: number) => void} */

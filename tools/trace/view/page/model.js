@@ -23,27 +23,17 @@
 
 const SHORTEST_VIEW = 20;
 
-/**
- * @typedef {object} Model
- * @property {Record<string, Set<number>>} chosen an empty set lets everything pass
- * @property {Row[]} cpus
- * @property {Row[]} tasks
- * @property {Row[]} rows those that pass the filters
- * @property {Uint32Array} events the same
- * @property {number} from
- * @property {number} to
- * @property {(Marker | null)[]} markers A and B
- */
-
-/** @type {Model} */
 const model = {
+	/** @type {Record<string, Set<number>>} an empty set lets everything pass */
 	chosen: { cpus: new Set(), tasks: new Set(), names: new Set() },
-	cpus: [],
-	tasks: [],
-	rows: [],
+	cpus: /** @type {Row[]} */ ([]),
+	tasks: /** @type {Row[]} */ ([]),
+	/** The rows and the events that pass the filters. */
+	rows: /** @type {Row[]} */ ([]),
 	events: new Uint32Array(),
 	from: 0,
 	to: 1,
+	/** @type {(Marker | null)[]} A and B */
 	markers: [null, null],
 };
 
