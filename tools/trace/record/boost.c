@@ -31,7 +31,6 @@
 #define LONGEST_BOOST_MS 1000
 #define MILLISECOND UINT64_C(1000000)
 #define PF_NO_SETAFFINITY 0x04000000
-#define FLAGS_AFTER_STATE 6 /* in the fields of /proc/PID/stat */
 
 /* The kernel's struct sched_attr, whose header clashes with libc's. */
 struct policy {
@@ -69,14 +68,11 @@ static const char *read_proc(struct arena *arena, pid_t pid, const char *file)
 
 static bool is_runnable_and_bound(struct arena *arena, pid_t pid)
 {
-	const char *field = strrchr(read_proc(arena, pid, "stat"), ')');
+	const char *stat = read_proc(arena, pid, "stat");
 
-	if (!field || strncmp(field, ") R ", 4) != 0)
-		return false;
-	field += 2;
-	for (int i = 0; field && i < FLAGS_AFTER_STATE; i++)
-		field = strchr(field + 1, ' ');
-	return field && (strtoul(field, NULL, 10) & PF_NO_SETAFFINITY);
+	return *stat_field(stat, STAT_STATE) == 'R' &&
+	       strtoul(stat_field(stat, STAT_FLAGS), NULL, 10) &
+		       PF_NO_SETAFFINITY;
 }
 
 static void boost_if_starved(struct arena *arena, struct candidate *candidate)
