@@ -178,6 +178,15 @@ test_flags_on_the_first_line_count_even_in_a_pipe() {
 	expect_in err nonesuch
 }
 
+test_a_flag_on_the_shebang_line_is_not_overridden() {
+	printf '#!/usr/bin/stap -p1 -o a --col=never\nprobe begin {}\n' >one.stp
+	try sonde run one.stp
+	expect_clean
+	try sonde run one.stp -o b
+	expect_status 1
+	expect_in err 'only one -o'
+}
+
 test_start_refuses_what_needs_the_tool() {
 	try sonde start name -en BEGIN -c true
 	expect_in err 'pass -p PID'

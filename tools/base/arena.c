@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The arena allocator: it hands out pieces of chunks, and frees only whole
- * arenas.
- */
+/* The arena allocator: it hands out pieces of chunks, and frees them together. */
 #include "base/arena.h"
 
 #include <stdalign.h>

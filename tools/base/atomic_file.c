@@ -66,10 +66,7 @@ static int write_and_close(int fd, atomic_file_writer *write, void *context)
 	return error;
 }
 
-/*
- * Gives the file the earlier one's mode and owner, or the default mode if it is
- * new.
- */
+/* Gives it the earlier file's mode and owner, or else the default mode. */
 static int set_permissions(int fd, const char *path)
 {
 	mode_t mask = umask(0);

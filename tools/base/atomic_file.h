@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Writes a file under a temporary name and then renames it, so that an earlier
- * file is replaced only by a complete one.
- */
+/* Replaces a file only by a complete one, which is renamed into its place. */
 #ifndef SONDE_BASE_ATOMIC_FILE_H
 #define SONDE_BASE_ATOMIC_FILE_H
 

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The names of errno values and signals. Both return NULL for an unknown
- * number.
- */
+/* The names of errno values and signals, or NULL for an unknown number. */
 #ifndef SONDE_BASE_CODES_H
 #define SONDE_BASE_CODES_H
 

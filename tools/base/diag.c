@@ -66,32 +66,26 @@ void diag_vreport(struct diag *diag, enum diag_level level, struct position at,
 		quote(diag, at);
 }
 
-void diag_error(struct diag *diag, struct position at, const char *format, ...)
+void diag_report(struct diag *diag, enum diag_level level, struct position at,
+		 const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	diag_vreport(diag, DIAG_ERROR, at, format, args);
+	diag_vreport(diag, level, at, format, args);
 	va_end(args);
 }
 
-void diag_warning(struct diag *diag, struct position at, const char *format,
-		  ...)
+int diag_fail(struct diag *diag, const char *hint, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	diag_vreport(diag, DIAG_WARNING, at, format, args);
+	diag_vreport(diag, DIAG_ERROR, NOWHERE, format, args);
 	va_end(args);
-}
-
-void diag_note(struct diag *diag, struct position at, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	diag_vreport(diag, DIAG_NOTE, at, format, args);
-	va_end(args);
+	if (hint && *hint)
+		diag_hint(diag, "%s", hint);
+	return -1;
 }
 
 void diag_hint(struct diag *diag, const char *format, ...)
@@ -105,10 +99,7 @@ void diag_hint(struct diag *diag, const char *format, ...)
 	fputc('\n', diag->out);
 }
 
-/*
- * Edit distance that ignores case, and counts a swap of two neighbours as one
- * edit.
- */
+/* Edit distance that ignores case. A swap of two neighbours is one edit. */
 static unsigned int distance(const char *a, size_t m, const char *b, size_t n)
 {
 	unsigned int rows[3][LONGEST_NAME + 1] = { 0 };

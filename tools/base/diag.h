@@ -32,11 +32,13 @@ enum diag_level {
 
 void diag_vreport(struct diag *diag, enum diag_level level, struct position at,
 		  const char *format, va_list args) PRINTF_LIKE(4, 0);
-void diag_error(struct diag *diag, struct position at, const char *format, ...)
-	PRINTF_LIKE(3, 4);
-void diag_warning(struct diag *diag, struct position at, const char *format,
-		  ...) PRINTF_LIKE(3, 4);
-void diag_note(struct diag *diag, struct position at, const char *format, ...)
+void diag_report(struct diag *diag, enum diag_level level, struct position at,
+		 const char *format, ...) PRINTF_LIKE(4, 5);
+#define diag_error(diag, ...) diag_report(diag, DIAG_ERROR, __VA_ARGS__)
+#define diag_warning(diag, ...) diag_report(diag, DIAG_WARNING, __VA_ARGS__)
+#define diag_note(diag, ...) diag_report(diag, DIAG_NOTE, __VA_ARGS__)
+/* Reports an error that has no position, and returns -1. @hint may be NULL. */
+int diag_fail(struct diag *diag, const char *hint, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 /* Follows the message that it belongs to. */
 void diag_hint(struct diag *diag, const char *format, ...) PRINTF_LIKE(2, 3);

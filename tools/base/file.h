@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Reads small files, including those of /proc and /sys, whose size is not
- * known.
- */
+/* Reads small files, also those of /proc and /sys, whose size is not known. */
 #ifndef SONDE_BASE_FILE_H
 #define SONDE_BASE_FILE_H
 

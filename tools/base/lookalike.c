@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Explains the Unicode characters that are often pasted into a script by
- * accident.
- */
+/* Explains the Unicode characters that get pasted into scripts by accident. */
 #include "base/lookalike.h"
 
 #include <string.h>

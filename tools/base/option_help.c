@@ -64,12 +64,12 @@ void options_print_help(struct arena *arena,
 	printf("%s\n", syntax->usage);
 	options_expand(arena, &rows, syntax->options, 0);
 	vec_for_each(row, &rows) {
-		if (!row->spec.help || syntax->usage_lists_options)
+		if (!row->help || syntax->usage_lists_options)
 			continue;
-		add_synopsis(arena, &synopsis, &row->spec);
-		if (!*row->spec.help)
+		add_synopsis(arena, &synopsis, row);
+		if (!*row->help)
 			continue;
-		print_wrapped(synopsis.data, description(arena, &row->spec));
+		print_wrapped(synopsis.data, description(arena, row));
 		synopsis.length = 0;
 		listed = true;
 	}
@@ -131,9 +131,7 @@ static void offer_flags(struct arena *arena,
 			const struct option_tokens *tokens, const char *word)
 {
 	completion_offer(word, "--help");
-	vec_for_each(row, &tokens->rows) {
-		const struct option_spec *spec = &row->spec;
-
+	vec_for_each(spec, &tokens->rows) {
 		if (spec->help && spec->letter)
 			offer_flag(arena, syntax, spec,
 				   arena_printf(arena, "-%c", spec->letter),

@@ -95,7 +95,7 @@ void options_expand(struct arena *arena, option_rows *rows,
 {
 	for (const struct option_spec *spec = table;
 	     spec && (spec->letter || spec->name || spec->include); spec++) {
-		struct option_row row = { *spec, base };
+		struct option_spec row = *spec;
 
 		if (spec->include) {
 			options_expand(arena, rows, spec->include,
@@ -103,13 +103,14 @@ void options_expand(struct arena *arena, option_rows *rows,
 			continue;
 		}
 		vec_for_each(earlier, rows) {
-			if (earlier->spec.letter == spec->letter)
-				row.spec.letter = 0;
+			if (earlier->letter == spec->letter)
+				row.letter = 0;
 			if (spec->name &&
-			    !strcmp(earlier->spec.name ?: "", spec->name))
-				row.spec.name = NULL;
+			    !strcmp(earlier->name ?: "", spec->name))
+				row.name = NULL;
 		}
-		if (row.spec.letter || row.spec.name)
+		row.base = base;
+		if (row.letter || row.name)
 			vec_push(arena, rows, row);
 	}
 }
@@ -126,10 +127,10 @@ static const struct option_spec *find_row(const struct option_tokens *tokens,
 					  int code)
 {
 	if (code >= GETOPT_ROW)
-		return &tokens->rows.items[code - GETOPT_ROW].spec;
+		return &tokens->rows.items[code - GETOPT_ROW];
 	vec_for_each(row, &tokens->rows)
-		if (row->spec.letter == code)
-			return &row->spec;
+		if (row->letter == code)
+			return row;
 	return NULL;
 }
 
@@ -173,7 +174,7 @@ struct option_tokens options_scan(struct arena *arena,
 	/* Either way getopt_long() leaves the words in their order. */
 	buffer_puts(arena, &letters, syntax->runs_command ? "+:" : "-:");
 	for (size_t i = 0; i < tokens.rows.count; i++) {
-		const struct option_spec *spec = &tokens.rows.items[i].spec;
+		const struct option_spec *spec = &tokens.rows.items[i];
 		struct option name = { spec->name, argument_kind(spec), NULL,
 				       GETOPT_ROW + (int)i };
 
@@ -230,8 +231,8 @@ static int report_unknown(struct option_parser *p,
 	if (token->letter)
 		flag = arena_printf(arena, "-%c", token->letter);
 	vec_for_each(row, &p->tokens.rows)
-		if (row->spec.name && !token->letter)
-			suggest(&near, row->spec.name);
+		if (row->name && !token->letter)
+			suggest(&near, row->name);
 	if (near.best)
 		hint = arena_printf(arena, "did you mean --%s?", near.best);
 	if (isdigit(token->letter))
@@ -253,7 +254,6 @@ static bool is_set(const void *field, size_t size)
 static int take_option(struct option_parser *p,
 		       const struct option_token *token)
 {
-	const struct option_row *row = (const struct option_row *)token->spec;
 	const struct option_spec *spec = token->spec;
 	struct arena *arena = &p->tool->arena;
 	struct option_use use = {
@@ -274,7 +274,7 @@ static int take_option(struct option_parser *p,
 	}
 	if (!spec->take)
 		return 0;
-	use.target = (char *)p->target + row->base;
+	use.target = (char *)p->target + spec->base;
 	use.field = (char *)use.target + spec->offset;
 	if (spec->once && is_set(use.field, spec->size))
 		return tool_error(p->tool, NULL, "only one %s may be given",

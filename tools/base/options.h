@@ -65,6 +65,7 @@ struct option_spec {
 	const char *help;
 	option_fn *take; /* NULL accepts the option and does nothing */
 	size_t offset, size; /* of the field */
+	size_t base; /* the offset of the included struct; options_expand() sets it */
 	bool once; /* it is an error if the field is set already */
 	const char *alias; /* another spelling of @name */
 
@@ -161,12 +162,7 @@ struct option_token {
 	bool after_options; /* an operand after "--", or part of a command */
 };
 
-struct option_row {
-	struct option_spec spec;
-	size_t base; /* the offset of the struct that its table fills */
-};
-
-typedef VEC(struct option_row) option_rows;
+typedef VEC(struct option_spec) option_rows;
 
 /* Adds the rows of @table, and of those that it includes, to @rows. */
 void options_expand(struct arena *arena, option_rows *rows,

@@ -10,10 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/*
- * Otherwise a file that is opened later would become stdout. Writes to these
- * still fail.
- */
+/* Or else a file that is opened later becomes stdout. Writes still fail. */
 static void fill_closed_streams(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -44,13 +41,11 @@ const char *startup_begin(struct arena *arena, struct diag *diag)
 
 int startup_end(struct arena *arena, struct diag *diag, int status)
 {
-	if (fflush(stdout) || ferror(stdout)) {
-		diag_error(diag, NOWHERE, "cannot write the output: %s",
-			   strerror(errno));
-		status = EXIT_FAILURE;
-	}
+	if (fflush(stdout) || ferror(stdout))
+		status = diag_fail(diag, NULL, "cannot write the output: %s",
+				   strerror(errno));
 	arena_free(arena);
-	return status;
+	return status < 0 ? EXIT_FAILURE : status;
 }
 
 const char *startup_sibling(struct arena *arena, const char *home,

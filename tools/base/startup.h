@@ -5,15 +5,9 @@
 
 #include "base/diag.h"
 
-/*
- * Sets up @diag and returns the program's folder, or reports an error and
- * returns NULL.
- */
+/* Sets up @diag. Returns the program's folder, or NULL after an error. */
 const char *startup_begin(struct arena *arena, struct diag *diag);
-/*
- * Frees @arena. Returns @status, or a failure if the output could not be
- * written.
- */
+/* Frees @arena. Returns @status, or 1 if that is -1 or the output failed. */
 int startup_end(struct arena *arena, struct diag *diag, int status);
 
 /*

@@ -6,18 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-int tool_error(struct tool *tool, const char *hint, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	diag_vreport(&tool->diag, DIAG_ERROR, NOWHERE, format, args);
-	va_end(args);
-	if (hint)
-		diag_hint(&tool->diag, "%s", hint);
-	return -1;
-}
-
 int tool_perror(struct tool *tool, const char *hint, const char *format, ...)
 {
 	int error = errno;

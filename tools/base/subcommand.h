@@ -20,17 +20,14 @@ struct tool {
 	const char *home; /* the folder of this program */
 };
 
-/* Reports an error, and returns -1. @hint may be NULL. */
-int tool_error(struct tool *tool, const char *hint, const char *format, ...)
-	PRINTF_LIKE(3, 4);
-
+#define tool_error(tool, ...) diag_fail(&(tool)->diag, __VA_ARGS__)
 /* The same, with a colon and the text of errno after the message. */
 int tool_perror(struct tool *tool, const char *hint, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 void tool_warning(struct tool *tool, const char *hint, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
-/* @argv starts with the subcommand's name. Returns the exit status. */
+/* @argv starts with its name. Returns the exit status, where -1 stands for 1. */
 typedef int command_fn(struct tool *tool, int argc, char **argv);
 
 struct subcommand {

@@ -19,10 +19,7 @@ typedef VEC(const char *) string_vec;
 void *vec_grow(struct arena *arena, void *items, size_t count, size_t *room,
 	       size_t more, size_t size);
 
-/*
- * Adds a zeroed item and returns its address, which is valid until the next
- * addition.
- */
+/* Adds a zeroed item. Returns its address, valid until the next addition. */
 #define vec_add(arena, vec)                                               \
 	({                                                                \
 		__auto_type vec_ = (vec);                                 \

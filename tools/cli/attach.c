@@ -10,25 +10,26 @@
 
 static int attach(struct client *client)
 {
-	const char *word =
-		client_session_name(&client->tool->arena, &client->info);
+	const struct session *session = &client->live.session;
+	struct arena *arena = &client->tool->arena;
+	const char *word = client_session_name(arena, &client->info);
 	struct diag *diag = &client->tool->diag;
 	int status;
 
-	if (!client->info.name[0]) {
-		diag_error(
-			diag, NOWHERE,
+	if (!client->info.name[0])
+		return diag_fail(
+			diag,
+			arena_printf(arena,
+				     "'sonde show %s' prints its globals",
+				     word),
 			"session %s has no name, so its output goes to its own tool",
 			word);
-		diag_hint(diag, "'sonde show %s' prints its globals", word);
-		return EXIT_FAILURE;
-	}
 	if (client_join(client, true, WAIT_MS))
 		return EXIT_FAILURE;
 	status = live_attach(&client->live);
-	if (client->live.session.stopped &&
-	    client->live.session.status.stop_cause != SONDE_STOP_ASKED &&
-	    client->live.session.status.stop_cause != SONDE_STOP_CLOSED)
+	if (session->stopped &&
+	    session->status.stop_cause != SONDE_STOP_ASKED &&
+	    session->status.stop_cause != SONDE_STOP_CLOSED)
 		diag_note(diag, NOWHERE,
 			  "the session has ended; 'sonde stop %s' frees it",
 			  word);

@@ -17,10 +17,8 @@ static int command_trace(struct tool *tool, int argc, char **argv)
 
 	(void)argc;
 	execv(path, argv);
-	diag_error(&tool->diag, NOWHERE, "cannot run %s: %s", path,
-		   strerror(errno));
-	diag_hint(&tool->diag, "install sonde again");
-	return EXIT_FAILURE;
+	return tool_error(tool, "install sonde again", "cannot run %s: %s",
+			  path, strerror(errno));
 }
 
 static void report_unknown(struct tool *tool, const char *name,

@@ -21,6 +21,7 @@ struct script_line {
 	/* What the scan has found. */
 	const struct language *language; /* or NULL if nothing shows it */
 	const char *word; /* the operand that is in the script's place, or NULL */
+	const char *head; /* the start of the file that it names */
 	bool word_is_script; /* it is a file in @language */
 	bool may_be_ready; /* only a ready script's options come before it */
 	bool has_claimed_option; /* see claims_option() */
@@ -34,28 +35,27 @@ static int print_version(const struct option_use *use)
 	return OPTION_ANSWERED;
 }
 
-const struct option_spec version_options[] = { { 'V', "version", NULL,
-						 "print sonde's version",
-						 .take = print_version },
-					       {} };
+/* clang-format off */
+const struct option_spec version_options[] = {
+	{ 'V', "version", NULL, "print sonde's version", .take = print_version },
+	{}
+};
+/* clang-format on */
 
 /* The ready scripts' options, and then those that each language shows in --help. */
 static struct command_syntax every_option(struct arena *arena,
 					  size_t *ready_count)
 {
-	VEC(struct option_spec) all = {};
-	option_rows rows = {};
+	option_rows all = {}, rows = {};
 
-	options_expand(arena, &rows, ready_options, 0);
-	*ready_count = rows.count;
-	vec_for_each(row, &rows)
-		vec_push(arena, &all, row->spec);
+	options_expand(arena, &all, ready_options, 0);
+	*ready_count = all.count;
 	for (const struct language *const *l = languages; *l; l++) {
 		rows.count = 0;
 		options_expand(arena, &rows, (*l)->syntax->options, 0);
 		vec_for_each(row, &rows)
-			if (row->spec.help)
-				vec_push(arena, &all, row->spec);
+			if (row->help)
+				vec_push(arena, &all, *row);
 	}
 	vec_add(arena, &all);
 	return (struct command_syntax){ .options = all.items };
@@ -94,7 +94,7 @@ static void scan(struct script_line *line)
 			only_ready_options &=
 				token->spec &&
 				(token->spec <
-					 &tokens.rows.items[ready_count].spec ||
+					 tokens.rows.items + ready_count ||
 				 !strcmp(token->spec->name ?: "", "help"));
 			if (token->spec)
 				scan_option(line, token);
@@ -102,9 +102,9 @@ static void scan(struct script_line *line)
 			line->word = token->value;
 			line->may_be_ready = only_ready_options &&
 					     !token->after_options;
-			line->language = language_of_file(
-				arena, line->word,
-				shebang_peek(arena, line->word));
+			line->head = shebang_peek(arena, line->word);
+			line->language =
+				language_of_file(arena, line->word, line->head);
 			line->word_is_script = line->language;
 		}
 	}
@@ -127,18 +127,19 @@ static int take_session_name(struct tool *tool, struct run_options *options)
 }
 
 /*
- * Takes the flags on the #! line of @head, and then the user's. Returns NULL and
+ * Takes the flags on the script's #! line, and then the user's. Returns NULL and
  * sets @status if that ends the command.
  */
 static struct run_options *parse(const struct script_line *line,
 				 const struct command_syntax *syntax,
-				 const char *head, int *status)
+				 int *status)
 {
 	struct tool *tool = line->tool;
 	struct run_options *options = line->language->new_options(&tool->arena);
 	struct command_line parsed;
 
-	*status = language_take_shebang(tool, options, head);
+	*status = language_take_shebang(tool, options,
+					line->word_is_script ? line->head : "");
 	if (*status)
 		return NULL;
 	parsed = options_parse(tool, syntax, options, line->argc, line->argv);
@@ -155,13 +156,6 @@ static struct run_options *parse(const struct script_line *line,
 	return NULL;
 }
 
-static const char *head_of_script(const struct script_line *line)
-{
-	return line->word_is_script ?
-		       shebang_peek(&line->tool->arena, line->word) :
-		       "";
-}
-
 int command_language(struct tool *tool, int argc, char **argv)
 {
 	struct script_line line = { tool, argc, .argv = argv };
@@ -176,8 +170,7 @@ int command_language(struct tool *tool, int argc, char **argv)
 	line.word_is_script &= line.language == *language &&
 			       !line.has_claimed_option;
 	line.language = *language;
-	options = parse(&line, line.language->syntax, head_of_script(&line),
-			&status);
+	options = parse(&line, line.language->syntax, &status);
 	return options ? launch(tool, options) : status;
 }
 
@@ -188,13 +181,10 @@ static int report_unknown_name(struct tool *tool, const char *word)
 
 	vec_for_each(ready, &all)
 		suggest(&near, ready->name);
-	diag_error(&tool->diag, NOWHERE,
+	tool_error(tool,
+		   did_you_mean(&tool->arena, &near) ?:
+			   "'sonde run --list' names the ready ones",
 		   "there is no ready script or file '%s'", word);
-	if (near.best)
-		diag_hint(&tool->diag, "did you mean '%s'?", near.best);
-	else
-		diag_hint(&tool->diag,
-			  "'sonde run --list' names the ready ones");
 	return EXIT_FAILURE;
 }
 
@@ -223,8 +213,8 @@ static int try_ready_script(const struct script_line *line)
 	if (!*suffix || line->language == default_language)
 		return run_ready_script(tool, &ready, line->named, line->argc,
 					line->argv);
-	diag_error(
-		&tool->diag, NOWHERE,
+	tool_error(
+		tool, NULL,
 		"there is no file '%s', and ready scripts have no %s version",
 		word, suffix);
 	diag_hint(&tool->diag, "drop the '%s' to run the ready script %s",
@@ -232,33 +222,23 @@ static int try_ready_script(const struct script_line *line)
 	return EXIT_FAILURE;
 }
 
-/*
- * Nothing has shown the script's language so far. A pipe still can, by a #! line
- * that the scan could not look at. Reports a failure and returns NULL.
- */
-static const struct source *read_unmarked_script(struct tool *tool,
-						 struct run_options *options)
+static int report_unmarked(struct tool *tool, const struct run_options *options)
 {
-	const struct source *script = read_script(tool, options);
+	const char *hint = "give it the ending of its language";
 
-	if (!script || language_of_file(&tool->arena, options->file,
-					script->text) == options->language)
-		return script;
-	diag_error(
-		&tool->diag, NOWHERE,
-		"%s has no .stp ending or .d ending, and no #! line that names stap or dtrace",
-		script->name);
-	if (options->name)
-		diag_hint(&tool->diag, "give it the ending of its language");
-	else
-		diag_hint(
-			&tool->diag,
+	if (!options->name)
+		hint = arena_printf(
+			&tool->arena,
 			"run 'sonde stap %s', or if it is D, 'sonde dtrace -s %s'",
 			options->file, options->file);
-	return NULL;
+	return tool_error(
+		tool, hint,
+		"%s has no .stp ending or .d ending, and no #! line that names stap or dtrace",
+		options->script->name);
 }
 
-static int run_in_default_language(const struct script_line *line,
+/* Nothing has shown the language yet, but the #! line of a pipe still can. */
+static int run_in_default_language(struct script_line *line,
 				   const struct command_syntax *syntax,
 				   struct run_options *options)
 {
@@ -268,15 +248,18 @@ static int run_in_default_language(const struct script_line *line,
 
 	if (line->named && (!options->file || !strcmp(options->file, "-")))
 		return launch(tool, options);
-	if (!options->file) {
-		tool_error(tool, "-e, -l and -L are for 'sonde stap'",
-			   "'sonde run' takes a file");
-		return EXIT_FAILURE;
-	}
-	script = read_unmarked_script(tool, options);
+	if (!options->file)
+		return tool_error(tool, "-e, -l and -L are for 'sonde stap'",
+				  "'sonde run' takes a file");
+	script = read_script(tool, options);
 	if (!script)
 		return EXIT_FAILURE;
-	options = parse(line, syntax, script->text, &status);
+	if (language_of_file(&tool->arena, options->file, script->text) !=
+	    options->language)
+		return report_unmarked(tool, options);
+	line->head = script->text;
+	line->word_is_script = true;
+	options = parse(line, syntax, &status);
 	if (!options)
 		return status;
 	options->script = script;
@@ -317,7 +300,7 @@ int run_any_script(struct tool *tool, const struct command_syntax *own,
 	is_default = !line.language;
 	line.language = line.language ?: default_language;
 	syntax = combine(&tool->arena, own, line.language->syntax);
-	options = parse(&line, &syntax, head_of_script(&line), &status);
+	options = parse(&line, &syntax, &status);
 	if (!options)
 		return status;
 	return is_default ? run_in_default_language(&line, &syntax, options) :

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sonde show: prints a session's globals as they are now. */
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/atomic_file.h"
 #include "cli/cli.h"
 #include "output/aggregate/aggregations.h"
 #include "output/aggregate/variables.h"
 #include "run/client.h"
-#include "run/report.h"
 
 /* The aggregations are counted first, and then the variables. */
 static size_t global_count(const struct program *program)
@@ -49,8 +46,8 @@ static ssize_t find(struct client *client, const char *name)
 		buffer_printf(&client->tool->arena, &known, " %s",
 			      global_name(program, i));
 	}
-	diag_error(&client->tool->diag, NOWHERE,
-		   "the session keeps no global '%s'", name);
+	tool_error(client->tool, NULL, "the session keeps no global '%s'",
+		   name);
 	diag_hint(&client->tool->diag,
 		  "it keeps those that the script changes:%s",
 		  known.length ? known.data : " none");
@@ -79,14 +76,13 @@ static int print_chosen(struct client *client, char **names)
 static int print_metrics(struct client *client, char **names)
 {
 	const struct sonde_session_info *info = &client->info;
-	struct metrics metrics = {
-		.session = info->name[0] ? info->name :
-					   client_session_name(
-						   &client->tool->arena, info)
-	};
+	struct metrics metrics = { .session = info->name };
 	struct live *live = &client->live;
 	int error;
 
+	if (!info->name[0])
+		metrics.session =
+			client_session_name(&client->tool->arena, info);
 	metrics_start(&metrics, &live->printer);
 	summary_add_metrics(&metrics, &live->session);
 	error = print_chosen(client, names);
@@ -124,10 +120,10 @@ static int write_output(struct show_command *s)
 	else
 		error = print_all(s, stdout);
 	if (s->error)
-		diag_error(&tool->diag, NOWHERE, "cannot read the session: %s",
+		tool_error(tool, NULL, "cannot read the session: %s",
 			   strerror(-s->error));
 	else if (error)
-		diag_error(&tool->diag, NOWHERE, "cannot write %s: %s",
+		tool_error(tool, NULL, "cannot write %s: %s",
 			   s->client.options.output ?: "the output",
 			   strerror(-error));
 	return error;

@@ -8,7 +8,6 @@
 #include "base/json.h"
 #include "cli/cli.h"
 #include "run/client.h"
-#include "run/report.h"
 
 #define NS_PER_MS 1000000
 #define SCRIPT_WIDTH 48
@@ -140,13 +139,14 @@ static int costliest_first(const void *left, const void *right)
 	return *a < *b ? -1 : 1;
 }
 
-static const char *probe_state_suffix(const struct sonde_probe_status *probe)
+/* NULL if all is well with it. */
+static const char *probe_state(const struct sonde_probe_status *probe)
 {
 	if (probe->state == SONDE_PROBE_LEFT_OUT)
-		return " (left out)";
+		return "left out";
 	if (probe->state == SONDE_PROBE_GONE)
-		return " (gone)";
-	return probe->silenced ? " (silenced)" : "";
+		return "gone";
+	return probe->silenced ? "silenced" : NULL;
 }
 
 static void print_probes(struct client *client,
@@ -165,14 +165,15 @@ static void print_probes(struct client *client,
 		 (struct line){ { "HITS", "SKIPPED", "TIME(ms)", "PROBE" } });
 	vec_for_each(item, &order) {
 		const struct sonde_probe_status *probe = *item;
+		const char *name = client->program.probes[probe - probes].name;
+		const char *state = probe_state(probe);
 		struct line line = { {
 			count_text(arena, probe->handled),
 			count_text(arena, probe->skipped),
 			arena_printf(arena, "%.3f",
 				     (double)probe->time / NS_PER_MS),
-			arena_printf(arena, "%s%s",
-				     client->program.probes[probe - probes].name,
-				     probe_state_suffix(probe)),
+			state ? arena_printf(arena, "%s (%s)", name, state) :
+				name,
 		} };
 
 		vec_push(arena, &table.lines, line);
@@ -188,12 +189,7 @@ static void print_probes_json(struct client *client,
 
 		json_begin(&text, "probe");
 		json_string(&text, "name", client->program.probes[i].name);
-		json_string(&text, "state",
-			    probes[i].state == SONDE_PROBE_LEFT_OUT ?
-				    "left out" :
-			    probes[i].state == SONDE_PROBE_GONE ? "gone" :
-			    probes[i].silenced			? "silenced" :
-								  "ok");
+		json_string(&text, "state", probe_state(&probes[i]) ?: "ok");
 		json_unsigned(&text, "hits", probes[i].handled);
 		json_unsigned(&text, "skipped", probes[i].skipped);
 		json_unsigned(&text, "nsecs", probes[i].time);
@@ -234,11 +230,9 @@ static int status(struct client *client)
 	if (client_join(client, false, 0))
 		return EXIT_FAILURE;
 	probes = session_probes(session);
-	if (!probes) {
-		diag_error(&client->tool->diag, NOWHERE,
-			   "cannot read the session's probes");
-		return EXIT_FAILURE;
-	}
+	if (!probes)
+		return tool_error(client->tool, NULL,
+				  "cannot read the session's probes");
 	if (client->options.format == OUTPUT_JSON) {
 		print_session_json(client, session);
 		print_probes_json(client, probes);

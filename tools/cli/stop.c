@@ -38,11 +38,10 @@ static int stop_silently(struct client *client)
 	session_close(&session);
 	if (!error || error == -ENOENT)
 		return EXIT_SUCCESS;
-	diag_error(&client->tool->diag, NOWHERE, "cannot stop '%s': %s",
-		   client_session_name(&client->tool->arena, info),
-		   error == -EBADFD ? "it has not started yet" :
-				      strerror(-error));
-	return EXIT_FAILURE;
+	return tool_error(client->tool, NULL, "cannot stop '%s': %s",
+			  client_session_name(&client->tool->arena, info),
+			  error == -EBADFD ? "it has not started yet" :
+					     strerror(-error));
 }
 
 static int stop_recordings(struct tool *tool)
@@ -61,18 +60,16 @@ static int stop_all(struct client *client)
 	int count = client->device.fd ? session_stop_all(&client->device) : 0;
 	struct diag *diag = &client->tool->diag;
 
-	if (count < 0) {
-		diag_error(diag, NOWHERE, "cannot stop the sessions: %s",
-			   strerror(-count));
-		return EXIT_FAILURE;
-	}
+	if (count < 0)
+		return diag_fail(diag, NULL, "cannot stop the sessions: %s",
+				 strerror(-count));
 	fprintf(diag->out, "Stopped %d session%s.\n", count,
 		count == 1 ? "" : "s");
 	while (client_next(client)) {
 		if (!client->info.name[0])
 			continue;
 		if (discards(client))
-			status |= stop_silently(client);
+			status = stop_silently(client) ?: status;
 		else
 			fprintf(diag->out,
 				"'%s' keeps its results for 'sonde stop %s'.\n",
@@ -142,7 +139,6 @@ int command_stop(struct tool *tool, int argc, char **argv)
 		return client_lacks_session(tool, syntax.name);
 	if (!s.all || !line.count)
 		return client_run(&s.client, line.operands[0], stop);
-	tool_error(tool, "see 'sonde stop --help'",
-		   "give a session or --all, not both");
-	return EXIT_FAILURE;
+	return tool_error(tool, "see 'sonde stop --help'",
+			  "give a session or --all, not both");
 }

@@ -73,9 +73,7 @@ int take_limit(const struct option_use *use)
 	struct run_options *options = use->target;
 
 	return settings_define(&options->settings, &use->tool->diag,
-			       use->value) ?
-		       OPTION_INVALID :
-		       0;
+			       use->value);
 }
 
 int take_verbose(const struct option_use *use)
@@ -121,7 +119,11 @@ static int next_number(char **list)
 		       (int)number;
 }
 
-/* run/recorder.h describes the value. */
+/*
+ * sonde-trace runs a script during a recording with "RECORDING,FD,PID". PID is the
+ * script's target, or 0. This tool sends a byte on the socket FD when the script is
+ * loaded, starts it when a byte comes back, and sends another once it is live.
+ */
 static int take_recorder(const struct option_use *use)
 {
 	struct run_options *options = use->target;
@@ -192,10 +194,10 @@ const struct source *read_script_file(struct tool *tool, const char *path,
 	if (script)
 		return script;
 	if (errno == EFBIG)
-		diag_error(&tool->diag, NOWHERE, "%s is larger than %d MB",
-			   path, SOURCE_MAX_SIZE >> 20);
+		tool_error(tool, NULL, "%s is larger than %d MB", path,
+			   SOURCE_MAX_SIZE >> 20);
 	else
-		diag_error(&tool->diag, NOWHERE, "cannot read %s: %s", path,
+		tool_error(tool, NULL, "cannot read %s: %s", path,
 			   strerror(errno));
 	if (strchr(path, '{'))
 		diag_hint(&tool->diag, "a script on the command line needs -%c",

@@ -47,8 +47,8 @@ struct run_options {
 	bool suppress_errors;
 	bool detach; /* return once the probes are live */
 	const char *detached_name; /* the session's name in that case, or NULL */
-	int daemon_fd; /* see run/daemon.h; or 0 */
-	const char *recording; /* see run/recorder.h, also for the next */
+	int daemon_fd; /* from daemon_fork(), or 0 */
+	const char *recording; /* this and the next come from --recorder */
 	int recorder_fd;
 
 	enum output_format format;

@@ -74,7 +74,7 @@ static struct known_frame frame_at(struct profiler *p,
 	return *known;
 }
 
-static void push(struct profiler *p, enum profile_kind kind, const char *name)
+void profile_push(struct profiler *p, enum profile_kind kind, const char *name)
 {
 	vec_push(&p->tool->arena, &p->stack,
 		 profile_function(&p->profile, kind, name, NULL));
@@ -94,7 +94,7 @@ static void push_stack(struct profiler *p, const struct sonde_stack *stack,
 
 	if (mark) {
 		snprintf(name, sizeof(name), "[%s]", mark);
-		push(p, PROFILE_MARK, name);
+		profile_push(p, PROFILE_MARK, name);
 	}
 	for (unsigned int i = stack->depth; i--;) {
 		struct known_frame known = frame_at(p, stack, i);
@@ -102,7 +102,7 @@ static void push_stack(struct profiler *p, const struct sonde_stack *stack,
 		vec_push(&p->tool->arena, &p->stack, known.function);
 		/* One mark stands for a run of guesses. */
 		if (known.guessed && !guessing)
-			push(p, PROFILE_MARK, "[inexact]");
+			profile_push(p, PROFILE_MARK, "[inexact]");
 		guessing = known.guessed;
 		flaws->inexact |= known.guessed;
 		if (!(stack->flags & SONDE_STACK_USER) ||
@@ -136,7 +136,7 @@ void profile_count(struct profiler *p, const char *process,
 	struct flaws flaws = {};
 
 	p->stack.count = 0;
-	push(p, PROFILE_PROCESS, process);
+	profile_push(p, PROFILE_PROCESS, process);
 	push_stack(p, user, &flaws);
 	push_stack(p, kernel, &flaws);
 	if (p->flags.off_cpu)
@@ -170,12 +170,12 @@ static void take_user_stack(void *profiler, struct row *row)
 	profile_count(profiler, process, &none, user, row_number(row));
 }
 
-int profile_take_record(struct profiler *p, const struct sonde_record *record)
+int profile_take_record(void *live, const struct sonde_record *record)
 {
 	struct row row = { .next = (const char *)record->words,
 			   .left = record->size - sizeof(*record) };
 
-	take_stack(p, &row);
+	take_stack(((struct live *)live)->context, &row);
 	return row.overrun || row.left ? -EBADMSG : 0;
 }
 
@@ -213,7 +213,7 @@ static void count_lost(struct profiler *p)
 		return;
 	profile->lost = weighed - profile->total;
 	p->stack.count = 0;
-	push(p, PROFILE_MARK, "[lost]");
+	profile_push(p, PROFILE_MARK, "[lost]");
 	profile_add(profile, p->stack.items, 1, profile->lost);
 }
 

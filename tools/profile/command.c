@@ -3,21 +3,17 @@
 #include "profile/command.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "compiler/probes/points.h"
 #include "host/kernel/cpus.h"
 #include "host/process/cgroups.h"
 #include "host/process/threads.h"
 #include "run/launch.h"
-#include "run/signals.h"
 
 #define SECOND 1000000000ull
 #define PROGRESS_NS (SECOND / 4)
@@ -25,23 +21,21 @@
 
 static int find_process(struct profiler *p, pid_t pid)
 {
-	struct diag *diag = &p->tool->diag;
+	int fd = process_watch(pid);
 	struct thread_state state;
-	int error;
 
-	p->target_fd = (int)syscall(SYS_pidfd_open, pid, 0);
-	if (p->target_fd >= 0)
+	if (fd >= 0) {
+		p->live.target_fd = fd;
 		return 0;
-	error = errno;
-	if (thread_state(pid, &state) && state.pid != pid) {
-		diag_error(diag, NOWHERE, "-p %d: that is a thread", pid);
-		diag_hint(diag, "its process is %d", state.pid);
-	} else {
-		diag_error(diag, NOWHERE, "-p %d: %s", pid,
-			   error == ESRCH ? "there is no such process" :
-					    strerror(error));
 	}
-	return -1;
+	if (!thread_state(pid, &state) || state.pid == pid)
+		return tool_error(p->tool, NULL, "-p %d: %s", pid,
+				  fd == -ESRCH ? "there is no such process" :
+						 strerror(-fd));
+	return tool_error(p->tool,
+			  arena_printf(&p->tool->arena, "its process is %d",
+				       state.pid),
+			  "-p %d: that is a thread", pid);
 }
 
 static int fork_command(struct profiler *p)
@@ -51,7 +45,7 @@ static int fork_command(struct profiler *p)
 
 	if (!error)
 		return 0;
-	diag_error(&p->tool->diag, NOWHERE, "cannot run '%s': %s", *command,
+	tool_error(p->tool, NULL, "cannot run '%s': %s", *command,
 		   strerror(-error));
 	if (!(*command)[strspn(*command, "0123456789")])
 		diag_hint(&p->tool->diag, "a process id comes after -p");
@@ -159,26 +153,17 @@ static void show_progress(struct profiler *p)
 static void tick(struct live *live)
 {
 	struct profiler *p = live->context;
-	struct pollfd target = { .fd = p->target_fd, .events = POLLIN };
-	struct timespec now;
 
 	p->ended_ns = live->session.status.horizon;
 	if (!p->began_ns) {
-		clock_gettime(CLOCK_REALTIME, &now);
-		p->profile.start_ns = now.tv_sec * SECOND + now.tv_nsec;
+		p->profile.start_ns = clock_ns(CLOCK_REALTIME);
 		p->began_ns = p->ended_ns;
 		if (p->flags.off_cpu)
 			profile_find_sleepers(p);
 		if (live->options->verbose)
 			fputs("The profile has started.\n", stderr);
 	}
-	live->done = p->target_fd >= 0 && poll(&target, 1, 0) > 0;
 	show_progress(p);
-}
-
-static int take_record(void *live, const struct sonde_record *record)
-{
-	return profile_take_record(((struct live *)live)->context, record);
 }
 
 static int collect(struct live *live)
@@ -193,10 +178,10 @@ static int collect(struct live *live)
 	p->profile.duration_ns = p->ended_ns - p->began_ns;
 	error = profile_collect(p);
 	p->collected = !error;
-	if (error)
-		diag_error(live->diag, NOWHERE, "cannot read the profile: %s",
-			   strerror(-error));
-	return error ? -1 : 0;
+	if (!error)
+		return 0;
+	return tool_error(p->tool, NULL, "cannot read the profile: %s",
+			  strerror(-error));
 }
 
 static int open_session(struct profiler *p)
@@ -208,12 +193,10 @@ static int open_session(struct profiler *p)
 	p->unprivileged = p->live.session.info.unprivileged;
 	if (!p->flags.off_cpu || !p->unprivileged)
 		return 0;
-	diag_error(&tool->diag, NOWHERE,
-		   "--off-cpu probes the scheduler, which only root can do");
-	diag_hint(
-		&tool->diag,
-		"run sonde as root, or count the calls that block: --at syscall.futex");
-	return -1;
+	return tool_error(
+		tool,
+		"run sonde as root, or count the calls that block: --at syscall.futex",
+		"--off-cpu probes the scheduler, which only root can do");
 }
 
 static int record(struct profiler *p)
@@ -274,7 +257,7 @@ static int run(struct profiler *p)
 
 int command_profile(struct tool *tool, int argc, char **argv)
 {
-	struct profiler p = { .tool = tool, .target_fd = -1 };
+	struct profiler p = { .tool = tool };
 	struct command_line line = profile_parse(tool, &p.flags, argc, argv);
 	int status;
 
@@ -284,14 +267,12 @@ int command_profile(struct tool *tool, int argc, char **argv)
 				.options = &p.flags.run,
 				.kernel = kernel_new(NULL),
 				.tick = tick,
-				.take = take_record,
+				.take = profile_take_record,
 				.collect = collect,
 				.context = &p };
 	profile_init(&p.profile);
 	status = run(&p);
 	profile_free(&p.profile);
 	kernel_free(p.live.kernel);
-	if (p.target_fd >= 0)
-		close(p.target_fd);
 	return status;
 }

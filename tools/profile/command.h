@@ -29,7 +29,6 @@ struct profiler {
 	struct profile_flags flags;
 	struct live live;
 	struct profile profile;
-	int target_fd; /* a pidfd, or -1 */
 	/* By the kernel's monotonic clock. */
 	uint64_t began_ns;
 	uint64_t ended_ns;
@@ -63,11 +62,13 @@ const struct program *profile_compile(struct profiler *p,
 				      const struct environment *env);
 
 /* collect.c; these return 0 or a negative errno. */
-int profile_take_record(struct profiler *p, const struct sonde_record *record);
+record_fn profile_take_record; /* its context is the struct live */
 int profile_collect(struct profiler *p);
 void profile_count(struct profiler *p, const char *process,
 		   const struct sonde_stack *kernel,
 		   const struct sonde_stack *user, uint64_t weight);
+/* Adds a function that is in no module to @p->stack. */
+void profile_push(struct profiler *p, enum profile_kind kind, const char *name);
 /* The value of a counter with no keys. */
 int profile_read_counter(struct profiler *p, const char *name, uint64_t *value);
 

@@ -37,34 +37,29 @@ int profile_add_output(struct tool *tool, struct profile_flags *flags,
 									  NULL,
 					 .write = writer_for(name) };
 
-	if (output.write) {
-		vec_push(&tool->arena, &flags->outputs, output);
-		return 0;
-	}
-	diag_error(&tool->diag, NOWHERE, "-o %s: the ending names no format",
-		   name);
-	diag_hint(
-		&tool->diag,
-		"use .html for a flame graph, .folded for lines of stacks, or .pb.gz for pprof");
-	return -1;
+	if (!output.write)
+		return tool_error(
+			tool,
+			"use .html for a flame graph, .folded for lines of stacks, or .pb.gz for pprof",
+			"-o %s: the ending names no format", name);
+	vec_push(&tool->arena, &flags->outputs, output);
+	return 0;
 }
 
 static int report(struct tool *tool, const struct profile_output *output,
 		  int error)
 {
-	diag_error(&tool->diag, NOWHERE, "cannot write to %s: %s", output->name,
-		   strerror(-error));
-	return -1;
+	return tool_error(tool, NULL, "cannot write to %s: %s", output->name,
+			  strerror(-error));
 }
 
 int profile_check_outputs(struct tool *tool, struct profile_flags *flags)
 {
 	vec_for_each(output, &flags->outputs) {
-		int error =
-			output->file.path ?
-				atomic_file_check(&tool->arena, &output->file) :
-				0;
+		int error = 0;
 
+		if (output->file.path)
+			error = atomic_file_check(&tool->arena, &output->file);
 		if (error)
 			return report(tool, output, error);
 	}

@@ -25,9 +25,7 @@ static int take_seconds(const struct option_use *use)
 
 static int take_output(const struct option_use *use)
 {
-	return profile_add_output(use->tool, use->target, use->value) ?
-		       OPTION_INVALID :
-		       0;
+	return profile_add_output(use->tool, use->target, use->value);
 }
 
 /* clang-format off */

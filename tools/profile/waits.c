@@ -116,9 +116,8 @@ static struct wait *wait_of(struct waits *w, uint64_t tid)
 	void **slot = map_slot(&w->arena, &w->by_tid, &tid, sizeof(tid));
 
 	if (!*slot) {
-		*slot = arena_copy(&w->arena,
-				   &(struct wait){ .tid = (pid_t)tid },
-				   sizeof(struct wait));
+		*slot = arena_dup(&w->arena,
+				  &(struct wait){ .tid = (pid_t)tid });
 		vec_push(&w->arena, &w->all, *slot);
 	}
 	return *slot;
@@ -223,11 +222,8 @@ static void count_from_proc(struct profiler *p, const struct wait *wait,
 						    wait->tid));
 
 	p->stack.count = 0;
-	vec_push(&p->tool->arena, &p->stack,
-		 profile_function(profile, PROFILE_PROCESS, wait->process,
-				  NULL));
-	vec_push(&p->tool->arena, &p->stack,
-		 profile_function(profile, PROFILE_MARK, "[never woke]", NULL));
+	profile_push(p, PROFILE_PROCESS, wait->process);
+	profile_push(p, PROFILE_MARK, "[never woke]");
 	while (text && push_last_line(p, text))
 		;
 	profile_add(profile, p->stack.items, p->stack.count, weight);

@@ -45,7 +45,6 @@ static int find(struct client *client, const char *word)
 	struct arena *arena = &client->tool->arena;
 	struct sonde_session_info *info = &client->info, namesake = {};
 	struct suggestion near = { .wanted = word };
-	struct diag *diag = &client->tool->diag;
 
 	for (info->id = 0; client_next(client);) {
 		if (!strcmp(word, arena_printf(arena, "%llu", info->id)))
@@ -57,16 +56,19 @@ static int find(struct client *client, const char *word)
 		else if (*word && !strcmp(word, info->name))
 			namesake = *info;
 	}
-	diag_error(diag, NOWHERE, "%s no session '%s'",
-		   namesake.id ? "you have" : "there is", word);
 	if (namesake.id)
-		diag_hint(diag, "user %s has one of that name; its id is %llu",
-			  client_session_owner(arena, &namesake), namesake.id);
-	else if (near.best)
-		diag_hint(diag, "did you mean '%s'?", near.best);
-	else
-		diag_hint(diag, "'sonde status' lists the sessions");
-	return -1;
+		return tool_error(
+			client->tool,
+			arena_printf(
+				arena,
+				"user %s has one of that name; its id is %llu",
+				client_session_owner(arena, &namesake),
+				namesake.id),
+			"you have no session '%s'", word);
+	return tool_error(client->tool,
+			  did_you_mean(arena, &near) ?:
+				  "'sonde status' lists the sessions",
+			  "there is no session '%s'", word);
 }
 
 int client_read_metadata(const struct client *client, struct session *session,
@@ -104,42 +106,44 @@ static int take_metadata(struct client *client)
 	return 0;
 }
 
-static void report_join_error(struct client *client, int error)
+static int report_join_error(struct client *client, int error)
 {
-	const char *word =
-		client_session_name(&client->tool->arena, &client->info);
-	struct diag *diag = &client->tool->diag;
+	struct tool *tool = client->tool;
+	const char *word = client_session_name(&tool->arena, &client->info);
 
-	if (error == EBUSY) {
-		diag_error(
-			diag, NOWHERE,
+	switch (error) {
+	case EBUSY:
+		return tool_error(
+			tool, "let it go on or end it, and try again",
 			"another tool (pid %d) is attached to '%s', and has its output",
 			client->info.reader, word);
-		diag_hint(diag, "let it go on or end it, and try again");
-	} else if (error == EPROTONOSUPPORT) {
-		diag_error(diag, NOWHERE, "'%s' was started by a newer sonde",
-			   word);
-		diag_hint(diag, "upgrade this tool, which is " SONDE_VERSION);
-	} else if (error == ESTALE) {
-		diag_error(
-			diag, NOWHERE,
+	case EPROTONOSUPPORT:
+		return tool_error(tool,
+				  "upgrade this tool, which is " SONDE_VERSION,
+				  "'%s' was started by a newer sonde", word);
+	case ESTALE:
+		tool_error(
+			tool, NULL,
 			"'%s' was started by an older sonde, whose session metadata this one cannot read",
 			word);
 		diag_hint(
-			diag,
+			&tool->diag,
 			"collect its output with that sonde, or end it with 'sonde stop --discard %s'",
 			word);
-	} else if (error == EBADMSG) {
-		diag_error(
-			diag, NOWHERE,
+		return -1;
+	case EBADMSG:
+		tool_error(
+			tool, NULL,
 			"'%s' was not started by sonde, so its data has no names",
 			word);
-		diag_hint(diag, "'sonde stop --discard %s' ends it", word);
-	} else if (error == ENOENT) {
-		diag_error(diag, NOWHERE, "'%s' has just gone", word);
-	} else {
-		diag_error(diag, NOWHERE, "cannot open '%s': %s", word,
-			   strerror(error));
+		diag_hint(&tool->diag, "'sonde stop --discard %s' ends it",
+			  word);
+		return -1;
+	case ENOENT:
+		return tool_error(tool, NULL, "'%s' has just gone", word);
+	default:
+		return tool_error(tool, NULL, "cannot open '%s': %s", word,
+				  strerror(error));
 	}
 }
 
@@ -158,9 +162,7 @@ int client_join(struct client *client, bool read, unsigned int wait_ms)
 	       clock_ms() < deadline)
 		usleep(RETRY_US);
 	error = error ?: take_metadata(client);
-	if (error)
-		report_join_error(client, -error);
-	return error ? -1 : 0;
+	return error ? report_join_error(client, -error) : 0;
 }
 
 static int open_device(struct client *client)

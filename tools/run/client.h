@@ -12,8 +12,7 @@ struct client {
 	void *context; /* for the command's own use */
 	struct run_options options;
 	struct session device; /* not open if the module is not loaded */
-	struct sonde_session_info
-		info; /* of the current session; zeroed if none */
+	struct sonde_session_info info; /* of the current session, if any */
 	/* These are set by client_join(). */
 	struct live live;
 	struct program program;

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Forks a daemon, and returns in the parent once its probes are live. */
-#include "run/daemon.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "run/live.h"
 
 int daemon_fork(struct diag *diag, int *ready)
 {

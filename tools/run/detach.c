@@ -11,6 +11,9 @@
 
 #include "run/launch.h"
 
+#define NEEDS_TOOL \
+	" needs the tool to keep running, but a named session runs without it"
+
 /*
  * A script with user stacks leaves a process behind, which loads the unwind
  * tables of programs that start later.
@@ -51,9 +54,7 @@ static bool runs_commands(const struct live *live)
 	for (size_t i = 0; i < program->format_count; i++) {
 		if (program->formats[i].destination != FORMAT_COMMAND)
 			continue;
-		diag_error(
-			live->diag, NOWHERE,
-			"system() needs the tool to keep running, but a named session runs without it");
+		diag_error(live->diag, NOWHERE, "system()" NEEDS_TOOL);
 		diag_hint(live->diag, "use '%s'",
 			  live_hints(live)->system_command);
 		return true;
@@ -120,42 +121,44 @@ static void fork_helper(struct tool *tool, struct helper *helper)
 	session_close(&helper->session);
 }
 
-static bool needs_foreground(struct diag *diag,
-			     const struct run_options *options)
+static int check_detached(struct tool *tool, const struct run_options *options)
 {
 	const struct language_hints *hints = options->language->hints;
+	struct arena *arena = &tool->arena;
+	const char *name = options->name;
 
-	if (options->command) {
-		diag_error(
-			diag, NOWHERE,
-			"-c needs the tool to keep running, but a named session runs without it");
-		diag_hint(
-			diag,
-			"start the command yourself and pass %s PID, or use 'sonde run'",
-			hints->target_flag);
-	} else if (options->output) {
-		diag_error(
-			diag, NOWHERE,
-			"-o needs the tool to keep running, but a named session runs without it");
-		diag_hint(diag,
-			  "'sonde attach %s >>%s' writes the output there",
-			  options->name, options->output);
-	} else if (options->format) {
-		diag_error(
-			diag, NOWHERE,
+	if (options->command)
+		return tool_error(
+			tool,
+			arena_printf(
+				arena,
+				"start the command yourself and pass %s PID, or use 'sonde run'",
+				hints->target_flag),
+			"-c" NEEDS_TOOL);
+	if (options->output)
+		return tool_error(
+			tool,
+			arena_printf(
+				arena,
+				"'sonde attach %s >>%s' writes the output there",
+				name, options->output),
+			"-o" NEEDS_TOOL);
+	if (options->format)
+		return tool_error(
+			tool, "give it to 'sonde show', 'attach' or 'stop'",
 			"--format has no effect here, since starting a session prints no output");
-		diag_hint(diag, "give it to 'sonde show', 'attach' or 'stop'");
-	} else if (options->timing) {
-		diag_error(
-			diag, NOWHERE,
-			"-t needs the tool to keep running, but a named session runs without it");
-		diag_hint(diag, "'sonde status %s' gives the times",
-			  options->name);
-	} else if (options->goal == GOAL_LIST) {
-		diag_error(diag, NOWHERE, "-l and -L start no session");
-		diag_hint(diag, "use '%s'", hints->list_command);
-	}
-	return diag->errors;
+	if (options->timing)
+		return tool_error(
+			tool,
+			arena_printf(arena, "'sonde status %s' gives the times",
+				     name),
+			"-t" NEEDS_TOOL);
+	if (options->goal == GOAL_LIST)
+		return tool_error(tool,
+				  arena_printf(arena, "use '%s'",
+					       hints->list_command),
+				  "-l and -L start no session");
+	return 0;
 }
 
 int launch_detached(struct tool *tool, struct run_options *options)
@@ -163,7 +166,7 @@ int launch_detached(struct tool *tool, struct run_options *options)
 	struct helper helper = {};
 	int status;
 
-	if (needs_foreground(&tool->diag, options))
+	if (check_detached(tool, options))
 		return EXIT_FAILURE;
 	status = launch_with(tool, options, start, &helper);
 	if (helper.unwind_loader.session)

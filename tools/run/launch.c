@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "compiler/probes/points.h"
-#include "run/daemon.h"
 
 /* It is next to the tool where that was built, and in PREFIX/share otherwise. */
 const char *data_folder(struct tool *tool, const char *name)
@@ -60,13 +59,11 @@ static int fork_command(struct tool *tool, struct child *child,
 	char **argv = child_split(&tool->arena, line);
 	int error;
 
-	if (!argv) {
-		diag_error(&tool->diag, NOWHERE, "-c takes a command");
-		return -1;
-	}
+	if (!argv)
+		return tool_error(tool, NULL, "-c takes a command");
 	error = child_fork(child, &tool->arena, argv);
 	if (error)
-		diag_error(&tool->diag, NOWHERE, "cannot run '%s': %s", argv[0],
+		tool_error(tool, NULL, "cannot run '%s': %s", argv[0],
 			   strerror(-error));
 	return error;
 }
@@ -75,15 +72,14 @@ static int watch_target(struct live *live, pid_t pid)
 {
 	int fd = process_watch(pid);
 
-	if (fd >= 0) {
-		live->target_fd = fd;
-		return 0;
-	}
-	diag_error(live->diag, NOWHERE, "-p %d: %s", pid,
-		   fd == -EINVAL || fd == -ENOENT ?
-			   "that is a thread; give its process's id" :
-			   strerror(-fd));
-	return -1;
+	if (fd < 0)
+		return diag_fail(
+			live->diag, NULL, "-p %d: %s", pid,
+			fd == -EINVAL || fd == -ENOENT ?
+				"that is a thread; give its process's id" :
+				strerror(-fd));
+	live->target_fd = fd;
+	return 0;
 }
 
 static int open_session(struct tool *tool, struct live *live,
@@ -91,13 +87,10 @@ static int open_session(struct tool *tool, struct live *live,
 {
 	const struct run_options *options = live->options;
 
-	if (options->cgroup && !program->uses_target_filter) {
-		diag_error(
-			&tool->diag, NOWHERE,
+	if (options->cgroup && !program->uses_target_filter)
+		return tool_error(
+			tool, "have its probes test targeted()",
 			"--cgroup would change nothing, since the script does not ask for it");
-		diag_hint(&tool->diag, "have its probes test targeted()");
-		return -1;
-	}
 	/* A recorder decides by itself when to end. */
 	if (options->target && options->ends_with_target &&
 	    !options->recording && watch_target(live, options->target))

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,10 +16,6 @@
 #include "base/clock.h"
 #include "output/aggregate/aggregations.h"
 #include "output/export/json_lines.h"
-#include "run/daemon.h"
-#include "run/recorder.h"
-#include "run/report.h"
-#include "run/signals.h"
 
 /* The module wakes no reader for a little output, so that waits this long at most. */
 #define POLL_MS 100
@@ -119,7 +116,7 @@ static int drain(struct live *live)
 
 static bool is_over(struct live *live)
 {
-	if (signals_caught() || live->done || live->printer.error ||
+	if (signals_caught() || live->printer.error ||
 	    live->session.status.state != SONDE_STATE_RUNNING ||
 	    live->session.status.stop_cause != SONDE_STOP_NONE)
 		return true;
@@ -275,13 +272,29 @@ static int report_outcome(struct live *live, int error)
 	return (int)(status->exit_value & 0xff);
 }
 
+/* The next two take turns with sonde-trace; see take_recorder(). */
+static void notify_recorder(int fd)
+{
+	TEMP_FAILURE_RETRY(send(fd, "", 1, MSG_NOSIGNAL));
+}
+
+/* False if the recorder has left. */
+static bool await_recorder(int fd)
+{
+	char byte;
+
+	notify_recorder(fd);
+	return TEMP_FAILURE_RETRY(read(fd, &byte, 1)) == 1;
+}
+
 /* Returns 0, or the exit status. */
 static int begin(struct live *live)
 {
+	const struct run_options *options = live->options;
 	int error;
 
 	unwind_loader_start(&live->unwind_loader, &live->session);
-	if (!recorder_await_start(live->options))
+	if (options->recording && !await_recorder(options->recorder_fd))
 		return EXIT_FAILURE;
 	signals_catch();
 	error = session_start(&live->session);
@@ -291,14 +304,17 @@ static int begin(struct live *live)
 		report_load_error(live, -error);
 		return EXIT_FAILURE;
 	}
-	if (live->options->greeting)
-		fputs(live->options->greeting, live->diag->out);
-	report_left_out(live->diag, &live->session, live->options->verbose);
-	if (live->options->progress)
+	if (options->greeting)
+		fputs(options->greeting, live->diag->out);
+	report_left_out(live->diag, &live->session, options->verbose);
+	if (options->progress)
 		fputs("Pass 5: starting run.\n", live->diag->out);
-	if (live->options->daemon_fd)
-		daemon_ready(live->options->daemon_fd);
-	recorder_report_live(live->options);
+	if (options->daemon_fd)
+		daemon_ready(options->daemon_fd);
+	if (options->recording) {
+		notify_recorder(options->recorder_fd);
+		close(options->recorder_fd);
+	}
 	return 0;
 }
 

@@ -7,7 +7,7 @@
 #include "host/process/child.h"
 #include "lang/language.h"
 #include "output/printer.h"
-#include "run/summary.h"
+#include "run/report.h"
 #include "session/session.h"
 #include "session/unwind_loader.h"
 
@@ -26,7 +26,6 @@ struct live {
 	record_fn *take; /* in place of the printer; its context is this */
 	void *context;
 	uint64_t cgroup; /* the id of the target, if that is a cgroup */
-	bool done; /* tick() may set it */
 
 	struct unwind_loader unwind_loader;
 	struct printer printer;
@@ -59,5 +58,18 @@ int live_collect(struct live *live);
 void live_prepare(struct live *live, int fd);
 /* Ends the session and the command, however far they came. */
 void live_close(struct live *live);
+
+/* signals.c. From here on SIGINT, SIGTERM, SIGHUP and SIGCHLD only wake poll(). */
+void signals_catch(void);
+/* The first of those three that came, or 0. */
+int signals_caught(void);
+
+/*
+ * daemon.c. Returns -1 in the daemon. The parent prints its pid and gets 0 once
+ * that calls daemon_ready(); or, if it exits first, gets its exit status.
+ */
+int daemon_fork(struct diag *diag, int *ready);
+/* Lets the parent return. The daemon keeps stderr, to report losses there. */
+void daemon_ready(int ready);
 
 #endif

@@ -7,10 +7,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "host/process/threads.h"
 #include "run/live.h"
-#include "run/report.h"
 #include "session/metadata.h"
-#include "session/target.h"
+
+#define MOST_REPORT_AT_START (4u << 20)
 
 static struct sonde_limits limits_for(const struct live *live,
 				      const struct program *program)
@@ -28,6 +29,35 @@ static struct sonde_limits limits_for(const struct live *live,
 	return limits;
 }
 
+static bool has_probe_with(const struct program *program, uint16_t flags)
+{
+	const struct sonde_probe_desc *probes =
+		program_table(program, SONDE_TABLE_PROBES);
+
+	for (uint32_t i = 0; i < program->tables[SONDE_TABLE_PROBES].count; i++)
+		if ((probes[i].flags & flags) == flags)
+			return true;
+	return false;
+}
+
+/* process.begin fires for every existing process before the report ring is read. */
+static void make_room_for_start(struct sonde_limits *limits,
+				const struct program *program)
+{
+	struct thread_list tasks = {};
+	struct arena arena = {};
+	uint64_t wanted;
+
+	if (has_probe_with(program, SONDE_PROBE_EXISTING | SONDE_PROBE_THREADS))
+		threads_of_host(&arena, &tasks);
+	else if (has_probe_with(program, SONDE_PROBE_EXISTING))
+		processes_of_host(&arena, &tasks);
+	arena_free(&arena);
+	wanted = 2ull * tasks.tids.count * program->record_bytes;
+	while (limits->report_bytes < MIN(wanted, MOST_REPORT_AT_START))
+		limits->report_bytes *= 2;
+}
+
 static void fill_request(struct live *live, const struct program *program,
 			 struct sonde_load *request)
 {
@@ -36,6 +66,7 @@ static void fill_request(struct live *live, const struct program *program,
 				     .program = *program,
 				     .settings = options->settings };
 	struct arena *arena = &live->session.arena;
+	pid_t target = live->child.pid ?: options->target;
 	struct buffer bytes;
 
 	kmodules_update(arena, &metadata.modules, KMODULES_PATH);
@@ -45,10 +76,13 @@ static void fill_request(struct live *live, const struct program *program,
 		.metadata = { (uintptr_t)bytes.data, bytes.length },
 		.duration = options->timeout_ms * 1000000,
 	};
-	target_fit_limits(&request->limits, program, &options->settings,
-			  live->child.pid ?: options->target);
+	if (program->uses & SONDE_USES_FAMILY ||
+	    has_probe_with(program, SONDE_PROBE_DESCENDANTS))
+		request->limits.family = target;
+	if (!options->settings.given[SETTING_REPORT_KB])
+		make_room_for_start(&request->limits, program);
 	request->sampling.cgroup = live->cgroup;
-	request->sampling.process = live->child.pid ?: options->target;
+	request->sampling.process = target;
 	snprintf(request->sampling.cpus, sizeof(request->sampling.cpus), "%s",
 		 options->settings.sample_cpus ?: "");
 	if (options->settings.given[SETTING_STP_NO_OVERLOAD])

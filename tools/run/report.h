@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the tool reports about a session, on stderr. */
+/* What the tool reports about a session: on stderr, as JSON and as metrics. */
 #ifndef SONDE_RUN_REPORT_H
 #define SONDE_RUN_REPORT_H
 
+#include "output/export/metrics.h"
 #include "session/session.h"
 
 struct live;
@@ -46,5 +47,27 @@ struct losses {
 struct losses count_losses(struct session *session);
 /* The same as "lock=3,buffer=10", or "-". */
 const char *losses_text(struct arena *arena, struct session *session);
+
+/* summary.c */
+/* The losses that the JSON output has reported so far. Starts zeroed. */
+struct reported_losses {
+	uint64_t counts[LOSS_CAUSES];
+	uint64_t due_ms;
+};
+
+/* "starting", "running", "ended" or "failed" */
+const char *summary_state(const struct sonde_status *status);
+/* Why it has stopped, or "". */
+const char *summary_ending(const struct sonde_status *status);
+
+/* Adds the state, the hits and the losses to an object that is open. */
+void summary_add_members(struct text *text, struct session *session);
+/* An object for each loss that has grown, but at most once a second. */
+void summary_print_losses(struct reported_losses *reported,
+			  struct printer *printer, struct session *session);
+/* The object that ends a tool's JSON. */
+void summary_print(struct printer *printer, struct session *session);
+
+void summary_add_metrics(struct metrics *metrics, struct session *session);
 
 #endif

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "run/live.h"
-#include "run/report.h"
 
 static bool is_control(const struct program *program, uint32_t probe)
 {

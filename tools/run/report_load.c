@@ -8,7 +8,6 @@
 
 #include "base/file.h"
 #include "run/client.h"
-#include "run/report.h"
 #include "session/version.h"
 
 #define MIB (1024 * 1024)
@@ -257,16 +256,15 @@ bool report_forbidden_target(struct diag *diag, const struct session *session,
 	    !access(command ?: program, R_OK))
 		return false;
 	if (command)
-		diag_error(
-			diag, NOWHERE,
+		diag_fail(
+			diag, "run sonde as root",
 			"only root can trace %s: it is set-id, or you cannot read it",
 			command);
 	else
-		diag_error(
-			diag, NOWHERE,
+		diag_fail(
+			diag, "run sonde as root",
 			"only root can trace process %d: it is another user's, set-id, or not dumpable",
 			pid);
-	diag_hint(diag, "run sonde as root");
 	return true;
 }
 

@@ -6,7 +6,6 @@
 
 #include "host/kernel/kernel.h"
 #include "run/live.h"
-#include "run/report.h"
 
 #define SILENCED_LISTED 5
 
@@ -121,30 +120,27 @@ static void report_count(FILE *out, unsigned long long count, const char *text)
 void report_stacks(const struct live *live)
 {
 	/* That of a session which another tool loaded is in another process. */
-	const struct unwind_loader *unwind_loader =
+	const struct unwind_loader *loader =
 		live->joined ? NULL : &live->unwind_loader;
 	const struct language_hints *hints = live_hints(live);
 	const __u64 *counts = live->session.status.counts;
 	struct diag *diag = live->diag;
 	unsigned long long waiting = counts[SONDE_COUNT_NO_TABLE];
-	bool full = waiting && unwind_loader && unwind_loader->unloaded;
+	bool full = waiting && loader && loader->unloaded;
 
 	report_unnamed_frames(diag, &live->printer.resolver);
-	if (waiting && !unwind_loader)
+	if (waiting && !loader)
 		fprintf(diag->out,
 			"WARNING: %llu stacks lacked an unwind table: they came just after their file was first mapped, or the session's helper has gone, or %s is too small\n",
 			waiting, hints->unwind_size);
 	if (full)
 		fprintf(diag->out,
 			"WARNING: %llu stacks lacked an unwind table: the pool had no room for %u file%s; raise it with %s=%lu%s\n",
-			waiting, unwind_loader->unloaded,
-			unwind_loader->unloaded == 1 ? "" : "s",
-			hints->unwind_size,
-			(unwind_loader->pool +
-			 2 * unwind_loader->unloaded_bytes) /
-				1024,
+			waiting, loader->unloaded,
+			loader->unloaded == 1 ? "" : "s", hints->unwind_size,
+			(loader->pool + 2 * loader->unloaded_bytes) / 1024,
 			hints->unwind_size_unit);
-	if (!live->options->verbose || !unwind_loader)
+	if (!live->options->verbose || !loader)
 		return;
 	report_count(
 		diag->out, full ? 0 : waiting,
@@ -156,11 +152,10 @@ void report_stacks(const struct live *live)
 		fprintf(diag->out,
 			"WARNING: %llu stacks were cut short; raise %s=N\n",
 			counts[SONDE_COUNT_STACK_CUT], hints->user_stack_depth);
-	if (unwind_loader->pool)
+	if (loader->pool)
 		fprintf(diag->out, "Unwind tables: %u, in %lu of %lu KiB.\n",
-			unwind_loader->tables,
-			(unwind_loader->used + 1023) / 1024,
-			unwind_loader->pool / 1024);
+			loader->tables, (loader->used + 1023) / 1024,
+			loader->pool / 1024);
 }
 
 static unsigned long long report_skips(FILE *out, const struct live *live)
@@ -256,6 +251,11 @@ static void report_overload(struct diag *diag, const struct live *live)
 		live_hints(live)->no_overload_guard);
 }
 
+static void add_loss(struct losses *all, const char *cause, uint64_t count)
+{
+	all->items[all->count++] = (struct loss_count){ cause, count };
+}
+
 struct losses count_losses(struct session *session)
 {
 	const struct sonde_status *status = &session->status;
@@ -264,25 +264,17 @@ struct losses count_losses(struct session *session)
 
 	for (int i = 0; i < SONDE_SKIP_CAUSES; i++) {
 		if (skips[i].cause)
-			all.items[all.count++] =
-				(struct loss_count){ skips[i].cause,
-						     status->skipped[i] };
+			add_loss(&all, skips[i].cause, status->skipped[i]);
 		else
 			other += status->skipped[i];
 	}
 	for (int i = 0; i < SONDE_COUNTS; i++)
 		if (losses[i].cause && !losses[i].only_verbose)
-			all.items[all.count++] =
-				(struct loss_count){ losses[i].cause,
-						     status->counts[i] };
-	all.items[all.count++] =
-		(struct loss_count){ "variable",
-				     session_variable_drops(session) };
-	all.items[all.count++] = (struct loss_count){ "error", status->errors };
-	all.items[all.count++] =
-		(struct loss_count){ "silenced",
-				     __builtin_popcount(status->silenced) };
-	all.items[all.count++] = (struct loss_count){ "other", other };
+			add_loss(&all, losses[i].cause, status->counts[i]);
+	add_loss(&all, "variable", session_variable_drops(session));
+	add_loss(&all, "error", status->errors);
+	add_loss(&all, "silenced", __builtin_popcount(status->silenced));
+	add_loss(&all, "other", other);
 	return all;
 }
 
@@ -300,7 +292,7 @@ const char *losses_text(struct arena *arena, struct session *session)
 }
 
 static void report_silence(FILE *out, struct session *session,
-			   enum sonde_silence cause, const char *text)
+			   enum sonde_silence cause)
 {
 	const struct sonde_probe_status *probes;
 	unsigned int count = 0;
@@ -308,7 +300,7 @@ static void report_silence(FILE *out, struct session *session,
 	if (!(session->status.silenced & 1u << cause))
 		return;
 	fprintf(out, "WARNING: an unknown number of hits is missing: %s\n",
-		text);
+		silences[cause]);
 	probes = session_probes(session);
 	for (uint32_t i = 0; probes && i < probe_count(session); i++)
 		if (probes[i].silenced == cause && ++count <= SILENCED_LISTED)
@@ -339,24 +331,19 @@ void report_end(struct live *live)
 	skipped = report_skips(diag->out, live);
 	report_counts(diag->out, live);
 	for (int i = SONDE_SILENCE_NONE + 1; i < SONDE_SILENCES; i++)
-		report_silence(diag->out, session, i, silences[i]);
-	if (status->probes_gone)
-		fprintf(diag->out,
-			"WARNING: %u probes are gone: their kernel module was unloaded\n",
-			status->probes_gone);
+		report_silence(diag->out, session, i);
+	report_count(diag->out, status->probes_gone,
+		     "probes are gone: their kernel module was unloaded");
 	if (session_suppresses_errors(session))
 		report_count(diag->out, status->errors,
 			     "errors in handlers were suppressed");
 	else if (status->errors > SONDE_KEPT_ERRORS)
-		fprintf(diag->out, "WARNING: %llu more errors are not shown\n",
-			status->errors - SONDE_KEPT_ERRORS);
-	if (status->stop_cause == SONDE_STOP_SKIPPED) {
-		diag_error(
-			diag, NOWHERE,
-			"the session ended early, on passing MAXSKIPPED (%u)",
-			session->load.limits.maxskipped);
-		diag_hint(diag, "-D MAXSKIPPED=N lets it go on");
-	}
+		report_count(diag->out, status->errors - SONDE_KEPT_ERRORS,
+			     "more errors are not shown");
+	if (status->stop_cause == SONDE_STOP_SKIPPED)
+		diag_fail(diag, "-D MAXSKIPPED=N lets it go on",
+			  "the session ended early, on passing MAXSKIPPED (%u)",
+			  session->load.limits.maxskipped);
 	if (status->stop_cause == SONDE_STOP_ALL)
 		diag_error(diag, NOWHERE,
 			   "the session was cut short by 'sonde stop --all'");

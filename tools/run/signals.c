@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns SIGINT, SIGTERM and SIGHUP into a request to end the session. */
-#include "run/signals.h"
-
 #include <signal.h>
 #include <time.h>
+
+#include "run/live.h"
 
 /*
  * timeout(1) and sudo may pass one request on twice, so only a signal that

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A session's state, hits and losses, as JSON and as metrics. */
-#include "run/summary.h"
-
 #include "base/clock.h"
 #include "base/json.h"
 #include "output/export/json_lines.h"
+#include "run/report.h"
 
 #define PERIOD_MS 1000
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens /dev/sonde, loads the module if need be, and explains a failure. */
-#include "session/device.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "host/doctor/checks.h"
+#include "session/session.h"
+#include "session/version.h"
 
 #define DEVICE_WAIT_MS 2000
 
@@ -99,13 +99,12 @@ static void explain_open(struct diag *diag, const char *home, int error)
 
 	host_inspect(&host, home);
 	cause = first_failure(&host, open_checks);
-	if (cause.text) {
-		diag_error(diag, NOWHERE, "%s", cause.text);
-		for_each_line(diag, cause.hint, print_hint);
-	} else {
-		diag_error(diag, NOWHERE, "cannot open " DEVICE ": %s",
-			   strerror(error));
-	}
+	if (cause.text)
+		diag_fail(diag, NULL, "%s", cause.text);
+	else
+		diag_fail(diag, NULL, "cannot open " DEVICE ": %s",
+			  strerror(error));
+	for_each_line(diag, cause.hint, print_hint);
 	host_free(&host);
 }
 
@@ -114,23 +113,34 @@ static bool is_missing(int fd)
 	return fd < 0 && (errno == ENOENT || errno == ENODEV || errno == ENXIO);
 }
 
-int device_open(struct diag *diag, const char *home)
+/* Someone else may be half way through loading the module. */
+static int await_device(void)
 {
-	int fd = open(DEVICE, O_RDWR | O_CLOEXEC);
+	for (int ms = 0;; ms += 10) {
+		int fd = open(DEVICE, O_RDWR | O_CLOEXEC);
 
-	if (is_missing(fd)) {
-		if (load(diag, home))
-			return -1;
-		/* Someone else may be half way through loading it. */
-		for (int ms = 0; ms < DEVICE_WAIT_MS; ms += 10) {
-			if (ms)
-				usleep(10000);
-			fd = open(DEVICE, O_RDWR | O_CLOEXEC);
-			if (!is_missing(fd))
-				break;
-		}
+		if (!is_missing(fd) || ms >= DEVICE_WAIT_MS)
+			return fd;
+		usleep(10000);
 	}
+}
+
+int session_open(struct session *session, struct diag *diag, const char *home)
+{
+	int fd = open(DEVICE, O_RDWR | O_CLOEXEC), error;
+
+	if (is_missing(fd) && load(diag, home))
+		return -ENODEV;
 	if (fd < 0)
+		fd = await_device();
+	if (fd < 0) {
 		explain_open(diag, home, errno);
-	return fd;
+		return -ENODEV;
+	}
+	*session = (struct session){ .fd = fd, .home = home };
+	if (!TEMP_FAILURE_RETRY(ioctl(fd, SONDE_IOC_INFO, &session->info)))
+		return version_check(diag, home, &session->info);
+	error = errno;
+	diag_fail(diag, NULL, DEVICE " does not answer: %s", strerror(error));
+	return -error;
 }

@@ -4,21 +4,116 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "session/codec.h"
+#include "object/elf/symtab.h"
 
 #define MAGIC "sonde"
+#define MORE 0x80 /* in a byte of a number: it is not the last */
 #define MOST_MODULES 65536
 #define MOST_SOURCES 4096
 #define MOST_AGGREGATIONS 65536
 #define LEAST_LINEAR_BUCKETS 3
 
-struct coder {
-	struct codec codec;
-	struct codec *c;
-	bool whole;
+/*
+ * One description of the layout serves both ways: each call takes the value to
+ * write, and returns the value to go on with. After a failure, reads give 0 or "".
+ */
+struct codec {
+	struct arena *arena;
+	bool reading;
+	bool failed;
+	bool whole; /* as for metadata_write() */
+	struct buffer out;
+	const unsigned char *in;
+	size_t left;
 	VEC(const struct source *) sources;
 };
+
+#define CODE_FIELD(c, field, most) \
+	((field) = (__typeof__(field))code_number(c, (uint64_t)(field), most))
+
+static void require(struct codec *c, bool condition)
+{
+	if (!condition) {
+		c->failed = true;
+		c->left = 0;
+	}
+}
+
+static uint64_t read_number(struct codec *c)
+{
+	uint64_t value = 0;
+
+	for (unsigned int shift = 0; c->left && shift < 64; shift += 7) {
+		c->left--;
+		value |= (uint64_t)(*c->in & ~MORE) << shift;
+		if (!(*c->in++ & MORE))
+			return value;
+	}
+	require(c, false);
+	return 0;
+}
+
+/* Reading fails on a number above @most. */
+static uint64_t code_number(struct codec *c, uint64_t value, uint64_t most)
+{
+	uint64_t rest = value;
+
+	if (c->reading) {
+		value = read_number(c);
+		require(c, value <= most);
+		return c->failed ? 0 : value;
+	}
+	for (; rest >= MORE; rest >>= 7)
+		buffer_putc(c->arena, &c->out, (char)(rest | MORE));
+	buffer_putc(c->arena, &c->out, (char)rest);
+	return value;
+}
+
+/* What is read has a NUL after it. */
+static const char *code_bytes(struct codec *c, const char *bytes,
+			      size_t *length)
+{
+	*length = code_number(c, *length, SIZE_MAX);
+	if (!c->reading) {
+		buffer_add(c->arena, &c->out, bytes ?: "", *length);
+		return bytes;
+	}
+	require(c, *length <= c->left);
+	*length = MIN(*length, c->left);
+	bytes = arena_strndup(c->arena, (const char *)c->in, *length);
+	c->in += *length;
+	c->left -= *length;
+	return bytes;
+}
+
+/* A string, which comes back without control characters. */
+static const char *code_name(struct codec *c, const char *name)
+{
+	size_t length = name ? strlen(name) : 0;
+
+	name = code_bytes(c, name, &length);
+	return c->reading ? symtab_clean_name(c->arena, name) : name;
+}
+
+/* When writing it is a copy of @items, so it can be assigned to either way. */
+static void *room_for(struct codec *c, const void *items, size_t count,
+		      size_t size)
+{
+	if (c->reading || !count)
+		return arena_alloc(c->arena, (count + 1) * size);
+	return arena_copy(c->arena, items, count * size);
+}
+
+/* A list's length. Returns room for its items. */
+static void *code_list(struct codec *c, const void *items, size_t *count,
+		       size_t most, size_t size)
+{
+	/* An item takes a byte at least, which bounds what bad input can ask. */
+	*count = code_number(c, *count, MIN(most, c->left));
+	return room_for(c, items, *count, size);
+}
 
 static const struct source *code_source(struct codec *c,
 					const struct source *given)
@@ -27,38 +122,36 @@ static const struct source *code_source(struct codec *c,
 
 	if (given)
 		*source = *given;
-	source->name = codec_name(c, source->name);
-	source->text = codec_bytes(c, source->text, &source->size);
+	source->name = code_name(c, source->name);
+	source->text = code_bytes(c, source->text, &source->size);
 	return given ?: source;
 }
 
 /* A name that may be NULL. */
 static const char *code_optional_name(struct codec *c, const char *name)
 {
-	name = codec_name(c, name);
+	name = code_name(c, name);
 	return name && *name ? name : NULL;
 }
 
 /* Sources are numbered from 1. Each one's text follows the first position in it. */
-static void code_position(struct coder *coder, struct position *at)
+static void code_position(struct codec *c, struct position *at)
 {
-	struct codec *c = coder->c;
 	size_t number = 0;
 
-	if (at->source && coder->whole)
-		for (number = 1;
-		     number <= coder->sources.count &&
-		     coder->sources.items[number - 1] != at->source;)
+	if (at->source && c->whole)
+		for (number = 1; number <= c->sources.count &&
+				 c->sources.items[number - 1] != at->source;)
 			number++;
-	CODEC_FIELD(c, number, coder->sources.count + 1);
+	CODE_FIELD(c, number, c->sources.count + 1);
 	if (!number)
 		return;
-	codec_require(c, number <= MOST_SOURCES);
-	if (number > coder->sources.count)
-		vec_push(c->arena, &coder->sources, code_source(c, at->source));
-	at->source = coder->sources.items[number - 1];
-	CODEC_FIELD(c, at->offset, at->source->size);
-	CODEC_FIELD(c, at->length, at->source->size - at->offset);
+	require(c, number <= MOST_SOURCES);
+	if (number > c->sources.count)
+		vec_push(c->arena, &c->sources, code_source(c, at->source));
+	at->source = c->sources.items[number - 1];
+	CODE_FIELD(c, at->offset, at->source->size);
+	CODE_FIELD(c, at->length, at->source->size - at->offset);
 }
 
 static void code_table(struct codec *c, struct sonde_table *table, void **items,
@@ -67,35 +160,24 @@ static void code_table(struct codec *c, struct sonde_table *table, void **items,
 	size_t count = table->count;
 
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	*items = codec_list(c, (void *)(uintptr_t)table->address, &count, most,
-			    size);
+	*items = code_list(c, (void *)(uintptr_t)table->address, &count, most,
+			   size);
 	*table = (struct sonde_table){ (uintptr_t)*items, count, size };
 }
 
-/* Room for the tool's own data about each entry of a table. */
-static void *parallel_array(struct codec *c, const void *items, size_t count,
-			    size_t size)
-{
-	return c->reading || !count ?
-		       arena_alloc(c->arena, (count + 1) * size) :
-		       arena_copy(c->arena, items, count * size);
-}
-
-static void code_probes(struct coder *coder, struct program *program)
+static void code_probes(struct codec *c, struct program *program)
 {
 	struct sonde_table *table = &program->tables[SONDE_TABLE_PROBES];
-	struct codec *c = coder->c;
 	struct sonde_probe_desc *descs;
 	struct program_probe *probes;
 
 	code_table(c, table, (void **)&descs, SONDE_MAX_PROBES, sizeof(*descs));
-	probes = parallel_array(c, program->probes, table->count,
-				sizeof(*probes));
+	probes = room_for(c, program->probes, table->count, sizeof(*probes));
 	program->probes = probes;
 	for (size_t i = 0; i < table->count; i++) {
-		probes[i].name = codec_name(c, probes[i].name);
-		code_position(coder, &probes[i].at);
-		CODEC_FIELD(c, descs[i].kind, UINT16_MAX);
+		probes[i].name = code_name(c, probes[i].name);
+		code_position(c, &probes[i].at);
+		CODE_FIELD(c, descs[i].kind, UINT16_MAX);
 	}
 }
 
@@ -107,41 +189,39 @@ static bool is_histogram(bool linear, uint32_t buckets)
 
 static void code_array(struct codec *c, struct sonde_array_desc *desc)
 {
-	CODEC_FIELD(c, desc->rows, SONDE_MAX_ROWS);
-	CODEC_FIELD(c, desc->columns, SONDE_MAX_KEYS);
-	CODEC_FIELD(c, desc->value.kind, SONDE_STAT);
-	CODEC_FIELD(c, desc->stats, 2 * SONDE_STAT_LINEAR - 1);
-	CODEC_FIELD(c, desc->buckets, SONDE_MAX_BUCKETS);
-	CODEC_FIELD(c, desc->low, UINT64_MAX);
-	CODEC_FIELD(c, desc->step, UINT64_MAX);
-	codec_require(c, !desc->buckets ||
-				 is_histogram(desc->stats & SONDE_STAT_LINEAR,
-					      desc->buckets));
+	CODE_FIELD(c, desc->rows, SONDE_MAX_ROWS);
+	CODE_FIELD(c, desc->columns, SONDE_MAX_KEYS);
+	CODE_FIELD(c, desc->value.kind, SONDE_STAT);
+	CODE_FIELD(c, desc->stats, 2 * SONDE_STAT_LINEAR - 1);
+	CODE_FIELD(c, desc->buckets, SONDE_MAX_BUCKETS);
+	CODE_FIELD(c, desc->low, UINT64_MAX);
+	CODE_FIELD(c, desc->step, UINT64_MAX);
+	require(c,
+		!desc->buckets || is_histogram(desc->stats & SONDE_STAT_LINEAR,
+					       desc->buckets));
 }
 
-static void code_arrays(struct coder *coder, struct program *program)
+static void code_arrays(struct codec *c, struct program *program)
 {
 	struct sonde_table *table = &program->tables[SONDE_TABLE_ARRAYS];
-	struct codec *c = coder->c;
 	struct sonde_array_desc *descs;
 	struct program_array *arrays;
 
 	code_table(c, table, (void **)&descs, SONDE_MAX_ARRAYS, sizeof(*descs));
-	arrays = parallel_array(c, program->arrays, table->count,
-				sizeof(*arrays));
+	arrays = room_for(c, program->arrays, table->count, sizeof(*arrays));
 	program->arrays = arrays;
 	for (size_t i = 0; i < table->count; i++) {
-		arrays[i].name = codec_name(c, arrays[i].name);
-		CODEC_FIELD(c, arrays[i].sized, true);
+		arrays[i].name = code_name(c, arrays[i].name);
+		CODE_FIELD(c, arrays[i].sized, true);
 		code_array(c, &descs[i]);
 	}
 }
 
 static void code_column(struct codec *c, struct program_column *column)
 {
-	CODEC_FIELD(c, column->kind, PIECE_USER_SYMBOL);
-	CODEC_FIELD(c, column->style, SYMBOL_QUALIFIED_MODULE);
-	codec_require(c, column->kind != PIECE_TEXT);
+	CODE_FIELD(c, column->kind, PIECE_USER_SYMBOL);
+	CODE_FIELD(c, column->style, SYMBOL_QUALIFIED_MODULE);
+	require(c, column->kind != PIECE_TEXT);
 	column->name = code_optional_name(c, column->name);
 }
 
@@ -152,12 +232,12 @@ static void code_variable(struct codec *c, const struct program *program,
 		program_table(program, SONDE_TABLE_ARRAYS);
 	int table;
 
-	variable->name = codec_name(c, variable->name);
-	CODEC_FIELD(c, variable->plain, true);
-	CODEC_FIELD(c, variable->counter, true);
-	CODEC_FIELD(c, variable->index, UINT32_MAX);
+	variable->name = code_name(c, variable->name);
+	CODE_FIELD(c, variable->plain, true);
+	CODE_FIELD(c, variable->counter, true);
+	CODE_FIELD(c, variable->index, UINT32_MAX);
 	table = variable->plain ? SONDE_TABLE_GLOBALS : SONDE_TABLE_ARRAYS;
-	codec_require(c, variable->index < program->tables[table].count);
+	require(c, variable->index < program->tables[table].count);
 	if (variable->plain || c->failed)
 		return;
 	code_column(c, &variable->value);
@@ -169,11 +249,11 @@ static void code_variables(struct codec *c, struct program *program)
 {
 	struct program_variable *variables;
 
-	CODEC_FIELD(c, program->tables[SONDE_TABLE_GLOBALS].count,
-		    SONDE_MAX_GLOBALS);
-	variables = codec_list(c, program->variables, &program->variable_count,
-			       SONDE_MAX_GLOBALS + SONDE_MAX_ARRAYS,
-			       sizeof(*variables));
+	CODE_FIELD(c, program->tables[SONDE_TABLE_GLOBALS].count,
+		   SONDE_MAX_GLOBALS);
+	variables = code_list(c, program->variables, &program->variable_count,
+			      SONDE_MAX_GLOBALS + SONDE_MAX_ARRAYS,
+			      sizeof(*variables));
 	program->variables = variables;
 	for (size_t i = 0; i < program->variable_count; i++)
 		code_variable(c, program, &variables[i]);
@@ -182,8 +262,8 @@ static void code_variables(struct codec *c, struct program *program)
 /* Widths are stored with an offset, so that PIECE_STAR is 0. */
 static int code_width(struct codec *c, int width)
 {
-	return (int)codec_number(c, width - PIECE_STAR,
-				 SONDE_MAX_STRING - PIECE_STAR) +
+	return (int)code_number(c, width - PIECE_STAR,
+				SONDE_MAX_STRING - PIECE_STAR) +
 	       PIECE_STAR;
 }
 
@@ -196,22 +276,21 @@ static unsigned int last_style(enum piece_kind kind)
 
 static void code_piece(struct codec *c, struct piece *piece)
 {
-	CODEC_FIELD(c, piece->kind, PIECE_TOTAL);
+	CODE_FIELD(c, piece->kind, PIECE_TOTAL);
 	piece->name = code_optional_name(c, piece->name);
 	if (piece->kind == PIECE_TEXT) {
-		piece->text = codec_bytes(c, piece->text, &piece->length);
+		piece->text = code_bytes(c, piece->text, &piece->length);
 	} else if (piece->kind == PIECE_LOG_HISTOGRAM ||
 		   piece->kind == PIECE_LINEAR_HISTOGRAM) {
-		CODEC_FIELD(c, piece->buckets, SONDE_MAX_BUCKETS);
-		CODEC_FIELD(c, piece->low, UINT64_MAX);
-		CODEC_FIELD(c, piece->step, UINT64_MAX);
-		codec_require(c,
-			      is_histogram(piece->kind != PIECE_LOG_HISTOGRAM,
-					   piece->buckets));
+		CODE_FIELD(c, piece->buckets, SONDE_MAX_BUCKETS);
+		CODE_FIELD(c, piece->low, UINT64_MAX);
+		CODE_FIELD(c, piece->step, UINT64_MAX);
+		require(c, is_histogram(piece->kind != PIECE_LOG_HISTOGRAM,
+					piece->buckets));
 	} else {
-		CODEC_FIELD(c, piece->conversion, 'z');
-		CODEC_FIELD(c, piece->flags, 2 * PIECE_SANITIZE - 1);
-		CODEC_FIELD(c, piece->style, last_style(piece->kind));
+		CODE_FIELD(c, piece->conversion, 'z');
+		CODE_FIELD(c, piece->flags, 2 * PIECE_SANITIZE - 1);
+		CODE_FIELD(c, piece->style, last_style(piece->kind));
 		piece->width = code_width(c, piece->width);
 		piece->precision = code_width(c, piece->precision);
 	}
@@ -220,33 +299,33 @@ static void code_piece(struct codec *c, struct piece *piece)
 static void code_format(struct codec *c, const struct program *program,
 			struct format *format)
 {
-	struct piece *pieces = codec_list(c, format->pieces, &format->count,
-					  SONDE_MAX_STRING, sizeof(*pieces));
+	struct piece *pieces = code_list(c, format->pieces, &format->count,
+					 SONDE_MAX_STRING, sizeof(*pieces));
 	uint32_t *subjects;
 
 	format->pieces = pieces;
-	CODEC_FIELD(c, format->destination, FORMAT_STATUS);
+	CODE_FIELD(c, format->destination, FORMAT_STATUS);
 	format->global = code_optional_name(c, format->global);
 	if (format->global)
-		CODEC_FIELD(c, format->key_count, SONDE_MAX_KEYS);
+		CODE_FIELD(c, format->key_count, SONDE_MAX_KEYS);
 	for (size_t i = 0; i < format->count; i++)
 		code_piece(c, &pieces[i]);
 	if (!format_is_request(format))
 		return;
-	subjects = codec_list(c, format->subjects, &format->subject_count,
-			      FORMAT_MAX_SUBJECTS, sizeof(*subjects));
+	subjects = code_list(c, format->subjects, &format->subject_count,
+			     FORMAT_MAX_SUBJECTS, sizeof(*subjects));
 	format->subjects = subjects;
 	for (size_t i = 0; i < format->subject_count; i++) {
-		CODEC_FIELD(c, subjects[i], UINT32_MAX);
-		codec_require(c, subjects[i] < program->aggregation_count);
+		CODE_FIELD(c, subjects[i], UINT32_MAX);
+		require(c, subjects[i] < program->aggregation_count);
 	}
 }
 
 static void code_formats(struct codec *c, struct program *program)
 {
-	struct format *formats = codec_list(c, program->formats,
-					    &program->format_count,
-					    SONDE_MAX_INSNS, sizeof(*formats));
+	struct format *formats = code_list(c, program->formats,
+					   &program->format_count,
+					   SONDE_MAX_INSNS, sizeof(*formats));
 
 	program->formats = formats;
 	for (size_t i = 0; i < program->format_count; i++)
@@ -255,24 +334,23 @@ static void code_formats(struct codec *c, struct program *program)
 
 static void code_bounds(struct codec *c, struct program_aggregation *a)
 {
-	int64_t *bounds = codec_list(c, a->bounds, &a->buckets,
-				     PROGRAM_MAX_BUCKETS, sizeof(*bounds));
+	int64_t *bounds = code_list(c, a->bounds, &a->buckets,
+				    PROGRAM_MAX_BUCKETS, sizeof(*bounds));
 
 	a->bounds = bounds;
 	for (size_t i = 0; i < a->buckets; i++)
-		CODEC_FIELD(c, bounds[i], UINT64_MAX);
-	CODEC_FIELD(c, a->open_ended, true);
-	codec_require(c, a->buckets >= (a->open_ended ? 2 : 1));
+		CODE_FIELD(c, bounds[i], UINT64_MAX);
+	CODE_FIELD(c, a->open_ended, true);
+	require(c, a->buckets >= (a->open_ended ? 2 : 1));
 }
 
 static void code_aggregation(struct codec *c, const struct program *program,
 			     struct program_aggregation *a)
 {
-	a->name = codec_name(c, a->name);
-	CODEC_FIELD(c, a->function, AGGREGATING_STDDEV);
-	CODEC_FIELD(c, a->array, PROGRAM_NO_ARRAY);
-	codec_require(
-		c,
+	a->name = code_name(c, a->name);
+	CODE_FIELD(c, a->function, AGGREGATING_STDDEV);
+	CODE_FIELD(c, a->array, PROGRAM_NO_ARRAY);
+	require(c,
 		a->array == PROGRAM_NO_ARRAY ||
 			a->array < program->tables[SONDE_TABLE_ARRAYS].count);
 	code_format(c, program, &a->layout);
@@ -282,63 +360,61 @@ static void code_aggregation(struct codec *c, const struct program *program,
 
 static void code_aggregations(struct codec *c, struct program *program)
 {
-	struct program_aggregation *all = codec_list(
-		c, program->aggregations, &program->aggregation_count,
-		MOST_AGGREGATIONS, sizeof(*all));
+	struct program_aggregation *all =
+		code_list(c, program->aggregations, &program->aggregation_count,
+			  MOST_AGGREGATIONS, sizeof(*all));
 
 	program->aggregations = all;
 	for (size_t i = 0; i < program->aggregation_count; i++)
 		code_aggregation(c, program, &all[i]);
 	for (size_t i = 0; i < ORDER_SETTINGS; i++)
-		CODEC_FIELD(c, program->order[i], UINT32_MAX);
+		CODE_FIELD(c, program->order[i], UINT32_MAX);
 }
 
-static void code_origins(struct coder *coder, struct program *program)
+static void code_origins(struct codec *c, struct program *program)
 {
 	struct position *origins =
-		codec_list(coder->c, program->origins, &program->origin_count,
-			   SONDE_MAX_INSNS + 1, sizeof(*origins));
+		code_list(c, program->origins, &program->origin_count,
+			  SONDE_MAX_INSNS + 1, sizeof(*origins));
 
 	program->origins = origins;
 	for (size_t i = 0; i < program->origin_count; i++)
-		code_position(coder, &origins[i]);
+		code_position(c, &origins[i]);
 }
 
 static void code_modules(struct codec *c, struct kmodules *modules)
 {
-	modules->all.items = codec_list(c, modules->all.items,
-					&modules->all.count, MOST_MODULES,
-					sizeof(struct kmodule));
+	modules->all.items = code_list(c, modules->all.items,
+				       &modules->all.count, MOST_MODULES,
+				       sizeof(struct kmodule));
 	modules->all.room = modules->all.count;
 	vec_for_each(module, &modules->all) {
-		const char *name = codec_name(c, module->name);
+		const char *name = code_name(c, module->name);
 
 		if (c->reading)
 			snprintf(module->name, sizeof(module->name), "%s",
 				 name);
-		CODEC_FIELD(c, module->address, UINT64_MAX);
-		CODEC_FIELD(c, module->size, UINT64_MAX);
+		CODE_FIELD(c, module->address, UINT64_MAX);
+		CODE_FIELD(c, module->size, UINT64_MAX);
 	}
 }
 
-static void code_metadata(struct coder *coder, struct metadata *metadata)
+static void code_metadata(struct codec *c, struct metadata *metadata)
 {
 	struct program *program = &metadata->program;
-	struct codec *c = coder->c = &coder->codec;
 
-	CODEC_FIELD(c, metadata->settings.values[SETTING_MAXACTION],
-		    UINT32_MAX);
-	CODEC_FIELD(c, metadata->settings.values[SETTING_MAXNESTING],
-		    UINT32_MAX);
-	code_probes(coder, program);
-	code_arrays(coder, program);
+	CODE_FIELD(c, metadata->settings.values[SETTING_MAXACTION], UINT32_MAX);
+	CODE_FIELD(c, metadata->settings.values[SETTING_MAXNESTING],
+		   UINT32_MAX);
+	code_probes(c, program);
+	code_arrays(c, program);
 	code_variables(c, program);
-	CODEC_FIELD(c, metadata->language, UINT32_MAX);
-	CODEC_FIELD(c, program->variable_drops,
-		    program->tables[SONDE_TABLE_GLOBALS].count);
+	CODE_FIELD(c, metadata->language, UINT32_MAX);
+	CODE_FIELD(c, program->variable_drops,
+		   program->tables[SONDE_TABLE_GLOBALS].count);
 	code_aggregations(c, program);
 	code_formats(c, program);
-	code_origins(coder, program);
+	code_origins(c, program);
 	code_modules(c, &metadata->modules);
 }
 
@@ -346,16 +422,16 @@ struct buffer metadata_write(struct arena *arena,
 			     const struct metadata *metadata, bool whole)
 {
 	struct arena scratch = {};
-	struct coder coder = { .codec.arena = &scratch, .whole = whole };
+	struct codec c = { .arena = &scratch, .whole = whole };
 	struct metadata copy = *metadata;
 	struct buffer bytes = {};
 
 	if (!whole)
 		copy.program.format_count = copy.program.origin_count = 0;
-	buffer_puts(&scratch, &coder.codec.out, MAGIC);
-	codec_number(&coder.codec, METADATA_VERSION, METADATA_VERSION);
-	code_metadata(&coder, &copy);
-	buffer_add(arena, &bytes, coder.codec.out.data, coder.codec.out.length);
+	buffer_puts(&scratch, &c.out, MAGIC);
+	code_number(&c, METADATA_VERSION, METADATA_VERSION);
+	code_metadata(&c, &copy);
+	buffer_add(arena, &bytes, c.out.data, c.out.length);
 	arena_free(&scratch);
 	return bytes;
 }
@@ -363,8 +439,7 @@ struct buffer metadata_write(struct arena *arena,
 int metadata_read(struct arena *arena, struct metadata *metadata,
 		  const void *data, size_t size)
 {
-	struct coder coder = { .codec = { .arena = arena, .reading = true } };
-	struct codec *c = &coder.codec;
+	struct codec *c = &(struct codec){ .arena = arena, .reading = true };
 	uint64_t version;
 
 	*metadata = (struct metadata){};
@@ -372,10 +447,10 @@ int metadata_read(struct arena *arena, struct metadata *metadata,
 		return -EBADMSG;
 	c->in = (const unsigned char *)data + strlen(MAGIC);
 	c->left = size - strlen(MAGIC);
-	version = codec_number(c, 0, UINT32_MAX);
+	version = code_number(c, 0, UINT32_MAX);
 	if (!c->failed && version != METADATA_VERSION)
 		return version < METADATA_VERSION ? -ESTALE : -EPROTONOSUPPORT;
-	code_metadata(&coder, metadata);
+	code_metadata(c, metadata);
 	if (!c->failed && !c->left)
 		return 0;
 	*metadata = (struct metadata){};

@@ -8,9 +8,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "session/device.h"
-#include "session/version.h"
-
 static int call(struct session *session, unsigned long request, void *argument)
 {
 	int result = ioctl(session->fd, request, argument);
@@ -22,37 +19,15 @@ static int call(struct session *session, unsigned long request, void *argument)
 static int call_retrying(struct session *session, unsigned long request,
 			 void *argument)
 {
-	int error;
+	int result = TEMP_FAILURE_RETRY(ioctl(session->fd, request, argument));
 
-	do
-		error = call(session, request, argument);
-	while (error == -EINTR);
-	return error;
-}
-
-int session_open(struct session *session, struct diag *diag, const char *home)
-{
-	struct sonde_info *info = &session->info;
-	int fd = device_open(diag, home), error;
-
-	if (fd < 0)
-		return -ENODEV;
-	*session = (struct session){ .fd = fd, .home = home };
-	error = call_retrying(session, SONDE_IOC_INFO, info);
-	if (!error)
-		return version_check(diag, home, info);
-	diag_error(diag, NOWHERE, DEVICE " does not answer: %s",
-		   strerror(-error));
-	return error;
+	return result < 0 ? -errno : result;
 }
 
 void session_close(struct session *session)
 {
-	for (size_t i = 0; i < session->rings.all.count; i++) {
-		const struct ring *ring = &session->rings.all.items[i];
-
+	vec_for_each(ring, &session->rings.all)
 		munmap(ring->header, getpagesize() + ring->size);
-	}
 	if (session->fd > 0)
 		close(session->fd);
 	arena_free(&session->arena);
@@ -129,20 +104,14 @@ int session_stop_all(struct session *device)
 	return call_retrying(device, SONDE_IOC_STOP_ALL, NULL);
 }
 
-static int fetch(struct session *session, unsigned long request, size_t size,
-		 const void **data)
-{
-	struct sonde_buffer buffer = { .size = size };
-
-	*data = arena_alloc(&session->arena, size + 1);
-	buffer.address = (uintptr_t)*data;
-	return call_retrying(session, request, &buffer);
-}
-
 int session_metadata(struct session *session, size_t size,
 		     const void **metadata)
 {
-	return fetch(session, SONDE_IOC_METADATA, size, metadata);
+	struct sonde_buffer buffer = { .size = size };
+
+	*metadata = arena_alloc(&session->arena, size + 1);
+	buffer.address = (uintptr_t)*metadata;
+	return call_retrying(session, SONDE_IOC_METADATA, &buffer);
 }
 
 int session_global(struct session *session, uint32_t index, int64_t *value)
@@ -164,12 +133,12 @@ int session_global(struct session *session, uint32_t index, int64_t *value)
 
 uint64_t session_variable_drops(struct session *session)
 {
-	uint32_t global = session->program ? session->program->variable_drops :
-					     0;
-	int64_t count;
+	const struct program *program = session->program;
+	int64_t count = 0;
 
-	return !global || session_global(session, global - 1, &count) ? 0 :
-									count;
+	if (program && program->variable_drops)
+		session_global(session, program->variable_drops - 1, &count);
+	return count;
 }
 
 int session_status(struct session *session)

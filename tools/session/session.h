@@ -24,7 +24,10 @@ struct session {
 	struct rings rings;
 };
 
-/* Unlike the rest, this reports a failure. device_open() explains @home. */
+/*
+ * Opens /dev/sonde, and first loads the module if need be: the one in
+ * @home/RELEASE, or else the installed one. Unlike the rest, it reports a failure.
+ */
 int session_open(struct session *session, struct diag *diag, const char *home);
 /* Also for a zeroed session, or one that failed to open. */
 void session_close(struct session *session);

@@ -64,33 +64,19 @@ static int unknown_setting(struct diag *diag, const char *text, size_t length)
 	struct suggestion near = { .wanted = arena_strndup(&arena, text,
 							   length) };
 	struct buffer all = {};
+	const char *hint;
 
+	buffer_puts(&arena, &all, "the limits are");
 	for (int i = 0; i < SETTINGS; i++) {
 		suggest(&near, known[i].name);
 		buffer_printf(&arena, &all, " %s", known[i].name);
 	}
-	diag_error(diag, NOWHERE, "-D %s: there is no such limit", near.wanted);
+	hint = did_you_mean(&arena, &near) ?: all.data;
 	if (!strncmp(text, "STP_OVERLOAD", strlen("STP_OVERLOAD")))
-		diag_hint(
-			diag,
-			"set the guard's share in " PARAMETER(
-				"overload_percent") ", or do without it with -DSTP_NO_OVERLOAD");
-	else if (near.best)
-		diag_hint(diag, "did you mean '%s'?", near.best);
-	else
-		diag_hint(diag, "the limits are%s", all.data);
+		hint = "set the guard's share in " PARAMETER(
+			"overload_percent") ", or do without it with -DSTP_NO_OVERLOAD";
+	diag_fail(diag, hint, "-D %s: there is no such limit", near.wanted);
 	arena_free(&arena);
-	return -1;
-}
-
-static int define_cpus(struct settings *settings, struct diag *diag,
-		       const char *list)
-{
-	settings->sample_cpus = list;
-	if (cpus_is_list(list))
-		return 0;
-	diag_error(diag, NOWHERE, "-D SAMPLE_CPUS=%s: it takes " CPUS_LIST,
-		   list);
 	return -1;
 }
 
@@ -109,18 +95,23 @@ int settings_define(struct settings *settings, struct diag *diag,
 		i++;
 	if (i == SETTINGS)
 		return unknown_setting(diag, definition, length);
-	if (i == SETTING_SAMPLE_CPUS)
-		return define_cpus(settings, diag, text);
+	if (i == SETTING_SAMPLE_CPUS) {
+		settings->sample_cpus = text;
+		if (cpus_is_list(text))
+			return 0;
+		return diag_fail(diag, NULL,
+				 "-D SAMPLE_CPUS=%s: it takes " CPUS_LIST,
+				 text);
+	}
 	if (i == SETTING_STP_NO_OVERLOAD && !definition[length])
 		text = "1";
 	value = strtoull(text, &end, 0);
 	if (*text < '0' || *text > '9' || *end || value < known[i].least ||
-	    value > known[i].most) {
-		diag_error(diag, NOWHERE,
-			   "-D %s: %s takes a number from %u to %u", definition,
-			   known[i].name, known[i].least, known[i].most);
-		return -1;
-	}
+	    value > known[i].most)
+		return diag_fail(diag, NULL,
+				 "-D %s: %s takes a number from %u to %u",
+				 definition, known[i].name, known[i].least,
+				 known[i].most);
 	settings_set(settings, i, value);
 	return 0;
 }

@@ -57,11 +57,13 @@ static void record_signal_returns(struct unwind_file *file,
 	}
 }
 
-static void record_gaps(struct unwind_loader *loader, struct unwind_file *file,
-			const struct cfi_table *table)
+/* Keeps what the symbolizer needs to know of a table. */
+static void record_table(struct unwind_loader *loader, struct unwind_file *file,
+			 const struct cfi_table *table)
 {
 	struct range gap = {};
 
+	record_signal_returns(file, table);
 	file->without_cfi.count = 0;
 	for (uint32_t i = 0; i < table->row_count; i++) {
 		if (table->rules[table->choices[i]].kind == SONDE_RULE_NONE) {
@@ -75,14 +77,6 @@ static void record_gaps(struct unwind_loader *loader, struct unwind_file *file,
 	}
 	gap.end = UINT32_MAX;
 	vec_push(&loader->arena, &file->without_cfi, gap);
-}
-
-/* Keeps what the symbolizer needs to know of a table. */
-static void record_table(struct unwind_loader *loader, struct unwind_file *file,
-			 const struct cfi_table *table)
-{
-	record_signal_returns(file, table);
-	record_gaps(loader, file, table);
 }
 
 /* If the pool would be fuller than @limit, the table may come again later. */

@@ -63,8 +63,7 @@ int version_check(struct diag *diag, const char *home,
 		return 0;
 	inspect_while_open(&host, home);
 	finding = mismatch(&host, info);
-	diag_error(diag, NOWHERE, "%s", finding.text);
-	diag_hint(diag, "%s", finding.hint);
+	diag_fail(diag, finding.hint, "%s", finding.text);
 	host_free(&host);
 	return -EPROTO;
 }

@@ -2,7 +2,7 @@
 /*
  * A tool and a module of different versions. With the same SONDE_ABI they work
  * together: the module refuses whatever it does not know, so a newer tool need
- * only try. device_open() explains @home.
+ * only try. session_open() explains @home.
  */
 #ifndef SONDE_SESSION_VERSION_H
 #define SONDE_SESSION_VERSION_H

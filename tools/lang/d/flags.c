@@ -76,32 +76,23 @@ static int take_process(const struct option_use *use)
 	return 0;
 }
 
-/* Several flags are short for an option of -x. */
-static const char *option_text_of(const struct option_use *use)
-{
-	switch (use->spec->letter) {
-	case 'b':
-		return arena_printf(&use->tool->arena, "bufsize=%s",
-				    use->value);
-	case 'q':
-		return "quiet";
-	case 'F':
-		return "flowindent";
-	case 'Z':
-		return "zdefs";
-	case 'w':
-		return "destructive";
-	default:
-		return use->value;
-	}
-}
-
 static int take_d_option(const struct option_use *use)
 {
+	/* These flags, and -b, are short for an option of -x. */
+	static const char *const shorthands[CHAR_MAX] = {
+		['q'] = "quiet",
+		['F'] = "flowindent",
+		['Z'] = "zdefs",
+		['w'] = "destructive",
+	};
+	const char *text = shorthands[(int)use->spec->letter] ?: use->value;
+	struct arena *arena = &use->tool->arena;
 	struct d_flags *flags = use->target;
-	struct d_option_error error = d_options_set(
-		&use->tool->arena, &flags->options, option_text_of(use), true);
+	struct d_option_error error;
 
+	if (use->spec->letter == 'b')
+		text = arena_printf(arena, "bufsize=%s", text);
+	error = d_options_set(arena, &flags->options, text, true);
 	if (!error.text)
 		return 0;
 	tool_error(use->tool, error.hint, "%s", error.text);

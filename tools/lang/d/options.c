@@ -28,6 +28,7 @@ enum syntax {
 	CPUS,
 };
 
+/* clang-format off */
 static const struct known_option {
 	const char *name;
 	enum d_option index;
@@ -54,25 +55,16 @@ static const struct known_option {
 	{ "quiet", D_QUIET, SWITCH, 0, 1, 0, NULL },
 	{ "reportsize", D_REPORTSIZE, SIZE, 1, SONDE_MAX_RING, 0, NULL },
 	{ "samplecpus", D_SAMPLECPUS, CPUS, 0, 0, 0, NULL },
-	{ "scratchsize", D_SCRATCHSIZE, SIZE, 1, SONDE_MAX_SCRATCH, 32 * KB,
-	  NULL },
+	{ "scratchsize", D_SCRATCHSIZE, SIZE, 1, SONDE_MAX_SCRATCH, 32 * KB, NULL },
 	{ "stackframes", D_STACKFRAMES, COUNT, 1, SONDE_MAX_FRAMES, 20, NULL },
 	{ "stackindent", D_STACKINDENT, COUNT, 0, 1024, 14, NULL },
 	{ "strsize", D_STRSIZE, SIZE, 1, SONDE_MAX_STRING, 256, NULL },
-	{ "unwindsize", D_UNWINDSIZE, SIZE, 0, SONDE_MAX_UNWIND_BYTES, 0,
-	  NULL },
-	{ "ustackframes", D_USTACKFRAMES, COUNT, 1, SONDE_MAX_FRAMES, 100,
-	  NULL },
+	{ "unwindsize", D_UNWINDSIZE, SIZE, 0, SONDE_MAX_UNWIND_BYTES, 0, NULL },
+	{ "ustackframes", D_USTACKFRAMES, COUNT, 1, SONDE_MAX_FRAMES, 100, NULL },
 	{ "zdefs", D_ZDEFS, SWITCH, 0, 1, 0, NULL },
 /* These come last, so that d_option_name() ends before them. */
-#define IGNORED(name, syntax)                                  \
-	{                                                      \
-		name, NO_EFFECT, syntax, 0, INT64_MAX, 0, NULL \
-	}
-#define ONE_OF(name, words)                           \
-	{                                             \
-		name, NO_EFFECT, WORD, 0, 0, 0, words \
-	}
+#define IGNORED(name, syntax) { name, NO_EFFECT, syntax, 0, INT64_MAX, 0, NULL }
+#define ONE_OF(name, words) { name, NO_EFFECT, WORD, 0, 0, 0, words }
 	IGNORED("aggrate", RATE),
 	IGNORED("bpflogsize", SIZE),
 	IGNORED("cleanrate", RATE),
@@ -93,9 +85,8 @@ static const struct known_option {
 	ONE_OF("bufresize", "auto|manual"),
 	ONE_OF("encoding", "ascii"),
 	ONE_OF("evaltime", "exec|preinit|postinit|main"),
-#undef IGNORED
-#undef ONE_OF
 };
+/* clang-format on */
 
 #define NO_LINKING "sonde only runs programs; it builds no objects or headers"
 #define INTERNAL "it is about the internals of another compiler; leave it out"

@@ -86,19 +86,14 @@ static int list_name(struct tool *tool, const struct run_options *options,
 			failure = error;
 		found += point.list.count;
 	}
-	if (*failure.text) {
-		diag_error(&tool->diag, NOWHERE, "%s", failure.text);
-		if (*failure.hint)
-			diag_hint(&tool->diag, "%s", failure.hint);
-	} else if (!found) {
-		diag_error(
-			&tool->diag, NOWHERE,
+	if (*failure.text)
+		return tool_error(tool, failure.hint, "%s", failure.text);
+	if (!found)
+		return tool_error(
+			tool, "try a part of the name between stars, in quotes",
 			"no system call, tracepoint or function matches '%s'",
 			name);
-		diag_hint(&tool->diag,
-			  "try a part of the name between stars, in quotes");
-	}
-	return tool->diag.errors ? -1 : 0;
+	return 0;
 }
 
 static bool is_point(const char *text)

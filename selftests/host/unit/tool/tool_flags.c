@@ -81,8 +81,9 @@ TEST_F(cli, flags_stand_on_both_sides_of_the_script)
 	ASSERT_EQ(3u, self->options->args.count);
 	EXPECT_STREQ("two", self->options->args.items[1]);
 	EXPECT_STREQ("-3", self->options->args.items[2]);
-	EXPECT_STREQ("n=1",
-		     ((struct stap_flags *)self->options)->globals.items[0]);
+	EXPECT_STREQ(
+		"n=1",
+		((struct stap_flags *)self->options)->request.globals.items[0]);
 	EXPECT_EQ(3000u, self->options->timeout_ms);
 	EXPECT_EQ(40u,
 		  settings_for_compiler(&self->options->settings).maxbacktrace);
