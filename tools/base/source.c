@@ -27,38 +27,31 @@ struct source *source_from_text(struct arena *arena, const char *name,
 	return source;
 }
 
-static int read_all(struct arena *arena, FILE *file, struct buffer *text)
-{
-	char block[8192];
-	size_t size;
-
-	do {
-		size = fread(block, 1, sizeof(block), file);
-		if (ferror(file))
-			return errno;
-		if (text->length + size > SOURCE_MAX_SIZE)
-			return EFBIG;
-		buffer_add(arena, text, block, size);
-	} while (!feof(file));
-	return 0;
-}
-
 struct source *source_read(struct arena *arena, const char *path)
 {
 	bool piped = !strcmp(path, "-");
 	FILE *file = piped ? stdin : fopen(path, "re");
 	struct buffer text = { 0 };
-	int error;
+	char block[8192];
+	int error = 0;
 
 	if (!file)
 		return NULL;
-	error = read_all(arena, file, &text);
+	while (!error && !feof(file)) {
+		size_t size = fread(block, 1, sizeof(block), file);
+
+		if (ferror(file))
+			error = errno;
+		else if (text.length + size > SOURCE_MAX_SIZE)
+			error = EFBIG;
+		else
+			buffer_add(arena, &text, block, size);
+	}
 	if (!piped)
 		fclose(file);
-	if (error) {
-		errno = error;
+	errno = error;
+	if (error)
 		return NULL;
-	}
 	return source_from_text(arena, piped ? "<input>" : path,
 				buffer_text(&text), text.length);
 }

@@ -7,7 +7,6 @@
 
 #include "base/startup.h"
 #include "cli/cli.h"
-#include "lang/shebang.h"
 #include "profile/command.h"
 
 static int command_trace(struct tool *tool, int argc, char **argv)
@@ -17,8 +16,7 @@ static int command_trace(struct tool *tool, int argc, char **argv)
 
 	(void)argc;
 	execv(path, argv);
-	return tool_error(tool, "install sonde again", "cannot run %s: %s",
-			  path, strerror(errno));
+	return tool_perror(tool, "install sonde again", "cannot run %s", path);
 }
 
 static void report_unknown(struct tool *tool, const char *name,

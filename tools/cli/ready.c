@@ -6,7 +6,6 @@
 #include "base/duration.h"
 #include "base/json.h"
 #include "cli/cli.h"
-#include "lang/shebang.h"
 #include "run/launch.h"
 
 static int take_only_target(const struct option_use *use)

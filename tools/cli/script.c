@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "lang/shebang.h"
 #include "run/launch.h"
 
 struct script_line {

@@ -25,19 +25,20 @@ static const char *global_name(const struct program *program, size_t index)
 
 static int print_global(struct client *client, size_t index)
 {
-	size_t first = client->program.aggregation_count;
 	struct live *live = &client->live;
+	const struct program *program = live->session.program;
+	size_t first = program->aggregation_count;
 
 	if (index < first)
 		return aggregation_print(&live->printer, &live->session, index);
 	return variable_print(&live->printer, &live->session,
-			      &client->program.variables[index - first]);
+			      &program->variables[index - first]);
 }
 
 /* Reports a failure and returns -1. */
 static ssize_t find(struct client *client, const char *name)
 {
-	const struct program *program = &client->program;
+	const struct program *program = &client->metadata.program;
 	struct buffer known = {};
 
 	for (size_t i = 0; i < global_count(program); i++) {
@@ -62,7 +63,7 @@ struct show_command {
 
 static int print_chosen(struct client *client, char **names)
 {
-	const struct program *program = &client->program;
+	const struct program *program = &client->metadata.program;
 	int error = 0;
 
 	for (size_t i = 0; !error && !*names && i < global_count(program); i++)
@@ -141,7 +142,7 @@ static int show(struct client *client)
 	for (char **name = s->names; *name; name++)
 		if (find(client, *name) < 0)
 			return EXIT_FAILURE;
-	if (!global_count(&client->program))
+	if (!global_count(&client->metadata.program))
 		diag_note(diag, NOWHERE, "the script changes no globals");
 	error = write_output(s);
 	report_stacks(live);

@@ -95,12 +95,11 @@ static void add_session(struct client *client, struct table *table)
 {
 	struct arena *arena = &client->tool->arena;
 	struct session session = {};
-	struct metadata metadata;
 
 	/* It may have gone meanwhile. */
 	if (!session_join(&client->device, &client->info, false, &session)) {
 		/* The metadata says which global counts the dropped variables. */
-		client_read_metadata(client, &session, &metadata);
+		client_read_metadata(client, &session);
 		if (client->options.format == OUTPUT_JSON)
 			print_session_json(client, &session);
 		else
@@ -165,7 +164,8 @@ static void print_probes(struct client *client,
 		 (struct line){ { "HITS", "SKIPPED", "TIME(ms)", "PROBE" } });
 	vec_for_each(item, &order) {
 		const struct sonde_probe_status *probe = *item;
-		const char *name = client->program.probes[probe - probes].name;
+		const char *name =
+			client->metadata.program.probes[probe - probes].name;
 		const char *state = probe_state(probe);
 		struct line line = { {
 			count_text(arena, probe->handled),
@@ -188,7 +188,8 @@ static void print_probes_json(struct client *client,
 		struct text text = {};
 
 		json_begin(&text, "probe");
-		json_string(&text, "name", client->program.probes[i].name);
+		json_string(&text, "name",
+			    client->metadata.program.probes[i].name);
 		json_string(&text, "state", probe_state(&probes[i]) ?: "ok");
 		json_unsigned(&text, "hits", probes[i].handled);
 		json_unsigned(&text, "skipped", probes[i].skipped);

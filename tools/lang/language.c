@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lang/shebang.h"
-
 extern const struct language d_language, stap_language;
 
 /*

@@ -117,6 +117,14 @@ const struct language *language_of_file(struct arena *arena, const char *path,
 int language_take_shebang(struct tool *tool, struct run_options *options,
 			  const char *text);
 
+/* shebang.c. The start of a regular file, or "": reading would use a pipe up. */
+const char *shebang_peek(struct arena *arena, const char *path);
+/* The words after @interpreter, and a NULL. NULL if @text does not name it. */
+char **shebang_flags(struct arena *arena, const char *text,
+		     const char *interpreter);
+/* Linux passes all that follows an interpreter as one word. This splits it. */
+void shebang_split(struct arena *arena, int *argc, char ***argv);
+
 /*
  * The probe point in the default language for FUNCTION or FILE:FUNCTION. Any
  * other text is taken to be a probe point already.

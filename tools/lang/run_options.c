@@ -197,8 +197,7 @@ const struct source *read_script_file(struct tool *tool, const char *path,
 		tool_error(tool, NULL, "%s is larger than %d MB", path,
 			   SOURCE_MAX_SIZE >> 20);
 	else
-		tool_error(tool, NULL, "cannot read %s: %s", path,
-			   strerror(errno));
+		tool_perror(tool, NULL, "cannot read %s", path);
 	if (strchr(path, '{'))
 		diag_hint(&tool->diag, "a script on the command line needs -%c",
 			  flag);

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the "#!" line of a script. */
-#include "lang/shebang.h"
-
 #include <fcntl.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/vec.h"
+#include "lang/language.h"
 
 #define BLANKS " \t\r"
 #define PEEK_BYTES 4096
@@ -63,21 +60,15 @@ char **shebang_flags(struct arena *arena, const char *text,
 	return NULL;
 }
 
-static bool is_on_shebang_line(struct arena *arena, const char *word,
-			       const char *path)
-{
-	const char *line = shebang_line(arena, shebang_peek(arena, path));
-
-	return line && strstr(line, word);
-}
-
 void shebang_split(struct arena *arena, int *argc, char ***argv)
 {
 	word_vec words = {};
-	char **given = *argv;
+	char **given = *argv, *line;
 
-	if (*argc < 3 || !strpbrk(given[1], BLANKS) ||
-	    !is_on_shebang_line(arena, given[1], given[2]))
+	if (*argc < 3 || !strpbrk(given[1], BLANKS))
+		return;
+	line = shebang_line(arena, shebang_peek(arena, given[2]));
+	if (!line || !strstr(line, given[1]))
 		return;
 	vec_push(arena, &words, given[0]);
 	add_words(arena, &words, arena_strdup(arena, given[1]));

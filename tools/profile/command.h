@@ -11,6 +11,7 @@ struct profile_output {
 	const char *name; /* as given */
 	struct atomic_file file; /* its path is NULL for stdout */
 	profile_writer *write;
+	const struct profile *profile; /* while it is being written */
 };
 
 struct profile_flags {

@@ -66,16 +66,11 @@ int profile_check_outputs(struct tool *tool, struct profile_flags *flags)
 	return 0;
 }
 
-struct job {
-	const struct profile *profile;
-	profile_writer *write;
-};
-
-static int write_job(void *context, FILE *out)
+static int write_output(void *context, FILE *out)
 {
-	const struct job *job = context;
+	const struct profile_output *output = context;
 
-	return job->write(job->profile, out);
+	return output->write(output->profile, out);
 }
 
 int profile_write_outputs(struct profiler *p)
@@ -89,9 +84,9 @@ int profile_write_outputs(struct profiler *p)
 		summary |= !output->file.path;
 		if (!output->file.path)
 			continue;
-		error = atomic_file_write(
-			&p->tool->arena, &output->file, write_job,
-			&(struct job){ profile, output->write });
+		output->profile = profile;
+		error = atomic_file_write(&p->tool->arena, &output->file,
+					  write_output, output);
 		if (error)
 			failed = report(p->tool, output, error);
 		else if (isatty(STDERR_FILENO))

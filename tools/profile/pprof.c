@@ -7,7 +7,6 @@
  * functions'.
  */
 #include <errno.h>
-#include <string.h>
 #define ZLIB_CONST
 #include <zlib.h>
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A profile as a page of text: its hottest processes, functions and stacks. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "profile/tree.h"

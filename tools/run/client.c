@@ -45,6 +45,7 @@ static int find(struct client *client, const char *word)
 	struct arena *arena = &client->tool->arena;
 	struct sonde_session_info *info = &client->info, namesake = {};
 	struct suggestion near = { .wanted = word };
+	struct diag *diag = &client->tool->diag;
 
 	for (info->id = 0; client_next(client);) {
 		if (!strcmp(word, arena_printf(arena, "%llu", info->id)))
@@ -56,24 +57,21 @@ static int find(struct client *client, const char *word)
 		else if (*word && !strcmp(word, info->name))
 			namesake = *info;
 	}
+	tool_error(client->tool, NULL, "%s no session '%s'",
+		   namesake.id ? "you have" : "there is", word);
 	if (namesake.id)
-		return tool_error(
-			client->tool,
-			arena_printf(
-				arena,
-				"user %s has one of that name; its id is %llu",
-				client_session_owner(arena, &namesake),
-				namesake.id),
-			"you have no session '%s'", word);
-	return tool_error(client->tool,
+		diag_hint(diag, "user %s has one of that name; its id is %llu",
+			  client_session_owner(arena, &namesake), namesake.id);
+	else
+		diag_hint(diag, "%s",
 			  did_you_mean(arena, &near) ?:
-				  "'sonde status' lists the sessions",
-			  "there is no session '%s'", word);
+				  "'sonde status' lists the sessions");
+	return -1;
 }
 
-int client_read_metadata(const struct client *client, struct session *session,
-			 struct metadata *metadata)
+int client_read_metadata(struct client *client, struct session *session)
 {
+	struct metadata *metadata = &client->metadata;
 	size_t size = client->info.metadata_bytes;
 	const void *data;
 	int error = session_metadata(session, size, &data);
@@ -90,20 +88,15 @@ int client_read_metadata(const struct client *client, struct session *session,
 
 static int take_metadata(struct client *client)
 {
-	struct session *session = &client->live.session;
-	struct metadata metadata;
-	int error = client_read_metadata(client, session, &metadata);
+	struct metadata *metadata = &client->metadata;
+	int error = client_read_metadata(client, &client->live.session);
 
 	if (error)
 		return error;
-	client->options.language = language_by_id(metadata.language);
-	if (!client->options.language)
-		return -EPROTONOSUPPORT;
-	client->program = metadata.program;
-	client->options.settings = metadata.settings;
-	client->live.printer.resolver.modules = metadata.modules;
-	session->program = &client->program;
-	return 0;
+	client->options.language = language_by_id(metadata->language);
+	client->options.settings = metadata->settings;
+	client->live.printer.resolver.modules = metadata->modules;
+	return client->options.language ? 0 : -EPROTONOSUPPORT;
 }
 
 static int report_join_error(struct client *client, int error)

@@ -15,7 +15,7 @@ struct client {
 	struct sonde_session_info info; /* of the current session, if any */
 	/* These are set by client_join(). */
 	struct live live;
-	struct program program;
+	struct metadata metadata;
 };
 
 /*
@@ -34,9 +34,8 @@ bool client_next(struct client *client);
  */
 int client_join(struct client *client, bool read, unsigned int wait_ms);
 
-/* Gives the joined @session the program in its @metadata. Returns 0 or -errno. */
-int client_read_metadata(const struct client *client, struct session *session,
-			 struct metadata *metadata);
+/* Reads @client->metadata, and gives @session its program. Returns 0 or -errno. */
+int client_read_metadata(struct client *client, struct session *session);
 
 const char *client_session_owner(struct arena *arena,
 				 const struct sonde_session_info *info);

@@ -59,9 +59,9 @@ void live_prepare(struct live *live, int fd);
 /* Ends the session and the command, however far they came. */
 void live_close(struct live *live);
 
-/* signals.c. From here on SIGINT, SIGTERM, SIGHUP and SIGCHLD only wake poll(). */
+/* signals.c. From here on SIGINT, SIGTERM and SIGHUP only wake poll(). */
 void signals_catch(void);
-/* The first of those three that came, or 0. */
+/* The first that came, or 0. */
 int signals_caught(void);
 
 /*

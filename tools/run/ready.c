@@ -5,7 +5,6 @@
 #include <glob.h>
 #include <string.h>
 
-#include "lang/shebang.h"
 #include "run/launch.h"
 
 /* The first comment after the licence, without its '#' characters. */

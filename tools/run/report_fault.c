@@ -120,10 +120,9 @@ void report_fault(const struct live *live, const struct sonde_error *fault)
 		at = probe->at;
 	/* The position does not show which of a wildcard's many probes it was. */
 	if (probe && !is_control(program, fault->probe))
-		diag_error(live->diag, at, "%s (in probe %s)", text,
-			   probe->name);
-	else
-		diag_error(live->diag, at, "%s", text);
+		text = arena_printf(&arena, "%s (in probe %s)", text,
+				    probe->name);
+	diag_error(live->diag, at, "%s", text);
 	if (hint)
 		diag_hint(live->diag, "%s", hint);
 	arena_free(&arena);

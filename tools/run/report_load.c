@@ -139,27 +139,20 @@ static void report_too_large(const struct live *live, int error)
 	const struct session *session = &live->session;
 	struct diag *diag = live->diag;
 	const struct sonde_estimate *estimate = &session->load.estimate;
-	double total = (double)estimate->total / MIB;
+	char cause[64] = "the kernel could not find them";
 	uint64_t held;
 	bool fits_alone;
 
 	if (error == EDQUOT)
-		diag_error(diag, NOWHERE,
-			   "this session needs %.1f MiB, and %s leaves it %.1f",
-			   total,
-			   session->info.unprivileged ? "member_memory_mb" :
-							"max_memory_mb",
-			   (double)estimate->allowed / MIB);
+		snprintf(cause, sizeof(cause), "%s leaves it %.1f",
+			 session->info.unprivileged ? "member_memory_mb" :
+						      "max_memory_mb",
+			 (double)estimate->allowed / MIB);
 	else if (estimate->total > estimate->available)
-		diag_error(
-			diag, NOWHERE,
-			"this session needs %.1f MiB, and the host can spare %.1f",
-			total, (double)estimate->available / MIB);
-	else
-		diag_error(
-			diag, NOWHERE,
-			"this session needs %.1f MiB, and the kernel could not find them",
-			total);
+		snprintf(cause, sizeof(cause), "the host can spare %.1f",
+			 (double)estimate->available / MIB);
+	diag_error(diag, NOWHERE, "this session needs %.1f MiB, and %s",
+		   (double)estimate->total / MIB, cause);
 	print_estimate(diag->out, session);
 	held = print_other_sessions(diag->out, session);
 	fits_alone = held &&

@@ -29,6 +29,7 @@ static void on_request(int number)
 	}
 }
 
+/* So that poll() returns when the command ends. */
 static void on_child(int number)
 {
 	(void)number;

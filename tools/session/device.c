@@ -21,25 +21,19 @@ static check_fn *const build_checks[] = {
 	check_config, check_headers, check_compiler, check_dkms, NULL,
 };
 
-static void for_each_line(struct diag *diag, const char *lines,
-			  void (*print)(struct diag *, const char *, int))
+/* Prints each line as a hint, or with @from_log as the kernel's words. */
+static void print_lines(struct diag *diag, const char *lines, bool from_log)
 {
 	while (lines && *lines) {
-		size_t length = strcspn(lines, "\n");
+		int length = (int)strcspn(lines, "\n");
 
-		print(diag, lines, (int)length);
+		if (from_log)
+			diag_note(diag, NOWHERE, "the kernel says: %.*s",
+				  length, lines);
+		else
+			diag_hint(diag, "%.*s", length, lines);
 		lines += length + !!lines[length];
 	}
-}
-
-static void print_hint(struct diag *diag, const char *line, int length)
-{
-	diag_hint(diag, "%.*s", length, line);
-}
-
-static void print_log_line(struct diag *diag, const char *line, int length)
-{
-	diag_note(diag, NOWHERE, "the kernel says: %.*s", length, line);
 }
 
 static struct finding first_failure(struct host *host, check_fn *const *checks)
@@ -60,13 +54,13 @@ static void explain_load(struct diag *diag, struct host *host)
 	diag_error(diag, NOWHERE, "cannot load the module: %s",
 		   cause.text ?: strerror(host->load_error));
 	if (!cause.text)
-		for_each_line(diag, host->load_log, print_log_line);
+		print_lines(diag, host->load_log, true);
 	if (!host->file.path && !in_container() &&
 	    check_user(host).verdict == VERDICT_OK)
 		deeper = first_failure(host, build_checks);
 	if (deeper.text)
 		diag_note(diag, NOWHERE, "%s", deeper.text);
-	for_each_line(diag, deeper.hint ?: cause.hint, print_hint);
+	print_lines(diag, deeper.hint ?: cause.hint, false);
 	if (!cause.text || !host->file.path)
 		diag_hint(diag, "'sonde doctor' checks the whole host");
 }
@@ -104,7 +98,7 @@ static void explain_open(struct diag *diag, const char *home, int error)
 	else
 		diag_fail(diag, NULL, "cannot open " DEVICE ": %s",
 			  strerror(error));
-	for_each_line(diag, cause.hint, print_hint);
+	print_lines(diag, cause.hint, false);
 	host_free(&host);
 }
 

@@ -154,15 +154,16 @@ static void code_position(struct codec *c, struct position *at)
 	CODE_FIELD(c, at->length, at->source->size - at->offset);
 }
 
-static void code_table(struct codec *c, struct sonde_table *table, void **items,
-		       size_t most, size_t size)
+static void *code_table(struct codec *c, struct sonde_table *table, size_t most,
+			size_t size)
 {
 	size_t count = table->count;
-
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	*items = code_list(c, (void *)(uintptr_t)table->address, &count, most,
-			   size);
-	*table = (struct sonde_table){ (uintptr_t)*items, count, size };
+	void *items = code_list(c, (void *)(uintptr_t)table->address, &count,
+				most, size);
+
+	*table = (struct sonde_table){ (uintptr_t)items, count, size };
+	return items;
 }
 
 static void code_probes(struct codec *c, struct program *program)
@@ -171,7 +172,7 @@ static void code_probes(struct codec *c, struct program *program)
 	struct sonde_probe_desc *descs;
 	struct program_probe *probes;
 
-	code_table(c, table, (void **)&descs, SONDE_MAX_PROBES, sizeof(*descs));
+	descs = code_table(c, table, SONDE_MAX_PROBES, sizeof(*descs));
 	probes = room_for(c, program->probes, table->count, sizeof(*probes));
 	program->probes = probes;
 	for (size_t i = 0; i < table->count; i++) {
@@ -207,7 +208,7 @@ static void code_arrays(struct codec *c, struct program *program)
 	struct sonde_array_desc *descs;
 	struct program_array *arrays;
 
-	code_table(c, table, (void **)&descs, SONDE_MAX_ARRAYS, sizeof(*descs));
+	descs = code_table(c, table, SONDE_MAX_ARRAYS, sizeof(*descs));
 	arrays = room_for(c, program->arrays, table->count, sizeof(*arrays));
 	program->arrays = arrays;
 	for (size_t i = 0; i < table->count; i++) {

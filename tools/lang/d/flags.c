@@ -5,8 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lang/shebang.h"
-
 #define EXIT_USAGE 2
 
 /* stap has two of these letters: its -s takes megabytes, and its -m a name. */

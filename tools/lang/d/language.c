@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* D's table of operations: from a command line to the front end. */
-#include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -107,8 +106,7 @@ static int list(struct tool *tool, struct run_options *options,
 		if (out == stdout || !fclose(out))
 			return 0;
 	}
-	return tool_error(tool, NULL, "cannot write to %s: %s", options->output,
-			  strerror(errno));
+	return tool_perror(tool, NULL, "cannot write to %s", options->output);
 }
 
 static const char *describe_matches(struct arena *arena,

@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <elfutils/version.h>
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -62,8 +61,7 @@ static int take_folder(const struct option_use *use)
 	DIR *folder = opendir(use->value);
 
 	if (!folder)
-		return tool_error(use->tool, NULL, "-I %s: %s", use->value,
-				  strerror(errno));
+		return tool_perror(use->tool, NULL, "-I %s", use->value);
 	closedir(folder);
 	return option_list(use);
 }
@@ -155,8 +153,7 @@ static int check_symbol_file(const struct option_use *use)
 	if (!access(path, F_OK))
 		return 0;
 	if (strchr(path, '/'))
-		return tool_error(use->tool, NULL, "-d %s: %s", path,
-				  strerror(errno));
+		return tool_perror(use->tool, NULL, "-d %s", path);
 	if ((!duration_parse(path) && path[strspn(path, "0123456789.")]) ||
 	    !access(arena_printf(arena, "/sys/module/%s", path), F_OK))
 		return 0;

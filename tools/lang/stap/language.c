@@ -65,15 +65,12 @@ static const struct program *compile(struct tool *tool,
 	request.args_used = &args_used;
 	program = stap_compile(&tool->arena, diag, &request);
 	/* Most often it was meant as the value of a flag that takes none. */
-	if (program && request.args.count && !args_used) {
-		diag_warning(diag, NOWHERE,
-			     "the script does not use its argument '%s'",
-			     request.args.items[0]);
-		if (!diag->no_warnings)
-			diag_hint(
-				diag,
-				"a script reads it as $1 or @1; to end after a time, use --for");
-	}
+	if (program && request.args.count && !args_used)
+		tool_warning(
+			tool,
+			"a script reads it as $1 or @1; to end after a time, use --for",
+			"the script does not use its argument '%s'",
+			request.args.items[0]);
 	if (env->points->missed_tracefs && (!program || diag->warnings)) {
 		diag_note(
 			diag, NOWHERE,
