@@ -6,7 +6,6 @@
 #include "base/atomic_file.h"
 #include "cli/cli.h"
 #include "output/aggregate/aggregations.h"
-#include "output/aggregate/variables.h"
 #include "run/client.h"
 
 /* The aggregations are counted first, and then the variables. */

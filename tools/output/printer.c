@@ -6,7 +6,7 @@
 
 #include "output/aggregate/aggregations.h"
 #include "output/export/json_lines.h"
-#include "output/text/fast_format.h"
+#include "output/text/pieces.h"
 
 static void warn(struct printer *p)
 {
@@ -43,17 +43,6 @@ static void run_command(struct printer *p)
 	p->pending.length = 0;
 }
 
-static int set_status(struct printer *p, struct row values)
-{
-	int status = (int)row_number(&values);
-
-	if (values.overrun)
-		return -EBADMSG;
-	p->has_status = true;
-	p->status = status;
-	return 0;
-}
-
 static void deliver(struct printer *p, enum format_destination destination)
 {
 	if (destination == FORMAT_WARNING)
@@ -64,8 +53,8 @@ static void deliver(struct printer *p, enum format_destination destination)
 		run_command(p);
 	else if (destination == FORMAT_NEXT_FILE && p->file)
 		p->error = p->error ?: outfile_next(p->file);
-	else if (p->pending.length >= PRINTER_BATCH_BYTES)
-		printer_flush(p);
+	else
+		printer_flush_if_full(p);
 }
 
 static const struct fast_format *fast_format_for(struct printer *p,
@@ -84,14 +73,16 @@ static const struct fast_format *fast_format_for(struct printer *p,
 static int print_values(struct printer *p, const struct format *format,
 			struct row values)
 {
-	if (format->destination == FORMAT_STATUS)
-		return set_status(p, values);
+	if (format->destination == FORMAT_STATUS) {
+		if (values.left < sizeof(uint64_t))
+			return -EBADMSG;
+		p->has_status = true;
+		p->status = (int)row_number(&values);
+		return 0;
+	}
 	if (format_is_request(format))
-		return aggregations_request(p, format, values, p->time);
-	/*
-	 * Flush first, so that on a terminal a warning appears in the script's
-	 * order.
-	 */
+		return aggregations_request(p, format, values);
+	/* Flush first, so that a warning appears in the script's order. */
 	if (format->destination != FORMAT_OUTPUT)
 		printer_flush(p);
 	if (p->json && format->destination == FORMAT_OUTPUT) {
@@ -110,7 +101,7 @@ print_any(struct printer *p, const struct sonde_record *record)
 {
 	struct row values = { .next = (const char *)record->words,
 			      .left = record->size - sizeof(*record) };
-	uint32_t number = record->format;
+	uint32_t number = record->format; /* once, since the ring is shared */
 	int error;
 
 	if (number >= p->format_count)
@@ -127,10 +118,7 @@ int printer_record(void *printer, const struct sonde_record *record)
 	uint32_t number = record->format;
 	struct printer *p = printer;
 
-	/*
-	 * The rest is the fast path: plain output in a format that has been
-	 * compiled.
-	 */
+	/* The fast path is for plain output in a compiled format. */
 	if (number >= p->format_count || !p->fast_format ||
 	    !p->fast_format[number] ||
 	    p->formats[number].destination != FORMAT_OUTPUT)
@@ -141,8 +129,7 @@ int printer_record(void *printer, const struct sonde_record *record)
 			       (const char *)record->words,
 			       record->size - sizeof(*record)))
 		return -EBADMSG;
-	if (p->pending.length >= PRINTER_BATCH_BYTES)
-		printer_flush(p);
+	printer_flush_if_full(p);
 	return 0;
 }
 
@@ -151,24 +138,20 @@ bool printer_is_mid_table(const struct printer *p)
 	return p->aggregations && aggregations_are_waiting(p->aggregations);
 }
 
-static bool shows_symbols(const struct format *format)
+static bool shows_symbols(const struct piece *piece)
 {
-	for (size_t i = 0; i < format->count; i++) {
-		const struct piece *piece = &format->pieces[i];
-
-		if (piece->kind == PIECE_KERNEL_SYMBOL ||
-		    (piece->kind == PIECE_STACK && piece->style != STACK_HEX))
-			return true;
-	}
-	return false;
+	return piece->kind == PIECE_KERNEL_SYMBOL ||
+	       (piece->kind == PIECE_STACK && piece->style != STACK_HEX);
 }
 
 void printer_prepare(struct printer *p)
 {
 	resolver_prepare(&p->resolver);
 	for (size_t i = 0; i < p->format_count; i++)
-		if (shows_symbols(&p->formats[i]))
-			kallsyms_table(p->resolver.kallsyms, KALLSYMS_CORE);
+		for (size_t n = 0; n < p->formats[i].count; n++)
+			if (shows_symbols(&p->formats[i].pieces[n]))
+				kallsyms_table(p->resolver.kallsyms,
+					       KALLSYMS_CORE);
 }
 
 void printer_free(struct printer *p)

@@ -18,10 +18,7 @@ void printer_free(struct printer *printer);
  */
 bool printer_is_mid_table(const struct printer *printer);
 
-/*
- * Loads the kernel's symbols now, so that the first stack does not stall the
- * reader.
- */
+/* Loads kernel symbols now, so the first stack does not stall the reader. */
 void printer_prepare(struct printer *printer);
 
 #endif

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 
 #include "output/aggregate/aggregations.h"
-#include "output/aggregate/variables.h"
 #include "output/export/json_lines.h"
 #include "output/export/metrics.h"
 #include "output/printer.h"

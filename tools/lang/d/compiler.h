@@ -20,7 +20,7 @@
 
 /* What an identifier is bound to. */
 struct entity {
-	enum {
+	enum entity_kind {
 		ENTITY_CONSTANT,
 		ENTITY_VARIABLE,
 		ENTITY_TYPE,
@@ -118,8 +118,7 @@ struct compiler {
 	struct code code;
 	struct enabling *checked; /* in the first walk; otherwise NULL */
 	unsigned int depth;
-	unsigned int
-		quiet_errors; /* inside d_compiles(), errors are not reported */
+	unsigned int quiet_errors; /* in d_compiles(), they are not reported */
 	struct map warned; /* by position */
 	struct ir_unit unit;
 	struct program *program;
@@ -153,7 +152,8 @@ struct namespace *d_namespace(struct compiler *c, struct position at);
 struct entity *d_find_entity(struct compiler *c, struct position at,
 			     enum scope scope, const char *name);
 struct entity *d_add_entity(struct compiler *c, struct position at,
-			    enum scope scope, const char *name);
+			    enum scope scope, const char *name,
+			    enum entity_kind kind);
 void d_suggest_names(struct compiler *c, enum scope scope,
 		     struct suggestion *near);
 /* As "self->name". */
@@ -197,6 +197,21 @@ void d_add_thread_probes(struct compiler *c);
 static inline struct ir_builder *d_builder(struct compiler *c)
 {
 	return &c->code.b;
+}
+
+/* A new variable of the IR. The compiler assumes nothing about its value. */
+static inline struct value d_temporary(struct compiler *c,
+				       const struct ctype *type)
+{
+	return d_rvalue(type, ir_new_var(d_builder(c), d_ir_type(type)));
+}
+
+static inline struct value d_compute(struct compiler *c,
+				     const struct ctype *type, unsigned int op,
+				     int64_t n, struct ir_values args)
+{
+	return d_rvalue(type,
+			ir_compute(d_builder(c), d_ir_type(type), op, n, args));
 }
 
 #endif

@@ -31,24 +31,22 @@ static void declare_registers(struct compiler *c)
 	const struct position at = { .source = &library };
 
 	for (const struct arch_constant *row = arch_uregs; row->name; row++)
-		*d_add_entity(c, at, SCOPE_GLOBAL, row->name) =
-			(struct entity){ .kind = ENTITY_CONSTANT,
-					 .number = row->value };
+		d_add_entity(c, at, SCOPE_GLOBAL, row->name, ENTITY_CONSTANT)
+			->number = row->value;
 }
 
 void d_read_library(struct compiler *c)
 {
-	const char *folder =
-		arena_printf(c->arena, "%s/dtrace", c->env->library);
+	const char *top = c->env->library;
 	VEC(const char *) paths = {};
 	struct map names = {};
 	glob_t found = {};
 
 	vec_push(c->arena, &paths,
-		 arena_printf(c->arena, "%s/" FIRST_FILE, folder));
-	glob(arena_printf(c->arena, "%s/*.d", folder), 0, NULL, &found);
-	glob(arena_printf(c->arena, "%s/%s/*.d", c->env->library, arch_family),
-	     GLOB_APPEND, NULL, &found);
+		 arena_printf(c->arena, "%s/dtrace/" FIRST_FILE, top));
+	glob(arena_printf(c->arena, "%s/dtrace/*.d", top), 0, NULL, &found);
+	glob(arena_printf(c->arena, "%s/%s/*.d", top, arch_family), GLOB_APPEND,
+	     NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		if (strcmp(found.gl_pathv[i], paths.items[0]) != 0)
 			vec_push(c->arena, &paths,

@@ -26,34 +26,27 @@ struct aggregation_state {
 };
 
 struct aggregations {
-	struct arena arena;
 	struct aggregation_state *states;
 	size_t count;
 	bool valid; /* each layout describes its array */
 	uint32_t order[ORDER_SETTINGS];
 	uint64_t time; /* of the hit that took the snapshots */
-	VEC(struct aggregation_state *)
-	seen; /* those with a snapshot in that hit */
+	VEC(struct aggregation_state *) seen; /* with a snapshot in that hit */
 	struct text values;
 };
 
-/*
- * Creates the state at its first use. Returns NULL if the program is
- * inconsistent.
- */
+/* Creates the state at its first use. NULL if the program is inconsistent. */
 static struct aggregations *aggregations_of(struct printer *p)
 {
 	const struct program *program = p->program;
 	struct aggregations *all = p->aggregations;
-	struct arena arena = {};
 
 	if (all || !program)
 		return all && all->valid ? all : NULL;
-	p->aggregations = all = arena_new(&arena, struct aggregations);
+	p->aggregations = all = arena_new(&p->arena, struct aggregations);
 	all->count = program->aggregation_count;
-	all->states =
-		arena_array(&arena, struct aggregation_state, all->count + 1);
-	all->arena = arena;
+	all->states = arena_array(&p->arena, struct aggregation_state,
+				  all->count + 1);
 	all->valid = true;
 	memcpy(all->order, program->order, sizeof(all->order));
 	for (size_t i = 0; i < all->count; i++) {
@@ -70,29 +63,27 @@ static void drop_snapshot(struct aggregation_state *state)
 	state->waiting = false;
 }
 
-static void start_snapshot(struct aggregations *all,
-			   struct aggregation_state *state)
+static void start_snapshot(struct printer *p, struct aggregation_state *state)
 {
 	drop_snapshot(state);
 	state->waiting = true;
 	if (!state->listed)
-		vec_push(&all->arena, &all->seen, state);
+		vec_push(&p->arena, &p->aggregations->seen, state);
 	state->listed = true;
 }
 
-static bool take_row(struct aggregations *all, struct aggregation_state *state,
+static bool take_row(struct printer *p, struct aggregation_state *state,
 		     struct row row)
 {
+	struct text *copy = &p->aggregations->values;
+
 	/* The record that started it was dropped. */
 	if (!state->waiting)
-		start_snapshot(all, state);
-	/*
-	 * Copy the row, since a shared ring could change between the check and
-	 * the use.
-	 */
-	all->values.length = 0;
-	text_add(&all->values, row.next, row.left);
-	row.next = all->values.data;
+		start_snapshot(p, state);
+	/* A shared ring could change between the check and the use. */
+	copy->length = 0;
+	text_add(copy, row.next, row.left);
+	row.next = copy->data;
 	return rowset_read(&state->snapshot, &state->shape, &row) && !row.left;
 }
 
@@ -159,22 +150,19 @@ static void normalize(struct printer *p, struct aggregation_state *state,
 static bool apply_request(struct printer *p, struct aggregation_state *state,
 			  enum format_destination request, struct row values)
 {
-	int64_t n;
+	int64_t n = 0;
 
 	if (request == FORMAT_ROW)
-		return take_row(p->aggregations, state, values);
-	if (request == FORMAT_SNAPSHOT) {
-		start_snapshot(p->aggregations, state);
-		return true;
-	}
-	if (request == FORMAT_ZERO) {
-		keep(state, zeroed(p, state));
-		return true;
-	}
-	n = (int64_t)row_number(&values);
+		return take_row(p, state, values);
+	if (request != FORMAT_SNAPSHOT && request != FORMAT_ZERO)
+		n = (int64_t)row_number(&values);
 	if (values.overrun)
 		return false;
-	if (request == FORMAT_NORMALIZE)
+	if (request == FORMAT_SNAPSHOT)
+		start_snapshot(p, state);
+	else if (request == FORMAT_ZERO)
+		keep(state, zeroed(p, state));
+	else if (request == FORMAT_NORMALIZE)
 		normalize(p, state, n);
 	else
 		keep(state, n ? truncated(p, state, n) : (struct rowset){});
@@ -217,13 +205,13 @@ static int set_order(struct aggregations *all, struct row values)
 }
 
 int aggregations_request(struct printer *p, const struct format *request,
-			 struct row values, uint64_t time)
+			 struct row values)
 {
 	struct aggregations *all = aggregations_of(p);
 
 	if (!all)
 		return -EBADMSG;
-	all->time = time;
+	all->time = p->time;
 	if (request->destination == FORMAT_ORDER)
 		return set_order(all, values);
 	if (!request->subject_count)
@@ -316,14 +304,9 @@ int aggregation_print(struct printer *p, struct session *session, size_t index)
 
 void aggregations_free(struct aggregations *all)
 {
-	struct arena arena;
-
 	if (!all)
 		return;
 	for (size_t i = 0; i < all->count; i++)
 		keep(&all->states[i], (struct rowset){});
 	text_free(&all->values);
-	/* It lies in its own arena. */
-	arena = all->arena;
-	arena_free(&arena);
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Draws an aggregation's histogram, with DTrace's layout. */
-#include "output/aggregate/distribution.h"
-
 #include <inttypes.h>
 #include <sys/param.h>
+
+#include "output/aggregate/table.h"
 
 #define BAR_WIDTH 40
 

@@ -21,11 +21,10 @@ const char *piece_name(struct arena *arena, struct map *taken,
 {
 	const char *name = piece->name;
 
-	if (!name)
-		name = piece->kind == PIECE_STACK ?
-			       "stack" :
-			       arena_printf(arena, "%s%zu", stem, number);
-	return unique_name(arena, taken, name);
+	if (!name && piece->kind == PIECE_STACK)
+		name = "stack";
+	return unique_name(arena, taken,
+			   name ?: arena_printf(arena, "%s%zu", stem, number));
 }
 
 void entry_name_keys(struct arena *arena, struct entry *entry)

@@ -20,31 +20,19 @@ enum entry_kind {
 	ENTRY_STATISTIC,
 };
 
-/**
- * struct entry - one row; valid only during the call that receives it
- * @name: of the global, with its '@' if it has one
- * @kind: of its value
- * @pieces: the type of each key, and after them that of an ENTRY_TEXT's value
- * @key_names: all different
- * @key_count: how many
- * @raw: the bytes that @pieces describe
- * @value: of a counter or a gauge
- * @divisor: from normalize(), or 0; it is not applied to the other members
- * @stat: the value of a statistic
- * @stats: which of SONDE_STAT_SUM, _MIN and _MAX it has
- * @bounds: of its buckets
- */
+/* One row. It is valid only during the call that receives it. */
 struct entry {
-	const char *name;
+	const char *name; /* of the global, with its '@' if it has one */
 	enum entry_kind kind;
+	/* The type of each key, and after them that of an ENTRY_TEXT's value. */
 	struct piece pieces[SONDE_MAX_KEYS + 1];
-	const char *key_names[SONDE_MAX_KEYS];
+	const char *key_names[SONDE_MAX_KEYS]; /* all different */
 	size_t key_count;
-	struct row raw;
-	int64_t value;
-	int64_t divisor;
+	struct row raw; /* the bytes that @pieces describe */
+	int64_t value; /* of a counter or a gauge */
+	int64_t divisor; /* from normalize(), or 0; not applied to the others */
 	struct statistic stat;
-	uint32_t stats;
+	uint32_t stats; /* which of SONDE_STAT_SUM, _MIN and _MAX @stat has */
 	struct bucket_bounds bounds;
 };
 
@@ -53,10 +41,7 @@ void entry_name_keys(struct arena *arena, struct entry *entry);
 /* The global's name, without an '@' that a name follows. */
 const char *entry_short_name(const struct entry *entry);
 
-/*
- * Returns @wanted, with a suffix such as "_2" if @taken has it, and adds that
- * to @taken.
- */
+/* Adds @wanted to @taken, with a suffix such as "_2" if it is there already. */
 const char *unique_name(struct arena *arena, struct map *taken,
 			const char *wanted);
 /* The same for a piece. One without a name is "stack", or @stem and @number. */
@@ -69,10 +54,7 @@ struct bucket_bounds bounds_of_piece(struct arena *arena,
 struct bucket_bounds
 bounds_of_aggregation(struct arena *arena,
 		      const struct program_aggregation *histogram);
-/*
- * Sets the buckets of @stat from an array of counts, leaving out the empty
- * ones.
- */
+/* Sets the buckets of @stat from @counts, leaving out the empty ones. */
 void statistic_set_buckets(struct arena *arena, struct statistic *stat,
 			   const __u64 *counts, size_t count);
 

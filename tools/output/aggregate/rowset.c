@@ -4,21 +4,6 @@
 
 #include "output/text/pieces.h"
 
-static bool find_keys(struct row_shape *shape, const struct format *layout)
-{
-	for (size_t i = 0; i < layout->count; i++) {
-		const struct piece *piece = &layout->pieces[i];
-
-		if (piece->kind == PIECE_TEXT || piece->kind == PIECE_TOTAL)
-			continue;
-		if (piece_holds(piece) == HOLDS_OTHER ||
-		    shape->key_count == SONDE_MAX_KEYS)
-			return false;
-		shape->keys[shape->key_count++] = piece;
-	}
-	return true;
-}
-
 bool row_shape_init(struct row_shape *shape, const struct program *program,
 		    const struct program_aggregation *aggregation)
 {
@@ -27,8 +12,16 @@ bool row_shape_init(struct row_shape *shape, const struct program *program,
 	bool histogram = aggregation->function == AGGREGATING_HISTOGRAM;
 
 	*shape = (struct row_shape){ .aggregation = aggregation };
-	if (!find_keys(shape, &aggregation->layout))
-		return false;
+	for (size_t i = 0; i < aggregation->layout.count; i++) {
+		const struct piece *piece = &aggregation->layout.pieces[i];
+
+		if (piece->kind == PIECE_TEXT || piece->kind == PIECE_TOTAL)
+			continue;
+		if (piece_holds(piece) == HOLDS_OTHER ||
+		    shape->key_count == SONDE_MAX_KEYS)
+			return false;
+		shape->keys[shape->key_count++] = piece;
+	}
 	if (aggregation->array == PROGRAM_NO_ARRAY)
 		return true;
 	shape->desc = &descs[aggregation->array];
@@ -56,16 +49,28 @@ bool rowset_read(struct rowset *rowset, const struct row_shape *shape,
 		 struct row *row)
 {
 	struct row raw = *row;
+	struct statistic *stat;
 
 	for (size_t i = 0; i < shape->key_count; i++)
 		piece_skip(shape->keys[i], row);
 	if (row->overrun || !shape->desc)
 		return false;
 	raw.left -= row->left;
-	return statistic_read_aggregated(
-		&rowset->arena,
-		&find_row(rowset, raw.next, raw.left, raw)->stat,
-		shape->aggregation, shape->desc, row);
+	stat = &find_row(rowset, raw.next, raw.left, raw)->stat;
+	if (shape->aggregation->function == AGGREGATING_HISTOGRAM) {
+		uint64_t bucket = row_number(row);
+
+		/* Each bucket of a histogram is a row of its own. */
+		if (bucket >= shape->aggregation->buckets)
+			return false;
+		*statistic_bucket(&rowset->arena, stat, bucket) =
+			row_number(row);
+	} else if (shape->desc->value.kind == SONDE_STAT) {
+		statistic_read(stat, shape->desc, row);
+	} else {
+		stat->sum = row_number(row);
+	}
+	return !row->overrun;
 }
 
 static bool is_number(const struct piece *key)
@@ -73,10 +78,7 @@ static bool is_number(const struct piece *key)
 	return key->kind == PIECE_INT || key->kind == PIECE_DATE;
 }
 
-/*
- * Builds a row's identity: each key as a 64-bit number, or as its text and a
- * NUL.
- */
+/* A row's identity is each key as a 64-bit number, or as its text and a NUL. */
 static void identify(struct text *identity, const struct row_shape *shape,
 		     struct resolver *resolver, struct row raw)
 {

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Joins aggregations by their keys, and sorts the resulting lines. */
-#include "output/aggregate/sorting.h"
-
 #include <stdlib.h>
-#include <string.h>
+
+#include "output/aggregate/table.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -14,7 +13,7 @@ struct sorting {
 };
 
 /* The index to compare @nth: it starts at @first, and wraps around. */
-static size_t rotated_index(size_t nth, size_t first, size_t count)
+static size_t rotated(size_t nth, size_t first, size_t count)
 {
 	return first < count ? (first + nth) % count : nth;
 }
@@ -29,49 +28,28 @@ static int compare_key(const struct piece *piece, const struct row_key *a,
 	return COMPARE(a->number, b->number);
 }
 
-static int compare_keys(const struct sorting *s, const struct rowset_row *a,
-			const struct rowset_row *b)
-{
-	size_t count = s->shape->key_count;
-	int result = 0;
-
-	for (size_t n = 0; n < count && !result; n++) {
-		size_t i =
-			rotated_index(n, s->order[ORDER_KEY_POSITION], count);
-
-		result = compare_key(s->shape->keys[i], &a->keys[i],
-				     &b->keys[i]);
-	}
-	return result;
-}
-
-static int compare_values(const struct sorting *s, const struct table_cell *a,
-			  const struct table_cell *b)
-{
-	int result = 0;
-
-	for (size_t n = 0; n < s->columns && !result; n++) {
-		size_t i = rotated_index(n, s->order[ORDER_SUBJECT_POSITION],
-					 s->columns);
-
-		result = COMPARE(a[i].value, b[i].value);
-	}
-	return result;
-}
-
 static int compare_lines(const void *left, const void *right, void *context)
 {
 	const struct sorting *s = context;
-	bool reversed = s->order[ORDER_REVERSED];
-	const struct table_line *a =
-		*(struct table_line *const *)(reversed ? right : left);
-	const struct table_line *b =
-		*(struct table_line *const *)(reversed ? left : right);
+	const struct table_line *a = *(struct table_line *const *)left;
+	const struct table_line *b = *(struct table_line *const *)right;
+	size_t columns = s->order[ORDER_BY_KEY] ? 0 : s->columns;
+	size_t keys = s->shape->key_count;
 	int result = 0;
 
-	if (!s->order[ORDER_BY_KEY])
-		result = compare_values(s, a->cells, b->cells);
-	return result ?: compare_keys(s, a->row, b->row);
+	for (size_t n = 0; n < columns && !result; n++) {
+		size_t i =
+			rotated(n, s->order[ORDER_SUBJECT_POSITION], columns);
+
+		result = COMPARE(a->cells[i].value, b->cells[i].value);
+	}
+	for (size_t n = 0; n < keys && !result; n++) {
+		size_t i = rotated(n, s->order[ORDER_KEY_POSITION], keys);
+
+		result = compare_key(s->shape->keys[i], &a->row->keys[i],
+				     &b->row->keys[i]);
+	}
+	return s->order[ORDER_REVERSED] ? -result : result;
 }
 
 static struct table_line *find_line(struct arena *arena,

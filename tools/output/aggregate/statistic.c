@@ -6,9 +6,8 @@
 
 typedef unsigned __int128 u128;
 
-/* Adds the bucket if it is new. */
-static int64_t *count_of(struct arena *arena, struct statistic *stat,
-			 uint32_t number)
+int64_t *statistic_bucket(struct arena *arena, struct statistic *stat,
+			  uint32_t number)
 {
 	size_t count = stat->buckets.count, low = 0, high = count;
 	struct bucket *bucket;
@@ -53,26 +52,6 @@ const __u64 *statistic_read(struct statistic *stat,
 	return counts;
 }
 
-bool statistic_read_aggregated(struct arena *arena, struct statistic *stat,
-			       const struct program_aggregation *aggregation,
-			       const struct sonde_array_desc *desc,
-			       struct row *row)
-{
-	uint64_t number;
-
-	if (aggregation->function == AGGREGATING_HISTOGRAM) {
-		number = row_number(row);
-		if (number >= aggregation->buckets)
-			return false;
-		*count_of(arena, stat, number) = (int64_t)row_number(row);
-	} else if (desc->value.kind == SONDE_STAT) {
-		statistic_read(stat, desc, row);
-	} else {
-		stat->sum = row_number(row);
-	}
-	return !row->overrun;
-}
-
 void statistic_add(struct arena *arena, struct statistic *stat,
 		   const struct statistic *more)
 {
@@ -84,7 +63,7 @@ void statistic_add(struct arena *arena, struct statistic *stat,
 	stat->sum += more->sum;
 	stat->squares += more->squares;
 	vec_for_each(bucket, &more->buckets) {
-		int64_t *count = count_of(arena, stat, bucket->number);
+		int64_t *count = statistic_bucket(arena, stat, bucket->number);
 
 		*count = (int64_t)((uint64_t)*count + (uint64_t)bucket->count);
 	}
@@ -100,10 +79,7 @@ static uint64_t square_root(u128 square)
 	return root;
 }
 
-/*
- * Divides last: with a truncated mean, 1000 and 1001 would have a deviation of
- * 31.
- */
+/* Divides last: a truncated mean would give 1000 and 1001 a deviation of 31. */
 static int64_t deviation(const struct statistic *stat)
 {
 	u128 sum = magnitude((int64_t)stat->sum), count = stat->count;

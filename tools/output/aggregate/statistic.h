@@ -28,15 +28,9 @@ struct statistic {
 const __u64 *statistic_read(struct statistic *stat,
 			    const struct sonde_array_desc *desc,
 			    struct row *row);
-/*
- * Reads the value of an aggregation's row. That replaces the whole statistic,
- * or for a histogram the one bucket that the row stands for. Returns false if
- * it is malformed.
- */
-bool statistic_read_aggregated(struct arena *arena, struct statistic *stat,
-			       const struct program_aggregation *aggregation,
-			       const struct sonde_array_desc *desc,
-			       struct row *row);
+/* The count of a bucket, which is added if it is new. */
+int64_t *statistic_bucket(struct arena *arena, struct statistic *stat,
+			  uint32_t number);
 void statistic_add(struct arena *arena, struct statistic *stat,
 		   const struct statistic *more);
 

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 
-#include "output/aggregate/distribution.h"
 #include "output/aggregate/entry.h"
 #include "output/text/pieces.h"
 
@@ -106,8 +105,7 @@ static void print_line(struct printer *p, const struct piece *pieces,
 		if (p->pending.length >= MAX_LINE_BYTES)
 			printer_flush(p);
 	}
-	if (p->pending.length >= PRINTER_BATCH_BYTES)
-		printer_flush(p);
+	printer_flush_if_full(p);
 }
 
 static struct entry entry_of(struct arena *arena,

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads a global from the module, and prints or exports it. */
-#include "output/aggregate/variables.h"
-
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "output/aggregate/aggregations.h"
 #include "output/aggregate/entry.h"
-#include "output/text/histogram.h"
+#include "output/text/pieces.h"
 #include "output/text/stack.h"
-#include "session/rows.h"
 
 struct kept_row {
 	struct row values;
@@ -17,20 +16,27 @@ struct kept_row {
 
 struct table {
 	struct arena arena;
-	const struct program_variable *variable;
+	struct entry entry; /* the types, and the row that was read last */
+	const __u64 *counts; /* of that row's buckets */
 	const struct sonde_array_desc *desc;
 	VEC(struct kept_row) rows;
 };
 
-/* Returns the value if it is a number. */
-static int64_t skip_column(struct program_column column, struct row *row)
+/* Moves past a row. Returns its value if that is a number, or else its count. */
+static int64_t read_row(struct table *t, struct row *row)
 {
-	if (column.kind == PIECE_STRING)
-		row_string(row);
-	else if (column.kind == PIECE_STACK)
-		row_stack(row);
-	else
+	struct entry *entry = &t->entry;
+	const struct piece *value = &entry->pieces[entry->key_count];
+
+	for (size_t i = 0; i < entry->key_count; i++)
+		piece_skip(&entry->pieces[i], row);
+	if (entry->kind == ENTRY_STATISTIC) {
+		t->counts = statistic_read(&entry->stat, t->desc, row);
+		return (int64_t)entry->stat.count;
+	}
+	if (piece_holds(value) == HOLDS_WORD)
 		return (int64_t)row_number(row);
+	piece_skip(value, row);
 	return 0;
 }
 
@@ -38,17 +44,9 @@ static void keep_row(void *context, struct row *row)
 {
 	struct table *t = context;
 	const char *start = row->next;
-	struct kept_row kept = { .order = t->rows.count };
-	struct statistic value;
+	struct kept_row kept = { .sort_value = read_row(t, row),
+				 .order = t->rows.count };
 
-	for (uint32_t i = 0; i < t->desc->columns; i++)
-		skip_column(t->variable->keys[i], row);
-	if (t->desc->value.kind == SONDE_STAT) {
-		statistic_read(&value, t->desc, row);
-		kept.sort_value = (int64_t)value.count;
-	} else {
-		kept.sort_value = skip_column(t->variable->value, row);
-	}
 	if (row->overrun)
 		return;
 	kept.values.left = row->next - start;
@@ -72,33 +70,29 @@ static void print_number(struct text *text, const char *label, int64_t number)
 }
 
 /* A process chooses its own name, so strings are escaped for the terminal. */
-static void print_quoted(struct text *text, const char *string)
-{
-	text_puts(text, "\"");
-	text_escaped(text, string, strlen(string));
-	text_puts(text, "\"");
-}
-
-static void print_column(struct printer *p, struct program_column column,
+static void print_column(struct printer *p, const struct piece *column,
 			 struct row *row)
 {
+	bool quoted = column->kind != PIECE_INT && column->kind != PIECE_STACK;
+	struct text *text = &p->pending;
 	struct frame frame;
+	const char *string;
 
-	if (column.kind == PIECE_STRING) {
-		print_quoted(&p->pending, row_string(row));
-	} else if (column.kind == PIECE_STACK) {
-		text_puts(&p->pending, "\n");
-		stack_print(&p->pending, &p->resolver, row_stack(row),
-			    STACK_FULL);
-	} else if (column.kind == PIECE_USER_SYMBOL) {
+	text_fill(text, '"', quoted);
+	if (column->kind == PIECE_STRING) {
+		string = row_string(row);
+		text_escaped(text, string, strlen(string));
+	} else if (column->kind == PIECE_STACK) {
+		text_puts(text, "\n");
+		stack_print(text, &p->resolver, row_stack(row), STACK_FULL);
+	} else if (column->kind == PIECE_USER_SYMBOL) {
 		frame = resolve_user_frame(&p->resolver, row_number(row),
 					   false);
-		text_puts(&p->pending, "\"");
-		symbol_print(&p->pending, &frame, column.style);
-		text_puts(&p->pending, "\"");
+		symbol_print(text, &frame, column->style);
 	} else {
-		print_number(&p->pending, "", (int64_t)row_number(row));
+		text_signed(text, (int64_t)row_number(row));
 	}
+	text_fill(text, '"', quoted);
 }
 
 static struct piece chart_of(const struct sonde_array_desc *desc)
@@ -140,21 +134,20 @@ static void print_row(struct printer *p, const struct table *t, struct row row)
 	const struct sonde_array_desc *desc = t->desc;
 	struct text *text = &p->pending;
 
-	text_puts(text, t->variable->name);
+	text_puts(text, t->entry.name);
 	for (uint32_t i = 0; i < desc->columns; i++) {
 		text_puts(text, i ? "," : "[");
-		print_column(p, t->variable->keys[i], &row);
+		print_column(p, &t->entry.pieces[i], &row);
 	}
 	text_fill(text, ']', desc->columns != 0);
 	if (desc->value.kind == SONDE_STAT) {
 		print_statistic(text, desc, &row);
 	} else {
 		text_puts(text, "=");
-		print_column(p, t->variable->value, &row);
+		print_column(p, &t->entry.pieces[desc->columns], &row);
 		text_fill(text, '\n', text->data[text->length - 1] != '\n');
 	}
-	if (text->length >= PRINTER_BATCH_BYTES)
-		printer_flush(p);
+	printer_flush_if_full(p);
 }
 
 static struct piece piece_of(struct program_column column)
@@ -165,97 +158,76 @@ static struct piece piece_of(struct program_column column)
 			       .name = column.name };
 }
 
-static struct entry entry_of(const struct program_variable *variable)
+static void describe_rows(struct table *t,
+			  const struct program_variable *variable)
 {
-	return (struct entry){ .name = variable->name,
-			       .kind = variable->counter ? ENTRY_COUNTER :
-							   ENTRY_GAUGE };
-}
-
-static void take_value(struct table *t, struct entry *entry, struct row row)
-{
-	const __u64 *counts;
-
-	entry->raw = row;
-	for (size_t i = 0; i < entry->key_count; i++)
-		skip_column(t->variable->keys[i], &row);
-	if (entry->kind != ENTRY_STATISTIC) {
-		entry->value = skip_column(t->variable->value, &row);
-		return;
-	}
-	counts = statistic_read(&entry->stat, t->desc, &row);
-	statistic_set_buckets(&t->arena, &entry->stat, counts,
-			      row.overrun ? 0 : t->desc->buckets);
-}
-
-static void export_rows(struct printer *p, struct table *t)
-{
-	struct entry entry = entry_of(t->variable);
+	struct entry *entry = &t->entry;
 	struct piece chart = chart_of(t->desc);
 
-	for (; entry.key_count < t->desc->columns; entry.key_count++)
-		entry.pieces[entry.key_count] =
-			piece_of(t->variable->keys[entry.key_count]);
-	entry.pieces[entry.key_count] = piece_of(t->variable->value);
-	entry_name_keys(&t->arena, &entry);
+	entry->key_count = t->desc->columns;
+	for (size_t i = 0; i < entry->key_count; i++)
+		entry->pieces[i] = piece_of(variable->keys[i]);
+	entry->pieces[entry->key_count] = piece_of(variable->value);
+	entry_name_keys(&t->arena, entry);
 	if (t->desc->value.kind == SONDE_STAT) {
-		entry.kind = ENTRY_STATISTIC;
-		entry.stats = t->desc->stats;
-		entry.bounds = bounds_of_piece(&t->arena, &chart);
-	} else if (t->variable->value.kind != PIECE_INT) {
-		entry.kind = ENTRY_TEXT;
+		entry->kind = ENTRY_STATISTIC;
+		entry->stats = t->desc->stats;
+		entry->bounds = bounds_of_piece(&t->arena, &chart);
+	} else if (variable->value.kind != PIECE_INT) {
+		entry->kind = ENTRY_TEXT;
 	}
-	vec_for_each(row, &t->rows) {
-		take_value(t, &entry, row->values);
-		p->export_entry(p, &entry);
-	}
+}
+
+static void export_row(struct printer *p, struct table *t, struct row row)
+{
+	t->entry.raw = row;
+	t->entry.value = read_row(t, &row);
+	if (t->entry.kind == ENTRY_STATISTIC)
+		statistic_set_buckets(&t->arena, &t->entry.stat, t->counts,
+				      row.overrun ? 0 : t->desc->buckets);
+	p->export_entry(p, &t->entry);
 }
 
 static int print_plain(struct printer *p, struct session *session,
-		       const struct program_variable *variable)
+		       uint32_t index, struct entry *entry)
 {
-	struct entry entry = entry_of(variable);
-	int error = session_global(session, variable->index, &entry.value);
+	int error = session_global(session, index, &entry->value);
 
-	if (error)
-		return error;
-	if (p->export_entry) {
-		p->export_entry(p, &entry);
-		return 0;
-	}
-	text_puts(&p->pending, variable->name);
-	print_number(&p->pending, "=", entry.value);
-	text_puts(&p->pending, "\n");
-	return 0;
+	if (!error && p->export_entry)
+		p->export_entry(p, entry);
+	else if (!error)
+		text_printf(&p->pending, "%s=%" PRId64 "\n", entry->name,
+			    entry->value);
+	return error;
 }
 
-int variable_print(struct printer *printer, struct session *session,
+int variable_print(struct printer *p, struct session *session,
 		   const struct program_variable *variable)
 {
 	const struct sonde_array_desc *descs =
 		program_table(session->program, SONDE_TABLE_ARRAYS);
-	struct table t = { .variable = variable };
+	struct table t = { .entry.name = variable->name };
 	int error;
 
+	t.entry.kind = variable->counter ? ENTRY_COUNTER : ENTRY_GAUGE;
 	if (variable->plain)
-		return print_plain(printer, session, variable);
+		return print_plain(p, session, variable->index, &t.entry);
 	t.desc = &descs[variable->index];
+	describe_rows(&t, variable);
 	error = session_array(session, variable->index, keep_row, &t);
-	/*
-	 * A scalar that was never set has no row. An empty row reads as 0 or
-	 * "".
-	 */
+	/* A scalar that was never set has no row. An empty one reads as 0 or "". */
 	if (!t.rows.count && !t.desc->columns)
 		vec_push(&t.arena, &t.rows,
 			 (struct kept_row){ .values.next = "" });
 	if (!error && t.rows.count) {
 		qsort(t.rows.items, t.rows.count, sizeof(*t.rows.items),
 		      largest_first);
-		if (printer->export_entry)
-			export_rows(printer, &t);
-		else
-			vec_for_each(row, &t.rows)
-				print_row(printer, &t, row->values);
+		vec_for_each(row, &t.rows) {
+			if (p->export_entry)
+				export_row(p, &t, row->values);
+			else
+				print_row(p, &t, row->values);
+		}
 	}
 	arena_free(&t.arena);
 	return error;

@@ -5,16 +5,12 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "output/aggregate/entry.h"
-#include "output/text/conversion.h"
 #include "output/text/pieces.h"
 #include "output/text/stack.h"
 
 void json_lines_begin(struct printer *p, const char *type, uint64_t time)
 {
-	/*
-	 * The offset is read each time, since the wall clock can be set during
-	 * a session.
-	 */
+	/* Read the offset each time, since the wall clock can be set. */
 	uint64_t age = time ? clock_ns(CLOCK_MONOTONIC) - time : 0;
 
 	json_begin(&p->pending, type);
@@ -58,10 +54,7 @@ static void add_stack(struct printer *p, const char *name,
 	json_close(text, ']');
 }
 
-/*
- * Hex values are strings, since many readers hold numbers in doubles, which
- * would round an address.
- */
+/* Hex values are strings, since a reader that uses doubles would round them. */
 static void add_word(struct text *text, const char *name,
 		     const struct piece *piece, uint64_t word)
 {
@@ -91,9 +84,7 @@ static void add_value(struct printer *p, const char *name,
 {
 	struct text *text = &p->pending, unformatted = {};
 
-	for (int stars = (piece->width == PIECE_STAR) +
-			 (piece->precision == PIECE_STAR);
-	     stars; stars--)
+	for (unsigned int i = 0; i < piece_stars(piece); i++)
 		row_number(values);
 	if (piece->kind == PIECE_STACK) {
 		add_stack(p, name, row_stack(values));
@@ -164,14 +155,7 @@ static void add_entry(struct printer *p, const struct entry *entry)
 	if (entry->divisor > 1)
 		json_signed(text, "divisor", entry->divisor);
 	json_end(text);
-	if (text->length >= PRINTER_BATCH_BYTES)
-		printer_flush(p);
-}
-
-static bool has_value(const struct piece *piece)
-{
-	return piece->kind == PIECE_TEXT ? piece->name != NULL :
-					   piece_holds(piece) != HOLDS_OTHER;
+	printer_flush_if_full(p);
 }
 
 /* Returns a JSON name for each piece, or NULL for a piece that has no value. */
@@ -189,9 +173,10 @@ static const char **field_names(struct printer *p, const struct format *format)
 		arena_array(&p->arena, const char *, format->count + 1);
 	for (size_t i = 0; i < format->count; i++) {
 		const struct piece *piece = &format->pieces[i];
+		bool is_constant = piece->kind == PIECE_TEXT && piece->name;
 		bool key = number < format->key_count;
 
-		if (has_value(piece))
+		if (is_constant || piece_holds(piece) != HOLDS_OTHER)
 			names[i] = piece_name(&p->arena, key ? &keys : &fields,
 					      piece, key ? "key" : "value",
 					      ++number);
@@ -202,22 +187,18 @@ static const char **field_names(struct printer *p, const struct format *format)
 static void add_heading(struct printer *p, const struct piece *piece,
 			struct row *values)
 {
+	uint64_t cpu = row_number(values);
+	uint64_t id = row_number(values);
 	size_t length;
-	const char *probe;
+	const char *probe = row_counted_string(values, &length);
 
-	json_unsigned(&p->pending, "cpu", row_number(values));
+	json_unsigned(&p->pending, "cpu", cpu);
 	if (piece->kind == PIECE_HEADING)
-		json_unsigned(&p->pending, "id", row_number(values));
-	else
-		row_number(values);
-	probe = row_counted_string(values, &length);
+		json_unsigned(&p->pending, "id", id);
 	json_bytes(&p->pending, "probe", probe, length);
 }
 
-/*
- * The caller has opened an object. For a global's row, only the keys go into
- * it.
- */
+/* The caller has opened an object. Of a global's row, it takes only the keys. */
 static void add_fields(struct printer *p, const struct format *format,
 		       struct row values)
 {

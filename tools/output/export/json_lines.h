@@ -4,14 +4,10 @@
 #define SONDE_OUTPUT_EXPORT_JSON_LINES_H
 
 #include "output/text/printer_state.h"
-#include "session/rows.h"
 
 /* From now on, records and rows come out as JSON. */
 void json_lines_start(struct printer *printer);
-/*
- * Starts an object with a record's @time, or with the present time if that is
- * 0.
- */
+/* Starts an object with a record's @time, or the present time if that is 0. */
 void json_lines_begin(struct printer *printer, const char *type, uint64_t time);
 
 /* For the printer. Returns false if the values do not fit the format. */

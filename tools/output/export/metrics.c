@@ -178,25 +178,24 @@ static void add_labels(struct text *labels, struct resolver *resolver,
 static bool make_series_unique(struct metrics *m, const struct entry *entry,
 			       struct text *labels, size_t key_bytes)
 {
+	const char *raw = entry->raw.next ?: "";
 	size_t length = labels->length;
-	struct row *first;
 
 	for (int twin = 2;; twin++) {
 		const char *series =
 			arena_printf(&m->arena, "%s %.*s", entry->name,
 				     (int)labels->length, labels->data);
+		struct row *first = map_get(&m->series, series);
 
-		first = map_get(&m->series, series);
 		if (!first) {
 			first = arena_new(&m->arena, struct row);
-			first->next = arena_copy(
-				&m->arena, entry->raw.next ?: "", key_bytes);
+			first->next = arena_copy(&m->arena, raw, key_bytes);
 			first->left = key_bytes;
 			map_put(&m->arena, &m->series, series, first);
 			return true;
 		}
 		if (first->left == key_bytes &&
-		    !memcmp(first->next, entry->raw.next ?: "", key_bytes))
+		    !memcmp(first->next, raw, key_bytes))
 			return false;
 		labels->length = length;
 		text_printf(labels, "%stwin=\"%d\"", length ? "," : "", twin);
@@ -273,22 +272,17 @@ static void add_statistic(struct metrics *m, const struct entry *entry,
 static void add_value(struct metrics *m, const struct entry *entry,
 		      struct text *labels)
 {
-	switch (entry->kind) {
-	case ENTRY_COUNTER:
+	if (entry->kind == ENTRY_COUNTER)
 		add_sample(family_of(m, entry, "_total", "counter"), "", labels,
 			   entry->value);
-		break;
-	case ENTRY_GAUGE:
+	else if (entry->kind == ENTRY_GAUGE)
 		add_sample(family_of(m, entry, "", "gauge"), "", labels,
 			   entry->value);
-		break;
-	case ENTRY_TEXT:
+	else if (entry->kind == ENTRY_TEXT)
 		add_sample(family_of(m, entry, "_info", "gauge"), "", labels,
 			   1);
-		break;
-	case ENTRY_STATISTIC:
+	else
 		add_statistic(m, entry, labels);
-	}
 }
 
 static void add_entry(struct printer *p, const struct entry *entry)

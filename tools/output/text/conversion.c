@@ -30,16 +30,13 @@ static void add_character(struct text *text, unsigned char c, bool escape)
 {
 	char octal[] = { '\\', (char)('0' + (c >> 6)),
 			 (char)('0' + (c >> 3 & 7)), (char)('0' + (c & 7)) };
-	char named[] = { '\\', 0 };
 
-	if (!escape || (c >= ' ' && c <= '~')) {
+	if (!escape || (c >= ' ' && c <= '~'))
 		text_add(text, &c, 1);
-	} else if (c >= '\a' && c <= '\r') {
-		named[1] = "abtnvfr"[c - '\a'];
-		text_add(text, named, sizeof(named));
-	} else {
+	else if (c >= '\a' && c <= '\r')
+		text_add(text, (char[]){ '\\', "abtnvfr"[c - '\a'] }, 2);
+	else
 		text_add(text, octal, sizeof(octal));
-	}
 }
 
 void text_escaped(struct text *text, const char *string, size_t length)
@@ -146,8 +143,6 @@ void text_integer(struct text *text, const struct conversion *how,
 
 void text_hex(struct text *text, uint64_t value)
 {
-	add_number(text,
-		   &(struct conversion){ .letter = 'x',
-					 .flags = SONDE_FORMAT_ALT },
+	add_number(text, &(struct conversion){ 'x', SONDE_FORMAT_ALT, 0, 0 },
 		   value);
 }

@@ -7,8 +7,6 @@
  * into room that is reserved once for the record. Any other piece is a step
  * that calls pieces.c.
  */
-#include "output/text/fast_format.h"
-
 #include "output/text/pieces.h"
 
 #define TAIL_BYTES 16
@@ -88,10 +86,7 @@ static char *put_decimal(char *out, int64_t value)
 	return end;
 }
 
-/*
- * Copies 8 bytes. Returns 0 if they have no NUL; else the lowest set bit marks
- * the first.
- */
+/* Copies 8 bytes. Returns 0, or bits whose lowest marks the first NUL. */
 static uint64_t put_word(char *out, const char *from)
 {
 	const uint64_t ones = UINT64_MAX / UINT8_MAX;

@@ -1,18 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints probe headings, flow indentation, hex dumps and dates. */
-#include "output/text/headings.h"
-
 #include <inttypes.h>
 #include <sys/param.h>
 #include <time.h>
 
+#include "output/text/pieces.h"
+
 #define FLOW_STEP 2
 #define DUMP_BYTES 16
 
-static const struct conversion cpu_column = { .letter = 'd', .width = 3 };
+static void print_column(struct text *text, uint64_t number, unsigned int width)
+{
+	text_integer(text, &(struct conversion){ 'd', 0, width, 0 }, number);
+	text_puts(text, " ");
+}
 
-bool heading_print(struct text *text, struct headings *headings,
-		   struct row *values)
+bool heading_print(struct text *text, struct printer *p, struct row *values)
 {
 	uint64_t cpu = row_number(values);
 	uint64_t id = row_number(values);
@@ -21,15 +24,12 @@ bool heading_print(struct text *text, struct headings *headings,
 
 	if (values->overrun)
 		return false;
-	if (!headings->titled)
+	if (!p->titled)
 		text_printf(text, "%3s %6s %32s\n", "CPU", "ID",
 			    "FUNCTION:NAME");
-	headings->titled = true;
-	text_integer(text, &cpu_column, cpu);
-	text_puts(text, " ");
-	text_integer(text, &(struct conversion){ .letter = 'd', .width = 6 },
-		     id);
-	text_puts(text, " ");
+	p->titled = true;
+	print_column(text, cpu, 3);
+	print_column(text, id, 6);
 	start = text->length;
 	text_add(text, name, length);
 	text_fit(text, start, &(struct conversion){ .width = 32 });
@@ -37,8 +37,7 @@ bool heading_print(struct text *text, struct headings *headings,
 	return true;
 }
 
-bool flow_print(struct text *text, struct headings *headings,
-		struct row *values)
+bool flow_print(struct text *text, struct printer *p, struct row *values)
 {
 	static const char *const arrows[] = {
 		[FLOW_NONE] = "| ",
@@ -56,22 +55,21 @@ bool flow_print(struct text *text, struct headings *headings,
 
 	if (values->overrun || flow >= ARRAY_SIZE(arrows))
 		return false;
-	if (!headings->titled)
+	if (!p->titled)
 		text_printf(text, "%3s %-41s\n", "CPU", "FUNCTION");
-	headings->titled = true;
+	p->titled = true;
 	if (flow == FLOW_RETURN || flow == FLOW_SYSCALL_RETURN)
-		headings->indent -= MIN(headings->indent, FLOW_STEP);
-	text_integer(text, &cpu_column, cpu);
-	text_puts(text, " ");
+		p->flow_indent -= MIN(p->flow_indent, FLOW_STEP);
+	print_column(text, cpu, 3);
 	start = text->length;
-	text_fill(text, ' ', headings->indent);
+	text_fill(text, ' ', p->flow_indent);
 	text_puts(text, arrows[flow]);
 	text_add(text, name, length);
 	text_fit(text, start, &column);
 	text_puts(text, " ");
 	if (flow == FLOW_ENTRY || flow == FLOW_SYSCALL_ENTRY)
-		headings->indent =
-			MIN(headings->indent + FLOW_STEP, SONDE_MAX_STRING);
+		p->flow_indent =
+			MIN(p->flow_indent + FLOW_STEP, SONDE_MAX_STRING);
 	return true;
 }
 

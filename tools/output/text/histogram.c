@@ -10,13 +10,10 @@
  *	    8 |                                                    0
  *	      ~
  */
-#include "output/text/histogram.h"
-
 #include <inttypes.h>
-#include <stdio.h>
 #include <sys/param.h>
 
-#include "uapi/program.h"
+#include "output/text/pieces.h"
 
 #define BAR_WIDTH 50
 /* Empty buckets are shown this far from one that is not. */
@@ -29,11 +26,11 @@ struct chart {
 	const __u64 *counts;
 	unsigned int first, last;
 	uint64_t scale; /* samples to an '@' */
-	unsigned int label_width, count_width;
+	int label_width, count_width;
 };
 
-static unsigned int label(const struct piece *piece, unsigned int bucket,
-			  char room[LABEL_SIZE])
+static int label(const struct piece *piece, unsigned int bucket,
+		 char room[LABEL_SIZE])
 {
 	const char *mark = "";
 	uint64_t value = 0;
@@ -52,10 +49,7 @@ static unsigned int label(const struct piece *piece, unsigned int bucket,
 	return snprintf(room, LABEL_SIZE, "%s%" PRId64, mark, (int64_t)value);
 }
 
-/*
- * The margins do not extend into negative values, or an empty out-of-range
- * bucket.
- */
+/* Margins do not extend to negative values, or an empty out-of-range bucket. */
 static void choose_range(struct chart *chart)
 {
 	unsigned int lowest = 0, highest = chart->piece->buckets - 1;
@@ -85,37 +79,23 @@ static bool is_shown(const struct chart *chart, unsigned int bucket)
 	return false;
 }
 
-static void print_label(struct text *text, const struct chart *chart,
-			const char *name)
-{
-	size_t start = text->length;
-
-	text_puts(text, name);
-	text_fit(text, start,
-		 &(struct conversion){ .width = chart->label_width });
-	text_puts(text, " |");
-}
-
 static void print_row(struct text *text, const struct chart *chart,
 		      unsigned int bucket)
 {
-	struct conversion count = { .letter = 'u',
-				    .width = chart->count_width };
 	size_t bar = chart->counts[bucket] / chart->scale;
 	char name[LABEL_SIZE];
 
 	label(chart->piece, bucket, name);
-	print_label(text, chart, name);
+	text_printf(text, "%*s |", chart->label_width, name);
 	text_fill(text, '@', bar);
 	text_fill(text, ' ', BAR_WIDTH - bar + 1);
-	text_integer(text, &count, chart->counts[bucket]);
-	text_puts(text, "\n");
+	text_printf(text, "%*llu\n", chart->count_width, chart->counts[bucket]);
 }
 
 static void measure(struct chart *chart, uint64_t largest)
 {
 	char room[LABEL_SIZE];
-	unsigned int first, last;
+	int first, last;
 
 	choose_range(chart);
 	first = label(chart->piece, chart->first, room);
@@ -138,18 +118,16 @@ void histogram_print(struct text *text, const struct piece *piece,
 		largest = MAX(largest, counts[i]);
 	if (largest)
 		measure(&chart, largest);
-	print_label(text, &chart, "value");
+	text_printf(text, "%*s |", chart.label_width, "value");
 	text_fill(text, '-', BAR_WIDTH);
 	text_puts(text, " count\n");
 	for (unsigned int i = chart.first; largest && i <= chart.last; i++) {
 		bool shown = is_shown(&chart, i);
 
-		if (shown) {
+		if (shown)
 			print_row(text, &chart, i);
-		} else if (!eliding) {
-			text_fill(text, ' ', chart.label_width + 1);
-			text_puts(text, "~\n");
-		}
+		else if (!eliding)
+			text_printf(text, "%*s ~\n", chart.label_width, "");
 		eliding = !shown;
 	}
 	text_puts(text, "\n");

@@ -7,16 +7,12 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-/*
- * No series gets this far, and a longer number is probably a date in another
- * file's name.
- */
+/* No series gets this far. A longer number in a name is probably a date. */
 #define MAX_DIGITS 7
 
 static const char *name_now(struct outfile *file)

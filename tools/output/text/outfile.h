@@ -27,10 +27,7 @@ struct outfile {
  * earlier run left.
  */
 int outfile_next(struct outfile *file);
-/*
- * Instead of outfile_next(): opens the file of exactly that name, for
- * appending.
- */
+/* Instead of outfile_next(): appends to the file of exactly that name. */
 int outfile_append(struct outfile *file);
 /* Moves to the next file unless @bytes more will fit in this one. */
 int outfile_reserve(struct outfile *file, size_t bytes);

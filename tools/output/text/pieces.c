@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "base/printable.h"
-#include "output/text/histogram.h"
 #include "output/text/stack.h"
 
 enum piece_value_kind piece_holds(const struct piece *piece)
@@ -64,24 +63,10 @@ static struct conversion take_conversion(const struct piece *piece,
 	return how;
 }
 
-static void print_word(struct text *text, struct resolver *resolver,
-		       const struct piece *piece, uint64_t word)
-{
-	struct frame frame;
-
-	if (piece->kind == PIECE_DATE) {
-		date_print(text, word, piece->conversion);
-		return;
-	}
-	frame = piece->kind == PIECE_USER_SYMBOL ?
-			resolve_user_frame(resolver, word, false) :
-			resolve_kernel_address(resolver, word, false);
-	symbol_print(text, &frame, piece->style);
-}
-
 static void print_text(struct text *text, struct resolver *resolver,
 		       const struct piece *piece, struct row *values)
 {
+	struct frame frame;
 	const char *string;
 	size_t length;
 
@@ -95,13 +80,20 @@ static void print_text(struct text *text, struct resolver *resolver,
 			text_add(text, string, length);
 	} else if (piece->kind == PIECE_STACK) {
 		stack_print(text, resolver, row_stack(values), piece->style);
+	} else if (piece->kind == PIECE_DATE) {
+		date_print(text, row_number(values), piece->conversion);
+	} else if (piece->kind == PIECE_USER_SYMBOL) {
+		frame = resolve_user_frame(resolver, row_number(values), false);
+		symbol_print(text, &frame, piece->style);
 	} else {
-		print_word(text, resolver, piece, row_number(values));
+		frame = resolve_kernel_address(resolver, row_number(values),
+					       false);
+		symbol_print(text, &frame, piece->style);
 	}
 }
 
-void piece_convert(struct text *text, struct resolver *resolver,
-		   const struct piece *piece, struct row *values)
+static void convert(struct text *text, struct resolver *resolver,
+		    const struct piece *piece, struct row *values)
 {
 	struct conversion how = take_conversion(piece, values);
 	size_t start = text->length;
@@ -116,10 +108,7 @@ void piece_convert(struct text *text, struct resolver *resolver,
 		print_text(text, resolver, piece, values);
 		text_fit(text, start, &how);
 	}
-	/*
-	 * The record was too short, so what was printed came from zeros. Drop
-	 * it.
-	 */
+	/* The record was too short, so what was printed came from zeros. */
 	if (values->overrun)
 		text->length = start;
 }
@@ -133,7 +122,7 @@ void piece_unformatted(struct text *text, struct resolver *resolver,
 
 	if (piece->kind == PIECE_ESCAPED)
 		bare.kind = PIECE_STRING;
-	piece_convert(text, resolver, &bare, values);
+	convert(text, resolver, &bare, values);
 }
 
 static bool print_histogram(struct text *text, const struct piece *piece,
@@ -159,15 +148,15 @@ bool piece_print(struct text *text, struct printer *p,
 	case PIECE_LINEAR_HISTOGRAM:
 		return print_histogram(text, piece, values);
 	case PIECE_HEADING:
-		return heading_print(text, &p->headings, values);
+		return heading_print(text, p, values);
 	case PIECE_FLOW:
-		return flow_print(text, &p->headings, values);
+		return flow_print(text, p, values);
 	case PIECE_BYTES:
 		return dump_print(text, values);
 	case PIECE_TOTAL:
 		return false;
 	default:
-		piece_convert(text, &p->resolver, piece, values);
+		convert(text, &p->resolver, piece, values);
 		return !values->overrun;
 	}
 }

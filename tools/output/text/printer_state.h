@@ -7,14 +7,14 @@
 #include "base/text.h"
 #include "compiler/ir/program.h"
 #include "host/process/commands.h"
-#include "output/text/headings.h"
+#include "output/text/conversion.h"
 #include "output/text/outfile.h"
 #include "output/text/resolver.h"
+#include "session/rows.h"
 
 #define PRINTER_BATCH_BYTES (64 << 10)
 
 struct entry;
-struct fast_format;
 
 /* Set the first five members, optionally the next four, and zero the rest. */
 struct printer {
@@ -39,16 +39,22 @@ struct printer {
 	int error; /* the errno of the first write that failed; none follows */
 	bool has_status; /* the program chose the tool's exit status */
 	int status;
-	struct headings headings;
+	bool titled; /* the title above the probe headings has been printed */
+	unsigned int flow_indent;
 	struct aggregations *aggregations;
 	struct arena arena;
 	struct map field_names; /* by format */
-	const struct fast_format *
-		*fast_format; /* by format; NULL until its first use */
+	const struct fast_format **fast_format; /* by format, once it is used */
 	struct text line;
 };
 
 /* Writes the pending text. */
 void printer_flush(struct printer *printer);
+
+static inline void printer_flush_if_full(struct printer *printer)
+{
+	if (printer->pending.length >= PRINTER_BATCH_BYTES)
+		printer_flush(printer);
+}
 
 #endif

@@ -22,7 +22,7 @@ struct user_file {
 
 struct user_process {
 	struct perfmap map;
-	unsigned int checked; /* the generation at the last check, plus one */
+	unsigned int checked; /* see needs_check() */
 };
 
 struct demangled_name {
@@ -32,25 +32,22 @@ struct demangled_name {
 static struct user_process *find_process(struct resolver *resolver,
 					 uint32_t pid)
 {
-	void **slot = map_slot(&resolver->arena, &resolver->processes, &pid,
-			       sizeof(pid));
-	struct user_process *process = *slot;
+	struct arena *arena = &resolver->arena;
+	void **slot = map_slot(arena, &resolver->processes, &pid, sizeof(pid));
 
-	if (!process) {
-		*slot = process =
-			arena_new(&resolver->arena, struct user_process);
-		process->map.pid = (pid_t)pid;
-	}
-	return process;
+	if (!*slot)
+		*slot = arena_dup(arena,
+				  &(struct user_process){ .map.pid = pid });
+	return *slot;
 }
 
 void resolver_prepare(struct resolver *resolver)
 {
-	if (resolver->unwind_loader && resolver->unwind_loader->pool &&
-	    resolver->unwind_loader->target) {
+	const struct unwind_loader *loader = resolver->unwind_loader;
+
+	if (loader && loader->pool && loader->target) {
 		resolver->target_map =
-			&find_process(resolver, resolver->unwind_loader->target)
-				 ->map;
+			&find_process(resolver, loader->target)->map;
 		perfmap_hold(&resolver->arena, resolver->target_map);
 	}
 	kmodules_update(&resolver->arena, &resolver->modules, KMODULES_PATH);
@@ -61,7 +58,7 @@ void resolver_expire(struct resolver *resolver)
 	resolver->generation++;
 }
 
-/* Returns true once in each generation. */
+/* True once in each generation. @checked is that of the last check, plus one. */
 static bool needs_check(const struct resolver *resolver, unsigned int *checked)
 {
 	bool due = *checked != resolver->generation + 1;
@@ -81,10 +78,7 @@ static bool is_in_core(struct kallsyms *kallsyms, uint64_t address)
 	return address < last->address + last->size;
 }
 
-/*
- * A frame has no timestamp, so an address that two modules have used gets no
- * name.
- */
+/* A frame has no time, so an address that two modules have used gets no name. */
 static const struct ksym *find_in_module(struct resolver *resolver,
 					 uint64_t address)
 {
@@ -141,10 +135,8 @@ static const char *path_of(struct arena *arena, int fd)
 static bool read_symbols(struct resolver *resolver, struct user_file *file,
 			 int fd, uint32_t number)
 {
-	struct unwind_loader *unwind_loader = resolver->unwind_loader;
-	int debug_fd = unwind_loader ?
-			       unwind_loader_debug_file(unwind_loader, number) :
-			       -1;
+	struct unwind_loader *loader = resolver->unwind_loader;
+	int debug_fd = loader ? unwind_loader_debug_file(loader, number) : -1;
 	struct stat before = {}, after = {};
 	Elf *elf;
 
@@ -154,9 +146,7 @@ static bool read_symbols(struct resolver *resolver, struct user_file *file,
 	if (debug_fd < 0)
 		debug_fd = debugfile_open(
 			elf, ".symtab", file->path,
-			unwind_loader ?
-				unwind_loader_mapper(unwind_loader, number) :
-				0);
+			loader ? unwind_loader_mapper(loader, number) : 0);
 	symtab_read(&resolver->arena, &file->symtab, elf, debug_fd);
 	elf_end(elf);
 	fstat(fd, &after);
@@ -215,24 +205,23 @@ static void set_function(struct resolver *resolver, struct frame *frame,
 			 const struct symtab_symbol *symbol)
 {
 	struct arena *arena = &resolver->arena;
-	struct demangled_name *demangled_name;
+	struct demangled_name *name;
 	void **slot;
 
 	if (!symbol)
 		return;
 	slot = map_slot(arena, &resolver->demangled_names, &symbol->name,
 			sizeof(symbol->name));
-	demangled_name = *slot;
-	if (!demangled_name) {
-		*slot = demangled_name =
-			arena_new(arena, struct demangled_name);
-		demangled_name->full = symtab_clean_name(
+	name = *slot;
+	if (!name) {
+		*slot = name = arena_new(arena, struct demangled_name);
+		name->full = symtab_clean_name(
 			arena, demangle(arena, symbol->name, true));
-		demangled_name->brief = symtab_clean_name(
+		name->brief = symtab_clean_name(
 			arena, demangle(arena, symbol->name, false));
 	}
-	frame->function = demangled_name->full;
-	frame->brief = demangled_name->brief;
+	frame->function = name->full;
+	frame->brief = name->brief;
 	frame->offset = frame->address - symbol->address;
 	frame->size = symbol->size;
 }
@@ -242,6 +231,7 @@ struct frame resolve_user_frame(struct resolver *resolver, uint64_t frame,
 {
 	struct frame resolved = { .address = frame };
 	const struct user_file *file;
+	uint64_t within;
 
 	if (!SONDE_FRAME_HAS_FILE(frame))
 		return resolved;
@@ -249,14 +239,11 @@ struct frame resolve_user_frame(struct resolver *resolver, uint64_t frame,
 	resolved.module = file->path;
 	resolved.address =
 		symtab_address(&file->symtab, SONDE_FRAME_OFFSET(frame));
-	set_function(resolver, &resolved,
-		     symtab_find(&file->symtab,
-				 resolved.address - is_return_address));
+	within = resolved.address - is_return_address;
+	set_function(resolver, &resolved, symtab_find(&file->symtab, within));
 	if (!resolved.function && file->symtab.start_count)
 		resolved.offset =
-			resolved.address -
-			symtab_start(&file->symtab,
-				     resolved.address - is_return_address);
+			resolved.address - symtab_start(&file->symtab, within);
 	return resolved;
 }
 
@@ -282,13 +269,12 @@ static struct frame resolve_jit_frame(struct resolver *resolver, uint32_t pid,
 static bool follows_call(struct resolver *resolver,
 			 const struct sonde_stack *stack, unsigned int index)
 {
-	struct unwind_loader *unwind_loader = resolver->unwind_loader;
+	struct unwind_loader *loader = resolver->unwind_loader;
 
-	if (!index || !unwind_loader)
+	if (!index || !loader)
 		return index;
-	return !unwind_loader_is_signal_return(unwind_loader,
-					       stack->frames[index]) &&
-	       !unwind_loader_is_signal_return(unwind_loader,
+	return !unwind_loader_is_signal_return(loader, stack->frames[index]) &&
+	       !unwind_loader_is_signal_return(loader,
 					       stack->frames[index - 1]);
 }
 

@@ -3,8 +3,6 @@
 #ifndef SONDE_OUTPUT_TEXT_RESOLVER_H
 #define SONDE_OUTPUT_TEXT_RESOLVER_H
 
-#include <stdint.h>
-
 #include "base/map.h"
 #include "host/kernel/kallsyms.h"
 #include "host/kernel/kmodules.h"
@@ -22,9 +20,7 @@ struct frame {
 /* Set the first four and zero the rest. */
 struct resolver {
 	struct kallsyms *kallsyms;
-	/*
-	 * Returns a descriptor, which is closed after use, or a negative errno.
-	 */
+	/* Returns a descriptor, which is closed after use, or -errno. */
 	int (*open_file)(void *context, uint32_t file);
 	void *context;
 	struct unwind_loader *unwind_loader; /* may be NULL */
@@ -36,10 +32,9 @@ struct resolver {
 	struct map demangled_names; /* by the address of a symbol's name */
 	unsigned int generation;
 	struct kmodules modules;
-	unsigned int
-		modules_checked; /* the generation at the last check, plus one */
+	unsigned int modules_checked; /* see needs_check() */
 	VEC(struct kallsyms *)
-	reloads; /* made as modules were loaded; the last is current */
+	reloads; /* as modules load; use the last */
 	unsigned int changed_files; /* written to since they were mapped */
 	unsigned int unreadable_files;
 	bool kernel_hidden; /* a kernel frame came, and kallsyms could not be read */
@@ -47,10 +42,7 @@ struct resolver {
 
 /* Records where kernel modules are. Call it before any frame can be in one. */
 void resolver_prepare(struct resolver *resolver);
-/*
- * Makes later lookups check again whether kernel modules and perf maps have
- * changed.
- */
+/* Makes later lookups check again for changed kernel modules and perf maps. */
 void resolver_expire(struct resolver *resolver);
 
 /* Strings in frames last until resolver_free(), and have no control characters. */

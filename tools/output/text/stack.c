@@ -99,9 +99,7 @@ const char *stack_mark(const struct sonde_stack *stack)
 	return stack->flags & SONDE_STACK_CUT ? "cut" : NULL;
 }
 
-/*
- * The mark has a line of its own, so that no parser of frames takes it for one.
- */
+/* The mark has its own line, so that no parser takes it for a frame. */
 static void print_mark(struct text *text, const struct sonde_stack *stack,
 		       enum stack_style style)
 {
@@ -114,15 +112,6 @@ static void print_mark(struct text *text, const struct sonde_stack *stack,
 	text_puts(text, "(");
 	text_puts(text, mark);
 	text_puts(text, style == STACK_SYMBOLS ? ")" : ")\n");
-}
-
-/* "inexact" is SystemTap's word for it. */
-static void print_if_inexact(struct text *text, struct resolver *resolver,
-			     const struct sonde_stack *stack,
-			     unsigned int index)
-{
-	if (frame_is_inexact(resolver, stack, index))
-		text_puts(text, " (inexact)");
 }
 
 void stack_print(struct text *text, struct resolver *resolver,
@@ -138,7 +127,8 @@ void stack_print(struct text *text, struct resolver *resolver,
 		}
 		frame = resolve_frame(resolver, stack, i);
 		print_frame(text, &frame, style);
-		print_if_inexact(text, resolver, stack, i);
+		if (frame_is_inexact(resolver, stack, i))
+			text_puts(text, " (inexact)");
 		if (style != STACK_SYMBOLS || i + 1 < stack->depth)
 			text_puts(text, "\n");
 	}
@@ -154,13 +144,11 @@ void stack_print_qualified(struct text *text, struct resolver *resolver,
 
 		text_fill(text, ' ', indent);
 		print_qualified(text, &frame, SYMBOL_QUALIFIED_OFFSET);
-		print_if_inexact(text, resolver, stack, i);
+		if (frame_is_inexact(resolver, stack, i))
+			text_puts(text, " (inexact)");
 		text_puts(text, "\n");
 	}
-	/*
-	 * In this style the script chose the depth, so a stack that was cut
-	 * gets no mark.
-	 */
+	/* In this style the script chose the depth, so a cut gets no mark. */
 	if ((stack->flags & SONDE_STACK_USER) &&
 	    (stack->flags & (SONDE_STACK_BROKEN | SONDE_STACK_NO_TABLE))) {
 		text_fill(text, ' ', indent);

@@ -8,10 +8,7 @@
 #include "output/text/resolver.h"
 #include "uapi/record.h"
 
-/*
- * A short text that says why the stack is incomplete, or NULL if it is
- * complete.
- */
+/* Says why the stack is incomplete, or is NULL if it is complete. */
 const char *stack_mark(const struct sonde_stack *stack);
 
 void stack_print(struct text *text, struct resolver *resolver,

@@ -5,7 +5,7 @@
 #include <link.h>
 
 #include "output/printer.h"
-#include "output/text/histogram.h"
+#include "output/text/pieces.h"
 #include "output/text/stack.h"
 #include "uapi/program.h"
 

@@ -56,11 +56,6 @@ const struct ctype *d_integer_type(uint32_t size, bool is_signed)
 	return &d_long;
 }
 
-struct ctype *d_copy_type(struct compiler *c, const struct ctype *type)
-{
-	return arena_dup(c->arena, type);
-}
-
 uint32_t d_depth_around(struct compiler *c, const struct ctype *type)
 {
 	uint32_t depth = type->record ? type->record->depth : type->depth;
@@ -76,7 +71,7 @@ const struct ctype *d_pointer_to(struct compiler *c, const struct ctype *type)
 	struct ctype pointer = ctype_pointer_to(c->arena, type);
 
 	pointer.depth = d_depth_around(c, type);
-	return d_copy_type(c, &pointer);
+	return arena_dup(c->arena, &pointer);
 }
 
 const struct ctype *d_array_of(struct compiler *c, const struct ctype *type,
@@ -85,7 +80,7 @@ const struct ctype *d_array_of(struct compiler *c, const struct ctype *type,
 	struct ctype array = ctype_array_of(c->arena, type, count);
 
 	array.depth = d_depth_around(c, type);
-	return d_copy_type(c, &array);
+	return arena_dup(c->arena, &array);
 }
 
 uint32_t d_size_of(struct compiler *c, const struct ctype *type)

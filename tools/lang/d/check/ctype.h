@@ -21,7 +21,6 @@ struct compiler;
 /* A built-in type of C by its usual spelling, or string. NULL if it is none. */
 const struct ctype *d_basic_type(const char *name);
 const struct ctype *d_integer_type(uint32_t size, bool is_signed);
-struct ctype *d_copy_type(struct compiler *c, const struct ctype *type);
 const struct ctype *d_pointer_to(struct compiler *c, const struct ctype *type);
 const struct ctype *d_array_of(struct compiler *c, const struct ctype *type,
 			       uint32_t count);

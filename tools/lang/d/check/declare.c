@@ -7,19 +7,14 @@
 
 #include "lang/d/compiler.h"
 
-static struct entity *add(struct compiler *c, const struct decl *decl)
-{
-	return d_add_entity(c, decl->field.at, decl->scope, decl->field.name);
-}
-
 static void declare_typedef(struct compiler *c, const struct decl *decl)
 {
-	struct ctype *type = d_copy_type(c, d_resolve(c, decl->field.type));
-	struct entity *entity = add(c, decl);
+	const struct ctype *named = d_resolve(c, decl->field.type);
+	struct ctype *type = arena_dup(c->arena, named);
 
 	type->name = decl->field.name;
-	entity->kind = ENTITY_TYPE;
-	entity->type = type;
+	d_add_entity(c, decl->field.at, decl->scope, type->name, ENTITY_TYPE)
+		->type = type;
 }
 
 static const struct ctype *key_type(struct compiler *c, const struct field *key)
@@ -79,11 +74,9 @@ static void declare_variable(struct compiler *c, const struct decl *decl)
 /* Binds a parameter to an unknown value, so that the body can be checked. */
 static void add_placeholder(struct compiler *c, const struct field *field)
 {
-	const struct ctype *type = d_resolve(c, field->type);
-	struct value value =
-		d_rvalue(type, ir_new_var(d_builder(c), d_ir_type(type)));
+	struct value value = d_temporary(c, d_resolve(c, field->type));
 
-	if (d_is_compound(type))
+	if (d_is_compound(value.type))
 		value.storage = STORAGE_MEMORY;
 	if (field->name)
 		d_add_local(c, field->name, value);
@@ -91,7 +84,6 @@ static void add_placeholder(struct compiler *c, const struct field *field)
 
 static void check_inline(struct compiler *c, const struct decl *decl)
 {
-	const struct expr *body = decl->field.value;
 	struct type_expr *type = decl->field.type;
 	struct code outer = d_begin_dry_run(c);
 
@@ -100,24 +92,25 @@ static void check_inline(struct compiler *c, const struct decl *decl)
 			add_placeholder(c, parameter);
 		type = type->inner;
 	}
-	d_coerce(c, body, d_value(c, body), d_resolve(c, type),
-		 decl->field.name);
+	d_value_as(c, decl->field.value, d_resolve(c, type), decl->field.name);
 	c->code = outer;
 }
 
 static void declare_expansion(struct compiler *c, struct decl *decl)
 {
-	struct entity *entity = d_find_entity(c, decl->field.at, SCOPE_GLOBAL,
-					      decl->field.name);
+	const struct field *field = &decl->field;
+	struct entity *entity =
+		d_find_entity(c, field->at, SCOPE_GLOBAL, field->name);
+	bool is_inline = decl->kind == DECL_INLINE;
 
-	if (decl->kind == DECL_INLINE && !decl->field.at.source->library)
+	if (is_inline && !field->at.source->library)
 		check_inline(c, decl);
-	if (entity && decl->kind == DECL_FUNCTION)
+	if (entity && !is_inline)
 		decl->overload = entity->decl;
 	else
-		entity = add(c, decl);
-	entity->kind = decl->kind == DECL_INLINE ? ENTITY_INLINE :
-						   ENTITY_FUNCTION;
+		entity = d_add_entity(c, field->at, decl->scope, field->name,
+				      is_inline ? ENTITY_INLINE :
+						  ENTITY_FUNCTION);
 	entity->decl = decl;
 }
 
@@ -144,9 +137,9 @@ static void check_translator(struct compiler *c, const struct decl *decl)
 				d_fail(c, member->at, NULL,
 				       "%s has been given a value already",
 				       f->name);
-		d_coerce(c, member->value, d_value(c, member->value),
-			 d_find_member(c, to, member->name, member->at).type,
-			 member->name);
+		d_value_as(c, member->value,
+			   d_find_member(c, to, member->name, member->at).type,
+			   member->name);
 	}
 	c->code = outer;
 }

@@ -2,17 +2,12 @@
 /* Errors and warnings. */
 #include "lang/d/compiler.h"
 
-static struct position in_program(const struct compiler *c, struct position at)
-{
-	return at.source && at.source->library && c->code.b.at.source ?
-		       c->code.b.at :
-		       at;
-}
-
 _Noreturn void d_fail(struct compiler *c, struct position at, const char *hint,
 		      const char *format, ...)
 {
-	struct position shown = in_program(c, at);
+	bool in_library = at.source && at.source->library &&
+			  c->code.b.at.source;
+	struct position shown = in_library ? c->code.b.at : at;
 	const char *text;
 	va_list args;
 

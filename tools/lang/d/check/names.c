@@ -20,9 +20,9 @@ struct entity *d_find_entity(struct compiler *c, struct position at,
 	struct entity *own =
 		map_get(&d_namespace(c, at)->entities[scope], name);
 
-	return own || is_private(name) ?
-		       own :
-		       map_get(&c->library.entities[scope], name);
+	if (own || is_private(name))
+		return own;
+	return map_get(&c->library.entities[scope], name);
 }
 
 /* Portable scripts declare their own typedefs and constants, so allow that. */
@@ -33,7 +33,8 @@ static bool may_shadow(const struct entity *entity, const char *name)
 }
 
 struct entity *d_add_entity(struct compiler *c, struct position at,
-			    enum scope scope, const char *name)
+			    enum scope scope, const char *name,
+			    enum entity_kind kind)
 {
 	struct namespace *space = d_namespace(c, at);
 	struct entity *entity = d_find_entity(c, at, scope, name);
@@ -44,7 +45,7 @@ struct entity *d_add_entity(struct compiler *c, struct position at,
 	if (entity && !may_shadow(entity, name))
 		d_fail(c, at, "give this one another name", "%s is built in",
 		       name);
-	entity = arena_new(c->arena, struct entity);
+	entity = arena_dup(c->arena, &(struct entity){ .kind = kind });
 	map_put(c->arena, &space->entities[scope], name, entity);
 	if (space == &c->user || !is_private(name))
 		vec_push(c->arena, &space->names[scope], name);

@@ -22,13 +22,6 @@ bool d_find_kernel_constant(struct compiler *c, const char *name,
 	return types && types_constant(types, name, value) == 1;
 }
 
-static const struct ctype *find_tag(struct compiler *c, struct position at,
-				    const char *key)
-{
-	return map_get(&d_namespace(c, at)->tags, key) ?:
-		       map_get(&c->library.tags, key);
-}
-
 static _Noreturn void unknown_type(struct compiler *c,
 				   const struct type_expr *e, const char *name)
 {
@@ -65,9 +58,10 @@ static const struct ctype *resolve_name(struct compiler *c,
 
 	if (entity && entity->kind == ENTITY_TYPE)
 		return entity->type;
-	return d_basic_type(e->name) ?:
-				       kernel_type(c, e, e->name,
-						   TYPES_KIND(TYPEDEF) | TYPES_KIND(INT));
+	if (d_basic_type(e->name))
+		return d_basic_type(e->name);
+	return kernel_type(c, e, e->name,
+			   TYPES_KIND(TYPEDEF) | TYPES_KIND(INT));
 }
 
 static void define_constants(struct compiler *c, const struct type_expr *e)
@@ -75,8 +69,6 @@ static void define_constants(struct compiler *c, const struct type_expr *e)
 	int64_t value = 0;
 
 	vec_for_each(field, &e->fields) {
-		struct entity *entity;
-
 		if (field->value)
 			value = d_constant(c, field->value,
 					   "an enumerator's value");
@@ -85,16 +77,16 @@ static void define_constants(struct compiler *c, const struct type_expr *e)
 			       "make it an inline of a wider type",
 			       "the value of %s does not fit an int",
 			       field->name);
-		entity = d_add_entity(c, field->at, SCOPE_GLOBAL, field->name);
-		entity->kind = ENTITY_CONSTANT;
-		entity->number = value++;
+		d_add_entity(c, field->at, SCOPE_GLOBAL, field->name,
+			     ENTITY_CONSTANT)
+			->number = value++;
 	}
 }
 
 static const struct ctype *
 new_tagged(struct compiler *c, const struct type_expr *e, const char *name)
 {
-	struct ctype *type = d_copy_type(c, &d_int);
+	struct ctype *type = arena_dup(c->arena, &d_int);
 
 	if (e->kind != TYPE_EXPR_ENUM) {
 		type->kind = CTYPE_RECORD;
@@ -110,11 +102,10 @@ new_tagged(struct compiler *c, const struct type_expr *e, const char *name)
 	return type;
 }
 
+/* @type is what the same namespace already has under @name, or NULL. */
 static const struct ctype *define(struct compiler *c, const struct type_expr *e,
-				  const char *name)
+				  const char *name, const struct ctype *type)
 {
-	const struct ctype *type = map_get(&d_namespace(c, e->at)->tags, name);
-
 	if (type && (!type->record || type->record->state != RECORD_INCOMPLETE))
 		d_fail(c, e->at, "give this one another name",
 		       "%s is defined already", name);
@@ -136,13 +127,14 @@ static const struct ctype *resolve_tagged(struct compiler *c,
 	const char *name = arena_printf(c->arena, "%s %s",
 					words[e->kind - TYPE_EXPR_STRUCT],
 					e->name ?: "{...}");
-	const struct ctype *type = e->module ? NULL : find_tag(c, e->at, name);
+	const struct ctype *own = map_get(&d_namespace(c, e->at)->tags, name);
+	const struct ctype *type = own ?: map_get(&c->library.tags, name);
 
 	if (e->defines)
-		return define(c, e, name);
+		return define(c, e, name, own);
 	/* The program may still define its own version of a kernel struct. */
-	if (type && (!type->record || type->record->declaration ||
-		     type == map_get(&d_namespace(c, e->at)->tags, name)))
+	if (type && !e->module &&
+	    (own || !type->record || type->record->declaration))
 		return type;
 	if (e->kind == TYPE_EXPR_ENUM)
 		return kernel_type(c, e, name, TYPES_KIND(ENUM));
@@ -194,7 +186,7 @@ const struct ctype *d_resolve(struct compiler *c, struct type_expr *e)
 	if (!e->resolved)
 		e->resolved = resolve(c, e);
 	if (e->userland && !e->resolved->user) {
-		struct ctype *type = d_copy_type(c, e->resolved);
+		struct ctype *type = arena_dup(c->arena, e->resolved);
 
 		type->user = true;
 		e->resolved = type;

@@ -51,11 +51,11 @@ static _Noreturn void unknown_name(struct compiler *c, const struct expr *e)
 	if (near.best)
 		near.best = d_spell_name(c, e->scope, near.best);
 	hint = hint ?: did_you_mean(c->arena, &near);
-	hint = hint  ?:
-		       arena_printf(
-			       c->arena,
-			       "assign to it earlier, or declare it, as in '%sint %s;'",
-			       storage[e->scope], e->text);
+	if (!hint)
+		hint = arena_printf(
+			c->arena,
+			"assign to it earlier, or declare it, as in '%sint %s;'",
+			storage[e->scope], e->text);
 	/* It may be 'text' that lost its single quotes to the shell. */
 	if (!e->scope)
 		hint = arena_printf(c->arena,
@@ -139,7 +139,7 @@ static void check_bounds(struct compiler *c, const struct expr *e,
 {
 	struct ir_value count = ir_number(array.type->count);
 	struct ir_builder *b = d_builder(c);
-	struct ir_label *inside;
+	struct ir_label *inside = ir_new_label(b);
 
 	if (!array.variable)
 		return;
@@ -148,7 +148,6 @@ static void check_bounds(struct compiler *c, const struct expr *e,
 		d_fail(c, e->list.items[0]->at, NULL,
 		       "%s has no element %" PRId64, array.type->name,
 		       index.ir.number);
-	inside = ir_new_label(b);
 	ir_branch(b, IR_LT, d_convert(c, index, &d_ulong).ir, count, inside);
 	ir_add(b, SONDE_OP_FAIL, IR_VALUES(ir_text("index out of bounds")));
 	ir_place(b, inside);
@@ -169,13 +168,11 @@ static struct value element(struct compiler *c, const struct expr *e)
 		       base.type->name, e->list.count);
 	index = d_convert(c, d_integer(c, e->list.items[0], "an index"),
 			  &d_long);
-	if (!type)
-		return d_convert(
-			c,
-			d_rvalue(&d_long,
-				 ir_compute(b, IR_LONG, SONDE_OP_STR_AT, 0,
-					    IR_VALUES(base.ir, index.ir))),
-			&d_char);
+	if (!type) {
+		base = d_compute(c, &d_long, SONDE_OP_STR_AT, 0,
+				 IR_VALUES(base.ir, index.ir));
+		return d_convert(c, base, &d_char);
+	}
 	if (base.type->kind == CTYPE_ARRAY)
 		check_bounds(c, e, base, index);
 	else
@@ -250,11 +247,10 @@ struct value d_select(struct compiler *c, const struct expr *e)
 
 struct value d_address_of(struct compiler *c, const struct expr *e)
 {
-	struct value object, address;
+	struct value object = e->kind == EXPR_SYMBOL ? d_symbol(c, e) :
+						       d_object(c, e);
+	struct value address;
 
-	if (e->kind == EXPR_SYMBOL)
-		return d_symbol(c, e, true);
-	object = d_object(c, e);
 	if (object.bits)
 		d_fail(c, e->at, NULL, "a bit-field has no address");
 	if (object.storage != STORAGE_MEMORY)

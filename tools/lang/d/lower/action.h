@@ -44,9 +44,10 @@ struct output *d_queue(struct compiler *c,
 struct output *d_queue_record(struct compiler *c,
 			      enum format_destination destination);
 void d_emit_record(struct compiler *c, const struct output *output);
-/* Adds to a record. A stack's value must come from d_recorded(). */
+/* Adds to a record. A stack's value must come from d_record_value(). */
 void d_append(struct compiler *c, struct output *output, struct piece piece,
 	      struct ir_values values);
+void d_append_text(struct compiler *c, struct output *output, const char *text);
 /* Likewise, to the clause's printed output. */
 void d_print(struct compiler *c, struct piece piece, struct ir_values values);
 /* Prints the CPU and probe heading, even if the clause prints nothing else. */
@@ -74,9 +75,7 @@ struct piece_list d_parse_format(struct compiler *c, const struct expr *format);
 struct piece d_fit_piece(struct compiler *c, struct piece piece,
 			 const struct ctype *type, const struct expr *from,
 			 struct piece_list *before);
-/*
- * The default format of @type for trace(), or with @key for an aggregation's key.
- */
+/* The default format of @type for trace(), or with @key for a table's key. */
 void d_default_pieces(struct compiler *c, const struct ctype *type, bool key,
 		      struct piece_list *list);
 /* What to call the value of @e in JSON and labels, or NULL. */
@@ -109,9 +108,8 @@ struct ir_value d_bucket_of(struct compiler *c, struct buckets *buckets,
 
 /* tables.c: the actions on aggregations */
 void d_printa(struct compiler *c, const struct expr *call);
-void d_trunc(struct compiler *c, const struct expr *call);
 void d_clear(struct compiler *c, const struct expr *call);
-void d_normalize(struct compiler *c, const struct expr *call);
+void d_trunc_or_normalize(struct compiler *c, const struct expr *call);
 /* The layout for when none is given. */
 struct piece_list d_default_layout(struct compiler *c, const uint32_t *subjects,
 				   size_t count);

@@ -162,9 +162,9 @@ static const struct action {
 	void (*lower)(struct compiler *c, const struct expr *call);
 } actions[] = {
 	{ "clear", 1, 1, d_clear },
-	{ "denormalize", 1, 1, d_normalize },
+	{ "denormalize", 1, 1, d_trunc_or_normalize },
 	{ "exit", 1, 1, exit_action },
-	{ "normalize", 2, 2, d_normalize },
+	{ "normalize", 2, 2, d_trunc_or_normalize },
 	{ "print", 1, 1, print },
 	{ "printa", 1, SIZE_MAX, d_printa },
 	{ "printf", 1, SIZE_MAX, printf_action },
@@ -173,7 +173,7 @@ static const struct action {
 	{ "trace", 1, 1, trace },
 	{ "tracemem", 2, 3, tracemem },
 	{ "tracing_off", 0, 0, tracing_off },
-	{ "trunc", 1, 2, d_trunc },
+	{ "trunc", 1, 2, d_trunc_or_normalize },
 };
 
 static const struct action *find_action(const char *name)

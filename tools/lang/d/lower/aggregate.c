@@ -39,6 +39,8 @@ bool d_is_aggregating(const char *name)
 static const struct function *function_of(struct compiler *c,
 					  const struct expr *call)
 {
+	const char *all =
+		"they are count, sum, avg, min, max, stddev, quantize, lquantize and llquantize";
 	bool is_call = call->kind == EXPR_CALL;
 	struct suggestion near = { .wanted = call->text };
 
@@ -46,9 +48,7 @@ static const struct function *function_of(struct compiler *c,
 		return find_function(call->text);
 	for (size_t i = 0; is_call && i < ARRAY_SIZE(functions); i++)
 		suggest(&near, functions[i].name);
-	d_fail(c, call->at,
-	       did_you_mean(c->arena, &near) ?:
-					       "they are count, sum, avg, min, max, stddev, quantize, lquantize and llquantize",
+	d_fail(c, call->at, did_you_mean(c->arena, &near) ?: all,
 	       "an aggregation can only be assigned an aggregating function");
 }
 
@@ -181,8 +181,9 @@ bool d_lower_aggregation(struct compiler *c, const struct expr *e)
 		       SONDE_MAX_KEYS - 1);
 	for (size_t i = 0; i < count; i++)
 		keys[i] = d_key(c, e->left->list.items[i]);
-	a = d_find_aggregation(c, e->left->text) ?:
-						   new_aggregation(c, e, f, keys);
+	a = d_find_aggregation(c, e->left->text);
+	if (!a)
+		a = new_aggregation(c, e, f, keys);
 	check_function(c, a, e->right);
 	check_keys(c, a, e->left, keys);
 	for (size_t i = 0; i < count; i++) {

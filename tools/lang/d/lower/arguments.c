@@ -50,18 +50,13 @@ static struct ir_value fact_of(struct compiler *c, const struct d_probe *probe,
 				    probe->fields[D_NAME]));
 }
 
-/* A non-constant for the checking pass, which must not fold what may vary. */
-static struct ir_value unknown(struct compiler *c, struct ir_type type)
-{
-	return ir_new_var(d_builder(c), type);
-}
-
+/* The checking pass gets no constant, since it must not fold what may vary. */
 struct ir_value d_probe_id(struct compiler *c)
 {
 	const struct handler *handler = c->code.handler;
 
 	if (!handler || c->checked)
-		return unknown(c, IR_LONG);
+		return d_temporary(c, &d_long).ir;
 	/* A probe's sites are adjacent, so this means that there is one probe. */
 	if (handler->probes.items[handler->probes.count - 1] == handler->probe)
 		return ir_number(handler->probe->id);
@@ -85,7 +80,8 @@ struct ir_value d_fact(struct compiler *c, enum fact fact)
 	struct ir_value first;
 
 	if (!handler || c->checked)
-		return unknown(c, fact == FACT_FLOW ? IR_LONG : IR_TEXT);
+		return d_temporary(c, fact == FACT_FLOW ? &d_long : &d_string)
+			.ir;
 	first = fact_of(c, handler->probe, fact);
 	vec_for_each(probe, &handler->probes) {
 		struct ir_value other = fact_of(c, *probe, fact);
@@ -151,7 +147,7 @@ struct value d_raw_argument(struct compiler *c, unsigned int n)
 	struct value value = d_number(&d_long, 0);
 
 	if (!probe_site)
-		return d_rvalue(&d_long, unknown(c, IR_LONG));
+		return d_temporary(c, &d_long);
 	if (is_bound(c, probe_site)) {
 		bound_argument(c, probe_site, n, &value);
 		if (value.type->kind == CTYPE_STRING)
@@ -164,7 +160,7 @@ struct value d_raw_argument(struct compiler *c, unsigned int n)
 	if (!value.ir.var) {
 		struct ir_value number = value.ir;
 
-		value.ir = unknown(c, IR_LONG);
+		value = d_temporary(c, &d_long);
 		ir_move(d_builder(c), value.ir, number);
 	}
 	/* The checking pass sees one site; others may have other providers. */

@@ -100,10 +100,9 @@ static struct value update(struct compiler *c, const struct expr *e,
 	if (is_counter(object, amount, e->op)) {
 		struct ir_value x = d_convert(c, amount, &d_long).ir;
 
-		d_add(c, object,
-		      *e->op == '+' ?
-			      x :
-			      ir_binary(d_builder(c), IR_SUB, ir_number(0), x));
+		if (*e->op == '-')
+			x = ir_binary(d_builder(c), IR_SUB, ir_number(0), x);
+		d_add(c, object, x);
 		after = used ? d_convert(c, after, object.type) : amount;
 	} else {
 		after = store(c, e, object, after);

@@ -109,9 +109,7 @@ static void check_log_linear(struct compiler *c, const struct expr *call,
 	}
 }
 
-/*
- * Each power of the factor is split at multiples of its top divided by the steps.
- */
+/* Each power of the factor is split at multiples of (its top / the steps). */
 static void make_log_linear(struct compiler *c, const struct expr *call,
 			    struct buckets *buckets)
 {
@@ -142,14 +140,6 @@ void d_make_buckets(struct compiler *c, const struct expr *call,
 		make_linear(c, call, buckets);
 	else
 		make_log_linear(c, call, buckets);
-}
-
-static void find_power(struct ir_builder *b, struct ir_value bucket,
-		       struct ir_value x)
-{
-	ir_move(b, bucket,
-		ir_compute(b, IR_LONG, SONDE_OP_BITS, 0, IR_VALUES(x)));
-	ir_update(b, IR_ADD, bucket, ir_number(ZERO_BUCKET));
 }
 
 static void find_step(struct ir_builder *b, const struct buckets *buckets,
@@ -191,11 +181,14 @@ struct ir_value d_bucket_of(struct compiler *c, struct buckets *buckets,
 	struct ir_builder *b = d_builder(c);
 	struct ir_value bucket = ir_new_var(b, IR_LONG);
 
-	if (buckets->scale == BUCKETS_POWERS)
-		find_power(b, bucket, x);
-	else if (buckets->scale == BUCKETS_LINEAR)
+	if (buckets->scale == BUCKETS_POWERS) {
+		ir_move(b, bucket,
+			ir_compute(b, IR_LONG, SONDE_OP_BITS, 0, IR_VALUES(x)));
+		ir_update(b, IR_ADD, bucket, ir_number(ZERO_BUCKET));
+	} else if (buckets->scale == BUCKETS_LINEAR) {
 		find_step(b, buckets, bucket, x);
-	else
+	} else {
 		find_bound(b, &buckets->bounds, bucket, x);
+	}
 	return bucket;
 }

@@ -8,202 +8,182 @@
 #include "arch/arch.h"
 #include "lang/d/lower/action.h"
 
-struct use;
-
-/*
- * A signature is as in struct intrinsic, with more letters: u for an unsigned
- * long, a for an address and n for a constant. Parameters after a '?' may be
- * left out.
- */
-struct builtin {
-	const char *name;
-	const char *signature; /* NULL if @lower takes the call as it is */
-	unsigned int op;
-	int64_t n;
-	struct value (*lower)(struct compiler *c, struct use *u);
-};
-
 /* One call of a built-in. */
 struct use {
-	struct builtin how;
 	const struct expr *call;
-	struct value args[3]; /* unless it has no signature */
+	int n; /* from its row in builtins[] */
 };
 
-const struct ctype *d_signature_type(char letter)
+static struct value address(struct compiler *c, struct use u, size_t i)
 {
-	return letter == 'v' ? &d_void :
-	       letter == 's' ? &d_string :
-	       letter == 'd' ? &d_int :
-	       letter == 'i' ? &d_long :
-			       &d_ulong;
+	return d_argument(c, u.call, i, &d_ulong, true);
 }
 
-/* The built-in's instruction, on its first @count arguments. */
-static struct value compute(struct compiler *c, const struct use *u,
-			    const struct ctype *type, size_t count)
+static struct ir_value size(struct compiler *c, struct use u, size_t i)
 {
-	struct ir_value values[ARRAY_SIZE(u->args)];
-	struct ir_type result = {};
-
-	if (type != &d_void)
-		result = d_ir_type(type);
-	for (size_t i = 0; i < count; i++)
-		values[i] = u->args[i].ir;
-	return d_rvalue(type,
-			ir_compute(d_builder(c), result, u->how.op, u->how.n,
-				   (struct ir_values){ values, count }));
+	return d_argument(c, u.call, i, &d_ulong, false).ir;
 }
 
-static struct value fact(struct compiler *c, struct use *u)
+static int64_t constant(struct compiler *c, struct use u, size_t i)
 {
-	return d_rvalue(&d_string, d_fact(c, u->how.n));
+	return d_constant(c, u.call->list.items[i],
+			  d_argument_name(c, u.call, i));
 }
 
-static struct value probe_id(struct compiler *c, struct use *u)
+static struct value fact(struct compiler *c, struct use u)
+{
+	return d_rvalue(&d_string, d_fact(c, u.n));
+}
+
+static struct value probe_id(struct compiler *c, struct use u)
 {
 	const struct enabling *enabling = c->code.enabling;
-	int64_t offset = u->how.n && enabling ? enabling->epid_offset : 0;
+	int64_t offset = u.n && enabling ? enabling->epid_offset : 0;
 
 	return d_rvalue(&d_int, ir_binary(d_builder(c), IR_ADD, d_probe_id(c),
 					  ir_number(offset)));
 }
 
-static struct value argument(struct compiler *c, struct use *u)
+static struct value argument(struct compiler *c, struct use u)
 {
-	return d_raw_argument(c, u->args[0].ir.number);
+	return d_raw_argument(c, constant(c, u, 0));
 }
 
-static struct value user_register(struct compiler *c, struct use *u)
+static struct value user_register(struct compiler *c, struct use u)
 {
-	u->how.n = u->args[0].ir.number;
-	if (u->how.n < 0 || u->how.n >= arch_register_count)
-		d_fail(c, u->call->at, "use a name such as R_PC",
+	int64_t n = constant(c, u, 0);
+
+	if (n < 0 || n >= arch_register_count)
+		d_fail(c, u.call->at, "use a name such as R_PC",
 		       "uregs has the elements 0 to %u",
 		       arch_register_count - 1);
-	return compute(c, u, &d_ulong, 0);
+	return d_compute(c, &d_ulong, SONDE_OP_USER_REGISTER, n, IR_NO_VALUES);
 }
 
 /* timestamp is constant within a clause. */
-static struct value timestamp(struct compiler *c, struct use *u)
+static struct value timestamp(struct compiler *c, struct use u)
 {
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *known = ir_new_label(b);
 
 	ir_branch(b, IR_NE, c->code.timestamp, ir_number(0), known);
-	ir_move(b, c->code.timestamp, compute(c, u, &d_ulong, 0).ir);
+	ir_move(b, c->code.timestamp, ir_fetch(b, SONDE_OP_CLOCK, u.n));
 	ir_place(b, known);
 	return d_rvalue(&d_ulong, ir_copy(b, c->code.timestamp));
 }
 
-static struct value thread_fact(struct compiler *c, struct use *u)
+static struct value thread_fact(struct compiler *c, struct use u)
 {
-	return u->how.n == HIDDEN_CLOCK ? d_virtual_time(c) : d_last_errno(c);
+	return u.n == HIDDEN_CLOCK ? d_virtual_time(c) : d_last_errno(c);
 }
 
-static struct value allocate(struct compiler *c, struct use *u)
+static struct value allocate(struct compiler *c, struct use u)
 {
-	struct value memory = compute(c, u, d_pointer_to(c, &d_void), 1);
-
-	c->allocates = true;
-	memory.space = SPACE_SCRATCH;
-	return memory;
+	return d_scratch(c, size(c, u, 0));
 }
 
 /* (from, to, size) */
-static struct value copy(struct compiler *c, struct use *u)
+static struct value copy(struct compiler *c, struct use u)
 {
-	struct value from = u->args[0];
+	const struct expr *e = u.call->list.items[0];
+	struct value from = d_value(c, e), to;
 
-	if (from.space == SPACE_USER || from.space == SPACE_SCRATCH)
-		u->how.op = SONDE_OP_COPY_USER;
-	u->args[0] = u->args[1];
-	u->args[1] = from;
-	return compute(c, u, &d_void, 3);
+	if (from.type->kind == CTYPE_STRING)
+		from = d_string_pointer(c, from);
+	if (from.type->target)
+		from = d_convert(c, from, &d_ulong);
+	from = d_coerce(c, e, from, &d_ulong, d_argument_name(c, u.call, 0));
+	to = address(c, u, 1);
+	ir_add(d_builder(c), d_reads_user(from) ? SONDE_OP_COPY_USER : u.n,
+	       IR_VALUES(to.ir, from.ir, size(c, u, 2)));
+	return d_number(&d_void, 0);
 }
 
-static struct value copyin(struct compiler *c, struct use *u)
+static struct value copyin(struct compiler *c, struct use u)
 {
-	struct use allocation = { .how.op = SONDE_OP_ALLOCATE,
-				  .args = { u->args[1] } };
-	struct value memory = allocate(c, &allocation);
+	struct ir_value from = address(c, u, 0).ir, bytes = size(c, u, 1);
+	struct value memory = d_scratch(c, bytes);
 
-	d_check_user_pointer(c, u->call->list.items[0]);
-	u->args[2] = u->args[1];
-	u->args[1] = memory;
-	copy(c, u);
+	d_check_user_pointer(c, u.call->list.items[0]);
+	ir_add(d_builder(c), SONDE_OP_COPY_USER,
+	       IR_VALUES(memory.ir, from, bytes));
 	return memory;
 }
 
-static struct value copyinstr(struct compiler *c, struct use *u)
+static struct value copyinstr(struct compiler *c, struct use u)
 {
-	d_check_user_pointer(c, u->call->list.items[0]);
-	if (u->call->list.count < 2)
-		u->args[1] = d_number(&d_long, INT32_MAX);
-	return compute(c, u, &d_string, 2);
+	struct ir_value from = address(c, u, 0).ir, most = ir_number(INT32_MAX);
+
+	if (u.call->list.count > 1)
+		most = size(c, u, 1);
+	d_check_user_pointer(c, u.call->list.items[0]);
+	return d_compute(c, &d_string, SONDE_OP_READ_USER_STR, 0,
+			 IR_VALUES(from, most));
 }
 
 /* ([frames [, size of strings]]) */
-static struct value stack(struct compiler *c, struct use *u)
+static struct value stack(struct compiler *c, struct use u)
 {
-	bool user = u->how.op == SONDE_OP_USER_STACK;
+	bool user = u.n == SONDE_OP_USER_STACK;
 	struct ctype type = { .kind = CTYPE_STACK,
 			      .name = user ? "ustack" : "stack",
 			      .user = user };
-	const struct expr *call = u->call;
+	int64_t frames = c->options[user ? D_USTACKFRAMES : D_STACKFRAMES];
 
-	d_check_arity(c, call, 0, 1 + user);
-	u->how.n = (int64_t)c->options[user ? D_USTACKFRAMES : D_STACKFRAMES];
-	for (size_t i = call->list.count; i--;)
-		u->how.n = d_constant(c, call->list.items[i],
-				      d_argument_name(c, call, i));
-	if (u->how.n < 1 || u->how.n > SONDE_MAX_FRAMES)
-		d_fail(c, call->at, NULL, "a stack has from 1 to %d frames",
+	for (size_t i = u.call->list.count; i--;)
+		frames = constant(c, u, i);
+	if (frames < 1 || frames > SONDE_MAX_FRAMES)
+		d_fail(c, u.call->at, NULL, "a stack has from 1 to %d frames",
 		       SONDE_MAX_FRAMES);
-	return compute(c, u, d_copy_type(c, &type), 0);
+	return d_compute(c, arena_dup(c->arena, &type), u.n, frames,
+			 IR_NO_VALUES);
 }
 
 /* (stack, index) */
-static struct value frame(struct compiler *c, struct use *u)
+static struct value frame(struct compiler *c, struct use u)
 {
-	for (size_t i = 0; i < 2; i++)
-		u->args[i] = d_value(c, u->call->list.items[i]);
-	return compute(c, u, &d_ulong, 2);
+	struct ir_value frames = d_value(c, u.call->list.items[0]).ir;
+
+	return d_compute(c, &d_ulong, SONDE_OP_STACK_FRAME, 0,
+			 IR_VALUES(frames, size(c, u, 1)));
 }
 
 /* (stack) */
-static struct value depth(struct compiler *c, struct use *u)
+static struct value depth(struct compiler *c, struct use u)
 {
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *again = ir_new_label(b);
-	struct ir_value n = ir_new_var(b, IR_LONG);
+	struct ir_value n = ir_new_var(b, IR_LONG), found;
+	struct ir_value frames = d_value(c, u.call->list.items[0]).ir;
 
-	u->args[0] = d_value(c, u->call->list.items[0]);
-	u->args[1] = d_rvalue(&d_long, n);
 	ir_move(b, n, ir_number(-1));
 	ir_place(b, again);
 	ir_update(b, IR_ADD, n, ir_number(1));
-	ir_branch(b, IR_NE, compute(c, u, &d_ulong, 2).ir, ir_number(0), again);
-	return u->args[1];
+	found = ir_compute(b, IR_ULONG, SONDE_OP_STACK_FRAME, 0,
+			   IR_VALUES(frames, n));
+	ir_branch(b, IR_NE, found, ir_number(0), again);
+	return d_rvalue(&d_long, n);
 }
 
-/* The tool looks the name up. A user address first becomes a file and offset. */
-static struct value symbol(struct compiler *c, struct use *u)
+/* The tool looks the name up. For usym() and its like, it needs a file and offset. */
+static struct value symbol(struct compiler *c, struct use u)
 {
-	struct ctype *type = d_copy_type(c, &d_ulong);
+	struct ctype *type = arena_dup(c->arena, &d_ulong);
+	struct ir_value at = address(c, u, 0).ir;
 
 	type->kind = CTYPE_SYMBOL;
-	type->name = arena_printf(c->arena, "%s()", u->how.name);
-	type->user = u->how.op;
-	type->style = u->how.n;
-	return type->user ? compute(c, u, type, 1) :
-			    d_rvalue(type, u->args[0].ir);
+	type->name = arena_printf(c->arena, "%s()", u.call->text);
+	type->user = *u.call->text == 'u';
+	type->style = u.n;
+	if (!type->user)
+		return d_rvalue(type, at);
+	return d_compute(c, type, SONDE_OP_USER_FRAME, u.n, IR_VALUES(at));
 }
 
 /* As printf(), into a string. */
-static struct value format(struct compiler *c, struct use *u)
+static struct value format(struct compiler *c, struct use u)
 {
-	const struct expr *call = u->call;
+	const struct expr *call = u.call;
 	struct piece_list pieces = d_parse_format(c, call->list.items[0]);
 	struct format *format = arena_new(c->arena, struct format);
 	struct expr *const *next = call->list.items + 1;
@@ -230,9 +210,9 @@ static struct value format(struct compiler *c, struct use *u)
 }
 
 /* The first of its arguments that compiles against this kernel's types. */
-static struct value either(struct compiler *c, struct use *u)
+static struct value either(struct compiler *c, struct use u)
 {
-	const struct expr *call = u->call;
+	const struct expr *call = u.call;
 	struct expr *const *choice = call->list.items;
 
 	while (choice < call->list.items + call->list.count - 1 &&
@@ -241,107 +221,77 @@ static struct value either(struct compiler *c, struct use *u)
 	return d_value(c, *choice);
 }
 
-static const struct builtin builtins[] = {
-	{ "alloca", "a:u", SONDE_OP_ALLOCATE, 0, allocate },
-	{ "bcopy", "v:aau", SONDE_OP_COPY_KERNEL, 0, copy },
-	{ "copyin", "a:au", SONDE_OP_COPY_USER, 0, copyin },
-	{ "copyinstr", "s:a?u", SONDE_OP_READ_USER_STR, 0, copyinstr },
-	{ "stack", NULL, SONDE_OP_KERNEL_STACK, 0, stack },
-	{ "ustack", NULL, SONDE_OP_USER_STACK, 0, stack },
-	{ "jstack", NULL, SONDE_OP_USER_STACK, 0, stack },
-	{ "sym", "a:a", 0, SYMBOL_QUALIFIED, symbol },
-	{ "func", "a:a", 0, SYMBOL_QUALIFIED, symbol },
-	{ "mod", "a:a", 0, SYMBOL_QUALIFIED_MODULE, symbol },
-	{ "usym", "a:a", SONDE_OP_USER_FRAME, SYMBOL_QUALIFIED, symbol },
-	{ "ufunc", "a:a", SONDE_OP_USER_FRAME, SYMBOL_QUALIFIED, symbol },
-	{ "umod", "a:a", SONDE_OP_USER_FRAME, SYMBOL_QUALIFIED_MODULE, symbol },
-	{ "uaddr", "a:a", SONDE_OP_USER_FRAME, SYMBOL_QUALIFIED_OFFSET,
-	  symbol },
-	{ "__either", NULL, 0, 0, either },
-	{ "__format", NULL, 0, 0, format },
-	{ "__frame", NULL, SONDE_OP_STACK_FRAME, 0, frame },
-	{ "__depth", NULL, SONDE_OP_STACK_FRAME, 0, depth },
-	{ "__copy_user", "v:aau", SONDE_OP_COPY_USER, 0, copy },
-	{ "__arg", "i:n", 0, 0, argument },
-	{ "__user_register", "u:n", SONDE_OP_USER_REGISTER, 0, user_register },
-	{ "__provider", "s:", 0, D_PROVIDER, fact },
-	{ "__module", "s:", 0, D_MODULE, fact },
-	{ "__function", "s:", 0, D_FUNCTION, fact },
-	{ "__name", "s:", 0, D_NAME, fact },
-	{ "__id", "d:", 0, false, probe_id },
-	{ "__epid", "d:", 0, true, probe_id },
-	{ "__timestamp", "u:", SONDE_OP_CLOCK, SONDE_CLOCK_MONOTONIC,
-	  timestamp },
-	{ "__vtimestamp", "u:", 0, HIDDEN_CLOCK, thread_fact },
-	{ "__errno", "d:", 0, HIDDEN_ERRNO, thread_fact },
+/* A name that starts with "__" is private to the library. */
+static const struct builtin {
+	const char *name;
+	size_t least, most; /* arguments */
+	struct value (*lower)(struct compiler *c, struct use u);
+	int n;
+} builtins[] = {
+	{ "alloca", 1, 1, allocate, 0 },
+	{ "bcopy", 3, 3, copy, SONDE_OP_COPY_KERNEL },
+	{ "copyin", 2, 2, copyin, 0 },
+	{ "copyinstr", 1, 2, copyinstr, 0 },
+	{ "stack", 0, 1, stack, SONDE_OP_KERNEL_STACK },
+	{ "ustack", 0, 2, stack, SONDE_OP_USER_STACK },
+	{ "jstack", 0, 2, stack, SONDE_OP_USER_STACK },
+	{ "sym", 1, 1, symbol, SYMBOL_QUALIFIED },
+	{ "func", 1, 1, symbol, SYMBOL_QUALIFIED },
+	{ "mod", 1, 1, symbol, SYMBOL_QUALIFIED_MODULE },
+	{ "usym", 1, 1, symbol, SYMBOL_QUALIFIED },
+	{ "ufunc", 1, 1, symbol, SYMBOL_QUALIFIED },
+	{ "umod", 1, 1, symbol, SYMBOL_QUALIFIED_MODULE },
+	{ "uaddr", 1, 1, symbol, SYMBOL_QUALIFIED_OFFSET },
+	{ "__either", 1, SIZE_MAX, either, 0 },
+	{ "__format", 1, SIZE_MAX, format, 0 },
+	{ "__frame", 2, 2, frame, 0 },
+	{ "__depth", 1, 1, depth, 0 },
+	{ "__copy_user", 3, 3, copy, SONDE_OP_COPY_USER },
+	{ "__arg", 1, 1, argument, 0 },
+	{ "__user_register", 1, 1, user_register, 0 },
+	{ "__provider", 0, 0, fact, D_PROVIDER },
+	{ "__module", 0, 0, fact, D_MODULE },
+	{ "__function", 0, 0, fact, D_FUNCTION },
+	{ "__name", 0, 0, fact, D_NAME },
+	{ "__id", 0, 0, probe_id, false },
+	{ "__epid", 0, 0, probe_id, true },
+	{ "__timestamp", 0, 0, timestamp, SONDE_CLOCK_MONOTONIC },
+	{ "__vtimestamp", 0, 0, thread_fact, HIDDEN_CLOCK },
+	{ "__errno", 0, 0, thread_fact, HIDDEN_ERRNO },
 };
 
-static const struct builtin *find_builtin(const struct expr *call)
+static const struct builtin *find_builtin(const char *name, bool in_library)
 {
-	if (!strncmp(call->text, "__", 2) && !call->at.source->library)
-		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(builtins); i++)
-		if (!strcmp(builtins[i].name, call->text))
-			return &builtins[i];
+		if (!strcmp(builtins[i].name, name))
+			return *name != '_' || in_library ? &builtins[i] : NULL;
 	return NULL;
-}
-
-static struct value take(struct compiler *c, const struct expr *call, size_t i,
-			 char letter)
-{
-	const struct expr *e = call->list.items[i];
-	const char *what = d_argument_name(c, call, i);
-	struct value value;
-
-	if (letter == 'n')
-		return d_number(&d_long, d_constant(c, e, what));
-	value = d_value(c, e);
-	if (letter == 'a' && value.type->kind == CTYPE_STRING &&
-	    !strcmp(call->text, "bcopy") && !i)
-		value = d_string_pointer(c, value);
-	if (letter == 'a' && value.type->target)
-		return d_convert(c, value, &d_ulong);
-	return d_coerce(c, e, value, d_signature_type(letter), what);
 }
 
 bool d_call_builtin(struct compiler *c, const struct expr *call,
 		    struct value *result)
 {
-	const struct builtin *self = find_builtin(call);
-	struct use u = { .call = call };
-	const char *letter;
-	size_t least;
+	const struct builtin *row =
+		find_builtin(call->text, call->at.source->library);
 
-	if (!self)
+	if (!row)
 		return false;
-	u.how = *self;
-	if (!self->signature) {
-		*result = self->lower(c, &u);
-		return true;
-	}
-	letter = self->signature + 2;
-	least = strcspn(letter, "?");
-	d_check_arity(c, call, least, strlen(letter) - !!letter[least]);
-	for (size_t i = 0; i < call->list.count; i++)
-		u.args[i] = take(c, call, i, letter[i + (i >= least)]);
-	*result = self->lower(c, &u);
+	d_check_arity(c, call, row->least, row->most);
+	*result = row->lower(c, (struct use){ call, row->n });
 	return true;
 }
 
 bool d_is_builtin(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(builtins); i++)
-		if (*name != '_' && !strcmp(builtins[i].name, name))
-			return true;
-	return false;
+	return find_builtin(name, false);
 }
 
 bool d_prints_as_statement(const struct expr *e)
 {
-	const struct builtin *self = e->kind == EXPR_CALL ? find_builtin(e) :
-							    NULL;
+	const struct builtin *row =
+		e->kind == EXPR_CALL ? find_builtin(e->text, false) : NULL;
 
-	return self && (self->lower == stack || self->lower == symbol);
+	return row && (row->lower == stack || row->lower == symbol);
 }
 
 void d_suggest_builtins(struct suggestion *near)

@@ -40,17 +40,11 @@ static void lower_while(struct compiler *c, const struct stmt *stmt)
 	ir_place(b, done);
 }
 
-static struct value value_as(struct compiler *c, const struct expr *e,
-			     const struct ctype *type, const char *what)
-{
-	return d_coerce(c, e, d_value(c, e), type, what);
-}
-
 static void lower_return(struct compiler *c, const struct stmt *stmt)
 {
 	struct expansion *function = &c->code.expansion;
 	struct value value =
-		value_as(c, stmt->expr, function->result.type, "the result");
+		d_value_as(c, stmt->expr, function->result.type, "the result");
 
 	ir_move(d_builder(c), function->result.ir, value.ir);
 	function->result.space = value.space;
@@ -60,9 +54,9 @@ static void lower_return(struct compiler *c, const struct stmt *stmt)
 static void lower_local(struct compiler *c, const struct stmt *stmt)
 {
 	const struct ctype *type = d_resolve(c, stmt->local.type);
-	struct value value = value_as(c, stmt->expr, type, stmt->local.name);
+	struct value value = d_value_as(c, stmt->expr, type, stmt->local.name);
 
-	d_add_local(c, stmt->local.name, d_new_local(c, type, value));
+	d_add_local(c, stmt->local.name, d_new_local(c, value));
 }
 
 static bool is_known(struct compiler *c, const struct expr *e)

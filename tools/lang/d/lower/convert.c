@@ -38,13 +38,11 @@ struct value d_to_string(struct compiler *c, struct value value)
 	if (value.type->kind == CTYPE_ARRAY && value.type->count)
 		most = d_size_of(c, value.type);
 	value = d_decay(c, value);
-	user = value.space == SPACE_USER || value.space == SPACE_SCRATCH ||
-	       value.type->user;
-	return d_rvalue(&d_string,
-			ir_compute(d_builder(c), IR_TEXT,
-				   user ? SONDE_OP_READ_USER_STR :
-					  SONDE_OP_READ_KERNEL_STR,
-				   0, IR_VALUES(value.ir, ir_number(most))));
+	user = d_reads_user(value) || value.type->user;
+	return d_compute(c, &d_string,
+			 user ? SONDE_OP_READ_USER_STR :
+				SONDE_OP_READ_KERNEL_STR,
+			 0, IR_VALUES(value.ir, ir_number(most)));
 }
 
 static bool points_alike(const struct ctype *a, const struct ctype *b)
@@ -81,8 +79,6 @@ bool d_converts(struct value value, const struct ctype *to)
 struct value d_convert(struct compiler *c, struct value value,
 		       const struct ctype *to)
 {
-	struct value result;
-
 	if (value.storage == STORAGE_TRANSLATION && d_same_type(value.type, to))
 		return value;
 	if (to->kind == CTYPE_STRING ||
@@ -94,10 +90,10 @@ struct value d_convert(struct compiler *c, struct value value,
 	if (!d_is_scalar(to))
 		return value;
 	value = d_decay(c, value);
-	result =
-		d_rvalue(to, ir_convert(d_builder(c), value.ir, d_ir_type(to)));
-	result.space = value.space;
-	return result;
+	return (struct value){ .type = to,
+			       .space = value.space,
+			       .ir = ir_convert(d_builder(c), value.ir,
+						d_ir_type(to)) };
 }
 
 const char *d_string_hint(struct compiler *c, const struct expr *e)
@@ -143,6 +139,12 @@ struct value d_coerce(struct compiler *c, const struct expr *from,
 		hint = arena_printf(c->arena, "cast it with (%s)", to->name);
 	d_fail(c, from->at, hint, "%s is of type %s, and this is %s", what,
 	       to->name, value.type->name);
+}
+
+struct value d_value_as(struct compiler *c, const struct expr *e,
+			const struct ctype *to, const char *what)
+{
+	return d_coerce(c, e, d_value(c, e), to, what);
 }
 
 struct value d_string_pointer(struct compiler *c, struct value string)

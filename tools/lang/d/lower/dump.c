@@ -21,7 +21,7 @@ static void lower_bytes(struct compiler *c, const struct output *output)
 	struct ir_label *again = ir_new_label(b), *done = ir_new_label(b);
 	struct ir_label *last = ir_new_label(b);
 	struct output line = {};
-	struct ir_value words[2];
+	struct ir_value low, high;
 
 	ir_move(b, at, ir_number(0));
 	ir_enter_loop(b, NULL, output->object.type->count / LINE_BYTES);
@@ -31,11 +31,11 @@ static void lower_bytes(struct compiler *c, const struct output *output)
 	ir_branch(b, IR_LE, left, ir_number(LINE_BYTES), last);
 	ir_move(b, left, ir_number(LINE_BYTES));
 	ir_place(b, last);
-	words[0] = word_at(c, output->object, at);
-	words[1] = word_at(c, output->object,
-			   ir_binary(b, IR_ADD, at, ir_number(LINE_BYTES / 2)));
+	low = word_at(c, output->object, at);
+	high = word_at(c, output->object,
+		       ir_binary(b, IR_ADD, at, ir_number(LINE_BYTES / 2)));
 	d_append(c, &line, (struct piece){ .kind = PIECE_BYTES },
-		 IR_VALUES(at, left, words[0], words[1]));
+		 IR_VALUES(at, left, low, high));
 	d_emit_record(c, &line);
 	ir_update(b, IR_ADD, at, ir_number(LINE_BYTES));
 	ir_jump(b, again);
@@ -71,7 +71,7 @@ static void emit(struct dump *d)
 
 static void add_text(struct dump *d, const char *text)
 {
-	d_append(d->c, &d->record, d_text_piece(text), IR_NO_VALUES);
+	d_append_text(d->c, &d->record, text);
 }
 
 static void add_value(struct dump *d, struct value value)
@@ -168,7 +168,7 @@ static void lower_typed(struct compiler *c, const struct output *output)
 
 void d_dump_typed(struct compiler *c, struct value value)
 {
-	if (value.type->target && value.type->kind == CTYPE_POINTER &&
+	if (value.type->kind == CTYPE_POINTER &&
 	    value.type->target->kind == CTYPE_RECORD)
 		value = d_dereference(c, value, c->code.b.at);
 	if (d_is_compound(value.type))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Inlines, translators and the library's functions. All are expanded in place. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "lang/d/lower/action.h"
 
@@ -11,11 +12,9 @@ void d_add_local(struct compiler *c, const char *name, struct value value)
 	c->code.expansion.locals = arena_dup(c->arena, &local);
 }
 
-struct value d_new_local(struct compiler *c, const struct ctype *type,
-			 struct value value)
+struct value d_new_local(struct compiler *c, struct value value)
 {
-	struct value local =
-		d_rvalue(type, ir_new_var(d_builder(c), d_ir_type(type)));
+	struct value local = d_temporary(c, value.type);
 
 	ir_move(d_builder(c), local.ir, value.ir);
 	local.storage = STORAGE_LOCAL;
@@ -60,16 +59,15 @@ void d_reject_arity(struct compiler *c, const struct expr *call, size_t least,
 	       call->text, call->list.count);
 }
 
-/* A subroutine takes an address as a pointer or as a number. */
-static struct value pass(struct compiler *c, const struct expr *use, size_t i,
-			 const struct ctype *type)
+struct value d_argument(struct compiler *c, const struct expr *call,
+			size_t index, const struct ctype *type, bool address)
 {
-	const struct expr *argument = use->list.items[i];
-	struct value value = d_value(c, argument);
+	const struct expr *e = call->list.items[index];
+	struct value value = d_value(c, e);
 
-	if (!strcmp(type->name, "uintptr_t") && value.type->target)
+	if (address && value.type->target)
 		return d_convert(c, value, type);
-	return d_coerce(c, argument, value, type, d_argument_name(c, use, i));
+	return d_coerce(c, e, value, type, d_argument_name(c, call, index));
 }
 
 /* Starts an expansion that sees @parameters alone. Returns the one around it. */
@@ -80,16 +78,20 @@ static struct expansion bind(struct compiler *c, const struct expr *use,
 		arena_array(c->arena, struct value, parameters->count + 1);
 	struct expansion outer;
 
-	for (size_t i = 0; i < parameters->count; i++)
-		values[i] = pass(c, use, i,
-				 d_resolve(c, parameters->items[i].type));
+	for (size_t i = 0; i < parameters->count; i++) {
+		const struct ctype *type =
+			d_resolve(c, parameters->items[i].type);
+
+		/* A subroutine takes an address as a pointer or as a number. */
+		values[i] = d_argument(c, use, i, type,
+				       !strcmp(type->name, "uintptr_t"));
+	}
 	outer = c->code.expansion;
 	c->code.expansion = (struct expansion){};
 	for (size_t i = 0; i < parameters->count; i++)
 		if (parameters->items[i].name)
 			d_add_local(c, parameters->items[i].name,
-				    copies ? d_new_local(c, values[i].type,
-							 values[i]) :
+				    copies ? d_new_local(c, values[i]) :
 					     values[i]);
 	return outer;
 }
@@ -97,7 +99,6 @@ static struct expansion bind(struct compiler *c, const struct expr *use,
 struct value d_expand_inline(struct compiler *c, const struct decl *decl,
 			     const struct expr *use)
 {
-	const struct expr *body = decl->field.value;
 	struct type_expr *type = decl->field.type;
 	struct field_list parameters = {};
 	struct expansion outer;
@@ -109,8 +110,8 @@ struct value d_expand_inline(struct compiler *c, const struct decl *decl,
 		d_check_arity(c, use, parameters.count, parameters.count);
 	}
 	outer = bind(c, use, &parameters, false);
-	value = d_coerce(c, body, d_value(c, body), d_resolve(c, type),
-			 decl->field.name);
+	value = d_value_as(c, decl->field.value, d_resolve(c, type),
+			   decl->field.name);
 	c->code.expansion = outer;
 	return value;
 }
@@ -176,8 +177,7 @@ struct value d_translated_member(struct compiler *c, struct value translation,
 			continue;
 		c->code.expansion = (struct expansion){};
 		d_add_local(c, translator->input.name, *translation.input);
-		value = d_coerce(c, member->value, d_value(c, member->value),
-				 type, name);
+		value = d_value_as(c, member->value, type, name);
 		c->code.expansion = outer;
 		return value;
 	}
@@ -196,8 +196,8 @@ static const struct decl *overload_for(struct compiler *c,
 
 		if (count == call->list.count)
 			return decl;
-		least = count < least ? count : least;
-		most = count > most ? count : most;
+		least = MIN(least, count);
+		most = MAX(most, count);
 	}
 	d_reject_arity(c, call, least, most);
 }
@@ -208,7 +208,7 @@ static struct value expand_function(struct compiler *c, const struct decl *decl,
 	const struct ctype *type = d_resolve(c, decl->field.type->inner);
 	struct expansion outer = bind(c, call, &decl->field.type->fields, true);
 	struct ir_builder *b = d_builder(c);
-	struct value result = d_rvalue(type, ir_new_var(b, d_ir_type(type)));
+	struct value result = d_temporary(c, type);
 
 	c->code.expansion.result = result;
 	c->code.expansion.done = ir_new_label(b);

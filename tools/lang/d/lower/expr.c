@@ -2,7 +2,7 @@
 /* From an expression to the code for its kind. */
 #include <string.h>
 
-#include "lang/d/lower/action.h"
+#include "lang/d/compiler.h"
 
 /* Inlines nest further than the parser lets one expression. */
 #define MAX_DEPTH 1000
@@ -50,6 +50,20 @@ static struct value binary(struct compiler *c, const struct expr *e)
 	return d_arithmetic(c, e, left, d_value(c, e->right));
 }
 
+static struct value typed_symbol(struct compiler *c, const struct expr *e)
+{
+	const char *hint = arena_printf(
+		c->arena,
+		"declare it, as in 'extern long %s;', or take its address with '&'",
+		e->text);
+	struct value object = d_symbol(c, e);
+
+	if (object.type->kind == CTYPE_VOID)
+		d_fail(c, e->at, hint,
+		       "the kernel does not give the type of %s", e->text);
+	return object;
+}
+
 static bool is_assignment(const struct expr *e)
 {
 	return e->kind == EXPR_ASSIGN || e->kind == EXPR_POSTFIX ||
@@ -71,7 +85,7 @@ static struct value evaluate(struct compiler *c, const struct expr *e)
 	case EXPR_NAME:
 		return d_name(c, e);
 	case EXPR_SYMBOL:
-		return d_symbol(c, e, false);
+		return typed_symbol(c, e);
 	case EXPR_AGGREGATION:
 		d_fail(c, e->at,
 		       "print it with printa(); for a value to compute with, use a variable",

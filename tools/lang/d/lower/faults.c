@@ -3,8 +3,6 @@
  * A fault abandons its clause, is reported, and fires ERROR. Each statement has
  * a stub behind the handler's end, so one that does not fault pays nothing.
  */
-#include <string.h>
-
 #include "lang/d/lower/action.h"
 
 enum {
@@ -98,7 +96,7 @@ void d_place_stubs(struct compiler *c)
 static void append(struct compiler *c, struct output *line, const char *text,
 		   char conversion, struct ir_value value)
 {
-	d_append(c, line, d_text_piece(text), IR_NO_VALUES);
+	d_append_text(c, line, text);
 	d_append(c, line,
 		 (struct piece){ .kind = conversion == 's' ? PIECE_STRING :
 							     PIECE_INT,
@@ -124,13 +122,12 @@ static void print_fault(struct compiler *c, const struct fault *f, size_t row,
 	       faults[row].fault == SONDE_FAULT_SCRIPT ? f->text : ir_text(""));
 	if (faults[row].has_address)
 		append(c, &line, " (0x", 'x', f->address);
-	d_append(c, &line, d_text_piece(faults[row].has_address ? ")" : ""),
-		 IR_NO_VALUES);
+	d_append_text(c, &line, faults[row].has_address ? ")" : "");
 	if (!in_predicate)
 		append(c, &line, " in action #", 'd', p[ACTION]);
 	append(c, &line, in_predicate ? " in predicate at line " : " at line ",
 	       'd', p[LINE]);
-	d_append(c, &line, d_text_piece("\n"), IR_NO_VALUES);
+	d_append_text(c, &line, "\n");
 	d_emit_record(c, &line);
 }
 
@@ -179,15 +176,12 @@ static void fire_error(struct compiler *c, const struct fault *f)
 	struct handler handler = { .probe = error,
 				   .probe_site = error->sites.items,
 				   .probes = { &error, 1, 1 } };
-	const struct ir_value args[] = {
-		ir_number(0),	     f->parameters[EPID], f->parameters[ACTION],
-		f->parameters[LINE], f->number,		  f->address,
-	};
 
 	c->code.handler = &handler;
-	c->code.error_args =
-		(struct ir_values){ arena_copy(c->arena, args, sizeof(args)),
-				    ARRAY_SIZE(args) };
+	c->code.error_args = IR_VALUES(ir_number(0), f->parameters[EPID],
+				       f->parameters[ACTION],
+				       f->parameters[LINE], f->number,
+				       f->address);
 	vec_for_each(enabling, &error->enablings)
 		d_lower_clause(c, *enabling);
 	ir_return(d_builder(c));

@@ -57,7 +57,7 @@ static struct buffer key_of(struct compiler *c, const struct d_probe *probe,
 	return key;
 }
 
-/* The tests that say whether a hit of the place is one of the probe. */
+/* The tests that say whether a hit of the site is one of the probe. */
 static void lower_guards(struct compiler *c, struct ir_label *end)
 {
 	const struct handler *handler = c->code.handler;
@@ -145,7 +145,7 @@ static bool is_attached(const struct d_probe *probe)
 }
 
 /*
- * Probes at one place fire in this order. The library's come last, after their
+ * Probes at one site fire in this order. The library's come last, after their
  * hidden clauses, and as it declares them, however the program orders its own.
  */
 static struct probe_list attached_probes(struct compiler *c)

@@ -127,7 +127,7 @@ static enum truth short_circuit(struct compiler *c, const struct expr *e,
 	return left == UNKNOWN || left == decisive ? left : right;
 }
 
-static struct value as_number(struct compiler *c, const struct expr *e)
+struct value d_condition(struct compiler *c, const struct expr *e)
 {
 	struct ir_builder *b = d_builder(c);
 	struct ir_value result = ir_new_var(b, IR_LONG);
@@ -155,8 +155,9 @@ static enum truth test_operator(struct compiler *c, const struct expr *e,
 		truth = test(c, e->left, !when, target);
 		return truth == UNKNOWN ? truth : !truth;
 	}
-	x = as_number(c, e->left);
-	x.ir = ir_binary(d_builder(c), IR_XOR, x.ir, as_number(c, e->right).ir);
+	x = d_condition(c, e->left);
+	x.ir = ir_binary(d_builder(c), IR_XOR, x.ir,
+			 d_condition(c, e->right).ir);
 	return test_value(c, e, x, when, target);
 }
 
@@ -178,11 +179,6 @@ void d_branch(struct compiler *c, const struct expr *e, bool when,
 	      struct ir_label *target)
 {
 	test(c, e, when, target);
-}
-
-struct value d_condition(struct compiler *c, const struct expr *e)
-{
-	return as_number(c, e);
 }
 
 static struct value arm(struct compiler *c, const struct expr *e)
@@ -224,7 +220,7 @@ struct value d_choice(struct compiler *c, const struct expr *e)
 		       d_string_hint(c, d_is_text(x.type) ? e->right : e->left),
 		       "?: cannot choose between %s and %s", x.type->name,
 		       y.type->name);
-	result = d_rvalue(type, ir_new_var(b, d_ir_type(type)));
+	result = d_temporary(c, type);
 	y = choose(c, result, y);
 	ir_jump(b, done);
 	ir_place(b, first);

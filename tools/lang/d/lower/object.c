@@ -99,12 +99,6 @@ static struct value next_word(struct compiler *c, struct value object)
 	return d_subobject(c, object, &d_ulong, ir_number(WORD));
 }
 
-static bool reads_user(struct value object)
-{
-	/* Both kinds of read reach scratch, but a kernel read needs privileges. */
-	return object.space == SPACE_USER || object.space == SPACE_SCRATCH;
-}
-
 /* A number in a compound variable. The result has other bits above it. */
 static struct ir_value load_from_words(struct compiler *c, struct value object)
 {
@@ -128,7 +122,7 @@ static struct ir_value load_from_words(struct compiler *c, struct value object)
 
 static struct ir_value load_from_memory(struct compiler *c, struct value object)
 {
-	return ctype_read(d_builder(c), reads_user(object), object.ir,
+	return ctype_read(d_builder(c), d_reads_user(object), object.ir,
 			  bytes_of(object), object.shift);
 }
 
@@ -253,15 +247,15 @@ static void store_in_bytes(struct compiler *c, struct value field,
 	}
 }
 
-static void store_number(struct compiler *c, struct value object,
-			 struct ir_value x)
+struct value d_scratch(struct compiler *c, struct ir_value bytes)
 {
-	if (object.storage == STORAGE_VARIABLE && !d_is_word(object))
-		store_in_words(c, object, x);
-	else if (object.storage != STORAGE_VARIABLE && object.bits)
-		store_in_bytes(c, object, x);
-	else
-		store_unit(c, object, x);
+	struct value pointer = d_compute(c, d_pointer_to(c, &d_void),
+					 SONDE_OP_ALLOCATE, 0,
+					 IR_VALUES(bytes));
+
+	c->allocates = true;
+	pointer.space = SPACE_SCRATCH;
+	return pointer;
 }
 
 struct value d_allocate(struct compiler *c, const struct ctype *type)
@@ -272,13 +266,10 @@ struct value d_allocate(struct compiler *c, const struct ctype *type)
 		d_fail(c, c->code.b.at, "raise it with -x scratchsize",
 		       "%s takes %u bytes, which is more than scratch has",
 		       type->name, size);
-	c->allocates = true;
 	return (struct value){ .type = type,
 			       .storage = STORAGE_MEMORY,
 			       .space = SPACE_SCRATCH,
-			       .ir = ir_compute(d_builder(c), IR_ULONG,
-						SONDE_OP_ALLOCATE, 0,
-						IR_VALUES(ir_number(size))) };
+			       .ir = d_scratch(c, ir_number(size)).ir };
 }
 
 struct value d_snapshot(struct compiler *c, struct value object)
@@ -351,8 +342,8 @@ static void copy(struct compiler *c, struct value to, struct value from)
 
 	if (to.storage == STORAGE_MEMORY && from.storage == STORAGE_MEMORY)
 		ir_add(d_builder(c),
-		       reads_user(from) ? SONDE_OP_COPY_USER :
-					  SONDE_OP_COPY_KERNEL,
+		       d_reads_user(from) ? SONDE_OP_COPY_USER :
+					    SONDE_OP_COPY_KERNEL,
 		       IR_VALUES(to.ir, from.ir,
 				 ir_number(d_size_of(c, to.type))));
 	else if (!holds_strings(c, to.type))
@@ -418,6 +409,10 @@ void d_store(struct compiler *c, struct value object, struct value value)
 		store_text(c, object, value);
 	else if (d_is_compound(object.type))
 		copy(c, object, value);
+	else if (object.storage == STORAGE_VARIABLE && !d_is_word(object))
+		store_in_words(c, object, value.ir);
+	else if (object.storage != STORAGE_VARIABLE && object.bits)
+		store_in_bytes(c, object, value.ir);
 	else
-		store_number(c, object, value.ir);
+		store_unit(c, object, value.ir);
 }

@@ -50,9 +50,9 @@ static struct ir_value stride(struct compiler *c, const struct ctype *pointer)
 {
 	const struct ctype *type = pointer->target;
 
-	return ir_number(type->kind == CTYPE_VOID ? 1 :
-			 d_size_of(c, type)	  ?:
-						    1);
+	if (type->kind == CTYPE_VOID)
+		return ir_number(1);
+	return ir_number(d_size_of(c, type) ?: 1);
 }
 
 static struct value step_pointer(struct compiler *c, enum ir_operator op,

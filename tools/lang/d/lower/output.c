@@ -58,6 +58,11 @@ void d_append(struct compiler *c, struct output *output, struct piece piece,
 		vec_push(c->arena, &output->values, *value);
 }
 
+void d_append_text(struct compiler *c, struct output *output, const char *text)
+{
+	vec_push(c->arena, &output->pieces, d_text_piece(text));
+}
+
 void d_print(struct compiler *c, struct piece piece, struct ir_values values)
 {
 	struct output *last = NULL;

@@ -9,17 +9,11 @@
 
 #define MOST_PARAMETERS 8 /* that an error about the count looks for */
 
-static struct ir_value pass(struct compiler *c, const struct expr *call,
-			    size_t i, char letter)
+static const struct ctype *type_of(char letter)
 {
-	const struct expr *e = call->list.items[i];
-	struct value value = d_value(c, e);
-
-	if (letter == 'i' && value.type->target)
-		return d_convert(c, value, &d_long).ir;
-	return d_coerce(c, e, value, d_signature_type(letter),
-			d_argument_name(c, call, i))
-		.ir;
+	if (letter == 'v')
+		return &d_void;
+	return letter == 's' ? &d_string : letter == 'd' ? &d_int : &d_long;
 }
 
 /* Fails if @name takes other numbers of arguments than @call has. */
@@ -70,10 +64,15 @@ bool d_call_shared(struct compiler *c, const struct expr *call,
 		       "only SystemTap scripts can call %s(), because %s",
 		       call->text, callee.exclusive);
 	args.items = arena_array(c->arena, struct ir_value, args.count);
-	for (size_t i = 0; i < args.count; i++)
-		args.items[i] = pass(c, call, i, callee.signature[2 + i]);
+	for (size_t i = 0; i < args.count; i++) {
+		char letter = callee.signature[2 + i];
+
+		args.items[i] =
+			d_argument(c, call, i, type_of(letter), letter == 'i')
+				.ir;
+	}
 	*result =
-		d_rvalue(d_signature_type(*callee.signature),
+		d_rvalue(type_of(*callee.signature),
 			 library_call(c->shared, d_builder(c), &callee, args));
 	return true;
 }

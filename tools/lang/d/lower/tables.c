@@ -30,12 +30,6 @@ static struct aggregation *subject_of(struct compiler *c, const struct expr *e)
 	       "%s has not been assigned to", e->text);
 }
 
-static bool empties(const struct output *order)
-{
-	return order->destination == FORMAT_TRUNCATE ||
-	       order->destination == FORMAT_ZERO;
-}
-
 static bool needs_rows(const struct output *order)
 {
 	const struct ir_value *kept = order->values.items;
@@ -78,7 +72,8 @@ static void lower_order(struct compiler *c, const struct output *order)
 
 		if (needs_rows(order) && !is_known(c, order, *subject))
 			take_snapshot(c, a);
-		if (empties(order))
+		if (order->destination == FORMAT_TRUNCATE ||
+		    order->destination == FORMAT_ZERO)
 			ir_access(d_builder(c), SONDE_OP_ARRAY_CLEAR,
 				  a->storage, IR_NO_VALUES);
 	}
@@ -95,34 +90,24 @@ static struct output *order(struct compiler *c, enum format_destination what,
 	return output;
 }
 
-/* With the call's second argument, or else @fallback. */
-static void order_with_number(struct compiler *c, const struct expr *call,
-			      enum format_destination what, int64_t fallback)
+/* trunc(), normalize() or denormalize(). Each sends the tool one number. */
+void d_trunc_or_normalize(struct compiler *c, const struct expr *call)
 {
 	const struct aggregation *a = subject_of(c, call->list.items[0]);
-	struct value n = d_number(&d_long, fallback);
+	bool divides = strcmp(call->text, "trunc") != 0;
+	struct value n = d_number(&d_long, divides ? 1 : 0);
 	struct output *output;
 
 	if (call->list.count > 1)
 		n = d_integer(c, call->list.items[1],
 			      d_argument_name(c, call, 1));
-	if (what == FORMAT_NORMALIZE && d_is_null(n))
+	if (divides && d_is_null(n))
 		d_fail(c, call->at, NULL, "this divides by zero");
 	/* Divide, so that a factor of 0 faults as a division by zero. */
-	if (what == FORMAT_NORMALIZE)
+	if (divides)
 		ir_binary(d_builder(c), IR_DIV, ir_number(1), n.ir);
-	output = order(c, what, a);
+	output = order(c, divides ? FORMAT_NORMALIZE : FORMAT_TRUNCATE, a);
 	vec_push(c->arena, &output->values, n.ir);
-}
-
-void d_trunc(struct compiler *c, const struct expr *call)
-{
-	order_with_number(c, call, FORMAT_TRUNCATE, 0);
-}
-
-void d_normalize(struct compiler *c, const struct expr *call)
-{
-	order_with_number(c, call, FORMAT_NORMALIZE, 1);
 }
 
 void d_clear(struct compiler *c, const struct expr *call)
@@ -194,7 +179,7 @@ static struct piece_list own_layout(struct compiler *c,
 	vec_for_each(item, &given) {
 		struct piece piece = *item;
 
-		if (piece.width == PIECE_STAR || piece.precision == PIECE_STAR)
+		if (piece_stars(&piece))
 			d_fail(c, format->at, "write the number in its place",
 			       "printa() has no value for a '*'");
 		if (piece.kind == PIECE_TOTAL && subjects > 1 &&

@@ -20,11 +20,10 @@ struct ir_value d_thread_key(struct compiler *c)
 	if (c->code.thread.var)
 		return c->code.thread;
 	if (!c->env->unprivileged)
-		return ir_fetch(d_builder(c), SONDE_OP_TASK, 0);
-	process = ir_binary(b, IR_SHL, ir_fetch(d_builder(c), SONDE_OP_PID, 0),
+		return ir_fetch(b, SONDE_OP_TASK, 0);
+	process = ir_binary(b, IR_SHL, ir_fetch(b, SONDE_OP_PID, 0),
 			    ir_number(32));
-	return ir_binary(b, IR_OR, process,
-			 ir_fetch(d_builder(c), SONDE_OP_TID, 0));
+	return ir_binary(b, IR_OR, process, ir_fetch(b, SONDE_OP_TID, 0));
 }
 
 struct value d_hidden_variable(struct compiler *c, enum hidden_variable which)
@@ -77,7 +76,7 @@ struct value d_last_errno(struct compiler *c)
 	const struct handler *handler = c->code.handler;
 
 	if (!handler || c->checked)
-		return d_rvalue(&d_int, ir_new_var(d_builder(c), IR_LONG));
+		return d_temporary(c, &d_int);
 	if (handler->probe_site->site.desc.kind == SONDE_PROBE_SYSCALL_RETURN)
 		return d_rvalue(&d_int, d_syscall_errno(c));
 	return d_rvalue(&d_int, d_get(c, d_hidden_variable(c, HIDDEN_ERRNO)));
@@ -92,21 +91,12 @@ static void open_handler(struct compiler *c)
 static void attach(struct compiler *c, const char *purpose,
 		   const char *tracepoint, struct sonde_probe_desc desc)
 {
-	vec_push(c->arena, &c->unit.probes,
-		 (struct ir_probe){
-			 .about.name =
-				 arena_printf(c->arena, "(for %s)", purpose),
-			 .desc = desc,
-			 .tracepoint = tracepoint,
-			 .handler = d_builder(c)->function,
-		 });
-}
+	struct ir_probe *probe = vec_add(c->arena, &c->unit.probes);
 
-static void close_handler(struct compiler *c, const char *purpose,
-			  const char *tracepoint, struct sonde_probe_desc desc)
-{
-	ir_return(d_builder(c));
-	attach(c, purpose, tracepoint, desc);
+	probe->about.name = arena_printf(c->arena, "(for %s)", purpose);
+	probe->desc = desc;
+	probe->tracepoint = tracepoint;
+	probe->handler = d_builder(c)->function;
 }
 
 static const struct sonde_probe_desc on_tracepoint = {
@@ -149,17 +139,19 @@ static void add_clock_probe(struct compiler *c)
 	stop_clock(c);
 	c->code.thread = ir_fetch(d_builder(c), SONDE_OP_ARG, 2);
 	resume_clock(c);
-	close_handler(c, "vtimestamp", "sched_switch", on_tracepoint);
+	ir_return(d_builder(c));
+	attach(c, "vtimestamp", "sched_switch", on_tracepoint);
 }
 
 static void add_errno_probe(struct compiler *c)
 {
+	struct sonde_probe_desc desc = { .kind = SONDE_PROBE_SYSCALL_RETURN,
+					 .value = SONDE_SYSCALL_ANY };
+
 	open_handler(c);
 	d_set(c, d_hidden_variable(c, HIDDEN_ERRNO), d_syscall_errno(c));
-	close_handler(
-		c, "errno", NULL,
-		(struct sonde_probe_desc){ .kind = SONDE_PROBE_SYSCALL_RETURN,
-					   .value = SONDE_SYSCALL_ANY });
+	ir_return(d_builder(c));
+	attach(c, "errno", NULL, desc);
 }
 
 /* Deletes the rows of @global whose first key is the thread's. */
@@ -206,16 +198,15 @@ static void delete_variables(struct compiler *c, bool searched)
 static void attach_to_exits(struct compiler *c, const char *purpose)
 {
 	static const char *const calls[] = { "exit", "exit_group" };
+	struct sonde_probe_desc desc = { .kind = SONDE_PROBE_SYSCALL };
 
-	ir_return(d_builder(c));
-	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
-		for (int compat = false; compat <= true; compat++)
-			attach(c, purpose, NULL,
-			       (struct sonde_probe_desc){
-				       .kind = SONDE_PROBE_SYSCALL,
-				       .flags = compat ? SONDE_PROBE_COMPAT : 0,
-				       .value = syscall_number(calls[i],
-							       compat) });
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
+		for (int compat = false; compat <= true; compat++) {
+			desc.flags = compat ? SONDE_PROBE_COMPAT : 0;
+			desc.value = syscall_number(calls[i], compat);
+			attach(c, purpose, NULL, desc);
+		}
+	}
 }
 
 /* Whether a probe can still fire in a thread that is on its way out. */
@@ -237,9 +228,8 @@ static void add_exit_probes(struct compiler *c)
 	struct ir_value serial = ir_number(0);
 
 	open_handler(c);
-	c->code.thread = c->env->unprivileged ?
-				 d_thread_key(c) :
-				 ir_fetch(d_builder(c), SONDE_OP_ARG, 0);
+	c->code.thread = c->env->unprivileged ? d_thread_key(c) :
+						ir_fetch(b, SONDE_OP_ARG, 0);
 	if (c->hidden_variables[HIDDEN_SERIAL])
 		serial = d_get(c, d_hidden_variable(c, HIDDEN_SERIAL));
 	/* First, since a search takes a lock, and the wait may end the hit. */
@@ -247,11 +237,12 @@ static void add_exit_probes(struct compiler *c)
 	ir_branch(b, IR_EQ, serial, ir_number(0), done);
 	delete_variables(c, true);
 	ir_place(b, done);
+	ir_return(b);
 	if (c->env->unprivileged) {
 		attach_to_exits(c, purpose);
 		return;
 	}
-	close_handler(c, purpose, "sched_process_free", on_tracepoint);
+	attach(c, purpose, "sched_process_free", on_tracepoint);
 	/* That comes a grace period later, so do not wait for it needlessly. */
 	if (!has_kernel_probes(c))
 		attach(c, purpose, "sched_process_exit", on_tracepoint);

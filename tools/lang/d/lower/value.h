@@ -26,8 +26,7 @@ struct value {
 	enum storage storage;
 	enum space space;
 	struct ir_value ir;
-	uint8_t shift,
-		bits; /* of a bit-field, which starts in the byte at @ir */
+	uint8_t shift, bits; /* of a bit-field that starts in the byte at @ir */
 	/*
 	 * What is known of an offset in a variable, modulo 8: the sum of its
 	 * constant terms, and the OR of the sizes that indexes were scaled by.
@@ -91,6 +90,12 @@ static inline bool d_is_null(struct value value)
 	       !value.ir.number;
 }
 
+/* Both kinds of read reach scratch, but a kernel read needs privileges. */
+static inline bool d_reads_user(struct value value)
+{
+	return value.space == SPACE_USER || value.space == SPACE_SCRATCH;
+}
+
 /* expr.c. The first reads nothing yet, so what it gives can be assigned to. */
 struct value d_object(struct compiler *c, const struct expr *e);
 struct value d_value(struct compiler *c, const struct expr *e);
@@ -114,7 +119,8 @@ struct value d_dereference(struct compiler *c, struct value pointer,
 struct value d_address_of(struct compiler *c, const struct expr *e);
 
 /* symbol.c */
-struct value d_symbol(struct compiler *c, const struct expr *e, bool address);
+/* Its type is void if that is not known. */
+struct value d_symbol(struct compiler *c, const struct expr *e);
 
 /* operators.c */
 struct value d_unary(struct compiler *c, const struct expr *e);
@@ -149,6 +155,8 @@ struct value d_convert(struct compiler *c, struct value value,
 struct value d_coerce(struct compiler *c, const struct expr *from,
 		      struct value value, const struct ctype *to,
 		      const char *what);
+struct value d_value_as(struct compiler *c, const struct expr *e,
+			const struct ctype *to, const char *what);
 struct value d_cast(struct compiler *c, const struct expr *e);
 /* For an expression that should have been a string. NULL if there is none. */
 const char *d_string_hint(struct compiler *c, const struct expr *e);
@@ -165,6 +173,8 @@ struct value d_subobject(struct compiler *c, struct value object,
 			 const struct ctype *type, struct ir_value offset);
 struct value d_member(struct compiler *c, struct value object,
 		      const struct member *member);
+/* Memory in scratch: a pointer to so many @bytes, or an object of @type. */
+struct value d_scratch(struct compiler *c, struct ir_value bytes);
 struct value d_allocate(struct compiler *c, const struct ctype *type);
 /* A copy in scratch. */
 struct value d_snapshot(struct compiler *c, struct value object);
@@ -197,9 +207,8 @@ struct value d_translated_member(struct compiler *c, struct value translation,
 				 const char *name, struct position at);
 struct value d_call(struct compiler *c, const struct expr *e);
 void d_add_local(struct compiler *c, const char *name, struct value value);
-/* An assignable one of @type, that starts as @value. */
-struct value d_new_local(struct compiler *c, const struct ctype *type,
-			 struct value value);
+/* An assignable one that starts as @value. */
+struct value d_new_local(struct compiler *c, struct value value);
 void d_check_arity(struct compiler *c, const struct expr *call, size_t least,
 		   size_t most);
 _Noreturn void d_reject_arity(struct compiler *c, const struct expr *call,
@@ -207,6 +216,9 @@ _Noreturn void d_reject_arity(struct compiler *c, const struct expr *call,
 /* As "argument 2 of substr()". */
 const char *d_argument_name(struct compiler *c, const struct expr *call,
 			    size_t index);
+/* Evaluates that as a @type. With @address, it may be any pointer too. */
+struct value d_argument(struct compiler *c, const struct expr *call,
+			size_t index, const struct ctype *type, bool address);
 
 /* shared.c. False if there is no such function. */
 bool d_call_shared(struct compiler *c, const struct expr *call,
@@ -217,7 +229,6 @@ bool d_call_builtin(struct compiler *c, const struct expr *call,
 		    struct value *result);
 /* Whether @e is as stack() or sym(), which print when they are statements. */
 bool d_prints_as_statement(const struct expr *e);
-const struct ctype *d_signature_type(char letter);
 bool d_is_builtin(const char *name);
 void d_suggest_builtins(struct suggestion *near);
 

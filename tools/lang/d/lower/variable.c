@@ -14,7 +14,6 @@ struct variable *d_new_variable(struct compiler *c, struct position at,
 				const struct ctype *type)
 {
 	struct variable *variable = arena_new(c->arena, struct variable);
-	struct entity *entity;
 
 	if (scope == SCOPE_GLOBAL && d_namespace(c, at) == &c->user &&
 	    (d_is_aggregating(name) || d_is_action(name) || d_is_builtin(name)))
@@ -36,9 +35,7 @@ struct variable *d_new_variable(struct compiler *c, struct position at,
 	if (scope == SCOPE_CLAUSE)
 		variable->index = c->clause_local_count++;
 	vec_push(c->arena, &c->variables, variable);
-	entity = d_add_entity(c, at, scope, name);
-	entity->kind = ENTITY_VARIABLE;
-	entity->variable = variable;
+	d_add_entity(c, at, scope, name, ENTITY_VARIABLE)->variable = variable;
 	return variable;
 }
 
@@ -251,10 +248,7 @@ void d_add(struct compiler *c, struct value object, struct ir_value amount)
 	put(c, object, SONDE_OP_ARRAY_ADD, amount);
 	if (!is_dynamic(object.variable) || (!amount.var && amount.number > 0))
 		return;
-	/*
-	 * Without a lock, another CPU's addition after the test would be deleted
-	 * too.
-	 */
+	/* Unlocked, another CPU's addition after the test would be deleted too. */
 	d_lock_variable(object);
 	ir_branch(b, IR_NE, d_get(c, object), ir_number(0), done);
 	drop(c, object);
