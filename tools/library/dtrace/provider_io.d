@@ -157,7 +157,7 @@ struct __transfer_file *__io_file(struct bio *bio)
 	if (!inode || !(inode->i_sb->s_type->fs_flags & 1))
 		return NULL;
 	folio = __first_folio(bio);
-	this->__offset = (folio->index + (bio->bi_io_vec->bv_page - (struct page *)folio)) * 4096 +
+	this->__offset = (folio->index + (bio->bi_io_vec->bv_page - (struct page *)folio)) * mem_page_size() +
 			 bio->bi_io_vec->bv_offset;
 	return (struct __transfer_file *)inode;
 }
