@@ -269,7 +269,7 @@ enum sonde_uses {
 		/* enum sonde_symbol_style */						\
 											\
 	/* The last row has the highest number, since SONDE_OP_END follows it. */	\
-	X(139, TASK_ARGS, "Si", MAYBE, ANY, (), (KERNEL_MEMORY))			\
+	X(139, TASK_ARGS, "Sin", MAYBE, ANY, (), (KERNEL_MEMORY))			\
 		/* a task_struct; see below */
 
 /* What CONTEXT gives: X(NAME, (uses)). New items go at the end. */
@@ -365,10 +365,10 @@ static inline unsigned int sonde_operand_uses(unsigned int op, unsigned int n)
  */
 
 /*
- * TASK_ARGS gives the command line of any task: its arguments, joined by spaces,
- * without empty ones at the end. It is "" for a kernel thread, and if a page of
- * them is not in memory. Like READ_TASK, it raises SONDE_FAULT_KERNEL_READ if the
- * task_struct or its mm_struct cannot be read.
+ * TASK_ARGS gives the command line of any task: its arguments, joined by spaces.
+ * If n is 1, spaces at the end are dropped. It is "" for a task with no address
+ * space, and if a page of the arguments is not in memory. Like READ_TASK, it raises
+ * SONDE_FAULT_KERNEL_READ if the task_struct or its mm_struct cannot be read.
  */
 
 /* ARG: the value being returned, in a return probe. */

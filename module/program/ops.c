@@ -470,7 +470,7 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 	[SONDE_OP_COPY_KERNEL] = HELPER(sonde_copy_kernel, 120),
 	[SONDE_OP_COPY_USER] = HELPER(sonde_copy_user, 120),
 	[SONDE_OP_READ_TASK] = HELPER(sonde_read_task, 1200),
-	[SONDE_OP_TASK_ARGS] = HELPER(sonde_task_args, 1200),
+	[SONDE_OP_TASK_ARGS] = HELPER(sonde_task_args, 1200, .choices = 2),
 
 	[SONDE_OP_KERNEL_STACK] = HELPER(sonde_kernel_stack, 300),
 	[SONDE_OP_USER_STACK] = HELPER(sonde_user_stack, 100),

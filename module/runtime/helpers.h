@@ -226,7 +226,7 @@ int sonde_copy_user(struct sonde_ctx *ctx, u64 to, u64 from, u64 bytes);
 /* read_remote.c */
 int sonde_read_task(struct sonde_ctx *ctx, u64 *result, u64 task, u64 address,
 		    u64 size);
-int sonde_task_args(struct sonde_ctx *ctx, u64 *dst, u64 task);
+int sonde_task_args(struct sonde_ctx *ctx, u64 *dst, u64 task, u64 trim);
 
 /* One mapping, as a handler remembers it from frame to frame. */
 struct sonde_region {

@@ -40,7 +40,7 @@ int sonde_read_task(struct sonde_ctx *ctx, u64 *result, u64 task, u64 address,
 	return sonde_spend(&ctx->caller, 0);
 }
 
-int sonde_task_args(struct sonde_ctx *ctx, u64 *dst, u64 task)
+int sonde_task_args(struct sonde_ctx *ctx, u64 *dst, u64 task, u64 trim)
 {
 	struct sonde_text text = sonde_text_new(ctx, dst);
 	struct sonde_address_space space;
@@ -58,15 +58,16 @@ int sonde_task_args(struct sonde_ctx *ctx, u64 *dst, u64 task)
 	if (!fetch_remote(ctx, text.bytes, &space, space.arg_start, len))
 		return sonde_text_close(ctx, &text);
 
-	/* A process that has shortened its title leaves a run of NULs. */
-	if (space.arg_start + len == space.arg_end)
-		while (len && !text.bytes[len - 1])
-			len--;
+	if (space.arg_start + len == space.arg_end && !text.bytes[len - 1])
+		len--;
 	if (len > text.limit)
 		sonde_count_cut(ctx, false);
 	text.len = min(len, text.limit);
 	for (i = 0; i < text.len; i++)
 		if (!text.bytes[i])
 			text.bytes[i] = ' ';
+	/* A process that has shortened its title leaves a run of padding. */
+	while (trim && text.len && text.bytes[text.len - 1] == ' ')
+		text.len--;
 	return sonde_text_close(ctx, &text);
 }

@@ -64,6 +64,8 @@ test_arguments_of_another_process_are_read() {
 	try sonde dtrace -q -x strsize=8 -c "busybox kill -CONT $other" -n "$script"
 	expect_cuts 1
 	expect_in out '^7 sh -c e$'
+	try sonde dtrace -q -x strsize=7 -c "busybox kill -CONT $other" -n "$script"
+	expect_in out '^7 sh -c$'
 	echo >ready
 	wait $other
 	quietly -n 'BEGIN { trace(xlate<psinfo_t>(&`init_task).pr_psargs); exit(0); }'

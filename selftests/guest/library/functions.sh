@@ -94,6 +94,12 @@ test_arguments_limits_buffers_and_registers_are_read() {
 		'"ed\000"|"described"|d' 'XYZ|-19800|Thu Jan  1 05:30:00 1970 XYZ|1|1' 0
 }
 
+test_a_command_line_keeps_empty_arguments_at_its_end() {
+	trace -c "/bin/true one '' ''" -e '
+	probe syscall.exit_group { if (pid() == target()) printf("<%s>\n", cmdline_str()) }'
+	expect_out '</bin/true one  >'
+}
+
 test_other_tasks_are_found_by_id() {
 	local other tick=$((1000 / $(getconf CLK_TCK))) seen
 

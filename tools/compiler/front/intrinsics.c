@@ -353,6 +353,7 @@ const struct intrinsic intrinsics[] = {
 	{ "user_string_n", "s:ii", SONDE_OP_READ_USER_STR, 0, NULL },
 	/* Of any task: its command line, and 32 bits of its memory. */
 	{ "__task_args", "s:i", SONDE_OP_TASK_ARGS, 0, NULL },
+	{ "__task_args_trimmed", "s:i", SONDE_OP_TASK_ARGS, 1, NULL },
 	{ "__task_user32", "i:ii", SONDE_OP_READ_TASK, 4, NULL },
 
 	/* ## (address) The kernel symbol at an address. */

@@ -4,7 +4,7 @@
 /* Like ps, this puts the name in brackets if there are no arguments to be had. */
 string __command_line(struct task_struct *task)
 {
-	string text = __task_args((uintptr_t)task);
+	string text = __task_args_trimmed((uintptr_t)task);
 
 	return text != "" ? text : __format("[%s]", stringof(task->comm));
 }

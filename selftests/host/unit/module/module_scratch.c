@@ -181,14 +181,27 @@ TEST_F(handler, joins_the_arguments_of_a_task)
 {
 	struct build *b = &self->b;
 
-	OP(b, TASK_ARGS, TEXT, TASK_WITH(7, 15));
+	OP(b, TASK_ARGS, TEXT, TASK_WITH(7, 15), 1);
 	OP(b, EMIT, 0, TEXT);
-	OP(b, TASK_ARGS, TEXT, TASK_WITH(HOLE - 4, 5));
+	OP(b, TASK_ARGS, TEXT, TASK_WITH(HOLE - 4, 5), 0);
 	OP(b, EMIT, 0, TEXT);
 	OP(b, READ_TASK, X, TASK_WITH(7, 15), N(HOLE - 1), 2);
 	EXPECT_FAULT(USER_READ, HOLE - 1);
 	EXPECT_STREQ("789  23456789", TEXT_AT(0));
 	EXPECT_STREQ("", TEXT_AT(3));
+}
+
+TEST_F(handler, keeps_empty_arguments_at_the_end_unless_it_trims)
+{
+	struct build *b = &self->b;
+
+	OP(b, TASK_ARGS, TEXT, TASK_WITH(7, 5), 0);
+	OP(b, EMIT, 0, TEXT);
+	OP(b, TASK_ARGS, TEXT, TASK_WITH(7, 5), 1);
+	OP(b, EMIT, 0, TEXT);
+	EXPECT_RUNS();
+	EXPECT_STREQ("789 ", TEXT_AT(0));
+	EXPECT_STREQ("789", TEXT_AT(2));
 }
 
 TEST_F(handler, copies_within_scratch_as_memmove_does)
