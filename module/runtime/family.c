@@ -13,9 +13,8 @@ bool sonde_descends(const struct sonde_family *family, struct task_struct *task,
 	bool found = false;
 	u32 i;
 
-	/* A task that has been reaped no longer has its pid. */
 	if (family && family->root == from)
-		return pid_alive(task) && sonde_family_has(family, task->tgid);
+		return sonde_family_has_task(family, task);
 	rcu_read_lock();
 	/* A task that has been reaped no longer keeps its parent. */
 	for (i = 0;

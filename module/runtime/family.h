@@ -10,6 +10,7 @@
 #ifndef SONDE_RUNTIME_FAMILY_H
 #define SONDE_RUNTIME_FAMILY_H
 
+#include <linux/pid.h>
 #include <linux/sched.h>
 #include <linux/threads.h>
 
@@ -30,6 +31,13 @@ static inline bool sonde_family_has(const struct sonde_family *family,
 				    pid_t tgid)
 {
 	return test_bit(tgid, family->pids);
+}
+
+/* Any context. A task that has been reaped no longer has its pid. */
+static inline bool sonde_family_has_task(const struct sonde_family *family,
+					 const struct task_struct *task)
+{
+	return pid_alive(task) && sonde_family_has(family, task->tgid);
 }
 
 /*

@@ -73,8 +73,7 @@ int sonde_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid)
 	long steps = 0;
 
 	if (family && pid == ctx->run->limits.family) {
-		*result =
-			sonde_descends(family, ctx->task, family->root, &steps);
+		*result = sonde_family_has_task(family, ctx->task);
 		return 0;
 	}
 	rcu_read_lock();
