@@ -15,7 +15,7 @@ static int __init sonde_init(void)
 	sonde_calibrate();
 	sonde_ceiling_init();
 
-	err = sonde_cpus_init();
+	err = sonde_cpu_blocks_init();
 	if (err)
 		return err;
 	err = sonde_workers_init();
@@ -34,7 +34,7 @@ undo_probes:
 undo_workers:
 	sonde_workers_exit();
 undo_cpus:
-	sonde_cpus_exit();
+	sonde_cpu_blocks_exit();
 	return err;
 }
 
@@ -44,7 +44,7 @@ static void __exit sonde_exit(void)
 	sonde_probes_exit();
 	sonde_workers_exit();
 	sonde_ceiling_exit();
-	sonde_cpus_exit();
+	sonde_cpu_blocks_exit();
 }
 
 module_init(sonde_init);

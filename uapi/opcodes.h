@@ -8,7 +8,7 @@
  * Numbers never change. The last four columns are named by the enums below,
  * without their prefixes. A comment describes the row above it.
  *
- * Each letter of the operands stands for one. Capitals are written.
+ * Each letter is one operand. I, S, A, K and V are destinations.
  *
  *   I i  integer: a slot, or for 'i' also a number constant
  *   S s  string: a slot, or for 's' also a text constant
@@ -47,7 +47,7 @@
 enum sonde_faults {
 	SONDE_FAULTS_NEVER,
 	SONDE_FAULTS_MAYBE,
-	SONDE_FAULTS_IF_ZERO, /* its last operand is */
+	SONDE_FAULTS_IF_ZERO, /* if its last operand is 0 */
 	SONDE_FAULTS_IF_EMPTY, /* see enum sonde_stat_field */
 	SONDE_FAULTS_IF_BAD_FORMAT, /* SONDE_FORMAT() has an unknown conversion */
 };

@@ -20,7 +20,8 @@ enum sonde_table_id {
 	SONDE_TABLE_FUNCTIONS, /* struct sonde_function_desc */
 	SONDE_TABLE_SLOTS, /* struct sonde_type */
 	SONDE_TABLE_NUMBERS, /* __s64 */
-	SONDE_TABLE_TEXTS, /* __u32: a start in CHARS, repeated or after the rest */
+	/* __u32 offsets in CHARS: each an earlier text's, or past all earlier texts */
+	SONDE_TABLE_TEXTS,
 	SONDE_TABLE_CHARS, /* char; the last is NUL */
 	SONDE_TABLE_GLOBALS, /* __s64: each one's first value */
 	SONDE_TABLE_ARRAYS, /* struct sonde_array_desc */
@@ -53,7 +54,7 @@ struct sonde_type {
  * @rescue: as an L operand, a later instruction that takes over after a fault,
  *	also a callee's. With 0 the fault goes to the caller, and from a handler
  *	to the session. Both try/catch and "drop the clause" are built on this.
- * @origin: anything; it comes back in struct sonde_error
+ * @origin: the tool's number for a script position; struct sonde_error gives it back
  */
 struct sonde_insn {
 	__u16 op;

@@ -136,7 +136,7 @@ void sonde_probes_run(struct sonde_probes *set, enum sonde_probe_kind kind)
 	for (i = 0; i < run->probe_count && !sonde_must_give_up(caller); i++) {
 		if (run->probes[i].desc.kind != kind)
 			continue;
-		sonde_run_exclusive(&run->probes[i], current);
+		sonde_run_control(&run->probes[i], current);
 		if (READ_ONCE(run->store.stop_cause) != before ||
 		    fatal_signal_pending(current))
 			break;
@@ -188,7 +188,7 @@ static struct notifier_block module_notifier = {
 
 int __init sonde_probes_init(void)
 {
-	int err = sonde_online_init();
+	int err = sonde_cpu_listeners_init();
 
 	if (err)
 		return err;
@@ -203,7 +203,7 @@ int __init sonde_probes_init(void)
 undo_tracepoints:
 	sonde_tracepoints_exit();
 undo_online:
-	sonde_online_exit();
+	sonde_cpu_listeners_exit();
 	return err;
 }
 
@@ -212,5 +212,5 @@ void sonde_probes_exit(void)
 	sonde_boost_exit();
 	unregister_module_notifier(&module_notifier);
 	sonde_tracepoints_exit();
-	sonde_online_exit();
+	sonde_cpu_listeners_exit();
 }

@@ -243,7 +243,7 @@ void sonde_cpu_listener_stop(struct sonde_cpu_listener *listener)
 	free_masks(listener);
 }
 
-int __init sonde_online_init(void)
+int __init sonde_cpu_listeners_init(void)
 {
 	int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "sonde:online",
 					    start_on_cpu, stop_on_cpu);
@@ -252,7 +252,7 @@ int __init sonde_online_init(void)
 	return min(state, 0);
 }
 
-void sonde_online_exit(void)
+void sonde_cpu_listeners_exit(void)
 {
 	cpuhp_remove_multi_state(online_state);
 }

@@ -45,7 +45,7 @@ struct sonde_cpu_listener {
 	bool stopped;
 };
 
-/* @sampled is zeroed. Destroy may follow a failure, or nothing. */
+/* @sampled starts zeroed. Destroying it is safe even if this failed or never ran. */
 int sonde_sampled_init(struct sonde_sampled *sampled,
 		       const struct sonde_sampling *request,
 		       const struct sonde_run *run,
@@ -59,7 +59,7 @@ void sonde_sampled_destroy(struct sonde_sampled *sampled);
 int sonde_cpu_listener_start(struct sonde_cpu_listener *listener);
 void sonde_cpu_listener_stop(struct sonde_cpu_listener *listener);
 
-int sonde_online_init(void);
-void sonde_online_exit(void);
+int sonde_cpu_listeners_init(void);
+void sonde_cpu_listeners_exit(void);
 
 #endif

@@ -32,7 +32,7 @@ static void restore_irqs(bool on)
  */
 static bool interrupts_handler(const struct sonde_probe *probe, int busy)
 {
-	return probe->frame != SONDE_FRAME_INSN &&
+	return probe->frame != SONDE_REGS_INSN &&
 	       (preempt_count() & NMI_MASK) > (busy & NMI_MASK);
 }
 
@@ -134,7 +134,7 @@ bool sonde_may_fire(const struct sonde_probe *probe)
 {
 	if (probe->taskless)
 		return true;
-	if (probe->frame == SONDE_FRAME_INTERRUPT && current->in_execve)
+	if (probe->frame == SONDE_REGS_INTERRUPT && current->in_execve)
 		return false;
 	return sonde_unpriv_owns(probe->run->unpriv, current, current->mm);
 }

@@ -69,7 +69,7 @@ struct sonde_group {
  */
 struct sonde_probe_kind_ops {
 	size_t hook_bytes;
-	enum sonde_frame frame;
+	enum sonde_regs_kind frame;
 	u16 max_args;
 	u16 flags;
 	u8 takes;
@@ -171,7 +171,7 @@ void sonde_probes_exit(void);
 /* Check the table of a verified program, and say what its probes will cost. */
 int sonde_probes_plan(const struct sonde_program *program,
 		      struct sonde_cost *cost);
-/* Make run->probes from it. Destroy may follow a failure, or nothing. */
+/* Builds run->probes. Destroying @set is safe even if this failed or never ran. */
 int sonde_probes_create(struct sonde_probes *set, struct sonde_run *run,
 			const struct sonde_program *program, const u64 **texts);
 void sonde_probes_destroy(struct sonde_probes *set);

@@ -267,9 +267,9 @@ static int make_probe(struct sonde_run *run,
 	probe->code = run->code[probe->desc.handler];
 	probe->args = probe->desc.args;
 	probe->frame = kinds[probe->desc.kind]->frame;
-	if (probe->frame != SONDE_FRAME_ENTRY &&
-	    probe->frame != SONDE_FRAME_INSN &&
-	    probe->frame != SONDE_FRAME_RETURN)
+	if (probe->frame != SONDE_REGS_ENTRY &&
+	    probe->frame != SONDE_REGS_INSN &&
+	    probe->frame != SONDE_REGS_RETURN)
 		return find_process(probe, program->reason);
 	probe->address = probe->desc.value;
 	return check_hazard(probe, program->reason);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A session's worker: the kernel thread that runs what would take too long in a
+ * A session's worker: a work item that runs what would take too long in a
  * timer's interrupt, above all a report.
  *
  * It runs a handler in steps. In a step interrupts are off, so the handler is

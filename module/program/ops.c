@@ -455,8 +455,8 @@ const struct sonde_op sonde_ops[SONDE_OP_END] = {
 	[SONDE_OP_CLOCK] = HELPER(sonde_clock, 100, .emit = emit_clock,
 				  .choices = SONDE_CLOCK_JIFFIES + 1),
 	[SONDE_OP_RANDOM] = HELPER(sonde_random, 30),
-	[SONDE_OP_IN_FAMILY] = HELPER(sonde_in_family, 100),
-	[SONDE_OP_FAMILY_HAS] = HELPER(sonde_is_in_family, 30),
+	[SONDE_OP_IN_FAMILY] = HELPER(sonde_op_in_family, 100),
+	[SONDE_OP_FAMILY_HAS] = HELPER(sonde_op_family_has, 30),
 	[SONDE_OP_IN_CGROUP] = HELPER(sonde_in_cgroup, 40),
 	[SONDE_OP_PROCESS_NAME] = HELPER(sonde_process_name, 120),
 

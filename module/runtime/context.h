@@ -53,15 +53,15 @@ struct sonde_code {
  * Which registers a kind of probe puts in sonde_ctx.regs, and so where a stack
  * starts.
  */
-enum sonde_frame {
-	SONDE_FRAME_NONE,
-	SONDE_FRAME_INTERRUPT, /* the interrupted code's, or a saved frame */
-	SONDE_FRAME_ENTRY, /* at least ftrace's, at the probe's address */
-	SONDE_FRAME_INSN, /* all, at the probe's address */
-	SONDE_FRAME_RETURN, /* all, back in the caller of the probe's address */
-	SONDE_FRAME_SAVED, /* NULL or a system call's; see saved_frame */
-	SONDE_FRAME_USER, /* the process's */
-	SONDE_FRAME_USER_RETURN, /* the same; saved_frame.ip is the function */
+enum sonde_regs_kind {
+	SONDE_REGS_NONE,
+	SONDE_REGS_INTERRUPT, /* the interrupted code's, or a saved frame */
+	SONDE_REGS_ENTRY, /* at least ftrace's, at the probe's address */
+	SONDE_REGS_INSN, /* all, at the probe's address */
+	SONDE_REGS_RETURN, /* all, back in the caller of the probe's address */
+	SONDE_REGS_SAVED, /* NULL or a system call's; see saved_frame */
+	SONDE_REGS_USER, /* the process's */
+	SONDE_REGS_USER_RETURN, /* the same; saved_frame.ip is the function */
 };
 
 /**
@@ -73,7 +73,7 @@ enum sonde_frame {
  *	probe/kinds/kretprobe.c
  * @index: in the program's table
  * @args: the most arguments that this probe or a next one reads
- * @frame: enum sonde_frame
+ * @frame: enum sonde_regs_kind
  * @state: enum sonde_probe_state
  * @error: why it was left out
  * @hazard: enum sonde_hazard; with one, it is never attached
@@ -136,14 +136,14 @@ struct sonde_call {
  * @caller: first, so that generated code can pass the context to the store
  * @probe: that fired
  * @task: current, but see SONDE_PROBE_EXISTING and SONDE_PROBE_ORDERED
- * @regs: see enum sonde_frame
+ * @regs: see enum sonde_regs_kind
  * @handled: this CPU's count for each probe
  * @actions: statements left
  * @max_actions: statements at the start
  * @outer: the value that sonde_busy gets back when this context is left
  * @countdown: hits before the next one that is timed
  * @args: the probe's arguments, then its result
- * @saved_frame: see enum sonde_frame
+ * @saved_frame: see enum sonde_regs_kind
  * @run: the session
  * @cpu_ring: where output goes, unless the report lock is owned
  * @ring: the ring that is open for writing, if any
@@ -385,7 +385,7 @@ void sonde_ctx_plan(struct sonde_layout *layout,
 void sonde_ctx_init(struct sonde_ctx *ctx, struct sonde_run *run,
 		    struct sonde_cpu_block *cpu_block);
 /* Run a handler for @task, preemptibly. The caller has the session to itself. */
-void sonde_run_exclusive(struct sonde_probe *probe, struct task_struct *task);
+void sonde_run_control(struct sonde_probe *probe, struct task_struct *task);
 
 /*
  * Continues after a handler's code has returned @end: runs its calls, and

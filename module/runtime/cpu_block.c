@@ -147,7 +147,7 @@ void sonde_cpu_blocks_destroy(struct sonde_run *run)
 	free_percpu(run->contexts);
 }
 
-int __init sonde_cpus_init(void)
+int __init sonde_cpu_blocks_init(void)
 {
 	int state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN,
 					    "sonde:prepare", prepare_cpu, NULL);
@@ -156,7 +156,7 @@ int __init sonde_cpus_init(void)
 	return min(state, 0);
 }
 
-void sonde_cpus_exit(void)
+void sonde_cpu_blocks_exit(void)
 {
 	cpuhp_remove_multi_state(prepare_state);
 }

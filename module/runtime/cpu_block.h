@@ -9,8 +9,8 @@
 
 #include "runtime/context.h"
 
-int sonde_cpus_init(void);
-void sonde_cpus_exit(void);
+int sonde_cpu_blocks_init(void);
+void sonde_cpu_blocks_exit(void);
 
 /* Lay contexts and counts out at the end of layout.cpu_block_bytes. */
 void sonde_cpu_blocks_plan(struct sonde_run *run);

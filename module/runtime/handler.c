@@ -130,14 +130,14 @@ void sonde_finish(struct sonde_ctx *ctx, unsigned int end)
 	sonde_output_close(ctx);
 }
 
-void sonde_run_exclusive(struct sonde_probe *probe, struct task_struct *task)
+void sonde_run_control(struct sonde_probe *probe, struct task_struct *task)
 {
 	struct sonde_ctx *ctx = probe->run->control;
 
 	ctx->task = task;
 	ctx->max_actions =
 		(long)probe->run->limits.maxaction * SONDE_CONTROL_ACTIONS;
-	ctx->caller.budget = &sonde_exclusive_budget;
+	ctx->caller.budget = &sonde_control_budget;
 	sonde_lock_all(&ctx->caller);
 	sonde_run_handler(ctx, probe);
 }

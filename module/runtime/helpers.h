@@ -175,8 +175,8 @@ int sonde_register(struct sonde_ctx *ctx, u64 *result, u64 word);
 int sonde_user_register(struct sonde_ctx *ctx, u64 *result, u64 word);
 int sonde_clock(struct sonde_ctx *ctx, u64 *result, u64 clock);
 int sonde_random(struct sonde_ctx *ctx, u64 *result);
-int sonde_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid);
-int sonde_is_in_family(struct sonde_ctx *ctx, u64 *result, u64 tgid);
+int sonde_op_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid);
+int sonde_op_family_has(struct sonde_ctx *ctx, u64 *result, u64 tgid);
 int sonde_in_cgroup(struct sonde_ctx *ctx, u64 *result, u64 id);
 /* Where the current task left user space; NULL if it has none. */
 struct pt_regs *sonde_user_regs(void);

@@ -46,7 +46,7 @@ static int join(struct sonde_session *viewer, void *data)
 	}
 	fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd >= 0 && (request->flags & SONDE_JOIN_READ))
-		err = sonde_session_read(session, file);
+		err = sonde_session_become_reader(session, file);
 	if (err) {
 		put_unused_fd(fd);
 		fd = err;
@@ -241,7 +241,7 @@ static int sonde_release(struct inode *inode, struct file *file)
 	struct sonde_session *session = file->private_data;
 
 	if (READ_ONCE(session->reader) == file)
-		sonde_session_leave(session);
+		sonde_session_release_reader(session);
 	sonde_session_put(session);
 	return 0;
 }

@@ -131,7 +131,7 @@ static int enter_quota(struct loader *loader)
 			&request->reason, -EDQUOT, SONDE_NO_TABLE, 0,
 			"checking it takes %llu bytes, which is more than member_memory_mb leaves",
 			CHECKING_FACTOR * bytes);
-	loader->loaded->charged = CHECKING_FACTOR * bytes;
+	loader->loaded->quota_bytes = CHECKING_FACTOR * bytes;
 	return 0;
 }
 
@@ -200,8 +200,8 @@ static int check_access(struct loader *loader)
 		return sonde_refuse(
 			reason, -EPERM, SONDE_NO_TABLE, 0,
 			"only root can do without the overload guard");
-	loaded->exposure = sonde_kernel_exposure(&loader->program);
-	return sonde_check_lockdown(loaded->exposure, reason);
+	loaded->lockdown_reason = sonde_kernel_exposure(&loader->program);
+	return sonde_check_lockdown(loaded->lockdown_reason, reason);
 }
 
 static int open_recording(struct loader *loader)
@@ -373,8 +373,8 @@ static int charge_estimate(struct loader *loader)
 				 size_mul(cost->per_cpu, estimate->cpus));
 	}
 	/* The estimate replaces what was charged for verifying. */
-	sonde_quota_refund(quota, loader->loaded->charged);
-	loader->loaded->charged = 0;
+	sonde_quota_refund(quota, loader->loaded->quota_bytes);
+	loader->loaded->quota_bytes = 0;
 	estimate->allowed = sonde_quota_left(quota);
 	estimate->available = sonde_memory_available();
 	limit_optional(loader);
@@ -392,7 +392,7 @@ static int charge_estimate(struct loader *loader)
 			estimate->total,
 			quota ? "member_memory_mb" : "max_memory_mb",
 			estimate->allowed);
-	loader->loaded->charged = estimate->total;
+	loader->loaded->quota_bytes = estimate->total;
 	return 0;
 }
 
@@ -530,7 +530,7 @@ void sonde_unload(struct sonde_loaded *loaded)
 	sonde_free(run->arrays);
 	put_user_ns(run->user_ns);
 	put_pid_ns(run->pid_ns);
-	sonde_quota_refund(run->quota, loaded->charged);
+	sonde_quota_refund(run->quota, loaded->quota_bytes);
 	sonde_quota_put(run->quota);
 	sonde_free(loaded);
 }

@@ -40,16 +40,17 @@ const char *sonde_kernel_exposure(const struct sonde_program *program)
 	return NULL;
 }
 
-int sonde_check_lockdown(const char *exposure, struct sonde_reason *reason)
+int sonde_check_lockdown(const char *lockdown_reason,
+			 struct sonde_reason *reason)
 {
 	/*
 	 * The kernel logs each denial, so ask only if the program exposes
 	 * something.
 	 */
-	if (!exposure || !security_locked_down(LOCKDOWN_BPF_READ_KERNEL))
+	if (!lockdown_reason || !security_locked_down(LOCKDOWN_BPF_READ_KERNEL))
 		return 0;
 	return sonde_refuse(
 		reason, -EPERM, SONDE_NO_TABLE, 0,
 		"the kernel's lockdown (confidentiality) forbids %s; system calls and user programs can still be traced, or boot with lockdown=integrity",
-		exposure);
+		lockdown_reason);
 }

@@ -102,7 +102,7 @@ int sonde_query_status(struct sonde_session *session, void *data)
 		sonde_mappings_lost(run->mappings);
 	status->rings = 1 + cpu_blocks;
 	status->memory =
-		loaded->charged +
+		loaded->quota_bytes +
 		(max(cpu_blocks, run->cpus_estimated) - run->cpus_estimated) *
 			sonde_cpu_block_cost(run);
 	return 0;

@@ -178,7 +178,8 @@ void sonde_session_put(struct sonde_session *session)
 	kref_put(&session->refs, destroy);
 }
 
-int sonde_session_read(struct sonde_session *session, struct file *file)
+int sonde_session_become_reader(struct sonde_session *session,
+				struct file *file)
 {
 	int err = 0;
 
@@ -203,7 +204,7 @@ int sonde_session_read(struct sonde_session *session, struct file *file)
 	return err;
 }
 
-void sonde_session_leave(struct sonde_session *session)
+void sonde_session_release_reader(struct sonde_session *session)
 {
 	struct sonde_run *run = sonde_session_run(session);
 
@@ -295,7 +296,7 @@ int sonde_session_start(struct sonde_session *session, void *data)
 
 	reason->table = SONDE_NO_TABLE;
 	/* The kernel may have been locked down since the load. */
-	err = sonde_check_lockdown(session->loaded->exposure, reason);
+	err = sonde_check_lockdown(session->loaded->lockdown_reason, reason);
 	if (err)
 		return err;
 	if (READ_ONCE(session->loaded->run.store.stop_cause))

@@ -24,8 +24,8 @@ struct sonde_loaded {
 	u32 metadata_bytes;
 	void *metadata;
 	void *array_memory;
-	u64 charged;
-	const char *exposure;
+	u64 quota_bytes; /* charged to its owner's quota */
+	const char *lockdown_reason; /* why lockdown forbids it, or NULL */
 };
 
 /**
@@ -99,9 +99,10 @@ static inline struct sonde_run *sonde_session_run(struct sonde_session *session)
 /* session.c */
 struct sonde_session *sonde_session_create(struct file *reader);
 void sonde_session_put(struct sonde_session *session);
-/* Read makes @file the session's reader, and leave gives that up. */
-int sonde_session_read(struct sonde_session *session, struct file *file);
-void sonde_session_leave(struct sonde_session *session);
+/* Only one file at a time reads a session's rings. */
+int sonde_session_become_reader(struct sonde_session *session,
+				struct file *file);
+void sonde_session_release_reader(struct sonde_session *session);
 
 /* The ioctls. The table in device.c says when each is called, and how. */
 int sonde_session_load(struct sonde_session *session, void *load);
@@ -160,7 +161,8 @@ void sonde_unload(struct sonde_loaded *loaded);
 
 /* lockdown.c. What a verified program would show of the kernel, or NULL. */
 const char *sonde_kernel_exposure(const struct sonde_program *program);
-int sonde_check_lockdown(const char *exposure, struct sonde_reason *reason);
+int sonde_check_lockdown(const char *lockdown_reason,
+			 struct sonde_reason *reason);
 
 /* device.c */
 int sonde_device_init(void);

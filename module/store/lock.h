@@ -90,7 +90,7 @@ struct sonde_budget_ops {
  * @cpu_block: its CPU's block of memory
  * @needs_cleanup: it changed something that must be reset when it ends
  * @dst_size: size of the string or stack that the next call writes
- * @key: the key for the next call, as index.h lays it out
+ * @key: the key for the next call, as array.h lays it out
  * @shared: session locks that it shares
  * @store: its session's
  * @fault_value: says more about the last fault

@@ -119,7 +119,7 @@ static void report_count(FILE *out, unsigned long long count, const char *text)
 /* Without -v, only what the user can do something about is reported. */
 void report_stacks(const struct live *live)
 {
-	/* That of a session which another tool loaded is in another process. */
+	/* A joined session's unwind loader is in the tool that loaded it. */
 	const struct unwind_loader *loader =
 		live->joined ? NULL : &live->unwind_loader;
 	const struct language_hints *hints = live_hints(live);

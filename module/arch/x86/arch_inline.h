@@ -138,7 +138,7 @@ struct sonde_user_walk {
 	struct sonde_saved bp, bx;
 	struct pt_regs *regs;
 	unsigned long signal;
-	size_t word;
+	size_t word; /* bytes in one: 4 in a compat process */
 	bool chained; /* the last step was by frame pointer */
 };
 

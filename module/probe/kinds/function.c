@@ -256,7 +256,7 @@ static void detach(struct sonde_group *group)
 
 const struct sonde_probe_kind_ops sonde_function_ops = {
 	.hook_bytes = sizeof(struct function_hook),
-	.frame = SONDE_FRAME_ENTRY,
+	.frame = SONDE_REGS_ENTRY,
 	.max_args = SONDE_MAX_ARGS,
 	.hook_cost = { .steps = 3 },
 	.problem = sonde_only_address_problem,

@@ -121,7 +121,7 @@ static void collect(struct sonde_hook *hook, bool count)
 
 const struct sonde_probe_kind_ops sonde_kprobe_ops = {
 	.hook_bytes = sizeof(struct kprobe_hook),
-	.frame = SONDE_FRAME_INSN,
+	.frame = SONDE_REGS_INSN,
 	.on_kprobes = true,
 	.max_args = SONDE_MAX_ARGS,
 	.hook_cost = { .steps = 5 },

@@ -205,7 +205,7 @@ static void collect(struct sonde_hook *hook, bool count)
 
 const struct sonde_probe_kind_ops sonde_return_ops = {
 	.hook_bytes = sizeof(struct return_hook),
-	.frame = SONDE_FRAME_RETURN,
+	.frame = SONDE_REGS_RETURN,
 	.on_kprobes = true,
 	.max_args = SONDE_MAX_ARGS,
 	.hook_cost = { .steps = 12 },

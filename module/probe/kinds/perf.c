@@ -220,7 +220,7 @@ static void detach(struct sonde_group *group)
 
 const struct sonde_probe_kind_ops sonde_perf_ops = {
 	.hook_bytes = sizeof(struct perf_hook),
-	.frame = SONDE_FRAME_INTERRUPT,
+	.frame = SONDE_REGS_INTERRUPT,
 	.flags = SONDE_PROBE_FREQUENCY,
 	.takes = SONDE_TAKES_EVENT,
 	.most = SONDE_MAX_TIMERS,

@@ -133,7 +133,7 @@ static void run_existing(struct scan *scan, struct sonde_probe *probe,
 			sonde_skip_chain(probe, SONDE_SKIP_WORK, 1);
 			return;
 		}
-		sonde_run_exclusive(probe, task);
+		sonde_run_control(probe, task);
 		scan->spent +=
 			HANDLER_WORK + sonde_work_spent(&run->control->caller);
 		cond_resched();

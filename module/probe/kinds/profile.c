@@ -87,7 +87,7 @@ static void detach_profiles(struct sonde_group *group)
 
 const struct sonde_probe_kind_ops sonde_profile_ops = {
 	.hook_bytes = sizeof(struct profile_hook),
-	.frame = SONDE_FRAME_INTERRUPT,
+	.frame = SONDE_REGS_INTERRUPT,
 	.after_begin = true,
 	.most = SONDE_MAX_TIMERS,
 	.hook_cost = { .steps = 20, .traps = 1 },

@@ -157,13 +157,13 @@ static void detach(struct sonde_group *group)
 	tracepoint_synchronize_unregister();
 }
 
-#define SYSCALL_OPS(attach_function)                                         \
-	{                                                                    \
-		.hook_bytes = sizeof(struct sonde_hook),                     \
-		.frame = SONDE_FRAME_SAVED, .max_args = SONDE_REGISTER_ARGS, \
-		.hook_cost = { .steps = 3 }, .flags = SONDE_PROBE_COMPAT,    \
-		.problem = problem, .shared_bytes = shared_bytes,            \
-		.attach = (attach_function), .detach = detach,               \
+#define SYSCALL_OPS(attach_function)                                        \
+	{                                                                   \
+		.hook_bytes = sizeof(struct sonde_hook),                    \
+		.frame = SONDE_REGS_SAVED, .max_args = SONDE_REGISTER_ARGS, \
+		.hook_cost = { .steps = 3 }, .flags = SONDE_PROBE_COMPAT,   \
+		.problem = problem, .shared_bytes = shared_bytes,           \
+		.attach = (attach_function), .detach = detach,              \
 	}
 
 const struct sonde_probe_kind_ops sonde_syscall_ops =

@@ -156,7 +156,7 @@ static void detach_timers(struct sonde_group *group)
 
 const struct sonde_probe_kind_ops sonde_timer_ops = {
 	.hook_bytes = sizeof(struct timer_hook),
-	.frame = SONDE_FRAME_INTERRUPT,
+	.frame = SONDE_REGS_INTERRUPT,
 	.flags = SONDE_PROBE_ORDERED | SONDE_PROBE_THREADED,
 	.after_begin = true,
 	.most = SONDE_MAX_TIMERS,

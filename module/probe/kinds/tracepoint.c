@@ -194,7 +194,7 @@ static void detach(struct sonde_group *group)
 
 const struct sonde_probe_kind_ops sonde_tracepoint_ops = {
 	.hook_bytes = sizeof(struct tracepoint_hook),
-	.frame = SONDE_FRAME_SAVED,
+	.frame = SONDE_REGS_SAVED,
 	.max_args = SONDE_MAX_ARGS,
 	.hook_cost = { .steps = 3 },
 	.problem = problem,

@@ -378,7 +378,7 @@ static void detach(struct sonde_group *group)
 
 const struct sonde_probe_kind_ops sonde_user_ops = {
 	.hook_bytes = sizeof(struct uprobe_hook),
-	.frame = SONDE_FRAME_USER,
+	.frame = SONDE_REGS_USER,
 	.max_args = SONDE_MAX_ARGS,
 	.flags = SONDE_PROBE_DESCENDANTS,
 	.takes = SONDE_TAKES_PROCESS,
@@ -392,7 +392,7 @@ const struct sonde_probe_kind_ops sonde_user_ops = {
 
 const struct sonde_probe_kind_ops sonde_user_return_ops = {
 	.hook_bytes = sizeof(struct uprobe_hook),
-	.frame = SONDE_FRAME_USER_RETURN,
+	.frame = SONDE_REGS_USER_RETURN,
 	.max_args = SONDE_MAX_ARGS,
 	.flags = SONDE_PROBE_DESCENDANTS,
 	.takes = SONDE_TAKES_PROCESS | SONDE_TAKES_EVENT,

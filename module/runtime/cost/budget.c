@@ -78,12 +78,12 @@ int sonde_grant_step(struct sonde_caller *caller)
  * No other handler of the session runs, so it may sleep even while it holds a
  * store lock.
  */
-static int refill_exclusive(struct sonde_caller *caller, bool may_pause)
+static int refill_control(struct sonde_caller *caller, bool may_pause)
 {
 	cond_resched();
 	return sonde_grant_step(caller);
 }
 
-const struct sonde_budget_ops sonde_exclusive_budget = {
-	.refill = refill_exclusive,
+const struct sonde_budget_ops sonde_control_budget = {
+	.refill = refill_control,
 };

@@ -9,7 +9,7 @@
 #define SONDE_STEP_WORK (SONDE_WORK / 100)
 
 /* For a hit; for a begin, end or error handler. */
-extern const struct sonde_budget_ops sonde_hit_budget, sonde_exclusive_budget;
+extern const struct sonde_budget_ops sonde_hit_budget, sonde_control_budget;
 
 static inline struct sonde_ctx *sonde_ctx_of(struct sonde_caller *caller)
 {

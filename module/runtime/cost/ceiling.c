@@ -70,7 +70,7 @@ bool sonde_hit_is_nmi(const struct sonde_ctx *ctx)
 
 	if (ctx->caller.nested || nmi_count() > NMI_OFFSET)
 		return true;
-	return in_nmi() && !(probe && probe->frame == SONDE_FRAME_INSN &&
+	return in_nmi() && !(probe && probe->frame == SONDE_REGS_INSN &&
 			     sonde_has_breakpoint(probe->address));
 }
 

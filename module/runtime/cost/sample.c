@@ -39,7 +39,7 @@ static u64 hook_time(const struct sonde_probe *probe)
 	if (probe->single_steps)
 		return ns + READ_ONCE(sonde_calibration.single_step_ns);
 	/* A kprobe that the kernel could not optimize takes two traps. */
-	if (ns && probe->frame == SONDE_FRAME_INSN && in_nmi())
+	if (ns && probe->frame == SONDE_REGS_INSN && in_nmi())
 		return ns + 2 * sonde_calibration.trap_ns;
 	return ns;
 }

@@ -59,10 +59,10 @@ static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
 	unsigned long ip = probe->address;
 
 	switch (probe->frame) {
-	case SONDE_FRAME_SAVED:
+	case SONDE_REGS_SAVED:
 		sonde_kernel_walk_from(walk, &ctx->saved_frame);
 		return true;
-	case SONDE_FRAME_INTERRUPT:
+	case SONDE_REGS_INTERRUPT:
 		if (!ctx->regs || user_mode(ctx->regs))
 			return false;
 		ip = instruction_pointer(ctx->regs);
@@ -70,25 +70,25 @@ static bool start_kernel_walk(struct sonde_ctx *ctx, struct sonde_stack *stack,
 			break;
 		walk_up_to(ctx, walk, ip);
 		return push_kernel(ctx, stack, iterator, ip);
-	case SONDE_FRAME_ENTRY:
+	case SONDE_REGS_ENTRY:
 		code = SONDE_CODE_FRAMELESS;
 		break;
-	case SONDE_FRAME_INSN:
+	case SONDE_REGS_INSN:
 		if (probe->frameless)
 			code = SONDE_CODE_FRAMELESS;
 		break;
-	case SONDE_FRAME_RETURN:
+	case SONDE_REGS_RETURN:
 		code = SONDE_CODE_FRAMED;
 		push_kernel(ctx, stack, iterator, ip);
 		ip = instruction_pointer(ctx->regs);
 		break;
-	case SONDE_FRAME_NONE:
-	case SONDE_FRAME_USER:
-	case SONDE_FRAME_USER_RETURN:
+	case SONDE_REGS_NONE:
+	case SONDE_REGS_USER:
+	case SONDE_REGS_USER_RETURN:
 		return false;
 	}
 	sonde_kernel_walk_start(walk, ip, ctx->regs,
-				probe->frame != SONDE_FRAME_ENTRY, code);
+				probe->frame != SONDE_REGS_ENTRY, code);
 	return push_kernel(ctx, stack, iterator, ip);
 }
 

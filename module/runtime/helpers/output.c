@@ -52,7 +52,7 @@ static u64 *reserve(struct sonde_ctx *ctx, u32 format, u32 words)
 		return NULL;
 	}
 	record = sonde_ring_reserve(ring, size);
-	/* Pairs with the release in sonde_session_leave(). */
+	/* Pairs with the release in sonde_session_release_reader(). */
 	if (unlikely(!record) && smp_load_acquire(&ctx->run->unread)) {
 		sonde_count(ctx, SONDE_COUNT_OVERWRITTEN,
 			    sonde_ring_evict(ring, size));

@@ -66,7 +66,7 @@ static bool may_name(const struct sonde_unpriv *unpriv, struct pid *pid)
 	       (task && sonde_unpriv_matches(unpriv, __task_cred(task)));
 }
 
-int sonde_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid)
+int sonde_op_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid)
 {
 	const struct sonde_family *family = ctx->run->family;
 	struct pid *from = NULL;
@@ -85,7 +85,7 @@ int sonde_in_family(struct sonde_ctx *ctx, u64 *result, u64 pid)
 	return sonde_spend(&ctx->caller, STEP_WORK * steps);
 }
 
-int sonde_is_in_family(struct sonde_ctx *ctx, u64 *result, u64 tgid)
+int sonde_op_family_has(struct sonde_ctx *ctx, u64 *result, u64 tgid)
 {
 	const struct sonde_family *family = ctx->run->family;
 
@@ -151,10 +151,10 @@ int sonde_address_space_of(struct sonde_ctx *ctx,
 static unsigned long hit_address(const struct sonde_ctx *ctx)
 {
 	switch (ctx->probe->frame) {
-	case SONDE_FRAME_INTERRUPT:
-	case SONDE_FRAME_USER:
+	case SONDE_REGS_INTERRUPT:
+	case SONDE_REGS_USER:
 		return ctx->regs ? instruction_pointer(ctx->regs) : 0;
-	case SONDE_FRAME_USER_RETURN:
+	case SONDE_REGS_USER_RETURN:
 		return ctx->saved_frame.ip;
 	default:
 		return ctx->probe->address;
@@ -164,9 +164,9 @@ static unsigned long hit_address(const struct sonde_ctx *ctx)
 static bool hit_user_mode(const struct sonde_ctx *ctx)
 {
 	switch (ctx->probe->frame) {
-	case SONDE_FRAME_INTERRUPT:
-	case SONDE_FRAME_USER:
-	case SONDE_FRAME_USER_RETURN:
+	case SONDE_REGS_INTERRUPT:
+	case SONDE_REGS_USER:
+	case SONDE_REGS_USER_RETURN:
 		return ctx->regs && user_mode(ctx->regs);
 	default:
 		return false;
@@ -293,7 +293,7 @@ int sonde_register(struct sonde_ctx *ctx, u64 *result, u64 word)
 	 * address.
 	 */
 	if (word == SONDE_REGISTER_IP &&
-	    (frame == SONDE_FRAME_ENTRY || frame == SONDE_FRAME_INSN)) {
+	    (frame == SONDE_REGS_ENTRY || frame == SONDE_REGS_INSN)) {
 		*result = ctx->probe->address;
 		return 0;
 	}

@@ -78,7 +78,7 @@ int sonde_user_stack(struct sonde_ctx *ctx, struct sonde_stack *stack)
 	/* In an exec, the registers may be of one program and the memory the next's. */
 	if (!regs || current->in_execve)
 		return 0;
-	if (ctx->probe->frame == SONDE_FRAME_USER_RETURN)
+	if (ctx->probe->frame == SONDE_REGS_USER_RETURN)
 		sonde_stack_push_user(ctx, stack,
 				      sonde_frame_of(ctx, &region,
 						     ctx->saved_frame.ip));

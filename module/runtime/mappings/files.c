@@ -47,10 +47,10 @@ static void swap_for_path(struct sonde_files *files, u32 number,
 	fput(ours);
 }
 
-static void swap_work(struct work_struct *work)
+static void reopen_files(struct work_struct *work)
 {
 	struct sonde_files *files =
-		container_of(work, struct sonde_files, swap);
+		container_of(work, struct sonde_files, reopen_work);
 	u32 number;
 
 	for (number = FIRST_FILE; number <= data_race(files->highest);
@@ -70,7 +70,7 @@ void sonde_files_init(struct sonde_files *files, u32 capacity, void *memory)
 {
 	raw_spin_lock_init(&files->lock);
 	mutex_init(&files->pool_lock);
-	INIT_WORK(&files->swap, swap_work);
+	INIT_WORK(&files->reopen_work, reopen_files);
 	files->files = memory;
 	files->buckets = (u32 *)(files->files + FIRST_FILE + capacity);
 	files->bucket_bits = order_base_2(capacity + 1);
@@ -83,7 +83,7 @@ void sonde_files_destroy(struct sonde_files *files)
 {
 	u32 i;
 
-	cancel_work_sync(&files->swap);
+	cancel_work_sync(&files->reopen_work);
 	for (i = FIRST_FILE; i <= files->highest; i++)
 		if (files->files[i].file)
 			fput(files->files[i].file);
@@ -150,7 +150,7 @@ static u32 get_locked(struct sonde_files *files, struct file *file, u32 pid)
 		 * Unbound, since a real-time task may never let this CPU's
 		 * worker run.
 		 */
-		queue_work(system_dfl_wq, &files->swap);
+		queue_work(system_dfl_wq, &files->reopen_work);
 		if (!entry->cfi && !entry->requested)
 			sonde_files_announce(files);
 	}

@@ -78,7 +78,7 @@ struct sonde_files {
 	u32 highest;
 	u32 free;
 	int has_requests;
-	struct work_struct swap;
+	struct work_struct reopen_work;
 };
 
 /* Process context. The caller gives the memory, and sets @wake and the pool. */

@@ -29,8 +29,8 @@ GIVES(sonde_tid, current->pid)
 GIVES(sonde_random, get_random_u64())
 ANSWERS(sonde_context_item, item, item)
 ANSWERS(sonde_clock, clock, clock << 40)
-ANSWERS(sonde_in_family, pid, pid == current->tgid)
-ANSWERS(sonde_is_in_family, tgid, tgid == current->tgid)
+ANSWERS(sonde_op_in_family, pid, pid == current->tgid)
+ANSWERS(sonde_op_family_has, tgid, tgid == current->tgid)
 ANSWERS(sonde_in_cgroup, id, id == 1)
 
 /* Nothing is timed here. */

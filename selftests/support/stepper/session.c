@@ -306,7 +306,7 @@ void stepper_hit(struct session *s, struct hit *hit)
 
 	hold_locks(s, contended, true);
 	if (hit->kind == HIT_ALONE)
-		sonde_run_exclusive(probe, current);
+		sonde_run_control(probe, current);
 	else
 		sonde_handle(s->ctx, probe);
 	hold_locks(s, contended, false);

@@ -13,8 +13,8 @@ struct intrinsic_call;
  * struct intrinsic - one built-in function
  * @name: one that starts with "__" is private to the library
  * @signature: a letter for the result, a colon, and one for each parameter:
- *	s for a string, i for a 64-bit integer, d for a result that fits in a C
- *	int, and v for no result
+ *	s for a string, i for a 64-bit integer, d for a result like i that D
+ *	types as int, and v for no result
  * @op: the instruction that it becomes, with the call's arguments
  * @n: that instruction's constant operand, or a parameter for @lower
  * @lower: writes its code, or is NULL if @op and @n say it all

@@ -99,7 +99,7 @@ struct program_aggregation {
 struct program_probe {
 	const char *name; /* as pp() gives it */
 	struct position at; /* the probe point in the script */
-	const void *site; /* what the front end made it from, or NULL */
+	const void *front_end_data; /* or NULL */
 };
 
 /* All of it lives in the arena that it was compiled in. */

@@ -110,7 +110,7 @@ struct compiler {
 	VEC(struct aggregation *) aggregations;
 	struct map aggregation_index;
 	struct ir_global *variable_drops;
-	struct ir_function *on_fault[2];
+	struct ir_function *on_fault[2]; /* [1] is for ERROR's own faults */
 	struct position line_cursor; /* line_of()'s; the length holds the line */
 	struct variable *hidden_variables[HIDDEN_VARIABLES];
 	bool allocates;

@@ -29,7 +29,7 @@ struct variable {
 	const struct global_decl *decl;
 	struct position indexed_at;
 	struct position sampled_at;
-	struct position plain_at;
+	struct position non_statistic_at;
 	struct position histogram_at;
 	unsigned int columns;
 	struct type *keys;
@@ -55,10 +55,10 @@ struct function {
 	unsigned int calls;
 
 	enum {
-		SUMMARY_NONE,
-		SUMMARY_OPEN,
-		SUMMARY_DONE
-	} summary;
+		EFFECTS_UNKNOWN,
+		EFFECTS_OPEN,
+		EFFECTS_DONE
+	} effects_state;
 	bool recursive; /* set on one function of each call cycle */
 	bool has_effects;
 	bool shares_match; /* it sets or reads what matched() gives */
@@ -228,18 +228,21 @@ struct shown_field {
 };
 
 /* How to evaluate a NODE_TARGET or a NODE_CAST. */
-struct planned {
+struct planned_access {
 	const struct ir_error *error; /* why that is impossible, or NULL */
 	bool absent; /* as in struct point_error */
 	struct access_plan plan;
 	VEC(struct shown_field) fields; /* in place of @plan, if is_shown() */
 };
 
-struct planned plan_access(struct compiler *c, const struct expr_context *ctx,
-			   const struct node *node);
+struct planned_access plan_access(struct compiler *c,
+				  const struct expr_context *ctx,
+				  const struct node *node);
 /* Plans one object, and takes it apart into @pretty unless that is NULL. */
-struct planned plan_object(struct compiler *c, const struct expr_context *ctx,
-			   const struct node *node, struct pretty_text *pretty);
+struct planned_access plan_object(struct compiler *c,
+				  const struct expr_context *ctx,
+				  const struct node *node,
+				  struct pretty_text *pretty);
 const struct node *without_entry(const struct node *node);
 /* As node_walk(), without dead stores or code that @defined() rules out. */
 void walk_live(struct compiler *c, const struct expr_context *ctx,
@@ -248,8 +251,9 @@ void walk_live(struct compiler *c, const struct expr_context *ctx,
 
 /* show.c. Whether a NODE_TARGET or NODE_CAST is like $$parms or $var$. */
 bool is_shown(const struct node *node);
-struct planned plan_shown(struct compiler *c, const struct expr_context *ctx,
-			  const struct node *node);
+struct planned_access plan_shown(struct compiler *c,
+				 const struct expr_context *ctx,
+				 const struct node *node);
 
 /* entry.c */
 /* The handler that saves @handler's @entry() values, or NULL. */

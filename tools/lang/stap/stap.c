@@ -97,7 +97,8 @@ static void add_probes(struct compiler *c, struct handler *handler)
 static int compare_probes(const void *first, const void *second)
 {
 	const struct ir_probe *a = first, *b = second;
-	const struct match *x = a->about.site, *y = b->about.site;
+	const struct match *x = a->about.front_end_data,
+			   *y = b->about.front_end_data;
 
 	if (x->timing.sequence != y->timing.sequence)
 		return x->timing.sequence < y->timing.sequence ? -1 : 1;

@@ -74,7 +74,7 @@ static struct value timestamp(struct compiler *c, struct use u)
 
 static struct value thread_fact(struct compiler *c, struct use u)
 {
-	return u.n == HIDDEN_CLOCK ? d_virtual_time(c) : d_last_errno(c);
+	return u.n == HIDDEN_VTIMESTAMP ? d_virtual_time(c) : d_last_errno(c);
 }
 
 static struct value allocate(struct compiler *c, struct use u)
@@ -256,7 +256,7 @@ static const struct builtin {
 	{ "__id", 0, 0, probe_id, false },
 	{ "__epid", 0, 0, probe_id, true },
 	{ "__timestamp", 0, 0, timestamp, SONDE_CLOCK_MONOTONIC },
-	{ "__vtimestamp", 0, 0, thread_fact, HIDDEN_CLOCK },
+	{ "__vtimestamp", 0, 0, thread_fact, HIDDEN_VTIMESTAMP },
 	{ "__errno", 0, 0, thread_fact, HIDDEN_ERRNO },
 };
 

@@ -56,7 +56,7 @@ static struct ir_value now(struct compiler *c)
 
 struct value d_virtual_time(struct compiler *c)
 {
-	struct value own = d_hidden_variable(c, HIDDEN_CLOCK);
+	struct value own = d_hidden_variable(c, HIDDEN_VTIMESTAMP);
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *known = ir_new_label(b), *stopped = ir_new_label(b);
 	struct ir_value row = d_get(c, own);
@@ -105,7 +105,7 @@ static const struct sonde_probe_desc on_tracepoint = {
 
 static void stop_clock(struct compiler *c)
 {
-	struct value own = d_hidden_variable(c, HIDDEN_CLOCK);
+	struct value own = d_hidden_variable(c, HIDDEN_VTIMESTAMP);
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *done = ir_new_label(b);
 	struct ir_value row = d_get(c, own);
@@ -117,7 +117,7 @@ static void stop_clock(struct compiler *c)
 
 static void resume_clock(struct compiler *c)
 {
-	struct value own = d_hidden_variable(c, HIDDEN_CLOCK);
+	struct value own = d_hidden_variable(c, HIDDEN_VTIMESTAMP);
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *stopped = ir_new_label(b), *done = ir_new_label(b);
 	struct ir_value row = d_get(c, own);
@@ -215,7 +215,7 @@ static bool has_kernel_probes(struct compiler *c)
 	vec_for_each(probe, &c->unit.probes)
 		if (sonde_kind_in(probe->desc.kind,
 				  SONDE_KINDS_KERNEL | SONDE_KIND(PROFILE)) &&
-		    probe->about.site)
+		    probe->about.front_end_data)
 			return true;
 	return false;
 }
@@ -230,8 +230,8 @@ static void add_exit_probes(struct compiler *c)
 	open_handler(c);
 	c->code.thread = c->env->unprivileged ? d_thread_key(c) :
 						ir_fetch(b, SONDE_OP_ARG, 0);
-	if (c->hidden_variables[HIDDEN_SERIAL])
-		serial = d_get(c, d_hidden_variable(c, HIDDEN_SERIAL));
+	if (c->hidden_variables[HIDDEN_THREAD_SERIAL])
+		serial = d_get(c, d_hidden_variable(c, HIDDEN_THREAD_SERIAL));
 	/* First, since a search takes a lock, and the wait may end the hit. */
 	delete_variables(c, false);
 	ir_branch(b, IR_EQ, serial, ir_number(0), done);
@@ -252,7 +252,7 @@ void d_add_thread_probes(struct compiler *c)
 {
 	bool any = false;
 
-	if (c->hidden_variables[HIDDEN_CLOCK])
+	if (c->hidden_variables[HIDDEN_VTIMESTAMP])
 		add_clock_probe(c);
 	if (c->hidden_variables[HIDDEN_ERRNO])
 		add_errno_probe(c);

@@ -60,8 +60,8 @@ struct variable {
 
 /* Thread-local variables that the compiler adds. */
 enum hidden_variable {
-	HIDDEN_SERIAL,
-	HIDDEN_CLOCK,
+	HIDDEN_THREAD_SERIAL, /* tells apart threads that reuse an address */
+	HIDDEN_VTIMESTAMP,
 	HIDDEN_ERRNO,
 	HIDDEN_VARIABLES
 };

@@ -104,7 +104,7 @@ struct value d_variable(struct compiler *c, struct variable *variable,
  */
 static struct ir_value serial_number(struct compiler *c, bool writes)
 {
-	struct value own = d_hidden_variable(c, HIDDEN_SERIAL);
+	struct value own = d_hidden_variable(c, HIDDEN_THREAD_SERIAL);
 	struct ir_value serial = d_get(c, own);
 	struct ir_builder *b = d_builder(c);
 	struct ir_label *known;

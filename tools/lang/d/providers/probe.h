@@ -114,7 +114,7 @@ enum fact {
 	FACT_TITLE = D_FIELDS, /* "function:name" */
 	FACT_FULL_NAME,
 	FACT_FLOW,
-	FACT_FLOW_TITLE,
+	FACT_FLOW_TITLE, /* the title under flowindent */
 	FACTS
 };
 

@@ -50,14 +50,16 @@ static int resolve(const struct inference *in, const struct node *node,
 	return target_var(t, node->text, node->module);
 }
 
-struct planned plan_object(struct compiler *c, const struct expr_context *ctx,
-			   const struct node *node, struct pretty_text *pretty)
+struct planned_access plan_object(struct compiler *c,
+				  const struct expr_context *ctx,
+				  const struct node *node,
+				  struct pretty_text *pretty)
 {
 	struct target t = { .pretty = pretty };
 	struct ir_error *error;
 
 	if (!resolve(&(struct inference){ .c = c, .ctx = ctx }, node, &t))
-		return (struct planned){ .plan = t.object.plan };
+		return (struct planned_access){ .plan = t.object.plan };
 	error = arena_new(c->arena, struct ir_error);
 	error->at = node->at;
 	if (t.error.index >= 0 && (size_t)t.error.index < node->list.count)
@@ -66,11 +68,13 @@ struct planned plan_object(struct compiler *c, const struct expr_context *ctx,
 		error->at.length = strlen(node->text) + 1;
 	error->text = arena_strdup(c->arena, t.error.text);
 	error->hint = arena_strdup(c->arena, t.error.hint);
-	return (struct planned){ .error = error, .absent = t.error.absent };
+	return (struct planned_access){ .error = error,
+					.absent = t.error.absent };
 }
 
-struct planned plan_access(struct compiler *c, const struct expr_context *ctx,
-			   const struct node *node)
+struct planned_access plan_access(struct compiler *c,
+				  const struct expr_context *ctx,
+				  const struct node *node)
 {
 	return is_shown(node) ? plan_shown(c, ctx, node) :
 				plan_object(c, ctx, node, NULL);

@@ -99,11 +99,11 @@ void summarize(struct compiler *c, struct function *function)
 {
 	struct scan s = { .c = c, .scope = &function->scope };
 
-	if (function->summary == SUMMARY_OPEN)
+	if (function->effects_state == EFFECTS_OPEN)
 		function->recursive = true;
-	if (function->summary != SUMMARY_NONE)
+	if (function->effects_state != EFFECTS_UNKNOWN)
 		return;
-	function->summary = SUMMARY_OPEN;
+	function->effects_state = EFFECTS_OPEN;
 	check_depth(c, function, ++c->summaries);
 	if (function->next && function->decl->calls_next)
 		vec_push(c->arena, &s.callees, function->next);
@@ -114,7 +114,7 @@ void summarize(struct compiler *c, struct function *function)
 	function->has_effects = s.has_effects;
 	function->shares_match = s.shares_match;
 	function->weight = s.weight;
-	function->summary = SUMMARY_DONE;
+	function->effects_state = EFFECTS_DONE;
 }
 
 bool has_effects(struct compiler *c, const struct node *node)

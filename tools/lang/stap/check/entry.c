@@ -44,7 +44,7 @@ static bool is_known_at_return(struct compiler *c,
 			       const struct expr_context *ctx,
 			       const struct node *node)
 {
-	struct planned access;
+	struct planned_access access;
 
 	if (loses_arguments(ctx->site))
 		return false;

@@ -156,7 +156,7 @@ static void describe_plan(struct arena *arena, struct buffer *key, int outcome,
 }
 
 static void describe_access(struct arena *arena, struct buffer *key,
-			    struct planned access)
+			    struct planned_access access)
 {
 	describe_plan(arena, key, access.absent, &access.plan);
 	vec_for_each(field, &access.fields) {

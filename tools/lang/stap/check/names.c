@@ -60,7 +60,7 @@ static void declare_global(struct compiler *c, struct namespace *space,
 					  ir_number(decl->initial->number);
 		global->type.at = decl->initial->at;
 		global->indexed_at = decl->at;
-		global->plain_at = decl->at;
+		global->non_statistic_at = decl->at;
 	}
 	map_put(c->arena, &space->globals, decl->name, global);
 	vec_push(c->arena, &c->globals, global);

@@ -17,13 +17,13 @@ bool is_shown(const struct node *node)
 }
 
 /* Takes what the field's text needs off @room, which is in characters. */
-static struct planned plan_field(struct compiler *c,
-				 const struct expr_context *ctx,
-				 const struct node *node,
-				 struct shown_field *field, long *room)
+static struct planned_access plan_field(struct compiler *c,
+					const struct expr_context *ctx,
+					const struct node *node,
+					struct shown_field *field, long *room)
 {
 	struct pretty_text *show = &field->show;
-	struct planned whole;
+	struct planned_access whole;
 
 	*show = (struct pretty_text){ .level = node->pretty, .left = *room };
 	whole = plan_object(c, ctx, node, show);
@@ -34,22 +34,24 @@ static struct planned plan_field(struct compiler *c,
 			 (struct pretty_piece){
 				 .plan = arena_dup(c->arena, &whole.plan),
 				 .conversion = node->pretty ? 'd' : 'x' });
-	return (struct planned){ .error = whole.error, .absent = whole.absent };
+	return (struct planned_access){ .error = whole.error,
+					.absent = whole.absent };
 }
 
-static struct planned plan_group(struct compiler *c,
-				 const struct expr_context *ctx,
-				 const struct node *node, long room)
+static struct planned_access plan_group(struct compiler *c,
+					const struct expr_context *ctx,
+					const struct node *node, long room)
 {
 	struct ir_error error = { node->at, "only a .return probe has $$return",
 				  NULL };
 	bool result = !strcmp(node->text, "$return");
-	struct planned all = { 0 };
+	struct planned_access all = { 0 };
 	struct target_names names;
 
 	if (result && !site_returns(ctx->site))
-		return (struct planned){ .error = arena_dup(c->arena, &error),
-					 .absent = true };
+		return (struct planned_access){
+			.error = arena_dup(c->arena, &error), .absent = true
+		};
 	names = target_list(c->env->points, ctx->site);
 	vec_for_each(name, &names) {
 		struct node one = *node;
@@ -69,12 +71,13 @@ static struct planned plan_group(struct compiler *c,
 	return all;
 }
 
-struct planned plan_shown(struct compiler *c, const struct expr_context *ctx,
-			  const struct node *node)
+struct planned_access plan_shown(struct compiler *c,
+				 const struct expr_context *ctx,
+				 const struct node *node)
 {
 	long room = c->options->limits.maxstringlen;
 	struct shown_field field = { .label = "" };
-	struct planned one;
+	struct planned_access one;
 
 	if (is_group(node))
 		return plan_group(c, ctx, node, room);

@@ -191,14 +191,15 @@ static void record_use(struct checker *k, struct variable *variable,
 {
 	variable->read |= use & READ;
 	variable->written |= use & WRITE;
-	if (use & PLAIN && !variable->plain_at.source)
-		variable->plain_at = at;
+	if (use & PLAIN && !variable->non_statistic_at.source)
+		variable->non_statistic_at = at;
 	if (use & SAMPLED && !variable->sampled_at.source)
 		variable->sampled_at = at;
-	if (variable->plain_at.source && variable->sampled_at.source)
+	if (variable->non_statistic_at.source && variable->sampled_at.source)
 		conflict(
 			k, at,
-			use & PLAIN ? variable->sampled_at : variable->plain_at,
+			use & PLAIN ? variable->sampled_at :
+				      variable->non_statistic_at,
 			"feed a statistic with <<<, and read it with @count(), @sum() and their like",
 			arena_printf(
 				k->c->arena,
@@ -611,7 +612,7 @@ static void check_preset(struct compiler *c, struct handler *handler,
 		return;
 	if (preset.function)
 		use_function(c, library_function(c, preset.function,
-						 preset.detailed +
+						 preset.has_argument +
 							 !!preset.plan.count));
 	local = find_local(c, &handler->scope, name, handler->match->at);
 	local->written = true;

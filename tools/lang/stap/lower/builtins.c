@@ -119,7 +119,7 @@ const struct intrinsic stap_intrinsics[] = {
 	{ "probemod", "s:", 0, SITE_MODULE, site },
 	/* ## Whether this is a return probe. */
 	{ "is_return", "i:", 0, SITE_RETURNS, site },
-	{ "__in_named_function", "i:", 0, SITE_NAMED, site },
+	{ "__in_named_function", "i:", 0, SITE_HAS_FUNCTION, site },
 	{ "__arg", "i:i", SONDE_OP_ARG, 0, argument },
 	{ "__register_arg", "i:i", SONDE_OP_ARG, true, argument },
 	/* ## What the function or system call returns. */

@@ -4,7 +4,7 @@
 
 /* A function with one caller is inlined up to this many AST nodes. */
 #define SINGLE_CALL_WEIGHT 600
-/* The module takes about 3,000 instructions in one function. */
+/* The module takes about 3,000 bytecode instructions in one function. */
 #define LARGE_FUNCTION_INSNS 1200
 #define TINY_WEIGHT 16
 #define MAX_INLINE_DEPTH 16

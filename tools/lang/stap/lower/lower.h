@@ -111,7 +111,7 @@ struct ir_value lower_regex_entry(const struct intrinsic_call *call);
 
 /* show.c. @pointer is what a @cast() starts from. */
 struct ir_value lower_shown(struct lowering *l, const struct node *node,
-			    const struct planned *shown,
+			    const struct planned_access *shown,
 			    struct ir_value pointer);
 
 /* entry.c */
@@ -127,15 +127,15 @@ enum site_fact {
 	SITE_FUNCTION,
 	SITE_MODULE,
 	SITE_RETURNS,
-	SITE_NAMED,
+	SITE_HAS_FUNCTION,
 	SITE_MARK,
 	SITE_PROVIDER,
 	SITE_SUBCALL,
-	SITE_DETAIL,
+	SITE_PRESET_ARGUMENT,
 	SITE_PRESET
 };
 
-/* @name is that of the variable, for SITE_DETAIL and SITE_PRESET. */
+/* @name is that of the variable, for SITE_PRESET_ARGUMENT and SITE_PRESET. */
 struct ir_value lower_site_fact(struct lowering *l, enum site_fact fact,
 				const char *name);
 struct ir_value lower_access(struct lowering *l, const struct node *node);

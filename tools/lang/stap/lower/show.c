@@ -88,7 +88,7 @@ static struct ir_value lower_field(struct lowering *l, const struct node *node,
 }
 
 struct ir_value lower_shown(struct lowering *l, const struct node *node,
-			    const struct planned *shown,
+			    const struct planned_access *shown,
 			    struct ir_value pointer)
 {
 	struct ir_value *parts = arena_array(l->c->arena, struct ir_value,

@@ -22,7 +22,7 @@ static struct ir_value fact_of(struct compiler *c, const struct match *match,
 		return ir_string(c->unit, site->module);
 	case SITE_RETURNS:
 		return ir_number(site_returns(site));
-	case SITE_NAMED:
+	case SITE_HAS_FUNCTION:
 		return ir_number(*site->function != 0);
 	case SITE_MARK:
 		if (site->mark)
@@ -33,8 +33,8 @@ static struct ir_value fact_of(struct compiler *c, const struct match *match,
 				 site->mark ? site->mark->provider : "");
 	case SITE_SUBCALL:
 		return ir_number(site->subcall);
-	case SITE_DETAIL:
-		return ir_number(target_preset(points, site, name).detail);
+	case SITE_PRESET_ARGUMENT:
+		return ir_number(target_preset(points, site, name).argument);
 	default:
 		return ir_string(c->unit,
 				 target_preset(points, site, name).text ?: "");
@@ -189,7 +189,7 @@ static void warn_late_read(struct lowering *l, const struct node *node,
 struct ir_value lower_access(struct lowering *l, const struct node *node)
 {
 	struct expr_context ctx = context_of(l);
-	struct planned access = plan_access(l->c, &ctx, node);
+	struct planned_access access = plan_access(l->c, &ctx, node);
 	struct ir_value pointer = ir_number(0);
 
 	if (access.error)
@@ -236,7 +236,7 @@ static bool is_set(struct lowering *l, const struct node *node)
 struct ir_value lower_defined(struct lowering *l, const struct node *node)
 {
 	struct expr_context ctx = context_of(l);
-	struct planned access;
+	struct planned_access access;
 
 	if (node->kind == NODE_VARIABLE)
 		return ir_number(is_set(l, node));
@@ -266,9 +266,9 @@ static void lower_preset(struct lowering *l, const struct variable *local)
 		struct ir_value args[2];
 		size_t count = 0;
 
-		if (preset.detailed)
-			args[count++] =
-				lower_site_fact(l, SITE_DETAIL, local->name);
+		if (preset.has_argument)
+			args[count++] = lower_site_fact(l, SITE_PRESET_ARGUMENT,
+							local->name);
 		if (preset.plan.count)
 			args[count++] = value;
 		value = call_library(l, preset.function,

@@ -108,7 +108,7 @@ struct function_decl {
 	struct node *body;
 	int64_t priority; /* among its overloads, or 0 if it is not stated */
 	bool returns_value;
-	bool calls_next; /* control to the next overload, with 'next' */
+	bool calls_next; /* its 'next' may run the next overload */
 	bool private;
 };
 

@@ -57,8 +57,8 @@ static int64_t layout_of(const struct syscall_arg *arg)
 static enum preset_kind preset_formatted(struct preset *p, int64_t layout)
 {
 	p->function = "__syscall_argstr";
-	p->detailed = true;
-	p->detail = layout | (p->site->subcall ? LAYOUT_IN_BLOCK : 0);
+	p->has_argument = true;
+	p->argument = layout | (p->site->subcall ? LAYOUT_IN_BLOCK : 0);
 	return PRESET_STRING;
 }
 
@@ -96,11 +96,11 @@ static enum preset_kind preset_retstr(struct preset *p)
 	};
 
 	p->function = "return_str";
-	p->detailed = true;
-	p->detail = strcmp(p->site->syscall, "umask") ? DECIMAL : OCTAL;
+	p->has_argument = true;
+	p->argument = strcmp(p->site->syscall, "umask") ? DECIMAL : OCTAL;
 	for (size_t i = 0; i < ARRAY_SIZE(addresses); i++)
 		if (!strcmp(p->site->syscall, addresses[i]))
-			p->detail = HEXADECIMAL;
+			p->argument = HEXADECIMAL;
 	plan_add(&p->plan, PLAN_ARG, SONDE_ARG_RESULT, 0);
 	return PRESET_STRING;
 }

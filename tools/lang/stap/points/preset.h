@@ -18,8 +18,8 @@ enum preset_kind {
 
 /*
  * A number or a string is what @plan gives, unless there is a library @function.
- * That is called with @detail if @detailed, and then with the plan's value if it
- * has steps. Sites that differ only in @text or @detail share their code.
+ * That is called with @argument if @has_argument, and then with the plan's value if it
+ * has steps. Sites that differ only in @text or @argument share their code.
  */
 struct preset {
 	const struct site *site;
@@ -28,8 +28,8 @@ struct preset {
 	const char *text;
 	struct access_plan plan;
 	const char *function;
-	bool detailed;
-	int64_t detail;
+	bool has_argument;
+	int64_t argument;
 };
 
 /*
