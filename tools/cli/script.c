@@ -166,7 +166,7 @@ int command_language(struct tool *tool, int argc, char **argv)
 		language++;
 	if ((*language)->script_needs_flag)
 		scan(&line);
-	line.word_is_script &= line.language == *language &&
+	line.word_is_script &= line.language && line.language == *language &&
 			       !line.has_claimed_option;
 	line.language = *language;
 	options = parse(&line, line.language->syntax, &status);

@@ -41,7 +41,7 @@ static void scan_aggregation_mark(struct scanner *s, struct piece *piece)
 
 static void scan_flags(struct scanner *s, struct piece *piece)
 {
-	const uint32_t flags[] = {
+	const uint32_t flags[UINT8_MAX + 1] = {
 		['-'] = SONDE_FORMAT_LEFT,
 		['0'] = SONDE_FORMAT_ZERO,
 		['+'] = SONDE_FORMAT_PLUS,

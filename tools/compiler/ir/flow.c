@@ -246,7 +246,7 @@ static void drop_unused_labels(struct ir_function *function)
 			insn->rescue->uses++;
 	}
 	vec_for_each(insn, &function->insns)
-		if ((*insn)->op == IR_LABEL && !(*insn)->label->uses)
+		if (*insn && (*insn)->op == IR_LABEL && !(*insn)->label->uses)
 			*insn = NULL;
 }
 

@@ -418,8 +418,9 @@ static bool *mark_needs(struct locking *l, struct ir_function *handler)
 
 		/* A report's heading goes to the same ring as its rows. */
 		needs[i] &= walk_ahead[i];
-		vec_for_each(usage, &uses)
-			if (usage->use & l->states[usage->global].locked)
+		for (size_t u = 0; u < uses.count; u++)
+			if (uses.items[u].use &
+			    l->states[uses.items[u].global].locked)
 				needs[i] = true;
 	}
 	return needs;

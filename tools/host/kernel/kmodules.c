@@ -3,6 +3,7 @@
 #include "host/kernel/kmodules.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -25,14 +26,17 @@ bool kmodules_update(struct arena *arena, struct kmodules *modules,
 	struct arena scratch = {};
 	char *text = file_read(&scratch, path);
 	struct kmodule now = { .loaded = true }, *known;
+	char size[24], address[24];
 
 	vec_for_each(module, &modules->all)
 		module->loaded = false;
 	while (text) {
 		/* "overlay 163840 1 - Live 0xffffffffc02d3000 (E)" */
-		if (sscanf(strsep(&text, "\n"), "%63s %lu %*s %*s %*s %lx",
-			   now.name, &now.size, &now.address) != 3)
+		if (sscanf(strsep(&text, "\n"), "%63s %23s %*s %*s %*s %23s",
+			   now.name, size, address) != 3)
 			continue;
+		now.size = strtoull(size, NULL, 10);
+		now.address = strtoull(address, NULL, 16);
 		known = find(modules, &now);
 		if (known)
 			known->loaded = true;

@@ -17,7 +17,7 @@ extern const struct language_hints d_hints;
 extern const struct command_syntax d_syntax;
 
 bool d_claims_option(struct arena *arena, char letter, const char *value);
-int d_finish_options(struct tool *tool, struct run_options *options,
+int d_finish_options(struct tool *tool, struct run_options *run,
 		     bool script_first);
 void d_report_drops(struct diag *diag, struct session *session,
 		    struct reported_drops *reported);

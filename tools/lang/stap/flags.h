@@ -16,7 +16,7 @@ extern const struct language stap_language;
 extern const struct language_hints stap_hints;
 extern const struct command_syntax stap_syntax;
 
-int stap_finish_options(struct tool *tool, struct run_options *options,
+int stap_finish_options(struct tool *tool, struct run_options *run,
 			bool script_first);
 /* Returns -1 if nothing matches. */
 int stap_print_points(struct tool *tool, const struct run_options *options,

@@ -54,8 +54,6 @@ static const char *hint_for_fault(struct arena *arena,
 	}
 }
 
-#define DROPPED "records of output were dropped: "
-
 /* clang-format off */
 const struct language_hints stap_hints = {
 	.skipped = {
@@ -64,9 +62,9 @@ const struct language_hints stap_hints = {
 		[SONDE_SKIP_WORK] = "earlier handlers of the same event or interrupt, in this session or another, did all the work that one hit may do; leave long work to a timer or an end probe, and see 'sonde status'",
 	},
 	.lost = {
-		[SONDE_COUNT_RING_FULL] = DROPPED "a CPU's buffer was full; raise it with -s MEGABYTES or -D BUFFER_KB=N",
-		[SONDE_COUNT_REPORT_FULL] = DROPPED "the report buffer was full; raise it with -D REPORT_KB=N",
-		[SONDE_COUNT_RING_BUSY] = DROPPED "a sample interrupted a handler that was printing; count in an array instead",
+		[SONDE_COUNT_RING_FULL] = "records of output were dropped: a CPU's buffer was full; raise it with -s MEGABYTES or -D BUFFER_KB=N",
+		[SONDE_COUNT_REPORT_FULL] = "records of output were dropped: the report buffer was full; raise it with -D REPORT_KB=N",
+		[SONDE_COUNT_RING_BUSY] = "records of output were dropped: a sample interrupted a handler that was printing; count in an array instead",
 		[SONDE_COUNT_ARRAY_FULL] = "updates were lost: an array was full; raise -D MAXMAPENTRIES=N",
 		[SONDE_COUNT_MAPPING_LOST] = "mappings found no room, so their frames have no names; raise -D MAXMAPPINGS=N and -D MAXFILES=N",
 		[SONDE_COUNT_STRING_CUT] = "strings were cut short, and may look alike; raise -D MAXSTRINGLEN=N",

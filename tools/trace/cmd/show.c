@@ -13,7 +13,7 @@
 #define ALL_CPUS (-1)
 
 struct selection {
-	int action; /* a flag's letter, or 0 */
+	char action; /* a flag's letter, or 0 */
 	int cpu;
 	bool path;
 };

@@ -38,7 +38,7 @@ struct cpu_output {
 struct split {
 	struct tool *tool;
 	const char *input, *output;
-	int unit; /* the flag's letter, or 0 */
+	char unit; /* the flag's letter, or 0 */
 	uint64_t limit; /* in time, events or pages */
 	bool repeat, each_cpu;
 	int only_cpu; /* or -1 */

@@ -61,10 +61,10 @@ size_t d_long_operator_length(const char *text);
 unsigned int d_precedence(const char *text);
 
 /* macro.c. The text of the macro variable at @at, which starts with its '$'. */
-const char *d_expand_macro(struct parse_context *context, struct position at);
-void d_check_args_used(struct parse_context *context);
+const char *d_expand_macro(struct parse_context *ctx, struct position at);
+void d_check_args_used(struct parse_context *ctx);
 
 /* pragma.c. @at is the whole line of a directive. */
-void d_run_directive(struct parse_context *context, struct position at);
+void d_run_directive(struct parse_context *ctx, struct position at);
 
 #endif

@@ -131,17 +131,16 @@ static bool seek(const struct node *node, void *context)
 }
 
 struct ir_value defer_string_error(struct lowering *l,
-				   const struct ir_error *problem)
+				   const struct ir_error *error)
 {
 	return ir_lookup(&l->b, fact_table(l->c, NULL, SITE_MARK, ""),
-			 ir_defer_error(&l->b, problem));
+			 ir_defer_error(&l->b, error));
 }
 
 /* The error, or with --skip-badvars the zero, for an access without a plan. */
 static struct ir_value lower_missing(struct lowering *l,
 				     const struct node *node,
-				     const struct ir_error *problem,
-				     bool absent)
+				     const struct ir_error *error, bool absent)
 {
 	struct compiler *c = l->c;
 	void **warned =
@@ -150,15 +149,15 @@ static struct ir_value lower_missing(struct lowering *l,
 	struct expr_context ctx = context_of(l);
 
 	if (!absent || !c->options->skip_badvars)
-		return is_text(node) ? defer_string_error(l, problem) :
-				       ir_defer_error(&l->b, problem);
+		return is_text(node) ? defer_string_error(l, error) :
+				       ir_defer_error(&l->b, error);
 	if (!*warned)
 		walk_live(c, &ctx, seek, &sought);
 	if (sought.found) {
 		*warned = c;
-		warn_at(c, problem->at,
+		warn_at(c, error->at,
 			arena_printf(c->arena, "%s, so %s stands for it",
-				     problem->text,
+				     error->text,
 				     is_text(node) ? "\"\"" : "0"));
 	}
 	return is_text(node) ? ir_text("") : ir_number(0);
