@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads small files into memory. */
+/* Reads links, folders and small files into memory. */
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
-
-#include "base/vec.h"
 
 char *file_read(struct arena *arena, const char *path)
 {
@@ -38,4 +38,31 @@ bool file_read_number(const char *path, uint32_t *value)
 		*value = strtoul(text, NULL, 10);
 	arena_free(&arena);
 	return found;
+}
+
+char *file_read_link(struct arena *arena, const char *path)
+{
+	char text[PATH_MAX];
+	ssize_t length = readlink(path, text, sizeof(text));
+
+	return length < 0 ? NULL : arena_strndup(arena, text, length);
+}
+
+string_vec file_list(struct arena *arena, const char *prefix)
+{
+	const char *start = basename(prefix);
+	DIR *folder = opendir(
+		arena_printf(arena, "%.*s.", (int)(start - prefix), prefix));
+	size_t length = strlen(start);
+	const struct dirent *entry;
+	string_vec rests = {};
+
+	if (!folder)
+		return rests;
+	while ((entry = readdir(folder)))
+		if (!strncmp(entry->d_name, start, length))
+			vec_push(arena, &rests,
+				 arena_strdup(arena, entry->d_name + length));
+	closedir(folder);
+	return rests;
 }

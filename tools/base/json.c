@@ -149,3 +149,13 @@ void json_string(struct text *text, const char *name, const char *string)
 	else
 		text_puts(text, "null");
 }
+
+void json_write_strings(FILE *out, const char *name, const string_vec *list)
+{
+	fprintf(out, ",\n\"%s\":[", name);
+	for (size_t i = 0; i < list->count; i++) {
+		fputs(i ? "," : "", out);
+		json_write_visible(out, list->items[i]);
+	}
+	fputc(']', out);
+}

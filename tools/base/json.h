@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "base/vec.h"
 
 /* Starts a line's object, with its "type". */
 void json_begin(struct text *text, const char *type);
@@ -38,5 +39,7 @@ void json_string(struct text *text, const char *name, const char *string);
  * end an HTML script element.
  */
 void json_write_visible(FILE *out, const char *string);
+/* Writes a comma, and a member that is an array of such strings. */
+void json_write_strings(FILE *out, const char *name, const string_vec *list);
 
 #endif

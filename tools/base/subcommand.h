@@ -26,6 +26,7 @@ int tool_perror(struct tool *tool, const char *hint, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 void tool_warning(struct tool *tool, const char *hint, const char *format, ...)
 	PRINTF_LIKE(3, 4);
+#define tool_note(tool, ...) diag_note(&(tool)->diag, NOWHERE, __VA_ARGS__)
 
 /* @argv starts with its name. Returns the exit status, where -1 stands for 1. */
 typedef int command_fn(struct tool *tool, int argc, char **argv);

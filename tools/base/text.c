@@ -52,6 +52,13 @@ void text_signed(struct text *text, int64_t value)
 	text_unsigned(text, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+void text_varint(struct text *text, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*text_extend(text, 1) = (char)(value | 0x80);
+	*text_extend(text, 1) = (char)value;
+}
+
 int text_write(struct text *text, int fd)
 {
 	size_t length = text->length;

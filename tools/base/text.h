@@ -58,6 +58,8 @@ void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Add a number in decimal, faster than text_printf(). */
 void text_unsigned(struct text *text, uint64_t value);
 void text_signed(struct text *text, int64_t value);
+/* Adds a varint (LEB128): seven bits to a byte, the lowest first. */
+void text_varint(struct text *text, uint64_t value);
 
 /* Writes it all and empties it. Returns 0 or a negative errno. */
 int text_write(struct text *text, int fd);

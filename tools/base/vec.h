@@ -3,6 +3,8 @@
 #ifndef SONDE_BASE_VEC_H
 #define SONDE_BASE_VEC_H
 
+#include <stdlib.h>
+
 #include "base/arena.h"
 
 #define NAMED_VEC(name, type) \
@@ -39,6 +41,12 @@ void *vec_grow(struct arena *arena, void *items, size_t count, size_t *room,
 #define vec_for_each(item, vec)               \
 	for (__auto_type item = (vec)->items; \
 	     (size_t)(item - (vec)->items) < (vec)->count; item++)
+
+/* qsort() must not be given the NULL of an empty one. */
+#define vec_sort(vec, compare)                                  \
+	((vec)->count ? qsort((vec)->items, (vec)->count,       \
+			      sizeof(*(vec)->items), compare) : \
+			(void)0)
 
 /* A string that is freed with its arena. For streamed output, see struct text. */
 struct buffer {

@@ -13,12 +13,11 @@ static int attach(struct client *client)
 	const struct session *session = &client->live.session;
 	struct arena *arena = &client->tool->arena;
 	const char *word = client_session_name(arena, &client->info);
-	struct diag *diag = &client->tool->diag;
 	int status;
 
 	if (!client->info.name[0])
-		return diag_fail(
-			diag,
+		return tool_error(
+			client->tool,
 			arena_printf(arena,
 				     "'sonde show %s' prints its globals",
 				     word),
@@ -30,7 +29,7 @@ static int attach(struct client *client)
 	if (session->stopped &&
 	    session->status.stop_cause != SONDE_STOP_ASKED &&
 	    session->status.stop_cause != SONDE_STOP_CLOSED)
-		diag_note(diag, NOWHERE,
+		tool_note(client->tool,
 			  "the session has ended; 'sonde stop %s' frees it",
 			  word);
 	return status;

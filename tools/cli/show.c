@@ -132,7 +132,6 @@ static int write_output(struct show_command *s)
 static int show(struct client *client)
 {
 	struct show_command *s = client->context;
-	struct diag *diag = &client->tool->diag;
 	struct live *live = &client->live;
 	int error;
 
@@ -142,12 +141,12 @@ static int show(struct client *client)
 		if (find(client, *name) < 0)
 			return EXIT_FAILURE;
 	if (!global_count(&client->metadata.program))
-		diag_note(diag, NOWHERE, "the script changes no globals");
+		tool_note(client->tool, "the script changes no globals");
 	error = write_output(s);
 	report_stacks(live);
 	report_end(live);
 	if (live->session.status.stop_cause)
-		diag_note(diag, NOWHERE, "the session has ended: %s",
+		tool_note(client->tool, "the session has ended: %s",
 			  summary_ending(&live->session.status));
 	printer_free(&live->printer);
 	return error ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -157,9 +157,7 @@ static void print_probes(struct client *client,
 
 	for (uint32_t i = 0; i < client->info.probes; i++)
 		vec_push(arena, &order, &probes[i]);
-	if (order.count)
-		qsort(order.items, order.count, sizeof(void *),
-		      costliest_first);
+	vec_sort(&order, costliest_first);
 	vec_push(arena, &table.lines,
 		 (struct line){ { "HITS", "SKIPPED", "TIME(ms)", "PROBE" } });
 	vec_for_each(item, &order) {

@@ -93,8 +93,8 @@ static int stop(struct client *client)
 	if (client_join(client, true, WAIT_MS))
 		return EXIT_FAILURE;
 	if (info->reader)
-		diag_note(
-			&client->tool->diag, NOWHERE,
+		tool_note(
+			client->tool,
 			"the attached tool (pid %d) had the first turn at the output",
 			info->reader);
 	return live_collect(&client->live);

@@ -2,7 +2,6 @@
 /* Opens a user program or library, and reads the symbols that probes can name. */
 #include "object/binary.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -132,9 +131,7 @@ void binary_read_symbols(struct binary *binary)
 		binary->debug_elf = elffile_open(binary->debug_fd);
 	read_tables(binary, binary->elf);
 	read_tables(binary, binary->debug_elf);
-	if (binary->symbols.count)
-		qsort(binary->symbols.items, binary->symbols.count,
-		      sizeof(struct binary_symbol), by_address);
+	vec_sort(&binary->symbols, by_address);
 }
 
 const struct binary_symbol *binary_find(struct binary *binary, const char *name)

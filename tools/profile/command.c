@@ -41,12 +41,9 @@ static int find_process(struct profiler *p, pid_t pid)
 static int fork_command(struct profiler *p)
 {
 	char **command = p->flags.command;
-	int error = child_fork(&p->live.child, &p->tool->arena, command);
 
-	if (!error)
+	if (!child_fork(&p->live.child, p->tool, command))
 		return 0;
-	tool_error(p->tool, NULL, "cannot run '%s': %s", *command,
-		   strerror(-error));
 	if (!(*command)[strspn(*command, "0123456789")])
 		diag_hint(&p->tool->diag, "a process id comes after -p");
 	return -1;

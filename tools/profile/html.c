@@ -27,12 +27,8 @@ static void write_header(const struct profile *profile, FILE *out)
 
 static void write_names(const struct profile *profile, FILE *out)
 {
-	fputs(",\n\"modules\":[", out);
-	for (size_t i = 0; i < profile->modules.count; i++) {
-		fputs(i ? "," : "", out);
-		json_write_visible(out, profile->modules.items[i]);
-	}
-	fputs("],\n\"functions\":[", out);
+	json_write_strings(out, "modules", &profile->modules);
+	fputs(",\n\"functions\":[", out);
 	for (size_t i = 0; i < profile->functions.count; i++) {
 		const struct profile_function *function =
 			&profile->functions.items[i];

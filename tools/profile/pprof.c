@@ -46,24 +46,17 @@ struct writer {
 	struct text inner; /* and a field of this */
 };
 
-static void put_varint(struct text *to, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		*text_extend(to, 1) = (char)(value | 0x80);
-	*text_extend(to, 1) = (char)value;
-}
-
 static void put_number(struct text *to, unsigned int field, uint64_t value)
 {
-	put_varint(to, field << 3 | WIRE_NUMBER);
-	put_varint(to, value);
+	text_varint(to, field << 3 | WIRE_NUMBER);
+	text_varint(to, value);
 }
 
 static void put_bytes(struct text *to, unsigned int field, const char *data,
 		      size_t size)
 {
-	put_varint(to, field << 3 | WIRE_BYTES);
-	put_varint(to, size);
+	text_varint(to, field << 3 | WIRE_BYTES);
+	text_varint(to, size);
 	text_add(to, data, size);
 }
 
@@ -128,7 +121,7 @@ static void write_sample(struct writer *w, uint32_t node)
 	uint64_t weight = profile->nodes[node].self;
 
 	for (; node; node = profile->nodes[node].parent)
-		put_varint(&w->inner, profile->nodes[node].function + 1);
+		text_varint(&w->inner, profile->nodes[node].function + 1);
 	put_and_empty(&w->message, SAMPLE_LOCATIONS, &w->inner);
 	put_number(&w->message, SAMPLE_VALUE, weight);
 	if (profile->hz)

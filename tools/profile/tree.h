@@ -75,7 +75,7 @@ struct profile {
 	uint64_t total;
 	uint64_t crowded; /* the part of it that found no room in the tree */
 	uint32_t longest; /* stack */
-	VEC(const char *) modules;
+	string_vec modules;
 	VEC(struct profile_function) functions;
 	struct profile_node *nodes;
 	uint32_t node_count;

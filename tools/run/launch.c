@@ -57,15 +57,10 @@ static int fork_command(struct tool *tool, struct child *child,
 			const char *line)
 {
 	char **argv = child_split(&tool->arena, line);
-	int error;
 
 	if (!argv)
 		return tool_error(tool, NULL, "-c takes a command");
-	error = child_fork(child, &tool->arena, argv);
-	if (error)
-		tool_error(tool, NULL, "cannot run '%s': %s", argv[0],
-			   strerror(-error));
-	return error;
+	return child_fork(child, tool, argv);
 }
 
 static int watch_target(struct live *live, pid_t pid)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes the first unwind tables before the load, and chooses the size of the pool. */
-#include <dirent.h>
-#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -65,7 +63,7 @@ static void plan_command(struct unwind_loader *loader,
 		ldd_command(&loader->plan_arena, child->path, child->argv);
 	uint64_t certain = 0;
 
-	vec_for_each(file, &files.all) {
+	vec_for_each(file, &files) {
 		if (!file->certain && loader->planned - certain > GUESSES)
 			break;
 		plan_file(loader, procfs_open(0, file->path, 0), child->pid);
@@ -111,22 +109,15 @@ static void add_cgroup(struct candidates *c, const char *path)
 
 static void add_host(struct candidates *c, uint64_t deadline)
 {
-	DIR *proc = opendir("/proc");
-	const struct dirent *entry;
+	struct thread_list processes = {};
 	unsigned int seen = 0;
 
-	if (!proc)
-		return;
-	while ((entry = readdir(proc)) &&
-	       (seen < LEAST_PROCESSES || clock_ms() < deadline)) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (pid <= 0)
-			continue;
-		add_process(c, pid);
-		seen++;
+	processes_of_host(&c->arena, &processes);
+	vec_for_each(pid, &processes.tids) {
+		if (seen++ >= LEAST_PROCESSES && clock_ms() >= deadline)
+			break;
+		add_process(c, *pid);
 	}
-	closedir(proc);
 }
 
 static int by_weight(const void *left, const void *right)
@@ -150,8 +141,7 @@ static void plan_mapped(struct unwind_loader *loader, uint64_t most_bytes)
 		add_host(&c, now + HOST_PLAN_MS / 2);
 		deadline = now + HOST_PLAN_MS;
 	}
-	if (c.all.count)
-		qsort(c.all.items, c.all.count, sizeof(void *), by_weight);
+	vec_sort(&c.all, by_weight);
 	vec_for_each(next, &c.all) {
 		if (loader->planned >= most_bytes ||
 		    ((*next)->weight < RUNNING_WEIGHT && clock_ms() > deadline))

@@ -12,6 +12,7 @@
 #include <sys/utsname.h>
 
 #include "base/arena.h"
+#include "host/process/procfs.h"
 
 #define DEVICE "/dev/sonde"
 #define MODULE_SYSFS "/sys/module/sonde"
@@ -109,6 +110,5 @@ struct finding found(struct host *host, enum verdict verdict, const char *hint,
 
 /* The hint that says how to replace the loaded module with the installed one. */
 const char *reload_hint(struct host *host);
-bool in_container(void);
 
 #endif

@@ -18,27 +18,15 @@
 
 #include "host/doctor/checks.h"
 
-/* The kernel's initial namespaces have fixed inode numbers. */
-#define INITIAL_USER_NAMESPACE 0xeffffffdu
-#define INITIAL_PID_NAMESPACE 0xeffffffcu
-
+#define INITIAL_USER_NAMESPACE 0xeffffffdu /* the kernel's PROC_USER_INIT_INO */
 #define NO_GROUP ((gid_t)-1)
-
-static bool is_nested(const char *namespace, ino_t initial)
-{
-	struct stat status;
-
-	return !stat(namespace, &status) && status.st_ino != initial;
-}
 
 static bool in_user_namespace(void)
 {
-	return is_nested("/proc/self/ns/user", INITIAL_USER_NAMESPACE);
-}
+	struct stat status;
 
-bool in_container(void)
-{
-	return is_nested("/proc/self/ns/pid", INITIAL_PID_NAMESPACE);
+	return !stat("/proc/self/ns/user", &status) &&
+	       status.st_ino != INITIAL_USER_NAMESPACE;
 }
 
 static bool has_capability(int which)

@@ -212,8 +212,7 @@ static void load_modules(struct kallsyms *k)
 	/* The linker script's data, such as jiffies, may be marked as code. */
 	while (next_symbol(k, &symbol))
 		append(symbol.module ? table : &k->variables, &symbol);
-	if (table->count)
-		qsort(table->items, table->count, sizeof(symbol), by_address);
+	vec_sort(table, by_address);
 	set_sizes(table, UINT64_MAX);
 }
 

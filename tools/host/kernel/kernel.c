@@ -2,7 +2,6 @@
 /* Reads and caches the running kernel's BTF, configuration and trace events. */
 #include "host/kernel/kernel.h"
 
-#include <dirent.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -100,20 +99,17 @@ struct types *kernel_types(struct kernel *k, const char *module)
 
 const char *const *kernel_typed_modules(struct kernel *k)
 {
-	struct dirent *entry;
-	DIR *dir;
+	string_vec names;
 
 	if (k->typed_modules.count)
 		return k->typed_modules.items;
 	vec_push(&k->arena, &k->typed_modules, "kernel");
-	dir = opendir(arena_printf(&k->arena, "%s/sys/kernel/btf", k->root));
-	while (dir && (entry = readdir(dir)))
-		if (entry->d_name[0] != '.' &&
-		    strcmp(entry->d_name, "vmlinux") != 0)
-			vec_push(&k->arena, &k->typed_modules,
-				 arena_strdup(&k->arena, entry->d_name));
-	if (dir)
-		closedir(dir);
+	names = file_list(&k->arena,
+			  arena_printf(&k->arena, "%s/sys/kernel/btf/",
+				       k->root));
+	vec_for_each(name, &names)
+		if (**name != '.' && strcmp(*name, "vmlinux") != 0)
+			vec_push(&k->arena, &k->typed_modules, *name);
 	vec_push(&k->arena, &k->typed_modules, NULL);
 	return k->typed_modules.items;
 }

@@ -2,7 +2,6 @@
 /* Finds the ftrace instances of "sonde trace", and turns tracing off in them. */
 #include "host/kernel/recordings.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -60,21 +59,18 @@ int recordings_stop(struct arena *arena, struct diag *diag)
 {
 	const char *top = find_tracefs(arena);
 	unsigned int errors = diag->errors;
-	const struct dirent *entry;
-	DIR *instances;
+	string_vec names;
 	int count = 0;
 
 	if (!top)
 		return 0;
 	if (!access(RECORDINGS_TOP_OWNER, F_OK))
 		count += turn_off(arena, diag, top);
-	instances = opendir(arena_printf(arena, "%s/instances", top));
-	while (instances && (entry = readdir(instances)))
-		if (is_recording_name(entry->d_name))
+	names = file_list(arena, arena_printf(arena, "%s/instances/", top));
+	vec_for_each(name, &names)
+		if (is_recording_name(*name))
 			count += turn_off(arena, diag,
 					  arena_printf(arena, "%s/instances/%s",
-						       top, entry->d_name));
-	if (instances)
-		closedir(instances);
+						       top, *name));
 	return diag->errors == errors ? count : -1;
 }

@@ -165,7 +165,7 @@ static int ignore_non_code(int error)
 static int add_glob(struct binaries *binaries, pid_t root, const char *pattern,
 		    struct binary_list *list)
 {
-	struct path_list found = root_glob(binaries->arena, root, pattern);
+	string_vec found = root_glob(binaries->arena, root, pattern);
 
 	vec_for_each(path, &found) {
 		int error =
@@ -330,7 +330,7 @@ static int add_needed(struct binaries *binaries, const struct binary *program,
 	struct ldd_files files =
 		ldd_program(binaries->arena, program->pid, path);
 
-	vec_for_each(file, &files.all) {
+	vec_for_each(file, &files) {
 		int error;
 
 		if (!strcmp(file->path, path) ||

@@ -24,10 +24,9 @@ uint64_t cgroup_find(struct arena *arena, struct diag *diag, const char **path)
 		*path = folder;
 		return about.st_ino;
 	}
-	diag_error(diag, NOWHERE,
-		   "--cgroup %s: there is no such cgroup of version 2", *path);
-	diag_hint(
+	diag_fail(
 		diag,
-		"give a folder under /sys/fs/cgroup, or what follows '0::' in /proc/PID/cgroup");
+		"give a folder under /sys/fs/cgroup, or what follows '0::' in /proc/PID/cgroup",
+		"--cgroup %s: there is no such cgroup of version 2", *path);
 	return 0;
 }

@@ -140,7 +140,8 @@ static void reap(struct child *child, int options)
 	child->exec_error = child->gate->error;
 }
 
-int child_fork(struct child *child, struct arena *arena, char *const *argv)
+static int fork_stopped(struct child *child, struct arena *arena,
+			char *const *argv)
 {
 	pid_t parent = getpid(), pid;
 	struct child_gate *gate;
@@ -167,6 +168,16 @@ int child_fork(struct child *child, struct arena *arena, char *const *argv)
 		.pid = pid, .path = path, .argv = argv, .gate = gate
 	};
 	reap(child, WUNTRACED);
+	return 0;
+}
+
+int child_fork(struct child *child, struct tool *tool, char *const *argv)
+{
+	int error = fork_stopped(child, &tool->arena, argv);
+
+	if (error)
+		return tool_error(tool, NULL, "cannot run '%s': %s", argv[0],
+				  strerror(-error));
 	return 0;
 }
 

@@ -11,7 +11,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "base/arena.h"
+#include "base/subcommand.h"
 
 struct child {
 	pid_t pid; /* 0 if there is none */
@@ -31,8 +31,8 @@ char **child_split(struct arena *arena, const char *line);
 int child_find_program(struct arena *arena, const char *name,
 		       const char **path);
 
-/* Looks for argv[0] in PATH. Returns 0 or a negative errno. */
-int child_fork(struct child *child, struct arena *arena, char *const *argv);
+/* Looks for argv[0] in PATH. Reports a failure and returns -1. */
+int child_fork(struct child *child, struct tool *tool, char *const *argv);
 void child_release(struct child *child);
 /* Never waits. */
 bool child_ended(struct child *child);

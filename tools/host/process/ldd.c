@@ -228,8 +228,8 @@ static bool add_object(struct search *s, const char *path, const char *rpath)
 	const char *loader = NULL;
 	struct needs needs = {};
 
-	if (real && s->files.all.count < MAX_FILES && is_new(s, real)) {
-		vec_push(s->arena, &s->files.all,
+	if (real && s->files.count < MAX_FILES && is_new(s, real)) {
+		vec_push(s->arena, &s->files,
 			 (struct ldd_file){ real, s->certain });
 		loader = loader_of(s, elf);
 		needs = read_needs(s, elf);

@@ -18,9 +18,7 @@ struct ldd_file {
 	bool certain; /* false if it was only guessed from a shell's arguments */
 };
 
-struct ldd_files {
-	VEC(struct ldd_file) all;
-};
+NAMED_VEC(ldd_files, struct ldd_file);
 
 /* The program at @path or its interpreter, the loader and all libraries. */
 struct ldd_files ldd_command(struct arena *arena, const char *path,

@@ -21,6 +21,15 @@
 #define ROOT "root/"
 #define MAX_TRIES 16
 #define SHEBANG_BYTES 256
+#define INITIAL_PID_NAMESPACE 0xeffffffcu /* the kernel's PROC_PID_INIT_INO */
+
+bool in_container(void)
+{
+	struct stat about;
+
+	return !stat("/proc/self/ns/pid", &about) &&
+	       about.st_ino != INITIAL_PID_NAMESPACE;
+}
 
 static bool has_program(pid_t tid)
 {
@@ -321,12 +330,10 @@ int procfs_open_mapped(pid_t pid, const struct procfs_mapping *mapping)
 
 const char *procfs_name(struct arena *arena, int fd)
 {
-	char link[32], path[PATH_MAX] = "";
+	const char *link = arena_printf(arena, "/proc/self/fd/%d", fd);
+	const char *path = file_read_link(arena, link);
 
-	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
-	if (readlink(link, path, sizeof(path) - 1) < 0)
-		return NULL;
-	return without_deleted(arena, path);
+	return path ? without_deleted(arena, path) : NULL;
 }
 
 /* The kernel's path starts at the top of the mount namespace, above a chroot. */

@@ -28,6 +28,9 @@ struct procfs_mappings {
 	VEC(struct procfs_mapping) all;
 };
 
+/* Whether we are in a pid namespace other than the host's. */
+bool in_container(void);
+
 /*
  * The path /proc/PID/@name. Once the main thread has exited, its entry has no
  * memory, program or root, so a live thread's is used. All calls here do this.
@@ -69,10 +72,9 @@ const char *procfs_name(struct arena *arena, int fd);
 const char *procfs_inner_path(pid_t pid, const char *path);
 
 /* roots.c: searches under the root of @pid, or under ours if that is 0. */
-NAMED_VEC(path_list, const char *);
 
 /* The paths that may match, in order. Some may not exist. */
-struct path_list root_glob(struct arena *arena, pid_t pid, const char *pattern);
+string_vec root_glob(struct arena *arena, pid_t pid, const char *pattern);
 /* Where its PATH, or failing that ours, has the program @name; or NULL. */
 const char *root_find_program(struct arena *arena, pid_t pid, const char *name);
 

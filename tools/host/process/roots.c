@@ -17,7 +17,7 @@
 /* @folder is empty or ends in a slash, and so does @after. */
 static void add_matches(struct arena *arena, pid_t pid, const char *folder,
 			const char *pattern, const char *after,
-			struct path_list *list)
+			string_vec *list)
 {
 	int fd = procfs_open(pid, *folder ? folder : ".", O_DIRECTORY);
 	DIR *entries = fd < 0 ? NULL : fdopendir(fd);
@@ -42,15 +42,15 @@ static int by_name(const void *left, const void *right)
 }
 
 /* Not glob(), which would follow an absolute link out of the root. */
-struct path_list root_glob(struct arena *arena, pid_t pid, const char *pattern)
+string_vec root_glob(struct arena *arena, pid_t pid, const char *pattern)
 {
 	char *rest = arena_strdup(arena, pattern);
-	struct path_list list = {};
+	string_vec list = {};
 
 	vec_push(arena, &list, "");
 	while (rest) {
 		const char *part = strsep(&rest, "/"), *after = rest ? "/" : "";
-		struct path_list longer = {};
+		string_vec longer = {};
 
 		vec_for_each(folder, &list) {
 			if (strpbrk(part, "*?[\\"))
@@ -63,8 +63,7 @@ struct path_list root_glob(struct arena *arena, pid_t pid, const char *pattern)
 		}
 		list = longer;
 	}
-	if (list.count)
-		qsort(list.items, list.count, sizeof(*list.items), by_name);
+	vec_sort(&list, by_name);
 	return list;
 }
 

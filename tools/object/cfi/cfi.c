@@ -8,7 +8,6 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -363,7 +362,7 @@ static void add_spans(struct builder *b)
 	uint32_t end = 0;
 
 	choose(b, (struct sonde_unwind_rule){ .kind = SONDE_RULE_UNKNOWN });
-	qsort(b->spans.items, b->spans.count, sizeof(struct span), by_start);
+	vec_sort(&b->spans, by_start);
 	vec_for_each(span, &b->spans) {
 		if (span->start < end)
 			continue;

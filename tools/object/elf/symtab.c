@@ -3,7 +3,6 @@
 #include "object/elf/symtab.h"
 
 #include <dwarf.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -127,9 +126,7 @@ static int by_address(const void *left, const void *right)
 
 void symtab_sort(struct symtab_symbols *list)
 {
-	if (list->count)
-		qsort(list->items, list->count, sizeof(*list->items),
-		      by_address);
+	vec_sort(list, by_address);
 }
 
 static bool is_label_in(const struct symtab_symbol *symbol,

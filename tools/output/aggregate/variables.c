@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads a global from the module, and prints or exports it. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "output/aggregate/aggregations.h"
 #include "output/aggregate/entry.h"
@@ -220,8 +219,7 @@ int variable_print(struct printer *p, struct session *session,
 		vec_push(&t.arena, &t.rows,
 			 (struct kept_row){ .values.next = "" });
 	if (!error && t.rows.count) {
-		qsort(t.rows.items, t.rows.count, sizeof(*t.rows.items),
-		      largest_first);
+		vec_sort(&t.rows, largest_first);
 		vec_for_each(row, &t.rows) {
 			if (p->export_entry)
 				export_row(p, &t, row->values);

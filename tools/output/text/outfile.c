@@ -2,15 +2,15 @@
 /* Opens and rotates the output file. */
 #include "output/text/outfile.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "base/file.h"
 
 /* No series gets this far. A longer number in a name is probably a date. */
 #define MAX_DIGITS 7
@@ -40,32 +40,22 @@ static bool is_series_number(const char *text)
  */
 static int remove_series(struct outfile *file, const char *stem)
 {
-	DIR *folder = opendir(dirname(arena_strdup(&file->arena, stem)));
-	const char *start = strrchr(stem, '/') ? strrchr(stem, '/') + 1 : stem;
-	size_t length = strlen(start);
-	const struct dirent *entry;
-	int error = 0;
+	string_vec endings = file_list(&file->arena, stem);
 
-	if (!folder)
-		return 0;
-	while (!error && (entry = readdir(folder))) {
+	vec_for_each(ending, &endings) {
+		char *path = arena_printf(&file->arena, "%s%s", stem, *ending);
 		struct stat status;
+		int error;
 
-		if (strncmp(entry->d_name, start, length) != 0 ||
-		    !is_series_number(entry->d_name + length) ||
-		    fstatat(dirfd(folder), entry->d_name, &status,
-			    AT_SYMLINK_NOFOLLOW) ||
-		    !S_ISREG(status.st_mode) ||
-		    !unlinkat(dirfd(folder), entry->d_name, 0) ||
+		if (!is_series_number(*ending) || lstat(path, &status) ||
+		    !S_ISREG(status.st_mode) || !unlink(path) ||
 		    errno == ENOENT)
 			continue;
 		error = errno;
-		vec_push(&file->arena, &file->paths,
-			 arena_printf(&file->arena, "%s%s", stem,
-				      entry->d_name + length));
+		vec_push(&file->arena, &file->paths, path);
+		return error;
 	}
-	closedir(folder);
-	return error;
+	return 0;
 }
 
 static int add_path(struct outfile *file)

@@ -3,11 +3,10 @@
 #include "output/text/resolver.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "host/process/debugfile.h"
 #include "host/process/perfmap.h"
 #include "object/demangle.h"
@@ -123,12 +122,10 @@ struct frame resolve_kernel_address(struct resolver *resolver, uint64_t address,
 
 static const char *path_of(struct arena *arena, int fd)
 {
-	char path[PATH_MAX] = "";
+	const char *link = arena_printf(arena, "/proc/self/fd/%d", fd);
 
-	if (readlink(arena_printf(arena, "/proc/self/fd/%d", fd), path,
-		     sizeof(path) - 1) < 0)
-		return "unknown";
-	return symtab_clean_name(arena, path);
+	return symtab_clean_name(arena,
+				 file_read_link(arena, link) ?: "unknown");
 }
 
 /* Returns false if the file was written to meanwhile. */

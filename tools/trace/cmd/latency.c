@@ -7,7 +7,6 @@
  * kept.
  */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/map.h"
@@ -266,11 +265,8 @@ static void print_tasks(struct analysis *job)
 	size_t waited = 0;
 
 	vec_for_each(task, &job->tasks)
-		if ((*task)->waits.count)
-			qsort((*task)->waits.items, (*task)->waits.count,
-			      sizeof(uint64_t), ascending);
-	qsort(job->tasks.items, job->tasks.count, sizeof(struct task *),
-	      longest_first);
+		vec_sort(&(*task)->waits, ascending);
+	vec_sort(&job->tasks, longest_first);
 	print_heading(job);
 	vec_for_each(item, &job->tasks) {
 		const struct task *task = *item;
@@ -299,9 +295,7 @@ static void print_wait(struct analysis *job, struct wait *wait)
 	printf("\n%s waited %s %s from %s, and ran on CPU %d after:\n",
 	       name_of(job, &wait->id), length_text(job, length_of(wait)), unit,
 	       time_text(job, wait->from), wait->cpu);
-	if (wait->competitors.count)
-		qsort(wait->competitors.items, wait->competitors.count,
-		      sizeof(struct competitor), most_cpu_first);
+	vec_sort(&wait->competitors, most_cpu_first);
 	vec_for_each(competitor, &wait->competitors) {
 		if (competitor < wait->competitors.items + SHOWN_COMPETITORS)
 			printf("  %14s %s  %s\n",

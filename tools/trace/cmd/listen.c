@@ -120,8 +120,7 @@ static int open_port(struct listener *l)
 				"choose another port with -p",
 			"cannot listen on %s", address_text(arena, &address));
 	address = address_of_self(l->fd);
-	diag_note(&l->tool->diag, NOWHERE, "listening on %s",
-		  address_text(arena, &address));
+	tool_note(l->tool, "listening on %s", address_text(arena, &address));
 	return 0;
 }
 

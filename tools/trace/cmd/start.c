@@ -93,8 +93,8 @@ int trace_restart(struct tool *tool, int argc, char **argv)
 	if (!tracefs_trace_is_on(recording.instance) &&
 	    !strcmp(recording_get(&recording, "current_tracer"), "function") &&
 	    ftrace_sum_statistic(tool, recording.instance, "entries"))
-		diag_note(
-			&tool->diag, NOWHERE,
+		tool_note(
+			tool,
 			"the function tracer begins again with an empty buffer");
 	return ftrace_set(tool, recording.instance, "tracing_on", "1");
 }

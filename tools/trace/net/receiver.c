@@ -156,8 +156,8 @@ static int open_ports(struct receiver *r)
 	if ((r->offer.is_sonde && wire_send(&r->wire, &hello)) ||
 	    wire_send_ports(&r->wire, numbers, r->offer.cpus))
 		return connection_failed(r);
-	diag_note(&r->tool->diag, NOWHERE, "%s: recording %d CPUs over %s",
-		  r->peer_name, r->offer.cpus, r->offer.tcp ? "TCP" : "UDP");
+	tool_note(r->tool, "%s: recording %d CPUs over %s", r->peer_name,
+		  r->offer.cpus, r->offer.tcp ? "TCP" : "UDP");
 	return 0;
 }
 
@@ -375,8 +375,7 @@ static int save(struct receiver *r)
 				r->path),
 			"its recording is kept in parts");
 	remove_parts(r, true);
-	diag_note(&r->tool->diag, NOWHERE,
-		  "wrote %s, with %llu pages of events", r->path,
+	tool_note(r->tool, "wrote %s, with %llu pages of events", r->path,
 		  (unsigned long long)pages_taken(r));
 	if (r->offer.is_sonde && r->closed)
 		wire_send(&r->wire, &saved);

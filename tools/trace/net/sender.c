@@ -395,8 +395,7 @@ static int finish(struct sender *s, struct dat_header *header)
 		tool_warning(s->tool, "record with -t, which uses TCP",
 			     "%u of %llu pages of events were lost on the way",
 			     message.numbers[0], (unsigned long long)s->pages);
-	diag_note(&s->tool->diag, NOWHERE, "the listener wrote %s",
-		  printable(s, &message));
+	tool_note(s->tool, "the listener wrote %s", printable(s, &message));
 	return 0;
 }
 

@@ -47,17 +47,6 @@ static void warn_of_markers(struct recording *recording)
 		  ftrace_path(tool, recording->instance, "trace_marker"));
 }
 
-static int fork_command(struct recording *recording)
-{
-	char **command = recording->request->command;
-	struct tool *tool = recording->tool;
-	int error = child_fork(&recording->child, &tool->arena, command);
-
-	return error ? tool_error(tool, NULL, "cannot run '%s': %s", *command,
-				  strerror(-error)) :
-		       0;
-}
-
 static int fork_in_namespace(struct recording *recording)
 {
 	/* Returning to a mount namespace resets the root and the folder too. */
@@ -71,7 +60,8 @@ static int fork_in_namespace(struct recording *recording)
 	if (!entered || bind_markers(recording, tracefs_tracing_dir()) ||
 	    bind_markers(recording, OLD_TRACEFS))
 		warn_of_markers(recording);
-	result = fork_command(recording);
+	result = child_fork(&recording->child, recording->tool,
+			    recording->request->command);
 	if (entered && (setns(mounts, CLONE_NEWNS) || fchdir(root) ||
 			chroot(".") || fchdir(folder)))
 		result = tool_perror(recording->tool, NULL,
@@ -84,12 +74,14 @@ static int fork_in_namespace(struct recording *recording)
 
 int recording_fork_command(struct recording *recording)
 {
+	char **command = recording->request->command;
 	bool gets_markers =
 		!recording->instance ||
 		!ftrace_write(recording->instance, COPY_OPTION, "1");
 
-	if (!recording->request->command)
+	if (!command)
 		return 0;
-	return gets_markers ? fork_command(recording) :
-			      fork_in_namespace(recording);
+	if (!gets_markers)
+		return fork_in_namespace(recording);
+	return child_fork(&recording->child, recording->tool, command);
 }

@@ -149,8 +149,8 @@ static int choose(struct tool *tool, struct events *events,
 	if (choice->filter && !filtered)
 		add_filter(&tool->arena, last, choice->filter);
 	else if (choice->filter && filtered < chosen)
-		diag_note(
-			&tool->diag, NOWHERE,
+		tool_note(
+			tool,
 			"'%s' filters %zu of the %zu events of '%s'; the others lack its fields, and are not filtered",
 			choice->filter, filtered, chosen, choice->pattern);
 	return 0;

@@ -4,23 +4,11 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "trace/dat/dat.h"
 #include "trace/record/setup.h"
-
-/* PROC_PID_INIT_INO in the kernel. */
-#define HOST_PID_NAMESPACE 0xeffffffc
-
-bool has_host_pids(void)
-{
-	struct stat about;
-
-	return stat("/proc/self/ns/pid", &about) ||
-	       about.st_ino == HOST_PID_NAMESPACE;
-}
 
 int ftrace_check_access(struct tool *tool)
 {

@@ -7,9 +7,6 @@
 
 #include "base/subcommand.h"
 
-/* Whether this process is in the host's pid namespace, whose pids ftrace uses. */
-bool has_host_pids(void);
-
 /* Mounts tracefs if needed. If it is unusable, reports why and returns -1. */
 int ftrace_check_access(struct tool *tool);
 

@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "host/process/procfs.h"
 #include "host/process/threads.h"
 #include "trace/dat/timebase.h"
 #include "trace/record/capture.h"
@@ -377,7 +378,7 @@ static void add_running(struct task_names *names, const struct child *command)
 	struct thread_list tasks = {};
 
 	/* In a pid namespace, the pids in /proc are not those in the events. */
-	if (!has_host_pids())
+	if (in_container())
 		return;
 	if (command->pid)
 		add_task_name(names, command->pid, basename(command->path));

@@ -2,9 +2,7 @@
 /* Logs what a recording changes in the kernel, and undoes it. */
 #include "trace/record/lease.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -35,18 +33,9 @@ static const char *path_of(struct tool *tool, const char *name)
 	return arena_printf(&tool->arena, RECORDINGS_FOLDER "/%s", name);
 }
 
-static const char *link_text(struct tool *tool, const char *path)
-{
-	char text[NAME_MAX + 1] = "";
-
-	if (readlink(path, text, sizeof(text) - 1) < 0)
-		return "";
-	return arena_strdup(&tool->arena, text);
-}
-
 const char *lease_top_level_owner(struct tool *tool)
 {
-	return link_text(tool, RECORDINGS_TOP_OWNER);
+	return file_read_link(&tool->arena, RECORDINGS_TOP_OWNER) ?: "";
 }
 
 static int lock_folder(void)
@@ -105,11 +94,6 @@ static int remove_instance(const char *name)
 	return error;
 }
 
-static int is_lease(const struct dirent *entry)
-{
-	return is_recording_name(entry->d_name);
-}
-
 void leases_grow_names(struct tool *tool)
 {
 	const char *size = ftrace_read(tool, NULL, "saved_cmdlines_size");
@@ -122,19 +106,16 @@ void leases_grow_names(struct tool *tool)
 /* A change of size empties the table, so it waits for the last lease. */
 static void shrink_names(struct tool *tool)
 {
-	const char *size = link_text(tool, OLD_CMDLINES_SIZE);
-	DIR *folder = opendir(RECORDINGS_FOLDER);
-	const struct dirent *entry;
+	const char *size = file_read_link(&tool->arena, OLD_CMDLINES_SIZE);
+	string_vec names = file_list(&tool->arena, RECORDINGS_FOLDER "/");
 
-	if (!folder)
-		return;
-	while ((entry = readdir(folder)) && !is_lease(entry))
-		;
-	if (!entry && *size) {
+	vec_for_each(name, &names)
+		if (is_recording_name(*name))
+			return;
+	if (size && names.count) {
 		ftrace_write(NULL, "saved_cmdlines_size", size);
 		unlink(OLD_CMDLINES_SIZE);
 	}
-	closedir(folder);
 }
 
 /* Needs the folder's lock. On failure, keeps the lease and returns -errno. */
@@ -168,27 +149,24 @@ static bool needs_release(int fd)
 
 static void release_orphans(struct tool *tool)
 {
-	DIR *folder = opendir(RECORDINGS_FOLDER);
-	const struct dirent *entry;
+	string_vec names = file_list(&tool->arena, RECORDINGS_FOLDER "/");
 
-	if (!folder)
-		return;
-	while ((entry = readdir(folder))) {
-		int fd = is_lease(entry) ? open(path_of(tool, entry->d_name),
-						O_RDONLY | O_CLOEXEC) :
-					   -1;
+	vec_for_each(name, &names) {
+		int fd;
 
+		if (!is_recording_name(*name))
+			continue;
+		fd = open(path_of(tool, *name), O_RDONLY | O_CLOEXEC);
 		if (fd < 0)
 			continue;
 		if (needs_release(fd) && !flock(fd, LOCK_EX | LOCK_NB) &&
-		    !release(tool, entry->d_name))
-			diag_note(
-				&tool->diag, NOWHERE,
+		    !release(tool, *name))
+			tool_note(
+				tool,
 				"removed '%s', which an earlier recorder left",
-				entry->d_name);
+				*name);
 		close(fd);
 	}
-	closedir(folder);
 }
 
 int leases_lock(struct tool *tool)

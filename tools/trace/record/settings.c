@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "host/process/procfs.h"
 #include "host/process/threads.h"
 #include "trace/record/setup.h"
 
@@ -153,7 +154,7 @@ static int set_tasks(struct recording *recording)
 	}
 	if (!tasks.tids.count)
 		return 0;
-	if (!has_host_pids())
+	if (in_container())
 		return tool_error(
 			tool, "run it on the host",
 			"-F and -P cannot work in a pid namespace, since ftrace knows only the host's pids");

@@ -3,16 +3,15 @@
 #include "trace/record/spool.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 
 #define NAMES_MS 1000
 #define CREATE (O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC)
@@ -68,20 +67,12 @@ int spool_check_idle(struct tool *tool, const char *output)
 /* An interrupted trace-cmd leaves these too, but no OUTPUT.head. */
 static bool has_cpu_parts(struct arena *arena, const char *output)
 {
-	char *stem = arena_printf(arena, "%s.cpu", output);
-	DIR *folder = opendir(dirname(arena_strdup(arena, stem)));
-	const char *name = basename(stem);
-	size_t length = strlen(name);
-	struct dirent *entry;
-	bool found = false;
+	string_vec cpus = file_list(arena, spool_part(arena, output, "cpu"));
 
-	if (!folder)
-		return false;
-	while (!found && (entry = readdir(folder)))
-		found = !strncmp(entry->d_name, name, length) &&
-			isdigit((unsigned char)entry->d_name[length]);
-	closedir(folder);
-	return found;
+	vec_for_each(cpu, &cpus)
+		if (isdigit((unsigned char)**cpu))
+			return true;
+	return false;
 }
 
 static int check_no_leftovers(struct tool *tool, const char *output)

@@ -31,7 +31,7 @@ EMBED(page_controls, "tools/trace/view/page/controls.js");
 /* Strings that many events share, numbered as they first appear. */
 struct string_table {
 	struct map numbers;
-	VEC(const char *) list;
+	string_vec list;
 };
 
 struct page {
@@ -55,17 +55,9 @@ static uint32_t intern(struct arena *arena, struct string_table *table,
 	return *(uint32_t *)*slot;
 }
 
-/* Adds a varint (LEB128): seven bits to a byte, the lowest first. */
-static void add_number(struct text *text, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		*text_extend(text, 1) = (char)(value | 0x80);
-	*text_extend(text, 1) = (char)value;
-}
-
 static void add_time(struct timeline *t, struct text *text, uint64_t *latest)
 {
-	add_number(text, t->now - t->start - *latest);
+	text_varint(text, t->now - t->start - *latest);
 	*latest = t->now - t->start;
 }
 
@@ -132,11 +124,11 @@ static void add_event(struct timeline *t, const struct timeline_event *event)
 	struct text *block = &page->events;
 
 	add_time(t, block, &page->event_time);
-	add_number(block, event->cpu);
-	add_number(block, event->task->number);
-	add_number(block, event->subject->number);
-	add_number(block, intern(arena, &page->names, event->name));
-	add_number(block, intern(arena, &page->flags, event->flags));
+	text_varint(block, event->cpu);
+	text_varint(block, event->task->number);
+	text_varint(block, event->subject->number);
+	text_varint(block, intern(arena, &page->names, event->name));
+	text_varint(block, intern(arena, &page->flags, event->flags));
 	text_printable(&page->texts, event->text, strlen(event->text), "\n");
 	text_fill(&page->texts, '\0', 1);
 	if ((t->events + 1) % BLOCK_EVENTS == 0)
@@ -149,24 +141,13 @@ static void add_span(struct timeline *t, const struct timeline_span *span)
 	struct text *block = &page->spans;
 
 	add_time(t, block, &page->span_time);
-	add_number(block, t->now - span->to);
-	add_number(block, span->to - span->from);
-	add_number(block, span->kind);
-	add_number(block, span->cpu);
-	add_number(block,
-		   span->kind == SPAN_LOST ? span->lost : span->task->number);
+	text_varint(block, t->now - span->to);
+	text_varint(block, span->to - span->from);
+	text_varint(block, span->kind);
+	text_varint(block, span->cpu);
+	text_varint(block,
+		    span->kind == SPAN_LOST ? span->lost : span->task->number);
 	page->span_count++;
-}
-
-static void write_strings(FILE *out, const char *key,
-			  const struct string_table *table)
-{
-	fprintf(out, ",\n\"%s\":[", key);
-	for (size_t i = 0; i < table->list.count; i++) {
-		fputs(i ? "," : "", out);
-		json_write_visible(out, table->list.items[i]);
-	}
-	fputc(']', out);
 }
 
 static void write_summary(struct timeline *t)
@@ -186,8 +167,8 @@ static void write_summary(struct timeline *t)
 		MAX(t->cpus.count, (size_t)t->reader->cpus), BLOCK_EVENTS);
 	if (!base->hz)
 		fprintf(out, ",\"unit\":\"%s\"", timebase_unit(base));
-	write_strings(out, "names", &page->names);
-	write_strings(out, "flags", &page->flags);
+	json_write_strings(out, "names", &page->names.list);
+	json_write_strings(out, "flags", &page->flags.list);
 	fputs(",\n\"tasks\":[", out);
 	vec_for_each(task, &t->tasks) {
 		fprintf(out, "%s[%d,", (*task)->number ? "," : "",

@@ -193,10 +193,13 @@ TEST_F(cli, command_waits_to_be_released)
 {
 	struct child child = {};
 
-	EXPECT_EQ(-ENOENT, child_fork(&child, &self->tool.arena,
-				      child_split(&self->tool.arena,
-						  "no-such-program")));
-	ASSERT_EQ(0, child_fork(&child, &self->tool.arena,
+	self->tool.diag.out = fmemopen(self->said, sizeof(self->said), "w");
+	EXPECT_EQ(-1, child_fork(&child, &self->tool,
+				 child_split(&self->tool.arena,
+					     "no-such-program")));
+	fclose(self->tool.diag.out);
+	EXPECT_TRUE(strstr(self->said, strerror(ENOENT)));
+	ASSERT_EQ(0, child_fork(&child, &self->tool,
 				child_split(&self->tool.arena, "exit 3")));
 	/* As from a shell's "fg". */
 	kill(child.pid, SIGCONT);

@@ -138,7 +138,7 @@ static bool has_file(const struct ldd_files *files, const char *path)
 {
 	char real[PATH_MAX];
 
-	vec_for_each(file, &files->all)
+	vec_for_each(file, files)
 		if (realpath(path, real) && !strcmp(file->path, real))
 			return true;
 	return false;
@@ -159,7 +159,7 @@ TEST(libraries_are_those_that_the_loader_lists)
 	}
 	pclose(listed);
 	EXPECT_LT(10, count);
-	EXPECT_EQ(count + 1, files.all.count);
+	EXPECT_EQ(count + 1, files.count);
 	arena_free(&arena);
 }
 
