@@ -31,4 +31,16 @@ struct ir_value library_call(struct library *library, struct ir_builder *b,
 /* Offers the name of each public function. */
 void library_suggest(struct arena *arena, struct suggestion *near);
 
+/* For a language's own files. This one fails if @path cannot be read. */
+struct source *library_read(struct arena *arena, struct failure *failure,
+			    const char *path);
+/* Adds the files that match @pattern, in order. */
+void library_glob(struct arena *arena, string_vec *paths, const char *pattern);
+
+/* Whether only the library itself may use @name. */
+static inline bool library_is_private(const char *name)
+{
+	return name[0] == '_' && name[1] == '_';
+}
+
 #endif

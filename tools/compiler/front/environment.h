@@ -5,28 +5,17 @@
 
 #include "compiler/ir/program.h"
 
-/**
- * struct environment - the host, and the session that a script is compiled for
- * @library: the folder of the library
- * @points: finds probe points and their variables
- * @target: the process of -c, -x or -p, or 0
- * @command: the program that -c runs, or NULL
- * @target_filter: what targeted() tests, by enum target_filter
- * @hz: the kernel's ticks in a second
- * @cpus: how many are online
- * @unprivileged: the module will confine the session to its user's processes
- * @recording: the script runs beside a recording of "sonde trace"
- */
+/* The host, and the session that a script is compiled for. */
 struct environment {
-	const char *library;
-	struct points *points;
-	uint32_t target;
-	const char *command;
-	int64_t target_filter[TARGET_FILTERS];
-	uint32_t hz;
-	uint32_t cpus;
-	bool unprivileged;
-	bool recording;
+	const char *library; /* its folder */
+	struct points *points; /* finds probe points and their variables */
+	uint32_t target; /* the process of -c, -x or -p, or 0 */
+	const char *command; /* the program that -c runs, or NULL */
+	int64_t target_filter[TARGET_FILTERS]; /* what targeted() tests */
+	uint32_t hz; /* the kernel's ticks in a second */
+	uint32_t cpus; /* how many are online */
+	bool unprivileged; /* the module confines it to its user's processes */
+	bool recording; /* the script runs beside a recording of "sonde trace" */
 };
 
 #endif

@@ -136,15 +136,11 @@ static struct ir_value
 look_up(const struct intrinsic_call *call, size_t count,
 	struct ir_value (*entry)(const struct intrinsic_call *call, size_t i))
 {
-	struct arena *arena = call->b->unit->arena;
-	struct ir_table *table = map_get(call->tables, call->self->name);
+	struct ir_unit *unit = call->b->unit;
+	struct ir_table *table = ir_named_table(unit, call->self->name);
 
-	if (!table) {
-		table = arena_new(arena, struct ir_table);
-		for (size_t i = 0; i < count; i++)
-			vec_push(arena, table, entry(call, i));
-		map_put(arena, call->tables, call->self->name, table);
-	}
+	while (table->count < count)
+		vec_push(unit->arena, table, entry(call, table->count));
 	return ir_lookup(call->b, table, call->args.items[0]);
 }
 

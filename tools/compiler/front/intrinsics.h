@@ -3,27 +3,22 @@
 #ifndef SONDE_COMPILER_FRONT_INTRINSICS_H
 #define SONDE_COMPILER_FRONT_INTRINSICS_H
 
-#include "base/map.h"
 #include "compiler/front/environment.h"
 #include "compiler/ir/ir.h"
 
 struct intrinsic_call;
 
-/**
- * struct intrinsic - one built-in function
- * @name: one that starts with "__" is private to the library
- * @signature: a letter for the result, a colon, and one for each parameter:
- *	s for a string, i for a 64-bit integer, d for a result like i that D
- *	types as int, and v for no result
- * @op: the instruction that it becomes, with the call's arguments
- * @n: that instruction's constant operand, or a parameter for @lower
- * @lower: writes its code, or is NULL if @op and @n say it all
- */
 struct intrinsic {
-	const char *name;
+	const char *name; /* private to the library if it starts with "__" */
+	/*
+	 * A letter for the result, a colon, and one for each parameter: s for a
+	 * string, i for a 64-bit integer, d for a result like i that D types as
+	 * int, and v for no result.
+	 */
 	const char *signature;
-	unsigned int op;
-	int64_t n;
+	unsigned int op; /* what it becomes, with the call's arguments */
+	int64_t n; /* that instruction's constant, or a parameter for @lower */
+	/* Writes its code, or is NULL if @op and @n say it all. */
 	struct ir_value (*lower)(const struct intrinsic_call *call);
 };
 
@@ -32,7 +27,6 @@ struct intrinsic_call {
 	struct ir_values args;
 	struct ir_builder *b;
 	const struct environment *env;
-	struct map *tables; /* the unit's tables of constants, by name */
 };
 
 /* Those that every language has. A table ends with a NULL name. */

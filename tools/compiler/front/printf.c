@@ -139,9 +139,7 @@ static struct piece scan_text(struct scanner *s)
 		buffer_putc(s->arena, &text, *s->next);
 		s->next += *s->next == '%' ? 2 : 1;
 	}
-	return (struct piece){ .kind = PIECE_TEXT,
-			       .text = buffer_text(&text),
-			       .length = text.length };
+	return piece_text(buffer_text(&text));
 }
 
 struct ir_error printf_scan(struct arena *arena,

@@ -164,12 +164,15 @@ void ir_move(struct ir_builder *b, struct ir_value to, struct ir_value from)
 	ir_add(b, SONDE_OP_MOVE, IR_VALUES(from))->dst = to.var;
 }
 
-struct ir_value ir_copy(struct ir_builder *b, struct ir_value from)
+struct ir_value ir_new_copy(struct ir_builder *b, struct ir_value from)
 {
-	if (!from.var)
-		return from;
 	return ir_result(b, ir_add(b, SONDE_OP_MOVE, IR_VALUES(from)),
 			 from.type);
+}
+
+struct ir_value ir_copy(struct ir_builder *b, struct ir_value from)
+{
+	return from.var ? ir_new_copy(b, from) : from;
 }
 
 static struct ir_value extend(struct ir_builder *b, struct ir_value x,
@@ -303,6 +306,14 @@ void ir_place(struct ir_builder *b, struct ir_label *label)
 	ir_add(b, IR_LABEL, IR_NO_VALUES)->label = label;
 }
 
+struct ir_table *ir_named_table(struct ir_unit *unit, const char *name)
+{
+	if (!map_get(&unit->tables, name))
+		map_put(unit->arena, &unit->tables, name,
+			arena_new(unit->arena, struct ir_table));
+	return map_get(&unit->tables, name);
+}
+
 struct ir_value ir_lookup(struct ir_builder *b, struct ir_table *table,
 			  struct ir_value index)
 {
@@ -329,9 +340,12 @@ struct ir_loop *ir_enter_loop(struct ir_builder *b, struct ir_global *walked,
 	return b->loop;
 }
 
-void ir_leave_loop(struct ir_builder *b)
+void ir_leave_loop(struct ir_builder *b, struct ir_label *again,
+		   struct ir_label *end)
 {
+	ir_jump(b, again);
 	b->loop = b->loop->outer;
+	ir_place(b, end);
 }
 
 static struct ir_insn *walk_insn(struct ir_builder *b, unsigned int op,

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/vec.h"
 
@@ -91,6 +92,12 @@ struct piece {
 	int64_t step;
 	const char *name; /* of the value, for JSON and metrics; or NULL */
 };
+
+/* A PIECE_TEXT. @text must last as long as it does. */
+static inline struct piece piece_text(const char *text)
+{
+	return (struct piece){ .text = text, .length = strlen(text) };
+}
 
 /* How many values give its width and precision. */
 static inline unsigned int piece_stars(const struct piece *piece)

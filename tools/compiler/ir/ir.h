@@ -11,6 +11,7 @@
 #define SONDE_COMPILER_IR_IR_H
 
 #include "base/fail.h"
+#include "base/map.h"
 #include "base/vec.h"
 #include "compiler/ir/program.h"
 
@@ -267,8 +268,7 @@ struct ir_unit {
 	VEC(struct ir_global *) globals;
 	VEC(struct ir_function *) functions;
 	VEC(struct ir_probe) probes;
-	/* The C escape of each byte, made when first needed. */
-	struct ir_table escapes;
+	struct map tables; /* see ir_named_table() */
 	/* Records to expect from a loop with no known bound. */
 	uint32_t loop_records;
 	size_t insns; /* created so far, against IR_MAX_INSNS */
@@ -337,6 +337,8 @@ void ir_size_by_default(const struct ir_unit *unit, struct ir_global *global);
 struct ir_value ir_string(const struct ir_unit *unit, const char *text);
 /* It starts as 0 or "". */
 struct ir_value ir_new_var(struct ir_builder *b, struct ir_type type);
+/* This one starts as @from, even if that is a constant. */
+struct ir_value ir_new_copy(struct ir_builder *b, struct ir_value from);
 struct ir_label *ir_new_label(struct ir_builder *b);
 
 /* Adds an instruction, for the caller to complete. */
@@ -382,13 +384,17 @@ bool ir_holds(enum ir_relation relation, struct ir_value x, struct ir_value y);
 void ir_jump(struct ir_builder *b, struct ir_label *target);
 /* Puts @label before the next instruction. */
 void ir_place(struct ir_builder *b, struct ir_label *label);
+/* The unit's one table of that name. It starts empty, for its first user to fill. */
+struct ir_table *ir_named_table(struct ir_unit *unit, const char *name);
 /* @table's entry @index; zero or "" outside it. */
 struct ir_value ir_lookup(struct ir_builder *b, struct ir_table *table,
 			  struct ir_value index);
 
 struct ir_loop *ir_enter_loop(struct ir_builder *b, struct ir_global *walked,
 			      uint64_t trips);
-void ir_leave_loop(struct ir_builder *b);
+/* Ends the innermost loop with a jump to @again, and puts @end after it. */
+void ir_leave_loop(struct ir_builder *b, struct ir_label *again,
+		   struct ir_label *end);
 /*
  * Starts going through the array of the innermost loop. The code that follows
  * gets a row, and jumps to @next for another. After the last it goes to @end.

@@ -123,10 +123,9 @@ static void trace_stack(struct ir_builder *b, const struct piece *piece,
 {
 	struct ir_label *again = ir_new_label(b), *first = ir_new_label(b);
 	struct ir_label *done = ir_new_label(b);
-	struct ir_value i = ir_new_var(b, IR_LONG), frame;
+	struct ir_value i = ir_new_copy(b, ir_number(0)), frame;
 	bool between = piece->style == STACK_SYMBOLS;
 
-	ir_move(b, i, ir_number(0));
 	ir_enter_loop(
 		b, NULL,
 		ir_storage_type(b->unit, IR_STRING, ir_shape_of(stack)).size);
@@ -140,9 +139,7 @@ static void trace_stack(struct ir_builder *b, const struct piece *piece,
 	trace_frame(b, piece, frame);
 	trace_text(b, between ? "" : "\n");
 	ir_update(b, IR_ADD, i, ir_number(1));
-	ir_jump(b, again);
-	ir_leave_loop(b);
-	ir_place(b, done);
+	ir_leave_loop(b, again, done);
 }
 
 /* The module's conversions have no narrow types, and prefix a zero too. */
@@ -163,8 +160,7 @@ static void trace_integer(struct ir_builder *b, const struct piece *piece,
 	if (piece->flags & SONDE_FORMAT_ALT &&
 	    (piece->flags & PIECE_BARE_ZERO || piece->conversion == 'o')) {
 		prefixed = ir_new_label(b);
-		spec = ir_new_var(b, IR_LONG);
-		ir_move(b, spec, given);
+		spec = ir_new_copy(b, given);
 		ir_branch(b, IR_NE, value, ir_number(0), prefixed);
 		ir_update(b, IR_AND, spec, ir_number(~SONDE_FORMAT_ALT));
 		ir_place(b, prefixed);

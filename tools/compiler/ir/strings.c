@@ -199,8 +199,7 @@ struct ir_value ir_conversion(struct ir_builder *b, const struct piece *piece,
 
 	if (!width_star && !precision_star)
 		return fixed;
-	spec = ir_new_var(b, IR_LONG);
-	ir_move(b, spec, fixed);
+	spec = ir_new_copy(b, fixed);
 	if (width_star)
 		add_width(b, spec, *(*arg)++);
 	if (precision_star)
@@ -227,16 +226,12 @@ static const char *escape_of(struct arena *arena, int c)
 struct ir_value ir_escaped(struct ir_builder *b, struct ir_value code)
 {
 	struct ir_unit *unit = b->unit;
-	struct ir_table *table = &unit->escapes;
+	struct ir_table *table = ir_named_table(unit, "C escapes");
 	struct ir_value text;
 
-	if (!table->items) {
-		table->items = arena_array(unit->arena, struct ir_value,
-					   UINT8_MAX + 1);
-		for (int c = 0; c <= UINT8_MAX; c++)
-			table->items[table->count++] =
-				ir_text(escape_of(unit->arena, c));
-	}
+	for (int c = (int)table->count; c <= UINT8_MAX; c++)
+		vec_push(unit->arena, table,
+			 ir_text(escape_of(unit->arena, c)));
 	text = ir_lookup(b, table,
 			 ir_binary(b, IR_AND, code, ir_number(UINT8_MAX)));
 	if (text.var)

@@ -123,7 +123,6 @@ struct compiler {
 	struct ir_unit unit;
 	struct program *program;
 	bool lists_types;
-	struct d_listing listing;
 };
 
 /* errors.c. An error inside the library is shown at the program's use of it. */

@@ -164,18 +164,9 @@ static void describe(struct compiler *c)
 	d_describe_aggregations(c);
 }
 
-static void compile(struct compiler *c)
+static struct d_listing list(struct compiler *c)
 {
-	parse(c);
-	number_first_probes(c);
-	check(c);
-	lower(c);
-	c->program = ir_compile(&c->unit);
-	describe(c);
-}
-
-static void list(struct compiler *c)
-{
+	struct d_listing listing = {};
 	struct map seen = {};
 
 	parse(c);
@@ -195,13 +186,14 @@ static void list(struct compiler *c)
 
 		if (map_add(c->arena, &seen, probe, sizeof(void *)))
 			continue;
-		listed = vec_add(c->arena, &c->listing);
+		listed = vec_add(c->arena, &listing);
 		listed->id = (*probe)->id;
 		memcpy(listed->fields, (*probe)->fields,
 		       sizeof(listed->fields));
 		if (c->lists_types)
 			d_describe_arguments(c, *probe, listed);
 	}
+	return listing;
 }
 
 static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
@@ -227,20 +219,20 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	return c;
 }
 
-static int attempt(struct compiler *c, void (*work)(struct compiler *c))
-{
-	if (setjmp(c->failure.escape))
-		return -1;
-	work(c);
-	return 0;
-}
-
 struct program *d_compile(struct arena *arena, struct diag *diag,
 			  const struct d_request *request)
 {
 	struct compiler *c = new_compiler(arena, diag, request);
 
-	return attempt(c, compile) ? NULL : c->program;
+	if (setjmp(c->failure.escape))
+		return NULL;
+	parse(c);
+	number_first_probes(c);
+	check(c);
+	lower(c);
+	c->program = ir_compile(&c->unit);
+	describe(c);
+	return c->program;
 }
 
 int d_list(struct arena *arena, struct diag *diag,
@@ -250,8 +242,8 @@ int d_list(struct arena *arena, struct diag *diag,
 	struct compiler *c = new_compiler(arena, diag, request);
 
 	c->lists_types = with_types;
-	if (attempt(c, list))
+	if (setjmp(c->failure.escape))
 		return -1;
-	*listing = c->listing;
+	*listing = list(c);
 	return 0;
 }

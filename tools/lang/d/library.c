@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The part of D that is written in D: types, variables, subroutines, providers. */
-#include <errno.h>
-#include <glob.h>
 #include <string.h>
 
 #include "arch/arch.h"
@@ -12,13 +10,9 @@
 
 static void read_file(struct compiler *c, const char *path, struct map *names)
 {
-	struct source *source = source_read(c->arena, path);
+	struct source *source = library_read(c->arena, &c->failure, path);
 	struct decl_list decls = {};
 
-	if (!source)
-		fail(&c->failure, NOWHERE, "install sonde again",
-		     "cannot read the library's %s: %s", path, strerror(errno));
-	source->library = true;
 	d_parse(&c->parse_context, source, NULL, names, &decls);
 	vec_for_each(decl, &decls)
 		d_declare(c, *decl);
@@ -37,22 +31,18 @@ static void declare_registers(struct compiler *c)
 
 void d_read_library(struct compiler *c)
 {
+	struct arena *arena = c->arena;
 	const char *top = c->env->library;
-	VEC(const char *) paths = {};
+	const char *first = arena_printf(arena, "%s/dtrace/" FIRST_FILE, top);
+	string_vec paths = {};
 	struct map names = {};
-	glob_t found = {};
 
-	vec_push(c->arena, &paths,
-		 arena_printf(c->arena, "%s/dtrace/" FIRST_FILE, top));
-	glob(arena_printf(c->arena, "%s/dtrace/*.d", top), 0, NULL, &found);
-	glob(arena_printf(c->arena, "%s/%s/*.d", top, arch_family), GLOB_APPEND,
-	     NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc; i++)
-		if (strcmp(found.gl_pathv[i], paths.items[0]) != 0)
-			vec_push(c->arena, &paths,
-				 arena_strdup(c->arena, found.gl_pathv[i]));
-	globfree(&found);
+	library_glob(arena, &paths, arena_printf(arena, "%s/dtrace/*.d", top));
+	library_glob(arena, &paths,
+		     arena_printf(arena, "%s/%s/*.d", top, arch_family));
 	declare_registers(c);
+	read_file(c, first, &names);
 	vec_for_each(path, &paths)
-		read_file(c, *path, &names);
+		if (strcmp(*path, first) != 0)
+			read_file(c, *path, &names);
 }

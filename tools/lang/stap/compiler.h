@@ -3,7 +3,6 @@
 #ifndef SONDE_LANG_STAP_COMPILER_H
 #define SONDE_LANG_STAP_COMPILER_H
 
-#include "compiler/front/intrinsics.h"
 #include "lang/stap/parse/ast.h"
 
 /* Types that must be equal form a union-find set, linked by @same. */
@@ -144,12 +143,10 @@ struct compiler {
 	unsigned int summaries; /* that are open */
 	unsigned int warnings;
 	struct map warned; /* by position */
-	struct map tables; /* by name */
 	struct map regexes; /* by pattern */
 	bool reads_matches; /* the script uses matched() or its like */
 	struct ir_global *lost_returns; /* how many found no @entry() values */
 	struct ir_unit *unit;
-	struct program *program;
 };
 
 /* print(), sprintf() and the rest. */
@@ -246,8 +243,7 @@ struct planned_access plan_object(struct compiler *c,
 const struct node *without_entry(const struct node *node);
 /* As node_walk(), without dead stores or code that @defined() rules out. */
 void walk_live(struct compiler *c, const struct expr_context *ctx,
-	       bool (*visit)(const struct node *node, void *context),
-	       void *context);
+	       node_visitor *visit, void *context);
 
 /* show.c. Whether a NODE_TARGET or NODE_CAST is like $$parms or $var$. */
 bool is_shown(const struct node *node);
@@ -259,8 +255,8 @@ struct planned_access plan_shown(struct compiler *c,
 /* The handler that saves @handler's @entry() values, or NULL. */
 struct handler *entry_handler(struct compiler *c, struct match *match,
 			      struct handler *handler);
-/* NULL if the NODE_ENTRY @node can be evaluated at the return. */
-struct saved *find_saved(const struct handler *handler,
+/* A handler's list lacks the NODE_ENTRY @node if the return can evaluate it. */
+struct saved *find_saved(const struct saved_list *list,
 			 const struct node *node);
 /* Where @handler runs, for one of its sites. */
 struct sonde_probe_desc probe_desc(const struct handler *handler,
@@ -276,6 +272,7 @@ void set_type(struct type *type, enum ir_kind kind);
 struct ir_type ir_type_of(struct type *type);
 void check_handler(struct compiler *c, struct handler *handler);
 void use_function(struct compiler *c, struct function *function);
+void use_library(struct compiler *c, const char *name, size_t arity);
 void check_functions(struct compiler *c);
 
 /* globals.c */

@@ -2,8 +2,6 @@
 /* Compiling the library's functions for another language: see lang/library.h. */
 #include <string.h>
 
-#include "lang/library.h"
-#include "lang/stap/library_index.h"
 #include "lang/stap/lower/lower.h"
 
 #define OWN_INTRINSIC "it depends on that language's probes, stacks or output"

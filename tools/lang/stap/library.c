@@ -2,17 +2,38 @@
 /* Reading the library's files, each when a name of its is first wanted. */
 #include <errno.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <string.h>
 
 #include "lang/stap/compiler.h"
-#include "lang/stap/library_index.h"
+
+const struct library_entry library_index[] = {
+#include "library_entries.h"
+	{}
+};
+
+const struct library_entry *library_find(const char *key, size_t *count)
+{
+	size_t low = 0, high = ARRAY_SIZE(library_index) - 1;
+	const struct library_entry *first;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (strcmp(library_index[middle].key, key) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	first = &library_index[low];
+	for (*count = 0; first[*count].key && !strcmp(first[*count].key, key);)
+		++*count;
+	return first;
+}
 
 struct source *library_read(struct arena *arena, struct failure *failure,
-			    const struct stap_options *options,
-			    const char *file)
+			    const char *path)
 {
-	const char *path =
-		arena_printf(arena, "%s/%s", options->env.library, file);
 	struct source *source = source_read(arena, path);
 
 	if (!source)
@@ -22,6 +43,16 @@ struct source *library_read(struct arena *arena, struct failure *failure,
 	return source;
 }
 
+void library_glob(struct arena *arena, string_vec *paths, const char *pattern)
+{
+	glob_t found = {};
+
+	glob(pattern, 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		vec_push(arena, paths, arena_strdup(arena, found.gl_pathv[i]));
+	globfree(&found);
+}
+
 static void load_file(struct compiler *c, const char *file)
 {
 	struct source *source;
@@ -29,7 +60,9 @@ static void load_file(struct compiler *c, const char *file)
 
 	if (!map_add(c->arena, &c->library_files, file, strlen(file)))
 		return;
-	source = library_read(c->arena, &c->failure, c->options, file);
+	source = library_read(c->arena, &c->failure,
+			      arena_printf(c->arena, "%s/%s", c->env->library,
+					   file));
 	script = arena_new(c->arena, struct script);
 	parse_script(c->arena, &c->failure, c->options, source, script);
 	declare(c, &c->library, script);

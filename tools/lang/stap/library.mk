@@ -8,8 +8,8 @@ $(LIBRARY_INDEX): scripts/index-library tools/library \
 	$(call say,GEN)
 	$(Q)scripts/index-library tools/library $(TOOL_ARCH) >$@
 
-$(filter %/library_index.o,$(TOOL_OBJS)): $(LIBRARY_INDEX)
-$(BUILD)/unit/tool/tools/lang/stap/library_index.o: $(LIBRARY_INDEX)
+$(filter %/stap/library.o,$(TOOL_OBJS)): $(LIBRARY_INDEX)
+$(BUILD)/unit/tool/tools/lang/stap/library.o: $(LIBRARY_INDEX)
 
 # A failure leaves the page as it was.
 .PHONY: reference

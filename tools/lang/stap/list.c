@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "compiler/front/literal.h"
 #include "lang/stap/flags.h"
 
 /* Of sites with one name, the first found is shown. */
@@ -98,14 +99,11 @@ static int list_name(struct tool *tool, const struct run_options *options,
 
 static bool is_point(const char *text)
 {
-	static const char *const words[] = {
-		"begin", "end", "error", "oneshot", "never", "syscall_any"
-	};
+	static const char *const words[] = { "begin",	"end",	 "error",
+					     "oneshot", "never", "syscall_any",
+					     NULL };
 
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (!strcmp(text, words[i]))
-			return true;
-	return strpbrk(text, ".(");
+	return word_among(text, words) || strpbrk(text, ".(");
 }
 
 int stap_print_points(struct tool *tool, const struct run_options *options,

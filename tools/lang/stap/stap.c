@@ -141,57 +141,46 @@ static struct compiler *new_compiler(struct arena *arena, struct diag *diag,
 	return c;
 }
 
-static void compile(struct compiler *c)
+struct program *stap_compile(struct arena *arena, struct diag *diag,
+			     const struct stap_options *options)
 {
+	struct compiler *c = new_compiler(arena, diag, options);
+
+	if (setjmp(c->failure.escape))
+		return NULL;
 	parse(c);
 	include_tapsets(c, NULL);
 	declare(c, &c->user, &c->user.script);
 	match(c);
 	check(c);
 	lower(c);
-	c->program = ir_compile(c->unit);
-}
-
-static void list(struct compiler *c)
-{
-	struct probe *probe = arena_new(c->arena, struct probe);
-
-	probe->points = parse_point_text(c->arena, &c->failure, c->options);
-	parse_extras(c);
-	include_tapsets(c, probe);
-	declare(c, &c->user, &c->user.script);
-	match_probe(c, probe);
-}
-
-static int attempt(struct compiler *c, void (*work)(struct compiler *c))
-{
-	if (setjmp(c->failure.escape))
-		return -1;
-	work(c);
-	return 0;
-}
-
-struct program *stap_compile(struct arena *arena, struct diag *diag,
-			     const struct stap_options *options)
-{
-	struct compiler *c = new_compiler(arena, diag, options);
-
-	return attempt(c, compile) ? NULL : c->program;
+	return ir_compile(c->unit);
 }
 
 int stap_parse(struct arena *arena, struct diag *diag,
 	       const struct stap_options *options)
 {
-	return attempt(new_compiler(arena, diag, options), parse);
+	struct compiler *c = new_compiler(arena, diag, options);
+
+	if (setjmp(c->failure.escape))
+		return -1;
+	parse(c);
+	return 0;
 }
 
 int stap_list(struct arena *arena, struct diag *diag,
 	      const struct stap_options *options, struct site_list *all)
 {
 	struct compiler *c = new_compiler(arena, diag, options);
+	struct probe *probe = arena_new(arena, struct probe);
 
-	if (attempt(c, list))
+	if (setjmp(c->failure.escape))
 		return -1;
+	probe->points = parse_point_text(arena, &c->failure, options);
+	parse_extras(c);
+	include_tapsets(c, probe);
+	declare(c, &c->user, &c->user.script);
+	match_probe(c, probe);
 	all->items = arena_array(arena, struct site, c->sites);
 	all->count = c->sites;
 	vec_for_each(match, &c->matches)

@@ -5,7 +5,6 @@
  */
 #include <errno.h>
 #include <fnmatch.h>
-#include <glob.h>
 #include <string.h>
 
 #include "arch/arch.h"
@@ -42,12 +41,9 @@ static bool record_use(const struct node *node, void *context)
 
 static void record_probe(struct tapsets *t, const struct probe *probe)
 {
-	vec_for_each(point, &probe->points) {
+	vec_for_each(point, &probe->points)
 		vec_push(t->c->arena, &t->patterns, point->parts.items->name);
-		node_walk(point->condition, record_use, t);
-	}
-	node_walk(probe->prologue, record_use, t);
-	node_walk(probe->epilogue, record_use, t);
+	probe_walk(probe, record_use, t);
 }
 
 static void record_script(struct tapsets *t, const struct script *script)
@@ -108,21 +104,14 @@ struct source_list read_tapsets(struct arena *arena, struct failure *failure,
 				const char *suffix)
 {
 	struct source_list sources = {};
-	VEC(const char *) paths = {};
+	string_vec paths = {};
 
-	for (size_t i = 0; i < options->folders.count; i++) {
-		const char *folder = options->folders.items[i];
-		glob_t found = {};
-
-		glob(arena_printf(arena, "%s/*%s", folder, suffix), 0, NULL,
-		     &found);
-		glob(arena_printf(arena, "%s/%s/*%s", folder, arch_name,
-				  suffix),
-		     GLOB_APPEND, NULL, &found);
-		for (size_t j = 0; j < found.gl_pathc; j++)
-			vec_push(arena, &paths,
-				 arena_strdup(arena, found.gl_pathv[j]));
-		globfree(&found);
+	vec_for_each(folder, &options->folders) {
+		library_glob(arena, &paths,
+			     arena_printf(arena, "%s/*%s", *folder, suffix));
+		library_glob(arena, &paths,
+			     arena_printf(arena, "%s/%s/*%s", *folder,
+					  arch_name, suffix));
 	}
 	vec_for_each(path, &paths) {
 		const struct source *source = source_read(arena, *path);

@@ -50,8 +50,6 @@ static inline bool d_is_compound(const struct ctype *type)
 
 /* record.c. Each fails if the struct or union @type has no definition. */
 struct record *d_complete(struct compiler *c, const struct ctype *type);
-const struct member_list *d_members(struct compiler *c,
-				    const struct ctype *type);
 struct member d_find_member(struct compiler *c, const struct ctype *type,
 			    const char *name, struct position at);
 

@@ -9,18 +9,13 @@ struct namespace *d_namespace(struct compiler *c, struct position at)
 	return at.source && at.source->library ? &c->library : &c->user;
 }
 
-static bool is_private(const char *name)
-{
-	return !strncmp(name, "__", 2);
-}
-
 struct entity *d_find_entity(struct compiler *c, struct position at,
 			     enum scope scope, const char *name)
 {
 	struct entity *own =
 		map_get(&d_namespace(c, at)->entities[scope], name);
 
-	if (own || is_private(name))
+	if (own || library_is_private(name))
 		return own;
 	return map_get(&c->library.entities[scope], name);
 }
@@ -47,7 +42,7 @@ struct entity *d_add_entity(struct compiler *c, struct position at,
 		       name);
 	entity = arena_dup(c->arena, &(struct entity){ .kind = kind });
 	map_put(c->arena, &space->entities[scope], name, entity);
-	if (space == &c->user || !is_private(name))
+	if (space == &c->user || !library_is_private(name))
 		vec_push(c->arena, &space->names[scope], name);
 	return entity;
 }

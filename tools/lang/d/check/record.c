@@ -29,12 +29,6 @@ struct member d_find_member(struct compiler *c, const struct ctype *type,
 	       type->name, name);
 }
 
-const struct member_list *d_members(struct compiler *c,
-				    const struct ctype *type)
-{
-	return ctype_members(&c->env->points->types, d_complete(c, type));
-}
-
 static uint32_t bit_width(struct compiler *c, const struct field *field,
 			  const struct ctype *type)
 {

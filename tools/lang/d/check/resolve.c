@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Resolves a type in the syntax tree to a struct ctype. */
-#include <string.h>
-
 #include "host/kernel/kernel.h"
 #include "lang/d/compiler.h"
 #include "object/btf.h"

@@ -57,7 +57,6 @@ void d_default_action(struct compiler *c);
 /* Emits what is queued. The second also ends the hit's line. */
 void d_flush(struct compiler *c);
 void d_end_output(struct compiler *c);
-struct piece d_text_piece(const char *text);
 
 /* actions.c. False if @e is not a call of an action. */
 bool d_lower_action(struct compiler *c, const struct expr *e);

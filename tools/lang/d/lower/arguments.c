@@ -83,13 +83,9 @@ struct ir_value d_fact(struct compiler *c, enum fact fact)
 		return d_temporary(c, fact == FACT_FLOW ? &d_long : &d_string)
 			.ir;
 	first = fact_of(c, handler->probe, fact);
-	vec_for_each(probe, &handler->probes) {
-		struct ir_value other = fact_of(c, *probe, fact);
-
-		if (first.text ? strcmp(first.text, other.text) != 0 :
-				 first.number != other.number)
+	vec_for_each(probe, &handler->probes)
+		if (ir_holds(IR_NE, first, fact_of(c, *probe, fact)))
 			return d_fact_of(c, fact, d_probe_id(c));
-	}
 	return first;
 }
 
@@ -157,12 +153,8 @@ struct value d_raw_argument(struct compiler *c, unsigned int n)
 		value.ir = probe_site->provider->raw(c, &probe_site->site, n);
 	}
 	/* Hide a constant: dividing by this probe's 0 is no compile error. */
-	if (!value.ir.var) {
-		struct ir_value number = value.ir;
-
-		value = d_temporary(c, &d_long);
-		ir_move(d_builder(c), value.ir, number);
-	}
+	if (!value.ir.var)
+		value.ir = ir_new_copy(d_builder(c), value.ir);
 	/* The checking pass sees one site; others may have other providers. */
 	if (c->checked)
 		c->checked->reads_raw = true;

@@ -17,13 +17,12 @@ static struct ir_value word_at(struct compiler *c, struct value object,
 static void lower_bytes(struct compiler *c, const struct output *output)
 {
 	struct ir_builder *b = d_builder(c);
-	struct ir_value at = ir_new_var(b, IR_LONG), left;
+	struct ir_value at = ir_new_copy(b, ir_number(0)), left;
 	struct ir_label *again = ir_new_label(b), *done = ir_new_label(b);
 	struct ir_label *last = ir_new_label(b);
 	struct output line = {};
 	struct ir_value low, high;
 
-	ir_move(b, at, ir_number(0));
 	ir_enter_loop(b, NULL, output->object.type->count / LINE_BYTES);
 	ir_place(b, again);
 	left = ir_copy(b, ir_binary(b, IR_SUB, output->values.items[0], at));
@@ -38,9 +37,7 @@ static void lower_bytes(struct compiler *c, const struct output *output)
 		 IR_VALUES(at, left, low, high));
 	d_emit_record(c, &line);
 	ir_update(b, IR_ADD, at, ir_number(LINE_BYTES));
-	ir_jump(b, again);
-	ir_leave_loop(b);
-	ir_place(b, done);
+	ir_leave_loop(b, again, done);
 }
 
 void d_dump_bytes(struct compiler *c, struct value object,
@@ -100,7 +97,8 @@ static void add_object(struct dump *d, struct value object, int depth);
 static void add_members(struct dump *d, struct value object, int depth)
 {
 	struct compiler *c = d->c;
-	const struct member_list *members = d_members(c, object.type);
+	const struct member_list *members = ctype_members(
+		&c->env->points->types, d_complete(c, object.type));
 
 	add_text(d, "{\n");
 	vec_for_each(member, members) {
@@ -132,9 +130,7 @@ static void add_elements(struct dump *d, struct value array, int depth)
 	ir_branch(b, IR_GE, at, ir_number(step * array.type->count), done);
 	add_text(d, ", ");
 	emit(d);
-	ir_jump(b, again);
-	ir_leave_loop(b);
-	ir_place(b, done);
+	ir_leave_loop(b, again, done);
 	add_text(d, " ]");
 }
 

@@ -59,7 +59,7 @@ static struct piece fit_symbol(struct piece piece, const struct ctype *type)
 static struct piece fit_stack(struct compiler *c, struct piece piece,
 			      struct piece_list *before)
 {
-	vec_push(c->arena, before, d_text_piece("\n"));
+	vec_push(c->arena, before, piece_text("\n"));
 	return (struct piece){
 		.kind = PIECE_STACK,
 		.style = STACK_QUALIFIED,
@@ -119,13 +119,13 @@ void d_default_pieces(struct compiler *c, const struct ctype *type, bool key,
 	if (type->kind == CTYPE_STACK) {
 		piece = fit_stack(c, piece, list);
 	} else if (d_is_scalar(type)) {
-		vec_push(c->arena, list, d_text_piece(bare ? "" : " "));
+		vec_push(c->arena, list, piece_text(bare ? "" : " "));
 		piece.width = bare ? 0 : widths[type->size];
 		if (type->kind == CTYPE_INT)
 			piece = fit_integer(piece, type);
 	} else {
 		bare &= type->kind == CTYPE_STRING;
-		vec_push(c->arena, list, d_text_piece(bare ? "" : "  "));
+		vec_push(c->arena, list, piece_text(bare ? "" : "  "));
 		piece = (struct piece){ .kind = PIECE_STRING,
 					.conversion = 's',
 					.flags = SONDE_FORMAT_LEFT |

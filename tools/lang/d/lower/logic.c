@@ -10,18 +10,10 @@ enum truth {
 	UNKNOWN
 };
 
-static const char *const relations[] = {
-	[IR_EQ] = "==", [IR_NE] = "!=", [IR_LT] = "<",
-	[IR_GE] = ">=", [IR_GT] = ">",	[IR_LE] = "<=",
-};
-
 static int relation_of(const struct expr *e)
 {
-	for (size_t i = 0; e->kind == EXPR_BINARY && i < ARRAY_SIZE(relations);
-	     i++)
-		if (!strcmp(e->op, relations[i]))
-			return (int)i;
-	return -1;
+	return e->kind == EXPR_BINARY ? word_index(e->op, ir_relation_signs) :
+					-1;
 }
 
 static bool is(const struct expr *e, const char *op)
@@ -130,11 +122,10 @@ static enum truth short_circuit(struct compiler *c, const struct expr *e,
 struct value d_condition(struct compiler *c, const struct expr *e)
 {
 	struct ir_builder *b = d_builder(c);
-	struct ir_value result = ir_new_var(b, IR_LONG);
+	struct ir_value result = ir_new_copy(b, ir_number(0));
 	struct ir_label *done = ir_new_label(b);
 	enum truth truth;
 
-	ir_move(b, result, ir_number(0));
 	truth = test(c, e, false, done);
 	ir_move(b, result, ir_number(1));
 	ir_place(b, done);

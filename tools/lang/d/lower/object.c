@@ -3,8 +3,6 @@
  * Loads, stores and copies objects, in memory or in D variables. A struct or an
  * array in a variable is stored as 64-bit words, keyed by their offsets.
  */
-#include <sys/param.h>
-
 #include "lang/d/compiler.h"
 
 #define WORD 8L
@@ -314,8 +312,7 @@ static void copy_each(struct compiler *c, struct value to, struct value from,
 		return;
 	}
 	again = ir_new_label(b);
-	at = ir_new_var(b, IR_LONG);
-	ir_move(b, at, ir_number(0));
+	at = ir_new_copy(b, ir_number(0));
 	ir_place(b, again);
 	copy_part(c, to, from, type, at);
 	ir_update(b, IR_ADD, at, ir_number(step));

@@ -86,21 +86,10 @@ static struct value on_pointers(struct compiler *c, const struct expr *e,
 			ir_binary(b, IR_DIV, bytes, stride(c, x.type)));
 }
 
-static enum ir_operator operator_of(const char *sign)
-{
-	static const char signs[] = {
-		[IR_ADD] = '+', [IR_SUB] = '-', [IR_MUL] = '*', [IR_DIV] = '/',
-		[IR_MOD] = '%', [IR_AND] = '&', [IR_OR] = '|',	[IR_XOR] = '^',
-		[IR_SHL] = '<', [IR_SHR] = '>',
-	};
-
-	return (const char *)memchr(signs, *sign, sizeof(signs)) - signs;
-}
-
 struct value d_arithmetic(struct compiler *c, const struct expr *e,
 			  struct value x, struct value y)
 {
-	enum ir_operator op = operator_of(e->op);
+	enum ir_operator op = word_index(e->op, ir_operator_signs);
 	bool shifts = op == IR_SHL || op == IR_SHR;
 	const struct ctype *type;
 

@@ -4,16 +4,7 @@
  * values, and queue the rest for the clause's end. That also lets all that it
  * prints, with the heading, travel as one record.
  */
-#include <string.h>
-
 #include "lang/d/lower/action.h"
-
-struct piece d_text_piece(const char *text)
-{
-	return (struct piece){ .kind = PIECE_TEXT,
-			       .text = text,
-			       .length = strlen(text) };
-}
 
 void d_emit_record(struct compiler *c, const struct output *output)
 {
@@ -60,7 +51,7 @@ void d_append(struct compiler *c, struct output *output, struct piece piece,
 
 void d_append_text(struct compiler *c, struct output *output, const char *text)
 {
-	vec_push(c->arena, &output->pieces, d_text_piece(text));
+	vec_push(c->arena, &output->pieces, piece_text(text));
 }
 
 void d_print(struct compiler *c, struct piece piece, struct ir_values values)
@@ -129,7 +120,7 @@ void d_end_output(struct compiler *c)
 {
 	if (c->code.has_heading && !c->options[D_QUIET] &&
 	    (c->code.mid_line || !is_in_trace(c)))
-		d_print(c, d_text_piece("\n"), IR_NO_VALUES);
+		d_print(c, piece_text("\n"), IR_NO_VALUES);
 	d_flush(c);
 	c->code.has_heading = false;
 	c->code.mid_line = false;

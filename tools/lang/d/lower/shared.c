@@ -3,8 +3,6 @@
  * Calls of the functions that all languages share. They take and give integers
  * and strings, and a pointer passes for an integer.
  */
-#include <string.h>
-
 #include "lang/d/compiler.h"
 
 #define MOST_PARAMETERS 8 /* that an error about the count looks for */
@@ -37,7 +35,7 @@ static bool look_up(struct compiler *c, const struct expr *call,
 		    struct library_callee *callee)
 {
 	const char *name = call->text;
-	bool private = !strncmp(name, "__", 2);
+	bool private = library_is_private(name);
 
 	if (private && !call->at.source->library)
 		return false;

@@ -123,7 +123,7 @@ static void add_total(struct compiler *c, struct piece_list *list,
 			       .style = position };
 
 	if (a->function != AGGREGATING_HISTOGRAM) {
-		vec_push(c->arena, list, d_text_piece(" "));
+		vec_push(c->arena, list, piece_text(" "));
 		total.width = 16;
 	}
 	vec_push(c->arena, list, total);
@@ -142,7 +142,7 @@ struct piece_list d_default_layout(struct compiler *c, const uint32_t *subjects,
 	}
 	for (size_t i = 0; i < count; i++)
 		add_total(c, &list, all[subjects[i]], i);
-	vec_push(c->arena, &list, d_text_piece("\n"));
+	vec_push(c->arena, &list, piece_text("\n"));
 	return list;
 }
 
@@ -221,7 +221,7 @@ void d_printa(struct compiler *c, const struct expr *call)
 	d_check_arity(c, call, first + 1, first + FORMAT_MAX_SUBJECTS);
 	a = subject_of(c, args[first]);
 	if (!first)
-		d_print(c, d_text_piece("\n"), IR_NO_VALUES);
+		d_print(c, piece_text("\n"), IR_NO_VALUES);
 	table = order(c, FORMAT_TABLE, a);
 	for (size_t i = first + 1; i < call->list.count; i++) {
 		const struct aggregation *other = subject_of(c, args[i]);

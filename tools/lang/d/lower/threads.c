@@ -170,9 +170,7 @@ static void delete_thread_rows(struct compiler *c, struct ir_global *global)
 	}
 	ir_access(b, SONDE_OP_ARRAY_DELETE, global,
 		  (struct ir_values){ keys, global->columns });
-	ir_jump(b, next);
-	ir_leave_loop(b);
-	ir_place(b, done);
+	ir_leave_loop(b, next, done);
 }
 
 /* With @searched, the self-> variables that have more keys; otherwise the rest. */

@@ -125,7 +125,7 @@ static int decide(const struct inference *in, const struct node *node)
 
 struct live_walk {
 	const struct inference *in;
-	bool (*visit)(const struct node *node, void *context);
+	node_visitor *visit;
 	void *context;
 	bool in_alias;
 	bool inferring; /* a type, which needs even the unused assignments */
@@ -178,8 +178,7 @@ static void walk_context(struct live_walk *w)
 }
 
 void walk_live(struct compiler *c, const struct expr_context *ctx,
-	       bool (*visit)(const struct node *node, void *context),
-	       void *context)
+	       node_visitor *visit, void *context)
 {
 	struct inference in = { .c = c, .ctx = ctx };
 

@@ -76,18 +76,12 @@ struct search {
 	struct handler *handler;
 };
 
-static struct saved *saved_in(const struct saved_list *list,
-			      const struct node *node)
+struct saved *find_saved(const struct saved_list *list, const struct node *node)
 {
 	vec_for_each(saved, list)
 		if ((*saved)->node == node)
 			return *saved;
 	return NULL;
-}
-
-struct saved *find_saved(const struct handler *handler, const struct node *node)
-{
-	return saved_in(&handler->saved, node);
 }
 
 static bool record_entry(const struct node *node, void *context)
@@ -99,9 +93,9 @@ static bool record_entry(const struct node *node, void *context)
 	if (node->kind != NODE_ENTRY)
 		return node->kind != NODE_DEFINED;
 	if (is_known_at_return(s->c, &ctx, node->left) ||
-	    find_saved(s->handler, node))
+	    find_saved(&s->handler->saved, node))
 		return false;
-	saved = saved_in(&s->match->saved, node);
+	saved = find_saved(&s->match->saved, node);
 	if (!saved) {
 		saved = arena_new(s->c->arena, struct saved);
 		saved->node = node;

@@ -143,11 +143,6 @@ void declare(struct compiler *c, struct namespace *space,
 	vec_push(c->arena, &space->files, script);
 }
 
-static bool is_internal(const char *name)
-{
-	return !strncmp(name, "__", 2);
-}
-
 struct variable *find_global(struct compiler *c, const struct scope *scope,
 			     const struct node *node)
 {
@@ -159,7 +154,7 @@ struct variable *find_global(struct compiler *c, const struct scope *scope,
 	if (!in_library(node->at)) {
 		struct variable *own = map_get(&c->user.globals, node->text);
 
-		if (own || is_internal(node->text) ||
+		if (own || library_is_private(node->text) ||
 		    !library_load(c, node->text, ""))
 			return own;
 	} else {
@@ -211,7 +206,7 @@ struct function *library_function(struct compiler *c, const char *name,
 
 static bool is_visible(const char *name, const struct node *call)
 {
-	return in_library(call->at) || !is_internal(name);
+	return in_library(call->at) || !library_is_private(name);
 }
 
 struct search {
@@ -253,7 +248,7 @@ static _Noreturn void no_such_function(struct compiler *c,
 	vec_for_each(file, &c->library.files)
 		vec_for_each(decl, &(*file)->functions)
 			if (is_visible(decl->result.name, call) ||
-			    is_internal(call->text))
+			    library_is_private(call->text))
 				consider(c, &search, decl->result.name,
 					 decl->params.count);
 	if (search.arities.length)

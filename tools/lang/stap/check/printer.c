@@ -49,16 +49,6 @@ struct planner {
 	VEC(enum ir_kind) kinds;
 };
 
-/* @text must last, and end at @length. */
-static void add_text(struct planner *p, const char *text, size_t length)
-{
-	if (length)
-		vec_push(p->c->arena, &p->pieces,
-			 (struct piece){ .kind = PIECE_TEXT,
-					 .text = text,
-					 .length = length });
-}
-
 /* Sets the kind of @piece, and lists the values that it takes. */
 static void plan_conversion(struct planner *p, struct piece *piece)
 {
@@ -103,18 +93,17 @@ static void read_format(struct planner *p)
 static void list_values(struct planner *p, const struct printout *out,
 			const char *between)
 {
-	size_t length = strlen(between);
-
 	for (size_t i = 0; i < out->count; i++) {
-		if (i)
-			add_text(p, between, length);
+		if (i && *between)
+			vec_push(p->c->arena, &p->pieces, piece_text(between));
 		vec_push(p->c->arena, &p->pieces,
 			 (struct piece){ .kind = PIECE_STRING });
 		vec_push(p->c->arena, &p->kinds, IR_VOID);
 	}
 	/* A histogram ends its own line. */
-	if (!out->count || out->args[out->count - 1]->kind != NODE_HISTOGRAM)
-		add_text(p, "\n", p->printer->newline);
+	if (p->printer->newline &&
+	    (!out->count || out->args[out->count - 1]->kind != NODE_HISTOGRAM))
+		vec_push(p->c->arena, &p->pieces, piece_text("\n"));
 }
 
 static const struct node *
@@ -177,11 +166,6 @@ struct printout plan_printout(struct compiler *c, const struct printer *printer,
 bool is_dump(const struct piece *piece)
 {
 	return piece->conversion == 'm' || piece->conversion == 'M';
-}
-
-static void use_library(struct compiler *c, const char *name, size_t arity)
-{
-	use_function(c, library_function(c, name, arity));
 }
 
 void use_print_functions(struct compiler *c, const struct printer *printer,

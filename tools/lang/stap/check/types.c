@@ -316,6 +316,11 @@ void use_function(struct compiler *c, struct function *function)
 	vec_push(c->arena, &c->functions, function);
 }
 
+void use_library(struct compiler *c, const char *name, size_t arity)
+{
+	use_function(c, library_function(c, name, arity));
+}
+
 /* NULL if there is no result. */
 static struct type *check_call(struct checker *k, const struct node *call)
 {
@@ -388,7 +393,7 @@ static struct type *check_entry(struct checker *k, const struct node *node)
 		fail(&k->c->failure, node->at,
 		     "use it in the probe, and pass it as an argument",
 		     "@entry() cannot be inside a function");
-	saved = find_saved(k->handler, node);
+	saved = find_saved(&k->handler->saved, node);
 	return saved ? &saved->type : infer(k, node->left);
 }
 
@@ -559,8 +564,7 @@ static void check_statement(struct checker *k, const struct node *node)
 	case NODE_TRY:
 		check_statement(k, node->body);
 		if (node->left) {
-			use_function(k->c,
-				     library_function(k->c, "__caught", 0));
+			use_library(k->c, "__caught", 0);
 			check_bound(k, node->left,
 				    known(k, IR_STRING, node->left->at));
 		}
@@ -611,9 +615,8 @@ static void check_preset(struct compiler *c, struct handler *handler,
 	if (preset.kind == PRESET_NONE)
 		return;
 	if (preset.function)
-		use_function(c, library_function(c, preset.function,
-						 preset.has_argument +
-							 !!preset.plan.count));
+		use_library(c, preset.function,
+			    preset.has_argument + !!preset.plan.count);
 	local = find_local(c, &handler->scope, name, handler->match->at);
 	local->written = true;
 	local->pending = true;
@@ -629,7 +632,7 @@ void check_handler(struct compiler *c, struct handler *handler)
 			     .handler = handler };
 
 	if (handler->site->socketcall)
-		use_function(c, library_function(c, "__socketcall", 2));
+		use_library(c, "__socketcall", 2);
 	vec_for_each(name, &handler->match->unset)
 		check_preset(c, handler, *name);
 	if (!handler->saves_entry) {

@@ -156,7 +156,7 @@ void lower_entry_restore(struct lowering *l)
 
 struct ir_value lower_entry(struct lowering *l, const struct node *node)
 {
-	const struct saved *saved = find_saved(l->handler, node);
+	const struct saved *saved = find_saved(&l->handler->saved, node);
 	struct ir_error error = { node->at, "only a .return probe has @entry()",
 				  "write the expression by itself" };
 	struct ir_value value;

@@ -158,10 +158,9 @@ void lower_branch(struct lowering *l, const struct node *node, bool when,
 
 static struct ir_value lower_truth(struct lowering *l, const struct node *node)
 {
-	struct ir_value truth = ir_new_var(&l->b, IR_LONG);
+	struct ir_value truth = ir_new_copy(&l->b, ir_number(0));
 	struct ir_label *end = ir_new_label(&l->b);
 
-	ir_move(&l->b, truth, ir_number(0));
 	lower_branch(l, node, false, end);
 	ir_move(&l->b, truth, ir_number(1));
 	ir_place(&l->b, end);
@@ -220,8 +219,8 @@ struct ir_value call_intrinsic(struct lowering *l,
 			       const struct intrinsic *intrinsic,
 			       struct ir_values args)
 {
-	return intrinsic_lower(&(struct intrinsic_call){
-		intrinsic, args, &l->b, l->c->env, &l->c->tables });
+	return intrinsic_lower(
+		&(struct intrinsic_call){ intrinsic, args, &l->b, l->c->env });
 }
 
 static struct ir_value lower_call(struct lowering *l, const struct node *call)

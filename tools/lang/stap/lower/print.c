@@ -124,7 +124,7 @@ static struct ir_value histogram_text(struct lowering *l, struct lvalue stat)
 	ir_place(b, skip);
 	ir_update(b, IR_ADD, i, ir_number(1));
 	ir_branch(b, IR_LT, i, buckets, top);
-	ir_leave_loop(b);
+	b->loop = b->loop->outer;
 	return call_library(l, "__histogram_text",
 			    IR_VALUES(list, last, most, buckets,
 				      ir_number(histogram->low),
@@ -154,8 +154,7 @@ static void add_histogram(struct print *p, struct lvalue stat)
 
 static size_t values_taken(const struct piece *piece)
 {
-	return (piece->kind != PIECE_TEXT) + (piece->width == PIECE_STAR) +
-	       (piece->precision == PIECE_STAR);
+	return (piece->kind != PIECE_TEXT) + piece_stars(piece);
 }
 
 /* Any fault comes here, before the call has printed anything. */

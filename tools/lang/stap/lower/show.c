@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Emits the strings that show data: $$parms, $$return and $var$. */
-#include <string.h>
-
 #include "lang/stap/lower/lower.h"
 
 /* BTF does not say which kernel pointers are to user memory, so try both. */
@@ -33,9 +31,7 @@ static struct ir_value read_text(struct lowering *l, struct ir_value address,
 static void add_text(struct line *line, const char *text)
 {
 	if (*text)
-		vec_push(line->arena, &line->pieces,
-			 (struct piece){ .text = text,
-					 .length = strlen(text) });
+		vec_push(line->arena, &line->pieces, piece_text(text));
 }
 
 static void add_value(struct line *line, char conversion, struct ir_value value)

@@ -47,11 +47,10 @@ static struct ir_table *fact_table(struct compiler *c, const struct match *only,
 {
 	const char *key = arena_printf(c->arena, "%p %d %s", (const void *)only,
 				       fact, name);
-	struct ir_table *table = map_get(&c->tables, key);
+	struct ir_table *table = ir_named_table(c->unit, key);
 
-	if (table)
+	if (table->count)
 		return table;
-	table = arena_new(c->arena, struct ir_table);
 	for (size_t m = 0; m < (only ? 1 : c->matches.count); m++) {
 		const struct match *match = only ?: c->matches.items[m];
 
@@ -59,7 +58,6 @@ static struct ir_table *fact_table(struct compiler *c, const struct match *only,
 			vec_push(c->arena, table,
 				 fact_of(c, match, site, fact, name));
 	}
-	map_put(c->arena, &c->tables, key, table);
 	return table;
 }
 
@@ -70,13 +68,9 @@ static bool is_uniform(const struct handler *handler,
 	uint32_t first = handler->match->first;
 	struct ir_value one = table->items[handler->cookies.items[0] - first];
 
-	vec_for_each(cookie, &handler->cookies) {
-		struct ir_value other = table->items[*cookie - first];
-
-		if (one.text ? strcmp(one.text, other.text) != 0 :
-			       one.number != other.number)
+	vec_for_each(cookie, &handler->cookies)
+		if (ir_holds(IR_NE, one, table->items[*cookie - first]))
 			return false;
-	}
 	return true;
 }
 

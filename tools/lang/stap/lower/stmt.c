@@ -38,14 +38,6 @@ static void lower_iteration(struct lowering *l, const struct node *node,
 	*frame = outer;
 }
 
-static void close_loop(struct lowering *l, struct ir_label *top,
-		       struct ir_label *end)
-{
-	ir_jump(&l->b, top);
-	ir_leave_loop(&l->b);
-	ir_place(&l->b, end);
-}
-
 struct counter {
 	const char *name;
 	bool changes;
@@ -116,7 +108,7 @@ static void lower_loop(struct lowering *l, const struct node *node)
 		lower_branch(l, node->cond, false, end);
 	lower_iteration(l, node, end);
 	lower_effect(l, node->right);
-	close_loop(l, top, end);
+	ir_leave_loop(&l->b, top, end);
 }
 
 static struct ir_value lower_limit(struct lowering *l, const struct node *node)
@@ -138,9 +130,8 @@ static void lower_bucket_loop(struct lowering *l, const struct node *node)
 	struct ir_value limit = lower_limit(l, node);
 	struct lvalue stat = lower_lvalue(l, node->left->left, node->body);
 	uint32_t buckets = stat.variable->histogram.buckets;
-	struct ir_value i = ir_new_var(&l->b, IR_LONG);
+	struct ir_value i = ir_new_copy(&l->b, ir_number(0));
 
-	ir_move(&l->b, i, ir_number(0));
 	ir_enter_loop(&l->b, NULL, buckets);
 	ir_place(&l->b, top);
 	ir_branch(&l->b, IR_GE, i, ir_number(buckets), end);
@@ -154,7 +145,7 @@ static void lower_bucket_loop(struct lowering *l, const struct node *node)
 			       IR_LONG));
 	lower_iteration(l, node, end);
 	ir_update(&l->b, IR_ADD, i, ir_number(1));
-	close_loop(l, top, end);
+	ir_leave_loop(&l->b, top, end);
 }
 
 static void lower_array_loop(struct lowering *l, const struct node *node)

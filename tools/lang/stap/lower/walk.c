@@ -22,10 +22,8 @@ struct rows open_rows(struct lowering *l, const struct node *slice,
 		if (is_fixed(slice, i))
 			wanted[i] = ir_copy(
 				&l->b, lower_value(l, slice->list.items[i]));
-	if (counted) {
-		left = ir_new_var(&l->b, IR_LONG);
-		ir_move(&l->b, left, limit);
-	}
+	if (counted)
+		left = ir_new_copy(&l->b, limit);
 	ir_enter_loop(&l->b, rows.array->storage,
 		      limit.var ? UINT64_MAX : (uint64_t)limit.number);
 	ir_walk(&l->b, sort, counted ? ir_number(INT64_MAX) : limit, rows.top,
@@ -44,17 +42,14 @@ struct rows open_rows(struct lowering *l, const struct node *slice,
 void close_rows(struct lowering *l, const struct rows *rows)
 {
 	ir_place(&l->b, rows->next);
-	ir_jump(&l->b, rows->top);
-	ir_leave_loop(&l->b);
-	ir_place(&l->b, rows->end);
+	ir_leave_loop(&l->b, rows->top, rows->end);
 }
 
 struct ir_value lower_slice_test(struct lowering *l, const struct node *slice)
 {
-	struct ir_value found = ir_new_var(&l->b, IR_LONG);
+	struct ir_value found = ir_new_copy(&l->b, ir_number(0));
 	struct rows rows;
 
-	ir_move(&l->b, found, ir_number(0));
 	rows = open_rows(l, slice, 0, ir_number(INT64_MAX));
 	ir_move(&l->b, found, ir_number(1));
 	ir_jump(&l->b, rows.end);

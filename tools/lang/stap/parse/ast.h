@@ -3,7 +3,7 @@
 #ifndef SONDE_LANG_STAP_PARSE_AST_H
 #define SONDE_LANG_STAP_PARSE_AST_H
 
-#include "compiler/ir/ir.h"
+#include "lang/library.h"
 #include "lang/stap/bounds.h"
 #include "lang/stap/stap.h"
 
@@ -135,10 +135,20 @@ void parse_script(struct arena *arena, struct failure *failure,
 struct point_list parse_point_text(struct arena *arena, struct failure *failure,
 				   const struct stap_options *options);
 
-/* library.c. @file is a name from the library's index. */
-struct source *library_read(struct arena *arena, struct failure *failure,
-			    const struct stap_options *options,
-			    const char *file);
+/*
+ * library.c. Which files of the library define a name. The index is made with the
+ * tool, so a script's start reads only the files that the script uses.
+ */
+struct library_entry {
+	/* "name(" is a function, "name." an alias's first part, "@name" a macro. */
+	const char *key; /* any other is a global */
+	const char *file;
+};
+
+/* In order of their keys, up to a NULL one. */
+extern const struct library_entry library_index[];
+/* The first of the entries for @key, and their @count. */
+const struct library_entry *library_find(const char *key, size_t *count);
 
 NAMED_VEC(source_list, const struct source *);
 
@@ -147,10 +157,11 @@ struct source_list read_tapsets(struct arena *arena, struct failure *failure,
 				const struct stap_options *options,
 				const char *suffix);
 
+typedef bool node_visitor(const struct node *node, void *context);
+
 /* Calls @visit on @node, which may be NULL, and if that is true on its parts. */
-void node_walk(const struct node *node,
-	       bool (*visit)(const struct node *node, void *context),
-	       void *context);
+void node_walk(const struct node *node, node_visitor *visit, void *context);
+void probe_walk(const struct probe *probe, node_visitor *visit, void *context);
 
 /* value_name.c. What to call the value of @node in JSON and labels, or NULL. */
 const char *value_name(const struct node *node);

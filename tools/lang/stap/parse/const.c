@@ -14,12 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/codes.h"
 #include "host/kernel/kernel.h"
 #include "lang/stap/parse/parser.h"
 #include "object/btf.h"
-
-#define LAST_ERRNO 133
-#define LAST_SIGNAL 31
 
 /* clang-format off */
 #define C(name) { #name, name }
@@ -57,12 +55,12 @@ static bool find_macro(const char *name, int64_t *value)
 	*value = __builtin_ctz(getpagesize());
 	if (!strcmp(name, "PAGE_SHIFT"))
 		return true;
-	for (*value = 1; *value <= LAST_ERRNO; ++*value)
+	for (*value = 1; *value < ERRNO_COUNT; ++*value)
 		if (*name && !strcmp(name, strerrorname_np((int)*value) ?: ""))
 			return true;
 	if (strncmp(name, "SIG", strlen("SIG")) != 0)
 		return false;
-	for (*value = 1; *value <= LAST_SIGNAL; ++*value)
+	for (*value = 1; *value < SIGNAL_COUNT; ++*value)
 		if (!strcmp(name + strlen("SIG"), sigabbrev_np((int)*value)))
 			return true;
 	return false;

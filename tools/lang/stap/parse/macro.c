@@ -9,7 +9,6 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "lang/stap/library_index.h"
 #include "lang/stap/parse/parser.h"
 
 struct macro {
@@ -116,12 +115,15 @@ static struct macro *library_macro(struct expander *e, const char *name)
 	size_t count;
 	const struct library_entry *entry = library_find(name, &count);
 
-	for (; count && !map_get(&e->library, name + 1); count--, entry++)
+	for (; count && !map_get(&e->library, name + 1); count--, entry++) {
+		const char *path = arena_printf(p->arena, "%s/%s",
+						p->options->env.library,
+						entry->file);
+
 		if (strstr(entry->file, ".stpm"))
-			read_macros(e,
-				    library_read(p->arena, p->failure,
-						 p->options, entry->file),
+			read_macros(e, library_read(p->arena, p->failure, path),
 				    &e->library);
+	}
 	return map_get(&e->library, name + 1);
 }
 
@@ -252,7 +254,7 @@ static bool expand_name(struct expander *e, const struct token *end,
 static bool keeps_library_position(const struct token *token)
 {
 	return in_library(token->at) && token->kind == TOKEN_NAME &&
-	       !strncmp(token->text, "__", 2);
+	       library_is_private(token->text);
 }
 
 static void expand(struct expander *e, const struct token *end,

@@ -94,8 +94,7 @@ struct node *extend_node(struct parser *p, enum node_kind kind,
 	return node;
 }
 
-static void walk_parts(const struct node *node,
-		       bool (*visit)(const struct node *node, void *context),
+static void walk_parts(const struct node *node, node_visitor *visit,
 		       void *context)
 {
 	node_walk(node->cond, visit, context);
@@ -107,12 +106,18 @@ static void walk_parts(const struct node *node,
 	node_walk(node->other, visit, context);
 }
 
-void node_walk(const struct node *node,
-	       bool (*visit)(const struct node *node, void *context),
-	       void *context)
+void node_walk(const struct node *node, node_visitor *visit, void *context)
 {
 	if (node && visit(node, context))
 		walk_parts(node, visit, context);
+}
+
+void probe_walk(const struct probe *probe, node_visitor *visit, void *context)
+{
+	vec_for_each(point, &probe->points)
+		node_walk(point->condition, visit, context);
+	node_walk(probe->prologue, visit, context);
+	node_walk(probe->epilogue, visit, context);
 }
 
 static bool inherit(const struct node *part, void *context)

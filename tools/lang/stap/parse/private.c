@@ -37,14 +37,6 @@ static bool rename_node(const struct node *visited, void *context)
 	return true;
 }
 
-static void rename_in_probe(struct renaming *r, const struct probe *probe)
-{
-	vec_for_each(point, &probe->points)
-		node_walk(point->condition, rename_node, r);
-	node_walk(probe->prologue, rename_node, r);
-	node_walk(probe->epilogue, rename_node, r);
-}
-
 void hide_private(struct arena *arena, struct script *file, size_t number)
 {
 	struct renaming r = { .arena = arena, .number = number };
@@ -68,7 +60,7 @@ void hide_private(struct arena *arena, struct script *file, size_t number)
 		node_walk(function->body, rename_node, &r);
 	}
 	vec_for_each(probe, &file->probes)
-		rename_in_probe(&r, probe);
+		probe_walk(probe, rename_node, &r);
 	vec_for_each(alias, &file->aliases)
-		rename_in_probe(&r, alias);
+		probe_walk(alias, rename_node, &r);
 }

@@ -12,13 +12,10 @@
 
 static struct ir_table *shared_table(struct compiler *c)
 {
-	struct ir_table *table = map_get(&c->tables, "=~");
+	struct ir_table *table = ir_named_table(c->unit, "=~");
 
-	if (!table) {
-		table = arena_new(c->arena, struct ir_table);
+	if (!table->count)
 		vec_push(c->arena, table, ir_number(0));
-		map_put(c->arena, &c->tables, "=~", table);
-	}
 	return table;
 }
 
