@@ -95,6 +95,7 @@ test_command_line_beats_a_pragma() {
 test_z_and_w_allow_what_is_otherwise_refused() {
 	refused 1 no_such_call -n BEGIN -n syscall::no_such_call:entry
 	compiles -Z -n BEGIN -n syscall::no_such_call:entry
+	compiles -Zn 'syscall::no_such_call:entry { self->seen = 1 }'
 	refused 1 'destructive|-w' -n 'BEGIN { system("true") }'
 	compiles -wn 'BEGIN { system("true") }'
 }

@@ -222,10 +222,11 @@ static void add_exit_probes(struct compiler *c)
 {
 	const char *purpose = "thread-local variables";
 	struct ir_builder *b = d_builder(c);
-	struct ir_label *done = ir_new_label(b);
 	struct ir_value serial = ir_number(0);
+	struct ir_label *done;
 
 	open_handler(c);
+	done = ir_new_label(b);
 	c->code.thread = c->env->unprivileged ? d_thread_key(c) :
 						ir_fetch(b, SONDE_OP_ARG, 0);
 	if (c->hidden_variables[HIDDEN_THREAD_SERIAL])
