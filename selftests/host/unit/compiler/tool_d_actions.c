@@ -253,7 +253,7 @@ static const struct row bad_scripts[] = {
 	{ IN("printa(\"%@d\");"),
 	  "1:9: error: printa() takes 2 to 257 arguments, and this has 1",
 	  NULL },
-	/* What is refused by name */
+	/* Features that are rejected */
 	{ IN("copyout(0, 0, 0);"),
 	  "1:9: error: copyout() writes to a process's memory",
 	  "no script can change the host" },
